@@ -1,0 +1,16 @@
+//go:build !purego
+
+package simd
+
+import "github.com/klauspost/cpuid/v2"
+
+func detected() []Level {
+	levels := []Level{Portable}
+	if cpuid.CPU.Supports(cpuid.AVX, cpuid.AVX2, cpuid.FMA3) {
+		levels = append(levels, AVX2)
+		if cpuid.CPU.Supports(cpuid.AVX512F) {
+			levels = append(levels, AVX512)
+		}
+	}
+	return levels
+}

@@ -1,0 +1,6 @@
+//go:build !purego
+
+package simd
+
+// Go's arm64 port itself requires Advanced SIMD, so there is nothing to ask.
+func detected() []Level { return []Level{Portable, NEON} }
