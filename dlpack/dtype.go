@@ -1,0 +1,105 @@
+package dlpack
+
+import (
+	"fmt"
+	"reflect"
+)
+
+// TypeCode is a family of element types, numbered as DLPack's DLDataTypeCode.
+type TypeCode uint8
+
+// The families that Go has types for. A handle may carry any other code.
+const (
+	Int     TypeCode = 0
+	Uint    TypeCode = 1
+	Float   TypeCode = 2
+	Complex TypeCode = 5
+	Bool    TypeCode = 6
+)
+
+// DType is the type of a tensor's elements. Values compare with ==.
+type DType struct {
+	Code  TypeCode
+	Bits  uint8  // of one lane; both parts of a complex number together
+	Lanes uint16 // 1 unless an element is a short vector
+}
+
+// typeFamilies names each code. A family of one width is printed without it.
+var typeFamilies = [...]struct {
+	name      string
+	usualBits uint8
+}{
+	Int:     {name: "int"},
+	Uint:    {name: "uint"},
+	Float:   {name: "float"},
+	3:       {name: "handle"},
+	4:       {name: "bfloat"},
+	Complex: {name: "complex"},
+	Bool:    {"bool", 8},
+	7:       {"float8_e3m4", 8},
+	8:       {"float8_e4m3", 8},
+	9:       {"float8_e4m3b11fnuz", 8},
+	10:      {"float8_e4m3fn", 8},
+	11:      {"float8_e4m3fnuz", 8},
+	12:      {"float8_e5m2", 8},
+	13:      {"float8_e5m2fnuz", 8},
+	14:      {"float8_e8m0fnu", 8},
+	15:      {"float6_e2m3fn", 6},
+	16:      {"float6_e3m2fn", 6},
+	17:      {"float4_e2m1fn", 4},
+}
+
+// String gives names such as "complex64", "bfloat16" and, for four lanes,
+// "float32x4". A type that DLPack 1.3 does not define is given in numbers.
+func (d DType) String() string {
+	name := d.laneName()
+	switch {
+	case name == "":
+		return fmt.Sprintf("dtype(code %d, bits %d, lanes %d)", d.Code, d.Bits, d.Lanes)
+	case d.Lanes != 1:
+		return fmt.Sprintf("%sx%d", name, d.Lanes)
+	}
+	return name
+}
+
+func (d DType) laneName() string {
+	if int(d.Code) >= len(typeFamilies) {
+		return ""
+	}
+	switch family := typeFamilies[d.Code]; family.usualBits {
+	case 0:
+		return fmt.Sprint(family.name, d.Bits)
+	case d.Bits:
+		return family.name
+	}
+	return ""
+}
+
+// size is an element's size, rounded up to at least one whole byte.
+func (d DType) size() int64 {
+	return max(1, (int64(d.Bits)*int64(d.Lanes)+7)/8)
+}
+
+// Element is a Go type that has a DLPack equivalent.
+type Element interface {
+	~bool | ~int | ~int8 | ~int16 | ~int32 | ~int64 |
+		~uint | ~uint8 | ~uint16 | ~uint32 | ~uint64 |
+		~float32 | ~float64 | ~complex64 | ~complex128
+}
+
+// DTypeOf returns the DLPack type of T.
+func DTypeOf[T Element]() DType {
+	goType := reflect.TypeFor[T]()
+	code := Int
+	switch goType.Kind() {
+	case reflect.Bool:
+		code = Bool
+	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
+		code = Uint
+	case reflect.Float32, reflect.Float64:
+		code = Float
+	case reflect.Complex64, reflect.Complex128:
+		code = Complex
+	}
+	return DType{Code: code, Bits: uint8(8 * goType.Size()), Lanes: 1}
+}

@@ -1,0 +1,43 @@
+package dlpack
+
+import "fmt"
+
+// Tensor is a strided array in memory that belongs to a DLPack producer or to
+// a Go slice. Its methods may be called from many goroutines at once; keeping
+// their reads and writes of the elements apart is up to the caller.
+type Tensor struct {
+	view  View
+	claim *claim
+}
+
+// Borrow calls use with a view of the tensor, and returns its error. The
+// memory stays valid until use returns, even if the tensor is closed
+// meanwhile. Borrows may nest and overlap, and allocate nothing. After Close,
+// Borrow returns [ErrClosed] and does not call use.
+func (t *Tensor) Borrow(use func(View) error) error {
+	if t == nil || t.claim == nil {
+		return fmt.Errorf("%w: it is nil or the zero value", ErrClosed)
+	}
+	owner := t.claim.share()
+	if owner == nil {
+		return ErrClosed
+	}
+	defer owner.release()
+	if use == nil {
+		return nil
+	}
+	return use(t.view)
+}
+
+// Close gives up the tensor without waiting. An imported handle's deleter runs
+// once: here, or at the end of the last borrow in progress, on that borrower's
+// thread. Closing again, or closing nil, does nothing. The error is always nil.
+//
+// The collector releases a tensor that was dropped without Close, but at no
+// set time and on a thread of its own.
+func (t *Tensor) Close() error {
+	if t != nil && t.claim != nil {
+		t.claim.drop()
+	}
+	return nil
+}

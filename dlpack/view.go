@@ -1,0 +1,39 @@
+package dlpack
+
+import "unsafe"
+
+// View describes a tensor's memory during a call of [Tensor.Borrow]. Element
+// (i, j, ...) lies i*Stride(0) + j*Stride(1) + ... elements from Data. The
+// tensor's size and span in bytes both fit an int.
+type View struct {
+	data           unsafe.Pointer
+	shape, strides []int
+	dtype          DType
+	device         Device
+	readOnly       bool
+}
+
+// Data returns the address of element (0, 0, ...), with the handle's byte
+// offset added. It may be misaligned, and must not be used after the borrow.
+// It is nil if the tensor is empty or not in host memory.
+func (v View) Data() unsafe.Pointer { return v.data }
+
+// Rank returns the number of axes, from 0 (a scalar) to 64.
+func (v View) Rank() int { return len(v.shape) }
+
+// Len returns the length of an axis, for 0 <= axis < Rank.
+func (v View) Len(axis int) int { return v.shape[axis] }
+
+// Stride returns the step along an axis in elements, for 0 <= axis < Rank. It
+// may be zero or negative. Where no step is ever taken (on an axis of length
+// 1, or in an empty tensor) it is the row-major stride, whatever was given.
+func (v View) Stride(axis int) int { return v.strides[axis] }
+
+// DType returns the type of the elements.
+func (v View) DType() DType { return v.dtype }
+
+// Device returns where the memory lives.
+func (v View) Device() Device { return v.device }
+
+// ReadOnly reports whether the producer forbids writing.
+func (v View) ReadOnly() bool { return v.readOnly }
