@@ -1,0 +1,34 @@
+package fft
+
+import (
+	"errors"
+
+	"github.com/dlfft/dlfft/internal/engine"
+)
+
+// Errors wrap one of these values, for [errors.Is]. A level that cannot be
+// used wraps simd.ErrLevel, and a nil or closed tensor dlpack.ErrClosed.
+var (
+	// ErrAxes means that an axis is repeated or out of range, or that none is given.
+	ErrAxes = errors.New("bad axes")
+	// ErrShape means that lengths disagree, or that a transformed axis is empty.
+	ErrShape = errors.New("bad shape")
+	// ErrDType means that an element type is not complex64 or complex128, or that two differ.
+	ErrDType = errors.New("unsupported dtype")
+	// ErrDevice means that a tensor is not in memory that the CPU addresses.
+	ErrDevice = errors.New("unsupported device")
+	// ErrAlignment means that data is not aligned to its real and imaginary parts.
+	ErrAlignment = errors.New("misaligned data")
+	// ErrReadOnly means that the destination may not be written.
+	ErrReadOnly = errors.New("read-only destination")
+	// ErrOverlap means that the destination may overlap itself, or the source
+	// without being the same view.
+	ErrOverlap = errors.New("overlapping memory")
+	// ErrOption means that an option or DLFFT_WORKERS has a bad value.
+	ErrOption = errors.New("bad option")
+	// ErrTooLarge means that a transform needs more memory than
+	// [WithMemoryLimit] allows, or than can be addressed.
+	ErrTooLarge = engine.ErrTooLarge
+	// ErrInternal reports a recovered panic. The destination may be partly written.
+	ErrInternal = engine.ErrInternal
+)

@@ -1,0 +1,55 @@
+package fft
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/dlfft/dlfft/plan"
+)
+
+// Norm says which direction is scaled. Below, n is the product of the
+// transformed lengths; batch axes never count.
+type Norm int
+
+// The norms. The first three are NumPy's.
+const (
+	NormBackward Norm = iota // the inverse is divided by n
+	NormOrtho                // both directions are divided by √n
+	NormForward              // the forward transform is divided by n
+	NormNone                 // neither is scaled, as in FFTW
+)
+
+// String gives "backward", "ortho", "forward" or "none".
+func (n Norm) String() string {
+	if !n.valid() {
+		return fmt.Sprintf("Norm(%d)", int(n))
+	}
+	return [...]string{"backward", "ortho", "forward", "none"}[n]
+}
+
+func (n Norm) valid() bool { return NormBackward <= n && n <= NormNone }
+
+type direction bool
+
+const (
+	forward direction = false
+	inverse direction = true
+)
+
+func (n Norm) scale(axes []plan.Axis, dir direction) float64 {
+	switch {
+	case n == NormOrtho:
+		return 1 / math.Sqrt(points(axes))
+	case n == NormBackward && dir == inverse, n == NormForward && dir == forward:
+		return 1 / points(axes)
+	}
+	return 1
+}
+
+func points(axes []plan.Axis) float64 {
+	product := 1.0
+	for _, a := range axes {
+		product *= float64(a.Len)
+	}
+	return product
+}

@@ -1,0 +1,117 @@
+package fft
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/dlfft/dlfft/simd"
+)
+
+// Option changes how a transform runs. Of two options of one kind, the later
+// wins. The zero Option changes nothing.
+type Option struct {
+	kind  optionKind
+	value int64
+}
+
+type optionKind int
+
+const (
+	normOption optionKind = iota + 1
+	workersOption
+	levelOption
+	limitOption
+)
+
+// WithNorm chooses the scaling. The default is [NormBackward].
+func WithNorm(norm Norm) Option { return Option{normOption, int64(norm)} }
+
+// WithWorkers lets a call use at most n goroutines, n ≥ 1. The default is the
+// environment variable DLFFT_WORKERS, read once, or else GOMAXPROCS. Small jobs
+// stay on the caller's goroutine. The result does not depend on n.
+func WithWorkers(n int) Option { return Option{workersOption, int64(n)} }
+
+// WithSIMD chooses the kernels. The default is [simd.Best]; a level that is
+// not among [simd.Available] is an error.
+func WithSIMD(level simd.Level) Option { return Option{levelOption, int64(level)} }
+
+// WithMemoryLimit caps the tables and scratch of a call. Fewer workers are
+// used to stay under it, and a transform that needs more even with one worker
+// is refused with [ErrTooLarge] before anything is allocated. The default is
+// 4 GiB, or 512 MiB on 32-bit systems.
+func WithMemoryLimit(bytes int64) Option { return Option{limitOption, bytes} }
+
+// settings is a list of options, checked and with its defaults filled in.
+type settings struct {
+	norm    Norm
+	workers int
+	level   simd.Level
+	limit   int64
+}
+
+func resolve(opts []Option) (settings, error) {
+	s := settings{level: simd.Best(), limit: defaultMemoryLimit()}
+	for _, o := range opts {
+		if err := s.apply(o); err != nil {
+			return s, err
+		}
+	}
+	if s.workers == 0 {
+		var err error
+		if s.workers, err = defaultWorkers(); err != nil {
+			return s, err
+		}
+	}
+	return s, simd.Check(s.level)
+}
+
+func (s *settings) apply(o Option) error {
+	switch o.kind {
+	case normOption:
+		if s.norm = Norm(o.value); !s.norm.valid() {
+			return fmt.Errorf("%w: %v is not a norm", ErrOption, s.norm)
+		}
+	case workersOption:
+		if s.workers = int(o.value); s.workers < 1 {
+			return fmt.Errorf("%w: workers must be at least 1, not %d", ErrOption, s.workers)
+		}
+	case levelOption:
+		s.level = simd.Level(o.value)
+	case limitOption:
+		if s.limit = o.value; s.limit < 1 {
+			return fmt.Errorf("%w: the memory limit must be positive, not %d", ErrOption, s.limit)
+		}
+	}
+	return nil
+}
+
+func defaultMemoryLimit() int64 {
+	if strconv.IntSize == 32 {
+		return 512 << 20
+	}
+	return 4 << 30
+}
+
+func defaultWorkers() (int, error) {
+	if n, err := environmentWorkers(); n > 0 || err != nil {
+		return n, err
+	}
+	return runtime.GOMAXPROCS(0), nil
+}
+
+// environmentWorkers gives 0 while DLFFT_WORKERS is unset or blank.
+var environmentWorkers = sync.OnceValues(func() (int, error) {
+	text := strings.TrimSpace(os.Getenv("DLFFT_WORKERS"))
+	if text == "" {
+		return 0, nil
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		return 0, fmt.Errorf("%w: DLFFT_WORKERS must be a whole number of at least 1, not %q", ErrOption, text)
+	}
+	return n, nil
+})
