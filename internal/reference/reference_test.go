@@ -1,0 +1,69 @@
+package reference
+
+import (
+	"math"
+	"math/cmplx"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/dsp/fourier"
+)
+
+func randomData(t *testing.T, n int) []complex128 {
+	t.Logf("seed %d", n)
+	random := rand.New(rand.NewPCG(uint64(n), 0))
+	x := make([]complex128, n)
+	for i := range x {
+		x[i] = complex(random.NormFloat64(), random.NormFloat64())
+	}
+	return x
+}
+
+func TestRootsAreFarBetterThanFloat64(t *testing.T) {
+	for _, n := range []int{12, 360, 12 << 10} {
+		// The real part of exp(−2πi/6) is exactly 1/2.
+		if miss := roots(n)[n/6].re.add(wide{hi: -0.5}); math.Abs(miss.hi) > 1e-26 {
+			t.Errorf("n = %d: cos(π/3) is off by %g", n, miss.hi)
+		}
+	}
+}
+
+func TestFastAndDirectRoundAlike(t *testing.T) {
+	for _, n := range []int{1, 2, 3, 16, 47, 53, 60, 106, 143} {
+		x, shape, axes := randomData(t, n), []int{n}, []int{0}
+		if e := RelativeError(Forward(x, shape, axes), Direct(x, shape, axes), 1); e > 1e-20 {
+			t.Errorf("n = %d: they differ by %g", n, e)
+		}
+	}
+}
+
+func TestBothDirectionsMatchGonum(t *testing.T) {
+	shape, axes := []int{6, 2, 53}, []int{0, 2}
+	x := randomData(t, 6*2*53)
+	forward := Separable(x, shape, axes, func(line []complex128) []complex128 {
+		return fourier.NewCmplxFFT(len(line)).Coefficients(nil, line)
+	})
+	inverse := Separable(x, shape, axes, func(line []complex128) []complex128 {
+		return fourier.NewCmplxFFT(len(line)).Sequence(nil, line)
+	})
+	got := Forward(x, shape, axes)
+	if e := max(RelativeError(got, forward, 1), RelativeError(Mirror(got, shape, axes), inverse, 1)); e > 1e-13 {
+		t.Errorf("they differ by %g", e)
+	}
+}
+
+func TestRelativeError(t *testing.T) {
+	for _, c := range []struct {
+		got, want   complex128
+		scale, miss float64
+	}{
+		{0, 0, 1, 0},
+		{2i, 4i, 0.5, 0},
+		{3, 4, 0.5, 0.5},
+		{cmplx.NaN(), 1, 1, math.Inf(1)},
+	} {
+		if miss := RelativeError([]complex128{c.got}, []complex128{c.want}, c.scale); miss != c.miss {
+			t.Errorf("%+v: got %g", c, miss)
+		}
+	}
+}
