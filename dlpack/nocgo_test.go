@@ -1,0 +1,18 @@
+//go:build !cgo
+
+package dlpack_test
+
+import (
+	"testing"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/dlpack"
+)
+
+func TestImportWithoutCgoSaysSo(t *testing.T) {
+	var handle [10]uint64
+	_, err := dlpack.Import(unsafe.Pointer(&handle))
+	wantError(t, err, dlpack.ErrNoCgo, "CGO_ENABLED=1")
+	_, err = dlpack.ImportLegacy(unsafe.Pointer(&handle))
+	wantError(t, err, dlpack.ErrNoCgo, "CGO_ENABLED=1")
+}
