@@ -103,8 +103,10 @@ func defaultWorkers() (int, error) {
 	return runtime.GOMAXPROCS(0), nil
 }
 
-// environmentWorkers gives 0 while DLFFT_WORKERS is unset or blank.
-var environmentWorkers = sync.OnceValues(func() (int, error) {
+var environmentWorkers = sync.OnceValues(readWorkersVariable)
+
+// readWorkersVariable gives 0 while DLFFT_WORKERS is unset or blank.
+func readWorkersVariable() (int, error) {
 	text := strings.TrimSpace(os.Getenv("DLFFT_WORKERS"))
 	if text == "" {
 		return 0, nil
@@ -114,4 +116,4 @@ var environmentWorkers = sync.OnceValues(func() (int, error) {
 		return 0, fmt.Errorf("%w: DLFFT_WORKERS must be a whole number of at least 1, not %q", ErrOption, text)
 	}
 	return n, nil
-})
+}

@@ -1,4 +1,4 @@
-// Package guard gives tests memory between two inaccessible pages, so that
+// Package guard gives tests memory between inaccessible pages, so that
 // reading or writing past either end faults. Systems without Unix memory
 // mapping get ordinary memory.
 package guard
@@ -21,11 +21,21 @@ const (
 // Slice returns n zero elements, which must hold no pointers. They are valid until the test ends.
 func Slice[T any](t testing.TB, n int, side Side) []T {
 	t.Helper()
+	data, _ := Rows[T](t, 1, n, side)
+	return data
+}
+
+// Rows is like [Slice] for several rows of n elements, each against a page of
+// its own. Row i is data[i*pitch:][:n]; the rest of data must not be touched.
+func Rows[T any](t testing.TB, rows, n int, side Side) (data []T, pitch int) {
+	t.Helper()
 	var element T
-	size, page := n*int(unsafe.Sizeof(element)), os.Getpagesize()
-	memory := pages(t, (size/page+1)*page, page)
+	size, page := int(unsafe.Sizeof(element)), os.Getpagesize()
+	open := (n*size/page + 1) * page
+	memory := stripes(t, rows, open, page)
 	if side == End {
-		memory = memory[len(memory)-size:]
+		memory = memory[open-n*size:]
 	}
-	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(memory))), n)
+	pitch = (open + page) / size
+	return unsafe.Slice((*T)(unsafe.Pointer(&memory[0])), (rows-1)*pitch+n), pitch
 }

@@ -25,9 +25,11 @@ func TestOnlyTheByteBeyondTheGuardedSideFaults(t *testing.T) {
 		{Start, -1, true}, {Start, 0, false}, {Start, n - 1, false},
 		{End, 0, false}, {End, n - 1, false}, {End, n, true},
 	} {
-		data := Slice[byte](t, n, c.side)
-		if got := writeFaults((*byte)(unsafe.Add(unsafe.Pointer(&data[0]), c.index))); got != c.faults {
-			t.Errorf("%+v: faulted = %v", c, got)
+		rows, pitch := Rows[byte](t, 3, n, c.side)
+		for i, row := range [][]byte{Slice[byte](t, n, c.side), rows, rows[pitch:], rows[2*pitch:]} {
+			if got := writeFaults((*byte)(unsafe.Add(unsafe.Pointer(&row[0]), c.index))); got != c.faults {
+				t.Errorf("%+v, slice %d: faulted = %v", c, i, got)
+			}
 		}
 	}
 }

@@ -4,4 +4,4 @@ package guard
 
 import "testing"
 
-func pages(_ testing.TB, size, _ int) []byte { return make([]byte, size) }
+func stripes(_ testing.TB, count, open, page int) []byte { return make([]byte, count*(open+page)) }

@@ -8,20 +8,24 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func pages(t testing.TB, size, page int) []byte {
+// stripes returns count runs of open usable bytes, each followed by a closed
+// page. One more closed page lies before the first.
+func stripes(t testing.TB, count, open, page int) []byte {
 	t.Helper()
-	mapping, err := unix.Mmap(-1, 0, size+2*page, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	mapping, err := unix.Mmap(-1, 0, page+count*(open+page), unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	if err != nil {
-		t.Fatalf("mapping %d bytes: %v", size, err)
+		t.Fatalf("mapping %d runs of %d bytes: %v", count, open, err)
 	}
 	t.Cleanup(func() {
 		if err := unix.Munmap(mapping); err != nil {
 			t.Errorf("unmapping: %v", err)
 		}
 	})
-	inner := mapping[page : page+size]
-	if err := unix.Mprotect(inner, unix.PROT_READ|unix.PROT_WRITE); err != nil {
-		t.Fatalf("opening %d bytes: %v", size, err)
+	memory := mapping[page:]
+	for i := range count {
+		if err := unix.Mprotect(memory[i*(open+page):][:open], unix.PROT_READ|unix.PROT_WRITE); err != nil {
+			t.Fatalf("opening %d bytes: %v", open, err)
+		}
 	}
-	return inner
+	return memory
 }

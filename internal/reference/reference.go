@@ -22,10 +22,7 @@ func Direct(x []complex128, shape, axes []int) []complex128 {
 }
 
 func transform(x []complex128, shape, axes []int, newLine func(n int) lineFunc) []complex128 {
-	data := make([]wideComplex, len(x))
-	for i, v := range x {
-		data[i] = widen(v)
-	}
+	data := widenAll(x)
 	for _, axis := range axes {
 		eachLine(data, shape, axis, newLine(shape[axis]))
 	}
@@ -36,14 +33,27 @@ func transform(x []complex128, shape, axes []int, newLine func(n int) lineFunc) 
 	return result
 }
 
-// Mirror negates indices along the given axes, modulo their lengths. That turns
-// an array's forward transform into its unscaled inverse transform, exactly.
-func Mirror(x []complex128, shape, axes []int) []complex128 {
-	result := slices.Clone(x)
-	for _, axis := range axes {
-		eachLine(result, shape, axis, func(line []complex128) { slices.Reverse(line[1:]) })
+// Outer returns the forward transform of the plane whose element (i, j) is
+// column[i]·row[j], at one multiplication per element.
+func Outer(column, row []complex128) []complex128 {
+	down, across := widenAll(column), widenAll(row)
+	fastLine(len(down))(down)
+	fastLine(len(across))(across)
+	result := make([]complex128, 0, len(down)*len(across))
+	for _, u := range down {
+		for _, v := range across {
+			result = append(result, u.mul(v).rounded())
+		}
 	}
 	return result
+}
+
+func widenAll(x []complex128) []wideComplex {
+	data := make([]wideComplex, len(x))
+	for i, v := range x {
+		data[i] = widen(v)
+	}
+	return data
 }
 
 // Separable returns x with each line along each of axes replaced by what apply
@@ -75,20 +85,20 @@ func eachLine[T any](data []T, shape []int, axis int, update func(line []T)) {
 	}
 }
 
-// RelativeError returns ‖got − scale·want‖ / ‖scale·want‖ in the L2 norm, or
-// +Inf if that is not a number, so that a NaN fails every bound.
-func RelativeError[T ~complex64 | ~complex128](got []T, want []complex128, scale float64) float64 {
+// RelativeError returns the L2 distance from got to want/divisor, over the norm
+// of the latter, or +Inf if that is not a number, so that a NaN fails every bound.
+func RelativeError[T ~complex64 | ~complex128](got []T, want []complex128, divisor float64) float64 {
 	var difference, total float64
 	for i, w := range want {
 		g := complex128(got[i])
-		re, im := math.FMA(-scale, real(w), real(g)), math.FMA(-scale, imag(w), imag(g))
+		re, im := math.FMA(divisor, real(g), -real(w)), math.FMA(divisor, imag(g), -imag(w))
 		difference += re*re + im*im
 		total += real(w)*real(w) + imag(w)*imag(w)
 	}
 	if difference == 0 {
 		return 0
 	}
-	if ratio := math.Sqrt(difference/total) / scale; !math.IsNaN(ratio) {
+	if ratio := math.Sqrt(difference / total); !math.IsNaN(ratio) {
 		return ratio
 	}
 	return math.Inf(1)

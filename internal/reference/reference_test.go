@@ -37,32 +37,41 @@ func TestFastAndDirectRoundAlike(t *testing.T) {
 	}
 }
 
-func TestBothDirectionsMatchGonum(t *testing.T) {
+func TestForwardMatchesGonum(t *testing.T) {
 	shape, axes := []int{6, 2, 53}, []int{0, 2}
 	x := randomData(t, 6*2*53)
-	forward := Separable(x, shape, axes, func(line []complex128) []complex128 {
+	want := Separable(x, shape, axes, func(line []complex128) []complex128 {
 		return fourier.NewCmplxFFT(len(line)).Coefficients(nil, line)
 	})
-	inverse := Separable(x, shape, axes, func(line []complex128) []complex128 {
-		return fourier.NewCmplxFFT(len(line)).Sequence(nil, line)
-	})
-	got := Forward(x, shape, axes)
-	if e := max(RelativeError(got, forward, 1), RelativeError(Mirror(got, shape, axes), inverse, 1)); e > 1e-13 {
+	if e := RelativeError(Forward(x, shape, axes), want, 1); e > 1e-13 {
+		t.Errorf("they differ by %g", e)
+	}
+}
+
+func TestOuterMatchesTheWholePlane(t *testing.T) {
+	column, row := []complex128{1, 2i, -4}, randomData(t, 10)
+	var plane []complex128
+	for _, u := range column {
+		for _, v := range row {
+			plane = append(plane, u*v)
+		}
+	}
+	if e := RelativeError(Outer(column, row), Direct(plane, []int{3, 10}, []int{0, 1}), 1); e > 1e-20 {
 		t.Errorf("they differ by %g", e)
 	}
 }
 
 func TestRelativeError(t *testing.T) {
 	for _, c := range []struct {
-		got, want   complex128
-		scale, miss float64
+		got, want     complex128
+		divisor, miss float64
 	}{
 		{0, 0, 1, 0},
-		{2i, 4i, 0.5, 0},
-		{3, 4, 0.5, 0.5},
+		{2i, 4i, 2, 0},
+		{3, 4, 2, 0.5},
 		{cmplx.NaN(), 1, 1, math.Inf(1)},
 	} {
-		if miss := RelativeError([]complex128{c.got}, []complex128{c.want}, c.scale); miss != c.miss {
+		if miss := RelativeError([]complex128{c.got}, []complex128{c.want}, c.divisor); miss != c.miss {
 			t.Errorf("%+v: got %g", c, miss)
 		}
 	}
