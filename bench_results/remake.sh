@@ -1,0 +1,114 @@
+#!/usr/bin/env bash
+# Remakes the files in this folder. It needs Go, MKL and FFTW (see
+# docs/fftbench.md), and a C compiler if the CPU is AMD's.
+#
+#   bench_results/remake.sh              every result, in about 8 minutes
+#   bench_results/remake.sh NAME...      only those; an unknown name prints the list
+#   bench_results/remake.sh -FLAG...     one fftbench run with the same MKL set-up, to stdout
+#
+# shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
+set -euo pipefail
+
+results=(standard go-peers workers avx2 unaligned random classes 1d 3d portable measured scaling)
+folder=$(cd "$(dirname "$0")" && pwd)
+
+die() {
+	echo "remake.sh: $*" >&2
+	exit 2
+}
+
+result_standard() { fftbench -suite standard -peers mkl,fftw -floor -plot standard.svg; }
+result_go-peers() { fftbench -suite standard -peers gonum,go-dsp -time 100ms; }
+result_workers() { fftbench -suite standard -workers 2 -peers mkl,dlfft-1 -time 200ms -plot workers.svg; }
+result_unaligned() { fftbench -suite unaligned -peers mkl -time 200ms; }
+result_random() { fftbench -suite random -seed "$(git -C "$folder" rev-parse --short=7 HEAD)" -peers mkl -time 150ms; }
+result_classes() { fftbench -suite tiny,cached,video,primes,thin,complex128,padded,channels-last -peers mkl -time 120ms; }
+result_1d() { fftbench -suite 1d -peers mkl -time 200ms; }
+result_3d() { fftbench -suite 3d -peers mkl -time 200ms; }
+result_portable() { fftbench -suite complex128 -simd portable -peers gonum -time 200ms; }
+result_measured() { fftbench -suite standard -measure -explain -time 150ms; }
+result_scaling() { fftbench -sizes 4096,8192,12288 -floor -iters 5; }
+
+result_avx2() {
+	MKL_ENABLE_INSTRUCTIONS=AVX2 fftbench -suite standard -simd avx2 -peers mkl -time 200ms
+}
+
+fftbench() {
+	if [[ -e $work/mkl_on_amd.so ]]; then
+		LD_PRELOAD=$work/mkl_on_amd.so "$work/fftbench" "$@"
+	else
+		"$work/fftbench" "$@"
+	fi
+}
+
+# cache_bytes LEVEL: the size of the first core's data cache at that level.
+cache_bytes() {
+	local cache
+	for cache in /sys/devices/system/cpu/cpu0/cache/index*; do
+		if [[ $(<"$cache/level") == "$1" && $(<"$cache/type") != Instruction ]]; then
+			numfmt --from=iec <"$cache/size"
+			return
+		fi
+	done
+	die "cannot find the size of the level $1 cache"
+}
+
+# On an AMD CPU, MKL takes generic kernels that are several times slower on small
+# planes. This library gives it its best ones. Those go wrong unless they are also
+# told the cache sizes, which MKL cannot read on such a CPU.
+build_mkl_on_amd() {
+	local level1 level2 level3
+	level1=$(cache_bytes 1)
+	level2=$(cache_bytes 2)
+	level3=$(cache_bytes 3)
+	cc -shared -fPIC -o "$work/mkl_on_amd.so" -x c - <<-END
+		int mkl_serv_intel_cpu_true(void) { return 1; }
+		int (*mkl_serv_get_cpu_true(void))(void) { return mkl_serv_intel_cpu_true; }
+		long mkl_serv_get_cache_size(int level) { /* 0 asks for the last level */
+			return level == 1 ? $level1 : level == 2 ? $level2 : level == 0 || level == 3 ? $level3 : -1;
+		}
+	END
+}
+
+# A result replaces its files only once it has succeeded.
+remake() {
+	local start=$SECONDS
+	mkdir -p "$work/out"
+	(cd "$work/out" && "result_$1" | tee "$1.txt")
+	mv "$work/out"/* "$folder"
+	echo "== $1 took $((SECONDS - start)) s"
+}
+
+if (($# == 0)); then
+	for name in "${results[@]}"; do
+		# With no wider level to hold back, avx2 would only repeat standard.
+		if [[ $name != avx2 ]] || grep -qsw avx512f /proc/cpuinfo; then
+			set -- "$@" "$name"
+		fi
+	done
+fi
+if [[ $1 != -* ]]; then
+	for name; do
+		declare -F "result_$name" >/dev/null || die "unknown result '$name'; the results are: ${results[*]}"
+	done
+fi
+
+# Results are made in another folder, where a relative path would mean something else.
+for variable in DLFFT_MKL DLFFT_FFTW; do
+	[[ ${!variable:-/} == /* ]] || export "$variable=$PWD/${!variable}"
+done
+
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+go build -C "$folder/.." -o "$work/fftbench" ./cmd/fftbench
+if grep -qs AuthenticAMD /proc/cpuinfo; then
+	build_mkl_on_amd
+fi
+
+if [[ $1 == -* ]]; then
+	fftbench "$@"
+else
+	for name; do
+		remake "$name"
+	done
+fi

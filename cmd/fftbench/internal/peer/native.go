@@ -1,0 +1,104 @@
+//go:build (linux || darwin || windows) && (amd64 || arm64) && !android && !ios
+
+package peer
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/ebitengine/purego"
+)
+
+// shared is a C library that was loaded at run time.
+type shared struct {
+	handle  uintptr
+	missing error // about the first symbol that was not found
+}
+
+// load opens the first that it can of a library's usual file names. A place,
+// if given, is the library's file or folder, and replaces the loader's path.
+func load(place, stem string, versions ...string) (*shared, error) {
+	files := fileNames(stem, versions)
+	if place != "" {
+		info, err := os.Stat(place)
+		if err != nil {
+			return nil, err
+		}
+		if place, err = filepath.Abs(place); err != nil {
+			return nil, err
+		}
+		for i, file := range files {
+			files[i] = filepath.Join(place, file)
+		}
+		if !info.IsDir() {
+			files = []string{place}
+		}
+	}
+	var first error
+	for _, file := range files {
+		handle, err := openShared(file)
+		if err == nil {
+			return &shared{handle: handle}, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, first
+}
+
+func fileNames(stem string, versions []string) []string {
+	var files []string
+	for _, version := range append(versions, "") {
+		switch runtime.GOOS {
+		case "windows":
+			files = append(files, stem+version+".dll")
+		case "darwin":
+			files = append(files, "lib"+stem+version+".dylib")
+		default:
+			files = append(files, "lib"+stem+".so"+version)
+		}
+	}
+	return files
+}
+
+func (s *shared) symbol(name string) uintptr {
+	address, err := findSymbol(s.handle, name)
+	if err != nil {
+		s.missing = cmp.Or(s.missing, fmt.Errorf("the library has no %s", name))
+	}
+	return address
+}
+
+// bind points a Go function variable at a symbol.
+func (s *shared) bind(function any, name string) {
+	if address := s.symbol(name); address != 0 {
+		purego.RegisterFunc(function, address)
+	}
+}
+
+// caller is the cheapest way to call a C function with the same arguments again and again.
+func caller(function uintptr, arguments ...uintptr) func() uintptr {
+	return func() uintptr {
+		result, _, _ := purego.SyscallN(function, arguments...)
+		return result
+	}
+}
+
+// crossingTime times a C function that does next to nothing. A C program would
+// not pay that much for a call, so it is not charged to the peer.
+func crossingTime(trivial func() uintptr) time.Duration {
+	const rounds, calls = 9, 200
+	best := time.Duration(math.MaxInt64)
+	for range rounds {
+		start := time.Now()
+		for range calls {
+			trivial()
+		}
+		best = min(best, time.Since(start)/calls)
+	}
+	return best
+}

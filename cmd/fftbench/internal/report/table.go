@@ -1,0 +1,147 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
+)
+
+// Table is for people. Its widths are fixed beforehand, so that each row can
+// appear as soon as it is measured.
+type Table struct {
+	Cases []workload.Case
+	Floor bool
+
+	columns []column
+}
+
+type column struct {
+	title   string
+	width   int // negative aligns left
+	cell    func(Result) string
+	summary func(Result) float64 // if set, the closing rows sum this up
+	worst   func([]float64) float64
+}
+
+// Start writes the header.
+func (t *Table) Start(r *Report) string {
+	text := fmt.Sprintf("command: %s\ncpu:     %s\ndlfft:   simd %s, workers %d\n", r.Command, r.hardware(), r.SIMD, r.Workers)
+	for _, peer := range r.Peers {
+		text += fmt.Sprintf("%-8s %s\n", peer.Name+":", peer.Version)
+	}
+	if len(r.Peers) > 0 {
+		text += "A peer's columns are its GFLOP/s, and its time over dlfft's: above 1, dlfft is faster.\n"
+	}
+	t.columns = ownColumns(t.Cases)
+	if t.Floor {
+		t.columns = append(t.columns, floorColumns...)
+	}
+	for i, peer := range r.Peers {
+		t.columns = append(t.columns, peerColumns(i, peer.Name)...)
+	}
+	return text + "\n" + t.line(func(c column) string { return c.title })
+}
+
+// Row writes a case, and any recipes below it.
+func (t *Table) Row(r Result) string {
+	text := t.line(func(c column) string { return c.cell(r) })
+	for _, speed := range r.everyLibrary() {
+		if speed.Recipe != "" {
+			recipe := strings.ReplaceAll(strings.TrimSpace(speed.Recipe), "\n", "\n      ")
+			text += fmt.Sprintf("    %s, planned in %s:\n      %s\n", speed.Name, duration(speed.PlanSeconds), recipe)
+		}
+	}
+	return text
+}
+
+// End writes the geometric mean and the worst of each ratio.
+func (t *Table) End(r *Report) (string, error) {
+	if len(r.Peers) == 0 && !t.Floor {
+		return "", nil
+	}
+	summary := func(title string, reduce func(column, []float64) float64) string {
+		return t.line(func(c column) string {
+			if c.title == t.columns[0].title {
+				return title
+			}
+			if c.summary == nil {
+				return ""
+			}
+			var values []float64
+			for _, result := range r.Results {
+				values = append(values, c.summary(result))
+			}
+			return ratio(reduce(c, values))
+		})
+	}
+	return summary(meanTitle, func(_ column, values []float64) float64 { return stat.GeometricMean(values, nil) }) +
+		summary("worst", func(c column, values []float64) float64 { return c.worst(values) }), nil
+}
+
+const meanTitle = "geometric mean"
+
+func (t *Table) line(cell func(column) string) string {
+	var cells []string
+	for _, c := range t.columns {
+		cells = append(cells, fmt.Sprintf("%*s", c.width, cell(c)))
+	}
+	return strings.TrimRight(strings.Join(cells, "  "), " ") + "\n"
+}
+
+func ownColumns(cases []workload.Case) []column {
+	width := len(meanTitle)
+	for _, c := range cases {
+		width = max(width, len(label(c)))
+	}
+	return []column{
+		{title: "size", width: -width, cell: func(r Result) string { return label(r.outcome.Case) }},
+		{title: "dtype", width: -10, cell: func(r Result) string { return r.DType }},
+		{title: "time", width: 9, cell: func(r Result) string { return duration(r.Seconds) }},
+		{title: "GFLOP/s", width: 7, cell: func(r Result) string { return fmt.Sprintf("%.2f", r.GFLOPS) }},
+		{title: "GB/s", width: 6, cell: func(r Result) string { return fmt.Sprintf("%.2f", r.GBPerSecond) }},
+		{title: "error", width: 7, cell: func(r Result) string { return fmt.Sprintf("%.1e", r.Error) }},
+	}
+}
+
+var floorColumns = []column{
+	{title: "FMA floor", width: 9, cell: func(r Result) string { return duration(r.Floor.ArithmeticSeconds) }},
+	{title: "2 sweeps", width: 9, cell: func(r Result) string { return duration(r.Floor.MemorySeconds) }},
+	ratioColumn("distance", floats.Max, func(r Result) float64 { return r.Floor.Distance }),
+}
+
+func peerColumns(i int, name string) []column {
+	speed := func(r Result) string { return fmt.Sprintf("%.2f", r.Peers[i].GFLOPS) }
+	return []column{
+		{title: name, width: max(7, len(name)), cell: speed},
+		ratioColumn("ratio", floats.Min, func(r Result) float64 { return r.Peers[i].Ratio }),
+	}
+}
+
+func ratioColumn(title string, worst func([]float64) float64, value func(Result) float64) column {
+	cell := func(r Result) string { return ratio(value(r)) }
+	return column{title: title, width: max(7, len(title)), cell: cell, summary: value, worst: worst}
+}
+
+func label(c workload.Case) string { return strings.TrimSpace(c.Size() + " " + c.View()) }
+
+func ratio(value float64) string {
+	if value >= 100 {
+		return fmt.Sprintf("%.0fx", value)
+	}
+	return fmt.Sprintf("%.2fx", value)
+}
+
+func duration(seconds float64) string {
+	value, units := seconds*1e9, []string{"ns", "µs", "ms", "s"}
+	for len(units) > 1 && value >= 999.95 {
+		value, units = value/1000, units[1:]
+	}
+	if value >= 99.995 {
+		return fmt.Sprintf("%.1f %s", value, units[0])
+	}
+	return fmt.Sprintf("%.2f %s", value, units[0])
+}

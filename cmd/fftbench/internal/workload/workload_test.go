@@ -1,0 +1,152 @@
+package workload
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dlfft/dlfft/internal/reference"
+)
+
+func TestSizesAreReadAsPeopleTypeThem(t *testing.T) {
+	for list, want := range map[string]string{
+		"512":                      "1x512x512",
+		"480x640":                  "1x480x640",
+		"64X256×256":               "64x256x256",
+		" 480 x 640 , 8\t16,,\n4 ": "1x480x640 1x8x8 1x16x16 1x4x4",
+		"480\u00a0×\u00a0640":      "1x480x640",
+	} {
+		cases, err := ParseSizes(list, 2)
+		var got []string
+		for _, c := range cases {
+			got = append(got, c.Size())
+		}
+		if err != nil || strings.Join(got, " ") != want {
+			t.Errorf("%q: got %q, %v; want %q", list, got, err, want)
+		}
+	}
+}
+
+func TestBadSizesNameTheCause(t *testing.T) {
+	for _, test := range []struct {
+		list string
+		rank int
+		want string
+	}{
+		{" , ", 2, "no size"},
+		{"8x", 2, `"8x"`},
+		{"8x0", 2, `"0" is not a length`},
+		{"1.5", 2, `"1.5" is not a length`},
+		{"99999999999999999999", 1, "not a length"},
+		{"1,024", 2, "thousands"},
+		{"2x3x4x5", 2, "4 axes"},
+		{"8x8", 3, "-rank 3"},
+	} {
+		if _, err := ParseSizes(test.list, test.rank); err == nil || !strings.Contains(err.Error(), test.want) {
+			t.Errorf("%q at rank %d: got %v, want %q", test.list, test.rank, err, test.want)
+		}
+	}
+}
+
+func TestLayoutsHaveTheirStrides(t *testing.T) {
+	for layout, want := range map[Layout][]int{Dense: {50, 10, 1}, Padded: {120, 24, 1}, ChannelsLast: {1, 30, 3}} {
+		if got := (Case{Batch: 3, Sides: []int{5, 10}, Layout: layout}).Strides(); !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", layout, got, want)
+		}
+	}
+}
+
+func TestEverySuiteIsValid(t *testing.T) {
+	for _, name := range SuiteNames() {
+		cases, err := Suite(name, "1")
+		if err != nil || len(cases) == 0 {
+			t.Errorf("%s: %d cases, %v", name, len(cases), err)
+		}
+		for _, c := range cases {
+			if err := c.Validate(); err != nil {
+				t.Errorf("%s: %v", name, err)
+			}
+		}
+	}
+}
+
+func TestRandomSuiteIsHalfSmoothInBothPrecisions(t *testing.T) {
+	for range 100 {
+		seed := fmt.Sprintf("%016x", rand.Uint64())
+		cases, err := Suite("random", seed)
+		if err != nil || len(cases) != 50 {
+			t.Fatalf("seed %s: %d cases, %v", seed, len(cases), err)
+		}
+		kinds := map[[2]bool]int{}
+		for _, c := range cases {
+			kinds[[2]bool{isSmooth(c.Points(), 7), c.Double}]++
+			if slices.Min(c.Sides) < 8 || slices.Max(c.Sides) > 3000 {
+				t.Errorf("seed %s: %v is out of range", seed, c)
+			}
+		}
+		want := map[[2]bool]int{{true, false}: 13, {true, true}: 12, {false, false}: 13, {false, true}: 12}
+		if !reflect.DeepEqual(kinds, want) {
+			t.Errorf("seed %s: counts by smooth and double are %v", seed, kinds)
+		}
+	}
+}
+
+func TestAHashAndItsAbbreviationDrawTheSameShapes(t *testing.T) {
+	full, _ := Suite("random", "0123abcdef0123abcdef0123abcdef0123abcdef")
+	short, _ := Suite("Random", " 0123ABC\n")
+	other, _ := Suite("random", "0123abd")
+	if !reflect.DeepEqual(full, short) || reflect.DeepEqual(full, other) {
+		t.Errorf("got\n%v\n%v\n%v", full, short, other)
+	}
+}
+
+func TestReferenceAgreesWithAWiderDFT(t *testing.T) {
+	seed := rand.Uint64()
+	t.Log("seed", seed)
+	random := rand.New(rand.NewPCG(seed, 0))
+	shapes := [][]int{{1, 1}, {1, 4099}, {1, 4096}}
+	for range 30 {
+		shapes = append(shapes, []int{1 + random.IntN(3), 1 + random.IntN(20), 1 + random.IntN(40), 1 + random.IntN(9)}[:2+random.IntN(3)])
+	}
+	for _, shape := range shapes {
+		c := Case{Batch: shape[0], Sides: shape[1:], Double: true, Layout: Dense}
+		buffer, r := NewBuffer(c), NewReference(c)
+		buffer.Fill(r)
+		data := Elements[complex128](buffer)
+		copy(data, reference.Forward(data, shape, []int{1, 2, 3}[:len(c.Sides)]))
+		if got := buffer.RelativeError(r); !(got < 2e-15) {
+			t.Errorf("%v: relative error %g", c, got)
+		}
+	}
+}
+
+func TestBuffersStartAtTheirOffset(t *testing.T) {
+	for offset := 0; offset < CacheLine; offset += 4 {
+		buffer := NewBuffer(Case{Batch: 1, Sides: []int{3}, Layout: Dense, Offset: offset})
+		if got := uintptr(buffer.Data()) % CacheLine; got != uintptr(offset) {
+			t.Errorf("got offset %d, want %d", got, offset)
+		}
+	}
+}
+
+func TestReserveKeepsRepeatedTransformsInRange(t *testing.T) {
+	for _, length := range []int{1, 2, 1000, 1 << 16} {
+		for _, wanted := range []int{1, 7, 1000} {
+			buffer := NewBuffer(Case{Batch: 1, Sides: []int{length}, Layout: Dense})
+			value := &Elements[float32](buffer)[0]
+			*value = 1
+			for range 100 {
+				calls := buffer.Reserve(wanted)
+				lowest := *value
+				*value *= float32(math.Pow(float64(length), float64(calls)/2))
+				if calls < 1 || calls > wanted || lowest < 0x1p-60 || *value > 0x1p80 {
+					t.Fatalf("length %d: %d of %d calls go from %g to %g", length, calls, wanted, lowest, *value)
+				}
+			}
+		}
+	}
+}

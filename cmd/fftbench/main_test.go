@@ -1,0 +1,244 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"image/png"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dlfft/dlfft/cmd/fftbench/internal/peer"
+	"github.com/dlfft/dlfft/cmd/fftbench/internal/report"
+	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
+	"github.com/dlfft/dlfft/simd"
+)
+
+func succeed(t *testing.T, args ...string) string {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	if status := run(args, &stdout, &stderr); status != 0 || stderr.Len() > 0 {
+		t.Fatalf("fftbench %v: status %d, stderr %q", args, status, stderr.String())
+	}
+	return stdout.String()
+}
+
+func succeedAsJSON(t *testing.T, args string) (r report.Report) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(succeed(t, strings.Fields(args+" -format JSON")...)), &r); err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+func TestFlagsChooseTheCases(t *testing.T) {
+	for args, want := range map[string]string{
+		"-sizes 8":                             "1x8x8 complex64",
+		"--sizes=8,4x6":                        "1x8x8 complex64; 1x4x6 complex64",
+		"-sizes 8 4 x 6 -rank 1":               "1x8 complex64; 4x6 complex64",
+		"-sizes=8 4 -sizes 2":                  "1x8x8 complex64; 1x4x4 complex64; 1x2x2 complex64",
+		"-rank 3 -sizes 8 2x3x4":               "1x8x8x8 complex64; 1x2x3x4 complex64",
+		"-sizes 8,8x8,1x8x8":                   "1x8x8 complex64",
+		"-sizes 8 -dtype Complex128 c64":       "1x8x8 complex128; 1x8x8 complex64",
+		"-sizes 8 -offset 16 -layout PADDED":   "1x8x8 complex64 padded+16",
+		"-sizes 3x8x8 -layout channels_last":   "3x8x8 complex64 channels-last",
+		"-suite LARGE -sizes 8 -dtype c64,c64": "1x2048x2048 complex64; 1x3000x3000 complex64; 1x4096x4096 complex64; 1x6144x6144 complex64; 1x8192x8192 complex64; 1x8x8 complex64",
+	} {
+		o, err := parseOptions(strings.Fields(args), io.Discard)
+		if err != nil {
+			t.Errorf("%s: %v", args, err)
+			continue
+		}
+		var got []string
+		for _, c := range o.cases {
+			got = append(got, c.String())
+		}
+		if strings.Join(got, "; ") != want {
+			t.Errorf("%s: got %q, want %q", args, got, want)
+		}
+	}
+}
+
+func TestBadInputGetsOneLineAndStatus2(t *testing.T) {
+	t.Setenv("DLFFT_MKL", t.TempDir())
+	lacking := simd.NEON
+	if slices.Contains(simd.Available(), lacking) {
+		lacking = simd.AVX2
+	}
+	for args, want := range map[string]string{
+		"-bogus":                         "-bogus",
+		"512":                            `"512"`,
+		"-sizes 8 -explain 16":           `"16"`,
+		"-sizes":                         "-sizes",
+		"-sizes=":                        "-sizes",
+		"-sizes 0x8":                     `"0x8"`,
+		"-sizes -8":                      `"-8"`,
+		"-sizes 1000000x1000000x1000000": "1000000x1000000x1000000",
+		"-suite huge":                    `"huge"`,
+		"-suite=":                        "-suite",
+		"-suite random":                  "-seed",
+		"-suite random -seed HEAD":       `"head"`,
+		"-seed abc":                      "-suite random",
+		"-rank 4 -sizes 8":               "-rank 4",
+		"-rank 1":                        "-sizes",
+		"-dtype float32":                 `"float32"`,
+		"-layout diagonal":               `"diagonal"`,
+		"-offset 64":                     "offset 64",
+		"-offset -4":                     "offset -4",
+		"-offset 4 -dtype complex128":    "offset 4",
+		"-iters 0":                       "-iters 0",
+		"-iters 1 -time 1s":              "not both",
+		"-time 0s":                       "-time",
+		"-time soon":                     "-time",
+		"-workers 0":                     "-workers 0",
+		"-workers 100000":                "-workers 100000",
+		"-simd sse9":                     `"sse9"`,
+		"-simd " + lacking.String():      lacking.String(),
+		"-format xml":                    `"xml"`,
+		"-peers cufft":                   `"cufft"`,
+		"-peers dlfft-0":                 `"dlfft-0"`,
+		"-peers mkl":                     "peer mkl",
+		"-plot chart.gif":                ".svg or .png",
+		"-plot absent/folder/chart.svg":  "no folder",
+	} {
+		var stdout, stderr strings.Builder
+		status := run(strings.Fields(args), &stdout, &stderr)
+		message := stderr.String()
+		if status != 2 || stdout.Len() > 0 || strings.Count(message, "\n") != 1 || !strings.Contains(message, want) {
+			t.Errorf("%s: status %d, stdout %q, stderr %q; want 2 and one line with %q", args, status, stdout.String(), message, want)
+		}
+	}
+}
+
+func TestHelpListsEveryFlagThatTheManualDoes(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/fftbench.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	names := func(pattern, text string) (names []string) {
+		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+			names = append(names, match[1])
+		}
+		return slices.Sorted(slices.Values(names))
+	}
+	help, documented := names(`(?m)^  -(\w+)`, succeed(t, "--help")), names("(?m)^\\| `-(\\w+)", string(manual))
+	if len(help) == 0 || !slices.Equal(help, documented) {
+		t.Errorf("-help lists %v, and the manual %v", help, documented)
+	}
+}
+
+func TestAWrongResultGetsStatus1(t *testing.T) {
+	for name, spoil := range map[string]func(data []complex64) error{
+		"one element": func(data []complex64) error { data[len(data)-1] += 0.01; return nil },
+		"NaN":         func(data []complex64) error { data[0] = complex(float32(math.NaN()), 0); return nil },
+		"swapped":     func(data []complex64) error { data[1], data[2] = data[2], data[1]; return nil },
+		"failure":     func([]complex64) error { return errors.New("broken") },
+	} {
+		o, err := parseOptions([]string{"-sizes", "2x8x8", "-iters", "1"}, io.Discard)
+		if err != nil {
+			t.Fatal(err)
+		}
+		plan := o.entrants[0].Plan
+		o.entrants[0].Plan = func(b *workload.Buffer) (peer.Transform, error) {
+			transform, err := plan(b)
+			right := transform.Run
+			transform.Run = func() error { return errors.Join(right(), spoil(workload.Elements[complex64](b))) }
+			return transform, err
+		}
+		var stdout, stderr strings.Builder
+		status := o.run(&stdout, &stderr)
+		if status != 1 || !strings.Contains(stderr.String(), "dlfft on 2x8x8") || strings.Contains(stdout.String(), "complex64") {
+			t.Errorf("%s: status %d, stdout %q, stderr %q", name, status, stdout.String(), stderr.String())
+		}
+	}
+}
+
+func TestEveryRankLayoutAndLevelRuns(t *testing.T) {
+	for _, level := range simd.Available() {
+		for _, layout := range []string{"dense", "padded", "channels-last"} {
+			for _, size := range []string{"1 -sizes 3x34", "2 -sizes 3x12x17", "3 -sizes 2x4x5x6"} {
+				r := succeedAsJSON(t, "-iters 1 -dtype c64,c128 -offset 8 -simd "+level.String()+" -layout "+layout+" -rank "+size)
+				if len(r.Results) != 2 || r.SIMD != level.String() || string(r.Results[0].Layout) != layout || r.Results[0].Offset != 8 {
+					t.Errorf("%v, %s, rank %s: got %+v", level, layout, size, r)
+				}
+			}
+		}
+	}
+}
+
+func TestJSONHoldsConsistentFigures(t *testing.T) {
+	r := succeedAsJSON(t, "-sizes 4x16x16,32 -iters 200 -workers 2 -peers gonum,dlfft-1,gonum -measure -floor -explain")
+	near := func(what string, got, want float64) {
+		if !(math.Abs(got-want) <= 1e-9*want && want > 0) {
+			t.Errorf("%s is %g, want %g", what, got, want)
+		}
+	}
+	first := r.Results[0]
+	near("gflops", first.GFLOPS, 5*4*256*8/first.Seconds/1e9)
+	near("gb_per_second", first.GBPerSecond, 2*4*256*8/first.Seconds/1e9)
+	near("distance", first.Floor.Distance, first.Seconds/max(first.Floor.ArithmeticSeconds, first.Floor.MemorySeconds))
+	var names []string
+	for i, p := range r.Peers {
+		names = append(names, p.Name+" "+first.Peers[i].DType)
+		a, b := first.Peers[i].Ratio, r.Results[1].Peers[i].Ratio
+		near("geometric_mean_ratio", p.GeometricMean, math.Sqrt(a*b))
+		near("lowest_ratio", p.Lowest, min(a, b))
+	}
+	if want := []string{"measured complex64", "gonum complex128", "dlfft-1 complex64"}; !slices.Equal(names, want) {
+		t.Errorf("peers are %q, want %q", names, want)
+	}
+	if first.Recipe == "" || first.Peers[0].Recipe == "" || first.Error <= 0 || r.Workers != 2 || !strings.Contains(r.Command, "fftbench -sizes") {
+		t.Errorf("incomplete report: %+v", r)
+	}
+}
+
+func TestTableShowsWhatWasAskedFor(t *testing.T) {
+	plain := succeed(t, "-sizes", "8", "-time", "1ms")
+	full := succeed(t, "-sizes", "8", "-time", "1ms", "-peers", "GoDSP", "-explain", "-floor")
+	for _, always := range []string{"command: ", "cpu: ", "simd " + simd.Best().String(), "GFLOP/s", "GB/s", "error", "1x8x8 "} {
+		if !strings.Contains(plain, always) {
+			t.Errorf("no %q in\n%s", always, plain)
+		}
+	}
+	for _, extra := range []string{"go-dsp", "complex128 only", "ratio", "geometric mean", "planned in", "distance"} {
+		if !strings.Contains(full, extra) || strings.Contains(plain, extra) {
+			t.Errorf("%q should be in\n%s\nand not in\n%s", extra, full, plain)
+		}
+	}
+}
+
+func TestBenchFormatHasALineForEachRound(t *testing.T) {
+	got := succeed(t, "-sizes", "8", "-iters", "6", "-format", "bench", "-peers", "gonum")
+	for _, library := range []string{"dlfft", "gonum"} {
+		line := regexp.MustCompile(`(?m)^BenchmarkForward/size=1x8x8/dtype=complex64/lib=` + library + `\t1\t[\d.]+ ns/op\t[\d.]+ MB/s\t[\d.]+ GFLOP/s$`)
+		if len(line.FindAllString(got, -1)) != 6 {
+			t.Errorf("want 6 lines for %s in\n%s", library, got)
+		}
+	}
+}
+
+func TestPlotFollowsTheExtension(t *testing.T) {
+	draw := func(name string) string {
+		file := filepath.Join(t.TempDir(), name)
+		succeed(t, "-sizes", "8", "-iters", "1", "-peers", "gonum", "-plot", file)
+		picture, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(picture)
+	}
+	if _, err := png.Decode(strings.NewReader(draw("chart.PNG"))); err != nil {
+		t.Error(err)
+	}
+	svg := draw("chart.svg")
+	for _, want := range []string{"<svg", "1x8x8 complex64", "gonum, always in complex128", "fftbench -sizes 8"} {
+		if !strings.Contains(svg, want) {
+			t.Errorf("the SVG lacks %q", want)
+		}
+	}
+}

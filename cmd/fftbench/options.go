@@ -1,0 +1,147 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/dlfft/dlfft/cmd/fftbench/internal/report"
+	"github.com/dlfft/dlfft/cmd/fftbench/internal/timing"
+	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
+	"github.com/dlfft/dlfft/simd"
+)
+
+// options is a checked command line.
+type options struct {
+	args     []string
+	cases    []workload.Case
+	entrants []timing.Entrant // dlfft first
+	timing   timing.Settings
+	level    simd.Level
+	workers  int
+	explain  bool
+	floor    bool
+	format   report.Format
+	plot     string
+}
+
+func parseOptions(args []string, help io.Writer) (*options, error) {
+	f, err := parseFlags(args, help)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	o := &options{args: args, workers: f.workers, explain: f.explain, floor: f.floor, plot: f.plot}
+	if o.level, err = simd.ParseLevel(f.simd); err != nil {
+		return nil, fmt.Errorf("-simd: %w", err)
+	}
+	if err := simd.Check(o.level); err != nil {
+		return nil, err
+	}
+	if o.cases, err = f.cases(); err != nil {
+		return nil, err
+	}
+	switch strings.ToLower(strings.TrimSpace(f.format)) {
+	case "table":
+		o.format = &report.Table{Cases: o.cases, Floor: o.floor}
+	case "json":
+		o.format = report.JSON{}
+	case "bench":
+		o.format = report.Bench{}
+	default:
+		return nil, fmt.Errorf("format %q is not one of table, json, bench", f.format)
+	}
+	if f.given["plot"] {
+		if err := checkPlotFile(f.plot); err != nil {
+			return nil, fmt.Errorf("-plot %q: %w", f.plot, err)
+		}
+	}
+	o.timing = timing.Settings{Time: f.time, Calls: f.iters}
+	o.entrants, err = openEntrants(workload.Words(f.peers), o.level, f.workers, f.measure)
+	return o, err
+}
+
+// cases lists the suites' cases and then the sizes, each once for every dtype asked for.
+func (f *flags) cases() ([]workload.Case, error) {
+	named, err := f.namedCases()
+	if err != nil {
+		return nil, err
+	}
+	if f.given["dtype"] {
+		if named, err = inDTypes(named, workload.Words(f.dtypes)); err != nil {
+			return nil, err
+		}
+	}
+	var cases []workload.Case
+	seen := map[string]bool{}
+	for _, c := range named {
+		if f.given["layout"] {
+			if c.Layout, err = workload.ParseLayout(f.layout); err != nil {
+				return nil, err
+			}
+		}
+		if f.given["offset"] {
+			c.Offset = f.offset
+		}
+		if err := c.Validate(); err != nil {
+			return nil, err
+		}
+		if !seen[c.String()] { // a repeat would count twice in the mean
+			seen[c.String()] = true
+			cases = append(cases, c)
+		}
+	}
+	return cases, nil
+}
+
+func (f *flags) namedCases() (cases []workload.Case, err error) {
+	if !f.given["suite"] && !f.given["sizes"] {
+		return workload.Suite("short", "")
+	}
+	for _, name := range workload.Words(f.suites) {
+		suite, err := workload.Suite(name, f.seed)
+		if err != nil {
+			return nil, err
+		}
+		cases = append(cases, suite...)
+	}
+	if !f.given["sizes"] {
+		return cases, nil
+	}
+	sizes, err := workload.ParseSizes(f.sizes, f.rank)
+	return append(cases, sizes...), err
+}
+
+func inDTypes(cases []workload.Case, dtypes []string) ([]workload.Case, error) {
+	var typed []workload.Case
+	for _, dtype := range dtypes {
+		double, err := workload.ParseDType(dtype)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range cases {
+			c.Double = double
+			typed = append(typed, c)
+		}
+	}
+	return typed, nil
+}
+
+// checkPlotFile catches the usual mistakes before a long run, and writes nothing.
+func checkPlotFile(file string) error {
+	if extension := strings.ToLower(filepath.Ext(file)); extension != ".svg" && extension != ".png" {
+		return errors.New("the name must end in .svg or .png")
+	}
+	if info, err := os.Stat(file); err == nil && info.IsDir() {
+		return errors.New("it is a folder")
+	}
+	if info, err := os.Stat(filepath.Dir(file)); err != nil || !info.IsDir() {
+		return fmt.Errorf("there is no folder %s", filepath.Dir(file))
+	}
+	return nil
+}
