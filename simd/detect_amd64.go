@@ -14,3 +14,8 @@ func detected() []Level {
 	}
 	return levels
 }
+
+var assemblySets = map[Level]precisions{
+	AVX2:   prepare(AVX2, avx2Single, avx2Double),
+	AVX512: prepare(AVX512, avx512Single, avx512Double),
+}

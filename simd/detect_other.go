@@ -3,3 +3,5 @@
 package simd
 
 func detected() []Level { return []Level{Portable} }
+
+var assemblySets map[Level]precisions

@@ -1,0 +1,63 @@
+// Package kernel is the contract between the generated kernels and their callers.
+//
+// A kernel runs one straight-line body inside three nested loops. The body
+// reads rows of whole vectors, a stride apart, and every lane is a separate
+// transform. Nothing is masked: callers cover a ragged edge with a last vector
+// that overlaps the one before.
+package kernel
+
+import "unsafe"
+
+// Kind says what a kernel's body does. R is the radix and L the lane count.
+type Kind int
+
+// Unless noted, a body reads R source rows and writes R destination rows, and
+// reads all before it writes any.
+const (
+	Plain          Kind = iota // a DFT; radix 1 copies
+	Scaled                     // a DFT, times the scale
+	Join                       // rows 1… times R−1 table entries, then a DFT
+	Split                      // a DFT, then rows 1… times R−1 table entries
+	Convolve                   // a DFT, times R table entries, then an inverse DFT
+	Turn                       // Split with a table entry per lane; each lane's outputs become a row
+	Rows                       // a scaled DFT along each of L contiguous rows
+	Transpose                  // an L×L block
+	WeighTranspose             // an L×L block times L×L table entries, transposed
+	Weigh                      // a vector times one table entry and the scale
+	WeighLanes                 // a vector times L table entries and the scale
+	Pick                       // copies the source row that an int32 table entry names
+	Place                      // adds the vector at constants, scales, and writes the row that the table names
+	Zero                       // writes a vector of zeros
+	Burn                       // multiply-adds on 13 rows, to measure their rate
+	kinds
+)
+
+// MaxRadix bounds the radix of every kernel.
+const MaxRadix = 32
+
+// Func is the signature of every kernel. Tables of complex numbers must be
+// followed by one spare element, which a load may touch.
+type Func func(dst, src, table, constants unsafe.Pointer, nest *Nest, scale float64)
+
+// Depth is the number of loops that a kernel runs by itself.
+const Depth = 3
+
+// Nest holds a call's strides and loops, in bytes. The generator knows its layout.
+type Nest struct {
+	SrcStride, DstStride int
+	SrcAhead, DstAhead   int // how far ahead to prefetch; 0 for not at all
+	Loops                [Depth]Loop
+}
+
+// Loop is one level of a nest, innermost first. Its steps are added after
+// each round, on top of those of the loops inside it. Count is at least 1.
+type Loop struct{ Count, Src, Dst, Table int }
+
+// Kernel is a generated function with the size of its body.
+type Kernel struct {
+	Kind         Kind
+	Radix        int
+	Arithmetic   int
+	Instructions int
+	Run          Func
+}

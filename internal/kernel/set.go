@@ -1,0 +1,83 @@
+package kernel
+
+import (
+	"fmt"
+	"unsafe"
+)
+
+// Set is the kernels of one instruction set and precision.
+type Set struct {
+	Name      string
+	Lanes     int // complex numbers per vector
+	ElemBytes int
+	Kernels   []Kernel
+
+	// Constants holds the kernels' constants argument, forward and inverse.
+	Constants [2]unsafe.Pointer
+
+	index *[kinds][MaxRadix + 1]*Kernel
+}
+
+// Constant is a number that fills a vector. A directed one changes sign in the inverse.
+type Constant struct {
+	Re, Im   float64
+	Directed bool
+}
+
+// LineBytes is the size of a cache line and of the widest vector.
+const LineBytes = 64
+
+// Finish completes a generated set for the precision F.
+func Finish[F float32 | float64](s Set, name string, constants []Constant) *Set {
+	size := int(unsafe.Sizeof(F(0)))
+	s.Name, s.ElemBytes = name, 2*size
+	s.index = new([kinds][MaxRadix + 1]*Kernel)
+	for i, k := range s.Kernels {
+		s.index[k.Kind][k.Radix] = &s.Kernels[i]
+	}
+	for direction, sign := range []float64{1, -1} {
+		s.Constants[direction] = Aligned(len(constants) * LineBytes)
+		table := unsafe.Slice((*[2]F)(s.Constants[direction]), len(constants)*LineBytes/s.ElemBytes)
+		for i := range table {
+			c := constants[i*s.ElemBytes/LineBytes]
+			if c.Directed {
+				c.Re, c.Im = sign*c.Re, sign*c.Im
+			}
+			table[i] = [2]F{F(c.Re), F(c.Im)}
+		}
+	}
+	return &s
+}
+
+// Find returns a kernel, or nil if the set has none of that kind and radix.
+func (s *Set) Find(kind Kind, radix int) *Kernel {
+	if radix > MaxRadix {
+		return nil
+	}
+	return s.index[kind][radix]
+}
+
+// VectorBytes is the size of one vector.
+func (s *Set) VectorBytes() int { return s.Lanes * s.ElemBytes }
+
+// Aligned allocates zeroed memory that starts on a cache line, with a spare line after it.
+func Aligned(bytes int) unsafe.Pointer {
+	p := unsafe.Pointer(unsafe.SliceData(make([]byte, bytes+2*LineBytes)))
+	return unsafe.Add(p, -uintptr(p)%LineBytes)
+}
+
+// Sealed is a set as the public packages show it: printable, and nothing more.
+type Sealed struct{ set *Set }
+
+// Seal hides a set.
+func Seal(s *Set) Sealed { return Sealed{s} }
+
+// Open undoes Seal.
+func Open(s Sealed) *Set { return s.set }
+
+func (s Sealed) String() string {
+	if s.set == nil {
+		return "no kernels"
+	}
+	return fmt.Sprintf("%s complex%d, %d per vector", s.set.Name, 8*s.set.ElemBytes, s.set.Lanes)
+}

@@ -1,0 +1,212 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+)
+
+// General registers in amd64 kernels:
+//
+//	SI, R8, R9    source, its stride, three strides
+//	DI, R10, R11  likewise the destination
+//	BX, CX, DX    table, constants, nest
+//	AX, R12       innermost count, aligned spill slots
+//	R13–R15       anchors: addresses of every fourth row
+type side struct{ base, stride, stride3 string }
+
+var (
+	amd64Src     = side{"SI", "R8", "R9"}
+	amd64Dst     = side{"DI", "R10", "R11"}
+	amd64Anchors = []string{"R13", "R14", "R15"}
+)
+
+type anchor struct {
+	register string
+	side     side
+	row      int
+}
+
+type amd64Printer struct {
+	*listing
+	*kernel
+	anchors []anchor // least recently used first
+}
+
+func printAMD64(out *listing, k *kernel) {
+	p := amd64Printer{listing: out, kernel: k}
+	const counters = 8 * (nestDepth - 1)
+	vector := k.target.vectorBytes()
+	p.line("\nTEXT ·%s(SB), 0, $%d-48", k.name(), counters+(k.slots+1)*vector)
+	for i, arg := range [][2]string{{"dst", "DI"}, {"src", "SI"}, {"table", "BX"}, {"constants", "CX"}, {"nest", "DX"}} {
+		out.code("MOVQ %s+%d(FP), %s", arg[0], 8*i, arg[1])
+	}
+	out.code("MOVQ %d(DX), R8\n\tLEAQ (R8)(R8*2), R9", nestSrcStride)
+	out.code("MOVQ %d(DX), R10\n\tLEAQ (R10)(R10*2), R11", nestDstStride)
+	out.code("LEAQ %d(SP), R12\n\tANDQ $-%d, R12", counters+vector-1, vector)
+	if k.has(opScale) {
+		out.code("VMOVSD scale+40(FP), X0")
+		if !k.target.double {
+			out.code("VCVTSD2SS X0, X0, X0")
+		}
+		out.code("VBROADCASTS%s X0, %s", pick(k.target, "S", "D"), p.register(0))
+		out.code("VMOVUPS %s, (R12)", p.register(0))
+	}
+
+	counter := [nestDepth]string{"AX", "0(SP)", "8(SP)"}
+	for depth := nestDepth - 1; depth >= 0; depth-- {
+		out.code("MOVQ %d(DX), AX", loopField(depth, loopCount))
+		if depth > 0 {
+			out.code("MOVQ AX, %s", counter[depth])
+		}
+		p.line("loop%d:", depth)
+	}
+	if k.kind.prefetchSrc {
+		p.prefetch("src", amd64Src, nestSrcAhead, opLoad)
+	}
+	if k.kind.prefetchDst {
+		p.prefetch("dst", amd64Dst, nestDstAhead, opStore)
+	}
+	for _, in := range k.code {
+		p.instruction(in)
+	}
+	for depth := range nestDepth {
+		out.code("ADDQ %d(DX), SI", loopField(depth, loopSrc))
+		out.code("ADDQ %d(DX), DI", loopField(depth, loopDst))
+		if k.readsTable() {
+			out.code("ADDQ %d(DX), BX", loopField(depth, loopTable))
+		}
+		out.code("DECQ %s\n\tJNZ loop%d", counter[depth], depth)
+	}
+	out.code("VZEROUPPER\n\tRET")
+}
+
+// prefetch asks for the cache lines that the body would touch further on, if the nest says how far.
+func (p *amd64Printer) prefetch(label string, s side, field int, access op) {
+	out := p.listing
+	out.code("CMPQ %d(DX), $0\n\tJEQ %sReady", field, label)
+	out.code("ADDQ %d(DX), %s", field, s.base)
+	for row := range p.rows(access) {
+		for _, n := range p.order {
+			if n.op == access && n.at.row == row && n.at.elem*p.target.elemBytes()%64 == 0 {
+				out.code("PREFETCHT0 %s", p.address(s, n.at))
+			}
+		}
+	}
+	out.code("SUBQ %d(DX), %s", field, s.base)
+	p.line("%sReady:", label)
+	p.anchors = nil
+}
+
+func (p *amd64Printer) instruction(in instruction) {
+	out, n := p.listing, in.node
+	var args []any // in the assembler's order, last operand first
+	for _, arg := range slices.Backward(in.args) {
+		args = append(args, p.location(arg))
+	}
+	args = append(args, p.location(in.dst))
+	if n == nil {
+		out.code("VMOVUPS %s, %s", args...)
+		return
+	}
+	t, wide := p.target, p.target.vectorBytes() == 64
+	packed := pick(t, "PS", "PD")
+	entry := n.at.elem * t.elemBytes()
+	switch n.op {
+	case opLoad:
+		out.code("VMOVUPS %s, %s", p.address(amd64Src, n.at), args[0])
+	case opStore:
+		out.code("VMOVUPS %s, %s", args[0], p.address(amd64Dst, n.at))
+	case opLoadIndexed:
+		out.code("MOVLQSX (BX), R13\n\tIMULQ R8, R13\n\tVMOVUPS (SI)(R13*1), %s", args[0])
+	case opStoreIndexed:
+		out.code("MOVLQSX (BX), R13\n\tIMULQ R10, R13\n\tVMOVUPS %s, (DI)(R13*1)", args[0])
+	case opTableRe, opTableIm:
+		out.code("VBROADCASTS%s %d(BX), %s", pick(t, "S", "D"), entry+int(n.op-opTableRe)*t.elemBytes()/2, args[0])
+	case opLanesRe:
+		out.code("%s %d(BX), %s", pick(t, "VMOVSLDUP", "VMOVDDUP"), entry, args[0])
+	case opLanesIm:
+		out.code("%s %d(BX), %s", pick(t, "VMOVSHDUP", "VMOVDDUP"), entry+pick(t, 0, 8), args[0])
+	case opAdd, opSub, opMul:
+		out.code(map[op]string{opAdd: "VADD", opSub: "VSUB", opMul: "VMUL"}[n.op]+packed+" %s, %s, %s", args...)
+	case opMulAdd, opMulSub, opMulAddSub:
+		name := map[op]string{opMulAdd: "VFMADD", opMulSub: "VFNMADD", opMulAddSub: "VFMADDSUB"}[n.op]
+		c, b, a, dst := args[0], args[1], args[2], args[3]
+		if dst == c {
+			out.code("%s231%s %s, %s, %s", name, packed, b, a, dst)
+		} else {
+			out.code("%s132%s %s, %s, %s", name, packed, b, c, dst)
+		}
+	case opSwap:
+		out.code("VPERMIL%s $0x%x, %s, %s", packed, pick(t, 0xb1, 0x55), args[0], args[1])
+	case opZipLow:
+		out.code("VUNPCKLPD %s, %s, %s", args...)
+	case opZipHigh:
+		out.code("VUNPCKHPD %s, %s, %s", args...)
+	case opEvenChunks:
+		out.code(map[bool]string{false: "VPERM2F128 $0x20", true: "VSHUFF64X2 $0x88"}[wide]+", %s, %s, %s", args...)
+	case opOddChunks:
+		out.code(map[bool]string{false: "VPERM2F128 $0x31", true: "VSHUFF64X2 $0xdd"}[wide]+", %s, %s, %s", args...)
+	}
+}
+
+func (p *amd64Printer) register(r int) string {
+	if p.target.vectorBytes() == 64 {
+		return fmt.Sprint("Z", r)
+	}
+	return fmt.Sprint("Y", r)
+}
+
+func (p *amd64Printer) location(l location) string {
+	switch {
+	case !l.inMemory():
+		return p.register(l.register)
+	case l.leaf == nil || l.leaf.op == opScale:
+		return fmt.Sprintf("%d(R12)", l.slot*p.target.vectorBytes())
+	case l.leaf.op == opConstant:
+		return fmt.Sprintf("%d(CX)", l.leaf.at.row*constantBytes)
+	}
+	return p.address(amd64Src, l.leaf.at)
+}
+
+// index spells a number of rows as a scaled index register, if one does.
+func (s side) index(rows int) (string, bool) {
+	for scale := 1; scale <= 8; scale *= 2 {
+		switch rows {
+		case 0:
+			return "", true
+		case scale:
+			return fmt.Sprintf("(%s*%d)", s.stride, scale), true
+		case 3 * scale:
+			return fmt.Sprintf("(%s*%d)", s.stride3, scale), true
+		}
+	}
+	return "", false
+}
+
+// address returns a memory operand for a place, first setting an anchor if none is near.
+func (p *amd64Printer) address(s side, at place) string {
+	offset := at.elem * p.target.elemBytes()
+	if index, ok := s.index(at.row); ok {
+		return fmt.Sprintf("%d(%s)%s", offset, s.base, index)
+	}
+	for i, a := range p.anchors {
+		if index, ok := s.index(at.row - a.row); ok && a.side == s {
+			p.anchors = append(slices.Delete(p.anchors, i, i+1), a)
+			return fmt.Sprintf("%d(%s)%s", offset, a.register, index)
+		}
+	}
+	row := at.row &^ 3
+	if row == at.row {
+		row -= 4
+	}
+	near := p.address(s, place{row: row})
+	var register string
+	if len(p.anchors) < len(amd64Anchors) {
+		register = amd64Anchors[len(p.anchors)]
+	} else {
+		register, p.anchors = p.anchors[0].register, p.anchors[1:]
+	}
+	p.listing.code("LEAQ %s, %s", near, register)
+	p.anchors = append(p.anchors, anchor{register, s, row})
+	return p.address(s, at)
+}

@@ -1,0 +1,128 @@
+package main
+
+import "fmt"
+
+// General registers in arm64 kernels:
+//
+//	R1, R5, R6  source, its stride, three strides
+//	R0, R7, R8  likewise the destination
+//	R2, R3, R4  table, constants, nest
+//	R9–R11      loop counts
+//	R12, R13    aligned spill slots, a temporary
+var (
+	arm64Src = side{"R1", "R5", "R6"}
+	arm64Dst = side{"R0", "R7", "R8"}
+)
+
+type arm64Printer struct {
+	*listing
+	target target
+}
+
+func printARM64(out *listing, k *kernel) {
+	p := arm64Printer{out, k.target}
+	p.line("\nTEXT ·%s(SB), 0, $%d-48", k.name(), (k.slots+1)*16)
+	for i, arg := range []string{"dst", "src", "table", "constants", "nest"} {
+		p.code("MOVD %s+%d(FP), R%d", arg, 8*i, i)
+	}
+	p.code("MOVD %d(R4), R5\n\tADD R5<<1, R5, R6", nestSrcStride)
+	p.code("MOVD %d(R4), R7\n\tADD R7<<1, R7, R8", nestDstStride)
+	p.code("ADD $16, RSP, R12") // past the saved link register
+	if k.has(opScale) {
+		p.code("FMOVD scale+40(FP), F0")
+		p.code("%s", pick(k.target, "FCVTDS F0, F0\n\tVDUP V0.S[0], V0.S4", "VDUP V0.D[0], V0.D2"))
+		p.code("FMOVQ F0, (R12)")
+	}
+	for depth := nestDepth - 1; depth >= 0; depth-- {
+		p.code("MOVD %d(R4), R%d", loopField(depth, loopCount), 9+depth)
+		p.line("loop%d:", depth)
+	}
+	for _, in := range k.code {
+		p.instruction(in)
+	}
+	for depth := range nestDepth {
+		p.code("LDP %d(R4), (R13, R14)\n\tADD R13, R1\n\tADD R14, R0", loopField(depth, loopSrc))
+		if k.readsTable() {
+			p.code("MOVD %d(R4), R13\n\tADD R13, R2", loopField(depth, loopTable))
+		}
+		p.code("SUBS $1, R%d\n\tBNE loop%d", 9+depth, depth)
+	}
+	p.code("RET")
+}
+
+func (p arm64Printer) instruction(in instruction) {
+	n, t, d := in.node, p.target, in.dst.register
+	if n == nil {
+		p.move(in.dst, in.args[0])
+		return
+	}
+	var a, b int
+	if len(in.args) > 0 {
+		a, b = in.args[0].register, in.args[min(1, len(in.args)-1)].register
+	}
+	lanes := pick(t, "S4", "D2")
+	entry := n.at.elem * t.elemBytes()
+	switch n.op {
+	case opLoad:
+		p.move(in.dst, location{leaf: n})
+	case opStore:
+		p.code("FMOVQ F%d, %s", a, p.address(arm64Dst, n.at))
+	case opLoadIndexed:
+		p.code("MOVW (R2), R13\n\tMADD R5, R1, R13, R13\n\tFMOVQ (R13), F%d", d)
+	case opStoreIndexed:
+		p.code("MOVW (R2), R13\n\tMADD R7, R0, R13, R13\n\tFMOVQ F%d, (R13)", a)
+	case opTableRe, opTableIm:
+		p.code("ADD $%d, R2, R13\n\tVLD1R (R13), [V%d.%s]", entry+int(n.op-opTableRe)*t.elemBytes()/2, d, lanes)
+	case opLanesRe, opLanesIm:
+		p.code("FMOVQ %d(R2), F%d\n\tVTRN%d V%[2]d.S4, V%[2]d.S4, V%[2]d.S4", entry, d, 1+n.op-opLanesRe)
+	case opAdd, opSub, opMul:
+		// Go's assembler has no mnemonics for these three.
+		name := map[op]string{opAdd: "FADD", opSub: "FSUB", opMul: "FMUL"}[n.op]
+		word := map[op]uint32{opAdd: 0x4e20d400, opSub: 0x4ea0d400, opMul: 0x6e20dc00}[n.op]
+		p.code("WORD $0x%08x // %s V%d, V%d, V%d", word|uint32(pick(t, 0, 1)<<22|b<<16|a<<5|d), name, b, a, d)
+	case opMulAdd, opMulSub:
+		p.code("%s V%d.%[5]s, V%[3]d.%[5]s, V%[4]d.%[5]s", map[op]string{opMulAdd: "VFMLA", opMulSub: "VFMLS"}[n.op], b, a, d, lanes)
+	case opSwap:
+		p.code(pick(t, "VREV64 V%d.S4, V%d.S4", "VEXT $8, V%[1]d.B16, V%[1]d.B16, V%[2]d.B16"), a, d)
+	case opZipLow, opZipHigh:
+		p.code("VZIP%d V%d.D2, V%d.D2, V%d.D2", 1+n.op-opZipLow, b, a, d)
+	}
+}
+
+func (p arm64Printer) move(dst, src location) {
+	switch {
+	case dst.inMemory():
+		p.code("FMOVQ F%d, %s", src.register, p.memory(dst))
+	case src.inMemory():
+		p.code("FMOVQ %s, F%d", p.memory(src), dst.register)
+	default:
+		p.code("VMOV V%d.B16, V%d.B16", src.register, dst.register)
+	}
+}
+
+func (p arm64Printer) memory(l location) string {
+	switch {
+	case l.leaf == nil || l.leaf.op == opScale:
+		return fmt.Sprintf("%d(R12)", l.slot*16)
+	case l.leaf.op == opConstant:
+		return fmt.Sprintf("%d(R3)", l.leaf.at.row*constantBytes)
+	}
+	return p.address(arm64Src, l.leaf.at)
+}
+
+// address returns a memory operand for a place, adding its row in base-4 digits.
+func (p arm64Printer) address(s side, at place) string {
+	base := s.base
+	for row, shift := at.row, 0; row > 0; row, shift = row/4, shift+2 {
+		switch digit := row % 4; digit {
+		case 0:
+			continue
+		case 3:
+			p.code("ADD %s<<%d, %s, R13", s.stride3, shift, base)
+		default:
+			p.code("ADD %s<<%d, %s, R13", s.stride, shift+digit-1, base)
+		}
+		base = "R13"
+	}
+	return fmt.Sprintf("%d(%s)", at.elem*p.target.elemBytes(), base)
+}

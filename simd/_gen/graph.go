@@ -1,0 +1,155 @@
+package main
+
+import (
+	"math"
+	"slices"
+)
+
+// An op is an operation on vectors of interleaved complex numbers. Arithmetic
+// is per component, so only opSwap and opMulAddSub tell real from imaginary.
+type op int
+
+const (
+	opLoad        op = iota // from the source, at the node's place
+	opLoadIndexed           // from the source row that the table names
+	opConstant              // entry at.row of the constants
+	opScale                 // the call's scale factor
+	opTableRe               // the real part of table entry at.elem, in both components
+	opTableIm
+	opLanesRe // as opTableRe, with consecutive entries in consecutive lanes
+	opLanesIm
+
+	opAdd
+	opSub
+	opMul
+	opMulAdd    // c + a·b
+	opMulSub    // c − a·b
+	opMulAddSub // a·b − c in real parts, a·b + c in imaginary parts
+
+	opSwap       // exchanges real and imaginary parts
+	opZipLow     // in each 128-bit chunk, the low halves of a and b
+	opZipHigh    // likewise the high halves
+	opEvenChunks // the even 128-bit chunks of a, then those of b
+	opOddChunks
+
+	opStore
+	opStoreIndexed
+)
+
+func (o op) isLeaf() bool       { return o <= opLanesIm }
+func (o op) isArithmetic() bool { return opAdd <= o && o <= opMulAddSub }
+func (o op) isFused() bool      { return opMulAdd <= o && o <= opMulAddSub }
+func (o op) isStore() bool      { return o >= opStore }
+
+// A place is row strides and elem complex elements past a base pointer.
+type place struct{ row, elem int }
+
+type expr struct {
+	op      op
+	a, b, c *node
+	at      place
+}
+
+type node struct {
+	expr
+	eager bool // wants to run as soon as its operands are ready
+}
+
+func (n *node) operands() []*node {
+	return slices.DeleteFunc([]*node{n.a, n.b, n.c}, func(x *node) bool { return x == nil })
+}
+
+// A graph is the body of one kernel. Equal expressions share a node.
+type graph struct {
+	target    target
+	constants *constantPool
+	nodes     []*node
+	known     map[expr]*node
+	eager     bool // given to new nodes
+}
+
+func newGraph(t target, constants *constantPool) *graph {
+	return &graph{target: t, constants: constants, known: map[expr]*node{}}
+}
+
+func (g *graph) intern(e expr) *node {
+	n := g.known[e]
+	if n == nil {
+		n = &node{expr: e, eager: g.eager}
+		g.known[e] = n
+		g.nodes = append(g.nodes, n)
+	}
+	return n
+}
+
+func (g *graph) leaf(o op, at place) *node       { return g.intern(expr{op: o, at: at}) }
+func (g *graph) swap(a *node) *node              { return g.intern(expr{op: opSwap, a: a}) }
+func (g *graph) binary(o op, a, b *node) *node   { return g.intern(expr{op: o, a: a, b: b}) }
+func (g *graph) fused(o op, a, b, c *node) *node { return g.intern(expr{op: o, a: a, b: b, c: c}) }
+func (g *graph) store(a *node, at place)         { g.intern(expr{op: opStore, a: a, at: at}) }
+
+func (g *graph) constant(c constant) *node {
+	return g.leaf(opConstant, place{row: g.constants.index(c)})
+}
+
+// product multiplies x by the complex number re + i·im.
+func (g *graph) product(x, re, im *node) *node {
+	if g.target.hasMulAddSub {
+		return g.fused(opMulAddSub, x, re, g.binary(opMul, g.swap(x), im))
+	}
+	signed := g.binary(opMul, im, g.constant(constant{re: -1, im: 1}))
+	return g.fused(opMulAdd, x, re, g.binary(opMul, g.swap(x), signed))
+}
+
+// transpose exchanges vectors and lanes in a square block.
+func (g *graph) transpose(rows []*node) []*node {
+	if len(rows) == 1 || g.target.double {
+		return g.transposeChunks(rows)
+	}
+	low, high := g.pairUp(rows, opZipLow, opZipHigh)
+	low, high = g.transposeChunks(low), g.transposeChunks(high)
+	var columns []*node
+	for i := range low {
+		columns = append(columns, low[i], high[i])
+	}
+	return columns
+}
+
+func (g *graph) transposeChunks(rows []*node) []*node {
+	for span := 1; span < len(rows); span *= 2 {
+		even, odd := g.pairUp(rows, opEvenChunks, opOddChunks)
+		rows = append(even, odd...)
+	}
+	return rows
+}
+
+func (g *graph) pairUp(rows []*node, first, second op) (firsts, seconds []*node) {
+	for pair := range slices.Chunk(rows, 2) {
+		firsts = append(firsts, g.binary(first, pair[0], pair[1]))
+		seconds = append(seconds, g.binary(second, pair[0], pair[1]))
+	}
+	return firsts, seconds
+}
+
+// A constant fills every lane. A directed one is negated for the inverse transform.
+type constant struct {
+	re, im   float64
+	directed bool
+}
+
+// constantPool numbers the constants of all kernels, which share one table.
+type constantPool []constant
+
+func (p *constantPool) index(c constant) int {
+	i := slices.IndexFunc(*p, func(k constant) bool {
+		return k.directed == c.directed && same(k.re, c.re) && same(k.im, c.im)
+	})
+	if i < 0 {
+		i = len(*p)
+		*p = append(*p, c)
+	}
+	return i
+}
+
+// same allows for the rounding of one value reached by two routes.
+func same(a, b float64) bool { return math.Abs(a-b) < 1e-13 }

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+)
+
+// A target is an instruction set at one precision.
+type target struct {
+	isa       string
+	arch      string // empty for portable Go
+	double    bool
+	lanes     int // complex numbers per vector
+	registers int // 0 leaves allocation to the Go compiler
+
+	hasMulAddSub bool
+	readsMemory  bool // one operand may be in memory, and fused operations may overwrite any other
+
+	print func(*listing, *kernel)
+}
+
+var targets = []target{
+	{isa: "portable", lanes: 1, hasMulAddSub: true, print: printGo},
+	{isa: "avx2", arch: "amd64", lanes: 4, registers: 16, hasMulAddSub: true, readsMemory: true, print: printAMD64},
+	{isa: "avx2", arch: "amd64", double: true, lanes: 2, registers: 16, hasMulAddSub: true, readsMemory: true, print: printAMD64},
+	{isa: "avx512", arch: "amd64", lanes: 8, registers: 32, hasMulAddSub: true, readsMemory: true, print: printAMD64},
+	{isa: "avx512", arch: "amd64", double: true, lanes: 4, registers: 32, hasMulAddSub: true, readsMemory: true, print: printAMD64},
+	{isa: "neon", arch: "arm64", lanes: 2, registers: 32, print: printARM64},
+	{isa: "neon", arch: "arm64", double: true, lanes: 1, registers: 32, print: printARM64},
+}
+
+// pick returns the choice for the target's precision.
+func pick[T any](t target, single, double T) T {
+	if t.double {
+		return double
+	}
+	return single
+}
+
+func (t target) elemBytes() int   { return pick(t, 8, 16) }
+func (t target) vectorBytes() int { return t.lanes * t.elemBytes() }
+
+func (t target) name() string {
+	if t.arch == "" {
+		return t.isa
+	}
+	return t.isa + pick(t, "Single", "Double")
+}
+
+// Byte offsets in kernel.Nest on a 64-bit machine, and kernel.ConstantBytes.
+const (
+	nestSrcStride = 0
+	nestDstStride = 8
+	nestSrcAhead  = 16
+	nestDstAhead  = 24
+	nestLoops     = 32
+	nestDepth     = 3
+
+	loopCount = 0
+	loopSrc   = 8
+	loopDst   = 16
+	loopTable = 24
+	loopBytes = 32
+
+	constantBytes = 64
+)
+
+func loopField(depth, field int) int { return nestLoops + depth*loopBytes + field }
+
+// A listing is the text of a generated file.
+type listing struct{ bytes.Buffer }
+
+func (l *listing) line(format string, args ...any) {
+	l.WriteString(fmt.Sprintf(format, args...) + "\n")
+}
+func (l *listing) code(format string, args ...any) { l.line("\t"+format, args...) }
