@@ -1,0 +1,111 @@
+package engine
+
+import (
+	"container/list"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/simd"
+)
+
+// CacheCap bounds the bytes of cached transforms: 256 MiB, or 64 MiB on a 32-bit machine.
+const CacheCap = 64 << 20 << (bits.UintSize / 64 * 2)
+
+type cacheEntry struct {
+	key       string
+	transform *Transform
+}
+
+var cache struct {
+	sync.Mutex
+	entries map[string]*list.Element
+	recent  list.List // of cacheEntry, last used first
+	bytes   int64
+}
+
+var measuring atomic.Bool
+
+// SetMeasuring says whether later lookups time candidate recipes. Those are cached apart.
+func SetMeasuring(on bool) { measuring.Store(on) }
+
+// Lookup returns the transform for a problem, building it unless it is cached.
+// It refuses one whose tables and scratch for one worker would pass limit bytes.
+func Lookup(p *plan.Problem, level simd.Level, limit int64) (*Transform, error) {
+	var room [128]byte
+	measured := measuring.Load()
+	key := appendKey(room[:0], p, level, measured)
+	if t := cached(key); t != nil {
+		return t, t.within(limit)
+	}
+	own := plan.Problem{Transform: slices.Clone(p.Transform), Batch: slices.Clone(p.Batch), Double: p.Double, ItemStride: p.ItemStride}
+	t, err := build(own, level, limit, measured)
+	if err == nil {
+		remember(string(key), t)
+	}
+	return t, err
+}
+
+func appendKey(key []byte, p *plan.Problem, level simd.Level, measured bool) []byte {
+	flags := byte(level) << 2
+	if p.Double {
+		flags |= 1
+	}
+	if measured {
+		flags |= 2
+	}
+	key = binary.AppendVarint(append(key, flags, byte(len(p.Transform))), int64(p.ItemStride))
+	for _, axes := range [...][]plan.Axis{p.Transform, p.Batch} {
+		for _, a := range axes {
+			key = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(key, int64(a.Len)), int64(a.Src)), int64(a.Dst))
+		}
+	}
+	return key
+}
+
+func cached(key []byte) *Transform {
+	cache.Lock()
+	defer cache.Unlock()
+	e := cache.entries[string(key)]
+	if e == nil {
+		return nil
+	}
+	cache.recent.MoveToFront(e)
+	return e.Value.(cacheEntry).transform
+}
+
+func remember(key string, t *Transform) {
+	cache.Lock()
+	defer cache.Unlock()
+	if t.heldBytes > CacheCap || cache.entries[key] != nil {
+		return
+	}
+	for cache.bytes += t.heldBytes; cache.bytes > CacheCap; {
+		oldest := cache.recent.Remove(cache.recent.Back()).(cacheEntry)
+		delete(cache.entries, oldest.key)
+		cache.bytes -= oldest.transform.heldBytes
+	}
+	if cache.entries == nil {
+		cache.entries = map[string]*list.Element{}
+	}
+	cache.entries[key] = cache.recent.PushFront(cacheEntry{key, t})
+}
+
+// CacheBytes is the size of the cached transforms.
+func CacheBytes() int64 {
+	cache.Lock()
+	defer cache.Unlock()
+	return cache.bytes
+}
+
+// EmptyCache lets go of the cached transforms and of idle scratch.
+func EmptyCache() {
+	dropIdleScratch()
+	cache.Lock()
+	defer cache.Unlock()
+	cache.entries, cache.bytes = nil, 0
+	cache.recent.Init()
+}

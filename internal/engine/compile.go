@@ -1,0 +1,221 @@
+// Package engine turns a recipe into tables and programs of kernel calls, and
+// runs them: on scratch that it keeps, over workers that it starts, from a
+// cache of built transforms.
+//
+// It trusts its callers to have checked that a problem's memory is there.
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/simd"
+)
+
+var (
+	// ErrTooLarge is wrapped when a transform needs more memory than its limit.
+	ErrTooLarge = plan.ErrTooLarge
+	// ErrInternal is wrapped when a panic was recovered. The destination may be partly written.
+	ErrInternal = errors.New("internal fault")
+)
+
+const noLimit = math.MaxInt64
+
+// Transform is a built recipe. It is immutable.
+type Transform struct {
+	recipe *recipe.Recipe
+	phases []phase
+
+	panels     [buffers]int // offsets into a worker's scratch
+	panelBytes int
+	heldBytes  int64 // tables and programs
+	peakBytes  int64 // those, and the most that building or one worker adds
+}
+
+type phase struct {
+	items        []recipe.Axis
+	groups       []group
+	staging      [2]int // offsets
+	stagingBytes int
+}
+
+type group struct {
+	size   int
+	passes []pass
+	work   float64 // instructions
+}
+
+type pass struct {
+	*recipe.Pass
+	laneTiles, blockTiles int
+	tiles                 int
+	programs              [2][2]program // by whether the tile is the last of its lanes, and of its blocks
+	tableStep             int           // for each lane, where a table moves along with the tile
+	work, arithmetic      float64
+}
+
+type compiler struct {
+	kernels, portable             *kernel.Set
+	level                         simd.Level
+	lanes, elemBytes, vectorBytes int
+	l1                            int
+
+	tables map[string]*table
+	sizes  [buffers]int
+	steps  int64
+}
+
+func (c *compiler) reserve(b buffer, bytes int) { c.sizes[b] = max(c.sizes[b], bytes) }
+
+func build(problem plan.Problem, level simd.Level, limit int64, measuring bool) (t *Transform, err error) {
+	defer recoverInto(&err)
+	sealed, err := plan.New(problem, level)
+	if err != nil {
+		return nil, err
+	}
+	r, replan := recipe.Open(sealed)
+	if t, err = compile(r, level, limit); err == nil && measuring {
+		return measure(t, problem, replan, level, limit)
+	}
+	return t, err
+}
+
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("%w: %v", ErrInternal, cause)
+	}
+}
+
+func compile(r *recipe.Recipe, level simd.Level, limit int64) (*Transform, error) {
+	portable, err := simd.Kernels(simd.Portable, r.Kernels.ElemBytes == 16)
+	if err != nil {
+		return nil, err
+	}
+	c := &compiler{
+		kernels: r.Kernels, portable: kernel.Open(portable), level: level, l1: r.L1, tables: map[string]*table{},
+		lanes: r.Kernels.Lanes, elemBytes: r.Kernels.ElemBytes, vectorBytes: r.Kernels.VectorBytes(),
+	}
+	t := &Transform{recipe: r}
+	stagingBytes := 0
+	for _, p := range r.Phases {
+		t.phases = append(t.phases, c.phase(p))
+		stagingBytes = max(stagingBytes, t.phases[len(t.phases)-1].stagingBytes)
+	}
+	for b, bytes := range c.sizes {
+		t.panels[b], t.panelBytes = t.panelBytes, t.panelBytes+wholeLines(bytes)
+	}
+
+	// Each step has its loops and a share of the recipe beside it.
+	t.heldBytes = 2 * c.steps * int64(unsafe.Sizeof(step{}))
+	passing := int64(t.panelBytes) + int64(stagingBytes)
+	for _, table := range c.tables {
+		t.heldBytes += table.bytes + 4*kernel.LineBytes
+		passing = max(passing, table.workingBytes)
+	}
+	t.peakBytes = t.heldBytes + passing
+	if err := t.within(limit); err != nil {
+		return nil, err
+	}
+	for _, table := range c.tables {
+		if err := table.fill(); err != nil {
+			return nil, err
+		}
+		table.fill = nil
+	}
+	return t, nil
+}
+
+func (t *Transform) within(limit int64) error {
+	if limit = min(limit, math.MaxInt); t.peakBytes > limit {
+		return fmt.Errorf("%w: tables and scratch need %d bytes, and the limit is %d", ErrTooLarge, t.peakBytes, limit)
+	}
+	return nil
+}
+
+func wholeLines(bytes int) int { return (bytes + kernel.LineBytes - 1) &^ (kernel.LineBytes - 1) }
+
+func (c *compiler) phase(r recipe.Phase) phase {
+	p := phase{items: r.Items}
+	for i, elems := range r.Staging {
+		p.staging[i], p.stagingBytes = p.stagingBytes, p.stagingBytes+wholeLines(elems*c.elemBytes)
+	}
+	for _, g := range r.Groups {
+		built := group{size: g.Size}
+		for i := range g.Passes {
+			built.passes = append(built.passes, c.pass(&g.Passes[i]))
+			built.work += built.passes[i].work
+		}
+		p.groups = append(p.groups, built)
+	}
+	return p
+}
+
+// A tiling cuts a length into count tiles, of which the last has its own size.
+type tiling struct{ count, size, last int }
+
+// tiled gives the last tile a remainder of less than least, rather than leave that alone.
+func tiled(n, size, least int) tiling {
+	count := max(1, n/size)
+	if n-count*size >= least {
+		count++
+	}
+	return tiling{count, size, n - (count-1)*size}
+}
+
+// of returns the size and number of the usual tiles (0) or the last (1).
+func (t tiling) of(isLast int) (size, count int) {
+	if isLast == 1 {
+		return t.last, 1
+	}
+	return t.size, t.count - 1
+}
+
+func (c *compiler) pass(r *recipe.Pass) pass {
+	lanes, blocks := tiled(r.Lanes.Len, r.LaneTile, c.lanes), tiled(r.Blocks.Len, r.BlockTile, 1)
+	p := pass{Pass: r, laneTiles: lanes.count, blockTiles: blocks.count, tiles: lanes.count * blocks.count * recipe.Volume(r.Others)}
+	if r.Twiddled {
+		p.tableStep = (r.Axis.Len + c.lanes - 1) / c.lanes * c.vectorBytes
+	}
+	written := map[[2]int]program{}
+	for i := range 4 {
+		lines, laneTiles := lanes.of(i / 2)
+		depth, blockTiles := blocks.of(i % 2)
+		if laneTiles*blockTiles == 0 {
+			continue
+		}
+		size := [2]int{lines, depth}
+		if written[size] == nil {
+			written[size] = c.tile(r, lines, depth)
+		}
+		p.programs[i/2][i%2] = written[size]
+		written[size].visit(float64(laneTiles*blockTiles*recipe.Volume(r.Others)), func(s *step, bodies float64) {
+			p.work += bodies * float64(s.kernel.Instructions)
+			p.arithmetic += bodies * float64(s.kernel.Arithmetic)
+			c.steps++
+		})
+	}
+	return p
+}
+
+func (c *compiler) tile(r *recipe.Pass, lines, blocks int) program {
+	e := emitter{compiler: c, pass: r}
+	switch in, out := e.sides(); r.Method {
+	case recipe.Columns:
+		e.columns(in, out, lines, blocks)
+	case recipe.Rows:
+		e.shortRows(in, out, lines, blocks)
+	case recipe.Turn:
+		e.turn(in, out, blocks)
+	case recipe.Chirp, recipe.Spectrum:
+		e.bluesteinProduct(in, out)
+	}
+	return e.program
+}
+
+// String gives the recipe.
+func (t *Transform) String() string { return t.recipe.String() }

@@ -1,0 +1,129 @@
+// Package recipe is the plain data that the planner hands to the engine.
+//
+// A recipe is a list of phases. A phase cuts the tensor into independent
+// items, such as planes, and takes each through all of its passes while it is
+// in cache. A pass transforms one axis, a tile at a time.
+package recipe
+
+import "github.com/dlfft/dlfft/internal/kernel"
+
+// Axis is a length with its source and destination strides, in elements.
+type Axis struct{ Len, Src, Dst int }
+
+// Recipe says how to solve one problem.
+type Recipe struct {
+	Kernels *kernel.Set
+	L1      int // bytes of first-level data cache
+	Phases  []Phase
+
+	// Repeated says that the last of each phase's Items takes its length from the call.
+	Repeated bool
+}
+
+// Phase is a run of passes over each item.
+type Phase struct {
+	Items []Axis // innermost first; never empty
+
+	// Groups take several neighbours along Items[0] at once. The first is the
+	// usual one; the others, ever smaller, cover what is left at the end.
+	Groups []Group
+
+	Staging [2]int // elements of BufferA and BufferB
+}
+
+// Group is the passes for Size items.
+type Group struct {
+	Size   int
+	Passes []Pass
+}
+
+// Buffer names what a pass reads or writes.
+type Buffer int
+
+// BufferA and BufferB are scratch that holds a whole line between passes.
+const (
+	Source Buffer = iota
+	Destination
+	BufferA
+	BufferB
+)
+
+// Method is how a pass fills the lanes of a vector.
+type Method int
+
+// The methods.
+const (
+	Columns  Method = iota // each lane is a different line
+	Rows                   // likewise, for lines so short that one kernel does it all
+	Turn                   // the lanes lie along one line
+	Chirp                  // no transform: the line times Bluestein's chirp, then zeros up to Padded
+	Spectrum               // no transform: the line times the spectrum of the chirp for length Padded
+)
+
+// Access is how a Columns pass brings lines into lanes, or back.
+type Access int
+
+// The accesses, cheapest first.
+const (
+	Direct     Access = iota // neighbouring lines are neighbours in memory
+	Transposed               // lines are contiguous, and are transposed in registers
+	Scalar                   // elements are copied one by one
+)
+
+// Prefetch is what a pass asks for ahead of time.
+type Prefetch int
+
+// The prefetches.
+const (
+	NoPrefetch Prefetch = iota
+	NextRows            // the next butterfly's rows
+	NextTile            // the same rows of the next tile
+)
+
+// Pass transforms every line along Axis.
+type Pass struct {
+	Method   Method
+	Axis     Axis
+	From, To Buffer
+
+	// A tile is LaneTile lines along Lanes by BlockTile along Blocks.
+	Lanes, Blocks       Axis
+	LaneTile, BlockTile int
+	Others              []Axis
+
+	TurnRadix int // the stage that a Turn pass runs before Stages
+	Stages    []Stage
+	In, Out   Access
+	Prefetch  Prefetch
+
+	Twiddled bool // the first half of a long line: output k of lane j is times w^(jk)
+	Opposite bool // runs against the call's direction
+	Scales   bool // applies the call's scale
+	Padded   int  // see Chirp and Spectrum
+}
+
+// Stage is one factor of a length, in the order they run.
+type Stage struct {
+	Radix int
+
+	// Convolution holds the radices of Rader's convolution, for a prime that has no kernel.
+	Convolution []int
+}
+
+// Product multiplies factors.
+func Product(factors []int) int {
+	n := 1
+	for _, f := range factors {
+		n *= f
+	}
+	return n
+}
+
+// Volume multiplies the lengths of axes.
+func Volume(axes []Axis) int {
+	n := 1
+	for _, a := range axes {
+		n *= a.Len
+	}
+	return n
+}

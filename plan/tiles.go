@@ -1,0 +1,57 @@
+package plan
+
+import (
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/recipe"
+)
+
+// panelRowBytes is the width of a panel of columns. Wider ones make better
+// use of each page they visit; narrower ones stay in a nearer cache.
+const panelRowBytes = 256
+
+// tile completes a pass with the lines that each of its tiles takes.
+func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
+	a := pass.Axis
+	lines := p.l1 / 2 / p.elemBytes / a.Len // that fill the cache, with their panel
+	bytes := a.Len * recipe.Volume(around) * p.elemBytes
+	cached := bytes <= p.l2
+
+	if pass.Method == recipe.Turn {
+		pass.Lanes, pass.LaneTile = single, 1
+		pass.Blocks, pass.Others = take(around, 0)
+		pass.BlockTile = min(max(1, decide(p, "tile", a, lines/2, lines, lines/4)), pass.Blocks.Len)
+		pass.Prefetch = p.prefetch(a, cached, recipe.NextTile)
+		return pass
+	}
+
+	l := p.chooseLanes(a, around)
+	pass.Lanes, pass.In, pass.Out = l.axis, l.in, l.out
+	pass.Blocks, pass.Others = take(l.rest, 0)
+	width := lines / 2
+	if abs(l.axis.Src) < abs(a.Src) || abs(l.axis.Dst) < abs(a.Dst) {
+		width = max(lines, min(panelRowBytes, max(p.l2/a.Len, kernel.LineBytes))/p.elemBytes)
+		pass.Prefetch = p.prefetch(a, cached, recipe.NextRows)
+	} else {
+		pass.Prefetch = p.prefetch(a, cached, recipe.NextTile)
+	}
+	width = decide(p, "tile", a, width, width/2, 2*width, width/4, 4*width)
+	grain := p.lanes
+	if perLine := kernel.LineBytes / p.elemBytes; width >= perLine {
+		grain = perLine
+	}
+	pass.LaneTile = min(max(width/grain, 1)*grain, pass.Lanes.Len)
+	pass.BlockTile = min(max(lines/max(pass.LaneTile, p.lanes), 1), pass.Blocks.Len)
+	if pass.In == recipe.Transposed && a.Src != 1 || pass.Out == recipe.Transposed && a.Dst != 1 {
+		pass.LaneTile, pass.BlockTile = p.lanes, pass.Blocks.Len // all the channels
+	}
+	return pass
+}
+
+// prefetch asks for data only when it is likely to be further away than the second-level cache.
+func (p *planner) prefetch(a axis, cached bool, kind recipe.Prefetch) recipe.Prefetch {
+	other := recipe.NextRows + recipe.NextTile - kind
+	if cached {
+		return decide(p, "prefetch", a, recipe.NoPrefetch, kind, other)
+	}
+	return decide(p, "prefetch", a, kind, recipe.NoPrefetch, other)
+}
