@@ -27,7 +27,9 @@ const (
 // measuredLibrary is dlfft with the recipe that the measuring planner picks.
 func measuredLibrary(level simd.Level, workers int) peer.Library {
 	planMeasured := func(b *workload.Buffer) (peer.Transform, error) {
-		transform, err := lookupMeasured(problemOf(b.Case), level)
+		engine.SetMeasuring(true)
+		defer engine.SetMeasuring(false)
+		transform, err := engine.Lookup(problemOf(b.Case), level, noLimit)
 		if err != nil {
 			return peer.Transform{}, err
 		}
@@ -35,20 +37,6 @@ func measuredLibrary(level simd.Level, workers int) peer.Library {
 		return peer.Transform{Recipe: transform.String(), Run: func() error { return transform.Run(call) }, Close: func() {}}, nil
 	}
 	return peer.Library{Name: "measured", Version: "dlfft, with the fastest recipe that timing found", Plan: planMeasured}
-}
-
-// lookupMeasured keeps either planner's recipe from answering for the other's
-// out of the cache, and leaves the default one there.
-func lookupMeasured(problem *plan.Problem, level simd.Level) (*engine.Transform, error) {
-	engine.EmptyCache()
-	engine.SetMeasuring(true)
-	measured, err := engine.Lookup(problem, level, noLimit)
-	engine.SetMeasuring(false)
-	engine.EmptyCache()
-	if err == nil {
-		_, err = engine.Lookup(problem, level, noLimit)
-	}
-	return measured, err
 }
 
 // problemOf describes a case as package fft does.

@@ -30,7 +30,8 @@ func TestPeersMatchTheReferenceInEveryRankAndLayout(t *testing.T) {
 }
 
 func everyKindOfCase() []workload.Case {
-	var cases []workload.Case
+	// The first is big enough that the peers really start their threads.
+	cases := []workload.Case{{Batch: 1, Sides: []int{256, 256}, Layout: workload.Dense}}
 	for _, shape := range [][]int{{1, 1}, {3, 17}, {1, 8, 6}, {3, 5, 8}, {2, 3, 4, 5}} {
 		for _, layout := range []workload.Layout{workload.Dense, workload.Padded, workload.ChannelsLast} {
 			cases = append(cases,

@@ -34,7 +34,7 @@ func (r *Report) Plot(file string) error {
 	chart.X.Label.Text = r.Command
 	chart.X.Label.TextStyle.Font.Size = vg.Points(8)
 	chart.Y.Label.Text = "GFLOP/s (higher is faster)"
-	chart.Legend.Top = true
+	chart.Legend.Top, chart.Legend.XOffs = true, -barWidth
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = nil, color.Gray{Y: 220}
 	chart.Add(grid)
