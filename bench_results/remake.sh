@@ -2,7 +2,7 @@
 # Remakes the files in this folder. It needs Go, MKL and FFTW (see
 # docs/fftbench.md), and a C compiler if the CPU is AMD's.
 #
-#   bench_results/remake.sh              every result, in about 8 minutes
+#   bench_results/remake.sh              every result, in several minutes
 #   bench_results/remake.sh NAME...      only those; an unknown name prints the list
 #   bench_results/remake.sh -FLAG...     one fftbench run with the same MKL set-up, to stdout
 #
