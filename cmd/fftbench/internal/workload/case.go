@@ -17,7 +17,7 @@ const (
 	// Go cannot recover from a failed allocation, so sizes are refused beforehand.
 	maxBytes = 512 << 20 << (3 * (bits.UintSize / 64))
 	// The reference takes up to ten complex128 copies of a line.
-	maxLength = 1 << 20 << (4 * (bits.UintSize / 64))
+	maxLength = 1 << 22 << (2 * (bits.UintSize / 64))
 )
 
 // Layout is how a case lies in memory.
