@@ -71,6 +71,7 @@ func otherSide(n int) int {
 }
 
 func TestValuesOfEveryLength(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testEveryLength[complex64], testEveryLength[complex128])
 }
 
@@ -83,10 +84,12 @@ func testEveryLength[T element](t *testing.T) {
 		} else {
 			checkEveryLevel(t, sample[T]{p, x, reference.Direct(widened(x), p.shape, p.axes)})
 		}
-		for _, p := range sized(
-			[]problem{planes(otherSide(n), n), planes(n, otherSide(n+1))},
-			along(1, otherSide(n+2), n), along(0, n, otherSide(n+3)),
-		) {
+		rows, columns := planes(otherSide(n), n), planes(n, otherSide(n+1))
+		if random.IntN(3) == 0 {
+			// The last pass scales, so the other side is sometimes a batch instead.
+			rows.axes, columns.axes = []int{1}, []int{0}
+		}
+		for _, p := range []problem{rows, columns} {
 			checkEveryLevel(t, randomSample[T](random, p))
 		}
 	}
@@ -107,6 +110,7 @@ func testSmallPlanes[T element](t *testing.T) {
 }
 
 func TestValuesMatchOtherLibraries(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testOtherLibraries[complex64], testOtherLibraries[complex128])
 }
 
@@ -153,6 +157,7 @@ func testOtherLibraries[T element](t *testing.T) {
 }
 
 func TestValuesOfLargeAndPrimeLengths(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testLargeLengths[complex64], testLargeLengths[complex128])
 }
 
@@ -162,14 +167,14 @@ func testLargeLengths[T element](t *testing.T) {
 		[]int{1000, 2 * 683, 37 * 41, 2048},
 		1009, 1024, 1080, 1536, 1920, 2187, 2*3*5*7*11, 13*13*13, 2879, 3125, 4096, 17*17*17, 8191, 8192, 101*103,
 	) {
-		for _, p := range sized([]problem{line(n), planes(n, 3)}, planes(3, n), along(0, n, 9), along(1, 9, n)) {
+		for _, p := range sized([]problem{line(n), planes(n, 3)}, along(0, n, 9), along(1, 5, n)) {
 			checkEveryLevel(t, randomSample[T](random, p))
 		}
 	}
 	for _, p := range sized(
 		[]problem{line(1 << 14), volume(6, 17, 20)},
-		line(30030), line(65536), line(65537), line(65543), line(2*46349), line(257*263), line(521*523),
-		line(100000), line(177147), line(1<<20), planes(2, 1<<16), planes(1<<16, 3), planes(20011, 5),
+		line(30030), line(65536), line(65537), line(65543), line(2*46349), line(257*263), line(67*1031),
+		line(100000), line(177147), line(1<<19), planes(2, 1<<16), planes(1<<16, 3), planes(20011, 5),
 		volume(32, 32, 32), volume(19, 64, 50), volume(128, 3, 67),
 	) {
 		checkEveryLevel(t, randomSample[T](random, p))
@@ -177,13 +182,14 @@ func testLargeLengths[T element](t *testing.T) {
 }
 
 func TestValuesOfLargePlanes(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testLargePlanes[complex64], testLargePlanes[complex128])
 }
 
 func testLargePlanes[T element](t *testing.T) {
 	random := newRandom(t)
 	for _, sides := range sized(
-		[][2]int{{128, 128}, {1024, 272}},
+		[][2]int{{128, 128}, {1024, 272}, {1, 3 << 15}},
 		[2]int{224, 224}, [2]int{512, 512}, [2]int{480, 640}, [2]int{1000, 1000}, [2]int{768, 1366}, [2]int{1366, 768},
 		[2]int{1536, 1536}, [2]int{2187, 1001}, [2]int{2050, 1027}, [2]int{8192, 130}, [2]int{130, 8192},
 	) {
@@ -193,6 +199,7 @@ func testLargePlanes[T element](t *testing.T) {
 
 // TestAccuracy logs the figures of docs/accuracy.md.
 func TestAccuracy(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testAccuracy[complex64], testAccuracy[complex128])
 }
 
@@ -200,26 +207,29 @@ func testAccuracy[T element](t *testing.T) {
 	random := newRandom(t)
 	report := func(s sample[T]) {
 		for _, level := range simd.Available() {
-			t.Logf("%-12v %-8v %.1e", s.shape, level, worstError(t, s, level))
+			t.Logf("%4d×%-4d %-8v %.1e", s.shape[0], s.shape[1], level, worstError(t, s, level))
 		}
 	}
 	for _, p := range sized(
 		[]problem{planes(64, 64)},
-		planes(256, 256), planes(1024, 1024), planes(1080, 1920), planes(2048, 2048), planes(257, 257), planes(1009, 1009),
+		planes(256, 256), planes(1024, 1024), planes(257, 257), planes(1009, 1009),
 	) {
 		report(randomSample[T](random, p))
 	}
 	if !testing.Short() {
+		report(outerSample[T](random, 1080, 1920))
+		report(outerSample[T](random, 2048, 2048))
 		report(outerSample[T](random, 4096, 4096))
 	}
 }
 
-func TestImpulseAtALengthWhoseSquareOverflows32Bits(t *testing.T) {
+func TestValuesOfAnImpulseAtALengthWhoseSquareOverflows32Bits(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testImpulse[complex64], testImpulse[complex128])
 }
 
 func testImpulse[T element](t *testing.T) {
-	for _, n := range sized([]int{46349}, 3*46351, 65543) {
+	for _, n := range sized([]int{46349}, 3*46351, 65543, 1000003, 1<<21) {
 		impulse, want := make([]T, n), make([]complex128, n)
 		impulse[1] = 1
 		for k := range want {

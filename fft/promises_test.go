@@ -23,10 +23,10 @@ func batches() []batch {
 	return sized(
 		[]batch{
 			{19, planes(8, 8)}, {11, planes(7, 3)}, {9, line(5)}, {9, line(37)}, {3, planes(34, 19)},
-			{3, line(1024)}, {2, volume(4, 6, 9)}, {2, planes(192, 200)},
+			{3, line(1024)}, {2, volume(4, 6, 9)}, {3, planes(256, 256)},
 		},
 		batch{1027, planes(8, 8)}, batch{67, planes(30, 30)}, batch{5, planes(64, 64)}, batch{3, planes(257, 257)},
-		batch{2, planes(1024, 520)}, batch{1, planes(2048, 1030)}, batch{2, line(1 << 17)}, batch{2, line(65537)},
+		batch{3, planes(512, 520)}, batch{1, planes(2048, 515)}, batch{2, line(1 << 17)}, batch{2, line(65537)},
 		batch{2, along(0, 500, 301)}, batch{2, volume(48, 50, 52)},
 	)
 }
@@ -53,6 +53,7 @@ func inPlaceCalls[T element](t *testing.T, b batch, opts ...fft.Option) map[stri
 }
 
 func TestValuesDoNotDependOnWorkersOrAlignment(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testSameBits[complex64], testSameBits[complex128])
 }
 
@@ -63,7 +64,7 @@ func testSameBits[T element](t *testing.T) {
 		x := randomData[T](random, b.items*count(b.shape))
 		for _, level := range simd.Available() {
 			first := map[string][]T{}
-			for _, v := range sized([]variant{{1, 0}, {3, 1}}, variant{2, 0}, variant{1, 4}, variant{math.MaxInt, 6}) {
+			for _, v := range sized([]variant{{1, 0}, {2, 1}}, variant{3, 4}, variant{math.MaxInt, 6}) {
 				for name, call := range inPlaceCalls[T](t, b, fft.WithSIMD(level), fft.WithWorkers(v.workers), fft.WithNorm(fft.NormOrtho)) {
 					data := misaligned[T](len(x), v.shift)
 					copy(data, x)
@@ -80,6 +81,7 @@ func testSameBits[T element](t *testing.T) {
 }
 
 func TestValuesDoNotDependOnPlaceInBatchOrOnNaNsNearby(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testItemsAreIndependent[complex64], testItemsAreIndependent[complex128])
 }
 

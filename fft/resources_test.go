@@ -52,7 +52,7 @@ func inFreshProcess(t *testing.T, body func()) {
 
 func TestWarmCallsAllocateNothing(t *testing.T) {
 	for _, b := range sized(
-		[]batch{{1, planes(8, 8)}, {3, planes(37, 30)}, {2, planes(192, 200)}},
+		[]batch{{1, planes(8, 8)}, {3, planes(37, 30)}, {4, planes(192, 200)}},
 		batch{64, planes(64, 64)}, batch{1, planes(1024, 1024)}, batch{1, planes(257, 257)}, batch{1, line(1 << 18)},
 	) {
 		p := b.asTensor()
@@ -192,6 +192,9 @@ func TestCacheStaysUnderItsCapAndCanBeEmptied(t *testing.T) {
 		if size := engine.CacheBytes(); size <= 0 || size > engine.CacheCap {
 			t.Fatalf("after %d shapes the cache holds %d bytes, with a cap of %d", n+1, size, engine.CacheCap)
 		}
+	}
+	if size := engine.CacheBytes(); !testing.Short() && size < engine.CacheCap/2 {
+		t.Errorf("the shapes fill only %d bytes, too few to test the cap", size)
 	}
 	// The allocator rounds sizes up, so the heap grows by more than the cache counts.
 	if grown := liveHeap() - before; grown > engine.CacheCap*3/2 {

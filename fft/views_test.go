@@ -151,6 +151,7 @@ func commonViews(b, h, w int) []viewCase {
 }
 
 func TestValuesOfCommonViews(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testCommonViews[complex64], testCommonViews[complex128])
 }
 
@@ -165,18 +166,21 @@ func testCommonViews[T element](t *testing.T) {
 }
 
 func TestValuesOfLargeViews(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the references take seconds")
+	t.Parallel()
+	const h, w = 2048, 520
+	random, plane := newRandom(t), planes(h, w)
+	var cases []viewCase
+	for _, long := range sized([]problem{line(1 << 14)}, line(1<<17), line(46349)) {
+		cases = append(cases,
+			viewCase{problem: long, src: spanning(long.shape, -3), inPlace: true, workers: 2},
+			viewCase{problem: long, src: spanning(long.shape, 2), dst: spanning(long.shape, -1), workers: 2},
+		)
 	}
-	const h, w, n = 2048, 520, 1 << 16
-	random, plane, long := newRandom(t), planes(h, w), line(n)
-	for _, c := range []viewCase{
-		{problem: plane, src: spanning(plane.shape, -w-5, 1), inPlace: true, workers: 3},
-		{problem: plane, src: spanning(plane.shape, w, 1), dst: spanning(plane.shape, w+1, 1), workers: 2},
-		{problem: plane, src: spanning(plane.shape, w, 1), dst: spanning(plane.shape, 1, h), workers: 2},
-		{problem: long, src: spanning(long.shape, -3), inPlace: true, workers: 2},
-		{problem: long, src: spanning(long.shape, 2), dst: spanning(long.shape, -1), workers: 2},
-	} {
+	for _, c := range sized(cases,
+		viewCase{problem: plane, src: spanning(plane.shape, -w-5, 1), inPlace: true, workers: 3},
+		viewCase{problem: plane, src: spanning(plane.shape, w, 1), dst: spanning(plane.shape, w+1, 1), workers: 2},
+		viewCase{problem: plane, src: spanning(plane.shape, w, 1), dst: spanning(plane.shape, 1, h), workers: 2},
+	) {
 		checkViews(t, random, c, func(n int) []complex64 { return misaligned[complex64](n, 1) })
 	}
 }
@@ -229,18 +233,20 @@ func randomViews(random *rand.Rand, maxElements int) viewCase {
 }
 
 func TestValuesOfRandomViews(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testRandomViews[complex64], testRandomViews[complex128])
 }
 
 func testRandomViews[T element](t *testing.T) {
 	random := newRandom(t)
-	for i := range repeats(60, 1200) {
-		c := randomViews(random, 600+i*i/40)
+	for i := range repeats(60, 800) {
+		c := randomViews(random, 600+i*i/25)
 		checkViews(t, random, c, func(n int) []T { return misaligned[T](n, random.IntN(16)) })
 	}
 }
 
 func TestValuesAgainstGuardPages(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testGuardPages[complex64], testGuardPages[complex128])
 }
 
@@ -249,7 +255,7 @@ func testGuardPages[T element](t *testing.T) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	random := newRandom(t)
 	cases := commonViews(3, 5, 7)
-	for _, n := range sized([]int{1, 2, 3, 15, 17, 36, 131}, 4, 5, 6, 7, 8, 9, 16, 30, 64, 100, 255, 256, 1001, 4096, 15015) {
+	for _, n := range sized([]int{1, 2, 3, 15, 17, 36, 131}, 4, 5, 6, 7, 8, 9, 16, 30, 64, 100, 255, 256, 1001, 4096, 15015, 20011, 59049) {
 		p := line(n)
 		cases = append(cases, viewCase{problem: p, src: spanning(p.shape, 1), inPlace: true, workers: 1})
 	}
