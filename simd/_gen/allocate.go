@@ -25,6 +25,7 @@ type instruction struct {
 // allocator assigns registers in one pass, evicting the value whose next use is furthest.
 type allocator struct {
 	target target
+	pinned []*node // in the first registers, for good
 	code   []instruction
 	uses   map[*node][]int // the positions still to come
 	holds  []*node         // by register
@@ -32,14 +33,46 @@ type allocator struct {
 	homes  map[*node]location // where a value is in memory
 }
 
-// allocate returns the instructions for a schedule and the number of stack slots they use.
-func allocate(order []*node, t target) ([]instruction, int) {
-	a := allocator{target: t, uses: map[*node][]int{}, holds: make([]*node, t.registers),
+// An allocation is a loop body, what runs once before it, and the stack slots they use.
+type allocation struct {
+	setup, code []instruction
+	slots       int
+}
+
+// allocate keeps the most used constants in registers, as far as that adds no instruction.
+func allocate(order []*node, t target) allocation {
+	var invariants []*node
+	uses := map[*node]int{}
+	for _, n := range order {
+		if n.op == opConstant || n.op == opScale {
+			invariants = append(invariants, n)
+		}
+		for _, x := range n.operands() {
+			uses[x]++
+		}
+	}
+	slices.SortStableFunc(invariants, func(a, b *node) int { return uses[b] - uses[a] })
+	best := allocatePinned(order, t, nil)
+	for count := 1; count <= min(len(invariants), t.registers/2); count++ {
+		if next := allocatePinned(order, t, invariants[:count]); len(next.code) <= len(best.code) {
+			best = next
+		}
+	}
+	return best
+}
+
+func allocatePinned(order []*node, t target, pinned []*node) allocation {
+	a := allocator{target: t, pinned: pinned, uses: map[*node][]int{}, holds: make([]*node, t.registers),
 		slots: make([]*node, 1), homes: map[*node]location{}}
 	for i, n := range order {
 		for _, x := range n.operands() {
 			a.uses[x] = append(a.uses[x], i)
 		}
+	}
+	var setup []instruction
+	for r, n := range pinned {
+		a.holds[r], a.uses[n] = n, append(a.uses[n], len(order))
+		setup = append(setup, instruction{dst: location{register: r}, args: []location{{leaf: n}}})
 	}
 	for _, n := range order {
 		// A kernel may work in place, so data stays in memory only for one use.
@@ -49,7 +82,7 @@ func allocate(order []*node, t target) ([]instruction, int) {
 			a.place(n)
 		}
 	}
-	return a.code, len(a.slots)
+	return allocation{setup, a.code, len(a.slots)}
 }
 
 func (a *allocator) place(n *node) {
@@ -136,7 +169,7 @@ func (a *allocator) vacant(keep []*node) location {
 	}
 	victim, furthest := 0, math.MinInt
 	for r, x := range a.holds {
-		if !slices.Contains(keep, x) && a.uses[x][0] > furthest {
+		if r >= len(a.pinned) && !slices.Contains(keep, x) && a.uses[x][0] > furthest {
 			victim, furthest = r, a.uses[x][0]
 		}
 	}

@@ -51,6 +51,9 @@ func printAMD64(out *listing, k *kernel) {
 		out.code("VBROADCASTS%s X0, %s", pick(k.target, "S", "D"), p.register(0))
 		out.code("VMOVUPS %s, (R12)", p.register(0))
 	}
+	for _, in := range k.setup {
+		p.instruction(in)
+	}
 
 	counter := [nestDepth]string{"AX", "0(SP)", "8(SP)"}
 	for depth := nestDepth - 1; depth >= 0; depth-- {
@@ -60,11 +63,15 @@ func printAMD64(out *listing, k *kernel) {
 		}
 		p.line("loop%d:", depth)
 	}
+	var prefetches []prefetch
 	if k.kind.prefetchSrc {
-		p.prefetch("src", amd64Src, nestSrcAhead, opLoad)
+		prefetches = append(prefetches, prefetch{"src", amd64Src, nestSrcAhead, opLoad})
 	}
 	if k.kind.prefetchDst {
-		p.prefetch("dst", amd64Dst, nestDstAhead, opStore)
+		prefetches = append(prefetches, prefetch{"dst", amd64Dst, nestDstAhead, opStore})
+	}
+	for _, f := range prefetches {
+		out.code("CMPQ %d(DX), $0\n\tJNE %sAhead\n%[2]sReady:", f.distance, f.label)
 	}
 	for _, in := range k.code {
 		p.instruction(in)
@@ -78,12 +85,24 @@ func printAMD64(out *listing, k *kernel) {
 		out.code("DECQ %s\n\tJNZ loop%d", counter[depth], depth)
 	}
 	out.code("VZEROUPPER\n\tRET")
+	for _, f := range prefetches {
+		p.prefetch(f)
+	}
 }
 
-// prefetch asks for the cache lines that the body would touch further on, if the nest says how far.
-func (p *amd64Printer) prefetch(label string, s side, field int, access op) {
-	out := p.listing
-	out.code("CMPQ %d(DX), $0\n\tJEQ %sReady", field, label)
+// A prefetch asks for the cache lines that the body would touch further on, if the nest says how far.
+type prefetch struct {
+	label    string
+	side     side
+	distance int // its field in the nest
+	access   op
+}
+
+// prefetch prints its block out of line, which spares a taken branch where it is off.
+func (p *amd64Printer) prefetch(f prefetch) {
+	out, s, field, access := p.listing, f.side, f.distance, f.access
+	p.anchors = nil
+	p.line("%sAhead:", f.label)
 	out.code("ADDQ %d(DX), %s", field, s.base)
 	for row := range p.rows(access) {
 		for _, n := range p.order {
@@ -93,8 +112,7 @@ func (p *amd64Printer) prefetch(label string, s side, field int, access op) {
 		}
 	}
 	out.code("SUBQ %d(DX), %s", field, s.base)
-	p.line("%sReady:", label)
-	p.anchors = nil
+	out.code("JMP %sReady", f.label)
 }
 
 func (p *amd64Printer) instruction(in instruction) {

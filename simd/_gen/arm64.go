@@ -33,6 +33,9 @@ func printARM64(out *listing, k *kernel) {
 		p.code("%s", pick(k.target, "FCVTDS F0, F0\n\tVDUP V0.S[0], V0.S4", "VDUP V0.D[0], V0.D2"))
 		p.code("FMOVQ F0, (R12)")
 	}
+	for _, in := range k.setup {
+		p.instruction(in)
+	}
 	for depth := nestDepth - 1; depth >= 0; depth-- {
 		p.code("MOVD %d(R4), R%d", loopField(depth, loopCount), 9+depth)
 		p.line("loop%d:", depth)

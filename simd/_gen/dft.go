@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"math"
 	"slices"
 )
 
@@ -93,7 +92,7 @@ func (g *graph) oddPrime(n int, x func(int) term) []term {
 		}
 		// With the largest sine first, every k meets the same few ratios.
 		slices.SortStableFunc(sines, func(a, b term) int {
-			return cmp.Compare(math.Abs(b.factor), math.Abs(a.factor))
+			return cmp.Compare(b.factor.size(), a.factor.size())
 		})
 		odd := sines[0]
 		for _, s := range sines[1:] {

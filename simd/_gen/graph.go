@@ -1,9 +1,6 @@
 package main
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // An op is an operation on vectors of interleaved complex numbers. Arithmetic
 // is per component, so only opSwap and opMulAddSub tell real from imaginary.
@@ -141,15 +138,10 @@ type constant struct {
 type constantPool []constant
 
 func (p *constantPool) index(c constant) int {
-	i := slices.IndexFunc(*p, func(k constant) bool {
-		return k.directed == c.directed && same(k.re, c.re) && same(k.im, c.im)
-	})
+	i := slices.Index(*p, c)
 	if i < 0 {
 		i = len(*p)
 		*p = append(*p, c)
 	}
 	return i
 }
-
-// same allows for the rounding of one value reached by two routes.
-func same(a, b float64) bool { return math.Abs(a-b) < 1e-13 }

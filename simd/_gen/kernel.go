@@ -12,9 +12,8 @@ type kernel struct {
 	target    target
 	constants *constantPool
 
-	order []*node
-	code  []instruction // empty for portable Go
-	slots int
+	order      []*node
+	allocation // empty for portable Go
 }
 
 func compile(k kind, radix int, t target, constants *constantPool) *kernel {
@@ -22,7 +21,7 @@ func compile(k kind, radix int, t target, constants *constantPool) *kernel {
 	k.build(g, radix)
 	result := &kernel{kind: k, radix: radix, target: t, constants: constants, order: schedule(g)}
 	if t.registers > 0 {
-		result.code, result.slots = allocate(result.order, t)
+		result.allocation = allocate(result.order, t)
 	}
 	return result
 }
