@@ -27,17 +27,17 @@ func (p *planner) goesByLine(a axis, around []axis) bool {
 		return false
 	}
 	l, best := p.chooseLanes(a, around), p.candidates(a, around)[0]
-	panelBytes := a.Len * p.vectorBytes
-	if best.pass.Method == recipe.Turn {
-		panelBytes = a.Len * p.elemBytes
-	}
+	turns := best.method == recipe.Turn
 	sideBySide := l.in == recipe.Direct && l.out == recipe.Direct && l.axis.Len*p.elemBytes >= kernel.LineBytes
-	byLine := panelBytes > 2*p.l2 && !sideBySide
-	if l.axis.Len < p.lanes && !byLine {
+	byLine := turns && !p.turnFits(a.Len) || !turns && !sideBySide && a.Len > 2*p.l2/p.vectorBytes
+	if l.axis.Len < p.lanes && !byLine && !turns {
 		byLine = p.lineRoute(a, recipe.Source).cost < best.cost
 	}
 	return decide(p, "by line", a, byLine, !byLine)
 }
+
+// turnFits reports whether a line and its panel stay in the second-level cache.
+func (p *planner) turnFits(n int) bool { return n <= p.l2/2/p.elemBytes }
 
 func (p *planner) linePhase(a axis, items []axis, from recipe.Buffer) recipe.Phase {
 	r := p.lineRoute(a, from)
@@ -46,7 +46,7 @@ func (p *planner) linePhase(a axis, items []axis, from recipe.Buffer) recipe.Pha
 
 func (p *planner) lineRoute(a axis, from recipe.Buffer) route {
 	r := p.fourStep(a, from, recipe.Destination)
-	if r.passes == nil || slices.Max(recipe.Primes(a.Len)) > kernel.MaxRadix {
+	if r.passes == nil || slices.ContainsFunc(p.length(a.Len).factors, isRader) {
 		if b := p.bluestein(a, from); b.cost < r.cost {
 			return b
 		}
@@ -70,8 +70,8 @@ func (p *planner) fourStep(a axis, from, to recipe.Buffer) route {
 		}
 		// A lopsided matrix has one panel that is far out of cache.
 		cost := math.Log2(float64(root) / float64(d))
-		cost += p.chains(d, 0, 0)[0].cost*p.waste(a.Len/d) + p.chains(a.Len/d, 0, 0)[0].cost*p.waste(d)
-		splits = append(splits, split{d, cost}, split{a.Len / d, cost})
+		cost += p.length(d).joinCost*p.waste(a.Len/d) + p.length(a.Len/d).joinCost*p.waste(d)
+		splits = append(splits, split{a.Len / d, cost}, split{d, cost})
 	}
 	if splits == nil {
 		return route{cost: math.Inf(1)}
@@ -111,14 +111,15 @@ func (p *planner) bluestein(a axis, from recipe.Buffer) route {
 	const grain = 64 // leaves both sides of the four-step matrix whole vectors
 	lengths := smoothLengths(ceilDiv(2*a.Len-1, grain))
 	m := grain * slices.MinFunc(lengths, func(x, y int) int {
-		return cmp.Compare(float64(x)*p.joinChain(grain*x).cost, float64(y)*p.joinChain(grain*y).cost)
+		return cmp.Compare(float64(x)*p.length(grain*x).joinCost, float64(y)*p.length(grain*y).joinCost)
 	})
 	padded := axis{Len: m, Src: 1, Dst: 1}
 	var forward route
-	if turns := p.turns(padded); turns != nil && m*p.elemBytes <= 2*p.l2 {
+	if turns := p.turns(padded); turns != nil && p.turnFits(m) {
 		best := slices.MinFunc(turns, func(a, b candidate) int { return cmp.Compare(a.cost, b.cost) })
-		best.pass.From, best.pass.To = recipe.BufferA, recipe.BufferA
-		forward = route{passes: []recipe.Pass{p.tile(best.pass, nil)}, cost: best.cost}
+		pass := p.tile(p.pass(padded, best), nil)
+		pass.From, pass.To = recipe.BufferA, recipe.BufferA
+		forward = route{passes: []recipe.Pass{pass}, cost: best.cost}
 	} else {
 		forward = p.fourStep(padded, recipe.BufferA, recipe.BufferA)
 	}

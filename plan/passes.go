@@ -11,12 +11,18 @@ import (
 
 // A candidate is a pass with its arithmetic settled, but not yet its tiles.
 type candidate struct {
-	pass recipe.Pass
-	cost float64
+	method    recipe.Method
+	turnRadix int
+	chain     chain
+	cost      float64
+}
+
+func (p *planner) pass(a axis, c candidate) recipe.Pass {
+	return recipe.Pass{Method: c.method, Axis: a, TurnRadix: c.turnRadix, Stages: p.stages(c.chain)}
 }
 
 func (p *planner) choosePass(a axis, around []axis) recipe.Pass {
-	return decide(p, "radices", a, p.candidates(a, around)...).pass
+	return p.pass(a, decide(p, "radices", a, p.candidates(a, around)...))
 }
 
 // candidates lists the ways to transform axis a in one pass, cheapest first.
@@ -29,12 +35,12 @@ func (p *planner) candidates(a axis, around []axis) []candidate {
 		}
 		return p.vectorBytes
 	}
-	for _, c := range p.chains(a.Len, step(l.in, a.Src), step(l.out, a.Dst)) {
-		found = append(found, candidate{recipe.Pass{Method: recipe.Columns, Axis: a, Stages: c.stages}, l.cost(c.cost)})
+	for _, c := range p.chains(a.Len, step(l.in, a.Src), step(l.out, a.Dst), maxOptions) {
+		found = append(found, candidate{recipe.Columns, 0, c, l.cost(c.cost)})
 	}
 	if a.Src == 1 && a.Dst == 1 {
 		if cost := p.kernelCost(kernel.Rows, a.Len); !math.IsInf(cost, 1) && l.axis.Len >= p.lanes {
-			found = append(found, candidate{recipe.Pass{Method: recipe.Rows, Axis: a, Stages: []recipe.Stage{{Radix: a.Len}}}, cost})
+			found = append(found, candidate{recipe.Rows, 0, chain{first: a.Len}, cost + sweepCost})
 		}
 		found = append(found, p.turns(a)...)
 	}
@@ -46,19 +52,14 @@ func (p *planner) candidates(a axis, around []axis) []candidate {
 func (p *planner) turns(a axis) []candidate {
 	const chainsPerRadix = 2
 	var found []candidate
-	for _, radix := range p.factors(a.Len) {
+	for _, radix := range p.length(a.Len).factors {
 		m := a.Len / radix
 		if p.kernels.Find(kernel.Turn, radix) == nil || m < p.lanes {
 			continue
 		}
-		turn := p.kernelCost(kernel.Turn, radix) * p.waste(m)
-		if radix > cacheWays && m*p.elemBytes%aliasBytes == 0 {
-			turn += aliasCost
-		}
-		chains := p.chains(m, radix*p.elemBytes, radix*p.elemBytes)
-		for _, c := range chains[:min(len(chains), chainsPerRadix)] {
-			pass := recipe.Pass{Method: recipe.Turn, Axis: a, TurnRadix: radix, Stages: c.stages}
-			found = append(found, candidate{pass, turn + c.cost*p.waste(radix)})
+		turn := p.kernelCost(kernel.Turn, radix)*p.waste(m) + p.crowding(radix, m*p.elemBytes)
+		for _, c := range p.chains(m, radix*p.elemBytes, radix*p.elemBytes, chainsPerRadix) {
+			found = append(found, candidate{recipe.Turn, radix, c, turn + c.cost*p.waste(radix)})
 		}
 	}
 	return found

@@ -14,6 +14,7 @@ func (p *planner) solve(problem Problem) *recipe.Recipe {
 	if len(todo) == 0 {
 		todo = []axis{single}
 	}
+	p.volume = recipe.Volume(todo) * recipe.Volume(rest)
 	var repeat []axis
 	if r.Repeated {
 		repeat = []axis{{Len: 1, Src: problem.ItemStride, Dst: problem.ItemStride}}
@@ -112,7 +113,7 @@ func (p *planner) groupSizes(itemVolume int, along axis, unknown bool) []int {
 	if size >= p.lanes || itemVolume <= p.l2/p.vectorBytes && (unknown || itemVolume%p.lanes != 0) {
 		size = max(size/p.lanes, 1) * p.lanes
 	}
-	size = decide(p, "group", along, size, 2*size, max(size/2, 1))
+	size = decide(p, "group", along, size, 2*size, max(size/2, 1), max(size/4, 1))
 	if unknown {
 		sizes := []int{size}
 		for _, smaller := range []int{16 * p.lanes, 4 * p.lanes, p.lanes, 2, 1} {

@@ -87,11 +87,13 @@ type planner struct {
 	lanes       int
 	elemBytes   int
 	vectorBytes int
+	volume      int // elements in the whole problem
 
 	forced map[recipe.Decision]int
 	forks  []recipe.Fork
 
-	joins        map[int]chain
+	lengths      map[int]length
+	primes       map[int]convolution
 	convolutions map[int]convolution
 }
 
@@ -99,7 +101,7 @@ func newPlanner(kernels *kernel.Set, c caches, forced map[recipe.Decision]int) *
 	return &planner{
 		caches: c, kernels: kernels, forced: forced,
 		lanes: kernels.Lanes, elemBytes: kernels.ElemBytes, vectorBytes: kernels.VectorBytes(),
-		joins: map[int]chain{}, convolutions: map[int]convolution{},
+		lengths: map[int]length{}, primes: map[int]convolution{}, convolutions: map[int]convolution{},
 	}
 }
 

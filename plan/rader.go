@@ -17,6 +17,9 @@ type convolution struct {
 // rader plans a prime as a convolution of length prime−1 or, where that has
 // awkward factors too, of a smooth length at least twice as long.
 func (p *planner) rader(prime int) convolution {
+	if c, known := p.primes[prime]; known {
+		return c
+	}
 	var options []convolution
 	for _, m := range append(smoothLengths(2*prime-3), prime-1) {
 		c := p.convolution(m)
@@ -27,7 +30,8 @@ func (p *planner) rader(prime int) convolution {
 		}
 	}
 	slices.SortStableFunc(options, func(a, b convolution) int { return cmp.Compare(a.cost, b.cost) })
-	return decide(p, "convolution", axis{Len: prime}, options...)
+	p.primes[prime] = decide(p, "convolution", axis{Len: prime}, options...)
+	return p.primes[prime]
 }
 
 // convolution has no radices if m cannot be done by kernels alone.
@@ -41,14 +45,12 @@ func (p *planner) convolution(m int) convolution {
 		best.radices = []int{m}
 	}
 	for r := 2; r < min(m, kernel.MaxRadix); r++ {
-		if m%r != 0 {
+		if m%r != 0 || p.kernels.Find(kernel.Split, r) == nil {
 			continue
 		}
 		inner := p.convolution(m / r)
 		cost := p.kernelCost(kernel.Split, r) + p.kernelCost(kernel.Join, r) + inner.cost
-		if r > cacheWays && m/r*p.vectorBytes%aliasBytes == 0 {
-			cost += 2 * aliasCost
-		}
+		cost += 2 * p.crowding(r, m/r*p.vectorBytes)
 		if cost < best.cost {
 			best = convolution{append([]int{r}, inner.radices...), cost}
 		}

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -11,26 +10,18 @@ import (
 
 // Costs are in instructions for each vector of data.
 const (
-	loopCost  = 8.0  // a kernel's own counting, for each butterfly
-	sweepCost = 2.0  // a further stage, beyond its loads and stores
+	loopCost  = 6.0  // a kernel's own counting, for each butterfly
+	sweepCost = 1.5  // a further stage, beyond its loads and stores
+	spillCost = 1.5  // waiting for what a radix above 16 had to put on the stack
 	callCost  = 40.0 // one call of a kernel
-
-	// Rows a multiple of aliasBytes apart share a set of the first-level cache.
-	// More than cacheWays of them evict each other between two vectors of a line.
-	aliasBytes = 4096
-	cacheWays  = 8
-	aliasCost  = 5.0
 )
 
-// A chain is a length's stages and what they cost.
+// A chain is a length's stages. Only the first and last touch the caller's
+// memory, so the product between them is always split in its cheapest way.
 type chain struct {
-	stages []recipe.Stage
-	cost   float64
+	first, middle, last int
+	cost                float64
 }
-
-func (c chain) then(d chain) chain { return chain{slices.Concat(c.stages, d.stages), c.cost + d.cost} }
-
-func byCost(a, b chain) int { return cmp.Compare(a.cost, b.cost) }
 
 // kernelCost is infinite if there is no such kernel.
 func (p *planner) kernelCost(kind kernel.Kind, radix int) float64 {
@@ -38,86 +29,132 @@ func (p *planner) kernelCost(kind kernel.Kind, radix int) float64 {
 	if k == nil {
 		return math.Inf(1)
 	}
-	return (float64(k.Instructions)+loopCost)/float64(radix) + sweepCost
+	cost := (float64(k.Instructions)+loopCost)/float64(radix) + sweepCost
+	if radix > 16 {
+		cost += spillCost
+	}
+	return cost
 }
 
-// stage plans one factor. All stages but a chain's first are twiddled.
-func (p *planner) stage(radix int, twiddled bool) chain {
-	s := recipe.Stage{Radix: radix}
+// isRader reports whether a factor has no kernel.
+func isRader(radix int) bool { return radix > kernel.MaxRadix }
+
+// stageCost is that of one factor. All stages but a chain's first are twiddled.
+func (p *planner) stageCost(radix int, twiddled bool) float64 {
 	cost := min(p.kernelCost(kernel.Plain, radix), p.kernelCost(kernel.Scaled, radix))
-	if math.IsInf(cost, 1) {
-		c := p.rader(radix)
-		s.Convolution, cost = c.radices, c.cost
+	if isRader(radix) {
+		cost = p.rader(radix).cost
 	}
 	if twiddled {
-		cost = min(p.kernelCost(kernel.Join, radix), cost+p.kernelCost(kernel.Weigh, 1))
+		return min(p.kernelCost(kernel.Join, radix), cost+p.kernelCost(kernel.Weigh, 1))
 	}
-	return chain{[]recipe.Stage{s}, cost}
+	return cost
 }
 
-// factors lists the divisors of n that can be a stage: those with a kernel, and larger primes.
-func (p *planner) factors(n int) []int {
-	var found []int
+func (p *planner) stages(c chain) []recipe.Stage {
+	radices := []int{c.first}
+	for n := c.middle; n > 1; n /= p.length(n).join {
+		radices = append(radices, p.length(n).join)
+	}
+	if c.last > 1 {
+		radices = append(radices, c.last)
+	}
+	stages := make([]recipe.Stage, len(radices))
+	for i, radix := range radices {
+		if stages[i].Radix = radix; isRader(radix) {
+			stages[i].Convolution = p.rader(radix).radices
+		}
+	}
+	return stages
+}
+
+// A length is what the planner remembers about a number.
+type length struct {
+	factors  []int   // the divisors that can be a stage: those with a kernel, and larger primes
+	join     int     // the first radix of its cheapest run of twiddled stages
+	joinCost float64 // of that whole run
+}
+
+func (p *planner) length(n int) length {
+	l, known := p.lengths[n]
+	if known || n == 1 {
+		return l
+	}
 	for r := 2; r <= min(n, kernel.MaxRadix); r++ {
 		if n%r == 0 && p.kernels.Find(kernel.Scaled, r) != nil {
-			found = append(found, r)
+			l.factors = append(l.factors, r)
 		}
 	}
 	for _, prime := range recipe.Primes(n) {
-		if prime > kernel.MaxRadix {
-			found = append(found, prime)
+		if isRader(prime) {
+			l.factors = append(l.factors, prime)
+		}
+	}
+	for _, r := range l.factors {
+		if cost := p.stageCost(r, true) + p.length(n/r).joinCost; l.join == 0 || cost < l.joinCost {
+			l.join, l.joinCost = r, cost
+		}
+	}
+	p.lengths[n] = l
+	return l
+}
+
+// chains lists the cheapest few ways to transform length n. The first stage
+// reads elements srcStep bytes apart, and the last writes them dstStep apart.
+func (p *planner) chains(n, srcStep, dstStep, few int) []chain {
+	if n == 1 {
+		return []chain{{first: 1, cost: p.stageCost(1, false)}}
+	}
+	found := make([]chain, 0, few+1)
+	consider := func(c chain) {
+		i := len(found)
+		for i > 0 && found[i-1].cost > c.cost {
+			i--
+		}
+		found = slices.Insert(found, i, c)
+		found = found[:min(len(found), few)]
+	}
+	for _, first := range p.length(n).factors {
+		head := p.stageCost(first, false) + p.crowding(first, n/first*srcStep)
+		if first == n {
+			consider(chain{first: n, cost: head})
+		}
+		for _, last := range p.length(n / first).factors {
+			middle := n / first / last
+			consider(chain{first, middle, last, head + p.length(middle).joinCost + p.stageCost(last, true) + p.crowding(last, n/last*dstStep)})
 		}
 	}
 	return found
 }
 
-// joinChain is the cheapest run of twiddled stages whose product is n.
-func (p *planner) joinChain(n int) chain {
-	best, known := p.joins[n]
-	if known || n == 1 {
-		return best
-	}
-	best.cost = math.Inf(1)
-	for _, r := range p.factors(n) {
-		if head, tail := p.stage(r, true), p.joinChain(n/r); head.cost+tail.cost < best.cost {
-			best = head.then(tail)
-		}
-	}
-	p.joins[n] = best
-	return best
-}
-
-// chains lists ways to transform length n, cheapest first. The first stage
-// reads elements srcStep bytes apart, and the last writes them dstStep apart.
-func (p *planner) chains(n, srcStep, dstStep int) []chain {
-	aliasing := func(radix, step int) float64 {
-		if radix > cacheWays && p.vectorBytes < kernel.LineBytes && step != 0 && n/radix*step%aliasBytes == 0 {
-			return aliasCost
-		}
+// crowding is the cost of reaching a butterfly's rows when they are stride bytes apart.
+func (p *planner) crowding(rows, stride int) float64 {
+	const (
+		ways      = 8       // of a cache set
+		l1Period  = 4 << 10 // rows this far apart share a set of the first-level cache
+		maxRows   = 16      // that the hardware prefetches well at once
+		fullCost  = 0.75    // the rows fill their sets, and evict all else
+		evictCost = 10.0    // they evict each other between two vectors of a cache line
+	)
+	if stride == 0 || isRader(rows) {
 		return 0
 	}
-	if n == 1 {
-		return []chain{p.stage(1, false)}
+	cost := 0.0
+	switch perSet := rows * min(stride&-stride, l1Period) / l1Period; {
+	case perSet > ways && p.vectorBytes < kernel.LineBytes:
+		cost = evictCost
+	case perSet >= ways:
+		cost = fullCost
 	}
-	var found []chain
-	for _, first := range p.factors(n) {
-		head := p.stage(first, false)
-		head.cost += aliasing(first, srcStep)
-		if first == n {
-			found = append(found, head)
-		}
-		for _, last := range p.factors(n / first) {
-			c := head.then(p.joinChain(n / first / last)).then(p.stage(last, true))
-			c.cost += aliasing(last, dstStep)
-			found = append(found, c)
-		}
+	if rows > maxRows && rows*abs(stride) > p.l1 {
+		cost += evictCost / 2
 	}
-	slices.SortStableFunc(found, byCost)
-	return found
+	return cost
 }
 
-// smoothLengths lists the numbers from n up to a quarter more whose factors are at most 7.
+// smoothLengths lists the first few numbers from n up to a quarter more whose factors are at most 7.
 func smoothLengths(n int) []int {
+	const few = 12
 	limit := n + n/4 + 1
 	lengths := []int{1}
 	for _, prime := range []int{2, 3, 5, 7} {
@@ -129,5 +166,5 @@ func smoothLengths(n int) []int {
 	}
 	slices.Sort(lengths)
 	first, _ := slices.BinarySearch(lengths, n)
-	return lengths[first:]
+	return slices.Clone(lengths[first:min(first+few, len(lengths))])
 }

@@ -5,22 +5,27 @@ import (
 	"github.com/dlfft/dlfft/internal/recipe"
 )
 
-// panelRowBytes is the width of a panel of columns. Wider ones make better
-// use of each page they visit; narrower ones stay in a nearer cache.
-const panelRowBytes = 256
+const (
+	// panelRowBytes is the width of a panel of columns; data in main memory gets
+	// twice that. Wider ones use more of each page they visit; narrower ones stay in a nearer cache.
+	panelRowBytes = 256
+	// maxPanelBytes narrows the panels of very long columns, to bound scratch.
+	maxPanelBytes = 3 << 20
+	// sharedCacheShare is how many second-level caches' worth of the last level one core can count on.
+	sharedCacheShare = 16
+)
 
 // tile completes a pass with the lines that each of its tiles takes.
 func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 	a := pass.Axis
 	lines := p.l1 / 2 / p.elemBytes / a.Len // that fill the cache, with their panel
-	bytes := a.Len * recipe.Volume(around) * p.elemBytes
-	cached := bytes <= p.l2
+	cached, inMemory := p.volume*p.elemBytes <= p.l2, p.volume*p.elemBytes > sharedCacheShare*p.l2
 
 	if pass.Method == recipe.Turn {
 		pass.Lanes, pass.LaneTile = single, 1
 		pass.Blocks, pass.Others = take(around, 0)
 		pass.BlockTile = min(max(1, decide(p, "tile", a, lines/2, lines, lines/4)), pass.Blocks.Len)
-		pass.Prefetch = p.prefetch(a, cached, recipe.NextTile)
+		pass.Prefetch = p.prefetch(a, cached, recipe.NextRows)
 		return pass
 	}
 
@@ -29,8 +34,12 @@ func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 	pass.Blocks, pass.Others = take(l.rest, 0)
 	width := lines / 2
 	if abs(l.axis.Src) < abs(a.Src) || abs(l.axis.Dst) < abs(a.Dst) {
-		width = max(lines, min(panelRowBytes, max(p.l2/a.Len, kernel.LineBytes))/p.elemBytes)
-		pass.Prefetch = p.prefetch(a, cached, recipe.NextRows)
+		rowBytes := panelRowBytes
+		if inMemory {
+			rowBytes *= 2
+		}
+		width = max(lines, min(rowBytes, max(maxPanelBytes/a.Len, kernel.LineBytes))/p.elemBytes)
+		pass.Prefetch = p.prefetch(a, !inMemory, recipe.NextRows)
 	} else {
 		pass.Prefetch = p.prefetch(a, cached, recipe.NextTile)
 	}

@@ -16,12 +16,8 @@ type Call struct {
 	Limit    int64 // fewer workers are used rather than pass it
 }
 
-// The instructions that make another worker worth waking: for items of its
-// own, and for a share of one pass, whose data then has to change cores.
-const (
-	minItemShare = 150e3
-	minPassShare = 400e3
-)
+// minShare is the instructions, some ten microseconds' worth, that repay waking another worker.
+const minShare = 100e3
 
 // A job is a call in progress, in one of its phases.
 type job struct {
@@ -71,7 +67,7 @@ func (j *job) run() {
 	}
 	units, work := outer*j.rounds, usual.work/float64(usual.size)*float64(outer)*float64(j.along)
 
-	workers := j.workersFor(work / minItemShare)
+	workers := j.workersFor(work / minShare)
 	j.workerBytes = j.panelBytes
 	if units >= workers {
 		j.workerBytes += j.phase.stagingBytes
@@ -86,7 +82,7 @@ func (j *job) run() {
 
 	done := 0
 	if workers > 1 && units >= workers {
-		if done = units; usual.work >= minPassShare*float64(workers*len(usual.passes)) {
+		if done = units; usual.work >= minShare*float64(workers*len(usual.passes)) {
 			done -= units % workers
 		}
 		share(j, done, workers)
@@ -156,7 +152,7 @@ func (j *job) runUnit(f *frame, unit, worker, workers int) {
 
 func (j *job) runPass(f *frame, p *pass, it *item, workers int) {
 	if workers > 1 {
-		workers = min(workers, p.tiles, j.workersFor(p.work/minPassShare))
+		workers = min(workers, p.tiles, j.workersFor(p.work/minShare))
 	}
 	if workers == 1 {
 		j.runTiles(f, p, it, 0, p.tiles)
