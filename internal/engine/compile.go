@@ -74,6 +74,12 @@ func (c *compiler) reserve(b buffer, bytes int) { c.sizes[b] = max(c.sizes[b], b
 
 func build(problem plan.Problem, level simd.Level, limit int64, measuring bool) (t *Transform, err error) {
 	defer recoverInto(&err)
+	for _, a := range problem.Transform {
+		// Any long line takes more than this, so there is no need to plan it.
+		if int64(a.Len) > limit/8 {
+			return nil, fmt.Errorf("%w: a line of %d needs more than the limit of %d bytes", ErrTooLarge, a.Len, limit)
+		}
+	}
 	sealed, err := plan.New(problem, level)
 	if err != nil {
 		return nil, err

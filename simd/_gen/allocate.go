@@ -107,9 +107,7 @@ func (a *allocator) place(n *node) {
 	if n.op.isFused() {
 		dst = a.accumulator(operands, args)
 	}
-	for _, x := range operands {
-		a.release(x)
-	}
+	a.release(a.holds, operands)
 	if !n.op.isStore() {
 		if !n.op.isFused() {
 			dst = a.vacant(operands)
@@ -117,6 +115,7 @@ func (a *allocator) place(n *node) {
 		a.holds[dst.register] = n
 	}
 	a.code = append(a.code, instruction{n, dst, args})
+	a.release(a.slots, operands) // only now: a spill to make room for dst comes before they are read
 }
 
 // accumulator picks the operand that a fused operation overwrites, copying c if all live on.
@@ -151,12 +150,10 @@ func (a *allocator) moveTo(dst location, x *node) {
 	a.holds[dst.register] = x
 }
 
-func (a *allocator) release(x *node) {
-	if len(a.uses[x]) > 0 {
-		return
-	}
-	for _, owners := range [][]*node{a.holds, a.slots} {
-		if i := slices.Index(owners, x); i >= 0 {
+// release frees the registers or slots of operands that have no further use.
+func (a *allocator) release(owners, operands []*node) {
+	for _, x := range operands {
+		if i := slices.Index(owners, x); i >= 0 && len(a.uses[x]) == 0 {
 			owners[i] = nil
 		}
 	}

@@ -1,0 +1,149 @@
+package simd_test
+
+import (
+	"math"
+	"math/cmplx"
+	"math/rand/v2"
+	"testing"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/simd"
+)
+
+// A model runs one kernel body the slow way, on offsets counted in elements.
+type model struct {
+	lanes, radix         int
+	sign, scale          float64
+	src, dst, table      []complex128
+	srcStride, dstStride int
+	bias                 []complex128
+	index                int
+}
+
+func dft(x []complex128, sign float64) []complex128 {
+	out := make([]complex128, len(x))
+	for k := range x {
+		w, power := cmplx.Rect(1, -sign*2*math.Pi*float64(k)/float64(len(x))), complex(1, 0)
+		for _, v := range x {
+			out[k], power = out[k]+v*power, power*w
+		}
+	}
+	return out
+}
+
+func (m model) run(kind kernel.Kind, lane int) {
+	r, scale := m.radix, complex(m.scale, 0)
+	read := func(first, stride, n int) []complex128 {
+		x := make([]complex128, n)
+		for j := range x {
+			x[j] = m.src[first+j*stride]
+		}
+		return x
+	}
+	weigh := func(x []complex128, first, stride int) []complex128 {
+		for j := range x {
+			x[j] *= m.table[first+j*stride]
+		}
+		return x
+	}
+	write := func(x []complex128, first, stride int, factor complex128) {
+		for k, v := range x {
+			m.dst[first+k*stride] = v * factor
+		}
+	}
+	x := read(lane, m.srcStride, r)
+	switch kind {
+	case kernel.Plain:
+		write(dft(x, m.sign), lane, m.dstStride, 1)
+	case kernel.Scaled:
+		write(dft(x, m.sign), lane, m.dstStride, scale)
+	case kernel.Join:
+		weigh(x[1:], 0, 1)
+		write(dft(x, m.sign), lane, m.dstStride, 1)
+	case kernel.Split:
+		x = dft(x, m.sign)
+		weigh(x[1:], 0, 1)
+		write(x, lane, m.dstStride, 1)
+	case kernel.Convolve:
+		write(dft(weigh(dft(x, m.sign), 0, 1), -m.sign), lane, m.dstStride, 1)
+	case kernel.Turn:
+		x = dft(x, m.sign)
+		weigh(x[1:], lane, m.lanes)
+		for slot := 0; slot < r; slot += m.lanes {
+			write(x[min(slot, r-m.lanes):][:m.lanes], lane*m.dstStride+slot, 1, 1)
+		}
+	case kernel.Rows:
+		write(dft(read(lane*m.srcStride, 1, r), m.sign), lane*m.dstStride, 1, scale)
+	case kernel.Transpose:
+		write(read(lane, m.srcStride, m.lanes), lane*m.dstStride, 1, 1)
+	case kernel.WeighTranspose:
+		write(weigh(read(lane, m.srcStride, m.lanes), lane, m.lanes), lane*m.dstStride, 1, 1)
+	case kernel.Weigh:
+		write(weigh(x, 0, 0), lane, 0, scale)
+	case kernel.WeighLanes:
+		write(weigh(x, lane, 0), lane, 0, scale)
+	case kernel.Pick:
+		m.dst[lane] = m.src[m.index*m.srcStride+lane]
+	case kernel.Place:
+		m.dst[m.index*m.dstStride+lane] = (x[0] + m.bias[lane]) * scale
+	case kernel.Zero:
+		m.dst[lane] = 0
+	}
+}
+
+func TestEveryKernelMatchesItsDefinition(t *testing.T) {
+	for _, level := range simd.Available() {
+		t.Run(level.String(), func(t *testing.T) {
+			checkKernels[complex64](t, level, 2e-5)
+			checkKernels[complex128](t, level, 1e-11)
+		})
+	}
+}
+
+func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tolerance float64) {
+	const seed, elems, srcStride, dstStride, index = 1, 1400, 35, 41, 3
+	random := rand.New(rand.NewPCG(seed, 0))
+	size := int(unsafe.Sizeof(C(0)))
+	sealed, err := simd.Kernels(level, size == 16)
+	if err != nil {
+		t.Fatal(err)
+	}
+	set := kernel.Open(sealed)
+	fill := func() ([]C, []complex128) {
+		narrow, wide := make([]C, elems), make([]complex128, elems)
+		for i := range narrow {
+			narrow[i] = C(complex(random.Float64()-0.5, random.Float64()-0.5))
+			wide[i] = complex128(narrow[i])
+		}
+		return narrow, wide
+	}
+	src, wideSrc := fill()
+	table, wideTable := fill()
+	dirt, wideDirt := fill()
+	for _, k := range set.Kernels {
+		if k.Kind == kernel.Burn {
+			continue // only its speed is used
+		}
+		for direction, sign := range []float64{1, -1} {
+			got := append([]C(nil), dirt...)
+			m := model{set.Lanes, k.Radix, sign, 0.75, wideSrc, append([]complex128(nil), wideDirt...), wideTable, srcStride, dstStride, wideDirt, index}
+			for lane := range set.Lanes {
+				m.run(k.Kind, lane)
+			}
+			entries, constants := unsafe.Pointer(&table[0]), set.Constants[direction]
+			if k.Kind == kernel.Pick || k.Kind == kernel.Place {
+				entries, constants = unsafe.Pointer(new(int32(index))), unsafe.Pointer(&dirt[0])
+			}
+			nest := kernel.Nest{SrcStride: srcStride * size, DstStride: dstStride * size, SrcAhead: direction * 64, DstAhead: direction * 64,
+				Loops: [...]kernel.Loop{{Count: 2}, {Count: 1}, {Count: 1}}}
+			k.Run(unsafe.Pointer(&got[0]), unsafe.Pointer(&src[0]), entries, constants, &nest, m.scale)
+			for i, want := range m.dst {
+				if d := complex128(got[i]) - want; !(math.Abs(real(d))+math.Abs(imag(d)) <= tolerance) {
+					t.Errorf("seed %d, %v, kind %d, radix %d, sign %v: element %d is %v, want %v", seed, sealed, k.Kind, k.Radix, sign, i, got[i], want)
+					break
+				}
+			}
+		}
+	}
+}
