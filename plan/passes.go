@@ -40,7 +40,7 @@ func (p *planner) candidates(a axis, around []axis) []candidate {
 	}
 	if a.Src == 1 && a.Dst == 1 {
 		if cost := p.kernelCost(kernel.Rows, a.Len); !math.IsInf(cost, 1) && l.axis.Len >= p.lanes {
-			found = append(found, candidate{recipe.Rows, 0, chain{first: a.Len}, cost + sweepCost})
+			found = append(found, candidate{recipe.Rows, 0, chain{first: a.Len}, cost})
 		}
 		found = append(found, p.turns(a)...)
 	}

@@ -10,10 +10,11 @@ import (
 
 // Costs are in instructions for each vector of data.
 const (
-	loopCost  = 6.0  // a kernel's own counting, for each butterfly
-	sweepCost = 1.5  // a further stage, beyond its loads and stores
-	spillCost = 1.5  // waiting for what a radix above 16 had to put on the stack
-	callCost  = 40.0 // one call of a kernel
+	loopCost      = 6.0  // a kernel's own counting, for each butterfly
+	sweepCost     = 1.5  // a further stage, beyond its loads and stores
+	spillCost     = 1.5  // waiting for what a radix above 16 had to put on the stack
+	shuffleFactor = 1.25 // fewer ports run the shuffles of a transposing kernel
+	callCost      = 40.0 // one call of a kernel
 )
 
 // A chain is a length's stages. Only the first and last touch the caller's
@@ -29,11 +30,14 @@ func (p *planner) kernelCost(kind kernel.Kind, radix int) float64 {
 	if k == nil {
 		return math.Inf(1)
 	}
-	cost := (float64(k.Instructions)+loopCost)/float64(radix) + sweepCost
+	cost := (float64(k.Instructions) + loopCost) / float64(radix)
 	if radix > 16 {
 		cost += spillCost
 	}
-	return cost
+	if kind == kernel.Turn || kind == kernel.Rows {
+		cost *= shuffleFactor
+	}
+	return cost + sweepCost
 }
 
 // isRader reports whether a factor has no kernel.

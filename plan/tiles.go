@@ -9,6 +9,8 @@ const (
 	// panelRowBytes is the width of a panel of columns; data in main memory gets
 	// twice that. Wider ones use more of each page they visit; narrower ones stay in a nearer cache.
 	panelRowBytes = 256
+	// streamedRowBytes is the length below which rows are read nearly in order, and the hardware prefetches them.
+	streamedRowBytes = 1024
 	// maxPanelBytes narrows the panels of very long columns, to bound scratch.
 	maxPanelBytes = 3 << 20
 	// sharedCacheShare is how many second-level caches' worth of the last level one core can count on.
@@ -20,12 +22,13 @@ func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 	a := pass.Axis
 	lines := p.l1 / 2 / p.elemBytes / a.Len // that fill the cache, with their panel
 	cached, inMemory := p.volume*p.elemBytes <= p.l2, p.volume*p.elemBytes > sharedCacheShare*p.l2
+	streams := a.Len*p.elemBytes < streamedRowBytes
 
 	if pass.Method == recipe.Turn {
 		pass.Lanes, pass.LaneTile = single, 1
 		pass.Blocks, pass.Others = take(around, 0)
 		pass.BlockTile = min(max(1, decide(p, "tile", a, lines/2, lines, lines/4)), pass.Blocks.Len)
-		pass.Prefetch = p.prefetch(a, cached, recipe.NextRows)
+		pass.Prefetch = p.prefetch(a, cached || streams, recipe.NextRows)
 		return pass
 	}
 
@@ -41,7 +44,7 @@ func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 		width = max(lines, min(rowBytes, max(maxPanelBytes/a.Len, kernel.LineBytes))/p.elemBytes)
 		pass.Prefetch = p.prefetch(a, !inMemory, recipe.NextRows)
 	} else {
-		pass.Prefetch = p.prefetch(a, cached, recipe.NextTile)
+		pass.Prefetch = p.prefetch(a, cached || streams, recipe.NextTile)
 	}
 	width = decide(p, "tile", a, width, width/2, 2*width, width/4, 4*width)
 	grain := p.lanes

@@ -119,22 +119,38 @@ func avx2Single() kernel.Set {
 		{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 333, Run: avx2SingleTurn20},
 		{Kind: kernel.Turn, Radix: 25, Arithmetic: 224, Instructions: 540, Run: avx2SingleTurn25},
 		{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 627, Run: avx2SingleTurn32},
-		{Kind: kernel.Rows, Radix: 4, Arithmetic: 12, Instructions: 38, Run: avx2SingleRows4},
-		{Kind: kernel.Rows, Radix: 5, Arithmetic: 21, Instructions: 68, Run: avx2SingleRows5},
-		{Kind: kernel.Rows, Radix: 6, Arithmetic: 24, Instructions: 72, Run: avx2SingleRows6},
-		{Kind: kernel.Rows, Radix: 7, Arithmetic: 37, Instructions: 94, Run: avx2SingleRows7},
-		{Kind: kernel.Rows, Radix: 8, Arithmetic: 34, Instructions: 92, Run: avx2SingleRows8},
-		{Kind: kernel.Rows, Radix: 9, Arithmetic: 49, Instructions: 136, Run: avx2SingleRows9},
-		{Kind: kernel.Rows, Radix: 10, Arithmetic: 52, Instructions: 132, Run: avx2SingleRows10},
-		{Kind: kernel.Rows, Radix: 11, Arithmetic: 81, Instructions: 178, Run: avx2SingleRows11},
-		{Kind: kernel.Rows, Radix: 12, Arithmetic: 60, Instructions: 146, Run: avx2SingleRows12},
-		{Kind: kernel.Rows, Radix: 13, Arithmetic: 109, Instructions: 248, Run: avx2SingleRows13},
-		{Kind: kernel.Rows, Radix: 14, Arithmetic: 88, Instructions: 209, Run: avx2SingleRows14},
-		{Kind: kernel.Rows, Radix: 15, Arithmetic: 93, Instructions: 228, Run: avx2SingleRows15},
-		{Kind: kernel.Rows, Radix: 16, Arithmetic: 88, Instructions: 231, Run: avx2SingleRows16},
-		{Kind: kernel.Rows, Radix: 20, Arithmetic: 124, Instructions: 308, Run: avx2SingleRows20},
-		{Kind: kernel.Rows, Radix: 25, Arithmetic: 201, Instructions: 507, Run: avx2SingleRows25},
-		{Kind: kernel.Rows, Radix: 32, Arithmetic: 220, Instructions: 599, Run: avx2SingleRows32},
+		{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34, Run: avx2SingleRows4},
+		{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63, Run: avx2SingleRows5},
+		{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 66, Run: avx2SingleRows6},
+		{Kind: kernel.Rows, Radix: 7, Arithmetic: 30, Instructions: 87, Run: avx2SingleRows7},
+		{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 84, Run: avx2SingleRows8},
+		{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 127, Run: avx2SingleRows9},
+		{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 122, Run: avx2SingleRows10},
+		{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 167, Run: avx2SingleRows11},
+		{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 134, Run: avx2SingleRows12},
+		{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 235, Run: avx2SingleRows13},
+		{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 195, Run: avx2SingleRows14},
+		{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 212, Run: avx2SingleRows15},
+		{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 215, Run: avx2SingleRows16},
+		{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 287, Run: avx2SingleRows20},
+		{Kind: kernel.Rows, Radix: 25, Arithmetic: 176, Instructions: 481, Run: avx2SingleRows25},
+		{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 563, Run: avx2SingleRows32},
+		{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 38, Run: avx2SingleScaledRows4},
+		{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 68, Run: avx2SingleScaledRows5},
+		{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 72, Run: avx2SingleScaledRows6},
+		{Kind: kernel.ScaledRows, Radix: 7, Arithmetic: 37, Instructions: 94, Run: avx2SingleScaledRows7},
+		{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 92, Run: avx2SingleScaledRows8},
+		{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 136, Run: avx2SingleScaledRows9},
+		{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 132, Run: avx2SingleScaledRows10},
+		{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 178, Run: avx2SingleScaledRows11},
+		{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 146, Run: avx2SingleScaledRows12},
+		{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 248, Run: avx2SingleScaledRows13},
+		{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 209, Run: avx2SingleScaledRows14},
+		{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 228, Run: avx2SingleScaledRows15},
+		{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 231, Run: avx2SingleScaledRows16},
+		{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 308, Run: avx2SingleScaledRows20},
+		{Kind: kernel.ScaledRows, Radix: 25, Arithmetic: 201, Instructions: 507, Run: avx2SingleScaledRows25},
+		{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 599, Run: avx2SingleScaledRows32},
 		{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx2SingleTranspose1},
 		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx2SingleWeighTranspose1},
 		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2SingleWeigh1},
@@ -516,6 +532,54 @@ func avx2SingleRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx2SingleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
+func avx2SingleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
 func avx2SingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -650,24 +714,42 @@ func avx2Double() kernel.Set {
 		{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 307, Run: avx2DoubleTurn20},
 		{Kind: kernel.Turn, Radix: 25, Arithmetic: 224, Instructions: 496, Run: avx2DoubleTurn25},
 		{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 579, Run: avx2DoubleTurn32},
-		{Kind: kernel.Rows, Radix: 2, Arithmetic: 4, Instructions: 12, Run: avx2DoubleRows2},
-		{Kind: kernel.Rows, Radix: 3, Arithmetic: 9, Instructions: 25, Run: avx2DoubleRows3},
-		{Kind: kernel.Rows, Radix: 4, Arithmetic: 12, Instructions: 30, Run: avx2DoubleRows4},
-		{Kind: kernel.Rows, Radix: 5, Arithmetic: 21, Instructions: 49, Run: avx2DoubleRows5},
-		{Kind: kernel.Rows, Radix: 6, Arithmetic: 24, Instructions: 52, Run: avx2DoubleRows6},
-		{Kind: kernel.Rows, Radix: 7, Arithmetic: 37, Instructions: 77, Run: avx2DoubleRows7},
-		{Kind: kernel.Rows, Radix: 8, Arithmetic: 34, Instructions: 76, Run: avx2DoubleRows8},
-		{Kind: kernel.Rows, Radix: 9, Arithmetic: 49, Instructions: 109, Run: avx2DoubleRows9},
-		{Kind: kernel.Rows, Radix: 10, Arithmetic: 52, Instructions: 104, Run: avx2DoubleRows10},
-		{Kind: kernel.Rows, Radix: 11, Arithmetic: 81, Instructions: 147, Run: avx2DoubleRows11},
-		{Kind: kernel.Rows, Radix: 12, Arithmetic: 60, Instructions: 122, Run: avx2DoubleRows12},
-		{Kind: kernel.Rows, Radix: 13, Arithmetic: 109, Instructions: 200, Run: avx2DoubleRows13},
-		{Kind: kernel.Rows, Radix: 14, Arithmetic: 88, Instructions: 173, Run: avx2DoubleRows14},
-		{Kind: kernel.Rows, Radix: 15, Arithmetic: 93, Instructions: 189, Run: avx2DoubleRows15},
-		{Kind: kernel.Rows, Radix: 16, Arithmetic: 88, Instructions: 191, Run: avx2DoubleRows16},
-		{Kind: kernel.Rows, Radix: 20, Arithmetic: 124, Instructions: 254, Run: avx2DoubleRows20},
-		{Kind: kernel.Rows, Radix: 25, Arithmetic: 201, Instructions: 422, Run: avx2DoubleRows25},
-		{Kind: kernel.Rows, Radix: 32, Arithmetic: 220, Instructions: 499, Run: avx2DoubleRows32},
+		{Kind: kernel.Rows, Radix: 2, Arithmetic: 2, Instructions: 10, Run: avx2DoubleRows2},
+		{Kind: kernel.Rows, Radix: 3, Arithmetic: 6, Instructions: 22, Run: avx2DoubleRows3},
+		{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 26, Run: avx2DoubleRows4},
+		{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 44, Run: avx2DoubleRows5},
+		{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 46, Run: avx2DoubleRows6},
+		{Kind: kernel.Rows, Radix: 7, Arithmetic: 30, Instructions: 70, Run: avx2DoubleRows7},
+		{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 68, Run: avx2DoubleRows8},
+		{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 100, Run: avx2DoubleRows9},
+		{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 94, Run: avx2DoubleRows10},
+		{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 136, Run: avx2DoubleRows11},
+		{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 110, Run: avx2DoubleRows12},
+		{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 187, Run: avx2DoubleRows13},
+		{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 158, Run: avx2DoubleRows14},
+		{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 174, Run: avx2DoubleRows15},
+		{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 175, Run: avx2DoubleRows16},
+		{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 234, Run: avx2DoubleRows20},
+		{Kind: kernel.Rows, Radix: 25, Arithmetic: 176, Instructions: 397, Run: avx2DoubleRows25},
+		{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 467, Run: avx2DoubleRows32},
+		{Kind: kernel.ScaledRows, Radix: 2, Arithmetic: 4, Instructions: 12, Run: avx2DoubleScaledRows2},
+		{Kind: kernel.ScaledRows, Radix: 3, Arithmetic: 9, Instructions: 25, Run: avx2DoubleScaledRows3},
+		{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 30, Run: avx2DoubleScaledRows4},
+		{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 49, Run: avx2DoubleScaledRows5},
+		{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 52, Run: avx2DoubleScaledRows6},
+		{Kind: kernel.ScaledRows, Radix: 7, Arithmetic: 37, Instructions: 77, Run: avx2DoubleScaledRows7},
+		{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 76, Run: avx2DoubleScaledRows8},
+		{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 109, Run: avx2DoubleScaledRows9},
+		{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 104, Run: avx2DoubleScaledRows10},
+		{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 147, Run: avx2DoubleScaledRows11},
+		{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 122, Run: avx2DoubleScaledRows12},
+		{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 200, Run: avx2DoubleScaledRows13},
+		{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 173, Run: avx2DoubleScaledRows14},
+		{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 189, Run: avx2DoubleScaledRows15},
+		{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 191, Run: avx2DoubleScaledRows16},
+		{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 254, Run: avx2DoubleScaledRows20},
+		{Kind: kernel.ScaledRows, Radix: 25, Arithmetic: 201, Instructions: 422, Run: avx2DoubleScaledRows25},
+		{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 499, Run: avx2DoubleScaledRows32},
 		{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx2DoubleTranspose1},
 		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 4, Instructions: 16, Run: avx2DoubleWeighTranspose1},
 		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2DoubleWeigh1},
@@ -1061,6 +1143,60 @@ func avx2DoubleRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx2DoubleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
+func avx2DoubleScaledRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
 func avx2DoubleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -1189,18 +1325,30 @@ func avx512Single() kernel.Set {
 		{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 341, Run: avx512SingleTurn20},
 		{Kind: kernel.Turn, Radix: 25, Arithmetic: 224, Instructions: 547, Run: avx512SingleTurn25},
 		{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 620, Run: avx512SingleTurn32},
-		{Kind: kernel.Rows, Radix: 8, Arithmetic: 34, Instructions: 108, Run: avx512SingleRows8},
-		{Kind: kernel.Rows, Radix: 9, Arithmetic: 49, Instructions: 178, Run: avx512SingleRows9},
-		{Kind: kernel.Rows, Radix: 10, Arithmetic: 52, Instructions: 176, Run: avx512SingleRows10},
-		{Kind: kernel.Rows, Radix: 11, Arithmetic: 81, Instructions: 220, Run: avx512SingleRows11},
-		{Kind: kernel.Rows, Radix: 12, Arithmetic: 60, Instructions: 190, Run: avx512SingleRows12},
-		{Kind: kernel.Rows, Radix: 13, Arithmetic: 109, Instructions: 256, Run: avx512SingleRows13},
-		{Kind: kernel.Rows, Radix: 14, Arithmetic: 88, Instructions: 232, Run: avx512SingleRows14},
-		{Kind: kernel.Rows, Radix: 15, Arithmetic: 93, Instructions: 248, Run: avx512SingleRows15},
-		{Kind: kernel.Rows, Radix: 16, Arithmetic: 88, Instructions: 251, Run: avx512SingleRows16},
-		{Kind: kernel.Rows, Radix: 20, Arithmetic: 124, Instructions: 338, Run: avx512SingleRows20},
-		{Kind: kernel.Rows, Radix: 25, Arithmetic: 201, Instructions: 534, Run: avx512SingleRows25},
-		{Kind: kernel.Rows, Radix: 32, Arithmetic: 220, Instructions: 595, Run: avx512SingleRows32},
+		{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 100, Run: avx512SingleRows8},
+		{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 169, Run: avx512SingleRows9},
+		{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 166, Run: avx512SingleRows10},
+		{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 209, Run: avx512SingleRows11},
+		{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 178, Run: avx512SingleRows12},
+		{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 243, Run: avx512SingleRows13},
+		{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 218, Run: avx512SingleRows14},
+		{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 233, Run: avx512SingleRows15},
+		{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 235, Run: avx512SingleRows16},
+		{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 318, Run: avx512SingleRows20},
+		{Kind: kernel.Rows, Radix: 25, Arithmetic: 176, Instructions: 509, Run: avx512SingleRows25},
+		{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 563, Run: avx512SingleRows32},
+		{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 108, Run: avx512SingleScaledRows8},
+		{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 178, Run: avx512SingleScaledRows9},
+		{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 176, Run: avx512SingleScaledRows10},
+		{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 220, Run: avx512SingleScaledRows11},
+		{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 190, Run: avx512SingleScaledRows12},
+		{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 256, Run: avx512SingleScaledRows13},
+		{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 232, Run: avx512SingleScaledRows14},
+		{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 248, Run: avx512SingleScaledRows15},
+		{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 251, Run: avx512SingleScaledRows16},
+		{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 338, Run: avx512SingleScaledRows20},
+		{Kind: kernel.ScaledRows, Radix: 25, Arithmetic: 201, Instructions: 534, Run: avx512SingleScaledRows25},
+		{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 595, Run: avx512SingleScaledRows32},
 		{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 40, Run: avx512SingleTranspose1},
 		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 16, Instructions: 80, Run: avx512SingleWeighTranspose1},
 		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512SingleWeigh1},
@@ -1558,6 +1706,42 @@ func avx512SingleRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx512SingleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
+func avx512SingleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleScaledRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
 func avx512SingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -1690,22 +1874,38 @@ func avx512Double() kernel.Set {
 		{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 313, Run: avx512DoubleTurn20},
 		{Kind: kernel.Turn, Radix: 25, Arithmetic: 224, Instructions: 498, Run: avx512DoubleTurn25},
 		{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 580, Run: avx512DoubleTurn32},
-		{Kind: kernel.Rows, Radix: 4, Arithmetic: 12, Instructions: 38, Run: avx512DoubleRows4},
-		{Kind: kernel.Rows, Radix: 5, Arithmetic: 21, Instructions: 68, Run: avx512DoubleRows5},
-		{Kind: kernel.Rows, Radix: 6, Arithmetic: 24, Instructions: 72, Run: avx512DoubleRows6},
-		{Kind: kernel.Rows, Radix: 7, Arithmetic: 37, Instructions: 94, Run: avx512DoubleRows7},
-		{Kind: kernel.Rows, Radix: 8, Arithmetic: 34, Instructions: 92, Run: avx512DoubleRows8},
-		{Kind: kernel.Rows, Radix: 9, Arithmetic: 49, Instructions: 136, Run: avx512DoubleRows9},
-		{Kind: kernel.Rows, Radix: 10, Arithmetic: 52, Instructions: 132, Run: avx512DoubleRows10},
-		{Kind: kernel.Rows, Radix: 11, Arithmetic: 81, Instructions: 170, Run: avx512DoubleRows11},
-		{Kind: kernel.Rows, Radix: 12, Arithmetic: 60, Instructions: 146, Run: avx512DoubleRows12},
-		{Kind: kernel.Rows, Radix: 13, Arithmetic: 109, Instructions: 220, Run: avx512DoubleRows13},
-		{Kind: kernel.Rows, Radix: 14, Arithmetic: 88, Instructions: 200, Run: avx512DoubleRows14},
-		{Kind: kernel.Rows, Radix: 15, Arithmetic: 93, Instructions: 216, Run: avx512DoubleRows15},
-		{Kind: kernel.Rows, Radix: 16, Arithmetic: 88, Instructions: 219, Run: avx512DoubleRows16},
-		{Kind: kernel.Rows, Radix: 20, Arithmetic: 124, Instructions: 278, Run: avx512DoubleRows20},
-		{Kind: kernel.Rows, Radix: 25, Arithmetic: 201, Instructions: 455, Run: avx512DoubleRows25},
-		{Kind: kernel.Rows, Radix: 32, Arithmetic: 220, Instructions: 523, Run: avx512DoubleRows32},
+		{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34, Run: avx512DoubleRows4},
+		{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63, Run: avx512DoubleRows5},
+		{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 66, Run: avx512DoubleRows6},
+		{Kind: kernel.Rows, Radix: 7, Arithmetic: 30, Instructions: 87, Run: avx512DoubleRows7},
+		{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 84, Run: avx512DoubleRows8},
+		{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 127, Run: avx512DoubleRows9},
+		{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 122, Run: avx512DoubleRows10},
+		{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 159, Run: avx512DoubleRows11},
+		{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 134, Run: avx512DoubleRows12},
+		{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 207, Run: avx512DoubleRows13},
+		{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 186, Run: avx512DoubleRows14},
+		{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 201, Run: avx512DoubleRows15},
+		{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 203, Run: avx512DoubleRows16},
+		{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 258, Run: avx512DoubleRows20},
+		{Kind: kernel.Rows, Radix: 25, Arithmetic: 176, Instructions: 430, Run: avx512DoubleRows25},
+		{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 491, Run: avx512DoubleRows32},
+		{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 38, Run: avx512DoubleScaledRows4},
+		{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 68, Run: avx512DoubleScaledRows5},
+		{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 72, Run: avx512DoubleScaledRows6},
+		{Kind: kernel.ScaledRows, Radix: 7, Arithmetic: 37, Instructions: 94, Run: avx512DoubleScaledRows7},
+		{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 92, Run: avx512DoubleScaledRows8},
+		{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 136, Run: avx512DoubleScaledRows9},
+		{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 132, Run: avx512DoubleScaledRows10},
+		{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 170, Run: avx512DoubleScaledRows11},
+		{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 146, Run: avx512DoubleScaledRows12},
+		{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 220, Run: avx512DoubleScaledRows13},
+		{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 200, Run: avx512DoubleScaledRows14},
+		{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 216, Run: avx512DoubleScaledRows15},
+		{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 219, Run: avx512DoubleScaledRows16},
+		{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 278, Run: avx512DoubleScaledRows20},
+		{Kind: kernel.ScaledRows, Radix: 25, Arithmetic: 201, Instructions: 455, Run: avx512DoubleScaledRows25},
+		{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 523, Run: avx512DoubleScaledRows32},
 		{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx512DoubleTranspose1},
 		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx512DoubleWeighTranspose1},
 		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512DoubleWeigh1},
@@ -2085,6 +2285,54 @@ func avx512DoubleRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx512DoubleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512DoubleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)

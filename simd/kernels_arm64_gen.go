@@ -121,24 +121,42 @@ func neonSingle() kernel.Set {
 		{Kind: kernel.Turn, Radix: 20, Arithmetic: 161, Instructions: 312, Run: neonSingleTurn20},
 		{Kind: kernel.Turn, Radix: 25, Arithmetic: 248, Instructions: 550, Run: neonSingleTurn25},
 		{Kind: kernel.Turn, Radix: 32, Arithmetic: 281, Instructions: 603, Run: neonSingleTurn32},
-		{Kind: kernel.Rows, Radix: 2, Arithmetic: 4, Instructions: 12, Run: neonSingleRows2},
-		{Kind: kernel.Rows, Radix: 3, Arithmetic: 9, Instructions: 26, Run: neonSingleRows3},
-		{Kind: kernel.Rows, Radix: 4, Arithmetic: 12, Instructions: 30, Run: neonSingleRows4},
-		{Kind: kernel.Rows, Radix: 5, Arithmetic: 21, Instructions: 50, Run: neonSingleRows5},
-		{Kind: kernel.Rows, Radix: 6, Arithmetic: 24, Instructions: 52, Run: neonSingleRows6},
-		{Kind: kernel.Rows, Radix: 7, Arithmetic: 37, Instructions: 78, Run: neonSingleRows7},
-		{Kind: kernel.Rows, Radix: 8, Arithmetic: 34, Instructions: 76, Run: neonSingleRows8},
-		{Kind: kernel.Rows, Radix: 9, Arithmetic: 49, Instructions: 110, Run: neonSingleRows9},
-		{Kind: kernel.Rows, Radix: 10, Arithmetic: 52, Instructions: 104, Run: neonSingleRows10},
-		{Kind: kernel.Rows, Radix: 11, Arithmetic: 81, Instructions: 146, Run: neonSingleRows11},
-		{Kind: kernel.Rows, Radix: 12, Arithmetic: 60, Instructions: 122, Run: neonSingleRows12},
-		{Kind: kernel.Rows, Radix: 13, Arithmetic: 109, Instructions: 186, Run: neonSingleRows13},
-		{Kind: kernel.Rows, Radix: 14, Arithmetic: 88, Instructions: 164, Run: neonSingleRows14},
-		{Kind: kernel.Rows, Radix: 15, Arithmetic: 93, Instructions: 184, Run: neonSingleRows15},
-		{Kind: kernel.Rows, Radix: 16, Arithmetic: 88, Instructions: 187, Run: neonSingleRows16},
-		{Kind: kernel.Rows, Radix: 20, Arithmetic: 124, Instructions: 238, Run: neonSingleRows20},
-		{Kind: kernel.Rows, Radix: 25, Arithmetic: 201, Instructions: 453, Run: neonSingleRows25},
-		{Kind: kernel.Rows, Radix: 32, Arithmetic: 220, Instructions: 479, Run: neonSingleRows32},
+		{Kind: kernel.Rows, Radix: 2, Arithmetic: 2, Instructions: 10, Run: neonSingleRows2},
+		{Kind: kernel.Rows, Radix: 3, Arithmetic: 6, Instructions: 23, Run: neonSingleRows3},
+		{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 26, Run: neonSingleRows4},
+		{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 45, Run: neonSingleRows5},
+		{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 46, Run: neonSingleRows6},
+		{Kind: kernel.Rows, Radix: 7, Arithmetic: 30, Instructions: 71, Run: neonSingleRows7},
+		{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 68, Run: neonSingleRows8},
+		{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 101, Run: neonSingleRows9},
+		{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 94, Run: neonSingleRows10},
+		{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 135, Run: neonSingleRows11},
+		{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 110, Run: neonSingleRows12},
+		{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 173, Run: neonSingleRows13},
+		{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 150, Run: neonSingleRows14},
+		{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 169, Run: neonSingleRows15},
+		{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 171, Run: neonSingleRows16},
+		{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 218, Run: neonSingleRows20},
+		{Kind: kernel.Rows, Radix: 25, Arithmetic: 176, Instructions: 426, Run: neonSingleRows25},
+		{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 445, Run: neonSingleRows32},
+		{Kind: kernel.ScaledRows, Radix: 2, Arithmetic: 4, Instructions: 12, Run: neonSingleScaledRows2},
+		{Kind: kernel.ScaledRows, Radix: 3, Arithmetic: 9, Instructions: 26, Run: neonSingleScaledRows3},
+		{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 30, Run: neonSingleScaledRows4},
+		{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 50, Run: neonSingleScaledRows5},
+		{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 52, Run: neonSingleScaledRows6},
+		{Kind: kernel.ScaledRows, Radix: 7, Arithmetic: 37, Instructions: 78, Run: neonSingleScaledRows7},
+		{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 76, Run: neonSingleScaledRows8},
+		{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 110, Run: neonSingleScaledRows9},
+		{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 104, Run: neonSingleScaledRows10},
+		{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 146, Run: neonSingleScaledRows11},
+		{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 122, Run: neonSingleScaledRows12},
+		{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 186, Run: neonSingleScaledRows13},
+		{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 164, Run: neonSingleScaledRows14},
+		{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 184, Run: neonSingleScaledRows15},
+		{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 187, Run: neonSingleScaledRows16},
+		{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 238, Run: neonSingleScaledRows20},
+		{Kind: kernel.ScaledRows, Radix: 25, Arithmetic: 201, Instructions: 453, Run: neonSingleScaledRows25},
+		{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 479, Run: neonSingleScaledRows32},
 		{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 6, Run: neonSingleTranspose1},
 		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 6, Instructions: 18, Run: neonSingleWeighTranspose1},
 		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonSingleWeigh1},
@@ -530,6 +548,60 @@ func neonSingleRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 
 //go:noescape
 func neonSingleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonSingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)

@@ -74,6 +74,8 @@ func (m model) run(kind kernel.Kind, lane int) {
 			write(x[min(slot, r-m.lanes):][:m.lanes], lane*m.dstStride+slot, 1, 1)
 		}
 	case kernel.Rows:
+		write(dft(read(lane*m.srcStride, 1, r), m.sign), lane*m.dstStride, 1, 1)
+	case kernel.ScaledRows:
 		write(dft(read(lane*m.srcStride, 1, r), m.sign), lane*m.dstStride, 1, scale)
 	case kernel.Transpose:
 		write(read(lane, m.srcStride, m.lanes), lane*m.dstStride, 1, 1)

@@ -34,7 +34,7 @@ func (e *emitter) shortRows(in, out side, lines, blocks int) {
 	if whole > 0 {
 		s := e.newStep(kernel.Rows, e.pass.Axis.Len, in.ref, in.lane, out.ref, out.lane)
 		if e.pass.Scales {
-			s.scaled = s.kernel
+			s.scaled = e.kernels.Find(kernel.ScaledRows, e.pass.Axis.Len)
 		}
 		s.nest.SrcAhead = e.ahead(e.lanes*in.lane, e.pass.Lanes.Src, e.pass.Blocks.Src)
 		e.emit(s, loop{whole, e.lanes * in.lane, e.lanes * out.lane, 0}, loop{blocks, in.block, out.block, 0})

@@ -20,7 +20,8 @@ const (
 	Split                      // a DFT, then rows 1… times R−1 table entries
 	Convolve                   // a DFT, times R table entries, then an inverse DFT
 	Turn                       // Split with a table entry per lane; each lane's outputs become a row
-	Rows                       // a scaled DFT along each of L contiguous rows
+	Rows                       // a DFT along each of L contiguous rows
+	ScaledRows                 // that, times the scale
 	Transpose                  // an L×L block
 	WeighTranspose             // an L×L block times L×L table entries, transposed
 	Weigh                      // a vector times one table entry and the scale

@@ -45,14 +45,10 @@ var kinds = []kind{
 		}
 	}},
 	{name: "Rows", radices: allRadices, turns: true, prefetchSrc: true, build: func(g *graph, r int) {
-		starts := g.blockStarts(r)
-		out := g.butterfly(r, func(j int) *node {
-			start := starts[j/g.target.lanes]
-			return g.scaled(g.loadTurned(start)[j-start])
-		})
-		for _, start := range starts {
-			g.storeTurned(out[start:], start)
-		}
+		g.alongRows(r, func(x *node) *node { return x })
+	}},
+	{name: "ScaledRows", radices: allRadices, turns: true, prefetchSrc: true, build: func(g *graph, r int) {
+		g.alongRows(r, g.scaled)
 	}},
 	{name: "Transpose", radices: noButterfly, prefetchSrc: true, prefetchDst: true, build: func(g *graph, _ int) {
 		g.storeRows(g.loadTurned(0))
@@ -149,6 +145,18 @@ func (g *graph) storeRows(rows []*node) {
 	g.eager = true
 	for k, x := range rows {
 		g.store(x, place{row: k})
+	}
+}
+
+// alongRows transforms a lane-count of contiguous rows, each input going through prepare.
+func (g *graph) alongRows(radix int, prepare func(*node) *node) {
+	starts := g.blockStarts(radix)
+	out := g.butterfly(radix, func(j int) *node {
+		start := starts[j/g.target.lanes]
+		return prepare(g.loadTurned(start)[j-start])
+	})
+	for _, start := range starts {
+		g.storeTurned(out[start:], start)
 	}
 }
 
