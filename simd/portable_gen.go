@@ -214,20 +214,20 @@ func portablePlain5[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				r12, i12 := load[F](constants, 192)
 				r13, i13 := r4+r2*r12, i4+i2*i12
 				r14, i14 := load[F](constants, 256)
-				r15, i15 := r13-r8*r14, i13-i8*i14
-				r16, i16 := load[F](constants, 320)
-				r17, i17 := r3+r9*r16, i3+i9*i16
-				r19, i19 := load[F](constants, 384)
-				r20, i20 := r15+i17*r19, i15+r17*i19
-				store(dst, d+1*nest.DstStride, r20, i20)
-				r22, i22 := r15-i17*r19, i15-r17*i19
-				store(dst, d+4*nest.DstStride, r22, i22)
-				r24, i24 := r4-r2*r14, i4-i2*i14
-				r25, i25 := r24+r8*r12, i24+i8*i12
-				r26, i26 := r9-r3*r16, i9-i3*i16
-				r28, i28 := r25-i26*r19, i25-r26*i19
+				r15, i15 := r4-r2*r14, i4-i2*i14
+				r16, i16 := r13-r8*r14, i13-i8*i14
+				r17, i17 := r15+r8*r12, i15+i8*i12
+				r18, i18 := load[F](constants, 320)
+				r19, i19 := r9-r3*r18, i9-i3*i18
+				r20, i20 := r3+r9*r18, i3+i9*i18
+				r22, i22 := load[F](constants, 384)
+				r23, i23 := r16+i20*r22, i16+r20*i22
+				store(dst, d+1*nest.DstStride, r23, i23)
+				r25, i25 := r16-i20*r22, i16-r20*i22
+				store(dst, d+4*nest.DstStride, r25, i25)
+				r28, i28 := r17-i19*r22, i17-r19*i22
 				store(dst, d+2*nest.DstStride, r28, i28)
-				r30, i30 := r25+i26*r19, i25+r26*i19
+				r30, i30 := r17+i19*r22, i17+r19*i22
 				store(dst, d+3*nest.DstStride, r30, i30)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -307,35 +307,35 @@ func portablePlain7[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				r17, i17 := load[F](constants, 448)
 				r18, i18 := r4+r2*r17, i4+i2*i17
 				r19, i19 := load[F](constants, 512)
-				r20, i20 := r18-r8*r19, i18-i8*i19
+				r20, i20 := r4-r2*r19, i4-i2*i19
 				r21, i21 := load[F](constants, 576)
-				r22, i22 := r20-r13*r21, i20-i13*i21
-				r23, i23 := load[F](constants, 640)
-				r24, i24 := r9+r3*r23, i9+i3*i23
-				r25, i25 := load[F](constants, 704)
-				r26, i26 := r24+r14*r25, i24+i14*i25
-				r28, i28 := load[F](constants, 768)
-				r29, i29 := r22+i26*r28, i22+r26*i28
-				store(dst, d+1*nest.DstStride, r29, i29)
-				r31, i31 := r22-i26*r28, i22-r26*i28
-				store(dst, d+6*nest.DstStride, r31, i31)
-				r33, i33 := r4-r2*r19, i4-i2*i19
-				r34, i34 := r33-r8*r21, i33-i8*i21
-				r35, i35 := r34+r13*r17, i34+i13*i17
-				r36, i36 := r3-r14*r23, i3-i14*i23
-				r37, i37 := r36-r9*r25, i36-i9*i25
-				r39, i39 := r35+i37*r28, i35+r37*i28
-				store(dst, d+2*nest.DstStride, r39, i39)
-				r41, i41 := r35-i37*r28, i35-r37*i28
-				store(dst, d+5*nest.DstStride, r41, i41)
-				r43, i43 := r4-r2*r21, i4-i2*i21
-				r44, i44 := r43+r8*r17, i43+i8*i17
-				r45, i45 := r44-r13*r19, i44-i13*i19
-				r46, i46 := r14-r9*r23, i14-i9*i23
-				r47, i47 := r46+r3*r25, i46+i3*i25
-				r49, i49 := r45+i47*r28, i45+r47*i28
+				r22, i22 := r4-r2*r21, i4-i2*i21
+				r23, i23 := r18-r8*r19, i18-i8*i19
+				r24, i24 := r20-r8*r21, i20-i8*i21
+				r25, i25 := r22+r8*r17, i22+i8*i17
+				r26, i26 := r23-r13*r21, i23-i13*i21
+				r27, i27 := r24+r13*r17, i24+i13*i17
+				r28, i28 := r25-r13*r19, i25-i13*i19
+				r29, i29 := load[F](constants, 640)
+				r30, i30 := r9+r3*r29, i9+i3*i29
+				r31, i31 := load[F](constants, 704)
+				r32, i32 := r14+r3*r31, i14+i3*i31
+				r33, i33 := r3-r9*r31, i3-i9*i31
+				r34, i34 := r32-r9*r29, i32-i9*i29
+				r35, i35 := r30+r14*r31, i30+i14*i31
+				r36, i36 := r33-r14*r29, i33-i14*i29
+				r38, i38 := load[F](constants, 768)
+				r39, i39 := r26+i35*r38, i26+r35*i38
+				store(dst, d+1*nest.DstStride, r39, i39)
+				r41, i41 := r26-i35*r38, i26-r35*i38
+				store(dst, d+6*nest.DstStride, r41, i41)
+				r44, i44 := r27+i36*r38, i27+r36*i38
+				store(dst, d+2*nest.DstStride, r44, i44)
+				r46, i46 := r27-i36*r38, i27-r36*i38
+				store(dst, d+5*nest.DstStride, r46, i46)
+				r49, i49 := r28+i34*r38, i28+r34*i38
 				store(dst, d+3*nest.DstStride, r49, i49)
-				r51, i51 := r45-i47*r28, i45-r47*i28
+				r51, i51 := r28-i34*r38, i28-r34*i38
 				store(dst, d+4*nest.DstStride, r51, i51)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -502,17 +502,17 @@ func portablePlain10[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r11, i11 := load[F](constants, 192)
 				r12, i12 := r4+r2*r11, i4+i2*i11
 				r13, i13 := load[F](constants, 256)
-				r14, i14 := r12-r8*r13, i12-i8*i13
-				r15, i15 := load[F](constants, 320)
-				r16, i16 := r3+r9*r15, i3+i9*i15
-				r18, i18 := load[F](constants, 384)
-				r19, i19 := r14+i16*r18, i14+r16*i18
-				r20, i20 := r14-i16*r18, i14-r16*i18
-				r21, i21 := r4-r2*r13, i4-i2*i13
-				r22, i22 := r21+r8*r11, i21+i8*i11
-				r23, i23 := r9-r3*r15, i9-i3*i15
-				r25, i25 := r22-i23*r18, i22-r23*i18
-				r26, i26 := r22+i23*r18, i22+r23*i18
+				r14, i14 := r4-r2*r13, i4-i2*i13
+				r15, i15 := r12-r8*r13, i12-i8*i13
+				r16, i16 := r14+r8*r11, i14+i8*i11
+				r17, i17 := load[F](constants, 320)
+				r18, i18 := r9-r3*r17, i9-i3*i17
+				r19, i19 := r3+r9*r17, i3+i9*i17
+				r21, i21 := load[F](constants, 384)
+				r22, i22 := r15+i19*r21, i15+r19*i21
+				r23, i23 := r15-i19*r21, i15-r19*i21
+				r25, i25 := r16-i18*r21, i16-r18*i21
+				r26, i26 := r16+i18*r21, i16+r18*i21
 				r27, i27 := load[F](src, s+7*nest.SrcStride)
 				r28, i28 := load[F](src, s+3*nest.SrcStride)
 				r29, i29 := r27+r28, i27+i28
@@ -525,22 +525,22 @@ func portablePlain10[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r36, i36 := r33-r34, i33-i34
 				r37, i37 := r32+r35, i32+i35
 				r38, i38 := r31+r29*r11, i31+i29*i11
-				r39, i39 := r38-r35*r13, i38-i35*i13
-				r40, i40 := r30+r36*r15, i30+i36*i15
-				r42, i42 := r39+i40*r18, i39+r40*i18
-				r43, i43 := r39-i40*r18, i39-r40*i18
-				r44, i44 := r31-r29*r13, i31-i29*i13
-				r45, i45 := r44+r35*r11, i44+i35*i11
-				r46, i46 := r36-r30*r15, i36-i30*i15
-				r48, i48 := r45-i46*r18, i45-r46*i18
-				r49, i49 := r45+i46*r18, i45+r46*i18
+				r39, i39 := r31-r29*r13, i31-i29*i13
+				r40, i40 := r38-r35*r13, i38-i35*i13
+				r41, i41 := r39+r35*r11, i39+i35*i11
+				r42, i42 := r36-r30*r17, i36-i30*i17
+				r43, i43 := r30+r36*r17, i30+i36*i17
+				r45, i45 := r40+i43*r21, i40+r43*i21
+				r46, i46 := r40-i43*r21, i40-r43*i21
+				r48, i48 := r41-i42*r21, i41-r42*i21
+				r49, i49 := r41+i42*r21, i41+r42*i21
 				r50, i50 := r10+r37, i10+i37
 				store(dst, d+0*nest.DstStride, r50, i50)
 				r52, i52 := r10-r37, i10-i37
 				store(dst, d+5*nest.DstStride, r52, i52)
-				r54, i54 := r19+r42, i19+i42
+				r54, i54 := r22+r45, i22+i45
 				store(dst, d+6*nest.DstStride, r54, i54)
-				r56, i56 := r19-r42, i19-i42
+				r56, i56 := r22-r45, i22-i45
 				store(dst, d+1*nest.DstStride, r56, i56)
 				r58, i58 := r25+r48, i25+i48
 				store(dst, d+2*nest.DstStride, r58, i58)
@@ -550,9 +550,9 @@ func portablePlain10[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				store(dst, d+8*nest.DstStride, r62, i62)
 				r64, i64 := r26-r49, i26-i49
 				store(dst, d+3*nest.DstStride, r64, i64)
-				r66, i66 := r20+r43, i20+i43
+				r66, i66 := r23+r46, i23+i46
 				store(dst, d+4*nest.DstStride, r66, i66)
-				r68, i68 := r20-r43, i20-i43
+				r68, i68 := r23-r46, i23-i46
 				store(dst, d+9*nest.DstStride, r68, i68)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -597,77 +597,77 @@ func portablePlain11[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r27, i27 := load[F](constants, 1408)
 				r28, i28 := r4+r2*r27, i4+i2*i27
 				r29, i29 := load[F](constants, 1472)
-				r30, i30 := r28+r8*r29, i28+i8*i29
+				r30, i30 := r4+r2*r29, i4+i2*i29
 				r31, i31 := load[F](constants, 1536)
-				r32, i32 := r30-r13*r31, i30-i13*i31
+				r32, i32 := r4-r2*r31, i4-i2*i31
 				r33, i33 := load[F](constants, 1600)
-				r34, i34 := r32-r18*r33, i32-i18*i33
+				r34, i34 := r4-r2*r33, i4-i2*i33
 				r35, i35 := load[F](constants, 1664)
-				r36, i36 := r34-r23*r35, i34-i23*i35
-				r37, i37 := load[F](constants, 1728)
-				r38, i38 := r14+r9*r37, i14+i9*i37
-				r39, i39 := load[F](constants, 1792)
-				r40, i40 := r38+r19*r39, i38+i19*i39
-				r41, i41 := load[F](constants, 1856)
-				r42, i42 := r40+r3*r41, i40+i3*i41
-				r43, i43 := load[F](constants, 1920)
-				r44, i44 := r42+r24*r43, i42+i24*i43
-				r46, i46 := load[F](constants, 1984)
-				r47, i47 := r36+i44*r46, i36+r44*i46
-				store(dst, d+1*nest.DstStride, r47, i47)
-				r49, i49 := r36-i44*r46, i36-r44*i46
-				store(dst, d+10*nest.DstStride, r49, i49)
-				r51, i51 := r4+r2*r29, i4+i2*i29
-				r52, i52 := r51-r8*r33, i51-i8*i33
-				r53, i53 := r52-r13*r35, i52-i13*i35
-				r54, i54 := r53-r18*r31, i53-i18*i31
-				r55, i55 := r54+r23*r27, i54+i23*i27
-				r56, i56 := r19-r3*r37, i19-i3*i37
-				r57, i57 := r56-r9*r39, i56-i9*i39
-				r58, i58 := r57+r24*r41, i57+i24*i41
-				r59, i59 := r58+r14*r43, i58+i14*i43
-				r61, i61 := r55-i59*r46, i55-r59*i46
-				store(dst, d+2*nest.DstStride, r61, i61)
-				r63, i63 := r55+i59*r46, i55+r59*i46
-				store(dst, d+9*nest.DstStride, r63, i63)
-				r65, i65 := r4-r2*r31, i4-i2*i31
-				r66, i66 := r65-r8*r35, i65-i8*i35
-				r67, i67 := r66+r13*r29, i66+i13*i29
-				r68, i68 := r67+r18*r27, i67+i18*i27
-				r69, i69 := r68-r23*r33, i68-i23*i33
-				r70, i70 := r3-r14*r37, i3-i14*i37
-				r71, i71 := r70+r24*r39, i70+i24*i39
-				r72, i72 := r71+r19*r41, i71+i19*i41
-				r73, i73 := r72-r9*r43, i72-i9*i43
-				r75, i75 := r69+i73*r46, i69+r73*i46
-				store(dst, d+3*nest.DstStride, r75, i75)
-				r77, i77 := r69-i73*r46, i69-r73*i46
-				store(dst, d+8*nest.DstStride, r77, i77)
-				r79, i79 := r4-r2*r33, i4-i2*i33
-				r80, i80 := r79-r8*r31, i79-i8*i31
-				r81, i81 := r80+r13*r27, i80+i13*i27
-				r82, i82 := r81-r18*r35, i81-i18*i35
-				r83, i83 := r82+r23*r29, i82+i23*i29
-				r84, i84 := r9+r24*r37, i9+i24*i37
-				r85, i85 := r84-r3*r39, i84-i3*i39
-				r86, i86 := r85-r14*r41, i85-i14*i41
-				r87, i87 := r86-r19*r43, i86-i19*i43
-				r89, i89 := r83-i87*r46, i83-r87*i46
-				store(dst, d+4*nest.DstStride, r89, i89)
-				r91, i91 := r83+i87*r46, i83+r87*i46
-				store(dst, d+7*nest.DstStride, r91, i91)
-				r93, i93 := r4-r2*r35, i4-i2*i35
-				r94, i94 := r93+r8*r27, i93+i8*i27
-				r95, i95 := r94-r13*r33, i94-i13*i33
-				r96, i96 := r95+r18*r29, i95+i18*i29
-				r97, i97 := r96-r23*r31, i96-i23*i31
-				r98, i98 := r24-r19*r37, i24-i19*i37
-				r99, i99 := r98+r14*r39, i98+i14*i39
-				r100, i100 := r99-r9*r41, i99-i9*i41
-				r101, i101 := r100+r3*r43, i100+i3*i43
-				r103, i103 := r97+i101*r46, i97+r101*i46
+				r36, i36 := r4-r2*r35, i4-i2*i35
+				r37, i37 := r28+r8*r29, i28+i8*i29
+				r38, i38 := r30-r8*r33, i30-i8*i33
+				r39, i39 := r32-r8*r35, i32-i8*i35
+				r40, i40 := r34-r8*r31, i34-i8*i31
+				r41, i41 := r36+r8*r27, i36+i8*i27
+				r42, i42 := r37-r13*r31, i37-i13*i31
+				r43, i43 := r38-r13*r35, i38-i13*i35
+				r44, i44 := r39+r13*r29, i39+i13*i29
+				r45, i45 := r40+r13*r27, i40+i13*i27
+				r46, i46 := r41-r13*r33, i41-i13*i33
+				r47, i47 := r42-r18*r33, i42-i18*i33
+				r48, i48 := r43-r18*r31, i43-i18*i31
+				r49, i49 := r44+r18*r27, i44+i18*i27
+				r50, i50 := r45-r18*r35, i45-i18*i35
+				r51, i51 := r46+r18*r29, i46+i18*i29
+				r52, i52 := r47-r23*r35, i47-i23*i35
+				r53, i53 := r48+r23*r27, i48+i23*i27
+				r54, i54 := r49-r23*r33, i49-i23*i33
+				r55, i55 := r50+r23*r29, i50+i23*i29
+				r56, i56 := r51-r23*r31, i51-i23*i31
+				r57, i57 := load[F](constants, 1728)
+				r58, i58 := r14+r3*r57, i14+i3*i57
+				r59, i59 := load[F](constants, 1792)
+				r60, i60 := r19-r3*r59, i19-i3*i59
+				r61, i61 := load[F](constants, 1856)
+				r62, i62 := r9-r3*r61, i9-i3*i61
+				r63, i63 := load[F](constants, 1920)
+				r64, i64 := r24+r3*r63, i24+i3*i63
+				r65, i65 := r58+r9*r59, i58+i9*i59
+				r66, i66 := r60-r9*r61, i60-i9*i61
+				r67, i67 := r3-r9*r63, i3-i9*i63
+				r68, i68 := r64-r9*r57, i64-i9*i57
+				r69, i69 := r66+r14*r63, i66+i14*i63
+				r70, i70 := r67-r14*r59, i67-i14*i59
+				r71, i71 := r62-r14*r57, i62-i14*i57
+				r72, i72 := r68+r14*r61, i68+i14*i61
+				r73, i73 := r65+r19*r61, i65+i19*i61
+				r74, i74 := r70+r19*r57, i70+i19*i57
+				r75, i75 := r71-r19*r63, i71-i19*i63
+				r76, i76 := r72-r19*r59, i72-i19*i59
+				r77, i77 := r73+r24*r63, i73+i24*i63
+				r78, i78 := r69+r24*r57, i69+i24*i57
+				r79, i79 := r74+r24*r61, i74+i24*i61
+				r80, i80 := r75+r24*r59, i75+i24*i59
+				r82, i82 := load[F](constants, 1984)
+				r83, i83 := r52+i77*r82, i52+r77*i82
+				store(dst, d+1*nest.DstStride, r83, i83)
+				r85, i85 := r52-i77*r82, i52-r77*i82
+				store(dst, d+10*nest.DstStride, r85, i85)
+				r88, i88 := r53-i78*r82, i53-r78*i82
+				store(dst, d+2*nest.DstStride, r88, i88)
+				r90, i90 := r53+i78*r82, i53+r78*i82
+				store(dst, d+9*nest.DstStride, r90, i90)
+				r93, i93 := r54+i79*r82, i54+r79*i82
+				store(dst, d+3*nest.DstStride, r93, i93)
+				r95, i95 := r54-i79*r82, i54-r79*i82
+				store(dst, d+8*nest.DstStride, r95, i95)
+				r98, i98 := r55-i80*r82, i55-r80*i82
+				store(dst, d+4*nest.DstStride, r98, i98)
+				r100, i100 := r55+i80*r82, i55+r80*i82
+				store(dst, d+7*nest.DstStride, r100, i100)
+				r103, i103 := r56+i76*r82, i56+r76*i82
 				store(dst, d+5*nest.DstStride, r103, i103)
-				r105, i105 := r97-i101*r46, i97-r101*i46
+				r105, i105 := r56-i76*r82, i56-r76*i82
 				store(dst, d+6*nest.DstStride, r105, i105)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -805,104 +805,104 @@ func portablePlain13[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r32, i32 := load[F](constants, 2048)
 				r33, i33 := r4+r2*r32, i4+i2*i32
 				r34, i34 := load[F](constants, 2112)
-				r35, i35 := r33+r8*r34, i33+i8*i34
+				r35, i35 := r4+r2*r34, i4+i2*i34
 				r36, i36 := load[F](constants, 2176)
-				r37, i37 := r35+r13*r36, i35+i13*i36
+				r37, i37 := r4+r2*r36, i4+i2*i36
 				r38, i38 := load[F](constants, 2240)
-				r39, i39 := r37-r18*r38, i37-i18*i38
+				r39, i39 := r4-r2*r38, i4-i2*i38
 				r40, i40 := load[F](constants, 2304)
-				r41, i41 := r39-r23*r40, i39-i23*i40
-				r42, i42 := load[F](constants, 2368)
-				r43, i43 := r41-r28*r42, i41-i28*i42
-				r44, i44 := load[F](constants, 2432)
-				r45, i45 := r14+r19*r44, i14+i19*i44
-				r46, i46 := load[F](constants, 2496)
-				r47, i47 := r45+r9*r46, i45+i9*i46
-				r48, i48 := load[F](constants, 2560)
-				r49, i49 := r47+r24*r48, i47+i24*i48
-				r50, i50 := load[F](constants, 2624)
-				r51, i51 := r49+r3*r50, i49+i3*i50
-				r52, i52 := load[F](constants, 2688)
-				r53, i53 := r51+r29*r52, i51+i29*i52
-				r55, i55 := load[F](constants, 2752)
-				r56, i56 := r43+i53*r55, i43+r53*i55
-				store(dst, d+1*nest.DstStride, r56, i56)
-				r58, i58 := r43-i53*r55, i43-r53*i55
-				store(dst, d+12*nest.DstStride, r58, i58)
-				r60, i60 := r4+r2*r34, i4+i2*i34
-				r61, i61 := r60-r8*r38, i60-i8*i38
-				r62, i62 := r61-r13*r42, i61-i13*i42
-				r63, i63 := r62-r18*r40, i62-i18*i40
-				r64, i64 := r63+r23*r36, i63+i23*i36
-				r65, i65 := r64+r28*r32, i64+i28*i32
-				r66, i66 := r24-r9*r44, i24-i9*i44
-				r67, i67 := r66-r3*r46, i66-i3*i46
-				r68, i68 := r67+r19*r48, i67+i19*i48
-				r69, i69 := r68+r29*r50, i68+i29*i50
-				r70, i70 := r69-r14*r52, i69-i14*i52
-				r72, i72 := r65-i70*r55, i65-r70*i55
-				store(dst, d+2*nest.DstStride, r72, i72)
-				r74, i74 := r65+i70*r55, i65+r70*i55
-				store(dst, d+11*nest.DstStride, r74, i74)
-				r76, i76 := r4+r2*r36, i4+i2*i36
-				r77, i77 := r76-r8*r42, i76-i8*i42
-				r78, i78 := r77-r13*r38, i77-i13*i38
-				r79, i79 := r78+r18*r32, i78+i18*i32
-				r80, i80 := r79+r23*r34, i79+i23*i34
-				r81, i81 := r80-r28*r40, i80-i28*i40
-				r82, i82 := r3-r14*r44, i3-i14*i44
-				r83, i83 := r82+r24*r46, i82+i24*i46
-				r84, i84 := r83+r29*r48, i83+i29*i48
-				r85, i85 := r84-r19*r50, i84-i19*i50
-				r86, i86 := r85+r9*r52, i85+i9*i52
-				r88, i88 := r81+i86*r55, i81+r86*i55
-				store(dst, d+3*nest.DstStride, r88, i88)
-				r90, i90 := r81-i86*r55, i81-r86*i55
-				store(dst, d+10*nest.DstStride, r90, i90)
-				r92, i92 := r4-r2*r38, i4-i2*i38
-				r93, i93 := r92-r8*r40, i92-i8*i40
-				r94, i94 := r93+r13*r32, i93+i13*i32
-				r95, i95 := r94+r18*r36, i94+i18*i36
-				r96, i96 := r95-r23*r42, i95-i23*i42
-				r97, i97 := r96+r28*r34, i96+i28*i34
-				r98, i98 := r19+r3*r44, i19+i3*i44
-				r99, i99 := r98-r29*r46, i98-i29*i46
-				r100, i100 := r99-r9*r48, i99-i9*i48
-				r101, i101 := r100-r14*r50, i100-i14*i50
-				r102, i102 := r101-r24*r52, i101-i24*i52
-				r104, i104 := r97+i102*r55, i97+r102*i55
-				store(dst, d+4*nest.DstStride, r104, i104)
-				r106, i106 := r97-i102*r55, i97-r102*i55
-				store(dst, d+9*nest.DstStride, r106, i106)
-				r108, i108 := r4-r2*r40, i4-i2*i40
-				r109, i109 := r108+r8*r36, i108+i8*i36
-				r110, i110 := r109+r13*r34, i109+i13*i34
-				r111, i111 := r110-r18*r42, i110-i18*i42
-				r112, i112 := r111+r23*r32, i111+i23*i32
-				r113, i113 := r112-r28*r38, i112-i28*i38
-				r114, i114 := r9-r29*r44, i9-i29*i44
-				r115, i115 := r114-r14*r46, i114-i14*i46
-				r116, i116 := r115-r3*r48, i115-i3*i48
-				r117, i117 := r116+r24*r50, i116+i24*i50
-				r118, i118 := r117+r19*r52, i117+i19*i52
-				r120, i120 := r113-i118*r55, i113-r118*i55
+				r41, i41 := r4-r2*r40, i4-i2*i40
+				r42, i42 := r33+r8*r34, i33+i8*i34
+				r43, i43 := r35-r8*r38, i35-i8*i38
+				r44, i44 := load[F](constants, 2368)
+				r45, i45 := r37-r8*r44, i37-i8*i44
+				r46, i46 := r39-r8*r40, i39-i8*i40
+				r47, i47 := r41+r8*r36, i41+i8*i36
+				r48, i48 := r42+r13*r36, i42+i13*i36
+				r49, i49 := r43-r13*r44, i43-i13*i44
+				r50, i50 := r45-r13*r38, i45-i13*i38
+				r51, i51 := r46+r13*r32, i46+i13*i32
+				r52, i52 := r47+r13*r34, i47+i13*i34
+				r53, i53 := r48-r18*r38, i48-i18*i38
+				r54, i54 := r49-r18*r40, i49-i18*i40
+				r55, i55 := r50+r18*r32, i50+i18*i32
+				r56, i56 := r51+r18*r36, i51+i18*i36
+				r57, i57 := r52-r18*r44, i52-i18*i44
+				r58, i58 := r53-r23*r40, i53-i23*i40
+				r59, i59 := r54+r23*r36, i54+i23*i36
+				r60, i60 := r55+r23*r34, i55+i23*i34
+				r61, i61 := r56-r23*r44, i56-i23*i44
+				r62, i62 := r57+r23*r32, i57+i23*i32
+				r63, i63 := r58-r28*r44, i58-i28*i44
+				r64, i64 := r59+r28*r32, i59+i28*i32
+				r65, i65 := r60-r28*r40, i60-i28*i40
+				r66, i66 := r61+r28*r34, i61+i28*i34
+				r67, i67 := r62-r28*r38, i62-i28*i38
+				r68, i68 := load[F](constants, 2432)
+				r69, i69 := r14+r3*r68, i14+i3*i68
+				r70, i70 := load[F](constants, 2496)
+				r71, i71 := r24-r3*r70, i24-i3*i70
+				r72, i72 := load[F](constants, 2560)
+				r73, i73 := r19+r3*r72, i19+i3*i72
+				r74, i74 := load[F](constants, 2624)
+				r75, i75 := r9-r3*r74, i9-i3*i74
+				r76, i76 := r69+r9*r70, i69+i9*i70
+				r77, i77 := r71-r9*r72, i71-i9*i72
+				r78, i78 := load[F](constants, 2688)
+				r79, i79 := r3+r9*r78, i3+i9*i78
+				r80, i80 := r73-r9*r74, i73-i9*i74
+				r81, i81 := r77-r14*r78, i77-i14*i78
+				r82, i82 := r79-r14*r72, i79-i14*i72
+				r83, i83 := r80-r14*r68, i80-i14*i68
+				r84, i84 := r75-r14*r70, i75-i14*i70
+				r85, i85 := r76+r19*r72, i76+i19*i72
+				r86, i86 := r81+r19*r74, i81+i19*i74
+				r87, i87 := r82-r19*r68, i82-i19*i68
+				r88, i88 := r84+r19*r78, i84+i19*i78
+				r89, i89 := r85+r24*r74, i85+i24*i74
+				r90, i90 := r87+r24*r70, i87+i24*i70
+				r91, i91 := r83-r24*r78, i83-i24*i78
+				r92, i92 := r88+r24*r68, i88+i24*i68
+				r93, i93 := r89+r29*r78, i89+i29*i78
+				r94, i94 := r86+r29*r68, i86+i29*i68
+				r95, i95 := r90+r29*r74, i90+i29*i74
+				r96, i96 := r91-r29*r70, i91-i29*i70
+				r97, i97 := r92-r29*r72, i92-i29*i72
+				r99, i99 := load[F](constants, 2752)
+				r100, i100 := r63+i93*r99, i63+r93*i99
+				store(dst, d+1*nest.DstStride, r100, i100)
+				r102, i102 := r63-i93*r99, i63-r93*i99
+				store(dst, d+12*nest.DstStride, r102, i102)
+				r105, i105 := r64-i94*r99, i64-r94*i99
+				store(dst, d+2*nest.DstStride, r105, i105)
+				r107, i107 := r64+i94*r99, i64+r94*i99
+				store(dst, d+11*nest.DstStride, r107, i107)
+				r110, i110 := r65+i95*r99, i65+r95*i99
+				store(dst, d+3*nest.DstStride, r110, i110)
+				r112, i112 := r65-i95*r99, i65-r95*i99
+				store(dst, d+10*nest.DstStride, r112, i112)
+				r115, i115 := r66+i96*r99, i66+r96*i99
+				store(dst, d+4*nest.DstStride, r115, i115)
+				r117, i117 := r66-i96*r99, i66-r96*i99
+				store(dst, d+9*nest.DstStride, r117, i117)
+				r120, i120 := r67-i97*r99, i67-r97*i99
 				store(dst, d+5*nest.DstStride, r120, i120)
-				r122, i122 := r113+i118*r55, i113+r118*i55
+				r122, i122 := r67+i97*r99, i67+r97*i99
 				store(dst, d+8*nest.DstStride, r122, i122)
-				r124, i124 := r4-r2*r42, i4-i2*i42
+				r124, i124 := r4-r2*r44, i4-i2*i44
 				r125, i125 := r124+r8*r32, i124+i8*i32
 				r126, i126 := r125-r13*r40, i125-i13*i40
 				r127, i127 := r126+r18*r34, i126+i18*i34
 				r128, i128 := r127-r23*r38, i127-i23*i38
 				r129, i129 := r128+r28*r36, i128+i28*i36
-				r130, i130 := r29-r24*r44, i29-i24*i44
-				r131, i131 := r130+r19*r46, i130+i19*i46
-				r132, i132 := r131-r14*r48, i131-i14*i48
-				r133, i133 := r132+r9*r50, i132+i9*i50
-				r134, i134 := r133-r3*r52, i133-i3*i52
-				r136, i136 := r129-i134*r55, i129-r134*i55
+				r130, i130 := r29-r3*r78, i29-i3*i78
+				r131, i131 := r130+r9*r68, i130+i9*i68
+				r132, i132 := r131-r14*r74, i131-i14*i74
+				r133, i133 := r132+r19*r70, i132+i19*i70
+				r134, i134 := r133-r24*r72, i133-i24*i72
+				r136, i136 := r129-i134*r99, i129-r134*i99
 				store(dst, d+6*nest.DstStride, r136, i136)
-				r138, i138 := r129+i134*r55, i129+r134*i55
+				r138, i138 := r129+i134*r99, i129+r134*i99
 				store(dst, d+7*nest.DstStride, r138, i138)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -936,30 +936,30 @@ func portablePlain14[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r16, i16 := load[F](constants, 448)
 				r17, i17 := r4+r2*r16, i4+i2*i16
 				r18, i18 := load[F](constants, 512)
-				r19, i19 := r17-r8*r18, i17-i8*i18
+				r19, i19 := r4-r2*r18, i4-i2*i18
 				r20, i20 := load[F](constants, 576)
-				r21, i21 := r19-r13*r20, i19-i13*i20
-				r22, i22 := load[F](constants, 640)
-				r23, i23 := r9+r3*r22, i9+i3*i22
-				r24, i24 := load[F](constants, 704)
-				r25, i25 := r23+r14*r24, i23+i14*i24
-				r27, i27 := load[F](constants, 768)
-				r28, i28 := r21+i25*r27, i21+r25*i27
-				r29, i29 := r21-i25*r27, i21-r25*i27
-				r30, i30 := r4-r2*r18, i4-i2*i18
-				r31, i31 := r30-r8*r20, i30-i8*i20
-				r32, i32 := r31+r13*r16, i31+i13*i16
-				r33, i33 := r3-r14*r22, i3-i14*i22
-				r34, i34 := r33-r9*r24, i33-i9*i24
-				r36, i36 := r32+i34*r27, i32+r34*i27
-				r37, i37 := r32-i34*r27, i32-r34*i27
-				r38, i38 := r4-r2*r20, i4-i2*i20
-				r39, i39 := r38+r8*r16, i38+i8*i16
-				r40, i40 := r39-r13*r18, i39-i13*i18
-				r41, i41 := r14-r9*r22, i14-i9*i22
-				r42, i42 := r41+r3*r24, i41+i3*i24
-				r44, i44 := r40+i42*r27, i40+r42*i27
-				r45, i45 := r40-i42*r27, i40-r42*i27
+				r21, i21 := r4-r2*r20, i4-i2*i20
+				r22, i22 := r17-r8*r18, i17-i8*i18
+				r23, i23 := r19-r8*r20, i19-i8*i20
+				r24, i24 := r21+r8*r16, i21+i8*i16
+				r25, i25 := r22-r13*r20, i22-i13*i20
+				r26, i26 := r23+r13*r16, i23+i13*i16
+				r27, i27 := r24-r13*r18, i24-i13*i18
+				r28, i28 := load[F](constants, 640)
+				r29, i29 := r9+r3*r28, i9+i3*i28
+				r30, i30 := load[F](constants, 704)
+				r31, i31 := r14+r3*r30, i14+i3*i30
+				r32, i32 := r3-r9*r30, i3-i9*i30
+				r33, i33 := r31-r9*r28, i31-i9*i28
+				r34, i34 := r29+r14*r30, i29+i14*i30
+				r35, i35 := r32-r14*r28, i32-i14*i28
+				r37, i37 := load[F](constants, 768)
+				r38, i38 := r25+i34*r37, i25+r34*i37
+				r39, i39 := r25-i34*r37, i25-r34*i37
+				r41, i41 := r26+i35*r37, i26+r35*i37
+				r42, i42 := r26-i35*r37, i26-r35*i37
+				r44, i44 := r27+i33*r37, i27+r33*i37
+				r45, i45 := r27-i33*r37, i27-r33*i37
 				r46, i46 := load[F](src, s+9*nest.SrcStride)
 				r47, i47 := load[F](src, s+5*nest.SrcStride)
 				r48, i48 := r46+r47, i46+i47
@@ -977,37 +977,37 @@ func portablePlain14[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r60, i60 := r57-r58, i57-i58
 				r61, i61 := r56+r59, i56+i59
 				r62, i62 := r50+r48*r16, i50+i48*i16
-				r63, i63 := r62-r54*r18, i62-i54*i18
-				r64, i64 := r63-r59*r20, i63-i59*i20
-				r65, i65 := r55+r49*r22, i55+i49*i22
-				r66, i66 := r65+r60*r24, i65+i60*i24
-				r68, i68 := r64+i66*r27, i64+r66*i27
-				r69, i69 := r64-i66*r27, i64-r66*i27
-				r70, i70 := r50-r48*r18, i50-i48*i18
-				r71, i71 := r70-r54*r20, i70-i54*i20
-				r72, i72 := r71+r59*r16, i71+i59*i16
-				r73, i73 := r49-r60*r22, i49-i60*i22
-				r74, i74 := r73-r55*r24, i73-i55*i24
-				r76, i76 := r72+i74*r27, i72+r74*i27
-				r77, i77 := r72-i74*r27, i72-r74*i27
-				r78, i78 := r50-r48*r20, i50-i48*i20
-				r79, i79 := r78+r54*r16, i78+i54*i16
-				r80, i80 := r79-r59*r18, i79-i59*i18
-				r81, i81 := r60-r55*r22, i60-i55*i22
-				r82, i82 := r81+r49*r24, i81+i49*i24
-				r84, i84 := r80+i82*r27, i80+r82*i27
-				r85, i85 := r80-i82*r27, i80-r82*i27
+				r63, i63 := r50-r48*r18, i50-i48*i18
+				r64, i64 := r50-r48*r20, i50-i48*i20
+				r65, i65 := r62-r54*r18, i62-i54*i18
+				r66, i66 := r63-r54*r20, i63-i54*i20
+				r67, i67 := r64+r54*r16, i64+i54*i16
+				r68, i68 := r65-r59*r20, i65-i59*i20
+				r69, i69 := r66+r59*r16, i66+i59*i16
+				r70, i70 := r67-r59*r18, i67-i59*i18
+				r71, i71 := r55+r49*r28, i55+i49*i28
+				r72, i72 := r60+r49*r30, i60+i49*i30
+				r73, i73 := r49-r55*r30, i49-i55*i30
+				r74, i74 := r72-r55*r28, i72-i55*i28
+				r75, i75 := r71+r60*r30, i71+i60*i30
+				r76, i76 := r73-r60*r28, i73-i60*i28
+				r78, i78 := r68+i75*r37, i68+r75*i37
+				r79, i79 := r68-i75*r37, i68-r75*i37
+				r81, i81 := r69+i76*r37, i69+r76*i37
+				r82, i82 := r69-i76*r37, i69-r76*i37
+				r84, i84 := r70+i74*r37, i70+r74*i37
+				r85, i85 := r70-i74*r37, i70-r74*i37
 				r86, i86 := r15+r61, i15+i61
 				store(dst, d+0*nest.DstStride, r86, i86)
 				r88, i88 := r15-r61, i15-i61
 				store(dst, d+7*nest.DstStride, r88, i88)
-				r90, i90 := r28+r68, i28+i68
+				r90, i90 := r38+r78, i38+i78
 				store(dst, d+8*nest.DstStride, r90, i90)
-				r92, i92 := r28-r68, i28-i68
+				r92, i92 := r38-r78, i38-i78
 				store(dst, d+1*nest.DstStride, r92, i92)
-				r94, i94 := r36+r76, i36+i76
+				r94, i94 := r41+r81, i41+i81
 				store(dst, d+2*nest.DstStride, r94, i94)
-				r96, i96 := r36-r76, i36-i76
+				r96, i96 := r41-r81, i41-i81
 				store(dst, d+9*nest.DstStride, r96, i96)
 				r98, i98 := r44+r84, i44+i84
 				store(dst, d+10*nest.DstStride, r98, i98)
@@ -1017,13 +1017,13 @@ func portablePlain14[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				store(dst, d+4*nest.DstStride, r102, i102)
 				r104, i104 := r45-r85, i45-i85
 				store(dst, d+11*nest.DstStride, r104, i104)
-				r106, i106 := r37+r77, i37+i77
+				r106, i106 := r42+r82, i42+i82
 				store(dst, d+12*nest.DstStride, r106, i106)
-				r108, i108 := r37-r77, i37-i77
+				r108, i108 := r42-r82, i42-i82
 				store(dst, d+5*nest.DstStride, r108, i108)
-				r110, i110 := r29+r69, i29+i69
+				r110, i110 := r39+r79, i39+i79
 				store(dst, d+6*nest.DstStride, r110, i110)
-				r112, i112 := r29-r69, i29-i69
+				r112, i112 := r39-r79, i39-i79
 				store(dst, d+13*nest.DstStride, r112, i112)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -1052,17 +1052,17 @@ func portablePlain15[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r11, i11 := load[F](constants, 192)
 				r12, i12 := r4+r2*r11, i4+i2*i11
 				r13, i13 := load[F](constants, 256)
-				r14, i14 := r12-r8*r13, i12-i8*i13
-				r15, i15 := load[F](constants, 320)
-				r16, i16 := r3+r9*r15, i3+i9*i15
-				r18, i18 := load[F](constants, 384)
-				r19, i19 := r14+i16*r18, i14+r16*i18
-				r20, i20 := r14-i16*r18, i14-r16*i18
-				r21, i21 := r4-r2*r13, i4-i2*i13
-				r22, i22 := r21+r8*r11, i21+i8*i11
-				r23, i23 := r9-r3*r15, i9-i3*i15
-				r25, i25 := r22-i23*r18, i22-r23*i18
-				r26, i26 := r22+i23*r18, i22+r23*i18
+				r14, i14 := r4-r2*r13, i4-i2*i13
+				r15, i15 := r12-r8*r13, i12-i8*i13
+				r16, i16 := r14+r8*r11, i14+i8*i11
+				r17, i17 := load[F](constants, 320)
+				r18, i18 := r9-r3*r17, i9-i3*i17
+				r19, i19 := r3+r9*r17, i3+i9*i17
+				r21, i21 := load[F](constants, 384)
+				r22, i22 := r15+i19*r21, i15+r19*i21
+				r23, i23 := r15-i19*r21, i15-r19*i21
+				r25, i25 := r16-i18*r21, i16-r18*i21
+				r26, i26 := r16+i18*r21, i16+r18*i21
 				r27, i27 := load[F](src, s+8*nest.SrcStride)
 				r28, i28 := load[F](src, s+2*nest.SrcStride)
 				r29, i29 := r27+r28, i27+i28
@@ -1075,15 +1075,15 @@ func portablePlain15[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r36, i36 := r33-r34, i33-i34
 				r37, i37 := r32+r35, i32+i35
 				r38, i38 := r31+r29*r11, i31+i29*i11
-				r39, i39 := r38-r35*r13, i38-i35*i13
-				r40, i40 := r30+r36*r15, i30+i36*i15
-				r42, i42 := r39+i40*r18, i39+r40*i18
-				r43, i43 := r39-i40*r18, i39-r40*i18
-				r44, i44 := r31-r29*r13, i31-i29*i13
-				r45, i45 := r44+r35*r11, i44+i35*i11
-				r46, i46 := r36-r30*r15, i36-i30*i15
-				r48, i48 := r45-i46*r18, i45-r46*i18
-				r49, i49 := r45+i46*r18, i45+r46*i18
+				r39, i39 := r31-r29*r13, i31-i29*i13
+				r40, i40 := r38-r35*r13, i38-i35*i13
+				r41, i41 := r39+r35*r11, i39+i35*i11
+				r42, i42 := r36-r30*r17, i36-i30*i17
+				r43, i43 := r30+r36*r17, i30+i36*i17
+				r45, i45 := r40+i43*r21, i40+r43*i21
+				r46, i46 := r40-i43*r21, i40-r43*i21
+				r48, i48 := r41-i42*r21, i41-r42*i21
+				r49, i49 := r41+i42*r21, i41+r42*i21
 				r50, i50 := load[F](src, s+13*nest.SrcStride)
 				r51, i51 := load[F](src, s+7*nest.SrcStride)
 				r52, i52 := r50+r51, i50+i51
@@ -1096,15 +1096,15 @@ func portablePlain15[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r59, i59 := r56-r57, i56-i57
 				r60, i60 := r55+r58, i55+i58
 				r61, i61 := r54+r52*r11, i54+i52*i11
-				r62, i62 := r61-r58*r13, i61-i58*i13
-				r63, i63 := r53+r59*r15, i53+i59*i15
-				r65, i65 := r62+i63*r18, i62+r63*i18
-				r66, i66 := r62-i63*r18, i62-r63*i18
-				r67, i67 := r54-r52*r13, i54-i52*i13
-				r68, i68 := r67+r58*r11, i67+i58*i11
-				r69, i69 := r59-r53*r15, i59-i53*i15
-				r71, i71 := r68-i69*r18, i68-r69*i18
-				r72, i72 := r68+i69*r18, i68+r69*i18
+				r62, i62 := r54-r52*r13, i54-i52*i13
+				r63, i63 := r61-r58*r13, i61-i58*i13
+				r64, i64 := r62+r58*r11, i62+i58*i11
+				r65, i65 := r59-r53*r17, i59-i53*i17
+				r66, i66 := r53+r59*r17, i53+i59*i17
+				r68, i68 := r63+i66*r21, i63+r66*i21
+				r69, i69 := r63-i66*r21, i63-r66*i21
+				r71, i71 := r64-i65*r21, i64-r65*i21
+				r72, i72 := r64+i65*r21, i64+r65*i21
 				r73, i73 := r37+r60, i37+i60
 				r74, i74 := r37-r60, i37-i60
 				r75, i75 := r10+r73, i10+i73
@@ -1116,11 +1116,11 @@ func portablePlain15[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				store(dst, d+10*nest.DstStride, r81, i81)
 				r83, i83 := r78-i74*r80, i78-r74*i80
 				store(dst, d+5*nest.DstStride, r83, i83)
-				r85, i85 := r42+r65, i42+i65
-				r86, i86 := r42-r65, i42-i65
-				r87, i87 := r19+r85, i19+i85
+				r85, i85 := r45+r68, i45+i68
+				r86, i86 := r45-r68, i45-i68
+				r87, i87 := r22+r85, i22+i85
 				store(dst, d+6*nest.DstStride, r87, i87)
-				r89, i89 := r19-r85*r77, i19-i85*i77
+				r89, i89 := r22-r85*r77, i22-i85*i77
 				r91, i91 := r89+i86*r80, i89+r86*i80
 				store(dst, d+1*nest.DstStride, r91, i91)
 				r93, i93 := r89-i86*r80, i89-r86*i80
@@ -1143,11 +1143,11 @@ func portablePlain15[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				store(dst, d+13*nest.DstStride, r111, i111)
 				r113, i113 := r109-i106*r80, i109-r106*i80
 				store(dst, d+8*nest.DstStride, r113, i113)
-				r115, i115 := r43+r66, i43+i66
-				r116, i116 := r43-r66, i43-i66
-				r117, i117 := r20+r115, i20+i115
+				r115, i115 := r46+r69, i46+i69
+				r116, i116 := r46-r69, i46-i69
+				r117, i117 := r23+r115, i23+i115
 				store(dst, d+9*nest.DstStride, r117, i117)
-				r119, i119 := r20-r115*r77, i20-i115*i77
+				r119, i119 := r23-r115*r77, i23-i115*i77
 				r121, i121 := r119+i116*r80, i119+r116*i80
 				store(dst, d+4*nest.DstStride, r121, i121)
 				r123, i123 := r119-i116*r80, i119-r116*i80
@@ -1414,20 +1414,20 @@ func portableScaled5[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r18, i18 := load[F](constants, 192)
 				r19, i19 := r2+r7*r18, i2+i7*i18
 				r20, i20 := load[F](constants, 256)
-				r21, i21 := r19-r14*r20, i19-i14*i20
-				r22, i22 := load[F](constants, 320)
-				r23, i23 := r8+r15*r22, i8+i15*i22
-				r25, i25 := load[F](constants, 384)
-				r26, i26 := r21+i23*r25, i21+r23*i25
-				store(dst, d+1*nest.DstStride, r26, i26)
-				r28, i28 := r21-i23*r25, i21-r23*i25
-				store(dst, d+4*nest.DstStride, r28, i28)
-				r30, i30 := r2-r7*r20, i2-i7*i20
-				r31, i31 := r30+r14*r18, i30+i14*i18
-				r32, i32 := r15-r8*r22, i15-i8*i22
-				r34, i34 := r31-i32*r25, i31-r32*i25
+				r21, i21 := r2-r7*r20, i2-i7*i20
+				r22, i22 := r19-r14*r20, i19-i14*i20
+				r23, i23 := r21+r14*r18, i21+i14*i18
+				r24, i24 := load[F](constants, 320)
+				r25, i25 := r15-r8*r24, i15-i8*i24
+				r26, i26 := r8+r15*r24, i8+i15*i24
+				r28, i28 := load[F](constants, 384)
+				r29, i29 := r22+i26*r28, i22+r26*i28
+				store(dst, d+1*nest.DstStride, r29, i29)
+				r31, i31 := r22-i26*r28, i22-r26*i28
+				store(dst, d+4*nest.DstStride, r31, i31)
+				r34, i34 := r23-i25*r28, i23-r25*i28
 				store(dst, d+2*nest.DstStride, r34, i34)
-				r36, i36 := r31+i32*r25, i31+r32*i25
+				r36, i36 := r23+i25*r28, i23+r25*i28
 				store(dst, d+3*nest.DstStride, r36, i36)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -1522,35 +1522,35 @@ func portableScaled7[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r25, i25 := load[F](constants, 448)
 				r26, i26 := r2+r7*r25, i2+i7*i25
 				r27, i27 := load[F](constants, 512)
-				r28, i28 := r26-r14*r27, i26-i14*i27
+				r28, i28 := r2-r7*r27, i2-i7*i27
 				r29, i29 := load[F](constants, 576)
-				r30, i30 := r28-r21*r29, i28-i21*i29
-				r31, i31 := load[F](constants, 640)
-				r32, i32 := r15+r8*r31, i15+i8*i31
-				r33, i33 := load[F](constants, 704)
-				r34, i34 := r32+r22*r33, i32+i22*i33
-				r36, i36 := load[F](constants, 768)
-				r37, i37 := r30+i34*r36, i30+r34*i36
-				store(dst, d+1*nest.DstStride, r37, i37)
-				r39, i39 := r30-i34*r36, i30-r34*i36
-				store(dst, d+6*nest.DstStride, r39, i39)
-				r41, i41 := r2-r7*r27, i2-i7*i27
-				r42, i42 := r41-r14*r29, i41-i14*i29
-				r43, i43 := r42+r21*r25, i42+i21*i25
-				r44, i44 := r8-r22*r31, i8-i22*i31
-				r45, i45 := r44-r15*r33, i44-i15*i33
-				r47, i47 := r43+i45*r36, i43+r45*i36
-				store(dst, d+2*nest.DstStride, r47, i47)
-				r49, i49 := r43-i45*r36, i43-r45*i36
-				store(dst, d+5*nest.DstStride, r49, i49)
-				r51, i51 := r2-r7*r29, i2-i7*i29
-				r52, i52 := r51+r14*r25, i51+i14*i25
-				r53, i53 := r52-r21*r27, i52-i21*i27
-				r54, i54 := r22-r15*r31, i22-i15*i31
-				r55, i55 := r54+r8*r33, i54+i8*i33
-				r57, i57 := r53+i55*r36, i53+r55*i36
+				r30, i30 := r2-r7*r29, i2-i7*i29
+				r31, i31 := r26-r14*r27, i26-i14*i27
+				r32, i32 := r28-r14*r29, i28-i14*i29
+				r33, i33 := r30+r14*r25, i30+i14*i25
+				r34, i34 := r31-r21*r29, i31-i21*i29
+				r35, i35 := r32+r21*r25, i32+i21*i25
+				r36, i36 := r33-r21*r27, i33-i21*i27
+				r37, i37 := load[F](constants, 640)
+				r38, i38 := r15+r8*r37, i15+i8*i37
+				r39, i39 := load[F](constants, 704)
+				r40, i40 := r22+r8*r39, i22+i8*i39
+				r41, i41 := r8-r15*r39, i8-i15*i39
+				r42, i42 := r40-r15*r37, i40-i15*i37
+				r43, i43 := r38+r22*r39, i38+i22*i39
+				r44, i44 := r41-r22*r37, i41-i22*i37
+				r46, i46 := load[F](constants, 768)
+				r47, i47 := r34+i43*r46, i34+r43*i46
+				store(dst, d+1*nest.DstStride, r47, i47)
+				r49, i49 := r34-i43*r46, i34-r43*i46
+				store(dst, d+6*nest.DstStride, r49, i49)
+				r52, i52 := r35+i44*r46, i35+r44*i46
+				store(dst, d+2*nest.DstStride, r52, i52)
+				r54, i54 := r35-i44*r46, i35-r44*i46
+				store(dst, d+5*nest.DstStride, r54, i54)
+				r57, i57 := r36+i42*r46, i36+r42*i46
 				store(dst, d+3*nest.DstStride, r57, i57)
-				r59, i59 := r53-i55*r36, i53-r55*i36
+				r59, i59 := r36-i42*r46, i36-r42*i46
 				store(dst, d+4*nest.DstStride, r59, i59)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -1742,17 +1742,17 @@ func portableScaled10[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r17, i17 := load[F](constants, 192)
 				r18, i18 := r2+r7*r17, i2+i7*i17
 				r19, i19 := load[F](constants, 256)
-				r20, i20 := r18-r14*r19, i18-i14*i19
-				r21, i21 := load[F](constants, 320)
-				r22, i22 := r8+r15*r21, i8+i15*i21
-				r24, i24 := load[F](constants, 384)
-				r25, i25 := r20+i22*r24, i20+r22*i24
-				r26, i26 := r20-i22*r24, i20-r22*i24
-				r27, i27 := r2-r7*r19, i2-i7*i19
-				r28, i28 := r27+r14*r17, i27+i14*i17
-				r29, i29 := r15-r8*r21, i15-i8*i21
-				r31, i31 := r28-i29*r24, i28-r29*i24
-				r32, i32 := r28+i29*r24, i28+r29*i24
+				r20, i20 := r2-r7*r19, i2-i7*i19
+				r21, i21 := r18-r14*r19, i18-i14*i19
+				r22, i22 := r20+r14*r17, i20+i14*i17
+				r23, i23 := load[F](constants, 320)
+				r24, i24 := r15-r8*r23, i15-i8*i23
+				r25, i25 := r8+r15*r23, i8+i15*i23
+				r27, i27 := load[F](constants, 384)
+				r28, i28 := r21+i25*r27, i21+r25*i27
+				r29, i29 := r21-i25*r27, i21-r25*i27
+				r31, i31 := r22-i24*r27, i22-r24*i27
+				r32, i32 := r22+i24*r27, i22+r24*i27
 				r33, i33 := load[F](src, s+5*nest.SrcStride)
 				r34, i34 := r33*factor, i33*factor
 				r35, i35 := load[F](src, s+7*nest.SrcStride)
@@ -1770,22 +1770,22 @@ func portableScaled10[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r47, i47 := r43-r45, i43-i45
 				r48, i48 := r41+r46, i41+i46
 				r49, i49 := r34+r39*r17, i34+i39*i17
-				r50, i50 := r49-r46*r19, i49-i46*i19
-				r51, i51 := r40+r47*r21, i40+i47*i21
-				r53, i53 := r50+i51*r24, i50+r51*i24
-				r54, i54 := r50-i51*r24, i50-r51*i24
-				r55, i55 := r34-r39*r19, i34-i39*i19
-				r56, i56 := r55+r46*r17, i55+i46*i17
-				r57, i57 := r47-r40*r21, i47-i40*i21
-				r59, i59 := r56-i57*r24, i56-r57*i24
-				r60, i60 := r56+i57*r24, i56+r57*i24
+				r50, i50 := r34-r39*r19, i34-i39*i19
+				r51, i51 := r49-r46*r19, i49-i46*i19
+				r52, i52 := r50+r46*r17, i50+i46*i17
+				r53, i53 := r47-r40*r23, i47-i40*i23
+				r54, i54 := r40+r47*r23, i40+i47*i23
+				r56, i56 := r51+i54*r27, i51+r54*i27
+				r57, i57 := r51-i54*r27, i51-r54*i27
+				r59, i59 := r52-i53*r27, i52-r53*i27
+				r60, i60 := r52+i53*r27, i52+r53*i27
 				r61, i61 := r16+r48, i16+i48
 				store(dst, d+0*nest.DstStride, r61, i61)
 				r63, i63 := r16-r48, i16-i48
 				store(dst, d+5*nest.DstStride, r63, i63)
-				r65, i65 := r25+r53, i25+i53
+				r65, i65 := r28+r56, i28+i56
 				store(dst, d+6*nest.DstStride, r65, i65)
-				r67, i67 := r25-r53, i25-i53
+				r67, i67 := r28-r56, i28-i56
 				store(dst, d+1*nest.DstStride, r67, i67)
 				r69, i69 := r31+r59, i31+i59
 				store(dst, d+2*nest.DstStride, r69, i69)
@@ -1795,9 +1795,9 @@ func portableScaled10[F float](dst, src, table, constants unsafe.Pointer, nest *
 				store(dst, d+8*nest.DstStride, r73, i73)
 				r75, i75 := r32-r60, i32-i60
 				store(dst, d+3*nest.DstStride, r75, i75)
-				r77, i77 := r26+r54, i26+i54
+				r77, i77 := r29+r57, i29+i57
 				store(dst, d+4*nest.DstStride, r77, i77)
-				r79, i79 := r26-r54, i26-i54
+				r79, i79 := r29-r57, i29-i57
 				store(dst, d+9*nest.DstStride, r79, i79)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -1854,77 +1854,77 @@ func portableScaled11[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r39, i39 := load[F](constants, 1408)
 				r40, i40 := r2+r7*r39, i2+i7*i39
 				r41, i41 := load[F](constants, 1472)
-				r42, i42 := r40+r14*r41, i40+i14*i41
+				r42, i42 := r2+r7*r41, i2+i7*i41
 				r43, i43 := load[F](constants, 1536)
-				r44, i44 := r42-r21*r43, i42-i21*i43
+				r44, i44 := r2-r7*r43, i2-i7*i43
 				r45, i45 := load[F](constants, 1600)
-				r46, i46 := r44-r28*r45, i44-i28*i45
+				r46, i46 := r2-r7*r45, i2-i7*i45
 				r47, i47 := load[F](constants, 1664)
-				r48, i48 := r46-r35*r47, i46-i35*i47
-				r49, i49 := load[F](constants, 1728)
-				r50, i50 := r22+r15*r49, i22+i15*i49
-				r51, i51 := load[F](constants, 1792)
-				r52, i52 := r50+r29*r51, i50+i29*i51
-				r53, i53 := load[F](constants, 1856)
-				r54, i54 := r52+r8*r53, i52+i8*i53
-				r55, i55 := load[F](constants, 1920)
-				r56, i56 := r54+r36*r55, i54+i36*i55
-				r58, i58 := load[F](constants, 1984)
-				r59, i59 := r48+i56*r58, i48+r56*i58
-				store(dst, d+1*nest.DstStride, r59, i59)
-				r61, i61 := r48-i56*r58, i48-r56*i58
-				store(dst, d+10*nest.DstStride, r61, i61)
-				r63, i63 := r2+r7*r41, i2+i7*i41
-				r64, i64 := r63-r14*r45, i63-i14*i45
-				r65, i65 := r64-r21*r47, i64-i21*i47
-				r66, i66 := r65-r28*r43, i65-i28*i43
-				r67, i67 := r66+r35*r39, i66+i35*i39
-				r68, i68 := r29-r8*r49, i29-i8*i49
-				r69, i69 := r68-r15*r51, i68-i15*i51
-				r70, i70 := r69+r36*r53, i69+i36*i53
-				r71, i71 := r70+r22*r55, i70+i22*i55
-				r73, i73 := r67-i71*r58, i67-r71*i58
-				store(dst, d+2*nest.DstStride, r73, i73)
-				r75, i75 := r67+i71*r58, i67+r71*i58
-				store(dst, d+9*nest.DstStride, r75, i75)
-				r77, i77 := r2-r7*r43, i2-i7*i43
-				r78, i78 := r77-r14*r47, i77-i14*i47
-				r79, i79 := r78+r21*r41, i78+i21*i41
-				r80, i80 := r79+r28*r39, i79+i28*i39
-				r81, i81 := r80-r35*r45, i80-i35*i45
-				r82, i82 := r8-r22*r49, i8-i22*i49
-				r83, i83 := r82+r36*r51, i82+i36*i51
-				r84, i84 := r83+r29*r53, i83+i29*i53
-				r85, i85 := r84-r15*r55, i84-i15*i55
-				r87, i87 := r81+i85*r58, i81+r85*i58
-				store(dst, d+3*nest.DstStride, r87, i87)
-				r89, i89 := r81-i85*r58, i81-r85*i58
-				store(dst, d+8*nest.DstStride, r89, i89)
-				r91, i91 := r2-r7*r45, i2-i7*i45
-				r92, i92 := r91-r14*r43, i91-i14*i43
-				r93, i93 := r92+r21*r39, i92+i21*i39
-				r94, i94 := r93-r28*r47, i93-i28*i47
-				r95, i95 := r94+r35*r41, i94+i35*i41
-				r96, i96 := r15+r36*r49, i15+i36*i49
-				r97, i97 := r96-r8*r51, i96-i8*i51
-				r98, i98 := r97-r22*r53, i97-i22*i53
-				r99, i99 := r98-r29*r55, i98-i29*i55
-				r101, i101 := r95-i99*r58, i95-r99*i58
-				store(dst, d+4*nest.DstStride, r101, i101)
-				r103, i103 := r95+i99*r58, i95+r99*i58
-				store(dst, d+7*nest.DstStride, r103, i103)
-				r105, i105 := r2-r7*r47, i2-i7*i47
-				r106, i106 := r105+r14*r39, i105+i14*i39
-				r107, i107 := r106-r21*r45, i106-i21*i45
-				r108, i108 := r107+r28*r41, i107+i28*i41
-				r109, i109 := r108-r35*r43, i108-i35*i43
-				r110, i110 := r36-r29*r49, i36-i29*i49
-				r111, i111 := r110+r22*r51, i110+i22*i51
-				r112, i112 := r111-r15*r53, i111-i15*i53
-				r113, i113 := r112+r8*r55, i112+i8*i55
-				r115, i115 := r109+i113*r58, i109+r113*i58
+				r48, i48 := r2-r7*r47, i2-i7*i47
+				r49, i49 := r40+r14*r41, i40+i14*i41
+				r50, i50 := r42-r14*r45, i42-i14*i45
+				r51, i51 := r44-r14*r47, i44-i14*i47
+				r52, i52 := r46-r14*r43, i46-i14*i43
+				r53, i53 := r48+r14*r39, i48+i14*i39
+				r54, i54 := r49-r21*r43, i49-i21*i43
+				r55, i55 := r50-r21*r47, i50-i21*i47
+				r56, i56 := r51+r21*r41, i51+i21*i41
+				r57, i57 := r52+r21*r39, i52+i21*i39
+				r58, i58 := r53-r21*r45, i53-i21*i45
+				r59, i59 := r54-r28*r45, i54-i28*i45
+				r60, i60 := r55-r28*r43, i55-i28*i43
+				r61, i61 := r56+r28*r39, i56+i28*i39
+				r62, i62 := r57-r28*r47, i57-i28*i47
+				r63, i63 := r58+r28*r41, i58+i28*i41
+				r64, i64 := r59-r35*r47, i59-i35*i47
+				r65, i65 := r60+r35*r39, i60+i35*i39
+				r66, i66 := r61-r35*r45, i61-i35*i45
+				r67, i67 := r62+r35*r41, i62+i35*i41
+				r68, i68 := r63-r35*r43, i63-i35*i43
+				r69, i69 := load[F](constants, 1728)
+				r70, i70 := r22+r8*r69, i22+i8*i69
+				r71, i71 := load[F](constants, 1792)
+				r72, i72 := r29-r8*r71, i29-i8*i71
+				r73, i73 := load[F](constants, 1856)
+				r74, i74 := r15-r8*r73, i15-i8*i73
+				r75, i75 := load[F](constants, 1920)
+				r76, i76 := r36+r8*r75, i36+i8*i75
+				r77, i77 := r70+r15*r71, i70+i15*i71
+				r78, i78 := r72-r15*r73, i72-i15*i73
+				r79, i79 := r8-r15*r75, i8-i15*i75
+				r80, i80 := r76-r15*r69, i76-i15*i69
+				r81, i81 := r78+r22*r75, i78+i22*i75
+				r82, i82 := r79-r22*r71, i79-i22*i71
+				r83, i83 := r74-r22*r69, i74-i22*i69
+				r84, i84 := r80+r22*r73, i80+i22*i73
+				r85, i85 := r77+r29*r73, i77+i29*i73
+				r86, i86 := r82+r29*r69, i82+i29*i69
+				r87, i87 := r83-r29*r75, i83-i29*i75
+				r88, i88 := r84-r29*r71, i84-i29*i71
+				r89, i89 := r85+r36*r75, i85+i36*i75
+				r90, i90 := r81+r36*r69, i81+i36*i69
+				r91, i91 := r86+r36*r73, i86+i36*i73
+				r92, i92 := r87+r36*r71, i87+i36*i71
+				r94, i94 := load[F](constants, 1984)
+				r95, i95 := r64+i89*r94, i64+r89*i94
+				store(dst, d+1*nest.DstStride, r95, i95)
+				r97, i97 := r64-i89*r94, i64-r89*i94
+				store(dst, d+10*nest.DstStride, r97, i97)
+				r100, i100 := r65-i90*r94, i65-r90*i94
+				store(dst, d+2*nest.DstStride, r100, i100)
+				r102, i102 := r65+i90*r94, i65+r90*i94
+				store(dst, d+9*nest.DstStride, r102, i102)
+				r105, i105 := r66+i91*r94, i66+r91*i94
+				store(dst, d+3*nest.DstStride, r105, i105)
+				r107, i107 := r66-i91*r94, i66-r91*i94
+				store(dst, d+8*nest.DstStride, r107, i107)
+				r110, i110 := r67-i92*r94, i67-r92*i94
+				store(dst, d+4*nest.DstStride, r110, i110)
+				r112, i112 := r67+i92*r94, i67+r92*i94
+				store(dst, d+7*nest.DstStride, r112, i112)
+				r115, i115 := r68+i88*r94, i68+r88*i94
 				store(dst, d+5*nest.DstStride, r115, i115)
-				r117, i117 := r109-i113*r58, i109-r113*i58
+				r117, i117 := r68-i88*r94, i68-r88*i94
 				store(dst, d+6*nest.DstStride, r117, i117)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -2089,104 +2089,104 @@ func portableScaled13[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r46, i46 := load[F](constants, 2048)
 				r47, i47 := r2+r7*r46, i2+i7*i46
 				r48, i48 := load[F](constants, 2112)
-				r49, i49 := r47+r14*r48, i47+i14*i48
+				r49, i49 := r2+r7*r48, i2+i7*i48
 				r50, i50 := load[F](constants, 2176)
-				r51, i51 := r49+r21*r50, i49+i21*i50
+				r51, i51 := r2+r7*r50, i2+i7*i50
 				r52, i52 := load[F](constants, 2240)
-				r53, i53 := r51-r28*r52, i51-i28*i52
+				r53, i53 := r2-r7*r52, i2-i7*i52
 				r54, i54 := load[F](constants, 2304)
-				r55, i55 := r53-r35*r54, i53-i35*i54
-				r56, i56 := load[F](constants, 2368)
-				r57, i57 := r55-r42*r56, i55-i42*i56
-				r58, i58 := load[F](constants, 2432)
-				r59, i59 := r22+r29*r58, i22+i29*i58
-				r60, i60 := load[F](constants, 2496)
-				r61, i61 := r59+r15*r60, i59+i15*i60
-				r62, i62 := load[F](constants, 2560)
-				r63, i63 := r61+r36*r62, i61+i36*i62
-				r64, i64 := load[F](constants, 2624)
-				r65, i65 := r63+r8*r64, i63+i8*i64
-				r66, i66 := load[F](constants, 2688)
-				r67, i67 := r65+r43*r66, i65+i43*i66
-				r69, i69 := load[F](constants, 2752)
-				r70, i70 := r57+i67*r69, i57+r67*i69
-				store(dst, d+1*nest.DstStride, r70, i70)
-				r72, i72 := r57-i67*r69, i57-r67*i69
-				store(dst, d+12*nest.DstStride, r72, i72)
-				r74, i74 := r2+r7*r48, i2+i7*i48
-				r75, i75 := r74-r14*r52, i74-i14*i52
-				r76, i76 := r75-r21*r56, i75-i21*i56
-				r77, i77 := r76-r28*r54, i76-i28*i54
-				r78, i78 := r77+r35*r50, i77+i35*i50
-				r79, i79 := r78+r42*r46, i78+i42*i46
-				r80, i80 := r36-r15*r58, i36-i15*i58
-				r81, i81 := r80-r8*r60, i80-i8*i60
-				r82, i82 := r81+r29*r62, i81+i29*i62
-				r83, i83 := r82+r43*r64, i82+i43*i64
-				r84, i84 := r83-r22*r66, i83-i22*i66
-				r86, i86 := r79-i84*r69, i79-r84*i69
-				store(dst, d+2*nest.DstStride, r86, i86)
-				r88, i88 := r79+i84*r69, i79+r84*i69
-				store(dst, d+11*nest.DstStride, r88, i88)
-				r90, i90 := r2+r7*r50, i2+i7*i50
-				r91, i91 := r90-r14*r56, i90-i14*i56
-				r92, i92 := r91-r21*r52, i91-i21*i52
-				r93, i93 := r92+r28*r46, i92+i28*i46
-				r94, i94 := r93+r35*r48, i93+i35*i48
-				r95, i95 := r94-r42*r54, i94-i42*i54
-				r96, i96 := r8-r22*r58, i8-i22*i58
-				r97, i97 := r96+r36*r60, i96+i36*i60
-				r98, i98 := r97+r43*r62, i97+i43*i62
-				r99, i99 := r98-r29*r64, i98-i29*i64
-				r100, i100 := r99+r15*r66, i99+i15*i66
-				r102, i102 := r95+i100*r69, i95+r100*i69
-				store(dst, d+3*nest.DstStride, r102, i102)
-				r104, i104 := r95-i100*r69, i95-r100*i69
-				store(dst, d+10*nest.DstStride, r104, i104)
-				r106, i106 := r2-r7*r52, i2-i7*i52
-				r107, i107 := r106-r14*r54, i106-i14*i54
-				r108, i108 := r107+r21*r46, i107+i21*i46
-				r109, i109 := r108+r28*r50, i108+i28*i50
-				r110, i110 := r109-r35*r56, i109-i35*i56
-				r111, i111 := r110+r42*r48, i110+i42*i48
-				r112, i112 := r29+r8*r58, i29+i8*i58
-				r113, i113 := r112-r43*r60, i112-i43*i60
-				r114, i114 := r113-r15*r62, i113-i15*i62
-				r115, i115 := r114-r22*r64, i114-i22*i64
-				r116, i116 := r115-r36*r66, i115-i36*i66
-				r118, i118 := r111+i116*r69, i111+r116*i69
-				store(dst, d+4*nest.DstStride, r118, i118)
-				r120, i120 := r111-i116*r69, i111-r116*i69
-				store(dst, d+9*nest.DstStride, r120, i120)
-				r122, i122 := r2-r7*r54, i2-i7*i54
-				r123, i123 := r122+r14*r50, i122+i14*i50
-				r124, i124 := r123+r21*r48, i123+i21*i48
-				r125, i125 := r124-r28*r56, i124-i28*i56
-				r126, i126 := r125+r35*r46, i125+i35*i46
-				r127, i127 := r126-r42*r52, i126-i42*i52
-				r128, i128 := r15-r43*r58, i15-i43*i58
-				r129, i129 := r128-r22*r60, i128-i22*i60
-				r130, i130 := r129-r8*r62, i129-i8*i62
-				r131, i131 := r130+r36*r64, i130+i36*i64
-				r132, i132 := r131+r29*r66, i131+i29*i66
-				r134, i134 := r127-i132*r69, i127-r132*i69
+				r55, i55 := r2-r7*r54, i2-i7*i54
+				r56, i56 := r47+r14*r48, i47+i14*i48
+				r57, i57 := r49-r14*r52, i49-i14*i52
+				r58, i58 := load[F](constants, 2368)
+				r59, i59 := r51-r14*r58, i51-i14*i58
+				r60, i60 := r53-r14*r54, i53-i14*i54
+				r61, i61 := r55+r14*r50, i55+i14*i50
+				r62, i62 := r56+r21*r50, i56+i21*i50
+				r63, i63 := r57-r21*r58, i57-i21*i58
+				r64, i64 := r59-r21*r52, i59-i21*i52
+				r65, i65 := r60+r21*r46, i60+i21*i46
+				r66, i66 := r61+r21*r48, i61+i21*i48
+				r67, i67 := r62-r28*r52, i62-i28*i52
+				r68, i68 := r63-r28*r54, i63-i28*i54
+				r69, i69 := r64+r28*r46, i64+i28*i46
+				r70, i70 := r65+r28*r50, i65+i28*i50
+				r71, i71 := r66-r28*r58, i66-i28*i58
+				r72, i72 := r67-r35*r54, i67-i35*i54
+				r73, i73 := r68+r35*r50, i68+i35*i50
+				r74, i74 := r69+r35*r48, i69+i35*i48
+				r75, i75 := r70-r35*r58, i70-i35*i58
+				r76, i76 := r71+r35*r46, i71+i35*i46
+				r77, i77 := r72-r42*r58, i72-i42*i58
+				r78, i78 := r73+r42*r46, i73+i42*i46
+				r79, i79 := r74-r42*r54, i74-i42*i54
+				r80, i80 := r75+r42*r48, i75+i42*i48
+				r81, i81 := r76-r42*r52, i76-i42*i52
+				r82, i82 := load[F](constants, 2432)
+				r83, i83 := r22+r8*r82, i22+i8*i82
+				r84, i84 := load[F](constants, 2496)
+				r85, i85 := r36-r8*r84, i36-i8*i84
+				r86, i86 := load[F](constants, 2560)
+				r87, i87 := r29+r8*r86, i29+i8*i86
+				r88, i88 := load[F](constants, 2624)
+				r89, i89 := r15-r8*r88, i15-i8*i88
+				r90, i90 := r83+r15*r84, i83+i15*i84
+				r91, i91 := r85-r15*r86, i85-i15*i86
+				r92, i92 := load[F](constants, 2688)
+				r93, i93 := r8+r15*r92, i8+i15*i92
+				r94, i94 := r87-r15*r88, i87-i15*i88
+				r95, i95 := r91-r22*r92, i91-i22*i92
+				r96, i96 := r93-r22*r86, i93-i22*i86
+				r97, i97 := r94-r22*r82, i94-i22*i82
+				r98, i98 := r89-r22*r84, i89-i22*i84
+				r99, i99 := r90+r29*r86, i90+i29*i86
+				r100, i100 := r95+r29*r88, i95+i29*i88
+				r101, i101 := r96-r29*r82, i96-i29*i82
+				r102, i102 := r98+r29*r92, i98+i29*i92
+				r103, i103 := r99+r36*r88, i99+i36*i88
+				r104, i104 := r101+r36*r84, i101+i36*i84
+				r105, i105 := r97-r36*r92, i97-i36*i92
+				r106, i106 := r102+r36*r82, i102+i36*i82
+				r107, i107 := r103+r43*r92, i103+i43*i92
+				r108, i108 := r100+r43*r82, i100+i43*i82
+				r109, i109 := r104+r43*r88, i104+i43*i88
+				r110, i110 := r105-r43*r84, i105-i43*i84
+				r111, i111 := r106-r43*r86, i106-i43*i86
+				r113, i113 := load[F](constants, 2752)
+				r114, i114 := r77+i107*r113, i77+r107*i113
+				store(dst, d+1*nest.DstStride, r114, i114)
+				r116, i116 := r77-i107*r113, i77-r107*i113
+				store(dst, d+12*nest.DstStride, r116, i116)
+				r119, i119 := r78-i108*r113, i78-r108*i113
+				store(dst, d+2*nest.DstStride, r119, i119)
+				r121, i121 := r78+i108*r113, i78+r108*i113
+				store(dst, d+11*nest.DstStride, r121, i121)
+				r124, i124 := r79+i109*r113, i79+r109*i113
+				store(dst, d+3*nest.DstStride, r124, i124)
+				r126, i126 := r79-i109*r113, i79-r109*i113
+				store(dst, d+10*nest.DstStride, r126, i126)
+				r129, i129 := r80+i110*r113, i80+r110*i113
+				store(dst, d+4*nest.DstStride, r129, i129)
+				r131, i131 := r80-i110*r113, i80-r110*i113
+				store(dst, d+9*nest.DstStride, r131, i131)
+				r134, i134 := r81-i111*r113, i81-r111*i113
 				store(dst, d+5*nest.DstStride, r134, i134)
-				r136, i136 := r127+i132*r69, i127+r132*i69
+				r136, i136 := r81+i111*r113, i81+r111*i113
 				store(dst, d+8*nest.DstStride, r136, i136)
-				r138, i138 := r2-r7*r56, i2-i7*i56
+				r138, i138 := r2-r7*r58, i2-i7*i58
 				r139, i139 := r138+r14*r46, i138+i14*i46
 				r140, i140 := r139-r21*r54, i139-i21*i54
 				r141, i141 := r140+r28*r48, i140+i28*i48
 				r142, i142 := r141-r35*r52, i141-i35*i52
 				r143, i143 := r142+r42*r50, i142+i42*i50
-				r144, i144 := r43-r36*r58, i43-i36*i58
-				r145, i145 := r144+r29*r60, i144+i29*i60
-				r146, i146 := r145-r22*r62, i145-i22*i62
-				r147, i147 := r146+r15*r64, i146+i15*i64
-				r148, i148 := r147-r8*r66, i147-i8*i66
-				r150, i150 := r143-i148*r69, i143-r148*i69
+				r144, i144 := r43-r8*r92, i43-i8*i92
+				r145, i145 := r144+r15*r82, i144+i15*i82
+				r146, i146 := r145-r22*r88, i145-i22*i88
+				r147, i147 := r146+r29*r84, i146+i29*i84
+				r148, i148 := r147-r36*r86, i147-i36*i86
+				r150, i150 := r143-i148*r113, i143-r148*i113
 				store(dst, d+6*nest.DstStride, r150, i150)
-				r152, i152 := r143+i148*r69, i143+r148*i69
+				r152, i152 := r143+i148*r113, i143+r148*i113
 				store(dst, d+7*nest.DstStride, r152, i152)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -2228,30 +2228,30 @@ func portableScaled14[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r24, i24 := load[F](constants, 448)
 				r25, i25 := r2+r7*r24, i2+i7*i24
 				r26, i26 := load[F](constants, 512)
-				r27, i27 := r25-r14*r26, i25-i14*i26
+				r27, i27 := r2-r7*r26, i2-i7*i26
 				r28, i28 := load[F](constants, 576)
-				r29, i29 := r27-r21*r28, i27-i21*i28
-				r30, i30 := load[F](constants, 640)
-				r31, i31 := r15+r8*r30, i15+i8*i30
-				r32, i32 := load[F](constants, 704)
-				r33, i33 := r31+r22*r32, i31+i22*i32
-				r35, i35 := load[F](constants, 768)
-				r36, i36 := r29+i33*r35, i29+r33*i35
-				r37, i37 := r29-i33*r35, i29-r33*i35
-				r38, i38 := r2-r7*r26, i2-i7*i26
-				r39, i39 := r38-r14*r28, i38-i14*i28
-				r40, i40 := r39+r21*r24, i39+i21*i24
-				r41, i41 := r8-r22*r30, i8-i22*i30
-				r42, i42 := r41-r15*r32, i41-i15*i32
-				r44, i44 := r40+i42*r35, i40+r42*i35
-				r45, i45 := r40-i42*r35, i40-r42*i35
-				r46, i46 := r2-r7*r28, i2-i7*i28
-				r47, i47 := r46+r14*r24, i46+i14*i24
-				r48, i48 := r47-r21*r26, i47-i21*i26
-				r49, i49 := r22-r15*r30, i22-i15*i30
-				r50, i50 := r49+r8*r32, i49+i8*i32
-				r52, i52 := r48+i50*r35, i48+r50*i35
-				r53, i53 := r48-i50*r35, i48-r50*i35
+				r29, i29 := r2-r7*r28, i2-i7*i28
+				r30, i30 := r25-r14*r26, i25-i14*i26
+				r31, i31 := r27-r14*r28, i27-i14*i28
+				r32, i32 := r29+r14*r24, i29+i14*i24
+				r33, i33 := r30-r21*r28, i30-i21*i28
+				r34, i34 := r31+r21*r24, i31+i21*i24
+				r35, i35 := r32-r21*r26, i32-i21*i26
+				r36, i36 := load[F](constants, 640)
+				r37, i37 := r15+r8*r36, i15+i8*i36
+				r38, i38 := load[F](constants, 704)
+				r39, i39 := r22+r8*r38, i22+i8*i38
+				r40, i40 := r8-r15*r38, i8-i15*i38
+				r41, i41 := r39-r15*r36, i39-i15*i36
+				r42, i42 := r37+r22*r38, i37+i22*i38
+				r43, i43 := r40-r22*r36, i40-i22*i36
+				r45, i45 := load[F](constants, 768)
+				r46, i46 := r33+i42*r45, i33+r42*i45
+				r47, i47 := r33-i42*r45, i33-r42*i45
+				r49, i49 := r34+i43*r45, i34+r43*i45
+				r50, i50 := r34-i43*r45, i34-r43*i45
+				r52, i52 := r35+i41*r45, i35+r41*i45
+				r53, i53 := r35-i41*r45, i35-r41*i45
 				r54, i54 := load[F](src, s+7*nest.SrcStride)
 				r55, i55 := r54*factor, i54*factor
 				r56, i56 := load[F](src, s+9*nest.SrcStride)
@@ -2276,37 +2276,37 @@ func portableScaled14[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r75, i75 := r71-r73, i71-i73
 				r76, i76 := r69+r74, i69+i74
 				r77, i77 := r55+r60*r24, i55+i60*i24
-				r78, i78 := r77-r67*r26, i77-i67*i26
-				r79, i79 := r78-r74*r28, i78-i74*i28
-				r80, i80 := r68+r61*r30, i68+i61*i30
-				r81, i81 := r80+r75*r32, i80+i75*i32
-				r83, i83 := r79+i81*r35, i79+r81*i35
-				r84, i84 := r79-i81*r35, i79-r81*i35
-				r85, i85 := r55-r60*r26, i55-i60*i26
-				r86, i86 := r85-r67*r28, i85-i67*i28
-				r87, i87 := r86+r74*r24, i86+i74*i24
-				r88, i88 := r61-r75*r30, i61-i75*i30
-				r89, i89 := r88-r68*r32, i88-i68*i32
-				r91, i91 := r87+i89*r35, i87+r89*i35
-				r92, i92 := r87-i89*r35, i87-r89*i35
-				r93, i93 := r55-r60*r28, i55-i60*i28
-				r94, i94 := r93+r67*r24, i93+i67*i24
-				r95, i95 := r94-r74*r26, i94-i74*i26
-				r96, i96 := r75-r68*r30, i75-i68*i30
-				r97, i97 := r96+r61*r32, i96+i61*i32
-				r99, i99 := r95+i97*r35, i95+r97*i35
-				r100, i100 := r95-i97*r35, i95-r97*i35
+				r78, i78 := r55-r60*r26, i55-i60*i26
+				r79, i79 := r55-r60*r28, i55-i60*i28
+				r80, i80 := r77-r67*r26, i77-i67*i26
+				r81, i81 := r78-r67*r28, i78-i67*i28
+				r82, i82 := r79+r67*r24, i79+i67*i24
+				r83, i83 := r80-r74*r28, i80-i74*i28
+				r84, i84 := r81+r74*r24, i81+i74*i24
+				r85, i85 := r82-r74*r26, i82-i74*i26
+				r86, i86 := r68+r61*r36, i68+i61*i36
+				r87, i87 := r75+r61*r38, i75+i61*i38
+				r88, i88 := r61-r68*r38, i61-i68*i38
+				r89, i89 := r87-r68*r36, i87-i68*i36
+				r90, i90 := r86+r75*r38, i86+i75*i38
+				r91, i91 := r88-r75*r36, i88-i75*i36
+				r93, i93 := r83+i90*r45, i83+r90*i45
+				r94, i94 := r83-i90*r45, i83-r90*i45
+				r96, i96 := r84+i91*r45, i84+r91*i45
+				r97, i97 := r84-i91*r45, i84-r91*i45
+				r99, i99 := r85+i89*r45, i85+r89*i45
+				r100, i100 := r85-i89*r45, i85-r89*i45
 				r101, i101 := r23+r76, i23+i76
 				store(dst, d+0*nest.DstStride, r101, i101)
 				r103, i103 := r23-r76, i23-i76
 				store(dst, d+7*nest.DstStride, r103, i103)
-				r105, i105 := r36+r83, i36+i83
+				r105, i105 := r46+r93, i46+i93
 				store(dst, d+8*nest.DstStride, r105, i105)
-				r107, i107 := r36-r83, i36-i83
+				r107, i107 := r46-r93, i46-i93
 				store(dst, d+1*nest.DstStride, r107, i107)
-				r109, i109 := r44+r91, i44+i91
+				r109, i109 := r49+r96, i49+i96
 				store(dst, d+2*nest.DstStride, r109, i109)
-				r111, i111 := r44-r91, i44-i91
+				r111, i111 := r49-r96, i49-i96
 				store(dst, d+9*nest.DstStride, r111, i111)
 				r113, i113 := r52+r99, i52+i99
 				store(dst, d+10*nest.DstStride, r113, i113)
@@ -2316,13 +2316,13 @@ func portableScaled14[F float](dst, src, table, constants unsafe.Pointer, nest *
 				store(dst, d+4*nest.DstStride, r117, i117)
 				r119, i119 := r53-r100, i53-i100
 				store(dst, d+11*nest.DstStride, r119, i119)
-				r121, i121 := r45+r92, i45+i92
+				r121, i121 := r50+r97, i50+i97
 				store(dst, d+12*nest.DstStride, r121, i121)
-				r123, i123 := r45-r92, i45-i92
+				r123, i123 := r50-r97, i50-i97
 				store(dst, d+5*nest.DstStride, r123, i123)
-				r125, i125 := r37+r84, i37+i84
+				r125, i125 := r47+r94, i47+i94
 				store(dst, d+6*nest.DstStride, r125, i125)
-				r127, i127 := r37-r84, i37-i84
+				r127, i127 := r47-r94, i47-i94
 				store(dst, d+13*nest.DstStride, r127, i127)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -2357,17 +2357,17 @@ func portableScaled15[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r17, i17 := load[F](constants, 192)
 				r18, i18 := r2+r7*r17, i2+i7*i17
 				r19, i19 := load[F](constants, 256)
-				r20, i20 := r18-r14*r19, i18-i14*i19
-				r21, i21 := load[F](constants, 320)
-				r22, i22 := r8+r15*r21, i8+i15*i21
-				r24, i24 := load[F](constants, 384)
-				r25, i25 := r20+i22*r24, i20+r22*i24
-				r26, i26 := r20-i22*r24, i20-r22*i24
-				r27, i27 := r2-r7*r19, i2-i7*i19
-				r28, i28 := r27+r14*r17, i27+i14*i17
-				r29, i29 := r15-r8*r21, i15-i8*i21
-				r31, i31 := r28-i29*r24, i28-r29*i24
-				r32, i32 := r28+i29*r24, i28+r29*i24
+				r20, i20 := r2-r7*r19, i2-i7*i19
+				r21, i21 := r18-r14*r19, i18-i14*i19
+				r22, i22 := r20+r14*r17, i20+i14*i17
+				r23, i23 := load[F](constants, 320)
+				r24, i24 := r15-r8*r23, i15-i8*i23
+				r25, i25 := r8+r15*r23, i8+i15*i23
+				r27, i27 := load[F](constants, 384)
+				r28, i28 := r21+i25*r27, i21+r25*i27
+				r29, i29 := r21-i25*r27, i21-r25*i27
+				r31, i31 := r22-i24*r27, i22-r24*i27
+				r32, i32 := r22+i24*r27, i22+r24*i27
 				r33, i33 := load[F](src, s+5*nest.SrcStride)
 				r34, i34 := r33*factor, i33*factor
 				r35, i35 := load[F](src, s+8*nest.SrcStride)
@@ -2385,15 +2385,15 @@ func portableScaled15[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r47, i47 := r43-r45, i43-i45
 				r48, i48 := r41+r46, i41+i46
 				r49, i49 := r34+r39*r17, i34+i39*i17
-				r50, i50 := r49-r46*r19, i49-i46*i19
-				r51, i51 := r40+r47*r21, i40+i47*i21
-				r53, i53 := r50+i51*r24, i50+r51*i24
-				r54, i54 := r50-i51*r24, i50-r51*i24
-				r55, i55 := r34-r39*r19, i34-i39*i19
-				r56, i56 := r55+r46*r17, i55+i46*i17
-				r57, i57 := r47-r40*r21, i47-i40*i21
-				r59, i59 := r56-i57*r24, i56-r57*i24
-				r60, i60 := r56+i57*r24, i56+r57*i24
+				r50, i50 := r34-r39*r19, i34-i39*i19
+				r51, i51 := r49-r46*r19, i49-i46*i19
+				r52, i52 := r50+r46*r17, i50+i46*i17
+				r53, i53 := r47-r40*r23, i47-i40*i23
+				r54, i54 := r40+r47*r23, i40+i47*i23
+				r56, i56 := r51+i54*r27, i51+r54*i27
+				r57, i57 := r51-i54*r27, i51-r54*i27
+				r59, i59 := r52-i53*r27, i52-r53*i27
+				r60, i60 := r52+i53*r27, i52+r53*i27
 				r61, i61 := load[F](src, s+10*nest.SrcStride)
 				r62, i62 := r61*factor, i61*factor
 				r63, i63 := load[F](src, s+13*nest.SrcStride)
@@ -2411,15 +2411,15 @@ func portableScaled15[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r75, i75 := r71-r73, i71-i73
 				r76, i76 := r69+r74, i69+i74
 				r77, i77 := r62+r67*r17, i62+i67*i17
-				r78, i78 := r77-r74*r19, i77-i74*i19
-				r79, i79 := r68+r75*r21, i68+i75*i21
-				r81, i81 := r78+i79*r24, i78+r79*i24
-				r82, i82 := r78-i79*r24, i78-r79*i24
-				r83, i83 := r62-r67*r19, i62-i67*i19
-				r84, i84 := r83+r74*r17, i83+i74*i17
-				r85, i85 := r75-r68*r21, i75-i68*i21
-				r87, i87 := r84-i85*r24, i84-r85*i24
-				r88, i88 := r84+i85*r24, i84+r85*i24
+				r78, i78 := r62-r67*r19, i62-i67*i19
+				r79, i79 := r77-r74*r19, i77-i74*i19
+				r80, i80 := r78+r74*r17, i78+i74*i17
+				r81, i81 := r75-r68*r23, i75-i68*i23
+				r82, i82 := r68+r75*r23, i68+i75*i23
+				r84, i84 := r79+i82*r27, i79+r82*i27
+				r85, i85 := r79-i82*r27, i79-r82*i27
+				r87, i87 := r80-i81*r27, i80-r81*i27
+				r88, i88 := r80+i81*r27, i80+r81*i27
 				r89, i89 := r48+r76, i48+i76
 				r90, i90 := r48-r76, i48-i76
 				r91, i91 := r16+r89, i16+i89
@@ -2431,11 +2431,11 @@ func portableScaled15[F float](dst, src, table, constants unsafe.Pointer, nest *
 				store(dst, d+10*nest.DstStride, r97, i97)
 				r99, i99 := r94-i90*r96, i94-r90*i96
 				store(dst, d+5*nest.DstStride, r99, i99)
-				r101, i101 := r53+r81, i53+i81
-				r102, i102 := r53-r81, i53-i81
-				r103, i103 := r25+r101, i25+i101
+				r101, i101 := r56+r84, i56+i84
+				r102, i102 := r56-r84, i56-i84
+				r103, i103 := r28+r101, i28+i101
 				store(dst, d+6*nest.DstStride, r103, i103)
-				r105, i105 := r25-r101*r93, i25-i101*i93
+				r105, i105 := r28-r101*r93, i28-i101*i93
 				r107, i107 := r105+i102*r96, i105+r102*i96
 				store(dst, d+1*nest.DstStride, r107, i107)
 				r109, i109 := r105-i102*r96, i105-r102*i96
@@ -2458,11 +2458,11 @@ func portableScaled15[F float](dst, src, table, constants unsafe.Pointer, nest *
 				store(dst, d+13*nest.DstStride, r127, i127)
 				r129, i129 := r125-i122*r96, i125-r122*i96
 				store(dst, d+8*nest.DstStride, r129, i129)
-				r131, i131 := r54+r82, i54+i82
-				r132, i132 := r54-r82, i54-i82
-				r133, i133 := r26+r131, i26+i131
+				r131, i131 := r57+r85, i57+i85
+				r132, i132 := r57-r85, i57-i85
+				r133, i133 := r29+r131, i29+i131
 				store(dst, d+9*nest.DstStride, r133, i133)
-				r135, i135 := r26-r131*r93, i26-i131*i93
+				r135, i135 := r29-r131*r93, i29-i131*i93
 				r137, i137 := r135+i132*r96, i135+r132*i96
 				store(dst, d+4*nest.DstStride, r137, i137)
 				r139, i139 := r135-i132*r96, i135-r132*i96
@@ -2683,170 +2683,170 @@ func portableScaled17[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r60, i60 := load[F](constants, 3072)
 				r61, i61 := r2+r7*r60, i2+i7*i60
 				r62, i62 := load[F](constants, 3136)
-				r63, i63 := r61+r14*r62, i61+i14*i62
+				r63, i63 := r2+r7*r62, i2+i7*i62
 				r64, i64 := load[F](constants, 3200)
-				r65, i65 := r63+r21*r64, i63+i21*i64
+				r65, i65 := r2+r7*r64, i2+i7*i64
 				r66, i66 := load[F](constants, 3264)
-				r67, i67 := r65+r28*r66, i65+i28*i66
+				r67, i67 := r2+r7*r66, i2+i7*i66
 				r68, i68 := load[F](constants, 3328)
-				r69, i69 := r67-r35*r68, i67-i35*i68
-				r70, i70 := load[F](constants, 3392)
-				r71, i71 := r69-r42*r70, i69-i42*i70
-				r72, i72 := load[F](constants, 3456)
-				r73, i73 := r71-r49*r72, i71-i49*i72
-				r74, i74 := load[F](constants, 3520)
-				r75, i75 := r73-r56*r74, i73-i56*i74
-				r76, i76 := load[F](constants, 3584)
-				r77, i77 := r29+r36*r76, i29+i36*i76
-				r78, i78 := load[F](constants, 3648)
-				r79, i79 := r77+r22*r78, i77+i22*i78
-				r80, i80 := load[F](constants, 3712)
-				r81, i81 := r79+r43*r80, i79+i43*i80
-				r82, i82 := load[F](constants, 3776)
-				r83, i83 := r81+r15*r82, i81+i15*i82
-				r84, i84 := load[F](constants, 3840)
-				r85, i85 := r83+r50*r84, i83+i50*i84
-				r86, i86 := load[F](constants, 3904)
-				r87, i87 := r85+r8*r86, i85+i8*i86
-				r88, i88 := load[F](constants, 3968)
-				r89, i89 := r87+r57*r88, i87+i57*i88
-				r91, i91 := load[F](constants, 4032)
-				r92, i92 := r75+i89*r91, i75+r89*i91
-				store(dst, d+1*nest.DstStride, r92, i92)
-				r94, i94 := r75-i89*r91, i75-r89*i91
-				store(dst, d+16*nest.DstStride, r94, i94)
-				r96, i96 := r2+r7*r62, i2+i7*i62
-				r97, i97 := r96+r14*r66, i96+i14*i66
-				r98, i98 := r97-r21*r70, i97-i21*i70
-				r99, i99 := r98-r28*r74, i98-i28*i74
-				r100, i100 := r99-r35*r72, i99-i35*i72
-				r101, i101 := r100-r42*r68, i100-i42*i68
-				r102, i102 := r101+r49*r64, i101+i49*i64
-				r103, i103 := r102+r56*r60, i102+i56*i60
-				r104, i104 := r15-r43*r76, i15-i43*i76
-				r105, i105 := r104-r50*r78, i104-i50*i78
-				r106, i106 := r105+r22*r80, i105+i22*i80
-				r107, i107 := r106+r8*r82, i106+i8*i82
-				r108, i108 := r107-r36*r84, i107-i36*i84
-				r109, i109 := r108-r57*r86, i108-i57*i86
-				r110, i110 := r109+r29*r88, i109+i29*i88
-				r112, i112 := r103+i110*r91, i103+r110*i91
-				store(dst, d+2*nest.DstStride, r112, i112)
-				r114, i114 := r103-i110*r91, i103-r110*i91
-				store(dst, d+15*nest.DstStride, r114, i114)
-				r116, i116 := r2+r7*r64, i2+i7*i64
-				r117, i117 := r116-r14*r70, i116-i14*i70
-				r118, i118 := r117-r21*r74, i117-i21*i74
-				r119, i119 := r118-r28*r68, i118-i28*i68
-				r120, i120 := r119+r35*r62, i119+i35*i62
-				r121, i121 := r120+r42*r60, i120+i42*i60
-				r122, i122 := r121+r49*r66, i121+i49*i66
-				r123, i123 := r122-r56*r72, i122-i56*i72
-				r124, i124 := r50-r29*r76, i50-i29*i76
-				r125, i125 := r124+r8*r78, i124+i8*i78
-				r126, i126 := r125+r15*r80, i125+i15*i80
-				r127, i127 := r126-r36*r82, i126-i36*i82
-				r128, i128 := r127+r57*r84, i127+i57*i84
-				r129, i129 := r128+r43*r86, i128+i43*i86
-				r130, i130 := r129-r22*r88, i129-i22*i88
-				r132, i132 := r123+i130*r91, i123+r130*i91
-				store(dst, d+3*nest.DstStride, r132, i132)
-				r134, i134 := r123-i130*r91, i123-r130*i91
-				store(dst, d+14*nest.DstStride, r134, i134)
-				r136, i136 := r2+r7*r66, i2+i7*i66
-				r137, i137 := r136-r14*r74, i136-i14*i74
-				r138, i138 := r137-r21*r68, i137-i21*i68
-				r139, i139 := r138+r28*r60, i138+i28*i60
-				r140, i140 := r139+r35*r64, i139+i35*i64
-				r141, i141 := r140-r42*r72, i140-i42*i72
-				r142, i142 := r141-r49*r70, i141-i49*i70
-				r143, i143 := r142+r56*r62, i142+i56*i62
-				r144, i144 := r8-r22*r76, i8-i22*i76
-				r145, i145 := r144+r36*r78, i144+i36*i78
-				r146, i146 := r145-r50*r80, i145-i50*i80
-				r147, i147 := r146-r57*r82, i146-i57*i82
-				r148, i148 := r147+r43*r84, i147+i43*i84
-				r149, i149 := r148-r29*r86, i148-i29*i86
-				r150, i150 := r149+r15*r88, i149+i15*i88
-				r152, i152 := r143+i150*r91, i143+r150*i91
-				store(dst, d+4*nest.DstStride, r152, i152)
-				r154, i154 := r143-i150*r91, i143-r150*i91
-				store(dst, d+13*nest.DstStride, r154, i154)
-				r156, i156 := r2-r7*r68, i2-i7*i68
-				r157, i157 := r156-r14*r72, i156-i14*i72
-				r158, i158 := r157+r21*r62, i157+i21*i62
-				r159, i159 := r158+r28*r64, i158+i28*i64
-				r160, i160 := r159-r35*r74, i159-i35*i74
-				r161, i161 := r160+r42*r66, i160+i42*i66
-				r162, i162 := r161+r49*r60, i161+i49*i60
-				r163, i163 := r162-r56*r70, i162-i56*i70
-				r164, i164 := r43-r8*r76, i43-i8*i76
-				r165, i165 := r164-r29*r78, i164-i29*i78
-				r166, i166 := r165-r57*r80, i165-i57*i80
-				r167, i167 := r166+r22*r82, i166+i22*i82
-				r168, i168 := r167+r15*r84, i167+i15*i84
-				r169, i169 := r168-r50*r86, i168-i50*i86
-				r170, i170 := r169-r36*r88, i169-i36*i88
-				r172, i172 := r163-i170*r91, i163-r170*i91
+				r69, i69 := r2-r7*r68, i2-i7*i68
+				r70, i70 := r61+r14*r62, i61+i14*i62
+				r71, i71 := r63+r14*r66, i63+i14*i66
+				r72, i72 := load[F](constants, 3392)
+				r73, i73 := r65-r14*r72, i65-i14*i72
+				r74, i74 := load[F](constants, 3456)
+				r75, i75 := r67-r14*r74, i67-i14*i74
+				r76, i76 := load[F](constants, 3520)
+				r77, i77 := r69-r14*r76, i69-i14*i76
+				r78, i78 := r70+r21*r64, i70+i21*i64
+				r79, i79 := r71-r21*r72, i71-i21*i72
+				r80, i80 := r73-r21*r74, i73-i21*i74
+				r81, i81 := r75-r21*r68, i75-i21*i68
+				r82, i82 := r77+r21*r62, i77+i21*i62
+				r83, i83 := r78+r28*r66, i78+i28*i66
+				r84, i84 := r79-r28*r74, i79-i28*i74
+				r85, i85 := r80-r28*r68, i80-i28*i68
+				r86, i86 := r81+r28*r60, i81+i28*i60
+				r87, i87 := r82+r28*r64, i82+i28*i64
+				r88, i88 := r83-r35*r68, i83-i35*i68
+				r89, i89 := r84-r35*r76, i84-i35*i76
+				r90, i90 := r85+r35*r62, i85+i35*i62
+				r91, i91 := r86+r35*r64, i86+i35*i64
+				r92, i92 := r87-r35*r74, i87-i35*i74
+				r93, i93 := r88-r42*r72, i88-i42*i72
+				r94, i94 := r89-r42*r68, i89-i42*i68
+				r95, i95 := r90+r42*r60, i90+i42*i60
+				r96, i96 := r91-r42*r76, i91-i42*i76
+				r97, i97 := r92+r42*r66, i92+i42*i66
+				r98, i98 := r93-r49*r76, i93-i49*i76
+				r99, i99 := r94+r49*r64, i94+i49*i64
+				r100, i100 := r95+r49*r66, i95+i49*i66
+				r101, i101 := r96-r49*r72, i96-i49*i72
+				r102, i102 := r97+r49*r60, i97+i49*i60
+				r103, i103 := r98-r56*r74, i98-i56*i74
+				r104, i104 := r99+r56*r60, i99+i56*i60
+				r105, i105 := r100-r56*r76, i100-i56*i76
+				r106, i106 := r101+r56*r62, i101+i56*i62
+				r107, i107 := r102-r56*r72, i102-i56*i72
+				r108, i108 := load[F](constants, 3584)
+				r109, i109 := r29+r8*r108, i29+i8*i108
+				r110, i110 := load[F](constants, 3648)
+				r111, i111 := r15+r8*r110, i15+i8*i110
+				r112, i112 := load[F](constants, 3712)
+				r113, i113 := r50+r8*r112, i50+i8*i112
+				r114, i114 := load[F](constants, 3776)
+				r115, i115 := r43-r8*r114, i43-i8*i114
+				r116, i116 := r109+r15*r110, i109+i15*i110
+				r117, i117 := load[F](constants, 3840)
+				r118, i118 := r113+r15*r117, i113+i15*i117
+				r119, i119 := load[F](constants, 3904)
+				r120, i120 := r8+r15*r119, i8+i15*i119
+				r121, i121 := load[F](constants, 3968)
+				r122, i122 := r115+r15*r121, i115+i15*i121
+				r123, i123 := r116+r22*r112, i116+i22*i112
+				r124, i124 := r111+r22*r117, i111+i22*i117
+				r125, i125 := r118-r22*r119, i118-i22*i119
+				r126, i126 := r120-r22*r114, i120-i22*i114
+				r127, i127 := r122+r22*r110, i122+i22*i110
+				r128, i128 := r124+r29*r119, i124+i29*i119
+				r129, i129 := r125-r29*r114, i125-i29*i114
+				r130, i130 := r126-r29*r108, i126-i29*i108
+				r131, i131 := r127-r29*r112, i127-i29*i112
+				r132, i132 := r123+r36*r114, i123+i36*i114
+				r133, i133 := r128-r36*r121, i128-i36*i121
+				r134, i134 := r129-r36*r110, i129-i36*i110
+				r135, i135 := r130+r36*r112, i130+i36*i112
+				r136, i136 := r131-r36*r119, i131-i36*i119
+				r137, i137 := r132+r43*r117, i132+i43*i117
+				r138, i138 := r133-r43*r114, i133-i43*i114
+				r139, i139 := r134+r43*r108, i134+i43*i108
+				r140, i140 := r135+r43*r121, i135+i43*i121
+				r141, i141 := r137+r50*r121, i137+i50*i121
+				r142, i142 := r138-r50*r112, i138-i50*i112
+				r143, i143 := r140-r50*r117, i140-i50*i117
+				r144, i144 := r136-r50*r108, i136-i50*i108
+				r145, i145 := r141+r57*r119, i141+i57*i119
+				r146, i146 := r142-r57*r108, i142-i57*i108
+				r147, i147 := r139+r57*r121, i139+i57*i121
+				r148, i148 := r143-r57*r110, i143-i57*i110
+				r149, i149 := r144-r57*r117, i144-i57*i117
+				r151, i151 := load[F](constants, 4032)
+				r152, i152 := r103+i145*r151, i103+r145*i151
+				store(dst, d+1*nest.DstStride, r152, i152)
+				r154, i154 := r103-i145*r151, i103-r145*i151
+				store(dst, d+16*nest.DstStride, r154, i154)
+				r157, i157 := r104+i146*r151, i104+r146*i151
+				store(dst, d+2*nest.DstStride, r157, i157)
+				r159, i159 := r104-i146*r151, i104-r146*i151
+				store(dst, d+15*nest.DstStride, r159, i159)
+				r162, i162 := r105+i147*r151, i105+r147*i151
+				store(dst, d+3*nest.DstStride, r162, i162)
+				r164, i164 := r105-i147*r151, i105-r147*i151
+				store(dst, d+14*nest.DstStride, r164, i164)
+				r167, i167 := r106+i148*r151, i106+r148*i151
+				store(dst, d+4*nest.DstStride, r167, i167)
+				r169, i169 := r106-i148*r151, i106-r148*i151
+				store(dst, d+13*nest.DstStride, r169, i169)
+				r172, i172 := r107-i149*r151, i107-r149*i151
 				store(dst, d+5*nest.DstStride, r172, i172)
-				r174, i174 := r163+i170*r91, i163+r170*i91
+				r174, i174 := r107+i149*r151, i107+r149*i151
 				store(dst, d+12*nest.DstStride, r174, i174)
-				r176, i176 := r2-r7*r70, i2-i7*i70
-				r177, i177 := r176-r14*r68, i176-i14*i68
-				r178, i178 := r177+r21*r60, i177+i21*i60
-				r179, i179 := r178-r28*r72, i178-i28*i72
-				r180, i180 := r179+r35*r66, i179+i35*i66
-				r181, i181 := r180+r42*r62, i180+i42*i62
-				r182, i182 := r181-r49*r74, i181-i49*i74
-				r183, i183 := r182+r56*r64, i182+i56*i64
-				r184, i184 := r36+r15*r76, i36+i15*i76
-				r185, i185 := r184+r57*r78, i184+i57*i78
-				r186, i186 := r185-r8*r80, i185-i8*i80
-				r187, i187 := r186-r43*r82, i186-i43*i82
-				r188, i188 := r187-r29*r84, i187-i29*i84
-				r189, i189 := r188-r22*r86, i188-i22*i86
-				r190, i190 := r189-r50*r88, i189-i50*i88
-				r192, i192 := r183-i190*r91, i183-r190*i91
-				store(dst, d+6*nest.DstStride, r192, i192)
-				r194, i194 := r183+i190*r91, i183+r190*i91
-				store(dst, d+11*nest.DstStride, r194, i194)
-				r196, i196 := r2-r7*r72, i2-i7*i72
-				r197, i197 := r196+r14*r64, i196+i14*i64
-				r198, i198 := r197+r21*r66, i197+i21*i66
-				r199, i199 := r198-r28*r70, i198-i28*i70
-				r200, i200 := r199+r35*r60, i199+i35*i60
-				r201, i201 := r200-r42*r74, i200-i42*i74
-				r202, i202 := r201+r49*r62, i201+i49*i62
-				r203, i203 := r202-r56*r68, i202-i56*i68
-				r204, i204 := r22+r57*r76, i22+i57*i76
-				r205, i205 := r204-r15*r78, i204-i15*i78
-				r206, i206 := r205-r29*r80, i205-i29*i80
-				r207, i207 := r206-r50*r82, i206-i50*i82
-				r208, i208 := r207+r8*r84, i207+i8*i84
-				r209, i209 := r208+r36*r86, i208+i36*i86
-				r210, i210 := r209+r43*r88, i209+i43*i88
-				r212, i212 := r203+i210*r91, i203+r210*i91
-				store(dst, d+7*nest.DstStride, r212, i212)
-				r214, i214 := r203-i210*r91, i203-r210*i91
-				store(dst, d+10*nest.DstStride, r214, i214)
-				r216, i216 := r2-r7*r74, i2-i7*i74
-				r217, i217 := r216+r14*r60, i216+i14*i60
-				r218, i218 := r217-r21*r72, i217-i21*i72
-				r219, i219 := r218+r28*r62, i218+i28*i62
-				r220, i220 := r219-r35*r70, i219-i35*i70
-				r221, i221 := r220+r42*r64, i220+i42*i64
-				r222, i222 := r221-r49*r68, i221-i49*i68
-				r223, i223 := r222+r56*r66, i222+i56*i66
-				r224, i224 := r57-r50*r76, i57-i50*i76
-				r225, i225 := r224+r43*r78, i224+i43*i78
-				r226, i226 := r225-r36*r80, i225-i36*i80
-				r227, i227 := r226+r29*r82, i226+i29*i82
-				r228, i228 := r227-r22*r84, i227-i22*i84
-				r229, i229 := r228+r15*r86, i228+i15*i86
-				r230, i230 := r229-r8*r88, i229-i8*i88
-				r232, i232 := r223-i230*r91, i223-r230*i91
+				r176, i176 := r2-r7*r72, i2-i7*i72
+				r177, i177 := r2-r7*r76, i2-i7*i76
+				r178, i178 := r2-r7*r74, i2-i7*i74
+				r179, i179 := r176-r14*r68, i176-i14*i68
+				r180, i180 := r177+r14*r64, i177+i14*i64
+				r181, i181 := r178+r14*r60, i178+i14*i60
+				r182, i182 := r179+r21*r60, i179+i21*i60
+				r183, i183 := r180+r21*r66, i180+i21*i66
+				r184, i184 := r181-r21*r76, i181-i21*i76
+				r185, i185 := r182-r28*r76, i182-i28*i76
+				r186, i186 := r183-r28*r72, i183-i28*i72
+				r187, i187 := r184+r28*r62, i184+i28*i62
+				r188, i188 := r185+r35*r66, i185+i35*i66
+				r189, i189 := r186+r35*r60, i186+i35*i60
+				r190, i190 := r187-r35*r72, i187-i35*i72
+				r191, i191 := r188+r42*r62, i188+i42*i62
+				r192, i192 := r189-r42*r74, i189-i42*i74
+				r193, i193 := r190+r42*r64, i190+i42*i64
+				r194, i194 := r191-r49*r74, i191-i49*i74
+				r195, i195 := r192+r49*r62, i192+i49*i62
+				r196, i196 := r193-r49*r68, i193-i49*i68
+				r197, i197 := r194+r56*r64, i194+i56*i64
+				r198, i198 := r195-r56*r68, i195-i56*i68
+				r199, i199 := r196+r56*r66, i196+i56*i66
+				r200, i200 := r36-r8*r117, i36-i8*i117
+				r201, i201 := r22+r8*r121, i22+i8*i121
+				r202, i202 := r57-r8*r119, i57-i8*i119
+				r203, i203 := r200+r15*r114, i200+i15*i114
+				r204, i204 := r201-r15*r112, i201-i15*i112
+				r205, i205 := r202+r15*r108, i202+i15*i108
+				r206, i206 := r203-r22*r108, i203-i22*i108
+				r207, i207 := r205-r22*r121, i205-i22*i121
+				r208, i208 := r206-r29*r121, i206-i29*i121
+				r209, i209 := r204-r29*r117, i204-i29*i117
+				r210, i210 := r207+r29*r110, i207+i29*i110
+				r211, i211 := r209+r36*r108, i209+i36*i108
+				r212, i212 := r210-r36*r117, i210-i36*i117
+				r213, i213 := r208-r43*r110, i208-i43*i110
+				r214, i214 := r211+r43*r119, i211+i43*i119
+				r215, i215 := r212+r43*r112, i212+i43*i112
+				r216, i216 := r213-r50*r119, i213-i50*i119
+				r217, i217 := r214-r50*r110, i214-i50*i110
+				r218, i218 := r215-r50*r114, i215-i50*i114
+				r219, i219 := r216+r57*r112, i216+i57*i112
+				r220, i220 := r217+r57*r114, i217+i57*i114
+				r222, i222 := r197-i219*r151, i197-r219*i151
+				store(dst, d+6*nest.DstStride, r222, i222)
+				r224, i224 := r197+i219*r151, i197+r219*i151
+				store(dst, d+11*nest.DstStride, r224, i224)
+				r227, i227 := r198+i220*r151, i198+r220*i151
+				store(dst, d+7*nest.DstStride, r227, i227)
+				r229, i229 := r198-i220*r151, i198-r220*i151
+				store(dst, d+10*nest.DstStride, r229, i229)
+				r232, i232 := r199-i218*r151, i199-r218*i151
 				store(dst, d+8*nest.DstStride, r232, i232)
-				r234, i234 := r223+i230*r91, i223+r230*i91
+				r234, i234 := r199+i218*r151, i199+r218*i151
 				store(dst, d+9*nest.DstStride, r234, i234)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -2931,209 +2931,209 @@ func portableScaled19[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r67, i67 := load[F](constants, 4096)
 				r68, i68 := r2+r7*r67, i2+i7*i67
 				r69, i69 := load[F](constants, 4160)
-				r70, i70 := r68+r14*r69, i68+i14*i69
+				r70, i70 := r2+r7*r69, i2+i7*i69
 				r71, i71 := load[F](constants, 4224)
-				r72, i72 := r70+r21*r71, i70+i21*i71
+				r72, i72 := r2+r7*r71, i2+i7*i71
 				r73, i73 := load[F](constants, 4288)
-				r74, i74 := r72+r28*r73, i72+i28*i73
+				r74, i74 := r2+r7*r73, i2+i7*i73
 				r75, i75 := load[F](constants, 4352)
-				r76, i76 := r74-r35*r75, i74-i35*i75
-				r77, i77 := load[F](constants, 4416)
-				r78, i78 := r76-r42*r77, i76-i42*i77
-				r79, i79 := load[F](constants, 4480)
-				r80, i80 := r78-r49*r79, i78-i49*i79
-				r81, i81 := load[F](constants, 4544)
-				r82, i82 := r80-r56*r81, i80-i56*i81
-				r83, i83 := load[F](constants, 4608)
-				r84, i84 := r82-r63*r83, i82-i63*i83
-				r85, i85 := load[F](constants, 4672)
-				r86, i86 := r36+r29*r85, i36+i29*i85
-				r87, i87 := load[F](constants, 4736)
-				r88, i88 := r86+r43*r87, i86+i43*i87
-				r89, i89 := load[F](constants, 4800)
-				r90, i90 := r88+r22*r89, i88+i22*i89
-				r91, i91 := load[F](constants, 4864)
-				r92, i92 := r90+r50*r91, i90+i50*i91
-				r93, i93 := load[F](constants, 4928)
-				r94, i94 := r92+r15*r93, i92+i15*i93
-				r95, i95 := load[F](constants, 4992)
-				r96, i96 := r94+r57*r95, i94+i57*i95
-				r97, i97 := load[F](constants, 5056)
-				r98, i98 := r96+r8*r97, i96+i8*i97
-				r99, i99 := load[F](constants, 5120)
-				r100, i100 := r98+r64*r99, i98+i64*i99
-				r102, i102 := load[F](constants, 5184)
-				r103, i103 := r84+i100*r102, i84+r100*i102
-				store(dst, d+1*nest.DstStride, r103, i103)
-				r105, i105 := r84-i100*r102, i84-r100*i102
-				store(dst, d+18*nest.DstStride, r105, i105)
-				r107, i107 := r2+r7*r69, i2+i7*i69
-				r108, i108 := r107+r14*r73, i107+i14*i73
-				r109, i109 := r108-r21*r77, i108-i21*i77
-				r110, i110 := r109-r28*r81, i109-i28*i81
-				r111, i111 := r110-r35*r83, i110-i35*i83
-				r112, i112 := r111-r42*r79, i111-i42*i79
-				r113, i113 := r112-r49*r75, i112-i49*i75
-				r114, i114 := r113+r56*r71, i113+i56*i71
-				r115, i115 := r114+r63*r67, i114+i63*i67
-				r116, i116 := r50-r15*r85, i50-i15*i85
-				r117, i117 := r116-r22*r87, i116-i22*i87
-				r118, i118 := r117+r57*r89, i117+i57*i89
-				r119, i119 := r118+r43*r91, i118+i43*i91
-				r120, i120 := r119-r8*r93, i119-i8*i93
-				r121, i121 := r120-r29*r95, i120-i29*i95
-				r122, i122 := r121+r64*r97, i121+i64*i97
-				r123, i123 := r122+r36*r99, i122+i36*i99
-				r125, i125 := r115-i123*r102, i115-r123*i102
-				store(dst, d+2*nest.DstStride, r125, i125)
-				r127, i127 := r115+i123*r102, i115+r123*i102
-				store(dst, d+17*nest.DstStride, r127, i127)
-				r129, i129 := r2+r7*r71, i2+i7*i71
-				r130, i130 := r129-r14*r77, i129-i14*i77
-				r131, i131 := r130-r21*r83, i130-i21*i83
-				r132, i132 := r131-r28*r79, i131-i28*i79
-				r133, i133 := r132+r35*r73, i132+i35*i73
-				r134, i134 := r133+r42*r67, i133+i42*i67
-				r135, i135 := r134+r49*r69, i134+i49*i69
-				r136, i136 := r135-r56*r75, i135-i56*i75
-				r137, i137 := r136-r63*r81, i136-i63*i81
-				r138, i138 := r57-r36*r85, i57-i36*i85
-				r139, i139 := r138+r15*r87, i138+i15*i87
-				r140, i140 := r139+r8*r89, i139+i8*i89
-				r141, i141 := r140-r29*r91, i140-i29*i91
-				r142, i142 := r141+r50*r93, i141+i50*i93
-				r143, i143 := r142+r64*r95, i142+i64*i95
-				r144, i144 := r143-r43*r97, i143-i43*i97
-				r145, i145 := r144+r22*r99, i144+i22*i99
-				r147, i147 := r137+i145*r102, i137+r145*i102
-				store(dst, d+3*nest.DstStride, r147, i147)
-				r149, i149 := r137-i145*r102, i137-r145*i102
-				store(dst, d+16*nest.DstStride, r149, i149)
-				r151, i151 := r2+r7*r73, i2+i7*i73
-				r152, i152 := r151-r14*r81, i151-i14*i81
-				r153, i153 := r152-r21*r79, i152-i21*i79
-				r154, i154 := r153+r28*r71, i153+i28*i71
-				r155, i155 := r154+r35*r67, i154+i35*i67
-				r156, i156 := r155-r42*r75, i155-i42*i75
-				r157, i157 := r156-r49*r83, i156-i49*i83
-				r158, i158 := r157-r56*r77, i157-i56*i77
-				r159, i159 := r158+r63*r69, i158+i63*i69
-				r160, i160 := r43+r8*r85, i43+i8*i85
-				r161, i161 := r160-r57*r87, i160-i57*i87
-				r162, i162 := r161-r29*r89, i161-i29*i89
-				r163, i163 := r162-r22*r91, i162-i22*i91
-				r164, i164 := r163-r64*r93, i163-i64*i93
-				r165, i165 := r164+r15*r95, i164+i15*i95
-				r166, i166 := r165+r36*r97, i165+i36*i97
-				r167, i167 := r166+r50*r99, i166+i50*i99
-				r169, i169 := r159+i167*r102, i159+r167*i102
-				store(dst, d+4*nest.DstStride, r169, i169)
-				r171, i171 := r159-i167*r102, i159-r167*i102
-				store(dst, d+15*nest.DstStride, r171, i171)
-				r173, i173 := r2-r7*r75, i2-i7*i75
-				r174, i174 := r173-r14*r83, i173-i14*i83
-				r175, i175 := r174+r21*r73, i174+i21*i73
-				r176, i176 := r175+r28*r67, i175+i28*i67
-				r177, i177 := r176-r35*r77, i176-i35*i77
-				r178, i178 := r177-r42*r81, i177-i42*i81
-				r179, i179 := r178+r49*r71, i178+i49*i71
-				r180, i180 := r179+r56*r69, i179+i56*i69
-				r181, i181 := r180-r63*r79, i180-i63*i79
-				r182, i182 := r8-r22*r85, i8-i22*i85
-				r183, i183 := r182+r36*r87, i182+i36*i87
-				r184, i184 := r183-r50*r89, i183-i50*i89
-				r185, i185 := r184+r64*r91, i184+i64*i91
-				r186, i186 := r185+r57*r93, i185+i57*i93
-				r187, i187 := r186-r43*r95, i186-i43*i95
-				r188, i188 := r187+r29*r97, i187+i29*i97
-				r189, i189 := r188-r15*r99, i188-i15*i99
-				r191, i191 := r181+i189*r102, i181+r189*i102
+				r76, i76 := r2-r7*r75, i2-i7*i75
+				r77, i77 := r68+r14*r69, i68+i14*i69
+				r78, i78 := r70+r14*r73, i70+i14*i73
+				r79, i79 := load[F](constants, 4416)
+				r80, i80 := r72-r14*r79, i72-i14*i79
+				r81, i81 := load[F](constants, 4480)
+				r82, i82 := r74-r14*r81, i74-i14*i81
+				r83, i83 := load[F](constants, 4544)
+				r84, i84 := r76-r14*r83, i76-i14*i83
+				r85, i85 := r77+r21*r71, i77+i21*i71
+				r86, i86 := r78-r21*r79, i78-i21*i79
+				r87, i87 := r80-r21*r83, i80-i21*i83
+				r88, i88 := load[F](constants, 4608)
+				r89, i89 := r82-r21*r88, i82-i21*i88
+				r90, i90 := r84+r21*r73, i84+i21*i73
+				r91, i91 := r85+r28*r73, i85+i28*i73
+				r92, i92 := r86-r28*r81, i86-i28*i81
+				r93, i93 := r87-r28*r88, i87-i28*i88
+				r94, i94 := r89+r28*r71, i89+i28*i71
+				r95, i95 := r90+r28*r67, i90+i28*i67
+				r96, i96 := r91-r35*r75, i91-i35*i75
+				r97, i97 := r92-r35*r83, i92-i35*i83
+				r98, i98 := r93+r35*r73, i93+i35*i73
+				r99, i99 := r94+r35*r67, i94+i35*i67
+				r100, i100 := r95-r35*r79, i95-i35*i79
+				r101, i101 := r96-r42*r79, i96-i42*i79
+				r102, i102 := r97-r42*r88, i97-i42*i88
+				r103, i103 := r98+r42*r67, i98+i42*i67
+				r104, i104 := r99-r42*r75, i99-i42*i75
+				r105, i105 := r100-r42*r81, i100-i42*i81
+				r106, i106 := r101-r49*r88, i101-i49*i88
+				r107, i107 := r102-r49*r75, i102-i49*i75
+				r108, i108 := r103+r49*r69, i103+i49*i69
+				r109, i109 := r104-r49*r83, i104-i49*i83
+				r110, i110 := r105+r49*r71, i105+i49*i71
+				r111, i111 := r106-r56*r81, i106-i56*i81
+				r112, i112 := r107+r56*r71, i107+i56*i71
+				r113, i113 := r108-r56*r75, i108-i56*i75
+				r114, i114 := r109-r56*r79, i109-i56*i79
+				r115, i115 := r110+r56*r69, i110+i56*i69
+				r116, i116 := r111-r63*r83, i111-i63*i83
+				r117, i117 := r112+r63*r67, i112+i63*i67
+				r118, i118 := r113-r63*r81, i113-i63*i81
+				r119, i119 := r114+r63*r69, i114+i63*i69
+				r120, i120 := r115-r63*r88, i115-i63*i88
+				r121, i121 := load[F](constants, 4672)
+				r122, i122 := r36+r8*r121, i36+i8*i121
+				r123, i123 := load[F](constants, 4736)
+				r124, i124 := r50-r8*r123, i50-i8*i123
+				r125, i125 := load[F](constants, 4800)
+				r126, i126 := r57+r8*r125, i57+i8*i125
+				r127, i127 := load[F](constants, 4864)
+				r128, i128 := r43+r8*r127, i43+i8*i127
+				r129, i129 := r122+r15*r123, i122+i15*i123
+				r130, i130 := r124-r15*r127, i124-i15*i127
+				r131, i131 := load[F](constants, 4928)
+				r132, i132 := r126+r15*r131, i126+i15*i131
+				r133, i133 := load[F](constants, 4992)
+				r134, i134 := r128+r15*r133, i128+i15*i133
+				r135, i135 := load[F](constants, 5056)
+				r136, i136 := r8-r15*r135, i8-i15*i135
+				r137, i137 := r129+r22*r125, i129+i22*i125
+				r138, i138 := r130-r22*r131, i130-i22*i131
+				r139, i139 := r132+r22*r135, i132+i22*i135
+				r140, i140 := load[F](constants, 5120)
+				r141, i141 := r134-r22*r140, i134-i22*i140
+				r142, i142 := r136-r22*r127, i136-i22*i127
+				r143, i143 := r137+r29*r127, i137+i29*i127
+				r144, i144 := r138-r29*r133, i138-i29*i133
+				r145, i145 := r139-r29*r140, i139-i29*i140
+				r146, i146 := r141-r29*r125, i141-i29*i125
+				r147, i147 := r142+r29*r121, i142+i29*i121
+				r148, i148 := r144+r36*r135, i144+i36*i135
+				r149, i149 := r145-r36*r127, i145-i36*i127
+				r150, i150 := r146+r36*r121, i146+i36*i121
+				r151, i151 := r147+r36*r131, i147+i36*i131
+				r152, i152 := r143+r43*r131, i143+i43*i131
+				r153, i153 := r148+r43*r140, i148+i43*i140
+				r154, i154 := r149-r43*r121, i149-i43*i121
+				r155, i155 := r151-r43*r133, i151-i43*i133
+				r156, i156 := r152+r50*r140, i152+i50*i140
+				r157, i157 := r154+r50*r123, i154+i50*i123
+				r158, i158 := r150+r50*r135, i150+i50*i135
+				r159, i159 := r155-r50*r125, i155-i50*i125
+				r160, i160 := r156+r57*r133, i156+i57*i133
+				r161, i161 := r153+r57*r125, i153+i57*i125
+				r162, i162 := r158-r57*r131, i158-i57*i131
+				r163, i163 := r159+r57*r123, i159+i57*i123
+				r164, i164 := r160+r64*r135, i160+i64*i135
+				r165, i165 := r161+r64*r121, i161+i64*i121
+				r166, i166 := r157+r64*r133, i157+i64*i133
+				r167, i167 := r162-r64*r123, i162-i64*i123
+				r168, i168 := r163+r64*r140, i163+i64*i140
+				r170, i170 := load[F](constants, 5184)
+				r171, i171 := r116+i164*r170, i116+r164*i170
+				store(dst, d+1*nest.DstStride, r171, i171)
+				r173, i173 := r116-i164*r170, i116-r164*i170
+				store(dst, d+18*nest.DstStride, r173, i173)
+				r176, i176 := r117-i165*r170, i117-r165*i170
+				store(dst, d+2*nest.DstStride, r176, i176)
+				r178, i178 := r117+i165*r170, i117+r165*i170
+				store(dst, d+17*nest.DstStride, r178, i178)
+				r181, i181 := r118+i166*r170, i118+r166*i170
+				store(dst, d+3*nest.DstStride, r181, i181)
+				r183, i183 := r118-i166*r170, i118-r166*i170
+				store(dst, d+16*nest.DstStride, r183, i183)
+				r186, i186 := r119+i167*r170, i119+r167*i170
+				store(dst, d+4*nest.DstStride, r186, i186)
+				r188, i188 := r119-i167*r170, i119-r167*i170
+				store(dst, d+15*nest.DstStride, r188, i188)
+				r191, i191 := r120+i168*r170, i120+r168*i170
 				store(dst, d+5*nest.DstStride, r191, i191)
-				r193, i193 := r181-i189*r102, i181-r189*i102
+				r193, i193 := r120-i168*r170, i120-r168*i170
 				store(dst, d+14*nest.DstStride, r193, i193)
-				r195, i195 := r2-r7*r77, i2-i7*i77
-				r196, i196 := r195-r14*r79, i195-i14*i79
-				r197, i197 := r196+r21*r67, i196+i21*i67
-				r198, i198 := r197-r28*r75, i197-i28*i75
-				r199, i199 := r198-r35*r81, i198-i35*i81
-				r200, i200 := r199+r42*r69, i199+i42*i69
-				r201, i201 := r200+r49*r73, i200+i49*i73
-				r202, i202 := r201-r56*r83, i201-i56*i83
-				r203, i203 := r202+r63*r71, i202+i63*i71
-				r204, i204 := r29+r50*r85, i29+i50*i85
-				r205, i205 := r204+r8*r87, i204+i8*i87
-				r206, i206 := r205-r64*r89, i205-i64*i89
-				r207, i207 := r206-r15*r91, i206-i15*i91
-				r208, i208 := r207-r43*r93, i207-i43*i93
-				r209, i209 := r208-r36*r95, i208-i36*i95
-				r210, i210 := r209-r22*r97, i209-i22*i97
-				r211, i211 := r210-r57*r99, i210-i57*i99
-				r213, i213 := r203+i211*r102, i203+r211*i102
-				store(dst, d+6*nest.DstStride, r213, i213)
-				r215, i215 := r203-i211*r102, i203-r211*i102
-				store(dst, d+13*nest.DstStride, r215, i215)
-				r217, i217 := r2-r7*r79, i2-i7*i79
-				r218, i218 := r217-r14*r75, i217-i14*i75
-				r219, i219 := r218+r21*r69, i218+i21*i69
-				r220, i220 := r219-r28*r83, i219-i28*i83
-				r221, i221 := r220+r35*r71, i220+i35*i71
-				r222, i222 := r221+r42*r73, i221+i42*i73
-				r223, i223 := r222-r49*r81, i222-i49*i81
-				r224, i224 := r223+r56*r67, i223+i56*i67
-				r225, i225 := r224-r63*r77, i224-i63*i77
-				r226, i226 := r15-r43*r85, i15-i43*i85
-				r227, i227 := r226-r64*r87, i226-i64*i87
-				r228, i228 := r227+r36*r89, i227+i36*i89
-				r229, i229 := r228-r8*r91, i228-i8*i91
-				r230, i230 := r229-r22*r93, i229-i22*i93
-				r231, i231 := r230+r50*r95, i230+i50*i95
-				r232, i232 := r231+r57*r97, i231+i57*i97
-				r233, i233 := r232-r29*r99, i232-i29*i99
-				r235, i235 := r225-i233*r102, i225-r233*i102
-				store(dst, d+7*nest.DstStride, r235, i235)
-				r237, i237 := r225+i233*r102, i225+r233*i102
-				store(dst, d+12*nest.DstStride, r237, i237)
-				r239, i239 := r2-r7*r81, i2-i7*i81
-				r240, i240 := r239+r14*r71, i239+i14*i71
-				r241, i241 := r240-r21*r75, i240-i21*i75
-				r242, i242 := r241-r28*r77, i241-i28*i77
-				r243, i243 := r242+r35*r69, i242+i35*i69
-				r244, i244 := r243-r42*r83, i243-i42*i83
-				r245, i245 := r244+r49*r67, i244+i49*i67
-				r246, i246 := r245-r56*r79, i245-i56*i79
-				r247, i247 := r246+r63*r73, i246+i63*i73
-				r248, i248 := r22-r64*r85, i22-i64*i85
-				r249, i249 := r248-r29*r87, i248-i29*i87
-				r250, i250 := r249-r15*r89, i249-i15*i89
-				r251, i251 := r250+r57*r91, i250+i57*i91
-				r252, i252 := r251+r36*r93, i251+i36*i93
-				r253, i253 := r252+r8*r95, i252+i8*i95
-				r254, i254 := r253-r50*r97, i253-i50*i97
-				r255, i255 := r254-r43*r99, i254-i43*i99
-				r257, i257 := r247+i255*r102, i247+r255*i102
-				store(dst, d+8*nest.DstStride, r257, i257)
-				r259, i259 := r247-i255*r102, i247-r255*i102
-				store(dst, d+11*nest.DstStride, r259, i259)
-				r261, i261 := r2-r7*r83, i2-i7*i83
-				r262, i262 := r261+r14*r67, i261+i14*i67
-				r263, i263 := r262-r21*r81, i262-i21*i81
-				r264, i264 := r263+r28*r69, i263+i28*i69
-				r265, i265 := r264-r35*r79, i264-i35*i79
-				r266, i266 := r265+r42*r71, i265+i42*i71
-				r267, i267 := r266-r49*r77, i266-i49*i77
-				r268, i268 := r267+r56*r73, i267+i56*i73
-				r269, i269 := r268-r63*r75, i268-i63*i75
-				r270, i270 := r64-r57*r85, i64-i57*i85
-				r271, i271 := r270+r50*r87, i270+i50*i87
-				r272, i272 := r271-r43*r89, i271-i43*i89
-				r273, i273 := r272+r36*r91, i272+i36*i91
-				r274, i274 := r273-r29*r93, i273-i29*i93
-				r275, i275 := r274+r22*r95, i274+i22*i95
-				r276, i276 := r275-r15*r97, i275-i15*i97
-				r277, i277 := r276+r8*r99, i276+i8*i99
-				r279, i279 := r269+i277*r102, i269+r277*i102
+				r195, i195 := r2-r7*r79, i2-i7*i79
+				r196, i196 := r2-r7*r88, i2-i7*i88
+				r197, i197 := r2-r7*r81, i2-i7*i81
+				r198, i198 := r2-r7*r83, i2-i7*i83
+				r199, i199 := r195-r14*r88, i195-i14*i88
+				r200, i200 := r196-r14*r75, i196-i14*i75
+				r201, i201 := r197+r14*r71, i197+i14*i71
+				r202, i202 := r198+r14*r67, i198+i14*i67
+				r203, i203 := r199+r21*r67, i199+i21*i67
+				r204, i204 := r200+r21*r69, i200+i21*i69
+				r205, i205 := r201-r21*r75, i201-i21*i75
+				r206, i206 := r202-r21*r81, i202-i21*i81
+				r207, i207 := r203-r28*r75, i203-i28*i75
+				r208, i208 := r204-r28*r83, i204-i28*i83
+				r209, i209 := r205-r28*r79, i205-i28*i79
+				r210, i210 := r206+r28*r69, i206+i28*i69
+				r211, i211 := r207-r35*r81, i207-i35*i81
+				r212, i212 := r208+r35*r71, i208+i35*i71
+				r213, i213 := r209+r35*r69, i209+i35*i69
+				r214, i214 := r210-r35*r88, i210-i35*i88
+				r215, i215 := r211+r42*r69, i211+i42*i69
+				r216, i216 := r212+r42*r73, i212+i42*i73
+				r217, i217 := r213-r42*r83, i213-i42*i83
+				r218, i218 := r214+r42*r71, i214+i42*i71
+				r219, i219 := r215+r49*r73, i215+i49*i73
+				r220, i220 := r216-r49*r81, i216-i49*i81
+				r221, i221 := r217+r49*r67, i217+i49*i67
+				r222, i222 := r218-r49*r79, i218-i49*i79
+				r223, i223 := r219-r56*r83, i219-i56*i83
+				r224, i224 := r220+r56*r67, i220+i56*i67
+				r225, i225 := r221-r56*r88, i221-i56*i88
+				r226, i226 := r222+r56*r73, i222+i56*i73
+				r227, i227 := r223+r63*r71, i223+i63*i71
+				r228, i228 := r224-r63*r79, i224-i63*i79
+				r229, i229 := r225+r63*r73, i225+i63*i73
+				r230, i230 := r226-r63*r75, i226-i63*i75
+				r231, i231 := r29+r8*r131, i29+i8*i131
+				r232, i232 := r15-r8*r140, i15-i8*i140
+				r233, i233 := r22+r8*r133, i22+i8*i133
+				r234, i234 := r64+r8*r135, i64+i8*i135
+				r235, i235 := r231-r15*r140, i231-i15*i140
+				r236, i236 := r233-r15*r125, i233-i15*i125
+				r237, i237 := r234-r15*r121, i234-i15*i121
+				r238, i238 := r235-r22*r121, i235-i22*i121
+				r239, i239 := r232-r22*r123, i232-i22*i123
+				r240, i240 := r237+r22*r133, i237+i22*i133
+				r241, i241 := r239-r29*r135, i239-i29*i135
+				r242, i242 := r236-r29*r131, i236-i29*i131
+				r243, i243 := r240-r29*r123, i240-i29*i123
+				r244, i244 := r238-r36*r133, i238-i36*i133
+				r245, i245 := r241+r36*r125, i241+i36*i125
+				r246, i246 := r242+r36*r123, i242+i36*i123
+				r247, i247 := r243+r36*r140, i243+i36*i140
+				r248, i248 := r244-r43*r123, i244-i43*i123
+				r249, i249 := r245-r43*r127, i245-i43*i127
+				r250, i250 := r246-r43*r135, i246-i43*i135
+				r251, i251 := r247-r43*r125, i247-i43*i125
+				r252, i252 := r248+r50*r127, i248+i50*i127
+				r253, i253 := r249+r50*r133, i249+i50*i133
+				r254, i254 := r250-r50*r121, i250-i50*i121
+				r255, i255 := r251+r50*r131, i251+i50*i131
+				r256, i256 := r252-r57*r135, i252-i57*i135
+				r257, i257 := r253+r57*r121, i253+i57*i121
+				r258, i258 := r254+r57*r140, i254+i57*i140
+				r259, i259 := r255-r57*r127, i255-i57*i127
+				r260, i260 := r256-r64*r125, i256-i64*i125
+				r261, i261 := r257-r64*r131, i257-i64*i131
+				r262, i262 := r258-r64*r127, i258-i64*i127
+				r264, i264 := r227+i260*r170, i227+r260*i170
+				store(dst, d+6*nest.DstStride, r264, i264)
+				r266, i266 := r227-i260*r170, i227-r260*i170
+				store(dst, d+13*nest.DstStride, r266, i266)
+				r269, i269 := r228-i261*r170, i228-r261*i170
+				store(dst, d+7*nest.DstStride, r269, i269)
+				r271, i271 := r228+i261*r170, i228+r261*i170
+				store(dst, d+12*nest.DstStride, r271, i271)
+				r274, i274 := r229+i262*r170, i229+r262*i170
+				store(dst, d+8*nest.DstStride, r274, i274)
+				r276, i276 := r229-i262*r170, i229-r262*i170
+				store(dst, d+11*nest.DstStride, r276, i276)
+				r279, i279 := r230+i259*r170, i230+r259*i170
 				store(dst, d+9*nest.DstStride, r279, i279)
-				r281, i281 := r269-i277*r102, i269-r277*i102
+				r281, i281 := r230-i259*r170, i230-r259*i170
 				store(dst, d+10*nest.DstStride, r281, i281)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -3232,299 +3232,299 @@ func portableScaled23[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r81, i81 := load[F](constants, 5248)
 				r82, i82 := r2+r7*r81, i2+i7*i81
 				r83, i83 := load[F](constants, 5312)
-				r84, i84 := r82+r14*r83, i82+i14*i83
+				r84, i84 := r2+r7*r83, i2+i7*i83
 				r85, i85 := load[F](constants, 5376)
-				r86, i86 := r84+r21*r85, i84+i21*i85
+				r86, i86 := r2+r7*r85, i2+i7*i85
 				r87, i87 := load[F](constants, 5440)
-				r88, i88 := r86+r28*r87, i86+i28*i87
+				r88, i88 := r2+r7*r87, i2+i7*i87
 				r89, i89 := load[F](constants, 5504)
-				r90, i90 := r88+r35*r89, i88+i35*i89
-				r91, i91 := load[F](constants, 5568)
-				r92, i92 := r90-r42*r91, i90-i42*i91
-				r93, i93 := load[F](constants, 5632)
-				r94, i94 := r92-r49*r93, i92-i49*i93
-				r95, i95 := load[F](constants, 5696)
-				r96, i96 := r94-r56*r95, i94-i56*i95
-				r97, i97 := load[F](constants, 5760)
-				r98, i98 := r96-r63*r97, i96-i63*i97
-				r99, i99 := load[F](constants, 5824)
-				r100, i100 := r98-r70*r99, i98-i70*i99
-				r101, i101 := load[F](constants, 5888)
-				r102, i102 := r100-r77*r101, i100-i77*i101
-				r103, i103 := load[F](constants, 5952)
-				r104, i104 := r43+r36*r103, i43+i36*i103
-				r105, i105 := load[F](constants, 6016)
-				r106, i106 := r104+r50*r105, i104+i50*i105
-				r107, i107 := load[F](constants, 6080)
-				r108, i108 := r106+r29*r107, i106+i29*i107
-				r109, i109 := load[F](constants, 6144)
-				r110, i110 := r108+r57*r109, i108+i57*i109
-				r111, i111 := load[F](constants, 6208)
-				r112, i112 := r110+r22*r111, i110+i22*i111
-				r113, i113 := load[F](constants, 6272)
-				r114, i114 := r112+r64*r113, i112+i64*i113
-				r115, i115 := load[F](constants, 6336)
-				r116, i116 := r114+r15*r115, i114+i15*i115
-				r117, i117 := load[F](constants, 6400)
-				r118, i118 := r116+r71*r117, i116+i71*i117
-				r119, i119 := load[F](constants, 6464)
-				r120, i120 := r118+r8*r119, i118+i8*i119
-				r121, i121 := load[F](constants, 6528)
-				r122, i122 := r120+r78*r121, i120+i78*i121
-				r124, i124 := load[F](constants, 6592)
-				r125, i125 := r102+i122*r124, i102+r122*i124
-				store(dst, d+1*nest.DstStride, r125, i125)
-				r127, i127 := r102-i122*r124, i102-r122*i124
-				store(dst, d+22*nest.DstStride, r127, i127)
-				r129, i129 := r2+r7*r83, i2+i7*i83
-				r130, i130 := r129+r14*r87, i129+i14*i87
-				r131, i131 := r130-r21*r91, i130-i21*i91
-				r132, i132 := r131-r28*r95, i131-i28*i95
-				r133, i133 := r132-r35*r99, i132-i35*i99
-				r134, i134 := r133-r42*r101, i133-i42*i101
-				r135, i135 := r134-r49*r97, i134-i49*i97
-				r136, i136 := r135-r56*r93, i135-i56*i93
-				r137, i137 := r136+r63*r89, i136+i63*i89
-				r138, i138 := r137+r70*r85, i137+i70*i85
-				r139, i139 := r138+r77*r81, i138+i77*i81
-				r140, i140 := r22-r64*r103, i22-i64*i103
-				r141, i141 := r140-r57*r105, i140-i57*i105
-				r142, i142 := r141+r15*r107, i141+i15*i107
-				r143, i143 := r142+r29*r109, i142+i29*i109
-				r144, i144 := r143-r71*r111, i143-i71*i111
-				r145, i145 := r144-r50*r113, i144-i50*i113
-				r146, i146 := r145+r8*r115, i145+i8*i115
-				r147, i147 := r146+r36*r117, i146+i36*i117
-				r148, i148 := r147-r78*r119, i147-i78*i119
-				r149, i149 := r148-r43*r121, i148-i43*i121
-				r151, i151 := r139+i149*r124, i139+r149*i124
-				store(dst, d+2*nest.DstStride, r151, i151)
-				r153, i153 := r139-i149*r124, i139-r149*i124
-				store(dst, d+21*nest.DstStride, r153, i153)
-				r155, i155 := r2+r7*r85, i2+i7*i85
-				r156, i156 := r155-r14*r91, i155-i14*i91
-				r157, i157 := r156-r21*r97, i156-i21*i97
-				r158, i158 := r157-r28*r101, i157-i28*i101
-				r159, i159 := r158-r35*r95, i158-i35*i95
-				r160, i160 := r159+r42*r89, i159+i42*i89
-				r161, i161 := r160+r49*r83, i160+i49*i83
-				r162, i162 := r161+r56*r81, i161+i56*i81
-				r163, i163 := r162+r63*r87, i162+i63*i87
-				r164, i164 := r163-r70*r93, i163-i70*i93
-				r165, i165 := r164-r77*r99, i164-i77*i99
-				r166, i166 := r15-r43*r103, i15-i43*i103
-				r167, i167 := r166+r71*r105, i166+i71*i105
-				r168, i168 := r167+r64*r107, i167+i64*i107
-				r169, i169 := r168-r36*r109, i168-i36*i109
-				r170, i170 := r169+r8*r111, i169+i8*i111
-				r171, i171 := r170+r22*r113, i170+i22*i113
-				r172, i172 := r171-r50*r115, i171-i50*i115
-				r173, i173 := r172+r78*r117, i172+i78*i117
-				r174, i174 := r173+r57*r119, i173+i57*i119
-				r175, i175 := r174-r29*r121, i174-i29*i121
-				r177, i177 := r165+i175*r124, i165+r175*i124
-				store(dst, d+3*nest.DstStride, r177, i177)
-				r179, i179 := r165-i175*r124, i165-r175*i124
-				store(dst, d+20*nest.DstStride, r179, i179)
-				r181, i181 := r2+r7*r87, i2+i7*i87
-				r182, i182 := r181-r14*r95, i181-i14*i95
-				r183, i183 := r182-r21*r101, i182-i21*i101
-				r184, i184 := r183-r28*r93, i183-i28*i93
-				r185, i185 := r184+r35*r85, i184+i35*i85
-				r186, i186 := r185+r42*r81, i185+i42*i81
-				r187, i187 := r186+r49*r89, i186+i49*i89
-				r188, i188 := r187-r56*r97, i187-i56*i97
-				r189, i189 := r188-r63*r99, i188-i63*i99
-				r190, i190 := r189-r70*r91, i189-i70*i91
-				r191, i191 := r190+r77*r83, i190+i77*i83
-				r192, i192 := r71-r50*r103, i71-i50*i103
-				r193, i193 := r192+r29*r105, i192+i29*i105
-				r194, i194 := r193-r8*r107, i193-i8*i107
-				r195, i195 := r194-r15*r109, i194-i15*i109
-				r196, i196 := r195+r36*r111, i195+i36*i111
-				r197, i197 := r196-r57*r113, i196-i57*i113
-				r198, i198 := r197+r78*r115, i197+i78*i115
-				r199, i199 := r198+r64*r117, i198+i64*i117
-				r200, i200 := r199-r43*r119, i199-i43*i119
-				r201, i201 := r200+r22*r121, i200+i22*i121
-				r203, i203 := r191-i201*r124, i191-r201*i124
-				store(dst, d+4*nest.DstStride, r203, i203)
-				r205, i205 := r191+i201*r124, i191+r201*i124
-				store(dst, d+19*nest.DstStride, r205, i205)
-				r207, i207 := r2+r7*r89, i2+i7*i89
-				r208, i208 := r207-r14*r99, i207-i14*i99
-				r209, i209 := r208-r21*r95, i208-i21*i95
-				r210, i210 := r209+r28*r85, i209+i28*i85
-				r211, i211 := r210+r35*r83, i210+i35*i83
-				r212, i212 := r211-r42*r93, i211-i42*i93
-				r213, i213 := r212-r49*r101, i212-i49*i101
-				r214, i214 := r213-r56*r91, i213-i56*i91
-				r215, i215 := r214+r63*r81, i214+i63*i81
-				r216, i216 := r215+r70*r87, i215+i70*i87
-				r217, i217 := r216-r77*r97, i216-i77*i97
-				r218, i218 := r57-r8*r103, i57-i8*i103
-				r219, i219 := r218-r43*r105, i218-i43*i105
-				r220, i220 := r219-r71*r107, i219-i71*i107
-				r221, i221 := r220+r22*r109, i220+i22*i109
-				r222, i222 := r221+r29*r111, i221+i29*i111
-				r223, i223 := r222-r78*r113, i222-i78*i113
-				r224, i224 := r223-r36*r115, i223-i36*i115
-				r225, i225 := r224-r15*r117, i224-i15*i117
-				r226, i226 := r225+r64*r119, i225+i64*i119
-				r227, i227 := r226+r50*r121, i226+i50*i121
-				r229, i229 := r217-i227*r124, i217-r227*i124
+				r90, i90 := r2+r7*r89, i2+i7*i89
+				r91, i91 := r82+r14*r83, i82+i14*i83
+				r92, i92 := r84+r14*r87, i84+i14*i87
+				r93, i93 := load[F](constants, 5568)
+				r94, i94 := r86-r14*r93, i86-i14*i93
+				r95, i95 := load[F](constants, 5632)
+				r96, i96 := r88-r14*r95, i88-i14*i95
+				r97, i97 := load[F](constants, 5696)
+				r98, i98 := r90-r14*r97, i90-i14*i97
+				r99, i99 := r91+r21*r85, i91+i21*i85
+				r100, i100 := r92-r21*r93, i92-i21*i93
+				r101, i101 := load[F](constants, 5760)
+				r102, i102 := r94-r21*r101, i94-i21*i101
+				r103, i103 := load[F](constants, 5824)
+				r104, i104 := r96-r21*r103, i96-i21*i103
+				r105, i105 := r98-r21*r95, i98-i21*i95
+				r106, i106 := r99+r28*r87, i99+i28*i87
+				r107, i107 := r100-r28*r95, i100-i28*i95
+				r108, i108 := r102-r28*r103, i102-i28*i103
+				r109, i109 := load[F](constants, 5888)
+				r110, i110 := r104-r28*r109, i104-i28*i109
+				r111, i111 := r105+r28*r85, i105+i28*i85
+				r112, i112 := r106+r35*r89, i106+i35*i89
+				r113, i113 := r107-r35*r97, i107-i35*i97
+				r114, i114 := r108-r35*r95, i108-i35*i95
+				r115, i115 := r110+r35*r85, i110+i35*i85
+				r116, i116 := r111+r35*r83, i111+i35*i83
+				r117, i117 := r112-r42*r93, i112-i42*i93
+				r118, i118 := r113-r42*r103, i113-i42*i103
+				r119, i119 := r114+r42*r89, i114+i42*i89
+				r120, i120 := r115+r42*r81, i115+i42*i81
+				r121, i121 := r116-r42*r109, i116-i42*i109
+				r122, i122 := r117-r49*r109, i117-i49*i109
+				r123, i123 := r118-r49*r101, i118-i49*i101
+				r124, i124 := r119+r49*r83, i119+i49*i83
+				r125, i125 := r120+r49*r89, i120+i49*i89
+				r126, i126 := r121-r49*r103, i121-i49*i103
+				r127, i127 := r122-r56*r95, i122-i56*i95
+				r128, i128 := r123-r56*r109, i123-i56*i109
+				r129, i129 := r124+r56*r81, i124+i56*i81
+				r130, i130 := r125-r56*r101, i125-i56*i101
+				r131, i131 := r126-r56*r93, i126-i56*i93
+				r132, i132 := r127-r63*r101, i127-i63*i101
+				r133, i133 := r128+r63*r89, i128+i63*i89
+				r134, i134 := r129+r63*r87, i129+i63*i87
+				r135, i135 := r130-r63*r97, i130-i63*i97
+				r136, i136 := r131+r63*r81, i131+i63*i81
+				r137, i137 := r132-r70*r97, i132-i70*i97
+				r138, i138 := r133+r70*r85, i133+i70*i85
+				r139, i139 := r134-r70*r109, i134-i70*i109
+				r140, i140 := r135-r70*r93, i135-i70*i93
+				r141, i141 := r136+r70*r87, i136+i70*i87
+				r142, i142 := r137-r77*r103, i137-i77*i103
+				r143, i143 := r138+r77*r81, i138+i77*i81
+				r144, i144 := r139-r77*r97, i139-i77*i97
+				r145, i145 := r140+r77*r83, i140+i77*i83
+				r146, i146 := r141-r77*r101, i141-i77*i101
+				r147, i147 := load[F](constants, 5952)
+				r148, i148 := r43+r8*r147, i43+i8*i147
+				r149, i149 := load[F](constants, 6016)
+				r150, i150 := r22+r8*r149, i22+i8*i149
+				r151, i151 := load[F](constants, 6080)
+				r152, i152 := r15+r8*r151, i15+i8*i151
+				r153, i153 := load[F](constants, 6144)
+				r154, i154 := r71-r8*r153, i71-i8*i153
+				r155, i155 := load[F](constants, 6208)
+				r156, i156 := r57-r8*r155, i57-i8*i155
+				r157, i157 := r148+r15*r149, i148+i15*i149
+				r158, i158 := r150+r15*r153, i150+i15*i153
+				r159, i159 := load[F](constants, 6272)
+				r160, i160 := r154-r15*r159, i154-i15*i159
+				r161, i161 := load[F](constants, 6336)
+				r162, i162 := r156-r15*r161, i156-i15*i161
+				r163, i163 := r157+r22*r151, i157+i22*i151
+				r164, i164 := load[F](constants, 6400)
+				r165, i165 := r152+r22*r164, i152+i22*i164
+				r166, i166 := load[F](constants, 6464)
+				r167, i167 := r160+r22*r166, i160+i22*i166
+				r168, i168 := r162+r22*r159, i162+i22*i159
+				r169, i169 := r163+r29*r153, i163+i29*i153
+				r170, i170 := r158+r29*r159, i158+i29*i159
+				r171, i171 := r165-r29*r166, i165-i29*i166
+				r172, i172 := load[F](constants, 6528)
+				r173, i173 := r167+r29*r172, i167+i29*i172
+				r174, i174 := r168+r29*r151, i168+i29*i151
+				r175, i175 := r169+r36*r155, i169+i36*i155
+				r176, i176 := r170+r36*r161, i170+i36*i161
+				r177, i177 := r171-r36*r159, i171-i36*i159
+				r178, i178 := r173+r36*r151, i173+i36*i151
+				r179, i179 := r174-r36*r149, i174-i36*i149
+				r180, i180 := r176-r43*r166, i176-i43*i166
+				r181, i181 := r177-r43*r155, i177-i43*i155
+				r182, i182 := r178-r43*r147, i178-i43*i147
+				r183, i183 := r179-r43*r172, i179-i43*i172
+				r184, i184 := r175+r50*r172, i175+i50*i172
+				r185, i185 := r180-r50*r164, i180-i50*i164
+				r186, i186 := r181-r50*r149, i181-i50*i149
+				r187, i187 := r182-r50*r155, i182-i50*i155
+				r188, i188 := r183+r50*r166, i183+i50*i166
+				r189, i189 := r184+r57*r159, i184+i57*i159
+				r190, i190 := r185-r57*r172, i185-i57*i172
+				r191, i191 := r186+r57*r147, i186+i57*i147
+				r192, i192 := r187-r57*r164, i187-i57*i164
+				r193, i193 := r189+r64*r164, i189+i64*i164
+				r194, i194 := r190-r64*r155, i190-i64*i155
+				r195, i195 := r191+r64*r153, i191+i64*i153
+				r196, i196 := r192+r64*r161, i192+i64*i161
+				r197, i197 := r188+r64*r147, i188+i64*i147
+				r198, i198 := r193+r71*r161, i193+i71*i161
+				r199, i199 := r194-r71*r151, i194-i71*i151
+				r200, i200 := r195+r71*r172, i195+i71*i172
+				r201, i201 := r197-r71*r153, i197-i71*i153
+				r202, i202 := r198+r78*r166, i198+i78*i166
+				r203, i203 := r199-r78*r147, i199-i78*i147
+				r204, i204 := r200+r78*r161, i200+i78*i161
+				r205, i205 := r196+r78*r149, i196+i78*i149
+				r206, i206 := r201-r78*r164, i201-i78*i164
+				r208, i208 := load[F](constants, 6592)
+				r209, i209 := r142+i202*r208, i142+r202*i208
+				store(dst, d+1*nest.DstStride, r209, i209)
+				r211, i211 := r142-i202*r208, i142-r202*i208
+				store(dst, d+22*nest.DstStride, r211, i211)
+				r214, i214 := r143+i203*r208, i143+r203*i208
+				store(dst, d+2*nest.DstStride, r214, i214)
+				r216, i216 := r143-i203*r208, i143-r203*i208
+				store(dst, d+21*nest.DstStride, r216, i216)
+				r219, i219 := r144+i204*r208, i144+r204*i208
+				store(dst, d+3*nest.DstStride, r219, i219)
+				r221, i221 := r144-i204*r208, i144-r204*i208
+				store(dst, d+20*nest.DstStride, r221, i221)
+				r224, i224 := r145-i205*r208, i145-r205*i208
+				store(dst, d+4*nest.DstStride, r224, i224)
+				r226, i226 := r145+i205*r208, i145+r205*i208
+				store(dst, d+19*nest.DstStride, r226, i226)
+				r229, i229 := r146-i206*r208, i146-r206*i208
 				store(dst, d+5*nest.DstStride, r229, i229)
-				r231, i231 := r217+i227*r124, i217+r227*i124
+				r231, i231 := r146+i206*r208, i146+r206*i208
 				store(dst, d+18*nest.DstStride, r231, i231)
-				r233, i233 := r2-r7*r91, i2-i7*i91
-				r234, i234 := r233-r14*r101, i233-i14*i101
-				r235, i235 := r234+r21*r89, i234+i21*i89
-				r236, i236 := r235+r28*r81, i235+i28*i81
-				r237, i237 := r236-r35*r93, i236-i35*i93
-				r238, i238 := r237-r42*r99, i237-i42*i99
-				r239, i239 := r238+r49*r87, i238+i49*i87
-				r240, i240 := r239+r56*r83, i239+i56*i83
-				r241, i241 := r240-r63*r95, i240-i63*i95
-				r242, i242 := r241-r70*r97, i241-i70*i97
-				r243, i243 := r242+r77*r85, i242+i77*i85
-				r244, i244 := r8-r22*r103, i8-i22*i103
-				r245, i245 := r244+r36*r105, i244+i36*i105
-				r246, i246 := r245-r50*r107, i245-i50*i107
-				r247, i247 := r246+r64*r109, i246+i64*i109
-				r248, i248 := r247-r78*r111, i247-i78*i111
-				r249, i249 := r248-r71*r113, i248-i71*i113
-				r250, i250 := r249+r57*r115, i249+i57*i115
-				r251, i251 := r250-r43*r117, i250-i43*i117
-				r252, i252 := r251+r29*r119, i251+i29*i119
-				r253, i253 := r252-r15*r121, i252-i15*i121
-				r255, i255 := r243+i253*r124, i243+r253*i124
-				store(dst, d+6*nest.DstStride, r255, i255)
-				r257, i257 := r243-i253*r124, i243-r253*i124
-				store(dst, d+17*nest.DstStride, r257, i257)
-				r259, i259 := r2-r7*r93, i2-i7*i93
-				r260, i260 := r259-r14*r97, i259-i14*i97
-				r261, i261 := r260+r21*r83, i260+i21*i83
-				r262, i262 := r261+r28*r89, i261+i28*i89
-				r263, i263 := r262-r35*r101, i262-i35*i101
-				r264, i264 := r263+r42*r87, i263+i42*i87
-				r265, i265 := r264+r49*r85, i264+i49*i85
-				r266, i266 := r265-r56*r99, i265-i56*i99
-				r267, i267 := r266-r63*r91, i266-i63*i91
-				r268, i268 := r267+r70*r81, i267+i70*i81
-				r269, i269 := r268-r77*r95, i268-i77*i95
-				r270, i270 := r64-r29*r103, i64-i29*i103
-				r271, i271 := r270-r8*r105, i270-i8*i105
-				r272, i272 := r271+r43*r107, i271+i43*i107
-				r273, i273 := r272-r78*r109, i272-i78*i109
-				r274, i274 := r273-r50*r111, i273-i50*i111
-				r275, i275 := r274+r15*r113, i274+i15*i113
-				r276, i276 := r275+r22*r115, i275+i22*i115
-				r277, i277 := r276-r57*r117, i276-i57*i117
-				r278, i278 := r277-r71*r119, i277-i71*i119
-				r279, i279 := r278+r36*r121, i278+i36*i121
-				r281, i281 := r269-i279*r124, i269-r279*i124
-				store(dst, d+7*nest.DstStride, r281, i281)
-				r283, i283 := r269+i279*r124, i269+r279*i124
-				store(dst, d+16*nest.DstStride, r283, i283)
-				r285, i285 := r2-r7*r95, i2-i7*i95
-				r286, i286 := r285-r14*r93, i285-i14*i93
-				r287, i287 := r286+r21*r81, i286+i21*i81
-				r288, i288 := r287-r28*r97, i287-i28*i97
-				r289, i289 := r288-r35*r91, i288-i35*i91
-				r290, i290 := r289+r42*r83, i289+i42*i83
-				r291, i291 := r290-r49*r99, i290-i49*i99
-				r292, i292 := r291+r56*r89, i291+i56*i89
-				r293, i293 := r292+r63*r85, i292+i63*i85
-				r294, i294 := r293-r70*r101, i293-i70*i101
-				r295, i295 := r294+r77*r87, i294+i77*i87
-				r296, i296 := r36+r57*r103, i36+i57*i103
-				r297, i297 := r296+r15*r105, i296+i15*i105
-				r298, i298 := r297+r78*r107, i297+i78*i107
-				r299, i299 := r298-r8*r109, i298-i8*i109
-				r300, i300 := r299-r64*r111, i299-i64*i111
-				r301, i301 := r300-r29*r113, i300-i29*i113
-				r302, i302 := r301-r43*r115, i301-i43*i115
-				r303, i303 := r302-r50*r117, i302-i50*i117
-				r304, i304 := r303-r22*r119, i303-i22*i119
-				r305, i305 := r304-r71*r121, i304-i71*i121
-				r307, i307 := r295-i305*r124, i295-r305*i124
-				store(dst, d+8*nest.DstStride, r307, i307)
-				r309, i309 := r295+i305*r124, i295+r305*i124
-				store(dst, d+15*nest.DstStride, r309, i309)
-				r311, i311 := r2-r7*r97, i2-i7*i97
-				r312, i312 := r311+r14*r89, i311+i14*i89
-				r313, i313 := r312+r21*r87, i312+i21*i87
-				r314, i314 := r313-r28*r99, i313-i28*i99
-				r315, i315 := r314+r35*r81, i314+i35*i81
-				r316, i316 := r315-r42*r95, i315-i42*i95
-				r317, i317 := r316-r49*r91, i316-i49*i91
-				r318, i318 := r317+r56*r85, i317+i56*i85
-				r319, i319 := r318-r63*r101, i318-i63*i101
-				r320, i320 := r319+r70*r83, i319+i70*i83
-				r321, i321 := r320-r77*r93, i320-i77*i93
-				r322, i322 := r50+r15*r103, i50+i15*i103
-				r323, i323 := r322-r78*r105, i322-i78*i105
-				r324, i324 := r323-r22*r107, i323-i22*i107
-				r325, i325 := r324-r43*r109, i324-i43*i109
-				r326, i326 := r325-r57*r111, i325-i57*i111
-				r327, i327 := r326-r8*r113, i326-i8*i113
-				r328, i328 := r327+r71*r115, i327+i71*i115
-				r329, i329 := r328+r29*r117, i328+i29*i117
-				r330, i330 := r329+r36*r119, i329+i36*i119
-				r331, i331 := r330+r64*r121, i330+i64*i121
-				r333, i333 := r321-i331*r124, i321-r331*i124
-				store(dst, d+9*nest.DstStride, r333, i333)
-				r335, i335 := r321+i331*r124, i321+r331*i124
-				store(dst, d+14*nest.DstStride, r335, i335)
-				r337, i337 := r2-r7*r99, i2-i7*i99
-				r338, i338 := r337+r14*r85, i337+i14*i85
-				r339, i339 := r338-r21*r93, i338-i21*i93
-				r340, i340 := r339-r28*r91, i339-i28*i91
-				r341, i341 := r340+r35*r87, i340+i35*i87
-				r342, i342 := r341-r42*r97, i341-i42*i97
-				r343, i343 := r342+r49*r81, i342+i49*i81
-				r344, i344 := r343-r56*r101, i343-i56*i101
-				r345, i345 := r344+r63*r83, i344+i63*i83
-				r346, i346 := r345-r70*r95, i345-i70*i95
-				r347, i347 := r346+r77*r89, i346+i77*i89
-				r348, i348 := r29+r78*r103, i29+i78*i103
-				r349, i349 := r348-r22*r105, i348-i22*i105
-				r350, i350 := r349-r36*r107, i349-i36*i107
-				r351, i351 := r350-r71*r109, i350-i71*i109
-				r352, i352 := r351+r15*r111, i351+i15*i111
-				r353, i353 := r352+r43*r113, i352+i43*i113
-				r354, i354 := r353+r64*r115, i353+i64*i115
-				r355, i355 := r354-r8*r117, i354-i8*i117
-				r356, i356 := r355-r50*r119, i355-i50*i119
-				r357, i357 := r356-r57*r121, i356-i57*i121
-				r359, i359 := r347-i357*r124, i347-r357*i124
+				r233, i233 := r2-r7*r93, i2-i7*i93
+				r234, i234 := r2-r7*r109, i2-i7*i109
+				r235, i235 := r2-r7*r95, i2-i7*i95
+				r236, i236 := r2-r7*r101, i2-i7*i101
+				r237, i237 := r2-r7*r97, i2-i7*i97
+				r238, i238 := r233-r14*r103, i233-i14*i103
+				r239, i239 := r234-r14*r101, i234-i14*i101
+				r240, i240 := r235-r14*r109, i235-i14*i109
+				r241, i241 := r236+r14*r89, i236+i14*i89
+				r242, i242 := r237+r14*r85, i237+i14*i85
+				r243, i243 := r238+r21*r89, i238+i21*i89
+				r244, i244 := r239+r21*r83, i239+i21*i83
+				r245, i245 := r240+r21*r81, i240+i21*i81
+				r246, i246 := r241+r21*r87, i241+i21*i87
+				r247, i247 := r242-r21*r109, i242-i21*i109
+				r248, i248 := r243+r28*r81, i243+i28*i81
+				r249, i249 := r244+r28*r89, i244+i28*i89
+				r250, i250 := r245-r28*r101, i245-i28*i101
+				r251, i251 := r246-r28*r97, i246-i28*i97
+				r252, i252 := r247-r28*r93, i247-i28*i93
+				r253, i253 := r248-r35*r109, i248-i35*i109
+				r254, i254 := r249-r35*r103, i249-i35*i103
+				r255, i255 := r250-r35*r93, i250-i35*i93
+				r256, i256 := r251+r35*r81, i251+i35*i81
+				r257, i257 := r252+r35*r87, i252+i35*i87
+				r258, i258 := r253-r42*r97, i253-i42*i97
+				r259, i259 := r254+r42*r87, i254+i42*i87
+				r260, i260 := r255+r42*r83, i255+i42*i83
+				r261, i261 := r256-r42*r95, i256-i42*i95
+				r262, i262 := r257-r42*r101, i257-i42*i101
+				r263, i263 := r258+r49*r87, i258+i49*i87
+				r264, i264 := r259+r49*r85, i259+i49*i85
+				r265, i265 := r260-r49*r97, i260-i49*i97
+				r266, i266 := r261-r49*r93, i261-i49*i93
+				r267, i267 := r262+r49*r81, i262+i49*i81
+				r268, i268 := r263+r56*r83, i263+i56*i83
+				r269, i269 := r264-r56*r97, i264-i56*i97
+				r270, i270 := r265+r56*r89, i265+i56*i89
+				r271, i271 := r266+r56*r85, i266+i56*i85
+				r272, i272 := r267-r56*r103, i267-i56*i103
+				r273, i273 := r268-r63*r95, i268-i63*i95
+				r274, i274 := r269-r63*r93, i269-i63*i93
+				r275, i275 := r270+r63*r85, i270+i63*i85
+				r276, i276 := r271-r63*r103, i271-i63*i103
+				r277, i277 := r272+r63*r83, i272+i63*i83
+				r278, i278 := r273-r70*r101, i273-i70*i101
+				r279, i279 := r274+r70*r81, i274+i70*i81
+				r280, i280 := r275-r70*r103, i275-i70*i103
+				r281, i281 := r276+r70*r83, i276+i70*i83
+				r282, i282 := r277-r70*r95, i277-i70*i95
+				r283, i283 := r278+r77*r85, i278+i77*i85
+				r284, i284 := r279-r77*r95, i279-i77*i95
+				r285, i285 := r280+r77*r87, i280+i77*i87
+				r286, i286 := r281-r77*r109, i281-i77*i109
+				r287, i287 := r282+r77*r89, i282+i77*i89
+				r288, i288 := r64-r8*r172, i64-i8*i172
+				r289, i289 := r36-r8*r159, i36-i8*i159
+				r290, i290 := r50-r8*r164, i50-i8*i164
+				r291, i291 := r29-r8*r161, i29-i8*i161
+				r292, i292 := r8-r15*r166, i8-i15*i166
+				r293, i293 := r288+r15*r164, i288+i15*i164
+				r294, i294 := r289+r15*r172, i289+i15*i172
+				r295, i295 := r290+r15*r155, i290+i15*i155
+				r296, i296 := r291+r15*r151, i291+i15*i151
+				r297, i297 := r292-r22*r155, i292-i22*i155
+				r298, i298 := r293+r22*r149, i293+i22*i149
+				r299, i299 := r294-r22*r147, i294-i22*i147
+				r300, i300 := r295-r22*r153, i295-i22*i153
+				r301, i301 := r296-r22*r172, i296-i22*i172
+				r302, i302 := r297+r29*r147, i297+i29*i147
+				r303, i303 := r298-r29*r155, i298-i29*i155
+				r304, i304 := r299-r29*r164, i299-i29*i164
+				r305, i305 := r300+r29*r161, i300+i29*i161
+				r306, i306 := r302+r36*r172, i302+i36*i172
+				r307, i307 := r303+r36*r166, i303+i36*i166
+				r308, i308 := r305+r36*r147, i305+i36*i147
+				r309, i309 := r301-r36*r153, i301-i36*i153
+				r310, i310 := r306-r43*r161, i306-i43*i161
+				r311, i311 := r307+r43*r153, i307+i43*i153
+				r312, i312 := r304-r43*r149, i304-i43*i149
+				r313, i313 := r308-r43*r159, i308-i43*i159
+				r314, i314 := r309+r43*r164, i309+i43*i164
+				r315, i315 := r310-r50*r153, i310-i50*i153
+				r316, i316 := r311-r50*r151, i311-i50*i151
+				r317, i317 := r312-r50*r161, i312-i50*i161
+				r318, i318 := r314-r50*r147, i314-i50*i147
+				r319, i319 := r315+r57*r149, i315+i57*i149
+				r320, i320 := r316-r57*r161, i316-i57*i161
+				r321, i321 := r317+r57*r155, i317+i57*i155
+				r322, i322 := r313-r57*r151, i313-i57*i151
+				r323, i323 := r318-r57*r166, i318-i57*i166
+				r324, i324 := r319+r64*r159, i319+i64*i159
+				r325, i325 := r321-r64*r151, i321-i64*i151
+				r326, i326 := r322+r64*r166, i322+i64*i166
+				r327, i327 := r323+r64*r149, i323+i64*i149
+				r328, i328 := r324-r71*r164, i324-i71*i164
+				r329, i329 := r320-r71*r147, i320-i71*i147
+				r330, i330 := r325-r71*r166, i325-i71*i166
+				r331, i331 := r326+r71*r149, i326+i71*i149
+				r332, i332 := r327-r71*r159, i327-i71*i159
+				r333, i333 := r328-r78*r151, i328-i78*i151
+				r334, i334 := r329-r78*r159, i329-i78*i159
+				r335, i335 := r330+r78*r153, i330+i78*i153
+				r336, i336 := r331-r78*r172, i331-i78*i172
+				r337, i337 := r332+r78*r155, i332+i78*i155
+				r339, i339 := r283+i333*r208, i283+r333*i208
+				store(dst, d+6*nest.DstStride, r339, i339)
+				r341, i341 := r283-i333*r208, i283-r333*i208
+				store(dst, d+17*nest.DstStride, r341, i341)
+				r344, i344 := r284-i334*r208, i284-r334*i208
+				store(dst, d+7*nest.DstStride, r344, i344)
+				r346, i346 := r284+i334*r208, i284+r334*i208
+				store(dst, d+16*nest.DstStride, r346, i346)
+				r349, i349 := r285-i335*r208, i285-r335*i208
+				store(dst, d+8*nest.DstStride, r349, i349)
+				r351, i351 := r285+i335*r208, i285+r335*i208
+				store(dst, d+15*nest.DstStride, r351, i351)
+				r354, i354 := r286-i336*r208, i286-r336*i208
+				store(dst, d+9*nest.DstStride, r354, i354)
+				r356, i356 := r286+i336*r208, i286+r336*i208
+				store(dst, d+14*nest.DstStride, r356, i356)
+				r359, i359 := r287-i337*r208, i287-r337*i208
 				store(dst, d+10*nest.DstStride, r359, i359)
-				r361, i361 := r347+i357*r124, i347+r357*i124
+				r361, i361 := r287+i337*r208, i287+r337*i208
 				store(dst, d+13*nest.DstStride, r361, i361)
-				r363, i363 := r2-r7*r101, i2-i7*i101
+				r363, i363 := r2-r7*r103, i2-i7*i103
 				r364, i364 := r363+r14*r81, i363+i14*i81
-				r365, i365 := r364-r21*r99, i364-i21*i99
+				r365, i365 := r364-r21*r97, i364-i21*i97
 				r366, i366 := r365+r28*r83, i365+i28*i83
-				r367, i367 := r366-r35*r97, i366-i35*i97
+				r367, i367 := r366-r35*r101, i366-i35*i101
 				r368, i368 := r367+r42*r85, i367+i42*i85
 				r369, i369 := r368-r49*r95, i368-i49*i95
 				r370, i370 := r369+r56*r87, i369+i56*i87
-				r371, i371 := r370-r63*r93, i370-i63*i93
+				r371, i371 := r370-r63*r109, i370-i63*i109
 				r372, i372 := r371+r70*r89, i371+i70*i89
-				r373, i373 := r372-r77*r91, i372-i77*i91
-				r374, i374 := r78-r71*r103, i78-i71*i103
-				r375, i375 := r374+r64*r105, i374+i64*i105
-				r376, i376 := r375-r57*r107, i375-i57*i107
-				r377, i377 := r376+r50*r109, i376+i50*i109
-				r378, i378 := r377-r43*r111, i377-i43*i111
-				r379, i379 := r378+r36*r113, i378+i36*i113
-				r380, i380 := r379-r29*r115, i379-i29*i115
-				r381, i381 := r380+r22*r117, i380+i22*i117
-				r382, i382 := r381-r15*r119, i381-i15*i119
-				r383, i383 := r382+r8*r121, i382+i8*i121
-				r385, i385 := r373+i383*r124, i373+r383*i124
+				r373, i373 := r372-r77*r93, i372-i77*i93
+				r374, i374 := r78+r8*r166, i78+i8*i166
+				r375, i375 := r374-r15*r147, i374-i15*i147
+				r376, i376 := r375+r22*r161, i375+i22*i161
+				r377, i377 := r376-r29*r149, i376-i29*i149
+				r378, i378 := r377+r36*r164, i377+i36*i164
+				r379, i379 := r378-r43*r151, i378-i43*i151
+				r380, i380 := r379+r50*r159, i379+i50*i159
+				r381, i381 := r380-r57*r153, i380-i57*i153
+				r382, i382 := r381+r64*r172, i381+i64*i172
+				r383, i383 := r382-r71*r155, i382-i71*i155
+				r385, i385 := r373+i383*r208, i373+r383*i208
 				store(dst, d+11*nest.DstStride, r385, i385)
-				r387, i387 := r373-i383*r124, i373-r383*i124
+				r387, i387 := r373-i383*r208, i373-r383*i208
 				store(dst, d+12*nest.DstStride, r387, i387)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -3644,464 +3644,464 @@ func portableScaled29[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r102, i102 := load[F](constants, 6656)
 				r103, i103 := r2+r7*r102, i2+i7*i102
 				r104, i104 := load[F](constants, 6720)
-				r105, i105 := r103+r14*r104, i103+i14*i104
+				r105, i105 := r2+r7*r104, i2+i7*i104
 				r106, i106 := load[F](constants, 6784)
-				r107, i107 := r105+r21*r106, i105+i21*i106
+				r107, i107 := r2+r7*r106, i2+i7*i106
 				r108, i108 := load[F](constants, 6848)
-				r109, i109 := r107+r28*r108, i107+i28*i108
+				r109, i109 := r2+r7*r108, i2+i7*i108
 				r110, i110 := load[F](constants, 6912)
-				r111, i111 := r109+r35*r110, i109+i35*i110
-				r112, i112 := load[F](constants, 6976)
-				r113, i113 := r111+r42*r112, i111+i42*i112
-				r114, i114 := load[F](constants, 7040)
-				r115, i115 := r113+r49*r114, i113+i49*i114
-				r116, i116 := load[F](constants, 7104)
-				r117, i117 := r115-r56*r116, i115-i56*i116
-				r118, i118 := load[F](constants, 7168)
-				r119, i119 := r117-r63*r118, i117-i63*i118
-				r120, i120 := load[F](constants, 7232)
-				r121, i121 := r119-r70*r120, i119-i70*i120
-				r122, i122 := load[F](constants, 7296)
-				r123, i123 := r121-r77*r122, i121-i77*i122
-				r124, i124 := load[F](constants, 7360)
-				r125, i125 := r123-r84*r124, i123-i84*i124
-				r126, i126 := load[F](constants, 7424)
-				r127, i127 := r125-r91*r126, i125-i91*i126
-				r128, i128 := load[F](constants, 7488)
-				r129, i129 := r127-r98*r128, i127-i98*i128
-				r130, i130 := load[F](constants, 7552)
-				r131, i131 := r50+r57*r130, i50+i57*i130
-				r132, i132 := load[F](constants, 7616)
-				r133, i133 := r131+r43*r132, i131+i43*i132
-				r134, i134 := load[F](constants, 7680)
-				r135, i135 := r133+r64*r134, i133+i64*i134
-				r136, i136 := load[F](constants, 7744)
-				r137, i137 := r135+r36*r136, i135+i36*i136
-				r138, i138 := load[F](constants, 7808)
-				r139, i139 := r137+r71*r138, i137+i71*i138
-				r140, i140 := load[F](constants, 7872)
-				r141, i141 := r139+r29*r140, i139+i29*i140
-				r142, i142 := load[F](constants, 7936)
-				r143, i143 := r141+r78*r142, i141+i78*i142
-				r144, i144 := load[F](constants, 8000)
-				r145, i145 := r143+r22*r144, i143+i22*i144
-				r146, i146 := load[F](constants, 8064)
-				r147, i147 := r145+r85*r146, i145+i85*i146
-				r148, i148 := load[F](constants, 8128)
-				r149, i149 := r147+r15*r148, i147+i15*i148
-				r150, i150 := load[F](constants, 8192)
-				r151, i151 := r149+r92*r150, i149+i92*i150
-				r152, i152 := load[F](constants, 8256)
-				r153, i153 := r151+r8*r152, i151+i8*i152
-				r154, i154 := load[F](constants, 8320)
-				r155, i155 := r153+r99*r154, i153+i99*i154
-				r157, i157 := load[F](constants, 8384)
-				r158, i158 := r129+i155*r157, i129+r155*i157
-				store(dst, d+1*nest.DstStride, r158, i158)
-				r160, i160 := r129-i155*r157, i129-r155*i157
-				store(dst, d+28*nest.DstStride, r160, i160)
-				r162, i162 := r2+r7*r104, i2+i7*i104
-				r163, i163 := r162+r14*r108, i162+i14*i108
-				r164, i164 := r163+r21*r112, i163+i21*i112
-				r165, i165 := r164-r28*r116, i164-i28*i116
-				r166, i166 := r165-r35*r120, i165-i35*i120
-				r167, i167 := r166-r42*r124, i166-i42*i124
-				r168, i168 := r167-r49*r128, i167-i49*i128
-				r169, i169 := r168-r56*r126, i168-i56*i126
-				r170, i170 := r169-r63*r122, i169-i63*i122
-				r171, i171 := r170-r70*r118, i170-i70*i118
-				r172, i172 := r171+r77*r114, i171+i77*i114
-				r173, i173 := r172+r84*r110, i172+i84*i110
-				r174, i174 := r173+r91*r106, i173+i91*i106
-				r175, i175 := r174+r98*r102, i174+i98*i102
-				r176, i176 := r78-r29*r130, i78-i29*i130
-				r177, i177 := r176-r22*r132, i176-i22*i132
-				r178, i178 := r177+r71*r134, i177+i71*i134
-				r179, i179 := r178+r85*r136, i178+i85*i136
-				r180, i180 := r179-r36*r138, i179-i36*i138
-				r181, i181 := r180-r15*r140, i180-i15*i140
-				r182, i182 := r181+r64*r142, i181+i64*i142
-				r183, i183 := r182+r92*r144, i182+i92*i144
-				r184, i184 := r183-r43*r146, i183-i43*i146
-				r185, i185 := r184-r8*r148, i184-i8*i148
-				r186, i186 := r185+r57*r150, i185+i57*i150
-				r187, i187 := r186+r99*r152, i186+i99*i152
-				r188, i188 := r187-r50*r154, i187-i50*i154
-				r190, i190 := r175-i188*r157, i175-r188*i157
-				store(dst, d+2*nest.DstStride, r190, i190)
-				r192, i192 := r175+i188*r157, i175+r188*i157
-				store(dst, d+27*nest.DstStride, r192, i192)
-				r194, i194 := r2+r7*r106, i2+i7*i106
-				r195, i195 := r194+r14*r112, i194+i14*i112
-				r196, i196 := r195-r21*r118, i195-i21*i118
-				r197, i197 := r196-r28*r124, i196-i28*i124
-				r198, i198 := r197-r35*r128, i197-i35*i128
-				r199, i199 := r198-r42*r122, i198-i42*i122
-				r200, i200 := r199-r49*r116, i199-i49*i116
-				r201, i201 := r200+r56*r110, i200+i56*i110
-				r202, i202 := r201+r63*r104, i201+i63*i104
-				r203, i203 := r202+r70*r102, i202+i70*i102
-				r204, i204 := r203+r77*r108, i203+i77*i108
-				r205, i205 := r204+r84*r114, i204+i84*i114
-				r206, i206 := r205-r91*r120, i205-i91*i120
-				r207, i207 := r206-r98*r126, i206-i98*i126
-				r208, i208 := r85-r50*r130, i85-i50*i130
-				r209, i209 := r208+r15*r132, i208+i15*i132
-				r210, i210 := r209+r22*r134, i209+i22*i134
-				r211, i211 := r210-r57*r136, i210-i57*i136
-				r212, i212 := r211+r92*r138, i211+i92*i138
-				r213, i213 := r212+r78*r140, i212+i78*i140
-				r214, i214 := r213-r43*r142, i213-i43*i142
-				r215, i215 := r214+r8*r144, i214+i8*i144
-				r216, i216 := r215+r29*r146, i215+i29*i146
-				r217, i217 := r216-r64*r148, i216-i64*i148
-				r218, i218 := r217+r99*r150, i217+i99*i150
-				r219, i219 := r218+r71*r152, i218+i71*i152
-				r220, i220 := r219-r36*r154, i219-i36*i154
-				r222, i222 := r207+i220*r157, i207+r220*i157
-				store(dst, d+3*nest.DstStride, r222, i222)
-				r224, i224 := r207-i220*r157, i207-r220*i157
-				store(dst, d+26*nest.DstStride, r224, i224)
-				r226, i226 := r2+r7*r108, i2+i7*i108
-				r227, i227 := r226-r14*r116, i226-i14*i116
-				r228, i228 := r227-r21*r124, i227-i21*i124
-				r229, i229 := r228-r28*r126, i228-i28*i126
-				r230, i230 := r229-r35*r118, i229-i35*i118
-				r231, i231 := r230+r42*r110, i230+i42*i110
-				r232, i232 := r231+r49*r102, i231+i49*i102
-				r233, i233 := r232+r56*r106, i232+i56*i106
-				r234, i234 := r233+r63*r114, i233+i63*i114
-				r235, i235 := r234-r70*r122, i234-i70*i122
-				r236, i236 := r235-r77*r128, i235-i77*i128
-				r237, i237 := r236-r84*r120, i236-i84*i120
-				r238, i238 := r237+r91*r112, i237+i91*i112
-				r239, i239 := r238+r98*r104, i238+i98*i104
-				r240, i240 := r64+r15*r130, i64+i15*i130
-				r241, i241 := r240-r92*r132, i240-i92*i132
-				r242, i242 := r241-r36*r134, i241-i36*i134
-				r243, i243 := r242-r43*r136, i242-i43*i136
-				r244, i244 := r243-r85*r138, i243-i85*i138
-				r245, i245 := r244+r8*r140, i244+i8*i140
-				r246, i246 := r245+r71*r142, i245+i71*i142
-				r247, i247 := r246+r57*r144, i246+i57*i144
-				r248, i248 := r247+r22*r146, i247+i22*i146
-				r249, i249 := r248-r99*r148, i248-i99*i148
-				r250, i250 := r249-r29*r150, i249-i29*i150
-				r251, i251 := r250-r50*r152, i250-i50*i152
-				r252, i252 := r251-r78*r154, i251-i78*i154
-				r254, i254 := r239+i252*r157, i239+r252*i157
-				store(dst, d+4*nest.DstStride, r254, i254)
-				r256, i256 := r239-i252*r157, i239-r252*i157
-				store(dst, d+25*nest.DstStride, r256, i256)
-				r258, i258 := r2+r7*r110, i2+i7*i110
-				r259, i259 := r258-r14*r120, i258-i14*i120
-				r260, i260 := r259-r21*r128, i259-i21*i128
-				r261, i261 := r260-r28*r118, i260-i28*i118
-				r262, i262 := r261+r35*r108, i261+i35*i108
-				r263, i263 := r262+r42*r102, i262+i42*i102
-				r264, i264 := r263+r49*r112, i263+i49*i112
-				r265, i265 := r264-r56*r122, i264-i56*i122
-				r266, i266 := r265-r63*r126, i265-i63*i126
-				r267, i267 := r266-r70*r116, i266-i70*i116
-				r268, i268 := r267+r77*r106, i267+i77*i106
-				r269, i269 := r268+r84*r104, i268+i84*i104
-				r270, i270 := r269+r91*r114, i269+i91*i114
-				r271, i271 := r270-r98*r124, i270-i98*i124
-				r272, i272 := r92-r71*r130, i92-i71*i130
-				r273, i273 := r272+r50*r132, i272+i50*i132
-				r274, i274 := r273-r29*r134, i273-i29*i134
-				r275, i275 := r274+r8*r136, i274+i8*i136
-				r276, i276 := r275+r15*r138, i275+i15*i138
-				r277, i277 := r276-r36*r140, i276-i36*i140
-				r278, i278 := r277+r57*r142, i277+i57*i142
-				r279, i279 := r278-r78*r144, i278-i78*i144
-				r280, i280 := r279+r99*r146, i279+i99*i146
-				r281, i281 := r280+r85*r148, i280+i85*i148
-				r282, i282 := r281-r64*r150, i281-i64*i150
-				r283, i283 := r282+r43*r152, i282+i43*i152
-				r284, i284 := r283-r22*r154, i283-i22*i154
-				r286, i286 := r271+i284*r157, i271+r284*i157
+				r111, i111 := r2+r7*r110, i2+i7*i110
+				r112, i112 := r103+r14*r104, i103+i14*i104
+				r113, i113 := r105+r14*r108, i105+i14*i108
+				r114, i114 := load[F](constants, 6976)
+				r115, i115 := r107+r14*r114, i107+i14*i114
+				r116, i116 := load[F](constants, 7040)
+				r117, i117 := r109-r14*r116, i109-i14*i116
+				r118, i118 := load[F](constants, 7104)
+				r119, i119 := r111-r14*r118, i111-i14*i118
+				r120, i120 := r112+r21*r106, i112+i21*i106
+				r121, i121 := r113+r21*r114, i113+i21*i114
+				r122, i122 := load[F](constants, 7168)
+				r123, i123 := r115-r21*r122, i115-i21*i122
+				r124, i124 := load[F](constants, 7232)
+				r125, i125 := r117-r21*r124, i117-i21*i124
+				r126, i126 := load[F](constants, 7296)
+				r127, i127 := r119-r21*r126, i119-i21*i126
+				r128, i128 := r120+r28*r108, i120+i28*i108
+				r129, i129 := r121-r28*r116, i121-i28*i116
+				r130, i130 := r123-r28*r124, i123-i28*i124
+				r131, i131 := load[F](constants, 7360)
+				r132, i132 := r125-r28*r131, i125-i28*i131
+				r133, i133 := r127-r28*r122, i127-i28*i122
+				r134, i134 := r128+r35*r110, i128+i35*i110
+				r135, i135 := r129-r35*r118, i129-i35*i118
+				r136, i136 := r130-r35*r126, i130-i35*i126
+				r137, i137 := r132-r35*r122, i132-i35*i122
+				r138, i138 := r133+r35*r108, i133+i35*i108
+				r139, i139 := r134+r42*r114, i134+i42*i114
+				r140, i140 := r135-r42*r124, i135-i42*i124
+				r141, i141 := load[F](constants, 7424)
+				r142, i142 := r136-r42*r141, i136-i42*i141
+				r143, i143 := r137+r42*r110, i137+i42*i110
+				r144, i144 := r138+r42*r102, i138+i42*i102
+				r145, i145 := load[F](constants, 7488)
+				r146, i146 := r139+r49*r145, i139+i49*i145
+				r147, i147 := r140-r49*r126, i140-i49*i126
+				r148, i148 := r142-r49*r116, i142-i49*i116
+				r149, i149 := r143+r49*r102, i143+i49*i102
+				r150, i150 := r144+r49*r114, i144+i49*i114
+				r151, i151 := r146-r56*r116, i146-i56*i116
+				r152, i152 := r147-r56*r131, i147-i56*i131
+				r153, i153 := r148+r56*r110, i148+i56*i110
+				r154, i154 := r149+r56*r106, i149+i56*i106
+				r155, i155 := r150-r56*r141, i150-i56*i141
+				r156, i156 := r151-r63*r122, i151-i63*i122
+				r157, i157 := r152-r63*r141, i152-i63*i141
+				r158, i158 := r153+r63*r104, i153+i63*i104
+				r159, i159 := r154+r63*r145, i154+i63*i145
+				r160, i160 := r155-r63*r131, i155-i63*i131
+				r161, i161 := r156-r70*r118, i156-i70*i118
+				r162, i162 := r157-r70*r122, i157-i70*i122
+				r163, i163 := r158+r70*r102, i158+i70*i102
+				r164, i164 := r159-r70*r141, i159-i70*i141
+				r165, i165 := r160-r70*r116, i160-i70*i116
+				r166, i166 := r161-r77*r141, i161-i77*i141
+				r167, i167 := r162+r77*r145, i162+i77*i145
+				r168, i168 := r163+r77*r108, i163+i77*i108
+				r169, i169 := r164-r77*r126, i164-i77*i126
+				r170, i170 := r165+r77*r106, i165+i77*i106
+				r171, i171 := r166-r84*r124, i166-i84*i124
+				r172, i172 := r167+r84*r110, i167+i84*i110
+				r173, i173 := r168+r84*r145, i168+i84*i145
+				r174, i174 := r169-r84*r118, i169-i84*i118
+				r175, i175 := r170+r84*r104, i170+i84*i104
+				r176, i176 := r171-r91*r131, i171-i91*i131
+				r177, i177 := r172+r91*r106, i172+i91*i106
+				r178, i178 := r173-r91*r118, i173-i91*i118
+				r179, i179 := r174+r91*r114, i174+i91*i114
+				r180, i180 := r175+r91*r145, i175+i91*i145
+				r181, i181 := r176-r98*r126, i176-i98*i126
+				r182, i182 := r177+r98*r102, i177+i98*i102
+				r183, i183 := r178-r98*r131, i178-i98*i131
+				r184, i184 := r179+r98*r104, i179+i98*i104
+				r185, i185 := r180-r98*r124, i180-i98*i124
+				r186, i186 := load[F](constants, 7552)
+				r187, i187 := r50+r8*r186, i50+i8*i186
+				r188, i188 := load[F](constants, 7616)
+				r189, i189 := r78-r8*r188, i78-i8*i188
+				r190, i190 := load[F](constants, 7680)
+				r191, i191 := r85+r8*r190, i85+i8*i190
+				r192, i192 := load[F](constants, 7744)
+				r193, i193 := r64+r8*r192, i64+i8*i192
+				r194, i194 := load[F](constants, 7808)
+				r195, i195 := r92+r8*r194, i92+i8*i194
+				r196, i196 := r187+r15*r188, i187+i15*i188
+				r197, i197 := r189-r15*r192, i189-i15*i192
+				r198, i198 := load[F](constants, 7872)
+				r199, i199 := r191+r15*r198, i191+i15*i198
+				r200, i200 := load[F](constants, 7936)
+				r201, i201 := r193+r15*r200, i193+i15*i200
+				r202, i202 := load[F](constants, 8000)
+				r203, i203 := r195+r15*r202, i195+i15*i202
+				r204, i204 := r196+r22*r190, i196+i22*i190
+				r205, i205 := r197-r22*r198, i197-i22*i198
+				r206, i206 := load[F](constants, 8064)
+				r207, i207 := r199+r22*r206, i199+i22*i206
+				r208, i208 := load[F](constants, 8128)
+				r209, i209 := r201+r22*r208, i201+i22*i208
+				r210, i210 := load[F](constants, 8192)
+				r211, i211 := r203-r22*r210, i203-i22*i210
+				r212, i212 := r204+r29*r192, i204+i29*i192
+				r213, i213 := r205-r29*r200, i205-i29*i200
+				r214, i214 := r207+r29*r208, i207+i29*i208
+				r215, i215 := load[F](constants, 8256)
+				r216, i216 := r209-r29*r215, i209-i29*i215
+				r217, i217 := r211-r29*r206, i211-i29*i206
+				r218, i218 := r212+r36*r194, i212+i36*i194
+				r219, i219 := r213-r36*r202, i213-i36*i202
+				r220, i220 := r214-r36*r210, i214-i36*i210
+				r221, i221 := r216-r36*r206, i216-i36*i206
+				r222, i222 := r217-r36*r192, i217-i36*i192
+				r223, i223 := r218+r43*r198, i218+i43*i198
+				r224, i224 := r219-r43*r208, i219-i43*i208
+				r225, i225 := load[F](constants, 8320)
+				r226, i226 := r220-r43*r225, i220-i43*i225
+				r227, i227 := r221-r43*r194, i221-i43*i194
+				r228, i228 := r222+r43*r186, i222+i43*i186
+				r229, i229 := r224-r50*r210, i224-i50*i210
+				r230, i230 := r226-r50*r200, i226-i50*i200
+				r231, i231 := r227-r50*r186, i227-i50*i186
+				r232, i232 := r228+r50*r198, i228+i50*i198
+				r233, i233 := r223+r57*r200, i223+i57*i200
+				r234, i234 := r229+r57*r215, i229+i57*i215
+				r235, i235 := r230-r57*r194, i230-i57*i194
+				r236, i236 := r231+r57*r190, i231+i57*i190
+				r237, i237 := r232+r57*r225, i232+i57*i225
+				r238, i238 := r233+r64*r206, i233+i64*i206
+				r239, i239 := r234+r64*r225, i234+i64*i225
+				r240, i240 := r235-r64*r188, i235-i64*i188
+				r241, i241 := r237-r64*r215, i237-i64*i215
+				r242, i242 := r238+r71*r202, i238+i71*i202
+				r243, i243 := r239+r71*r206, i239+i71*i206
+				r244, i244 := r240+r71*r186, i240+i71*i186
+				r245, i245 := r236+r71*r225, i236+i71*i225
+				r246, i246 := r241-r71*r200, i241-i71*i200
+				r247, i247 := r242+r78*r225, i242+i78*i225
+				r248, i248 := r244+r78*r192, i244+i78*i192
+				r249, i249 := r245-r78*r210, i245-i78*i210
+				r250, i250 := r246-r78*r190, i246-i78*i190
+				r251, i251 := r247+r85*r208, i247+i85*i208
+				r252, i252 := r243+r85*r194, i243+i85*i194
+				r253, i253 := r249-r85*r202, i249-i85*i202
+				r254, i254 := r250+r85*r188, i250+i85*i188
+				r255, i255 := r251+r92*r215, i251+i92*i215
+				r256, i256 := r252+r92*r190, i252+i92*i190
+				r257, i257 := r248+r92*r202, i248+i92*i202
+				r258, i258 := r253-r92*r198, i253-i92*i198
+				r259, i259 := r255+r99*r210, i255+i99*i210
+				r260, i260 := r256+r99*r186, i256+i99*i186
+				r261, i261 := r257+r99*r215, i257+i99*i215
+				r262, i262 := r258-r99*r188, i258-i99*i188
+				r263, i263 := r254+r99*r208, i254+i99*i208
+				r265, i265 := load[F](constants, 8384)
+				r266, i266 := r181+i259*r265, i181+r259*i265
+				store(dst, d+1*nest.DstStride, r266, i266)
+				r268, i268 := r181-i259*r265, i181-r259*i265
+				store(dst, d+28*nest.DstStride, r268, i268)
+				r271, i271 := r182-i260*r265, i182-r260*i265
+				store(dst, d+2*nest.DstStride, r271, i271)
+				r273, i273 := r182+i260*r265, i182+r260*i265
+				store(dst, d+27*nest.DstStride, r273, i273)
+				r276, i276 := r183+i261*r265, i183+r261*i265
+				store(dst, d+3*nest.DstStride, r276, i276)
+				r278, i278 := r183-i261*r265, i183-r261*i265
+				store(dst, d+26*nest.DstStride, r278, i278)
+				r281, i281 := r184+i262*r265, i184+r262*i265
+				store(dst, d+4*nest.DstStride, r281, i281)
+				r283, i283 := r184-i262*r265, i184-r262*i265
+				store(dst, d+25*nest.DstStride, r283, i283)
+				r286, i286 := r185+i263*r265, i185+r263*i265
 				store(dst, d+5*nest.DstStride, r286, i286)
-				r288, i288 := r271-i284*r157, i271-r284*i157
+				r288, i288 := r185-i263*r265, i185-r263*i265
 				store(dst, d+24*nest.DstStride, r288, i288)
-				r290, i290 := r2+r7*r112, i2+i7*i112
-				r291, i291 := r290-r14*r124, i290-i14*i124
-				r292, i292 := r291-r21*r122, i291-i21*i122
-				r293, i293 := r292+r28*r110, i292+i28*i110
-				r294, i294 := r293+r35*r102, i293+i35*i102
-				r295, i295 := r294+r42*r114, i294+i42*i114
-				r296, i296 := r295-r49*r126, i295-i49*i126
-				r297, i297 := r296-r56*r120, i296-i56*i120
-				r298, i298 := r297+r63*r108, i297+i63*i108
-				r299, i299 := r298+r70*r104, i298+i70*i104
-				r300, i300 := r299-r77*r116, i299-i77*i116
-				r301, i301 := r300-r84*r128, i300-i84*i128
-				r302, i302 := r301-r91*r118, i301-i91*i118
-				r303, i303 := r302+r98*r106, i302+i98*i106
-				r304, i304 := r43+r78*r130, i43+i78*i130
-				r305, i305 := r304+r8*r132, i304+i8*i132
-				r306, i306 := r305-r92*r134, i305-i92*i134
-				r307, i307 := r306-r29*r136, i306-i29*i136
-				r308, i308 := r307-r57*r138, i307-i57*i138
-				r309, i309 := r308-r64*r140, i308-i64*i140
-				r310, i310 := r309-r22*r142, i309-i22*i142
-				r311, i311 := r310-r99*r144, i310-i99*i144
-				r312, i312 := r311+r15*r146, i311+i15*i146
-				r313, i313 := r312+r71*r148, i312+i71*i148
-				r314, i314 := r313+r50*r150, i313+i50*i150
-				r315, i315 := r314+r36*r152, i314+i36*i152
-				r316, i316 := r315+r85*r154, i315+i85*i154
-				r318, i318 := r303+i316*r157, i303+r316*i157
-				store(dst, d+6*nest.DstStride, r318, i318)
-				r320, i320 := r303-i316*r157, i303-r316*i157
-				store(dst, d+23*nest.DstStride, r320, i320)
-				r322, i322 := r2+r7*r114, i2+i7*i114
-				r323, i323 := r322-r14*r128, i322-i14*i128
-				r324, i324 := r323-r21*r116, i323-i21*i116
-				r325, i325 := r324+r28*r102, i324+i28*i102
-				r326, i326 := r325+r35*r112, i325+i35*i112
-				r327, i327 := r326-r42*r126, i326-i42*i126
-				r328, i328 := r327-r49*r118, i327-i49*i118
-				r329, i329 := r328+r56*r104, i328+i56*i104
-				r330, i330 := r329+r63*r110, i329+i63*i110
-				r331, i331 := r330-r70*r124, i330-i70*i124
-				r332, i332 := r331-r77*r120, i331-i77*i120
-				r333, i333 := r332+r84*r106, i332+i84*i106
-				r334, i334 := r333+r91*r108, i333+i91*i108
-				r335, i335 := r334-r98*r122, i334-i98*i122
-				r336, i336 := r8-r22*r130, i8-i22*i130
-				r337, i337 := r336+r36*r132, i336+i36*i132
-				r338, i338 := r337-r50*r134, i337-i50*i134
-				r339, i339 := r338+r64*r136, i338+i64*i136
-				r340, i340 := r339-r78*r138, i339-i78*i138
-				r341, i341 := r340+r92*r140, i340+i92*i140
-				r342, i342 := r341+r99*r142, i341+i99*i142
-				r343, i343 := r342-r85*r144, i342-i85*i144
-				r344, i344 := r343+r71*r146, i343+i71*i146
-				r345, i345 := r344-r57*r148, i344-i57*i148
-				r346, i346 := r345+r43*r150, i345+i43*i150
-				r347, i347 := r346-r29*r152, i346-i29*i152
-				r348, i348 := r347+r15*r154, i347+i15*i154
-				r350, i350 := r335+i348*r157, i335+r348*i157
-				store(dst, d+7*nest.DstStride, r350, i350)
-				r352, i352 := r335-i348*r157, i335-r348*i157
-				store(dst, d+22*nest.DstStride, r352, i352)
-				r354, i354 := r2-r7*r116, i2-i7*i116
-				r355, i355 := r354-r14*r126, i354-i14*i126
-				r356, i356 := r355+r21*r110, i355+i21*i110
-				r357, i357 := r356+r28*r106, i356+i28*i106
-				r358, i358 := r357-r35*r122, i357-i35*i122
-				r359, i359 := r358-r42*r120, i358-i42*i120
-				r360, i360 := r359+r49*r104, i359+i49*i104
-				r361, i361 := r360+r56*r112, i360+i56*i112
-				r362, i362 := r361-r63*r128, i361-i63*i128
-				r363, i363 := r362+r70*r114, i362+i70*i114
-				r364, i364 := r363+r77*r102, i363+i77*i102
-				r365, i365 := r364-r84*r118, i364-i84*i118
-				r366, i366 := r365-r91*r124, i365-i91*i124
-				r367, i367 := r366+r98*r108, i366+i98*i108
-				r368, i368 := r71-r8*r130, i71-i8*i130
-				r369, i369 := r368-r57*r132, i368-i57*i132
-				r370, i370 := r369-r85*r134, i369-i85*i134
-				r371, i371 := r370+r22*r136, i370+i22*i136
-				r372, i372 := r371+r43*r138, i371+i43*i138
-				r373, i373 := r372+r99*r140, i372+i99*i140
-				r374, i374 := r373-r36*r142, i373-i36*i142
-				r375, i375 := r374-r29*r144, i374-i29*i144
-				r376, i376 := r375+r92*r146, i375+i92*i146
-				r377, i377 := r376+r50*r148, i376+i50*i148
-				r378, i378 := r377+r15*r150, i377+i15*i150
-				r379, i379 := r378-r78*r152, i378-i78*i152
-				r380, i380 := r379-r64*r154, i379-i64*i154
-				r382, i382 := r367-i380*r157, i367-r380*i157
-				store(dst, d+8*nest.DstStride, r382, i382)
-				r384, i384 := r367+i380*r157, i367+r380*i157
-				store(dst, d+21*nest.DstStride, r384, i384)
-				r386, i386 := r2-r7*r118, i2-i7*i118
-				r387, i387 := r386-r14*r122, i386-i14*i122
-				r388, i388 := r387+r21*r104, i387+i21*i104
-				r389, i389 := r388+r28*r114, i388+i28*i114
-				r390, i390 := r389-r35*r126, i389-i35*i126
-				r391, i391 := r390+r42*r108, i390+i42*i108
-				r392, i392 := r391+r49*r110, i391+i49*i110
-				r393, i393 := r392-r56*r128, i392-i56*i128
-				r394, i394 := r393+r63*r112, i393+i63*i112
-				r395, i395 := r394+r70*r106, i394+i70*i106
-				r396, i396 := r395-r77*r124, i395-i77*i124
-				r397, i397 := r396-r84*r116, i396-i84*i116
-				r398, i398 := r397+r91*r102, i397+i91*i102
-				r399, i399 := r398-r98*r120, i398-i98*i120
-				r400, i400 := r29-r85*r130, i29-i85*i130
-				r401, i401 := r400-r64*r132, i400-i64*i132
-				r402, i402 := r401+r8*r134, i401+i8*i134
-				r403, i403 := r402+r50*r136, i402+i50*i136
-				r404, i404 := r403+r99*r138, i403+i99*i138
-				r405, i405 := r404-r43*r140, i404-i43*i140
-				r406, i406 := r405-r15*r142, i405-i15*i142
-				r407, i407 := r406+r71*r144, i406+i71*i144
-				r408, i408 := r407+r78*r146, i407+i78*i146
-				r409, i409 := r408-r22*r148, i408-i22*i148
-				r410, i410 := r409-r36*r150, i409-i36*i150
-				r411, i411 := r410+r92*r152, i410+i92*i152
-				r412, i412 := r411+r57*r154, i411+i57*i154
-				r414, i414 := r399+i412*r157, i399+r412*i157
-				store(dst, d+9*nest.DstStride, r414, i414)
-				r416, i416 := r399-i412*r157, i399-r412*i157
-				store(dst, d+20*nest.DstStride, r416, i416)
-				r418, i418 := r2-r7*r120, i2-i7*i120
-				r419, i419 := r418-r14*r118, i418-i14*i118
-				r420, i420 := r419+r21*r102, i419+i21*i102
-				r421, i421 := r420-r28*r122, i420-i28*i122
-				r422, i422 := r421-r35*r116, i421-i35*i116
-				r423, i423 := r422+r42*r104, i422+i42*i104
-				r424, i424 := r423-r49*r124, i423-i49*i124
-				r425, i425 := r424+r56*r114, i424+i56*i114
-				r426, i426 := r425+r63*r106, i425+i63*i106
-				r427, i427 := r426-r70*r126, i426-i70*i126
-				r428, i428 := r427+r77*r112, i427+i77*i112
-				r429, i429 := r428+r84*r108, i428+i84*i108
-				r430, i430 := r429-r91*r128, i429-i91*i128
-				r431, i431 := r430+r98*r110, i430+i98*i110
-				r432, i432 := r57+r36*r130, i57+i36*i130
-				r433, i433 := r432+r78*r132, i432+i78*i132
-				r434, i434 := r433+r15*r134, i433+i15*i134
-				r435, i435 := r434+r99*r136, i434+i99*i136
-				r436, i436 := r435-r8*r138, i435-i8*i138
-				r437, i437 := r436-r85*r140, i436-i85*i140
-				r438, i438 := r437-r29*r142, i437-i29*i142
-				r439, i439 := r438-r64*r144, i438-i64*i144
-				r440, i440 := r439-r50*r146, i439-i50*i146
-				r441, i441 := r440-r43*r148, i440-i43*i148
-				r442, i442 := r441-r71*r150, i441-i71*i150
-				r443, i443 := r442-r22*r152, i442-i22*i152
-				r444, i444 := r443-r92*r154, i443-i92*i154
-				r446, i446 := r431-i444*r157, i431-r444*i157
+				r290, i290 := r2+r7*r114, i2+i7*i114
+				r291, i291 := r2+r7*r145, i2+i7*i145
+				r292, i292 := r2-r7*r116, i2-i7*i116
+				r293, i293 := r2-r7*r122, i2-i7*i122
+				r294, i294 := r2-r7*r118, i2-i7*i118
+				r295, i295 := r290-r14*r124, i290-i14*i124
+				r296, i296 := r291-r14*r126, i291-i14*i126
+				r297, i297 := r292-r14*r131, i292-i14*i131
+				r298, i298 := r293-r14*r141, i293-i14*i141
+				r299, i299 := r294-r14*r122, i294-i14*i122
+				r300, i300 := r295-r21*r141, i295-i21*i141
+				r301, i301 := r296-r21*r116, i296-i21*i116
+				r302, i302 := r297+r21*r110, i297+i21*i110
+				r303, i303 := r298+r21*r104, i298+i21*i104
+				r304, i304 := r299+r21*r102, i299+i21*i102
+				r305, i305 := r300+r28*r110, i300+i28*i110
+				r306, i306 := r301+r28*r102, i301+i28*i102
+				r307, i307 := r302+r28*r106, i302+i28*i106
+				r308, i308 := r303+r28*r145, i303+i28*i145
+				r309, i309 := r304-r28*r141, i304-i28*i141
+				r310, i310 := r305+r35*r102, i305+i35*i102
+				r311, i311 := r306+r35*r114, i306+i35*i114
+				r312, i312 := r307-r35*r141, i307-i35*i141
+				r313, i313 := r308-r35*r131, i308-i35*i131
+				r314, i314 := r309-r35*r116, i309-i35*i116
+				r315, i315 := r310+r42*r145, i310+i42*i145
+				r316, i316 := r311-r42*r131, i311-i42*i131
+				r317, i317 := r312-r42*r118, i312-i42*i118
+				r318, i318 := r313+r42*r108, i313+i42*i108
+				r319, i319 := r314+r42*r104, i314+i42*i104
+				r320, i320 := r315-r49*r131, i315-i49*i131
+				r321, i321 := r316-r49*r122, i316-i49*i122
+				r322, i322 := r317+r49*r104, i317+i49*i104
+				r323, i323 := r318+r49*r110, i318+i49*i110
+				r324, i324 := r319-r49*r124, i319-i49*i124
+				r325, i325 := r320-r56*r118, i320-i56*i118
+				r326, i326 := r321+r56*r104, i321+i56*i104
+				r327, i327 := r322+r56*r114, i322+i56*i114
+				r328, i328 := r323-r56*r126, i323-i56*i126
+				r329, i329 := r324+r56*r145, i324+i56*i145
+				r330, i330 := r325+r63*r108, i325+i63*i108
+				r331, i331 := r326+r63*r110, i326+i63*i110
+				r332, i332 := r327-r63*r126, i327-i63*i126
+				r333, i333 := r328+r63*r114, i328+i63*i114
+				r334, i334 := r329+r63*r106, i329+i63*i106
+				r335, i335 := r330+r70*r104, i330+i70*i104
+				r336, i336 := r331-r70*r124, i331-i70*i124
+				r337, i337 := r332+r70*r145, i332+i70*i145
+				r338, i338 := r333+r70*r106, i333+i70*i106
+				r339, i339 := r334-r70*r131, i334-i70*i131
+				r340, i340 := r335-r77*r116, i335-i77*i116
+				r341, i341 := r336-r77*r118, i336-i77*i118
+				r342, i342 := r337+r77*r102, i337+i77*i102
+				r343, i343 := r338-r77*r124, i338-i77*i124
+				r344, i344 := r339+r77*r114, i339+i77*i114
+				r345, i345 := r340-r84*r126, i340-i84*i126
+				r346, i346 := r341+r84*r106, i341+i84*i106
+				r347, i347 := r342-r84*r122, i342-i84*i122
+				r348, i348 := r343-r84*r116, i343-i84*i116
+				r349, i349 := r344+r84*r108, i344+i84*i108
+				r350, i350 := r345-r91*r122, i345-i91*i122
+				r351, i351 := r346+r91*r108, i346+i91*i108
+				r352, i352 := r347-r91*r124, i347-i91*i124
+				r353, i353 := r348+r91*r102, i348+i91*i102
+				r354, i354 := r349-r91*r126, i349-i91*i126
+				r355, i355 := r350+r98*r106, i350+i98*i106
+				r356, i356 := r351-r98*r141, i351-i98*i141
+				r357, i357 := r352+r98*r108, i352+i98*i108
+				r358, i358 := r353-r98*r118, i353-i98*i118
+				r359, i359 := r354+r98*r110, i354+i98*i110
+				r360, i360 := r43+r8*r198, i43+i8*i198
+				r361, i361 := r71-r8*r200, i71-i8*i200
+				r362, i362 := r29+r8*r206, i29+i8*i206
+				r363, i363 := r57-r8*r202, i57-i8*i202
+				r364, i364 := r360+r15*r208, i360+i15*i208
+				r365, i365 := r8+r15*r210, i8+i15*i210
+				r366, i366 := r361+r15*r215, i361+i15*i215
+				r367, i367 := r362-r15*r225, i362-i15*i225
+				r368, i368 := r363+r15*r206, i363+i15*i206
+				r369, i369 := r364-r22*r225, i364-i22*i225
+				r370, i370 := r365-r22*r200, i365-i22*i200
+				r371, i371 := r366+r22*r194, i366+i22*i194
+				r372, i372 := r367-r22*r188, i367-i22*i188
+				r373, i373 := r368-r22*r186, i368-i22*i186
+				r374, i374 := r369-r29*r194, i369-i29*i194
+				r375, i375 := r370-r29*r186, i370-i29*i186
+				r376, i376 := r371-r29*r190, i371-i29*i190
+				r377, i377 := r373-r29*r225, i373-i29*i225
+				r378, i378 := r374+r36*r186, i374+i36*i186
+				r379, i379 := r375+r36*r198, i375+i36*i198
+				r380, i380 := r376-r36*r225, i376-i36*i225
+				r381, i381 := r372-r36*r215, i372-i36*i215
+				r382, i382 := r377+r36*r200, i377+i36*i200
+				r383, i383 := r379+r43*r215, i379+i43*i215
+				r384, i384 := r380+r43*r202, i380+i43*i202
+				r385, i385 := r381-r43*r192, i381-i43*i192
+				r386, i386 := r382-r43*r188, i382-i43*i188
+				r387, i387 := r378+r50*r215, i378+i50*i215
+				r388, i388 := r383-r50*r206, i383-i50*i206
+				r389, i389 := r384+r50*r188, i384+i50*i188
+				r390, i390 := r385+r50*r194, i385+i50*i194
+				r391, i391 := r386-r50*r208, i386-i50*i208
+				r392, i392 := r387-r57*r202, i387-i57*i202
+				r393, i393 := r388-r57*r188, i388-i57*i188
+				r394, i394 := r389-r57*r198, i389-i57*i198
+				r395, i395 := r390+r57*r210, i390+i57*i210
+				r396, i396 := r392-r64*r192, i392-i64*i192
+				r397, i397 := r393+r64*r194, i393+i64*i194
+				r398, i398 := r394-r64*r210, i394-i64*i210
+				r399, i399 := r395-r64*r198, i395-i64*i198
+				r400, i400 := r391-r64*r190, i391-i64*i190
+				r401, i401 := r396+r71*r188, i396+i71*i188
+				r402, i402 := r397+r71*r208, i397+i71*i208
+				r403, i403 := r399+r71*r190, i399+i71*i190
+				r404, i404 := r400-r71*r215, i400-i71*i215
+				r405, i405 := r401+r78*r200, i401+i78*i200
+				r406, i406 := r402-r78*r202, i402-i78*i202
+				r407, i407 := r398-r78*r186, i398-i78*i186
+				r408, i408 := r403+r78*r208, i403+i78*i208
+				r409, i409 := r404+r78*r198, i404+i78*i198
+				r410, i410 := r405+r85*r210, i405+i85*i210
+				r411, i411 := r406-r85*r190, i406-i85*i190
+				r412, i412 := r407-r85*r206, i407-i85*i206
+				r413, i413 := r408-r85*r200, i408-i85*i200
+				r414, i414 := r409-r85*r192, i409-i85*i192
+				r415, i415 := r410-r92*r206, i410-i92*i206
+				r416, i416 := r411+r92*r192, i411+i92*i192
+				r417, i417 := r412+r92*r208, i412+i92*i208
+				r418, i418 := r413+r92*r186, i413+i92*i186
+				r419, i419 := r414-r92*r210, i414-i92*i210
+				r420, i420 := r415-r99*r190, i415-i99*i190
+				r421, i421 := r416+r99*r225, i416+i99*i225
+				r422, i422 := r417+r99*r192, i417+i99*i192
+				r423, i423 := r418+r99*r202, i418+i99*i202
+				r424, i424 := r419+r99*r194, i419+i99*i194
+				r426, i426 := r355+i420*r265, i355+r420*i265
+				store(dst, d+6*nest.DstStride, r426, i426)
+				r428, i428 := r355-i420*r265, i355-r420*i265
+				store(dst, d+23*nest.DstStride, r428, i428)
+				r431, i431 := r356+i421*r265, i356+r421*i265
+				store(dst, d+7*nest.DstStride, r431, i431)
+				r433, i433 := r356-i421*r265, i356-r421*i265
+				store(dst, d+22*nest.DstStride, r433, i433)
+				r436, i436 := r357-i422*r265, i357-r422*i265
+				store(dst, d+8*nest.DstStride, r436, i436)
+				r438, i438 := r357+i422*r265, i357+r422*i265
+				store(dst, d+21*nest.DstStride, r438, i438)
+				r441, i441 := r358+i423*r265, i358+r423*i265
+				store(dst, d+9*nest.DstStride, r441, i441)
+				r443, i443 := r358-i423*r265, i358-r423*i265
+				store(dst, d+20*nest.DstStride, r443, i443)
+				r446, i446 := r359-i424*r265, i359-r424*i265
 				store(dst, d+10*nest.DstStride, r446, i446)
-				r448, i448 := r431+i444*r157, i431+r444*i157
+				r448, i448 := r359+i424*r265, i359+r424*i265
 				store(dst, d+19*nest.DstStride, r448, i448)
-				r450, i450 := r2-r7*r122, i2-i7*i122
-				r451, i451 := r450+r14*r114, i450+i14*i114
-				r452, i452 := r451+r21*r108, i451+i21*i108
-				r453, i453 := r452-r28*r128, i452-i28*i128
-				r454, i454 := r453+r35*r106, i453+i35*i106
-				r455, i455 := r454-r42*r116, i454-i42*i116
-				r456, i456 := r455-r49*r120, i455-i49*i120
-				r457, i457 := r456+r56*r102, i456+i56*i102
-				r458, i458 := r457-r63*r124, i457-i63*i124
-				r459, i459 := r458+r70*r112, i458+i70*i112
-				r460, i460 := r459+r77*r110, i459+i77*i110
-				r461, i461 := r460-r84*r126, i460-i84*i126
-				r462, i462 := r461+r91*r104, i461+i91*i104
-				r463, i463 := r462-r98*r118, i462-i98*i118
-				r464, i464 := r15-r43*r130, i15-i43*i130
-				r465, i465 := r464+r71*r132, i464+i71*i132
-				r466, i466 := r465-r99*r134, i465-i99*i134
-				r467, i467 := r466-r78*r136, i466-i78*i136
-				r468, i468 := r467+r50*r138, i467+i50*i138
-				r469, i469 := r468-r22*r140, i468-i22*i140
-				r470, i470 := r469-r8*r142, i469-i8*i142
-				r471, i471 := r470+r36*r144, i470+i36*i144
-				r472, i472 := r471-r64*r146, i471-i64*i146
-				r473, i473 := r472+r92*r148, i472+i92*i148
-				r474, i474 := r473+r85*r150, i473+i85*i150
-				r475, i475 := r474-r57*r152, i474-i57*i152
-				r476, i476 := r475+r29*r154, i475+i29*i154
-				r478, i478 := r463-i476*r157, i463-r476*i157
-				store(dst, d+11*nest.DstStride, r478, i478)
-				r480, i480 := r463+i476*r157, i463+r476*i157
-				store(dst, d+18*nest.DstStride, r480, i480)
-				r482, i482 := r2-r7*r124, i2-i7*i124
-				r483, i483 := r482+r14*r110, i482+i14*i110
-				r484, i484 := r483+r21*r114, i483+i21*i114
-				r485, i485 := r484-r28*r120, i484-i28*i120
-				r486, i486 := r485+r35*r104, i485+i35*i104
-				r487, i487 := r486-r42*r128, i486-i42*i128
-				r488, i488 := r487+r49*r106, i487+i49*i106
-				r489, i489 := r488-r56*r118, i488-i56*i118
-				r490, i490 := r489-r63*r116, i489-i63*i116
-				r491, i491 := r490+r70*r108, i490+i70*i108
-				r492, i492 := r491-r77*r126, i491-i77*i126
-				r493, i493 := r492+r84*r102, i492+i84*i102
-				r494, i494 := r493-r91*r122, i493-i91*i122
-				r495, i495 := r494+r98*r112, i494+i98*i112
-				r496, i496 := r22-r64*r130, i22-i64*i130
-				r497, i497 := r496-r99*r132, i496-i99*i132
-				r498, i498 := r497+r57*r134, i497+i57*i134
-				r499, i499 := r498-r15*r136, i498-i15*i136
-				r500, i500 := r499-r29*r138, i499-i29*i138
-				r501, i501 := r500+r71*r140, i500+i71*i140
-				r502, i502 := r501+r92*r142, i501+i92*i142
-				r503, i503 := r502-r50*r144, i502-i50*i144
-				r504, i504 := r503+r8*r146, i503+i8*i146
-				r505, i505 := r504+r36*r148, i504+i36*i148
-				r506, i506 := r505-r78*r150, i505-i78*i150
-				r507, i507 := r506-r85*r152, i506-i85*i152
-				r508, i508 := r507+r43*r154, i507+i43*i154
-				r510, i510 := r495+i508*r157, i495+r508*i157
-				store(dst, d+12*nest.DstStride, r510, i510)
-				r512, i512 := r495-i508*r157, i495-r508*i157
-				store(dst, d+17*nest.DstStride, r512, i512)
-				r514, i514 := r2-r7*r126, i2-i7*i126
-				r515, i515 := r514+r14*r106, i514+i14*i106
-				r516, i516 := r515-r21*r120, i515-i21*i120
-				r517, i517 := r516+r28*r112, i516+i28*i112
-				r518, i518 := r517+r35*r114, i517+i35*i114
-				r519, i519 := r518-r42*r118, i518-i42*i118
-				r520, i520 := r519+r49*r108, i519+i49*i108
-				r521, i521 := r520-r56*r124, i520-i56*i124
-				r522, i522 := r521+r63*r102, i521+i63*i102
-				r523, i523 := r522-r70*r128, i522-i70*i128
-				r524, i524 := r523+r77*r104, i523+i77*i104
-				r525, i525 := r524-r84*r122, i524-i84*i122
-				r526, i526 := r525+r91*r110, i525+i91*i110
-				r527, i527 := r526-r98*r116, i526-i98*i116
-				r528, i528 := r36+r99*r130, i36+i99*i130
-				r529, i529 := r528-r29*r132, i528-i29*i132
-				r530, i530 := r529-r43*r134, i529-i43*i134
-				r531, i531 := r530-r92*r136, i530-i92*i136
-				r532, i532 := r531+r22*r138, i531+i22*i138
-				r533, i533 := r532+r50*r140, i532+i50*i140
-				r534, i534 := r533+r85*r142, i533+i85*i142
-				r535, i535 := r534-r15*r144, i534-i15*i144
-				r536, i536 := r535-r57*r146, i535-i57*i146
-				r537, i537 := r536-r78*r148, i536-i78*i148
-				r538, i538 := r537+r8*r150, i537+i8*i150
-				r539, i539 := r538+r64*r152, i538+i64*i152
-				r540, i540 := r539+r71*r154, i539+i71*i154
-				r542, i542 := r527+i540*r157, i527+r540*i157
-				store(dst, d+13*nest.DstStride, r542, i542)
-				r544, i544 := r527-i540*r157, i527-r540*i157
-				store(dst, d+16*nest.DstStride, r544, i544)
-				r546, i546 := r2-r7*r128, i2-i7*i128
-				r547, i547 := r546+r14*r102, i546+i14*i102
-				r548, i548 := r547-r21*r126, i547-i21*i126
-				r549, i549 := r548+r28*r104, i548+i28*i104
-				r550, i550 := r549-r35*r124, i549-i35*i124
-				r551, i551 := r550+r42*r106, i550+i42*i106
-				r552, i552 := r551-r49*r122, i551-i49*i122
-				r553, i553 := r552+r56*r108, i552+i56*i108
-				r554, i554 := r553-r63*r120, i553-i63*i120
-				r555, i555 := r554+r70*r110, i554+i70*i110
-				r556, i556 := r555-r77*r118, i555-i77*i118
-				r557, i557 := r556+r84*r112, i556+i84*i112
-				r558, i558 := r557-r91*r116, i557-i91*i116
-				r559, i559 := r558+r98*r114, i558+i98*i114
-				r560, i560 := r99-r92*r130, i99-i92*i130
-				r561, i561 := r560+r85*r132, i560+i85*i132
-				r562, i562 := r561-r78*r134, i561-i78*i134
-				r563, i563 := r562+r71*r136, i562+i71*i136
-				r564, i564 := r563-r64*r138, i563-i64*i138
-				r565, i565 := r564+r57*r140, i564+i57*i140
-				r566, i566 := r565-r50*r142, i565-i50*i142
-				r567, i567 := r566+r43*r144, i566+i43*i144
-				r568, i568 := r567-r36*r146, i567-i36*i146
-				r569, i569 := r568+r29*r148, i568+i29*i148
-				r570, i570 := r569-r22*r150, i569-i22*i150
-				r571, i571 := r570+r15*r152, i570+i15*i152
-				r572, i572 := r571-r8*r154, i571-i8*i154
-				r574, i574 := r559-i572*r157, i559-r572*i157
+				r450, i450 := r2-r7*r141, i2-i7*i141
+				r451, i451 := r2-r7*r124, i2-i7*i124
+				r452, i452 := r2-r7*r131, i2-i7*i131
+				r453, i453 := r2-r7*r126, i2-i7*i126
+				r454, i454 := r450+r14*r145, i450+i14*i145
+				r455, i455 := r451+r14*r110, i451+i14*i110
+				r456, i456 := r452+r14*r106, i452+i14*i106
+				r457, i457 := r453+r14*r102, i453+i14*i102
+				r458, i458 := r454+r21*r108, i454+i21*i108
+				r459, i459 := r455+r21*r145, i455+i21*i145
+				r460, i460 := r456-r21*r118, i456-i21*i118
+				r461, i461 := r457-r21*r131, i457-i21*i131
+				r462, i462 := r458-r28*r126, i458-i28*i126
+				r463, i463 := r459-r28*r118, i459-i28*i118
+				r464, i464 := r460+r28*r114, i460+i28*i114
+				r465, i465 := r461+r28*r104, i461+i28*i104
+				r466, i466 := r462+r35*r106, i462+i35*i106
+				r467, i467 := r463+r35*r104, i463+i35*i104
+				r468, i468 := r464+r35*r145, i464+i35*i145
+				r469, i469 := r465-r35*r124, i465-i35*i124
+				r470, i470 := r466-r42*r116, i466-i42*i116
+				r471, i471 := r467-r42*r126, i467-i42*i126
+				r472, i472 := r468-r42*r122, i468-i42*i122
+				r473, i473 := r469+r42*r106, i469+i42*i106
+				r474, i474 := r470-r49*r118, i470-i49*i118
+				r475, i475 := r471+r49*r106, i471+i49*i106
+				r476, i476 := r472+r49*r108, i472+i49*i108
+				r477, i477 := r473-r49*r141, i473-i49*i141
+				r478, i478 := r474+r56*r102, i474+i56*i102
+				r479, i479 := r475-r56*r122, i475-i56*i122
+				r480, i480 := r476-r56*r124, i476-i56*i124
+				r481, i481 := r477+r56*r108, i477+i56*i108
+				r482, i482 := r478-r63*r124, i478-i63*i124
+				r483, i483 := r479-r63*r116, i479-i63*i116
+				r484, i484 := r480+r63*r102, i480+i63*i102
+				r485, i485 := r481-r63*r118, i481-i63*i118
+				r486, i486 := r482+r70*r114, i482+i70*i114
+				r487, i487 := r483+r70*r108, i483+i70*i108
+				r488, i488 := r484-r70*r126, i484-i70*i126
+				r489, i489 := r485+r70*r110, i485+i70*i110
+				r490, i490 := r486+r77*r110, i486+i77*i110
+				r491, i491 := r487-r77*r131, i487-i77*i131
+				r492, i492 := r488+r77*r104, i488+i77*i104
+				r493, i493 := r489-r77*r122, i489-i77*i122
+				r494, i494 := r490-r84*r131, i490-i84*i131
+				r495, i495 := r491+r84*r102, i491+i84*i102
+				r496, i496 := r492-r84*r141, i492-i84*i141
+				r497, i497 := r493+r84*r114, i493+i84*i114
+				r498, i498 := r494+r91*r104, i494+i91*i104
+				r499, i499 := r495-r91*r141, i495-i91*i141
+				r500, i500 := r496+r91*r110, i496+i91*i110
+				r501, i501 := r497-r91*r116, i497-i91*i116
+				r502, i502 := r498-r98*r122, i498-i98*i122
+				r503, i503 := r499+r98*r114, i499+i98*i114
+				r504, i504 := r500-r98*r116, i500-i98*i116
+				r505, i505 := r501+r98*r145, i501+i98*i145
+				r506, i506 := r15-r8*r225, i15-i8*i225
+				r507, i507 := r22+r8*r208, i22+i8*i208
+				r508, i508 := r36+r8*r215, i36+i8*i215
+				r509, i509 := r99-r8*r210, i99-i8*i210
+				r510, i510 := r507-r15*r194, i507-i15*i194
+				r511, i511 := r508-r15*r190, i508-i15*i190
+				r512, i512 := r509+r15*r186, i509+i15*i186
+				r513, i513 := r506-r22*r192, i506-i22*i192
+				r514, i514 := r511+r22*r202, i511+i22*i202
+				r515, i515 := r512-r22*r215, i512-i22*i215
+				r516, i516 := r513+r29*r210, i513+i29*i210
+				r517, i517 := r510-r29*r202, i510-i29*i202
+				r518, i518 := r514-r29*r198, i514-i29*i198
+				r519, i519 := r515+r29*r188, i515+i29*i188
+				r520, i520 := r516+r36*r190, i516+i36*i190
+				r521, i521 := r517+r36*r188, i517+i36*i188
+				r522, i522 := r519-r36*r208, i519-i36*i208
+				r523, i523 := r520-r43*r200, i520-i43*i200
+				r524, i524 := r521+r43*r210, i521+i43*i210
+				r525, i525 := r518-r43*r206, i518-i43*i206
+				r526, i526 := r522+r43*r190, i522+i43*i190
+				r527, i527 := r523+r50*r202, i523+i50*i202
+				r528, i528 := r524-r50*r190, i524-i50*i190
+				r529, i529 := r525+r50*r192, i525+i50*i192
+				r530, i530 := r526-r50*r225, i526-i50*i225
+				r531, i531 := r527-r57*r186, i527-i57*i186
+				r532, i532 := r528+r57*r206, i528+i57*i206
+				r533, i533 := r529-r57*r208, i529-i57*i208
+				r534, i534 := r530+r57*r192, i530+i57*i192
+				r535, i535 := r531-r64*r208, i531-i64*i208
+				r536, i536 := r532-r64*r200, i532-i64*i200
+				r537, i537 := r533+r64*r186, i533+i64*i186
+				r538, i538 := r534-r64*r202, i534-i64*i202
+				r539, i539 := r535+r71*r198, i535+i71*i198
+				r540, i540 := r536+r71*r192, i536+i71*i192
+				r541, i541 := r537+r71*r210, i537+i71*i210
+				r542, i542 := r538+r71*r194, i538+i71*i194
+				r543, i543 := r539-r78*r194, i539-i78*i194
+				r544, i544 := r540-r78*r215, i540-i78*i215
+				r545, i545 := r541-r78*r188, i541-i78*i188
+				r546, i546 := r542-r78*r206, i542-i78*i206
+				r547, i547 := r543+r85*r215, i543+i85*i215
+				r548, i548 := r544-r85*r186, i544-i85*i186
+				r549, i549 := r545+r85*r225, i545+i85*i225
+				r550, i550 := r546+r85*r198, i546+i85*i198
+				r551, i551 := r547+r92*r188, i547+i92*i188
+				r552, i552 := r548+r92*r225, i548+i92*i225
+				r553, i553 := r549-r92*r194, i549-i92*i194
+				r554, i554 := r550-r92*r200, i550-i92*i200
+				r555, i555 := r551-r99*r206, i551-i99*i206
+				r556, i556 := r552-r99*r198, i552-i99*i198
+				r557, i557 := r553+r99*r200, i553+i99*i200
+				r559, i559 := r502-i555*r265, i502-r555*i265
+				store(dst, d+11*nest.DstStride, r559, i559)
+				r561, i561 := r502+i555*r265, i502+r555*i265
+				store(dst, d+18*nest.DstStride, r561, i561)
+				r564, i564 := r503+i556*r265, i503+r556*i265
+				store(dst, d+12*nest.DstStride, r564, i564)
+				r566, i566 := r503-i556*r265, i503-r556*i265
+				store(dst, d+17*nest.DstStride, r566, i566)
+				r569, i569 := r504+i557*r265, i504+r557*i265
+				store(dst, d+13*nest.DstStride, r569, i569)
+				r571, i571 := r504-i557*r265, i504-r557*i265
+				store(dst, d+16*nest.DstStride, r571, i571)
+				r574, i574 := r505-i554*r265, i505-r554*i265
 				store(dst, d+14*nest.DstStride, r574, i574)
-				r576, i576 := r559+i572*r157, i559+r572*i157
+				r576, i576 := r505+i554*r265, i505+r554*i265
 				store(dst, d+15*nest.DstStride, r576, i576)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -4228,527 +4228,527 @@ func portableScaled31[F float](dst, src, table, constants unsafe.Pointer, nest *
 				r109, i109 := load[F](constants, 8448)
 				r110, i110 := r2+r7*r109, i2+i7*i109
 				r111, i111 := load[F](constants, 8512)
-				r112, i112 := r110+r14*r111, i110+i14*i111
+				r112, i112 := r2+r7*r111, i2+i7*i111
 				r113, i113 := load[F](constants, 8576)
-				r114, i114 := r112+r21*r113, i112+i21*i113
+				r114, i114 := r2+r7*r113, i2+i7*i113
 				r115, i115 := load[F](constants, 8640)
-				r116, i116 := r114+r28*r115, i114+i28*i115
+				r116, i116 := r2+r7*r115, i2+i7*i115
 				r117, i117 := load[F](constants, 8704)
-				r118, i118 := r116+r35*r117, i116+i35*i117
-				r119, i119 := load[F](constants, 8768)
-				r120, i120 := r118+r42*r119, i118+i42*i119
-				r121, i121 := load[F](constants, 8832)
-				r122, i122 := r120+r49*r121, i120+i49*i121
-				r123, i123 := load[F](constants, 8896)
-				r124, i124 := r122-r56*r123, i122-i56*i123
-				r125, i125 := load[F](constants, 8960)
-				r126, i126 := r124-r63*r125, i124-i63*i125
-				r127, i127 := load[F](constants, 9024)
-				r128, i128 := r126-r70*r127, i126-i70*i127
-				r129, i129 := load[F](constants, 9088)
-				r130, i130 := r128-r77*r129, i128-i77*i129
-				r131, i131 := load[F](constants, 9152)
-				r132, i132 := r130-r84*r131, i130-i84*i131
-				r133, i133 := load[F](constants, 9216)
-				r134, i134 := r132-r91*r133, i132-i91*i133
-				r135, i135 := load[F](constants, 9280)
-				r136, i136 := r134-r98*r135, i134-i98*i135
-				r137, i137 := load[F](constants, 9344)
-				r138, i138 := r136-r105*r137, i136-i105*i137
-				r139, i139 := load[F](constants, 9408)
-				r140, i140 := r57+r50*r139, i57+i50*i139
-				r141, i141 := load[F](constants, 9472)
-				r142, i142 := r140+r64*r141, i140+i64*i141
-				r143, i143 := load[F](constants, 9536)
-				r144, i144 := r142+r43*r143, i142+i43*i143
-				r145, i145 := load[F](constants, 9600)
-				r146, i146 := r144+r71*r145, i144+i71*i145
-				r147, i147 := load[F](constants, 9664)
-				r148, i148 := r146+r36*r147, i146+i36*i147
-				r149, i149 := load[F](constants, 9728)
-				r150, i150 := r148+r78*r149, i148+i78*i149
-				r151, i151 := load[F](constants, 9792)
-				r152, i152 := r150+r29*r151, i150+i29*i151
-				r153, i153 := load[F](constants, 9856)
-				r154, i154 := r152+r85*r153, i152+i85*i153
-				r155, i155 := load[F](constants, 9920)
-				r156, i156 := r154+r22*r155, i154+i22*i155
-				r157, i157 := load[F](constants, 9984)
-				r158, i158 := r156+r92*r157, i156+i92*i157
-				r159, i159 := load[F](constants, 10048)
-				r160, i160 := r158+r15*r159, i158+i15*i159
-				r161, i161 := load[F](constants, 10112)
-				r162, i162 := r160+r99*r161, i160+i99*i161
-				r163, i163 := load[F](constants, 10176)
-				r164, i164 := r162+r8*r163, i162+i8*i163
-				r165, i165 := load[F](constants, 10240)
-				r166, i166 := r164+r106*r165, i164+i106*i165
-				r168, i168 := load[F](constants, 10304)
-				r169, i169 := r138+i166*r168, i138+r166*i168
-				store(dst, d+1*nest.DstStride, r169, i169)
-				r171, i171 := r138-i166*r168, i138-r166*i168
-				store(dst, d+30*nest.DstStride, r171, i171)
-				r173, i173 := r2+r7*r111, i2+i7*i111
-				r174, i174 := r173+r14*r115, i173+i14*i115
-				r175, i175 := r174+r21*r119, i174+i21*i119
-				r176, i176 := r175-r28*r123, i175-i28*i123
-				r177, i177 := r176-r35*r127, i176-i35*i127
-				r178, i178 := r177-r42*r131, i177-i42*i131
-				r179, i179 := r178-r49*r135, i178-i49*i135
-				r180, i180 := r179-r56*r137, i179-i56*i137
-				r181, i181 := r180-r63*r133, i180-i63*i133
-				r182, i182 := r181-r70*r129, i181-i70*i129
-				r183, i183 := r182-r77*r125, i182-i77*i125
-				r184, i184 := r183+r84*r121, i183+i84*i121
-				r185, i185 := r184+r91*r117, i184+i91*i117
-				r186, i186 := r185+r98*r113, i185+i98*i113
-				r187, i187 := r186+r105*r109, i186+i105*i109
-				r188, i188 := r29-r85*r139, i29-i85*i139
-				r189, i189 := r188-r78*r141, i188-i78*i141
-				r190, i190 := r189+r22*r143, i189+i22*i143
-				r191, i191 := r190+r36*r145, i190+i36*i145
-				r192, i192 := r191-r92*r147, i191-i92*i147
-				r193, i193 := r192-r71*r149, i192-i71*i149
-				r194, i194 := r193+r15*r151, i193+i15*i151
-				r195, i195 := r194+r43*r153, i194+i43*i153
-				r196, i196 := r195-r99*r155, i195-i99*i155
-				r197, i197 := r196-r64*r157, i196-i64*i157
-				r198, i198 := r197+r8*r159, i197+i8*i159
-				r199, i199 := r198+r50*r161, i198+i50*i161
-				r200, i200 := r199-r106*r163, i199-i106*i163
-				r201, i201 := r200-r57*r165, i200-i57*i165
-				r203, i203 := r187+i201*r168, i187+r201*i168
-				store(dst, d+2*nest.DstStride, r203, i203)
-				r205, i205 := r187-i201*r168, i187-r201*i168
-				store(dst, d+29*nest.DstStride, r205, i205)
-				r207, i207 := r2+r7*r113, i2+i7*i113
-				r208, i208 := r207+r14*r119, i207+i14*i119
-				r209, i209 := r208-r21*r125, i208-i21*i125
-				r210, i210 := r209-r28*r131, i209-i28*i131
-				r211, i211 := r210-r35*r137, i210-i35*i137
-				r212, i212 := r211-r42*r133, i211-i42*i133
-				r213, i213 := r212-r49*r127, i212-i49*i127
-				r214, i214 := r213+r56*r121, i213+i56*i121
-				r215, i215 := r214+r63*r115, i214+i63*i115
-				r216, i216 := r215+r70*r109, i215+i70*i109
-				r217, i217 := r216+r77*r111, i216+i77*i111
-				r218, i218 := r217+r84*r117, i217+i84*i117
-				r219, i219 := r218-r91*r123, i218-i91*i123
-				r220, i220 := r219-r98*r129, i219-i98*i129
-				r221, i221 := r220-r105*r135, i220-i105*i135
-				r222, i222 := r92-r57*r139, i92-i57*i139
-				r223, i223 := r222+r22*r141, i222+i22*i141
-				r224, i224 := r223+r15*r143, i223+i15*i143
-				r225, i225 := r224-r50*r145, i224-i50*i145
-				r226, i226 := r225+r85*r147, i225+i85*i147
-				r227, i227 := r226+r99*r149, i226+i99*i149
-				r228, i228 := r227-r64*r151, i227-i64*i151
-				r229, i229 := r228+r29*r153, i228+i29*i153
-				r230, i230 := r229+r8*r155, i229+i8*i155
-				r231, i231 := r230-r43*r157, i230-i43*i157
-				r232, i232 := r231+r78*r159, i231+i78*i159
-				r233, i233 := r232+r106*r161, i232+i106*i161
-				r234, i234 := r233-r71*r163, i233-i71*i163
-				r235, i235 := r234+r36*r165, i234+i36*i165
-				r237, i237 := r221+i235*r168, i221+r235*i168
-				store(dst, d+3*nest.DstStride, r237, i237)
-				r239, i239 := r221-i235*r168, i221-r235*i168
-				store(dst, d+28*nest.DstStride, r239, i239)
-				r241, i241 := r2+r7*r115, i2+i7*i115
-				r242, i242 := r241-r14*r123, i241-i14*i123
-				r243, i243 := r242-r21*r131, i242-i21*i131
-				r244, i244 := r243-r28*r137, i243-i28*i137
-				r245, i245 := r244-r35*r129, i244-i35*i129
-				r246, i246 := r245+r42*r121, i245+i42*i121
-				r247, i247 := r246+r49*r113, i246+i49*i113
-				r248, i248 := r247+r56*r109, i247+i56*i109
-				r249, i249 := r248+r63*r117, i248+i63*i117
-				r250, i250 := r249-r70*r125, i249-i70*i125
-				r251, i251 := r250-r77*r133, i250-i77*i133
-				r252, i252 := r251-r84*r135, i251-i84*i135
-				r253, i253 := r252-r91*r127, i252-i91*i127
-				r254, i254 := r253+r98*r119, i253+i98*i119
-				r255, i255 := r254+r105*r111, i254+i105*i111
-				r256, i256 := r15-r43*r139, i15-i43*i139
-				r257, i257 := r256+r71*r141, i256+i71*i141
-				r258, i258 := r257-r99*r143, i257-i99*i143
-				r259, i259 := r258-r92*r145, i258-i92*i145
-				r260, i260 := r259+r64*r147, i259+i64*i147
-				r261, i261 := r260-r36*r149, i260-i36*i149
-				r262, i262 := r261+r8*r151, i261+i8*i151
-				r263, i263 := r262+r22*r153, i262+i22*i153
-				r264, i264 := r263-r50*r155, i263-i50*i155
-				r265, i265 := r264+r78*r157, i264+i78*i157
-				r266, i266 := r265-r106*r159, i265-i106*i159
-				r267, i267 := r266-r85*r161, i266-i85*i161
-				r268, i268 := r267+r57*r163, i267+i57*i163
-				r269, i269 := r268-r29*r165, i268-i29*i165
-				r271, i271 := r255+i269*r168, i255+r269*i168
-				store(dst, d+4*nest.DstStride, r271, i271)
-				r273, i273 := r255-i269*r168, i255-r269*i168
-				store(dst, d+27*nest.DstStride, r273, i273)
-				r275, i275 := r2+r7*r117, i2+i7*i117
-				r276, i276 := r275-r14*r127, i275-i14*i127
-				r277, i277 := r276-r21*r137, i276-i21*i137
-				r278, i278 := r277-r28*r129, i277-i28*i129
-				r279, i279 := r278+r35*r119, i278+i35*i119
-				r280, i280 := r279+r42*r109, i279+i42*i109
-				r281, i281 := r280+r49*r115, i280+i49*i115
-				r282, i282 := r281-r56*r125, i281-i56*i125
-				r283, i283 := r282-r63*r135, i282-i63*i135
-				r284, i284 := r283-r70*r131, i283-i70*i131
-				r285, i285 := r284+r77*r121, i284+i77*i121
-				r286, i286 := r285+r84*r111, i285+i84*i111
-				r287, i287 := r286+r91*r113, i286+i91*i113
-				r288, i288 := r287-r98*r123, i287-i98*i123
-				r289, i289 := r288-r105*r133, i288-i105*i133
-				r290, i290 := r99-r78*r139, i99-i78*i139
-				r291, i291 := r290+r57*r141, i290+i57*i141
-				r292, i292 := r291-r36*r143, i291-i36*i143
-				r293, i293 := r292+r15*r145, i292+i15*i145
-				r294, i294 := r293+r8*r147, i293+i8*i147
-				r295, i295 := r294-r29*r149, i294-i29*i149
-				r296, i296 := r295+r50*r151, i295+i50*i151
-				r297, i297 := r296-r71*r153, i296-i71*i153
-				r298, i298 := r297+r92*r155, i297+i92*i155
-				r299, i299 := r298+r106*r157, i298+i106*i157
-				r300, i300 := r299-r85*r159, i299-i85*i159
-				r301, i301 := r300+r64*r161, i300+i64*i161
-				r302, i302 := r301-r43*r163, i301-i43*i163
-				r303, i303 := r302+r22*r165, i302+i22*i165
-				r305, i305 := r289+i303*r168, i289+r303*i168
+				r118, i118 := r2+r7*r117, i2+i7*i117
+				r119, i119 := r110+r14*r111, i110+i14*i111
+				r120, i120 := r112+r14*r115, i112+i14*i115
+				r121, i121 := load[F](constants, 8768)
+				r122, i122 := r114+r14*r121, i114+i14*i121
+				r123, i123 := load[F](constants, 8832)
+				r124, i124 := r116-r14*r123, i116-i14*i123
+				r125, i125 := load[F](constants, 8896)
+				r126, i126 := r118-r14*r125, i118-i14*i125
+				r127, i127 := r119+r21*r113, i119+i21*i113
+				r128, i128 := r120+r21*r121, i120+i21*i121
+				r129, i129 := load[F](constants, 8960)
+				r130, i130 := r122-r21*r129, i122-i21*i129
+				r131, i131 := load[F](constants, 9024)
+				r132, i132 := r124-r21*r131, i124-i21*i131
+				r133, i133 := load[F](constants, 9088)
+				r134, i134 := r126-r21*r133, i126-i21*i133
+				r135, i135 := r127+r28*r115, i127+i28*i115
+				r136, i136 := r128-r28*r123, i128-i28*i123
+				r137, i137 := r130-r28*r131, i130-i28*i131
+				r138, i138 := r132-r28*r133, i132-i28*i133
+				r139, i139 := load[F](constants, 9152)
+				r140, i140 := r134-r28*r139, i134-i28*i139
+				r141, i141 := r135+r35*r117, i135+i35*i117
+				r142, i142 := r136-r35*r125, i136-i35*i125
+				r143, i143 := r137-r35*r133, i137-i35*i133
+				r144, i144 := r138-r35*r139, i138-i35*i139
+				r145, i145 := r140+r35*r121, i140+i35*i121
+				r146, i146 := r141+r42*r121, i141+i42*i121
+				r147, i147 := r142-r42*r131, i142-i42*i131
+				r148, i148 := load[F](constants, 9216)
+				r149, i149 := r143-r42*r148, i143-i42*i148
+				r150, i150 := load[F](constants, 9280)
+				r151, i151 := r144+r42*r150, i144+i42*i150
+				r152, i152 := r145+r42*r109, i145+i42*i109
+				r153, i153 := r146+r49*r150, i146+i49*i150
+				r154, i154 := load[F](constants, 9344)
+				r155, i155 := r147-r49*r154, i147-i49*i154
+				r156, i156 := r149-r49*r125, i149-i49*i125
+				r157, i157 := r151+r49*r113, i151+i49*i113
+				r158, i158 := r152+r49*r115, i152+i49*i115
+				r159, i159 := r153-r56*r123, i153-i56*i123
+				r160, i160 := r155-r56*r133, i155-i56*i133
+				r161, i161 := r156+r56*r150, i156+i56*i150
+				r162, i162 := r157+r56*r109, i157+i56*i109
+				r163, i163 := r158-r56*r129, i158-i56*i129
+				r164, i164 := r159-r63*r129, i159-i63*i129
+				r165, i165 := r160-r63*r148, i160-i63*i148
+				r166, i166 := r161+r63*r115, i161+i63*i115
+				r167, i167 := r162+r63*r117, i162+i63*i117
+				r168, i168 := r163-r63*r154, i163-i63*i154
+				r169, i169 := r164-r70*r125, i164-i70*i125
+				r170, i170 := r165-r70*r139, i165-i70*i139
+				r171, i171 := r166+r70*r109, i166+i70*i109
+				r172, i172 := r167-r70*r129, i167-i70*i129
+				r173, i173 := r168-r70*r131, i168-i70*i131
+				r174, i174 := r169-r77*r139, i169-i77*i139
+				r175, i175 := r170-r77*r129, i170-i77*i129
+				r176, i176 := r171+r77*r111, i171+i77*i111
+				r177, i177 := r172-r77*r148, i172-i77*i148
+				r178, i178 := r173+r77*r150, i173+i77*i150
+				r179, i179 := r174-r84*r131, i174-i84*i131
+				r180, i180 := r175+r84*r150, i175+i84*i150
+				r181, i181 := r176+r84*r117, i176+i84*i117
+				r182, i182 := r177-r84*r154, i177-i84*i154
+				r183, i183 := r178+r84*r111, i178+i84*i111
+				r184, i184 := r179-r91*r148, i179-i91*i148
+				r185, i185 := r180+r91*r117, i180+i91*i117
+				r186, i186 := r181-r91*r123, i181-i91*i123
+				r187, i187 := r182-r91*r125, i182-i91*i125
+				r188, i188 := r183+r91*r113, i183+i91*i113
+				r189, i189 := r184-r98*r154, i184-i98*i154
+				r190, i190 := r185+r98*r113, i185+i98*i113
+				r191, i191 := r186-r98*r139, i186-i98*i139
+				r192, i192 := r187+r98*r121, i187+i98*i121
+				r193, i193 := r188-r98*r123, i188-i98*i123
+				r194, i194 := r189-r105*r133, i189-i105*i133
+				r195, i195 := r190+r105*r109, i190+i105*i109
+				r196, i196 := r191-r105*r154, i191-i105*i154
+				r197, i197 := r192+r105*r111, i192+i105*i111
+				r198, i198 := r193-r105*r148, i193-i105*i148
+				r199, i199 := load[F](constants, 9408)
+				r200, i200 := r57+r8*r199, i57+i8*i199
+				r201, i201 := load[F](constants, 9472)
+				r202, i202 := r29+r8*r201, i29+i8*i201
+				r203, i203 := load[F](constants, 9536)
+				r204, i204 := r92+r8*r203, i92+i8*i203
+				r205, i205 := load[F](constants, 9600)
+				r206, i206 := r15+r8*r205, i15+i8*i205
+				r207, i207 := load[F](constants, 9664)
+				r208, i208 := r99+r8*r207, i99+i8*i207
+				r209, i209 := r200+r15*r201, i200+i15*i201
+				r210, i210 := r202+r15*r205, i202+i15*i205
+				r211, i211 := load[F](constants, 9728)
+				r212, i212 := r204+r15*r211, i204+i15*i211
+				r213, i213 := load[F](constants, 9792)
+				r214, i214 := r208+r15*r213, i208+i15*i213
+				r215, i215 := r209+r22*r203, i209+i22*i203
+				r216, i216 := r210+r22*r211, i210+i22*i211
+				r217, i217 := load[F](constants, 9856)
+				r218, i218 := r212+r22*r217, i212+i22*i217
+				r219, i219 := load[F](constants, 9920)
+				r220, i220 := r206+r22*r219, i206+i22*i219
+				r221, i221 := load[F](constants, 9984)
+				r222, i222 := r214+r22*r221, i214+i22*i221
+				r223, i223 := r215+r29*r205, i215+i29*i205
+				r224, i224 := r218+r29*r219, i218+i29*i219
+				r225, i225 := r220-r29*r221, i220-i29*i221
+				r226, i226 := load[F](constants, 10048)
+				r227, i227 := r222-r29*r226, i222-i29*i226
+				r228, i228 := r223+r36*r207, i223+i36*i207
+				r229, i229 := r216+r36*r213, i216+i36*i213
+				r230, i230 := r224+r36*r221, i224+i36*i221
+				r231, i231 := r225-r36*r226, i225-i36*i226
+				r232, i232 := r227-r36*r211, i227-i36*i211
+				r233, i233 := r228+r43*r211, i228+i43*i211
+				r234, i234 := r229+r43*r219, i229+i43*i219
+				r235, i235 := load[F](constants, 10112)
+				r236, i236 := r230-r43*r235, i230-i43*i235
+				r237, i237 := load[F](constants, 10176)
+				r238, i238 := r231-r43*r237, i231-i43*i237
+				r239, i239 := r232-r43*r199, i232-i43*i199
+				r240, i240 := r233+r50*r237, i233+i50*i237
+				r241, i241 := load[F](constants, 10240)
+				r242, i242 := r234+r50*r241, i234+i50*i241
+				r243, i243 := r236-r50*r213, i236-i50*i213
+				r244, i244 := r238-r50*r203, i238-i50*i203
+				r245, i245 := r239+r50*r205, i239+i50*i205
+				r246, i246 := r242-r57*r221, i242-i57*i221
+				r247, i247 := r243-r57*r237, i243-i57*i237
+				r248, i248 := r244+r57*r199, i244+i57*i199
+				r249, i249 := r245+r57*r217, i245+i57*i217
+				r250, i250 := r240+r64*r217, i240+i64*i217
+				r251, i251 := r246-r64*r235, i246-i64*i235
+				r252, i252 := r247-r64*r205, i247-i64*i205
+				r253, i253 := r248+r64*r207, i248+i64*i207
+				r254, i254 := r249+r64*r241, i249+i64*i241
+				r255, i255 := r250+r71*r213, i250+i71*i213
+				r256, i256 := r251-r71*r226, i251-i71*i226
+				r257, i257 := r252-r71*r199, i252-i71*i199
+				r258, i258 := r253+r71*r217, i253+i71*i217
+				r259, i259 := r254-r71*r219, i254-i71*i219
+				r260, i260 := r255+r78*r226, i255+i78*i226
+				r261, i261 := r256-r78*r217, i256-i78*i217
+				r262, i262 := r257+r78*r201, i257+i78*i201
+				r263, i263 := r258+r78*r235, i258+i78*i235
+				r264, i264 := r259-r78*r237, i259-i78*i237
+				r265, i265 := r260+r85*r219, i260+i85*i219
+				r266, i266 := r261-r85*r237, i261-i85*i237
+				r267, i267 := r262+r85*r207, i262+i85*i207
+				r268, i268 := r263-r85*r241, i263-i85*i241
+				r269, i269 := r264-r85*r201, i264-i85*i201
+				r270, i270 := r265+r92*r235, i265+i92*i235
+				r271, i271 := r266-r92*r207, i266-i92*i207
+				r272, i272 := r268-r92*r213, i268-i92*i213
+				r273, i273 := r269+r92*r203, i269+i92*i203
+				r274, i274 := r270+r99*r241, i270+i99*i241
+				r275, i275 := r271-r99*r203, i271-i99*i203
+				r276, i276 := r267+r99*r226, i267+i99*i226
+				r277, i277 := r272-r99*r211, i272-i99*i211
+				r278, i278 := r274+r106*r221, i274+i106*i221
+				r279, i279 := r275-r106*r199, i275-i106*i199
+				r280, i280 := r276+r106*r241, i276+i106*i241
+				r281, i281 := r277-r106*r201, i277-i106*i201
+				r282, i282 := r273+r106*r235, i273+i106*i235
+				r284, i284 := load[F](constants, 10304)
+				r285, i285 := r194+i278*r284, i194+r278*i284
+				store(dst, d+1*nest.DstStride, r285, i285)
+				r287, i287 := r194-i278*r284, i194-r278*i284
+				store(dst, d+30*nest.DstStride, r287, i287)
+				r290, i290 := r195+i279*r284, i195+r279*i284
+				store(dst, d+2*nest.DstStride, r290, i290)
+				r292, i292 := r195-i279*r284, i195-r279*i284
+				store(dst, d+29*nest.DstStride, r292, i292)
+				r295, i295 := r196+i280*r284, i196+r280*i284
+				store(dst, d+3*nest.DstStride, r295, i295)
+				r297, i297 := r196-i280*r284, i196-r280*i284
+				store(dst, d+28*nest.DstStride, r297, i297)
+				r300, i300 := r197+i281*r284, i197+r281*i284
+				store(dst, d+4*nest.DstStride, r300, i300)
+				r302, i302 := r197-i281*r284, i197-r281*i284
+				store(dst, d+27*nest.DstStride, r302, i302)
+				r305, i305 := r198+i282*r284, i198+r282*i284
 				store(dst, d+5*nest.DstStride, r305, i305)
-				r307, i307 := r289-i303*r168, i289-r303*i168
+				r307, i307 := r198-i282*r284, i198-r282*i284
 				store(dst, d+26*nest.DstStride, r307, i307)
-				r309, i309 := r2+r7*r119, i2+i7*i119
-				r310, i310 := r309-r14*r131, i309-i14*i131
-				r311, i311 := r310-r21*r133, i310-i21*i133
-				r312, i312 := r311+r28*r121, i311+i28*i121
-				r313, i313 := r312+r35*r109, i312+i35*i109
-				r314, i314 := r313+r42*r117, i313+i42*i117
-				r315, i315 := r314-r49*r129, i314-i49*i129
-				r316, i316 := r315-r56*r135, i315-i56*i135
-				r317, i317 := r316-r63*r123, i316-i63*i123
-				r318, i318 := r317+r70*r111, i317+i70*i111
-				r319, i319 := r318+r77*r115, i318+i77*i115
-				r320, i320 := r319-r84*r127, i319-i84*i127
-				r321, i321 := r320-r91*r137, i320-i91*i137
-				r322, i322 := r321-r98*r125, i321-i98*i125
-				r323, i323 := r322+r105*r113, i322+i105*i113
-				r324, i324 := r64+r29*r139, i64+i29*i139
-				r325, i325 := r324+r99*r141, i324+i99*i141
-				r326, i326 := r325-r8*r143, i325-i8*i143
-				r327, i327 := r326-r85*r145, i326-i85*i145
-				r328, i328 := r327-r43*r147, i327-i43*i147
-				r329, i329 := r328-r50*r149, i328-i50*i149
-				r330, i330 := r329-r78*r151, i329-i78*i151
-				r331, i331 := r330-r15*r153, i330-i15*i153
-				r332, i332 := r331+r106*r155, i331+i106*i155
-				r333, i333 := r332+r22*r157, i332+i22*i157
-				r334, i334 := r333+r71*r159, i333+i71*i159
-				r335, i335 := r334+r57*r161, i334+i57*i161
-				r336, i336 := r335+r36*r163, i335+i36*i163
-				r337, i337 := r336+r92*r165, i336+i92*i165
-				r339, i339 := r323-i337*r168, i323-r337*i168
-				store(dst, d+6*nest.DstStride, r339, i339)
-				r341, i341 := r323+i337*r168, i323+r337*i168
-				store(dst, d+25*nest.DstStride, r341, i341)
-				r343, i343 := r2+r7*r121, i2+i7*i121
-				r344, i344 := r343-r14*r135, i343-i14*i135
-				r345, i345 := r344-r21*r127, i344-i21*i127
-				r346, i346 := r345+r28*r113, i345+i28*i113
-				r347, i347 := r346+r35*r115, i346+i35*i115
-				r348, i348 := r347-r42*r129, i347-i42*i129
-				r349, i349 := r348-r49*r133, i348-i49*i133
-				r350, i350 := r349+r56*r119, i349+i56*i119
-				r351, i351 := r350+r63*r109, i350+i63*i109
-				r352, i352 := r351-r70*r123, i351-i70*i123
-				r353, i353 := r352-r77*r137, i352-i77*i137
-				r354, i354 := r353-r84*r125, i353-i84*i125
-				r355, i355 := r354+r91*r111, i354+i91*i111
-				r356, i356 := r355+r98*r117, i355+i98*i117
-				r357, i357 := r356-r105*r131, i356-i105*i131
-				r358, i358 := r71+r8*r139, i71+i8*i139
-				r359, i359 := r358-r85*r141, i358-i85*i141
-				r360, i360 := r359-r57*r143, i359-i57*i143
-				r361, i361 := r360-r22*r145, i360-i22*i145
-				r362, i362 := r361+r99*r147, i361+i99*i147
-				r363, i363 := r362+r43*r149, i362+i43*i149
-				r364, i364 := r363+r36*r151, i363+i36*i151
-				r365, i365 := r364+r106*r153, i364+i106*i153
-				r366, i366 := r365-r29*r155, i365-i29*i155
-				r367, i367 := r366-r50*r157, i366-i50*i157
-				r368, i368 := r367-r92*r159, i367-i92*i159
-				r369, i369 := r368+r15*r161, i368+i15*i161
-				r370, i370 := r369+r64*r163, i369+i64*i163
-				r371, i371 := r370+r78*r165, i370+i78*i165
-				r373, i373 := r357+i371*r168, i357+r371*i168
-				store(dst, d+7*nest.DstStride, r373, i373)
-				r375, i375 := r357-i371*r168, i357-r371*i168
-				store(dst, d+24*nest.DstStride, r375, i375)
-				r377, i377 := r2-r7*r123, i2-i7*i123
-				r378, i378 := r377-r14*r137, i377-i14*i137
-				r379, i379 := r378+r21*r121, i378+i21*i121
-				r380, i380 := r379+r28*r109, i379+i28*i109
-				r381, i381 := r380-r35*r125, i380-i35*i125
-				r382, i382 := r381-r42*r135, i381-i42*i135
-				r383, i383 := r382+r49*r119, i382+i49*i119
-				r384, i384 := r383+r56*r111, i383+i56*i111
-				r385, i385 := r384-r63*r127, i384-i63*i127
-				r386, i386 := r385-r70*r133, i385-i70*i133
-				r387, i387 := r386+r77*r117, i386+i77*i117
-				r388, i388 := r387+r84*r113, i387+i84*i113
-				r389, i389 := r388-r91*r129, i388-i91*i129
-				r390, i390 := r389-r98*r131, i389-i98*i131
-				r391, i391 := r390+r105*r115, i390+i105*i115
-				r392, i392 := r8-r22*r139, i8-i22*i139
-				r393, i393 := r392+r36*r141, i392+i36*i141
-				r394, i394 := r393-r50*r143, i393-i50*i143
-				r395, i395 := r394+r64*r145, i394+i64*i145
-				r396, i396 := r395-r78*r147, i395-i78*i147
-				r397, i397 := r396+r92*r149, i396+i92*i149
-				r398, i398 := r397-r106*r151, i397-i106*i151
-				r399, i399 := r398-r99*r153, i398-i99*i153
-				r400, i400 := r399+r85*r155, i399+i85*i155
-				r401, i401 := r400-r71*r157, i400-i71*i157
-				r402, i402 := r401+r57*r159, i401+i57*i159
-				r403, i403 := r402-r43*r161, i402-i43*i161
-				r404, i404 := r403+r29*r163, i403+i29*i163
-				r405, i405 := r404-r15*r165, i404-i15*i165
-				r407, i407 := r391+i405*r168, i391+r405*i168
-				store(dst, d+8*nest.DstStride, r407, i407)
-				r409, i409 := r391-i405*r168, i391-r405*i168
-				store(dst, d+23*nest.DstStride, r409, i409)
-				r411, i411 := r2-r7*r125, i2-i7*i125
-				r412, i412 := r411-r14*r133, i411-i14*i133
-				r413, i413 := r412+r21*r115, i412+i21*i115
-				r414, i414 := r413+r28*r117, i413+i28*i117
-				r415, i415 := r414-r35*r135, i414-i35*i135
-				r416, i416 := r415-r42*r123, i415-i42*i123
-				r417, i417 := r416+r49*r109, i416+i49*i109
-				r418, i418 := r417-r56*r127, i417-i56*i127
-				r419, i419 := r418-r63*r131, i418-i63*i131
-				r420, i420 := r419+r70*r113, i419+i70*i113
-				r421, i421 := r420+r77*r119, i420+i77*i119
-				r422, i422 := r421-r84*r137, i421-i84*i137
-				r423, i423 := r422+r91*r121, i422+i91*i121
-				r424, i424 := r423+r98*r111, i423+i98*i111
-				r425, i425 := r424-r105*r129, i424-i105*i129
-				r426, i426 := r43+r92*r139, i43+i92*i139
-				r427, i427 := r426-r8*r141, i426-i8*i141
-				r428, i428 := r427-r78*r143, i427-i78*i143
-				r429, i429 := r428-r57*r145, i428-i57*i145
-				r430, i430 := r429-r29*r147, i429-i29*i147
-				r431, i431 := r430-r106*r149, i430-i106*i149
-				r432, i432 := r431+r22*r151, i431+i22*i151
-				r433, i433 := r432+r64*r153, i432+i64*i153
-				r434, i434 := r433+r71*r155, i433+i71*i155
-				r435, i435 := r434+r15*r157, i434+i15*i157
-				r436, i436 := r435-r99*r159, i435-i99*i159
-				r437, i437 := r436-r36*r161, i436-i36*i161
-				r438, i438 := r437-r50*r163, i437-i50*i163
-				r439, i439 := r438-r85*r165, i438-i85*i165
-				r441, i441 := r425-i439*r168, i425-r439*i168
-				store(dst, d+9*nest.DstStride, r441, i441)
-				r443, i443 := r425+i439*r168, i425+r439*i168
-				store(dst, d+22*nest.DstStride, r443, i443)
-				r445, i445 := r2-r7*r127, i2-i7*i127
-				r446, i446 := r445-r14*r129, i445-i14*i129
-				r447, i447 := r446+r21*r109, i446+i21*i109
-				r448, i448 := r447-r28*r125, i447-i28*i125
-				r449, i449 := r448-r35*r131, i448-i35*i131
-				r450, i450 := r449+r42*r111, i449+i42*i111
-				r451, i451 := r450-r49*r123, i450-i49*i123
-				r452, i452 := r451-r56*r133, i451-i56*i133
-				r453, i453 := r452+r63*r113, i452+i63*i113
-				r454, i454 := r453+r70*r121, i453+i70*i121
-				r455, i455 := r454-r77*r135, i454-i77*i135
-				r456, i456 := r455+r84*r115, i455+i84*i115
-				r457, i457 := r456+r91*r119, i456+i91*i119
-				r458, i458 := r457-r98*r137, i457-i98*i137
-				r459, i459 := r458+r105*r117, i458+i105*i117
-				r460, i460 := r50+r71*r139, i50+i71*i139
-				r461, i461 := r460+r29*r141, i460+i29*i141
-				r462, i462 := r461+r92*r143, i461+i92*i143
-				r463, i463 := r462+r8*r145, i462+i8*i145
-				r464, i464 := r463-r106*r147, i463-i106*i147
-				r465, i465 := r464-r15*r149, i464-i15*i149
-				r466, i466 := r465-r85*r151, i465-i85*i151
-				r467, i467 := r466-r36*r153, i466-i36*i153
-				r468, i468 := r467-r64*r155, i467-i64*i155
-				r469, i469 := r468-r57*r157, i468-i57*i157
-				r470, i470 := r469-r43*r159, i469-i43*i159
-				r471, i471 := r470-r78*r161, i470-i78*i161
-				r472, i472 := r471-r22*r163, i471-i22*i163
-				r473, i473 := r472-r99*r165, i472-i99*i165
-				r475, i475 := r459+i473*r168, i459+r473*i168
+				r309, i309 := r2+r7*r121, i2+i7*i121
+				r310, i310 := r2+r7*r150, i2+i7*i150
+				r311, i311 := r2-r7*r123, i2-i7*i123
+				r312, i312 := r2-r7*r129, i2-i7*i129
+				r313, i313 := r2-r7*r125, i2-i7*i125
+				r314, i314 := r309-r14*r131, i309-i14*i131
+				r315, i315 := r310-r14*r154, i310-i14*i154
+				r316, i316 := r311-r14*r133, i311-i14*i133
+				r317, i317 := r312-r14*r148, i312-i14*i148
+				r318, i318 := r313-r14*r139, i313-i14*i139
+				r319, i319 := r314-r21*r148, i314-i21*i148
+				r320, i320 := r315-r21*r125, i315-i21*i125
+				r321, i321 := r316+r21*r150, i316+i21*i150
+				r322, i322 := r317+r21*r115, i317+i21*i115
+				r323, i323 := r318+r21*r109, i318+i21*i109
+				r324, i324 := r319+r28*r150, i319+i28*i150
+				r325, i325 := r320+r28*r113, i320+i28*i113
+				r326, i326 := r321+r28*r109, i321+i28*i109
+				r327, i327 := r322+r28*r117, i322+i28*i117
+				r328, i328 := r323-r28*r129, i323-i28*i129
+				r329, i329 := r324+r35*r109, i324+i35*i109
+				r330, i330 := r325+r35*r115, i325+i35*i115
+				r331, i331 := r326-r35*r129, i326-i35*i129
+				r332, i332 := r327-r35*r154, i327-i35*i154
+				r333, i333 := r328-r35*r131, i328-i35*i131
+				r334, i334 := r329+r42*r117, i329+i42*i117
+				r335, i335 := r330-r42*r139, i330-i42*i139
+				r336, i336 := r331-r42*r154, i331-i42*i154
+				r337, i337 := r332-r42*r123, i332-i42*i123
+				r338, i338 := r333+r42*r111, i333+i42*i111
+				r339, i339 := r334-r49*r139, i334-i49*i139
+				r340, i340 := r335-r49*r148, i335-i49*i148
+				r341, i341 := r336+r49*r121, i336+i49*i121
+				r342, i342 := r337+r49*r109, i337+i49*i109
+				r343, i343 := r338-r49*r123, i338-i49*i123
+				r344, i344 := r339-r56*r154, i339-i56*i154
+				r345, i345 := r340+r56*r121, i340+i56*i121
+				r346, i346 := r341+r56*r111, i341+i56*i111
+				r347, i347 := r342-r56*r125, i342-i56*i125
+				r348, i348 := r343-r56*r148, i343-i56*i148
+				r349, i349 := r344-r63*r123, i344-i63*i123
+				r350, i350 := r345+r63*r109, i345+i63*i109
+				r351, i351 := r346-r63*r125, i346-i63*i125
+				r352, i352 := r347-r63*r131, i347-i63*i131
+				r353, i353 := r348+r63*r113, i348+i63*i113
+				r354, i354 := r349+r70*r111, i349+i70*i111
+				r355, i355 := r350-r70*r123, i350-i70*i123
+				r356, i356 := r351-r70*r148, i351-i70*i148
+				r357, i357 := r352+r70*r113, i352+i70*i113
+				r358, i358 := r353+r70*r150, i353+i70*i150
+				r359, i359 := r354+r77*r115, i354+i77*i115
+				r360, i360 := r355-r77*r133, i355-i77*i133
+				r361, i361 := r356+r77*r117, i356+i77*i117
+				r362, i362 := r357+r77*r121, i357+i77*i121
+				r363, i363 := r358-r77*r154, i358-i77*i154
+				r364, i364 := r359-r84*r125, i359-i84*i125
+				r365, i365 := r360-r84*r129, i360-i84*i129
+				r366, i366 := r361+r84*r113, i361+i84*i113
+				r367, i367 := r362-r84*r133, i362-i84*i133
+				r368, i368 := r363+r84*r115, i363+i84*i115
+				r369, i369 := r364-r91*r133, i364-i91*i133
+				r370, i370 := r365+r91*r111, i365+i91*i111
+				r371, i371 := r366-r91*r139, i366-i91*i139
+				r372, i372 := r367+r91*r150, i367+i91*i150
+				r373, i373 := r368+r91*r121, i368+i91*i121
+				r374, i374 := r369-r98*r129, i369-i98*i129
+				r375, i375 := r370+r98*r117, i370+i98*i117
+				r376, i376 := r371-r98*r131, i371-i98*i131
+				r377, i377 := r372+r98*r111, i372+i98*i111
+				r378, i378 := r373-r98*r133, i373-i98*i133
+				r379, i379 := r374+r105*r113, i374+i105*i113
+				r380, i380 := r375-r105*r131, i375-i105*i131
+				r381, i381 := r376+r105*r115, i376+i105*i115
+				r382, i382 := r377-r105*r139, i377-i105*i139
+				r383, i383 := r378+r105*r117, i378+i105*i117
+				r384, i384 := r64-r8*r211, i64-i8*i211
+				r385, i385 := r71+r8*r237, i71+i8*i237
+				r386, i386 := r43-r8*r217, i43-i8*i217
+				r387, i387 := r50+r8*r213, i50+i8*i213
+				r388, i388 := r384-r15*r219, i384-i15*i219
+				r389, i389 := r385+r15*r241, i385+i15*i241
+				r390, i390 := r8-r15*r221, i8-i15*i221
+				r391, i391 := r386+r15*r235, i386+i15*i235
+				r392, i392 := r387-r15*r226, i387-i15*i226
+				r393, i393 := r388+r22*r235, i388+i22*i235
+				r394, i394 := r389-r22*r213, i389-i22*i213
+				r395, i395 := r390-r22*r237, i390-i22*i237
+				r396, i396 := r391+r22*r205, i391+i22*i205
+				r397, i397 := r392-r22*r199, i392-i22*i199
+				r398, i398 := r393+r29*r237, i393+i29*i237
+				r399, i399 := r394-r29*r203, i394-i29*i203
+				r400, i400 := r395+r29*r199, i395+i29*i199
+				r401, i401 := r396-r29*r207, i396-i29*i207
+				r402, i402 := r397+r29*r217, i397+i29*i217
+				r403, i403 := r398+r36*r199, i398+i36*i199
+				r404, i404 := r399+r36*r205, i399+i36*i205
+				r405, i405 := r400+r36*r217, i400+i36*i217
+				r406, i406 := r401-r36*r241, i401-i36*i241
+				r407, i407 := r402-r36*r219, i402-i36*i219
+				r408, i408 := r403-r43*r207, i403-i43*i207
+				r409, i409 := r404+r43*r226, i404+i43*i226
+				r410, i410 := r405-r43*r241, i405-i43*i241
+				r411, i411 := r407-r43*r201, i407-i43*i201
+				r412, i412 := r408-r50*r226, i408-i50*i226
+				r413, i413 := r409-r50*r235, i409-i50*i235
+				r414, i414 := r410-r50*r211, i410-i50*i211
+				r415, i415 := r406-r50*r199, i406-i50*i199
+				r416, i416 := r412+r57*r241, i412+i57*i241
+				r417, i417 := r413-r57*r211, i413-i57*i211
+				r418, i418 := r414+r57*r201, i414+i57*i201
+				r419, i419 := r415-r57*r213, i415-i57*i213
+				r420, i420 := r411-r57*r235, i411-i57*i235
+				r421, i421 := r417+r64*r199, i417+i64*i199
+				r422, i422 := r418+r64*r213, i418+i64*i213
+				r423, i423 := r419+r64*r219, i419+i64*i219
+				r424, i424 := r420-r64*r203, i420-i64*i203
+				r425, i425 := r416+r71*r201, i416+i71*i201
+				r426, i426 := r422-r71*r235, i422-i71*i235
+				r427, i427 := r423+r71*r203, i423+i71*i203
+				r428, i428 := r424+r71*r237, i424+i71*i237
+				r429, i429 := r425-r78*r205, i425-i78*i205
+				r430, i430 := r421+r78*r221, i421+i78*i221
+				r431, i431 := r426-r78*r207, i426-i78*i207
+				r432, i432 := r427-r78*r211, i427-i78*i211
+				r433, i433 := r428-r78*r241, i428-i78*i241
+				r434, i434 := r429-r85*r213, i429-i85*i213
+				r435, i435 := r430-r85*r217, i430-i85*i217
+				r436, i436 := r431+r85*r203, i431+i85*i203
+				r437, i437 := r432-r85*r221, i432-i85*i221
+				r438, i438 := r433-r85*r205, i433-i85*i205
+				r439, i439 := r434+r92*r221, i434+i92*i221
+				r440, i440 := r435-r92*r201, i435-i92*i201
+				r441, i441 := r436+r92*r226, i436+i92*i226
+				r442, i442 := r437+r92*r237, i437+i92*i237
+				r443, i443 := r438+r92*r211, i438+i92*i211
+				r444, i444 := r439+r99*r217, i439+i99*i217
+				r445, i445 := r440+r99*r207, i440+i99*i207
+				r446, i446 := r441-r99*r219, i441-i99*i219
+				r447, i447 := r442-r99*r201, i442-i99*i201
+				r448, i448 := r443-r99*r221, i443-i99*i221
+				r449, i449 := r444+r106*r203, i444+i106*i203
+				r450, i450 := r445+r106*r219, i445+i106*i219
+				r451, i451 := r446-r106*r205, i446-i106*i205
+				r452, i452 := r447-r106*r226, i447-i106*i226
+				r453, i453 := r448-r106*r207, i448-i106*i207
+				r455, i455 := r379-i449*r284, i379-r449*i284
+				store(dst, d+6*nest.DstStride, r455, i455)
+				r457, i457 := r379+i449*r284, i379+r449*i284
+				store(dst, d+25*nest.DstStride, r457, i457)
+				r460, i460 := r380+i450*r284, i380+r450*i284
+				store(dst, d+7*nest.DstStride, r460, i460)
+				r462, i462 := r380-i450*r284, i380-r450*i284
+				store(dst, d+24*nest.DstStride, r462, i462)
+				r465, i465 := r381+i451*r284, i381+r451*i284
+				store(dst, d+8*nest.DstStride, r465, i465)
+				r467, i467 := r381-i451*r284, i381-r451*i284
+				store(dst, d+23*nest.DstStride, r467, i467)
+				r470, i470 := r382-i452*r284, i382-r452*i284
+				store(dst, d+9*nest.DstStride, r470, i470)
+				r472, i472 := r382+i452*r284, i382+r452*i284
+				store(dst, d+22*nest.DstStride, r472, i472)
+				r475, i475 := r383+i453*r284, i383+r453*i284
 				store(dst, d+10*nest.DstStride, r475, i475)
-				r477, i477 := r459-i473*r168, i459-r473*i168
+				r477, i477 := r383-i453*r284, i383-r453*i284
 				store(dst, d+21*nest.DstStride, r477, i477)
-				r479, i479 := r2-r7*r129, i2-i7*i129
-				r480, i480 := r479-r14*r125, i479-i14*i125
-				r481, i481 := r480+r21*r111, i480+i21*i111
-				r482, i482 := r481-r28*r133, i481-i28*i133
-				r483, i483 := r482+r35*r121, i482+i35*i121
-				r484, i484 := r483+r42*r115, i483+i42*i115
-				r485, i485 := r484-r49*r137, i484-i49*i137
-				r486, i486 := r485+r56*r117, i485+i56*i117
-				r487, i487 := r486+r63*r119, i486+i63*i119
-				r488, i488 := r487-r70*r135, i487-i70*i135
-				r489, i489 := r488+r77*r113, i488+i77*i113
-				r490, i490 := r489-r84*r123, i489-i84*i123
-				r491, i491 := r490-r91*r131, i490-i91*i131
-				r492, i492 := r491+r98*r109, i491+i98*i109
-				r493, i493 := r492-r105*r127, i492-i105*i127
-				r494, i494 := r85-r36*r139, i85-i36*i139
-				r495, i495 := r494-r15*r141, i494-i15*i141
-				r496, i496 := r495+r64*r143, i495+i64*i143
-				r497, i497 := r496+r106*r145, i496+i106*i145
-				r498, i498 := r497-r57*r147, i497-i57*i147
-				r499, i499 := r498+r8*r149, i498+i8*i149
-				r500, i500 := r499+r43*r151, i499+i43*i151
-				r501, i501 := r500-r92*r153, i500-i92*i153
-				r502, i502 := r501-r78*r155, i501-i78*i155
-				r503, i503 := r502+r29*r157, i502+i29*i157
-				r504, i504 := r503+r22*r159, i503+i22*i159
-				r505, i505 := r504-r71*r161, i504-i71*i161
-				r506, i506 := r505-r99*r163, i505-i99*i163
-				r507, i507 := r506+r50*r165, i506+i50*i165
-				r509, i509 := r493+i507*r168, i493+r507*i168
-				store(dst, d+11*nest.DstStride, r509, i509)
-				r511, i511 := r493-i507*r168, i493-r507*i168
-				store(dst, d+20*nest.DstStride, r511, i511)
-				r513, i513 := r2-r7*r131, i2-i7*i131
-				r514, i514 := r513+r14*r121, i513+i14*i121
-				r515, i515 := r514+r21*r117, i514+i21*i117
-				r516, i516 := r515-r28*r135, i515-i28*i135
-				r517, i517 := r516+r35*r111, i516+i35*i111
-				r518, i518 := r517-r42*r127, i517-i42*i127
-				r519, i519 := r518-r49*r125, i518-i49*i125
-				r520, i520 := r519+r56*r113, i519+i56*i113
-				r521, i521 := r520-r63*r137, i520-i63*i137
-				r522, i522 := r521+r70*r115, i521+i70*i115
-				r523, i523 := r522-r77*r123, i522-i77*i123
-				r524, i524 := r523-r84*r129, i523-i84*i129
-				r525, i525 := r524+r91*r109, i524+i91*i109
-				r526, i526 := r525-r98*r133, i525-i98*i133
-				r527, i527 := r526+r105*r119, i526+i105*i119
-				r528, i528 := r78-r15*r139, i78-i15*i139
-				r529, i529 := r528-r50*r141, i528-i50*i141
-				r530, i530 := r529-r106*r143, i529-i106*i143
-				r531, i531 := r530+r43*r145, i530+i43*i145
-				r532, i532 := r531+r22*r147, i531+i22*i147
-				r533, i533 := r532-r85*r149, i532-i85*i149
-				r534, i534 := r533-r71*r151, i533-i71*i151
-				r535, i535 := r534+r8*r153, i534+i8*i153
-				r536, i536 := r535+r57*r155, i535+i57*i155
-				r537, i537 := r536+r99*r157, i536+i99*i157
-				r538, i538 := r537-r36*r159, i537-i36*i159
-				r539, i539 := r538-r29*r161, i538-i29*i161
-				r540, i540 := r539+r92*r163, i539+i92*i163
-				r541, i541 := r540+r64*r165, i540+i64*i165
-				r543, i543 := r527+i541*r168, i527+r541*i168
-				store(dst, d+12*nest.DstStride, r543, i543)
-				r545, i545 := r527-i541*r168, i527-r541*i168
-				store(dst, d+19*nest.DstStride, r545, i545)
-				r547, i547 := r2-r7*r133, i2-i7*i133
-				r548, i548 := r547+r14*r117, i547+i14*i117
-				r549, i549 := r548-r21*r123, i548-i21*i123
-				r550, i550 := r549-r28*r127, i549-i28*i127
-				r551, i551 := r550+r35*r113, i550+i35*i113
-				r552, i552 := r551-r42*r137, i551-i42*i137
-				r553, i553 := r552+r49*r111, i552+i49*i111
-				r554, i554 := r553-r56*r129, i553-i56*i129
-				r555, i555 := r554+r63*r121, i554+i63*i121
-				r556, i556 := r555+r70*r119, i555+i70*i119
-				r557, i557 := r556-r77*r131, i556-i77*i131
-				r558, i558 := r557+r84*r109, i557+i84*i109
-				r559, i559 := r558-r91*r135, i558-i91*i135
-				r560, i560 := r559+r98*r115, i559+i98*i115
-				r561, i561 := r560-r105*r125, i560-i105*i125
-				r562, i562 := r22-r64*r139, i22-i64*i139
-				r563, i563 := r562+r106*r141, i562+i106*i141
-				r564, i564 := r563+r71*r143, i563+i71*i143
-				r565, i565 := r564-r29*r145, i564-i29*i145
-				r566, i566 := r565-r15*r147, i565-i15*i147
-				r567, i567 := r566+r57*r149, i566+i57*i149
-				r568, i568 := r567-r99*r151, i567-i99*i151
-				r569, i569 := r568-r78*r153, i568-i78*i153
-				r570, i570 := r569+r36*r155, i569+i36*i155
-				r571, i571 := r570+r8*r157, i570+i8*i157
-				r572, i572 := r571-r50*r159, i571-i50*i159
-				r573, i573 := r572+r92*r161, i572+i92*i161
-				r574, i574 := r573+r85*r163, i573+i85*i163
-				r575, i575 := r574-r43*r165, i574-i43*i165
-				r577, i577 := r561+i575*r168, i561+r575*i168
-				store(dst, d+13*nest.DstStride, r577, i577)
-				r579, i579 := r561-i575*r168, i561-r575*i168
-				store(dst, d+18*nest.DstStride, r579, i579)
-				r581, i581 := r2-r7*r135, i2-i7*i135
-				r582, i582 := r581+r14*r113, i581+i14*i113
-				r583, i583 := r582-r21*r129, i582-i21*i129
-				r584, i584 := r583+r28*r119, i583+i28*i119
-				r585, i585 := r584-r35*r123, i584-i35*i123
-				r586, i586 := r585-r42*r125, i585-i42*i125
-				r587, i587 := r586+r49*r117, i586+i49*i117
-				r588, i588 := r587-r56*r131, i587-i56*i131
-				r589, i589 := r588+r63*r111, i588+i63*i111
-				r590, i590 := r589-r70*r137, i589-i70*i137
-				r591, i591 := r590+r77*r109, i590+i77*i109
-				r592, i592 := r591-r84*r133, i591-i84*i133
-				r593, i593 := r592+r91*r115, i592+i91*i115
-				r594, i594 := r593-r98*r127, i593-i98*i127
-				r595, i595 := r594+r105*r121, i594+i105*i121
-				r596, i596 := r36-r106*r139, i36-i106*i139
-				r597, i597 := r596-r43*r141, i596-i43*i141
-				r598, i598 := r597-r29*r143, i597-i29*i143
-				r599, i599 := r598+r99*r145, i598+i99*i145
-				r600, i600 := r599+r50*r147, i599+i50*i147
-				r601, i601 := r600+r22*r149, i600+i22*i149
-				r602, i602 := r601-r92*r151, i601-i92*i151
-				r603, i603 := r602-r57*r153, i602-i57*i153
-				r604, i604 := r603-r15*r155, i603-i15*i155
-				r605, i605 := r604+r85*r157, i604+i85*i157
-				r606, i606 := r605+r64*r159, i605+i64*i159
-				r607, i607 := r606+r8*r161, i606+i8*i161
-				r608, i608 := r607-r78*r163, i607-i78*i163
-				r609, i609 := r608-r71*r165, i608-i71*i165
-				r611, i611 := r595+i609*r168, i595+r609*i168
-				store(dst, d+14*nest.DstStride, r611, i611)
-				r613, i613 := r595-i609*r168, i595-r609*i168
-				store(dst, d+17*nest.DstStride, r613, i613)
-				r615, i615 := r2-r7*r137, i2-i7*i137
-				r616, i616 := r615+r14*r109, i615+i14*i109
-				r617, i617 := r616-r21*r135, i616-i21*i135
-				r618, i618 := r617+r28*r111, i617+i28*i111
-				r619, i619 := r618-r35*r133, i618-i35*i133
-				r620, i620 := r619+r42*r113, i619+i42*i113
-				r621, i621 := r620-r49*r131, i620-i49*i131
-				r622, i622 := r621+r56*r115, i621+i56*i115
-				r623, i623 := r622-r63*r129, i622-i63*i129
-				r624, i624 := r623+r70*r117, i623+i70*i117
-				r625, i625 := r624-r77*r127, i624-i77*i127
-				r626, i626 := r625+r84*r119, i625+i84*i119
-				r627, i627 := r626-r91*r125, i626-i91*i125
-				r628, i628 := r627+r98*r121, i627+i98*i121
-				r629, i629 := r628-r105*r123, i628-i105*i123
-				r630, i630 := r106-r99*r139, i106-i99*i139
-				r631, i631 := r630+r92*r141, i630+i92*i141
-				r632, i632 := r631-r85*r143, i631-i85*i143
-				r633, i633 := r632+r78*r145, i632+i78*i145
-				r634, i634 := r633-r71*r147, i633-i71*i147
-				r635, i635 := r634+r64*r149, i634+i64*i149
-				r636, i636 := r635-r57*r151, i635-i57*i151
-				r637, i637 := r636+r50*r153, i636+i50*i153
-				r638, i638 := r637-r43*r155, i637-i43*i155
-				r639, i639 := r638+r36*r157, i638+i36*i157
-				r640, i640 := r639-r29*r159, i639-i29*i159
-				r641, i641 := r640+r22*r161, i640+i22*i161
-				r642, i642 := r641-r15*r163, i641-i15*i163
-				r643, i643 := r642+r8*r165, i642+i8*i165
-				r645, i645 := r629+i643*r168, i629+r643*i168
+				r479, i479 := r2-r7*r139, i2-i7*i139
+				r480, i480 := r2-r7*r131, i2-i7*i131
+				r481, i481 := r2-r7*r148, i2-i7*i148
+				r482, i482 := r2-r7*r154, i2-i7*i154
+				r483, i483 := r2-r7*r133, i2-i7*i133
+				r484, i484 := r479-r14*r129, i479-i14*i129
+				r485, i485 := r480+r14*r150, i480+i14*i150
+				r486, i486 := r481+r14*r117, i481+i14*i117
+				r487, i487 := r482+r14*r113, i482+i14*i113
+				r488, i488 := r483+r14*r109, i483+i14*i109
+				r489, i489 := r484+r21*r111, i484+i21*i111
+				r490, i490 := r485+r21*r117, i485+i21*i117
+				r491, i491 := r486-r21*r123, i486-i21*i123
+				r492, i492 := r487-r21*r139, i487-i21*i139
+				r493, i493 := r488-r21*r154, i488-i21*i154
+				r494, i494 := r489-r28*r148, i489-i28*i148
+				r495, i495 := r490-r28*r154, i490-i28*i154
+				r496, i496 := r491-r28*r125, i491-i28*i125
+				r497, i497 := r492+r28*r121, i492+i28*i121
+				r498, i498 := r493+r28*r111, i493+i28*i111
+				r499, i499 := r494+r35*r150, i494+i35*i150
+				r500, i500 := r495+r35*r111, i495+i35*i111
+				r501, i501 := r496+r35*r113, i496+i35*i113
+				r502, i502 := r497-r35*r123, i497-i35*i123
+				r503, i503 := r498-r35*r148, i498-i35*i148
+				r504, i504 := r499+r42*r115, i499+i42*i115
+				r505, i505 := r500-r42*r125, i500-i42*i125
+				r506, i506 := r501-r42*r133, i501-i42*i133
+				r507, i507 := r502-r42*r129, i502-i42*i129
+				r508, i508 := r503+r42*r113, i503+i42*i113
+				r509, i509 := r504-r49*r133, i504-i49*i133
+				r510, i510 := r505-r49*r129, i505-i49*i129
+				r511, i511 := r506+r49*r111, i506+i49*i111
+				r512, i512 := r507+r49*r117, i507+i49*i117
+				r513, i513 := r508-r49*r131, i508-i49*i131
+				r514, i514 := r509+r56*r117, i509+i56*i117
+				r515, i515 := r510+r56*r113, i510+i56*i113
+				r516, i516 := r511-r56*r139, i511-i56*i139
+				r517, i517 := r512-r56*r131, i512-i56*i131
+				r518, i518 := r513+r56*r115, i513+i56*i115
+				r519, i519 := r514+r63*r121, i514+i63*i121
+				r520, i520 := r515-r63*r133, i515-i63*i133
+				r521, i521 := r516+r63*r150, i516+i63*i150
+				r522, i522 := r517+r63*r111, i517+i63*i111
+				r523, i523 := r518-r63*r139, i518-i63*i139
+				r524, i524 := r519-r70*r154, i519-i70*i154
+				r525, i525 := r520+r70*r115, i520+i70*i115
+				r526, i526 := r521+r70*r121, i521+i70*i121
+				r527, i527 := r522-r70*r133, i522-i70*i133
+				r528, i528 := r523+r70*r117, i523+i70*i117
+				r529, i529 := r524+r77*r113, i524+i77*i113
+				r530, i530 := r525-r77*r123, i525-i77*i123
+				r531, i531 := r526-r77*r131, i526-i77*i131
+				r532, i532 := r527+r77*r109, i527+i77*i109
+				r533, i533 := r528-r77*r125, i528-i77*i125
+				r534, i534 := r529-r84*r123, i529-i84*i123
+				r535, i535 := r530-r84*r139, i530-i84*i139
+				r536, i536 := r531+r84*r109, i531+i84*i109
+				r537, i537 := r532-r84*r148, i532-i84*i148
+				r538, i538 := r533+r84*r121, i533+i84*i121
+				r539, i539 := r534-r91*r131, i534-i91*i131
+				r540, i540 := r535+r91*r109, i535+i91*i109
+				r541, i541 := r536-r91*r154, i536-i91*i154
+				r542, i542 := r537+r91*r115, i537+i91*i115
+				r543, i543 := r538-r91*r129, i538-i91*i129
+				r544, i544 := r539+r98*r109, i539+i98*i109
+				r545, i545 := r540-r98*r148, i540-i98*i148
+				r546, i546 := r541+r98*r115, i541+i98*i115
+				r547, i547 := r542-r98*r125, i542-i98*i125
+				r548, i548 := r543+r98*r150, i543+i98*i150
+				r549, i549 := r544-r105*r125, i544-i105*i125
+				r550, i550 := r545+r105*r121, i545+i105*i121
+				r551, i551 := r546-r105*r129, i546-i105*i129
+				r552, i552 := r547+r105*r150, i547+i105*i150
+				r553, i553 := r548-r105*r123, i548-i105*i123
+				r554, i554 := r85+r8*r226, i85+i8*i226
+				r555, i555 := r78+r8*r219, i78+i8*i219
+				r556, i556 := r22+r8*r235, i22+i8*i235
+				r557, i557 := r36+r8*r241, i36+i8*i241
+				r558, i558 := r106+r8*r221, i106+i8*i221
+				r559, i559 := r554-r15*r217, i554-i15*i217
+				r560, i560 := r555-r15*r237, i555-i15*i237
+				r561, i561 := r556-r15*r207, i556-i15*i207
+				r562, i562 := r557-r15*r203, i557-i15*i203
+				r563, i563 := r558-r15*r199, i558-i15*i199
+				r564, i564 := r559+r22*r201, i559+i22*i201
+				r565, i565 := r560+r22*r207, i560+i22*i207
+				r566, i566 := r562+r22*r226, i562+i22*i226
+				r567, i567 := r563+r22*r241, i563+i22*i241
+				r568, i568 := r564+r29*r235, i564+i29*i235
+				r569, i569 := r565-r29*r241, i565-i29*i241
+				r570, i570 := r561-r29*r213, i561-i29*i213
+				r571, i571 := r566-r29*r211, i566-i29*i211
+				r572, i572 := r567-r29*r201, i567-i29*i201
+				r573, i573 := r568-r36*r237, i568-i36*i237
+				r574, i574 := r569-r36*r201, i569-i36*i201
+				r575, i575 := r570+r36*r203, i570+i36*i203
+				r576, i576 := r572+r36*r235, i572+i36*i235
+				r577, i577 := r573+r43*r205, i573+i43*i205
+				r578, i578 := r574+r43*r213, i574+i43*i213
+				r579, i579 := r575-r43*r221, i575-i43*i221
+				r580, i580 := r571-r43*r217, i571-i43*i217
+				r581, i581 := r576-r43*r203, i576-i43*i203
+				r582, i582 := r577+r50*r221, i577+i50*i221
+				r583, i583 := r578-r50*r217, i578-i50*i217
+				r584, i584 := r579-r50*r201, i579-i50*i201
+				r585, i585 := r580+r50*r207, i580+i50*i207
+				r586, i586 := r581+r50*r219, i581+i50*i219
+				r587, i587 := r582-r57*r207, i582-i57*i207
+				r588, i588 := r583+r57*r203, i583+i57*i203
+				r589, i589 := r584+r57*r226, i584+i57*i226
+				r590, i590 := r585-r57*r219, i585-i57*i219
+				r591, i591 := r586-r57*r205, i586-i57*i205
+				r592, i592 := r587+r64*r211, i587+i64*i211
+				r593, i593 := r588+r64*r221, i588+i64*i221
+				r594, i594 := r589-r64*r237, i589-i64*i237
+				r595, i595 := r590+r64*r201, i590+i64*i201
+				r596, i596 := r591+r64*r226, i591+i64*i226
+				r597, i597 := r592-r71*r241, i592-i71*i241
+				r598, i598 := r593-r71*r205, i593-i71*i205
+				r599, i599 := r594+r71*r211, i594+i71*i211
+				r600, i600 := r595-r71*r221, i595-i71*i221
+				r601, i601 := r596-r71*r207, i596-i71*i207
+				r602, i602 := r597-r78*r203, i597-i78*i203
+				r603, i603 := r599-r78*r219, i599-i78*i219
+				r604, i604 := r600-r78*r199, i600-i78*i199
+				r605, i605 := r601+r78*r213, i601+i78*i213
+				r606, i606 := r598-r85*r226, i598-i85*i226
+				r607, i607 := r603+r85*r199, i603+i85*i199
+				r608, i608 := r604+r85*r235, i604+i85*i235
+				r609, i609 := r605-r85*r211, i605-i85*i211
+				r610, i610 := r602-r92*r219, i602-i92*i219
+				r611, i611 := r606+r92*r199, i606+i92*i199
+				r612, i612 := r607+r92*r241, i607+i92*i241
+				r613, i613 := r608-r92*r205, i608-i92*i205
+				r614, i614 := r609+r92*r217, i609+i92*i217
+				r615, i615 := r610-r99*r199, i610-i99*i199
+				r616, i616 := r611+r99*r235, i611+i99*i235
+				r617, i617 := r612-r99*r205, i612-i99*i205
+				r618, i618 := r613+r99*r213, i613+i99*i213
+				r619, i619 := r614-r99*r237, i614-i99*i237
+				r620, i620 := r615+r106*r213, i615+i106*i213
+				r621, i621 := r616-r106*r211, i616-i106*i211
+				r622, i622 := r617+r106*r217, i617+i106*i217
+				r623, i623 := r618-r106*r237, i618-i106*i237
+				r625, i625 := r549+i620*r284, i549+r620*i284
+				store(dst, d+11*nest.DstStride, r625, i625)
+				r627, i627 := r549-i620*r284, i549-r620*i284
+				store(dst, d+20*nest.DstStride, r627, i627)
+				r630, i630 := r550+i621*r284, i550+r621*i284
+				store(dst, d+12*nest.DstStride, r630, i630)
+				r632, i632 := r550-i621*r284, i550-r621*i284
+				store(dst, d+19*nest.DstStride, r632, i632)
+				r635, i635 := r551+i622*r284, i551+r622*i284
+				store(dst, d+13*nest.DstStride, r635, i635)
+				r637, i637 := r551-i622*r284, i551-r622*i284
+				store(dst, d+18*nest.DstStride, r637, i637)
+				r640, i640 := r552+i623*r284, i552+r623*i284
+				store(dst, d+14*nest.DstStride, r640, i640)
+				r642, i642 := r552-i623*r284, i552-r623*i284
+				store(dst, d+17*nest.DstStride, r642, i642)
+				r645, i645 := r553+i619*r284, i553+r619*i284
 				store(dst, d+15*nest.DstStride, r645, i645)
-				r647, i647 := r629-i643*r168, i629-r643*i168
+				r647, i647 := r553-i619*r284, i553-r619*i284
 				store(dst, d+16*nest.DstStride, r647, i647)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -4894,20 +4894,20 @@ func portableJoin5[F float](dst, src, table, constants unsafe.Pointer, nest *ker
 				r32, i32 := load[F](constants, 192)
 				r33, i33 := r14+r12*r32, i14+i12*i32
 				r34, i34 := load[F](constants, 256)
-				r35, i35 := r33-r28*r34, i33-i28*i34
-				r36, i36 := load[F](constants, 320)
-				r37, i37 := r13+r29*r36, i13+i29*i36
-				r39, i39 := load[F](constants, 384)
-				r40, i40 := r35+i37*r39, i35+r37*i39
-				store(dst, d+1*nest.DstStride, r40, i40)
-				r42, i42 := r35-i37*r39, i35-r37*i39
-				store(dst, d+4*nest.DstStride, r42, i42)
-				r44, i44 := r14-r12*r34, i14-i12*i34
-				r45, i45 := r44+r28*r32, i44+i28*i32
-				r46, i46 := r29-r13*r36, i29-i13*i36
-				r48, i48 := r45-i46*r39, i45-r46*i39
+				r35, i35 := r14-r12*r34, i14-i12*i34
+				r36, i36 := r33-r28*r34, i33-i28*i34
+				r37, i37 := r35+r28*r32, i35+i28*i32
+				r38, i38 := load[F](constants, 320)
+				r39, i39 := r29-r13*r38, i29-i13*i38
+				r40, i40 := r13+r29*r38, i13+i29*i38
+				r42, i42 := load[F](constants, 384)
+				r43, i43 := r36+i40*r42, i36+r40*i42
+				store(dst, d+1*nest.DstStride, r43, i43)
+				r45, i45 := r36-i40*r42, i36-r40*i42
+				store(dst, d+4*nest.DstStride, r45, i45)
+				r48, i48 := r37-i39*r42, i37-r39*i42
 				store(dst, d+2*nest.DstStride, r48, i48)
-				r50, i50 := r45+i46*r39, i45+r46*i39
+				r50, i50 := r37+i39*r42, i37+r39*i42
 				store(dst, d+3*nest.DstStride, r50, i50)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -5031,35 +5031,35 @@ func portableJoin7[F float](dst, src, table, constants unsafe.Pointer, nest *ker
 				r47, i47 := load[F](constants, 448)
 				r48, i48 := r14+r12*r47, i14+i12*i47
 				r49, i49 := load[F](constants, 512)
-				r50, i50 := r48-r28*r49, i48-i28*i49
+				r50, i50 := r14-r12*r49, i14-i12*i49
 				r51, i51 := load[F](constants, 576)
-				r52, i52 := r50-r43*r51, i50-i43*i51
-				r53, i53 := load[F](constants, 640)
-				r54, i54 := r29+r13*r53, i29+i13*i53
-				r55, i55 := load[F](constants, 704)
-				r56, i56 := r54+r44*r55, i54+i44*i55
-				r58, i58 := load[F](constants, 768)
-				r59, i59 := r52+i56*r58, i52+r56*i58
-				store(dst, d+1*nest.DstStride, r59, i59)
-				r61, i61 := r52-i56*r58, i52-r56*i58
-				store(dst, d+6*nest.DstStride, r61, i61)
-				r63, i63 := r14-r12*r49, i14-i12*i49
-				r64, i64 := r63-r28*r51, i63-i28*i51
-				r65, i65 := r64+r43*r47, i64+i43*i47
-				r66, i66 := r13-r44*r53, i13-i44*i53
-				r67, i67 := r66-r29*r55, i66-i29*i55
-				r69, i69 := r65+i67*r58, i65+r67*i58
-				store(dst, d+2*nest.DstStride, r69, i69)
-				r71, i71 := r65-i67*r58, i65-r67*i58
-				store(dst, d+5*nest.DstStride, r71, i71)
-				r73, i73 := r14-r12*r51, i14-i12*i51
-				r74, i74 := r73+r28*r47, i73+i28*i47
-				r75, i75 := r74-r43*r49, i74-i43*i49
-				r76, i76 := r44-r29*r53, i44-i29*i53
-				r77, i77 := r76+r13*r55, i76+i13*i55
-				r79, i79 := r75+i77*r58, i75+r77*i58
+				r52, i52 := r14-r12*r51, i14-i12*i51
+				r53, i53 := r48-r28*r49, i48-i28*i49
+				r54, i54 := r50-r28*r51, i50-i28*i51
+				r55, i55 := r52+r28*r47, i52+i28*i47
+				r56, i56 := r53-r43*r51, i53-i43*i51
+				r57, i57 := r54+r43*r47, i54+i43*i47
+				r58, i58 := r55-r43*r49, i55-i43*i49
+				r59, i59 := load[F](constants, 640)
+				r60, i60 := r29+r13*r59, i29+i13*i59
+				r61, i61 := load[F](constants, 704)
+				r62, i62 := r44+r13*r61, i44+i13*i61
+				r63, i63 := r13-r29*r61, i13-i29*i61
+				r64, i64 := r62-r29*r59, i62-i29*i59
+				r65, i65 := r60+r44*r61, i60+i44*i61
+				r66, i66 := r63-r44*r59, i63-i44*i59
+				r68, i68 := load[F](constants, 768)
+				r69, i69 := r56+i65*r68, i56+r65*i68
+				store(dst, d+1*nest.DstStride, r69, i69)
+				r71, i71 := r56-i65*r68, i56-r65*i68
+				store(dst, d+6*nest.DstStride, r71, i71)
+				r74, i74 := r57+i66*r68, i57+r66*i68
+				store(dst, d+2*nest.DstStride, r74, i74)
+				r76, i76 := r57-i66*r68, i57-r66*i68
+				store(dst, d+5*nest.DstStride, r76, i76)
+				r79, i79 := r58+i64*r68, i58+r64*i68
 				store(dst, d+3*nest.DstStride, r79, i79)
-				r81, i81 := r75-i77*r58, i75-r77*i58
+				r81, i81 := r58-i64*r68, i58-r64*i68
 				store(dst, d+4*nest.DstStride, r81, i81)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -5302,17 +5302,17 @@ func portableJoin10[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				r31, i31 := load[F](constants, 192)
 				r32, i32 := r14+r12*r31, i14+i12*i31
 				r33, i33 := load[F](constants, 256)
-				r34, i34 := r32-r28*r33, i32-i28*i33
-				r35, i35 := load[F](constants, 320)
-				r36, i36 := r13+r29*r35, i13+i29*i35
-				r38, i38 := load[F](constants, 384)
-				r39, i39 := r34+i36*r38, i34+r36*i38
-				r40, i40 := r34-i36*r38, i34-r36*i38
-				r41, i41 := r14-r12*r33, i14-i12*i33
-				r42, i42 := r41+r28*r31, i41+i28*i31
-				r43, i43 := r29-r13*r35, i29-i13*i35
-				r45, i45 := r42-i43*r38, i42-r43*i38
-				r46, i46 := r42+i43*r38, i42+r43*i38
+				r34, i34 := r14-r12*r33, i14-i12*i33
+				r35, i35 := r32-r28*r33, i32-i28*i33
+				r36, i36 := r34+r28*r31, i34+i28*i31
+				r37, i37 := load[F](constants, 320)
+				r38, i38 := r29-r13*r37, i29-i13*i37
+				r39, i39 := r13+r29*r37, i13+i29*i37
+				r41, i41 := load[F](constants, 384)
+				r42, i42 := r35+i39*r41, i35+r39*i41
+				r43, i43 := r35-i39*r41, i35-r39*i41
+				r45, i45 := r36-i38*r41, i36-r38*i41
+				r46, i46 := r36+i38*r41, i36+r38*i41
 				r47, i47 := load[F](src, s+5*nest.SrcStride)
 				w49 := component[F](table, t, 9)
 				r50, i50 := i47*w49, r47*w49
@@ -5345,22 +5345,22 @@ func portableJoin10[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				r81, i81 := r73-r79, i73-i79
 				r82, i82 := r67+r80, i67+i80
 				r83, i83 := r52+r65*r31, i52+i65*i31
-				r84, i84 := r83-r80*r33, i83-i80*i33
-				r85, i85 := r66+r81*r35, i66+i81*i35
-				r87, i87 := r84+i85*r38, i84+r85*i38
-				r88, i88 := r84-i85*r38, i84-r85*i38
-				r89, i89 := r52-r65*r33, i52-i65*i33
-				r90, i90 := r89+r80*r31, i89+i80*i31
-				r91, i91 := r81-r66*r35, i81-i66*i35
-				r93, i93 := r90-i91*r38, i90-r91*i38
-				r94, i94 := r90+i91*r38, i90+r91*i38
+				r84, i84 := r52-r65*r33, i52-i65*i33
+				r85, i85 := r83-r80*r33, i83-i80*i33
+				r86, i86 := r84+r80*r31, i84+i80*i31
+				r87, i87 := r81-r66*r37, i81-i66*i37
+				r88, i88 := r66+r81*r37, i66+i81*i37
+				r90, i90 := r85+i88*r41, i85+r88*i41
+				r91, i91 := r85-i88*r41, i85-r88*i41
+				r93, i93 := r86-i87*r41, i86-r87*i41
+				r94, i94 := r86+i87*r41, i86+r87*i41
 				r95, i95 := r30+r82, i30+i82
 				store(dst, d+0*nest.DstStride, r95, i95)
 				r97, i97 := r30-r82, i30-i82
 				store(dst, d+5*nest.DstStride, r97, i97)
-				r99, i99 := r39+r87, i39+i87
+				r99, i99 := r42+r90, i42+i90
 				store(dst, d+6*nest.DstStride, r99, i99)
-				r101, i101 := r39-r87, i39-i87
+				r101, i101 := r42-r90, i42-i90
 				store(dst, d+1*nest.DstStride, r101, i101)
 				r103, i103 := r45+r93, i45+i93
 				store(dst, d+2*nest.DstStride, r103, i103)
@@ -5370,9 +5370,9 @@ func portableJoin10[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				store(dst, d+8*nest.DstStride, r107, i107)
 				r109, i109 := r46-r94, i46-i94
 				store(dst, d+3*nest.DstStride, r109, i109)
-				r111, i111 := r40+r88, i40+i88
+				r111, i111 := r43+r91, i43+i91
 				store(dst, d+4*nest.DstStride, r111, i111)
-				r113, i113 := r40-r88, i40-i88
+				r113, i113 := r43-r91, i43-i91
 				store(dst, d+9*nest.DstStride, r113, i113)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -5457,77 +5457,77 @@ func portableJoin11[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				r77, i77 := load[F](constants, 1408)
 				r78, i78 := r14+r12*r77, i14+i12*i77
 				r79, i79 := load[F](constants, 1472)
-				r80, i80 := r78+r28*r79, i78+i28*i79
+				r80, i80 := r14+r12*r79, i14+i12*i79
 				r81, i81 := load[F](constants, 1536)
-				r82, i82 := r80-r43*r81, i80-i43*i81
+				r82, i82 := r14-r12*r81, i14-i12*i81
 				r83, i83 := load[F](constants, 1600)
-				r84, i84 := r82-r58*r83, i82-i58*i83
+				r84, i84 := r14-r12*r83, i14-i12*i83
 				r85, i85 := load[F](constants, 1664)
-				r86, i86 := r84-r73*r85, i84-i73*i85
-				r87, i87 := load[F](constants, 1728)
-				r88, i88 := r44+r29*r87, i44+i29*i87
-				r89, i89 := load[F](constants, 1792)
-				r90, i90 := r88+r59*r89, i88+i59*i89
-				r91, i91 := load[F](constants, 1856)
-				r92, i92 := r90+r13*r91, i90+i13*i91
-				r93, i93 := load[F](constants, 1920)
-				r94, i94 := r92+r74*r93, i92+i74*i93
-				r96, i96 := load[F](constants, 1984)
-				r97, i97 := r86+i94*r96, i86+r94*i96
-				store(dst, d+1*nest.DstStride, r97, i97)
-				r99, i99 := r86-i94*r96, i86-r94*i96
-				store(dst, d+10*nest.DstStride, r99, i99)
-				r101, i101 := r14+r12*r79, i14+i12*i79
-				r102, i102 := r101-r28*r83, i101-i28*i83
-				r103, i103 := r102-r43*r85, i102-i43*i85
-				r104, i104 := r103-r58*r81, i103-i58*i81
-				r105, i105 := r104+r73*r77, i104+i73*i77
-				r106, i106 := r59-r13*r87, i59-i13*i87
-				r107, i107 := r106-r29*r89, i106-i29*i89
-				r108, i108 := r107+r74*r91, i107+i74*i91
-				r109, i109 := r108+r44*r93, i108+i44*i93
-				r111, i111 := r105-i109*r96, i105-r109*i96
-				store(dst, d+2*nest.DstStride, r111, i111)
-				r113, i113 := r105+i109*r96, i105+r109*i96
-				store(dst, d+9*nest.DstStride, r113, i113)
-				r115, i115 := r14-r12*r81, i14-i12*i81
-				r116, i116 := r115-r28*r85, i115-i28*i85
-				r117, i117 := r116+r43*r79, i116+i43*i79
-				r118, i118 := r117+r58*r77, i117+i58*i77
-				r119, i119 := r118-r73*r83, i118-i73*i83
-				r120, i120 := r13-r44*r87, i13-i44*i87
-				r121, i121 := r120+r74*r89, i120+i74*i89
-				r122, i122 := r121+r59*r91, i121+i59*i91
-				r123, i123 := r122-r29*r93, i122-i29*i93
-				r125, i125 := r119+i123*r96, i119+r123*i96
-				store(dst, d+3*nest.DstStride, r125, i125)
-				r127, i127 := r119-i123*r96, i119-r123*i96
-				store(dst, d+8*nest.DstStride, r127, i127)
-				r129, i129 := r14-r12*r83, i14-i12*i83
-				r130, i130 := r129-r28*r81, i129-i28*i81
-				r131, i131 := r130+r43*r77, i130+i43*i77
-				r132, i132 := r131-r58*r85, i131-i58*i85
-				r133, i133 := r132+r73*r79, i132+i73*i79
-				r134, i134 := r29+r74*r87, i29+i74*i87
-				r135, i135 := r134-r13*r89, i134-i13*i89
-				r136, i136 := r135-r44*r91, i135-i44*i91
-				r137, i137 := r136-r59*r93, i136-i59*i93
-				r139, i139 := r133-i137*r96, i133-r137*i96
-				store(dst, d+4*nest.DstStride, r139, i139)
-				r141, i141 := r133+i137*r96, i133+r137*i96
-				store(dst, d+7*nest.DstStride, r141, i141)
-				r143, i143 := r14-r12*r85, i14-i12*i85
-				r144, i144 := r143+r28*r77, i143+i28*i77
-				r145, i145 := r144-r43*r83, i144-i43*i83
-				r146, i146 := r145+r58*r79, i145+i58*i79
-				r147, i147 := r146-r73*r81, i146-i73*i81
-				r148, i148 := r74-r59*r87, i74-i59*i87
-				r149, i149 := r148+r44*r89, i148+i44*i89
-				r150, i150 := r149-r29*r91, i149-i29*i91
-				r151, i151 := r150+r13*r93, i150+i13*i93
-				r153, i153 := r147+i151*r96, i147+r151*i96
+				r86, i86 := r14-r12*r85, i14-i12*i85
+				r87, i87 := r78+r28*r79, i78+i28*i79
+				r88, i88 := r80-r28*r83, i80-i28*i83
+				r89, i89 := r82-r28*r85, i82-i28*i85
+				r90, i90 := r84-r28*r81, i84-i28*i81
+				r91, i91 := r86+r28*r77, i86+i28*i77
+				r92, i92 := r87-r43*r81, i87-i43*i81
+				r93, i93 := r88-r43*r85, i88-i43*i85
+				r94, i94 := r89+r43*r79, i89+i43*i79
+				r95, i95 := r90+r43*r77, i90+i43*i77
+				r96, i96 := r91-r43*r83, i91-i43*i83
+				r97, i97 := r92-r58*r83, i92-i58*i83
+				r98, i98 := r93-r58*r81, i93-i58*i81
+				r99, i99 := r94+r58*r77, i94+i58*i77
+				r100, i100 := r95-r58*r85, i95-i58*i85
+				r101, i101 := r96+r58*r79, i96+i58*i79
+				r102, i102 := r97-r73*r85, i97-i73*i85
+				r103, i103 := r98+r73*r77, i98+i73*i77
+				r104, i104 := r99-r73*r83, i99-i73*i83
+				r105, i105 := r100+r73*r79, i100+i73*i79
+				r106, i106 := r101-r73*r81, i101-i73*i81
+				r107, i107 := load[F](constants, 1728)
+				r108, i108 := r44+r13*r107, i44+i13*i107
+				r109, i109 := load[F](constants, 1792)
+				r110, i110 := r59-r13*r109, i59-i13*i109
+				r111, i111 := load[F](constants, 1856)
+				r112, i112 := r29-r13*r111, i29-i13*i111
+				r113, i113 := load[F](constants, 1920)
+				r114, i114 := r74+r13*r113, i74+i13*i113
+				r115, i115 := r108+r29*r109, i108+i29*i109
+				r116, i116 := r110-r29*r111, i110-i29*i111
+				r117, i117 := r13-r29*r113, i13-i29*i113
+				r118, i118 := r114-r29*r107, i114-i29*i107
+				r119, i119 := r116+r44*r113, i116+i44*i113
+				r120, i120 := r117-r44*r109, i117-i44*i109
+				r121, i121 := r112-r44*r107, i112-i44*i107
+				r122, i122 := r118+r44*r111, i118+i44*i111
+				r123, i123 := r115+r59*r111, i115+i59*i111
+				r124, i124 := r120+r59*r107, i120+i59*i107
+				r125, i125 := r121-r59*r113, i121-i59*i113
+				r126, i126 := r122-r59*r109, i122-i59*i109
+				r127, i127 := r123+r74*r113, i123+i74*i113
+				r128, i128 := r119+r74*r107, i119+i74*i107
+				r129, i129 := r124+r74*r111, i124+i74*i111
+				r130, i130 := r125+r74*r109, i125+i74*i109
+				r132, i132 := load[F](constants, 1984)
+				r133, i133 := r102+i127*r132, i102+r127*i132
+				store(dst, d+1*nest.DstStride, r133, i133)
+				r135, i135 := r102-i127*r132, i102-r127*i132
+				store(dst, d+10*nest.DstStride, r135, i135)
+				r138, i138 := r103-i128*r132, i103-r128*i132
+				store(dst, d+2*nest.DstStride, r138, i138)
+				r140, i140 := r103+i128*r132, i103+r128*i132
+				store(dst, d+9*nest.DstStride, r140, i140)
+				r143, i143 := r104+i129*r132, i104+r129*i132
+				store(dst, d+3*nest.DstStride, r143, i143)
+				r145, i145 := r104-i129*r132, i104-r129*i132
+				store(dst, d+8*nest.DstStride, r145, i145)
+				r148, i148 := r105-i130*r132, i105-r130*i132
+				store(dst, d+4*nest.DstStride, r148, i148)
+				r150, i150 := r105+i130*r132, i105+r130*i132
+				store(dst, d+7*nest.DstStride, r150, i150)
+				r153, i153 := r106+i126*r132, i106+r126*i132
 				store(dst, d+5*nest.DstStride, r153, i153)
-				r155, i155 := r147-i151*r96, i147-r151*i96
+				r155, i155 := r106-i126*r132, i106-r126*i132
 				store(dst, d+6*nest.DstStride, r155, i155)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -5757,104 +5757,104 @@ func portableJoin13[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				r92, i92 := load[F](constants, 2048)
 				r93, i93 := r14+r12*r92, i14+i12*i92
 				r94, i94 := load[F](constants, 2112)
-				r95, i95 := r93+r28*r94, i93+i28*i94
+				r95, i95 := r14+r12*r94, i14+i12*i94
 				r96, i96 := load[F](constants, 2176)
-				r97, i97 := r95+r43*r96, i95+i43*i96
+				r97, i97 := r14+r12*r96, i14+i12*i96
 				r98, i98 := load[F](constants, 2240)
-				r99, i99 := r97-r58*r98, i97-i58*i98
+				r99, i99 := r14-r12*r98, i14-i12*i98
 				r100, i100 := load[F](constants, 2304)
-				r101, i101 := r99-r73*r100, i99-i73*i100
-				r102, i102 := load[F](constants, 2368)
-				r103, i103 := r101-r88*r102, i101-i88*i102
-				r104, i104 := load[F](constants, 2432)
-				r105, i105 := r44+r59*r104, i44+i59*i104
-				r106, i106 := load[F](constants, 2496)
-				r107, i107 := r105+r29*r106, i105+i29*i106
-				r108, i108 := load[F](constants, 2560)
-				r109, i109 := r107+r74*r108, i107+i74*i108
-				r110, i110 := load[F](constants, 2624)
-				r111, i111 := r109+r13*r110, i109+i13*i110
-				r112, i112 := load[F](constants, 2688)
-				r113, i113 := r111+r89*r112, i111+i89*i112
-				r115, i115 := load[F](constants, 2752)
-				r116, i116 := r103+i113*r115, i103+r113*i115
-				store(dst, d+1*nest.DstStride, r116, i116)
-				r118, i118 := r103-i113*r115, i103-r113*i115
-				store(dst, d+12*nest.DstStride, r118, i118)
-				r120, i120 := r14+r12*r94, i14+i12*i94
-				r121, i121 := r120-r28*r98, i120-i28*i98
-				r122, i122 := r121-r43*r102, i121-i43*i102
-				r123, i123 := r122-r58*r100, i122-i58*i100
-				r124, i124 := r123+r73*r96, i123+i73*i96
-				r125, i125 := r124+r88*r92, i124+i88*i92
-				r126, i126 := r74-r29*r104, i74-i29*i104
-				r127, i127 := r126-r13*r106, i126-i13*i106
-				r128, i128 := r127+r59*r108, i127+i59*i108
-				r129, i129 := r128+r89*r110, i128+i89*i110
-				r130, i130 := r129-r44*r112, i129-i44*i112
-				r132, i132 := r125-i130*r115, i125-r130*i115
-				store(dst, d+2*nest.DstStride, r132, i132)
-				r134, i134 := r125+i130*r115, i125+r130*i115
-				store(dst, d+11*nest.DstStride, r134, i134)
-				r136, i136 := r14+r12*r96, i14+i12*i96
-				r137, i137 := r136-r28*r102, i136-i28*i102
-				r138, i138 := r137-r43*r98, i137-i43*i98
-				r139, i139 := r138+r58*r92, i138+i58*i92
-				r140, i140 := r139+r73*r94, i139+i73*i94
-				r141, i141 := r140-r88*r100, i140-i88*i100
-				r142, i142 := r13-r44*r104, i13-i44*i104
-				r143, i143 := r142+r74*r106, i142+i74*i106
-				r144, i144 := r143+r89*r108, i143+i89*i108
-				r145, i145 := r144-r59*r110, i144-i59*i110
-				r146, i146 := r145+r29*r112, i145+i29*i112
-				r148, i148 := r141+i146*r115, i141+r146*i115
-				store(dst, d+3*nest.DstStride, r148, i148)
-				r150, i150 := r141-i146*r115, i141-r146*i115
-				store(dst, d+10*nest.DstStride, r150, i150)
-				r152, i152 := r14-r12*r98, i14-i12*i98
-				r153, i153 := r152-r28*r100, i152-i28*i100
-				r154, i154 := r153+r43*r92, i153+i43*i92
-				r155, i155 := r154+r58*r96, i154+i58*i96
-				r156, i156 := r155-r73*r102, i155-i73*i102
-				r157, i157 := r156+r88*r94, i156+i88*i94
-				r158, i158 := r59+r13*r104, i59+i13*i104
-				r159, i159 := r158-r89*r106, i158-i89*i106
-				r160, i160 := r159-r29*r108, i159-i29*i108
-				r161, i161 := r160-r44*r110, i160-i44*i110
-				r162, i162 := r161-r74*r112, i161-i74*i112
-				r164, i164 := r157+i162*r115, i157+r162*i115
-				store(dst, d+4*nest.DstStride, r164, i164)
-				r166, i166 := r157-i162*r115, i157-r162*i115
-				store(dst, d+9*nest.DstStride, r166, i166)
-				r168, i168 := r14-r12*r100, i14-i12*i100
-				r169, i169 := r168+r28*r96, i168+i28*i96
-				r170, i170 := r169+r43*r94, i169+i43*i94
-				r171, i171 := r170-r58*r102, i170-i58*i102
-				r172, i172 := r171+r73*r92, i171+i73*i92
-				r173, i173 := r172-r88*r98, i172-i88*i98
-				r174, i174 := r29-r89*r104, i29-i89*i104
-				r175, i175 := r174-r44*r106, i174-i44*i106
-				r176, i176 := r175-r13*r108, i175-i13*i108
-				r177, i177 := r176+r74*r110, i176+i74*i110
-				r178, i178 := r177+r59*r112, i177+i59*i112
-				r180, i180 := r173-i178*r115, i173-r178*i115
+				r101, i101 := r14-r12*r100, i14-i12*i100
+				r102, i102 := r93+r28*r94, i93+i28*i94
+				r103, i103 := r95-r28*r98, i95-i28*i98
+				r104, i104 := load[F](constants, 2368)
+				r105, i105 := r97-r28*r104, i97-i28*i104
+				r106, i106 := r99-r28*r100, i99-i28*i100
+				r107, i107 := r101+r28*r96, i101+i28*i96
+				r108, i108 := r102+r43*r96, i102+i43*i96
+				r109, i109 := r103-r43*r104, i103-i43*i104
+				r110, i110 := r105-r43*r98, i105-i43*i98
+				r111, i111 := r106+r43*r92, i106+i43*i92
+				r112, i112 := r107+r43*r94, i107+i43*i94
+				r113, i113 := r108-r58*r98, i108-i58*i98
+				r114, i114 := r109-r58*r100, i109-i58*i100
+				r115, i115 := r110+r58*r92, i110+i58*i92
+				r116, i116 := r111+r58*r96, i111+i58*i96
+				r117, i117 := r112-r58*r104, i112-i58*i104
+				r118, i118 := r113-r73*r100, i113-i73*i100
+				r119, i119 := r114+r73*r96, i114+i73*i96
+				r120, i120 := r115+r73*r94, i115+i73*i94
+				r121, i121 := r116-r73*r104, i116-i73*i104
+				r122, i122 := r117+r73*r92, i117+i73*i92
+				r123, i123 := r118-r88*r104, i118-i88*i104
+				r124, i124 := r119+r88*r92, i119+i88*i92
+				r125, i125 := r120-r88*r100, i120-i88*i100
+				r126, i126 := r121+r88*r94, i121+i88*i94
+				r127, i127 := r122-r88*r98, i122-i88*i98
+				r128, i128 := load[F](constants, 2432)
+				r129, i129 := r44+r13*r128, i44+i13*i128
+				r130, i130 := load[F](constants, 2496)
+				r131, i131 := r74-r13*r130, i74-i13*i130
+				r132, i132 := load[F](constants, 2560)
+				r133, i133 := r59+r13*r132, i59+i13*i132
+				r134, i134 := load[F](constants, 2624)
+				r135, i135 := r29-r13*r134, i29-i13*i134
+				r136, i136 := r129+r29*r130, i129+i29*i130
+				r137, i137 := r131-r29*r132, i131-i29*i132
+				r138, i138 := load[F](constants, 2688)
+				r139, i139 := r13+r29*r138, i13+i29*i138
+				r140, i140 := r133-r29*r134, i133-i29*i134
+				r141, i141 := r137-r44*r138, i137-i44*i138
+				r142, i142 := r139-r44*r132, i139-i44*i132
+				r143, i143 := r140-r44*r128, i140-i44*i128
+				r144, i144 := r135-r44*r130, i135-i44*i130
+				r145, i145 := r136+r59*r132, i136+i59*i132
+				r146, i146 := r141+r59*r134, i141+i59*i134
+				r147, i147 := r142-r59*r128, i142-i59*i128
+				r148, i148 := r144+r59*r138, i144+i59*i138
+				r149, i149 := r145+r74*r134, i145+i74*i134
+				r150, i150 := r147+r74*r130, i147+i74*i130
+				r151, i151 := r143-r74*r138, i143-i74*i138
+				r152, i152 := r148+r74*r128, i148+i74*i128
+				r153, i153 := r149+r89*r138, i149+i89*i138
+				r154, i154 := r146+r89*r128, i146+i89*i128
+				r155, i155 := r150+r89*r134, i150+i89*i134
+				r156, i156 := r151-r89*r130, i151-i89*i130
+				r157, i157 := r152-r89*r132, i152-i89*i132
+				r159, i159 := load[F](constants, 2752)
+				r160, i160 := r123+i153*r159, i123+r153*i159
+				store(dst, d+1*nest.DstStride, r160, i160)
+				r162, i162 := r123-i153*r159, i123-r153*i159
+				store(dst, d+12*nest.DstStride, r162, i162)
+				r165, i165 := r124-i154*r159, i124-r154*i159
+				store(dst, d+2*nest.DstStride, r165, i165)
+				r167, i167 := r124+i154*r159, i124+r154*i159
+				store(dst, d+11*nest.DstStride, r167, i167)
+				r170, i170 := r125+i155*r159, i125+r155*i159
+				store(dst, d+3*nest.DstStride, r170, i170)
+				r172, i172 := r125-i155*r159, i125-r155*i159
+				store(dst, d+10*nest.DstStride, r172, i172)
+				r175, i175 := r126+i156*r159, i126+r156*i159
+				store(dst, d+4*nest.DstStride, r175, i175)
+				r177, i177 := r126-i156*r159, i126-r156*i159
+				store(dst, d+9*nest.DstStride, r177, i177)
+				r180, i180 := r127-i157*r159, i127-r157*i159
 				store(dst, d+5*nest.DstStride, r180, i180)
-				r182, i182 := r173+i178*r115, i173+r178*i115
+				r182, i182 := r127+i157*r159, i127+r157*i159
 				store(dst, d+8*nest.DstStride, r182, i182)
-				r184, i184 := r14-r12*r102, i14-i12*i102
+				r184, i184 := r14-r12*r104, i14-i12*i104
 				r185, i185 := r184+r28*r92, i184+i28*i92
 				r186, i186 := r185-r43*r100, i185-i43*i100
 				r187, i187 := r186+r58*r94, i186+i58*i94
 				r188, i188 := r187-r73*r98, i187-i73*i98
 				r189, i189 := r188+r88*r96, i188+i88*i96
-				r190, i190 := r89-r74*r104, i89-i74*i104
-				r191, i191 := r190+r59*r106, i190+i59*i106
-				r192, i192 := r191-r44*r108, i191-i44*i108
-				r193, i193 := r192+r29*r110, i192+i29*i110
-				r194, i194 := r193-r13*r112, i193-i13*i112
-				r196, i196 := r189-i194*r115, i189-r194*i115
+				r190, i190 := r89-r13*r138, i89-i13*i138
+				r191, i191 := r190+r29*r128, i190+i29*i128
+				r192, i192 := r191-r44*r134, i191-i44*i134
+				r193, i193 := r192+r59*r130, i192+i59*i130
+				r194, i194 := r193-r74*r132, i193-i74*i132
+				r196, i196 := r189-i194*r159, i189-r194*i159
 				store(dst, d+6*nest.DstStride, r196, i196)
-				r198, i198 := r189+i194*r115, i189+r194*i115
+				r198, i198 := r189+i194*r159, i189+r194*i159
 				store(dst, d+7*nest.DstStride, r198, i198)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -5912,30 +5912,30 @@ func portableJoin14[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				r46, i46 := load[F](constants, 448)
 				r47, i47 := r14+r12*r46, i14+i12*i46
 				r48, i48 := load[F](constants, 512)
-				r49, i49 := r47-r28*r48, i47-i28*i48
+				r49, i49 := r14-r12*r48, i14-i12*i48
 				r50, i50 := load[F](constants, 576)
-				r51, i51 := r49-r43*r50, i49-i43*i50
-				r52, i52 := load[F](constants, 640)
-				r53, i53 := r29+r13*r52, i29+i13*i52
-				r54, i54 := load[F](constants, 704)
-				r55, i55 := r53+r44*r54, i53+i44*i54
-				r57, i57 := load[F](constants, 768)
-				r58, i58 := r51+i55*r57, i51+r55*i57
-				r59, i59 := r51-i55*r57, i51-r55*i57
-				r60, i60 := r14-r12*r48, i14-i12*i48
-				r61, i61 := r60-r28*r50, i60-i28*i50
-				r62, i62 := r61+r43*r46, i61+i43*i46
-				r63, i63 := r13-r44*r52, i13-i44*i52
-				r64, i64 := r63-r29*r54, i63-i29*i54
-				r66, i66 := r62+i64*r57, i62+r64*i57
-				r67, i67 := r62-i64*r57, i62-r64*i57
-				r68, i68 := r14-r12*r50, i14-i12*i50
-				r69, i69 := r68+r28*r46, i68+i28*i46
-				r70, i70 := r69-r43*r48, i69-i43*i48
-				r71, i71 := r44-r29*r52, i44-i29*i52
-				r72, i72 := r71+r13*r54, i71+i13*i54
-				r74, i74 := r70+i72*r57, i70+r72*i57
-				r75, i75 := r70-i72*r57, i70-r72*i57
+				r51, i51 := r14-r12*r50, i14-i12*i50
+				r52, i52 := r47-r28*r48, i47-i28*i48
+				r53, i53 := r49-r28*r50, i49-i28*i50
+				r54, i54 := r51+r28*r46, i51+i28*i46
+				r55, i55 := r52-r43*r50, i52-i43*i50
+				r56, i56 := r53+r43*r46, i53+i43*i46
+				r57, i57 := r54-r43*r48, i54-i43*i48
+				r58, i58 := load[F](constants, 640)
+				r59, i59 := r29+r13*r58, i29+i13*i58
+				r60, i60 := load[F](constants, 704)
+				r61, i61 := r44+r13*r60, i44+i13*i60
+				r62, i62 := r13-r29*r60, i13-i29*i60
+				r63, i63 := r61-r29*r58, i61-i29*i58
+				r64, i64 := r59+r44*r60, i59+i44*i60
+				r65, i65 := r62-r44*r58, i62-i44*i58
+				r67, i67 := load[F](constants, 768)
+				r68, i68 := r55+i64*r67, i55+r64*i67
+				r69, i69 := r55-i64*r67, i55-r64*i67
+				r71, i71 := r56+i65*r67, i56+r65*i67
+				r72, i72 := r56-i65*r67, i56-r65*i67
+				r74, i74 := r57+i63*r67, i57+r63*i67
+				r75, i75 := r57-i63*r67, i57-r63*i67
 				r76, i76 := load[F](src, s+7*nest.SrcStride)
 				w78 := component[F](table, t, 13)
 				r79, i79 := i76*w78, r76*w78
@@ -5981,37 +5981,37 @@ func portableJoin14[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				r125, i125 := r117-r123, i117-i123
 				r126, i126 := r111+r124, i111+i124
 				r127, i127 := r81+r94*r46, i81+i94*i46
-				r128, i128 := r127-r109*r48, i127-i109*i48
-				r129, i129 := r128-r124*r50, i128-i124*i50
-				r130, i130 := r110+r95*r52, i110+i95*i52
-				r131, i131 := r130+r125*r54, i130+i125*i54
-				r133, i133 := r129+i131*r57, i129+r131*i57
-				r134, i134 := r129-i131*r57, i129-r131*i57
-				r135, i135 := r81-r94*r48, i81-i94*i48
-				r136, i136 := r135-r109*r50, i135-i109*i50
-				r137, i137 := r136+r124*r46, i136+i124*i46
-				r138, i138 := r95-r125*r52, i95-i125*i52
-				r139, i139 := r138-r110*r54, i138-i110*i54
-				r141, i141 := r137+i139*r57, i137+r139*i57
-				r142, i142 := r137-i139*r57, i137-r139*i57
-				r143, i143 := r81-r94*r50, i81-i94*i50
-				r144, i144 := r143+r109*r46, i143+i109*i46
-				r145, i145 := r144-r124*r48, i144-i124*i48
-				r146, i146 := r125-r110*r52, i125-i110*i52
-				r147, i147 := r146+r95*r54, i146+i95*i54
-				r149, i149 := r145+i147*r57, i145+r147*i57
-				r150, i150 := r145-i147*r57, i145-r147*i57
+				r128, i128 := r81-r94*r48, i81-i94*i48
+				r129, i129 := r81-r94*r50, i81-i94*i50
+				r130, i130 := r127-r109*r48, i127-i109*i48
+				r131, i131 := r128-r109*r50, i128-i109*i50
+				r132, i132 := r129+r109*r46, i129+i109*i46
+				r133, i133 := r130-r124*r50, i130-i124*i50
+				r134, i134 := r131+r124*r46, i131+i124*i46
+				r135, i135 := r132-r124*r48, i132-i124*i48
+				r136, i136 := r110+r95*r58, i110+i95*i58
+				r137, i137 := r125+r95*r60, i125+i95*i60
+				r138, i138 := r95-r110*r60, i95-i110*i60
+				r139, i139 := r137-r110*r58, i137-i110*i58
+				r140, i140 := r136+r125*r60, i136+i125*i60
+				r141, i141 := r138-r125*r58, i138-i125*i58
+				r143, i143 := r133+i140*r67, i133+r140*i67
+				r144, i144 := r133-i140*r67, i133-r140*i67
+				r146, i146 := r134+i141*r67, i134+r141*i67
+				r147, i147 := r134-i141*r67, i134-r141*i67
+				r149, i149 := r135+i139*r67, i135+r139*i67
+				r150, i150 := r135-i139*r67, i135-r139*i67
 				r151, i151 := r45+r126, i45+i126
 				store(dst, d+0*nest.DstStride, r151, i151)
 				r153, i153 := r45-r126, i45-i126
 				store(dst, d+7*nest.DstStride, r153, i153)
-				r155, i155 := r58+r133, i58+i133
+				r155, i155 := r68+r143, i68+i143
 				store(dst, d+8*nest.DstStride, r155, i155)
-				r157, i157 := r58-r133, i58-i133
+				r157, i157 := r68-r143, i68-i143
 				store(dst, d+1*nest.DstStride, r157, i157)
-				r159, i159 := r66+r141, i66+i141
+				r159, i159 := r71+r146, i71+i146
 				store(dst, d+2*nest.DstStride, r159, i159)
-				r161, i161 := r66-r141, i66-i141
+				r161, i161 := r71-r146, i71-i146
 				store(dst, d+9*nest.DstStride, r161, i161)
 				r163, i163 := r74+r149, i74+i149
 				store(dst, d+10*nest.DstStride, r163, i163)
@@ -6021,13 +6021,13 @@ func portableJoin14[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				store(dst, d+4*nest.DstStride, r167, i167)
 				r169, i169 := r75-r150, i75-i150
 				store(dst, d+11*nest.DstStride, r169, i169)
-				r171, i171 := r67+r142, i67+i142
+				r171, i171 := r72+r147, i72+i147
 				store(dst, d+12*nest.DstStride, r171, i171)
-				r173, i173 := r67-r142, i67-i142
+				r173, i173 := r72-r147, i72-i147
 				store(dst, d+5*nest.DstStride, r173, i173)
-				r175, i175 := r59+r134, i59+i134
+				r175, i175 := r69+r144, i69+i144
 				store(dst, d+6*nest.DstStride, r175, i175)
-				r177, i177 := r59-r134, i59-i134
+				r177, i177 := r69-r144, i69-i144
 				store(dst, d+13*nest.DstStride, r177, i177)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -6072,17 +6072,17 @@ func portableJoin15[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				r31, i31 := load[F](constants, 192)
 				r32, i32 := r14+r12*r31, i14+i12*i31
 				r33, i33 := load[F](constants, 256)
-				r34, i34 := r32-r28*r33, i32-i28*i33
-				r35, i35 := load[F](constants, 320)
-				r36, i36 := r13+r29*r35, i13+i29*i35
-				r38, i38 := load[F](constants, 384)
-				r39, i39 := r34+i36*r38, i34+r36*i38
-				r40, i40 := r34-i36*r38, i34-r36*i38
-				r41, i41 := r14-r12*r33, i14-i12*i33
-				r42, i42 := r41+r28*r31, i41+i28*i31
-				r43, i43 := r29-r13*r35, i29-i13*i35
-				r45, i45 := r42-i43*r38, i42-r43*i38
-				r46, i46 := r42+i43*r38, i42+r43*i38
+				r34, i34 := r14-r12*r33, i14-i12*i33
+				r35, i35 := r32-r28*r33, i32-i28*i33
+				r36, i36 := r34+r28*r31, i34+i28*i31
+				r37, i37 := load[F](constants, 320)
+				r38, i38 := r29-r13*r37, i29-i13*i37
+				r39, i39 := r13+r29*r37, i13+i29*i37
+				r41, i41 := load[F](constants, 384)
+				r42, i42 := r35+i39*r41, i35+r39*i41
+				r43, i43 := r35-i39*r41, i35-r39*i41
+				r45, i45 := r36-i38*r41, i36-r38*i41
+				r46, i46 := r36+i38*r41, i36+r38*i41
 				r47, i47 := load[F](src, s+5*nest.SrcStride)
 				w49 := component[F](table, t, 9)
 				r50, i50 := i47*w49, r47*w49
@@ -6115,15 +6115,15 @@ func portableJoin15[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				r81, i81 := r73-r79, i73-i79
 				r82, i82 := r67+r80, i67+i80
 				r83, i83 := r52+r65*r31, i52+i65*i31
-				r84, i84 := r83-r80*r33, i83-i80*i33
-				r85, i85 := r66+r81*r35, i66+i81*i35
-				r87, i87 := r84+i85*r38, i84+r85*i38
-				r88, i88 := r84-i85*r38, i84-r85*i38
-				r89, i89 := r52-r65*r33, i52-i65*i33
-				r90, i90 := r89+r80*r31, i89+i80*i31
-				r91, i91 := r81-r66*r35, i81-i66*i35
-				r93, i93 := r90-i91*r38, i90-r91*i38
-				r94, i94 := r90+i91*r38, i90+r91*i38
+				r84, i84 := r52-r65*r33, i52-i65*i33
+				r85, i85 := r83-r80*r33, i83-i80*i33
+				r86, i86 := r84+r80*r31, i84+i80*i31
+				r87, i87 := r81-r66*r37, i81-i66*i37
+				r88, i88 := r66+r81*r37, i66+i81*i37
+				r90, i90 := r85+i88*r41, i85+r88*i41
+				r91, i91 := r85-i88*r41, i85-r88*i41
+				r93, i93 := r86-i87*r41, i86-r87*i41
+				r94, i94 := r86+i87*r41, i86+r87*i41
 				r95, i95 := load[F](src, s+10*nest.SrcStride)
 				w97 := component[F](table, t, 19)
 				r98, i98 := i95*w97, r95*w97
@@ -6156,15 +6156,15 @@ func portableJoin15[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				r129, i129 := r121-r127, i121-i127
 				r130, i130 := r115+r128, i115+i128
 				r131, i131 := r100+r113*r31, i100+i113*i31
-				r132, i132 := r131-r128*r33, i131-i128*i33
-				r133, i133 := r114+r129*r35, i114+i129*i35
-				r135, i135 := r132+i133*r38, i132+r133*i38
-				r136, i136 := r132-i133*r38, i132-r133*i38
-				r137, i137 := r100-r113*r33, i100-i113*i33
-				r138, i138 := r137+r128*r31, i137+i128*i31
-				r139, i139 := r129-r114*r35, i129-i114*i35
-				r141, i141 := r138-i139*r38, i138-r139*i38
-				r142, i142 := r138+i139*r38, i138+r139*i38
+				r132, i132 := r100-r113*r33, i100-i113*i33
+				r133, i133 := r131-r128*r33, i131-i128*i33
+				r134, i134 := r132+r128*r31, i132+i128*i31
+				r135, i135 := r129-r114*r37, i129-i114*i37
+				r136, i136 := r114+r129*r37, i114+i129*i37
+				r138, i138 := r133+i136*r41, i133+r136*i41
+				r139, i139 := r133-i136*r41, i133-r136*i41
+				r141, i141 := r134-i135*r41, i134-r135*i41
+				r142, i142 := r134+i135*r41, i134+r135*i41
 				r143, i143 := r82+r130, i82+i130
 				r144, i144 := r82-r130, i82-i130
 				r145, i145 := r30+r143, i30+i143
@@ -6176,11 +6176,11 @@ func portableJoin15[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				store(dst, d+10*nest.DstStride, r151, i151)
 				r153, i153 := r148-i144*r150, i148-r144*i150
 				store(dst, d+5*nest.DstStride, r153, i153)
-				r155, i155 := r87+r135, i87+i135
-				r156, i156 := r87-r135, i87-i135
-				r157, i157 := r39+r155, i39+i155
+				r155, i155 := r90+r138, i90+i138
+				r156, i156 := r90-r138, i90-i138
+				r157, i157 := r42+r155, i42+i155
 				store(dst, d+6*nest.DstStride, r157, i157)
-				r159, i159 := r39-r155*r147, i39-i155*i147
+				r159, i159 := r42-r155*r147, i42-i155*i147
 				r161, i161 := r159+i156*r150, i159+r156*i150
 				store(dst, d+1*nest.DstStride, r161, i161)
 				r163, i163 := r159-i156*r150, i159-r156*i150
@@ -6203,11 +6203,11 @@ func portableJoin15[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				store(dst, d+13*nest.DstStride, r181, i181)
 				r183, i183 := r179-i176*r150, i179-r176*i150
 				store(dst, d+8*nest.DstStride, r183, i183)
-				r185, i185 := r88+r136, i88+i136
-				r186, i186 := r88-r136, i88-i136
-				r187, i187 := r40+r185, i40+i185
+				r185, i185 := r91+r139, i91+i139
+				r186, i186 := r91-r139, i91-i139
+				r187, i187 := r43+r185, i43+i185
 				store(dst, d+9*nest.DstStride, r187, i187)
-				r189, i189 := r40-r185*r147, i40-i185*i147
+				r189, i189 := r43-r185*r147, i43-i185*i147
 				r191, i191 := r189+i186*r150, i189+r186*i150
 				store(dst, d+4*nest.DstStride, r191, i191)
 				r193, i193 := r189-i186*r150, i189-r186*i150
@@ -6523,32 +6523,32 @@ func portableSplit5[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				r12, i12 := load[F](constants, 192)
 				r13, i13 := r4+r2*r12, i4+i2*i12
 				r14, i14 := load[F](constants, 256)
-				r15, i15 := r13-r8*r14, i13-i8*i14
-				r16, i16 := load[F](constants, 320)
-				r17, i17 := r3+r9*r16, i3+i9*i16
-				r19, i19 := load[F](constants, 384)
-				r20, i20 := r15+i17*r19, i15+r17*i19
-				w22 := component[F](table, t, 1)
-				r23, i23 := i20*w22, r20*w22
-				w24 := component[F](table, t, 0)
-				r25, i25 := r20*w24-r23, i20*w24+i23
-				store(dst, d+1*nest.DstStride, r25, i25)
-				r27, i27 := r15-i17*r19, i15-r17*i19
-				w29 := component[F](table, t, 7)
-				r30, i30 := i27*w29, r27*w29
-				w31 := component[F](table, t, 6)
-				r32, i32 := r27*w31-r30, i27*w31+i30
-				store(dst, d+4*nest.DstStride, r32, i32)
-				r34, i34 := r4-r2*r14, i4-i2*i14
-				r35, i35 := r34+r8*r12, i34+i8*i12
-				r36, i36 := r9-r3*r16, i9-i3*i16
-				r38, i38 := r35-i36*r19, i35-r36*i19
+				r15, i15 := r4-r2*r14, i4-i2*i14
+				r16, i16 := r13-r8*r14, i13-i8*i14
+				r17, i17 := r15+r8*r12, i15+i8*i12
+				r18, i18 := load[F](constants, 320)
+				r19, i19 := r9-r3*r18, i9-i3*i18
+				r20, i20 := r3+r9*r18, i3+i9*i18
+				r22, i22 := load[F](constants, 384)
+				r23, i23 := r16+i20*r22, i16+r20*i22
+				w25 := component[F](table, t, 1)
+				r26, i26 := i23*w25, r23*w25
+				w27 := component[F](table, t, 0)
+				r28, i28 := r23*w27-r26, i23*w27+i26
+				store(dst, d+1*nest.DstStride, r28, i28)
+				r30, i30 := r16-i20*r22, i16-r20*i22
+				w32 := component[F](table, t, 7)
+				r33, i33 := i30*w32, r30*w32
+				w34 := component[F](table, t, 6)
+				r35, i35 := r30*w34-r33, i30*w34+i33
+				store(dst, d+4*nest.DstStride, r35, i35)
+				r38, i38 := r17-i19*r22, i17-r19*i22
 				w40 := component[F](table, t, 3)
 				r41, i41 := i38*w40, r38*w40
 				w42 := component[F](table, t, 2)
 				r43, i43 := r38*w42-r41, i38*w42+i41
 				store(dst, d+2*nest.DstStride, r43, i43)
-				r45, i45 := r35+i36*r19, i35+r36*i19
+				r45, i45 := r17+i19*r22, i17+r19*i22
 				w47 := component[F](table, t, 5)
 				r48, i48 := i45*w47, r45*w47
 				w49 := component[F](table, t, 4)
@@ -6652,55 +6652,55 @@ func portableSplit7[F float](dst, src, table, constants unsafe.Pointer, nest *ke
 				r17, i17 := load[F](constants, 448)
 				r18, i18 := r4+r2*r17, i4+i2*i17
 				r19, i19 := load[F](constants, 512)
-				r20, i20 := r18-r8*r19, i18-i8*i19
+				r20, i20 := r4-r2*r19, i4-i2*i19
 				r21, i21 := load[F](constants, 576)
-				r22, i22 := r20-r13*r21, i20-i13*i21
-				r23, i23 := load[F](constants, 640)
-				r24, i24 := r9+r3*r23, i9+i3*i23
-				r25, i25 := load[F](constants, 704)
-				r26, i26 := r24+r14*r25, i24+i14*i25
-				r28, i28 := load[F](constants, 768)
-				r29, i29 := r22+i26*r28, i22+r26*i28
-				w31 := component[F](table, t, 1)
-				r32, i32 := i29*w31, r29*w31
-				w33 := component[F](table, t, 0)
-				r34, i34 := r29*w33-r32, i29*w33+i32
-				store(dst, d+1*nest.DstStride, r34, i34)
-				r36, i36 := r22-i26*r28, i22-r26*i28
-				w38 := component[F](table, t, 11)
-				r39, i39 := i36*w38, r36*w38
-				w40 := component[F](table, t, 10)
-				r41, i41 := r36*w40-r39, i36*w40+i39
-				store(dst, d+6*nest.DstStride, r41, i41)
-				r43, i43 := r4-r2*r19, i4-i2*i19
-				r44, i44 := r43-r8*r21, i43-i8*i21
-				r45, i45 := r44+r13*r17, i44+i13*i17
-				r46, i46 := r3-r14*r23, i3-i14*i23
-				r47, i47 := r46-r9*r25, i46-i9*i25
-				r49, i49 := r45+i47*r28, i45+r47*i28
-				w51 := component[F](table, t, 3)
-				r52, i52 := i49*w51, r49*w51
-				w53 := component[F](table, t, 2)
-				r54, i54 := r49*w53-r52, i49*w53+i52
-				store(dst, d+2*nest.DstStride, r54, i54)
-				r56, i56 := r45-i47*r28, i45-r47*i28
-				w58 := component[F](table, t, 9)
-				r59, i59 := i56*w58, r56*w58
-				w60 := component[F](table, t, 8)
-				r61, i61 := r56*w60-r59, i56*w60+i59
-				store(dst, d+5*nest.DstStride, r61, i61)
-				r63, i63 := r4-r2*r21, i4-i2*i21
-				r64, i64 := r63+r8*r17, i63+i8*i17
-				r65, i65 := r64-r13*r19, i64-i13*i19
-				r66, i66 := r14-r9*r23, i14-i9*i23
-				r67, i67 := r66+r3*r25, i66+i3*i25
-				r69, i69 := r65+i67*r28, i65+r67*i28
+				r22, i22 := r4-r2*r21, i4-i2*i21
+				r23, i23 := r18-r8*r19, i18-i8*i19
+				r24, i24 := r20-r8*r21, i20-i8*i21
+				r25, i25 := r22+r8*r17, i22+i8*i17
+				r26, i26 := r23-r13*r21, i23-i13*i21
+				r27, i27 := r24+r13*r17, i24+i13*i17
+				r28, i28 := r25-r13*r19, i25-i13*i19
+				r29, i29 := load[F](constants, 640)
+				r30, i30 := r9+r3*r29, i9+i3*i29
+				r31, i31 := load[F](constants, 704)
+				r32, i32 := r14+r3*r31, i14+i3*i31
+				r33, i33 := r3-r9*r31, i3-i9*i31
+				r34, i34 := r32-r9*r29, i32-i9*i29
+				r35, i35 := r30+r14*r31, i30+i14*i31
+				r36, i36 := r33-r14*r29, i33-i14*i29
+				r38, i38 := load[F](constants, 768)
+				r39, i39 := r26+i35*r38, i26+r35*i38
+				w41 := component[F](table, t, 1)
+				r42, i42 := i39*w41, r39*w41
+				w43 := component[F](table, t, 0)
+				r44, i44 := r39*w43-r42, i39*w43+i42
+				store(dst, d+1*nest.DstStride, r44, i44)
+				r46, i46 := r26-i35*r38, i26-r35*i38
+				w48 := component[F](table, t, 11)
+				r49, i49 := i46*w48, r46*w48
+				w50 := component[F](table, t, 10)
+				r51, i51 := r46*w50-r49, i46*w50+i49
+				store(dst, d+6*nest.DstStride, r51, i51)
+				r54, i54 := r27+i36*r38, i27+r36*i38
+				w56 := component[F](table, t, 3)
+				r57, i57 := i54*w56, r54*w56
+				w58 := component[F](table, t, 2)
+				r59, i59 := r54*w58-r57, i54*w58+i57
+				store(dst, d+2*nest.DstStride, r59, i59)
+				r61, i61 := r27-i36*r38, i27-r36*i38
+				w63 := component[F](table, t, 9)
+				r64, i64 := i61*w63, r61*w63
+				w65 := component[F](table, t, 8)
+				r66, i66 := r61*w65-r64, i61*w65+i64
+				store(dst, d+5*nest.DstStride, r66, i66)
+				r69, i69 := r28+i34*r38, i28+r34*i38
 				w71 := component[F](table, t, 5)
 				r72, i72 := i69*w71, r69*w71
 				w73 := component[F](table, t, 4)
 				r74, i74 := r69*w73-r72, i69*w73+i72
 				store(dst, d+3*nest.DstStride, r74, i74)
-				r76, i76 := r65-i67*r28, i65-r67*i28
+				r76, i76 := r28-i34*r38, i28-r34*i38
 				w78 := component[F](table, t, 7)
 				r79, i79 := i76*w78, r76*w78
 				w80 := component[F](table, t, 6)
@@ -6931,17 +6931,17 @@ func portableSplit10[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r11, i11 := load[F](constants, 192)
 				r12, i12 := r4+r2*r11, i4+i2*i11
 				r13, i13 := load[F](constants, 256)
-				r14, i14 := r12-r8*r13, i12-i8*i13
-				r15, i15 := load[F](constants, 320)
-				r16, i16 := r3+r9*r15, i3+i9*i15
-				r18, i18 := load[F](constants, 384)
-				r19, i19 := r14+i16*r18, i14+r16*i18
-				r20, i20 := r14-i16*r18, i14-r16*i18
-				r21, i21 := r4-r2*r13, i4-i2*i13
-				r22, i22 := r21+r8*r11, i21+i8*i11
-				r23, i23 := r9-r3*r15, i9-i3*i15
-				r25, i25 := r22-i23*r18, i22-r23*i18
-				r26, i26 := r22+i23*r18, i22+r23*i18
+				r14, i14 := r4-r2*r13, i4-i2*i13
+				r15, i15 := r12-r8*r13, i12-i8*i13
+				r16, i16 := r14+r8*r11, i14+i8*i11
+				r17, i17 := load[F](constants, 320)
+				r18, i18 := r9-r3*r17, i9-i3*i17
+				r19, i19 := r3+r9*r17, i3+i9*i17
+				r21, i21 := load[F](constants, 384)
+				r22, i22 := r15+i19*r21, i15+r19*i21
+				r23, i23 := r15-i19*r21, i15-r19*i21
+				r25, i25 := r16-i18*r21, i16-r18*i21
+				r26, i26 := r16+i18*r21, i16+r18*i21
 				r27, i27 := load[F](src, s+7*nest.SrcStride)
 				r28, i28 := load[F](src, s+3*nest.SrcStride)
 				r29, i29 := r27+r28, i27+i28
@@ -6954,15 +6954,15 @@ func portableSplit10[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r36, i36 := r33-r34, i33-i34
 				r37, i37 := r32+r35, i32+i35
 				r38, i38 := r31+r29*r11, i31+i29*i11
-				r39, i39 := r38-r35*r13, i38-i35*i13
-				r40, i40 := r30+r36*r15, i30+i36*i15
-				r42, i42 := r39+i40*r18, i39+r40*i18
-				r43, i43 := r39-i40*r18, i39-r40*i18
-				r44, i44 := r31-r29*r13, i31-i29*i13
-				r45, i45 := r44+r35*r11, i44+i35*i11
-				r46, i46 := r36-r30*r15, i36-i30*i15
-				r48, i48 := r45-i46*r18, i45-r46*i18
-				r49, i49 := r45+i46*r18, i45+r46*i18
+				r39, i39 := r31-r29*r13, i31-i29*i13
+				r40, i40 := r38-r35*r13, i38-i35*i13
+				r41, i41 := r39+r35*r11, i39+i35*i11
+				r42, i42 := r36-r30*r17, i36-i30*i17
+				r43, i43 := r30+r36*r17, i30+i36*i17
+				r45, i45 := r40+i43*r21, i40+r43*i21
+				r46, i46 := r40-i43*r21, i40-r43*i21
+				r48, i48 := r41-i42*r21, i41-r42*i21
+				r49, i49 := r41+i42*r21, i41+r42*i21
 				r50, i50 := r10+r37, i10+i37
 				store(dst, d+0*nest.DstStride, r50, i50)
 				r52, i52 := r10-r37, i10-i37
@@ -6971,13 +6971,13 @@ func portableSplit10[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				w56 := component[F](table, t, 8)
 				r57, i57 := r52*w56-r55, i52*w56+i55
 				store(dst, d+5*nest.DstStride, r57, i57)
-				r59, i59 := r19+r42, i19+i42
+				r59, i59 := r22+r45, i22+i45
 				w61 := component[F](table, t, 11)
 				r62, i62 := i59*w61, r59*w61
 				w63 := component[F](table, t, 10)
 				r64, i64 := r59*w63-r62, i59*w63+i62
 				store(dst, d+6*nest.DstStride, r64, i64)
-				r66, i66 := r19-r42, i19-i42
+				r66, i66 := r22-r45, i22-i45
 				w68 := component[F](table, t, 1)
 				r69, i69 := i66*w68, r66*w68
 				w70 := component[F](table, t, 0)
@@ -7007,13 +7007,13 @@ func portableSplit10[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				w98 := component[F](table, t, 4)
 				r99, i99 := r94*w98-r97, i94*w98+i97
 				store(dst, d+3*nest.DstStride, r99, i99)
-				r101, i101 := r20+r43, i20+i43
+				r101, i101 := r23+r46, i23+i46
 				w103 := component[F](table, t, 7)
 				r104, i104 := i101*w103, r101*w103
 				w105 := component[F](table, t, 6)
 				r106, i106 := r101*w105-r104, i101*w105+i104
 				store(dst, d+4*nest.DstStride, r106, i106)
-				r108, i108 := r20-r43, i20-i43
+				r108, i108 := r23-r46, i23-i46
 				w110 := component[F](table, t, 17)
 				r111, i111 := i108*w110, r108*w110
 				w112 := component[F](table, t, 16)
@@ -7062,113 +7062,113 @@ func portableSplit11[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r27, i27 := load[F](constants, 1408)
 				r28, i28 := r4+r2*r27, i4+i2*i27
 				r29, i29 := load[F](constants, 1472)
-				r30, i30 := r28+r8*r29, i28+i8*i29
+				r30, i30 := r4+r2*r29, i4+i2*i29
 				r31, i31 := load[F](constants, 1536)
-				r32, i32 := r30-r13*r31, i30-i13*i31
+				r32, i32 := r4-r2*r31, i4-i2*i31
 				r33, i33 := load[F](constants, 1600)
-				r34, i34 := r32-r18*r33, i32-i18*i33
+				r34, i34 := r4-r2*r33, i4-i2*i33
 				r35, i35 := load[F](constants, 1664)
-				r36, i36 := r34-r23*r35, i34-i23*i35
-				r37, i37 := load[F](constants, 1728)
-				r38, i38 := r14+r9*r37, i14+i9*i37
-				r39, i39 := load[F](constants, 1792)
-				r40, i40 := r38+r19*r39, i38+i19*i39
-				r41, i41 := load[F](constants, 1856)
-				r42, i42 := r40+r3*r41, i40+i3*i41
-				r43, i43 := load[F](constants, 1920)
-				r44, i44 := r42+r24*r43, i42+i24*i43
-				r46, i46 := load[F](constants, 1984)
-				r47, i47 := r36+i44*r46, i36+r44*i46
-				w49 := component[F](table, t, 1)
-				r50, i50 := i47*w49, r47*w49
-				w51 := component[F](table, t, 0)
-				r52, i52 := r47*w51-r50, i47*w51+i50
-				store(dst, d+1*nest.DstStride, r52, i52)
-				r54, i54 := r36-i44*r46, i36-r44*i46
-				w56 := component[F](table, t, 19)
-				r57, i57 := i54*w56, r54*w56
-				w58 := component[F](table, t, 18)
-				r59, i59 := r54*w58-r57, i54*w58+i57
-				store(dst, d+10*nest.DstStride, r59, i59)
-				r61, i61 := r4+r2*r29, i4+i2*i29
-				r62, i62 := r61-r8*r33, i61-i8*i33
-				r63, i63 := r62-r13*r35, i62-i13*i35
-				r64, i64 := r63-r18*r31, i63-i18*i31
-				r65, i65 := r64+r23*r27, i64+i23*i27
-				r66, i66 := r19-r3*r37, i19-i3*i37
-				r67, i67 := r66-r9*r39, i66-i9*i39
-				r68, i68 := r67+r24*r41, i67+i24*i41
-				r69, i69 := r68+r14*r43, i68+i14*i43
-				r71, i71 := r65-i69*r46, i65-r69*i46
-				w73 := component[F](table, t, 3)
-				r74, i74 := i71*w73, r71*w73
-				w75 := component[F](table, t, 2)
-				r76, i76 := r71*w75-r74, i71*w75+i74
-				store(dst, d+2*nest.DstStride, r76, i76)
-				r78, i78 := r65+i69*r46, i65+r69*i46
-				w80 := component[F](table, t, 17)
-				r81, i81 := i78*w80, r78*w80
-				w82 := component[F](table, t, 16)
-				r83, i83 := r78*w82-r81, i78*w82+i81
-				store(dst, d+9*nest.DstStride, r83, i83)
-				r85, i85 := r4-r2*r31, i4-i2*i31
-				r86, i86 := r85-r8*r35, i85-i8*i35
-				r87, i87 := r86+r13*r29, i86+i13*i29
-				r88, i88 := r87+r18*r27, i87+i18*i27
-				r89, i89 := r88-r23*r33, i88-i23*i33
-				r90, i90 := r3-r14*r37, i3-i14*i37
-				r91, i91 := r90+r24*r39, i90+i24*i39
-				r92, i92 := r91+r19*r41, i91+i19*i41
-				r93, i93 := r92-r9*r43, i92-i9*i43
-				r95, i95 := r89+i93*r46, i89+r93*i46
-				w97 := component[F](table, t, 5)
-				r98, i98 := i95*w97, r95*w97
-				w99 := component[F](table, t, 4)
-				r100, i100 := r95*w99-r98, i95*w99+i98
-				store(dst, d+3*nest.DstStride, r100, i100)
-				r102, i102 := r89-i93*r46, i89-r93*i46
-				w104 := component[F](table, t, 15)
-				r105, i105 := i102*w104, r102*w104
-				w106 := component[F](table, t, 14)
-				r107, i107 := r102*w106-r105, i102*w106+i105
-				store(dst, d+8*nest.DstStride, r107, i107)
-				r109, i109 := r4-r2*r33, i4-i2*i33
-				r110, i110 := r109-r8*r31, i109-i8*i31
-				r111, i111 := r110+r13*r27, i110+i13*i27
-				r112, i112 := r111-r18*r35, i111-i18*i35
-				r113, i113 := r112+r23*r29, i112+i23*i29
-				r114, i114 := r9+r24*r37, i9+i24*i37
-				r115, i115 := r114-r3*r39, i114-i3*i39
-				r116, i116 := r115-r14*r41, i115-i14*i41
-				r117, i117 := r116-r19*r43, i116-i19*i43
-				r119, i119 := r113-i117*r46, i113-r117*i46
-				w121 := component[F](table, t, 7)
-				r122, i122 := i119*w121, r119*w121
-				w123 := component[F](table, t, 6)
-				r124, i124 := r119*w123-r122, i119*w123+i122
-				store(dst, d+4*nest.DstStride, r124, i124)
-				r126, i126 := r113+i117*r46, i113+r117*i46
-				w128 := component[F](table, t, 13)
-				r129, i129 := i126*w128, r126*w128
-				w130 := component[F](table, t, 12)
-				r131, i131 := r126*w130-r129, i126*w130+i129
-				store(dst, d+7*nest.DstStride, r131, i131)
-				r133, i133 := r4-r2*r35, i4-i2*i35
-				r134, i134 := r133+r8*r27, i133+i8*i27
-				r135, i135 := r134-r13*r33, i134-i13*i33
-				r136, i136 := r135+r18*r29, i135+i18*i29
-				r137, i137 := r136-r23*r31, i136-i23*i31
-				r138, i138 := r24-r19*r37, i24-i19*i37
-				r139, i139 := r138+r14*r39, i138+i14*i39
-				r140, i140 := r139-r9*r41, i139-i9*i41
-				r141, i141 := r140+r3*r43, i140+i3*i43
-				r143, i143 := r137+i141*r46, i137+r141*i46
+				r36, i36 := r4-r2*r35, i4-i2*i35
+				r37, i37 := r28+r8*r29, i28+i8*i29
+				r38, i38 := r30-r8*r33, i30-i8*i33
+				r39, i39 := r32-r8*r35, i32-i8*i35
+				r40, i40 := r34-r8*r31, i34-i8*i31
+				r41, i41 := r36+r8*r27, i36+i8*i27
+				r42, i42 := r37-r13*r31, i37-i13*i31
+				r43, i43 := r38-r13*r35, i38-i13*i35
+				r44, i44 := r39+r13*r29, i39+i13*i29
+				r45, i45 := r40+r13*r27, i40+i13*i27
+				r46, i46 := r41-r13*r33, i41-i13*i33
+				r47, i47 := r42-r18*r33, i42-i18*i33
+				r48, i48 := r43-r18*r31, i43-i18*i31
+				r49, i49 := r44+r18*r27, i44+i18*i27
+				r50, i50 := r45-r18*r35, i45-i18*i35
+				r51, i51 := r46+r18*r29, i46+i18*i29
+				r52, i52 := r47-r23*r35, i47-i23*i35
+				r53, i53 := r48+r23*r27, i48+i23*i27
+				r54, i54 := r49-r23*r33, i49-i23*i33
+				r55, i55 := r50+r23*r29, i50+i23*i29
+				r56, i56 := r51-r23*r31, i51-i23*i31
+				r57, i57 := load[F](constants, 1728)
+				r58, i58 := r14+r3*r57, i14+i3*i57
+				r59, i59 := load[F](constants, 1792)
+				r60, i60 := r19-r3*r59, i19-i3*i59
+				r61, i61 := load[F](constants, 1856)
+				r62, i62 := r9-r3*r61, i9-i3*i61
+				r63, i63 := load[F](constants, 1920)
+				r64, i64 := r24+r3*r63, i24+i3*i63
+				r65, i65 := r58+r9*r59, i58+i9*i59
+				r66, i66 := r60-r9*r61, i60-i9*i61
+				r67, i67 := r3-r9*r63, i3-i9*i63
+				r68, i68 := r64-r9*r57, i64-i9*i57
+				r69, i69 := r66+r14*r63, i66+i14*i63
+				r70, i70 := r67-r14*r59, i67-i14*i59
+				r71, i71 := r62-r14*r57, i62-i14*i57
+				r72, i72 := r68+r14*r61, i68+i14*i61
+				r73, i73 := r65+r19*r61, i65+i19*i61
+				r74, i74 := r70+r19*r57, i70+i19*i57
+				r75, i75 := r71-r19*r63, i71-i19*i63
+				r76, i76 := r72-r19*r59, i72-i19*i59
+				r77, i77 := r73+r24*r63, i73+i24*i63
+				r78, i78 := r69+r24*r57, i69+i24*i57
+				r79, i79 := r74+r24*r61, i74+i24*i61
+				r80, i80 := r75+r24*r59, i75+i24*i59
+				r82, i82 := load[F](constants, 1984)
+				r83, i83 := r52+i77*r82, i52+r77*i82
+				w85 := component[F](table, t, 1)
+				r86, i86 := i83*w85, r83*w85
+				w87 := component[F](table, t, 0)
+				r88, i88 := r83*w87-r86, i83*w87+i86
+				store(dst, d+1*nest.DstStride, r88, i88)
+				r90, i90 := r52-i77*r82, i52-r77*i82
+				w92 := component[F](table, t, 19)
+				r93, i93 := i90*w92, r90*w92
+				w94 := component[F](table, t, 18)
+				r95, i95 := r90*w94-r93, i90*w94+i93
+				store(dst, d+10*nest.DstStride, r95, i95)
+				r98, i98 := r53-i78*r82, i53-r78*i82
+				w100 := component[F](table, t, 3)
+				r101, i101 := i98*w100, r98*w100
+				w102 := component[F](table, t, 2)
+				r103, i103 := r98*w102-r101, i98*w102+i101
+				store(dst, d+2*nest.DstStride, r103, i103)
+				r105, i105 := r53+i78*r82, i53+r78*i82
+				w107 := component[F](table, t, 17)
+				r108, i108 := i105*w107, r105*w107
+				w109 := component[F](table, t, 16)
+				r110, i110 := r105*w109-r108, i105*w109+i108
+				store(dst, d+9*nest.DstStride, r110, i110)
+				r113, i113 := r54+i79*r82, i54+r79*i82
+				w115 := component[F](table, t, 5)
+				r116, i116 := i113*w115, r113*w115
+				w117 := component[F](table, t, 4)
+				r118, i118 := r113*w117-r116, i113*w117+i116
+				store(dst, d+3*nest.DstStride, r118, i118)
+				r120, i120 := r54-i79*r82, i54-r79*i82
+				w122 := component[F](table, t, 15)
+				r123, i123 := i120*w122, r120*w122
+				w124 := component[F](table, t, 14)
+				r125, i125 := r120*w124-r123, i120*w124+i123
+				store(dst, d+8*nest.DstStride, r125, i125)
+				r128, i128 := r55-i80*r82, i55-r80*i82
+				w130 := component[F](table, t, 7)
+				r131, i131 := i128*w130, r128*w130
+				w132 := component[F](table, t, 6)
+				r133, i133 := r128*w132-r131, i128*w132+i131
+				store(dst, d+4*nest.DstStride, r133, i133)
+				r135, i135 := r55+i80*r82, i55+r80*i82
+				w137 := component[F](table, t, 13)
+				r138, i138 := i135*w137, r135*w137
+				w139 := component[F](table, t, 12)
+				r140, i140 := r135*w139-r138, i135*w139+i138
+				store(dst, d+7*nest.DstStride, r140, i140)
+				r143, i143 := r56+i76*r82, i56+r76*i82
 				w145 := component[F](table, t, 9)
 				r146, i146 := i143*w145, r143*w145
 				w147 := component[F](table, t, 8)
 				r148, i148 := r143*w147-r146, i143*w147+i146
 				store(dst, d+5*nest.DstStride, r148, i148)
-				r150, i150 := r137-i141*r46, i137-r141*i46
+				r150, i150 := r56-i76*r82, i56-r76*i82
 				w152 := component[F](table, t, 11)
 				r153, i153 := i150*w152, r150*w152
 				w154 := component[F](table, t, 10)
@@ -7354,148 +7354,148 @@ func portableSplit13[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r32, i32 := load[F](constants, 2048)
 				r33, i33 := r4+r2*r32, i4+i2*i32
 				r34, i34 := load[F](constants, 2112)
-				r35, i35 := r33+r8*r34, i33+i8*i34
+				r35, i35 := r4+r2*r34, i4+i2*i34
 				r36, i36 := load[F](constants, 2176)
-				r37, i37 := r35+r13*r36, i35+i13*i36
+				r37, i37 := r4+r2*r36, i4+i2*i36
 				r38, i38 := load[F](constants, 2240)
-				r39, i39 := r37-r18*r38, i37-i18*i38
+				r39, i39 := r4-r2*r38, i4-i2*i38
 				r40, i40 := load[F](constants, 2304)
-				r41, i41 := r39-r23*r40, i39-i23*i40
-				r42, i42 := load[F](constants, 2368)
-				r43, i43 := r41-r28*r42, i41-i28*i42
-				r44, i44 := load[F](constants, 2432)
-				r45, i45 := r14+r19*r44, i14+i19*i44
-				r46, i46 := load[F](constants, 2496)
-				r47, i47 := r45+r9*r46, i45+i9*i46
-				r48, i48 := load[F](constants, 2560)
-				r49, i49 := r47+r24*r48, i47+i24*i48
-				r50, i50 := load[F](constants, 2624)
-				r51, i51 := r49+r3*r50, i49+i3*i50
-				r52, i52 := load[F](constants, 2688)
-				r53, i53 := r51+r29*r52, i51+i29*i52
-				r55, i55 := load[F](constants, 2752)
-				r56, i56 := r43+i53*r55, i43+r53*i55
-				w58 := component[F](table, t, 1)
-				r59, i59 := i56*w58, r56*w58
-				w60 := component[F](table, t, 0)
-				r61, i61 := r56*w60-r59, i56*w60+i59
-				store(dst, d+1*nest.DstStride, r61, i61)
-				r63, i63 := r43-i53*r55, i43-r53*i55
-				w65 := component[F](table, t, 23)
-				r66, i66 := i63*w65, r63*w65
-				w67 := component[F](table, t, 22)
-				r68, i68 := r63*w67-r66, i63*w67+i66
-				store(dst, d+12*nest.DstStride, r68, i68)
-				r70, i70 := r4+r2*r34, i4+i2*i34
-				r71, i71 := r70-r8*r38, i70-i8*i38
-				r72, i72 := r71-r13*r42, i71-i13*i42
-				r73, i73 := r72-r18*r40, i72-i18*i40
-				r74, i74 := r73+r23*r36, i73+i23*i36
-				r75, i75 := r74+r28*r32, i74+i28*i32
-				r76, i76 := r24-r9*r44, i24-i9*i44
-				r77, i77 := r76-r3*r46, i76-i3*i46
-				r78, i78 := r77+r19*r48, i77+i19*i48
-				r79, i79 := r78+r29*r50, i78+i29*i50
-				r80, i80 := r79-r14*r52, i79-i14*i52
-				r82, i82 := r75-i80*r55, i75-r80*i55
-				w84 := component[F](table, t, 3)
-				r85, i85 := i82*w84, r82*w84
-				w86 := component[F](table, t, 2)
-				r87, i87 := r82*w86-r85, i82*w86+i85
-				store(dst, d+2*nest.DstStride, r87, i87)
-				r89, i89 := r75+i80*r55, i75+r80*i55
-				w91 := component[F](table, t, 21)
-				r92, i92 := i89*w91, r89*w91
-				w93 := component[F](table, t, 20)
-				r94, i94 := r89*w93-r92, i89*w93+i92
-				store(dst, d+11*nest.DstStride, r94, i94)
-				r96, i96 := r4+r2*r36, i4+i2*i36
-				r97, i97 := r96-r8*r42, i96-i8*i42
-				r98, i98 := r97-r13*r38, i97-i13*i38
-				r99, i99 := r98+r18*r32, i98+i18*i32
-				r100, i100 := r99+r23*r34, i99+i23*i34
-				r101, i101 := r100-r28*r40, i100-i28*i40
-				r102, i102 := r3-r14*r44, i3-i14*i44
-				r103, i103 := r102+r24*r46, i102+i24*i46
-				r104, i104 := r103+r29*r48, i103+i29*i48
-				r105, i105 := r104-r19*r50, i104-i19*i50
-				r106, i106 := r105+r9*r52, i105+i9*i52
-				r108, i108 := r101+i106*r55, i101+r106*i55
-				w110 := component[F](table, t, 5)
-				r111, i111 := i108*w110, r108*w110
-				w112 := component[F](table, t, 4)
-				r113, i113 := r108*w112-r111, i108*w112+i111
-				store(dst, d+3*nest.DstStride, r113, i113)
-				r115, i115 := r101-i106*r55, i101-r106*i55
-				w117 := component[F](table, t, 19)
+				r41, i41 := r4-r2*r40, i4-i2*i40
+				r42, i42 := r33+r8*r34, i33+i8*i34
+				r43, i43 := r35-r8*r38, i35-i8*i38
+				r44, i44 := load[F](constants, 2368)
+				r45, i45 := r37-r8*r44, i37-i8*i44
+				r46, i46 := r39-r8*r40, i39-i8*i40
+				r47, i47 := r41+r8*r36, i41+i8*i36
+				r48, i48 := r42+r13*r36, i42+i13*i36
+				r49, i49 := r43-r13*r44, i43-i13*i44
+				r50, i50 := r45-r13*r38, i45-i13*i38
+				r51, i51 := r46+r13*r32, i46+i13*i32
+				r52, i52 := r47+r13*r34, i47+i13*i34
+				r53, i53 := r48-r18*r38, i48-i18*i38
+				r54, i54 := r49-r18*r40, i49-i18*i40
+				r55, i55 := r50+r18*r32, i50+i18*i32
+				r56, i56 := r51+r18*r36, i51+i18*i36
+				r57, i57 := r52-r18*r44, i52-i18*i44
+				r58, i58 := r53-r23*r40, i53-i23*i40
+				r59, i59 := r54+r23*r36, i54+i23*i36
+				r60, i60 := r55+r23*r34, i55+i23*i34
+				r61, i61 := r56-r23*r44, i56-i23*i44
+				r62, i62 := r57+r23*r32, i57+i23*i32
+				r63, i63 := r58-r28*r44, i58-i28*i44
+				r64, i64 := r59+r28*r32, i59+i28*i32
+				r65, i65 := r60-r28*r40, i60-i28*i40
+				r66, i66 := r61+r28*r34, i61+i28*i34
+				r67, i67 := r62-r28*r38, i62-i28*i38
+				r68, i68 := load[F](constants, 2432)
+				r69, i69 := r14+r3*r68, i14+i3*i68
+				r70, i70 := load[F](constants, 2496)
+				r71, i71 := r24-r3*r70, i24-i3*i70
+				r72, i72 := load[F](constants, 2560)
+				r73, i73 := r19+r3*r72, i19+i3*i72
+				r74, i74 := load[F](constants, 2624)
+				r75, i75 := r9-r3*r74, i9-i3*i74
+				r76, i76 := r69+r9*r70, i69+i9*i70
+				r77, i77 := r71-r9*r72, i71-i9*i72
+				r78, i78 := load[F](constants, 2688)
+				r79, i79 := r3+r9*r78, i3+i9*i78
+				r80, i80 := r73-r9*r74, i73-i9*i74
+				r81, i81 := r77-r14*r78, i77-i14*i78
+				r82, i82 := r79-r14*r72, i79-i14*i72
+				r83, i83 := r80-r14*r68, i80-i14*i68
+				r84, i84 := r75-r14*r70, i75-i14*i70
+				r85, i85 := r76+r19*r72, i76+i19*i72
+				r86, i86 := r81+r19*r74, i81+i19*i74
+				r87, i87 := r82-r19*r68, i82-i19*i68
+				r88, i88 := r84+r19*r78, i84+i19*i78
+				r89, i89 := r85+r24*r74, i85+i24*i74
+				r90, i90 := r87+r24*r70, i87+i24*i70
+				r91, i91 := r83-r24*r78, i83-i24*i78
+				r92, i92 := r88+r24*r68, i88+i24*i68
+				r93, i93 := r89+r29*r78, i89+i29*i78
+				r94, i94 := r86+r29*r68, i86+i29*i68
+				r95, i95 := r90+r29*r74, i90+i29*i74
+				r96, i96 := r91-r29*r70, i91-i29*i70
+				r97, i97 := r92-r29*r72, i92-i29*i72
+				r99, i99 := load[F](constants, 2752)
+				r100, i100 := r63+i93*r99, i63+r93*i99
+				w102 := component[F](table, t, 1)
+				r103, i103 := i100*w102, r100*w102
+				w104 := component[F](table, t, 0)
+				r105, i105 := r100*w104-r103, i100*w104+i103
+				store(dst, d+1*nest.DstStride, r105, i105)
+				r107, i107 := r63-i93*r99, i63-r93*i99
+				w109 := component[F](table, t, 23)
+				r110, i110 := i107*w109, r107*w109
+				w111 := component[F](table, t, 22)
+				r112, i112 := r107*w111-r110, i107*w111+i110
+				store(dst, d+12*nest.DstStride, r112, i112)
+				r115, i115 := r64-i94*r99, i64-r94*i99
+				w117 := component[F](table, t, 3)
 				r118, i118 := i115*w117, r115*w117
-				w119 := component[F](table, t, 18)
+				w119 := component[F](table, t, 2)
 				r120, i120 := r115*w119-r118, i115*w119+i118
-				store(dst, d+10*nest.DstStride, r120, i120)
-				r122, i122 := r4-r2*r38, i4-i2*i38
-				r123, i123 := r122-r8*r40, i122-i8*i40
-				r124, i124 := r123+r13*r32, i123+i13*i32
-				r125, i125 := r124+r18*r36, i124+i18*i36
-				r126, i126 := r125-r23*r42, i125-i23*i42
-				r127, i127 := r126+r28*r34, i126+i28*i34
-				r128, i128 := r19+r3*r44, i19+i3*i44
-				r129, i129 := r128-r29*r46, i128-i29*i46
-				r130, i130 := r129-r9*r48, i129-i9*i48
-				r131, i131 := r130-r14*r50, i130-i14*i50
-				r132, i132 := r131-r24*r52, i131-i24*i52
-				r134, i134 := r127+i132*r55, i127+r132*i55
-				w136 := component[F](table, t, 7)
-				r137, i137 := i134*w136, r134*w136
-				w138 := component[F](table, t, 6)
-				r139, i139 := r134*w138-r137, i134*w138+i137
-				store(dst, d+4*nest.DstStride, r139, i139)
-				r141, i141 := r127-i132*r55, i127-r132*i55
-				w143 := component[F](table, t, 17)
-				r144, i144 := i141*w143, r141*w143
-				w145 := component[F](table, t, 16)
-				r146, i146 := r141*w145-r144, i141*w145+i144
-				store(dst, d+9*nest.DstStride, r146, i146)
-				r148, i148 := r4-r2*r40, i4-i2*i40
-				r149, i149 := r148+r8*r36, i148+i8*i36
-				r150, i150 := r149+r13*r34, i149+i13*i34
-				r151, i151 := r150-r18*r42, i150-i18*i42
-				r152, i152 := r151+r23*r32, i151+i23*i32
-				r153, i153 := r152-r28*r38, i152-i28*i38
-				r154, i154 := r9-r29*r44, i9-i29*i44
-				r155, i155 := r154-r14*r46, i154-i14*i46
-				r156, i156 := r155-r3*r48, i155-i3*i48
-				r157, i157 := r156+r24*r50, i156+i24*i50
-				r158, i158 := r157+r19*r52, i157+i19*i52
-				r160, i160 := r153-i158*r55, i153-r158*i55
+				store(dst, d+2*nest.DstStride, r120, i120)
+				r122, i122 := r64+i94*r99, i64+r94*i99
+				w124 := component[F](table, t, 21)
+				r125, i125 := i122*w124, r122*w124
+				w126 := component[F](table, t, 20)
+				r127, i127 := r122*w126-r125, i122*w126+i125
+				store(dst, d+11*nest.DstStride, r127, i127)
+				r130, i130 := r65+i95*r99, i65+r95*i99
+				w132 := component[F](table, t, 5)
+				r133, i133 := i130*w132, r130*w132
+				w134 := component[F](table, t, 4)
+				r135, i135 := r130*w134-r133, i130*w134+i133
+				store(dst, d+3*nest.DstStride, r135, i135)
+				r137, i137 := r65-i95*r99, i65-r95*i99
+				w139 := component[F](table, t, 19)
+				r140, i140 := i137*w139, r137*w139
+				w141 := component[F](table, t, 18)
+				r142, i142 := r137*w141-r140, i137*w141+i140
+				store(dst, d+10*nest.DstStride, r142, i142)
+				r145, i145 := r66+i96*r99, i66+r96*i99
+				w147 := component[F](table, t, 7)
+				r148, i148 := i145*w147, r145*w147
+				w149 := component[F](table, t, 6)
+				r150, i150 := r145*w149-r148, i145*w149+i148
+				store(dst, d+4*nest.DstStride, r150, i150)
+				r152, i152 := r66-i96*r99, i66-r96*i99
+				w154 := component[F](table, t, 17)
+				r155, i155 := i152*w154, r152*w154
+				w156 := component[F](table, t, 16)
+				r157, i157 := r152*w156-r155, i152*w156+i155
+				store(dst, d+9*nest.DstStride, r157, i157)
+				r160, i160 := r67-i97*r99, i67-r97*i99
 				w162 := component[F](table, t, 9)
 				r163, i163 := i160*w162, r160*w162
 				w164 := component[F](table, t, 8)
 				r165, i165 := r160*w164-r163, i160*w164+i163
 				store(dst, d+5*nest.DstStride, r165, i165)
-				r167, i167 := r153+i158*r55, i153+r158*i55
+				r167, i167 := r67+i97*r99, i67+r97*i99
 				w169 := component[F](table, t, 15)
 				r170, i170 := i167*w169, r167*w169
 				w171 := component[F](table, t, 14)
 				r172, i172 := r167*w171-r170, i167*w171+i170
 				store(dst, d+8*nest.DstStride, r172, i172)
-				r174, i174 := r4-r2*r42, i4-i2*i42
+				r174, i174 := r4-r2*r44, i4-i2*i44
 				r175, i175 := r174+r8*r32, i174+i8*i32
 				r176, i176 := r175-r13*r40, i175-i13*i40
 				r177, i177 := r176+r18*r34, i176+i18*i34
 				r178, i178 := r177-r23*r38, i177-i23*i38
 				r179, i179 := r178+r28*r36, i178+i28*i36
-				r180, i180 := r29-r24*r44, i29-i24*i44
-				r181, i181 := r180+r19*r46, i180+i19*i46
-				r182, i182 := r181-r14*r48, i181-i14*i48
-				r183, i183 := r182+r9*r50, i182+i9*i50
-				r184, i184 := r183-r3*r52, i183-i3*i52
-				r186, i186 := r179-i184*r55, i179-r184*i55
+				r180, i180 := r29-r3*r78, i29-i3*i78
+				r181, i181 := r180+r9*r68, i180+i9*i68
+				r182, i182 := r181-r14*r74, i181-i14*i74
+				r183, i183 := r182+r19*r70, i182+i19*i70
+				r184, i184 := r183-r24*r72, i183-i24*i72
+				r186, i186 := r179-i184*r99, i179-r184*i99
 				w188 := component[F](table, t, 11)
 				r189, i189 := i186*w188, r186*w188
 				w190 := component[F](table, t, 10)
 				r191, i191 := r186*w190-r189, i186*w190+i189
 				store(dst, d+6*nest.DstStride, r191, i191)
-				r193, i193 := r179+i184*r55, i179+r184*i55
+				r193, i193 := r179+i184*r99, i179+r184*i99
 				w195 := component[F](table, t, 13)
 				r196, i196 := i193*w195, r193*w195
 				w197 := component[F](table, t, 12)
@@ -7533,30 +7533,30 @@ func portableSplit14[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r16, i16 := load[F](constants, 448)
 				r17, i17 := r4+r2*r16, i4+i2*i16
 				r18, i18 := load[F](constants, 512)
-				r19, i19 := r17-r8*r18, i17-i8*i18
+				r19, i19 := r4-r2*r18, i4-i2*i18
 				r20, i20 := load[F](constants, 576)
-				r21, i21 := r19-r13*r20, i19-i13*i20
-				r22, i22 := load[F](constants, 640)
-				r23, i23 := r9+r3*r22, i9+i3*i22
-				r24, i24 := load[F](constants, 704)
-				r25, i25 := r23+r14*r24, i23+i14*i24
-				r27, i27 := load[F](constants, 768)
-				r28, i28 := r21+i25*r27, i21+r25*i27
-				r29, i29 := r21-i25*r27, i21-r25*i27
-				r30, i30 := r4-r2*r18, i4-i2*i18
-				r31, i31 := r30-r8*r20, i30-i8*i20
-				r32, i32 := r31+r13*r16, i31+i13*i16
-				r33, i33 := r3-r14*r22, i3-i14*i22
-				r34, i34 := r33-r9*r24, i33-i9*i24
-				r36, i36 := r32+i34*r27, i32+r34*i27
-				r37, i37 := r32-i34*r27, i32-r34*i27
-				r38, i38 := r4-r2*r20, i4-i2*i20
-				r39, i39 := r38+r8*r16, i38+i8*i16
-				r40, i40 := r39-r13*r18, i39-i13*i18
-				r41, i41 := r14-r9*r22, i14-i9*i22
-				r42, i42 := r41+r3*r24, i41+i3*i24
-				r44, i44 := r40+i42*r27, i40+r42*i27
-				r45, i45 := r40-i42*r27, i40-r42*i27
+				r21, i21 := r4-r2*r20, i4-i2*i20
+				r22, i22 := r17-r8*r18, i17-i8*i18
+				r23, i23 := r19-r8*r20, i19-i8*i20
+				r24, i24 := r21+r8*r16, i21+i8*i16
+				r25, i25 := r22-r13*r20, i22-i13*i20
+				r26, i26 := r23+r13*r16, i23+i13*i16
+				r27, i27 := r24-r13*r18, i24-i13*i18
+				r28, i28 := load[F](constants, 640)
+				r29, i29 := r9+r3*r28, i9+i3*i28
+				r30, i30 := load[F](constants, 704)
+				r31, i31 := r14+r3*r30, i14+i3*i30
+				r32, i32 := r3-r9*r30, i3-i9*i30
+				r33, i33 := r31-r9*r28, i31-i9*i28
+				r34, i34 := r29+r14*r30, i29+i14*i30
+				r35, i35 := r32-r14*r28, i32-i14*i28
+				r37, i37 := load[F](constants, 768)
+				r38, i38 := r25+i34*r37, i25+r34*i37
+				r39, i39 := r25-i34*r37, i25-r34*i37
+				r41, i41 := r26+i35*r37, i26+r35*i37
+				r42, i42 := r26-i35*r37, i26-r35*i37
+				r44, i44 := r27+i33*r37, i27+r33*i37
+				r45, i45 := r27-i33*r37, i27-r33*i37
 				r46, i46 := load[F](src, s+9*nest.SrcStride)
 				r47, i47 := load[F](src, s+5*nest.SrcStride)
 				r48, i48 := r46+r47, i46+i47
@@ -7574,26 +7574,26 @@ func portableSplit14[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r60, i60 := r57-r58, i57-i58
 				r61, i61 := r56+r59, i56+i59
 				r62, i62 := r50+r48*r16, i50+i48*i16
-				r63, i63 := r62-r54*r18, i62-i54*i18
-				r64, i64 := r63-r59*r20, i63-i59*i20
-				r65, i65 := r55+r49*r22, i55+i49*i22
-				r66, i66 := r65+r60*r24, i65+i60*i24
-				r68, i68 := r64+i66*r27, i64+r66*i27
-				r69, i69 := r64-i66*r27, i64-r66*i27
-				r70, i70 := r50-r48*r18, i50-i48*i18
-				r71, i71 := r70-r54*r20, i70-i54*i20
-				r72, i72 := r71+r59*r16, i71+i59*i16
-				r73, i73 := r49-r60*r22, i49-i60*i22
-				r74, i74 := r73-r55*r24, i73-i55*i24
-				r76, i76 := r72+i74*r27, i72+r74*i27
-				r77, i77 := r72-i74*r27, i72-r74*i27
-				r78, i78 := r50-r48*r20, i50-i48*i20
-				r79, i79 := r78+r54*r16, i78+i54*i16
-				r80, i80 := r79-r59*r18, i79-i59*i18
-				r81, i81 := r60-r55*r22, i60-i55*i22
-				r82, i82 := r81+r49*r24, i81+i49*i24
-				r84, i84 := r80+i82*r27, i80+r82*i27
-				r85, i85 := r80-i82*r27, i80-r82*i27
+				r63, i63 := r50-r48*r18, i50-i48*i18
+				r64, i64 := r50-r48*r20, i50-i48*i20
+				r65, i65 := r62-r54*r18, i62-i54*i18
+				r66, i66 := r63-r54*r20, i63-i54*i20
+				r67, i67 := r64+r54*r16, i64+i54*i16
+				r68, i68 := r65-r59*r20, i65-i59*i20
+				r69, i69 := r66+r59*r16, i66+i59*i16
+				r70, i70 := r67-r59*r18, i67-i59*i18
+				r71, i71 := r55+r49*r28, i55+i49*i28
+				r72, i72 := r60+r49*r30, i60+i49*i30
+				r73, i73 := r49-r55*r30, i49-i55*i30
+				r74, i74 := r72-r55*r28, i72-i55*i28
+				r75, i75 := r71+r60*r30, i71+i60*i30
+				r76, i76 := r73-r60*r28, i73-i60*i28
+				r78, i78 := r68+i75*r37, i68+r75*i37
+				r79, i79 := r68-i75*r37, i68-r75*i37
+				r81, i81 := r69+i76*r37, i69+r76*i37
+				r82, i82 := r69-i76*r37, i69-r76*i37
+				r84, i84 := r70+i74*r37, i70+r74*i37
+				r85, i85 := r70-i74*r37, i70-r74*i37
 				r86, i86 := r15+r61, i15+i61
 				store(dst, d+0*nest.DstStride, r86, i86)
 				r88, i88 := r15-r61, i15-i61
@@ -7602,25 +7602,25 @@ func portableSplit14[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				w92 := component[F](table, t, 12)
 				r93, i93 := r88*w92-r91, i88*w92+i91
 				store(dst, d+7*nest.DstStride, r93, i93)
-				r95, i95 := r28+r68, i28+i68
+				r95, i95 := r38+r78, i38+i78
 				w97 := component[F](table, t, 15)
 				r98, i98 := i95*w97, r95*w97
 				w99 := component[F](table, t, 14)
 				r100, i100 := r95*w99-r98, i95*w99+i98
 				store(dst, d+8*nest.DstStride, r100, i100)
-				r102, i102 := r28-r68, i28-i68
+				r102, i102 := r38-r78, i38-i78
 				w104 := component[F](table, t, 1)
 				r105, i105 := i102*w104, r102*w104
 				w106 := component[F](table, t, 0)
 				r107, i107 := r102*w106-r105, i102*w106+i105
 				store(dst, d+1*nest.DstStride, r107, i107)
-				r109, i109 := r36+r76, i36+i76
+				r109, i109 := r41+r81, i41+i81
 				w111 := component[F](table, t, 3)
 				r112, i112 := i109*w111, r109*w111
 				w113 := component[F](table, t, 2)
 				r114, i114 := r109*w113-r112, i109*w113+i112
 				store(dst, d+2*nest.DstStride, r114, i114)
-				r116, i116 := r36-r76, i36-i76
+				r116, i116 := r41-r81, i41-i81
 				w118 := component[F](table, t, 17)
 				r119, i119 := i116*w118, r116*w118
 				w120 := component[F](table, t, 16)
@@ -7650,25 +7650,25 @@ func portableSplit14[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				w148 := component[F](table, t, 20)
 				r149, i149 := r144*w148-r147, i144*w148+i147
 				store(dst, d+11*nest.DstStride, r149, i149)
-				r151, i151 := r37+r77, i37+i77
+				r151, i151 := r42+r82, i42+i82
 				w153 := component[F](table, t, 23)
 				r154, i154 := i151*w153, r151*w153
 				w155 := component[F](table, t, 22)
 				r156, i156 := r151*w155-r154, i151*w155+i154
 				store(dst, d+12*nest.DstStride, r156, i156)
-				r158, i158 := r37-r77, i37-i77
+				r158, i158 := r42-r82, i42-i82
 				w160 := component[F](table, t, 9)
 				r161, i161 := i158*w160, r158*w160
 				w162 := component[F](table, t, 8)
 				r163, i163 := r158*w162-r161, i158*w162+i161
 				store(dst, d+5*nest.DstStride, r163, i163)
-				r165, i165 := r29+r69, i29+i69
+				r165, i165 := r39+r79, i39+i79
 				w167 := component[F](table, t, 11)
 				r168, i168 := i165*w167, r165*w167
 				w169 := component[F](table, t, 10)
 				r170, i170 := r165*w169-r168, i165*w169+i168
 				store(dst, d+6*nest.DstStride, r170, i170)
-				r172, i172 := r29-r69, i29-i69
+				r172, i172 := r39-r79, i39-i79
 				w174 := component[F](table, t, 25)
 				r175, i175 := i172*w174, r172*w174
 				w176 := component[F](table, t, 24)
@@ -7701,17 +7701,17 @@ func portableSplit15[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r11, i11 := load[F](constants, 192)
 				r12, i12 := r4+r2*r11, i4+i2*i11
 				r13, i13 := load[F](constants, 256)
-				r14, i14 := r12-r8*r13, i12-i8*i13
-				r15, i15 := load[F](constants, 320)
-				r16, i16 := r3+r9*r15, i3+i9*i15
-				r18, i18 := load[F](constants, 384)
-				r19, i19 := r14+i16*r18, i14+r16*i18
-				r20, i20 := r14-i16*r18, i14-r16*i18
-				r21, i21 := r4-r2*r13, i4-i2*i13
-				r22, i22 := r21+r8*r11, i21+i8*i11
-				r23, i23 := r9-r3*r15, i9-i3*i15
-				r25, i25 := r22-i23*r18, i22-r23*i18
-				r26, i26 := r22+i23*r18, i22+r23*i18
+				r14, i14 := r4-r2*r13, i4-i2*i13
+				r15, i15 := r12-r8*r13, i12-i8*i13
+				r16, i16 := r14+r8*r11, i14+i8*i11
+				r17, i17 := load[F](constants, 320)
+				r18, i18 := r9-r3*r17, i9-i3*i17
+				r19, i19 := r3+r9*r17, i3+i9*i17
+				r21, i21 := load[F](constants, 384)
+				r22, i22 := r15+i19*r21, i15+r19*i21
+				r23, i23 := r15-i19*r21, i15-r19*i21
+				r25, i25 := r16-i18*r21, i16-r18*i21
+				r26, i26 := r16+i18*r21, i16+r18*i21
 				r27, i27 := load[F](src, s+8*nest.SrcStride)
 				r28, i28 := load[F](src, s+2*nest.SrcStride)
 				r29, i29 := r27+r28, i27+i28
@@ -7724,15 +7724,15 @@ func portableSplit15[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r36, i36 := r33-r34, i33-i34
 				r37, i37 := r32+r35, i32+i35
 				r38, i38 := r31+r29*r11, i31+i29*i11
-				r39, i39 := r38-r35*r13, i38-i35*i13
-				r40, i40 := r30+r36*r15, i30+i36*i15
-				r42, i42 := r39+i40*r18, i39+r40*i18
-				r43, i43 := r39-i40*r18, i39-r40*i18
-				r44, i44 := r31-r29*r13, i31-i29*i13
-				r45, i45 := r44+r35*r11, i44+i35*i11
-				r46, i46 := r36-r30*r15, i36-i30*i15
-				r48, i48 := r45-i46*r18, i45-r46*i18
-				r49, i49 := r45+i46*r18, i45+r46*i18
+				r39, i39 := r31-r29*r13, i31-i29*i13
+				r40, i40 := r38-r35*r13, i38-i35*i13
+				r41, i41 := r39+r35*r11, i39+i35*i11
+				r42, i42 := r36-r30*r17, i36-i30*i17
+				r43, i43 := r30+r36*r17, i30+i36*i17
+				r45, i45 := r40+i43*r21, i40+r43*i21
+				r46, i46 := r40-i43*r21, i40-r43*i21
+				r48, i48 := r41-i42*r21, i41-r42*i21
+				r49, i49 := r41+i42*r21, i41+r42*i21
 				r50, i50 := load[F](src, s+13*nest.SrcStride)
 				r51, i51 := load[F](src, s+7*nest.SrcStride)
 				r52, i52 := r50+r51, i50+i51
@@ -7745,15 +7745,15 @@ func portableSplit15[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				r59, i59 := r56-r57, i56-i57
 				r60, i60 := r55+r58, i55+i58
 				r61, i61 := r54+r52*r11, i54+i52*i11
-				r62, i62 := r61-r58*r13, i61-i58*i13
-				r63, i63 := r53+r59*r15, i53+i59*i15
-				r65, i65 := r62+i63*r18, i62+r63*i18
-				r66, i66 := r62-i63*r18, i62-r63*i18
-				r67, i67 := r54-r52*r13, i54-i52*i13
-				r68, i68 := r67+r58*r11, i67+i58*i11
-				r69, i69 := r59-r53*r15, i59-i53*i15
-				r71, i71 := r68-i69*r18, i68-r69*i18
-				r72, i72 := r68+i69*r18, i68+r69*i18
+				r62, i62 := r54-r52*r13, i54-i52*i13
+				r63, i63 := r61-r58*r13, i61-i58*i13
+				r64, i64 := r62+r58*r11, i62+i58*i11
+				r65, i65 := r59-r53*r17, i59-i53*i17
+				r66, i66 := r53+r59*r17, i53+i59*i17
+				r68, i68 := r63+i66*r21, i63+r66*i21
+				r69, i69 := r63-i66*r21, i63-r66*i21
+				r71, i71 := r64-i65*r21, i64-r65*i21
+				r72, i72 := r64+i65*r21, i64+r65*i21
 				r73, i73 := r37+r60, i37+i60
 				r74, i74 := r37-r60, i37-i60
 				r75, i75 := r10+r73, i10+i73
@@ -7773,15 +7773,15 @@ func portableSplit15[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				w92 := component[F](table, t, 8)
 				r93, i93 := r88*w92-r91, i88*w92+i91
 				store(dst, d+5*nest.DstStride, r93, i93)
-				r95, i95 := r42+r65, i42+i65
-				r96, i96 := r42-r65, i42-i65
-				r97, i97 := r19+r95, i19+i95
+				r95, i95 := r45+r68, i45+i68
+				r96, i96 := r45-r68, i45-i68
+				r97, i97 := r22+r95, i22+i95
 				w99 := component[F](table, t, 11)
 				r100, i100 := i97*w99, r97*w99
 				w101 := component[F](table, t, 10)
 				r102, i102 := r97*w101-r100, i97*w101+i100
 				store(dst, d+6*nest.DstStride, r102, i102)
-				r104, i104 := r19-r95*r77, i19-i95*i77
+				r104, i104 := r22-r95*r77, i22-i95*i77
 				r106, i106 := r104+i96*r80, i104+r96*i80
 				w108 := component[F](table, t, 1)
 				r109, i109 := i106*w108, r106*w108
@@ -7836,15 +7836,15 @@ func portableSplit15[F float](dst, src, table, constants unsafe.Pointer, nest *k
 				w167 := component[F](table, t, 14)
 				r168, i168 := r163*w167-r166, i163*w167+i166
 				store(dst, d+8*nest.DstStride, r168, i168)
-				r170, i170 := r43+r66, i43+i66
-				r171, i171 := r43-r66, i43-i66
-				r172, i172 := r20+r170, i20+i170
+				r170, i170 := r46+r69, i46+i69
+				r171, i171 := r46-r69, i46-i69
+				r172, i172 := r23+r170, i23+i170
 				w174 := component[F](table, t, 17)
 				r175, i175 := i172*w174, r172*w174
 				w176 := component[F](table, t, 16)
 				r177, i177 := r172*w176-r175, i172*w176+i175
 				store(dst, d+9*nest.DstStride, r177, i177)
-				r179, i179 := r20-r170*r77, i20-i170*i77
+				r179, i179 := r23-r170*r77, i23-i170*i77
 				r181, i181 := r179+i171*r80, i179+r171*i80
 				w183 := component[F](table, t, 7)
 				r184, i184 := i181*w183, r181*w183
@@ -8195,29 +8195,29 @@ func portableConvolve5[F float](dst, src, table, constants unsafe.Pointer, nest 
 				r11, i11 := load[F](constants, 192)
 				r12, i12 := r4+r2*r11, i4+i2*i11
 				r13, i13 := load[F](constants, 256)
-				r14, i14 := r12-r8*r13, i12-i8*i13
-				r15, i15 := load[F](constants, 320)
-				r16, i16 := r3+r9*r15, i3+i9*i15
-				r18, i18 := load[F](constants, 384)
-				r19, i19 := r14+i16*r18, i14+r16*i18
-				r20, i20 := r14-i16*r18, i14-r16*i18
-				r21, i21 := r4-r2*r13, i4-i2*i13
-				r22, i22 := r21+r8*r11, i21+i8*i11
-				r23, i23 := r9-r3*r15, i9-i3*i15
-				r25, i25 := r22-i23*r18, i22-r23*i18
-				r26, i26 := r22+i23*r18, i22+r23*i18
+				r14, i14 := r4-r2*r13, i4-i2*i13
+				r15, i15 := r12-r8*r13, i12-i8*i13
+				r16, i16 := r14+r8*r11, i14+i8*i11
+				r17, i17 := load[F](constants, 320)
+				r18, i18 := r9-r3*r17, i9-i3*i17
+				r19, i19 := r3+r9*r17, i3+i9*i17
+				r21, i21 := load[F](constants, 384)
+				r22, i22 := r15+i19*r21, i15+r19*i21
+				r23, i23 := r15-i19*r21, i15-r19*i21
+				r25, i25 := r16-i18*r21, i16-r18*i21
+				r26, i26 := r16+i18*r21, i16+r18*i21
 				w28 := component[F](table, t, 1)
 				r29, i29 := i10*w28, r10*w28
 				w30 := component[F](table, t, 0)
 				r31, i31 := r10*w30-r29, i10*w30+i29
 				w33 := component[F](table, t, 3)
-				r34, i34 := i19*w33, r19*w33
+				r34, i34 := i22*w33, r22*w33
 				w35 := component[F](table, t, 2)
-				r36, i36 := r19*w35-r34, i19*w35+i34
+				r36, i36 := r22*w35-r34, i22*w35+i34
 				w38 := component[F](table, t, 9)
-				r39, i39 := i20*w38, r20*w38
+				r39, i39 := i23*w38, r23*w38
 				w40 := component[F](table, t, 8)
-				r41, i41 := r20*w40-r39, i20*w40+i39
+				r41, i41 := r23*w40-r39, i23*w40+i39
 				r42, i42 := r36+r41, i36+i41
 				r43, i43 := r36-r41, i36-i41
 				r44, i44 := r31+r42, i31+i42
@@ -8234,18 +8234,18 @@ func portableConvolve5[F float](dst, src, table, constants unsafe.Pointer, nest 
 				r57, i57 := r44+r55, i44+i55
 				store(dst, d+0*nest.DstStride, r57, i57)
 				r59, i59 := r31+r42*r11, i31+i42*i11
-				r60, i60 := r59-r55*r13, i59-i55*i13
-				r61, i61 := r43+r56*r15, i43+i56*i15
-				r63, i63 := r60+i61*r18, i60+r61*i18
-				store(dst, d+4*nest.DstStride, r63, i63)
-				r65, i65 := r60-i61*r18, i60-r61*i18
-				store(dst, d+1*nest.DstStride, r65, i65)
-				r67, i67 := r31-r42*r13, i31-i42*i13
-				r68, i68 := r67+r55*r11, i67+i55*i11
-				r69, i69 := r56-r43*r15, i56-i43*i15
-				r71, i71 := r68-i69*r18, i68-r69*i18
+				r60, i60 := r31-r42*r13, i31-i42*i13
+				r61, i61 := r59-r55*r13, i59-i55*i13
+				r62, i62 := r60+r55*r11, i60+i55*i11
+				r63, i63 := r56-r43*r17, i56-i43*i17
+				r64, i64 := r43+r56*r17, i43+i56*i17
+				r66, i66 := r61+i64*r21, i61+r64*i21
+				store(dst, d+4*nest.DstStride, r66, i66)
+				r68, i68 := r61-i64*r21, i61-r64*i21
+				store(dst, d+1*nest.DstStride, r68, i68)
+				r71, i71 := r62-i63*r21, i62-r63*i21
 				store(dst, d+3*nest.DstStride, r71, i71)
-				r73, i73 := r68+i69*r18, i68+r69*i18
+				r73, i73 := r62+i63*r21, i62+r63*i21
 				store(dst, d+2*nest.DstStride, r73, i73)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -8366,53 +8366,53 @@ func portableConvolve7[F float](dst, src, table, constants unsafe.Pointer, nest 
 				r16, i16 := load[F](constants, 448)
 				r17, i17 := r4+r2*r16, i4+i2*i16
 				r18, i18 := load[F](constants, 512)
-				r19, i19 := r17-r8*r18, i17-i8*i18
+				r19, i19 := r4-r2*r18, i4-i2*i18
 				r20, i20 := load[F](constants, 576)
-				r21, i21 := r19-r13*r20, i19-i13*i20
-				r22, i22 := load[F](constants, 640)
-				r23, i23 := r9+r3*r22, i9+i3*i22
-				r24, i24 := load[F](constants, 704)
-				r25, i25 := r23+r14*r24, i23+i14*i24
-				r27, i27 := load[F](constants, 768)
-				r28, i28 := r21+i25*r27, i21+r25*i27
-				r29, i29 := r21-i25*r27, i21-r25*i27
-				r30, i30 := r4-r2*r18, i4-i2*i18
-				r31, i31 := r30-r8*r20, i30-i8*i20
-				r32, i32 := r31+r13*r16, i31+i13*i16
-				r33, i33 := r3-r14*r22, i3-i14*i22
-				r34, i34 := r33-r9*r24, i33-i9*i24
-				r36, i36 := r32+i34*r27, i32+r34*i27
-				r37, i37 := r32-i34*r27, i32-r34*i27
-				r38, i38 := r4-r2*r20, i4-i2*i20
-				r39, i39 := r38+r8*r16, i38+i8*i16
-				r40, i40 := r39-r13*r18, i39-i13*i18
-				r41, i41 := r14-r9*r22, i14-i9*i22
-				r42, i42 := r41+r3*r24, i41+i3*i24
-				r44, i44 := r40+i42*r27, i40+r42*i27
-				r45, i45 := r40-i42*r27, i40-r42*i27
+				r21, i21 := r4-r2*r20, i4-i2*i20
+				r22, i22 := r17-r8*r18, i17-i8*i18
+				r23, i23 := r19-r8*r20, i19-i8*i20
+				r24, i24 := r21+r8*r16, i21+i8*i16
+				r25, i25 := r22-r13*r20, i22-i13*i20
+				r26, i26 := r23+r13*r16, i23+i13*i16
+				r27, i27 := r24-r13*r18, i24-i13*i18
+				r28, i28 := load[F](constants, 640)
+				r29, i29 := r9+r3*r28, i9+i3*i28
+				r30, i30 := load[F](constants, 704)
+				r31, i31 := r14+r3*r30, i14+i3*i30
+				r32, i32 := r3-r9*r30, i3-i9*i30
+				r33, i33 := r31-r9*r28, i31-i9*i28
+				r34, i34 := r29+r14*r30, i29+i14*i30
+				r35, i35 := r32-r14*r28, i32-i14*i28
+				r37, i37 := load[F](constants, 768)
+				r38, i38 := r25+i34*r37, i25+r34*i37
+				r39, i39 := r25-i34*r37, i25-r34*i37
+				r41, i41 := r26+i35*r37, i26+r35*i37
+				r42, i42 := r26-i35*r37, i26-r35*i37
+				r44, i44 := r27+i33*r37, i27+r33*i37
+				r45, i45 := r27-i33*r37, i27-r33*i37
 				w47 := component[F](table, t, 1)
 				r48, i48 := i15*w47, r15*w47
 				w49 := component[F](table, t, 0)
 				r50, i50 := r15*w49-r48, i15*w49+i48
 				w52 := component[F](table, t, 3)
-				r53, i53 := i28*w52, r28*w52
+				r53, i53 := i38*w52, r38*w52
 				w54 := component[F](table, t, 2)
-				r55, i55 := r28*w54-r53, i28*w54+i53
+				r55, i55 := r38*w54-r53, i38*w54+i53
 				w57 := component[F](table, t, 13)
-				r58, i58 := i29*w57, r29*w57
+				r58, i58 := i39*w57, r39*w57
 				w59 := component[F](table, t, 12)
-				r60, i60 := r29*w59-r58, i29*w59+i58
+				r60, i60 := r39*w59-r58, i39*w59+i58
 				r61, i61 := r55+r60, i55+i60
 				r62, i62 := r55-r60, i55-i60
 				r63, i63 := r50+r61, i50+i61
 				w65 := component[F](table, t, 5)
-				r66, i66 := i36*w65, r36*w65
+				r66, i66 := i41*w65, r41*w65
 				w67 := component[F](table, t, 4)
-				r68, i68 := r36*w67-r66, i36*w67+i66
+				r68, i68 := r41*w67-r66, i41*w67+i66
 				w70 := component[F](table, t, 11)
-				r71, i71 := i37*w70, r37*w70
+				r71, i71 := i42*w70, r42*w70
 				w72 := component[F](table, t, 10)
-				r73, i73 := r37*w72-r71, i37*w72+i71
+				r73, i73 := r42*w72-r71, i42*w72+i71
 				r74, i74 := r68+r73, i68+i73
 				r75, i75 := r68-r73, i68-i73
 				r76, i76 := r63+r74, i63+i74
@@ -8429,31 +8429,31 @@ func portableConvolve7[F float](dst, src, table, constants unsafe.Pointer, nest 
 				r89, i89 := r76+r87, i76+i87
 				store(dst, d+0*nest.DstStride, r89, i89)
 				r91, i91 := r50+r61*r16, i50+i61*i16
-				r92, i92 := r91-r74*r18, i91-i74*i18
-				r93, i93 := r92-r87*r20, i92-i87*i20
-				r94, i94 := r75+r62*r22, i75+i62*i22
-				r95, i95 := r94+r88*r24, i94+i88*i24
-				r97, i97 := r93+i95*r27, i93+r95*i27
-				store(dst, d+6*nest.DstStride, r97, i97)
-				r99, i99 := r93-i95*r27, i93-r95*i27
-				store(dst, d+1*nest.DstStride, r99, i99)
-				r101, i101 := r50-r61*r18, i50-i61*i18
-				r102, i102 := r101-r74*r20, i101-i74*i20
-				r103, i103 := r102+r87*r16, i102+i87*i16
-				r104, i104 := r62-r88*r22, i62-i88*i22
-				r105, i105 := r104-r75*r24, i104-i75*i24
-				r107, i107 := r103+i105*r27, i103+r105*i27
-				store(dst, d+5*nest.DstStride, r107, i107)
-				r109, i109 := r103-i105*r27, i103-r105*i27
-				store(dst, d+2*nest.DstStride, r109, i109)
-				r111, i111 := r50-r61*r20, i50-i61*i20
-				r112, i112 := r111+r74*r16, i111+i74*i16
-				r113, i113 := r112-r87*r18, i112-i87*i18
-				r114, i114 := r88-r75*r22, i88-i75*i22
-				r115, i115 := r114+r62*r24, i114+i62*i24
-				r117, i117 := r113+i115*r27, i113+r115*i27
+				r92, i92 := r50-r61*r18, i50-i61*i18
+				r93, i93 := r50-r61*r20, i50-i61*i20
+				r94, i94 := r91-r74*r18, i91-i74*i18
+				r95, i95 := r92-r74*r20, i92-i74*i20
+				r96, i96 := r93+r74*r16, i93+i74*i16
+				r97, i97 := r94-r87*r20, i94-i87*i20
+				r98, i98 := r95+r87*r16, i95+i87*i16
+				r99, i99 := r96-r87*r18, i96-i87*i18
+				r100, i100 := r75+r62*r28, i75+i62*i28
+				r101, i101 := r88+r62*r30, i88+i62*i30
+				r102, i102 := r62-r75*r30, i62-i75*i30
+				r103, i103 := r101-r75*r28, i101-i75*i28
+				r104, i104 := r100+r88*r30, i100+i88*i30
+				r105, i105 := r102-r88*r28, i102-i88*i28
+				r107, i107 := r97+i104*r37, i97+r104*i37
+				store(dst, d+6*nest.DstStride, r107, i107)
+				r109, i109 := r97-i104*r37, i97-r104*i37
+				store(dst, d+1*nest.DstStride, r109, i109)
+				r112, i112 := r98+i105*r37, i98+r105*i37
+				store(dst, d+5*nest.DstStride, r112, i112)
+				r114, i114 := r98-i105*r37, i98-r105*i37
+				store(dst, d+2*nest.DstStride, r114, i114)
+				r117, i117 := r99+i103*r37, i99+r103*i37
 				store(dst, d+4*nest.DstStride, r117, i117)
-				r119, i119 := r113-i115*r27, i113-r115*i27
+				r119, i119 := r99-i103*r37, i99-r103*i37
 				store(dst, d+3*nest.DstStride, r119, i119)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -8754,17 +8754,17 @@ func portableConvolve10[F float](dst, src, table, constants unsafe.Pointer, nest
 				r11, i11 := load[F](constants, 192)
 				r12, i12 := r4+r2*r11, i4+i2*i11
 				r13, i13 := load[F](constants, 256)
-				r14, i14 := r12-r8*r13, i12-i8*i13
-				r15, i15 := load[F](constants, 320)
-				r16, i16 := r3+r9*r15, i3+i9*i15
-				r18, i18 := load[F](constants, 384)
-				r19, i19 := r14+i16*r18, i14+r16*i18
-				r20, i20 := r14-i16*r18, i14-r16*i18
-				r21, i21 := r4-r2*r13, i4-i2*i13
-				r22, i22 := r21+r8*r11, i21+i8*i11
-				r23, i23 := r9-r3*r15, i9-i3*i15
-				r25, i25 := r22-i23*r18, i22-r23*i18
-				r26, i26 := r22+i23*r18, i22+r23*i18
+				r14, i14 := r4-r2*r13, i4-i2*i13
+				r15, i15 := r12-r8*r13, i12-i8*i13
+				r16, i16 := r14+r8*r11, i14+i8*i11
+				r17, i17 := load[F](constants, 320)
+				r18, i18 := r9-r3*r17, i9-i3*i17
+				r19, i19 := r3+r9*r17, i3+i9*i17
+				r21, i21 := load[F](constants, 384)
+				r22, i22 := r15+i19*r21, i15+r19*i21
+				r23, i23 := r15-i19*r21, i15-r19*i21
+				r25, i25 := r16-i18*r21, i16-r18*i21
+				r26, i26 := r16+i18*r21, i16+r18*i21
 				r27, i27 := load[F](src, s+7*nest.SrcStride)
 				r28, i28 := load[F](src, s+3*nest.SrcStride)
 				r29, i29 := r27+r28, i27+i28
@@ -8777,25 +8777,25 @@ func portableConvolve10[F float](dst, src, table, constants unsafe.Pointer, nest
 				r36, i36 := r33-r34, i33-i34
 				r37, i37 := r32+r35, i32+i35
 				r38, i38 := r31+r29*r11, i31+i29*i11
-				r39, i39 := r38-r35*r13, i38-i35*i13
-				r40, i40 := r30+r36*r15, i30+i36*i15
-				r42, i42 := r39+i40*r18, i39+r40*i18
-				r43, i43 := r39-i40*r18, i39-r40*i18
-				r44, i44 := r31-r29*r13, i31-i29*i13
-				r45, i45 := r44+r35*r11, i44+i35*i11
-				r46, i46 := r36-r30*r15, i36-i30*i15
-				r48, i48 := r45-i46*r18, i45-r46*i18
-				r49, i49 := r45+i46*r18, i45+r46*i18
+				r39, i39 := r31-r29*r13, i31-i29*i13
+				r40, i40 := r38-r35*r13, i38-i35*i13
+				r41, i41 := r39+r35*r11, i39+i35*i11
+				r42, i42 := r36-r30*r17, i36-i30*i17
+				r43, i43 := r30+r36*r17, i30+i36*i17
+				r45, i45 := r40+i43*r21, i40+r43*i21
+				r46, i46 := r40-i43*r21, i40-r43*i21
+				r48, i48 := r41-i42*r21, i41-r42*i21
+				r49, i49 := r41+i42*r21, i41+r42*i21
 				r50, i50 := r10+r37, i10+i37
 				r51, i51 := r10-r37, i10-i37
-				r52, i52 := r19+r42, i19+i42
-				r53, i53 := r19-r42, i19-i42
+				r52, i52 := r22+r45, i22+i45
+				r53, i53 := r22-r45, i22-i45
 				r54, i54 := r25+r48, i25+i48
 				r55, i55 := r25-r48, i25-i48
 				r56, i56 := r26+r49, i26+i49
 				r57, i57 := r26-r49, i26-i49
-				r58, i58 := r20+r43, i20+i43
-				r59, i59 := r20-r43, i20-i43
+				r58, i58 := r23+r46, i23+i46
+				r59, i59 := r23-r46, i23-i46
 				w61 := component[F](table, t, 1)
 				r62, i62 := i50*w61, r50*w61
 				w63 := component[F](table, t, 0)
@@ -8823,15 +8823,15 @@ func portableConvolve10[F float](dst, src, table, constants unsafe.Pointer, nest
 				r89, i89 := r82-r87, i82-i87
 				r90, i90 := r77+r88, i77+i88
 				r91, i91 := r64+r75*r11, i64+i75*i11
-				r92, i92 := r91-r88*r13, i91-i88*i13
-				r93, i93 := r76+r89*r15, i76+i89*i15
-				r95, i95 := r92+i93*r18, i92+r93*i18
-				r96, i96 := r92-i93*r18, i92-r93*i18
-				r97, i97 := r64-r75*r13, i64-i75*i13
-				r98, i98 := r97+r88*r11, i97+i88*i11
-				r99, i99 := r89-r76*r15, i89-i76*i15
-				r101, i101 := r98-i99*r18, i98-r99*i18
-				r102, i102 := r98+i99*r18, i98+r99*i18
+				r92, i92 := r64-r75*r13, i64-i75*i13
+				r93, i93 := r91-r88*r13, i91-i88*i13
+				r94, i94 := r92+r88*r11, i92+i88*i11
+				r95, i95 := r89-r76*r17, i89-i76*i17
+				r96, i96 := r76+r89*r17, i76+i89*i17
+				r98, i98 := r93+i96*r21, i93+r96*i21
+				r99, i99 := r93-i96*r21, i93-r96*i21
+				r101, i101 := r94-i95*r21, i94-r95*i21
+				r102, i102 := r94+i95*r21, i94+r95*i21
 				w104 := component[F](table, t, 11)
 				r105, i105 := i51*w104, r51*w104
 				w106 := component[F](table, t, 10)
@@ -8859,22 +8859,22 @@ func portableConvolve10[F float](dst, src, table, constants unsafe.Pointer, nest
 				r132, i132 := r125-r130, i125-i130
 				r133, i133 := r120+r131, i120+i131
 				r134, i134 := r107+r118*r11, i107+i118*i11
-				r135, i135 := r134-r131*r13, i134-i131*i13
-				r136, i136 := r119+r132*r15, i119+i132*i15
-				r138, i138 := r135+i136*r18, i135+r136*i18
-				r139, i139 := r135-i136*r18, i135-r136*i18
-				r140, i140 := r107-r118*r13, i107-i118*i13
-				r141, i141 := r140+r131*r11, i140+i131*i11
-				r142, i142 := r132-r119*r15, i132-i119*i15
-				r144, i144 := r141-i142*r18, i141-r142*i18
-				r145, i145 := r141+i142*r18, i141+r142*i18
+				r135, i135 := r107-r118*r13, i107-i118*i13
+				r136, i136 := r134-r131*r13, i134-i131*i13
+				r137, i137 := r135+r131*r11, i135+i131*i11
+				r138, i138 := r132-r119*r17, i132-i119*i17
+				r139, i139 := r119+r132*r17, i119+i132*i17
+				r141, i141 := r136+i139*r21, i136+r139*i21
+				r142, i142 := r136-i139*r21, i136-r139*i21
+				r144, i144 := r137-i138*r21, i137-r138*i21
+				r145, i145 := r137+i138*r21, i137+r138*i21
 				r146, i146 := r90+r133, i90+i133
 				store(dst, d+0*nest.DstStride, r146, i146)
 				r148, i148 := r90-r133, i90-i133
 				store(dst, d+5*nest.DstStride, r148, i148)
-				r150, i150 := r95+r138, i95+i138
+				r150, i150 := r98+r141, i98+i141
 				store(dst, d+4*nest.DstStride, r150, i150)
-				r152, i152 := r95-r138, i95-i138
+				r152, i152 := r98-r141, i98-i141
 				store(dst, d+9*nest.DstStride, r152, i152)
 				r154, i154 := r101+r144, i101+i144
 				store(dst, d+8*nest.DstStride, r154, i154)
@@ -8884,9 +8884,9 @@ func portableConvolve10[F float](dst, src, table, constants unsafe.Pointer, nest
 				store(dst, d+2*nest.DstStride, r158, i158)
 				r160, i160 := r102-r145, i102-i145
 				store(dst, d+7*nest.DstStride, r160, i160)
-				r162, i162 := r96+r139, i96+i139
+				r162, i162 := r99+r142, i99+i142
 				store(dst, d+6*nest.DstStride, r162, i162)
-				r164, i164 := r96-r139, i96-i139
+				r164, i164 := r99-r142, i99-i142
 				store(dst, d+1*nest.DstStride, r164, i164)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -8930,113 +8930,113 @@ func portableConvolve11[F float](dst, src, table, constants unsafe.Pointer, nest
 				r26, i26 := load[F](constants, 1408)
 				r27, i27 := r4+r2*r26, i4+i2*i26
 				r28, i28 := load[F](constants, 1472)
-				r29, i29 := r27+r8*r28, i27+i8*i28
+				r29, i29 := r4+r2*r28, i4+i2*i28
 				r30, i30 := load[F](constants, 1536)
-				r31, i31 := r29-r13*r30, i29-i13*i30
+				r31, i31 := r4-r2*r30, i4-i2*i30
 				r32, i32 := load[F](constants, 1600)
-				r33, i33 := r31-r18*r32, i31-i18*i32
+				r33, i33 := r4-r2*r32, i4-i2*i32
 				r34, i34 := load[F](constants, 1664)
-				r35, i35 := r33-r23*r34, i33-i23*i34
-				r36, i36 := load[F](constants, 1728)
-				r37, i37 := r14+r9*r36, i14+i9*i36
-				r38, i38 := load[F](constants, 1792)
-				r39, i39 := r37+r19*r38, i37+i19*i38
-				r40, i40 := load[F](constants, 1856)
-				r41, i41 := r39+r3*r40, i39+i3*i40
-				r42, i42 := load[F](constants, 1920)
-				r43, i43 := r41+r24*r42, i41+i24*i42
-				r45, i45 := load[F](constants, 1984)
-				r46, i46 := r35+i43*r45, i35+r43*i45
-				r47, i47 := r35-i43*r45, i35-r43*i45
-				r48, i48 := r4+r2*r28, i4+i2*i28
-				r49, i49 := r48-r8*r32, i48-i8*i32
-				r50, i50 := r49-r13*r34, i49-i13*i34
-				r51, i51 := r50-r18*r30, i50-i18*i30
-				r52, i52 := r51+r23*r26, i51+i23*i26
-				r53, i53 := r19-r3*r36, i19-i3*i36
-				r54, i54 := r53-r9*r38, i53-i9*i38
-				r55, i55 := r54+r24*r40, i54+i24*i40
-				r56, i56 := r55+r14*r42, i55+i14*i42
-				r58, i58 := r52-i56*r45, i52-r56*i45
-				r59, i59 := r52+i56*r45, i52+r56*i45
-				r60, i60 := r4-r2*r30, i4-i2*i30
-				r61, i61 := r60-r8*r34, i60-i8*i34
-				r62, i62 := r61+r13*r28, i61+i13*i28
-				r63, i63 := r62+r18*r26, i62+i18*i26
-				r64, i64 := r63-r23*r32, i63-i23*i32
-				r65, i65 := r3-r14*r36, i3-i14*i36
-				r66, i66 := r65+r24*r38, i65+i24*i38
-				r67, i67 := r66+r19*r40, i66+i19*i40
-				r68, i68 := r67-r9*r42, i67-i9*i42
-				r70, i70 := r64+i68*r45, i64+r68*i45
-				r71, i71 := r64-i68*r45, i64-r68*i45
-				r72, i72 := r4-r2*r32, i4-i2*i32
-				r73, i73 := r72-r8*r30, i72-i8*i30
-				r74, i74 := r73+r13*r26, i73+i13*i26
-				r75, i75 := r74-r18*r34, i74-i18*i34
-				r76, i76 := r75+r23*r28, i75+i23*i28
-				r77, i77 := r9+r24*r36, i9+i24*i36
-				r78, i78 := r77-r3*r38, i77-i3*i38
-				r79, i79 := r78-r14*r40, i78-i14*i40
-				r80, i80 := r79-r19*r42, i79-i19*i42
-				r82, i82 := r76-i80*r45, i76-r80*i45
-				r83, i83 := r76+i80*r45, i76+r80*i45
-				r84, i84 := r4-r2*r34, i4-i2*i34
-				r85, i85 := r84+r8*r26, i84+i8*i26
-				r86, i86 := r85-r13*r32, i85-i13*i32
-				r87, i87 := r86+r18*r28, i86+i18*i28
-				r88, i88 := r87-r23*r30, i87-i23*i30
-				r89, i89 := r24-r19*r36, i24-i19*i36
-				r90, i90 := r89+r14*r38, i89+i14*i38
-				r91, i91 := r90-r9*r40, i90-i9*i40
-				r92, i92 := r91+r3*r42, i91+i3*i42
-				r94, i94 := r88+i92*r45, i88+r92*i45
-				r95, i95 := r88-i92*r45, i88-r92*i45
+				r35, i35 := r4-r2*r34, i4-i2*i34
+				r36, i36 := r27+r8*r28, i27+i8*i28
+				r37, i37 := r29-r8*r32, i29-i8*i32
+				r38, i38 := r31-r8*r34, i31-i8*i34
+				r39, i39 := r33-r8*r30, i33-i8*i30
+				r40, i40 := r35+r8*r26, i35+i8*i26
+				r41, i41 := r36-r13*r30, i36-i13*i30
+				r42, i42 := r37-r13*r34, i37-i13*i34
+				r43, i43 := r38+r13*r28, i38+i13*i28
+				r44, i44 := r39+r13*r26, i39+i13*i26
+				r45, i45 := r40-r13*r32, i40-i13*i32
+				r46, i46 := r41-r18*r32, i41-i18*i32
+				r47, i47 := r42-r18*r30, i42-i18*i30
+				r48, i48 := r43+r18*r26, i43+i18*i26
+				r49, i49 := r44-r18*r34, i44-i18*i34
+				r50, i50 := r45+r18*r28, i45+i18*i28
+				r51, i51 := r46-r23*r34, i46-i23*i34
+				r52, i52 := r47+r23*r26, i47+i23*i26
+				r53, i53 := r48-r23*r32, i48-i23*i32
+				r54, i54 := r49+r23*r28, i49+i23*i28
+				r55, i55 := r50-r23*r30, i50-i23*i30
+				r56, i56 := load[F](constants, 1728)
+				r57, i57 := r14+r3*r56, i14+i3*i56
+				r58, i58 := load[F](constants, 1792)
+				r59, i59 := r19-r3*r58, i19-i3*i58
+				r60, i60 := load[F](constants, 1856)
+				r61, i61 := r9-r3*r60, i9-i3*i60
+				r62, i62 := load[F](constants, 1920)
+				r63, i63 := r24+r3*r62, i24+i3*i62
+				r64, i64 := r57+r9*r58, i57+i9*i58
+				r65, i65 := r59-r9*r60, i59-i9*i60
+				r66, i66 := r3-r9*r62, i3-i9*i62
+				r67, i67 := r63-r9*r56, i63-i9*i56
+				r68, i68 := r65+r14*r62, i65+i14*i62
+				r69, i69 := r66-r14*r58, i66-i14*i58
+				r70, i70 := r61-r14*r56, i61-i14*i56
+				r71, i71 := r67+r14*r60, i67+i14*i60
+				r72, i72 := r64+r19*r60, i64+i19*i60
+				r73, i73 := r69+r19*r56, i69+i19*i56
+				r74, i74 := r70-r19*r62, i70-i19*i62
+				r75, i75 := r71-r19*r58, i71-i19*i58
+				r76, i76 := r72+r24*r62, i72+i24*i62
+				r77, i77 := r68+r24*r56, i68+i24*i56
+				r78, i78 := r73+r24*r60, i73+i24*i60
+				r79, i79 := r74+r24*r58, i74+i24*i58
+				r81, i81 := load[F](constants, 1984)
+				r82, i82 := r51+i76*r81, i51+r76*i81
+				r83, i83 := r51-i76*r81, i51-r76*i81
+				r85, i85 := r52-i77*r81, i52-r77*i81
+				r86, i86 := r52+i77*r81, i52+r77*i81
+				r88, i88 := r53+i78*r81, i53+r78*i81
+				r89, i89 := r53-i78*r81, i53-r78*i81
+				r91, i91 := r54-i79*r81, i54-r79*i81
+				r92, i92 := r54+i79*r81, i54+r79*i81
+				r94, i94 := r55+i75*r81, i55+r75*i81
+				r95, i95 := r55-i75*r81, i55-r75*i81
 				w97 := component[F](table, t, 1)
 				r98, i98 := i25*w97, r25*w97
 				w99 := component[F](table, t, 0)
 				r100, i100 := r25*w99-r98, i25*w99+i98
 				w102 := component[F](table, t, 3)
-				r103, i103 := i46*w102, r46*w102
+				r103, i103 := i82*w102, r82*w102
 				w104 := component[F](table, t, 2)
-				r105, i105 := r46*w104-r103, i46*w104+i103
+				r105, i105 := r82*w104-r103, i82*w104+i103
 				w107 := component[F](table, t, 21)
-				r108, i108 := i47*w107, r47*w107
+				r108, i108 := i83*w107, r83*w107
 				w109 := component[F](table, t, 20)
-				r110, i110 := r47*w109-r108, i47*w109+i108
+				r110, i110 := r83*w109-r108, i83*w109+i108
 				r111, i111 := r105+r110, i105+i110
 				r112, i112 := r105-r110, i105-i110
 				r113, i113 := r100+r111, i100+i111
 				w115 := component[F](table, t, 5)
-				r116, i116 := i58*w115, r58*w115
+				r116, i116 := i85*w115, r85*w115
 				w117 := component[F](table, t, 4)
-				r118, i118 := r58*w117-r116, i58*w117+i116
+				r118, i118 := r85*w117-r116, i85*w117+i116
 				w120 := component[F](table, t, 19)
-				r121, i121 := i59*w120, r59*w120
+				r121, i121 := i86*w120, r86*w120
 				w122 := component[F](table, t, 18)
-				r123, i123 := r59*w122-r121, i59*w122+i121
+				r123, i123 := r86*w122-r121, i86*w122+i121
 				r124, i124 := r118+r123, i118+i123
 				r125, i125 := r118-r123, i118-i123
 				r126, i126 := r113+r124, i113+i124
 				w128 := component[F](table, t, 7)
-				r129, i129 := i70*w128, r70*w128
+				r129, i129 := i88*w128, r88*w128
 				w130 := component[F](table, t, 6)
-				r131, i131 := r70*w130-r129, i70*w130+i129
+				r131, i131 := r88*w130-r129, i88*w130+i129
 				w133 := component[F](table, t, 17)
-				r134, i134 := i71*w133, r71*w133
+				r134, i134 := i89*w133, r89*w133
 				w135 := component[F](table, t, 16)
-				r136, i136 := r71*w135-r134, i71*w135+i134
+				r136, i136 := r89*w135-r134, i89*w135+i134
 				r137, i137 := r131+r136, i131+i136
 				r138, i138 := r131-r136, i131-i136
 				r139, i139 := r126+r137, i126+i137
 				w141 := component[F](table, t, 9)
-				r142, i142 := i82*w141, r82*w141
+				r142, i142 := i91*w141, r91*w141
 				w143 := component[F](table, t, 8)
-				r144, i144 := r82*w143-r142, i82*w143+i142
+				r144, i144 := r91*w143-r142, i91*w143+i142
 				w146 := component[F](table, t, 15)
-				r147, i147 := i83*w146, r83*w146
+				r147, i147 := i92*w146, r92*w146
 				w148 := component[F](table, t, 14)
-				r149, i149 := r83*w148-r147, i83*w148+i147
+				r149, i149 := r92*w148-r147, i92*w148+i147
 				r150, i150 := r144+r149, i144+i149
 				r151, i151 := r144-r149, i144-i149
 				r152, i152 := r139+r150, i139+i150
@@ -9053,69 +9053,69 @@ func portableConvolve11[F float](dst, src, table, constants unsafe.Pointer, nest
 				r165, i165 := r152+r163, i152+i163
 				store(dst, d+0*nest.DstStride, r165, i165)
 				r167, i167 := r100+r111*r26, i100+i111*i26
-				r168, i168 := r167+r124*r28, i167+i124*i28
-				r169, i169 := r168-r137*r30, i168-i137*i30
-				r170, i170 := r169-r150*r32, i169-i150*i32
-				r171, i171 := r170-r163*r34, i170-i163*i34
-				r172, i172 := r138+r125*r36, i138+i125*i36
-				r173, i173 := r172+r151*r38, i172+i151*i38
-				r174, i174 := r173+r112*r40, i173+i112*i40
-				r175, i175 := r174+r164*r42, i174+i164*i42
-				r177, i177 := r171+i175*r45, i171+r175*i45
-				store(dst, d+10*nest.DstStride, r177, i177)
-				r179, i179 := r171-i175*r45, i171-r175*i45
-				store(dst, d+1*nest.DstStride, r179, i179)
-				r181, i181 := r100+r111*r28, i100+i111*i28
-				r182, i182 := r181-r124*r32, i181-i124*i32
-				r183, i183 := r182-r137*r34, i182-i137*i34
-				r184, i184 := r183-r150*r30, i183-i150*i30
-				r185, i185 := r184+r163*r26, i184+i163*i26
-				r186, i186 := r151-r112*r36, i151-i112*i36
-				r187, i187 := r186-r125*r38, i186-i125*i38
-				r188, i188 := r187+r164*r40, i187+i164*i40
-				r189, i189 := r188+r138*r42, i188+i138*i42
-				r191, i191 := r185-i189*r45, i185-r189*i45
-				store(dst, d+9*nest.DstStride, r191, i191)
-				r193, i193 := r185+i189*r45, i185+r189*i45
-				store(dst, d+2*nest.DstStride, r193, i193)
-				r195, i195 := r100-r111*r30, i100-i111*i30
-				r196, i196 := r195-r124*r34, i195-i124*i34
-				r197, i197 := r196+r137*r28, i196+i137*i28
-				r198, i198 := r197+r150*r26, i197+i150*i26
-				r199, i199 := r198-r163*r32, i198-i163*i32
-				r200, i200 := r112-r138*r36, i112-i138*i36
-				r201, i201 := r200+r164*r38, i200+i164*i38
-				r202, i202 := r201+r151*r40, i201+i151*i40
-				r203, i203 := r202-r125*r42, i202-i125*i42
-				r205, i205 := r199+i203*r45, i199+r203*i45
-				store(dst, d+8*nest.DstStride, r205, i205)
-				r207, i207 := r199-i203*r45, i199-r203*i45
-				store(dst, d+3*nest.DstStride, r207, i207)
-				r209, i209 := r100-r111*r32, i100-i111*i32
-				r210, i210 := r209-r124*r30, i209-i124*i30
-				r211, i211 := r210+r137*r26, i210+i137*i26
-				r212, i212 := r211-r150*r34, i211-i150*i34
-				r213, i213 := r212+r163*r28, i212+i163*i28
-				r214, i214 := r125+r164*r36, i125+i164*i36
-				r215, i215 := r214-r112*r38, i214-i112*i38
-				r216, i216 := r215-r138*r40, i215-i138*i40
-				r217, i217 := r216-r151*r42, i216-i151*i42
-				r219, i219 := r213-i217*r45, i213-r217*i45
-				store(dst, d+7*nest.DstStride, r219, i219)
-				r221, i221 := r213+i217*r45, i213+r217*i45
-				store(dst, d+4*nest.DstStride, r221, i221)
-				r223, i223 := r100-r111*r34, i100-i111*i34
-				r224, i224 := r223+r124*r26, i223+i124*i26
-				r225, i225 := r224-r137*r32, i224-i137*i32
-				r226, i226 := r225+r150*r28, i225+i150*i28
-				r227, i227 := r226-r163*r30, i226-i163*i30
-				r228, i228 := r164-r151*r36, i164-i151*i36
-				r229, i229 := r228+r138*r38, i228+i138*i38
-				r230, i230 := r229-r125*r40, i229-i125*i40
-				r231, i231 := r230+r112*r42, i230+i112*i42
-				r233, i233 := r227+i231*r45, i227+r231*i45
+				r168, i168 := r100+r111*r28, i100+i111*i28
+				r169, i169 := r100-r111*r30, i100-i111*i30
+				r170, i170 := r100-r111*r32, i100-i111*i32
+				r171, i171 := r100-r111*r34, i100-i111*i34
+				r172, i172 := r167+r124*r28, i167+i124*i28
+				r173, i173 := r168-r124*r32, i168-i124*i32
+				r174, i174 := r169-r124*r34, i169-i124*i34
+				r175, i175 := r170-r124*r30, i170-i124*i30
+				r176, i176 := r171+r124*r26, i171+i124*i26
+				r177, i177 := r172-r137*r30, i172-i137*i30
+				r178, i178 := r173-r137*r34, i173-i137*i34
+				r179, i179 := r174+r137*r28, i174+i137*i28
+				r180, i180 := r175+r137*r26, i175+i137*i26
+				r181, i181 := r176-r137*r32, i176-i137*i32
+				r182, i182 := r177-r150*r32, i177-i150*i32
+				r183, i183 := r178-r150*r30, i178-i150*i30
+				r184, i184 := r179+r150*r26, i179+i150*i26
+				r185, i185 := r180-r150*r34, i180-i150*i34
+				r186, i186 := r181+r150*r28, i181+i150*i28
+				r187, i187 := r182-r163*r34, i182-i163*i34
+				r188, i188 := r183+r163*r26, i183+i163*i26
+				r189, i189 := r184-r163*r32, i184-i163*i32
+				r190, i190 := r185+r163*r28, i185+i163*i28
+				r191, i191 := r186-r163*r30, i186-i163*i30
+				r192, i192 := r138+r112*r56, i138+i112*i56
+				r193, i193 := r151-r112*r58, i151-i112*i58
+				r194, i194 := r125-r112*r60, i125-i112*i60
+				r195, i195 := r164+r112*r62, i164+i112*i62
+				r196, i196 := r192+r125*r58, i192+i125*i58
+				r197, i197 := r193-r125*r60, i193-i125*i60
+				r198, i198 := r112-r125*r62, i112-i125*i62
+				r199, i199 := r195-r125*r56, i195-i125*i56
+				r200, i200 := r197+r138*r62, i197+i138*i62
+				r201, i201 := r198-r138*r58, i198-i138*i58
+				r202, i202 := r194-r138*r56, i194-i138*i56
+				r203, i203 := r199+r138*r60, i199+i138*i60
+				r204, i204 := r196+r151*r60, i196+i151*i60
+				r205, i205 := r201+r151*r56, i201+i151*i56
+				r206, i206 := r202-r151*r62, i202-i151*i62
+				r207, i207 := r203-r151*r58, i203-i151*i58
+				r208, i208 := r204+r164*r62, i204+i164*i62
+				r209, i209 := r200+r164*r56, i200+i164*i56
+				r210, i210 := r205+r164*r60, i205+i164*i60
+				r211, i211 := r206+r164*r58, i206+i164*i58
+				r213, i213 := r187+i208*r81, i187+r208*i81
+				store(dst, d+10*nest.DstStride, r213, i213)
+				r215, i215 := r187-i208*r81, i187-r208*i81
+				store(dst, d+1*nest.DstStride, r215, i215)
+				r218, i218 := r188-i209*r81, i188-r209*i81
+				store(dst, d+9*nest.DstStride, r218, i218)
+				r220, i220 := r188+i209*r81, i188+r209*i81
+				store(dst, d+2*nest.DstStride, r220, i220)
+				r223, i223 := r189+i210*r81, i189+r210*i81
+				store(dst, d+8*nest.DstStride, r223, i223)
+				r225, i225 := r189-i210*r81, i189-r210*i81
+				store(dst, d+3*nest.DstStride, r225, i225)
+				r228, i228 := r190-i211*r81, i190-r211*i81
+				store(dst, d+7*nest.DstStride, r228, i228)
+				r230, i230 := r190+i211*r81, i190+r211*i81
+				store(dst, d+4*nest.DstStride, r230, i230)
+				r233, i233 := r191+i207*r81, i191+r207*i81
 				store(dst, d+6*nest.DstStride, r233, i233)
-				r235, i235 := r227-i231*r45, i227-r231*i45
+				r235, i235 := r191-i207*r81, i191-r207*i81
 				store(dst, d+5*nest.DstStride, r235, i235)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -9348,138 +9348,138 @@ func portableConvolve13[F float](dst, src, table, constants unsafe.Pointer, nest
 				r31, i31 := load[F](constants, 2048)
 				r32, i32 := r4+r2*r31, i4+i2*i31
 				r33, i33 := load[F](constants, 2112)
-				r34, i34 := r32+r8*r33, i32+i8*i33
+				r34, i34 := r4+r2*r33, i4+i2*i33
 				r35, i35 := load[F](constants, 2176)
-				r36, i36 := r34+r13*r35, i34+i13*i35
+				r36, i36 := r4+r2*r35, i4+i2*i35
 				r37, i37 := load[F](constants, 2240)
-				r38, i38 := r36-r18*r37, i36-i18*i37
+				r38, i38 := r4-r2*r37, i4-i2*i37
 				r39, i39 := load[F](constants, 2304)
-				r40, i40 := r38-r23*r39, i38-i23*i39
-				r41, i41 := load[F](constants, 2368)
-				r42, i42 := r40-r28*r41, i40-i28*i41
-				r43, i43 := load[F](constants, 2432)
-				r44, i44 := r14+r19*r43, i14+i19*i43
-				r45, i45 := load[F](constants, 2496)
-				r46, i46 := r44+r9*r45, i44+i9*i45
-				r47, i47 := load[F](constants, 2560)
-				r48, i48 := r46+r24*r47, i46+i24*i47
-				r49, i49 := load[F](constants, 2624)
-				r50, i50 := r48+r3*r49, i48+i3*i49
-				r51, i51 := load[F](constants, 2688)
-				r52, i52 := r50+r29*r51, i50+i29*i51
-				r54, i54 := load[F](constants, 2752)
-				r55, i55 := r42+i52*r54, i42+r52*i54
-				r56, i56 := r42-i52*r54, i42-r52*i54
-				r57, i57 := r4+r2*r33, i4+i2*i33
-				r58, i58 := r57-r8*r37, i57-i8*i37
-				r59, i59 := r58-r13*r41, i58-i13*i41
-				r60, i60 := r59-r18*r39, i59-i18*i39
-				r61, i61 := r60+r23*r35, i60+i23*i35
-				r62, i62 := r61+r28*r31, i61+i28*i31
-				r63, i63 := r24-r9*r43, i24-i9*i43
-				r64, i64 := r63-r3*r45, i63-i3*i45
-				r65, i65 := r64+r19*r47, i64+i19*i47
-				r66, i66 := r65+r29*r49, i65+i29*i49
-				r67, i67 := r66-r14*r51, i66-i14*i51
-				r69, i69 := r62-i67*r54, i62-r67*i54
-				r70, i70 := r62+i67*r54, i62+r67*i54
-				r71, i71 := r4+r2*r35, i4+i2*i35
-				r72, i72 := r71-r8*r41, i71-i8*i41
-				r73, i73 := r72-r13*r37, i72-i13*i37
-				r74, i74 := r73+r18*r31, i73+i18*i31
-				r75, i75 := r74+r23*r33, i74+i23*i33
-				r76, i76 := r75-r28*r39, i75-i28*i39
-				r77, i77 := r3-r14*r43, i3-i14*i43
-				r78, i78 := r77+r24*r45, i77+i24*i45
-				r79, i79 := r78+r29*r47, i78+i29*i47
-				r80, i80 := r79-r19*r49, i79-i19*i49
-				r81, i81 := r80+r9*r51, i80+i9*i51
-				r83, i83 := r76+i81*r54, i76+r81*i54
-				r84, i84 := r76-i81*r54, i76-r81*i54
-				r85, i85 := r4-r2*r37, i4-i2*i37
-				r86, i86 := r85-r8*r39, i85-i8*i39
-				r87, i87 := r86+r13*r31, i86+i13*i31
-				r88, i88 := r87+r18*r35, i87+i18*i35
-				r89, i89 := r88-r23*r41, i88-i23*i41
-				r90, i90 := r89+r28*r33, i89+i28*i33
-				r91, i91 := r19+r3*r43, i19+i3*i43
-				r92, i92 := r91-r29*r45, i91-i29*i45
-				r93, i93 := r92-r9*r47, i92-i9*i47
-				r94, i94 := r93-r14*r49, i93-i14*i49
-				r95, i95 := r94-r24*r51, i94-i24*i51
-				r97, i97 := r90+i95*r54, i90+r95*i54
-				r98, i98 := r90-i95*r54, i90-r95*i54
-				r99, i99 := r4-r2*r39, i4-i2*i39
-				r100, i100 := r99+r8*r35, i99+i8*i35
-				r101, i101 := r100+r13*r33, i100+i13*i33
-				r102, i102 := r101-r18*r41, i101-i18*i41
-				r103, i103 := r102+r23*r31, i102+i23*i31
-				r104, i104 := r103-r28*r37, i103-i28*i37
-				r105, i105 := r9-r29*r43, i9-i29*i43
-				r106, i106 := r105-r14*r45, i105-i14*i45
-				r107, i107 := r106-r3*r47, i106-i3*i47
-				r108, i108 := r107+r24*r49, i107+i24*i49
-				r109, i109 := r108+r19*r51, i108+i19*i51
-				r111, i111 := r104-i109*r54, i104-r109*i54
-				r112, i112 := r104+i109*r54, i104+r109*i54
-				r113, i113 := r4-r2*r41, i4-i2*i41
+				r40, i40 := r4-r2*r39, i4-i2*i39
+				r41, i41 := r32+r8*r33, i32+i8*i33
+				r42, i42 := r34-r8*r37, i34-i8*i37
+				r43, i43 := load[F](constants, 2368)
+				r44, i44 := r36-r8*r43, i36-i8*i43
+				r45, i45 := r38-r8*r39, i38-i8*i39
+				r46, i46 := r40+r8*r35, i40+i8*i35
+				r47, i47 := r41+r13*r35, i41+i13*i35
+				r48, i48 := r42-r13*r43, i42-i13*i43
+				r49, i49 := r44-r13*r37, i44-i13*i37
+				r50, i50 := r45+r13*r31, i45+i13*i31
+				r51, i51 := r46+r13*r33, i46+i13*i33
+				r52, i52 := r47-r18*r37, i47-i18*i37
+				r53, i53 := r48-r18*r39, i48-i18*i39
+				r54, i54 := r49+r18*r31, i49+i18*i31
+				r55, i55 := r50+r18*r35, i50+i18*i35
+				r56, i56 := r51-r18*r43, i51-i18*i43
+				r57, i57 := r52-r23*r39, i52-i23*i39
+				r58, i58 := r53+r23*r35, i53+i23*i35
+				r59, i59 := r54+r23*r33, i54+i23*i33
+				r60, i60 := r55-r23*r43, i55-i23*i43
+				r61, i61 := r56+r23*r31, i56+i23*i31
+				r62, i62 := r57-r28*r43, i57-i28*i43
+				r63, i63 := r58+r28*r31, i58+i28*i31
+				r64, i64 := r59-r28*r39, i59-i28*i39
+				r65, i65 := r60+r28*r33, i60+i28*i33
+				r66, i66 := r61-r28*r37, i61-i28*i37
+				r67, i67 := load[F](constants, 2432)
+				r68, i68 := r14+r3*r67, i14+i3*i67
+				r69, i69 := load[F](constants, 2496)
+				r70, i70 := r24-r3*r69, i24-i3*i69
+				r71, i71 := load[F](constants, 2560)
+				r72, i72 := r19+r3*r71, i19+i3*i71
+				r73, i73 := load[F](constants, 2624)
+				r74, i74 := r9-r3*r73, i9-i3*i73
+				r75, i75 := r68+r9*r69, i68+i9*i69
+				r76, i76 := r70-r9*r71, i70-i9*i71
+				r77, i77 := load[F](constants, 2688)
+				r78, i78 := r3+r9*r77, i3+i9*i77
+				r79, i79 := r72-r9*r73, i72-i9*i73
+				r80, i80 := r76-r14*r77, i76-i14*i77
+				r81, i81 := r78-r14*r71, i78-i14*i71
+				r82, i82 := r79-r14*r67, i79-i14*i67
+				r83, i83 := r74-r14*r69, i74-i14*i69
+				r84, i84 := r75+r19*r71, i75+i19*i71
+				r85, i85 := r80+r19*r73, i80+i19*i73
+				r86, i86 := r81-r19*r67, i81-i19*i67
+				r87, i87 := r83+r19*r77, i83+i19*i77
+				r88, i88 := r84+r24*r73, i84+i24*i73
+				r89, i89 := r86+r24*r69, i86+i24*i69
+				r90, i90 := r82-r24*r77, i82-i24*i77
+				r91, i91 := r87+r24*r67, i87+i24*i67
+				r92, i92 := r88+r29*r77, i88+i29*i77
+				r93, i93 := r85+r29*r67, i85+i29*i67
+				r94, i94 := r89+r29*r73, i89+i29*i73
+				r95, i95 := r90-r29*r69, i90-i29*i69
+				r96, i96 := r91-r29*r71, i91-i29*i71
+				r98, i98 := load[F](constants, 2752)
+				r99, i99 := r62+i92*r98, i62+r92*i98
+				r100, i100 := r62-i92*r98, i62-r92*i98
+				r102, i102 := r63-i93*r98, i63-r93*i98
+				r103, i103 := r63+i93*r98, i63+r93*i98
+				r105, i105 := r64+i94*r98, i64+r94*i98
+				r106, i106 := r64-i94*r98, i64-r94*i98
+				r108, i108 := r65+i95*r98, i65+r95*i98
+				r109, i109 := r65-i95*r98, i65-r95*i98
+				r111, i111 := r66-i96*r98, i66-r96*i98
+				r112, i112 := r66+i96*r98, i66+r96*i98
+				r113, i113 := r4-r2*r43, i4-i2*i43
 				r114, i114 := r113+r8*r31, i113+i8*i31
 				r115, i115 := r114-r13*r39, i114-i13*i39
 				r116, i116 := r115+r18*r33, i115+i18*i33
 				r117, i117 := r116-r23*r37, i116-i23*i37
 				r118, i118 := r117+r28*r35, i117+i28*i35
-				r119, i119 := r29-r24*r43, i29-i24*i43
-				r120, i120 := r119+r19*r45, i119+i19*i45
-				r121, i121 := r120-r14*r47, i120-i14*i47
-				r122, i122 := r121+r9*r49, i121+i9*i49
-				r123, i123 := r122-r3*r51, i122-i3*i51
-				r125, i125 := r118-i123*r54, i118-r123*i54
-				r126, i126 := r118+i123*r54, i118+r123*i54
+				r119, i119 := r29-r3*r77, i29-i3*i77
+				r120, i120 := r119+r9*r67, i119+i9*i67
+				r121, i121 := r120-r14*r73, i120-i14*i73
+				r122, i122 := r121+r19*r69, i121+i19*i69
+				r123, i123 := r122-r24*r71, i122-i24*i71
+				r125, i125 := r118-i123*r98, i118-r123*i98
+				r126, i126 := r118+i123*r98, i118+r123*i98
 				w128 := component[F](table, t, 1)
 				r129, i129 := i30*w128, r30*w128
 				w130 := component[F](table, t, 0)
 				r131, i131 := r30*w130-r129, i30*w130+i129
 				w133 := component[F](table, t, 3)
-				r134, i134 := i55*w133, r55*w133
+				r134, i134 := i99*w133, r99*w133
 				w135 := component[F](table, t, 2)
-				r136, i136 := r55*w135-r134, i55*w135+i134
+				r136, i136 := r99*w135-r134, i99*w135+i134
 				w138 := component[F](table, t, 25)
-				r139, i139 := i56*w138, r56*w138
+				r139, i139 := i100*w138, r100*w138
 				w140 := component[F](table, t, 24)
-				r141, i141 := r56*w140-r139, i56*w140+i139
+				r141, i141 := r100*w140-r139, i100*w140+i139
 				r142, i142 := r136+r141, i136+i141
 				r143, i143 := r136-r141, i136-i141
 				r144, i144 := r131+r142, i131+i142
 				w146 := component[F](table, t, 5)
-				r147, i147 := i69*w146, r69*w146
+				r147, i147 := i102*w146, r102*w146
 				w148 := component[F](table, t, 4)
-				r149, i149 := r69*w148-r147, i69*w148+i147
+				r149, i149 := r102*w148-r147, i102*w148+i147
 				w151 := component[F](table, t, 23)
-				r152, i152 := i70*w151, r70*w151
+				r152, i152 := i103*w151, r103*w151
 				w153 := component[F](table, t, 22)
-				r154, i154 := r70*w153-r152, i70*w153+i152
+				r154, i154 := r103*w153-r152, i103*w153+i152
 				r155, i155 := r149+r154, i149+i154
 				r156, i156 := r149-r154, i149-i154
 				r157, i157 := r144+r155, i144+i155
 				w159 := component[F](table, t, 7)
-				r160, i160 := i83*w159, r83*w159
+				r160, i160 := i105*w159, r105*w159
 				w161 := component[F](table, t, 6)
-				r162, i162 := r83*w161-r160, i83*w161+i160
+				r162, i162 := r105*w161-r160, i105*w161+i160
 				w164 := component[F](table, t, 21)
-				r165, i165 := i84*w164, r84*w164
+				r165, i165 := i106*w164, r106*w164
 				w166 := component[F](table, t, 20)
-				r167, i167 := r84*w166-r165, i84*w166+i165
+				r167, i167 := r106*w166-r165, i106*w166+i165
 				r168, i168 := r162+r167, i162+i167
 				r169, i169 := r162-r167, i162-i167
 				r170, i170 := r157+r168, i157+i168
 				w172 := component[F](table, t, 9)
-				r173, i173 := i97*w172, r97*w172
+				r173, i173 := i108*w172, r108*w172
 				w174 := component[F](table, t, 8)
-				r175, i175 := r97*w174-r173, i97*w174+i173
+				r175, i175 := r108*w174-r173, i108*w174+i173
 				w177 := component[F](table, t, 19)
-				r178, i178 := i98*w177, r98*w177
+				r178, i178 := i109*w177, r109*w177
 				w179 := component[F](table, t, 18)
-				r180, i180 := r98*w179-r178, i98*w179+i178
+				r180, i180 := r109*w179-r178, i109*w179+i178
 				r181, i181 := r175+r180, i175+i180
 				r182, i182 := r175-r180, i175-i180
 				r183, i183 := r170+r181, i170+i181
@@ -9507,94 +9507,94 @@ func portableConvolve13[F float](dst, src, table, constants unsafe.Pointer, nest
 				r209, i209 := r196+r207, i196+i207
 				store(dst, d+0*nest.DstStride, r209, i209)
 				r211, i211 := r131+r142*r31, i131+i142*i31
-				r212, i212 := r211+r155*r33, i211+i155*i33
-				r213, i213 := r212+r168*r35, i212+i168*i35
-				r214, i214 := r213-r181*r37, i213-i181*i37
-				r215, i215 := r214-r194*r39, i214-i194*i39
-				r216, i216 := r215-r207*r41, i215-i207*i41
-				r217, i217 := r169+r182*r43, i169+i182*i43
-				r218, i218 := r217+r156*r45, i217+i156*i45
-				r219, i219 := r218+r195*r47, i218+i195*i47
-				r220, i220 := r219+r143*r49, i219+i143*i49
-				r221, i221 := r220+r208*r51, i220+i208*i51
-				r223, i223 := r216+i221*r54, i216+r221*i54
-				store(dst, d+12*nest.DstStride, r223, i223)
-				r225, i225 := r216-i221*r54, i216-r221*i54
-				store(dst, d+1*nest.DstStride, r225, i225)
-				r227, i227 := r131+r142*r33, i131+i142*i33
-				r228, i228 := r227-r155*r37, i227-i155*i37
-				r229, i229 := r228-r168*r41, i228-i168*i41
-				r230, i230 := r229-r181*r39, i229-i181*i39
-				r231, i231 := r230+r194*r35, i230+i194*i35
-				r232, i232 := r231+r207*r31, i231+i207*i31
-				r233, i233 := r195-r156*r43, i195-i156*i43
-				r234, i234 := r233-r143*r45, i233-i143*i45
-				r235, i235 := r234+r182*r47, i234+i182*i47
-				r236, i236 := r235+r208*r49, i235+i208*i49
-				r237, i237 := r236-r169*r51, i236-i169*i51
-				r239, i239 := r232-i237*r54, i232-r237*i54
-				store(dst, d+11*nest.DstStride, r239, i239)
-				r241, i241 := r232+i237*r54, i232+r237*i54
-				store(dst, d+2*nest.DstStride, r241, i241)
-				r243, i243 := r131+r142*r35, i131+i142*i35
-				r244, i244 := r243-r155*r41, i243-i155*i41
-				r245, i245 := r244-r168*r37, i244-i168*i37
-				r246, i246 := r245+r181*r31, i245+i181*i31
-				r247, i247 := r246+r194*r33, i246+i194*i33
-				r248, i248 := r247-r207*r39, i247-i207*i39
-				r249, i249 := r143-r169*r43, i143-i169*i43
-				r250, i250 := r249+r195*r45, i249+i195*i45
-				r251, i251 := r250+r208*r47, i250+i208*i47
-				r252, i252 := r251-r182*r49, i251-i182*i49
-				r253, i253 := r252+r156*r51, i252+i156*i51
-				r255, i255 := r248+i253*r54, i248+r253*i54
-				store(dst, d+10*nest.DstStride, r255, i255)
-				r257, i257 := r248-i253*r54, i248-r253*i54
-				store(dst, d+3*nest.DstStride, r257, i257)
-				r259, i259 := r131-r142*r37, i131-i142*i37
-				r260, i260 := r259-r155*r39, i259-i155*i39
-				r261, i261 := r260+r168*r31, i260+i168*i31
-				r262, i262 := r261+r181*r35, i261+i181*i35
-				r263, i263 := r262-r194*r41, i262-i194*i41
-				r264, i264 := r263+r207*r33, i263+i207*i33
-				r265, i265 := r182+r143*r43, i182+i143*i43
-				r266, i266 := r265-r208*r45, i265-i208*i45
-				r267, i267 := r266-r156*r47, i266-i156*i47
-				r268, i268 := r267-r169*r49, i267-i169*i49
-				r269, i269 := r268-r195*r51, i268-i195*i51
-				r271, i271 := r264+i269*r54, i264+r269*i54
-				store(dst, d+9*nest.DstStride, r271, i271)
-				r273, i273 := r264-i269*r54, i264-r269*i54
-				store(dst, d+4*nest.DstStride, r273, i273)
-				r275, i275 := r131-r142*r39, i131-i142*i39
-				r276, i276 := r275+r155*r35, i275+i155*i35
-				r277, i277 := r276+r168*r33, i276+i168*i33
-				r278, i278 := r277-r181*r41, i277-i181*i41
-				r279, i279 := r278+r194*r31, i278+i194*i31
-				r280, i280 := r279-r207*r37, i279-i207*i37
-				r281, i281 := r156-r208*r43, i156-i208*i43
-				r282, i282 := r281-r169*r45, i281-i169*i45
-				r283, i283 := r282-r143*r47, i282-i143*i47
-				r284, i284 := r283+r195*r49, i283+i195*i49
-				r285, i285 := r284+r182*r51, i284+i182*i51
-				r287, i287 := r280-i285*r54, i280-r285*i54
+				r212, i212 := r131+r142*r33, i131+i142*i33
+				r213, i213 := r131+r142*r35, i131+i142*i35
+				r214, i214 := r131-r142*r37, i131-i142*i37
+				r215, i215 := r131-r142*r39, i131-i142*i39
+				r216, i216 := r211+r155*r33, i211+i155*i33
+				r217, i217 := r212-r155*r37, i212-i155*i37
+				r218, i218 := r213-r155*r43, i213-i155*i43
+				r219, i219 := r214-r155*r39, i214-i155*i39
+				r220, i220 := r215+r155*r35, i215+i155*i35
+				r221, i221 := r216+r168*r35, i216+i168*i35
+				r222, i222 := r217-r168*r43, i217-i168*i43
+				r223, i223 := r218-r168*r37, i218-i168*i37
+				r224, i224 := r219+r168*r31, i219+i168*i31
+				r225, i225 := r220+r168*r33, i220+i168*i33
+				r226, i226 := r221-r181*r37, i221-i181*i37
+				r227, i227 := r222-r181*r39, i222-i181*i39
+				r228, i228 := r223+r181*r31, i223+i181*i31
+				r229, i229 := r224+r181*r35, i224+i181*i35
+				r230, i230 := r225-r181*r43, i225-i181*i43
+				r231, i231 := r226-r194*r39, i226-i194*i39
+				r232, i232 := r227+r194*r35, i227+i194*i35
+				r233, i233 := r228+r194*r33, i228+i194*i33
+				r234, i234 := r229-r194*r43, i229-i194*i43
+				r235, i235 := r230+r194*r31, i230+i194*i31
+				r236, i236 := r231-r207*r43, i231-i207*i43
+				r237, i237 := r232+r207*r31, i232+i207*i31
+				r238, i238 := r233-r207*r39, i233-i207*i39
+				r239, i239 := r234+r207*r33, i234+i207*i33
+				r240, i240 := r235-r207*r37, i235-i207*i37
+				r241, i241 := r169+r143*r67, i169+i143*i67
+				r242, i242 := r195-r143*r69, i195-i143*i69
+				r243, i243 := r182+r143*r71, i182+i143*i71
+				r244, i244 := r156-r143*r73, i156-i143*i73
+				r245, i245 := r241+r156*r69, i241+i156*i69
+				r246, i246 := r242-r156*r71, i242-i156*i71
+				r247, i247 := r143+r156*r77, i143+i156*i77
+				r248, i248 := r243-r156*r73, i243-i156*i73
+				r249, i249 := r246-r169*r77, i246-i169*i77
+				r250, i250 := r247-r169*r71, i247-i169*i71
+				r251, i251 := r248-r169*r67, i248-i169*i67
+				r252, i252 := r244-r169*r69, i244-i169*i69
+				r253, i253 := r245+r182*r71, i245+i182*i71
+				r254, i254 := r249+r182*r73, i249+i182*i73
+				r255, i255 := r250-r182*r67, i250-i182*i67
+				r256, i256 := r252+r182*r77, i252+i182*i77
+				r257, i257 := r253+r195*r73, i253+i195*i73
+				r258, i258 := r255+r195*r69, i255+i195*i69
+				r259, i259 := r251-r195*r77, i251-i195*i77
+				r260, i260 := r256+r195*r67, i256+i195*i67
+				r261, i261 := r257+r208*r77, i257+i208*i77
+				r262, i262 := r254+r208*r67, i254+i208*i67
+				r263, i263 := r258+r208*r73, i258+i208*i73
+				r264, i264 := r259-r208*r69, i259-i208*i69
+				r265, i265 := r260-r208*r71, i260-i208*i71
+				r267, i267 := r236+i261*r98, i236+r261*i98
+				store(dst, d+12*nest.DstStride, r267, i267)
+				r269, i269 := r236-i261*r98, i236-r261*i98
+				store(dst, d+1*nest.DstStride, r269, i269)
+				r272, i272 := r237-i262*r98, i237-r262*i98
+				store(dst, d+11*nest.DstStride, r272, i272)
+				r274, i274 := r237+i262*r98, i237+r262*i98
+				store(dst, d+2*nest.DstStride, r274, i274)
+				r277, i277 := r238+i263*r98, i238+r263*i98
+				store(dst, d+10*nest.DstStride, r277, i277)
+				r279, i279 := r238-i263*r98, i238-r263*i98
+				store(dst, d+3*nest.DstStride, r279, i279)
+				r282, i282 := r239+i264*r98, i239+r264*i98
+				store(dst, d+9*nest.DstStride, r282, i282)
+				r284, i284 := r239-i264*r98, i239-r264*i98
+				store(dst, d+4*nest.DstStride, r284, i284)
+				r287, i287 := r240-i265*r98, i240-r265*i98
 				store(dst, d+8*nest.DstStride, r287, i287)
-				r289, i289 := r280+i285*r54, i280+r285*i54
+				r289, i289 := r240+i265*r98, i240+r265*i98
 				store(dst, d+5*nest.DstStride, r289, i289)
-				r291, i291 := r131-r142*r41, i131-i142*i41
+				r291, i291 := r131-r142*r43, i131-i142*i43
 				r292, i292 := r291+r155*r31, i291+i155*i31
 				r293, i293 := r292-r168*r39, i292-i168*i39
 				r294, i294 := r293+r181*r33, i293+i181*i33
 				r295, i295 := r294-r194*r37, i294-i194*i37
 				r296, i296 := r295+r207*r35, i295+i207*i35
-				r297, i297 := r208-r195*r43, i208-i195*i43
-				r298, i298 := r297+r182*r45, i297+i182*i45
-				r299, i299 := r298-r169*r47, i298-i169*i47
-				r300, i300 := r299+r156*r49, i299+i156*i49
-				r301, i301 := r300-r143*r51, i300-i143*i51
-				r303, i303 := r296-i301*r54, i296-r301*i54
+				r297, i297 := r208-r143*r77, i208-i143*i77
+				r298, i298 := r297+r156*r67, i297+i156*i67
+				r299, i299 := r298-r169*r73, i298-i169*i73
+				r300, i300 := r299+r182*r69, i299+i182*i69
+				r301, i301 := r300-r195*r71, i300-i195*i71
+				r303, i303 := r296-i301*r98, i296-r301*i98
 				store(dst, d+7*nest.DstStride, r303, i303)
-				r305, i305 := r296+i301*r54, i296+r301*i54
+				r305, i305 := r296+i301*r98, i296+r301*i98
 				store(dst, d+6*nest.DstStride, r305, i305)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -9628,30 +9628,30 @@ func portableConvolve14[F float](dst, src, table, constants unsafe.Pointer, nest
 				r16, i16 := load[F](constants, 448)
 				r17, i17 := r4+r2*r16, i4+i2*i16
 				r18, i18 := load[F](constants, 512)
-				r19, i19 := r17-r8*r18, i17-i8*i18
+				r19, i19 := r4-r2*r18, i4-i2*i18
 				r20, i20 := load[F](constants, 576)
-				r21, i21 := r19-r13*r20, i19-i13*i20
-				r22, i22 := load[F](constants, 640)
-				r23, i23 := r9+r3*r22, i9+i3*i22
-				r24, i24 := load[F](constants, 704)
-				r25, i25 := r23+r14*r24, i23+i14*i24
-				r27, i27 := load[F](constants, 768)
-				r28, i28 := r21+i25*r27, i21+r25*i27
-				r29, i29 := r21-i25*r27, i21-r25*i27
-				r30, i30 := r4-r2*r18, i4-i2*i18
-				r31, i31 := r30-r8*r20, i30-i8*i20
-				r32, i32 := r31+r13*r16, i31+i13*i16
-				r33, i33 := r3-r14*r22, i3-i14*i22
-				r34, i34 := r33-r9*r24, i33-i9*i24
-				r36, i36 := r32+i34*r27, i32+r34*i27
-				r37, i37 := r32-i34*r27, i32-r34*i27
-				r38, i38 := r4-r2*r20, i4-i2*i20
-				r39, i39 := r38+r8*r16, i38+i8*i16
-				r40, i40 := r39-r13*r18, i39-i13*i18
-				r41, i41 := r14-r9*r22, i14-i9*i22
-				r42, i42 := r41+r3*r24, i41+i3*i24
-				r44, i44 := r40+i42*r27, i40+r42*i27
-				r45, i45 := r40-i42*r27, i40-r42*i27
+				r21, i21 := r4-r2*r20, i4-i2*i20
+				r22, i22 := r17-r8*r18, i17-i8*i18
+				r23, i23 := r19-r8*r20, i19-i8*i20
+				r24, i24 := r21+r8*r16, i21+i8*i16
+				r25, i25 := r22-r13*r20, i22-i13*i20
+				r26, i26 := r23+r13*r16, i23+i13*i16
+				r27, i27 := r24-r13*r18, i24-i13*i18
+				r28, i28 := load[F](constants, 640)
+				r29, i29 := r9+r3*r28, i9+i3*i28
+				r30, i30 := load[F](constants, 704)
+				r31, i31 := r14+r3*r30, i14+i3*i30
+				r32, i32 := r3-r9*r30, i3-i9*i30
+				r33, i33 := r31-r9*r28, i31-i9*i28
+				r34, i34 := r29+r14*r30, i29+i14*i30
+				r35, i35 := r32-r14*r28, i32-i14*i28
+				r37, i37 := load[F](constants, 768)
+				r38, i38 := r25+i34*r37, i25+r34*i37
+				r39, i39 := r25-i34*r37, i25-r34*i37
+				r41, i41 := r26+i35*r37, i26+r35*i37
+				r42, i42 := r26-i35*r37, i26-r35*i37
+				r44, i44 := r27+i33*r37, i27+r33*i37
+				r45, i45 := r27-i33*r37, i27-r33*i37
 				r46, i46 := load[F](src, s+9*nest.SrcStride)
 				r47, i47 := load[F](src, s+5*nest.SrcStride)
 				r48, i48 := r46+r47, i46+i47
@@ -9669,40 +9669,40 @@ func portableConvolve14[F float](dst, src, table, constants unsafe.Pointer, nest
 				r60, i60 := r57-r58, i57-i58
 				r61, i61 := r56+r59, i56+i59
 				r62, i62 := r50+r48*r16, i50+i48*i16
-				r63, i63 := r62-r54*r18, i62-i54*i18
-				r64, i64 := r63-r59*r20, i63-i59*i20
-				r65, i65 := r55+r49*r22, i55+i49*i22
-				r66, i66 := r65+r60*r24, i65+i60*i24
-				r68, i68 := r64+i66*r27, i64+r66*i27
-				r69, i69 := r64-i66*r27, i64-r66*i27
-				r70, i70 := r50-r48*r18, i50-i48*i18
-				r71, i71 := r70-r54*r20, i70-i54*i20
-				r72, i72 := r71+r59*r16, i71+i59*i16
-				r73, i73 := r49-r60*r22, i49-i60*i22
-				r74, i74 := r73-r55*r24, i73-i55*i24
-				r76, i76 := r72+i74*r27, i72+r74*i27
-				r77, i77 := r72-i74*r27, i72-r74*i27
-				r78, i78 := r50-r48*r20, i50-i48*i20
-				r79, i79 := r78+r54*r16, i78+i54*i16
-				r80, i80 := r79-r59*r18, i79-i59*i18
-				r81, i81 := r60-r55*r22, i60-i55*i22
-				r82, i82 := r81+r49*r24, i81+i49*i24
-				r84, i84 := r80+i82*r27, i80+r82*i27
-				r85, i85 := r80-i82*r27, i80-r82*i27
+				r63, i63 := r50-r48*r18, i50-i48*i18
+				r64, i64 := r50-r48*r20, i50-i48*i20
+				r65, i65 := r62-r54*r18, i62-i54*i18
+				r66, i66 := r63-r54*r20, i63-i54*i20
+				r67, i67 := r64+r54*r16, i64+i54*i16
+				r68, i68 := r65-r59*r20, i65-i59*i20
+				r69, i69 := r66+r59*r16, i66+i59*i16
+				r70, i70 := r67-r59*r18, i67-i59*i18
+				r71, i71 := r55+r49*r28, i55+i49*i28
+				r72, i72 := r60+r49*r30, i60+i49*i30
+				r73, i73 := r49-r55*r30, i49-i55*i30
+				r74, i74 := r72-r55*r28, i72-i55*i28
+				r75, i75 := r71+r60*r30, i71+i60*i30
+				r76, i76 := r73-r60*r28, i73-i60*i28
+				r78, i78 := r68+i75*r37, i68+r75*i37
+				r79, i79 := r68-i75*r37, i68-r75*i37
+				r81, i81 := r69+i76*r37, i69+r76*i37
+				r82, i82 := r69-i76*r37, i69-r76*i37
+				r84, i84 := r70+i74*r37, i70+r74*i37
+				r85, i85 := r70-i74*r37, i70-r74*i37
 				r86, i86 := r15+r61, i15+i61
 				r87, i87 := r15-r61, i15-i61
-				r88, i88 := r28+r68, i28+i68
-				r89, i89 := r28-r68, i28-i68
-				r90, i90 := r36+r76, i36+i76
-				r91, i91 := r36-r76, i36-i76
+				r88, i88 := r38+r78, i38+i78
+				r89, i89 := r38-r78, i38-i78
+				r90, i90 := r41+r81, i41+i81
+				r91, i91 := r41-r81, i41-i81
 				r92, i92 := r44+r84, i44+i84
 				r93, i93 := r44-r84, i44-i84
 				r94, i94 := r45+r85, i45+i85
 				r95, i95 := r45-r85, i45-i85
-				r96, i96 := r37+r77, i37+i77
-				r97, i97 := r37-r77, i37-i77
-				r98, i98 := r29+r69, i29+i69
-				r99, i99 := r29-r69, i29-i69
+				r96, i96 := r42+r82, i42+i82
+				r97, i97 := r42-r82, i42-i82
+				r98, i98 := r39+r79, i39+i79
+				r99, i99 := r39-r79, i39-i79
 				w101 := component[F](table, t, 1)
 				r102, i102 := i86*w101, r86*w101
 				w103 := component[F](table, t, 0)
@@ -9741,26 +9741,26 @@ func portableConvolve14[F float](dst, src, table, constants unsafe.Pointer, nest
 				r142, i142 := r135-r140, i135-i140
 				r143, i143 := r130+r141, i130+i141
 				r144, i144 := r104+r115*r16, i104+i115*i16
-				r145, i145 := r144-r128*r18, i144-i128*i18
-				r146, i146 := r145-r141*r20, i145-i141*i20
-				r147, i147 := r129+r116*r22, i129+i116*i22
-				r148, i148 := r147+r142*r24, i147+i142*i24
-				r150, i150 := r146+i148*r27, i146+r148*i27
-				r151, i151 := r146-i148*r27, i146-r148*i27
-				r152, i152 := r104-r115*r18, i104-i115*i18
-				r153, i153 := r152-r128*r20, i152-i128*i20
-				r154, i154 := r153+r141*r16, i153+i141*i16
-				r155, i155 := r116-r142*r22, i116-i142*i22
-				r156, i156 := r155-r129*r24, i155-i129*i24
-				r158, i158 := r154+i156*r27, i154+r156*i27
-				r159, i159 := r154-i156*r27, i154-r156*i27
-				r160, i160 := r104-r115*r20, i104-i115*i20
-				r161, i161 := r160+r128*r16, i160+i128*i16
-				r162, i162 := r161-r141*r18, i161-i141*i18
-				r163, i163 := r142-r129*r22, i142-i129*i22
-				r164, i164 := r163+r116*r24, i163+i116*i24
-				r166, i166 := r162+i164*r27, i162+r164*i27
-				r167, i167 := r162-i164*r27, i162-r164*i27
+				r145, i145 := r104-r115*r18, i104-i115*i18
+				r146, i146 := r104-r115*r20, i104-i115*i20
+				r147, i147 := r144-r128*r18, i144-i128*i18
+				r148, i148 := r145-r128*r20, i145-i128*i20
+				r149, i149 := r146+r128*r16, i146+i128*i16
+				r150, i150 := r147-r141*r20, i147-i141*i20
+				r151, i151 := r148+r141*r16, i148+i141*i16
+				r152, i152 := r149-r141*r18, i149-i141*i18
+				r153, i153 := r129+r116*r28, i129+i116*i28
+				r154, i154 := r142+r116*r30, i142+i116*i30
+				r155, i155 := r116-r129*r30, i116-i129*i30
+				r156, i156 := r154-r129*r28, i154-i129*i28
+				r157, i157 := r153+r142*r30, i153+i142*i30
+				r158, i158 := r155-r142*r28, i155-i142*i28
+				r160, i160 := r150+i157*r37, i150+r157*i37
+				r161, i161 := r150-i157*r37, i150-r157*i37
+				r163, i163 := r151+i158*r37, i151+r158*i37
+				r164, i164 := r151-i158*r37, i151-r158*i37
+				r166, i166 := r152+i156*r37, i152+r156*i37
+				r167, i167 := r152-i156*r37, i152-r156*i37
 				w169 := component[F](table, t, 15)
 				r170, i170 := i87*w169, r87*w169
 				w171 := component[F](table, t, 14)
@@ -9799,37 +9799,37 @@ func portableConvolve14[F float](dst, src, table, constants unsafe.Pointer, nest
 				r210, i210 := r203-r208, i203-i208
 				r211, i211 := r198+r209, i198+i209
 				r212, i212 := r172+r183*r16, i172+i183*i16
-				r213, i213 := r212-r196*r18, i212-i196*i18
-				r214, i214 := r213-r209*r20, i213-i209*i20
-				r215, i215 := r197+r184*r22, i197+i184*i22
-				r216, i216 := r215+r210*r24, i215+i210*i24
-				r218, i218 := r214+i216*r27, i214+r216*i27
-				r219, i219 := r214-i216*r27, i214-r216*i27
-				r220, i220 := r172-r183*r18, i172-i183*i18
-				r221, i221 := r220-r196*r20, i220-i196*i20
-				r222, i222 := r221+r209*r16, i221+i209*i16
-				r223, i223 := r184-r210*r22, i184-i210*i22
-				r224, i224 := r223-r197*r24, i223-i197*i24
-				r226, i226 := r222+i224*r27, i222+r224*i27
-				r227, i227 := r222-i224*r27, i222-r224*i27
-				r228, i228 := r172-r183*r20, i172-i183*i20
-				r229, i229 := r228+r196*r16, i228+i196*i16
-				r230, i230 := r229-r209*r18, i229-i209*i18
-				r231, i231 := r210-r197*r22, i210-i197*i22
-				r232, i232 := r231+r184*r24, i231+i184*i24
-				r234, i234 := r230+i232*r27, i230+r232*i27
-				r235, i235 := r230-i232*r27, i230-r232*i27
+				r213, i213 := r172-r183*r18, i172-i183*i18
+				r214, i214 := r172-r183*r20, i172-i183*i20
+				r215, i215 := r212-r196*r18, i212-i196*i18
+				r216, i216 := r213-r196*r20, i213-i196*i20
+				r217, i217 := r214+r196*r16, i214+i196*i16
+				r218, i218 := r215-r209*r20, i215-i209*i20
+				r219, i219 := r216+r209*r16, i216+i209*i16
+				r220, i220 := r217-r209*r18, i217-i209*i18
+				r221, i221 := r197+r184*r28, i197+i184*i28
+				r222, i222 := r210+r184*r30, i210+i184*i30
+				r223, i223 := r184-r197*r30, i184-i197*i30
+				r224, i224 := r222-r197*r28, i222-i197*i28
+				r225, i225 := r221+r210*r30, i221+i210*i30
+				r226, i226 := r223-r210*r28, i223-i210*i28
+				r228, i228 := r218+i225*r37, i218+r225*i37
+				r229, i229 := r218-i225*r37, i218-r225*i37
+				r231, i231 := r219+i226*r37, i219+r226*i37
+				r232, i232 := r219-i226*r37, i219-r226*i37
+				r234, i234 := r220+i224*r37, i220+r224*i37
+				r235, i235 := r220-i224*r37, i220-r224*i37
 				r236, i236 := r143+r211, i143+i211
 				store(dst, d+0*nest.DstStride, r236, i236)
 				r238, i238 := r143-r211, i143-i211
 				store(dst, d+7*nest.DstStride, r238, i238)
-				r240, i240 := r150+r218, i150+i218
+				r240, i240 := r160+r228, i160+i228
 				store(dst, d+6*nest.DstStride, r240, i240)
-				r242, i242 := r150-r218, i150-i218
+				r242, i242 := r160-r228, i160-i228
 				store(dst, d+13*nest.DstStride, r242, i242)
-				r244, i244 := r158+r226, i158+i226
+				r244, i244 := r163+r231, i163+i231
 				store(dst, d+12*nest.DstStride, r244, i244)
-				r246, i246 := r158-r226, i158-i226
+				r246, i246 := r163-r231, i163-i231
 				store(dst, d+5*nest.DstStride, r246, i246)
 				r248, i248 := r166+r234, i166+i234
 				store(dst, d+4*nest.DstStride, r248, i248)
@@ -9839,13 +9839,13 @@ func portableConvolve14[F float](dst, src, table, constants unsafe.Pointer, nest
 				store(dst, d+10*nest.DstStride, r252, i252)
 				r254, i254 := r167-r235, i167-i235
 				store(dst, d+3*nest.DstStride, r254, i254)
-				r256, i256 := r159+r227, i159+i227
+				r256, i256 := r164+r232, i164+i232
 				store(dst, d+2*nest.DstStride, r256, i256)
-				r258, i258 := r159-r227, i159-i227
+				r258, i258 := r164-r232, i164-i232
 				store(dst, d+9*nest.DstStride, r258, i258)
-				r260, i260 := r151+r219, i151+i219
+				r260, i260 := r161+r229, i161+i229
 				store(dst, d+8*nest.DstStride, r260, i260)
-				r262, i262 := r151-r219, i151-i219
+				r262, i262 := r161-r229, i161-i229
 				store(dst, d+1*nest.DstStride, r262, i262)
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -9874,17 +9874,17 @@ func portableConvolve15[F float](dst, src, table, constants unsafe.Pointer, nest
 				r11, i11 := load[F](constants, 192)
 				r12, i12 := r4+r2*r11, i4+i2*i11
 				r13, i13 := load[F](constants, 256)
-				r14, i14 := r12-r8*r13, i12-i8*i13
-				r15, i15 := load[F](constants, 320)
-				r16, i16 := r3+r9*r15, i3+i9*i15
-				r18, i18 := load[F](constants, 384)
-				r19, i19 := r14+i16*r18, i14+r16*i18
-				r20, i20 := r14-i16*r18, i14-r16*i18
-				r21, i21 := r4-r2*r13, i4-i2*i13
-				r22, i22 := r21+r8*r11, i21+i8*i11
-				r23, i23 := r9-r3*r15, i9-i3*i15
-				r25, i25 := r22-i23*r18, i22-r23*i18
-				r26, i26 := r22+i23*r18, i22+r23*i18
+				r14, i14 := r4-r2*r13, i4-i2*i13
+				r15, i15 := r12-r8*r13, i12-i8*i13
+				r16, i16 := r14+r8*r11, i14+i8*i11
+				r17, i17 := load[F](constants, 320)
+				r18, i18 := r9-r3*r17, i9-i3*i17
+				r19, i19 := r3+r9*r17, i3+i9*i17
+				r21, i21 := load[F](constants, 384)
+				r22, i22 := r15+i19*r21, i15+r19*i21
+				r23, i23 := r15-i19*r21, i15-r19*i21
+				r25, i25 := r16-i18*r21, i16-r18*i21
+				r26, i26 := r16+i18*r21, i16+r18*i21
 				r27, i27 := load[F](src, s+8*nest.SrcStride)
 				r28, i28 := load[F](src, s+2*nest.SrcStride)
 				r29, i29 := r27+r28, i27+i28
@@ -9897,15 +9897,15 @@ func portableConvolve15[F float](dst, src, table, constants unsafe.Pointer, nest
 				r36, i36 := r33-r34, i33-i34
 				r37, i37 := r32+r35, i32+i35
 				r38, i38 := r31+r29*r11, i31+i29*i11
-				r39, i39 := r38-r35*r13, i38-i35*i13
-				r40, i40 := r30+r36*r15, i30+i36*i15
-				r42, i42 := r39+i40*r18, i39+r40*i18
-				r43, i43 := r39-i40*r18, i39-r40*i18
-				r44, i44 := r31-r29*r13, i31-i29*i13
-				r45, i45 := r44+r35*r11, i44+i35*i11
-				r46, i46 := r36-r30*r15, i36-i30*i15
-				r48, i48 := r45-i46*r18, i45-r46*i18
-				r49, i49 := r45+i46*r18, i45+r46*i18
+				r39, i39 := r31-r29*r13, i31-i29*i13
+				r40, i40 := r38-r35*r13, i38-i35*i13
+				r41, i41 := r39+r35*r11, i39+i35*i11
+				r42, i42 := r36-r30*r17, i36-i30*i17
+				r43, i43 := r30+r36*r17, i30+i36*i17
+				r45, i45 := r40+i43*r21, i40+r43*i21
+				r46, i46 := r40-i43*r21, i40-r43*i21
+				r48, i48 := r41-i42*r21, i41-r42*i21
+				r49, i49 := r41+i42*r21, i41+r42*i21
 				r50, i50 := load[F](src, s+13*nest.SrcStride)
 				r51, i51 := load[F](src, s+7*nest.SrcStride)
 				r52, i52 := r50+r51, i50+i51
@@ -9918,15 +9918,15 @@ func portableConvolve15[F float](dst, src, table, constants unsafe.Pointer, nest
 				r59, i59 := r56-r57, i56-i57
 				r60, i60 := r55+r58, i55+i58
 				r61, i61 := r54+r52*r11, i54+i52*i11
-				r62, i62 := r61-r58*r13, i61-i58*i13
-				r63, i63 := r53+r59*r15, i53+i59*i15
-				r65, i65 := r62+i63*r18, i62+r63*i18
-				r66, i66 := r62-i63*r18, i62-r63*i18
-				r67, i67 := r54-r52*r13, i54-i52*i13
-				r68, i68 := r67+r58*r11, i67+i58*i11
-				r69, i69 := r59-r53*r15, i59-i53*i15
-				r71, i71 := r68-i69*r18, i68-r69*i18
-				r72, i72 := r68+i69*r18, i68+r69*i18
+				r62, i62 := r54-r52*r13, i54-i52*i13
+				r63, i63 := r61-r58*r13, i61-i58*i13
+				r64, i64 := r62+r58*r11, i62+i58*i11
+				r65, i65 := r59-r53*r17, i59-i53*i17
+				r66, i66 := r53+r59*r17, i53+i59*i17
+				r68, i68 := r63+i66*r21, i63+r66*i21
+				r69, i69 := r63-i66*r21, i63-r66*i21
+				r71, i71 := r64-i65*r21, i64-r65*i21
+				r72, i72 := r64+i65*r21, i64+r65*i21
 				r73, i73 := r37+r60, i37+i60
 				r74, i74 := r37-r60, i37-i60
 				r75, i75 := r10+r73, i10+i73
@@ -9935,10 +9935,10 @@ func portableConvolve15[F float](dst, src, table, constants unsafe.Pointer, nest
 				r79, i79 := load[F](constants, 64)
 				r80, i80 := r77+i74*r79, i77+r74*i79
 				r81, i81 := r77-i74*r79, i77-r74*i79
-				r82, i82 := r42+r65, i42+i65
-				r83, i83 := r42-r65, i42-i65
-				r84, i84 := r19+r82, i19+i82
-				r85, i85 := r19-r82*r76, i19-i82*i76
+				r82, i82 := r45+r68, i45+i68
+				r83, i83 := r45-r68, i45-i68
+				r84, i84 := r22+r82, i22+i82
+				r85, i85 := r22-r82*r76, i22-i82*i76
 				r87, i87 := r85+i83*r79, i85+r83*i79
 				r88, i88 := r85-i83*r79, i85-r83*i79
 				r89, i89 := r48+r71, i48+i71
@@ -9953,10 +9953,10 @@ func portableConvolve15[F float](dst, src, table, constants unsafe.Pointer, nest
 				r99, i99 := r26-r96*r76, i26-i96*i76
 				r101, i101 := r99+i97*r79, i99+r97*i79
 				r102, i102 := r99-i97*r79, i99-r97*i79
-				r103, i103 := r43+r66, i43+i66
-				r104, i104 := r43-r66, i43-i66
-				r105, i105 := r20+r103, i20+i103
-				r106, i106 := r20-r103*r76, i20-i103*i76
+				r103, i103 := r46+r69, i46+i69
+				r104, i104 := r46-r69, i46-i69
+				r105, i105 := r23+r103, i23+i103
+				r106, i106 := r23-r103*r76, i23-i103*i76
 				r108, i108 := r106+i104*r79, i106+r104*i79
 				r109, i109 := r106-i104*r79, i106-r104*i79
 				w111 := component[F](table, t, 1)
@@ -9986,15 +9986,15 @@ func portableConvolve15[F float](dst, src, table, constants unsafe.Pointer, nest
 				r139, i139 := r132-r137, i132-i137
 				r140, i140 := r127+r138, i127+i138
 				r141, i141 := r114+r125*r11, i114+i125*i11
-				r142, i142 := r141-r138*r13, i141-i138*i13
-				r143, i143 := r126+r139*r15, i126+i139*i15
-				r145, i145 := r142+i143*r18, i142+r143*i18
-				r146, i146 := r142-i143*r18, i142-r143*i18
-				r147, i147 := r114-r125*r13, i114-i125*i13
-				r148, i148 := r147+r138*r11, i147+i138*i11
-				r149, i149 := r139-r126*r15, i139-i126*i15
-				r151, i151 := r148-i149*r18, i148-r149*i18
-				r152, i152 := r148+i149*r18, i148+r149*i18
+				r142, i142 := r114-r125*r13, i114-i125*i13
+				r143, i143 := r141-r138*r13, i141-i138*i13
+				r144, i144 := r142+r138*r11, i142+i138*i11
+				r145, i145 := r139-r126*r17, i139-i126*i17
+				r146, i146 := r126+r139*r17, i126+i139*i17
+				r148, i148 := r143+i146*r21, i143+r146*i21
+				r149, i149 := r143-i146*r21, i143-r146*i21
+				r151, i151 := r144-i145*r21, i144-r145*i21
+				r152, i152 := r144+i145*r21, i144+r145*i21
 				w154 := component[F](table, t, 11)
 				r155, i155 := i81*w154, r81*w154
 				w156 := component[F](table, t, 10)
@@ -10022,15 +10022,15 @@ func portableConvolve15[F float](dst, src, table, constants unsafe.Pointer, nest
 				r182, i182 := r175-r180, i175-i180
 				r183, i183 := r170+r181, i170+i181
 				r184, i184 := r157+r168*r11, i157+i168*i11
-				r185, i185 := r184-r181*r13, i184-i181*i13
-				r186, i186 := r169+r182*r15, i169+i182*i15
-				r188, i188 := r185+i186*r18, i185+r186*i18
-				r189, i189 := r185-i186*r18, i185-r186*i18
-				r190, i190 := r157-r168*r13, i157-i168*i13
-				r191, i191 := r190+r181*r11, i190+i181*i11
-				r192, i192 := r182-r169*r15, i182-i169*i15
-				r194, i194 := r191-i192*r18, i191-r192*i18
-				r195, i195 := r191+i192*r18, i191+r192*i18
+				r185, i185 := r157-r168*r13, i157-i168*i13
+				r186, i186 := r184-r181*r13, i184-i181*i13
+				r187, i187 := r185+r181*r11, i185+i181*i11
+				r188, i188 := r182-r169*r17, i182-i169*i17
+				r189, i189 := r169+r182*r17, i169+i182*i17
+				r191, i191 := r186+i189*r21, i186+r189*i21
+				r192, i192 := r186-i189*r21, i186-r189*i21
+				r194, i194 := r187-i188*r21, i187-r188*i21
+				r195, i195 := r187+i188*r21, i187+r188*i21
 				w197 := component[F](table, t, 21)
 				r198, i198 := i80*w197, r80*w197
 				w199 := component[F](table, t, 20)
@@ -10058,15 +10058,15 @@ func portableConvolve15[F float](dst, src, table, constants unsafe.Pointer, nest
 				r225, i225 := r218-r223, i218-i223
 				r226, i226 := r213+r224, i213+i224
 				r227, i227 := r200+r211*r11, i200+i211*i11
-				r228, i228 := r227-r224*r13, i227-i224*i13
-				r229, i229 := r212+r225*r15, i212+i225*i15
-				r231, i231 := r228+i229*r18, i228+r229*i18
-				r232, i232 := r228-i229*r18, i228-r229*i18
-				r233, i233 := r200-r211*r13, i200-i211*i13
-				r234, i234 := r233+r224*r11, i233+i224*i11
-				r235, i235 := r225-r212*r15, i225-i212*i15
-				r237, i237 := r234-i235*r18, i234-r235*i18
-				r238, i238 := r234+i235*r18, i234+r235*i18
+				r228, i228 := r200-r211*r13, i200-i211*i13
+				r229, i229 := r227-r224*r13, i227-i224*i13
+				r230, i230 := r228+r224*r11, i228+i224*i11
+				r231, i231 := r225-r212*r17, i225-i212*i17
+				r232, i232 := r212+r225*r17, i212+i225*i17
+				r234, i234 := r229+i232*r21, i229+r232*i21
+				r235, i235 := r229-i232*r21, i229-r232*i21
+				r237, i237 := r230-i231*r21, i230-r231*i21
+				r238, i238 := r230+i231*r21, i230+r231*i21
 				r239, i239 := r183+r226, i183+i226
 				r240, i240 := r183-r226, i183-i226
 				r241, i241 := r140+r239, i140+i239
@@ -10076,11 +10076,11 @@ func portableConvolve15[F float](dst, src, table, constants unsafe.Pointer, nest
 				store(dst, d+5*nest.DstStride, r245, i245)
 				r247, i247 := r243-i240*r79, i243-r240*i79
 				store(dst, d+10*nest.DstStride, r247, i247)
-				r249, i249 := r188+r231, i188+i231
-				r250, i250 := r188-r231, i188-i231
-				r251, i251 := r145+r249, i145+i249
+				r249, i249 := r191+r234, i191+i234
+				r250, i250 := r191-r234, i191-i234
+				r251, i251 := r148+r249, i148+i249
 				store(dst, d+9*nest.DstStride, r251, i251)
-				r253, i253 := r145-r249*r76, i145-i249*i76
+				r253, i253 := r148-r249*r76, i148-i249*i76
 				r255, i255 := r253+i250*r79, i253+r250*i79
 				store(dst, d+14*nest.DstStride, r255, i255)
 				r257, i257 := r253-i250*r79, i253-r250*i79
@@ -10103,11 +10103,11 @@ func portableConvolve15[F float](dst, src, table, constants unsafe.Pointer, nest
 				store(dst, d+2*nest.DstStride, r275, i275)
 				r277, i277 := r273-i270*r79, i273-r270*i79
 				store(dst, d+7*nest.DstStride, r277, i277)
-				r279, i279 := r189+r232, i189+i232
-				r280, i280 := r189-r232, i189-i232
-				r281, i281 := r146+r279, i146+i279
+				r279, i279 := r192+r235, i192+i235
+				r280, i280 := r192-r235, i192-i235
+				r281, i281 := r149+r279, i149+i279
 				store(dst, d+6*nest.DstStride, r281, i281)
-				r283, i283 := r146-r279*r76, i146-i279*i76
+				r283, i283 := r149-r279*r76, i149-i279*i76
 				r285, i285 := r283+i280*r79, i283+r280*i79
 				store(dst, d+11*nest.DstStride, r285, i285)
 				r287, i287 := r283-i280*r79, i283-r280*i79
@@ -10762,9 +10762,9 @@ var butterflyConstants = []kernel.Constant{
 	{Re: 0.14231483827328514, Im: 0.14231483827328514, Directed: false},
 	{Re: 0.6548607339452851, Im: 0.6548607339452851, Directed: false},
 	{Re: 0.9594929736144974, Im: 0.9594929736144974, Directed: false},
+	{Re: 0.5462003494572025, Im: 0.5462003494572025, Directed: false},
 	{Re: 0.9189859472289947, Im: 0.9189859472289947, Directed: false},
 	{Re: 0.7635211184333676, Im: 0.7635211184333676, Directed: false},
-	{Re: 0.5462003494572025, Im: 0.5462003494572025, Directed: false},
 	{Re: 0.2846296765465703, Im: 0.2846296765465703, Directed: false},
 	{Re: 0.9898214418809327, Im: -0.9898214418809327, Directed: true},
 	{Re: 0.8854560256532099, Im: 0.8854560256532099, Directed: false},
@@ -10773,10 +10773,10 @@ var butterflyConstants = []kernel.Constant{
 	{Re: 0.3546048870425356, Im: 0.3546048870425356, Directed: false},
 	{Re: 0.7485107481711011, Im: 0.7485107481711011, Directed: false},
 	{Re: 0.970941817426052, Im: 0.970941817426052, Directed: false},
-	{Re: 0.941883634852104, Im: 0.941883634852104, Directed: false},
-	{Re: 0.8290284164543157, Im: 0.8290284164543157, Directed: false},
-	{Re: 0.6679930798878865, Im: 0.6679930798878865, Directed: false},
 	{Re: 0.46813641357442515, Im: 0.46813641357442515, Directed: false},
+	{Re: 0.8290284164543157, Im: 0.8290284164543157, Directed: false},
+	{Re: 0.941883634852104, Im: 0.941883634852104, Directed: false},
+	{Re: 0.6679930798878865, Im: 0.6679930798878865, Directed: false},
 	{Re: 0.2410733605106461, Im: 0.2410733605106461, Directed: false},
 	{Re: 0.992708874098054, Im: -0.992708874098054, Directed: true},
 	{Re: 0.41421356237309503, Im: -0.41421356237309503, Directed: true},
@@ -10789,15 +10789,15 @@ var butterflyConstants = []kernel.Constant{
 	{Re: 0.092268359463302, Im: 0.092268359463302, Directed: false},
 	{Re: 0.2736629900720829, Im: 0.2736629900720829, Directed: false},
 	{Re: 0.6026346363792564, Im: 0.6026346363792564, Directed: false},
-	{Re: 0.8502171357296141, Im: 0.8502171357296141, Directed: false},
 	{Re: 0.9829730996839018, Im: 0.9829730996839018, Directed: false},
-	{Re: 0.9659461993678036, Im: 0.9659461993678036, Directed: false},
-	{Re: 0.898998259440908, Im: 0.898998259440908, Directed: false},
-	{Re: 0.8014360120183203, Im: 0.8014360120183203, Directed: false},
-	{Re: 0.676581822422998, Im: 0.676581822422998, Directed: false},
-	{Re: 0.5286874503355148, Im: 0.5286874503355148, Directed: false},
+	{Re: 0.8502171357296141, Im: 0.8502171357296141, Directed: false},
 	{Re: 0.3627892612175617, Im: 0.3627892612175617, Directed: false},
+	{Re: 0.676581822422998, Im: 0.676581822422998, Directed: false},
+	{Re: 0.898998259440908, Im: 0.898998259440908, Directed: false},
+	{Re: 0.9659461993678036, Im: 0.9659461993678036, Directed: false},
+	{Re: 0.8014360120183203, Im: 0.8014360120183203, Directed: false},
 	{Re: 0.184536718926604, Im: 0.184536718926604, Directed: false},
+	{Re: 0.5286874503355148, Im: 0.5286874503355148, Directed: false},
 	{Re: 0.9957341762950345, Im: -0.9957341762950345, Directed: true},
 	{Re: 0.9458172417006346, Im: 0.9458172417006346, Directed: false},
 	{Re: 0.7891405093963936, Im: 0.7891405093963936, Directed: false},
@@ -10805,17 +10805,17 @@ var butterflyConstants = []kernel.Constant{
 	{Re: 0.24548548714079915, Im: 0.24548548714079915, Directed: false},
 	{Re: 0.08257934547233232, Im: 0.08257934547233232, Directed: false},
 	{Re: 0.4016954246529695, Im: 0.4016954246529695, Directed: false},
-	{Re: 0.6772815716257411, Im: 0.6772815716257411, Directed: false},
 	{Re: 0.8794737512064891, Im: 0.8794737512064891, Directed: false},
 	{Re: 0.9863613034027223, Im: 0.9863613034027223, Directed: false},
+	{Re: 0.6772815716257411, Im: 0.6772815716257411, Directed: false},
+	{Re: 0.32581228333693363, Im: 0.32581228333693363, Directed: false},
+	{Re: 0.6163177502758485, Im: 0.6163177502758485, Directed: false},
+	{Re: 0.8400356258171535, Im: 0.8400356258171535, Directed: false},
 	{Re: 0.9727226068054448, Im: 0.9727226068054448, Directed: false},
 	{Re: 0.9189118765958246, Im: 0.9189118765958246, Directed: false},
-	{Re: 0.8400356258171535, Im: 0.8400356258171535, Directed: false},
-	{Re: 0.7382453929756336, Im: 0.7382453929756336, Directed: false},
-	{Re: 0.6163177502758485, Im: 0.6163177502758485, Directed: false},
 	{Re: 0.4775785659690053, Im: 0.4775785659690053, Directed: false},
-	{Re: 0.32581228333693363, Im: 0.32581228333693363, Directed: false},
 	{Re: 0.16515869094466465, Im: 0.16515869094466465, Directed: false},
+	{Re: 0.7382453929756336, Im: 0.7382453929756336, Directed: false},
 	{Re: 0.9965844930066698, Im: -0.9965844930066698, Directed: true},
 	{Re: 0.9629172873477992, Im: 0.9629172873477992, Directed: false},
 	{Re: 0.8544194045464886, Im: 0.8544194045464886, Directed: false},
@@ -10823,21 +10823,21 @@ var butterflyConstants = []kernel.Constant{
 	{Re: 0.46006503773115215, Im: 0.46006503773115215, Directed: false},
 	{Re: 0.20345601305263378, Im: 0.20345601305263378, Directed: false},
 	{Re: 0.06824241336467098, Im: 0.06824241336467098, Directed: false},
-	{Re: 0.33487961217098616, Im: 0.33487961217098616, Directed: false},
 	{Re: 0.5766803221148672, Im: 0.5766803221148672, Directed: false},
-	{Re: 0.7757112907044198, Im: 0.7757112907044198, Directed: false},
 	{Re: 0.917211301505453, Im: 0.917211301505453, Directed: false},
+	{Re: 0.7757112907044198, Im: 0.7757112907044198, Directed: false},
 	{Re: 0.9906859460363308, Im: 0.9906859460363308, Directed: false},
-	{Re: 0.9813718920726615, Im: 0.9813718920726615, Directed: false},
-	{Re: 0.9444626826229371, Im: 0.9444626826229371, Directed: false},
-	{Re: 0.889959920387969, Im: 0.889959920387969, Directed: false},
-	{Re: 0.8188788887050081, Im: 0.8188788887050081, Directed: false},
-	{Re: 0.7325436927038315, Im: 0.7325436927038315, Directed: false},
-	{Re: 0.6325625937334767, Im: 0.6325625937334767, Directed: false},
-	{Re: 0.5207980504962576, Im: 0.5207980504962576, Directed: false},
-	{Re: 0.3993320249660467, Im: 0.3993320249660467, Directed: false},
+	{Re: 0.33487961217098616, Im: 0.33487961217098616, Directed: false},
 	{Re: 0.27042719937592563, Im: 0.27042719937592563, Directed: false},
+	{Re: 0.5207980504962576, Im: 0.5207980504962576, Directed: false},
+	{Re: 0.7325436927038315, Im: 0.7325436927038315, Directed: false},
+	{Re: 0.889959920387969, Im: 0.889959920387969, Directed: false},
+	{Re: 0.9813718920726615, Im: 0.9813718920726615, Directed: false},
+	{Re: 0.8188788887050081, Im: 0.8188788887050081, Directed: false},
+	{Re: 0.3993320249660467, Im: 0.3993320249660467, Directed: false},
+	{Re: 0.6325625937334767, Im: 0.6325625937334767, Directed: false},
 	{Re: 0.13648482672934195, Im: 0.13648482672934195, Directed: false},
+	{Re: 0.9444626826229371, Im: 0.9444626826229371, Directed: false},
 	{Re: 0.9976687691905392, Im: -0.9976687691905392, Directed: true},
 	{Re: 0.9766205557100867, Im: 0.9766205557100867, Directed: false},
 	{Re: 0.907575419670957, Im: 0.907575419670957, Directed: false},
@@ -10845,27 +10845,27 @@ var butterflyConstants = []kernel.Constant{
 	{Re: 0.6473862847818277, Im: 0.6473862847818277, Directed: false},
 	{Re: 0.46840844069979015, Im: 0.46840844069979015, Directed: false},
 	{Re: 0.2675283385292208, Im: 0.2675283385292208, Directed: false},
-	{Re: 0.054138908585417526, Im: 0.054138908585417526, Directed: false},
 	{Re: 0.16178199655276473, Im: 0.16178199655276473, Directed: false},
-	{Re: 0.37013815533991434, Im: 0.37013815533991434, Directed: false},
 	{Re: 0.5611870653623824, Im: 0.5611870653623824, Directed: false},
-	{Re: 0.7259954919231308, Im: 0.7259954919231308, Directed: false},
+	{Re: 0.37013815533991434, Im: 0.37013815533991434, Directed: false},
 	{Re: 0.8568571761675893, Im: 0.8568571761675893, Directed: false},
-	{Re: 0.9476531711828025, Im: 0.9476531711828025, Directed: false},
 	{Re: 0.9941379571543596, Im: 0.9941379571543596, Directed: false},
-	{Re: 0.9882759143087192, Im: 0.9882759143087192, Directed: false},
-	{Re: 0.9649651971114541, Im: 0.9649651971114541, Directed: false},
-	{Re: 0.9303411452541508, Im: 0.9303411452541508, Directed: false},
-	{Re: 0.8848096940877633, Im: 0.8848096940877633, Directed: false},
-	{Re: 0.8289046582474151, Im: 0.8289046582474151, Directed: false},
-	{Re: 0.7632814731638724, Im: 0.7632814731638724, Directed: false},
-	{Re: 0.6887095106823894, Im: 0.6887095106823894, Directed: false},
-	{Re: 0.6060630588812659, Im: 0.6060630588812659, Directed: false},
-	{Re: 0.5163110718434988, Im: 0.5163110718434988, Directed: false},
-	{Re: 0.42050580955608147, Im: 0.42050580955608147, Directed: false},
-	{Re: 0.3197705011237472, Im: 0.3197705011237472, Directed: false},
+	{Re: 0.9476531711828025, Im: 0.9476531711828025, Directed: false},
+	{Re: 0.7259954919231308, Im: 0.7259954919231308, Directed: false},
+	{Re: 0.054138908585417526, Im: 0.054138908585417526, Directed: false},
 	{Re: 0.2152861759346944, Im: 0.2152861759346944, Directed: false},
+	{Re: 0.42050580955608147, Im: 0.42050580955608147, Directed: false},
+	{Re: 0.6060630588812659, Im: 0.6060630588812659, Directed: false},
+	{Re: 0.7632814731638724, Im: 0.7632814731638724, Directed: false},
+	{Re: 0.8848096940877633, Im: 0.8848096940877633, Directed: false},
+	{Re: 0.9649651971114541, Im: 0.9649651971114541, Directed: false},
+	{Re: 0.9882759143087192, Im: 0.9882759143087192, Directed: false},
+	{Re: 0.8289046582474151, Im: 0.8289046582474151, Directed: false},
+	{Re: 0.9303411452541508, Im: 0.9303411452541508, Directed: false},
+	{Re: 0.5163110718434988, Im: 0.5163110718434988, Directed: false},
 	{Re: 0.10827781717083505, Im: 0.10827781717083505, Directed: false},
+	{Re: 0.3197705011237472, Im: 0.3197705011237472, Directed: false},
+	{Re: 0.6887095106823894, Im: 0.6887095106823894, Directed: false},
 	{Re: 0.9985334138511238, Im: -0.9985334138511238, Directed: true},
 	{Re: 0.9795299412524945, Im: 0.9795299412524945, Directed: false},
 	{Re: 0.9189578116202306, Im: 0.9189578116202306, Directed: false},
@@ -10873,29 +10873,29 @@ var butterflyConstants = []kernel.Constant{
 	{Re: 0.6889669190756865, Im: 0.6889669190756865, Directed: false},
 	{Re: 0.5289640103269625, Im: 0.5289640103269625, Directed: false},
 	{Re: 0.3473052528448203, Im: 0.3473052528448203, Directed: false},
-	{Re: 0.15142777750457667, Im: 0.15142777750457667, Directed: false},
 	{Re: 0.05064916883871271, Im: 0.05064916883871271, Directed: false},
-	{Re: 0.25065253225872053, Im: 0.25065253225872053, Directed: false},
 	{Re: 0.4403941515576343, Im: 0.4403941515576343, Directed: false},
-	{Re: 0.6121059825476628, Im: 0.6121059825476628, Directed: false},
+	{Re: 0.25065253225872053, Im: 0.25065253225872053, Directed: false},
 	{Re: 0.7587581226927909, Im: 0.7587581226927909, Directed: false},
-	{Re: 0.8743466161445821, Im: 0.8743466161445821, Directed: false},
-	{Re: 0.9541392564000488, Im: 0.9541392564000488, Directed: false},
 	{Re: 0.9948693233918952, Im: 0.9948693233918952, Directed: false},
-	{Re: 0.9897386467837903, Im: 0.9897386467837903, Directed: false},
-	{Re: 0.9693212357211987, Im: 0.9693212357211987, Directed: false},
+	{Re: 0.6121059825476628, Im: 0.6121059825476628, Directed: false},
+	{Re: 0.8743466161445821, Im: 0.8743466161445821, Directed: false},
+	{Re: 0.15142777750457667, Im: 0.15142777750457667, Directed: false},
+	{Re: 0.9541392564000488, Im: 0.9541392564000488, Directed: false},
+	{Re: 0.2015572173317279, Im: 0.2015572173317279, Directed: false},
+	{Re: 0.3948626585039274, Im: 0.3948626585039274, Directed: false},
+	{Re: 0.5720023760425836, Im: 0.5720023760425836, Directed: false},
+	{Re: 0.7257242490986311, Im: 0.7257242490986311, Directed: false},
+	{Re: 0.849734886127602, Im: 0.849734886127602, Directed: false},
 	{Re: 0.938957277078899, Im: 0.938957277078899, Directed: false},
 	{Re: 0.8989583461615622, Im: 0.8989583461615622, Directed: false},
-	{Re: 0.849734886127602, Im: 0.849734886127602, Directed: false},
-	{Re: 0.7917919962869506, Im: 0.7917919962869506, Directed: false},
-	{Re: 0.7257242490986311, Im: 0.7257242490986311, Directed: false},
+	{Re: 0.9693212357211987, Im: 0.9693212357211987, Directed: false},
 	{Re: 0.652209589052742, Im: 0.652209589052742, Directed: false},
-	{Re: 0.5720023760425836, Im: 0.5720023760425836, Directed: false},
-	{Re: 0.48592564461134125, Im: 0.48592564461134125, Directed: false},
-	{Re: 0.3948626585039274, Im: 0.3948626585039274, Directed: false},
-	{Re: 0.2997478471857132, Im: 0.2997478471857132, Directed: false},
-	{Re: 0.2015572173317279, Im: 0.2015572173317279, Directed: false},
 	{Re: 0.10129833767742542, Im: 0.10129833767742542, Directed: false},
+	{Re: 0.7917919962869506, Im: 0.7917919962869506, Directed: false},
+	{Re: 0.48592564461134125, Im: 0.48592564461134125, Directed: false},
+	{Re: 0.9897386467837903, Im: 0.9897386467837903, Directed: false},
+	{Re: 0.2997478471857132, Im: 0.2997478471857132, Directed: false},
 	{Re: 0.9987165071710528, Im: -0.9987165071710528, Directed: true},
 	{Re: 0, Im: 0, Directed: false},
 	{Re: 0.2567563603677268, Im: -0.2567563603677268, Directed: true},
@@ -10907,12 +10907,12 @@ var butterflyConstants = []kernel.Constant{
 	{Re: 0.8318647387064572, Im: 0.8318647387064572, Directed: false},
 	{Re: 0.8763066800438636, Im: 0.8763066800438636, Directed: false},
 	{Re: 0.299308657254155, Im: 0.299308657254155, Directed: false},
-	{Re: 0.7089469964397752, Im: 0.7089469964397752, Directed: false},
-	{Re: 0.5591541692760879, Im: 0.5591541692760879, Directed: false},
-	{Re: 0.9211773269651433, Im: -0.9211773269651433, Directed: true},
 	{Re: 0.7836002378184705, Im: 0.7836002378184705, Directed: false},
+	{Re: 0.7089469964397752, Im: 0.7089469964397752, Directed: false},
 	{Re: 0.2707936564178434, Im: 0.2707936564178434, Directed: false},
 	{Re: 0.6831139464534792, Im: 0.6831139464534792, Directed: false},
+	{Re: 0.5591541692760879, Im: 0.5591541692760879, Directed: false},
+	{Re: 0.9211773269651433, Im: -0.9211773269651433, Directed: true},
 	{Re: 0.8334171783286887, Im: -0.8334171783286887, Directed: true},
 	{Re: 0.47056428121225147, Im: -0.47056428121225147, Directed: true},
 	{Re: 0.9684797527390163, Im: -0.9684797527390163, Directed: true},
@@ -10921,12 +10921,12 @@ var butterflyConstants = []kernel.Constant{
 	{Re: 0.845997307939531, Im: 0.845997307939531, Directed: false},
 	{Re: 0.9980267284282716, Im: -0.9980267284282716, Directed: true},
 	{Re: 0.27960693618219223, Im: -0.27960693618219223, Directed: true},
-	{Re: 0.8074205841389022, Im: -0.8074205841389022, Directed: true},
-	{Re: 0.6816931900615306, Im: 0.6816931900615306, Directed: false},
-	{Re: 0.8605416643679447, Im: 0.8605416643679447, Directed: false},
 	{Re: 0.732020462415202, Im: -0.732020462415202, Directed: true},
+	{Re: 0.8074205841389022, Im: -0.8074205841389022, Directed: true},
 	{Re: 0.3084072199247664, Im: -0.3084072199247664, Directed: true},
 	{Re: 0.5603195349738324, Im: 0.5603195349738324, Directed: false},
+	{Re: 0.6816931900615306, Im: 0.6816931900615306, Directed: false},
+	{Re: 0.8605416643679447, Im: 0.8605416643679447, Directed: false},
 	{Re: 0.9491798235084412, Im: 0.9491798235084412, Directed: false},
 	{Re: 0.12632937844610817, Im: -0.12632937844610817, Directed: true},
 	{Re: 0.7347624487930504, Im: 0.7347624487930504, Directed: false},
@@ -10934,18 +10934,18 @@ var butterflyConstants = []kernel.Constant{
 	{Re: 0.8272719459724757, Im: -0.8272719459724757, Directed: true},
 	{Re: 0.7720366808103639, Im: 0.7720366808103639, Directed: false},
 	{Re: 0.30658030307539863, Im: 0.30658030307539863, Directed: false},
-	{Re: 0.6217168630122099, Im: -0.6217168630122099, Directed: true},
-	{Re: 0.9435571515973541, Im: -0.9435571515973541, Directed: true},
 	{Re: 0.8026376537326375, Im: 0.8026376537326375, Directed: false},
 	{Re: 0.6143729307895638, Im: -0.6143729307895638, Directed: true},
+	{Re: 0.6217168630122099, Im: -0.6217168630122099, Directed: true},
+	{Re: 0.9435571515973541, Im: -0.9435571515973541, Directed: true},
 	{Re: 0.9125758126709624, Im: 0.9125758126709624, Directed: false},
 	{Re: 0.8443279255020151, Im: -0.8443279255020151, Directed: true},
 	{Re: 0.912018591466482, Im: -0.912018591466482, Directed: true},
 	{Re: 0.2609116778054672, Im: -0.2609116778054672, Directed: true},
-	{Re: 0.7262114489299026, Im: -0.7262114489299026, Directed: true},
-	{Re: 0.8030035754386604, Im: 0.8030035754386604, Directed: false},
 	{Re: 0.6830756405564747, Im: -0.6830756405564747, Directed: true},
 	{Re: 0.5259707924089397, Im: -0.5259707924089397, Directed: true},
+	{Re: 0.7262114489299026, Im: -0.7262114489299026, Directed: true},
+	{Re: 0.8030035754386604, Im: 0.8030035754386604, Directed: false},
 	{Re: 0.198912367379658, Im: -0.198912367379658, Directed: true},
 	{Re: 0.6681786379192989, Im: -0.6681786379192989, Directed: true},
 	{Re: 0.8477590650225735, Im: 0.8477590650225735, Directed: false},

@@ -1,10 +1,5 @@
 package main
 
-import (
-	"cmp"
-	"slices"
-)
-
 // dft builds X[k] = Σ x[j]·w^(jk). It asks for each input once, as late as it
 // can, so that the order in which nodes are made keeps few of them alive.
 func (g *graph) dft(n int, x func(j int) term) []term {
@@ -82,23 +77,37 @@ func (g *graph) oddPrime(n int, x func(int) term) []term {
 	}
 	out := make([]term, n)
 	out[0] = total
-	for k := 1; k <= n/2; k++ {
-		even := first
-		var sines []term
+
+	// Several k go together, so that each spilled term is fetched once for all of them.
+	const together = 5
+	for low := 1; low <= n/2; low += together {
+		count := min(together, n/2+1-low)
+		even, odd, lead := make([]term, count), make([]term, count), make([]int, count)
+		for i := range count {
+			// Starting from the largest sine, every k meets the same few ratios.
+			even[i] = first
+			for j := range differences {
+				if sin, _ := sincos((j+1)*(low+i), n); j == 0 || sin.size() > odd[i].factor.size() {
+					odd[i], lead[i] = differences[j].times(sin), j
+				}
+			}
+		}
 		for j := range sums {
-			sin, cos := sincos((j+1)*k, n)
-			even = g.add(even, sums[j].times(cos))
-			sines = append(sines, differences[j].times(sin))
+			for i := range count {
+				_, cos := sincos((j+1)*(low+i), n)
+				even[i] = g.add(even[i], sums[j].times(cos))
+			}
 		}
-		// With the largest sine first, every k meets the same few ratios.
-		slices.SortStableFunc(sines, func(a, b term) int {
-			return cmp.Compare(b.factor.size(), a.factor.size())
-		})
-		odd := sines[0]
-		for _, s := range sines[1:] {
-			odd = g.add(odd, s)
+		for j := range differences {
+			for i := range count {
+				if sin, _ := sincos((j+1)*(low+i), n); j != lead[i] {
+					odd[i] = g.add(odd[i], differences[j].times(sin))
+				}
+			}
 		}
-		out[k], out[n-k] = g.add(even, odd.turn()), g.sub(even, odd.turn())
+		for i := range count {
+			out[low+i], out[n-low-i] = g.add(even[i], odd[i].turn()), g.sub(even[i], odd[i].turn())
+		}
 	}
 	return out
 }
