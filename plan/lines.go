@@ -69,7 +69,7 @@ func (p *planner) fourStep(a axis, from, to recipe.Buffer) route {
 			continue
 		}
 		// A lopsided matrix has one panel that is far out of cache.
-		cost := math.Log2(float64(root) / float64(d))
+		cost := 2 * math.Log2(float64(root)/float64(d))
 		cost += p.length(d).joinCost*p.waste(a.Len/d) + p.length(a.Len/d).joinCost*p.waste(d)
 		splits = append(splits, split{a.Len / d, cost}, split{d, cost})
 	}
@@ -79,6 +79,10 @@ func (p *planner) fourStep(a axis, from, to recipe.Buffer) route {
 	slices.SortStableFunc(splits, func(a, b split) int { return cmp.Compare(a.cost, b.cost) })
 	s := decide(p, "split", a, splits...)
 	n1, n2 := s.n1, a.Len/s.n1
+
+	volume := p.volume
+	defer func() { p.volume = volume }()
+	p.volume = max(volume, 3*min(a.Len, math.MaxInt/3/p.elemBytes)) // staging and twiddles compete for the cache
 
 	// An odd number of cache lines to a row spreads a column over all the sets.
 	perLine := kernel.LineBytes / p.elemBytes

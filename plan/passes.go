@@ -33,6 +33,9 @@ func (p *planner) candidates(a axis, around []axis) []candidate {
 		if access == recipe.Direct {
 			return stride * p.elemBytes
 		}
+		if l.in == recipe.Direct || l.out == recipe.Direct {
+			return panelRowBytes
+		}
 		return p.vectorBytes
 	}
 	for _, c := range p.chains(a.Len, step(l.in, a.Src), step(l.out, a.Dst), maxOptions) {

@@ -24,7 +24,7 @@ func (p *planner) rader(prime int) convolution {
 	for _, m := range append(smoothLengths(2*prime-3), prime-1) {
 		c := p.convolution(m)
 		calls := callCost * float64(2*len(c.radices)+3)
-		c.cost = (c.cost*float64(m)+calls)/float64(prime) + p.kernelCost(kernel.Pick, 1) + p.kernelCost(kernel.Place, 1)
+		c.cost = (c.cost*float64(m)+calls)/float64(prime) + p.kernelCost(kernel.Pick, 2) + p.kernelCost(kernel.Place, 2)
 		if c.radices != nil {
 			options = append(options, c)
 		}
@@ -40,7 +40,7 @@ func (p *planner) convolution(m int) convolution {
 	if known {
 		return best
 	}
-	best.cost = min(p.kernelCost(kernel.Convolve, m), 2*p.kernelCost(kernel.Scaled, m)+p.kernelCost(kernel.Weigh, 1))
+	best.cost = p.kernelCost(kernel.Convolve, m)
 	if !math.IsInf(best.cost, 1) {
 		best.radices = []int{m}
 	}

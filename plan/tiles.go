@@ -14,7 +14,7 @@ const (
 	// maxPanelBytes narrows the panels of very long columns, to bound scratch.
 	maxPanelBytes = 3 << 20
 	// sharedCacheShare is how many second-level caches' worth of the last level one core can count on.
-	sharedCacheShare = 16
+	sharedCacheShare = 20
 )
 
 // tile completes a pass with the lines that each of its tiles takes.
@@ -27,7 +27,7 @@ func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 	if pass.Method == recipe.Turn {
 		pass.Lanes, pass.LaneTile = single, 1
 		pass.Blocks, pass.Others = take(around, 0)
-		pass.BlockTile = min(max(1, decide(p, "tile", a, lines/2, lines, lines/4)), pass.Blocks.Len)
+		pass.BlockTile = min(max(1, decide(p, "tile", a, lines, lines/2, lines/4)), pass.Blocks.Len)
 		pass.Prefetch = p.prefetch(a, cached || streams, recipe.NextRows)
 		return pass
 	}

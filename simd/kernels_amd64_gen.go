@@ -103,6 +103,11 @@ func avx2Single() kernel.Set {
 		{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 291, Run: avx2SingleConvolve14},
 		{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 323, Run: avx2SingleConvolve15},
 		{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 332, Run: avx2SingleConvolve16},
+		{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 568, Run: avx2SingleConvolve17},
+		{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 680, Run: avx2SingleConvolve19},
+		{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 965, Run: avx2SingleConvolve23},
+		{Kind: kernel.Convolve, Radix: 29, Arithmetic: 954, Instructions: 1411, Run: avx2SingleConvolve29},
+		{Kind: kernel.Convolve, Radix: 31, Arithmetic: 1082, Instructions: 1575, Run: avx2SingleConvolve31},
 		{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 41, Run: avx2SingleTurn4},
 		{Kind: kernel.Turn, Radix: 5, Arithmetic: 24, Instructions: 71, Run: avx2SingleTurn5},
 		{Kind: kernel.Turn, Radix: 6, Arithmetic: 28, Instructions: 75, Run: avx2SingleTurn6},
@@ -155,8 +160,9 @@ func avx2Single() kernel.Set {
 		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx2SingleWeighTranspose1},
 		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2SingleWeigh1},
 		{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2SingleWeighLanes1},
-		{Kind: kernel.Pick, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SinglePick1},
+		{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx2SinglePick2},
 		{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx2SinglePlace1},
+		{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2SinglePlace2},
 		{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx2SingleZero1},
 		{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx2SingleBurn1},
 	}}
@@ -436,6 +442,21 @@ func avx2SingleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kerne
 func avx2SingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
+func avx2SingleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
 func avx2SingleTurn4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -592,10 +613,13 @@ func avx2SingleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx2SingleWeighLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SinglePick1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2SinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -696,6 +720,11 @@ func avx2Double() kernel.Set {
 		{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 291, Run: avx2DoubleConvolve14},
 		{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 323, Run: avx2DoubleConvolve15},
 		{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 332, Run: avx2DoubleConvolve16},
+		{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 568, Run: avx2DoubleConvolve17},
+		{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 680, Run: avx2DoubleConvolve19},
+		{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 965, Run: avx2DoubleConvolve23},
+		{Kind: kernel.Convolve, Radix: 29, Arithmetic: 954, Instructions: 1411, Run: avx2DoubleConvolve29},
+		{Kind: kernel.Convolve, Radix: 31, Arithmetic: 1082, Instructions: 1575, Run: avx2DoubleConvolve31},
 		{Kind: kernel.Turn, Radix: 2, Arithmetic: 4, Instructions: 13, Run: avx2DoubleTurn2},
 		{Kind: kernel.Turn, Radix: 3, Arithmetic: 10, Instructions: 29, Run: avx2DoubleTurn3},
 		{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 37, Run: avx2DoubleTurn4},
@@ -754,8 +783,9 @@ func avx2Double() kernel.Set {
 		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 4, Instructions: 16, Run: avx2DoubleWeighTranspose1},
 		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2DoubleWeigh1},
 		{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2DoubleWeighLanes1},
-		{Kind: kernel.Pick, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoublePick1},
+		{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx2DoublePick2},
 		{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx2DoublePlace1},
+		{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2DoublePlace2},
 		{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx2DoubleZero1},
 		{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx2DoubleBurn1},
 	}}
@@ -1035,6 +1065,21 @@ func avx2DoubleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kerne
 func avx2DoubleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
+func avx2DoubleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
 func avx2DoubleTurn2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -1209,10 +1254,13 @@ func avx2DoubleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx2DoubleWeighLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoublePick1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2DoublePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2DoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1313,6 +1361,11 @@ func avx512Single() kernel.Set {
 		{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 286, Run: avx512SingleConvolve14},
 		{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 317, Run: avx512SingleConvolve15},
 		{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 326, Run: avx512SingleConvolve16},
+		{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 499, Run: avx512SingleConvolve17},
+		{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 598, Run: avx512SingleConvolve19},
+		{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 844, Run: avx512SingleConvolve23},
+		{Kind: kernel.Convolve, Radix: 29, Arithmetic: 954, Instructions: 1280, Run: avx512SingleConvolve29},
+		{Kind: kernel.Convolve, Radix: 31, Arithmetic: 1082, Instructions: 1447, Run: avx512SingleConvolve31},
 		{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 111, Run: avx512SingleTurn8},
 		{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 175, Run: avx512SingleTurn9},
 		{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 167, Run: avx512SingleTurn10},
@@ -1353,8 +1406,9 @@ func avx512Single() kernel.Set {
 		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 16, Instructions: 80, Run: avx512SingleWeighTranspose1},
 		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512SingleWeigh1},
 		{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512SingleWeighLanes1},
-		{Kind: kernel.Pick, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SinglePick1},
+		{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx512SinglePick2},
 		{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx512SinglePlace1},
+		{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512SinglePlace2},
 		{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx512SingleZero1},
 		{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx512SingleBurn1},
 	}}
@@ -1634,6 +1688,21 @@ func avx512SingleConvolve15(dst, src, table, constants unsafe.Pointer, nest *ker
 func avx512SingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
+func avx512SingleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
 func avx512SingleTurn8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -1754,10 +1823,13 @@ func avx512SingleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx512SingleWeighLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SinglePick1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512SinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1858,6 +1930,11 @@ func avx512Double() kernel.Set {
 		{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 286, Run: avx512DoubleConvolve14},
 		{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 317, Run: avx512DoubleConvolve15},
 		{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 326, Run: avx512DoubleConvolve16},
+		{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 499, Run: avx512DoubleConvolve17},
+		{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 598, Run: avx512DoubleConvolve19},
+		{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 844, Run: avx512DoubleConvolve23},
+		{Kind: kernel.Convolve, Radix: 29, Arithmetic: 954, Instructions: 1280, Run: avx512DoubleConvolve29},
+		{Kind: kernel.Convolve, Radix: 31, Arithmetic: 1082, Instructions: 1447, Run: avx512DoubleConvolve31},
 		{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 41, Run: avx512DoubleTurn4},
 		{Kind: kernel.Turn, Radix: 5, Arithmetic: 24, Instructions: 71, Run: avx512DoubleTurn5},
 		{Kind: kernel.Turn, Radix: 6, Arithmetic: 28, Instructions: 75, Run: avx512DoubleTurn6},
@@ -1910,8 +1987,9 @@ func avx512Double() kernel.Set {
 		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx512DoubleWeighTranspose1},
 		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512DoubleWeigh1},
 		{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512DoubleWeighLanes1},
-		{Kind: kernel.Pick, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoublePick1},
+		{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx512DoublePick2},
 		{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx512DoublePlace1},
+		{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512DoublePlace2},
 		{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx512DoubleZero1},
 		{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx512DoubleBurn1},
 	}}
@@ -2191,6 +2269,21 @@ func avx512DoubleConvolve15(dst, src, table, constants unsafe.Pointer, nest *ker
 func avx512DoubleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
+func avx512DoubleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
 func avx512DoubleTurn4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -2347,10 +2440,13 @@ func avx512DoubleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx512DoubleWeighLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoublePick1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512DoublePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512DoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)

@@ -103,6 +103,11 @@ func neonSingle() kernel.Set {
 		{Kind: kernel.Convolve, Radix: 14, Arithmetic: 190, Instructions: 300, Run: neonSingleConvolve14},
 		{Kind: kernel.Convolve, Radix: 15, Arithmetic: 201, Instructions: 332, Run: neonSingleConvolve15},
 		{Kind: kernel.Convolve, Radix: 16, Arithmetic: 192, Instructions: 342, Run: neonSingleConvolve16},
+		{Kind: kernel.Convolve, Radix: 17, Arithmetic: 371, Instructions: 595, Run: neonSingleConvolve17},
+		{Kind: kernel.Convolve, Radix: 19, Arithmetic: 453, Instructions: 721, Run: neonSingleConvolve19},
+		{Kind: kernel.Convolve, Radix: 23, Arithmetic: 641, Instructions: 1047, Run: neonSingleConvolve23},
+		{Kind: kernel.Convolve, Radix: 29, Arithmetic: 983, Instructions: 1561, Run: neonSingleConvolve29},
+		{Kind: kernel.Convolve, Radix: 31, Arithmetic: 1113, Instructions: 1746, Run: neonSingleConvolve31},
 		{Kind: kernel.Turn, Radix: 2, Arithmetic: 5, Instructions: 14, Run: neonSingleTurn2},
 		{Kind: kernel.Turn, Radix: 3, Arithmetic: 12, Instructions: 31, Run: neonSingleTurn3},
 		{Kind: kernel.Turn, Radix: 4, Arithmetic: 17, Instructions: 40, Run: neonSingleTurn4},
@@ -161,8 +166,9 @@ func neonSingle() kernel.Set {
 		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 6, Instructions: 18, Run: neonSingleWeighTranspose1},
 		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonSingleWeigh1},
 		{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonSingleWeighLanes1},
-		{Kind: kernel.Pick, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonSinglePick1},
+		{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: neonSinglePick2},
 		{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 4, Run: neonSinglePlace1},
+		{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 8, Run: neonSinglePlace2},
 		{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: neonSingleZero1},
 		{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: neonSingleBurn1},
 	}}
@@ -442,6 +448,21 @@ func neonSingleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kerne
 func neonSingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
+func neonSingleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
 func neonSingleTurn2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -616,10 +637,13 @@ func neonSingleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func neonSingleWeighLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSinglePick1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonSinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonSingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -720,12 +744,18 @@ func neonDouble() kernel.Set {
 		{Kind: kernel.Convolve, Radix: 14, Arithmetic: 190, Instructions: 300, Run: neonDoubleConvolve14},
 		{Kind: kernel.Convolve, Radix: 15, Arithmetic: 201, Instructions: 332, Run: neonDoubleConvolve15},
 		{Kind: kernel.Convolve, Radix: 16, Arithmetic: 192, Instructions: 342, Run: neonDoubleConvolve16},
+		{Kind: kernel.Convolve, Radix: 17, Arithmetic: 371, Instructions: 595, Run: neonDoubleConvolve17},
+		{Kind: kernel.Convolve, Radix: 19, Arithmetic: 453, Instructions: 721, Run: neonDoubleConvolve19},
+		{Kind: kernel.Convolve, Radix: 23, Arithmetic: 641, Instructions: 1047, Run: neonDoubleConvolve23},
+		{Kind: kernel.Convolve, Radix: 29, Arithmetic: 983, Instructions: 1561, Run: neonDoubleConvolve29},
+		{Kind: kernel.Convolve, Radix: 31, Arithmetic: 1113, Instructions: 1746, Run: neonDoubleConvolve31},
 		{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoubleTranspose1},
 		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonDoubleWeighTranspose1},
 		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonDoubleWeigh1},
 		{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonDoubleWeighLanes1},
-		{Kind: kernel.Pick, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoublePick1},
+		{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: neonDoublePick2},
 		{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 4, Run: neonDoublePlace1},
+		{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 8, Run: neonDoublePlace2},
 		{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: neonDoubleZero1},
 		{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: neonDoubleBurn1},
 	}}
@@ -1005,6 +1035,21 @@ func neonDoubleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kerne
 func neonDoubleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
+func neonDoubleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonDoubleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonDoubleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonDoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonDoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
 func neonDoubleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -1017,10 +1062,13 @@ func neonDoubleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func neonDoubleWeighLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoublePick1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonDoublePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonDoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonDoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)

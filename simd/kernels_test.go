@@ -18,7 +18,7 @@ type model struct {
 	src, dst, table      []complex128
 	srcStride, dstStride int
 	bias                 []complex128
-	index                int
+	rows                 []int32
 }
 
 func dft(x []complex128, sign float64) []complex128 {
@@ -86,9 +86,13 @@ func (m model) run(kind kernel.Kind, lane int) {
 	case kernel.WeighLanes:
 		write(weigh(x, lane, 0), lane, 0, scale)
 	case kernel.Pick:
-		m.dst[lane] = m.src[m.index*m.srcStride+lane]
+		for j := range r {
+			m.dst[j*m.dstStride+lane] = m.src[int(m.rows[j])*m.srcStride+lane]
+		}
 	case kernel.Place:
-		m.dst[m.index*m.dstStride+lane] = (x[0] + m.bias[lane]) * scale
+		for j := range r {
+			m.dst[int(m.rows[j])*m.dstStride+lane] = (x[j] + m.bias[lane]) * scale
+		}
 	case kernel.Zero:
 		m.dst[lane] = 0
 	}
@@ -104,7 +108,7 @@ func TestEveryKernelMatchesItsDefinition(t *testing.T) {
 }
 
 func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tolerance float64) {
-	const seed, elems, srcStride, dstStride, index = 1, 1400, 35, 41, 3
+	const seed, elems, srcStride, dstStride = 1, 1400, 35, 41
 	random := rand.New(rand.NewPCG(seed, 0))
 	size := int(unsafe.Sizeof(C(0)))
 	sealed, err := simd.Kernels(level, size == 16)
@@ -129,13 +133,13 @@ func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tole
 		}
 		for direction, sign := range []float64{1, -1} {
 			got := append([]C(nil), dirt...)
-			m := model{set.Lanes, k.Radix, sign, 0.75, wideSrc, append([]complex128(nil), wideDirt...), wideTable, srcStride, dstStride, wideDirt, index}
+			m := model{set.Lanes, k.Radix, sign, 0.75, wideSrc, append([]complex128(nil), wideDirt...), wideTable, srcStride, dstStride, wideDirt, []int32{5, 3}}
 			for lane := range set.Lanes {
 				m.run(k.Kind, lane)
 			}
 			entries, constants := unsafe.Pointer(&table[0]), set.Constants[direction]
 			if k.Kind == kernel.Pick || k.Kind == kernel.Place {
-				entries, constants = unsafe.Pointer(new(int32(index))), unsafe.Pointer(&dirt[0])
+				entries, constants = unsafe.Pointer(&m.rows[0]), unsafe.Pointer(&dirt[0])
 			}
 			nest := kernel.Nest{SrcStride: srcStride * size, DstStride: dstStride * size, SrcAhead: direction * 64, DstAhead: direction * 64,
 				Loops: [...]kernel.Loop{{Count: 2}, {Count: 1}, {Count: 1}}}

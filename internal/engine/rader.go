@@ -24,9 +24,9 @@ func (e *emitter) rader(stage recipe.Stage, io step, scales bool) {
 	lowBins := work.plus(m * vector)
 	e.reserve(convolutionPanel, (m+core)*vector)
 
-	pick := e.newStep(kernel.Pick, 1, io.src, io.nest.SrcStride, work, 0)
+	pick := e.newStep(kernel.Pick, 2, io.src, io.nest.SrcStride, work, vector)
 	pick.table = e.generatorPowers(p)
-	e.emit(pick, loop{p - 1, 0, vector, indexBytes})
+	e.emit(pick, loop{p / 2, 0, 2 * vector, 2 * indexBytes})
 	if m > p-1 {
 		e.zero(work.plus((p-1)*vector), m-(p-1))
 	}
@@ -46,42 +46,33 @@ func (e *emitter) rader(stage recipe.Stage, io step, scales bool) {
 		outerStage(kernel.Split, i)
 	}
 	e.emit(e.newStep(kernel.Plain, core, work, vector, lowBins, vector))
-	e.convolveCore(m, core, e.raderSpectrum(p, radices))
+	product := e.newStep(kernel.Convolve, core, work, vector, work, vector)
+	product.table = e.raderSpectrum(p, radices)
+	e.emit(product, loop{m / core, core * vector, core * vector, core * e.elemBytes})
 	for i := len(radices) - 2; i >= 0; i-- {
 		outerStage(kernel.Join, i)
 	}
 
-	place := e.newStep(kernel.Place, 1, work, 0, io.dst, io.nest.DstStride)
-	place.table, place.tableOffset, place.bias = pick.table, (p-1)*indexBytes, &io.src
-	if scales {
-		place.scaled = place.kernel
+	place := func(rows int, from ref, entry, rounds int) {
+		s := e.newStep(kernel.Place, rows, from, vector, io.dst, io.nest.DstStride)
+		s.table, s.tableOffset, s.bias = pick.table, entry*indexBytes, &io.src
+		if scales {
+			s.scaled = s.kernel
+		}
+		e.emit(s, loop{rounds, rows * vector, 0, rows * indexBytes})
 	}
-	e.emit(place, loop{p - 1, vector, 0, -indexBytes})
-	place.src, place.tableOffset = lowBins, p*indexBytes
-	e.emit(place) // last, since it may overwrite x[0]
+	place(2, work, p-1, p/2)
+	place(1, lowBins, 2*(p-1), 1) // last, since it may overwrite x[0]
 }
 
-// convolveCore runs the last forward stage, the product and the first inverse stage.
-func (e *emitter) convolveCore(m, radix int, spectrum *table) {
-	work, vector := ref{buffer: convolutionPanel}, e.vectorBytes
-	each := loop{m / radix, radix * vector, radix * vector, radix * e.elemBytes}
-	if fused := e.newStep(kernel.Convolve, radix, work, vector, work, vector); fused.kernel != nil {
-		fused.table = spectrum
-		e.emit(fused, each)
-		return
-	}
-	butterfly := e.newStep(kernel.Plain, radix, work, vector, work, vector)
-	product := e.newStep(kernel.Weigh, 1, work, 0, work, 0)
-	product.table = spectrum
-	e.emit(butterfly, each)
-	e.emit(product, loop{m, vector, vector, e.elemBytes})
-	butterfly.opposite ^= 1
-	e.emit(butterfly, each)
-}
-
-// generatorPowers holds g^0 to g^(p−1), which read backwards are the powers of 1/g, and then 0.
+// generatorPowers holds g^q and then g^−q, each for q < p−1, and last a 0.
 func (c *compiler) generatorPowers(p int) *table {
-	return c.indexTable(fmt.Sprint("powers ", p), p+1, func(indices []int32) { fillPowers(indices[:p], p) })
+	return c.indexTable(fmt.Sprint("powers ", p), 2*p-1, func(indices []int32) {
+		fillPowers(indices[:p], p)
+		for q := 1; q < p-1; q++ {
+			indices[p-1+q] = indices[p-1-q]
+		}
+	})
 }
 
 // raderSpectrum holds the spectrum of w^(g^−q), divided by its length, in digit-reversed order.

@@ -41,8 +41,9 @@ type item [4]unsafe.Pointer
 // Run transforms Src into Dst. Its only error is ErrInternal.
 func (t *Transform) Run(c Call) (err error) {
 	defer recoverInto(&err)
+	j := job{Transform: t, Call: c}
 	for i := range t.phases {
-		j := job{Transform: t, Call: c, phase: &t.phases[i]}
+		j.phase = &t.phases[i]
 		j.run()
 	}
 	return nil
@@ -60,14 +61,18 @@ func (j *job) itemCount(i int) int {
 func (j *job) run() {
 	usual := &j.phase.groups[0]
 	j.along = j.itemCount(0)
-	j.rounds = (j.along + usual.size - 1) / usual.size
+	j.rounds = 1
+	if j.along > usual.size {
+		j.rounds = (j.along + usual.size - 1) / usual.size
+	}
 	outer := 1
 	for i := 1; i < len(j.phase.items); i++ {
 		outer *= j.itemCount(i)
 	}
-	units, work := outer*j.rounds, usual.work/float64(usual.size)*float64(outer)*float64(j.along)
-
-	workers := j.workersFor(work / minShare)
+	units, workers := outer*j.rounds, 1
+	if j.Workers > 1 {
+		workers = j.workersFor(usual.work / float64(usual.size) * float64(outer) * float64(j.along))
+	}
 	j.workerBytes = j.panelBytes
 	if units >= workers {
 		j.workerBytes += j.phase.stagingBytes
@@ -87,27 +92,27 @@ func (j *job) run() {
 		}
 		share(j, done, workers)
 	}
-	f := j.frame(0)
+	var f frame
+	j.setUp(&f, 0)
 	for unit := done; unit < units; unit++ {
 		j.runUnit(&f, unit, 0, workers)
 	}
 }
 
-func (j *job) workersFor(shares float64) int {
-	return max(1, int(min(float64(min(j.Workers, maxWorkers)), shares)))
+func (j *job) workersFor(work float64) int {
+	return max(1, int(min(float64(min(j.Workers, maxWorkers)), work/minShare)))
 }
 
-// A worker's scratch is its staging, then its panels. Workers that have no
+// setUp prepares a worker's frame. Its scratch is its staging, then its panels. Workers that have no
 // items of their own use the first one's staging, and theirs overlap nothing in use.
-func (j *job) frame(worker int) frame {
-	f := frame{constants: j.recipe.Kernels.Constants, scale: j.Scale}
+func (j *job) setUp(f *frame, worker int) {
+	f.constants, f.scale = j.recipe.Kernels.Constants, j.Scale
 	for b := panelA; b < buffers; b++ {
 		f.bases[b] = unsafe.Add(j.scratch, worker*j.workerBytes+j.phase.stagingBytes+j.panels[b])
 	}
 	if j.Inverse {
 		f.direction = 1
 	}
-	return f
 }
 
 // do runs one task of those that workers share.
@@ -152,7 +157,7 @@ func (j *job) runUnit(f *frame, unit, worker, workers int) {
 
 func (j *job) runPass(f *frame, p *pass, it *item, workers int) {
 	if workers > 1 {
-		workers = min(workers, p.tiles, j.workersFor(p.work/minShare))
+		workers = min(workers, p.tiles, j.workersFor(p.work))
 	}
 	if workers == 1 {
 		j.runTiles(f, p, it, 0, p.tiles)

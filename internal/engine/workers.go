@@ -127,7 +127,8 @@ func (t *team) work(worker int) {
 			t.fault.Store(new(cause))
 		}
 	}()
-	f := t.job.frame(worker)
+	var f frame
+	t.job.setUp(&f, worker)
 	for i := range t.ranges {
 		r := &t.ranges[(worker+i)%len(t.ranges)]
 		for task := r.next.Add(1) - 1; task < r.end; task = r.next.Add(1) - 1 {

@@ -26,8 +26,8 @@ const (
 	WeighTranspose             // an L×L block times L×L table entries, transposed
 	Weigh                      // a vector times one table entry and the scale
 	WeighLanes                 // a vector times L table entries and the scale
-	Pick                       // copies the source row that an int32 table entry names
-	Place                      // adds the vector at constants, scales, and writes the row that the table names
+	Pick                       // copies the R source rows that int32 table entries name
+	Place                      // adds the vector at constants, scales, and writes the R rows that the table names
 	Zero                       // writes a vector of zeros
 	Burn                       // multiply-adds on 13 rows, to measure their rate
 	kinds

@@ -106,7 +106,7 @@ func (p *amd64Printer) prefetch(f prefetch) {
 	out.code("ADDQ %d(DX), %s", field, s.base)
 	for row := range p.rows(access) {
 		for _, n := range p.order {
-			if n.op == access && n.at.row == row && n.at.elem*p.target.elemBytes()%64 == 0 {
+			if n.op == access && n.at.row == row && n.at.elem*p.target.elemBytes()%cacheLineBytes == 0 {
 				out.code("PREFETCHT0 %s", p.address(s, n.at))
 			}
 		}
@@ -135,9 +135,9 @@ func (p *amd64Printer) instruction(in instruction) {
 	case opStore:
 		out.code("VMOVUPS %s, %s", args[0], p.address(amd64Dst, n.at))
 	case opLoadIndexed:
-		out.code("MOVLQSX (BX), R13\n\tIMULQ R8, R13\n\tVMOVUPS (SI)(R13*1), %s", args[0])
+		out.code("MOVLQSX %d(BX), R13\n\tIMULQ R8, R13\n\tVMOVUPS (SI)(R13*1), %s", n.at.elem*indexBytes, args[0])
 	case opStoreIndexed:
-		out.code("MOVLQSX (BX), R13\n\tIMULQ R10, R13\n\tVMOVUPS %s, (DI)(R13*1)", args[0])
+		out.code("MOVLQSX %d(BX), R13\n\tIMULQ R10, R13\n\tVMOVUPS %s, (DI)(R13*1)", n.at.elem*indexBytes, args[0])
 	case opTableRe, opTableIm:
 		out.code("VBROADCASTS%s %d(BX), %s", pick(t, "S", "D"), entry+int(n.op-opTableRe)*t.elemBytes()/2, args[0])
 	case opLanesRe:

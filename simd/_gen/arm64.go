@@ -71,9 +71,9 @@ func (p arm64Printer) instruction(in instruction) {
 	case opStore:
 		p.code("FMOVQ F%d, %s", a, p.address(arm64Dst, n.at))
 	case opLoadIndexed:
-		p.code("MOVW (R2), R13\n\tMADD R5, R1, R13, R13\n\tFMOVQ (R13), F%d", d)
+		p.code("MOVW %d(R2), R13\n\tMADD R5, R1, R13, R13\n\tFMOVQ (R13), F%d", n.at.elem*indexBytes, d)
 	case opStoreIndexed:
-		p.code("MOVW (R2), R13\n\tMADD R7, R0, R13, R13\n\tFMOVQ F%d, (R13)", a)
+		p.code("MOVW %d(R2), R13\n\tMADD R7, R0, R13, R13\n\tFMOVQ F%d, (R13)", n.at.elem*indexBytes, a)
 	case opTableRe, opTableIm:
 		p.code("ADD $%d, R2, R13\n\tVLD1R (R13), [V%d.%s]", entry+int(n.op-opTableRe)*t.elemBytes()/2, d, lanes)
 	case opLanesRe, opLanesIm:

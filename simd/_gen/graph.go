@@ -8,7 +8,7 @@ type op int
 
 const (
 	opLoad        op = iota // from the source, at the node's place
-	opLoadIndexed           // from the source row that the table names
+	opLoadIndexed           // from the source row that table entry at.elem names
 	opConstant              // entry at.row of the constants
 	opScale                 // the call's scale factor
 	opTableRe               // the real part of table entry at.elem, in both components

@@ -32,7 +32,7 @@ var kinds = []kind{
 	{name: "Split", radices: smallRadices, build: func(g *graph, r int) {
 		g.storeRows(g.twiddleOutputs(g.weigh, g.butterfly(r, g.row)))
 	}},
-	{name: "Convolve", radices: smallRadices, build: func(g *graph, r int) {
+	{name: "Convolve", radices: slices.Concat(smallRadices, largePrimes), build: func(g *graph, r int) {
 		spectrum := g.butterfly(r, g.row)
 		out := g.butterfly(r, func(k int) *node { return g.weigh(spectrum[k], k) })
 		slices.Reverse(out[1:]) // which makes the second butterfly an inverse
@@ -66,12 +66,16 @@ var kinds = []kind{
 	{name: "WeighLanes", radices: noButterfly, build: func(g *graph, _ int) {
 		g.store(g.scaled(g.weighLanes(g.row(0), 0)), place{})
 	}},
-	{name: "Pick", radices: noButterfly, build: func(g *graph, _ int) {
-		g.store(g.leaf(opLoadIndexed, place{}), place{})
+	{name: "Pick", radices: []int{2}, build: func(g *graph, rows int) {
+		for j := range rows {
+			g.store(g.leaf(opLoadIndexed, place{elem: j}), place{row: j})
+		}
 	}},
-	{name: "Place", radices: noButterfly, build: func(g *graph, _ int) {
+	{name: "Place", radices: []int{1, 2}, build: func(g *graph, rows int) {
 		bias := g.leaf(opConstant, place{})
-		g.intern(expr{op: opStoreIndexed, a: g.scaled(g.binary(opAdd, g.row(0), bias))})
+		for j := range rows {
+			g.intern(expr{op: opStoreIndexed, a: g.scaled(g.binary(opAdd, g.row(j), bias)), at: place{elem: j}})
+		}
 	}},
 	{name: "Zero", radices: noButterfly, build: func(g *graph, _ int) {
 		g.store(g.constant(constant{}), place{})

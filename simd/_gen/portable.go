@@ -24,11 +24,11 @@ func printGo(out *listing, k *kernel) {
 		case opLoad:
 			define("load[F](src, s+%d*nest.SrcStride)", n.at.row)
 		case opLoadIndexed:
-			define("load[F](src, s+index(table, t)*nest.SrcStride)")
+			define("load[F](src, s+index(table, t+%d)*nest.SrcStride)", n.at.elem*indexBytes)
 		case opStore:
 			out.line("store(dst, d+%d*nest.DstStride, %s, %s)", n.at.row, a[0], a[1])
 		case opStoreIndexed:
-			out.line("store(dst, d+index(table, t)*nest.DstStride, %s, %s)", a[0], a[1])
+			out.line("store(dst, d+index(table, t+%d)*nest.DstStride, %s, %s)", n.at.elem*indexBytes, a[0], a[1])
 		case opConstant:
 			define("load[F](constants, %d)", n.at.row*constantBytes)
 		case opScale:

@@ -65,6 +65,11 @@ const (
 	constantBytes = 64
 )
 
+const (
+	cacheLineBytes = 64
+	indexBytes     = 4
+)
+
 func loopField(depth, field int) int { return nestLoops + depth*loopBytes + field }
 
 // A listing is the text of a generated file.
