@@ -42,18 +42,28 @@ type step struct {
 
 	table       *table
 	tableOffset int
-	tableByLane bool // the table moves along with the tile
-	opposite    int  // 1 to run against the call's direction
+	tableMoves  motion
+	opposite    int // 1 to run against the call's direction
 }
+
+// A motion says what else a step's place in its table follows.
+type motion int
+
+const (
+	fixed motion = iota
+	withTile
+	withBody // the loops around the bodies that hold the step
+	motions
+)
 
 // A loop gives the bytes between its rounds. Around a body, it moves the step's two buffers.
 type loop struct{ count, src, dst, table int }
 
 // A frame is the state of one worker.
 type frame struct {
-	bases       [buffers]unsafe.Pointer
-	offsets     [buffers]int // kept apart from bases, since a pointer may not leave its object
-	tableOffset int
+	bases        [buffers]unsafe.Pointer
+	offsets      [buffers]int // kept apart from bases, since a pointer may not leave its object
+	tableOffsets [motions]int
 
 	constants [2]unsafe.Pointer
 	direction int
@@ -86,7 +96,9 @@ func (f *frame) iterate(s *step, loops []loop, src, dst, table int) {
 	default:
 		srcWas, dstWas := f.offsets[s.src.buffer], f.offsets[s.dst.buffer]
 		f.offsets[s.src.buffer], f.offsets[s.dst.buffer] = srcWas+src, dstWas+dst
+		f.tableOffsets[withBody] += table
 		f.run(s.body)
+		f.tableOffsets[withBody] -= table
 		f.offsets[s.src.buffer], f.offsets[s.dst.buffer] = srcWas, dstWas
 	}
 }
@@ -102,10 +114,7 @@ func (f *frame) call(s *step, src, dst, tableOffset int) {
 	}
 	var table unsafe.Pointer
 	if s.table != nil {
-		if s.tableByLane {
-			tableOffset += f.tableOffset
-		}
-		table = unsafe.Add(s.table.data[direction], s.tableOffset+tableOffset)
+		table = unsafe.Add(s.table.data[direction], s.tableOffset+tableOffset+f.tableOffsets[s.tableMoves])
 	}
 	k.Run(f.at(s.dst, dst), f.at(s.src, src), table, constants, &s.nest, scale)
 }

@@ -31,27 +31,7 @@ func (e *emitter) rader(stage recipe.Stage, io step, scales bool) {
 		e.zero(work.plus((p-1)*vector), m-(p-1))
 	}
 
-	// Decimating in frequency and then in time leaves no digits to reverse.
-	outerStage := func(kind kernel.Kind, i int) {
-		radix, inner := radices[i], recipe.Product(radices[i+1:])
-		s := e.newStep(kind, radix, work, inner*vector, work, inner*vector)
-		s.table = e.twiddles(inner, radix)
-		if kind == kernel.Join {
-			s.opposite ^= 1
-		}
-		span := inner * radix
-		e.emit(s, loop{inner, vector, vector, (radix - 1) * e.elemBytes}, loop{m / span, span * vector, span * vector, 0})
-	}
-	for i := range len(radices) - 1 {
-		outerStage(kernel.Split, i)
-	}
-	e.emit(e.newStep(kernel.Plain, core, work, vector, lowBins, vector))
-	product := e.newStep(kernel.Convolve, core, work, vector, work, vector)
-	product.table = e.raderSpectrum(p, radices)
-	e.emit(product, loop{m / core, core * vector, core * vector, core * e.elemBytes})
-	for i := len(radices) - 2; i >= 0; i-- {
-		outerStage(kernel.Join, i)
-	}
+	convolution{e, radices, e.raderSpectrum(p, radices), lowBins}.block(0, 0)
 
 	place := func(rows int, from ref, entry, rounds int) {
 		s := e.newStep(kernel.Place, rows, from, vector, io.dst, io.nest.DstStride)
@@ -63,6 +43,54 @@ func (e *emitter) rader(stage recipe.Stage, io step, scales bool) {
 	}
 	place(2, work, p-1, p/2)
 	place(1, lowBins, 2*(p-1), 1) // last, since it may overwrite x[0]
+}
+
+// A convolution decimates in frequency, multiplies, and decimates in time, which leaves no digits to reverse.
+type convolution struct {
+	*emitter
+	radices  []int
+	spectrum *table
+	lowBins  ref // receives the first butterfly of the signal's spectrum
+}
+
+// block emits the stages from top inwards and back, on the rows from start on.
+// Where those outgrow the first-level cache, it finishes one part before the next.
+func (c convolution) block(top, start int) {
+	vector, last := c.vectorBytes, len(c.radices)-1
+	rows, at := recipe.Product(c.radices[top:]), ref{convolutionPanel, start * vector}
+	if top < last && rows*vector > c.l1/2 {
+		part := rows / c.radices[top]
+		c.stage(kernel.Split, top, at, rows)
+		c.block(top+1, start)
+		others := loop{c.radices[top] - 1, part * vector, part * vector, part * c.elemBytes}
+		c.repeat(convolutionPanel, convolutionPanel, []loop{others}, func() { c.block(top+1, start+part) })
+		c.stage(kernel.Join, top, at, rows)
+		return
+	}
+	for i := top; i < last; i++ {
+		c.stage(kernel.Split, i, at, rows)
+	}
+	core := c.radices[last]
+	if start == 0 {
+		c.emit(c.newStep(kernel.Plain, core, at, vector, c.lowBins, vector))
+	}
+	product := c.newStep(kernel.Convolve, core, at, vector, at, vector)
+	product.table, product.tableOffset, product.tableMoves = c.spectrum, start*c.elemBytes, withBody
+	c.emit(product, loop{rows / core, core * vector, core * vector, core * c.elemBytes})
+	for i := last - 1; i >= top; i-- {
+		c.stage(kernel.Join, i, at, rows)
+	}
+}
+
+func (c convolution) stage(kind kernel.Kind, i int, at ref, rows int) {
+	vector, radix, inner := c.vectorBytes, c.radices[i], recipe.Product(c.radices[i+1:])
+	s := c.newStep(kind, radix, at, inner*vector, at, inner*vector)
+	s.table = c.twiddles(inner, radix)
+	if kind == kernel.Join {
+		s.opposite ^= 1
+	}
+	span := inner * radix
+	c.emit(s, loop{inner, vector, vector, (radix - 1) * c.elemBytes}, loop{rows / span, span * vector, span * vector, 0})
 }
 
 // generatorPowers holds g^q and then g^−q, each for q < p−1, and last a 0.

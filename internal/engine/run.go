@@ -182,7 +182,7 @@ func (j *job) runTiles(f *frame, p *pass, it *item, first, end int) {
 		for _, a := range p.Others {
 			src, dst, rest = src+rest%a.Len*a.Src, dst+rest%a.Len*a.Dst, rest/a.Len
 		}
-		f.offsets[input], f.offsets[output], f.tableOffset = src*size, dst*size, line*p.tableStep
+		f.offsets[input], f.offsets[output], f.tableOffsets[withTile] = src*size, dst*size, line*p.tableStep
 		lastLane, lastBlock := 0, 0
 		if block == p.blockTiles-1 {
 			lastBlock = 1

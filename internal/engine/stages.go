@@ -87,19 +87,15 @@ func (e *emitter) transform(src, dst view, tile shape) {
 		c.work = e.paddedPanel(tile)
 	case tile.vectors.tail && src.buffer == input && dst.buffer == output:
 		// In place, the tail would read what the vector before it has written.
-		work := e.panel(panelB, stages[0].Radix, tile)
-		e.transform(src, work, tile)
-		e.copyVectors(work, dst, stages[0].Radix, tile)
+		tail := shape{run{whole: 1}, tile.blocks}
+		radix, aside := stages[0].Radix, e.panel(panelB, stages[0].Radix, tail)
+		e.transform(view{src.plus(src.vectors.last), src.elem, src.vectors, src.block}, aside, tail)
+		e.transform(src, dst, shape{run{whole: tile.vectors.whole}, tile.blocks})
+		back := e.newStep(kernel.Plain, 1, aside.ref, 0, dst.plus(dst.vectors.last), 0)
+		e.emit(back, loop{radix, aside.elem, dst.elem, 0}, loop{tile.blocks, aside.block, dst.block, 0})
 		return
 	}
 	c.depthFirst(last)
-}
-
-func (e *emitter) copyVectors(src, dst view, n int, tile shape) {
-	s := e.newStep(kernel.Plain, 1, src.ref, 0, dst.ref, 0)
-	for _, p := range tile.vectors.parts(src.vectors, dst.vectors, spacing{}) {
-		e.emit(s.shifted(p), loop{n, src.elem, dst.elem, 0}, p.loop, loop{tile.blocks, src.block, dst.block, 0})
-	}
 }
 
 // A chain emits stages: the first reads src, the last writes dst, and between them the data is in work.
@@ -158,6 +154,9 @@ func (c chain) stage(i, top int) {
 		kind = kernel.Join
 	} else if i > 0 {
 		c.twiddle(src, i, done, loops)
+		for d := range loops {
+			loops[d].table = 0
+		}
 	}
 	s := c.newStep(kind, radix, src.ref, src.digits[i], dst.ref, dst.digits[i])
 	if kind == kernel.Join {
