@@ -28,7 +28,7 @@ func (p *planner) goesByLine(a axis, around []axis) bool {
 	}
 	l, best := p.chooseLanes(a, around), p.candidates(a, around)[0]
 	turns := best.method == recipe.Turn
-	sideBySide := l.in == recipe.Direct && l.out == recipe.Direct
+	sideBySide := l.in == recipe.Direct && l.out == recipe.Direct && l.axis.Len > 1
 	byLine := turns && !p.turnFits(a.Len) || !turns && !sideBySide && a.Len > 2*p.l2/p.vectorBytes
 	if l.axis.Len < p.lanes && !byLine && !turns {
 		byLine = p.lineRoute(a, recipe.Source).cost < best.cost

@@ -35,8 +35,8 @@ const (
 	maxLength = min(math.MaxInt32, math.MaxInt>>7+1)
 )
 
-// New plans a problem for a level that this CPU runs. A transform axis may be
-// up to 2³¹−1 long, or 2²⁴ on a 32-bit machine.
+// New plans a problem for one of this build's levels, with this CPU's caches. A
+// transform axis may be up to 2³¹−1 long, or 2²⁴ on a 32-bit machine.
 func New(problem Problem, level simd.Level) (Recipe, error) {
 	kernels, err := simd.Kernels(level, problem.Double)
 	if err != nil {

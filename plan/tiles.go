@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
 )
@@ -41,7 +43,11 @@ func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 		if inMemory {
 			rowBytes *= 2
 		}
-		width = max(lines, min(rowBytes, max(maxPanelBytes/a.Len, kernel.LineBytes))/p.elemBytes)
+		budget := maxPanelBytes
+		if l.in != recipe.Direct || l.out != recipe.Direct || slices.ContainsFunc(p.length(a.Len).factors, isRader) {
+			budget /= 2 // there is a second panel
+		}
+		width = max(lines, min(rowBytes, max(budget/a.Len, kernel.LineBytes))/p.elemBytes)
 		pass.Prefetch = p.prefetch(a, !inMemory, recipe.NextRows)
 	} else {
 		pass.Prefetch = p.prefetch(a, cached || streams, recipe.NextTile)

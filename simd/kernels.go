@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"fmt"
 	"sync"
 
 	"github.com/dlfft/dlfft/internal/kernel"
@@ -12,14 +13,14 @@ import (
 type KernelSet = kernel.Sealed
 
 // Kernels returns a level's kernels for complex64, or for complex128 if
-// double is set. It fails where [Check] does.
+// double is set. It fails if this build has none; whether this CPU can run
+// them is for [Check] to say.
 func Kernels(l Level, double bool) (KernelSet, error) {
-	if err := Check(l); err != nil {
-		return KernelSet{}, err
-	}
-	sets := portableSets
-	if l != Portable {
-		sets = assemblySets[l]
+	sets, built := assemblySets[l]
+	if l == Portable {
+		sets = portableSets
+	} else if !built {
+		return KernelSet{}, fmt.Errorf("%w: this build has no %v kernels", ErrLevel, l)
 	}
 	if double {
 		return sets.double(), nil

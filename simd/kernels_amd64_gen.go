@@ -88,13 +88,7 @@ func avx2Single() kernel.Set {
 		{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2SingleSplit14},
 		{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 208, Run: avx2SingleSplit15},
 		{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 216, Run: avx2SingleSplit16},
-		{Kind: kernel.Convolve, Radix: 2, Arithmetic: 8, Instructions: 18, Run: avx2SingleConvolve2},
-		{Kind: kernel.Convolve, Radix: 3, Arithmetic: 18, Instructions: 37, Run: avx2SingleConvolve3},
-		{Kind: kernel.Convolve, Radix: 4, Arithmetic: 24, Instructions: 48, Run: avx2SingleConvolve4},
-		{Kind: kernel.Convolve, Radix: 5, Arithmetic: 42, Instructions: 79, Run: avx2SingleConvolve5},
 		{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx2SingleConvolve6},
-		{Kind: kernel.Convolve, Radix: 7, Arithmetic: 74, Instructions: 129, Run: avx2SingleConvolve7},
-		{Kind: kernel.Convolve, Radix: 8, Arithmetic: 68, Instructions: 128, Run: avx2SingleConvolve8},
 		{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx2SingleConvolve9},
 		{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx2SingleConvolve10},
 		{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx2SingleConvolve11},
@@ -139,7 +133,6 @@ func avx2Single() kernel.Set {
 		{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 215, Run: avx2SingleRows16},
 		{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 283, Run: avx2SingleRows20},
 		{Kind: kernel.Rows, Radix: 25, Arithmetic: 176, Instructions: 476, Run: avx2SingleRows25},
-		{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 563, Run: avx2SingleRows32},
 		{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 38, Run: avx2SingleScaledRows4},
 		{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 68, Run: avx2SingleScaledRows5},
 		{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 72, Run: avx2SingleScaledRows6},
@@ -155,7 +148,6 @@ func avx2Single() kernel.Set {
 		{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 231, Run: avx2SingleScaledRows16},
 		{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 304, Run: avx2SingleScaledRows20},
 		{Kind: kernel.ScaledRows, Radix: 25, Arithmetic: 201, Instructions: 501, Run: avx2SingleScaledRows25},
-		{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 599, Run: avx2SingleScaledRows32},
 		{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx2SingleTranspose1},
 		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx2SingleWeighTranspose1},
 		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2SingleWeigh1},
@@ -397,25 +389,7 @@ func avx2SingleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 func avx2SingleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleConvolve2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2SingleConvolve3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2SingleConvolve4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2SingleConvolve5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx2SingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2SingleConvolve7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2SingleConvolve8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2SingleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -550,9 +524,6 @@ func avx2SingleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx2SingleRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx2SingleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -596,9 +567,6 @@ func avx2SingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *ker
 
 //go:noescape
 func avx2SingleScaledRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2SingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2SingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -705,13 +673,7 @@ func avx2Double() kernel.Set {
 		{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2DoubleSplit14},
 		{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 208, Run: avx2DoubleSplit15},
 		{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 216, Run: avx2DoubleSplit16},
-		{Kind: kernel.Convolve, Radix: 2, Arithmetic: 8, Instructions: 18, Run: avx2DoubleConvolve2},
-		{Kind: kernel.Convolve, Radix: 3, Arithmetic: 18, Instructions: 37, Run: avx2DoubleConvolve3},
-		{Kind: kernel.Convolve, Radix: 4, Arithmetic: 24, Instructions: 48, Run: avx2DoubleConvolve4},
-		{Kind: kernel.Convolve, Radix: 5, Arithmetic: 42, Instructions: 79, Run: avx2DoubleConvolve5},
 		{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx2DoubleConvolve6},
-		{Kind: kernel.Convolve, Radix: 7, Arithmetic: 74, Instructions: 129, Run: avx2DoubleConvolve7},
-		{Kind: kernel.Convolve, Radix: 8, Arithmetic: 68, Instructions: 128, Run: avx2DoubleConvolve8},
 		{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx2DoubleConvolve9},
 		{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx2DoubleConvolve10},
 		{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx2DoubleConvolve11},
@@ -1020,25 +982,7 @@ func avx2DoubleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 func avx2DoubleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleConvolve2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2DoubleConvolve3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2DoubleConvolve4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2DoubleConvolve5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx2DoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2DoubleConvolve7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2DoubleConvolve8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2DoubleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1346,13 +1290,7 @@ func avx512Single() kernel.Set {
 		{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512SingleSplit14},
 		{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512SingleSplit15},
 		{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512SingleSplit16},
-		{Kind: kernel.Convolve, Radix: 2, Arithmetic: 8, Instructions: 18, Run: avx512SingleConvolve2},
-		{Kind: kernel.Convolve, Radix: 3, Arithmetic: 18, Instructions: 37, Run: avx512SingleConvolve3},
-		{Kind: kernel.Convolve, Radix: 4, Arithmetic: 24, Instructions: 48, Run: avx512SingleConvolve4},
-		{Kind: kernel.Convolve, Radix: 5, Arithmetic: 42, Instructions: 79, Run: avx512SingleConvolve5},
 		{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx512SingleConvolve6},
-		{Kind: kernel.Convolve, Radix: 7, Arithmetic: 74, Instructions: 129, Run: avx512SingleConvolve7},
-		{Kind: kernel.Convolve, Radix: 8, Arithmetic: 68, Instructions: 128, Run: avx512SingleConvolve8},
 		{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512SingleConvolve9},
 		{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx512SingleConvolve10},
 		{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx512SingleConvolve11},
@@ -1379,7 +1317,6 @@ func avx512Single() kernel.Set {
 		{Kind: kernel.Turn, Radix: 25, Arithmetic: 224, Instructions: 547, Run: avx512SingleTurn25},
 		{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 620, Run: avx512SingleTurn32},
 		{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 100, Run: avx512SingleRows8},
-		{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 169, Run: avx512SingleRows9},
 		{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 166, Run: avx512SingleRows10},
 		{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 209, Run: avx512SingleRows11},
 		{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 178, Run: avx512SingleRows12},
@@ -1391,7 +1328,6 @@ func avx512Single() kernel.Set {
 		{Kind: kernel.Rows, Radix: 25, Arithmetic: 176, Instructions: 509, Run: avx512SingleRows25},
 		{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 563, Run: avx512SingleRows32},
 		{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 108, Run: avx512SingleScaledRows8},
-		{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 178, Run: avx512SingleScaledRows9},
 		{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 176, Run: avx512SingleScaledRows10},
 		{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 220, Run: avx512SingleScaledRows11},
 		{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 190, Run: avx512SingleScaledRows12},
@@ -1643,25 +1579,7 @@ func avx512SingleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel
 func avx512SingleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleConvolve2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512SingleConvolve3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512SingleConvolve4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512SingleConvolve5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx512SingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512SingleConvolve7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512SingleConvolve8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512SingleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1742,9 +1660,6 @@ func avx512SingleTurn32(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx512SingleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx512SingleRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -1776,9 +1691,6 @@ func avx512SingleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx512SingleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512SingleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512SingleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1915,13 +1827,7 @@ func avx512Double() kernel.Set {
 		{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512DoubleSplit14},
 		{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512DoubleSplit15},
 		{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512DoubleSplit16},
-		{Kind: kernel.Convolve, Radix: 2, Arithmetic: 8, Instructions: 18, Run: avx512DoubleConvolve2},
-		{Kind: kernel.Convolve, Radix: 3, Arithmetic: 18, Instructions: 37, Run: avx512DoubleConvolve3},
-		{Kind: kernel.Convolve, Radix: 4, Arithmetic: 24, Instructions: 48, Run: avx512DoubleConvolve4},
-		{Kind: kernel.Convolve, Radix: 5, Arithmetic: 42, Instructions: 79, Run: avx512DoubleConvolve5},
 		{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx512DoubleConvolve6},
-		{Kind: kernel.Convolve, Radix: 7, Arithmetic: 74, Instructions: 129, Run: avx512DoubleConvolve7},
-		{Kind: kernel.Convolve, Radix: 8, Arithmetic: 68, Instructions: 128, Run: avx512DoubleConvolve8},
 		{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512DoubleConvolve9},
 		{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx512DoubleConvolve10},
 		{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx512DoubleConvolve11},
@@ -2224,25 +2130,7 @@ func avx512DoubleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel
 func avx512DoubleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleConvolve2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512DoubleConvolve3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512DoubleConvolve4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512DoubleConvolve5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx512DoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512DoubleConvolve7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512DoubleConvolve8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512DoubleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)

@@ -88,13 +88,7 @@ func neonSingle() kernel.Set {
 		{Kind: kernel.Split, Radix: 14, Arithmetic: 113, Instructions: 200, Run: neonSingleSplit14},
 		{Kind: kernel.Split, Radix: 15, Arithmetic: 120, Instructions: 220, Run: neonSingleSplit15},
 		{Kind: kernel.Split, Radix: 16, Arithmetic: 117, Instructions: 229, Run: neonSingleSplit16},
-		{Kind: kernel.Convolve, Radix: 2, Arithmetic: 10, Instructions: 20, Run: neonSingleConvolve2},
-		{Kind: kernel.Convolve, Radix: 3, Arithmetic: 21, Instructions: 40, Run: neonSingleConvolve3},
-		{Kind: kernel.Convolve, Radix: 4, Arithmetic: 28, Instructions: 52, Run: neonSingleConvolve4},
-		{Kind: kernel.Convolve, Radix: 5, Arithmetic: 47, Instructions: 84, Run: neonSingleConvolve5},
 		{Kind: kernel.Convolve, Radix: 6, Arithmetic: 54, Instructions: 92, Run: neonSingleConvolve6},
-		{Kind: kernel.Convolve, Radix: 7, Arithmetic: 81, Instructions: 136, Run: neonSingleConvolve7},
-		{Kind: kernel.Convolve, Radix: 8, Arithmetic: 76, Instructions: 136, Run: neonSingleConvolve8},
 		{Kind: kernel.Convolve, Radix: 9, Arithmetic: 107, Instructions: 196, Run: neonSingleConvolve9},
 		{Kind: kernel.Convolve, Radix: 10, Arithmetic: 114, Instructions: 188, Run: neonSingleConvolve10},
 		{Kind: kernel.Convolve, Radix: 11, Arithmetic: 173, Instructions: 264, Run: neonSingleConvolve11},
@@ -403,25 +397,7 @@ func neonSingleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 func neonSingleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleConvolve2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func neonSingleConvolve3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func neonSingleConvolve4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func neonSingleConvolve5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func neonSingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func neonSingleConvolve7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func neonSingleConvolve8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonSingleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -729,13 +705,7 @@ func neonDouble() kernel.Set {
 		{Kind: kernel.Split, Radix: 14, Arithmetic: 113, Instructions: 200, Run: neonDoubleSplit14},
 		{Kind: kernel.Split, Radix: 15, Arithmetic: 120, Instructions: 220, Run: neonDoubleSplit15},
 		{Kind: kernel.Split, Radix: 16, Arithmetic: 117, Instructions: 229, Run: neonDoubleSplit16},
-		{Kind: kernel.Convolve, Radix: 2, Arithmetic: 10, Instructions: 20, Run: neonDoubleConvolve2},
-		{Kind: kernel.Convolve, Radix: 3, Arithmetic: 21, Instructions: 40, Run: neonDoubleConvolve3},
-		{Kind: kernel.Convolve, Radix: 4, Arithmetic: 28, Instructions: 52, Run: neonDoubleConvolve4},
-		{Kind: kernel.Convolve, Radix: 5, Arithmetic: 47, Instructions: 84, Run: neonDoubleConvolve5},
 		{Kind: kernel.Convolve, Radix: 6, Arithmetic: 54, Instructions: 92, Run: neonDoubleConvolve6},
-		{Kind: kernel.Convolve, Radix: 7, Arithmetic: 81, Instructions: 136, Run: neonDoubleConvolve7},
-		{Kind: kernel.Convolve, Radix: 8, Arithmetic: 76, Instructions: 136, Run: neonDoubleConvolve8},
 		{Kind: kernel.Convolve, Radix: 9, Arithmetic: 107, Instructions: 196, Run: neonDoubleConvolve9},
 		{Kind: kernel.Convolve, Radix: 10, Arithmetic: 114, Instructions: 188, Run: neonDoubleConvolve10},
 		{Kind: kernel.Convolve, Radix: 11, Arithmetic: 173, Instructions: 264, Run: neonDoubleConvolve11},
@@ -749,7 +719,6 @@ func neonDouble() kernel.Set {
 		{Kind: kernel.Convolve, Radix: 23, Arithmetic: 641, Instructions: 1047, Run: neonDoubleConvolve23},
 		{Kind: kernel.Convolve, Radix: 29, Arithmetic: 983, Instructions: 1561, Run: neonDoubleConvolve29},
 		{Kind: kernel.Convolve, Radix: 31, Arithmetic: 1113, Instructions: 1746, Run: neonDoubleConvolve31},
-		{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoubleTranspose1},
 		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonDoubleWeighTranspose1},
 		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonDoubleWeigh1},
 		{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonDoubleWeighLanes1},
@@ -990,25 +959,7 @@ func neonDoubleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 func neonDoubleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleConvolve2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func neonDoubleConvolve3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func neonDoubleConvolve4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func neonDoubleConvolve5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func neonDoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func neonDoubleConvolve7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func neonDoubleConvolve8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonDoubleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1048,9 +999,6 @@ func neonDoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func neonDoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func neonDoubleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonDoubleWeighTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)

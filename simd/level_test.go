@@ -51,9 +51,12 @@ func TestEnvironmentCapsTheLevel(t *testing.T) {
 	}
 }
 
-func TestOnlyAvailableLevelsHaveKernels(t *testing.T) {
+func TestOnlyAvailableLevelsPassTheCheck(t *testing.T) {
 	for l := Portable - 1; l <= NEON+1; l++ {
 		set, err := Kernels(l, false)
+		if err == nil {
+			err = Check(l)
+		}
 		if slices.Contains(Available(), l) {
 			if err != nil || !strings.HasPrefix(set.String(), l.String()) {
 				t.Errorf("%v: %v, %v", l, set, err)

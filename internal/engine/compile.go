@@ -30,6 +30,7 @@ const noLimit = math.MaxInt64
 type Transform struct {
 	recipe *recipe.Recipe
 	phases []phase
+	tables map[string]*table
 
 	panels     [buffers]int // offsets into a worker's scratch
 	panelBytes int
@@ -74,6 +75,9 @@ func (c *compiler) reserve(b buffer, bytes int) { c.sizes[b] = max(c.sizes[b], b
 
 func build(problem plan.Problem, level simd.Level, limit int64, measuring bool) (t *Transform, err error) {
 	defer recoverInto(&err)
+	if err := simd.Check(level); err != nil {
+		return nil, err
+	}
 	for _, a := range problem.Transform {
 		// Any long line takes more than this, so there is no need to plan it.
 		if int64(a.Len) > limit/8 {
@@ -98,6 +102,24 @@ func recoverInto(err *error) {
 }
 
 func compile(r *recipe.Recipe, level simd.Level, limit int64) (*Transform, error) {
+	t, err := draft(r, level)
+	if err != nil {
+		return nil, err
+	}
+	if err := t.within(limit); err != nil {
+		return nil, err
+	}
+	for _, table := range t.tables {
+		if err := table.fill(); err != nil {
+			return nil, err
+		}
+		table.fill = nil
+	}
+	return t, nil
+}
+
+// draft writes the programs and sizes the tables, but allocates nothing that grows with the problem.
+func draft(r *recipe.Recipe, level simd.Level) (*Transform, error) {
 	portable, err := simd.Kernels(simd.Portable, r.Kernels.ElemBytes == 16)
 	if err != nil {
 		return nil, err
@@ -106,7 +128,7 @@ func compile(r *recipe.Recipe, level simd.Level, limit int64) (*Transform, error
 		kernels: r.Kernels, portable: kernel.Open(portable), level: level, l1: r.L1, tables: map[string]*table{},
 		lanes: r.Kernels.Lanes, elemBytes: r.Kernels.ElemBytes, vectorBytes: r.Kernels.VectorBytes(),
 	}
-	t := &Transform{recipe: r}
+	t := &Transform{recipe: r, tables: c.tables}
 	stagingBytes := 0
 	for _, p := range r.Phases {
 		t.phases = append(t.phases, c.phase(p))
@@ -124,15 +146,6 @@ func compile(r *recipe.Recipe, level simd.Level, limit int64) (*Transform, error
 		passing = max(passing, table.workingBytes)
 	}
 	t.peakBytes = t.heldBytes + passing
-	if err := t.within(limit); err != nil {
-		return nil, err
-	}
-	for _, table := range c.tables {
-		if err := table.fill(); err != nil {
-			return nil, err
-		}
-		table.fill = nil
-	}
 	return t, nil
 }
 

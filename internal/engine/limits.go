@@ -27,7 +27,7 @@ func (t *Transform) VectorOps() float64 {
 func VectorRate(level simd.Level, double bool) float64 {
 	const duration, bodies = 20 * time.Millisecond, 1000
 	sealed, err := simd.Kernels(level, double)
-	if err != nil {
+	if err != nil || simd.Check(level) != nil {
 		return 0
 	}
 	burn := kernel.Open(sealed).Find(kernel.Burn, 1)
@@ -47,7 +47,7 @@ func VectorRate(level simd.Level, double bool) float64 {
 // Sweep reads the whole vectors of data and writes them back unchanged.
 func Sweep(level simd.Level, data []byte) {
 	sealed, err := simd.Kernels(level, true)
-	if err != nil {
+	if err != nil || simd.Check(level) != nil {
 		return
 	}
 	set := kernel.Open(sealed)

@@ -1,6 +1,9 @@
 package main
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // A kind is a family of kernels. Package internal/kernel says what each does.
 type kind struct {
@@ -15,7 +18,8 @@ type kind struct {
 var (
 	smallRadices = []int{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}
 	allRadices   = slices.Concat(smallRadices, []int{20, 25, 32})
-	largePrimes  = []int{17, 19, 23, 29, 31} // still cheaper straight than as convolutions
+	largePrimes  = []int{17, 19, 23, 29, 31}               // still cheaper straight than as convolutions
+	coreRadices  = []int{6, 9, 10, 11, 12, 13, 14, 15, 16} // a convolution is best fused at its largest radix
 	noButterfly  = []int{1}
 )
 
@@ -32,7 +36,7 @@ var kinds = []kind{
 	{name: "Split", radices: smallRadices, build: func(g *graph, r int) {
 		g.storeRows(g.twiddleOutputs(g.weigh, g.butterfly(r, g.row)))
 	}},
-	{name: "Convolve", radices: slices.Concat(smallRadices, largePrimes), build: func(g *graph, r int) {
+	{name: "Convolve", radices: slices.Concat(coreRadices, largePrimes), build: func(g *graph, r int) {
 		spectrum := g.butterfly(r, g.row)
 		out := g.butterfly(r, func(k int) *node { return g.weigh(spectrum[k], k) })
 		slices.Reverse(out[1:]) // which makes the second butterfly an inverse
@@ -93,9 +97,20 @@ var kinds = []kind{
 	}},
 }
 
+// neverPlanned lists the kernels that always lose to others. The engine's tests find them.
+var neverPlanned = map[string][]string{
+	"portable":     {"Transpose1"},
+	"avx2Single":   {"Rows32", "ScaledRows32"},
+	"avx512Single": {"Rows9", "ScaledRows9"},
+	"neonDouble":   {"Transpose1"},
+}
+
 // existsOn reports whether the kernel is worth having on a target.
 func (k kind) existsOn(t target, radix int) bool {
 	if k.turns && (t.lanes == 1 || radix < t.lanes) {
+		return false
+	}
+	if slices.Contains(neverPlanned[t.name()], fmt.Sprint(k.name, radix)) {
 		return false
 	}
 	return t.registers > 0 || radix <= 16 || slices.Contains(largePrimes, radix)

@@ -1,0 +1,223 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/reference"
+	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/simd"
+)
+
+// dense is the transform of a row-major array over some of its axes.
+type dense struct{ shape, axes []int }
+
+func (d dense) problem(double bool) plan.Problem {
+	p := plan.Problem{Double: double}
+	for i, n := range d.shape {
+		stride := recipe.Product(d.shape[i+1:])
+		if a := (plan.Axis{Len: n, Src: stride, Dst: stride}); len(p.Transform) < len(d.axes) && d.axes[len(p.Transform)] == i {
+			p.Transform = append(p.Transform, a)
+		} else {
+			p.Batch = append(p.Batch, a)
+		}
+	}
+	return p
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// eachRecipe gives the default recipe, then every one that a measuring planner tries first.
+func eachRecipe(p plan.Problem, level simd.Level, see func(*recipe.Recipe)) {
+	r, replan := recipe.Open(must(plan.New(p, level)))
+	see(r)
+	_, forks := replan(nil)
+	for _, fork := range forks {
+		for option := 1; option < fork.Options; option++ {
+			r, _ := replan(map[recipe.Decision]int{fork.Decision: option})
+			see(r)
+		}
+	}
+}
+
+func (t *Transform) eachStep(see func(*step)) {
+	for _, phase := range t.phases {
+		for _, group := range phase.groups {
+			for _, pass := range group.passes {
+				for i := range 4 {
+					pass.programs[i/2][i%2].visit(1, func(s *step, _ float64) { see(s) })
+				}
+			}
+		}
+	}
+}
+
+// checker returns a function that runs a transform on dirty scratch and gives its error.
+func checker[C complex64 | complex128](d dense) func(*Transform) float64 {
+	const seed, scale = 1, 0.5
+	random := rand.New(rand.NewPCG(seed, 0))
+	wide := make([]complex128, recipe.Product(d.shape))
+	for i := range wide {
+		wide[i] = complex128(C(complex(random.NormFloat64(), random.NormFloat64())))
+	}
+	want := reference.Forward(wide, d.shape, d.axes)
+	return func(t *Transform) float64 {
+		dirt := takeScratch(int(t.peakBytes - t.heldBytes))
+		for i, words := 0, unsafe.Slice((*uint64)(dirt.data), dirt.bytes/8); i < len(words); i++ {
+			words[i] = math.MaxUint64 // a NaN in either precision
+		}
+		releaseScratch(dirt)
+		data := make([]C, len(wide))
+		for i := range data {
+			data[i] = C(wide[i])
+		}
+		at := unsafe.Pointer(&data[0])
+		if err := t.Run(Call{Dst: at, Src: at, Items: 1, Scale: scale, Workers: 2, Limit: noLimit}); err != nil {
+			panic(err)
+		}
+		return reference.RelativeError(data, want, 1/scale)
+	}
+}
+
+func TestEveryOptionOfThePlannerIsRight(t *testing.T) {
+	cases := []dense{
+		{[]int{3, 14, 20}, []int{1, 2}}, {[]int{9, 74}, []int{0, 1}}, {[]int{263}, []int{0}},
+		{[]int{323, 9}, []int{0}}, {[]int{360}, []int{0}}, {[]int{10, 12, 3}, []int{0, 1}},
+	}
+	if !testing.Short() {
+		cases = append(cases, dense{[]int{200, 384}, []int{0, 1}}, dense{[]int{37 * 41, 11}, []int{0}}, dense{[]int{9, 2003}, []int{1}},
+			dense{[]int{3 * 37 * 1024}, []int{0}}, dense{[]int{30, 36, 40}, []int{0, 1, 2}}, dense{[]int{20011}, []int{0}})
+	}
+	for _, d := range cases {
+		single, double := checker[complex64](d), checker[complex128](d)
+		for _, level := range simd.Available() {
+			if testing.Short() && level != simd.Best() {
+				continue
+			}
+			for isDouble, check := range map[bool]func(*Transform) float64{false: single, true: double} {
+				bound := map[bool]float64{false: 6e-7, true: 1.2e-15}[isDouble]
+				eachRecipe(d.problem(isDouble), level, func(r *recipe.Recipe) {
+					EmptyCache()
+					if e := check(must(compile(r, level, noLimit))); e > bound {
+						t.Errorf("%v: error %.3g with\n%v", d, e, r)
+					}
+				})
+			}
+		}
+	}
+}
+
+func TestMeasuredRecipesAreRightAndCachedApart(t *testing.T) {
+	d := dense{[]int{12, 20}, []int{0, 1}}
+	p := d.problem(false)
+	usual := must(Lookup(&p, simd.Best(), noLimit))
+	SetMeasuring(true)
+	measured := must(Lookup(&p, simd.Best(), noLimit))
+	SetMeasuring(false)
+	if e := checker[complex64](d)(measured); e > 3e-7 {
+		t.Errorf("error %.3g with\n%v", e, measured)
+	}
+	if measured == usual || must(Lookup(&p, simd.Best(), noLimit)) != usual {
+		t.Error("measuring changed what a default lookup returns")
+	}
+}
+
+func TestEveryKernelIsReachedByADefaultPlan(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plans thousands of problems")
+	}
+	for level := simd.Portable; level <= simd.NEON; level++ {
+		if _, err := simd.Kernels(level, false); err != nil {
+			continue // not in this build; those that are need not run here to be planned
+		}
+		for _, double := range []bool{false, true} {
+			reached := map[*kernel.Kernel]bool{}
+			for n := 1; n <= 2400; n++ {
+				cases := []dense{{[]int{16, n}, []int{1}}, {[]int{n, 1024}, []int{0}}}
+				if n <= 40 {
+					cases = append(cases, dense{[]int{n, 17}, []int{0}}, dense{[]int{n * n}, []int{0}}, dense{[]int{1<<17 + n}, []int{0}})
+				}
+				for _, d := range cases {
+					r, _ := recipe.Open(must(plan.New(d.problem(double), level)))
+					for _, scales := range []bool{true, false} {
+						passes := r.Phases[0].Groups[0].Passes
+						passes[len(passes)-1].Scales = scales
+						must(draft(r, level)).eachStep(func(s *step) { reached[s.kernel], reached[s.scaled] = true, true })
+					}
+				}
+			}
+			set := kernel.Open(must(simd.Kernels(level, double)))
+			var missed []string
+			for i, k := range set.Kernels {
+				if !reached[&set.Kernels[i]] && k.Kind != kernel.Burn {
+					missed = append(missed, fmt.Sprint(k.Kind, "/", k.Radix))
+				}
+			}
+			if missed != nil {
+				t.Errorf("%v: no plan uses these kinds and radices: %v", kernel.Seal(set), missed)
+			}
+		}
+	}
+}
+
+func TestKernelCallsDoBoundedWork(t *testing.T) {
+	for _, d := range []dense{
+		{[]int{1 << 22}, []int{0}}, {[]int{1000003}, []int{0}}, {[]int{4096, 4096}, []int{0, 1}},
+		{[]int{100003, 16}, []int{0}}, {[]int{1 << 20, 3}, []int{0, 1}}, {[]int{3, 1 << 20}, []int{0}},
+	} {
+		for _, level := range simd.Available() {
+			r, _ := recipe.Open(must(plan.New(d.problem(false), level)))
+			must(draft(r, level)).eachStep(func(s *step) {
+				bytes := s.kernel.Radix * r.Kernels.VectorBytes()
+				for _, l := range s.nest.Loops {
+					if bytes *= l.Count; l.Count < 1 || bytes > 256<<10 {
+						t.Fatalf("%v at %v: a call with loops %v of radix %d", d, level, s.nest.Loops, s.kernel.Radix)
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestAPanicOnAnyWorkerBecomesAnError(t *testing.T) {
+	d := dense{[]int{8, 64, 64}, []int{1, 2}}
+	healthy := must(build(d.problem(false), simd.Best(), noLimit, false))
+	broken := must(build(d.problem(false), simd.Best(), noLimit, false))
+	broken.eachStep(func(s *step) {
+		s.kernel = &kernel.Kernel{Run: func(_, _, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64) { panic("broken kernel") }}
+	})
+	at := kernel.Aligned(8 * recipe.Product(d.shape))
+	for workers := 1; workers <= 3; workers++ {
+		call := Call{Dst: at, Src: at, Items: 1, Scale: 1, Workers: workers, Limit: noLimit}
+		if err := broken.Run(call); !errors.Is(err, ErrInternal) || !strings.Contains(err.Error(), "broken kernel") {
+			t.Errorf("%d workers: %v", workers, err)
+		}
+		if err := healthy.Run(call); err != nil {
+			t.Errorf("%d workers, after a fault: %v", workers, err)
+		}
+	}
+}
+
+func TestSweepLeavesDataUnchanged(t *testing.T) {
+	for _, level := range simd.Available() {
+		text := strings.Repeat("0123456", 40001)
+		data := kernel.Aligned(len(text))
+		bytes := unsafe.Slice((*byte)(data), len(text))
+		copy(bytes, text)
+		if Sweep(level, bytes); string(bytes) != text {
+			t.Errorf("%v changed the data", level)
+		}
+	}
+}

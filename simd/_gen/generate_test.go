@@ -1,0 +1,58 @@
+package main
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// Emulators have more extensions than detection asks for, so they would not catch a stray instruction.
+func TestAMD64KernelsKeepToTheirInstructionSets(t *testing.T) {
+	const shared = `V(ADD|SUB|MUL|FMADD(132|231)|FNMADD(132|231)|FMADDSUB(132|231)|PERMIL)P[SD]|VMOVUPS|VMOVSD|VCVTSD2SS|` +
+		`VBROADCASTS[SD]|VMOV(SL|SH|D)DUP|VUNPCK[LH]PD|VZEROUPPER|(MOV|LEA|ADD|SUB|AND|CMP|DEC|IMUL)Q|MOVLQSX|PREFETCHT0|JN[EZ]|JMP|RET`
+	files := generate()
+	for isa, c := range map[string]struct{ own, foreignRegister string }{
+		"avx2":   {"VPERM2F128", `\b(Z\d+|[XY](1[6-9]|[23]\d))\b`},
+		"avx512": {"VSHUFF64X2", `\b(Y\d+|X[1-9]\d*)\b`},
+	} {
+		allowed := regexp.MustCompile("^(" + shared + "|" + c.own + ")$")
+		for _, precision := range []string{"_single_", "_double_"} {
+			text := files[isa+precision+"amd64.s"].String()
+			for line := range strings.Lines(text) {
+				if strings.HasPrefix(line, "\t") && !allowed.MatchString(strings.Fields(line)[0]) {
+					t.Fatalf("%s: unexpected instruction %q", isa, line)
+				}
+			}
+			if register := regexp.MustCompile(c.foreignRegister).FindString(text); register != "" {
+				t.Errorf("%s uses %s", isa, register)
+			}
+			if strings.Count(text, "VZEROUPPER\n\tRET") != strings.Count(text, "TEXT") {
+				t.Errorf("%s: a kernel returns without VZEROUPPER", isa)
+			}
+		}
+	}
+}
+
+func TestButterfliesTakeTheKnownFewestFusedOperations(t *testing.T) {
+	plain := kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.name == "Plain" })]
+	for radix, want := range map[int]int{2: 2, 3: 6, 4: 8, 5: 16, 8: 26, 16: 72} {
+		if got, _ := compile(plain, radix, targets[1], new(constantPool)).cost(); got != want {
+			t.Errorf("radix %d takes %d operations, want %d", radix, got, want)
+		}
+	}
+}
+
+func TestSinesAreCorrectlyRounded(t *testing.T) {
+	for _, c := range []struct {
+		k, n     int
+		sin, cos float64
+	}{
+		{0, 5, 0, 1}, {1, 4, 1, 0}, {1, 8, math.Sqrt2 / 2, math.Sqrt2 / 2}, {5, 12, 0.5, -math.Sqrt(3) / 2}, {5, 3, -math.Sqrt(3) / 2, -0.5},
+	} {
+		if sin, cos := sincos(c.k, c.n); sin.rounded() != c.sin || cos.rounded() != c.cos {
+			t.Errorf("%d/%d of a turn: %v, %v", c.k, c.n, sin.rounded(), cos.rounded())
+		}
+	}
+}
