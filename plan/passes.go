@@ -119,7 +119,7 @@ func (p *planner) access(lines, lineStride, n, stride, channels, channelStride i
 		return recipe.Scalar
 	case lineStride == 1:
 		return recipe.Direct
-	case n >= p.lanes && (stride == 1 || channelStride == 1 && stride == channels && channels < 2*p.lanes):
+	case n >= p.lanes && (stride == 1 || channelStride == 1 && stride == channels && channels < 2*p.lanes && n <= maxPanelBytes/4/p.vectorBytes/channels):
 		return recipe.Transposed
 	}
 	return recipe.Scalar

@@ -44,8 +44,10 @@ func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 			rowBytes *= 2
 		}
 		budget := maxPanelBytes
-		if l.in != recipe.Direct || l.out != recipe.Direct || slices.ContainsFunc(p.length(a.Len).factors, isRader) {
-			budget /= 2 // there is a second panel
+		for _, anotherPanel := range []bool{l.in != recipe.Direct || l.out != recipe.Direct, slices.ContainsFunc(p.length(a.Len).factors, isRader)} {
+			if anotherPanel {
+				budget /= 2
+			}
 		}
 		width = max(lines, min(rowBytes, max(budget/a.Len, kernel.LineBytes))/p.elemBytes)
 		pass.Prefetch = p.prefetch(a, !inMemory, recipe.NextRows)

@@ -32,7 +32,6 @@ type Transform struct {
 	phases []phase
 	tables map[string]*table
 
-	panels     [buffers]int // offsets into a worker's scratch
 	panelBytes int
 	heldBytes  int64 // tables and programs
 	peakBytes  int64 // those, and the most that building or one worker adds
@@ -56,6 +55,7 @@ type pass struct {
 	laneTiles, blockTiles int
 	tiles                 int
 	programs              [2][2]program // by whether the tile is the last of its lanes, and of its blocks
+	panels                [buffers]int  // offsets into a worker's scratch
 	tableStep             int           // for each lane, where a table moves along with the tile
 	work, arithmetic      float64
 }
@@ -66,9 +66,10 @@ type compiler struct {
 	lanes, elemBytes, vectorBytes int
 	l1                            int
 
-	tables map[string]*table
-	sizes  [buffers]int
-	steps  int64
+	tables     map[string]*table
+	sizes      [buffers]int // for the pass in hand
+	panelBytes int          // the most that any pass needs
+	steps      int64
 }
 
 func (c *compiler) reserve(b buffer, bytes int) { c.sizes[b] = max(c.sizes[b], bytes) }
@@ -134,12 +135,10 @@ func draft(r *recipe.Recipe, level simd.Level) (*Transform, error) {
 		t.phases = append(t.phases, c.phase(p))
 		stagingBytes = max(stagingBytes, t.phases[len(t.phases)-1].stagingBytes)
 	}
-	for b, bytes := range c.sizes {
-		t.panels[b], t.panelBytes = t.panelBytes, t.panelBytes+wholeLines(bytes)
-	}
+	t.panelBytes = c.panelBytes
 
-	// Each step has its loops and a share of the recipe beside it.
-	t.heldBytes = 2 * c.steps * int64(unsafe.Sizeof(step{}))
+	const fixedBytes = 2 << 10                                        // the recipe, its passes and their place in the cache
+	t.heldBytes = fixedBytes + 3*c.steps*int64(unsafe.Sizeof(step{})) // with their loops and spare capacity
 	passing := int64(t.panelBytes) + int64(stagingBytes)
 	for _, table := range c.tables {
 		t.heldBytes += table.bytes + 4*kernel.LineBytes
@@ -218,6 +217,11 @@ func (c *compiler) pass(r *recipe.Pass) pass {
 			c.steps++
 		})
 	}
+	used := 0
+	for b, bytes := range c.sizes {
+		p.panels[b], used = used, used+wholeLines(bytes)
+	}
+	c.sizes, c.panelBytes = [buffers]int{}, max(c.panelBytes, used)
 	return p
 }
 

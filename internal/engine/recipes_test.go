@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unsafe"
@@ -218,6 +219,59 @@ func TestSweepLeavesDataUnchanged(t *testing.T) {
 		copy(bytes, text)
 		if Sweep(level, bytes); string(bytes) != text {
 			t.Errorf("%v changed the data", level)
+		}
+	}
+}
+
+func TestScratchOfAPlaneStaysUnder4MiB(t *testing.T) {
+	const seed = 1
+	random := rand.New(rand.NewPCG(seed, 0))
+	shapes := [][]int{{8192, 8093, 1}, {8192, 2213, 1}, {8167, 8167, 1}, {6144, 8192, 1}, {1023, 8192, 5}, {15, 1920, 9}, {8167, 8167, 10}}
+	for i := 0; i < 300 && !testing.Short(); i++ {
+		shapes = append(shapes, []int{1 + random.IntN(8192), 1 + random.IntN(8192), 1 + i%2*random.IntN(20)})
+	}
+	for level := simd.Portable; level <= simd.NEON; level++ {
+		for _, shape := range shapes {
+			for _, double := range []bool{false, true} {
+				sealed, err := plan.New(dense{shape, []int{0, 1}}.problem(double), level)
+				if errors.Is(err, simd.ErrLevel) || errors.Is(err, plan.ErrTooLarge) {
+					continue // not in this build, or past a 32-bit address space
+				}
+				r, _ := recipe.Open(must(sealed, err))
+				transform := must(draft(r, level))
+				for _, phase := range transform.phases {
+					if bytes := transform.panelBytes + phase.stagingBytes; bytes > 4<<20 {
+						t.Errorf("seed %d, %v: %d bytes with\n%v", seed, shape, bytes, r)
+					}
+				}
+			}
+		}
+	}
+}
+
+// A limit that lowers the worker count must not leave those that remain with one staging area between them.
+func TestAnyMemoryLimitGivesTheSameBits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs long lines")
+	}
+	const n, items = 1 << 18, 2
+	p := plan.Problem{Transform: []plan.Axis{{Len: n, Src: 1, Dst: 1}}, ItemStride: n}
+	transform := must(build(p, simd.Best(), noLimit, false))
+	src := make([]complex64, n*items)
+	for i := range src {
+		src[i] = complex(float32(i%7), float32(i%11))
+	}
+	run := func(workers int, limit int64) []complex64 {
+		dst := make([]complex64, len(src))
+		if err := transform.Run(Call{Dst: unsafe.Pointer(&dst[0]), Src: unsafe.Pointer(&src[0]), Items: items, Scale: 1, Workers: workers, Limit: limit}); err != nil {
+			t.Fatal(err)
+		}
+		return dst
+	}
+	want := run(1, noLimit)
+	for extra := range int64(16) {
+		if !slices.Equal(run(4, transform.peakBytes+extra*int64(transform.panelBytes)/2), want) {
+			t.Errorf("room for %d half panels more changes the result", extra)
 		}
 	}
 }

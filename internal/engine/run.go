@@ -73,12 +73,14 @@ func (j *job) run() {
 	if j.Workers > 1 {
 		workers = j.workersFor(usual.work / float64(usual.size) * float64(outer) * float64(j.along))
 	}
+	ownItems := units >= workers
 	j.workerBytes = j.panelBytes
-	if units >= workers {
+	if ownItems {
 		j.workerBytes += j.phase.stagingBytes
 	}
 	if workers > 1 && j.workerBytes > 0 {
-		spare := (j.Limit - j.peakBytes) / int64(j.workerBytes)
+		// Scratch past the idle cap would have to be allocated again for every call.
+		spare := min(j.Limit-j.peakBytes, int64(idleScratchCap-j.panelBytes-j.phase.stagingBytes)) / int64(j.workerBytes)
 		workers = 1 + int(max(0, min(spare, int64(workers-1))))
 	}
 	scratch := takeScratch(j.panelBytes + j.phase.stagingBytes + (workers-1)*j.workerBytes)
@@ -86,7 +88,7 @@ func (j *job) run() {
 	j.scratch = scratch.data
 
 	done := 0
-	if workers > 1 && units >= workers {
+	if workers > 1 && ownItems {
 		if done = units; usual.work >= minShare*float64(workers*len(usual.passes)) {
 			done -= units % workers
 		}
@@ -108,7 +110,7 @@ func (j *job) workersFor(work float64) int {
 func (j *job) setUp(f *frame, worker int) {
 	f.constants, f.scale = j.recipe.Kernels.Constants, j.Scale
 	for b := panelA; b < buffers; b++ {
-		f.bases[b] = unsafe.Add(j.scratch, worker*j.workerBytes+j.phase.stagingBytes+j.panels[b])
+		f.bases[b] = unsafe.Add(j.scratch, worker*j.workerBytes+j.phase.stagingBytes)
 	}
 	if j.Inverse {
 		f.direction = 1
@@ -170,6 +172,7 @@ func (j *job) runPass(f *frame, p *pass, it *item, workers int) {
 
 func (j *job) runTiles(f *frame, p *pass, it *item, first, end int) {
 	size := j.recipe.Kernels.ElemBytes
+	f.offsets = p.panels
 	f.bases[input], f.bases[output] = it[p.From], it[p.To]
 	lane, block, other := 0, 0, 0
 	if first > 0 {

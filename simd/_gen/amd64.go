@@ -27,16 +27,16 @@ type anchor struct {
 }
 
 type amd64Printer struct {
-	*listing
+	out *listing
 	*kernel
 	anchors []anchor // least recently used first
 }
 
 func printAMD64(out *listing, k *kernel) {
-	p := amd64Printer{listing: out, kernel: k}
+	p := amd64Printer{out: out, kernel: k}
 	const counters = 8 * (nestDepth - 1)
 	vector := k.target.vectorBytes()
-	p.line("\nTEXT ·%s(SB), 0, $%d-48", k.name(), counters+(k.slots+1)*vector)
+	out.line("\nTEXT ·%s(SB), 0, $%d-48", k.name(), counters+(k.slots+1)*vector)
 	for i, arg := range [][2]string{{"dst", "DI"}, {"src", "SI"}, {"table", "BX"}, {"constants", "CX"}, {"nest", "DX"}} {
 		out.code("MOVQ %s+%d(FP), %s", arg[0], 8*i, arg[1])
 	}
@@ -61,7 +61,7 @@ func printAMD64(out *listing, k *kernel) {
 		if depth > 0 {
 			out.code("MOVQ AX, %s", counter[depth])
 		}
-		p.line("loop%d:", depth)
+		out.line("loop%d:", depth)
 	}
 	var prefetches []prefetch
 	if k.kind.prefetchSrc {
@@ -100,9 +100,9 @@ type prefetch struct {
 
 // prefetch prints its block out of line, which spares a taken branch where it is off.
 func (p *amd64Printer) prefetch(f prefetch) {
-	out, s, field, access := p.listing, f.side, f.distance, f.access
+	out, s, field, access := p.out, f.side, f.distance, f.access
 	p.anchors = nil
-	p.line("%sAhead:", f.label)
+	out.line("%sAhead:", f.label)
 	out.code("ADDQ %d(DX), %s", field, s.base)
 	for row := range p.rows(access) {
 		for _, n := range p.order {
@@ -116,7 +116,7 @@ func (p *amd64Printer) prefetch(f prefetch) {
 }
 
 func (p *amd64Printer) instruction(in instruction) {
-	out, n := p.listing, in.node
+	out, n := p.out, in.node
 	var args []any // in the assembler's order, last operand first
 	for _, arg := range slices.Backward(in.args) {
 		args = append(args, p.location(arg))
@@ -224,7 +224,7 @@ func (p *amd64Printer) address(s side, at place) string {
 	} else {
 		register, p.anchors = p.anchors[0].register, p.anchors[1:]
 	}
-	p.listing.code("LEAQ %s, %s", near, register)
+	p.out.code("LEAQ %s, %s", near, register)
 	p.anchors = append(p.anchors, anchor{register, s, row})
 	return p.address(s, at)
 }

@@ -19,6 +19,8 @@ func (g *graph) dft(n int, x func(j int) term) []term {
 		power *= p
 	}
 	switch {
+	case p == n && n >= minRaderPrime:
+		return g.rader(n, x)
 	case p == n:
 		return g.oddPrime(n, x)
 	case power < n:
