@@ -27,41 +27,41 @@ const nullPage = 4096
 func deleteVersioned(p unsafe.Pointer) { C.delete_versioned((*C.abi_versioned)(p)) }
 func deleteLegacy(p unsafe.Pointer)    { C.delete_legacy((*C.abi_legacy)(p)) }
 
-func readVersioned(p unsafe.Pointer) (View, error) {
+func readVersioned(p unsafe.Pointer) (description, error) {
 	handle := (*C.abi_versioned)(p)
 	if handle.major != C.ABI_MAJOR {
-		return View{}, fmt.Errorf("%w: the handle has major version %d, not %d", ErrVersion, handle.major, C.ABI_MAJOR)
+		return description{}, fmt.Errorf("%w: the handle has major version %d, not %d", ErrVersion, handle.major, C.ABI_MAJOR)
 	}
 	view, err := readTensor(&handle.tensor)
 	view.readOnly = handle.flags&C.ABI_READ_ONLY != 0
 	return view, err
 }
 
-func readLegacy(p unsafe.Pointer) (View, error) {
+func readLegacy(p unsafe.Pointer) (description, error) {
 	return readTensor(&(*C.abi_legacy)(p).tensor)
 }
 
-func readTensor(t *C.abi_tensor) (View, error) {
-	view := View{
+func readTensor(t *C.abi_tensor) (description, error) {
+	view := description{
 		dtype:  DType{Code: TypeCode(t.code), Bits: uint8(t.bits), Lanes: uint16(t.lanes)},
 		device: Device{Type: DeviceType(t.device_type), ID: int32(t.device_id)},
 	}
 	g, err := readGeometry(t, view.dtype)
 	if err != nil {
-		return View{}, err
+		return description{}, err
 	}
 	view.shape, view.strides = g.shape, g.strides
 	switch {
 	case g.count == 0:
 		return view, nil
 	case t.data == 0:
-		return View{}, malformed("data is NULL, but shape %v is not empty", g.shape)
+		return description{}, malformed("data is NULL, but shape %v is not empty", g.shape)
 	case !view.device.IsHost():
 		return view, nil
 	}
 	address, err := firstElement(uint64(t.data), uint64(t.byte_offset), g, view.dtype)
 	if err != nil {
-		return View{}, err
+		return description{}, err
 	}
 	view.data = C.pointer_to(C.uintptr_t(address))
 	return view, nil

@@ -18,7 +18,7 @@ func ImportLegacy(p unsafe.Pointer) (*Tensor, error) {
 	return consume(p, readLegacy, deleteLegacy)
 }
 
-func consume(p unsafe.Pointer, read func(unsafe.Pointer) (View, error), free func(unsafe.Pointer)) (*Tensor, error) {
+func consume(p unsafe.Pointer, read func(unsafe.Pointer) (description, error), free func(unsafe.Pointer)) (*Tensor, error) {
 	if p == nil {
 		return nil, malformed("the handle is NULL")
 	}

@@ -39,7 +39,7 @@ func FromStrided[T Element](data []T, offset int, shape, strides []int) (*Tensor
 }
 
 func wrapSlice[T Element](data []T, offset int, g geometry) *Tensor {
-	view := View{shape: g.shape, strides: g.strides, dtype: DTypeOf[T](), device: Device{Type: CPU}}
+	view := description{shape: g.shape, strides: g.strides, dtype: DTypeOf[T](), device: Device{Type: CPU}}
 	if g.count > 0 {
 		view.data = unsafe.Pointer(&data[offset])
 	}

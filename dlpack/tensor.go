@@ -6,7 +6,7 @@ import "fmt"
 // a Go slice. Its methods may be called from many goroutines at once; keeping
 // their reads and writes of the elements apart is up to the caller.
 type Tensor struct {
-	view  View
+	view  description
 	claim *claim
 }
 
@@ -26,7 +26,7 @@ func (t *Tensor) Borrow(use func(View) error) error {
 	if use == nil {
 		return nil
 	}
-	return use(t.view)
+	return use(View{&t.view})
 }
 
 // Close gives up the tensor without waiting. An imported handle's deleter runs

@@ -6,6 +6,10 @@ import "unsafe"
 // (i, j, ...) lies i*Stride(0) + j*Stride(1) + ... elements from Data. The
 // tensor's size and span in bytes both fit an int.
 type View struct {
+	of *description // a single word, because calls on small tensors pass it around a lot
+}
+
+type description struct {
 	data           unsafe.Pointer
 	shape, strides []int
 	dtype          DType
@@ -13,27 +17,37 @@ type View struct {
 	readOnly       bool
 }
 
+// nothing is what the zero View describes.
+var nothing description
+
+func (v View) get() *description {
+	if v.of == nil {
+		return &nothing
+	}
+	return v.of
+}
+
 // Data returns the address of element (0, 0, ...), with the handle's byte
 // offset added. It may be misaligned, and must not be used after the borrow.
 // It is nil if the tensor is empty or not in host memory.
-func (v View) Data() unsafe.Pointer { return v.data }
+func (v View) Data() unsafe.Pointer { return v.get().data }
 
 // Rank returns the number of axes, from 0 (a scalar) to 64.
-func (v View) Rank() int { return len(v.shape) }
+func (v View) Rank() int { return len(v.get().shape) }
 
 // Len returns the length of an axis, for 0 <= axis < Rank.
-func (v View) Len(axis int) int { return v.shape[axis] }
+func (v View) Len(axis int) int { return v.get().shape[axis] }
 
 // Stride returns the step along an axis in elements, for 0 <= axis < Rank. It
 // may be zero or negative. Where no step is ever taken (on an axis of length
 // 1, or in an empty tensor) it is the row-major stride, whatever was given.
-func (v View) Stride(axis int) int { return v.strides[axis] }
+func (v View) Stride(axis int) int { return v.get().strides[axis] }
 
 // DType returns the type of the elements.
-func (v View) DType() DType { return v.dtype }
+func (v View) DType() DType { return v.get().dtype }
 
 // Device returns where the memory lives.
-func (v View) Device() Device { return v.device }
+func (v View) Device() Device { return v.get().device }
 
 // ReadOnly reports whether the producer forbids writing.
-func (v View) ReadOnly() bool { return v.readOnly }
+func (v View) ReadOnly() bool { return v.get().readOnly }

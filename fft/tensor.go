@@ -118,6 +118,8 @@ func newJob(dst, src dlpack.View, axes []int, dir direction, s settings) (job, e
 	return job{transform, call}, err
 }
 
+var complex64Type, complex128Type = dlpack.DTypeOf[complex64](), dlpack.DTypeOf[complex128]()
+
 // checkElements returns the size of the views' elements.
 func checkElements(dst, src dlpack.View) (int, error) {
 	if err := checkKind(src, "source"); err != nil {
@@ -131,7 +133,7 @@ func checkElements(dst, src dlpack.View) (int, error) {
 		return 0, fmt.Errorf("%w: the destination is %v and the source %v", ErrDType, dst.DType(), src.DType())
 	case dst.ReadOnly():
 		return 0, fmt.Errorf("%w: its producer does not allow writing", ErrReadOnly)
-	case dst.DType() == dlpack.DTypeOf[complex128]():
+	case dst.DType() == complex128Type:
 		return complex128Size, nil
 	}
 	return complex64Size, nil
@@ -141,7 +143,7 @@ func checkKind(v dlpack.View, role string) error {
 	if device := v.Device(); !device.IsHost() {
 		return fmt.Errorf("%w: the %s is on %v, not in CPU memory", ErrDevice, role, device)
 	}
-	if dtype := v.DType(); dtype != dlpack.DTypeOf[complex64]() && dtype != dlpack.DTypeOf[complex128]() {
+	if dtype := v.DType(); dtype != complex64Type && dtype != complex128Type {
 		return fmt.Errorf("%w: the %s is %v, not complex64 or complex128", ErrDType, role, dtype)
 	}
 	return nil
