@@ -80,10 +80,6 @@ func (p *planner) fourStep(a axis, from, to recipe.Buffer) route {
 	s := decide(p, "split", a, splits...)
 	n1, n2 := s.n1, a.Len/s.n1
 
-	volume := p.volume
-	defer func() { p.volume = volume }()
-	p.volume = max(volume, 3*min(a.Len, math.MaxInt/3/p.elemBytes)) // staging and twiddles compete for the cache
-
 	// An odd number of cache lines to a row spreads a column over all the sets.
 	perLine := kernel.LineBytes / p.elemBytes
 	pitch := (ceilDiv(n1, perLine) | 1) * perLine
@@ -97,9 +93,9 @@ func (p *planner) fourStep(a axis, from, to recipe.Buffer) route {
 }
 
 func (p *planner) columnPass(a, lanes axis, from, to recipe.Buffer) recipe.Pass {
-	pass := p.tile(p.choosePass(a, []axis{lanes}), []axis{lanes})
+	pass := p.choosePass(a, []axis{lanes})
 	pass.From, pass.To = from, to
-	return pass
+	return p.tile(pass, []axis{lanes})
 }
 
 // stridedCost is that of copying a line with gaps in and out, an element at a time.

@@ -12,7 +12,7 @@ import (
 const (
 	loopCost      = 6.0  // a kernel's own counting, for each butterfly
 	sweepCost     = 1.5  // a further stage, beyond its loads and stores
-	spillCost     = 1.5  // waiting for what a radix above 16 had to put on the stack
+	spillCost     = 2.5  // waiting for what a radix well past the register count had to put on the stack
 	shuffleFactor = 1.25 // fewer ports run the shuffles of a transposing kernel
 	callCost      = 40.0 // one call of a kernel
 )
@@ -31,7 +31,7 @@ func (p *planner) kernelCost(kind kernel.Kind, radix int) float64 {
 		return math.Inf(1)
 	}
 	cost := (float64(k.Instructions) + loopCost) / float64(radix)
-	if radix > 16 {
+	if radix > max(p.kernels.Registers, 16)*5/4 {
 		cost += spillCost
 	}
 	if kind == kernel.Turn || kind == kernel.Rows {

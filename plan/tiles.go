@@ -8,29 +8,30 @@ import (
 )
 
 const (
-	// panelRowBytes is the width of a panel of columns; data in main memory gets
-	// twice that. Wider ones use more of each page they visit; narrower ones stay in a nearer cache.
+	// panelRowBytes is the usual width of a panel of columns. Wider ones use more
+	// of each page they visit; narrower ones stay in a nearer cache.
 	panelRowBytes = 256
-	// streamedRowBytes is the length below which rows are read nearly in order, and the hardware prefetches them.
-	streamedRowBytes = 1024
 	// maxPanelBytes narrows the panels of very long columns, to bound scratch.
 	maxPanelBytes = 3 << 20
-	// sharedCacheShare is how many second-level caches' worth of the last level one core can count on.
-	sharedCacheShare = 20
+	// streamedRowBytes is the length below which rows are read nearly in order, and the hardware prefetches them.
+	streamedRowBytes = 1024
+
+	// The sizes of a plane, in second-level caches, from which its columns get
+	// panels twice as wide, and from which it is mostly in main memory and is prefetched.
+	widePlane, distantPlane = 24, 48
 )
 
 // tile completes a pass with the lines that each of its tiles takes.
 func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 	a := pass.Axis
 	lines := p.l1 / 2 / p.elemBytes / a.Len // that fill the cache, with their panel
-	cached, inMemory := p.volume*p.elemBytes <= p.l2, p.volume*p.elemBytes > sharedCacheShare*p.l2
-	streams := a.Len*p.elemBytes < streamedRowBytes
+	distantRows := p.volume*p.elemBytes > p.l2 && a.Len*p.elemBytes >= streamedRowBytes
 
 	if pass.Method == recipe.Turn {
 		pass.Lanes, pass.LaneTile = single, 1
 		pass.Blocks, pass.Others = take(around, 0)
-		pass.BlockTile = min(max(1, decide(p, "tile", a, lines, lines/2, lines/4)), pass.Blocks.Len)
-		pass.Prefetch = p.prefetch(a, cached || streams, recipe.NextRows)
+		pass.BlockTile = min(max(1, decide(p, "tile", a, lines/2, lines, lines/4)), pass.Blocks.Len)
+		pass.Prefetch = p.prefetch(a, distantRows, recipe.NextRows)
 		return pass
 	}
 
@@ -39,20 +40,14 @@ func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 	pass.Blocks, pass.Others = take(l.rest, 0)
 	width := lines / 2
 	if abs(l.axis.Src) < abs(a.Src) || abs(l.axis.Dst) < abs(a.Dst) {
-		rowBytes := panelRowBytes
-		if inMemory {
-			rowBytes *= 2
+		plane := a.Len * recipe.Volume(around) / (p.l2 / p.elemBytes)
+		if pass.From == recipe.BufferB || pass.To == recipe.BufferB {
+			plane *= 3 // staging and twiddles compete for the cache
 		}
-		budget := maxPanelBytes
-		for _, anotherPanel := range []bool{l.in != recipe.Direct || l.out != recipe.Direct, slices.ContainsFunc(p.length(a.Len).factors, isRader)} {
-			if anotherPanel {
-				budget /= 2
-			}
-		}
-		width = max(lines, min(rowBytes, max(budget/a.Len, kernel.LineBytes))/p.elemBytes)
-		pass.Prefetch = p.prefetch(a, !inMemory, recipe.NextRows)
+		width = max(lines, p.panelWidth(pass, plane >= widePlane))
+		pass.Prefetch = p.prefetch(a, plane >= distantPlane, recipe.NextRows)
 	} else {
-		pass.Prefetch = p.prefetch(a, cached || streams, recipe.NextTile)
+		pass.Prefetch = p.prefetch(a, distantRows, recipe.NextTile)
 	}
 	width = decide(p, "tile", a, width, width/2, 2*width, width/4, 4*width)
 	grain := p.lanes
@@ -67,11 +62,25 @@ func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 	return pass
 }
 
-// prefetch asks for data only when it is likely to be further away than the second-level cache.
-func (p *planner) prefetch(a axis, cached bool, kind recipe.Prefetch) recipe.Prefetch {
-	other := recipe.NextRows + recipe.NextTile - kind
-	if cached {
-		return decide(p, "prefetch", a, recipe.NoPrefetch, kind, other)
+// panelWidth is the number of columns that lie side by side in a panel.
+func (p *planner) panelWidth(pass recipe.Pass, wide bool) int {
+	rowBytes, budget := panelRowBytes, maxPanelBytes
+	if wide {
+		rowBytes *= 2
 	}
-	return decide(p, "prefetch", a, kind, recipe.NoPrefetch, other)
+	if pass.In != recipe.Direct || pass.Out != recipe.Direct {
+		budget /= 2 // the lines are gathered in a second panel
+	}
+	if slices.ContainsFunc(p.length(pass.Axis.Len).factors, isRader) {
+		budget /= 2 // the convolution has a panel too
+	}
+	return min(rowBytes, max(budget/pass.Axis.Len, kernel.LineBytes)) / p.elemBytes
+}
+
+func (p *planner) prefetch(a axis, wanted bool, kind recipe.Prefetch) recipe.Prefetch {
+	other := recipe.NextRows + recipe.NextTile - kind
+	if wanted {
+		return decide(p, "prefetch", a, kind, recipe.NoPrefetch, other)
+	}
+	return decide(p, "prefetch", a, recipe.NoPrefetch, kind, other)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 func avx2Single() kernel.Set {
-	return kernel.Set{Lanes: 4, Kernels: []kernel.Kernel{
+	return kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 		{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SinglePlain1},
 		{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx2SinglePlain2},
 		{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: avx2SinglePlain3},
@@ -117,7 +117,6 @@ func avx2Single() kernel.Set {
 		{Kind: kernel.Turn, Radix: 16, Arithmetic: 102, Instructions: 258, Run: avx2SingleTurn16},
 		{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 329, Run: avx2SingleTurn20},
 		{Kind: kernel.Turn, Radix: 25, Arithmetic: 224, Instructions: 534, Run: avx2SingleTurn25},
-		{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 627, Run: avx2SingleTurn32},
 		{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34, Run: avx2SingleRows4},
 		{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63, Run: avx2SingleRows5},
 		{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 66, Run: avx2SingleRows6},
@@ -476,9 +475,6 @@ func avx2SingleTurn20(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx2SingleTurn25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx2SingleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -596,7 +592,7 @@ func avx2SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 func avx2SingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 func avx2Double() kernel.Set {
-	return kernel.Set{Lanes: 2, Kernels: []kernel.Kernel{
+	return kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 		{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoublePlain1},
 		{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx2DoublePlain2},
 		{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: avx2DoublePlain3},
@@ -1213,7 +1209,7 @@ func avx2DoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 func avx2DoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 func avx512Single() kernel.Set {
-	return kernel.Set{Lanes: 8, Kernels: []kernel.Kernel{
+	return kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 		{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SinglePlain1},
 		{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512SinglePlain2},
 		{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: avx512SinglePlain3},
@@ -1750,7 +1746,7 @@ func avx512SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 func avx512SingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 func avx512Double() kernel.Set {
-	return kernel.Set{Lanes: 4, Kernels: []kernel.Kernel{
+	return kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 		{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoublePlain1},
 		{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512DoublePlain2},
 		{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: avx512DoublePlain3},

@@ -11,7 +11,7 @@ import (
 )
 
 func neonSingle() kernel.Set {
-	return kernel.Set{Lanes: 2, Kernels: []kernel.Kernel{
+	return kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 		{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonSinglePlain1},
 		{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: neonSinglePlain2},
 		{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: neonSinglePlain3},
@@ -628,7 +628,7 @@ func neonSingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 func neonSingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 func neonDouble() kernel.Set {
-	return kernel.Set{Lanes: 1, Kernels: []kernel.Kernel{
+	return kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 		{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoublePlain1},
 		{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: neonDoublePlain2},
 		{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: neonDoublePlain3},

@@ -9,7 +9,7 @@ import (
 )
 
 func portable[F float]() kernel.Set {
-	return kernel.Set{Lanes: 1, Kernels: []kernel.Kernel{
+	return kernel.Set{Lanes: 1, Registers: 0, Kernels: []kernel.Kernel{
 		{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: portablePlain1[F]},
 		{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: portablePlain2[F]},
 		{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 15, Run: portablePlain3[F]},

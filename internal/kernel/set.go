@@ -9,6 +9,7 @@ import (
 type Set struct {
 	Name      string
 	Lanes     int // complex numbers per vector
+	Registers int // 0 where the compiler allocates them
 	ElemBytes int
 	Kernels   []Kernel
 

@@ -100,7 +100,7 @@ var kinds = []kind{
 // neverPlanned lists the kernels that always lose to others. The engine's tests find them.
 var neverPlanned = map[string][]string{
 	"portable":     {"Transpose1"},
-	"avx2Single":   {"Rows32", "ScaledRows32"},
+	"avx2Single":   {"Turn32", "Rows32", "ScaledRows32"},
 	"avx512Single": {"Rows9", "ScaledRows9"},
 	"neonDouble":   {"Transpose1"},
 }

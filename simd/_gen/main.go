@@ -84,7 +84,7 @@ func printIndex(out *listing, t target, kernels []*kernel) {
 	if t.arch == "" {
 		typeParameter, typeArgument = "[F float]", "[F]"
 	}
-	out.line("\nfunc %s%s() kernel.Set {\nreturn kernel.Set{Lanes: %d, Kernels: []kernel.Kernel{", t.name(), typeParameter, t.lanes)
+	out.line("\nfunc %s%s() kernel.Set {\nreturn kernel.Set{Lanes: %d, Registers: %d, Kernels: []kernel.Kernel{", t.name(), typeParameter, t.lanes, t.registers)
 	for _, k := range kernels {
 		arithmetic, instructions := k.cost()
 		out.line("{Kind: kernel.%s, Radix: %d, Arithmetic: %d, Instructions: %d, Run: %s%s},",
