@@ -46,7 +46,7 @@ func (p *planner) linePhase(a axis, items []axis, from recipe.Buffer) recipe.Pha
 
 func (p *planner) lineRoute(a axis, from recipe.Buffer) route {
 	r := p.fourStep(a, from, recipe.Destination)
-	if r.passes == nil || slices.ContainsFunc(p.length(a.Len).factors, isRader) {
+	if r.passes == nil || slices.ContainsFunc(p.length(a.Len).factors, p.isRader) {
 		if b := p.bluestein(a, from); b.cost < r.cost {
 			return b
 		}

@@ -33,7 +33,7 @@ func TestRecipeFollowsFactorsAndStrides(t *testing.T) {
 		"rows have lanes along them":        {plane(512, 512), "columns 512 = ", "rows 512 = turn("},
 		"a smooth p−1 is not padded":        {plane(257, 257), "rader(257 by 256 = ", "transposed in, transposed out"},
 		"only the awkward factor is Rader":  {plane(64, 2*683), "rader(683 by ", ""},
-		"small primes have kernels":         {plane(31, 64), "columns 31 = 31,", ""},
+		"small primes have kernels":         {plane(31, 64), "columns 31 = ", "columns 31 = 31,"},
 		"a lone long prime is Bluestein":    {Problem{Transform: []Axis{{100003, 1, 1}}}, "100003", "bluestein 100003"},
 		"a long line is a matrix":           {Problem{Transform: []Axis{{1 << 20, 1, 1}}}, "twiddled", ""},
 		"data in main memory is prefetched": {plane(4096, 4096), "prefetching", ""},

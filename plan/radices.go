@@ -41,12 +41,12 @@ func (p *planner) kernelCost(kind kernel.Kind, radix int) float64 {
 }
 
 // isRader reports whether a factor has no kernel.
-func isRader(radix int) bool { return radix > kernel.MaxRadix }
+func (p *planner) isRader(radix int) bool { return p.kernels.Find(kernel.Scaled, radix) == nil }
 
 // stageCost is that of one factor. All stages but a chain's first are twiddled.
 func (p *planner) stageCost(radix int, twiddled bool) float64 {
 	cost := min(p.kernelCost(kernel.Plain, radix), p.kernelCost(kernel.Scaled, radix))
-	if isRader(radix) {
+	if p.isRader(radix) {
 		cost = p.rader(radix).cost
 	}
 	if twiddled {
@@ -65,7 +65,7 @@ func (p *planner) stages(c chain) []recipe.Stage {
 	}
 	stages := make([]recipe.Stage, len(radices))
 	for i, radix := range radices {
-		if stages[i].Radix = radix; isRader(radix) {
+		if stages[i].Radix = radix; p.isRader(radix) {
 			stages[i].Convolution = p.rader(radix).radices
 		}
 	}
@@ -85,12 +85,12 @@ func (p *planner) length(n int) length {
 		return l
 	}
 	for r := 2; r <= min(n, kernel.MaxRadix); r++ {
-		if n%r == 0 && p.kernels.Find(kernel.Scaled, r) != nil {
+		if n%r == 0 && !p.isRader(r) {
 			l.factors = append(l.factors, r)
 		}
 	}
 	for _, prime := range recipe.Primes(n) {
-		if isRader(prime) {
+		if p.isRader(prime) {
 			l.factors = append(l.factors, prime)
 		}
 	}
@@ -140,7 +140,7 @@ func (p *planner) crowding(rows, stride int) float64 {
 		fullCost  = 0.75    // the rows fill their sets, and evict all else
 		evictCost = 10.0    // they evict each other between two vectors of a cache line
 	)
-	if stride == 0 || isRader(rows) {
+	if stride == 0 || p.isRader(rows) {
 		return 0
 	}
 	cost := 0.0

@@ -71,7 +71,7 @@ func (p *planner) panelWidth(pass recipe.Pass, wide bool) int {
 	if pass.In != recipe.Direct || pass.Out != recipe.Direct {
 		budget /= 2 // the lines are gathered in a second panel
 	}
-	if slices.ContainsFunc(p.length(pass.Axis.Len).factors, isRader) {
+	if slices.ContainsFunc(p.length(pass.Axis.Len).factors, p.isRader) {
 		budget /= 2 // the convolution has a panel too
 	}
 	return min(rowBytes, max(budget/pass.Axis.Len, kernel.LineBytes)) / p.elemBytes

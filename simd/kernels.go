@@ -31,14 +31,14 @@ func Kernels(l Level, double bool) (KernelSet, error) {
 // precisions holds a level's two sets, each prepared on first use.
 type precisions struct{ single, double func() KernelSet }
 
-var portableSets = prepare(Portable, portable[float32], portable[float64])
+var portableSets = prepare(Portable, portableSingle, portableDouble)
 
-func prepare(l Level, single, double func() kernel.Set) precisions {
+func prepare(l Level, single, double kernel.Set) precisions {
 	return precisions{prepareSet[float32](l, single), prepareSet[float64](l, double)}
 }
 
-func prepareSet[F float](l Level, generated func() kernel.Set) func() KernelSet {
+func prepareSet[F float32 | float64](l Level, generated kernel.Set) func() KernelSet {
 	return sync.OnceValue(func() KernelSet {
-		return kernel.Seal(kernel.Finish[F](generated(), l.String(), butterflyConstants))
+		return kernel.Seal(kernel.Finish[F](generated, l.String(), butterflyConstants))
 	})
 }

@@ -10,154 +10,146 @@ import (
 	"github.com/dlfft/dlfft/internal/kernel"
 )
 
-func avx2Single() kernel.Set {
-	return kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
-		{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SinglePlain1},
-		{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx2SinglePlain2},
-		{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: avx2SinglePlain3},
-		{Kind: kernel.Plain, Radix: 4, Arithmetic: 8, Instructions: 18, Run: avx2SinglePlain4},
-		{Kind: kernel.Plain, Radix: 5, Arithmetic: 16, Instructions: 32, Run: avx2SinglePlain5},
-		{Kind: kernel.Plain, Radix: 6, Arithmetic: 18, Instructions: 34, Run: avx2SinglePlain6},
-		{Kind: kernel.Plain, Radix: 7, Arithmetic: 30, Instructions: 54, Run: avx2SinglePlain7},
-		{Kind: kernel.Plain, Radix: 8, Arithmetic: 26, Instructions: 52, Run: avx2SinglePlain8},
-		{Kind: kernel.Plain, Radix: 9, Arithmetic: 40, Instructions: 80, Run: avx2SinglePlain9},
-		{Kind: kernel.Plain, Radix: 10, Arithmetic: 42, Instructions: 74, Run: avx2SinglePlain10},
-		{Kind: kernel.Plain, Radix: 11, Arithmetic: 70, Instructions: 110, Run: avx2SinglePlain11},
-		{Kind: kernel.Plain, Radix: 12, Arithmetic: 48, Instructions: 86, Run: avx2SinglePlain12},
-		{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 164, Run: avx2SinglePlain13},
-		{Kind: kernel.Plain, Radix: 14, Arithmetic: 74, Instructions: 124, Run: avx2SinglePlain14},
-		{Kind: kernel.Plain, Radix: 15, Arithmetic: 78, Instructions: 138, Run: avx2SinglePlain15},
-		{Kind: kernel.Plain, Radix: 16, Arithmetic: 72, Instructions: 141, Run: avx2SinglePlain16},
-		{Kind: kernel.Plain, Radix: 20, Arithmetic: 104, Instructions: 188, Run: avx2SinglePlain20},
-		{Kind: kernel.Plain, Radix: 25, Arithmetic: 176, Instructions: 341, Run: avx2SinglePlain25},
-		{Kind: kernel.Plain, Radix: 32, Arithmetic: 188, Instructions: 388, Run: avx2SinglePlain32},
-		{Kind: kernel.Scaled, Radix: 1, Arithmetic: 1, Instructions: 2, Run: avx2SingleScaled1},
-		{Kind: kernel.Scaled, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2SingleScaled2},
-		{Kind: kernel.Scaled, Radix: 3, Arithmetic: 9, Instructions: 14, Run: avx2SingleScaled3},
-		{Kind: kernel.Scaled, Radix: 4, Arithmetic: 12, Instructions: 18, Run: avx2SingleScaled4},
-		{Kind: kernel.Scaled, Radix: 5, Arithmetic: 21, Instructions: 32, Run: avx2SingleScaled5},
-		{Kind: kernel.Scaled, Radix: 6, Arithmetic: 24, Instructions: 34, Run: avx2SingleScaled6},
-		{Kind: kernel.Scaled, Radix: 7, Arithmetic: 37, Instructions: 54, Run: avx2SingleScaled7},
-		{Kind: kernel.Scaled, Radix: 8, Arithmetic: 34, Instructions: 52, Run: avx2SingleScaled8},
-		{Kind: kernel.Scaled, Radix: 9, Arithmetic: 49, Instructions: 80, Run: avx2SingleScaled9},
-		{Kind: kernel.Scaled, Radix: 10, Arithmetic: 52, Instructions: 74, Run: avx2SingleScaled10},
-		{Kind: kernel.Scaled, Radix: 11, Arithmetic: 81, Instructions: 110, Run: avx2SingleScaled11},
-		{Kind: kernel.Scaled, Radix: 12, Arithmetic: 60, Instructions: 86, Run: avx2SingleScaled12},
-		{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 167, Run: avx2SingleScaled13},
-		{Kind: kernel.Scaled, Radix: 14, Arithmetic: 88, Instructions: 126, Run: avx2SingleScaled14},
-		{Kind: kernel.Scaled, Radix: 15, Arithmetic: 93, Instructions: 140, Run: avx2SingleScaled15},
-		{Kind: kernel.Scaled, Radix: 16, Arithmetic: 88, Instructions: 145, Run: avx2SingleScaled16},
-		{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 190, Run: avx2SingleScaled20},
-		{Kind: kernel.Scaled, Radix: 25, Arithmetic: 201, Instructions: 343, Run: avx2SingleScaled25},
-		{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 392, Run: avx2SingleScaled32},
-		{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 260, Run: avx2SingleScaled17},
-		{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 311, Run: avx2SingleScaled19},
-		{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 445, Run: avx2SingleScaled23},
-		{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 700, Run: avx2SingleScaled29},
-		{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 783, Run: avx2SingleScaled31},
-		{Kind: kernel.Join, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2SingleJoin2},
-		{Kind: kernel.Join, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2SingleJoin3},
-		{Kind: kernel.Join, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2SingleJoin4},
-		{Kind: kernel.Join, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2SingleJoin5},
-		{Kind: kernel.Join, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2SingleJoin6},
-		{Kind: kernel.Join, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2SingleJoin7},
-		{Kind: kernel.Join, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2SingleJoin8},
-		{Kind: kernel.Join, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2SingleJoin9},
-		{Kind: kernel.Join, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2SingleJoin10},
-		{Kind: kernel.Join, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2SingleJoin11},
-		{Kind: kernel.Join, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2SingleJoin12},
-		{Kind: kernel.Join, Radix: 13, Arithmetic: 120, Instructions: 224, Run: avx2SingleJoin13},
-		{Kind: kernel.Join, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2SingleJoin14},
-		{Kind: kernel.Join, Radix: 15, Arithmetic: 106, Instructions: 210, Run: avx2SingleJoin15},
-		{Kind: kernel.Join, Radix: 16, Arithmetic: 102, Instructions: 218, Run: avx2SingleJoin16},
-		{Kind: kernel.Join, Radix: 20, Arithmetic: 142, Instructions: 285, Run: avx2SingleJoin20},
-		{Kind: kernel.Join, Radix: 25, Arithmetic: 224, Instructions: 463, Run: avx2SingleJoin25},
-		{Kind: kernel.Join, Radix: 32, Arithmetic: 250, Instructions: 545, Run: avx2SingleJoin32},
-		{Kind: kernel.Split, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2SingleSplit2},
-		{Kind: kernel.Split, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2SingleSplit3},
-		{Kind: kernel.Split, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2SingleSplit4},
-		{Kind: kernel.Split, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2SingleSplit5},
-		{Kind: kernel.Split, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2SingleSplit6},
-		{Kind: kernel.Split, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2SingleSplit7},
-		{Kind: kernel.Split, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2SingleSplit8},
-		{Kind: kernel.Split, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2SingleSplit9},
-		{Kind: kernel.Split, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2SingleSplit10},
-		{Kind: kernel.Split, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2SingleSplit11},
-		{Kind: kernel.Split, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2SingleSplit12},
-		{Kind: kernel.Split, Radix: 13, Arithmetic: 120, Instructions: 227, Run: avx2SingleSplit13},
-		{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2SingleSplit14},
-		{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 208, Run: avx2SingleSplit15},
-		{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 216, Run: avx2SingleSplit16},
-		{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx2SingleConvolve6},
-		{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx2SingleConvolve9},
-		{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx2SingleConvolve10},
-		{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx2SingleConvolve11},
-		{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx2SingleConvolve12},
-		{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 368, Run: avx2SingleConvolve13},
-		{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 291, Run: avx2SingleConvolve14},
-		{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 323, Run: avx2SingleConvolve15},
-		{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 332, Run: avx2SingleConvolve16},
-		{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 568, Run: avx2SingleConvolve17},
-		{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 680, Run: avx2SingleConvolve19},
-		{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 965, Run: avx2SingleConvolve23},
-		{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1491, Run: avx2SingleConvolve29},
-		{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1654, Run: avx2SingleConvolve31},
-		{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 41, Run: avx2SingleTurn4},
-		{Kind: kernel.Turn, Radix: 5, Arithmetic: 24, Instructions: 71, Run: avx2SingleTurn5},
-		{Kind: kernel.Turn, Radix: 6, Arithmetic: 28, Instructions: 75, Run: avx2SingleTurn6},
-		{Kind: kernel.Turn, Radix: 7, Arithmetic: 42, Instructions: 101, Run: avx2SingleTurn7},
-		{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 103, Run: avx2SingleTurn8},
-		{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 147, Run: avx2SingleTurn9},
-		{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 143, Run: avx2SingleTurn10},
-		{Kind: kernel.Turn, Radix: 11, Arithmetic: 90, Instructions: 185, Run: avx2SingleTurn11},
-		{Kind: kernel.Turn, Radix: 12, Arithmetic: 70, Instructions: 165, Run: avx2SingleTurn12},
-		{Kind: kernel.Turn, Radix: 13, Arithmetic: 120, Instructions: 267, Run: avx2SingleTurn13},
-		{Kind: kernel.Turn, Radix: 14, Arithmetic: 100, Instructions: 221, Run: avx2SingleTurn14},
-		{Kind: kernel.Turn, Radix: 15, Arithmetic: 106, Instructions: 244, Run: avx2SingleTurn15},
-		{Kind: kernel.Turn, Radix: 16, Arithmetic: 102, Instructions: 258, Run: avx2SingleTurn16},
-		{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 329, Run: avx2SingleTurn20},
-		{Kind: kernel.Turn, Radix: 25, Arithmetic: 224, Instructions: 534, Run: avx2SingleTurn25},
-		{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34, Run: avx2SingleRows4},
-		{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63, Run: avx2SingleRows5},
-		{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 66, Run: avx2SingleRows6},
-		{Kind: kernel.Rows, Radix: 7, Arithmetic: 30, Instructions: 87, Run: avx2SingleRows7},
-		{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 84, Run: avx2SingleRows8},
-		{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 127, Run: avx2SingleRows9},
-		{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 122, Run: avx2SingleRows10},
-		{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 159, Run: avx2SingleRows11},
-		{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 134, Run: avx2SingleRows12},
-		{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 235, Run: avx2SingleRows13},
-		{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 188, Run: avx2SingleRows14},
-		{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 208, Run: avx2SingleRows15},
-		{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 215, Run: avx2SingleRows16},
-		{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 283, Run: avx2SingleRows20},
-		{Kind: kernel.Rows, Radix: 25, Arithmetic: 176, Instructions: 476, Run: avx2SingleRows25},
-		{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 38, Run: avx2SingleScaledRows4},
-		{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 68, Run: avx2SingleScaledRows5},
-		{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 72, Run: avx2SingleScaledRows6},
-		{Kind: kernel.ScaledRows, Radix: 7, Arithmetic: 37, Instructions: 94, Run: avx2SingleScaledRows7},
-		{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 92, Run: avx2SingleScaledRows8},
-		{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 136, Run: avx2SingleScaledRows9},
-		{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 132, Run: avx2SingleScaledRows10},
-		{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 170, Run: avx2SingleScaledRows11},
-		{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 146, Run: avx2SingleScaledRows12},
-		{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 248, Run: avx2SingleScaledRows13},
-		{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 202, Run: avx2SingleScaledRows14},
-		{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 223, Run: avx2SingleScaledRows15},
-		{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 231, Run: avx2SingleScaledRows16},
-		{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 304, Run: avx2SingleScaledRows20},
-		{Kind: kernel.ScaledRows, Radix: 25, Arithmetic: 201, Instructions: 501, Run: avx2SingleScaledRows25},
-		{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx2SingleTranspose1},
-		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx2SingleWeighTranspose1},
-		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2SingleWeigh1},
-		{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2SingleWeighLanes1},
-		{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx2SinglePick2},
-		{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx2SinglePlace1},
-		{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2SinglePlace2},
-		{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx2SingleZero1},
-		{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx2SingleBurn1},
-	}}
-}
+var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
+	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SinglePlain1},
+	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx2SinglePlain2},
+	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: avx2SinglePlain3},
+	{Kind: kernel.Plain, Radix: 4, Arithmetic: 8, Instructions: 18, Run: avx2SinglePlain4},
+	{Kind: kernel.Plain, Radix: 5, Arithmetic: 16, Instructions: 32, Run: avx2SinglePlain5},
+	{Kind: kernel.Plain, Radix: 6, Arithmetic: 18, Instructions: 34, Run: avx2SinglePlain6},
+	{Kind: kernel.Plain, Radix: 7, Arithmetic: 30, Instructions: 54, Run: avx2SinglePlain7},
+	{Kind: kernel.Plain, Radix: 8, Arithmetic: 26, Instructions: 52, Run: avx2SinglePlain8},
+	{Kind: kernel.Plain, Radix: 9, Arithmetic: 40, Instructions: 80, Run: avx2SinglePlain9},
+	{Kind: kernel.Plain, Radix: 10, Arithmetic: 42, Instructions: 74, Run: avx2SinglePlain10},
+	{Kind: kernel.Plain, Radix: 11, Arithmetic: 70, Instructions: 110, Run: avx2SinglePlain11},
+	{Kind: kernel.Plain, Radix: 12, Arithmetic: 48, Instructions: 86, Run: avx2SinglePlain12},
+	{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 164, Run: avx2SinglePlain13},
+	{Kind: kernel.Plain, Radix: 14, Arithmetic: 74, Instructions: 124, Run: avx2SinglePlain14},
+	{Kind: kernel.Plain, Radix: 15, Arithmetic: 78, Instructions: 138, Run: avx2SinglePlain15},
+	{Kind: kernel.Plain, Radix: 16, Arithmetic: 72, Instructions: 141, Run: avx2SinglePlain16},
+	{Kind: kernel.Plain, Radix: 20, Arithmetic: 104, Instructions: 188, Run: avx2SinglePlain20},
+	{Kind: kernel.Plain, Radix: 32, Arithmetic: 188, Instructions: 388, Run: avx2SinglePlain32},
+	{Kind: kernel.Scaled, Radix: 1, Arithmetic: 1, Instructions: 2, Run: avx2SingleScaled1},
+	{Kind: kernel.Scaled, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2SingleScaled2},
+	{Kind: kernel.Scaled, Radix: 3, Arithmetic: 9, Instructions: 14, Run: avx2SingleScaled3},
+	{Kind: kernel.Scaled, Radix: 4, Arithmetic: 12, Instructions: 18, Run: avx2SingleScaled4},
+	{Kind: kernel.Scaled, Radix: 5, Arithmetic: 21, Instructions: 32, Run: avx2SingleScaled5},
+	{Kind: kernel.Scaled, Radix: 6, Arithmetic: 24, Instructions: 34, Run: avx2SingleScaled6},
+	{Kind: kernel.Scaled, Radix: 7, Arithmetic: 37, Instructions: 54, Run: avx2SingleScaled7},
+	{Kind: kernel.Scaled, Radix: 8, Arithmetic: 34, Instructions: 52, Run: avx2SingleScaled8},
+	{Kind: kernel.Scaled, Radix: 9, Arithmetic: 49, Instructions: 80, Run: avx2SingleScaled9},
+	{Kind: kernel.Scaled, Radix: 10, Arithmetic: 52, Instructions: 74, Run: avx2SingleScaled10},
+	{Kind: kernel.Scaled, Radix: 11, Arithmetic: 81, Instructions: 110, Run: avx2SingleScaled11},
+	{Kind: kernel.Scaled, Radix: 12, Arithmetic: 60, Instructions: 86, Run: avx2SingleScaled12},
+	{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 167, Run: avx2SingleScaled13},
+	{Kind: kernel.Scaled, Radix: 14, Arithmetic: 88, Instructions: 126, Run: avx2SingleScaled14},
+	{Kind: kernel.Scaled, Radix: 15, Arithmetic: 93, Instructions: 140, Run: avx2SingleScaled15},
+	{Kind: kernel.Scaled, Radix: 16, Arithmetic: 88, Instructions: 145, Run: avx2SingleScaled16},
+	{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 190, Run: avx2SingleScaled20},
+	{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 392, Run: avx2SingleScaled32},
+	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 260, Run: avx2SingleScaled17},
+	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 311, Run: avx2SingleScaled19},
+	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 445, Run: avx2SingleScaled23},
+	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 700, Run: avx2SingleScaled29},
+	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 783, Run: avx2SingleScaled31},
+	{Kind: kernel.Join, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2SingleJoin2},
+	{Kind: kernel.Join, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2SingleJoin3},
+	{Kind: kernel.Join, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2SingleJoin4},
+	{Kind: kernel.Join, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2SingleJoin5},
+	{Kind: kernel.Join, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2SingleJoin6},
+	{Kind: kernel.Join, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2SingleJoin7},
+	{Kind: kernel.Join, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2SingleJoin8},
+	{Kind: kernel.Join, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2SingleJoin9},
+	{Kind: kernel.Join, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2SingleJoin10},
+	{Kind: kernel.Join, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2SingleJoin11},
+	{Kind: kernel.Join, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2SingleJoin12},
+	{Kind: kernel.Join, Radix: 13, Arithmetic: 120, Instructions: 224, Run: avx2SingleJoin13},
+	{Kind: kernel.Join, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2SingleJoin14},
+	{Kind: kernel.Join, Radix: 15, Arithmetic: 106, Instructions: 210, Run: avx2SingleJoin15},
+	{Kind: kernel.Join, Radix: 16, Arithmetic: 102, Instructions: 218, Run: avx2SingleJoin16},
+	{Kind: kernel.Join, Radix: 20, Arithmetic: 142, Instructions: 285, Run: avx2SingleJoin20},
+	{Kind: kernel.Join, Radix: 32, Arithmetic: 250, Instructions: 545, Run: avx2SingleJoin32},
+	{Kind: kernel.Split, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2SingleSplit2},
+	{Kind: kernel.Split, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2SingleSplit3},
+	{Kind: kernel.Split, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2SingleSplit4},
+	{Kind: kernel.Split, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2SingleSplit5},
+	{Kind: kernel.Split, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2SingleSplit6},
+	{Kind: kernel.Split, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2SingleSplit7},
+	{Kind: kernel.Split, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2SingleSplit8},
+	{Kind: kernel.Split, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2SingleSplit9},
+	{Kind: kernel.Split, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2SingleSplit10},
+	{Kind: kernel.Split, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2SingleSplit11},
+	{Kind: kernel.Split, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2SingleSplit12},
+	{Kind: kernel.Split, Radix: 13, Arithmetic: 120, Instructions: 227, Run: avx2SingleSplit13},
+	{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2SingleSplit14},
+	{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 208, Run: avx2SingleSplit15},
+	{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 216, Run: avx2SingleSplit16},
+	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx2SingleConvolve6},
+	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx2SingleConvolve9},
+	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx2SingleConvolve10},
+	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx2SingleConvolve11},
+	{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx2SingleConvolve12},
+	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 368, Run: avx2SingleConvolve13},
+	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 291, Run: avx2SingleConvolve14},
+	{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 323, Run: avx2SingleConvolve15},
+	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 332, Run: avx2SingleConvolve16},
+	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 568, Run: avx2SingleConvolve17},
+	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 680, Run: avx2SingleConvolve19},
+	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 965, Run: avx2SingleConvolve23},
+	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1491, Run: avx2SingleConvolve29},
+	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1654, Run: avx2SingleConvolve31},
+	{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 41, Run: avx2SingleTurn4},
+	{Kind: kernel.Turn, Radix: 5, Arithmetic: 24, Instructions: 71, Run: avx2SingleTurn5},
+	{Kind: kernel.Turn, Radix: 6, Arithmetic: 28, Instructions: 75, Run: avx2SingleTurn6},
+	{Kind: kernel.Turn, Radix: 7, Arithmetic: 42, Instructions: 101, Run: avx2SingleTurn7},
+	{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 103, Run: avx2SingleTurn8},
+	{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 147, Run: avx2SingleTurn9},
+	{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 143, Run: avx2SingleTurn10},
+	{Kind: kernel.Turn, Radix: 11, Arithmetic: 90, Instructions: 185, Run: avx2SingleTurn11},
+	{Kind: kernel.Turn, Radix: 12, Arithmetic: 70, Instructions: 165, Run: avx2SingleTurn12},
+	{Kind: kernel.Turn, Radix: 13, Arithmetic: 120, Instructions: 267, Run: avx2SingleTurn13},
+	{Kind: kernel.Turn, Radix: 14, Arithmetic: 100, Instructions: 221, Run: avx2SingleTurn14},
+	{Kind: kernel.Turn, Radix: 15, Arithmetic: 106, Instructions: 244, Run: avx2SingleTurn15},
+	{Kind: kernel.Turn, Radix: 16, Arithmetic: 102, Instructions: 258, Run: avx2SingleTurn16},
+	{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 329, Run: avx2SingleTurn20},
+	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34, Run: avx2SingleRows4},
+	{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63, Run: avx2SingleRows5},
+	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 66, Run: avx2SingleRows6},
+	{Kind: kernel.Rows, Radix: 7, Arithmetic: 30, Instructions: 87, Run: avx2SingleRows7},
+	{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 84, Run: avx2SingleRows8},
+	{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 127, Run: avx2SingleRows9},
+	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 122, Run: avx2SingleRows10},
+	{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 159, Run: avx2SingleRows11},
+	{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 134, Run: avx2SingleRows12},
+	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 235, Run: avx2SingleRows13},
+	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 188, Run: avx2SingleRows14},
+	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 208, Run: avx2SingleRows15},
+	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 215, Run: avx2SingleRows16},
+	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 283, Run: avx2SingleRows20},
+	{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 38, Run: avx2SingleScaledRows4},
+	{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 68, Run: avx2SingleScaledRows5},
+	{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 72, Run: avx2SingleScaledRows6},
+	{Kind: kernel.ScaledRows, Radix: 7, Arithmetic: 37, Instructions: 94, Run: avx2SingleScaledRows7},
+	{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 92, Run: avx2SingleScaledRows8},
+	{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 136, Run: avx2SingleScaledRows9},
+	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 132, Run: avx2SingleScaledRows10},
+	{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 170, Run: avx2SingleScaledRows11},
+	{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 146, Run: avx2SingleScaledRows12},
+	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 248, Run: avx2SingleScaledRows13},
+	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 202, Run: avx2SingleScaledRows14},
+	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 223, Run: avx2SingleScaledRows15},
+	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 231, Run: avx2SingleScaledRows16},
+	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 304, Run: avx2SingleScaledRows20},
+	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx2SingleTranspose1},
+	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx2SingleWeighTranspose1},
+	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2SingleWeigh1},
+	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2SingleWeighLanes1},
+	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx2SinglePick2},
+	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx2SinglePlace1},
+	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2SinglePlace2},
+	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx2SingleZero1},
+	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx2SingleBurn1},
+}}
 
 //go:noescape
 func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -209,9 +201,6 @@ func avx2SinglePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 
 //go:noescape
 func avx2SinglePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2SinglePlain25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2SinglePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -266,9 +255,6 @@ func avx2SingleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx2SingleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2SingleScaled25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2SingleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -335,9 +321,6 @@ func avx2SingleJoin16(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 
 //go:noescape
 func avx2SingleJoin20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2SingleJoin25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2SingleJoin32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -472,9 +455,6 @@ func avx2SingleTurn16(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx2SingleTurn20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx2SingleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -515,9 +495,6 @@ func avx2SingleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 
 //go:noescape
 func avx2SingleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2SingleRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2SingleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -562,9 +539,6 @@ func avx2SingleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *ker
 func avx2SingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleScaledRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx2SingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -591,163 +565,155 @@ func avx2SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 //go:noescape
 func avx2SingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
-func avx2Double() kernel.Set {
-	return kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
-		{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoublePlain1},
-		{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx2DoublePlain2},
-		{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: avx2DoublePlain3},
-		{Kind: kernel.Plain, Radix: 4, Arithmetic: 8, Instructions: 18, Run: avx2DoublePlain4},
-		{Kind: kernel.Plain, Radix: 5, Arithmetic: 16, Instructions: 32, Run: avx2DoublePlain5},
-		{Kind: kernel.Plain, Radix: 6, Arithmetic: 18, Instructions: 34, Run: avx2DoublePlain6},
-		{Kind: kernel.Plain, Radix: 7, Arithmetic: 30, Instructions: 54, Run: avx2DoublePlain7},
-		{Kind: kernel.Plain, Radix: 8, Arithmetic: 26, Instructions: 52, Run: avx2DoublePlain8},
-		{Kind: kernel.Plain, Radix: 9, Arithmetic: 40, Instructions: 80, Run: avx2DoublePlain9},
-		{Kind: kernel.Plain, Radix: 10, Arithmetic: 42, Instructions: 74, Run: avx2DoublePlain10},
-		{Kind: kernel.Plain, Radix: 11, Arithmetic: 70, Instructions: 110, Run: avx2DoublePlain11},
-		{Kind: kernel.Plain, Radix: 12, Arithmetic: 48, Instructions: 86, Run: avx2DoublePlain12},
-		{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 164, Run: avx2DoublePlain13},
-		{Kind: kernel.Plain, Radix: 14, Arithmetic: 74, Instructions: 124, Run: avx2DoublePlain14},
-		{Kind: kernel.Plain, Radix: 15, Arithmetic: 78, Instructions: 138, Run: avx2DoublePlain15},
-		{Kind: kernel.Plain, Radix: 16, Arithmetic: 72, Instructions: 141, Run: avx2DoublePlain16},
-		{Kind: kernel.Plain, Radix: 20, Arithmetic: 104, Instructions: 188, Run: avx2DoublePlain20},
-		{Kind: kernel.Plain, Radix: 25, Arithmetic: 176, Instructions: 341, Run: avx2DoublePlain25},
-		{Kind: kernel.Plain, Radix: 32, Arithmetic: 188, Instructions: 388, Run: avx2DoublePlain32},
-		{Kind: kernel.Scaled, Radix: 1, Arithmetic: 1, Instructions: 2, Run: avx2DoubleScaled1},
-		{Kind: kernel.Scaled, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2DoubleScaled2},
-		{Kind: kernel.Scaled, Radix: 3, Arithmetic: 9, Instructions: 14, Run: avx2DoubleScaled3},
-		{Kind: kernel.Scaled, Radix: 4, Arithmetic: 12, Instructions: 18, Run: avx2DoubleScaled4},
-		{Kind: kernel.Scaled, Radix: 5, Arithmetic: 21, Instructions: 32, Run: avx2DoubleScaled5},
-		{Kind: kernel.Scaled, Radix: 6, Arithmetic: 24, Instructions: 34, Run: avx2DoubleScaled6},
-		{Kind: kernel.Scaled, Radix: 7, Arithmetic: 37, Instructions: 54, Run: avx2DoubleScaled7},
-		{Kind: kernel.Scaled, Radix: 8, Arithmetic: 34, Instructions: 52, Run: avx2DoubleScaled8},
-		{Kind: kernel.Scaled, Radix: 9, Arithmetic: 49, Instructions: 80, Run: avx2DoubleScaled9},
-		{Kind: kernel.Scaled, Radix: 10, Arithmetic: 52, Instructions: 74, Run: avx2DoubleScaled10},
-		{Kind: kernel.Scaled, Radix: 11, Arithmetic: 81, Instructions: 110, Run: avx2DoubleScaled11},
-		{Kind: kernel.Scaled, Radix: 12, Arithmetic: 60, Instructions: 86, Run: avx2DoubleScaled12},
-		{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 167, Run: avx2DoubleScaled13},
-		{Kind: kernel.Scaled, Radix: 14, Arithmetic: 88, Instructions: 126, Run: avx2DoubleScaled14},
-		{Kind: kernel.Scaled, Radix: 15, Arithmetic: 93, Instructions: 140, Run: avx2DoubleScaled15},
-		{Kind: kernel.Scaled, Radix: 16, Arithmetic: 88, Instructions: 145, Run: avx2DoubleScaled16},
-		{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 190, Run: avx2DoubleScaled20},
-		{Kind: kernel.Scaled, Radix: 25, Arithmetic: 201, Instructions: 343, Run: avx2DoubleScaled25},
-		{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 392, Run: avx2DoubleScaled32},
-		{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 260, Run: avx2DoubleScaled17},
-		{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 311, Run: avx2DoubleScaled19},
-		{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 445, Run: avx2DoubleScaled23},
-		{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 700, Run: avx2DoubleScaled29},
-		{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 783, Run: avx2DoubleScaled31},
-		{Kind: kernel.Join, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2DoubleJoin2},
-		{Kind: kernel.Join, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2DoubleJoin3},
-		{Kind: kernel.Join, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2DoubleJoin4},
-		{Kind: kernel.Join, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2DoubleJoin5},
-		{Kind: kernel.Join, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2DoubleJoin6},
-		{Kind: kernel.Join, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2DoubleJoin7},
-		{Kind: kernel.Join, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2DoubleJoin8},
-		{Kind: kernel.Join, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2DoubleJoin9},
-		{Kind: kernel.Join, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2DoubleJoin10},
-		{Kind: kernel.Join, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2DoubleJoin11},
-		{Kind: kernel.Join, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2DoubleJoin12},
-		{Kind: kernel.Join, Radix: 13, Arithmetic: 120, Instructions: 224, Run: avx2DoubleJoin13},
-		{Kind: kernel.Join, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2DoubleJoin14},
-		{Kind: kernel.Join, Radix: 15, Arithmetic: 106, Instructions: 210, Run: avx2DoubleJoin15},
-		{Kind: kernel.Join, Radix: 16, Arithmetic: 102, Instructions: 218, Run: avx2DoubleJoin16},
-		{Kind: kernel.Join, Radix: 20, Arithmetic: 142, Instructions: 285, Run: avx2DoubleJoin20},
-		{Kind: kernel.Join, Radix: 25, Arithmetic: 224, Instructions: 463, Run: avx2DoubleJoin25},
-		{Kind: kernel.Join, Radix: 32, Arithmetic: 250, Instructions: 545, Run: avx2DoubleJoin32},
-		{Kind: kernel.Split, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2DoubleSplit2},
-		{Kind: kernel.Split, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2DoubleSplit3},
-		{Kind: kernel.Split, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2DoubleSplit4},
-		{Kind: kernel.Split, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2DoubleSplit5},
-		{Kind: kernel.Split, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2DoubleSplit6},
-		{Kind: kernel.Split, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2DoubleSplit7},
-		{Kind: kernel.Split, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2DoubleSplit8},
-		{Kind: kernel.Split, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2DoubleSplit9},
-		{Kind: kernel.Split, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2DoubleSplit10},
-		{Kind: kernel.Split, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2DoubleSplit11},
-		{Kind: kernel.Split, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2DoubleSplit12},
-		{Kind: kernel.Split, Radix: 13, Arithmetic: 120, Instructions: 227, Run: avx2DoubleSplit13},
-		{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2DoubleSplit14},
-		{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 208, Run: avx2DoubleSplit15},
-		{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 216, Run: avx2DoubleSplit16},
-		{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx2DoubleConvolve6},
-		{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx2DoubleConvolve9},
-		{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx2DoubleConvolve10},
-		{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx2DoubleConvolve11},
-		{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx2DoubleConvolve12},
-		{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 368, Run: avx2DoubleConvolve13},
-		{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 291, Run: avx2DoubleConvolve14},
-		{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 323, Run: avx2DoubleConvolve15},
-		{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 332, Run: avx2DoubleConvolve16},
-		{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 568, Run: avx2DoubleConvolve17},
-		{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 680, Run: avx2DoubleConvolve19},
-		{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 965, Run: avx2DoubleConvolve23},
-		{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1491, Run: avx2DoubleConvolve29},
-		{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1654, Run: avx2DoubleConvolve31},
-		{Kind: kernel.Turn, Radix: 2, Arithmetic: 4, Instructions: 13, Run: avx2DoubleTurn2},
-		{Kind: kernel.Turn, Radix: 3, Arithmetic: 10, Instructions: 29, Run: avx2DoubleTurn3},
-		{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 37, Run: avx2DoubleTurn4},
-		{Kind: kernel.Turn, Radix: 5, Arithmetic: 24, Instructions: 59, Run: avx2DoubleTurn5},
-		{Kind: kernel.Turn, Radix: 6, Arithmetic: 28, Instructions: 65, Run: avx2DoubleTurn6},
-		{Kind: kernel.Turn, Radix: 7, Arithmetic: 42, Instructions: 93, Run: avx2DoubleTurn7},
-		{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 95, Run: avx2DoubleTurn8},
-		{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 131, Run: avx2DoubleTurn9},
-		{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 129, Run: avx2DoubleTurn10},
-		{Kind: kernel.Turn, Radix: 11, Arithmetic: 90, Instructions: 173, Run: avx2DoubleTurn11},
-		{Kind: kernel.Turn, Radix: 12, Arithmetic: 70, Instructions: 153, Run: avx2DoubleTurn12},
-		{Kind: kernel.Turn, Radix: 13, Arithmetic: 120, Instructions: 244, Run: avx2DoubleTurn13},
-		{Kind: kernel.Turn, Radix: 14, Arithmetic: 100, Instructions: 203, Run: avx2DoubleTurn14},
-		{Kind: kernel.Turn, Radix: 15, Arithmetic: 106, Instructions: 227, Run: avx2DoubleTurn15},
-		{Kind: kernel.Turn, Radix: 16, Arithmetic: 102, Instructions: 236, Run: avx2DoubleTurn16},
-		{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 304, Run: avx2DoubleTurn20},
-		{Kind: kernel.Turn, Radix: 25, Arithmetic: 224, Instructions: 490, Run: avx2DoubleTurn25},
-		{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 579, Run: avx2DoubleTurn32},
-		{Kind: kernel.Rows, Radix: 2, Arithmetic: 2, Instructions: 10, Run: avx2DoubleRows2},
-		{Kind: kernel.Rows, Radix: 3, Arithmetic: 6, Instructions: 22, Run: avx2DoubleRows3},
-		{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 26, Run: avx2DoubleRows4},
-		{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 44, Run: avx2DoubleRows5},
-		{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 46, Run: avx2DoubleRows6},
-		{Kind: kernel.Rows, Radix: 7, Arithmetic: 30, Instructions: 70, Run: avx2DoubleRows7},
-		{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 68, Run: avx2DoubleRows8},
-		{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 100, Run: avx2DoubleRows9},
-		{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 94, Run: avx2DoubleRows10},
-		{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 134, Run: avx2DoubleRows11},
-		{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 110, Run: avx2DoubleRows12},
-		{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 197, Run: avx2DoubleRows13},
-		{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 152, Run: avx2DoubleRows14},
-		{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 170, Run: avx2DoubleRows15},
-		{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 175, Run: avx2DoubleRows16},
-		{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 230, Run: avx2DoubleRows20},
-		{Kind: kernel.Rows, Radix: 25, Arithmetic: 176, Instructions: 394, Run: avx2DoubleRows25},
-		{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 467, Run: avx2DoubleRows32},
-		{Kind: kernel.ScaledRows, Radix: 2, Arithmetic: 4, Instructions: 12, Run: avx2DoubleScaledRows2},
-		{Kind: kernel.ScaledRows, Radix: 3, Arithmetic: 9, Instructions: 25, Run: avx2DoubleScaledRows3},
-		{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 30, Run: avx2DoubleScaledRows4},
-		{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 49, Run: avx2DoubleScaledRows5},
-		{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 52, Run: avx2DoubleScaledRows6},
-		{Kind: kernel.ScaledRows, Radix: 7, Arithmetic: 37, Instructions: 77, Run: avx2DoubleScaledRows7},
-		{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 76, Run: avx2DoubleScaledRows8},
-		{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 109, Run: avx2DoubleScaledRows9},
-		{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 104, Run: avx2DoubleScaledRows10},
-		{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 145, Run: avx2DoubleScaledRows11},
-		{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 122, Run: avx2DoubleScaledRows12},
-		{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 210, Run: avx2DoubleScaledRows13},
-		{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 166, Run: avx2DoubleScaledRows14},
-		{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 185, Run: avx2DoubleScaledRows15},
-		{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 191, Run: avx2DoubleScaledRows16},
-		{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 250, Run: avx2DoubleScaledRows20},
-		{Kind: kernel.ScaledRows, Radix: 25, Arithmetic: 201, Instructions: 419, Run: avx2DoubleScaledRows25},
-		{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 499, Run: avx2DoubleScaledRows32},
-		{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx2DoubleTranspose1},
-		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 4, Instructions: 16, Run: avx2DoubleWeighTranspose1},
-		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2DoubleWeigh1},
-		{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2DoubleWeighLanes1},
-		{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx2DoublePick2},
-		{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx2DoublePlace1},
-		{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2DoublePlace2},
-		{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx2DoubleZero1},
-		{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx2DoubleBurn1},
-	}}
-}
+var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
+	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoublePlain1},
+	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx2DoublePlain2},
+	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: avx2DoublePlain3},
+	{Kind: kernel.Plain, Radix: 4, Arithmetic: 8, Instructions: 18, Run: avx2DoublePlain4},
+	{Kind: kernel.Plain, Radix: 5, Arithmetic: 16, Instructions: 32, Run: avx2DoublePlain5},
+	{Kind: kernel.Plain, Radix: 6, Arithmetic: 18, Instructions: 34, Run: avx2DoublePlain6},
+	{Kind: kernel.Plain, Radix: 7, Arithmetic: 30, Instructions: 54, Run: avx2DoublePlain7},
+	{Kind: kernel.Plain, Radix: 8, Arithmetic: 26, Instructions: 52, Run: avx2DoublePlain8},
+	{Kind: kernel.Plain, Radix: 9, Arithmetic: 40, Instructions: 80, Run: avx2DoublePlain9},
+	{Kind: kernel.Plain, Radix: 10, Arithmetic: 42, Instructions: 74, Run: avx2DoublePlain10},
+	{Kind: kernel.Plain, Radix: 11, Arithmetic: 70, Instructions: 110, Run: avx2DoublePlain11},
+	{Kind: kernel.Plain, Radix: 12, Arithmetic: 48, Instructions: 86, Run: avx2DoublePlain12},
+	{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 164, Run: avx2DoublePlain13},
+	{Kind: kernel.Plain, Radix: 14, Arithmetic: 74, Instructions: 124, Run: avx2DoublePlain14},
+	{Kind: kernel.Plain, Radix: 15, Arithmetic: 78, Instructions: 138, Run: avx2DoublePlain15},
+	{Kind: kernel.Plain, Radix: 16, Arithmetic: 72, Instructions: 141, Run: avx2DoublePlain16},
+	{Kind: kernel.Plain, Radix: 20, Arithmetic: 104, Instructions: 188, Run: avx2DoublePlain20},
+	{Kind: kernel.Plain, Radix: 32, Arithmetic: 188, Instructions: 388, Run: avx2DoublePlain32},
+	{Kind: kernel.Scaled, Radix: 1, Arithmetic: 1, Instructions: 2, Run: avx2DoubleScaled1},
+	{Kind: kernel.Scaled, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2DoubleScaled2},
+	{Kind: kernel.Scaled, Radix: 3, Arithmetic: 9, Instructions: 14, Run: avx2DoubleScaled3},
+	{Kind: kernel.Scaled, Radix: 4, Arithmetic: 12, Instructions: 18, Run: avx2DoubleScaled4},
+	{Kind: kernel.Scaled, Radix: 5, Arithmetic: 21, Instructions: 32, Run: avx2DoubleScaled5},
+	{Kind: kernel.Scaled, Radix: 6, Arithmetic: 24, Instructions: 34, Run: avx2DoubleScaled6},
+	{Kind: kernel.Scaled, Radix: 7, Arithmetic: 37, Instructions: 54, Run: avx2DoubleScaled7},
+	{Kind: kernel.Scaled, Radix: 8, Arithmetic: 34, Instructions: 52, Run: avx2DoubleScaled8},
+	{Kind: kernel.Scaled, Radix: 9, Arithmetic: 49, Instructions: 80, Run: avx2DoubleScaled9},
+	{Kind: kernel.Scaled, Radix: 10, Arithmetic: 52, Instructions: 74, Run: avx2DoubleScaled10},
+	{Kind: kernel.Scaled, Radix: 11, Arithmetic: 81, Instructions: 110, Run: avx2DoubleScaled11},
+	{Kind: kernel.Scaled, Radix: 12, Arithmetic: 60, Instructions: 86, Run: avx2DoubleScaled12},
+	{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 167, Run: avx2DoubleScaled13},
+	{Kind: kernel.Scaled, Radix: 14, Arithmetic: 88, Instructions: 126, Run: avx2DoubleScaled14},
+	{Kind: kernel.Scaled, Radix: 15, Arithmetic: 93, Instructions: 140, Run: avx2DoubleScaled15},
+	{Kind: kernel.Scaled, Radix: 16, Arithmetic: 88, Instructions: 145, Run: avx2DoubleScaled16},
+	{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 190, Run: avx2DoubleScaled20},
+	{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 392, Run: avx2DoubleScaled32},
+	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 260, Run: avx2DoubleScaled17},
+	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 311, Run: avx2DoubleScaled19},
+	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 445, Run: avx2DoubleScaled23},
+	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 700, Run: avx2DoubleScaled29},
+	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 783, Run: avx2DoubleScaled31},
+	{Kind: kernel.Join, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2DoubleJoin2},
+	{Kind: kernel.Join, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2DoubleJoin3},
+	{Kind: kernel.Join, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2DoubleJoin4},
+	{Kind: kernel.Join, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2DoubleJoin5},
+	{Kind: kernel.Join, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2DoubleJoin6},
+	{Kind: kernel.Join, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2DoubleJoin7},
+	{Kind: kernel.Join, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2DoubleJoin8},
+	{Kind: kernel.Join, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2DoubleJoin9},
+	{Kind: kernel.Join, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2DoubleJoin10},
+	{Kind: kernel.Join, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2DoubleJoin11},
+	{Kind: kernel.Join, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2DoubleJoin12},
+	{Kind: kernel.Join, Radix: 13, Arithmetic: 120, Instructions: 224, Run: avx2DoubleJoin13},
+	{Kind: kernel.Join, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2DoubleJoin14},
+	{Kind: kernel.Join, Radix: 15, Arithmetic: 106, Instructions: 210, Run: avx2DoubleJoin15},
+	{Kind: kernel.Join, Radix: 16, Arithmetic: 102, Instructions: 218, Run: avx2DoubleJoin16},
+	{Kind: kernel.Join, Radix: 20, Arithmetic: 142, Instructions: 285, Run: avx2DoubleJoin20},
+	{Kind: kernel.Join, Radix: 32, Arithmetic: 250, Instructions: 545, Run: avx2DoubleJoin32},
+	{Kind: kernel.Split, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2DoubleSplit2},
+	{Kind: kernel.Split, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2DoubleSplit3},
+	{Kind: kernel.Split, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2DoubleSplit4},
+	{Kind: kernel.Split, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2DoubleSplit5},
+	{Kind: kernel.Split, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2DoubleSplit6},
+	{Kind: kernel.Split, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2DoubleSplit7},
+	{Kind: kernel.Split, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2DoubleSplit8},
+	{Kind: kernel.Split, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2DoubleSplit9},
+	{Kind: kernel.Split, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2DoubleSplit10},
+	{Kind: kernel.Split, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2DoubleSplit11},
+	{Kind: kernel.Split, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2DoubleSplit12},
+	{Kind: kernel.Split, Radix: 13, Arithmetic: 120, Instructions: 227, Run: avx2DoubleSplit13},
+	{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2DoubleSplit14},
+	{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 208, Run: avx2DoubleSplit15},
+	{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 216, Run: avx2DoubleSplit16},
+	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx2DoubleConvolve6},
+	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx2DoubleConvolve9},
+	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx2DoubleConvolve10},
+	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx2DoubleConvolve11},
+	{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx2DoubleConvolve12},
+	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 368, Run: avx2DoubleConvolve13},
+	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 291, Run: avx2DoubleConvolve14},
+	{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 323, Run: avx2DoubleConvolve15},
+	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 332, Run: avx2DoubleConvolve16},
+	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 568, Run: avx2DoubleConvolve17},
+	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 680, Run: avx2DoubleConvolve19},
+	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 965, Run: avx2DoubleConvolve23},
+	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1491, Run: avx2DoubleConvolve29},
+	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1654, Run: avx2DoubleConvolve31},
+	{Kind: kernel.Turn, Radix: 2, Arithmetic: 4, Instructions: 13, Run: avx2DoubleTurn2},
+	{Kind: kernel.Turn, Radix: 3, Arithmetic: 10, Instructions: 29, Run: avx2DoubleTurn3},
+	{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 37, Run: avx2DoubleTurn4},
+	{Kind: kernel.Turn, Radix: 5, Arithmetic: 24, Instructions: 59, Run: avx2DoubleTurn5},
+	{Kind: kernel.Turn, Radix: 6, Arithmetic: 28, Instructions: 65, Run: avx2DoubleTurn6},
+	{Kind: kernel.Turn, Radix: 7, Arithmetic: 42, Instructions: 93, Run: avx2DoubleTurn7},
+	{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 95, Run: avx2DoubleTurn8},
+	{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 131, Run: avx2DoubleTurn9},
+	{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 129, Run: avx2DoubleTurn10},
+	{Kind: kernel.Turn, Radix: 11, Arithmetic: 90, Instructions: 173, Run: avx2DoubleTurn11},
+	{Kind: kernel.Turn, Radix: 12, Arithmetic: 70, Instructions: 153, Run: avx2DoubleTurn12},
+	{Kind: kernel.Turn, Radix: 13, Arithmetic: 120, Instructions: 244, Run: avx2DoubleTurn13},
+	{Kind: kernel.Turn, Radix: 14, Arithmetic: 100, Instructions: 203, Run: avx2DoubleTurn14},
+	{Kind: kernel.Turn, Radix: 15, Arithmetic: 106, Instructions: 227, Run: avx2DoubleTurn15},
+	{Kind: kernel.Turn, Radix: 16, Arithmetic: 102, Instructions: 236, Run: avx2DoubleTurn16},
+	{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 304, Run: avx2DoubleTurn20},
+	{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 579, Run: avx2DoubleTurn32},
+	{Kind: kernel.Rows, Radix: 2, Arithmetic: 2, Instructions: 10, Run: avx2DoubleRows2},
+	{Kind: kernel.Rows, Radix: 3, Arithmetic: 6, Instructions: 22, Run: avx2DoubleRows3},
+	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 26, Run: avx2DoubleRows4},
+	{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 44, Run: avx2DoubleRows5},
+	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 46, Run: avx2DoubleRows6},
+	{Kind: kernel.Rows, Radix: 7, Arithmetic: 30, Instructions: 70, Run: avx2DoubleRows7},
+	{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 68, Run: avx2DoubleRows8},
+	{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 100, Run: avx2DoubleRows9},
+	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 94, Run: avx2DoubleRows10},
+	{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 134, Run: avx2DoubleRows11},
+	{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 110, Run: avx2DoubleRows12},
+	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 197, Run: avx2DoubleRows13},
+	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 152, Run: avx2DoubleRows14},
+	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 170, Run: avx2DoubleRows15},
+	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 175, Run: avx2DoubleRows16},
+	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 230, Run: avx2DoubleRows20},
+	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 467, Run: avx2DoubleRows32},
+	{Kind: kernel.ScaledRows, Radix: 2, Arithmetic: 4, Instructions: 12, Run: avx2DoubleScaledRows2},
+	{Kind: kernel.ScaledRows, Radix: 3, Arithmetic: 9, Instructions: 25, Run: avx2DoubleScaledRows3},
+	{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 30, Run: avx2DoubleScaledRows4},
+	{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 49, Run: avx2DoubleScaledRows5},
+	{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 52, Run: avx2DoubleScaledRows6},
+	{Kind: kernel.ScaledRows, Radix: 7, Arithmetic: 37, Instructions: 77, Run: avx2DoubleScaledRows7},
+	{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 76, Run: avx2DoubleScaledRows8},
+	{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 109, Run: avx2DoubleScaledRows9},
+	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 104, Run: avx2DoubleScaledRows10},
+	{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 145, Run: avx2DoubleScaledRows11},
+	{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 122, Run: avx2DoubleScaledRows12},
+	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 210, Run: avx2DoubleScaledRows13},
+	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 166, Run: avx2DoubleScaledRows14},
+	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 185, Run: avx2DoubleScaledRows15},
+	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 191, Run: avx2DoubleScaledRows16},
+	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 250, Run: avx2DoubleScaledRows20},
+	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 499, Run: avx2DoubleScaledRows32},
+	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx2DoubleTranspose1},
+	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 4, Instructions: 16, Run: avx2DoubleWeighTranspose1},
+	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2DoubleWeigh1},
+	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2DoubleWeighLanes1},
+	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx2DoublePick2},
+	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx2DoublePlace1},
+	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2DoublePlace2},
+	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx2DoubleZero1},
+	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx2DoubleBurn1},
+}}
 
 //go:noescape
 func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -799,9 +765,6 @@ func avx2DoublePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 
 //go:noescape
 func avx2DoublePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2DoublePlain25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2DoublePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -856,9 +819,6 @@ func avx2DoubleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx2DoubleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2DoubleScaled25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2DoubleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -925,9 +885,6 @@ func avx2DoubleJoin16(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 
 //go:noescape
 func avx2DoubleJoin20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2DoubleJoin25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2DoubleJoin32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1068,9 +1025,6 @@ func avx2DoubleTurn16(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 func avx2DoubleTurn20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx2DoubleTurn32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -1120,9 +1074,6 @@ func avx2DoubleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 
 //go:noescape
 func avx2DoubleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx2DoubleRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2DoubleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1176,9 +1127,6 @@ func avx2DoubleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *ker
 func avx2DoubleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleScaledRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx2DoubleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -1208,143 +1156,135 @@ func avx2DoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 //go:noescape
 func avx2DoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
-func avx512Single() kernel.Set {
-	return kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
-		{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SinglePlain1},
-		{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512SinglePlain2},
-		{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: avx512SinglePlain3},
-		{Kind: kernel.Plain, Radix: 4, Arithmetic: 8, Instructions: 18, Run: avx512SinglePlain4},
-		{Kind: kernel.Plain, Radix: 5, Arithmetic: 16, Instructions: 32, Run: avx512SinglePlain5},
-		{Kind: kernel.Plain, Radix: 6, Arithmetic: 18, Instructions: 34, Run: avx512SinglePlain6},
-		{Kind: kernel.Plain, Radix: 7, Arithmetic: 30, Instructions: 54, Run: avx512SinglePlain7},
-		{Kind: kernel.Plain, Radix: 8, Arithmetic: 26, Instructions: 52, Run: avx512SinglePlain8},
-		{Kind: kernel.Plain, Radix: 9, Arithmetic: 40, Instructions: 80, Run: avx512SinglePlain9},
-		{Kind: kernel.Plain, Radix: 10, Arithmetic: 42, Instructions: 74, Run: avx512SinglePlain10},
-		{Kind: kernel.Plain, Radix: 11, Arithmetic: 70, Instructions: 110, Run: avx512SinglePlain11},
-		{Kind: kernel.Plain, Radix: 12, Arithmetic: 48, Instructions: 86, Run: avx512SinglePlain12},
-		{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 144, Run: avx512SinglePlain13},
-		{Kind: kernel.Plain, Radix: 14, Arithmetic: 74, Instructions: 122, Run: avx512SinglePlain14},
-		{Kind: kernel.Plain, Radix: 15, Arithmetic: 78, Instructions: 136, Run: avx512SinglePlain15},
-		{Kind: kernel.Plain, Radix: 16, Arithmetic: 72, Instructions: 139, Run: avx512SinglePlain16},
-		{Kind: kernel.Plain, Radix: 20, Arithmetic: 104, Instructions: 178, Run: avx512SinglePlain20},
-		{Kind: kernel.Plain, Radix: 25, Arithmetic: 176, Instructions: 319, Run: avx512SinglePlain25},
-		{Kind: kernel.Plain, Radix: 32, Arithmetic: 188, Instructions: 357, Run: avx512SinglePlain32},
-		{Kind: kernel.Scaled, Radix: 1, Arithmetic: 1, Instructions: 2, Run: avx512SingleScaled1},
-		{Kind: kernel.Scaled, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512SingleScaled2},
-		{Kind: kernel.Scaled, Radix: 3, Arithmetic: 9, Instructions: 14, Run: avx512SingleScaled3},
-		{Kind: kernel.Scaled, Radix: 4, Arithmetic: 12, Instructions: 18, Run: avx512SingleScaled4},
-		{Kind: kernel.Scaled, Radix: 5, Arithmetic: 21, Instructions: 32, Run: avx512SingleScaled5},
-		{Kind: kernel.Scaled, Radix: 6, Arithmetic: 24, Instructions: 34, Run: avx512SingleScaled6},
-		{Kind: kernel.Scaled, Radix: 7, Arithmetic: 37, Instructions: 54, Run: avx512SingleScaled7},
-		{Kind: kernel.Scaled, Radix: 8, Arithmetic: 34, Instructions: 52, Run: avx512SingleScaled8},
-		{Kind: kernel.Scaled, Radix: 9, Arithmetic: 49, Instructions: 80, Run: avx512SingleScaled9},
-		{Kind: kernel.Scaled, Radix: 10, Arithmetic: 52, Instructions: 74, Run: avx512SingleScaled10},
-		{Kind: kernel.Scaled, Radix: 11, Arithmetic: 81, Instructions: 110, Run: avx512SingleScaled11},
-		{Kind: kernel.Scaled, Radix: 12, Arithmetic: 60, Instructions: 86, Run: avx512SingleScaled12},
-		{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 144, Run: avx512SingleScaled13},
-		{Kind: kernel.Scaled, Radix: 14, Arithmetic: 88, Instructions: 122, Run: avx512SingleScaled14},
-		{Kind: kernel.Scaled, Radix: 15, Arithmetic: 93, Instructions: 136, Run: avx512SingleScaled15},
-		{Kind: kernel.Scaled, Radix: 16, Arithmetic: 88, Instructions: 139, Run: avx512SingleScaled16},
-		{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 178, Run: avx512SingleScaled20},
-		{Kind: kernel.Scaled, Radix: 25, Arithmetic: 201, Instructions: 319, Run: avx512SingleScaled25},
-		{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 361, Run: avx512SingleScaled32},
-		{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 224, Run: avx512SingleScaled17},
-		{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 270, Run: avx512SingleScaled19},
-		{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 385, Run: avx512SingleScaled23},
-		{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 611, Run: avx512SingleScaled29},
-		{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 675, Run: avx512SingleScaled31},
-		{Kind: kernel.Join, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512SingleJoin2},
-		{Kind: kernel.Join, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512SingleJoin3},
-		{Kind: kernel.Join, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512SingleJoin4},
-		{Kind: kernel.Join, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512SingleJoin5},
-		{Kind: kernel.Join, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512SingleJoin6},
-		{Kind: kernel.Join, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512SingleJoin7},
-		{Kind: kernel.Join, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512SingleJoin8},
-		{Kind: kernel.Join, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512SingleJoin9},
-		{Kind: kernel.Join, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512SingleJoin10},
-		{Kind: kernel.Join, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512SingleJoin11},
-		{Kind: kernel.Join, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512SingleJoin12},
-		{Kind: kernel.Join, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512SingleJoin13},
-		{Kind: kernel.Join, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512SingleJoin14},
-		{Kind: kernel.Join, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512SingleJoin15},
-		{Kind: kernel.Join, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512SingleJoin16},
-		{Kind: kernel.Join, Radix: 20, Arithmetic: 142, Instructions: 273, Run: avx512SingleJoin20},
-		{Kind: kernel.Join, Radix: 25, Arithmetic: 224, Instructions: 439, Run: avx512SingleJoin25},
-		{Kind: kernel.Join, Radix: 32, Arithmetic: 250, Instructions: 514, Run: avx512SingleJoin32},
-		{Kind: kernel.Split, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512SingleSplit2},
-		{Kind: kernel.Split, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512SingleSplit3},
-		{Kind: kernel.Split, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512SingleSplit4},
-		{Kind: kernel.Split, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512SingleSplit5},
-		{Kind: kernel.Split, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512SingleSplit6},
-		{Kind: kernel.Split, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512SingleSplit7},
-		{Kind: kernel.Split, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512SingleSplit8},
-		{Kind: kernel.Split, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512SingleSplit9},
-		{Kind: kernel.Split, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512SingleSplit10},
-		{Kind: kernel.Split, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512SingleSplit11},
-		{Kind: kernel.Split, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512SingleSplit12},
-		{Kind: kernel.Split, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512SingleSplit13},
-		{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512SingleSplit14},
-		{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512SingleSplit15},
-		{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512SingleSplit16},
-		{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx512SingleConvolve6},
-		{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512SingleConvolve9},
-		{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx512SingleConvolve10},
-		{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx512SingleConvolve11},
-		{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx512SingleConvolve12},
-		{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 327, Run: avx512SingleConvolve13},
-		{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 286, Run: avx512SingleConvolve14},
-		{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 317, Run: avx512SingleConvolve15},
-		{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 326, Run: avx512SingleConvolve16},
-		{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 499, Run: avx512SingleConvolve17},
-		{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 598, Run: avx512SingleConvolve19},
-		{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 844, Run: avx512SingleConvolve23},
-		{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1309, Run: avx512SingleConvolve29},
-		{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1433, Run: avx512SingleConvolve31},
-		{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 111, Run: avx512SingleTurn8},
-		{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 175, Run: avx512SingleTurn9},
-		{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 167, Run: avx512SingleTurn10},
-		{Kind: kernel.Turn, Radix: 11, Arithmetic: 90, Instructions: 213, Run: avx512SingleTurn11},
-		{Kind: kernel.Turn, Radix: 12, Arithmetic: 70, Instructions: 185, Run: avx512SingleTurn12},
-		{Kind: kernel.Turn, Radix: 13, Arithmetic: 120, Instructions: 255, Run: avx512SingleTurn13},
-		{Kind: kernel.Turn, Radix: 14, Arithmetic: 100, Instructions: 235, Run: avx512SingleTurn14},
-		{Kind: kernel.Turn, Radix: 15, Arithmetic: 106, Instructions: 255, Run: avx512SingleTurn15},
-		{Kind: kernel.Turn, Radix: 16, Arithmetic: 102, Instructions: 262, Run: avx512SingleTurn16},
-		{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 341, Run: avx512SingleTurn20},
-		{Kind: kernel.Turn, Radix: 25, Arithmetic: 224, Instructions: 547, Run: avx512SingleTurn25},
-		{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 620, Run: avx512SingleTurn32},
-		{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 100, Run: avx512SingleRows8},
-		{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 166, Run: avx512SingleRows10},
-		{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 209, Run: avx512SingleRows11},
-		{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 178, Run: avx512SingleRows12},
-		{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 243, Run: avx512SingleRows13},
-		{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 218, Run: avx512SingleRows14},
-		{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 233, Run: avx512SingleRows15},
-		{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 235, Run: avx512SingleRows16},
-		{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 318, Run: avx512SingleRows20},
-		{Kind: kernel.Rows, Radix: 25, Arithmetic: 176, Instructions: 509, Run: avx512SingleRows25},
-		{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 563, Run: avx512SingleRows32},
-		{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 108, Run: avx512SingleScaledRows8},
-		{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 176, Run: avx512SingleScaledRows10},
-		{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 220, Run: avx512SingleScaledRows11},
-		{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 190, Run: avx512SingleScaledRows12},
-		{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 256, Run: avx512SingleScaledRows13},
-		{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 232, Run: avx512SingleScaledRows14},
-		{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 248, Run: avx512SingleScaledRows15},
-		{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 251, Run: avx512SingleScaledRows16},
-		{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 338, Run: avx512SingleScaledRows20},
-		{Kind: kernel.ScaledRows, Radix: 25, Arithmetic: 201, Instructions: 534, Run: avx512SingleScaledRows25},
-		{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 595, Run: avx512SingleScaledRows32},
-		{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 40, Run: avx512SingleTranspose1},
-		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 16, Instructions: 80, Run: avx512SingleWeighTranspose1},
-		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512SingleWeigh1},
-		{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512SingleWeighLanes1},
-		{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx512SinglePick2},
-		{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx512SinglePlace1},
-		{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512SinglePlace2},
-		{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx512SingleZero1},
-		{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx512SingleBurn1},
-	}}
-}
+var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
+	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SinglePlain1},
+	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512SinglePlain2},
+	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: avx512SinglePlain3},
+	{Kind: kernel.Plain, Radix: 4, Arithmetic: 8, Instructions: 18, Run: avx512SinglePlain4},
+	{Kind: kernel.Plain, Radix: 5, Arithmetic: 16, Instructions: 32, Run: avx512SinglePlain5},
+	{Kind: kernel.Plain, Radix: 6, Arithmetic: 18, Instructions: 34, Run: avx512SinglePlain6},
+	{Kind: kernel.Plain, Radix: 7, Arithmetic: 30, Instructions: 54, Run: avx512SinglePlain7},
+	{Kind: kernel.Plain, Radix: 8, Arithmetic: 26, Instructions: 52, Run: avx512SinglePlain8},
+	{Kind: kernel.Plain, Radix: 9, Arithmetic: 40, Instructions: 80, Run: avx512SinglePlain9},
+	{Kind: kernel.Plain, Radix: 10, Arithmetic: 42, Instructions: 74, Run: avx512SinglePlain10},
+	{Kind: kernel.Plain, Radix: 11, Arithmetic: 70, Instructions: 110, Run: avx512SinglePlain11},
+	{Kind: kernel.Plain, Radix: 12, Arithmetic: 48, Instructions: 86, Run: avx512SinglePlain12},
+	{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 144, Run: avx512SinglePlain13},
+	{Kind: kernel.Plain, Radix: 14, Arithmetic: 74, Instructions: 122, Run: avx512SinglePlain14},
+	{Kind: kernel.Plain, Radix: 15, Arithmetic: 78, Instructions: 136, Run: avx512SinglePlain15},
+	{Kind: kernel.Plain, Radix: 16, Arithmetic: 72, Instructions: 139, Run: avx512SinglePlain16},
+	{Kind: kernel.Plain, Radix: 20, Arithmetic: 104, Instructions: 178, Run: avx512SinglePlain20},
+	{Kind: kernel.Plain, Radix: 32, Arithmetic: 188, Instructions: 357, Run: avx512SinglePlain32},
+	{Kind: kernel.Scaled, Radix: 1, Arithmetic: 1, Instructions: 2, Run: avx512SingleScaled1},
+	{Kind: kernel.Scaled, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512SingleScaled2},
+	{Kind: kernel.Scaled, Radix: 3, Arithmetic: 9, Instructions: 14, Run: avx512SingleScaled3},
+	{Kind: kernel.Scaled, Radix: 4, Arithmetic: 12, Instructions: 18, Run: avx512SingleScaled4},
+	{Kind: kernel.Scaled, Radix: 5, Arithmetic: 21, Instructions: 32, Run: avx512SingleScaled5},
+	{Kind: kernel.Scaled, Radix: 6, Arithmetic: 24, Instructions: 34, Run: avx512SingleScaled6},
+	{Kind: kernel.Scaled, Radix: 7, Arithmetic: 37, Instructions: 54, Run: avx512SingleScaled7},
+	{Kind: kernel.Scaled, Radix: 8, Arithmetic: 34, Instructions: 52, Run: avx512SingleScaled8},
+	{Kind: kernel.Scaled, Radix: 9, Arithmetic: 49, Instructions: 80, Run: avx512SingleScaled9},
+	{Kind: kernel.Scaled, Radix: 10, Arithmetic: 52, Instructions: 74, Run: avx512SingleScaled10},
+	{Kind: kernel.Scaled, Radix: 11, Arithmetic: 81, Instructions: 110, Run: avx512SingleScaled11},
+	{Kind: kernel.Scaled, Radix: 12, Arithmetic: 60, Instructions: 86, Run: avx512SingleScaled12},
+	{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 144, Run: avx512SingleScaled13},
+	{Kind: kernel.Scaled, Radix: 14, Arithmetic: 88, Instructions: 122, Run: avx512SingleScaled14},
+	{Kind: kernel.Scaled, Radix: 15, Arithmetic: 93, Instructions: 136, Run: avx512SingleScaled15},
+	{Kind: kernel.Scaled, Radix: 16, Arithmetic: 88, Instructions: 139, Run: avx512SingleScaled16},
+	{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 178, Run: avx512SingleScaled20},
+	{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 361, Run: avx512SingleScaled32},
+	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 224, Run: avx512SingleScaled17},
+	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 270, Run: avx512SingleScaled19},
+	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 385, Run: avx512SingleScaled23},
+	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 611, Run: avx512SingleScaled29},
+	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 675, Run: avx512SingleScaled31},
+	{Kind: kernel.Join, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512SingleJoin2},
+	{Kind: kernel.Join, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512SingleJoin3},
+	{Kind: kernel.Join, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512SingleJoin4},
+	{Kind: kernel.Join, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512SingleJoin5},
+	{Kind: kernel.Join, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512SingleJoin6},
+	{Kind: kernel.Join, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512SingleJoin7},
+	{Kind: kernel.Join, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512SingleJoin8},
+	{Kind: kernel.Join, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512SingleJoin9},
+	{Kind: kernel.Join, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512SingleJoin10},
+	{Kind: kernel.Join, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512SingleJoin11},
+	{Kind: kernel.Join, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512SingleJoin12},
+	{Kind: kernel.Join, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512SingleJoin13},
+	{Kind: kernel.Join, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512SingleJoin14},
+	{Kind: kernel.Join, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512SingleJoin15},
+	{Kind: kernel.Join, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512SingleJoin16},
+	{Kind: kernel.Join, Radix: 20, Arithmetic: 142, Instructions: 273, Run: avx512SingleJoin20},
+	{Kind: kernel.Join, Radix: 32, Arithmetic: 250, Instructions: 514, Run: avx512SingleJoin32},
+	{Kind: kernel.Split, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512SingleSplit2},
+	{Kind: kernel.Split, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512SingleSplit3},
+	{Kind: kernel.Split, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512SingleSplit4},
+	{Kind: kernel.Split, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512SingleSplit5},
+	{Kind: kernel.Split, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512SingleSplit6},
+	{Kind: kernel.Split, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512SingleSplit7},
+	{Kind: kernel.Split, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512SingleSplit8},
+	{Kind: kernel.Split, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512SingleSplit9},
+	{Kind: kernel.Split, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512SingleSplit10},
+	{Kind: kernel.Split, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512SingleSplit11},
+	{Kind: kernel.Split, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512SingleSplit12},
+	{Kind: kernel.Split, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512SingleSplit13},
+	{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512SingleSplit14},
+	{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512SingleSplit15},
+	{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512SingleSplit16},
+	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx512SingleConvolve6},
+	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512SingleConvolve9},
+	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx512SingleConvolve10},
+	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx512SingleConvolve11},
+	{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx512SingleConvolve12},
+	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 327, Run: avx512SingleConvolve13},
+	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 286, Run: avx512SingleConvolve14},
+	{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 317, Run: avx512SingleConvolve15},
+	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 326, Run: avx512SingleConvolve16},
+	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 499, Run: avx512SingleConvolve17},
+	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 598, Run: avx512SingleConvolve19},
+	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 844, Run: avx512SingleConvolve23},
+	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1309, Run: avx512SingleConvolve29},
+	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1433, Run: avx512SingleConvolve31},
+	{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 111, Run: avx512SingleTurn8},
+	{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 175, Run: avx512SingleTurn9},
+	{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 167, Run: avx512SingleTurn10},
+	{Kind: kernel.Turn, Radix: 11, Arithmetic: 90, Instructions: 213, Run: avx512SingleTurn11},
+	{Kind: kernel.Turn, Radix: 12, Arithmetic: 70, Instructions: 185, Run: avx512SingleTurn12},
+	{Kind: kernel.Turn, Radix: 13, Arithmetic: 120, Instructions: 255, Run: avx512SingleTurn13},
+	{Kind: kernel.Turn, Radix: 14, Arithmetic: 100, Instructions: 235, Run: avx512SingleTurn14},
+	{Kind: kernel.Turn, Radix: 15, Arithmetic: 106, Instructions: 255, Run: avx512SingleTurn15},
+	{Kind: kernel.Turn, Radix: 16, Arithmetic: 102, Instructions: 262, Run: avx512SingleTurn16},
+	{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 341, Run: avx512SingleTurn20},
+	{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 620, Run: avx512SingleTurn32},
+	{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 100, Run: avx512SingleRows8},
+	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 166, Run: avx512SingleRows10},
+	{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 209, Run: avx512SingleRows11},
+	{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 178, Run: avx512SingleRows12},
+	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 243, Run: avx512SingleRows13},
+	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 218, Run: avx512SingleRows14},
+	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 233, Run: avx512SingleRows15},
+	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 235, Run: avx512SingleRows16},
+	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 318, Run: avx512SingleRows20},
+	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 563, Run: avx512SingleRows32},
+	{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 108, Run: avx512SingleScaledRows8},
+	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 176, Run: avx512SingleScaledRows10},
+	{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 220, Run: avx512SingleScaledRows11},
+	{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 190, Run: avx512SingleScaledRows12},
+	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 256, Run: avx512SingleScaledRows13},
+	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 232, Run: avx512SingleScaledRows14},
+	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 248, Run: avx512SingleScaledRows15},
+	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 251, Run: avx512SingleScaledRows16},
+	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 338, Run: avx512SingleScaledRows20},
+	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 595, Run: avx512SingleScaledRows32},
+	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 40, Run: avx512SingleTranspose1},
+	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 16, Instructions: 80, Run: avx512SingleWeighTranspose1},
+	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512SingleWeigh1},
+	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512SingleWeighLanes1},
+	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx512SinglePick2},
+	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx512SinglePlace1},
+	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512SinglePlace2},
+	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx512SingleZero1},
+	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx512SingleBurn1},
+}}
 
 //go:noescape
 func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1396,9 +1336,6 @@ func avx512SinglePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel
 
 //go:noescape
 func avx512SinglePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512SinglePlain25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512SinglePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1453,9 +1390,6 @@ func avx512SingleScaled16(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func avx512SingleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512SingleScaled25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512SingleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1522,9 +1456,6 @@ func avx512SingleJoin16(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx512SingleJoin20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512SingleJoin25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512SingleJoin32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1647,9 +1578,6 @@ func avx512SingleTurn16(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx512SingleTurn20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleTurn25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx512SingleTurn32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -1678,9 +1606,6 @@ func avx512SingleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx512SingleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512SingleRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512SingleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1713,9 +1638,6 @@ func avx512SingleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *k
 func avx512SingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleScaledRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx512SingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -1745,157 +1667,149 @@ func avx512SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 //go:noescape
 func avx512SingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
-func avx512Double() kernel.Set {
-	return kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
-		{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoublePlain1},
-		{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512DoublePlain2},
-		{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: avx512DoublePlain3},
-		{Kind: kernel.Plain, Radix: 4, Arithmetic: 8, Instructions: 18, Run: avx512DoublePlain4},
-		{Kind: kernel.Plain, Radix: 5, Arithmetic: 16, Instructions: 32, Run: avx512DoublePlain5},
-		{Kind: kernel.Plain, Radix: 6, Arithmetic: 18, Instructions: 34, Run: avx512DoublePlain6},
-		{Kind: kernel.Plain, Radix: 7, Arithmetic: 30, Instructions: 54, Run: avx512DoublePlain7},
-		{Kind: kernel.Plain, Radix: 8, Arithmetic: 26, Instructions: 52, Run: avx512DoublePlain8},
-		{Kind: kernel.Plain, Radix: 9, Arithmetic: 40, Instructions: 80, Run: avx512DoublePlain9},
-		{Kind: kernel.Plain, Radix: 10, Arithmetic: 42, Instructions: 74, Run: avx512DoublePlain10},
-		{Kind: kernel.Plain, Radix: 11, Arithmetic: 70, Instructions: 110, Run: avx512DoublePlain11},
-		{Kind: kernel.Plain, Radix: 12, Arithmetic: 48, Instructions: 86, Run: avx512DoublePlain12},
-		{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 144, Run: avx512DoublePlain13},
-		{Kind: kernel.Plain, Radix: 14, Arithmetic: 74, Instructions: 122, Run: avx512DoublePlain14},
-		{Kind: kernel.Plain, Radix: 15, Arithmetic: 78, Instructions: 136, Run: avx512DoublePlain15},
-		{Kind: kernel.Plain, Radix: 16, Arithmetic: 72, Instructions: 139, Run: avx512DoublePlain16},
-		{Kind: kernel.Plain, Radix: 20, Arithmetic: 104, Instructions: 178, Run: avx512DoublePlain20},
-		{Kind: kernel.Plain, Radix: 25, Arithmetic: 176, Instructions: 319, Run: avx512DoublePlain25},
-		{Kind: kernel.Plain, Radix: 32, Arithmetic: 188, Instructions: 357, Run: avx512DoublePlain32},
-		{Kind: kernel.Scaled, Radix: 1, Arithmetic: 1, Instructions: 2, Run: avx512DoubleScaled1},
-		{Kind: kernel.Scaled, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512DoubleScaled2},
-		{Kind: kernel.Scaled, Radix: 3, Arithmetic: 9, Instructions: 14, Run: avx512DoubleScaled3},
-		{Kind: kernel.Scaled, Radix: 4, Arithmetic: 12, Instructions: 18, Run: avx512DoubleScaled4},
-		{Kind: kernel.Scaled, Radix: 5, Arithmetic: 21, Instructions: 32, Run: avx512DoubleScaled5},
-		{Kind: kernel.Scaled, Radix: 6, Arithmetic: 24, Instructions: 34, Run: avx512DoubleScaled6},
-		{Kind: kernel.Scaled, Radix: 7, Arithmetic: 37, Instructions: 54, Run: avx512DoubleScaled7},
-		{Kind: kernel.Scaled, Radix: 8, Arithmetic: 34, Instructions: 52, Run: avx512DoubleScaled8},
-		{Kind: kernel.Scaled, Radix: 9, Arithmetic: 49, Instructions: 80, Run: avx512DoubleScaled9},
-		{Kind: kernel.Scaled, Radix: 10, Arithmetic: 52, Instructions: 74, Run: avx512DoubleScaled10},
-		{Kind: kernel.Scaled, Radix: 11, Arithmetic: 81, Instructions: 110, Run: avx512DoubleScaled11},
-		{Kind: kernel.Scaled, Radix: 12, Arithmetic: 60, Instructions: 86, Run: avx512DoubleScaled12},
-		{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 144, Run: avx512DoubleScaled13},
-		{Kind: kernel.Scaled, Radix: 14, Arithmetic: 88, Instructions: 122, Run: avx512DoubleScaled14},
-		{Kind: kernel.Scaled, Radix: 15, Arithmetic: 93, Instructions: 136, Run: avx512DoubleScaled15},
-		{Kind: kernel.Scaled, Radix: 16, Arithmetic: 88, Instructions: 139, Run: avx512DoubleScaled16},
-		{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 178, Run: avx512DoubleScaled20},
-		{Kind: kernel.Scaled, Radix: 25, Arithmetic: 201, Instructions: 319, Run: avx512DoubleScaled25},
-		{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 361, Run: avx512DoubleScaled32},
-		{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 224, Run: avx512DoubleScaled17},
-		{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 270, Run: avx512DoubleScaled19},
-		{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 385, Run: avx512DoubleScaled23},
-		{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 611, Run: avx512DoubleScaled29},
-		{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 675, Run: avx512DoubleScaled31},
-		{Kind: kernel.Join, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512DoubleJoin2},
-		{Kind: kernel.Join, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512DoubleJoin3},
-		{Kind: kernel.Join, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512DoubleJoin4},
-		{Kind: kernel.Join, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512DoubleJoin5},
-		{Kind: kernel.Join, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512DoubleJoin6},
-		{Kind: kernel.Join, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512DoubleJoin7},
-		{Kind: kernel.Join, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512DoubleJoin8},
-		{Kind: kernel.Join, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512DoubleJoin9},
-		{Kind: kernel.Join, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512DoubleJoin10},
-		{Kind: kernel.Join, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512DoubleJoin11},
-		{Kind: kernel.Join, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512DoubleJoin12},
-		{Kind: kernel.Join, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512DoubleJoin13},
-		{Kind: kernel.Join, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512DoubleJoin14},
-		{Kind: kernel.Join, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512DoubleJoin15},
-		{Kind: kernel.Join, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512DoubleJoin16},
-		{Kind: kernel.Join, Radix: 20, Arithmetic: 142, Instructions: 273, Run: avx512DoubleJoin20},
-		{Kind: kernel.Join, Radix: 25, Arithmetic: 224, Instructions: 439, Run: avx512DoubleJoin25},
-		{Kind: kernel.Join, Radix: 32, Arithmetic: 250, Instructions: 514, Run: avx512DoubleJoin32},
-		{Kind: kernel.Split, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512DoubleSplit2},
-		{Kind: kernel.Split, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512DoubleSplit3},
-		{Kind: kernel.Split, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512DoubleSplit4},
-		{Kind: kernel.Split, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512DoubleSplit5},
-		{Kind: kernel.Split, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512DoubleSplit6},
-		{Kind: kernel.Split, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512DoubleSplit7},
-		{Kind: kernel.Split, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512DoubleSplit8},
-		{Kind: kernel.Split, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512DoubleSplit9},
-		{Kind: kernel.Split, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512DoubleSplit10},
-		{Kind: kernel.Split, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512DoubleSplit11},
-		{Kind: kernel.Split, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512DoubleSplit12},
-		{Kind: kernel.Split, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512DoubleSplit13},
-		{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512DoubleSplit14},
-		{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512DoubleSplit15},
-		{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512DoubleSplit16},
-		{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx512DoubleConvolve6},
-		{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512DoubleConvolve9},
-		{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx512DoubleConvolve10},
-		{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx512DoubleConvolve11},
-		{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx512DoubleConvolve12},
-		{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 327, Run: avx512DoubleConvolve13},
-		{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 286, Run: avx512DoubleConvolve14},
-		{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 317, Run: avx512DoubleConvolve15},
-		{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 326, Run: avx512DoubleConvolve16},
-		{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 499, Run: avx512DoubleConvolve17},
-		{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 598, Run: avx512DoubleConvolve19},
-		{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 844, Run: avx512DoubleConvolve23},
-		{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1309, Run: avx512DoubleConvolve29},
-		{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1433, Run: avx512DoubleConvolve31},
-		{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 41, Run: avx512DoubleTurn4},
-		{Kind: kernel.Turn, Radix: 5, Arithmetic: 24, Instructions: 71, Run: avx512DoubleTurn5},
-		{Kind: kernel.Turn, Radix: 6, Arithmetic: 28, Instructions: 75, Run: avx512DoubleTurn6},
-		{Kind: kernel.Turn, Radix: 7, Arithmetic: 42, Instructions: 101, Run: avx512DoubleTurn7},
-		{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 103, Run: avx512DoubleTurn8},
-		{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 147, Run: avx512DoubleTurn9},
-		{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 143, Run: avx512DoubleTurn10},
-		{Kind: kernel.Turn, Radix: 11, Arithmetic: 90, Instructions: 185, Run: avx512DoubleTurn11},
-		{Kind: kernel.Turn, Radix: 12, Arithmetic: 70, Instructions: 165, Run: avx512DoubleTurn12},
-		{Kind: kernel.Turn, Radix: 13, Arithmetic: 120, Instructions: 239, Run: avx512DoubleTurn13},
-		{Kind: kernel.Turn, Radix: 14, Arithmetic: 100, Instructions: 219, Run: avx512DoubleTurn14},
-		{Kind: kernel.Turn, Radix: 15, Arithmetic: 106, Instructions: 239, Run: avx512DoubleTurn15},
-		{Kind: kernel.Turn, Radix: 16, Arithmetic: 102, Instructions: 246, Run: avx512DoubleTurn16},
-		{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 313, Run: avx512DoubleTurn20},
-		{Kind: kernel.Turn, Radix: 25, Arithmetic: 224, Instructions: 498, Run: avx512DoubleTurn25},
-		{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 580, Run: avx512DoubleTurn32},
-		{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34, Run: avx512DoubleRows4},
-		{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63, Run: avx512DoubleRows5},
-		{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 66, Run: avx512DoubleRows6},
-		{Kind: kernel.Rows, Radix: 7, Arithmetic: 30, Instructions: 87, Run: avx512DoubleRows7},
-		{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 84, Run: avx512DoubleRows8},
-		{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 127, Run: avx512DoubleRows9},
-		{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 122, Run: avx512DoubleRows10},
-		{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 159, Run: avx512DoubleRows11},
-		{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 134, Run: avx512DoubleRows12},
-		{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 207, Run: avx512DoubleRows13},
-		{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 186, Run: avx512DoubleRows14},
-		{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 201, Run: avx512DoubleRows15},
-		{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 203, Run: avx512DoubleRows16},
-		{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 258, Run: avx512DoubleRows20},
-		{Kind: kernel.Rows, Radix: 25, Arithmetic: 176, Instructions: 430, Run: avx512DoubleRows25},
-		{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 491, Run: avx512DoubleRows32},
-		{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 38, Run: avx512DoubleScaledRows4},
-		{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 68, Run: avx512DoubleScaledRows5},
-		{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 72, Run: avx512DoubleScaledRows6},
-		{Kind: kernel.ScaledRows, Radix: 7, Arithmetic: 37, Instructions: 94, Run: avx512DoubleScaledRows7},
-		{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 92, Run: avx512DoubleScaledRows8},
-		{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 136, Run: avx512DoubleScaledRows9},
-		{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 132, Run: avx512DoubleScaledRows10},
-		{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 170, Run: avx512DoubleScaledRows11},
-		{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 146, Run: avx512DoubleScaledRows12},
-		{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 220, Run: avx512DoubleScaledRows13},
-		{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 200, Run: avx512DoubleScaledRows14},
-		{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 216, Run: avx512DoubleScaledRows15},
-		{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 219, Run: avx512DoubleScaledRows16},
-		{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 278, Run: avx512DoubleScaledRows20},
-		{Kind: kernel.ScaledRows, Radix: 25, Arithmetic: 201, Instructions: 455, Run: avx512DoubleScaledRows25},
-		{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 523, Run: avx512DoubleScaledRows32},
-		{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx512DoubleTranspose1},
-		{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx512DoubleWeighTranspose1},
-		{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512DoubleWeigh1},
-		{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512DoubleWeighLanes1},
-		{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx512DoublePick2},
-		{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx512DoublePlace1},
-		{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512DoublePlace2},
-		{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx512DoubleZero1},
-		{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx512DoubleBurn1},
-	}}
-}
+var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
+	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoublePlain1},
+	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512DoublePlain2},
+	{Kind: kernel.Plain, Radix: 3, Arithmetic: 6, Instructions: 14, Run: avx512DoublePlain3},
+	{Kind: kernel.Plain, Radix: 4, Arithmetic: 8, Instructions: 18, Run: avx512DoublePlain4},
+	{Kind: kernel.Plain, Radix: 5, Arithmetic: 16, Instructions: 32, Run: avx512DoublePlain5},
+	{Kind: kernel.Plain, Radix: 6, Arithmetic: 18, Instructions: 34, Run: avx512DoublePlain6},
+	{Kind: kernel.Plain, Radix: 7, Arithmetic: 30, Instructions: 54, Run: avx512DoublePlain7},
+	{Kind: kernel.Plain, Radix: 8, Arithmetic: 26, Instructions: 52, Run: avx512DoublePlain8},
+	{Kind: kernel.Plain, Radix: 9, Arithmetic: 40, Instructions: 80, Run: avx512DoublePlain9},
+	{Kind: kernel.Plain, Radix: 10, Arithmetic: 42, Instructions: 74, Run: avx512DoublePlain10},
+	{Kind: kernel.Plain, Radix: 11, Arithmetic: 70, Instructions: 110, Run: avx512DoublePlain11},
+	{Kind: kernel.Plain, Radix: 12, Arithmetic: 48, Instructions: 86, Run: avx512DoublePlain12},
+	{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 144, Run: avx512DoublePlain13},
+	{Kind: kernel.Plain, Radix: 14, Arithmetic: 74, Instructions: 122, Run: avx512DoublePlain14},
+	{Kind: kernel.Plain, Radix: 15, Arithmetic: 78, Instructions: 136, Run: avx512DoublePlain15},
+	{Kind: kernel.Plain, Radix: 16, Arithmetic: 72, Instructions: 139, Run: avx512DoublePlain16},
+	{Kind: kernel.Plain, Radix: 20, Arithmetic: 104, Instructions: 178, Run: avx512DoublePlain20},
+	{Kind: kernel.Plain, Radix: 32, Arithmetic: 188, Instructions: 357, Run: avx512DoublePlain32},
+	{Kind: kernel.Scaled, Radix: 1, Arithmetic: 1, Instructions: 2, Run: avx512DoubleScaled1},
+	{Kind: kernel.Scaled, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512DoubleScaled2},
+	{Kind: kernel.Scaled, Radix: 3, Arithmetic: 9, Instructions: 14, Run: avx512DoubleScaled3},
+	{Kind: kernel.Scaled, Radix: 4, Arithmetic: 12, Instructions: 18, Run: avx512DoubleScaled4},
+	{Kind: kernel.Scaled, Radix: 5, Arithmetic: 21, Instructions: 32, Run: avx512DoubleScaled5},
+	{Kind: kernel.Scaled, Radix: 6, Arithmetic: 24, Instructions: 34, Run: avx512DoubleScaled6},
+	{Kind: kernel.Scaled, Radix: 7, Arithmetic: 37, Instructions: 54, Run: avx512DoubleScaled7},
+	{Kind: kernel.Scaled, Radix: 8, Arithmetic: 34, Instructions: 52, Run: avx512DoubleScaled8},
+	{Kind: kernel.Scaled, Radix: 9, Arithmetic: 49, Instructions: 80, Run: avx512DoubleScaled9},
+	{Kind: kernel.Scaled, Radix: 10, Arithmetic: 52, Instructions: 74, Run: avx512DoubleScaled10},
+	{Kind: kernel.Scaled, Radix: 11, Arithmetic: 81, Instructions: 110, Run: avx512DoubleScaled11},
+	{Kind: kernel.Scaled, Radix: 12, Arithmetic: 60, Instructions: 86, Run: avx512DoubleScaled12},
+	{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 144, Run: avx512DoubleScaled13},
+	{Kind: kernel.Scaled, Radix: 14, Arithmetic: 88, Instructions: 122, Run: avx512DoubleScaled14},
+	{Kind: kernel.Scaled, Radix: 15, Arithmetic: 93, Instructions: 136, Run: avx512DoubleScaled15},
+	{Kind: kernel.Scaled, Radix: 16, Arithmetic: 88, Instructions: 139, Run: avx512DoubleScaled16},
+	{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 178, Run: avx512DoubleScaled20},
+	{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 361, Run: avx512DoubleScaled32},
+	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 224, Run: avx512DoubleScaled17},
+	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 270, Run: avx512DoubleScaled19},
+	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 385, Run: avx512DoubleScaled23},
+	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 611, Run: avx512DoubleScaled29},
+	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 675, Run: avx512DoubleScaled31},
+	{Kind: kernel.Join, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512DoubleJoin2},
+	{Kind: kernel.Join, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512DoubleJoin3},
+	{Kind: kernel.Join, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512DoubleJoin4},
+	{Kind: kernel.Join, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512DoubleJoin5},
+	{Kind: kernel.Join, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512DoubleJoin6},
+	{Kind: kernel.Join, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512DoubleJoin7},
+	{Kind: kernel.Join, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512DoubleJoin8},
+	{Kind: kernel.Join, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512DoubleJoin9},
+	{Kind: kernel.Join, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512DoubleJoin10},
+	{Kind: kernel.Join, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512DoubleJoin11},
+	{Kind: kernel.Join, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512DoubleJoin12},
+	{Kind: kernel.Join, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512DoubleJoin13},
+	{Kind: kernel.Join, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512DoubleJoin14},
+	{Kind: kernel.Join, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512DoubleJoin15},
+	{Kind: kernel.Join, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512DoubleJoin16},
+	{Kind: kernel.Join, Radix: 20, Arithmetic: 142, Instructions: 273, Run: avx512DoubleJoin20},
+	{Kind: kernel.Join, Radix: 32, Arithmetic: 250, Instructions: 514, Run: avx512DoubleJoin32},
+	{Kind: kernel.Split, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512DoubleSplit2},
+	{Kind: kernel.Split, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512DoubleSplit3},
+	{Kind: kernel.Split, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512DoubleSplit4},
+	{Kind: kernel.Split, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512DoubleSplit5},
+	{Kind: kernel.Split, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512DoubleSplit6},
+	{Kind: kernel.Split, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512DoubleSplit7},
+	{Kind: kernel.Split, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512DoubleSplit8},
+	{Kind: kernel.Split, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512DoubleSplit9},
+	{Kind: kernel.Split, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512DoubleSplit10},
+	{Kind: kernel.Split, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512DoubleSplit11},
+	{Kind: kernel.Split, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512DoubleSplit12},
+	{Kind: kernel.Split, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512DoubleSplit13},
+	{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512DoubleSplit14},
+	{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512DoubleSplit15},
+	{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512DoubleSplit16},
+	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx512DoubleConvolve6},
+	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512DoubleConvolve9},
+	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx512DoubleConvolve10},
+	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx512DoubleConvolve11},
+	{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx512DoubleConvolve12},
+	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 327, Run: avx512DoubleConvolve13},
+	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 286, Run: avx512DoubleConvolve14},
+	{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 317, Run: avx512DoubleConvolve15},
+	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 326, Run: avx512DoubleConvolve16},
+	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 499, Run: avx512DoubleConvolve17},
+	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 598, Run: avx512DoubleConvolve19},
+	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 844, Run: avx512DoubleConvolve23},
+	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1309, Run: avx512DoubleConvolve29},
+	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1433, Run: avx512DoubleConvolve31},
+	{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 41, Run: avx512DoubleTurn4},
+	{Kind: kernel.Turn, Radix: 5, Arithmetic: 24, Instructions: 71, Run: avx512DoubleTurn5},
+	{Kind: kernel.Turn, Radix: 6, Arithmetic: 28, Instructions: 75, Run: avx512DoubleTurn6},
+	{Kind: kernel.Turn, Radix: 7, Arithmetic: 42, Instructions: 101, Run: avx512DoubleTurn7},
+	{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 103, Run: avx512DoubleTurn8},
+	{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 147, Run: avx512DoubleTurn9},
+	{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 143, Run: avx512DoubleTurn10},
+	{Kind: kernel.Turn, Radix: 11, Arithmetic: 90, Instructions: 185, Run: avx512DoubleTurn11},
+	{Kind: kernel.Turn, Radix: 12, Arithmetic: 70, Instructions: 165, Run: avx512DoubleTurn12},
+	{Kind: kernel.Turn, Radix: 13, Arithmetic: 120, Instructions: 239, Run: avx512DoubleTurn13},
+	{Kind: kernel.Turn, Radix: 14, Arithmetic: 100, Instructions: 219, Run: avx512DoubleTurn14},
+	{Kind: kernel.Turn, Radix: 15, Arithmetic: 106, Instructions: 239, Run: avx512DoubleTurn15},
+	{Kind: kernel.Turn, Radix: 16, Arithmetic: 102, Instructions: 246, Run: avx512DoubleTurn16},
+	{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 313, Run: avx512DoubleTurn20},
+	{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 580, Run: avx512DoubleTurn32},
+	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34, Run: avx512DoubleRows4},
+	{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63, Run: avx512DoubleRows5},
+	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 66, Run: avx512DoubleRows6},
+	{Kind: kernel.Rows, Radix: 7, Arithmetic: 30, Instructions: 87, Run: avx512DoubleRows7},
+	{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 84, Run: avx512DoubleRows8},
+	{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 127, Run: avx512DoubleRows9},
+	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 122, Run: avx512DoubleRows10},
+	{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 159, Run: avx512DoubleRows11},
+	{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 134, Run: avx512DoubleRows12},
+	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 207, Run: avx512DoubleRows13},
+	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 186, Run: avx512DoubleRows14},
+	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 201, Run: avx512DoubleRows15},
+	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 203, Run: avx512DoubleRows16},
+	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 258, Run: avx512DoubleRows20},
+	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 491, Run: avx512DoubleRows32},
+	{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 38, Run: avx512DoubleScaledRows4},
+	{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 68, Run: avx512DoubleScaledRows5},
+	{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 72, Run: avx512DoubleScaledRows6},
+	{Kind: kernel.ScaledRows, Radix: 7, Arithmetic: 37, Instructions: 94, Run: avx512DoubleScaledRows7},
+	{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 92, Run: avx512DoubleScaledRows8},
+	{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 136, Run: avx512DoubleScaledRows9},
+	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 132, Run: avx512DoubleScaledRows10},
+	{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 170, Run: avx512DoubleScaledRows11},
+	{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 146, Run: avx512DoubleScaledRows12},
+	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 220, Run: avx512DoubleScaledRows13},
+	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 200, Run: avx512DoubleScaledRows14},
+	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 216, Run: avx512DoubleScaledRows15},
+	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 219, Run: avx512DoubleScaledRows16},
+	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 278, Run: avx512DoubleScaledRows20},
+	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 523, Run: avx512DoubleScaledRows32},
+	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx512DoubleTranspose1},
+	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx512DoubleWeighTranspose1},
+	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512DoubleWeigh1},
+	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512DoubleWeighLanes1},
+	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx512DoublePick2},
+	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx512DoublePlace1},
+	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512DoublePlace2},
+	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx512DoubleZero1},
+	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx512DoubleBurn1},
+}}
 
 //go:noescape
 func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1947,9 +1861,6 @@ func avx512DoublePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel
 
 //go:noescape
 func avx512DoublePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512DoublePlain25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512DoublePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -2004,9 +1915,6 @@ func avx512DoubleScaled16(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func avx512DoubleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512DoubleScaled25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512DoubleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -2073,9 +1981,6 @@ func avx512DoubleJoin16(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx512DoubleJoin20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512DoubleJoin25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512DoubleJoin32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -2210,9 +2115,6 @@ func avx512DoubleTurn16(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx512DoubleTurn20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx512DoubleTurn32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -2258,9 +2160,6 @@ func avx512DoubleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx512DoubleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func avx512DoubleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -2304,9 +2203,6 @@ func avx512DoubleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *k
 
 //go:noescape
 func avx512DoubleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
-func avx512DoubleScaledRows25(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512DoubleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)

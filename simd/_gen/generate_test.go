@@ -38,7 +38,7 @@ func TestAMD64KernelsKeepToTheirInstructionSets(t *testing.T) {
 func TestButterfliesTakeTheKnownFewestFusedOperations(t *testing.T) {
 	plain := kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.name == "Plain" })]
 	for radix, want := range map[int]int{2: 2, 3: 6, 4: 8, 5: 16, 8: 26, 16: 72} {
-		if got, _ := compile(plain, radix, targets[1], new(constantPool)).cost(); got != want {
+		if got, _ := compile(plain, radix, targets[0], new(constantPool)).cost(); got != want {
 			t.Errorf("radix %d takes %d operations, want %d", radix, got, want)
 		}
 	}

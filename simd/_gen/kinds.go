@@ -17,7 +17,7 @@ type kind struct {
 
 var (
 	smallRadices = []int{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}
-	allRadices   = slices.Concat(smallRadices, []int{20, 25, 32})
+	allRadices   = slices.Concat(smallRadices, []int{20, 32})
 	largePrimes  = []int{17, 19, 23, 29, 31}               // still cheaper straight than as convolutions
 	coreRadices  = []int{6, 9, 10, 11, 12, 13, 14, 15, 16} // a convolution is best fused at its largest radix
 	noButterfly  = []int{1}
@@ -99,10 +99,11 @@ var kinds = []kind{
 
 // neverPlanned lists the kernels that always lose to others. The engine's tests find them.
 var neverPlanned = map[string][]string{
-	"portable":     {"Transpose1"},
-	"avx2Single":   {"Turn32", "Rows32", "ScaledRows32"},
-	"avx512Single": {"Rows9", "ScaledRows9"},
-	"neonDouble":   {"Transpose1"},
+	"portableSingle": {"Transpose1"},
+	"portableDouble": {"Transpose1"},
+	"avx2Single":     {"Turn32", "Rows32", "ScaledRows32"},
+	"avx512Single":   {"Rows9", "ScaledRows9"},
+	"neonDouble":     {"Transpose1"},
 }
 
 // existsOn reports whether the kernel is worth having on a target.
@@ -113,7 +114,7 @@ func (k kind) existsOn(t target, radix int) bool {
 	if slices.Contains(neverPlanned[t.name()], fmt.Sprint(k.name, radix)) {
 		return false
 	}
-	return t.registers > 0 || radix <= 16 || slices.Contains(largePrimes, radix)
+	return t.registers > 0 || radix <= 16 // compiled Go is too bulky for more
 }
 
 func (g *graph) row(j int) *node { return g.leaf(opLoad, place{row: j}) }

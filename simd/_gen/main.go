@@ -48,16 +48,17 @@ func generate() map[string]*listing {
 				}
 			}
 		}
-		bodies, index := "portable_gen.go", "portable_gen.go"
+		stem := t.isa + pick(t, "_single_", "_double_")
+		bodies, index := stem+"gen.go", "kernels_gen.go"
 		if t.arch != "" {
-			bodies, index = t.isa+pick(t, "_single_", "_double_")+t.arch+".s", "kernels_"+t.arch+"_gen.go"
+			bodies, index = stem+t.arch+".s", "kernels_"+t.arch+"_gen.go"
 		}
 		printIndex(open(index, t.arch), t, kernels)
 		for _, k := range kernels {
 			t.print(open(bodies, t.arch), k)
 		}
 	}
-	out := open("portable_gen.go", "")
+	out := open("kernels_gen.go", "")
 	out.line("\nvar butterflyConstants = []kernel.Constant{")
 	for _, c := range constants {
 		out.line("{Re: %v, Im: %v, Directed: %v},", c.re, c.im, c.directed)
@@ -73,24 +74,23 @@ func newFile(name, arch string) *listing {
 		out.line("\n//go:build %s && !purego", arch)
 	}
 	if strings.HasSuffix(name, ".go") {
-		out.line("\npackage simd\n\nimport (\n%q\n\n%q\n)", "unsafe", "github.com/dlfft/dlfft/internal/kernel")
+		out.line("\npackage simd\n\nimport (")
+		if name != "kernels_gen.go" {
+			out.line("%q\n", "unsafe")
+		}
+		out.line("%q\n)", "github.com/dlfft/dlfft/internal/kernel")
 	}
 	return out
 }
 
 // printIndex lists a target's kernels, and declares those that are assembly.
 func printIndex(out *listing, t target, kernels []*kernel) {
-	typeParameter, typeArgument := "", ""
-	if t.arch == "" {
-		typeParameter, typeArgument = "[F float]", "[F]"
-	}
-	out.line("\nfunc %s%s() kernel.Set {\nreturn kernel.Set{Lanes: %d, Registers: %d, Kernels: []kernel.Kernel{", t.name(), typeParameter, t.lanes, t.registers)
+	out.line("\nvar %s = kernel.Set{Lanes: %d, Registers: %d, Kernels: []kernel.Kernel{", t.name(), t.lanes, t.registers)
 	for _, k := range kernels {
 		arithmetic, instructions := k.cost()
-		out.line("{Kind: kernel.%s, Radix: %d, Arithmetic: %d, Instructions: %d, Run: %s%s},",
-			k.kind.name, k.radix, arithmetic, instructions, k.name(), typeArgument)
+		out.line("{Kind: kernel.%s, Radix: %d, Arithmetic: %d, Instructions: %d, Run: %s},", k.kind.name, k.radix, arithmetic, instructions, k.name())
 	}
-	out.line("}}\n}")
+	out.line("}}")
 	if t.arch != "" {
 		for _, k := range kernels {
 			out.line("\n//go:noescape\nfunc %s(%s)", k.name(), signature)

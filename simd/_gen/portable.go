@@ -1,10 +1,16 @@
 package main
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
-// printGo prints a kernel as one generic Go function on a single complex number at a time.
+// printGo prints a kernel as a Go function on a single complex number at a time.
+// It uses neither helpers nor type parameters: the records that those leave in
+// a binary would take more room than the instructions.
 func printGo(out *listing, k *kernel) {
-	out.line("\nfunc %s[F float](%s) {", k.name(), signature)
+	out.line("\nfunc %s(%s) {", k.name(), signature)
+	out.line("type F = %s", pick(k.target, "float32", "float64"))
 	if k.has(opScale) {
 		out.line("factor := F(scale)")
 	}
@@ -13,29 +19,37 @@ func printGo(out *listing, k *kernel) {
 	for depth := nestDepth - 1; depth >= 0; depth-- {
 		out.line("for range nest.Loops[%d].Count {", depth)
 	}
-	values := map[*node][2]string{}
-	for i, n := range k.order {
+	values, names := map[*node][2]string{}, nameVariables(k.order)
+	declared := map[int]bool{}
+	for _, n := range k.order {
 		a, b, c := values[n.a], values[n.b], values[n.c]
 		define := func(format string, args ...any) {
-			values[n] = [2]string{fmt.Sprint("r", i), fmt.Sprint("i", i)}
-			out.line("r%d, i%[1]d := %s", i, fmt.Sprintf(format, args...))
+			v := names[n]
+			values[n] = [2]string{fmt.Sprint("r", v), fmt.Sprint("i", v)}
+			assign := map[bool]string{false: ":=", true: "="}[declared[v]]
+			out.line("r%d, i%[1]d %s %s", v, assign, fmt.Sprintf(format, args...))
+			declared[v] = true
+		}
+		row := fmt.Sprint(n.at.row)
+		if n.op == opLoadIndexed || n.op == opStoreIndexed {
+			row = fmt.Sprintf("int(*(*int32)(unsafe.Add(table, t+%d)))", n.at.elem*indexBytes)
 		}
 		switch n.op {
-		case opLoad:
-			define("load[F](src, s+%d*nest.SrcStride)", n.at.row)
-		case opLoadIndexed:
-			define("load[F](src, s+index(table, t+%d)*nest.SrcStride)", n.at.elem*indexBytes)
-		case opStore:
-			out.line("store(dst, d+%d*nest.DstStride, %s, %s)", n.at.row, a[0], a[1])
-		case opStoreIndexed:
-			out.line("store(dst, d+index(table, t+%d)*nest.DstStride, %s, %s)", n.at.elem*indexBytes, a[0], a[1])
+		case opLoad, opLoadIndexed:
+			define("%s[0], %[1]s[1]", fmt.Sprintf("(*[2]F)(unsafe.Add(src, s+%s*nest.SrcStride))", row))
+		case opStore, opStoreIndexed:
+			out.line("*(*[2]F)(unsafe.Add(dst, d+%s*nest.DstStride)) = [2]F{%s, %s}", row, a[0], a[1])
 		case opConstant:
-			define("load[F](constants, %d)", n.at.row*constantBytes)
+			pair := fmt.Sprintf("(*[2]F)(unsafe.Add(constants, %d))", n.at.row*constantBytes)
+			values[n] = [2]string{pair + "[0]", pair + "[1]"}
+			if c := (*k.constants)[n.at.row]; !c.directed && !k.has(opStoreIndexed) { // there, it is the bias
+				values[n] = [2]string{fmt.Sprintf("F(%v)", c.re), fmt.Sprintf("F(%v)", c.im)}
+			}
 		case opScale:
 			values[n] = [2]string{"factor", "factor"}
 		case opTableRe, opTableIm:
-			out.line("w%d := component[F](table, t, %d)", i, 2*n.at.elem+int(n.op-opTableRe))
-			values[n] = [2]string{fmt.Sprint("w", i), fmt.Sprint("w", i)}
+			w := fmt.Sprintf("*(*F)(unsafe.Add(table, t+%d))", (2*n.at.elem+int(n.op-opTableRe))*k.target.elemBytes()/2)
+			values[n] = [2]string{"(" + w + ")", "(" + w + ")"}
 		case opSwap:
 			values[n] = [2]string{a[1], a[0]}
 		case opAdd, opSub, opMul:
@@ -50,4 +64,31 @@ func printGo(out *listing, k *kernel) {
 		out.line("s, d, t = s+nest.Loops[%d].Src, d+nest.Loops[%[1]d].Dst, t+nest.Loops[%[1]d].Table\n}", depth)
 	}
 	out.line("}")
+}
+
+// nameVariables numbers the values so that those not alive at once share a
+// variable, since each variable adds to a binary's debugging information.
+func nameVariables(order []*node) map[*node]int {
+	lastUse := map[*node]int{}
+	for i, n := range order {
+		for _, x := range n.operands() {
+			if x.op == opSwap { // which only renames
+				x = x.a
+			}
+			lastUse[x] = i
+		}
+	}
+	names := map[*node]int{}
+	var busyUntil []int
+	for i, n := range order {
+		if n.op != opLoad && n.op != opLoadIndexed && !n.op.isArithmetic() {
+			continue
+		}
+		v := slices.IndexFunc(busyUntil, func(until int) bool { return until <= i })
+		if v < 0 {
+			v, busyUntil = len(busyUntil), append(busyUntil, 0)
+		}
+		names[n], busyUntil[v] = v, lastUse[n]
+	}
+	return names
 }

@@ -21,6 +21,7 @@ type target struct {
 
 var targets = []target{
 	{isa: "portable", lanes: 1, hasMulAddSub: true, print: printGo},
+	{isa: "portable", double: true, lanes: 1, hasMulAddSub: true, print: printGo},
 	{isa: "avx2", arch: "amd64", lanes: 4, registers: 16, hasMulAddSub: true, readsMemory: true, print: printAMD64},
 	{isa: "avx2", arch: "amd64", double: true, lanes: 2, registers: 16, hasMulAddSub: true, readsMemory: true, print: printAMD64},
 	{isa: "avx512", arch: "amd64", lanes: 8, registers: 32, hasMulAddSub: true, readsMemory: true, print: printAMD64},
@@ -40,12 +41,7 @@ func pick[T any](t target, single, double T) T {
 func (t target) elemBytes() int   { return pick(t, 8, 16) }
 func (t target) vectorBytes() int { return t.lanes * t.elemBytes() }
 
-func (t target) name() string {
-	if t.arch == "" {
-		return t.isa
-	}
-	return t.isa + pick(t, "Single", "Double")
-}
+func (t target) name() string { return t.isa + pick(t, "Single", "Double") }
 
 // Byte offsets in kernel.Nest on a 64-bit machine, and kernel.ConstantBytes.
 const (
