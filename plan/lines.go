@@ -129,7 +129,7 @@ func (p *planner) bluestein(a axis, from recipe.Buffer) route {
 	}
 	product := func(method recipe.Method, line axis, length int, from, to recipe.Buffer) []recipe.Pass {
 		return []recipe.Pass{{Method: method, Axis: line, Padded: length, From: from, To: to,
-			Lanes: single, Blocks: single, LaneTile: 1, BlockTile: 1}}
+			Lanes: single, Blocks: single, LaneTile: 1, BlockTile: 1, MaxWorkers: 1}}
 	}
 	passes := slices.Concat(
 		product(recipe.Chirp, axis{Len: a.Len, Src: a.Src, Dst: 1}, m, from, recipe.BufferA),

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"math"
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
@@ -11,6 +12,9 @@ const (
 	// panelRowBytes is the usual width of a panel of columns. Wider ones use more
 	// of each page they visit; narrower ones stay in a nearer cache.
 	panelRowBytes = 256
+	// workerRowBytes is the least that a worker takes of a row. With less, each
+	// core's prefetcher keeps taking the lines that its neighbour is writing.
+	workerRowBytes = 512
 	// maxPanelBytes narrows the panels of very long columns, to bound scratch.
 	maxPanelBytes = 3 << 20
 	// streamedRowBytes is the length below which rows are read nearly in order, and the hardware prefetches them.
@@ -24,6 +28,7 @@ const (
 // tile completes a pass with the lines that each of its tiles takes.
 func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 	a := pass.Axis
+	pass.MaxWorkers = math.MaxInt
 	lines := p.l1 / 2 / p.elemBytes / a.Len // that fill the cache, with their panel
 	distantRows := p.volume*p.elemBytes > p.l2 && a.Len*p.elemBytes >= streamedRowBytes
 
@@ -44,6 +49,7 @@ func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 		if pass.From == recipe.BufferB || pass.To == recipe.BufferB {
 			plane *= 3 // staging and twiddles compete for the cache
 		}
+		pass.MaxWorkers = max(1, l.axis.Len*p.elemBytes/workerRowBytes) * recipe.Volume(l.rest)
 		width = max(lines, p.panelWidth(pass, plane >= widePlane))
 		pass.Prefetch = p.prefetch(a, plane >= distantPlane, recipe.NextRows)
 	} else {

@@ -6,9 +6,11 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/kernel"
@@ -45,9 +47,10 @@ type phase struct {
 }
 
 type group struct {
-	size   int
-	passes []pass
-	work   float64 // instructions
+	size       int
+	passes     []pass
+	work       float64 // instructions
+	maxWorkers int     // that gain from sharing its passes
 }
 
 type pass struct {
@@ -59,6 +62,8 @@ type pass struct {
 	tableStep             int           // for each lane, where a table moves along with the tile
 	work, arithmetic      float64
 }
+
+func (p *pass) maxWorkers() int { return min(p.tiles, p.MaxWorkers) }
 
 type compiler struct {
 	kernels, portable             *kernel.Set
@@ -168,6 +173,9 @@ func (c *compiler) phase(r recipe.Phase) phase {
 			built.passes = append(built.passes, c.pass(&g.Passes[i]))
 			built.work += built.passes[i].work
 		}
+		// Sharing only the cheaper passes would just scatter the data for the dearest.
+		dearest := slices.MaxFunc(built.passes, func(a, b pass) int { return cmp.Compare(a.work, b.work) })
+		built.maxWorkers = min(recipe.Workers(built.work, len(built.passes)), dearest.maxWorkers())
 		p.groups = append(p.groups, built)
 	}
 	return p

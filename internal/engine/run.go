@@ -16,9 +16,6 @@ type Call struct {
 	Limit    int64 // fewer workers are used rather than pass it
 }
 
-// minShare is the instructions, some ten microseconds' worth, that repay waking another worker.
-const minShare = 100e3
-
 // A job is a call in progress, in one of its phases.
 type job struct {
 	*Transform
@@ -71,7 +68,7 @@ func (j *job) run() {
 	}
 	units, workers := outer*j.rounds, 1
 	if j.Workers > 1 {
-		workers = j.workersFor(usual.work / float64(usual.size) * float64(outer) * float64(j.along))
+		workers = min(j.Workers, recipe.Workers(usual.work/float64(usual.size)*float64(outer)*float64(j.along), 1))
 	}
 	ownItems := units >= workers
 	j.workerBytes = j.panelBytes
@@ -89,7 +86,7 @@ func (j *job) run() {
 
 	done := 0
 	if workers > 1 && ownItems {
-		if done = units; usual.work >= minShare*float64(workers*len(usual.passes)) {
+		if done = units; usual.maxWorkers >= workers {
 			done -= units % workers
 		}
 		share(j, done, workers)
@@ -97,12 +94,8 @@ func (j *job) run() {
 	var f frame
 	j.setUp(&f, 0)
 	for unit := done; unit < units; unit++ {
-		j.runUnit(&f, unit, 0, workers)
+		j.runUnit(&f, unit, 0, min(workers, usual.maxWorkers))
 	}
-}
-
-func (j *job) workersFor(work float64) int {
-	return max(1, int(min(float64(min(j.Workers, maxWorkers)), work/minShare)))
 }
 
 // setUp prepares a worker's frame. Its scratch is its staging, then its panels. Workers that have no
@@ -158,10 +151,7 @@ func (j *job) runUnit(f *frame, unit, worker, workers int) {
 }
 
 func (j *job) runPass(f *frame, p *pass, it *item, workers int) {
-	if workers > 1 {
-		workers = min(workers, p.tiles, j.workersFor(p.work))
-	}
-	if workers == 1 {
+	if workers = min(workers, p.maxWorkers()); workers == 1 {
 		j.runTiles(f, p, it, 0, p.tiles)
 		return
 	}

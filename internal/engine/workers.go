@@ -7,15 +7,12 @@ import (
 	"time"
 
 	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/recipe"
 )
 
-const (
-	// maxWorkers bounds the helpers of all calls together.
-	maxWorkers = 256
-	// spinTime is how long a helper looks for more work before it sleeps. It
-	// bridges passes and back-to-back calls, as waking takes about as long.
-	spinTime = 200 * time.Microsecond
-)
+// spinTime is how long a helper looks for more work before it sleeps. It
+// bridges passes and back-to-back calls, as waking takes about as long.
+const spinTime = 200 * time.Microsecond
 
 // A team is a caller and its helpers, on one set of tasks. Each starts on a
 // range of its own, which keeps neighbouring tasks on one core, and then helps
@@ -104,7 +101,7 @@ func recruit(helpers int) *team {
 	}
 	t := crew.teams[len(crew.teams)-1]
 	crew.teams = crew.teams[:len(crew.teams)-1]
-	for len(crew.helpers) < helpers && crew.started < maxWorkers {
+	for len(crew.helpers) < helpers && crew.started < recipe.MaxWorkers {
 		h := &helper{wake: make(chan struct{}, 1)}
 		crew.helpers, crew.started = append(crew.helpers, h), crew.started+1
 		go h.serve()

@@ -90,6 +90,7 @@ type Pass struct {
 	Lanes, Blocks       Axis
 	LaneTile, BlockTile int
 	Others              []Axis
+	MaxWorkers          int // that can share the tiles without getting in each other's way
 
 	TurnRadix int // the stage that a Turn pass runs before Stages
 	Stages    []Stage
