@@ -9,7 +9,7 @@
 # shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
 set -euo pipefail
 
-results=(standard go-peers workers avx2 unaligned random classes 1d 3d portable measured scaling)
+results=(standard go-peers workers small-workers avx2 unaligned random classes 1d 3d portable measured scaling)
 folder=$(cd "$(dirname "$0")" && pwd)
 
 die() {
@@ -20,6 +20,7 @@ die() {
 result_standard() { fftbench -suite standard -peers mkl,fftw -floor -plot standard.svg; }
 result_go-peers() { fftbench -suite standard -peers gonum,go-dsp -time 100ms; }
 result_workers() { fftbench -suite standard -workers 2 -peers mkl,dlfft-1 -time 200ms -plot workers.svg; }
+result_small-workers() { fftbench -suite tiny,cached,thin,1d -workers 2 -peers dlfft-1 -time 100ms; }
 result_unaligned() { fftbench -suite unaligned -peers mkl -time 200ms; }
 result_random() { fftbench -suite random -seed "$(git -C "$folder" rev-parse --short=7 HEAD)" -peers mkl -time 150ms; }
 result_classes() { fftbench -suite tiny,cached,video,primes,thin,complex128,padded,channels-last -peers mkl -time 120ms; }

@@ -77,7 +77,7 @@ func (p *planner) tiledPhase(axes, others, repeat []axis, from recipe.Buffer) re
 	phase := recipe.Phase{Items: slices.Concat(others[inner:], repeat)}
 	along, _ := take(phase.Items, 0)
 	unknown := repeat != nil && inner == len(others)
-	sizes := p.groupSizes(recipe.Volume(axes)*recipe.Volume(others[:inner]), along, unknown)
+	sizes := p.groupSizes(recipe.Volume(axes)*recipe.Volume(others[:inner]), along, len(axes) == 1, unknown)
 
 	// surroundings gives axis i and the axes around it, in a group of that size.
 	surroundings := func(i, size int) (axis, []axis) {
@@ -108,9 +108,9 @@ func (p *planner) tiledPhase(axes, others, repeat []axis, from recipe.Buffer) re
 
 // groupSizes says how many items to take at once, then how to finish the batch.
 // Small items go together, to share the cost of calls and to fill the lanes.
-func (p *planner) groupSizes(itemVolume int, along axis, unknown bool) []int {
+func (p *planner) groupSizes(itemVolume int, along axis, isLine, unknown bool) []int {
 	size := max(1, p.l1/2/p.elemBytes/itemVolume)
-	if size >= p.lanes || itemVolume <= p.l2/p.vectorBytes && (unknown || itemVolume%p.lanes != 0) {
+	if size >= p.lanes || itemVolume <= p.l2/p.vectorBytes && (isLine || itemVolume%p.lanes != 0) {
 		size = max(size/p.lanes, 1) * p.lanes
 	}
 	size = decide(p, "group", along, size, 2*size, max(size/2, 1), max(size/4, 1))

@@ -12,7 +12,7 @@ const (
 	// panelRowBytes is the usual width of a panel of columns. Wider ones use more
 	// of each page they visit; narrower ones stay in a nearer cache.
 	panelRowBytes = 256
-	// workerRowBytes is the least that a worker takes of a row. With less, each
+	// workerRowBytes is about the least that a worker takes of a row. With less, each
 	// core's prefetcher keeps taking the lines that its neighbour is writing.
 	workerRowBytes = 512
 	// maxPanelBytes narrows the panels of very long columns, to bound scratch.
@@ -49,7 +49,9 @@ func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 		if pass.From == recipe.BufferB || pass.To == recipe.BufferB {
 			plane *= 3 // staging and twiddles compete for the cache
 		}
-		pass.MaxWorkers = max(1, l.axis.Len*p.elemBytes/workerRowBytes) * recipe.Volume(l.rest)
+		if a.Len <= 4*p.l2/panelRowBytes { // longer columns spend their time in the panel
+			pass.MaxWorkers = ceilDiv(l.axis.Len*p.elemBytes, workerRowBytes) * recipe.Volume(l.rest)
+		}
 		width = max(lines, p.panelWidth(pass, plane >= widePlane))
 		pass.Prefetch = p.prefetch(a, plane >= distantPlane, recipe.NextRows)
 	} else {

@@ -94,12 +94,12 @@ func (j *job) run() {
 	var f frame
 	j.setUp(&f, 0)
 	for unit := done; unit < units; unit++ {
-		j.runUnit(&f, unit, 0, min(workers, usual.maxWorkers))
+		j.runUnit(&f, unit, 0, workers)
 	}
 }
 
-// setUp prepares a worker's frame. Its scratch is its staging, then its panels. Workers that have no
-// items of their own use the first one's staging, and theirs overlap nothing in use.
+// setUp prepares a worker's frame. Each worker's panels follow its staging,
+// which is empty for all but the first unless they take items of their own.
 func (j *job) setUp(f *frame, worker int) {
 	f.constants, f.scale = j.recipe.Kernels.Constants, j.Scale
 	for b := panelA; b < buffers; b++ {
@@ -144,7 +144,7 @@ func (j *job) runUnit(f *frame, unit, worker, workers int) {
 				it[recipe.Source] = unsafe.Add(j.Src, (src+next*items[0].Src)*size)
 			}
 			for k := range g.passes {
-				j.runPass(f, &g.passes[k], &it, workers)
+				j.runPass(f, &g.passes[k], &it, min(workers, g.maxWorkers))
 			}
 		}
 	}
