@@ -20,18 +20,19 @@ func (p *planner) solve(problem Problem) *recipe.Recipe {
 		repeat = []axis{{Len: 1, Src: problem.ItemStride, Dst: problem.ItemStride}}
 	}
 	for from := recipe.Source; len(todo) > 0; from = recipe.Destination {
-		var phase recipe.Phase
 		count := p.phaseLength(todo, slices.Concat(rest, supposed(repeat, todo[0].Len)))
 		others := merged(rest, todo[max(count, 1):])
-		if count == 0 {
-			count, phase = 1, p.linePhase(todo[0], slices.Concat(others, repeat), from)
-		} else {
-			phase = p.tiledPhase(todo[:count], others, repeat, from)
+		switch {
+		case count == 0:
+			count, r.Phases = 1, append(r.Phases, p.linePhase(todo[0], slices.Concat(others, repeat), from))
+		case p.folds(todo[:count]):
+			r.Phases = append(r.Phases, p.foldedPhases(todo[0], todo[1], others, repeat, from)...)
+		default:
+			r.Phases = append(r.Phases, p.tiledPhase(todo[:count], others, repeat, from))
 		}
-		if len(phase.Items) == 0 {
+		if phase := &r.Phases[len(r.Phases)-1]; len(phase.Items) == 0 {
 			phase.Items = []axis{single}
 		}
-		r.Phases = append(r.Phases, phase)
 		todo, rest = inPlace(todo[count:]), inPlace(slices.Concat(rest, todo[:count]))
 	}
 	for _, group := range r.Phases[len(r.Phases)-1].Groups {

@@ -37,6 +37,7 @@ func TestRecipeFollowsFactorsAndStrides(t *testing.T) {
 		"a lone long prime is Bluestein":    {Problem{Transform: []Axis{{100003, 1, 1}}}, "100003", "bluestein 100003"},
 		"a long line is a matrix":           {Problem{Transform: []Axis{{1 << 20, 1, 1}}}, "twiddled", ""},
 		"data in main memory is prefetched": {plane(4096, 4096), "prefetching", ""},
+		"very long columns are folded":      {plane(8192, 2048), "", "fold 8192 = 4·2048"},
 		"gaps are copied around":            {Problem{Transform: []Axis{{40, 100, 100}, {40, 2, 2}}}, "", "copied in, copied out"},
 	} {
 		for _, level := range simd.Available() {

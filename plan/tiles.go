@@ -73,7 +73,9 @@ func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 // panelWidth is the number of columns that lie side by side in a panel.
 func (p *planner) panelWidth(pass recipe.Pass, wide bool) int {
 	rowBytes, budget := panelRowBytes, maxPanelBytes
-	if wide {
+	if pass.FoldStride != 0 {
+		rowBytes = foldedRowBytes
+	} else if wide {
 		rowBytes *= 2
 	}
 	if pass.In != recipe.Direct || pass.Out != recipe.Direct {

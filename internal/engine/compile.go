@@ -242,6 +242,8 @@ func (c *compiler) tile(r *recipe.Pass, lines, blocks int) program {
 		e.shortRows(in, out, lines, blocks)
 	case recipe.Turn:
 		e.turn(in, out, blocks)
+	case recipe.Fold:
+		e.fold(in, out, lines)
 	case recipe.Chirp, recipe.Spectrum:
 		e.bluesteinProduct(in, out)
 	}

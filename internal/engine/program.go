@@ -51,6 +51,7 @@ type motion int
 
 const (
 	fixed motion = iota
+	withItem
 	withTile
 	withBody // the loops around the bodies that hold the step
 	motions

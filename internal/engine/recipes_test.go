@@ -95,10 +95,10 @@ func checker[C complex64 | complex128](d dense) func(*Transform) float64 {
 func TestEveryOptionOfThePlannerIsRight(t *testing.T) {
 	cases := []dense{
 		{[]int{3, 14, 20}, []int{1, 2}}, {[]int{9, 74}, []int{0, 1}}, {[]int{263}, []int{0}},
-		{[]int{323, 9}, []int{0}}, {[]int{360}, []int{0}}, {[]int{10, 12, 3}, []int{0, 1}},
+		{[]int{323, 9}, []int{0}}, {[]int{360}, []int{0}}, {[]int{10, 12, 3}, []int{0, 1}}, {[]int{32, 130}, []int{0, 1}},
 	}
 	if !testing.Short() {
-		cases = append(cases, dense{[]int{200, 384}, []int{0, 1}}, dense{[]int{37 * 41, 11}, []int{0}}, dense{[]int{9, 2003}, []int{1}},
+		cases = append(cases, dense{[]int{200, 384}, []int{0, 1}}, dense{[]int{2, 16 * 37, 135}, []int{1, 2}}, dense{[]int{37 * 41, 11}, []int{0}}, dense{[]int{9, 2003}, []int{1}},
 			dense{[]int{3 * 37 * 1024}, []int{0}}, dense{[]int{30, 36, 40}, []int{0, 1, 2}}, dense{[]int{20011}, []int{0}})
 	}
 	for _, d := range cases {
@@ -273,5 +273,33 @@ func TestAnyMemoryLimitGivesTheSameBits(t *testing.T) {
 		if !slices.Equal(run(4, transform.peakBytes+extra*int64(transform.panelBytes)/2), want) {
 			t.Errorf("room for %d half panels more changes the result", extra)
 		}
+	}
+}
+
+func TestFoldedPlanesTakeAnyRowPitchOutOfPlace(t *testing.T) {
+	const seed, h, w, srcPitch, dstPitch, items = 1, 48, 128, 131, -133, 2
+	random := rand.New(rand.NewPCG(seed, 0))
+	column := plan.Axis{Len: h, Src: srcPitch, Dst: dstPitch}
+	problem := plan.Problem{Transform: []plan.Axis{column, {Len: w, Src: 1, Dst: 1}}, Double: true, ItemStride: h * -dstPitch}
+	src, dst := make([]complex128, items*problem.ItemStride), make([]complex128, items*problem.ItemStride)
+	for i := range src {
+		src[i] = complex(random.NormFloat64(), random.NormFloat64())
+	}
+	gather := func(data []complex128, first, pitch int) (packed []complex128) {
+		for row := range items * h {
+			packed = append(packed, data[first+row/h*problem.ItemStride+row%h*pitch:][:w]...)
+		}
+		return packed
+	}
+	want := reference.Forward(gather(src, 0, srcPitch), []int{items, h, w}, []int{1, 2})
+	_, replan := recipe.Open(must(plan.New(problem, simd.Best())))
+	r, _ := replan(map[recipe.Decision]int{{Topic: "fold", Axis: recipe.Axis(column)}: 1})
+	if r.Kernels.Lanes > 1 && !strings.Contains(r.String(), "fold") {
+		t.Fatalf("no fold in\n%v", r)
+	}
+	const top = (h - 1) * -dstPitch
+	err := must(compile(r, simd.Best(), noLimit)).Run(Call{Dst: unsafe.Pointer(&dst[top]), Src: unsafe.Pointer(&src[0]), Items: items, Scale: 1, Workers: 3, Limit: noLimit})
+	if e := reference.RelativeError(gather(dst, top, dstPitch), want, 1); err != nil || e > 6e-16 {
+		t.Errorf("seed %d: %v, error %.3g with\n%v", seed, err, e, r)
 	}
 }

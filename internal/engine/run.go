@@ -143,6 +143,7 @@ func (j *job) runUnit(f *frame, unit, worker, workers int) {
 			if g.passes[0].From == recipe.Source {
 				it[recipe.Source] = unsafe.Add(j.Src, (src+next*items[0].Src)*size)
 			}
+			f.tableOffsets[withItem] = next * foldTableStep * size
 			for k := range g.passes {
 				j.runPass(f, &g.passes[k], &it, min(workers, g.maxWorkers))
 			}

@@ -80,6 +80,9 @@ func (e *emitter) transform(src, dst view, tile shape) {
 	stages := e.pass.Stages
 	c := chain{e, tile, inputOrder(src, stages), layout{}, outputOrder(dst, stages)}
 	last := len(stages) - 1
+	if e.pass.FoldStride != 0 {
+		c.src.digits[last] = e.pass.FoldStride * e.elemBytes
+	}
 	switch {
 	case last > 0 && src.buffer == panelA && dst.buffer != panelA && c.bytes(last) <= e.l1:
 		c.work = c.src

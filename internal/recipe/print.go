@@ -35,6 +35,8 @@ func (p Pass) String() string {
 			return fmt.Sprintf("bluestein %d: times the chirp, padded to %d", n, p.Padded)
 		}
 		return fmt.Sprintf("bluestein %d: times the chirp", n)
+	case Fold:
+		return fmt.Sprintf("fold %d = %d·%d", n, FoldRadix, n/FoldRadix)
 	case Spectrum:
 		return fmt.Sprintf("bluestein %d: times the chirp's spectrum", p.Padded)
 	}

@@ -56,9 +56,13 @@ const (
 	Columns  Method = iota // each lane is a different line
 	Rows                   // likewise, for lines so short that one kernel does it all
 	Turn                   // the lanes lie along one line
+	Fold                   // only the first stage of Columns, on the FoldRadix² rows of one item
 	Chirp                  // no transform: the line times Bluestein's chirp, then zeros up to Padded
 	Spectrum               // no transform: the line times the spectrum of the chirp for length Padded
 )
+
+// FoldRadix is the radix of a Fold.
+const FoldRadix = 4
 
 // Access is how a Columns pass brings lines into lanes, or back.
 type Access int
@@ -97,10 +101,11 @@ type Pass struct {
 	In, Out   Access
 	Prefetch  Prefetch
 
-	Twiddled bool // the first half of a long line: output k of lane j is times w^(jk)
-	Opposite bool // runs against the call's direction
-	Scales   bool // applies the call's scale
-	Padded   int  // see Chirp and Spectrum
+	Twiddled   bool // the first half of a long line: output k of lane j is times w^(jk)
+	Opposite   bool // runs against the call's direction
+	Scales     bool // applies the call's scale
+	FoldStride int  // after a Fold, the source stride of the last stage
+	Padded     int  // see Chirp and Spectrum
 }
 
 // Stage is one factor of a length, in the order they run.
