@@ -1,3 +1,6 @@
+// These tests run a C compiler, and wasm cannot start one.
+//go:build !wasm
+
 package dlpack_test
 
 import (
