@@ -2,7 +2,7 @@
 // kernels and tiles that the engine will use. It runs no transform.
 //
 // Choices follow from the factors of each length, the strides, the size of
-// each kernel and the size of the caches, so they take microseconds and are
+// each kernel and the size of the caches, so they need no timing and are
 // the same on every run.
 package plan
 

@@ -43,7 +43,7 @@ func (t target) vectorBytes() int { return t.lanes * t.elemBytes() }
 
 func (t target) name() string { return t.isa + pick(t, "Single", "Double") }
 
-// Byte offsets in kernel.Nest on a 64-bit machine, and kernel.ConstantBytes.
+// Byte offsets in kernel.Nest on a 64-bit machine, and between the entries of kernel.Set.Constants.
 const (
 	nestSrcStride = 0
 	nestDstStride = 8
