@@ -64,7 +64,7 @@ func (p *Plan[T]) prepare(shape, axes []int, opts []Option) error {
 		p.itemLen *= n
 	}
 
-	problem := plan.Problem{Double: size == complex128Size, ItemStride: p.itemLen}
+	problem := plan.Problem{Double: size == complex128Size, Repeat: plan.Axis{Src: p.itemLen, Dst: p.itemLen}}
 	problem.Transform, problem.Batch = splitAxes(all, transformed, splitBuffer[:0])
 	p.workers, p.limit = s.workers, s.limit
 	p.forwardScale = s.norm.scale(problem.Transform, forward)

@@ -17,7 +17,7 @@ func abs(n int) int { return max(n, -n) }
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
 
 // sorted drops the axes of length 1, and puts the innermost of the destination first.
-func sorted[A ~struct{ Len, Src, Dst int }](axes []A) []axis {
+func sorted[A ~struct{ Len, Src, Dst, Response int }](axes []A) []axis {
 	var kept []axis
 	for _, a := range axes {
 		if axis(a).Len > 1 {

@@ -9,7 +9,7 @@ import (
 // solve deals the transform axes into phases, innermost first. The first pass
 // reads the source, and all later ones work in the destination.
 func (p *planner) solve(problem Problem) *recipe.Recipe {
-	r := &recipe.Recipe{Kernels: p.kernels, L1: p.l1, Repeated: problem.ItemStride != 0}
+	r := &recipe.Recipe{Kernels: p.kernels, L1: p.l1, Repeated: problem.Repeat.Src != 0}
 	todo, rest := sorted(problem.Transform), sorted(problem.Batch)
 	if len(todo) == 0 {
 		todo = []axis{single}
@@ -17,7 +17,7 @@ func (p *planner) solve(problem Problem) *recipe.Recipe {
 	p.volume = recipe.Volume(todo) * recipe.Volume(rest)
 	var repeat []axis
 	if r.Repeated {
-		repeat = []axis{{Len: 1, Src: problem.ItemStride, Dst: problem.ItemStride}}
+		repeat = []axis{{Len: 1, Src: problem.Repeat.Src, Dst: problem.Repeat.Dst}}
 	}
 	for from := recipe.Source; len(todo) > 0; from = recipe.Destination {
 		count := p.phaseLength(todo, slices.Concat(rest, supposed(repeat, todo[0].Len)))

@@ -12,7 +12,7 @@ import (
 	"github.com/dlfft/dlfft/simd"
 )
 
-func plane(h, w int) Problem { return Problem{Transform: []Axis{{h, w, w}, {w, 1, 1}}} }
+func plane(h, w int) Problem { return Problem{Transform: []Axis{{h, w, w, 0}, {w, 1, 1, 0}}} }
 
 // solve plans for fixed caches, so that the outcome does not depend on the machine.
 func solve(t *testing.T, problem Problem, level simd.Level) *recipe.Recipe {
@@ -29,16 +29,16 @@ func TestRecipeFollowsFactorsAndStrides(t *testing.T) {
 		problem      Problem
 		want, vector string // on every level, and on those with several lanes
 	}{
-		"tiny planes go in groups":          {Problem{Transform: plane(8, 8).Transform, Batch: []Axis{{1000, 64, 64}}}, "for 1000 items, 32 at a time", "short rows 8 = 8"},
+		"tiny planes go in groups":          {Problem{Transform: plane(8, 8).Transform, Batch: []Axis{{1000, 64, 64, 0}}}, "for 1000 items, 32 at a time", "short rows 8 = 8"},
 		"rows have lanes along them":        {plane(512, 512), "columns 512 = ", "rows 512 = turn("},
 		"a smooth p−1 is not padded":        {plane(257, 257), "rader(257 by 256 = ", "transposed in, transposed out"},
 		"only the awkward factor is Rader":  {plane(64, 2*683), "rader(683 by ", ""},
 		"small primes have kernels":         {plane(31, 64), "columns 31 = ", "columns 31 = 31,"},
-		"a lone long prime is Bluestein":    {Problem{Transform: []Axis{{100003, 1, 1}}}, "100003", "bluestein 100003"},
-		"a long line is a matrix":           {Problem{Transform: []Axis{{1 << 20, 1, 1}}}, "twiddled", ""},
+		"a lone long prime is Bluestein":    {Problem{Transform: []Axis{{100003, 1, 1, 0}}}, "100003", "bluestein 100003"},
+		"a long line is a matrix":           {Problem{Transform: []Axis{{1 << 20, 1, 1, 0}}}, "twiddled", ""},
 		"data in main memory is prefetched": {plane(4096, 4096), "prefetching", ""},
 		"very long columns are folded":      {plane(8192, 2048), "", "fold 8192 = 4·2048"},
-		"gaps are copied around":            {Problem{Transform: []Axis{{40, 100, 100}, {40, 2, 2}}}, "", "copied in, copied out"},
+		"gaps are copied around":            {Problem{Transform: []Axis{{40, 100, 100, 0}, {40, 2, 2, 0}}}, "", "copied in, copied out"},
 	} {
 		for _, level := range simd.Available() {
 			r := solve(t, c.problem, level)
@@ -83,14 +83,14 @@ func TestStagesMultiplyToTheLengthAndOnePassScales(t *testing.T) {
 }
 
 func TestBadProblemsAreRefused(t *testing.T) {
-	huge := Axis{1 << 20, 1, 1}
+	huge := Axis{Len: 1 << 20, Src: 1, Dst: 1}
 	for name, c := range map[string]struct {
 		problem Problem
 		want    error
 	}{
-		"no transform axis": {Problem{Batch: []Axis{{4, 1, 1}}}, ErrProblem},
+		"no transform axis": {Problem{Batch: []Axis{{4, 1, 1, 0}}}, ErrProblem},
 		"empty axis":        {plane(0, 4), ErrProblem},
-		"negative batch":    {Problem{Transform: []Axis{{4, 1, 1}}, Batch: []Axis{{-1, 4, 4}}}, ErrProblem},
+		"negative batch":    {Problem{Transform: []Axis{{4, 1, 1, 0}}, Batch: []Axis{{-1, 4, 4, 0}}}, ErrProblem},
 		"rank 65":           {Problem{Transform: make([]Axis, 65)}, ErrProblem},
 		"endless line":      {plane(1, math.MaxInt), ErrTooLarge},
 		"overflowing size":  {Problem{Transform: []Axis{huge, huge, huge, huge}}, ErrTooLarge},

@@ -1,19 +1,39 @@
 package plan
 
-// Axis is one dimension of a problem. Strides count complex elements and may be negative.
+// Axis is one dimension of a problem. Strides may be negative, and count the
+// elements of their own side, whether those are real or complex.
 type Axis struct {
-	Len      int
+	Len      int // along a halved axis, that of the real side
 	Src, Dst int
+	Response int // the stride of a filter's frequency response
 }
 
-// Problem is a multi-dimensional transform, repeated over a batch. Its
+// Operation is what a problem does along its transform axes.
+type Operation int
+
+// The real operations halve the last transform axis: its complex side has Len/2+1 elements.
+const (
+	Complex     Operation = iota // a transform, in either direction
+	Centered                     // that, with the origin of both sides at Len/2
+	RealForward                  // real to complex
+	RealInverse                  // complex to real
+	Filter                       // forward, times a response, inverse
+	RealFilter                   // likewise, real to real
+)
+
+// Problem is a multi-dimensional operation, repeated over a batch. Its
 // destination may be the source itself; otherwise the two are disjoint.
 type Problem struct {
 	Transform []Axis
 	Batch     []Axis
 	Double    bool // complex128, not complex64
+	Operation Operation
 
-	// ItemStride, if not zero, says that each call brings any number of copies
-	// of the problem, this many elements apart in source and destination.
-	ItemStride int
+	// Repeat, if its strides are not zero, says that each call brings any number
+	// of copies of the problem, that far apart. Its Len is ignored.
+	Repeat Axis
+	// Bank, if its Len is above 1, gives a filter that many responses and results.
+	Bank Axis
+	// InPlace lets a RealInverse overwrite its source, which spares it a copy.
+	InPlace bool
 }

@@ -41,7 +41,11 @@ func Lookup(p *plan.Problem, level simd.Level, limit int64) (*Transform, error) 
 	if t := cached(key); t != nil {
 		return t, t.within(limit)
 	}
-	own := plan.Problem{Transform: slices.Clone(p.Transform), Batch: slices.Clone(p.Batch), Double: p.Double, ItemStride: p.ItemStride}
+	// A copy field by field lets the caller's axes stay on its stack.
+	own := plan.Problem{
+		Transform: slices.Clone(p.Transform), Batch: slices.Clone(p.Batch),
+		Double: p.Double, Operation: p.Operation, Repeat: p.Repeat, Bank: p.Bank, InPlace: p.InPlace,
+	}
 	t, err := build(own, level, limit, measured)
 	if err == nil {
 		remember(string(key), t)
@@ -50,17 +54,18 @@ func Lookup(p *plan.Problem, level simd.Level, limit int64) (*Transform, error) 
 }
 
 func appendKey(key []byte, p *plan.Problem, level simd.Level, measured bool) []byte {
-	flags := byte(level) << 2
-	if p.Double {
-		flags |= 1
+	flags := byte(level)
+	for _, set := range [...]bool{p.Double, p.InPlace, measured} {
+		if flags <<= 1; set {
+			flags |= 1
+		}
 	}
-	if measured {
-		flags |= 2
-	}
-	key = binary.AppendVarint(append(key, flags, byte(len(p.Transform))), int64(p.ItemStride))
-	for _, axes := range [...][]plan.Axis{p.Transform, p.Batch} {
+	key = append(key, flags, byte(p.Operation), byte(len(p.Transform)))
+	for _, axes := range [...][]plan.Axis{p.Transform, p.Batch, {p.Repeat, p.Bank}} {
 		for _, a := range axes {
-			key = binary.AppendVarint(binary.AppendVarint(binary.AppendVarint(key, int64(a.Len)), int64(a.Src)), int64(a.Dst))
+			for _, n := range [...]int{a.Len, a.Src, a.Dst, a.Response} {
+				key = binary.AppendVarint(key, int64(n))
+			}
 		}
 	}
 	return key

@@ -255,7 +255,7 @@ func TestAnyMemoryLimitGivesTheSameBits(t *testing.T) {
 		t.Skip("needs long lines")
 	}
 	const n, items = 1 << 18, 2
-	p := plan.Problem{Transform: []plan.Axis{{Len: n, Src: 1, Dst: 1}}, ItemStride: n}
+	p := plan.Problem{Transform: []plan.Axis{{Len: n, Src: 1, Dst: 1}}, Repeat: plan.Axis{Src: n, Dst: n}}
 	transform := must(build(p, simd.Best(), noLimit, false))
 	src := make([]complex64, n*items)
 	for i := range src {
@@ -280,14 +280,14 @@ func TestFoldedPlanesTakeAnyRowPitchOutOfPlace(t *testing.T) {
 	const seed, h, w, srcPitch, dstPitch, items = 1, 48, 128, 131, -133, 2
 	random := rand.New(rand.NewPCG(seed, 0))
 	column := plan.Axis{Len: h, Src: srcPitch, Dst: dstPitch}
-	problem := plan.Problem{Transform: []plan.Axis{column, {Len: w, Src: 1, Dst: 1}}, Double: true, ItemStride: h * -dstPitch}
-	src, dst := make([]complex128, items*problem.ItemStride), make([]complex128, items*problem.ItemStride)
+	problem := plan.Problem{Transform: []plan.Axis{column, {Len: w, Src: 1, Dst: 1}}, Double: true, Repeat: plan.Axis{Src: h * -dstPitch, Dst: h * -dstPitch}}
+	src, dst := make([]complex128, items*problem.Repeat.Dst), make([]complex128, items*problem.Repeat.Dst)
 	for i := range src {
 		src[i] = complex(random.NormFloat64(), random.NormFloat64())
 	}
 	gather := func(data []complex128, first, pitch int) (packed []complex128) {
 		for row := range items * h {
-			packed = append(packed, data[first+row/h*problem.ItemStride+row%h*pitch:][:w]...)
+			packed = append(packed, data[first+row/h*problem.Repeat.Dst+row%h*pitch:][:w]...)
 		}
 		return packed
 	}

@@ -9,9 +9,10 @@ import (
 // Call is one use of a transform.
 type Call struct {
 	Dst, Src unsafe.Pointer
-	Items    int // copies of the problem, if it has an ItemStride
-	Inverse  bool
-	Scale    float64
+	Response unsafe.Pointer // of a filter
+	Items    int            // copies of the problem, if it has a Repeat
+	Inverse  bool           // of a Complex or Centered operation; the others know their direction
+	Scale    float64        // of the result, where no transform divides by its length
 	Workers  int
 	Limit    int64 // fewer workers are used rather than pass it
 }

@@ -7,8 +7,8 @@ package recipe
 
 import "github.com/dlfft/dlfft/internal/kernel"
 
-// Axis is a length with its source and destination strides, in elements.
-type Axis struct{ Len, Src, Dst int }
+// Axis is a length with its strides in the source, the destination and a filter's response, in elements.
+type Axis struct{ Len, Src, Dst, Response int }
 
 // Recipe says how to solve one problem.
 type Recipe struct {
