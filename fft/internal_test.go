@@ -21,14 +21,14 @@ func TestWorkersVariable(t *testing.T) {
 		"0": refused, "-1": refused, "two": refused, "2.5": refused, "99999999999999999999": refused,
 	} {
 		t.Setenv("DLFFT_WORKERS", text)
-		s, err := resolve(nil)
+		s, err := resolve(nil, commonOptions)
 		if s.workers != want || errors.Is(err, ErrOption) != (want == refused) {
 			t.Errorf("%q: got %d workers and error %v", text, s.workers, err)
 		}
 		if err != nil && !strings.Contains(err.Error(), "DLFFT_WORKERS") {
 			t.Errorf("%q: the error %q does not name the variable", text, err)
 		}
-		if s, err := resolve([]Option{WithWorkers(5)}); s.workers != 5 || err != nil {
+		if s, err := resolve([]Option{WithWorkers(5)}, commonOptions); s.workers != 5 || err != nil {
 			t.Errorf("%q, overridden by 5: got %d workers and error %v", text, s.workers, err)
 		}
 	}

@@ -12,23 +12,57 @@ import (
 )
 
 // Option changes how a transform runs. Of two options of one kind, the later
-// wins. The zero Option changes nothing.
+// wins. The zero Option changes nothing. An option that has no meaning for a
+// call is an [ErrOption].
 type Option struct {
 	kind  optionKind
 	value int64
 }
 
-type optionKind int
+// optionKind is one kind of option, or a set of kinds joined with |.
+type optionKind uint
 
 const (
-	normOption optionKind = iota + 1
+	normOption optionKind = 1 << iota
+	centeredOption
+	correlationOption
+	bankOption
 	workersOption
 	levelOption
 	limitOption
+
+	// commonOptions have a meaning for every call.
+	commonOptions = workersOption | levelOption | limitOption
 )
+
+// purpose says where an option that is not common belongs.
+func (k optionKind) purpose() string {
+	switch k {
+	case normOption:
+		return "WithNorm is for transforms and plans"
+	case centeredOption:
+		return "WithCentered is for complex transforms and plans"
+	case correlationOption:
+		return "WithCorrelation is for prepared filters and Convolve"
+	}
+	return "WithBank is for prepared filters"
+}
 
 // WithNorm chooses the scaling. The default is [NormBackward].
 func WithNorm(norm Norm) Option { return Option{normOption, int64(norm)} }
+
+// WithCentered puts the origin of both sides of a complex transform at index
+// n/2 of each transformed axis. In either direction the result is NumPy's
+// fftshift(transform(ifftshift(x))), for odd lengths too.
+func WithCentered() Option { return Option{kind: centeredOption} }
+
+// WithCorrelation makes a [Filter] or [Convolve] correlate instead of convolve:
+// the kernel's frequency response is conjugated.
+func WithCorrelation() Option { return Option{kind: correlationOption} }
+
+// WithBank makes a [Filter] of k kernels or responses, k ≥ 1, given one after
+// another. Each source item then gives k results, for one forward transform.
+func WithBank(k int) Option { return Option{bankOption, int64(k)} }
 
 // WithWorkers lets a call use at most n goroutines, n ≥ 1. The default is the
 // environment variable DLFFT_WORKERS, read once, or else GOMAXPROCS. Small jobs
@@ -39,23 +73,30 @@ func WithWorkers(n int) Option { return Option{workersOption, int64(n)} }
 // not among [simd.Available] is an error.
 func WithSIMD(level simd.Level) Option { return Option{levelOption, int64(level)} }
 
-// WithMemoryLimit caps the tables and scratch of a call. Fewer workers are
-// used to stay under it, and a transform that needs more even with one worker
-// is refused with [ErrTooLarge] before anything is allocated. The default is
-// 4 GiB, or 512 MiB on 32-bit systems.
+// WithMemoryLimit caps the tables and scratch of a call, together with the
+// response that a [Filter] keeps. Fewer workers are used to stay under it, and
+// a call that needs more even with one worker is refused with [ErrTooLarge]
+// before anything is allocated. The default is 4 GiB, or 512 MiB on 32-bit systems.
 func WithMemoryLimit(bytes int64) Option { return Option{limitOption, bytes} }
 
 // settings is a list of options, checked and with its defaults filled in.
 type settings struct {
-	norm    Norm
-	workers int
-	level   simd.Level
-	limit   int64
+	norm      Norm
+	centered  bool
+	correlate bool
+	bank      int // 0 without WithBank
+	workers   int
+	level     simd.Level
+	limit     int64
 }
 
-func resolve(opts []Option) (settings, error) {
+// resolve refuses options that are neither common nor allowed.
+func resolve(opts []Option, allowed optionKind) (settings, error) {
 	s := settings{level: simd.Best(), limit: defaultMemoryLimit()}
 	for _, o := range opts {
+		if o.kind&^(allowed|commonOptions) != 0 {
+			return s, fmt.Errorf("%w: %s, and has no meaning for this call", ErrOption, o.kind.purpose())
+		}
 		if err := s.apply(o); err != nil {
 			return s, err
 		}
@@ -74,6 +115,14 @@ func (s *settings) apply(o Option) error {
 	case normOption:
 		if s.norm = Norm(o.value); !s.norm.valid() {
 			return fmt.Errorf("%w: %v is not a norm", ErrOption, s.norm)
+		}
+	case centeredOption:
+		s.centered = true
+	case correlationOption:
+		s.correlate = true
+	case bankOption:
+		if s.bank = int(o.value); s.bank < 1 {
+			return fmt.Errorf("%w: a bank must have at least 1 kernel, not %d", ErrOption, s.bank)
 		}
 	case workersOption:
 		if s.workers = int(o.value); s.workers < 1 {

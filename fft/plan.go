@@ -13,6 +13,9 @@ import (
 // Complex is the set of element types that complex transforms take.
 type Complex interface{ ~complex64 | ~complex128 }
 
+// Float is the set of element types that real transforms take.
+type Float interface{ ~float32 | ~float64 }
+
 // Plan transforms row-major items of one shape. It is immutable, so any number
 // of goroutines may use it at once, and a warm call allocates nothing.
 type Plan[T Complex] struct {
@@ -36,7 +39,7 @@ func NewPlan[T Complex](shape, axes []int, opts ...Option) (*Plan[T], error) {
 }
 
 func (p *Plan[T]) prepare(shape, axes []int, opts []Option) error {
-	s, err := resolve(opts)
+	s, err := resolve(opts, normOption)
 	if err != nil {
 		return err
 	}

@@ -67,7 +67,7 @@ func (j job) String() string {
 }
 
 func withJob(dst, src *dlpack.Tensor, axes []int, dir direction, opts []Option, use func(job) error) error {
-	s, err := resolve(opts)
+	s, err := resolve(opts, normOption)
 	if err != nil {
 		return err
 	}
