@@ -1,0 +1,309 @@
+/*
+ * dlfft: fast Fourier transforms, filters and convolution on DLPack tensors
+ * and on plain arrays. C99 or C++; link with `pkg-config --cflags --libs dlfft`.
+ *
+ * This header neither needs nor includes dlpack.h. Include yours before it,
+ * after it, or not at all.
+ *
+ * Rules for every function:
+ *  - Outputs come first. A call that fails has written none of them, unless
+ *    its status is DLFFT_ERROR_INTERNAL.
+ *  - No argument is kept after the call, except by the two imports.
+ *  - Any thread may call, at any time, as long as no call writes memory that
+ *    another uses.
+ *  - The library holds a Go runtime, which does not survive fork(). In the
+ *    child of a process that has loaded it, calls fail at once with
+ *    DLFFT_ERROR_FORKED. It cannot be unloaded.
+ */
+#ifndef DLFFT_H
+#define DLFFT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define DLFFT_VERSION "0.1.0"
+#define DLFFT_MAX_RANK 64
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct DLManagedTensor;
+struct DLManagedTensorVersioned;
+
+/* ---- Statuses ---------------------------------------------------------- */
+
+/* Later versions may add statuses. */
+typedef enum dlfft_status {
+  DLFFT_OK = 0,
+  DLFFT_ERROR_ARGUMENT = 1,   /* a NULL pointer, a negative count or a bad struct size */
+  DLFFT_ERROR_HANDLE = 2,     /* a handle is zero, released or of another kind */
+  DLFFT_ERROR_MALFORMED = 3,  /* a tensor's fields cannot describe memory */
+  DLFFT_ERROR_VERSION = 4,    /* a tensor's DLPack major version is not 1 */
+  DLFFT_ERROR_AXES = 5,       /* an axis is repeated or out of range, or none is given */
+  DLFFT_ERROR_SHAPE = 6,      /* lengths disagree, or a transformed axis is empty */
+  DLFFT_ERROR_DTYPE = 7,      /* an element type does not suit the call */
+  DLFFT_ERROR_DEVICE = 8,     /* a tensor is not in CPU memory */
+  DLFFT_ERROR_ALIGNMENT = 9,  /* data is not aligned to its float or double parts */
+  DLFFT_ERROR_READ_ONLY = 10, /* a read-only tensor would become writable or be written */
+  DLFFT_ERROR_OVERLAP = 11,   /* the destination overlaps itself or, in part, an input */
+  DLFFT_ERROR_OPTION = 12,    /* an option has a bad value, or no meaning for the call */
+  DLFFT_ERROR_SIMD = 13,      /* a SIMD level is unknown, or this CPU lacks it */
+  DLFFT_ERROR_TOO_LARGE = 14, /* the call needs more memory than its limit allows */
+  DLFFT_ERROR_FORKED = 15,    /* the process was forked after the library was loaded */
+  DLFFT_ERROR_INTERNAL = 16   /* a fault in dlfft; outputs may be partly written */
+} dlfft_status;
+
+/* A static description of any status. Works in a forked child. */
+const char *dlfft_status_text(dlfft_status status);
+
+/* The detailed message of this thread's last failure, or "". It is valid until
+ * the thread fails again or ends. Works in a forked child. */
+const char *dlfft_last_error(void);
+
+/* ---- Element types ----------------------------------------------------- */
+
+/* The three fields of a DLDataType in one number. A complex element is its
+ * real part followed by its imaginary part. */
+typedef uint32_t dlfft_dtype;
+
+#define DLFFT_DTYPE(code, bits, lanes) (1u * (code) | 0x100u * (bits) | 0x10000u * (lanes))
+#define DLFFT_FLOAT32 DLFFT_DTYPE(2, 32, 1)
+#define DLFFT_FLOAT64 DLFFT_DTYPE(2, 64, 1)
+#define DLFFT_COMPLEX64 DLFFT_DTYPE(5, 64, 1)
+#define DLFFT_COMPLEX128 DLFFT_DTYPE(5, 128, 1)
+
+/* ---- Options ----------------------------------------------------------- */
+
+/* n is the product of the transformed lengths. The first three are NumPy's. */
+enum {
+  DLFFT_NORM_BACKWARD = 0, /* the inverse is divided by n */
+  DLFFT_NORM_ORTHO = 1,    /* both directions are divided by the root of n */
+  DLFFT_NORM_FORWARD = 2,  /* the forward transform is divided by n */
+  DLFFT_NORM_NONE = 3      /* neither is scaled, as in FFTW */
+};
+
+enum {
+  DLFFT_CENTERED = 1,   /* complex transforms: fftshift(transform(ifftshift(x))) */
+  DLFFT_CORRELATION = 2 /* filters and convolution: correlate instead */
+};
+
+/* Start from DLFFT_OPTIONS_INIT, or pass NULL for the defaults. A zero field
+ * means its default; any other value is an error where it has no meaning.
+ * Later versions may add fields at the end, which an older library accepts
+ * while they are zero. */
+typedef struct dlfft_options {
+  size_t size;          /* sizeof(dlfft_options) */
+  const char *simd;     /* "portable", "avx2", "avx512" or "neon"; default: the best */
+  int64_t memory_limit; /* bytes of tables and scratch; default: 4 GiB, 512 MiB on 32-bit */
+  int32_t norm;         /* a DLFFT_NORM_ value */
+  int32_t workers;      /* threads at most; default: DLFFT_WORKERS, else GOMAXPROCS */
+  int32_t bank;         /* how many kernels a new filter holds; default: one, and no bank axis */
+  uint32_t flags;       /* DLFFT_CENTERED or DLFFT_CORRELATION */
+} dlfft_options;
+
+#define DLFFT_OPTIONS_INIT {sizeof(dlfft_options), NULL, 0, 0, 0, 0, 0}
+
+/* ---- Handles ----------------------------------------------------------- */
+
+/* A handle is a checked id: never 0, and never used twice. Releasing one while
+ * another thread uses it is safe, and that thread's call runs to its end. */
+typedef struct dlfft_tensor { uint64_t id; } dlfft_tensor;
+typedef struct dlfft_plan { uint64_t id; } dlfft_plan;
+typedef struct dlfft_filter { uint64_t id; } dlfft_filter;
+
+/* ---- Operands ---------------------------------------------------------- */
+
+/* A tensor lent for the length of one call; its deleter is never run. Exactly
+ * one field is set, by one of the three functions below. */
+typedef struct dlfft_operand {
+  const struct DLManagedTensorVersioned *managed;
+  const void *bare;
+  dlfft_tensor handle;
+} dlfft_operand;
+
+/* The version and the read-only flag are checked. */
+static inline dlfft_operand dlfft_managed(const struct DLManagedTensorVersioned *tensor) {
+  dlfft_operand operand = {tensor, NULL, {0}};
+  return operand;
+}
+
+/* dl_tensor is a DLTensor *, a type that only dlpack.h can name. It has no
+ * read-only flag, so the caller vouches that a destination may be written. */
+static inline dlfft_operand dlfft_bare(const void *dl_tensor) {
+  dlfft_operand operand = {NULL, dl_tensor, {0}};
+  return operand;
+}
+
+static inline dlfft_operand dlfft_handle(dlfft_tensor tensor) {
+  dlfft_operand operand = {NULL, NULL, tensor};
+  return operand;
+}
+
+/* ---- Transforms on tensors --------------------------------------------- */
+
+/* A negative axis counts from the end, and (NULL, 0) means all axes. The other
+ * axes are the batch. dst and src have one shape, one complex dtype and any
+ * strides, and are either the same view or disjoint. */
+dlfft_status dlfft_forward(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
+                           const dlfft_options *options);
+dlfft_status dlfft_inverse(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
+                           const dlfft_options *options);
+
+/* Real to complex, and back. The last of axes has length n in the real tensor
+ * and n/2+1 in the complex one. For an in-place transform, both start at one
+ * address with the same outer strides in bytes. Out of place, src is intact. */
+dlfft_status dlfft_forward_real(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
+                                const dlfft_options *options);
+dlfft_status dlfft_inverse_real(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
+                                const dlfft_options *options);
+
+/* The recipe that dlfft_forward would run; no element is touched. A recipe is
+ * for people to read, and its form may change. The text is valid until this
+ * thread asks for another recipe or ends. */
+dlfft_status dlfft_explain(const char **recipe, dlfft_operand dst, dlfft_operand src,
+                           const int *axes, int naxes, const dlfft_options *options);
+
+/* ---- Plans on arrays --------------------------------------------------- */
+
+/* Prepares the transform over some axes of row-major items of one shape. With
+ * a real dtype, shape is the real item's, and its spectrum is complex with the
+ * last of axes cut to n/2+1. */
+dlfft_status dlfft_plan_create(dlfft_plan *plan, dlfft_dtype dtype, const int64_t *shape, int rank,
+                               const int *axes, int naxes, const dlfft_options *options);
+
+/* Transform that many consecutive items. For a complex plan, dst may be src. */
+dlfft_status dlfft_plan_forward(dlfft_plan plan, void *dst, const void *src, int64_t items);
+dlfft_status dlfft_plan_inverse(dlfft_plan plan, void *dst, const void *src, int64_t items);
+
+/* See dlfft_explain. */
+dlfft_status dlfft_plan_explain(const char **recipe, dlfft_plan plan);
+dlfft_status dlfft_plan_release(dlfft_plan plan);
+
+/* ---- Filters ----------------------------------------------------------- */
+
+/* Prepares the circular convolution of items of a real or complex dtype. The
+ * kernel is row-major, has the items' dtype and shape, and its origin is
+ * element 0. With options->bank = k, it is k kernels in a row. */
+dlfft_status dlfft_filter_create(dlfft_filter *filter, dlfft_dtype dtype, const void *kernel,
+                                 const int64_t *shape, int rank, const dlfft_options *options);
+
+/* The same from a frequency response, the unscaled transform of a kernel. It is
+ * complex in dtype's precision. With a real dtype its last axis is n/2+1 long,
+ * and shape is still the real item's. */
+dlfft_status dlfft_filter_create_response(dlfft_filter *filter, dlfft_dtype dtype,
+                                          const void *response, const int64_t *shape, int rank,
+                                          const dlfft_options *options);
+
+/* Filters that many consecutive row-major items; dst may be src. A bank writes
+ * k results for each item, to a dst that is disjoint from src. */
+dlfft_status dlfft_filter_apply(dlfft_filter filter, void *dst, const void *src, int64_t items);
+
+/* The same over the last axes of tensors with any strides. For a bank, dst has
+ * one more axis, of length k, just before the filtered ones. */
+dlfft_status dlfft_filter_apply_tensor(dlfft_filter filter, dlfft_operand dst, dlfft_operand src);
+
+/* See dlfft_explain. */
+dlfft_status dlfft_filter_explain(const char **recipe, dlfft_filter filter);
+dlfft_status dlfft_filter_release(dlfft_filter filter);
+
+/* Filters with a response that changes from call to call, over as many last
+ * axes as it has. For a real src, the response's last axis is n/2+1 long. */
+dlfft_status dlfft_apply_response(dlfft_operand dst, dlfft_operand src, dlfft_operand response,
+                                  const dlfft_options *options);
+
+/* ---- Convolution ------------------------------------------------------- */
+
+/* The modes of scipy.signal.fftconvolve. */
+enum {
+  DLFFT_MODE_FULL = 0, /* wherever the two overlap */
+  DLFFT_MODE_SAME = 1, /* the centre of the full result, in src's shape */
+  DLFFT_MODE_VALID = 2 /* where one covers the other */
+};
+
+/* Linear convolution over as many last axes of src as the kernel has. All three
+ * tensors have one dtype, real or complex. */
+dlfft_status dlfft_convolve(dlfft_operand dst, dlfft_operand src, dlfft_operand kernel, int mode,
+                            const dlfft_options *options);
+
+/* Writes the rank lengths that dlfft_convolve's dst must have. */
+dlfft_status dlfft_convolved_shape(int64_t *dst_shape, const int64_t *shape, int rank,
+                                   const int64_t *kernel_shape, int kernel_rank, int mode);
+
+/* The least length from n up that is fast for transforms of dtype. */
+dlfft_status dlfft_next_fast_len(int64_t *length, dlfft_dtype dtype, int64_t n);
+
+/* ---- Tensor handles ---------------------------------------------------- */
+
+/* Take ownership of a tensor of any dtype and device, without copying elements.
+ * Its deleter runs once, after the last handle, export and call that uses it,
+ * on that user's thread. An import always consumes: on any failure, in a forked
+ * child too, the deleter has run. A legacy tensor counts as writable. */
+dlfft_status dlfft_tensor_import(dlfft_tensor *tensor, struct DLManagedTensorVersioned *managed);
+dlfft_status dlfft_tensor_import_legacy(dlfft_tensor *tensor, struct DLManagedTensor *managed);
+
+/* A new row-major CPU tensor of zeros, aligned to 64 bytes. */
+dlfft_status dlfft_tensor_allocate(dlfft_tensor *tensor, dlfft_dtype dtype, const int64_t *shape,
+                                   int rank);
+
+/* Set size before the call. Later versions may add fields at the end, which an
+ * older library sets to zero. */
+typedef struct dlfft_tensor_info {
+  size_t size; /* sizeof(dlfft_tensor_info) */
+  void *data;  /* element (0, 0, ...), valid until the handle is released;
+                  NULL if the tensor is empty or not in CPU memory */
+  dlfft_dtype dtype;
+  int32_t device_type; /* a DLDeviceType */
+  int32_t device_id;
+  int32_t read_only;
+  int64_t rank;
+  int64_t shape[DLFFT_MAX_RANK];
+  int64_t strides[DLFFT_MAX_RANK]; /* in elements */
+} dlfft_tensor_info;
+
+dlfft_status dlfft_tensor_inspect(dlfft_tensor_info *info, dlfft_tensor tensor);
+
+/* A second handle to the same memory, released on its own. */
+dlfft_status dlfft_tensor_share(dlfft_tensor *shared, dlfft_tensor tensor);
+
+/* A managed tensor over the same memory, which may outlive the handle. Its
+ * consumer calls the deleter once, from any thread; in a forked child that does
+ * nothing. A read-only tensor has no legacy export. */
+dlfft_status dlfft_tensor_export(struct DLManagedTensorVersioned **managed, dlfft_tensor tensor);
+dlfft_status dlfft_tensor_export_legacy(struct DLManagedTensor **managed, dlfft_tensor tensor);
+
+dlfft_status dlfft_tensor_release(dlfft_tensor tensor);
+
+/* ---- The library ------------------------------------------------------- */
+
+/* Static texts: the library's own DLFFT_VERSION, and the name of the SIMD level
+ * that calls use by default. */
+dlfft_status dlfft_version(const char **version);
+dlfft_status dlfft_simd_level(const char **name);
+
+/* Calls on tensors keep their plans in a cache. Set size before the call, as
+ * for dlfft_tensor_info. */
+typedef struct dlfft_cache_info {
+  size_t size; /* sizeof(dlfft_cache_info) */
+  size_t plans;
+  int64_t bytes;         /* that the plans hold */
+  int64_t limit;         /* on bytes */
+  int64_t scratch_bytes; /* kept idle for later calls */
+  int64_t hits;
+  int64_t misses;
+} dlfft_cache_info;
+
+dlfft_status dlfft_cache_inspect(dlfft_cache_info *info);
+dlfft_status dlfft_cache_set_limit(int64_t bytes);
+dlfft_status dlfft_cache_clear(void);
+
+/* Builds the plans that transforms of row-major tensors of this dtype and
+ * shape will look up. */
+dlfft_status dlfft_cache_warm(dlfft_dtype dtype, const int64_t *shape, int rank, const int *axes,
+                              int naxes, const dlfft_options *options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
