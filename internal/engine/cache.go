@@ -12,7 +12,7 @@ import (
 	"github.com/dlfft/dlfft/simd"
 )
 
-// CacheCap bounds the bytes of cached transforms: 256 MiB, or 64 MiB on a 32-bit machine.
+// CacheCap is the default limit on the bytes of cached transforms: 256 MiB, or 64 MiB on a 32-bit machine.
 const CacheCap = 64 << 20 << (bits.UintSize / 64 * 2)
 
 type cacheEntry struct {
@@ -20,12 +20,13 @@ type cacheEntry struct {
 	transform *Transform
 }
 
-var cache struct {
+var cache = struct {
 	sync.Mutex
-	entries map[string]*list.Element
-	recent  list.List // of cacheEntry, last used first
-	bytes   int64
-}
+	entries      map[string]*list.Element
+	recent       list.List // of cacheEntry, last used first
+	bytes, limit int64
+	hits, misses int64
+}{limit: CacheCap}
 
 var measuring atomic.Bool
 
@@ -76,8 +77,10 @@ func cached(key []byte) *Transform {
 	defer cache.Unlock()
 	e := cache.entries[string(key)]
 	if e == nil {
+		cache.misses++
 		return nil
 	}
+	cache.hits++
 	cache.recent.MoveToFront(e)
 	return e.Value.(cacheEntry).transform
 }
@@ -85,32 +88,61 @@ func cached(key []byte) *Transform {
 func remember(key string, t *Transform) {
 	cache.Lock()
 	defer cache.Unlock()
-	if t.heldBytes > CacheCap || cache.entries[key] != nil {
+	if t.heldBytes > cache.limit || cache.entries[key] != nil {
 		return
-	}
-	for cache.bytes += t.heldBytes; cache.bytes > CacheCap; {
-		oldest := cache.recent.Remove(cache.recent.Back()).(cacheEntry)
-		delete(cache.entries, oldest.key)
-		cache.bytes -= oldest.transform.heldBytes
 	}
 	if cache.entries == nil {
 		cache.entries = map[string]*list.Element{}
 	}
 	cache.entries[key] = cache.recent.PushFront(cacheEntry{key, t})
+	cache.bytes += t.heldBytes
+	evictToLimit()
+}
+
+// evictToLimit drops the transforms that were used longest ago. The cache must be locked.
+func evictToLimit() {
+	for cache.bytes > cache.limit {
+		oldest := cache.recent.Remove(cache.recent.Back()).(cacheEntry)
+		delete(cache.entries, oldest.key)
+		cache.bytes -= oldest.transform.heldBytes
+	}
+}
+
+// SetCacheLimit bounds the cached transforms from now on. The limit must not be negative.
+func SetCacheLimit(bytes int64) {
+	cache.Lock()
+	defer cache.Unlock()
+	cache.limit = bytes
+	evictToLimit()
+}
+
+// CacheInfo has the fields of fft.CacheInfo.
+type CacheInfo struct {
+	Plans                      int
+	Bytes, Limit, ScratchBytes int64
+	Hits, Misses               int64
+}
+
+// InspectCache describes the cache and the idle scratch.
+func InspectCache() CacheInfo {
+	scratch := idleScratchBytes()
+	cache.Lock()
+	defer cache.Unlock()
+	return CacheInfo{
+		Plans: len(cache.entries), Bytes: cache.bytes, Limit: cache.limit, ScratchBytes: int64(scratch),
+		Hits: cache.hits, Misses: cache.misses,
+	}
 }
 
 // CacheBytes is the size of the cached transforms.
-func CacheBytes() int64 {
-	cache.Lock()
-	defer cache.Unlock()
-	return cache.bytes
-}
+func CacheBytes() int64 { return InspectCache().Bytes }
 
-// EmptyCache lets go of the cached transforms and of idle scratch.
+// EmptyCache lets go of the cached transforms and of idle scratch, and restarts the counts.
 func EmptyCache() {
 	dropIdleScratch()
 	cache.Lock()
 	defer cache.Unlock()
 	cache.entries, cache.bytes = nil, 0
+	cache.hits, cache.misses = 0, 0
 	cache.recent.Init()
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/dlfft/dlfft/internal/kernel"
 )
 
-// The most scratch kept between calls, in bytes and in pieces.
+// The most scratch kept between calls, in bytes and in pieces. The bytes do not
+// follow the cache's limit, because they also bound how many workers a call has.
 const (
 	idleScratchCap = CacheCap
 	idleAreasCap   = 256
@@ -27,6 +28,16 @@ var idle struct {
 }
 
 func byBytes(a area, bytes int) int { return cmp.Compare(a.bytes, bytes) }
+
+// WithScratch lends use n aligned elements with any contents, which must hold
+// no pointers. It returns the error of use, or ErrInternal if that panics.
+func WithScratch[T any](n int, use func([]T) error) (err error) {
+	defer recoverInto(&err)
+	var element T
+	scratch := takeScratch(n * int(unsafe.Sizeof(element)))
+	defer releaseScratch(scratch)
+	return use(unsafe.Slice((*T)(scratch.data), n))
+}
 
 // takeScratch returns at least that many bytes, aligned, with any contents.
 func takeScratch(bytes int) area {
@@ -67,4 +78,10 @@ func dropIdleScratch() {
 	idle.Lock()
 	defer idle.Unlock()
 	idle.areas, idle.bytes = nil, 0
+}
+
+func idleScratchBytes() int {
+	idle.Lock()
+	defer idle.Unlock()
+	return idle.bytes
 }

@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"fmt"
+	"math"
+	"math/bits"
+	"slices"
+	"sync"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/simd"
+)
+
+// FastLen returns the length that is cheapest to transform at a level, among
+// those from n to the next power of two whose factors are at most 7. So it never
+// falls as n rises, and it maps each of its results to itself.
+func FastLen(n int, level simd.Level) (int, error) {
+	kernels, err := simd.Kernels(level, false)
+	if err != nil {
+		return 0, err
+	}
+	if n < 1 {
+		return 0, fmt.Errorf("%w: an axis has length %d", ErrProblem, n)
+	}
+	if n <= maxLength {
+		lengths := octave{kernel.Open(kernels), bits.Len(uint(n - 1))}.fastLengths()
+		if i, _ := slices.BinarySearch(lengths, n); i < len(lengths) {
+			return lengths[i], nil
+		}
+	}
+	return 0, fmt.Errorf("%w: no fast length lies between %d and the limit of %d", ErrTooLarge, n, maxLength)
+}
+
+// An octave is the lengths above 2^(power−1), up to 2^power.
+type octave struct {
+	kernels *kernel.Set
+	power   int
+}
+
+var pricedOctaves sync.Map // from an octave to its fastLengths
+
+// fastLengths lists, in rising order, the lengths that no longer one in the octave undercuts.
+func (o octave) fastLengths() []int {
+	if known, ok := pricedOctaves.Load(o); ok {
+		return known.([]int)
+	}
+	p := newPlanner(o.kernels, thisCPU(), nil)
+	var fast []int
+	least := math.Inf(1)
+	for _, n := range slices.Backward(o.smoothLengths()) {
+		if cost := p.lengthCost(n); cost <= least {
+			fast, least = append(fast, n), cost
+		}
+	}
+	slices.Reverse(fast)
+	pricedOctaves.Store(o, fast)
+	return fast
+}
+
+func (o octave) smoothLengths() []int {
+	top := int64(1) << o.power
+	var lengths []int
+	for next := int(top/2) + 1; ; {
+		for _, n := range smoothLengths(next) {
+			if int64(n) > min(top, maxLength) {
+				return lengths
+			}
+			lengths, next = append(lengths, n), n+1
+		}
+	}
+}
+
+// lengthCost prices a line of n, whose last vector takes as long as a full one.
+func (p *planner) lengthCost(n int) float64 {
+	return float64(ceilDiv(n, p.lanes)) * p.length(n).joinCost
+}
