@@ -1,17 +1,17 @@
-package main
+package picture
 
 import (
 	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"image"
-	"image/color"
 	"image/color/palette"
 	"image/draw"
 	"image/jpeg"
 	"image/png"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -39,7 +39,19 @@ func inNewDirectory(t *testing.T, content []byte) {
 	}
 }
 
-func TestEveryPixelFormatGivesTheSameSpectrum(t *testing.T) {
+func redraw(original image.Image) (*image.RGBA, error) {
+	size, planes := original.Bounds().Size(), Planes(original)
+	return Draw(size.X, size.Y, func(c, y, x int) float64 { return float64(planes[(c*size.Y+y)*size.X+x]) }), nil
+}
+
+func TestLevelsAreRoundedAndClipped(t *testing.T) {
+	got := Draw(1, 1, func(c, _, _ int) float64 { return [Colours]float64{-3, 99.6, 300}[c] })
+	if want := []uint8{0, 100, 255, 255}; !bytes.Equal(got.Pix, want) {
+		t.Errorf("got %v, want %v", got.Pix, want)
+	}
+}
+
+func TestEveryPixelFormatGivesTheSameLevels(t *testing.T) {
 	for name, content := range map[string][]byte{
 		"colour PNG":  whiteFile(t, image.NewRGBA(oddBounds), png.Encode),
 		"16-bit PNG":  whiteFile(t, image.NewRGBA64(oddBounds), png.Encode),
@@ -50,17 +62,19 @@ func TestEveryPixelFormatGivesTheSameSpectrum(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inNewDirectory(t, content)
-			if err := run("in.png", "my spectrum.PNG"); err != nil {
+			if err := Convert("in.png", "my copy.PNG", redraw); err != nil {
 				t.Fatal(err)
 			}
-			got, err := readImage("my spectrum.PNG")
+			got, err := Read("my copy.PNG")
 			if err != nil {
 				t.Fatal(err)
 			}
 			if got.Bounds() != oddBounds {
 				t.Fatalf("the result is %v, want %v", got.Bounds(), oddBounds)
 			}
-			wantOnlyCentreLit(t, got, color.White)
+			if darkest := slices.Min(Planes(got)); darkest != 255 {
+				t.Errorf("a white image came back with a level of %v", darkest)
+			}
 		})
 	}
 }
@@ -102,7 +116,7 @@ func TestBadInputIsNamedAndNothingIsWritten(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			inNewDirectory(t, test.content)
-			if err := run(test.input, test.output); err == nil || !strings.Contains(err.Error(), test.mention) {
+			if err := Convert(test.input, test.output, redraw); err == nil || !strings.Contains(err.Error(), test.mention) {
 				t.Errorf("got error %v, want one mentioning %q", err, test.mention)
 			}
 			if files, err := os.ReadDir("."); err != nil || len(files) != 1 {
