@@ -5,7 +5,8 @@
 
 #include <stdint.h>
 
-enum { ABI_MAJOR = 1, ABI_READ_ONLY = 1 };
+enum { ABI_MAJOR = 1, ABI_MINOR = 3 };
+enum { ABI_READ_ONLY = 1, ABI_COPIED = 2, ABI_PADDED = 4 };
 
 typedef struct {
   // An integer, since a device's address or token need not be a pointer that

@@ -8,13 +8,26 @@ import (
 // TypeCode is a family of element types, numbered as DLPack's DLDataTypeCode.
 type TypeCode uint8
 
-// The families that Go has types for. A handle may carry any other code.
+// The families in DLPack 1.3. A handle may carry any other code.
 const (
-	Int     TypeCode = 0
-	Uint    TypeCode = 1
-	Float   TypeCode = 2
-	Complex TypeCode = 5
-	Bool    TypeCode = 6
+	Int               TypeCode = 0
+	Uint              TypeCode = 1
+	Float             TypeCode = 2
+	OpaqueHandle      TypeCode = 3
+	BFloat            TypeCode = 4
+	Complex           TypeCode = 5
+	Bool              TypeCode = 6
+	Float8E3M4        TypeCode = 7
+	Float8E4M3        TypeCode = 8
+	Float8E4M3B11FNUZ TypeCode = 9
+	Float8E4M3FN      TypeCode = 10
+	Float8E4M3FNUZ    TypeCode = 11
+	Float8E5M2        TypeCode = 12
+	Float8E5M2FNUZ    TypeCode = 13
+	Float8E8M0FNU     TypeCode = 14
+	Float6E2M3FN      TypeCode = 15
+	Float6E3M2FN      TypeCode = 16
+	Float4E2M1FN      TypeCode = 17
 )
 
 // DType is the type of a tensor's elements. Values compare with ==.
@@ -29,24 +42,24 @@ var typeFamilies = [...]struct {
 	name      string
 	usualBits uint8
 }{
-	Int:     {name: "int"},
-	Uint:    {name: "uint"},
-	Float:   {name: "float"},
-	3:       {name: "handle"},
-	4:       {name: "bfloat"},
-	Complex: {name: "complex"},
-	Bool:    {"bool", 8},
-	7:       {"float8_e3m4", 8},
-	8:       {"float8_e4m3", 8},
-	9:       {"float8_e4m3b11fnuz", 8},
-	10:      {"float8_e4m3fn", 8},
-	11:      {"float8_e4m3fnuz", 8},
-	12:      {"float8_e5m2", 8},
-	13:      {"float8_e5m2fnuz", 8},
-	14:      {"float8_e8m0fnu", 8},
-	15:      {"float6_e2m3fn", 6},
-	16:      {"float6_e3m2fn", 6},
-	17:      {"float4_e2m1fn", 4},
+	Int:               {name: "int"},
+	Uint:              {name: "uint"},
+	Float:             {name: "float"},
+	OpaqueHandle:      {name: "handle"},
+	BFloat:            {name: "bfloat"},
+	Complex:           {name: "complex"},
+	Bool:              {"bool", 8},
+	Float8E3M4:        {"float8_e3m4", 8},
+	Float8E4M3:        {"float8_e4m3", 8},
+	Float8E4M3B11FNUZ: {"float8_e4m3b11fnuz", 8},
+	Float8E4M3FN:      {"float8_e4m3fn", 8},
+	Float8E4M3FNUZ:    {"float8_e4m3fnuz", 8},
+	Float8E5M2:        {"float8_e5m2", 8},
+	Float8E5M2FNUZ:    {"float8_e5m2fnuz", 8},
+	Float8E8M0FNU:     {"float8_e8m0fnu", 8},
+	Float6E2M3FN:      {"float6_e2m3fn", 6},
+	Float6E3M2FN:      {"float6_e3m2fn", 6},
+	Float4E2M1FN:      {"float4_e2m1fn", 4},
 }
 
 // String gives names such as "complex64", "bfloat16" and, for four lanes,
@@ -75,9 +88,16 @@ func (d DType) laneName() string {
 	return ""
 }
 
+func (d DType) width() int64 { return int64(d.Bits) * int64(d.Lanes) }
+
 // size is an element's size, rounded up to at least one whole byte.
-func (d DType) size() int64 {
-	return max(1, (int64(d.Bits)*int64(d.Lanes)+7)/8)
+func (d DType) size() int64 { return max(1, (d.width()+7)/8) }
+
+func (d DType) checkSized() error {
+	if d.width() == 0 {
+		return fmt.Errorf("%w: an element of %v has no size", ErrDType, d)
+	}
+	return nil
 }
 
 // Element is a Go type that has a DLPack equivalent.

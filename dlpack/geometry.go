@@ -32,9 +32,10 @@ func checkRank(rank int) error {
 }
 
 // newGeometry checks and copies shape and strides. Nil strides mean row-major.
-func newGeometry[I ~int | ~int64](shape, strides []I, dtype DType) (geometry, error) {
+// The copies go into room if they fit.
+func newGeometry[I ~int | ~int64](shape, strides []I, dtype DType, room []int) (geometry, error) {
 	maxElements := maxBytes / dtype.size()
-	g, err := rowMajor(shape, maxElements)
+	g, err := rowMajor(shape, maxElements, room)
 	if err != nil || strides == nil {
 		return g, err
 	}
@@ -64,12 +65,15 @@ func newGeometry[I ~int | ~int64](shape, strides []I, dtype DType) (geometry, er
 	return g, nil
 }
 
-func rowMajor[I ~int | ~int64](shape []I, maxElements int64) (geometry, error) {
+func rowMajor[I ~int | ~int64](shape []I, maxElements int64, room []int) (geometry, error) {
 	rank := len(shape)
 	if err := checkRank(rank); err != nil {
 		return geometry{}, err
 	}
-	g := geometry{shape: make([]int, rank), strides: make([]int, rank), count: 1}
+	if len(room) < 2*rank {
+		room = make([]int, 2*rank)
+	}
+	g := geometry{shape: room[:rank:rank], strides: room[rank : 2*rank], count: 1}
 	// Empty axes count as 1 in stride, so that they hide no overflow among the others.
 	stride := int64(1)
 	for axis := rank - 1; axis >= 0; axis-- {
@@ -86,4 +90,51 @@ func rowMajor[I ~int | ~int64](shape []I, maxElements int64) (geometry, error) {
 	}
 	g.above = max(g.count-1, 0)
 	return g, nil
+}
+
+// run is a stretch of evenly spaced elements.
+type run struct{ length, stride int }
+
+// runs describes a tensor that is not empty by the fewest axes that keep its
+// row-major order, innermost first. There is at least one.
+func (g *geometry) runs() []run {
+	runs := []run{{1, 1}}
+	for axis := len(g.shape) - 1; axis >= 0; axis-- {
+		next := run{g.shape[axis], g.strides[axis]}
+		switch last := &runs[len(runs)-1]; {
+		case next.length == 1:
+		case last.length == 1:
+			*last = next
+		case int64(next.stride) == int64(last.length)*int64(last.stride):
+			last.length *= next.length
+		default:
+			runs = append(runs, next)
+		}
+	}
+	return runs
+}
+
+// walk visits the offset of each element of runs in row-major order, until visit returns false.
+func walk(runs []run, offset int, visit func(offset int) bool) bool {
+	if len(runs) == 0 {
+		return visit(offset)
+	}
+	inner, outer := runs[:len(runs)-1], runs[len(runs)-1]
+	for i := range outer.length {
+		if !walk(inner, offset+i*outer.stride, visit) {
+			return false
+		}
+	}
+	return true
+}
+
+func (g *geometry) contiguous() bool {
+	stride := 1
+	for axis := len(g.shape) - 1; axis >= 0; axis-- {
+		if g.strides[axis] != stride {
+			return false
+		}
+		stride *= max(g.shape[axis], 1)
+	}
+	return true
 }

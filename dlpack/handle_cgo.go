@@ -10,8 +10,6 @@ static void delete_versioned(abi_versioned *handle) {
 static void delete_legacy(abi_legacy *handle) {
 	if (handle->deleter) handle->deleter(handle);
 }
-
-static void *pointer_to(uintptr_t address) { return (void *)address; }
 */
 import "C"
 
@@ -27,47 +25,39 @@ const nullPage = 4096
 func deleteVersioned(p unsafe.Pointer) { C.delete_versioned((*C.abi_versioned)(p)) }
 func deleteLegacy(p unsafe.Pointer)    { C.delete_legacy((*C.abi_legacy)(p)) }
 
-func readVersioned(p unsafe.Pointer) (description, error) {
+func readVersioned(p unsafe.Pointer, d *description, room []int) error {
 	handle := (*C.abi_versioned)(p)
 	if handle.major != C.ABI_MAJOR {
-		return description{}, fmt.Errorf("%w: the handle has major version %d, not %d", ErrVersion, handle.major, C.ABI_MAJOR)
+		return fmt.Errorf("%w: the handle has major version %d, not %d", ErrVersion, handle.major, C.ABI_MAJOR)
 	}
-	view, err := readTensor(&handle.tensor)
-	view.readOnly = handle.flags&C.ABI_READ_ONLY != 0
-	return view, err
+	d.flags = flags(handle.flags) & (readOnly | copied | padded)
+	return readBare(unsafe.Pointer(&handle.tensor), d, room)
 }
 
-func readLegacy(p unsafe.Pointer) (description, error) {
-	return readTensor(&(*C.abi_legacy)(p).tensor)
-}
-
-func readTensor(t *C.abi_tensor) (description, error) {
-	view := description{
-		dtype:  DType{Code: TypeCode(t.code), Bits: uint8(t.bits), Lanes: uint16(t.lanes)},
-		device: Device{Type: DeviceType(t.device_type), ID: int32(t.device_id)},
-	}
-	g, err := readGeometry(t, view.dtype)
-	if err != nil {
-		return description{}, err
-	}
-	view.shape, view.strides = g.shape, g.strides
+// readBare reads a DLTensor, or the DLManagedTensor that starts with one.
+func readBare(p unsafe.Pointer, d *description, room []int) (err error) {
+	t := (*C.abi_tensor)(p)
+	d.dtype = DType{Code: TypeCode(t.code), Bits: uint8(t.bits), Lanes: uint16(t.lanes)}
+	d.device = Device{Type: DeviceType(t.device_type), ID: int32(t.device_id)}
+	d.geometry, err = readGeometry(t, d.dtype, room)
 	switch {
-	case g.count == 0:
-		return view, nil
+	case err != nil || d.count == 0:
+		return err
 	case t.data == 0:
-		return description{}, malformed("data is NULL, but shape %v is not empty", g.shape)
-	case !view.device.IsHost():
-		return view, nil
+		return malformed("data is NULL, but shape %v is not empty", d.shape)
+	case !d.device.IsHost():
+		d.remote = remote{uintptr(t.data), uint64(t.byte_offset)}
+		return nil
 	}
-	address, err := firstElement(uint64(t.data), uint64(t.byte_offset), g, view.dtype)
-	if err != nil {
-		return description{}, err
-	}
-	view.data = C.pointer_to(C.uintptr_t(address))
-	return view, nil
+	address, err := firstElement(uint64(t.data), uint64(t.byte_offset), &d.geometry, d.dtype)
+	d.data = pointerTo(uintptr(address))
+	return err
 }
 
-func readGeometry(t *C.abi_tensor, dtype DType) (geometry, error) {
+// pointerTo is for memory that never moves: it is foreign, or pinned by an export.
+func pointerTo(address uintptr) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&address)) }
+
+func readGeometry(t *C.abi_tensor, dtype DType, room []int) (geometry, error) {
 	rank := int(t.ndim)
 	if err := checkRank(rank); err != nil {
 		return geometry{}, err
@@ -79,11 +69,11 @@ func readGeometry(t *C.abi_tensor, dtype DType) (geometry, error) {
 	if t.strides != nil {
 		strides = unsafe.Slice(t.strides, rank)
 	}
-	return newGeometry(unsafe.Slice(t.shape, rank), strides, dtype)
+	return newGeometry(unsafe.Slice(t.shape, rank), strides, dtype, room)
 }
 
 // firstElement adds offset to data, and checks that every element has an address.
-func firstElement(data, offset uint64, g geometry, dtype DType) (uint64, error) {
+func firstElement(data, offset uint64, g *geometry, dtype DType) (uint64, error) {
 	if offset > uint64(maxBytes) || offset > math.MaxUint-data {
 		return 0, malformed("byte offset %d is outside the address space", offset)
 	}

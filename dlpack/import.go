@@ -15,17 +15,21 @@ func Import(p unsafe.Pointer) (*Tensor, error) {
 // ImportLegacy is like [Import] for a DLManagedTensor*. Such a handle cannot
 // be marked read-only, so the caller vouches that its memory may be written.
 func ImportLegacy(p unsafe.Pointer) (*Tensor, error) {
-	return consume(p, readLegacy, deleteLegacy)
+	return consume(p, readBare, deleteLegacy)
 }
 
-func consume(p unsafe.Pointer, read func(unsafe.Pointer) (description, error), free func(unsafe.Pointer)) (*Tensor, error) {
+// reader checks the C struct at p and fills d, with the shape and strides in room if they fit.
+type reader func(p unsafe.Pointer, d *description, room []int) error
+
+func consume(p unsafe.Pointer, read reader, free func(unsafe.Pointer)) (*Tensor, error) {
 	if p == nil {
 		return nil, malformed("the handle is NULL")
 	}
-	view, err := read(p)
-	if err != nil {
+	t := new(Tensor)
+	if err := read(p, &t.view, nil); err != nil {
 		free(p)
 		return nil, err
 	}
-	return &Tensor{view: view, claim: newClaim(newOwner(func() { free(p) }))}, nil
+	t.claim = newClaim(newOwner(func() { free(p) }))
+	return t, nil
 }

@@ -10,6 +10,9 @@ import (
 type owner struct {
 	users atomic.Int64
 	free  func() // nil for Go memory
+	// Memory on loan goes back at a set time, so no claim can keep it:
+	// users counts the loan itself and the borrows in progress.
+	onLoan bool
 }
 
 // newOwner returns an owner with one reference, which is the caller's.
@@ -19,11 +22,11 @@ func newOwner(free func()) *owner {
 	return o
 }
 
-// retain adds a reference, unless the last one has already gone.
+// retain adds a reference, unless the last one has gone or the loan has ended.
 func (o *owner) retain() bool {
 	for {
 		users := o.users.Load()
-		if users == 0 {
+		if users <= 0 {
 			return false
 		}
 		if o.users.CompareAndSwap(users, users+1) {
@@ -55,6 +58,14 @@ func newClaim(o *owner) *claim {
 	return c
 }
 
+// another returns a new claim on o, to which the caller holds a reference.
+func (o *owner) another() *claim {
+	if !o.onLoan {
+		o.users.Add(1)
+	}
+	return newClaim(o)
+}
+
 // share returns the owner with a new reference, or nil if the claim was dropped.
 func (c *claim) share() *owner {
 	defer runtime.KeepAlive(c) // or the safety net could fire before retain
@@ -65,7 +76,7 @@ func (c *claim) share() *owner {
 }
 
 func (c *claim) drop() {
-	if c.dropped.Swap(true) {
+	if c.dropped.Swap(true) || c.owner.onLoan {
 		return
 	}
 	c.safetyNet.Stop()

@@ -2,12 +2,18 @@ package dlpack
 
 import "fmt"
 
-// Tensor is a strided array in memory that belongs to a DLPack producer or to
-// a Go slice. Its methods may be called from many goroutines at once; keeping
-// their reads and writes of the elements apart is up to the caller.
+// Tensor is a strided array, and one reference to the memory that holds it.
+// Its methods may be called from many goroutines at once; keeping their reads
+// and writes of the elements apart is up to the caller.
+//
+// A tensor's description never changes, and can still be read after Close.
 type Tensor struct {
 	view  description
 	claim *claim
+}
+
+func newTensor(d description, free func()) *Tensor {
+	return &Tensor{view: d, claim: newClaim(newOwner(free))}
 }
 
 // Borrow calls use with a view of the tensor, and returns its error. The
@@ -29,9 +35,9 @@ func (t *Tensor) Borrow(use func(View) error) error {
 	return use(View{&t.view})
 }
 
-// Close gives up the tensor without waiting. An imported handle's deleter runs
-// once: here, or at the end of the last borrow in progress, on that borrower's
-// thread. Closing again, or closing nil, does nothing. The error is always nil.
+// Close gives up the tensor without waiting. The memory is released once, by
+// whichever of its tensors, exports and borrows ends last, on that thread.
+// Closing again, or closing nil, does nothing. The error is always nil.
 //
 // The collector releases a tensor that was dropped without Close, but at no
 // set time and on a thread of its own.

@@ -9,17 +9,6 @@ type View struct {
 	of *description // a single word, because calls on small tensors pass it around a lot
 }
 
-type description struct {
-	data           unsafe.Pointer
-	shape, strides []int
-	dtype          DType
-	device         Device
-	readOnly       bool
-}
-
-// nothing is what the zero View describes.
-var nothing description
-
 func (v View) get() *description {
 	if v.of == nil {
 		return &nothing
@@ -35,13 +24,21 @@ func (v View) Data() unsafe.Pointer { return v.get().data }
 // Rank returns the number of axes, from 0 (a scalar) to 64.
 func (v View) Rank() int { return len(v.get().shape) }
 
-// Len returns the length of an axis, for 0 <= axis < Rank.
-func (v View) Len(axis int) int { return v.get().shape[axis] }
+// Len returns the length of an axis, or 0 unless 0 <= axis < Rank.
+func (v View) Len(axis int) int { return entry(v.get().shape, axis) }
 
-// Stride returns the step along an axis in elements, for 0 <= axis < Rank. It
-// may be zero or negative. Where no step is ever taken (on an axis of length
-// 1, or in an empty tensor) it is the row-major stride, whatever was given.
-func (v View) Stride(axis int) int { return v.get().strides[axis] }
+// Stride returns the step along an axis in elements, or 0 unless
+// 0 <= axis < Rank. A step may be zero or negative. Where none is ever taken
+// (on an axis of length 1, or in an empty tensor) it is the row-major stride,
+// whatever was given.
+func (v View) Stride(axis int) int { return entry(v.get().strides, axis) }
+
+func entry(values []int, axis int) int {
+	if uint(axis) >= uint(len(values)) {
+		return 0
+	}
+	return values[axis]
+}
 
 // DType returns the type of the elements.
 func (v View) DType() DType { return v.get().dtype }
@@ -49,5 +46,5 @@ func (v View) DType() DType { return v.get().dtype }
 // Device returns where the memory lives.
 func (v View) Device() Device { return v.get().device }
 
-// ReadOnly reports whether the producer forbids writing.
-func (v View) ReadOnly() bool { return v.get().readOnly }
+// ReadOnly reports whether writing is forbidden.
+func (v View) ReadOnly() bool { return v.get().has(readOnly) }

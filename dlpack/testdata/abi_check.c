@@ -38,6 +38,8 @@ SAME_FIELD(abi_versioned, tensor, DLManagedTensorVersioned, dl_tensor);
 
 _Static_assert(ABI_MAJOR == DLPACK_MAJOR_VERSION, "major version");
 _Static_assert(ABI_READ_ONLY == DLPACK_FLAG_BITMASK_READ_ONLY, "read-only flag");
+_Static_assert(ABI_COPIED == DLPACK_FLAG_BITMASK_IS_COPIED, "copied flag");
+_Static_assert(ABI_PADDED == DLPACK_FLAG_BITMASK_IS_SUBBYTE_TYPE_PADDED, "padded flag");
 _Static_assert(sizeof(void *) != 8 ||
                    (sizeof(abi_tensor) == 48 && sizeof(abi_legacy) == 64 && sizeof(abi_versioned) == 80),
                "sizes on 64-bit targets");

@@ -1,0 +1,53 @@
+package dlpack
+
+import (
+	"fmt"
+	"unsafe"
+)
+
+const (
+	// alignment is a cache line, and what JAX needs to take memory without a copy.
+	alignment = 64
+	// maxHeapBytes is the most that one tensor takes from Go's heap, which is
+	// quicker to reuse than fresh pages but ends the process when it runs out.
+	maxHeapBytes = 32 << 20
+	// maxAllocation holds where the system promises more memory than it has.
+	maxAllocation int64 = 1 << 40
+)
+
+// New returns a zeroed, writable, row-major tensor in CPU memory, aligned to
+// 64 bytes. No shape means a scalar, and sub-byte elements are packed.
+//
+// More than 1 TiB, or more than the system grants, is an [ErrTooLarge]. Above
+// 32 MiB the memory lies outside Go's heap, where the collector does not feel
+// its weight, so close the tensor.
+func New(dtype DType, shape ...int) (*Tensor, error) {
+	d, err := describeHost(dtype, shape, nil)
+	if err != nil {
+		return nil, err
+	}
+	return allocate(d)
+}
+
+// allocate gives memory to a contiguous description.
+func allocate(d description) (*Tensor, error) {
+	var free func()
+	var err error
+	switch size := d.bytes(d.count); {
+	case size == 0:
+	case size <= maxHeapBytes:
+		d.data = fromHeap(size)
+	case int64(size) > maxAllocation:
+		return nil, fmt.Errorf("%w %d bytes for shape %v: the limit is 1 TiB", ErrTooLarge, size, d.shape)
+	default:
+		if d.data, free, err = fromSystem(size); err != nil {
+			return nil, fmt.Errorf("%w %d bytes for shape %v: %w", ErrTooLarge, size, d.shape, err)
+		}
+	}
+	return newTensor(d, free), nil
+}
+
+func fromHeap(size int) unsafe.Pointer {
+	start := unsafe.Pointer(unsafe.SliceData(make([]byte, size+alignment-1)))
+	return unsafe.Add(start, -uintptr(start)%alignment)
+}

@@ -1,0 +1,11 @@
+#ifndef DLFFT_DLPACK_EXPORT_H
+#define DLFFT_DLPACK_EXPORT_H
+
+#include "abi.h"
+
+// Each returns a zeroed handle with its deleter set, and with shape and
+// strides that have room for ndim axes; or NULL if memory runs out.
+abi_versioned *dlpack_go_new_versioned(int32_t ndim);
+abi_legacy *dlpack_go_new_legacy(int32_t ndim);
+
+#endif
