@@ -1,10 +1,6 @@
 package fft
 
-import (
-	"fmt"
-
-	"github.com/dlfft/dlfft/plan"
-)
+import "fmt"
 
 const (
 	maxRank = 64
@@ -45,35 +41,22 @@ func selectAxes(axes []int, rank int) (axisSet, error) {
 	return set, nil
 }
 
-// checkLengths reports whether the batch is empty, which is allowed.
-func checkLengths(all []plan.Axis, transformed axisSet) (empty bool, err error) {
-	for i, a := range all {
-		switch {
-		case a.Len < 0:
-			return false, fmt.Errorf("%w: axis %d has negative length %d", ErrShape, i, a.Len)
-		case a.Len == 0 && transformed.has(i):
-			return false, fmt.Errorf("%w: cannot transform axis %d, of length 0", ErrShape, i)
-		case a.Len == 0:
-			empty = true
-		}
+// lastListed gives the axis that a real transform halves, from a list that selectAxes accepts.
+func lastListed(axes []int, rank int) int {
+	if axes == nil {
+		return rank - 1
 	}
-	return empty, nil
+	axis := axes[len(axes)-1]
+	if axis < 0 {
+		axis += rank
+	}
+	return axis
 }
 
-// splitAxes sorts all into transformed and batch axes, in buffer if it has room.
-func splitAxes(all []plan.Axis, transformed axisSet, buffer []plan.Axis) (transform, batch []plan.Axis) {
-	for i, a := range all {
-		if transformed.has(i) {
-			buffer = append(buffer, a)
-		}
+// lastAxes appends the numbers of the last n axes to axes.
+func lastAxes(n int, axes []int) []int {
+	for axis := -n; axis < 0; axis++ {
+		axes = append(axes, axis)
 	}
-	split := len(buffer)
-	for i, a := range all {
-		if !transformed.has(i) && a.Len > 1 {
-			buffer = append(buffer, a)
-		}
-	}
-	return buffer[:split:split], buffer[split:]
+	return axes
 }
-
-const emptyRecipe = "nothing to do: the batch is empty"

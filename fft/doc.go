@@ -1,5 +1,5 @@
-// Package fft computes discrete Fourier transforms of complex64 and complex128
-// data of any length, rank and layout.
+// Package fft computes discrete Fourier transforms of complex and real data,
+// in single and double precision, of any length, rank and layout.
 //
 // The forward transform along an axis of length n is
 //
@@ -10,7 +10,8 @@
 //
 // [Forward2D] and [Forward] work on tensors, which may be strided views of
 // another library's memory. A [Plan] works on row-major slices, and [FFT] on a
-// single line.
+// single line. [ForwardReal] and [RealPlan] take real data, and a [Filter] does
+// a forward transform, a product and an inverse in one go.
 //
 // Everything here may be called from many goroutines at once, as long as no
 // call writes memory that another uses. A transform borrows its tensors and

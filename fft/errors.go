@@ -13,18 +13,19 @@ var (
 	ErrAxes = errors.New("bad axes")
 	// ErrShape means that lengths disagree, or that a transformed axis is empty.
 	ErrShape = errors.New("bad shape")
-	// ErrDType means that an element type is not complex64 or complex128, or that two differ.
+	// ErrDType means that an element type is not one that the call takes, or that precisions differ.
 	ErrDType = errors.New("unsupported dtype")
 	// ErrDevice means that a tensor is not in memory that the CPU addresses.
 	ErrDevice = errors.New("unsupported device")
-	// ErrAlignment means that data is not aligned to its real and imaginary parts.
+	// ErrAlignment means that data is not aligned to the size of one real number.
 	ErrAlignment = errors.New("misaligned data")
 	// ErrReadOnly means that the destination may not be written.
 	ErrReadOnly = errors.New("read-only destination")
-	// ErrOverlap means that the destination may overlap itself, or the source
-	// without being the same view.
+	// ErrOverlap means that the destination may overlap itself, a response, or
+	// the source in a way that the call does not allow.
 	ErrOverlap = errors.New("overlapping memory")
-	// ErrOption means that an option or DLFFT_WORKERS has a bad value.
+	// ErrOption means that an option or DLFFT_WORKERS has a bad value, or that
+	// an option has no meaning for the call.
 	ErrOption = errors.New("bad option")
 	// ErrTooLarge means that a transform needs more memory than
 	// [WithMemoryLimit] allows, or than can be addressed.

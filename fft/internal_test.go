@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -59,8 +60,22 @@ func TestPrimeLengthsTakeAtMostTenTimesTheOperations(t *testing.T) {
 	}
 }
 
+// randomRegion returns a small region near base, and the addresses of its elements.
+func randomRegion(random *rand.Rand, base, part int) (region, []int) {
+	r := region{start: uintptr(base + part*random.IntN(41)), elementSize: part << random.IntN(2)}
+	addresses := []int{int(r.start)}
+	for range random.IntN(4) {
+		e := extent{2 + random.IntN(3), (random.IntN(41) - 20) * r.elementSize}
+		r.axes = append(r.axes, e)
+		for k := range len(addresses) * (e.len - 1) {
+			addresses = append(addresses, addresses[k]+e.stride)
+		}
+	}
+	return r, addresses
+}
+
 func TestOverlapCheckAgreesWithBruteForce(t *testing.T) {
-	const seed, base, size = 1, 1 << 20, 8
+	const seed, base = 1, 1 << 20
 	t.Logf("seed %d", seed)
 	random := rand.New(rand.NewPCG(seed, 0))
 	rounds := 50000
@@ -68,56 +83,54 @@ func TestOverlapCheckAgreesWithBruteForce(t *testing.T) {
 		rounds = 1000
 	}
 	for range rounds {
-		all := make([]plan.Axis, 1+random.IntN(3))
-		dst, src := []int{base}, []int{base + size/2*(random.IntN(81)-40)}
-		identical := dst[0] == src[0]
-		for i := range all {
-			a := plan.Axis{Len: 2 + random.IntN(3), Src: random.IntN(41) - 20, Dst: random.IntN(41) - 20}
-			if random.IntN(2) == 0 {
-				a.Src = a.Dst
-			}
-			all[i], identical = a, identical && a.Src == a.Dst
-			for k := range len(dst) * (a.Len - 1) {
-				dst, src = append(dst, dst[k]+a.Dst*size), append(src, src[k]+a.Src*size)
-			}
-		}
+		part := 4 << random.IntN(2)
+		a, inA := randomRegion(random, base, part)
+		b, inB := randomRegion(random, base, part)
 		shared := false
-		for _, to := range dst {
-			for _, from := range src {
-				shared = shared || abs(to-from) < size
+		for _, x := range inA {
+			for _, y := range inB {
+				shared = shared || x < y+b.elementSize && y < x+a.elementSize
 			}
 		}
-		if err := checkDisjoint(uintptr(dst[0]), uintptr(src[0]), all, size); (err != nil) != (shared && !identical) {
-			t.Fatalf("axes %+v, source %d bytes on: sharing is %v, but the error is %v", all, src[0]-base, shared, err)
+		if meet, decided := overlap(a, b); meet != shared || !decided {
+			t.Fatalf("%+v and %+v: sharing is %v, but the check says %v, decided %v", a, b, shared, meet, decided)
 		}
 	}
 }
 
 func TestOverlapCheckDecidesLargeViewsAndGivesUpOnPuzzles(t *testing.T) {
 	const base, size, h, w = 1 << 20, 8, 4000, 4000
-	same := func(n, stride int) plan.Axis { return plan.Axis{Len: n, Src: stride, Dst: stride} }
-	for _, c := range []struct {
-		name   string
-		all    []plan.Axis
-		offset uintptr
-	}{
-		{"channels", []plan.Axis{same(h, 3*w), same(w, 3)}, 1},
-		{"channels of padded rows", []plan.Axis{same(2, h*(3*w+1)), same(h, 3*w+1), same(w, 3)}, 2},
-		{"halves", []plan.Axis{same(h, 2*w), same(w, 1)}, w},
-		{"transposed half", []plan.Axis{{Len: h, Src: 2 * w, Dst: 1}, {Len: w, Src: 1, Dst: 2 * w}}, w},
-		{"alternate rows", []plan.Axis{same(1<<22, 8), same(4, 1)}, 4},
+	// view takes an offset and pairs of length and stride, in elements.
+	view := func(size, offset int, axes ...int) region {
+		r := region{start: uintptr(base + offset*size), elementSize: size}
+		for pair := range slices.Chunk(axes, 2) {
+			r.axes = append(r.axes, extent{pair[0], pair[1] * size})
+		}
+		return r
+	}
+	shifted := func(offset int, axes ...int) [2]region {
+		return [2]region{view(size, 0, axes...), view(size, offset, axes...)}
+	}
+	for name, pair := range map[string][2]region{
+		"channels":                shifted(1, h, 3*w, w, 3),
+		"channels of padded rows": shifted(2, 2, h*(3*w+1), h, 3*w+1, w, 3),
+		"halves":                  shifted(w, h, 2*w, w, 1),
+		"alternate rows":          shifted(4, 1<<22, 8, 4, 1),
+		"transposed half":         {view(size, 0, h, 1, w, 2*w), view(size, w, h, 2*w, w, 1)},
+		"reals beside spectra":    {view(size, 0, h, w+1, w/2+1, 1), view(size/2, w+2, h, 2*w+2, w, 1)},
+		"reals between spectra":   {view(size, 0, h, 2*w, w/2+1, 2), view(size/2, 3, h, 4*w, w, 4)},
 	} {
-		if err := checkDisjoint(base, base+c.offset*size, c.all, size); err != nil {
-			t.Errorf("%s: %v", c.name, err)
+		if meet, decided := overlap(pair[0], pair[1]); meet || !decided {
+			t.Errorf("%s: meet %v, decided %v", name, meet, decided)
 		}
 	}
 
 	// Each stride is a little above a multiple of 1000, and no sum of the excesses reaches 500.
-	var puzzle []plan.Axis
+	var dst, src []int
 	for i := range 14 {
-		puzzle = append(puzzle, plan.Axis{Len: 2, Src: 1000*(50+i) + 1, Dst: 1000*(70+i) + 2})
+		dst, src = append(dst, 2, 1000*(70+i)+2), append(src, 2, 1000*(50+i)+1)
 	}
-	if err := checkDisjoint(base, base+500*size, puzzle, size); !errors.Is(err, ErrOverlap) || !strings.Contains(err.Error(), "prove") {
-		t.Errorf("a subset-sum puzzle gave %v", err)
+	if meet, decided := overlap(view(size, 0, dst...), view(size, 500, src...)); meet || decided {
+		t.Errorf("a subset-sum puzzle: meet %v, decided %v", meet, decided)
 	}
 }

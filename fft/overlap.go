@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/plan"
 )
 
@@ -30,45 +31,131 @@ func checkSelfOverlap(all []plan.Axis) error {
 	return nil
 }
 
-// searchBudget bounds the overlap search, which is NP-hard in general. Planes,
-// channels and tiles of one array take a few steps; all of it takes about a millisecond.
-const searchBudget = 1 << 16
+// checkDistinct requires that no two elements of a view coincide.
+func checkDistinct(v dlpack.View) error {
+	var buffer [usualRank]plan.Axis
+	all := buffer[:0]
+	for i := range v.Rank() {
+		all = append(all, plan.Axis{Len: v.Len(i), Dst: v.Stride(i)})
+	}
+	return checkSelfOverlap(all)
+}
 
-// checkDisjoint accepts two views that are the same or share no byte.
-//
-// Count the destination's indices up from its lowest element and the source's
-// down from its highest. Two elements then coincide when Σ |stride|·index, over
-// the axes of both views, equals the distance between those two ends.
-func checkDisjoint(dst, src uintptr, all []plan.Axis, elementSize int) error {
-	if dst == src && !slices.ContainsFunc(all, func(a plan.Axis) bool { return a.Src != a.Dst }) {
-		return nil
+// sameView reports whether two views of one shape and dtype have their elements in the same places.
+func sameView(a, b dlpack.View) bool {
+	if a.Data() != b.Data() {
+		return false
 	}
-	size := uintptr(elementSize)
-	dstLow, dstHigh, srcLow, srcHigh := dst, dst, src, src
-	for _, a := range all {
-		dstReach, srcReach := (a.Len-1)*a.Dst*elementSize, (a.Len-1)*a.Src*elementSize
-		dstLow, dstHigh = dstLow+uintptr(min(dstReach, 0)), dstHigh+uintptr(max(dstReach, 0))
-		srcLow, srcHigh = srcLow+uintptr(min(srcReach, 0)), srcHigh+uintptr(max(srcReach, 0))
+	for i := range a.Rank() {
+		if a.Len(i) > 1 && a.Stride(i) != b.Stride(i) {
+			return false
+		}
 	}
-	if dstHigh+size-1 < srcLow || srcHigh+size-1 < dstLow {
-		return nil
-	}
+	return true
+}
 
-	var buffer [2 * usualRank]term
-	terms, budget := termsOf(all, buffer[:0]), searchBudget
-	// Views that are half an element apart meet at either neighbouring distance.
-	above := int64((srcHigh + size - 1 - dstLow) / size)
-	meet := reaches(terms, above, &budget)
-	if (srcHigh-dstLow)%size != 0 {
-		meet = meet || reaches(terms, above-1, &budget)
+// sameRows reports whether each contiguous row of reals starts where its
+// contiguous spectrum does, as in FFTW's in-place layout.
+func sameRows(reals, spectrum dlpack.View, halved int) bool {
+	if reals.Data() != spectrum.Data() {
+		return false
 	}
-	switch {
+	for i := range reals.Rank() {
+		switch r, c := reals.Stride(i), spectrum.Stride(i); {
+		case reals.Len(i) == 1:
+		case i == halved && (r != 1 || c != 1), i != halved && r != 2*c:
+			return false
+		}
+	}
+	return true
+}
+
+// checkApart requires that a destination shares no byte with an input, and
+// otherwise states the rule that is broken.
+func checkApart(dst, input dlpack.View, role, rule string) error {
+	var dstBuffer, inputBuffer [usualRank]extent
+	switch meet, decided := overlap(regionOf(dst, dstBuffer[:0]), regionOf(input, inputBuffer[:0])); {
 	case meet:
-		return fmt.Errorf("%w: destination and source share memory but are not the same view", ErrOverlap)
-	case budget < 0:
-		return fmt.Errorf("%w: destination and source interleave too intricately to prove them disjoint", ErrOverlap)
+		return sharingError(role, rule)
+	case !decided:
+		return fmt.Errorf("%w: destination and %s interleave too intricately to prove them disjoint", ErrOverlap, role)
 	}
 	return nil
+}
+
+// The rules that sharingError states.
+const (
+	sameViewRule   = " but are not the same view"
+	sameSliceRule  = " but are not the same slice"
+	paddedRule     = " but are not views of the same contiguous rows, padded to n/2+1 complex elements"
+	realSlicesRule = "; use ForwardInPlace or InverseInPlace for that"
+	bankRule       = ", which a bank does not allow"
+	responseRule   = ", so the response would be overwritten"
+)
+
+func sharingError(role, rule string) error {
+	return fmt.Errorf("%w: destination and %s share memory%s", ErrOverlap, role, rule)
+}
+
+// region is the memory of a view.
+type region struct {
+	start       uintptr // of element (0, 0, ...)
+	elementSize int
+	axes        []extent
+}
+
+// extent is an axis of a region, with its stride in bytes.
+type extent struct{ len, stride int }
+
+// regionOf relies on dlpack, which refuses views whose span in bytes overflows an int.
+func regionOf(v dlpack.View, axes []extent) region {
+	size := int(v.DType().Bits / 8)
+	for i := range v.Rank() {
+		if n := v.Len(i); n > 1 {
+			axes = append(axes, extent{n, v.Stride(i) * size})
+		}
+	}
+	return region{uintptr(v.Data()), size, axes}
+}
+
+// ends gives the addresses of the lowest and the highest byte.
+func (r region) ends() (low, high uintptr) {
+	low, high = r.start, r.start+uintptr(r.elementSize-1)
+	for _, a := range r.axes {
+		reach := (a.len - 1) * a.stride
+		low, high = low+uintptr(min(reach, 0)), high+uintptr(max(reach, 0))
+	}
+	return low, high
+}
+
+const (
+	// searchBudget bounds the overlap search, which is NP-hard in general. Planes,
+	// channels and tiles of one array take a few steps; all of it takes about a millisecond.
+	searchBudget = 1 << 16
+	// Every aligned address, size and stride is a whole number of words.
+	wordSize = 4
+)
+
+// overlap reports whether two aligned regions share a byte.
+//
+// Count a's indices up from its lowest word and b's down from its highest. Two
+// elements then meet when Σ |stride|·index, over the axes of both, falls short of
+// the distance between those two ends by no more than the elements' other words.
+func overlap(a, b region) (meet, decided bool) {
+	aLow, aHigh := a.ends()
+	bLow, bHigh := b.ends()
+	if aHigh < bLow || bHigh < aLow {
+		return false, true
+	}
+	var buffer [2 * usualRank]term
+	terms, budget := termsOf(a, b, buffer[:0]), searchBudget
+	distance := int64((bHigh - aLow) / wordSize)
+	for short := range int64((a.elementSize+b.elementSize)/wordSize - 1) {
+		if reaches(terms, distance-short, &budget) {
+			return true, true
+		}
+	}
+	return false, budget >= 0
 }
 
 // term stands for stride·i, with 0 ≤ i ≤ last.
@@ -77,13 +164,13 @@ type term struct {
 	span, gcd    int64 // of this term and all smaller ones
 }
 
-// termsOf lists the axes of both views by rising stride. A term that only
-// extends the gapless run of the one before is folded into it.
-func termsOf(all []plan.Axis, terms []term) []term {
-	for _, a := range all {
-		for _, stride := range [...]int{a.Dst, a.Src} {
-			if stride != 0 {
-				terms = append(terms, term{stride: int64(abs(stride)), last: int64(a.Len - 1)})
+// termsOf lists the axes of both regions by rising stride, in words. A term that
+// only extends the gapless run of the one before is folded into it.
+func termsOf(a, b region, terms []term) []term {
+	for _, axes := range [...][]extent{a.axes, b.axes} {
+		for _, e := range axes {
+			if e.stride != 0 {
+				terms = append(terms, term{stride: int64(abs(e.stride) / wordSize), last: int64(e.len - 1)})
 			}
 		}
 	}

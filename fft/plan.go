@@ -1,28 +1,14 @@
 package fft
 
 import (
-	"fmt"
-	"math"
-	"slices"
-	"unsafe"
-
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/plan"
 )
 
-// Complex is the set of element types that complex transforms take.
-type Complex interface{ ~complex64 | ~complex128 }
-
-// Float is the set of element types that real transforms take.
-type Float interface{ ~float32 | ~float64 }
-
 // Plan transforms row-major items of one shape. It is immutable, so any number
 // of goroutines may use it at once, and a warm call allocates nothing.
 type Plan[T Complex] struct {
-	transform    *engine.Transform // nil if an item is empty
-	itemLen      int
-	workers      int
-	limit        int64
+	runner       runner
 	forwardScale float64
 	inverseScale float64
 }
@@ -39,40 +25,18 @@ func NewPlan[T Complex](shape, axes []int, opts ...Option) (*Plan[T], error) {
 }
 
 func (p *Plan[T]) prepare(shape, axes []int, opts []Option) error {
-	s, err := resolve(opts, normOption)
+	s, op, err := resolveTransform(opts, plan.Complex)
 	if err != nil {
 		return err
 	}
-	transformed, err := selectAxes(axes, len(shape))
+	var buffer [usualRank]plan.Axis
+	problem, err := describeItems(shape, axes, op, doubleAs[T](complexData), buffer[:0])
 	if err != nil {
 		return err
 	}
-	var allBuffer, splitBuffer [usualRank]plan.Axis
-	all := allBuffer[:0]
-	for _, n := range shape {
-		all = append(all, plan.Axis{Len: n})
-	}
-	if empty, err := checkLengths(all, transformed); empty || err != nil {
-		return err
-	}
-	size := sizeOf[T]()
-	p.itemLen = 1
-	for i, n := range slices.Backward(shape) {
-		if n > math.MaxInt/size/p.itemLen {
-			return fmt.Errorf("%w: an item of shape %v cannot be addressed", ErrTooLarge, slices.Clone(shape))
-		}
-		if n > 1 {
-			all[i].Src, all[i].Dst = p.itemLen, p.itemLen
-		}
-		p.itemLen *= n
-	}
-
-	problem := plan.Problem{Double: size == complex128Size, Repeat: plan.Axis{Src: p.itemLen, Dst: p.itemLen}}
-	problem.Transform, problem.Batch = splitAxes(all, transformed, splitBuffer[:0])
-	p.workers, p.limit = s.workers, s.limit
 	p.forwardScale = s.norm.scale(problem.Transform, forward)
 	p.inverseScale = s.norm.scale(problem.Transform, inverse)
-	p.transform, err = engine.Lookup(&problem, s.level, s.limit)
+	p.runner, err = newRunner(&problem, s)
 	return err
 }
 
@@ -87,35 +51,21 @@ func (p *Plan[T]) Inverse(dst, src []T) error { return p.run(dst, src, inverse) 
 // String gives the recipe that the plan runs. It is for people to read, and
 // its form may change.
 func (p *Plan[T]) String() string {
-	if p == nil || p.transform == nil {
-		return emptyRecipe
+	if p == nil {
+		return recipeOf(nil)
 	}
-	return p.transform.String()
+	return recipeOf(p.runner.transform)
 }
 
 func (p *Plan[T]) run(dst, src []T, dir direction) error {
-	switch {
-	case p == nil:
-		return fmt.Errorf("%w: the plan is nil", ErrShape)
-	case len(dst) != len(src):
-		return fmt.Errorf("%w: the destination has %d elements and the source %d", ErrShape, len(dst), len(src))
-	case len(src) == 0:
-		return nil
-	case p.itemLen == 0 || len(src)%p.itemLen != 0:
-		return fmt.Errorf("%w: %d elements are no whole number of items of %d", ErrShape, len(src), p.itemLen)
+	if p == nil {
+		return nilError("plan")
 	}
-	call := engine.Call{
-		Dst: unsafe.Pointer(&dst[0]), Src: unsafe.Pointer(&src[0]), Items: len(src) / p.itemLen,
-		Inverse: dir == inverse, Scale: p.forwardScale, Workers: p.workers, Limit: p.limit,
-	}
+	call := engine.Call{Inverse: dir == inverse, Scale: p.forwardScale}
 	if call.Inverse {
 		call.Scale = p.inverseScale
 	}
-	to, from := uintptr(call.Dst), uintptr(call.Src)
-	if to != from && max(to, from)-min(to, from) < uintptr(len(src))*uintptr(sizeOf[T]()) {
-		return fmt.Errorf("%w: destination and source share memory but are not the same slice", ErrOverlap)
-	}
-	return p.transform.Run(call)
+	return p.runner.run(spanOf(dst), spanOf(src), call)
 }
 
 // FFT returns the 1D transform of x in a new slice, unscaled unless [WithNorm]
@@ -135,14 +85,4 @@ func transformLine[T Complex](x []T, dir direction, opts []Option) ([]T, error) 
 		return nil, err
 	}
 	return result, nil
-}
-
-const (
-	complex64Size  = 8
-	complex128Size = 16
-)
-
-func sizeOf[T Complex]() int {
-	var element T
-	return int(unsafe.Sizeof(element))
 }

@@ -1,0 +1,96 @@
+package fft
+
+import (
+	"fmt"
+
+	"github.com/dlfft/dlfft/dlpack"
+	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/plan"
+)
+
+// ApplyResponse does what a filter from [NewResponseFilter] would, for a response
+// that changes between calls. The response is read where it lies, and must not
+// overlap dst. A warm call allocates nothing, up to rank 6.
+//
+// The only options are workers, level and memory limit. To correlate, pass the
+// conjugate response.
+func ApplyResponse[T Complex](dst, src, response []T, shape []int, opts ...Option) error {
+	return applyResponse(spanOf(dst), spanOf(src), spanOf(response), doubleAs[T](complexData), shape, opts)
+}
+
+func applyResponse(dst, src, response span, double bool, shape []int, opts []Option) error {
+	s, err := resolve(opts, commonOptions)
+	if err != nil {
+		return err
+	}
+	var buffer, spectrumBuffer [usualRank]plan.Axis
+	problem, _, err := describeFilter(shape, plan.Filter, double, buffer[:0], spectrumBuffer[:0])
+	if err != nil {
+		return err
+	}
+	if err := checkCount(response.len, frequencyResponse, 1, problem.Repeat.Src, shape); err != nil {
+		return err
+	}
+	if dst.len > 0 && dst.overlaps(response) {
+		return sharingError("response", responseRule)
+	}
+	r, err := newRunner(&problem, s)
+	if err != nil {
+		return err
+	}
+	return r.run(dst, src, engine.Call{Response: response.data, Scale: 1 / points(problem.Transform)})
+}
+
+// ApplyResponseTensor is like [ApplyResponse], over as many of the last axes of
+// src as the response has. The axes before them are the batch. Strides and
+// overlap are as for [Forward], so dst may be src, and the response may repeat
+// elements.
+//
+// The response is complex, in the precision of src. If src and dst are real it
+// is a half spectrum, whose last axis has n/2+1 elements.
+func ApplyResponseTensor(dst, src, response *dlpack.Tensor, opts ...Option) error {
+	s, err := resolve(opts, commonOptions)
+	if err != nil {
+		return err
+	}
+	return borrowBoth(dst, src, func(to, from dlpack.View) error {
+		return response.Borrow(func(factors dlpack.View) error { return applyResponseView(to, from, factors, s) })
+	})
+}
+
+func applyResponseView(dst, src, response dlpack.View, s settings) error {
+	op, responseFormat, rank := plan.Filter, complexData, response.Rank()
+	if isReal(src) {
+		op, responseFormat = plan.RealFilter, halfSpectrum
+	}
+	if err := checkKind(response, "response", responseFormat); err != nil {
+		return err
+	}
+	if rank == 0 {
+		return fmt.Errorf("%w: a response of rank 0 has no axis to filter", ErrAxes)
+	}
+	var buffer [usualRank]plan.Axis
+	problem, err := describeFiltered(dst, src, rank, op, noBank, buffer[:0])
+	if err != nil {
+		return err
+	}
+	if err := checkPrecision(response, "response", src); err != nil {
+		return err
+	}
+	for i, a := range problem.Transform {
+		if got, want := response.Len(i), responseFormat.length(a.Len, i == rank-1); got != want {
+			return fmt.Errorf("%w: axis %d of the response has length %d, and the source needs %d", ErrShape, i, got, want)
+		}
+		if a.Len > 1 {
+			problem.Transform[i].Response = response.Stride(i)
+		}
+	}
+	if emptyBatch(&problem) {
+		return nil
+	}
+	if err := checkApart(dst, response, "response", responseRule); err != nil {
+		return err
+	}
+	call := engine.Call{Dst: dst.Data(), Src: src.Data(), Response: response.Data(), Scale: 1 / points(problem.Transform)}
+	return s.runFilter(&problem, call)
+}
