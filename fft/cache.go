@@ -2,8 +2,10 @@ package fft
 
 import (
 	"fmt"
+	"reflect"
 
 	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // CacheInfo describes the process's cache of plans. Every kind of call keeps its
@@ -33,3 +35,33 @@ func SetCacheLimit(bytes int64) error {
 // ClearCache drops every cached plan and all idle scratch, and restarts the counts
 // of hits and misses. The limit stays, and plans and filters in use keep working.
 func ClearCache() { engine.EmptyCache() }
+
+// WarmCache plans the transforms of row-major tensors of T with the given shape,
+// batch axes included, so that their first call need not. A complex T warms
+// [Forward] and [Inverse]. A real T warms [ForwardReal] and [InverseReal] out of
+// place, and the shape is that of the real tensor.
+//
+// Axes and options are as for those calls, and give the same errors. Of the options,
+// only the level and [WithCentered] need to match later. A plan that is larger
+// than the cache's limit is not kept.
+func WarmCache[T Float | Complex](shape, axes []int, opts ...Option) error {
+	operations, elements := []plan.Operation{plan.Complex}, complexData
+	if kind := reflect.TypeFor[T]().Kind(); kind == reflect.Float32 || kind == reflect.Float64 {
+		operations, elements = []plan.Operation{plan.RealInverse, plan.RealForward}, realData
+	}
+	for _, op := range operations {
+		s, op, err := resolveTransform(opts, op)
+		if err != nil {
+			return err
+		}
+		problem, err := describeItems(shape, axes, op, doubleAs[T](elements), nil)
+		if err != nil {
+			return err
+		}
+		problem.Repeat = plan.Axis{} // a tensor is a single item
+		if _, err := s.lookup(&problem); err != nil {
+			return err
+		}
+	}
+	return nil
+}

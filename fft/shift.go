@@ -14,7 +14,6 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/plan"
 )
 
 // Shift moves zero frequency to the centre of the given axes, in place, as
@@ -44,14 +43,10 @@ func shiftTensor(t *dlpack.Tensor, axes []int, undo bool) error {
 		if err != nil || v.Data() == nil {
 			return err
 		}
-		all := make([]plan.Axis, v.Rank())
-		for i := range all {
-			all[i] = plan.Axis{Len: v.Len(i), Dst: v.Stride(i)}
-		}
-		if err := checkSelfOverlap(all); err != nil {
+		if err := checkDistinct(v); err != nil {
 			return err
 		}
-		s := newShifter(v.Data(), int(dtype.Bits/8)*int(dtype.Lanes), all, shifted, undo)
+		s := newShifter(v, shifted, undo)
 		for i, l := range s.loops {
 			if l.shifted {
 				s.shift(i)
@@ -75,12 +70,12 @@ type shifter struct {
 	spare  [4 << 10]byte // enough for copy to reach full speed, and well within the first-level cache
 }
 
-func newShifter(data unsafe.Pointer, size int, all []plan.Axis, shifted axisSet, undo bool) *shifter {
-	s := &shifter{lowest: data, size: size}
-	for i, a := range all {
-		if a.Len > 1 {
-			s.lowest = unsafe.Add(s.lowest, (a.Len-1)*min(a.Dst, 0)*size)
-			s.loops = append(s.loops, shiftLoop{a.Len, abs(a.Dst) * size, shifted.has(i), undo != (a.Dst < 0)})
+func newShifter(v dlpack.View, shifted axisSet, undo bool) *shifter {
+	s := &shifter{lowest: v.Data(), size: int(v.DType().Bits/8) * int(v.DType().Lanes)}
+	for i := range v.Rank() {
+		if n, step := v.Len(i), v.Stride(i)*s.size; n > 1 {
+			s.lowest = unsafe.Add(s.lowest, (n-1)*min(step, 0))
+			s.loops = append(s.loops, shiftLoop{n, abs(step), shifted.has(i), undo != (step < 0)})
 		}
 	}
 	slices.SortFunc(s.loops, func(a, b shiftLoop) int { return cmp.Compare(a.step, b.step) })

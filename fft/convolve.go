@@ -1,0 +1,177 @@
+package fft
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dlfft/dlfft/dlpack"
+	"github.com/dlfft/dlfft/plan"
+)
+
+// Mode says which part of a linear convolution is kept. Below, n and k are the
+// lengths of an item and of the kernel along one axis.
+type Mode int
+
+// The modes, as in SciPy.
+const (
+	ModeFull  Mode = iota // all n+k−1 elements
+	ModeSame              // n of those, from index (k−1)/2 on
+	ModeValid             // the |n−k|+1 where the shorter lies wholly within the longer
+)
+
+// String gives "full", "same" or "valid".
+func (m Mode) String() string {
+	if !m.valid() {
+		return fmt.Sprintf("Mode(%d)", int(m))
+	}
+	return [...]string{"full", "same", "valid"}[m]
+}
+
+func (m Mode) valid() bool { return ModeFull <= m && m <= ModeValid }
+
+// kept gives the mode's part of the full result.
+func (m Mode) kept(n, k int) (start, count int) {
+	switch m {
+	case ModeSame:
+		return (k - 1) / 2, n
+	case ModeValid:
+		return min(n, k) - 1, abs(n-k) + 1
+	}
+	return 0, n + k - 1
+}
+
+// Convolve writes the linear convolution of src with a kernel to dst, as SciPy's
+// fftconvolve. It works over as many of the last axes of src as the kernel has;
+// the axes before them are the batch. In full, and with zeros outside src,
+//
+//	dst[i] = Σ kernel[j]·src[i−j]
+//
+// Under [WithCorrelation] the kernel is reversed and conjugated, as in SciPy's
+// correlate. The other options are workers, level and memory limit.
+//
+// The tensors have one dtype, real or complex, and any strides. [ConvolvedShape]
+// gives the shape of dst, which must not overlap either input. Each worker pads
+// one item at a time, or a few small ones. The kernel is transformed on every
+// call; a [Filter] does that once.
+func Convolve(dst, src, kernel *dlpack.Tensor, mode Mode, opts ...Option) error {
+	s, err := resolve(opts, correlationOption)
+	if err != nil {
+		return err
+	}
+	return borrowBoth(dst, src, func(to, from dlpack.View) error {
+		return kernel.Borrow(func(weights dlpack.View) error { return convolveViews(to, from, weights, mode, s) })
+	})
+}
+
+// ConvolvedShape returns the shape that [Convolve] makes of a source of the given
+// shape, batch axes included.
+//
+// No convolved axis may be empty. In [ModeValid], either the item or the kernel
+// must be at least as long as the other along every axis where neither has
+// length 1. Anything else is an [ErrShape].
+func ConvolvedShape(shape, kernelShape []int, mode Mode) ([]int, error) {
+	batchRank := len(shape) - len(kernelShape)
+	switch {
+	case !mode.valid():
+		return nil, fmt.Errorf("%w: %v is not a mode", ErrOption, mode)
+	case len(kernelShape) == 0:
+		return nil, fmt.Errorf("%w: a kernel of rank 0 has no axis to convolve", ErrAxes)
+	case batchRank < 0:
+		return nil, fmt.Errorf("%w: the source has rank %d, too few axes for a kernel of rank %d", ErrShape, len(shape), len(kernelShape))
+	}
+	chosen, err := selectFor(plan.Complex, lastAxes(len(kernelShape), nil), len(shape))
+	if err != nil {
+		return nil, err
+	}
+	result := slices.Clone(shape)
+	var itemLonger, kernelLonger bool
+	for i, n := range shape {
+		if err := chosen.checkLength(i, n); err != nil {
+			return nil, err
+		}
+		if i < batchRank {
+			continue
+		}
+		k := kernelShape[i-batchRank]
+		switch {
+		case k < 1:
+			return nil, fmt.Errorf("%w: axis %d of the kernel has length %d", ErrShape, i-batchRank, k)
+		case k > math.MaxInt-n:
+			return nil, fmt.Errorf("%w: along axis %d, the lengths %d and %d together overflow an int", ErrTooLarge, i, n, k)
+		case min(n, k) > 1:
+			itemLonger, kernelLonger = itemLonger || n > k, kernelLonger || k > n
+		}
+		_, result[i] = mode.kept(n, k)
+	}
+	if mode == ModeValid && itemLonger && kernelLonger {
+		return nil, fmt.Errorf("%w: mode valid needs one of the item %v and the kernel %v to fit within the other",
+			ErrShape, shape[batchRank:], kernelShape)
+	}
+	return result, nil
+}
+
+func convolveViews(dst, src, kernel dlpack.View, mode Mode, s settings) error {
+	op := plan.Filter
+	if isReal(src) {
+		op = plan.RealFilter
+	}
+	if err := checkConvolvedElements(dst, src, kernel, op); err != nil {
+		return err
+	}
+	shape, err := ConvolvedShape(lengthsOf(src), lengthsOf(kernel), mode)
+	switch {
+	case err != nil:
+		return err
+	case !slices.Equal(lengthsOf(dst), shape):
+		return fmt.Errorf("%w: the destination has shape %v, and mode %v gives %v", ErrShape, lengthsOf(dst), mode, shape)
+	case slices.Contains(shape, 0):
+		return nil
+	}
+	if err := checkConvolvedMemory(dst, src, kernel); err != nil {
+		return err
+	}
+	c := &convolution{op: op, double: isDouble(src), settings: s}
+	if err := c.layOut(dst, src, kernel, mode); err != nil {
+		return err
+	}
+	switch {
+	case op == plan.RealFilter && c.double:
+		return convolveAs[float64](c)
+	case op == plan.RealFilter:
+		return convolveAs[float32](c)
+	case c.double:
+		return convolveAs[complex128](c)
+	}
+	return convolveAs[complex64](c)
+}
+
+func checkConvolvedElements(dst, src, kernel dlpack.View, op plan.Operation) error {
+	if err := checkElements(dst, src, op); err != nil {
+		return err
+	}
+	_, items := formatsOf(op)
+	if err := checkKind(kernel, "kernel", items); err != nil {
+		return err
+	}
+	return checkPrecision(kernel, "kernel", src)
+}
+
+func checkConvolvedMemory(dst, src, kernel dlpack.View) error {
+	const rule = ", and Convolve does not work in place"
+	if err := checkDistinct(dst); err != nil {
+		return err
+	}
+	if err := checkApart(dst, src, "source", rule); err != nil {
+		return err
+	}
+	return checkApart(dst, kernel, "kernel", rule)
+}
+
+func lengthsOf(v dlpack.View) []int {
+	lengths := make([]int, v.Rank())
+	for i := range lengths {
+		lengths[i] = v.Len(i)
+	}
+	return lengths
+}
