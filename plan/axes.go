@@ -32,7 +32,8 @@ func sorted[A ~struct{ Len, Src, Dst, Response int }](axes []A) []axis {
 func merged(lists ...[]axis) []axis {
 	var joined []axis
 	for _, a := range sorted(slices.Concat(lists...)) {
-		if n := len(joined) - 1; n >= 0 && a.Src == joined[n].Src*joined[n].Len && a.Dst == joined[n].Dst*joined[n].Len {
+		if n := len(joined) - 1; n >= 0 && a.Src == joined[n].Src*joined[n].Len && a.Dst == joined[n].Dst*joined[n].Len &&
+			a.Response == joined[n].Response*joined[n].Len {
 			joined[n].Len *= a.Len
 		} else {
 			joined = append(joined, a)
@@ -48,6 +49,11 @@ func inPlace(axes []axis) []axis {
 		axes[i].Src = axes[i].Dst
 	}
 	return axes
+}
+
+// every gives n steps along a, each of that many elements.
+func every(a axis, step, n int) axis {
+	return axis{Len: n, Src: step * a.Src, Dst: step * a.Dst, Response: step * a.Response}
 }
 
 // take splits off axes[i], or single if there is none.

@@ -33,28 +33,27 @@ func (p *planner) folds(plane []axis) bool {
 func (p *planner) foldedPhases(row, column axis, others, repeat []axis, from recipe.Buffer) []recipe.Phase {
 	const r = recipe.FoldRadix
 	h := column.Len / r
-	every := func(rows, n int) axis { return axis{Len: n, Src: rows * column.Src, Dst: rows * column.Dst} }
 	phase := func(items []axis, passes ...recipe.Pass) recipe.Phase {
 		return recipe.Phase{Items: slices.Concat(items, repeat), Groups: []recipe.Group{{Size: 1, Passes: passes}}}
 	}
-	itemRows := []axis{every(1, r), every(h, r)}
+	itemRows := []axis{every(column, 1, r), every(column, h, r)}
 	rows := p.choosePass(row, itemRows)
 	rows.From, rows.To = from, recipe.Destination
-	items := slices.Concat([]axis{every(r, h/r)}, others)
+	items := slices.Concat([]axis{every(column, r, h/r)}, others)
 
 	row.Src, column.Src = row.Dst, column.Dst
 	fold := recipe.Pass{
 		Method: recipe.Fold, From: recipe.Destination, To: recipe.Destination, MaxWorkers: 1,
-		Axis: every(h, column.Len), Lanes: row, Blocks: every(1, r),
+		Axis: every(column, h, column.Len), Lanes: row, Blocks: every(column, 1, r),
 		LaneTile: p.l1 / 2 / (r * r) / p.elemBytes, BlockTile: r,
 	}
 
 	// The last stage takes the digit b, whose rows are h apart.
-	rest := recipe.Pass{Method: recipe.Columns, From: recipe.Destination, To: recipe.Destination, Axis: every(r, h), FoldStride: h * column.Dst}
+	rest := recipe.Pass{Method: recipe.Columns, From: recipe.Destination, To: recipe.Destination, Axis: every(column, r, h), FoldStride: h * column.Dst}
 	rest.Axis.Src = column.Dst
 	rest.Stages = append(p.stages(p.chains(h/r, r*column.Dst*p.elemBytes, 0, 1)[0]), recipe.Stage{Radix: r})
 	return []recipe.Phase{
 		phase(items, p.tile(rows, itemRows), fold),
-		phase(slices.Concat([]axis{every(1, r)}, inPlace(others)), p.tile(rest, []axis{row})),
+		phase(slices.Concat([]axis{every(column, 1, r)}, inPlace(others)), p.tile(rest, []axis{row})),
 	}
 }

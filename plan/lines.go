@@ -18,7 +18,7 @@ const minLoneLine = 128
 // A route is the passes for one line, the staging they need, and their cost.
 type route struct {
 	passes  []recipe.Pass
-	staging [2]int
+	staging [3]int
 	cost    float64
 }
 
@@ -31,7 +31,7 @@ func (p *planner) goesByLine(a axis, around []axis) bool {
 	sideBySide := l.in == recipe.Direct && l.out == recipe.Direct && l.axis.Len > 1
 	byLine := turns && !p.turnFits(a.Len) || !turns && !sideBySide && a.Len > 2*p.l2/p.vectorBytes
 	if l.axis.Len < p.lanes && !byLine && !turns {
-		byLine = p.lineRoute(a, recipe.Source).cost < best.cost
+		byLine = p.lineRoute(a, recipe.Source, recipe.Destination).cost < best.cost
 	}
 	return decide(p, "by line", a, byLine, !byLine)
 }
@@ -40,14 +40,14 @@ func (p *planner) goesByLine(a axis, around []axis) bool {
 func (p *planner) turnFits(n int) bool { return n <= p.l2/2/p.elemBytes }
 
 func (p *planner) linePhase(a axis, items []axis, from recipe.Buffer) recipe.Phase {
-	r := p.lineRoute(a, from)
+	r := p.lineRoute(a, from, recipe.Destination)
 	return recipe.Phase{Items: items, Groups: []recipe.Group{{Size: 1, Passes: r.passes}}, Staging: r.staging}
 }
 
-func (p *planner) lineRoute(a axis, from recipe.Buffer) route {
-	r := p.fourStep(a, from, recipe.Destination)
+func (p *planner) lineRoute(a axis, from, to recipe.Buffer) route {
+	r := p.fourStep(a, from, to)
 	if r.passes == nil || slices.ContainsFunc(p.length(a.Len).factors, p.isRader) {
-		if b := p.bluestein(a, from); b.cost < r.cost {
+		if b := p.bluestein(a, from, to); b.cost < r.cost {
 			return b
 		}
 	}
@@ -80,16 +80,14 @@ func (p *planner) fourStep(a axis, from, to recipe.Buffer) route {
 	s := decide(p, "split", a, splits...)
 	n1, n2 := s.n1, a.Len/s.n1
 
-	// An odd number of cache lines to a row spreads a column over all the sets.
-	perLine := kernel.LineBytes / p.elemBytes
-	pitch := (ceilDiv(n1, perLine) | 1) * perLine
+	pitch := p.spreadPitch(n1)
 	first := p.columnPass(axis{Len: n1, Src: n2 * a.Src, Dst: 1}, axis{Len: n2, Src: a.Src, Dst: pitch}, from, recipe.BufferB)
 	first.Lanes, first.Blocks, first.BlockTile = axis{Len: n2, Src: a.Src, Dst: pitch}, single, 1
-	first.LaneTile = min(max(first.LaneTile, perLine), n2)
+	first.LaneTile = min(max(first.LaneTile, kernel.LineBytes/p.elemBytes), n2)
 	first.Twiddled, first.Out = true, recipe.Transposed
 	second := p.columnPass(axis{Len: n2, Src: pitch, Dst: n1 * a.Dst}, axis{Len: n1, Src: 1, Dst: a.Dst}, recipe.BufferB, to)
 	cost := s.cost + p.kernelCost(kernel.WeighTranspose, 1)/float64(p.lanes) + p.stridedCost(a)
-	return route{[]recipe.Pass{first, second}, [2]int{0, pitch * n2}, cost}
+	return route{[]recipe.Pass{first, second}, [3]int{0, pitch * n2}, cost}
 }
 
 func (p *planner) columnPass(a, lanes axis, from, to recipe.Buffer) recipe.Pass {
@@ -107,7 +105,7 @@ func (p *planner) stridedCost(a axis) float64 {
 }
 
 // bluestein makes the line a convolution of a smooth length, in BufferA.
-func (p *planner) bluestein(a axis, from recipe.Buffer) route {
+func (p *planner) bluestein(a axis, from, to recipe.Buffer) route {
 	const grain = 64 // leaves both sides of the four-step matrix whole vectors
 	lengths := smoothLengths(ceilDiv(2*a.Len-1, grain))
 	m := grain * slices.MinFunc(lengths, func(x, y int) int {
@@ -128,17 +126,16 @@ func (p *planner) bluestein(a axis, from recipe.Buffer) route {
 		back[i].Opposite = true
 	}
 	product := func(method recipe.Method, line axis, length int, from, to recipe.Buffer) []recipe.Pass {
-		return []recipe.Pass{{Method: method, Axis: line, Padded: length, From: from, To: to,
-			Lanes: single, Blocks: single, LaneTile: 1, BlockTile: 1, MaxWorkers: 1}}
+		return []recipe.Pass{untiled(recipe.Pass{Method: method, Axis: line, Padded: length, From: from, To: to})}
 	}
 	passes := slices.Concat(
 		product(recipe.Chirp, axis{Len: a.Len, Src: a.Src, Dst: 1}, m, from, recipe.BufferA),
 		forward.passes,
 		product(recipe.Spectrum, padded, a.Len, recipe.BufferA, recipe.BufferA),
 		back,
-		product(recipe.Chirp, axis{Len: a.Len, Src: 1, Dst: a.Dst}, a.Len, recipe.BufferA, recipe.Destination),
+		product(recipe.Chirp, axis{Len: a.Len, Src: 1, Dst: a.Dst}, a.Len, recipe.BufferA, to),
 	)
 	weigh := p.kernelCost(kernel.WeighLanes, 1)
 	cost := (2*forward.cost+weigh)*float64(m)/float64(a.Len) + 2*weigh + p.stridedCost(a)
-	return route{passes, [2]int{m, forward.staging[1]}, cost}
+	return route{passes, [3]int{m, forward.staging[1]}, cost}
 }

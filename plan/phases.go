@@ -6,54 +6,63 @@ import (
 	"github.com/dlfft/dlfft/internal/recipe"
 )
 
-// solve deals the transform axes into phases, innermost first. The first pass
-// reads the source, and all later ones work in the destination.
-func (p *planner) solve(problem Problem) *recipe.Recipe {
-	r := &recipe.Recipe{Kernels: p.kernels, L1: p.l1, Repeated: problem.Repeat.Src != 0}
-	todo, rest := sorted(problem.Transform), sorted(problem.Batch)
-	if len(todo) == 0 {
-		todo = []axis{single}
-	}
-	p.volume = recipe.Volume(todo) * recipe.Volume(rest)
-	var repeat []axis
-	if r.Repeated {
-		repeat = []axis{{Len: 1, Src: problem.Repeat.Src, Dst: problem.Repeat.Dst}}
-	}
-	for from := recipe.Source; len(todo) > 0; from = recipe.Destination {
-		count := p.phaseLength(todo, slices.Concat(rest, supposed(repeat, todo[0].Len)))
+// transforms deals the axes of a complex transform into phases, innermost
+// first. The first pass reads from, and all later ones work in the destination.
+func (p *planner) transforms(todo, rest, repeat []axis, from recipe.Buffer) []recipe.Phase {
+	var phases []recipe.Phase
+	for ; len(todo) > 0; from = recipe.Destination {
+		count := p.phaseLength(todo, slices.Concat(rest, p.supposed(repeat, todo[0].Len)))
 		others := merged(rest, todo[max(count, 1):])
 		switch {
 		case count == 0:
-			count, r.Phases = 1, append(r.Phases, p.linePhase(todo[0], slices.Concat(others, repeat), from))
+			count, phases = 1, append(phases, p.linePhase(todo[0], slices.Concat(others, repeat), from))
 		case p.folds(todo[:count]):
-			r.Phases = append(r.Phases, p.foldedPhases(todo[0], todo[1], others, repeat, from)...)
+			phases = append(phases, p.foldedPhases(todo[0], todo[1], others, repeat, from)...)
 		default:
-			r.Phases = append(r.Phases, p.tiledPhase(todo[:count], others, repeat, from))
+			phases = append(phases, p.tiledPhase(todo[:count], others, repeat, from))
 		}
-		if phase := &r.Phases[len(r.Phases)-1]; len(phase.Items) == 0 {
-			phase.Items = []axis{single}
+		todo, rest, repeat = inPlace(todo[count:]), inPlace(slices.Concat(rest, todo[:count])), inPlace(repeat)
+	}
+	return phases
+}
+
+// scaled has the last transform in phases apply the call's scale.
+func scaled(phases ...recipe.Phase) []recipe.Phase {
+	for _, group := range phases[len(phases)-1].Groups {
+		i := len(group.Passes) - 1
+		for group.Passes[i].Method > recipe.Filter {
+			i--
 		}
-		todo, rest = inPlace(todo[count:]), inPlace(slices.Concat(rest, todo[:count]))
+		group.Passes[i].Scales = true
 	}
-	for _, group := range r.Phases[len(r.Phases)-1].Groups {
-		group.Passes[len(group.Passes)-1].Scales = true
+	return phases
+}
+
+// opposite turns phases around, to run against the call's direction.
+func opposite(phases ...recipe.Phase) []recipe.Phase {
+	for _, phase := range phases {
+		for _, group := range phase.Groups {
+			for i := range group.Passes {
+				group.Passes[i].Opposite = !group.Passes[i].Opposite
+			}
+		}
 	}
-	return r
+	return phases
 }
 
 // supposed guesses the length of a batch that only the call will know. The
 // arithmetic must not depend on it, so it has to suit one item as well as many.
-func supposed(repeat []axis, lineLength int) []axis {
+func (p *planner) supposed(repeat []axis, lineLength int) []axis {
 	const shortLine = 64 // cheap even when it fills one lane alone
-	if repeat == nil {
+	switch {
+	case len(repeat) == 0:
 		return nil
+	case p.chunk > 0:
+		return []axis{every(repeat[0], 1, p.chunk)}
+	case lineLength <= shortLine:
+		return []axis{every(repeat[0], 1, shortLine)}
 	}
-	guess := repeat[0]
-	guess.Len = 2
-	if lineLength <= shortLine {
-		guess.Len = shortLine
-	}
-	return []axis{guess}
+	return []axis{every(repeat[0], 1, 2)}
 }
 
 // phaseLength counts the leading axes that share a phase: a plane, or more if
@@ -77,12 +86,12 @@ func (p *planner) tiledPhase(axes, others, repeat []axis, from recipe.Buffer) re
 	}
 	phase := recipe.Phase{Items: slices.Concat(others[inner:], repeat)}
 	along, _ := take(phase.Items, 0)
-	unknown := repeat != nil && inner == len(others)
+	unknown := len(repeat) > 0 && inner == len(others)
 	sizes := p.groupSizes(recipe.Volume(axes)*recipe.Volume(others[:inner]), along, len(axes) == 1, unknown)
 
 	// surroundings gives axis i and the axes around it, in a group of that size.
 	surroundings := func(i, size int) (axis, []axis) {
-		all := slices.Concat(axes, others[:inner], []axis{{Len: size, Src: along.Src, Dst: along.Dst}})
+		all := slices.Concat(axes, others[:inner], []axis{every(along, 1, size)})
 		if i > 0 {
 			all = inPlace(all)
 		}
@@ -93,7 +102,7 @@ func (p *planner) tiledPhase(axes, others, repeat []axis, from recipe.Buffer) re
 	for i := range axes {
 		typical := sizes[0]
 		if unknown {
-			typical = min(typical, supposed(repeat, axes[i].Len)[0].Len)
+			typical = min(typical, p.supposed(repeat, axes[i].Len)[0].Len)
 		}
 		// Every group does the same arithmetic, so that an item's place cannot change its bits.
 		pass := p.choosePass(surroundings(i, typical))
@@ -114,8 +123,15 @@ func (p *planner) groupSizes(itemVolume int, along axis, isLine, unknown bool) [
 	if size >= p.lanes || itemVolume <= p.l2/p.vectorBytes && (isLine || itemVolume%p.lanes != 0) {
 		size = max(size/p.lanes, 1) * p.lanes
 	}
-	size = decide(p, "group", along, size, 2*size, max(size/2, 1), max(size/4, 1))
+	return p.coveringSizes(decide(p, "group", along, size, 2*size, max(size/2, 1), max(size/4, 1)), along, unknown)
+}
+
+// coveringSizes gives the usual size of a group, and smaller ones that cover what it leaves of an axis.
+func (p *planner) coveringSizes(size int, along axis, unknown bool) []int {
 	if unknown {
+		if p.chunk > 0 {
+			size = min(size, p.chunk)
+		}
 		sizes := []int{size}
 		for _, smaller := range []int{16 * p.lanes, 4 * p.lanes, p.lanes, 2, 1} {
 			if smaller < sizes[len(sizes)-1] {

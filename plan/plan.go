@@ -58,6 +58,9 @@ func (p Problem) check() error {
 	if rank := len(p.Transform) + len(p.Batch); len(p.Transform) == 0 || rank > maxRank {
 		return fmt.Errorf("%w: %d transform axes of %d; need at least 1, of at most %d", ErrProblem, len(p.Transform), rank, maxRank)
 	}
+	if p.Operation < Complex || p.Operation > RealFilter {
+		return fmt.Errorf("%w: there is no operation %d", ErrProblem, p.Operation)
+	}
 	volume := 1
 	for i, a := range slices.Concat(p.Transform, p.Batch) {
 		switch {
@@ -88,6 +91,7 @@ type planner struct {
 	elemBytes   int
 	vectorBytes int
 	volume      int // elements in the whole problem
+	chunk       int // the usual length of a repeat, or 0 if only the call knows
 
 	forced map[recipe.Decision]int
 	forks  []recipe.Fork
@@ -95,13 +99,14 @@ type planner struct {
 	lengths      map[int]length
 	primes       map[int]convolution
 	convolutions map[int]convolution
+	splittings   map[int]convolution
 }
 
 func newPlanner(kernels *kernel.Set, c caches, forced map[recipe.Decision]int) *planner {
 	return &planner{
 		caches: c, kernels: kernels, forced: forced,
 		lanes: kernels.Lanes, elemBytes: kernels.ElemBytes, vectorBytes: kernels.VectorBytes(),
-		lengths: map[int]length{}, primes: map[int]convolution{}, convolutions: map[int]convolution{},
+		lengths: map[int]length{}, primes: map[int]convolution{}, convolutions: map[int]convolution{}, splittings: map[int]convolution{},
 	}
 }
 

@@ -14,6 +14,11 @@ type convolution struct {
 	cost    float64
 }
 
+func cheapestFirst(options []convolution) []convolution {
+	slices.SortStableFunc(options, func(a, b convolution) int { return cmp.Compare(a.cost, b.cost) })
+	return options
+}
+
 // rader plans a prime as a convolution of length prime−1 or, where that has
 // awkward factors too, of a smooth length at least twice as long.
 func (p *planner) rader(prime int) convolution {
@@ -29,8 +34,7 @@ func (p *planner) rader(prime int) convolution {
 			options = append(options, c)
 		}
 	}
-	slices.SortStableFunc(options, func(a, b convolution) int { return cmp.Compare(a.cost, b.cost) })
-	p.primes[prime] = decide(p, "convolution", axis{Len: prime}, options...)
+	p.primes[prime] = decide(p, "convolution", axis{Len: prime}, cheapestFirst(options)...)
 	return p.primes[prime]
 }
 
@@ -49,7 +53,7 @@ func (p *planner) convolution(m int) convolution {
 			continue
 		}
 		inner := p.convolution(m / r)
-		cost := p.kernelCost(kernel.Split, r) + p.kernelCost(kernel.Join, r) + inner.cost
+		cost := p.roundTrip(r) + inner.cost
 		cost += 2 * p.crowding(r, m/r*p.vectorBytes)
 		if cost < best.cost {
 			best = convolution{append([]int{r}, inner.radices...), cost}

@@ -63,6 +63,10 @@ func (p *planner) stages(c chain) []recipe.Stage {
 	if c.last > 1 {
 		radices = append(radices, c.last)
 	}
+	return p.stagesOf(radices)
+}
+
+func (p *planner) stagesOf(radices []int) []recipe.Stage {
 	stages := make([]recipe.Stage, len(radices))
 	for i, radix := range radices {
 		if stages[i].Radix = radix; p.isRader(radix) {

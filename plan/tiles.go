@@ -70,6 +70,12 @@ func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 	return pass
 }
 
+// untiled completes a pass that is one tile.
+func untiled(pass recipe.Pass) recipe.Pass {
+	pass.Lanes, pass.Blocks, pass.LaneTile, pass.BlockTile, pass.MaxWorkers = single, single, 1, 1, 1
+	return pass
+}
+
 // panelWidth is the number of columns that lie side by side in a panel.
 func (p *planner) panelWidth(pass recipe.Pass, wide bool) int {
 	rowBytes, budget := panelRowBytes, maxPanelBytes

@@ -142,13 +142,21 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 304, Run: avx2SingleScaledRows20},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx2SingleTranspose1},
 	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx2SingleWeighTranspose1},
-	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2SingleWeigh1},
-	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2SingleWeighLanes1},
+	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2SingleWeigh1},
+	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2SingleWeighLanes1},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx2SinglePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx2SinglePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2SinglePlace2},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx2SingleZero1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx2SingleBurn1},
+	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SinglePack1},
+	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SingleUnpack1},
+	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15, Run: avx2SingleUntangle1},
+	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16, Run: avx2SingleUntangleLanes1},
+	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx2SingleSeparate1},
+	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx2SingleSeparateLanes1},
+	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2SingleCombine1},
+	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9, Run: avx2SingleCombineLanes1},
 }}
 
 //go:noescape
@@ -565,6 +573,30 @@ func avx2SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 //go:noescape
 func avx2SingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
+//go:noescape
+func avx2SinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
 var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoublePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx2DoublePlain2},
@@ -706,13 +738,21 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 499, Run: avx2DoubleScaledRows32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx2DoubleTranspose1},
 	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 4, Instructions: 16, Run: avx2DoubleWeighTranspose1},
-	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2DoubleWeigh1},
-	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2DoubleWeighLanes1},
+	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2DoubleWeigh1},
+	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2DoubleWeighLanes1},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx2DoublePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx2DoublePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2DoublePlace2},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx2DoubleZero1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx2DoubleBurn1},
+	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoublePack1},
+	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoubleUnpack1},
+	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15, Run: avx2DoubleUntangle1},
+	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16, Run: avx2DoubleUntangleLanes1},
+	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx2DoubleSeparate1},
+	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx2DoubleSeparateLanes1},
+	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2DoubleCombine1},
+	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9, Run: avx2DoubleCombineLanes1},
 }}
 
 //go:noescape
@@ -1156,6 +1196,30 @@ func avx2DoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 //go:noescape
 func avx2DoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
+//go:noescape
+func avx2DoublePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
 var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SinglePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512SinglePlain2},
@@ -1277,13 +1341,21 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 595, Run: avx512SingleScaledRows32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 40, Run: avx512SingleTranspose1},
 	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 16, Instructions: 80, Run: avx512SingleWeighTranspose1},
-	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512SingleWeigh1},
-	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512SingleWeighLanes1},
+	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512SingleWeigh1},
+	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512SingleWeighLanes1},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx512SinglePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx512SinglePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512SinglePlace2},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx512SingleZero1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx512SingleBurn1},
+	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SinglePack1},
+	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SingleUnpack1},
+	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15, Run: avx512SingleUntangle1},
+	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16, Run: avx512SingleUntangleLanes1},
+	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512SingleSeparate1},
+	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512SingleSeparateLanes1},
+	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512SingleCombine1},
+	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9, Run: avx512SingleCombineLanes1},
 }}
 
 //go:noescape
@@ -1667,6 +1739,30 @@ func avx512SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 //go:noescape
 func avx512SingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
+//go:noescape
+func avx512SinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
 var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoublePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512DoublePlain2},
@@ -1802,13 +1898,21 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 523, Run: avx512DoubleScaledRows32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx512DoubleTranspose1},
 	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx512DoubleWeighTranspose1},
-	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512DoubleWeigh1},
-	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512DoubleWeighLanes1},
+	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512DoubleWeigh1},
+	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512DoubleWeighLanes1},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx512DoublePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx512DoublePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512DoublePlace2},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx512DoubleZero1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx512DoubleBurn1},
+	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoublePack1},
+	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoubleUnpack1},
+	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15, Run: avx512DoubleUntangle1},
+	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16, Run: avx512DoubleUntangleLanes1},
+	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512DoubleSeparate1},
+	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512DoubleSeparateLanes1},
+	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512DoubleCombine1},
+	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9, Run: avx512DoubleCombineLanes1},
 }}
 
 //go:noescape
@@ -2233,3 +2337,27 @@ func avx512DoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 
 //go:noescape
 func avx512DoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoublePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)

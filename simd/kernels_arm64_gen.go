@@ -158,6 +158,14 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 8, Run: neonSinglePlace2},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: neonSingleZero1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: neonSingleBurn1},
+	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonSinglePack1},
+	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonSingleUnpack1},
+	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16, Run: neonSingleUntangle1},
+	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 18, Run: neonSingleUntangleLanes1},
+	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: neonSingleSeparate1},
+	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 11, Run: neonSingleSeparateLanes1},
+	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9, Run: neonSingleCombine1},
+	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 10, Run: neonSingleCombineLanes1},
 }}
 
 //go:noescape
@@ -601,6 +609,30 @@ func neonSingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 //go:noescape
 func neonSingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
+//go:noescape
+func neonSinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
 var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoublePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: neonDoublePlain2},
@@ -691,12 +723,16 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 897, Instructions: 1811, Run: neonDoubleConvolve31},
 	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonDoubleWeighTranspose1},
 	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonDoubleWeigh1},
-	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonDoubleWeighLanes1},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: neonDoublePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 4, Run: neonDoublePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 8, Run: neonDoublePlace2},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: neonDoubleZero1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: neonDoubleBurn1},
+	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoublePack1},
+	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoubleUnpack1},
+	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16, Run: neonDoubleUntangle1},
+	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: neonDoubleSeparate1},
+	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9, Run: neonDoubleCombine1},
 }}
 
 //go:noescape
@@ -967,9 +1003,6 @@ func neonDoubleWeighTranspose1(dst, src, table, constants unsafe.Pointer, nest *
 func neonDoubleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleWeighLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
-
-//go:noescape
 func neonDoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -983,3 +1016,18 @@ func neonDoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 
 //go:noescape
 func neonDoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonDoublePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonDoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonDoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonDoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonDoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)

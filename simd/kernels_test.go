@@ -95,6 +95,31 @@ func (m model) run(kind kernel.Kind, lane int) {
 		}
 	case kernel.Zero:
 		m.dst[lane] = 0
+	default:
+		m.runReal(kind, lane)
+	}
+}
+
+func (m model) runReal(kind kernel.Kind, lane int) {
+	part := func(data []complex128, i int) *float64 { return &(*[2]float64)(unsafe.Pointer(&data[i/2]))[i%2] }
+	mirror, entry := lane, m.table[0]
+	if kind == kernel.UntangleLanes || kind == kernel.SeparateLanes || kind == kernel.CombineLanes {
+		mirror, entry = m.lanes-1-lane, m.table[lane]
+	}
+	z, image := m.src[lane], cmplx.Conj(m.src[m.srcStride+mirror])
+	switch kind {
+	case kernel.Pack:
+		m.dst[lane] = complex(*part(m.src, lane), *part(m.src, 2*m.srcStride+lane))
+	case kernel.Unpack:
+		*part(m.dst, lane), *part(m.dst, 2*m.dstStride+lane) = real(z), imag(z)
+	case kernel.Untangle, kernel.UntangleLanes:
+		t := (z - image) * entry
+		m.dst[lane], m.dst[m.dstStride+mirror] = image+t, cmplx.Conj(z-t)
+	case kernel.Separate, kernel.SeparateLanes:
+		m.dst[lane], m.dst[m.dstStride+lane] = (z+image)/2, (z-image)/2i
+	case kernel.Combine, kernel.CombineLanes:
+		partner := m.src[m.srcStride+lane]
+		m.dst[lane], m.dst[m.dstStride+mirror] = z+1i*partner, cmplx.Conj(z-1i*partner)
 	}
 }
 

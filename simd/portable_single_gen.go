@@ -6748,29 +6748,10 @@ func portableSingleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kerne
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
 				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
-				r1, i1 := i0*(*(*F)(unsafe.Add(table, t+4))), r0*(*(*F)(unsafe.Add(table, t+4)))
-				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0)))-r1, i0*(*(*F)(unsafe.Add(table, t+0)))+i1
-				r0, i0 = r0*factor, i0*factor
-				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
-				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
-			}
-			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
-		}
-		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
-	}
-}
-
-func portableSingleWeighLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
-	type F = float32
-	factor := F(scale)
-	var s, d, t int
-	for range nest.Loops[2].Count {
-		for range nest.Loops[1].Count {
-			for range nest.Loops[0].Count {
-				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
-				r1, i1 := i0*(*(*F)(unsafe.Add(table, t+4))), r0*(*(*F)(unsafe.Add(table, t+4)))
-				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0)))-r1, i0*(*(*F)(unsafe.Add(table, t+0)))+i1
-				r0, i0 = r0*factor, i0*factor
+				r1, i1 := F(i0*(*(*F)(unsafe.Add(table, t+4)))), F(r0*(*(*F)(unsafe.Add(table, t+4))))
+				r0, i0 = F(r0*(*(*F)(unsafe.Add(table, t+0)))), F(i0*(*(*F)(unsafe.Add(table, t+0))))
+				r0, i0 = r0-r1*F(1), i0-i1*F(-1)
+				r0, i0 = F(r0*factor), F(i0*factor)
 				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
@@ -7082,6 +7063,118 @@ func portableSingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel
 			}
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := *(*F)(unsafe.Add(src, s)), *(*F)(unsafe.Add(src, s+nest.SrcStride))
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				*(*F)(unsafe.Add(dst, d)), *(*F)(unsafe.Add(dst, d+nest.DstStride)) = r0, i0
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+	type F = float32
+	var s, d, t int
+	srcStride, dstStride := nest.SrcStride, nest.DstStride
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+1*srcStride))[0], (*[2]F)(unsafe.Add(src, s+1*srcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
+				r2, i2 := r1-r0*F(1), i1-i0*F(-1)
+				r3, i3 := F(i2*(*(*F)(unsafe.Add(table, t+4)))), F(r2*(*(*F)(unsafe.Add(table, t+4))))
+				r2, i2 = F(r2*(*(*F)(unsafe.Add(table, t+0)))), F(i2*(*(*F)(unsafe.Add(table, t+0))))
+				r2, i2 = r2-r3*F(1), i2-i3*F(-1)
+				r0, i0 = r2+r0*F(1), i2+i0*F(-1)
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r0, i0}
+				r0, i0 = r1-r2, i1-i2
+				r0, i0 = F(r0*F(1)), F(i0*F(-1))
+				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
+				srcStride, dstStride = srcStride+nest.Drifts[0].Src, dstStride+nest.Drifts[0].Dst
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			srcStride, dstStride = srcStride+nest.Drifts[1].Src, dstStride+nest.Drifts[1].Dst
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		srcStride, dstStride = srcStride+nest.Drifts[2].Src, dstStride+nest.Drifts[2].Dst
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+	type F = float32
+	var s, d, t int
+	srcStride, dstStride := nest.SrcStride, nest.DstStride
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+1*srcStride))[0], (*[2]F)(unsafe.Add(src, s+1*srcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
+				r2, i2 := r1+r0*F(1), i1+i0*F(-1)
+				r0, i0 = r1-r0*F(1), i1-i0*F(-1)
+				r1, i1 = F(r2*F(0.5)), F(i2*F(0.5))
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r1, i1}
+				r0, i0 = F(i0*F(0.5)), F(r0*F(-0.5))
+				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
+				srcStride, dstStride = srcStride+nest.Drifts[0].Src, dstStride+nest.Drifts[0].Dst
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			srcStride, dstStride = srcStride+nest.Drifts[1].Src, dstStride+nest.Drifts[1].Dst
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		srcStride, dstStride = srcStride+nest.Drifts[2].Src, dstStride+nest.Drifts[2].Dst
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+	type F = float32
+	var s, d, t int
+	srcStride, dstStride := nest.SrcStride, nest.DstStride
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+1*srcStride))[0], (*[2]F)(unsafe.Add(src, s+1*srcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
+				r2, i2 := r1-i0*F(1), i1-r0*F(-1)
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r2, i2}
+				r0, i0 = r1+i0*F(1), i1+r0*F(-1)
+				r0, i0 = F(r0*F(1)), F(i0*F(-1))
+				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
+				srcStride, dstStride = srcStride+nest.Drifts[0].Src, dstStride+nest.Drifts[0].Dst
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			srcStride, dstStride = srcStride+nest.Drifts[1].Src, dstStride+nest.Drifts[1].Dst
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		srcStride, dstStride = srcStride+nest.Drifts[2].Src, dstStride+nest.Drifts[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }

@@ -34,16 +34,21 @@ type Transform struct {
 	phases []phase
 	tables map[string]*table
 
+	chunks *chunks
+
 	panelBytes int
+	phaseBytes int   // the most scratch that a phase takes for one worker
 	heldBytes  int64 // tables and programs
 	peakBytes  int64 // those, and the most that building or one worker adds
 }
 
 type phase struct {
-	items        []recipe.Axis
-	groups       []group
-	staging      [2]int // offsets
-	stagingBytes int
+	items         []loop
+	groups        []group
+	staging       [3]int // offsets
+	stagingBytes  int
+	work          float64 // instructions, over all items whose number is known
+	reads, writes recipe.Buffer
 }
 
 type group struct {
@@ -140,11 +145,15 @@ func draft(r *recipe.Recipe, level simd.Level) (*Transform, error) {
 		t.phases = append(t.phases, c.phase(p))
 		stagingBytes = max(stagingBytes, t.phases[len(t.phases)-1].stagingBytes)
 	}
-	t.panelBytes = c.panelBytes
+	t.panelBytes, t.phaseBytes = c.panelBytes, c.panelBytes+stagingBytes
 
 	const fixedBytes = 2 << 10                                        // the recipe, its passes and their place in the cache
 	t.heldBytes = fixedBytes + 3*c.steps*int64(unsafe.Sizeof(step{})) // with their loops and spare capacity
 	passing := int64(t.panelBytes) + int64(stagingBytes)
+	if r.Chunks != nil {
+		t.chunks = c.chunks(r.Chunks, t.phases)
+		passing += t.chunks.spareBytes
+	}
 	for _, table := range c.tables {
 		t.heldBytes += table.bytes + 4*kernel.LineBytes
 		passing = max(passing, table.workingBytes)
@@ -162,8 +171,24 @@ func (t *Transform) within(limit int64) error {
 
 func wholeLines(bytes int) int { return (bytes + kernel.LineBytes - 1) &^ (kernel.LineBytes - 1) }
 
+// loops gives the strides of axes in bytes.
+func (c *compiler) loops(real recipe.Sides, axes ...recipe.Axis) []loop {
+	src, dst := c.elemBytes, c.elemBytes
+	if real.Src {
+		src /= 2
+	}
+	if real.Dst {
+		dst /= 2
+	}
+	loops := make([]loop, len(axes))
+	for i, a := range axes {
+		loops[i] = loop{a.Len, a.Src * src, a.Dst * dst, a.Response * c.elemBytes}
+	}
+	return loops
+}
+
 func (c *compiler) phase(r recipe.Phase) phase {
-	p := phase{items: r.Items}
+	p := phase{items: c.loops(r.Real, r.Items...), reads: r.Reads, writes: r.Writes}
 	for i, elems := range r.Staging {
 		p.staging[i], p.stagingBytes = p.stagingBytes, p.stagingBytes+wholeLines(elems*c.elemBytes)
 	}
@@ -178,6 +203,7 @@ func (c *compiler) phase(r recipe.Phase) phase {
 		built.maxWorkers = min(recipe.Workers(built.work, len(built.passes)), dearest.maxWorkers())
 		p.groups = append(p.groups, built)
 	}
+	p.work = p.groups[0].work / float64(p.groups[0].size) * float64(recipe.Volume(r.Items))
 	return p
 }
 
@@ -235,6 +261,9 @@ func (c *compiler) pass(r *recipe.Pass) pass {
 
 func (c *compiler) tile(r *recipe.Pass, lines, blocks int) program {
 	e := emitter{compiler: c, pass: r}
+	if r.Opposite {
+		e.opposite = 1
+	}
 	switch in, out := e.sides(); r.Method {
 	case recipe.Columns:
 		e.columns(in, out, lines, blocks)
@@ -246,6 +275,16 @@ func (c *compiler) tile(r *recipe.Pass, lines, blocks int) program {
 		e.fold(in, out, lines)
 	case recipe.Chirp, recipe.Spectrum:
 		e.bluesteinProduct(in, out)
+	case recipe.Filter:
+		e.filter(in, out, lines, blocks)
+	case recipe.Copy, recipe.Weigh, recipe.Alternate:
+		e.product()
+	case recipe.Pack, recipe.Unpack:
+		e.pack()
+	case recipe.Untangle:
+		e.untangle()
+	case recipe.Separate:
+		e.separate()
 	}
 	return e.program
 }

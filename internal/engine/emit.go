@@ -13,8 +13,9 @@ const maxCallBytes = 256 << 10
 // An emitter writes the program for one size of tile.
 type emitter struct {
 	*compiler
-	pass    *recipe.Pass
-	program program
+	pass     *recipe.Pass
+	program  program
+	opposite int // given to new steps
 }
 
 // A run is the vectors that cover some elements: whole ones, then perhaps a
@@ -70,23 +71,37 @@ func (s step) shifted(p part) step {
 	return s
 }
 
+// after moves a step past some rounds of a loop.
+func (s step) after(l loop, rounds int) step {
+	return s.shifted(part{src: rounds * l.src, dst: rounds * l.dst, table: rounds * l.table})
+}
+
 // newStep starts a step whose rows are srcStride and dstStride bytes apart.
 func (e *emitter) newStep(kind kernel.Kind, radix int, src ref, srcStride int, dst ref, dstStride int) step {
 	s := step{kernel: e.kernels.Find(kind, radix), src: src, dst: dst, nest: kernel.Nest{SrcStride: srcStride, DstStride: dstStride}}
 	if s.kernel == nil && kind == kernel.Plain {
 		s.kernel = e.kernels.Find(kernel.Scaled, radix) // all that the larger primes have
 	}
-	if e.pass.Opposite {
-		s.opposite = 1
-	}
+	s.opposite = e.opposite
 	return s
 }
 
-// emit adds a kernel step inside loops, innermost first. The kernel takes as
-// many of them as it can within maxCallBytes.
-func (e *emitter) emit(s step, loops ...loop) {
-	loops = simplified(loops)
-	bytes := max(s.kernel.Radix, e.lanes) * e.vectorBytes
+// backwards adds the steps that write emits, in the other direction.
+func (e *emitter) backwards(write func()) {
+	e.opposite ^= 1
+	write()
+	e.opposite ^= 1
+}
+
+// emit adds a kernel step inside loops, innermost first.
+func (e *emitter) emit(s step, loops ...loop) { e.nest(s, simplified(loops)) }
+
+// bodyBytes bounds the data of one round of a kernel.
+func (e *emitter) bodyBytes(s step) int { return max(s.kernel.Radix, e.lanes, 2) * e.vectorBytes }
+
+// nest gives the kernel as many of the loops as it can run within maxCallBytes.
+func (e *emitter) nest(s step, loops []loop) {
+	bytes := e.bodyBytes(s)
 	inner := 0
 	for ; inner < min(len(loops), kernel.Depth); inner++ {
 		l := loops[inner]
@@ -98,7 +113,7 @@ func (e *emitter) emit(s step, loops ...loop) {
 			if done := pieces * fits; done < l.count {
 				rest := slices.Clone(loops)
 				rest[inner].count -= done
-				e.emit(s.shifted(part{src: done * l.src, dst: done * l.dst, table: done * l.table}), rest...)
+				e.nest(s.after(l, done), rest)
 			}
 			loops[inner].count = fits
 			loops = slices.Insert(loops, inner+1, loop{pieces, fits * l.src, fits * l.dst, fits * l.table})
@@ -118,8 +133,8 @@ func (e *emitter) emit(s step, loops ...loop) {
 	e.program = append(e.program, s)
 }
 
-// repeat adds the steps that write emits, inside loops that move two buffers.
-func (e *emitter) repeat(src, dst buffer, loops []loop, write func()) {
+// repeat adds the steps that write emits, inside loops that move two buffers and a table.
+func (e *emitter) repeat(src, dst buffer, table motion, loops []loop, write func()) {
 	if loops = simplified(loops); len(loops) == 0 {
 		write()
 		return
@@ -127,7 +142,7 @@ func (e *emitter) repeat(src, dst buffer, loops []loop, write func()) {
 	before := e.program
 	e.program = nil
 	write()
-	e.program = append(before, step{body: e.program, src: ref{buffer: src}, dst: ref{buffer: dst}, loops: loops})
+	e.program = append(before, step{body: e.program, src: ref{buffer: src}, dst: ref{buffer: dst}, tableMoves: table, loops: loops})
 }
 
 // simplified drops loops of one round, and joins those that continue one another.

@@ -14,10 +14,10 @@ import (
 // VectorOps counts the arithmetic vector instructions for one item of the problem.
 func (t *Transform) VectorOps() float64 {
 	var ops float64
-	for _, p := range t.phases {
+	for i, p := range t.phases {
 		usual := p.groups[0]
 		for _, pass := range usual.passes {
-			ops += pass.arithmetic / float64(usual.size) * float64(recipe.Volume(p.items))
+			ops += pass.arithmetic / float64(usual.size) * float64(recipe.Volume(t.recipe.Phases[i].Items))
 		}
 	}
 	return ops

@@ -24,16 +24,16 @@ const (
 // never overflow and take as long as any other numbers.
 func measure(best *Transform, problem plan.Problem, replan recipe.Replan, level simd.Level, limit int64) (*Transform, error) {
 	before, after := 0, 1
-	for _, a := range slices.Concat(problem.Transform, problem.Batch) {
-		before += (a.Len - 1) * max(0, -a.Src, -a.Dst)
-		after += (a.Len - 1) * max(0, a.Src, a.Dst)
+	for _, a := range slices.Concat(problem.Transform, problem.Batch, []plan.Axis{problem.Bank}) {
+		before += max(a.Len-1, 0) * max(0, -a.Src, -a.Dst, -a.Response)
+		after += max(a.Len-1, 0) * max(0, a.Src, a.Dst, a.Response)
 	}
 	size := best.recipe.Kernels.ElemBytes
 	if int64(before+after) > (limit-best.peakBytes)/int64(size) {
 		return best, nil
 	}
 	data := unsafe.Add(kernel.Aligned((before+after)*size), before*size)
-	call := Call{Dst: data, Src: data, Items: 1, Scale: 1, Workers: 1}
+	call := Call{Dst: data, Src: data, Response: data, Items: 1, Scale: 1, Workers: 1}
 
 	chosen := map[recipe.Decision]int{}
 	_, forks := replan(chosen)

@@ -42,8 +42,8 @@ type step struct {
 
 	table       *table
 	tableOffset int
-	tableMoves  motion
-	opposite    int // 1 to run against the call's direction
+	tableMoves  motion // around a body, the motion that its loops make
+	opposite    int    // 1 to run against the call's direction
 }
 
 // A motion says what else a step's place in its table follows.
@@ -53,7 +53,8 @@ const (
 	fixed motion = iota
 	withItem
 	withTile
-	withBody // the loops around the bodies that hold the step
+	withBody     // the loops around the bodies that hold the step
+	withResponse // the item, the tile and the loops of a filter. With no table, the step reads the response
 	motions
 )
 
@@ -67,6 +68,7 @@ type frame struct {
 	tableOffsets [motions]int
 
 	constants [2]unsafe.Pointer
+	response  unsafe.Pointer
 	direction int
 	scale     float64
 }
@@ -97,9 +99,9 @@ func (f *frame) iterate(s *step, loops []loop, src, dst, table int) {
 	default:
 		srcWas, dstWas := f.offsets[s.src.buffer], f.offsets[s.dst.buffer]
 		f.offsets[s.src.buffer], f.offsets[s.dst.buffer] = srcWas+src, dstWas+dst
-		f.tableOffsets[withBody] += table
+		f.tableOffsets[s.tableMoves] += table
 		f.run(s.body)
-		f.tableOffsets[withBody] -= table
+		f.tableOffsets[s.tableMoves] -= table
 		f.offsets[s.src.buffer], f.offsets[s.dst.buffer] = srcWas, dstWas
 	}
 }
@@ -114,8 +116,11 @@ func (f *frame) call(s *step, src, dst, tableOffset int) {
 		constants = f.at(*s.bias, 0)
 	}
 	var table unsafe.Pointer
+	tableOffset += s.tableOffset + f.tableOffsets[s.tableMoves]
 	if s.table != nil {
-		table = unsafe.Add(s.table.data[direction], s.tableOffset+tableOffset+f.tableOffsets[s.tableMoves])
+		table = unsafe.Add(s.table.data[direction], tableOffset)
+	} else if s.tableMoves == withResponse {
+		table = unsafe.Add(f.response, tableOffset)
 	}
 	k.Run(f.at(s.dst, dst), f.at(s.src, src), table, constants, &s.nest, scale)
 }

@@ -65,6 +65,16 @@ func (t *Transform) eachStep(see func(*step)) {
 	}
 }
 
+// soilScratch leaves NaN in the scratch that a transform will take.
+func soilScratch(t *Transform) {
+	dropIdleScratch()
+	dirt := takeScratch(int(t.peakBytes - t.heldBytes))
+	for i, words := 0, unsafe.Slice((*uint64)(dirt.data), dirt.bytes/8); i < len(words); i++ {
+		words[i] = math.MaxUint64 // a NaN in either precision
+	}
+	releaseScratch(dirt)
+}
+
 // checker returns a function that runs a transform on dirty scratch and gives its error.
 func checker[C complex64 | complex128](d dense) func(*Transform) float64 {
 	const seed, scale = 1, 0.5
@@ -75,11 +85,7 @@ func checker[C complex64 | complex128](d dense) func(*Transform) float64 {
 	}
 	want := reference.Forward(wide, d.shape, d.axes)
 	return func(t *Transform) float64 {
-		dirt := takeScratch(int(t.peakBytes - t.heldBytes))
-		for i, words := 0, unsafe.Slice((*uint64)(dirt.data), dirt.bytes/8); i < len(words); i++ {
-			words[i] = math.MaxUint64 // a NaN in either precision
-		}
-		releaseScratch(dirt)
+		soilScratch(t)
 		data := make([]C, len(wide))
 		for i := range data {
 			data[i] = C(wide[i])
@@ -110,7 +116,6 @@ func TestEveryOptionOfThePlannerIsRight(t *testing.T) {
 			for isDouble, check := range map[bool]func(*Transform) float64{false: single, true: double} {
 				bound := map[bool]float64{false: 6e-7, true: 1.2e-15}[isDouble]
 				eachRecipe(d.problem(isDouble), level, func(r *recipe.Recipe) {
-					EmptyCache()
 					if e := check(must(compile(r, level, noLimit))); e > bound {
 						t.Errorf("%v: error %.3g with\n%v", d, e, r)
 					}
@@ -133,6 +138,18 @@ func TestMeasuredRecipesAreRightAndCachedApart(t *testing.T) {
 	if measured == usual || must(Lookup(&p, simd.Best(), noLimit)) != usual {
 		t.Error("measuring changed what a default lookup returns")
 	}
+}
+
+// realProblems has odd and even lines, contiguous and side by side, in both directions.
+func realProblems(double bool) (problems []plan.Problem) {
+	for _, d := range []dense{{[]int{8, 64}, []int{0, 1}}, {[]int{8, 63}, []int{0, 1}}, {[]int{64, 16}, []int{0}}, {[]int{63, 16}, []int{0}}} {
+		for _, op := range []plan.Operation{plan.RealForward, plan.RealInverse} {
+			p := d.problem(double)
+			p.Operation = op
+			problems = append(problems, p)
+		}
+	}
+	return problems
 }
 
 func TestEveryKernelIsReachedByADefaultPlan(t *testing.T) {
@@ -158,6 +175,10 @@ func TestEveryKernelIsReachedByADefaultPlan(t *testing.T) {
 						must(draft(r, level)).eachStep(func(s *step) { reached[s.kernel], reached[s.scaled] = true, true })
 					}
 				}
+			}
+			for _, p := range realProblems(double) {
+				r, _ := recipe.Open(must(plan.New(p, level)))
+				must(draft(r, level)).eachStep(func(s *step) { reached[s.kernel] = true })
 			}
 			set := kernel.Open(must(simd.Kernels(level, double)))
 			var missed []string

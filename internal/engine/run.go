@@ -17,16 +17,14 @@ type Call struct {
 	Limit    int64 // fewer workers are used rather than pass it
 }
 
-// A job is a call in progress, in one of its phases.
+// A job is a call in progress, in one of its phases or else in its chunks.
 type job struct {
 	*Transform
 	Call
 	phase       *phase
+	batch       batch
 	scratch     unsafe.Pointer
 	workerBytes int // between the scratch of one worker and the next
-
-	along  int // the length of the phase's first item axis
-	rounds int // the groups that cover it
 
 	// While workers share one pass, that pass and the item it is on.
 	pass *pass
@@ -34,54 +32,45 @@ type job struct {
 }
 
 // An item is the memory that a group's passes name.
-type item [4]unsafe.Pointer
+type item struct {
+	buffers  [recipe.BufferC + 1]unsafe.Pointer
+	response int
+}
 
 // Run transforms Src into Dst. Its only error is ErrInternal.
 func (t *Transform) Run(c Call) (err error) {
 	defer recoverInto(&err)
+	c.Inverse, c.Scale = c.Inverse && t.recipe.Directed, c.Scale*t.recipe.Gain
 	j := job{Transform: t, Call: c}
+	if !t.recipe.Repeated {
+		j.Items = 1
+	}
+	if t.chunks != nil {
+		j.runChunks()
+		return nil
+	}
 	for i := range t.phases {
-		j.phase = &t.phases[i]
-		j.run()
+		j.runPhase(&t.phases[i])
 	}
 	return nil
 }
 
-// itemCount gives the length of item axis i.
-func (j *job) itemCount(i int) int {
-	if j.recipe.Repeated && i == len(j.phase.items)-1 {
-		return j.Items
-	}
-	return j.phase.items[i].Len
-}
-
-// run gives workers whole groups while there are enough for all, and then a share of each pass.
-func (j *job) run() {
-	usual := &j.phase.groups[0]
-	j.along = j.itemCount(0)
-	j.rounds = 1
-	if j.along > usual.size {
-		j.rounds = (j.along + usual.size - 1) / usual.size
-	}
-	outer := 1
-	for i := 1; i < len(j.phase.items); i++ {
-		outer *= j.itemCount(i)
-	}
-	units, workers := outer*j.rounds, 1
+// runPhase gives workers whole groups while there are enough for all, and then a share of each pass.
+func (j *job) runPhase(p *phase) {
+	usual := &p.groups[0]
+	j.phase = p
+	j.batch.cut(p.items, j.Items, usual.size)
+	units, workers := j.batch.units, 1
 	if j.Workers > 1 {
-		workers = min(j.Workers, recipe.Workers(usual.work/float64(usual.size)*float64(outer)*float64(j.along), 1))
+		workers = min(j.Workers, recipe.Workers(p.work*float64(j.Items), 1))
 	}
 	ownItems := units >= workers
 	j.workerBytes = j.panelBytes
 	if ownItems {
-		j.workerBytes += j.phase.stagingBytes
+		j.workerBytes += p.stagingBytes
 	}
-	if workers > 1 && j.workerBytes > 0 {
-		// Scratch past the idle cap would have to be allocated again for every call.
-		spare := min(j.Limit-j.peakBytes, int64(idleScratchCap-j.panelBytes-j.phase.stagingBytes)) / int64(j.workerBytes)
-		workers = 1 + int(max(0, min(spare, int64(workers-1))))
-	}
-	scratch := takeScratch(j.panelBytes + j.phase.stagingBytes + (workers-1)*j.workerBytes)
+	workers = j.affordable(workers, j.panelBytes+p.stagingBytes)
+	scratch := takeScratch(j.panelBytes + p.stagingBytes + (workers-1)*j.workerBytes)
 	defer releaseScratch(scratch)
 	j.scratch = scratch.data
 
@@ -92,9 +81,24 @@ func (j *job) run() {
 		}
 		share(j, done, workers)
 	}
+	j.runUnits(done, workers)
+}
+
+// affordable lowers a number of workers to what memory allows, given the bytes that the first takes.
+func (j *job) affordable(workers, firstBytes int) int {
+	if workers == 1 || j.workerBytes == 0 {
+		return workers
+	}
+	// Scratch past the idle cap would have to be allocated again for every call.
+	others := min(j.Limit-j.peakBytes, int64(idleScratchCap-firstBytes)) / int64(j.workerBytes)
+	return 1 + int(max(0, min(others, int64(workers-1))))
+}
+
+// runUnits finishes the phase on the caller's goroutine.
+func (j *job) runUnits(first, workers int) {
 	var f frame
 	j.setUp(&f, 0)
-	for unit := done; unit < units; unit++ {
+	for unit := first; unit < j.batch.units; unit++ {
 		j.runUnit(&f, unit, 0, workers)
 	}
 }
@@ -102,7 +106,10 @@ func (j *job) run() {
 // setUp prepares a worker's frame. Each worker's panels follow its staging,
 // which is empty for all but the first unless they take items of their own.
 func (j *job) setUp(f *frame, worker int) {
-	f.constants, f.scale = j.recipe.Kernels.Constants, j.Scale
+	if j.phase == nil {
+		return // each chunk's phases have frames of their own
+	}
+	f.constants, f.response, f.scale = j.recipe.Kernels.Constants, j.Response, j.Scale
 	for b := panelA; b < buffers; b++ {
 		f.bases[b] = unsafe.Add(j.scratch, worker*j.workerBytes+j.phase.stagingBytes)
 	}
@@ -113,38 +120,32 @@ func (j *job) setUp(f *frame, worker int) {
 
 // do runs one task of those that workers share.
 func (j *job) do(f *frame, task, worker int) {
-	if j.pass != nil {
+	switch {
+	case j.pass != nil:
 		j.runTiles(f, j.pass, &j.item, task, task+1)
-	} else {
+	case j.phase != nil:
 		j.runUnit(f, task, worker, 1)
+	default:
+		j.runChunk(task, worker, 1)
 	}
 }
 
 // runUnit takes one group's worth of items through the phase, with up to workers on each pass.
 func (j *job) runUnit(f *frame, unit, worker, workers int) {
-	items, size := j.phase.items, j.recipe.Kernels.ElemBytes
-	next, src, dst := unit, 0, 0
-	if len(items) > 1 {
-		next, unit = unit%j.rounds, unit/j.rounds
-		for i := 1; i < len(items); i++ {
-			index := unit % j.itemCount(i)
-			src, dst, unit = src+index*items[i].Src, dst+index*items[i].Dst, unit/j.itemCount(i)
-		}
+	at, next, end := j.batch.find(unit)
+	along := j.phase.items[0]
+	var it item
+	for i, offset := range j.phase.staging {
+		it.buffers[recipe.BufferA+recipe.Buffer(i)] = unsafe.Add(j.scratch, worker*j.workerBytes+offset)
 	}
-	next *= j.phase.groups[0].size
-	end := min(next+j.phase.groups[0].size, j.along)
-	staging := unsafe.Add(j.scratch, worker*j.workerBytes)
 	for i := range j.phase.groups {
 		for g := &j.phase.groups[i]; next+g.size <= end; next += g.size {
-			it := item{
-				recipe.Destination: unsafe.Add(j.Dst, (dst+next*items[0].Dst)*size),
-				recipe.BufferA:     unsafe.Add(staging, j.phase.staging[0]),
-				recipe.BufferB:     unsafe.Add(staging, j.phase.staging[1]),
-			}
+			it.buffers[recipe.Destination] = unsafe.Add(j.Dst, at.dst+next*along.dst)
 			if g.passes[0].From == recipe.Source {
-				it[recipe.Source] = unsafe.Add(j.Src, (src+next*items[0].Src)*size)
+				it.buffers[recipe.Source] = unsafe.Add(j.Src, at.src+next*along.src)
 			}
-			f.tableOffsets[withItem] = next * foldTableStep * size
+			it.response = at.table + next*along.table
+			f.tableOffsets[withItem] = next * foldTableStep * j.recipe.Kernels.ElemBytes
 			for k := range g.passes {
 				j.runPass(f, &g.passes[k], &it, min(workers, g.maxWorkers))
 			}
@@ -165,7 +166,7 @@ func (j *job) runPass(f *frame, p *pass, it *item, workers int) {
 func (j *job) runTiles(f *frame, p *pass, it *item, first, end int) {
 	size := j.recipe.Kernels.ElemBytes
 	f.offsets = p.panels
-	f.bases[input], f.bases[output] = it[p.From], it[p.To]
+	f.bases[input], f.bases[output] = it.buffers[p.From], it.buffers[p.To]
 	lane, block, other := 0, 0, 0
 	if first > 0 {
 		lane, block, other = first%p.laneTiles, first/p.laneTiles%p.blockTiles, first/p.laneTiles/p.blockTiles
@@ -173,10 +174,12 @@ func (j *job) runTiles(f *frame, p *pass, it *item, first, end int) {
 	for range end - first {
 		line, depth := lane*p.LaneTile, block*p.BlockTile
 		src, dst := line*p.Lanes.Src+depth*p.Blocks.Src, line*p.Lanes.Dst+depth*p.Blocks.Dst
-		rest := other
+		response, rest := line*p.Lanes.Response+depth*p.Blocks.Response, other
 		for _, a := range p.Others {
-			src, dst, rest = src+rest%a.Len*a.Src, dst+rest%a.Len*a.Dst, rest/a.Len
+			index := rest % a.Len
+			src, dst, response, rest = src+index*a.Src, dst+index*a.Dst, response+index*a.Response, rest/a.Len
 		}
+		f.tableOffsets[withResponse] = it.response + response*size
 		f.offsets[input], f.offsets[output], f.tableOffsets[withTile] = src*size, dst*size, line*p.tableStep
 		lastLane, lastBlock := 0, 0
 		if block == p.blockTiles-1 {

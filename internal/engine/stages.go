@@ -78,7 +78,7 @@ func (e *emitter) paddedPanel(tile shape) layout {
 // transform emits the pass's stages from src to dst, which are either the same or disjoint.
 func (e *emitter) transform(src, dst view, tile shape) {
 	stages := e.pass.Stages
-	c := chain{e, tile, inputOrder(src, stages), layout{}, outputOrder(dst, stages)}
+	c := chain{emitter: e, tile: tile, src: inputOrder(src, stages), dst: outputOrder(dst, stages)}
 	last := len(stages) - 1
 	if e.pass.FoldStride != 0 {
 		c.src.digits[last] = e.pass.FoldStride * e.elemBytes
@@ -106,6 +106,9 @@ type chain struct {
 	*emitter
 	tile           shape
 	src, work, dst layout
+
+	// mirrored decimates in frequency: each stage goes from its dst to its src, and twiddles last.
+	mirrored bool
 }
 
 // bytes is the size of the data that stages 0 to top combine.
@@ -127,7 +130,7 @@ func (c chain) depthFirst(top int) {
 		return
 	}
 	each := loop{c.pass.Stages[top].Radix, c.src.digits[top], c.work.digits[top], 0}
-	c.repeat(c.src.buffer, c.work.buffer, []loop{each}, func() { c.depthFirst(top - 1) })
+	c.repeat(c.src.buffer, c.work.buffer, withBody, []loop{each}, func() { c.depthFirst(top - 1) })
 	c.stage(top, top)
 }
 
@@ -141,6 +144,9 @@ func (c chain) stage(i, top int) {
 	if i == len(stages)-1 {
 		dst = c.dst
 	}
+	if c.mirrored {
+		src, dst = dst, src
+	}
 	var loops []loop
 	done := 1 // the length of the transforms that this stage joins
 	for d := range i {
@@ -153,7 +159,9 @@ func (c chain) stage(i, top int) {
 	loops = append(loops, loop{c.tile.blocks, src.block, dst.block, 0})
 
 	kind := kernel.Plain
-	if i > 0 && c.kernels.Find(kernel.Join, radix) != nil {
+	if i > 0 && c.mirrored {
+		kind = kernel.Split
+	} else if i > 0 && c.kernels.Find(kernel.Join, radix) != nil {
 		kind = kernel.Join
 	} else if i > 0 {
 		c.twiddle(src, i, done, loops)
@@ -162,17 +170,17 @@ func (c chain) stage(i, top int) {
 		}
 	}
 	s := c.newStep(kind, radix, src.ref, src.digits[i], dst.ref, dst.digits[i])
-	if kind == kernel.Join {
+	if kind != kernel.Plain {
 		s.table = c.twiddles(done, radix)
 	}
-	scales := c.pass.Scales && i == 0
+	scales := c.pass.Scales && i == 0 && c.pass.Method != recipe.Filter // which scales its product
 	if scales {
 		s.scaled = c.kernels.Find(kernel.Scaled, radix)
 	}
 	if src.buffer == input {
 		s.nest.SrcAhead = c.ahead(loops[0].src, c.pass.Lanes.Src, c.pass.Blocks.Src)
 	}
-	if dst.buffer == output && c.pass.Method == recipe.Columns && c.pass.Prefetch != recipe.NoPrefetch {
+	if dst.buffer == output && c.pass.Method != recipe.Turn && c.pass.Method != recipe.Rows && c.pass.Prefetch != recipe.NoPrefetch {
 		s.nest.DstAhead = loops[0].dst
 	}
 	for _, p := range c.tile.vectors.parts(src.vectors, dst.vectors, spacing{}) {
@@ -180,7 +188,7 @@ func (c chain) stage(i, top int) {
 		if stages[i].Convolution == nil {
 			c.emit(s.shifted(p), all...)
 		} else {
-			c.repeat(src.buffer, dst.buffer, all, func() { c.rader(stages[i], s.shifted(p), scales) })
+			c.repeat(src.buffer, dst.buffer, withBody, all, func() { c.rader(stages[i], s.shifted(p), scales) })
 		}
 	}
 }

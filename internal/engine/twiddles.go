@@ -43,3 +43,8 @@ func (e *emitter) matrixTwiddles(rows, columns int) *table {
 		return rootOfProduct(min(block/down*lanes, columns-lanes)+i%lanes, k, rows*columns)
 	})
 }
+
+// signs holds (−1)^j for j < n.
+func (c *compiler) signs(n int) *table {
+	return c.complexTable(fmt.Sprint("signs ", n), n, func(j int) complex128 { return complex(float64(1-j%2*2), 0) })
+}

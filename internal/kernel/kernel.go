@@ -30,14 +30,30 @@ const (
 	Place                      // adds the vector at constants, scales, and writes the R rows that the table names
 	Zero                       // writes a vector of zeros
 	Burn                       // multiply-adds on 13 rows, to measure their rate
+
+	// The kinds around a real transform. Row 1 is row 0's partner, z′ to its z,
+	// and * is the conjugate. Each Lanes kind takes a table entry per lane, and
+	// has the lanes of a mirror image reversed.
+
+	Pack     // L reals from each of two rows become the parts of a vector
+	Unpack   // the reverse
+	Untangle // with t = (z − z′*) times a table entry, gives z′* + t and its mirror image (z − t)*
+	UntangleLanes
+	Separate // from z and its mirror image, gives (z + z′*)/2 and (z − z′*)/2i
+	SeparateLanes
+	Combine // gives z + i·z′ and its mirror image (z − i·z′)*
+	CombineLanes
 	kinds
 )
+
+// InLanes gives the kind that does the same with its lanes along the line. With one lane, the two are one.
+var InLanes = map[Kind]Kind{Weigh: WeighLanes, Untangle: UntangleLanes, Separate: SeparateLanes, Combine: CombineLanes}
 
 // MaxRadix bounds the radix of every kernel.
 const MaxRadix = 32
 
 // Func is the signature of every kernel. Tables of complex numbers must be
-// followed by one spare element, which a load may touch.
+// followed by one spare element, which a load may touch, except for Weigh and WeighLanes.
 type Func func(dst, src, table, constants unsafe.Pointer, nest *Nest, scale float64)
 
 // Depth is the number of loops that a kernel runs by itself.
@@ -48,7 +64,11 @@ type Nest struct {
 	SrcStride, DstStride int
 	SrcAhead, DstAhead   int // how far ahead to prefetch; 0 for not at all
 	Loops                [Depth]Loop
+	Drifts               [Depth]Drift // for the kinds that have mirror images
 }
+
+// Drift is added to the strides after each round of a loop, like that loop's steps.
+type Drift struct{ Src, Dst int }
 
 // Loop is one level of a nest, innermost first. Its steps are added after
 // each round, on top of those of the loops inside it. Count is at least 1.

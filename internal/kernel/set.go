@@ -36,6 +36,11 @@ func Finish[F float32 | float64](s Set, name string, constants []Constant) *Set 
 	for i, k := range s.Kernels {
 		s.index[k.Kind][k.Radix] = &s.Kernels[i]
 	}
+	if s.Lanes == 1 {
+		for kind, along := range InLanes {
+			s.index[along] = s.index[kind]
+		}
+	}
 	for direction, sign := range []float64{1, -1} {
 		s.Constants[direction] = Aligned(len(constants) * LineBytes)
 		table := unsafe.Slice((*[2]F)(s.Constants[direction]), len(constants)*LineBytes/s.ElemBytes)

@@ -10,25 +10,52 @@ import (
 // String gives a line for each phase and, under it, one for each pass.
 func (r *Recipe) String() string {
 	lines := []string{kernel.Seal(r.Kernels).String()}
-	for _, phase := range r.Phases {
-		group := phase.Groups[0]
-		switch items := Volume(phase.Items); {
-		case r.Repeated:
-			lines = append(lines, fmt.Sprintf("for each item, %d at a time:", group.Size))
-		case items > 1:
-			lines = append(lines, fmt.Sprintf("for %d items, %d at a time:", items, group.Size))
-		default:
-			lines = append(lines, "once:")
+	indent, repeated := "", r.Repeated
+	if c := r.Chunks; c != nil {
+		lines = append(lines, heading(c.Items, c.Size, repeated))
+		indent, repeated = "  ", c.Size > 1
+	}
+	for i, phase := range r.Phases {
+		if c := r.Chunks; c != nil && c.Bank.Len > 1 && i == c.BankStart {
+			lines = append(lines, fmt.Sprintf("  for %d responses:", c.Bank.Len))
+			indent += "  "
 		}
-		for _, pass := range group.Passes {
-			lines = append(lines, "  "+pass.String())
+		lines = append(lines, indent+heading(phase.Items, phase.Groups[0].Size, repeated))
+		for _, pass := range phase.Groups[0].Passes {
+			lines = append(lines, indent+"  "+pass.String())
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
+func heading(items []Axis, size int, repeated bool) string {
+	switch count := Volume(items); {
+	case repeated:
+		return fmt.Sprintf("for each item, %d at a time:", size)
+	case count > 1:
+		return fmt.Sprintf("for %d items, %d at a time:", count, size)
+	}
+	return "once:"
+}
+
+var elementwiseNames = map[Method][2]string{
+	Copy:      {"copy", "copy"},
+	Weigh:     {"times the response", "times the response"},
+	Alternate: {"swap halves and alternate signs", "swap halves and alternate signs"},
+	Pack:      {"pack reals", "pack reals"},
+	Unpack:    {"unpack reals", "unpack reals"},
+	Untangle:  {"untangle", "tangle"},
+	Separate:  {"separate two lines", "combine two lines"},
+}
+
 func (p Pass) String() string {
 	n := p.Axis.Len
+	if names, found := elementwiseNames[p.Method]; found {
+		if p.Opposite {
+			return names[1]
+		}
+		return names[0]
+	}
 	switch p.Method {
 	case Chirp:
 		if p.Padded > n {
@@ -48,7 +75,7 @@ func (p Pass) String() string {
 		stages = append(stages, s.String())
 	}
 	parts := []string{
-		fmt.Sprintf("%s %d = %s", [...]string{Columns: "columns", Rows: "short rows", Turn: "rows"}[p.Method], n, strings.Join(stages, "·")),
+		fmt.Sprintf("%s %d = %s", [...]string{Columns: "columns", Rows: "short rows", Turn: "rows", Filter: "filtered columns"}[p.Method], n, strings.Join(stages, "·")),
 		fmt.Sprintf("%d of %d lines a tile", p.LaneTile*p.BlockTile, p.Lanes.Len*p.Blocks.Len*Volume(p.Others)),
 	}
 	note := func(applies bool, text string) {

@@ -2,7 +2,8 @@
 //
 // A recipe is a list of phases. A phase cuts the tensor into independent
 // items, such as planes, and takes each through all of its passes while it is
-// in cache. A pass transforms one axis, a tile at a time.
+// in cache. A pass transforms one axis, a tile at a time. A real transform or
+// a filter takes each chunk of its batch through all of its phases in turn.
 package recipe
 
 import "github.com/dlfft/dlfft/internal/kernel"
@@ -18,7 +19,27 @@ type Recipe struct {
 
 	// Repeated says that the last of each phase's Items takes its length from the call.
 	Repeated bool
+
+	Directed bool    // the call says which direction is forward
+	Gain     float64 // multiplies the call's scale
+	Chunks   *Chunks // nil if each phase covers the whole batch
 }
+
+// Chunks is the loop around a recipe's phases. Where it takes several items
+// at a time, the last of each phase's Items runs along them.
+type Chunks struct {
+	Items []Axis // innermost first; never empty
+	Size  int    // neighbours along Items[0]
+	Real  Sides
+	Spare [2]int // elements of SpareA and SpareB
+
+	// The phases from BankStart on run once for each step along Bank.
+	Bank      Axis
+	BankStart int
+}
+
+// Sides says whose strides count real numbers, and not complex ones.
+type Sides struct{ Src, Dst bool }
 
 // Phase is a run of passes over each item.
 type Phase struct {
@@ -28,7 +49,11 @@ type Phase struct {
 	// usual one; the others, ever smaller, cover what is left at the end.
 	Groups []Group
 
-	Staging [2]int // elements of BufferA and BufferB
+	Staging [3]int // elements of BufferA, BufferB and BufferC
+	Real    Sides
+
+	// In a chunk, the buffers that the passes know as Source and Destination.
+	Reads, Writes Buffer
 }
 
 // Group is the passes for Size items.
@@ -40,12 +65,15 @@ type Group struct {
 // Buffer names what a pass reads or writes.
 type Buffer int
 
-// BufferA and BufferB are scratch that holds a whole line between passes.
+// The buffers. All but the first two are scratch.
 const (
 	Source Buffer = iota
 	Destination
-	BufferA
-	BufferB
+	BufferA // a line under Bluestein's algorithm
+	BufferB // a line between the halves of its transform
+	BufferC // a group of lines, before or after their transform
+	SpareA  // a chunk's spectrum
+	SpareB  // that, times one response of a bank
 )
 
 // Method is how a pass fills the lanes of a vector.
@@ -59,6 +87,17 @@ const (
 	Fold                   // only the first stage of Columns, on the FoldRadix² rows of one item
 	Chirp                  // no transform: the line times Bluestein's chirp, then zeros up to Padded
 	Spectrum               // no transform: the line times the spectrum of the chirp for length Padded
+	Filter                 // Columns forward, times the response, and back
+
+	// The rest are no transforms, and cover Axis and Around in one tile.
+
+	Copy
+	Weigh     // times the response
+	Alternate // times −1 to the power of the place in the response, which is below Padded
+	Pack      // two reals, Partner apart, become one complex number
+	Unpack
+	Untangle // the spectrum of packed neighbours becomes that of the real line; if Opposite, the reverse
+	Separate // likewise for two packed lines, whose spectra are Partner apart
 )
 
 // FoldRadix is the radix of a Fold.
@@ -105,7 +144,11 @@ type Pass struct {
 	Opposite   bool // runs against the call's direction
 	Scales     bool // applies the call's scale
 	FoldStride int  // after a Fold, the source stride of the last stage
-	Padded     int  // see Chirp and Spectrum
+	Padded     int  // see Chirp, Spectrum and Alternate
+
+	Around  []Axis
+	Start   Axis // where the pass starts in each buffer
+	Partner int
 }
 
 // Stage is one factor of a length, in the order they run.

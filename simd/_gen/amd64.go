@@ -82,6 +82,9 @@ func printAMD64(out *listing, k *kernel) {
 		if k.readsTable() {
 			out.code("ADDQ %d(DX), BX", loopField(depth, loopTable))
 		}
+		if k.kind.drifts { // such a kernel has two rows, so it never needs three strides
+			out.code("ADDQ %d(DX), R8\n\tADDQ %d(DX), R10", nestDrifts+depth*driftBytes, nestDrifts+depth*driftBytes+8)
+		}
 		out.code("DECQ %s\n\tJNZ loop%d", counter[depth], depth)
 	}
 	out.code("VZEROUPPER\n\tRET")
@@ -134,6 +137,10 @@ func (p *amd64Printer) instruction(in instruction) {
 		out.code("VMOVUPS %s, %s", p.address(amd64Src, n.at), args[0])
 	case opStore:
 		out.code("VMOVUPS %s, %s", args[0], p.address(amd64Dst, n.at))
+	case opLoadParts:
+		p.loadParts(in.dst.register)
+	case opStoreParts:
+		p.storeParts(in.args[0].register)
 	case opLoadIndexed:
 		out.code("MOVLQSX %d(BX), R13\n\tIMULQ R8, R13\n\tVMOVUPS (SI)(R13*1), %s", n.at.elem*indexBytes, args[0])
 	case opStoreIndexed:
@@ -143,6 +150,10 @@ func (p *amd64Printer) instruction(in instruction) {
 	case opLanesRe:
 		out.code("%s %d(BX), %s", pick(t, "VMOVSLDUP", "VMOVDDUP"), entry, args[0])
 	case opLanesIm:
+		if t.double && p.kind.borrowsTable {
+			out.code("VPERMILPD $0xff, %d(BX), %s", entry, args[0])
+			break
+		}
 		out.code("%s %d(BX), %s", pick(t, "VMOVSHDUP", "VMOVDDUP"), entry+pick(t, 0, 8), args[0])
 	case opAdd, opSub, opMul:
 		out.code(map[op]string{opAdd: "VADD", opSub: "VSUB", opMul: "VMUL"}[n.op]+packed+" %s, %s, %s", args...)
@@ -156,6 +167,11 @@ func (p *amd64Printer) instruction(in instruction) {
 		}
 	case opSwap:
 		out.code("VPERMIL%s $0x%x, %s, %s", packed, pick(t, 0xb1, 0x55), args[0], args[1])
+	case opReverse:
+		out.code("VPERMPD $0x%x, %s, %s", pick(t, 0x1b, 0x4e), args[0], args[1])
+		if wide {
+			out.code("VSHUFF64X2 $0x4e, %[1]s, %[1]s, %[1]s", args[1])
+		}
 	case opZipLow:
 		out.code("VUNPCKLPD %s, %s, %s", args...)
 	case opZipHigh:
@@ -164,6 +180,42 @@ func (p *amd64Printer) instruction(in instruction) {
 		out.code(map[bool]string{false: "VPERM2F128 $0x20", true: "VSHUFF64X2 $0x88"}[wide]+", %s, %s, %s", args...)
 	case opOddChunks:
 		out.code(map[bool]string{false: "VPERM2F128 $0x31", true: "VSHUFF64X2 $0xdd"}[wide]+", %s, %s, %s", args...)
+	}
+}
+
+// unzip lists the shuffles that bring a vector's real parts into its low half.
+// Each exchanges the middle two of four ever larger units, so is its own inverse.
+func (p *amd64Printer) unzip(r int) []string {
+	var shuffles []string
+	if !p.target.double {
+		shuffles = append(shuffles, fmt.Sprintf("VPERMILPS $0xd8, %[1]s, %[1]s", p.register(r)))
+	}
+	shuffles = append(shuffles, fmt.Sprintf("VPERMPD $0xd8, %[1]s, %[1]s", p.register(r)))
+	if p.target.vectorBytes() == 64 {
+		shuffles = append(shuffles, fmt.Sprintf("VSHUFF64X2 $0xd8, %[1]s, %[1]s, %[1]s", p.register(r)))
+	}
+	return shuffles
+}
+
+// half is the suffix of instructions that move half a vector.
+func (p *amd64Printer) half() string {
+	return map[int]string{32: "F128", 64: "F64X4"}[p.target.vectorBytes()]
+}
+
+func (p *amd64Printer) loadParts(r int) {
+	p.out.code("VBROADCAST%s %s, %s", p.half(), p.address(amd64Src, place{}), p.register(r))
+	p.out.code("VINSERT%s $1, %s, %[3]s, %[3]s", p.half(), p.address(amd64Src, place{row: 1}), p.register(r))
+	for _, shuffle := range slices.Backward(p.unzip(r)) {
+		p.out.code("%s", shuffle)
+	}
+}
+
+func (p *amd64Printer) storeParts(r int) {
+	for _, shuffle := range p.unzip(r) {
+		p.out.code("%s", shuffle)
+	}
+	for row := range 2 {
+		p.out.code("VEXTRACT%s $%d, %s, %s", p.half(), row, p.register(r), p.address(amd64Dst, place{row: row}))
 	}
 }
 

@@ -8,7 +8,8 @@ import "fmt"
 //	R0, R7, R8  likewise the destination
 //	R2, R3, R4  table, constants, nest
 //	R9–R11      loop counts
-//	R12, R13    aligned spill slots, a temporary
+//	R12         aligned spill slots
+//	R13, R14    temporaries
 var (
 	arm64Src = side{"R1", "R5", "R6"}
 	arm64Dst = side{"R0", "R7", "R8"}
@@ -48,6 +49,9 @@ func printARM64(out *listing, k *kernel) {
 		if k.readsTable() {
 			p.code("MOVD %d(R4), R13\n\tADD R13, R2", loopField(depth, loopTable))
 		}
+		if k.kind.drifts {
+			p.code("LDP %d(R4), (R13, R14)\n\tADD R13, R5\n\tADD R14, R7", nestDrifts+depth*driftBytes)
+		}
 		p.code("SUBS $1, R%d\n\tBNE loop%d", 9+depth, depth)
 	}
 	p.code("RET")
@@ -70,6 +74,10 @@ func (p arm64Printer) instruction(in instruction) {
 		p.move(in.dst, location{leaf: n})
 	case opStore:
 		p.code("FMOVQ F%d, %s", a, p.address(arm64Dst, n.at))
+	case opLoadParts:
+		p.eachPart(arm64Src, d, "%[1]s %[2]s, R14\n\tVMOV R14, %[3]s")
+	case opStoreParts:
+		p.eachPart(arm64Dst, a, "VMOV %[3]s, R14\n\t%[1]s R14, %[2]s")
 	case opLoadIndexed:
 		p.code("MOVW %d(R2), R13\n\tMADD R5, R1, R13, R13\n\tFMOVQ (R13), F%d", n.at.elem*indexBytes, d)
 	case opStoreIndexed:
@@ -87,8 +95,24 @@ func (p arm64Printer) instruction(in instruction) {
 		p.code("%s V%d.%[5]s, V%[3]d.%[5]s, V%[4]d.%[5]s", map[op]string{opMulAdd: "VFMLA", opMulSub: "VFMLS"}[n.op], b, a, d, lanes)
 	case opSwap:
 		p.code(pick(t, "VREV64 V%d.S4, V%d.S4", "VEXT $8, V%[1]d.B16, V%[1]d.B16, V%[2]d.B16"), a, d)
+	case opReverse:
+		p.code("VEXT $8, V%[1]d.B16, V%[1]d.B16, V%[2]d.B16", a, d)
 	case opZipLow, opZipHigh:
 		p.code("VZIP%d V%d.D2, V%d.D2, V%d.D2", 1+n.op-opZipLow, b, a, d)
+	}
+}
+
+// eachPart prints format for each real number in a register, with a move of its size, its address and its element.
+func (p arm64Printer) eachPart(s side, register int, format string) {
+	t := p.target
+	for row, base := range []string{s.base, "R13"} {
+		if row == 1 {
+			p.code("ADD %s, %s, R13", s.stride, s.base)
+		}
+		for lane := range t.lanes {
+			element := fmt.Sprintf("V%d.%s[%d]", register, pick(t, "S", "D"), 2*lane+row)
+			p.code(format, pick(t, "MOVWU", "MOVD"), fmt.Sprintf("%d(%s)", lane*t.elemBytes()/2, base), element)
+		}
 	}
 }
 

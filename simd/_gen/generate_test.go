@@ -11,11 +11,11 @@ import (
 // Emulators have more extensions than detection asks for, so they would not catch a stray instruction.
 func TestAMD64KernelsKeepToTheirInstructionSets(t *testing.T) {
 	const shared = `V(ADD|SUB|MUL|FMADD(132|231)|FNMADD(132|231)|FMADDSUB(132|231)|PERMIL)P[SD]|VMOVUPS|VMOVSD|VCVTSD2SS|` +
-		`VBROADCASTS[SD]|VMOV(SL|SH|D)DUP|VUNPCK[LH]PD|VZEROUPPER|(MOV|LEA|ADD|SUB|AND|CMP|DEC|IMUL)Q|MOVLQSX|PREFETCHT0|JN[EZ]|JMP|RET`
+		`VBROADCASTS[SD]|VMOV(SL|SH|D)DUP|VUNPCK[LH]PD|VPERMPD|VZEROUPPER|(MOV|LEA|ADD|SUB|AND|CMP|DEC|IMUL)Q|MOVLQSX|PREFETCHT0|JN[EZ]|JMP|RET`
 	files := generate()
 	for isa, c := range map[string]struct{ own, foreignRegister string }{
-		"avx2":   {"VPERM2F128", `\b(Z\d+|[XY](1[6-9]|[23]\d))\b`},
-		"avx512": {"VSHUFF64X2", `\b(Y\d+|X[1-9]\d*)\b`},
+		"avx2":   {"V(PERM2|BROADCAST|INSERT|EXTRACT)F128", `\b(Z\d+|[XY](1[6-9]|[23]\d))\b`},
+		"avx512": {"VSHUFF64X2|V(BROADCAST|INSERT|EXTRACT)F64X4", `\b(Y\d+|X[1-9]\d*)\b`},
 	} {
 		allowed := regexp.MustCompile("^(" + shared + "|" + c.own + ")$")
 		for _, precision := range []string{"_single_", "_double_"} {

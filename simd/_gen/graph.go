@@ -9,6 +9,7 @@ type op int
 const (
 	opLoad        op = iota // from the source, at the node's place
 	opLoadIndexed           // from the source row that table entry at.elem names
+	opLoadParts             // real parts from one row of reals, imaginary parts from the next
 	opConstant              // entry at.row of the constants
 	opScale                 // the call's scale factor
 	opTableRe               // the real part of table entry at.elem, in both components
@@ -24,6 +25,7 @@ const (
 	opMulAddSub // a·b − c in real parts, a·b + c in imaginary parts
 
 	opSwap       // exchanges real and imaginary parts
+	opReverse    // reverses the lanes
 	opZipLow     // in each 128-bit chunk, the low halves of a and b
 	opZipHigh    // likewise the high halves
 	opEvenChunks // the even 128-bit chunks of a, then those of b
@@ -31,6 +33,7 @@ const (
 
 	opStore
 	opStoreIndexed
+	opStoreParts // undoes opLoadParts, and spoils its operand
 )
 
 func (o op) isLeaf() bool       { return o <= opLanesIm }
@@ -63,6 +66,7 @@ type graph struct {
 	nodes     []*node
 	known     map[expr]*node
 	eager     bool // given to new nodes
+	unfused   bool // see kind
 }
 
 func newGraph(t target, constants *constantPool) *graph {
@@ -81,6 +85,7 @@ func (g *graph) intern(e expr) *node {
 
 func (g *graph) leaf(o op, at place) *node       { return g.intern(expr{op: o, at: at}) }
 func (g *graph) swap(a *node) *node              { return g.intern(expr{op: opSwap, a: a}) }
+func (g *graph) reverse(a *node) *node           { return g.intern(expr{op: opReverse, a: a}) }
 func (g *graph) binary(o op, a, b *node) *node   { return g.intern(expr{op: o, a: a, b: b}) }
 func (g *graph) fused(o op, a, b, c *node) *node { return g.intern(expr{op: o, a: a, b: b, c: c}) }
 func (g *graph) store(a *node, at place)         { g.intern(expr{op: opStore, a: a, at: at}) }
@@ -91,6 +96,9 @@ func (g *graph) constant(c constant) *node {
 
 // product multiplies x by the complex number re + i·im.
 func (g *graph) product(x, re, im *node) *node {
+	if g.unfused { // adding a product with ±1 rounds alike, fused or not
+		return g.fused(opMulSub, g.binary(opMul, g.swap(x), im), g.constant(conjugator), g.binary(opMul, x, re))
+	}
 	if g.target.hasMulAddSub {
 		return g.fused(opMulAddSub, x, re, g.binary(opMul, g.swap(x), im))
 	}

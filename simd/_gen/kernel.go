@@ -18,6 +18,7 @@ type kernel struct {
 
 func compile(k kind, radix int, t target, constants *constantPool) *kernel {
 	g := newGraph(t, constants)
+	g.unfused = k.unfused
 	k.build(g, radix)
 	result := &kernel{kind: k, radix: radix, target: t, constants: constants, order: schedule(g)}
 	if t.registers > 0 {

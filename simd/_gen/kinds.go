@@ -12,7 +12,14 @@ type kind struct {
 	build   func(g *graph, radix int)
 
 	turns                    bool // moves a butterfly between rows and lanes
+	needsLanes               bool // would repeat another kind on a target with one lane
+	drifts                   bool // its loops change its strides
 	prefetchSrc, prefetchDst bool
+
+	// An unfused kind gives the same bits on every target, so portable code can finish what a vector does not cover.
+	unfused bool
+	// One that borrows its table reads no byte past it.
+	borrowsTable bool
 }
 
 var (
@@ -23,7 +30,9 @@ var (
 	noButterfly  = []int{1}
 )
 
-var kinds = []kind{
+var kinds = slices.Concat(complexKinds, realKinds)
+
+var complexKinds = []kind{
 	{name: "Plain", radices: slices.Concat(noButterfly, allRadices), prefetchSrc: true, build: func(g *graph, r int) {
 		g.storeRows(g.butterfly(r, g.row))
 	}},
@@ -33,7 +42,7 @@ var kinds = []kind{
 	{name: "Join", radices: allRadices, prefetchDst: true, build: func(g *graph, r int) {
 		g.storeRows(g.butterfly(r, func(j int) *node { return twiddled(g.weigh, g.row(j), j) }))
 	}},
-	{name: "Split", radices: smallRadices, build: func(g *graph, r int) {
+	{name: "Split", radices: smallRadices, prefetchSrc: true, build: func(g *graph, r int) {
 		g.storeRows(g.twiddleOutputs(g.weigh, g.butterfly(r, g.row)))
 	}},
 	{name: "Convolve", radices: slices.Concat(coreRadices, largePrimes), build: func(g *graph, r int) {
@@ -64,10 +73,10 @@ var kinds = []kind{
 		}
 		g.storeTurned(block, 0)
 	}},
-	{name: "Weigh", radices: noButterfly, build: func(g *graph, _ int) {
+	{name: "Weigh", radices: noButterfly, unfused: true, build: func(g *graph, _ int) {
 		g.store(g.scaled(g.weigh(g.row(0), 0)), place{})
 	}},
-	{name: "WeighLanes", radices: noButterfly, build: func(g *graph, _ int) {
+	{name: "WeighLanes", radices: noButterfly, needsLanes: true, unfused: true, borrowsTable: true, build: func(g *graph, _ int) {
 		g.store(g.scaled(g.weighLanes(g.row(0), 0)), place{})
 	}},
 	{name: "Pick", radices: []int{2}, build: func(g *graph, rows int) {
@@ -108,7 +117,7 @@ var neverPlanned = map[string][]string{
 
 // existsOn reports whether the kernel is worth having on a target.
 func (k kind) existsOn(t target, radix int) bool {
-	if k.turns && (t.lanes == 1 || radix < t.lanes) {
+	if (k.turns || k.needsLanes) && t.lanes == 1 || k.turns && radix < t.lanes {
 		return false
 	}
 	if slices.Contains(neverPlanned[t.name()], fmt.Sprint(k.name, radix)) {

@@ -16,6 +16,11 @@ func printGo(out *listing, k *kernel) {
 	}
 	// Offsets, not pointers, advance: a pointer may not leave its object.
 	out.line("var s, d, t int")
+	srcStride, dstStride := "nest.SrcStride", "nest.DstStride"
+	if k.kind.drifts {
+		out.line("srcStride, dstStride := %s, %s", srcStride, dstStride)
+		srcStride, dstStride = "srcStride", "dstStride"
+	}
 	for depth := nestDepth - 1; depth >= 0; depth-- {
 		out.line("for range nest.Loops[%d].Count {", depth)
 	}
@@ -36,9 +41,13 @@ func printGo(out *listing, k *kernel) {
 		}
 		switch n.op {
 		case opLoad, opLoadIndexed:
-			define("%s[0], %[1]s[1]", fmt.Sprintf("(*[2]F)(unsafe.Add(src, s+%s*nest.SrcStride))", row))
+			define("%s[0], %[1]s[1]", fmt.Sprintf("(*[2]F)(unsafe.Add(src, s+%s*%s))", row, srcStride))
 		case opStore, opStoreIndexed:
-			out.line("*(*[2]F)(unsafe.Add(dst, d+%s*nest.DstStride)) = [2]F{%s, %s}", row, a[0], a[1])
+			out.line("*(*[2]F)(unsafe.Add(dst, d+%s*%s)) = [2]F{%s, %s}", row, dstStride, a[0], a[1])
+		case opLoadParts:
+			define("*(*F)(unsafe.Add(src, s)), *(*F)(unsafe.Add(src, s+nest.SrcStride))")
+		case opStoreParts:
+			out.line("*(*F)(unsafe.Add(dst, d)), *(*F)(unsafe.Add(dst, d+nest.DstStride)) = %s, %s", a[0], a[1])
 		case opConstant:
 			pair := fmt.Sprintf("(*[2]F)(unsafe.Add(constants, %d))", n.at.row*constantBytes)
 			values[n] = [2]string{pair + "[0]", pair + "[1]"}
@@ -53,7 +62,11 @@ func printGo(out *listing, k *kernel) {
 		case opSwap:
 			values[n] = [2]string{a[1], a[0]}
 		case opAdd, opSub, opMul:
-			define("%s %[5]c %[2]s, %[3]s %[5]c %[4]s", a[0], b[0], a[1], b[1], "+-*"[n.op-opAdd])
+			format := "%s %[5]c %[2]s, %[3]s %[5]c %[4]s"
+			if n.op == opMul && k.kind.unfused { // only a conversion keeps the compiler from fusing
+				format = "F(%s %[5]c %[2]s), F(%[3]s %[5]c %[4]s)"
+			}
+			define(format, a[0], b[0], a[1], b[1], "+-*"[n.op-opAdd])
 		case opMulAdd, opMulSub:
 			define("%s %[7]c %[2]s*%[3]s, %[4]s %[7]c %[5]s*%[6]s", c[0], a[0], b[0], c[1], a[1], b[1], "+-"[n.op-opMulAdd])
 		case opMulAddSub:
@@ -61,6 +74,9 @@ func printGo(out *listing, k *kernel) {
 		}
 	}
 	for depth := range nestDepth {
+		if k.kind.drifts {
+			out.line("srcStride, dstStride = srcStride+nest.Drifts[%d].Src, dstStride+nest.Drifts[%[1]d].Dst", depth)
+		}
 		out.line("s, d, t = s+nest.Loops[%d].Src, d+nest.Loops[%[1]d].Dst, t+nest.Loops[%[1]d].Table\n}", depth)
 	}
 	out.line("}")
@@ -81,7 +97,7 @@ func nameVariables(order []*node) map[*node]int {
 	names := map[*node]int{}
 	var busyUntil []int
 	for i, n := range order {
-		if n.op != opLoad && n.op != opLoadIndexed && !n.op.isArithmetic() {
+		if n.op > opLoadParts && !n.op.isArithmetic() {
 			continue
 		}
 		v := slices.IndexFunc(busyUntil, func(until int) bool { return until <= i })

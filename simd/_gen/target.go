@@ -51,6 +51,8 @@ const (
 	nestDstAhead  = 24
 	nestLoops     = 32
 	nestDepth     = 3
+	nestDrifts    = nestLoops + nestDepth*loopBytes
+	driftBytes    = 16
 
 	loopCount = 0
 	loopSrc   = 8

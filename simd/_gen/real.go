@@ -1,0 +1,57 @@
+package main
+
+import "slices"
+
+// The kernels around a real transform. Each pairs an element with its mirror
+// image. Where the lanes lie along the line, the mirrored vector is reversed.
+var realKinds = slices.Concat(
+	[]kind{
+		{name: "Pack", radices: noButterfly, build: func(g *graph, _ int) {
+			g.store(g.leaf(opLoadParts, place{}), place{})
+		}},
+		{name: "Unpack", radices: noButterfly, build: func(g *graph, _ int) {
+			g.intern(expr{op: opStoreParts, a: g.row(0)})
+		}},
+	},
+	bothWays("Untangle", untangle), bothWays("Separate", separate), bothWays("Combine", combine),
+)
+
+// An orientation says how a kernel reaches a mirror image, and its table.
+type orientation struct {
+	mirror func(*node) *node
+	weigh  func(x *node, entry int) *node
+}
+
+// bothWays makes one kind with a line in each lane, and one with the lanes along a line.
+func bothWays(name string, build func(*graph, orientation) []*node) []kind {
+	across := kind{name: name, radices: noButterfly, drifts: true, unfused: true, build: func(g *graph, _ int) {
+		g.storeRows(build(g, orientation{func(x *node) *node { return x }, g.weigh}))
+	}}
+	along := across
+	along.name, along.needsLanes, along.build = name+"Lanes", true, func(g *graph, _ int) {
+		g.storeRows(build(g, orientation{g.reverse, g.weighLanes}))
+	}
+	return []kind{across, along}
+}
+
+var conjugator = constant{re: 1, im: -1}
+
+func untangle(g *graph, o orientation) []*node {
+	z, image, conj := g.row(0), o.mirror(g.row(1)), g.constant(conjugator)
+	t := o.weigh(g.fused(opMulSub, image, conj, z), 0)
+	return []*node{g.fused(opMulAdd, image, conj, t), o.mirror(g.binary(opMul, g.binary(opSub, z, t), conj))}
+}
+
+func separate(g *graph, o orientation) []*node {
+	z, image, conj := g.row(0), o.mirror(g.row(1)), g.constant(conjugator)
+	sum, difference := g.fused(opMulAdd, image, conj, z), g.fused(opMulSub, image, conj, z)
+	return []*node{
+		g.binary(opMul, sum, g.constant(constant{re: 0.5, im: 0.5})),
+		g.binary(opMul, g.swap(difference), g.constant(constant{re: 0.5, im: -0.5})),
+	}
+}
+
+func combine(g *graph, o orientation) []*node {
+	a, swapped, conj := g.row(0), g.swap(g.row(1)), g.constant(conjugator)
+	return []*node{g.fused(opMulSub, swapped, conj, a), o.mirror(g.binary(opMul, g.fused(opMulAdd, swapped, conj, a), conj))}
+}
