@@ -1,0 +1,42 @@
+# Builds and installs the C library; see docs/c.md. Go programs do not need it.
+#
+#   make
+#   make install PREFIX=/usr/local DESTDIR=
+
+GO ?= go
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+BUILDDIR ?= build
+
+source := cmd/libdlfft
+version := $(shell sed -n 's/.*define DLFFT_VERSION "\(.*\)"/\1/p' $(source)/dlfft.h)
+soname := libdlfft.so.0
+library := $(BUILDDIR)/$(soname)
+link := -Wl,-soname,$(soname) -Wl,--version-script=$(source)/exports.map $(LDFLAGS)
+
+.PHONY: all install uninstall clean
+
+all: $(library)
+	ln -sf $(soname) $(BUILDDIR)/libdlfft.so
+
+# With these prerequisites, `sudo make install` after `make` needs no Go.
+$(library): Makefile go.mod $(shell find $(source) dlpack fft internal plan simd -type f)
+	CGO_ENABLED=1 $(GO) build -buildmode=c-shared -trimpath -ldflags='-w -extldflags "$(link)"' -o $@ ./$(source)
+	rm -f $(basename $@).h
+
+install: all
+	install -d "$(DESTDIR)$(LIBDIR)/pkgconfig" "$(DESTDIR)$(INCLUDEDIR)"
+	install -m 644 $(source)/dlfft.h "$(DESTDIR)$(INCLUDEDIR)"
+	install -m 755 $(library) "$(DESTDIR)$(LIBDIR)"
+	ln -sf $(soname) "$(DESTDIR)$(LIBDIR)/libdlfft.so"
+	sed -e 's|@VERSION@|$(version)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' -e '/dir=/s/ /\\ /g' \
+		$(source)/dlfft.pc.in >"$(DESTDIR)$(LIBDIR)/pkgconfig/dlfft.pc"
+	chmod 644 "$(DESTDIR)$(LIBDIR)/pkgconfig/dlfft.pc"
+
+uninstall:
+	rm -f "$(DESTDIR)$(INCLUDEDIR)/dlfft.h" "$(DESTDIR)$(LIBDIR)/$(soname)" \
+		"$(DESTDIR)$(LIBDIR)/libdlfft.so" "$(DESTDIR)$(LIBDIR)/pkgconfig/dlfft.pc"
+
+clean:
+	rm -f $(library) $(BUILDDIR)/libdlfft.so

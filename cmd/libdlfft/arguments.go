@@ -1,0 +1,151 @@
+//go:build cgo && unix
+
+package main
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/dlpack"
+	"github.com/dlfft/dlfft/fft"
+)
+
+// usualRank is how many axes a call can name without allocating.
+const usualRank = 8
+
+// appendList appends a list of axes or lengths to to. A list too long for any
+// tensor, or a value too large for an int, is reported as cause.
+func appendList[T C.int | C.int64_t](to []int, list *T, count C.int, name string, cause error) ([]int, error) {
+	switch {
+	case count < 0:
+		return nil, fmt.Errorf("%w: %s has %d entries", errArgument, name, count)
+	case count > C.DLFFT_MAX_RANK:
+		return nil, fmt.Errorf("%w: %s has %d entries, and the most is %d", cause, name, count, C.DLFFT_MAX_RANK)
+	case list == nil && count > 0:
+		return nil, isNull(name)
+	}
+	for _, value := range unsafe.Slice(list, count) {
+		if T(int(value)) != value {
+			return nil, fmt.Errorf("%w: %d in %s cannot be addressed", cause, value, name)
+		}
+		to = append(to, int(value))
+	}
+	return to, nil
+}
+
+func readShape(shape *C.int64_t, rank C.int, name string) ([]int, error) {
+	lengths, err := appendList(nil, shape, rank, name, fft.ErrShape)
+	if slices.ContainsFunc(lengths, func(n int) bool { return n < 0 }) {
+		return nil, fmt.Errorf("%w: %s %v has a negative length", fft.ErrShape, name, lengths)
+	}
+	return lengths, err
+}
+
+// readAxes keeps apart NULL, which means all axes, and an empty list.
+func readAxes(buffer *[usualRank]int, axes *C.int, count C.int) ([]int, error) {
+	if axes == nil && count == 0 {
+		return nil, nil
+	}
+	return appendList(buffer[:0], axes, count, "axes", fft.ErrAxes)
+}
+
+// request is what a plan or a filter is prepared from.
+type request struct {
+	elements    elementType
+	shape, axes []int
+	options     []fft.Option
+	kernels     int // of a filter: its bank, or else one
+}
+
+func readRequest(dtype C.dlfft_dtype, shape *C.int64_t, rank C.int, axes *C.int, naxes C.int,
+	options *C.dlfft_options) (r request, err error) {
+	if r.elements, err = elementTypeOf(dtype); err != nil {
+		return r, err
+	}
+	if r.shape, err = readShape(shape, rank, "shape"); err != nil {
+		return r, err
+	}
+	if r.axes, err = readAxes(new([usualRank]int), axes, naxes); err != nil {
+		return r, err
+	}
+	list, err := readOptions(options)
+	if err != nil {
+		return r, err
+	}
+	r.options, r.kernels = list[:], 1
+	if options != nil {
+		r.kernels = max(1, int(options.bank))
+	}
+	return r, nil
+}
+
+// product multiplies lengths that are not negative. It stops at math.MaxInt,
+// which is more elements than any array has.
+func product(lengths ...int) int {
+	total := 1
+	for _, n := range lengths {
+		if n > 0 && total > math.MaxInt/n {
+			total = math.MaxInt
+		} else {
+			total *= n
+		}
+	}
+	return total
+}
+
+// readArray returns the memory of a C array of items, each of itemLen elements.
+func readArray[T any](data unsafe.Pointer, items C.int64_t, itemLen int, name string) ([]T, error) {
+	if items < 0 {
+		return nil, fmt.Errorf("%w: the number of items is %d", errArgument, items)
+	}
+	var element T
+	count, address := product(int(min(items, math.MaxInt)), itemLen), uintptr(data)
+	switch {
+	case count == 0:
+		return nil, nil
+	case data == nil:
+		return nil, isNull(name)
+	case address%unsafe.Alignof(element) != 0:
+		return nil, fmt.Errorf("%w: %s is at %#x, not a multiple of %d", fft.ErrAlignment, name, address, unsafe.Alignof(element))
+	case uintptr(count) > min(math.MaxInt, ^address)/unsafe.Sizeof(element):
+		return nil, fmt.Errorf("%w: %s has more elements than can be addressed", fft.ErrTooLarge, name)
+	}
+	return unsafe.Slice((*T)(data), count), nil
+}
+
+// arrayFunc is a method of a plan or a filter, with its element types hidden.
+type arrayFunc func(dst, src unsafe.Pointer, items C.int64_t) error
+
+// onArrays adapts a method that writes dstLen elements for every srcLen that it reads.
+func onArrays[D, S any](method func([]D, []S) error, dstLen, srcLen int) arrayFunc {
+	return func(dst, src unsafe.Pointer, items C.int64_t) error {
+		to, err := readArray[D](dst, items, dstLen, "dst")
+		if err != nil {
+			return err
+		}
+		from, err := readArray[S](src, items, srcLen, "src")
+		if err != nil {
+			return err
+		}
+		return method(to, from)
+	}
+}
+
+func unpackDType(dtype C.dlfft_dtype) dlpack.DType {
+	return dlpack.DType{Code: dlpack.TypeCode(dtype), Bits: uint8(dtype >> 8), Lanes: uint16(dtype >> 16)}
+}
+
+func packDType(dtype dlpack.DType) C.dlfft_dtype {
+	return C.dlfft_dtype(dtype.Code) | C.dlfft_dtype(dtype.Bits)<<8 | C.dlfft_dtype(dtype.Lanes)<<16
+}
+
+func storeList(to []C.int64_t, values []int) {
+	for i, value := range values {
+		to[i] = C.int64_t(value)
+	}
+}

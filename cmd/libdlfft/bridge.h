@@ -1,0 +1,27 @@
+// What the Go and C halves of the library share. It is not installed.
+#ifndef DLFFT_BRIDGE_H
+#define DLFFT_BRIDGE_H
+
+#include <stdlib.h>
+
+#include "../../dlpack/abi.h"
+#include "dlfft.h"
+
+// An exported Go function can only spell const through a typedef.
+typedef const int *int_list;
+typedef const int64_t *length_list;
+typedef const dlfft_options *options_in;
+
+#pragma GCC visibility push(hidden)
+
+// These copy a text for the calling thread, replacing its previous one.
+// keep_recipe returns the copy, or NULL if memory has run out.
+void keep_message(const char *text, size_t length);
+const char *keep_recipe(const char *text, size_t length);
+
+// last_message returns what keep_message kept, or "".
+const char *last_message(void);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,85 @@
+//go:build cgo && unix
+
+package main
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"fmt"
+	"math"
+	"sync"
+
+	"github.com/dlfft/dlfft/fft"
+	"github.com/dlfft/dlfft/simd"
+)
+
+var (
+	versionText = sync.OnceValue(func() *C.char { return C.CString(C.DLFFT_VERSION) })
+	levelText   = sync.OnceValue(func() *C.char { return C.CString(simd.Best().String()) })
+)
+
+//export goVersion
+func goVersion(version **C.char) C.dlfft_status {
+	return produce(version, func() (*C.char, error) { return versionText(), nil })
+}
+
+//export goSIMDLevel
+func goSIMDLevel(name **C.char) C.dlfft_status {
+	return produce(name, func() (*C.char, error) { return levelText(), simd.Check(simd.Best()) })
+}
+
+//export goNextFastLen
+func goNextFastLen(length *C.int64_t, dtype C.dlfft_dtype, n C.int64_t) C.dlfft_status {
+	return produce(length, func() (C.int64_t, error) {
+		elements, err := elementTypeOf(dtype)
+		if err != nil {
+			return 0, err
+		}
+		if n < math.MinInt || n > math.MaxInt {
+			return 0, fmt.Errorf("%w: length %d cannot be addressed", fft.ErrTooLarge, n)
+		}
+		fast, err := elements.nextFastLen(int(n))
+		return C.int64_t(fast), err
+	})
+}
+
+//export goCacheInspect
+func goCacheInspect(info *C.dlfft_cache_info) C.dlfft_status {
+	return report(info, func() (C.dlfft_cache_info, error) {
+		cache := fft.InspectCache()
+		return C.dlfft_cache_info{
+			plans:         C.size_t(cache.Plans),
+			bytes:         C.int64_t(cache.Bytes),
+			limit:         C.int64_t(cache.Limit),
+			scratch_bytes: C.int64_t(cache.ScratchBytes),
+			hits:          C.int64_t(cache.Hits),
+			misses:        C.int64_t(cache.Misses),
+		}, nil
+	})
+}
+
+//export goCacheSetLimit
+func goCacheSetLimit(bytes C.int64_t) C.dlfft_status {
+	return enter(func() error { return fft.SetCacheLimit(int64(bytes)) })
+}
+
+//export goCacheClear
+func goCacheClear() C.dlfft_status {
+	return enter(func() error {
+		fft.ClearCache()
+		return nil
+	})
+}
+
+//export goCacheWarm
+func goCacheWarm(dtype C.dlfft_dtype, shape C.length_list, rank C.int, axes C.int_list, naxes C.int,
+	options C.options_in) C.dlfft_status {
+	return enter(func() error {
+		r, err := readRequest(dtype, shape, rank, axes, naxes, options)
+		if err != nil {
+			return err
+		}
+		return r.elements.warmCache(r)
+	})
+}

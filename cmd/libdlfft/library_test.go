@@ -1,0 +1,123 @@
+//go:build cgo && linux
+
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/dlfft/dlfft/fft"
+)
+
+// run gives a command's output. The time limit only turns a hang into a failure.
+func run(t *testing.T, command ...string) string {
+	t.Helper()
+	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	defer cancel()
+	out, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%v: %v\n%s", command, err, out)
+	}
+	return string(out)
+}
+
+// compiler gives the start of a strict command line that finds dlfft.h and the official dlpack.h.
+func compiler(t *testing.T, variable, otherwise string) []string {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("runs a C compiler")
+	}
+	include := os.Getenv("DLPACK_INCLUDE")
+	if include == "" {
+		missing := t.Skip
+		if os.Getenv("CI") == "true" {
+			missing = t.Fatal
+		}
+		missing("the C tests need DLPACK_INCLUDE, the directory that holds dlpack/dlpack.h")
+	}
+	command := strings.Fields(cmp.Or(os.Getenv(variable), otherwise))
+	return append(command, "-Wall", "-Wextra", "-pedantic", "-Werror", "-I", ".", "-I", include)
+}
+
+func TestCProgram(t *testing.T) {
+	compile, dir := compiler(t, "CC", "cc"), t.TempDir()
+	program, library := filepath.Join(dir, "check"), filepath.Join(dir, "libdlfft.so")
+	sources, err := filepath.Glob("testdata/*.c")
+	if err != nil {
+		t.Fatal(err)
+	}
+	run(t, "go", "build", "-buildmode=c-shared", "-buildvcs=false", "-o", library, ".")
+	compile = append(compile, "-std=gnu11", "-fno-strict-aliasing", "-pthread", "-o", program)
+	run(t, append(append(compile, sources...), library, "-lm")...)
+
+	names := strings.Fields(run(t, program))
+	if len(names) == 0 {
+		t.Fatal("the program lists no tests")
+	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) { run(t, program, name) })
+	}
+}
+
+func TestHeaderCompilesWithOrWithoutDLPack(t *testing.T) {
+	const (
+		ours   = "#include <dlfft.h>\n"
+		theirs = "#include <dlpack/dlpack.h>\n"
+		alone  = "dlfft_options options = DLFFT_OPTIONS_INIT;\ndlfft_dtype dtype = DLFFT_COMPLEX64;\n"
+		both   = `int use(DLManagedTensorVersioned *a, DLManagedTensor *b, dlfft_tensor t) {
+			return dlfft_forward(dlfft_managed(a), dlfft_bare(&b->dl_tensor), NULL, 0, NULL) ||
+				dlfft_tensor_export(&a, t) || dlfft_tensor_export_legacy(&b, t);
+		}` + "\n"
+	)
+	sources := map[string]string{"alone": ours + ours + alone, "first": ours + theirs + both, "last": theirs + ours + both}
+	languages := map[string][]string{
+		"c":   append(compiler(t, "CC", "cc"), "-std=c99"),
+		"cpp": append(compiler(t, "CXX", "c++"), "-std=c++11"),
+	}
+	for extension, compile := range languages {
+		for order, source := range sources {
+			t.Run(order+"."+extension, func(t *testing.T) {
+				path := filepath.Join(t.TempDir(), "use."+extension)
+				if err := os.WriteFile(path, []byte(source), 0o600); err != nil {
+					t.Fatal(err)
+				}
+				run(t, append(compile, "-fsyntax-only", path)...)
+			})
+		}
+	}
+}
+
+func TestForkTestCallsEveryFunction(t *testing.T) {
+	read := func(path string) string {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return string(text)
+	}
+	functions := regexp.MustCompile(`(?m)^dlfft_status (\w+\()`).FindAllStringSubmatch(read("dlfft.h"), -1)
+	if len(functions) == 0 {
+		t.Fatal("dlfft.h declares no functions")
+	}
+	calls := read("testdata/fork.c")
+	for _, function := range functions {
+		if !strings.Contains(calls, "REFUSED("+function[1]) {
+			t.Errorf("fork.c does not call %s)", function[1])
+		}
+	}
+}
+
+func TestPanicBecomesAStatus(t *testing.T) {
+	want := enter(func() error { return fmt.Errorf("%w: reported", fft.ErrInternal) })
+	if got := enter(func() error { panic("unreported") }); got != want || got == 0 {
+		t.Errorf("got status %d, want %d", got, want)
+	}
+}

@@ -1,0 +1,114 @@
+//go:build cgo && unix
+
+package main
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/dlpack"
+	"github.com/dlfft/dlfft/fft"
+	"github.com/dlfft/dlfft/simd"
+)
+
+var (
+	errArgument = errors.New("bad argument")
+	errHandle   = errors.New("bad handle")
+)
+
+var statuses = []struct {
+	cause  error
+	status C.dlfft_status
+}{
+	{errArgument, C.DLFFT_ERROR_ARGUMENT},
+	{errHandle, C.DLFFT_ERROR_HANDLE},
+	{dlpack.ErrClosed, C.DLFFT_ERROR_HANDLE}, // released by another thread as the call began
+	{dlpack.ErrMalformed, C.DLFFT_ERROR_MALFORMED},
+	{dlpack.ErrVersion, C.DLFFT_ERROR_VERSION},
+	{dlpack.ErrDType, C.DLFFT_ERROR_DTYPE},
+	{dlpack.ErrReadOnly, C.DLFFT_ERROR_READ_ONLY},
+	{dlpack.ErrTooLarge, C.DLFFT_ERROR_TOO_LARGE},
+	{fft.ErrAxes, C.DLFFT_ERROR_AXES},
+	{fft.ErrShape, C.DLFFT_ERROR_SHAPE},
+	{fft.ErrDType, C.DLFFT_ERROR_DTYPE},
+	{fft.ErrDevice, C.DLFFT_ERROR_DEVICE},
+	{fft.ErrAlignment, C.DLFFT_ERROR_ALIGNMENT},
+	{fft.ErrReadOnly, C.DLFFT_ERROR_READ_ONLY},
+	{fft.ErrOverlap, C.DLFFT_ERROR_OVERLAP},
+	{fft.ErrOption, C.DLFFT_ERROR_OPTION},
+	{simd.ErrLevel, C.DLFFT_ERROR_SIMD},
+	{fft.ErrTooLarge, C.DLFFT_ERROR_TOO_LARGE},
+}
+
+// inCTerms rewrites the Go names that messages mention.
+var inCTerms = strings.NewReplacer(
+	"WithNorm", "norm",
+	"WithCentered", "DLFFT_CENTERED",
+	"WithCorrelation", "DLFFT_CORRELATION",
+	"WithBank", "bank",
+	"WithMemoryLimit", "memory_limit",
+	"Convolve", "convolution",
+)
+
+// enter runs the body of a public function. A panic must stop here, or it would end the host.
+func enter(body func() error) (status C.dlfft_status) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			status = fail(fmt.Errorf("%w: %v", fft.ErrInternal, cause))
+		}
+	}()
+	if err := body(); err != nil {
+		return fail(err)
+	}
+	return C.DLFFT_OK
+}
+
+// fail leaves the message with the caller's thread, to which a call from C is locked.
+func fail(err error) C.dlfft_status {
+	C.keep_message(cText(inCTerms.Replace(err.Error())))
+	for _, s := range statuses {
+		if errors.Is(err, s.cause) {
+			return s.status
+		}
+	}
+	return C.DLFFT_ERROR_INTERNAL
+}
+
+// produce is enter for a function with one output, which only success writes.
+func produce[T any](output *T, body func() (T, error)) C.dlfft_status {
+	return enter(func() error {
+		if output == nil {
+			return isNull("the output pointer")
+		}
+		result, err := body()
+		if err == nil {
+			*output = result
+		}
+		return err
+	})
+}
+
+// explain is produce for a recipe.
+func explain(output **C.char, body func() (string, error)) C.dlfft_status {
+	return produce(output, func() (*C.char, error) {
+		recipe, err := body()
+		if err != nil {
+			return nil, err
+		}
+		if kept := C.keep_recipe(cText(recipe)); kept != nil {
+			return kept, nil
+		}
+		return nil, fmt.Errorf("%w: no memory is left for the recipe", fft.ErrTooLarge)
+	})
+}
+
+func cText(text string) (*C.char, C.size_t) {
+	return (*C.char)(unsafe.Pointer(unsafe.StringData(text))), C.size_t(len(text))
+}
+
+func isNull(name string) error { return fmt.Errorf("%w: %s is NULL", errArgument, name) }

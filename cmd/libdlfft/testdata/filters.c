@@ -1,0 +1,104 @@
+#include "check.h"
+
+static void check_filter(dlfft_dtype dtype, bool from_response, bool correlate, int bank) {
+  array *src = random_array(dtype, SHAPE(ITEMS, ROWS, COLUMNS));
+  array *kernels = random_array(dtype, SHAPE(bank ? bank : 1, ROWS, COLUMNS)), *want = filtered(src, kernels, correlate);
+  const dlfft_options *options = OPTIONS(.bank = bank, .flags = correlate ? DLFFT_CORRELATION : 0, .simd = "portable");
+  dlfft_filter filter;
+  if (from_response) {
+    array *response = spectrum_of(kernels, is_real(dtype) ? BINS : COLUMNS, false);
+    OK(dlfft_filter_create_response(&filter, dtype, response->data, SHAPE(ROWS, COLUMNS), options));
+  } else {
+    OK(dlfft_filter_create(&filter, dtype, kernels->data, SHAPE(ROWS, COLUMNS), options));
+  }
+  memset(kernels->data, 0, sizeof kernels->data);
+
+  array *dst = random_array(dtype, want->shape, 4);
+  OK(dlfft_filter_apply(filter, dst->data, src->data, ITEMS));
+  CHECK(close_to(dst, want));
+  dst = bank ? random_array(dtype, want->shape, 4) : src;
+  OK(dlfft_filter_apply_tensor(filter, lend(dst), lend(src)));
+  CHECK(close_to(dst, want));
+
+  const char *recipe = "";
+  OK(dlfft_filter_explain(&recipe, filter));
+  CHECK(strstr(recipe, "portable"));
+  OK(dlfft_filter_release(filter));
+}
+
+TEST(filters_of_every_form_match_the_definition) {
+  for (int form = 0; form < 32; form++) check_filter(all_dtypes[form % 4], form & 4, form & 8, form & 16 ? 3 : 0);
+}
+
+TEST(a_response_can_be_given_with_each_call) {
+  for (int i = 0; i < 4; i++) {
+    array *x = random_array(all_dtypes[i], SHAPE(ITEMS, ROWS, COLUMNS)), *kernel = random_array(x->dtype, SHAPE(ROWS, COLUMNS));
+    array *want = filtered(x, kernel, false), *response = spectrum_of(kernel, is_real(x->dtype) ? BINS : COLUMNS, false);
+    DLTensor plane = response->legacy.dl_tensor;
+    plane.ndim--, plane.shape++;
+    FAILS(ARGUMENT, "response: ", dlfft_apply_response(lend(x), lend(x), dlfft_bare(NULL), NULL));
+    FAILS(OPTION, "norm", dlfft_apply_response(lend(x), lend(x), dlfft_bare(&plane), OPTIONS(.norm = DLFFT_NORM_ORTHO)));
+    OK(dlfft_apply_response(lend(x), lend(x), dlfft_bare(&plane), NULL));
+    CHECK(close_to(x, want));
+  }
+}
+
+TEST(bad_filters_are_refused) {
+  array *x = random_array(DLFFT_COMPLEX64, SHAPE(16)), *before = copy_of(x);
+  const int64_t huge = INT64_C(1) << 40;
+  dlfft_filter filter = {7};
+  FAILS(ARGUMENT, "NULL", dlfft_filter_create(NULL, x->dtype, x->data, SHAPE(4), NULL));
+  FAILS(ARGUMENT, "kernel is NULL", dlfft_filter_create(&filter, x->dtype, NULL, SHAPE(4), NULL));
+  FAILS(ARGUMENT, "response is NULL", dlfft_filter_create_response(&filter, x->dtype, NULL, SHAPE(4), NULL));
+  FAILS(DTYPE, "", dlfft_filter_create(&filter, 0, x->data, SHAPE(4), NULL));
+  FAILS(SHAPE, "axis 0", dlfft_filter_create_response(&filter, DLFFT_FLOAT32, x->data, SHAPE(0), NULL));
+  FAILS(AXES, "", dlfft_filter_create_response(&filter, DLFFT_FLOAT32, x->data, NULL, 0, NULL));
+  FAILS(OPTION, "-1", dlfft_filter_create(&filter, x->dtype, x->data, SHAPE(4), OPTIONS(.bank = -1)));
+  FAILS(TOO_LARGE, "", dlfft_filter_create(&filter, x->dtype, x->data, SHAPE(huge, huge), NULL));
+  FAILS(TOO_LARGE, "limit", dlfft_filter_create(&filter, x->dtype, x->data, SHAPE(4), OPTIONS(.memory_limit = 8)));
+  CHECK(filter.id == 7);
+
+  OK(dlfft_filter_create(&filter, x->dtype, x->data, SHAPE(4), OPTIONS(.bank = 2)));
+  FAILS(OVERLAP, "bank", dlfft_filter_apply(filter, x->data, x->data, 1));
+  FAILS(ARGUMENT, "dst is NULL", dlfft_filter_apply(filter, NULL, x->data, 1));
+  FAILS(SHAPE, "", dlfft_filter_apply_tensor(filter, lend(x), lend(before)));
+  CHECK(same_bits(x, before));
+}
+
+static array *line_of(dlfft_dtype dtype, const int64_t *values, int64_t length) {
+  array *line = random_array(dtype, &length, 1);
+  for (int i = 0; i < length; i++) set(line, i, values[i]);
+  return line;
+}
+
+static void check_convolution(int mode, uint32_t flags, const int64_t *values, int count) {
+  int64_t length = 0;
+  OK(dlfft_convolved_shape(&length, SHAPE(4), SHAPE(3), mode));
+  for (int i = 0; i < 4; i++) {
+    array *src = line_of(all_dtypes[i], SHAPE(1, 2, 3, 4)), *kernel = line_of(src->dtype, SHAPE(1, 0, 2));
+    array *dst = random_array(src->dtype, &length, 1);
+    OK(dlfft_convolve(lend(dst), lend(src), lend(kernel), mode, OPTIONS(.flags = flags)));
+    CHECK(close_to(dst, line_of(src->dtype, values, count)));
+  }
+}
+
+TEST(convolution_has_three_modes) {
+  check_convolution(DLFFT_MODE_FULL, 0, SHAPE(1, 2, 5, 8, 6, 8));
+  check_convolution(DLFFT_MODE_SAME, 0, SHAPE(2, 5, 8, 6));
+  check_convolution(DLFFT_MODE_VALID, 0, SHAPE(5, 8));
+  check_convolution(DLFFT_MODE_VALID, DLFFT_CORRELATION, SHAPE(7, 10));
+}
+
+TEST(bad_convolutions_are_refused) {
+  array *x = random_array(DLFFT_FLOAT32, SHAPE(4)), *dst = copy_of(x);
+  int64_t shape[2] = {-7, -7};
+  FAILS(SHAPE, "", dlfft_convolve(lend(dst), lend(x), lend(x), DLFFT_MODE_FULL, NULL));
+  FAILS(OPTION, "mode", dlfft_convolve(lend(dst), lend(x), lend(x), 3, NULL));
+  FAILS(ARGUMENT, "kernel: ", dlfft_convolve(lend(dst), lend(x), dlfft_managed(NULL), DLFFT_MODE_SAME, NULL));
+  FAILS(SHAPE, "", dlfft_convolved_shape(shape, SHAPE(4), SHAPE(2, 2), DLFFT_MODE_FULL));
+  FAILS(ARGUMENT, "kernel_shape", dlfft_convolved_shape(shape, SHAPE(4), NULL, 1, DLFFT_MODE_FULL));
+  FAILS(ARGUMENT, "dst_shape", dlfft_convolved_shape(NULL, SHAPE(4), SHAPE(2), DLFFT_MODE_FULL));
+  CHECK(same_bits(dst, x) && shape[0] == -7);
+  OK(dlfft_convolved_shape(shape, SHAPE(9, 4), SHAPE(2), DLFFT_MODE_FULL));
+  CHECK(shape[0] == 9 && shape[1] == 5);
+}
