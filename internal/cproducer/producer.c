@@ -2,7 +2,6 @@
 
 #include "producer.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -48,16 +47,13 @@ static void make_versioned(producer *p, char *end, producer_options options) {
 }
 
 producer *producer_new(producer_options options) {
-  char *end = map_guarded(sizeof(abi_versioned));
-  producer *p = end ? calloc(1, sizeof *p) : NULL;
-  if (!p) return NULL;
+  char *end = map_guarded(sizeof(producer) + sizeof(abi_versioned));
+  if (!end) return NULL;
+  producer *p = (producer *)(end - sizeof(abi_versioned)) - 1;
   if (options.data_bytes > 0) {
     p->data_bytes = options.data_bytes;
     p->data = mmap(NULL, p->data_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
-    if (p->data == MAP_FAILED) {
-      free(p);
-      return NULL;
-    }
+    if (p->data == MAP_FAILED) return NULL;
   }
   (options.legacy ? make_legacy : make_versioned)(p, end, options);
   return p;

@@ -32,8 +32,12 @@ type Spec struct {
 	NullDeleter    bool
 }
 
-// ReadOnly is DLPack's flag for memory that must not be written.
-const ReadOnly = C.ABI_READ_ONLY
+// DLPack's flags.
+const (
+	ReadOnly = C.ABI_READ_ONLY
+	Copied   = C.ABI_COPIED
+	Padded   = C.ABI_PADDED
+)
 
 // Handle is the producer's side of a DLPack handle.
 type Handle struct {
@@ -47,38 +51,32 @@ type Handle struct {
 // New makes a handle without checking spec.
 func New(t testing.TB, spec Spec) *Handle {
 	t.Helper()
-	p := C.producer_new(C.producer_options{
-		data_bytes:   C.size_t(spec.Bytes),
-		major:        C.uint32_t(cmp.Or(spec.Major, C.ABI_MAJOR)),
-		minor:        C.uint32_t(spec.Minor),
-		flags:        C.uint64_t(spec.Flags),
-		legacy:       C._Bool(spec.Legacy),
-		null_deleter: C._Bool(spec.NullDeleter),
-	})
+	p := C.producer_new(spec.options())
 	if p == nil {
 		t.Fatalf("cannot map a tensor of %d bytes", spec.Bytes)
 		return nil
 	}
 	h := &Handle{Shape: copyToC(t, spec.Shape), Strides: copyToC(t, spec.Strides), producer: p, legacy: spec.Legacy}
 	if p.tensor != nil {
-		h.describe(spec)
+		*p.tensor = spec.tensor(p.data, h.Shape, h.Strides)
 	}
 	return h
 }
 
-func (h *Handle) describe(spec Spec) {
+// tensor describes data with shape and strides, which are C arrays.
+func (spec Spec) tensor(data unsafe.Pointer, shape, strides []int64) C.abi_tensor {
 	dtype := cmp.Or(spec.DType, dlpack.DTypeOf[complex64]())
 	device := cmp.Or(spec.Device, dlpack.Device{Type: dlpack.CPU})
-	*h.producer.tensor = C.abi_tensor{
-		data:        C.uintptr_t(cmp.Or(spec.Address, uintptr(h.producer.data))),
+	return C.abi_tensor{
+		data:        C.uintptr_t(cmp.Or(spec.Address, uintptr(data))),
 		device_type: C.int32_t(device.Type),
 		device_id:   C.int32_t(device.ID),
 		ndim:        C.int32_t(cmp.Or(spec.Rank, int32(len(spec.Shape)))),
 		code:        C.uint8_t(dtype.Code),
 		bits:        C.uint8_t(dtype.Bits),
 		lanes:       C.uint16_t(dtype.Lanes),
-		shape:       (*C.int64_t)(unsafe.SliceData(h.Shape)),
-		strides:     (*C.int64_t)(unsafe.SliceData(h.Strides)),
+		shape:       (*C.int64_t)(unsafe.SliceData(shape)),
+		strides:     (*C.int64_t)(unsafe.SliceData(strides)),
 		byte_offset: C.uint64_t(spec.ByteOffset),
 	}
 }
@@ -96,12 +94,7 @@ func copyToC(t testing.TB, values []int64) []int64 {
 func (h *Handle) Pointer() unsafe.Pointer { return h.producer.handle }
 
 // Import passes the handle to the import function for its kind.
-func (h *Handle) Import() (*dlpack.Tensor, error) {
-	if h.legacy {
-		return dlpack.ImportLegacy(h.Pointer())
-	}
-	return dlpack.Import(h.Pointer())
-}
+func (h *Handle) Import() (*dlpack.Tensor, error) { return Managed{h.Pointer(), h.legacy}.Import() }
 
 // MustImport is Import for a sound handle. The tensor stays open until it is closed or the test ends.
 func (h *Handle) MustImport(t testing.TB) *dlpack.Tensor {

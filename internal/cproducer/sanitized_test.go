@@ -1,0 +1,5 @@
+//go:build cgo && unix && (race || asan)
+
+package cproducer_test
+
+const sanitized = true
