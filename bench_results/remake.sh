@@ -9,7 +9,8 @@
 # shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
 set -euo pipefail
 
-results=(standard go-peers workers small-workers avx2 unaligned random classes 1d 3d portable measured scaling)
+results=(standard go-peers workers small-workers avx2 unaligned random classes 1d 3d portable measured scaling
+	real real-out real-inverse filter filter-large real-filter centered)
 folder=$(cd "$(dirname "$0")" && pwd)
 
 die() {
@@ -29,6 +30,13 @@ result_3d() { fftbench -suite 3d -peers mkl -time 200ms; }
 result_portable() { fftbench -suite complex128 -simd portable -peers gonum -time 200ms; }
 result_measured() { fftbench -suite standard -measure -explain -time 150ms; }
 result_scaling() { fftbench -sizes 4096,8192,12288 -floor -iters 5; }
+result_real() { fftbench -op real -suite standard-256 -peers mkl,fftw,dlfft-complex -time 150ms; }
+result_real-out() { fftbench -op real-out -suite standard-256 -peers mkl -time 400ms; }
+result_real-inverse() { fftbench -op real-inverse -suite standard-256 -peers mkl -time 400ms; }
+result_filter() { fftbench -op filter -suite standard-256 -peers mkl,dlfft-steps -time 200ms; }
+result_filter-large() { fftbench -op filter -suite standard-1024 -peers mkl,dlfft-steps -time 400ms; }
+result_real-filter() { fftbench -op real-filter -suite standard-256 -peers mkl,dlfft-steps -time 250ms; }
+result_centered() { fftbench -op centered -suite standard-256 -peers dlfft-complex -time 400ms; }
 
 result_avx2() {
 	MKL_ENABLE_INSTRUCTIONS=AVX2 fftbench -suite standard -simd avx2 -peers mkl -time 200ms

@@ -22,12 +22,12 @@ const (
 
 // flags is the command line as it was typed.
 type flags struct {
-	sizes, suites, dtypes, peers     string // lists
-	seed, layout, simd, format, plot string
-	rank, offset, iters, workers     int
-	time                             time.Duration
-	explain, measure, floor          bool
-	given                            map[string]bool
+	sizes, suites, dtypes, peers         string // lists
+	op, seed, layout, simd, format, plot string
+	rank, offset, iters, workers         int
+	time                                 time.Duration
+	explain, measure, floor              bool
+	given                                map[string]bool
 }
 
 func parseFlags(args []string, help io.Writer) (*flags, error) {
@@ -44,8 +44,9 @@ func parseFlags(args []string, help io.Writer) (*flags, error) {
 	}
 	listVar(&f.sizes, "sizes", "a `list` such as 512,480x640,64x256x256: an optional batch, then the transformed axes")
 	listVar(&f.suites, "suite", "a `list` from "+strings.Join(workload.SuiteNames(), ", ")+" (default short)")
-	listVar(&f.dtypes, "dtype", "a `list` from complex64, complex128 (default complex64, or the suite's own)")
-	listVar(&f.peers, "peers", "a `list` from "+peer.Names+", and dlfft-N for dlfft with N workers")
+	listVar(&f.dtypes, "dtype", "a `list` from complex64, complex128, or with a real -op float32, float64 (default single precision, or the suite's own)")
+	listVar(&f.peers, "peers", "a `list` from "+peer.Names+", dlfft-complex, dlfft-steps, and dlfft-N for dlfft with N workers")
+	set.StringVar(&f.op, "op", workload.Complex.String(), "the `operation` to time: "+workload.OpNames(workload.Ops()))
 	set.IntVar(&f.rank, "rank", 2, "how many trailing axes of -sizes are transformed: 1, 2 or 3")
 	set.StringVar(&f.seed, "seed", "", "the commit `hash` that -suite random is drawn from")
 	set.StringVar(&f.layout, "layout", "", "dense, padded or channels-last (default dense, or the suite's own)")

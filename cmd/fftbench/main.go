@@ -93,7 +93,7 @@ func (o *options) measure(r *report.Report, c workload.Case) error {
 	}
 	var floor *report.Floor
 	if o.floor {
-		if floor, err = measureFloor(buffer, o.level, o.workers, outcomes[0].Seconds()); err != nil {
+		if floor, err = o.measureFloor(buffer, outcomes[0].Seconds()); err != nil {
 			return err
 		}
 	}
@@ -108,14 +108,15 @@ func (o *options) measure(r *report.Report, c workload.Case) error {
 
 func (o *options) newReport() *report.Report {
 	r := &report.Report{
-		Command:  commandLine(o.args),
-		CPU:      cpuName(),
-		CPUs:     runtime.NumCPU(),
-		Go:       runtime.Version(),
-		Platform: runtime.GOOS + "/" + runtime.GOARCH,
-		SIMD:     o.level.String(),
-		Workers:  o.workers,
-		Peers:    []report.Peer{},
+		Command:   commandLine(o.args),
+		CPU:       cpuName(),
+		CPUs:      runtime.NumCPU(),
+		Go:        runtime.Version(),
+		Platform:  runtime.GOOS + "/" + runtime.GOARCH,
+		SIMD:      o.level.String(),
+		Workers:   o.workers,
+		Operation: o.op.String(),
+		Peers:     []report.Peer{},
 	}
 	for _, entrant := range o.entrants[1:] {
 		r.Peers = append(r.Peers, report.Peer{Name: entrant.Name, Version: entrant.Version})

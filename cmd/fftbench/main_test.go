@@ -38,16 +38,19 @@ func succeedAsJSON(t *testing.T, args string) (r report.Report) {
 
 func TestFlagsChooseTheCases(t *testing.T) {
 	for args, want := range map[string]string{
-		"-sizes 8":                             "1x8x8 complex64",
-		"--sizes=8,4x6":                        "1x8x8 complex64; 1x4x6 complex64",
-		"-sizes 8 4 x 6 -rank 1":               "1x8 complex64; 4x6 complex64",
-		"-sizes=8 4 -sizes 2":                  "1x8x8 complex64; 1x4x4 complex64; 1x2x2 complex64",
-		"-rank 3 -sizes 8 2x3x4":               "1x8x8x8 complex64; 1x2x3x4 complex64",
-		"-sizes 8,8x8,1x8x8":                   "1x8x8 complex64",
-		"-sizes 8 -dtype Complex128 c64":       "1x8x8 complex128; 1x8x8 complex64",
-		"-sizes 8 -offset 16 -layout PADDED":   "1x8x8 complex64 padded+16",
-		"-sizes 3x8x8 -layout channels_last":   "3x8x8 complex64 channels-last",
-		"-suite LARGE -sizes 8 -dtype c64,c64": "1x2048x2048 complex64; 1x3000x3000 complex64; 1x4096x4096 complex64; 1x6144x6144 complex64; 1x8192x8192 complex64; 1x8x8 complex64",
+		"-sizes 8":                                     "1x8x8 complex64",
+		"--sizes=8,4x6":                                "1x8x8 complex64; 1x4x6 complex64",
+		"-sizes 8 4 x 6 -rank 1":                       "1x8 complex64; 4x6 complex64",
+		"-sizes=8 4 -sizes 2":                          "1x8x8 complex64; 1x4x4 complex64; 1x2x2 complex64",
+		"-rank 3 -sizes 8 2x3x4":                       "1x8x8x8 complex64; 1x2x3x4 complex64",
+		"-sizes 8,8x8,1x8x8":                           "1x8x8 complex64",
+		"-sizes 8 -dtype Complex128 c64":               "1x8x8 complex128; 1x8x8 complex64",
+		"-sizes 8 -op Real_Inverse -dtype f64 c64":     "1x8x8 float64; 1x8x8 float32",
+		"-sizes 8 -op centred":                         "1x8x8 complex64",
+		"-suite standard-1024 -op real -dtype float32": "1x1024x1024 float32; 1x2048x2048 float32; 1x4096x4096 float32; 1x1080x1920 float32; 1x1536x1536 float32; 1x768x1366 float32",
+		"-sizes 8 -offset 16 -layout PADDED":           "1x8x8 complex64 padded+16",
+		"-sizes 3x8x8 -layout channels_last":           "3x8x8 complex64 channels-last",
+		"-suite LARGE -sizes 8 -dtype c64,c64":         "1x2048x2048 complex64; 1x3000x3000 complex64; 1x4096x4096 complex64; 1x6144x6144 complex64; 1x8192x8192 complex64; 1x8x8 complex64",
 	} {
 		o, err := parseOptions(strings.Fields(args), io.Discard)
 		if err != nil {
@@ -71,40 +74,50 @@ func TestBadInputGetsOneLineAndStatus2(t *testing.T) {
 		lacking = simd.AVX2
 	}
 	for args, want := range map[string]string{
-		"-bogus":                         "-bogus",
-		"512":                            `"512"`,
-		"-sizes 8 -explain 16":           `"16"`,
-		"-sizes":                         "-sizes",
-		"-sizes=":                        "-sizes",
-		"-sizes 0x8":                     `"0x8"`,
-		"-sizes -8":                      `"-8"`,
-		"-sizes 1000000x1000000x1000000": "1000000x1000000x1000000",
-		"-suite huge":                    `"huge"`,
-		"-suite=":                        "-suite",
-		"-suite random":                  "-seed",
-		"-suite random -seed HEAD":       `"head"`,
-		"-seed abc":                      "-suite random",
-		"-rank 4 -sizes 8":               "-rank 4",
-		"-rank 1":                        "-sizes",
-		"-dtype float32":                 `"float32"`,
-		"-layout diagonal":               `"diagonal"`,
-		"-offset 64":                     "offset 64",
-		"-offset -4":                     "offset -4",
-		"-offset 4 -dtype complex128":    "offset 4",
-		"-iters 0":                       "-iters 0",
-		"-iters 1 -time 1s":              "not both",
-		"-time 0s":                       "-time",
-		"-time soon":                     "-time",
-		"-workers 0":                     "-workers 0",
-		"-workers 100000":                "-workers 100000",
-		"-simd sse9":                     `"sse9"`,
-		"-simd " + lacking.String():      lacking.String(),
-		"-format xml":                    `"xml"`,
-		"-peers cufft":                   `"cufft"`,
-		"-peers dlfft-0":                 `"dlfft-0"`,
-		"-peers mkl":                     "peer mkl",
-		"-plot chart.gif":                ".svg or .png",
-		"-plot absent/folder/chart.svg":  "no folder",
+		"-bogus":                          "-bogus",
+		"512":                             `"512"`,
+		"-sizes 8 -explain 16":            `"16"`,
+		"-sizes":                          "-sizes",
+		"-sizes=":                         "-sizes",
+		"-sizes 0x8":                      `"0x8"`,
+		"-sizes -8":                       `"-8"`,
+		"-sizes 1000000x1000000x1000000":  "1000000x1000000x1000000",
+		"-suite huge":                     `"huge"`,
+		"-suite=":                         "-suite",
+		"-suite random":                   "-seed",
+		"-suite random -seed HEAD":        `"head"`,
+		"-seed abc":                       "-suite random",
+		"-rank 4 -sizes 8":                "-rank 4",
+		"-rank 1":                         "-sizes",
+		"-dtype float32":                  `"float32"`,
+		"-layout diagonal":                `"diagonal"`,
+		"-offset 64":                      "offset 64",
+		"-offset -4":                      "offset -4",
+		"-offset 4 -dtype complex128":     "offset 4",
+		"-iters 0":                        "-iters 0",
+		"-iters 1 -time 1s":               "not both",
+		"-time 0s":                        "-time",
+		"-time soon":                      "-time",
+		"-workers 0":                      "-workers 0",
+		"-workers 100000":                 "-workers 100000",
+		"-simd sse9":                      `"sse9"`,
+		"-simd " + lacking.String():       lacking.String(),
+		"-format xml":                     `"xml"`,
+		"-peers cufft":                    `"cufft"`,
+		"-peers dlfft-0":                  `"dlfft-0"`,
+		"-peers dlfft-fast":               "dlfft-steps",
+		"-op dct":                         `"dct"`,
+		"-op=":                            "real-filter",
+		"-op real -layout channels-last":  "real-out",
+		"-op real-out -sizes 28000":       "GiB",
+		"-op filter -floor":               "-floor",
+		"-op real-out -floor":             "-floor",
+		"-op real -peers gonum":           "gonum cannot do -op real",
+		"-op filter -peers dlfft-complex": "dlfft-complex cannot do -op filter",
+		"-peers dlfft-steps":              "dlfft-steps cannot do -op complex",
+		"-peers mkl":                      "peer mkl",
+		"-plot chart.gif":                 ".svg or .png",
+		"-plot absent/folder/chart.svg":   "no folder",
 	} {
 		var stdout, stderr strings.Builder
 		status := run(strings.Fields(args), &stdout, &stderr)
@@ -147,26 +160,13 @@ func TestAWrongResultGetsStatus1(t *testing.T) {
 		o.entrants[0].Plan = func(b *workload.Buffer) (peer.Transform, error) {
 			transform, err := plan(b)
 			right := transform.Run
-			transform.Run = func() error { return errors.Join(right(), spoil(workload.Elements[complex64](b))) }
+			transform.Run = func() error { return errors.Join(right(), spoil(workload.Elements[complex64](b.Signal))) }
 			return transform, err
 		}
 		var stdout, stderr strings.Builder
 		status := o.run(&stdout, &stderr)
 		if status != 1 || !strings.Contains(stderr.String(), "dlfft on 2x8x8") || strings.Contains(stdout.String(), "complex64") {
 			t.Errorf("%s: status %d, stdout %q, stderr %q", name, status, stdout.String(), stderr.String())
-		}
-	}
-}
-
-func TestEveryRankLayoutAndLevelRuns(t *testing.T) {
-	for _, level := range simd.Available() {
-		for _, layout := range []string{"dense", "padded", "channels-last"} {
-			for _, size := range []string{"1 -sizes 3x34", "2 -sizes 3x12x17", "3 -sizes 2x4x5x6"} {
-				r := succeedAsJSON(t, "-iters 1 -dtype c64,c128 -offset 8 -simd "+level.String()+" -layout "+layout+" -rank "+size)
-				if len(r.Results) != 2 || r.SIMD != level.String() || string(r.Results[0].Layout) != layout || r.Results[0].Offset != 8 {
-					t.Errorf("%v, %s, rank %s: got %+v", level, layout, size, r)
-				}
-			}
 		}
 	}
 }

@@ -16,12 +16,12 @@ import (
 
 // options is a checked command line.
 type options struct {
+	setup
 	args     []string
+	op       workload.Op
 	cases    []workload.Case
 	entrants []timing.Entrant // dlfft first
 	timing   timing.Settings
-	level    simd.Level
-	workers  int
 	explain  bool
 	floor    bool
 	format   report.Format
@@ -36,14 +36,20 @@ func parseOptions(args []string, help io.Writer) (*options, error) {
 	if err := f.check(); err != nil {
 		return nil, err
 	}
-	o := &options{args: args, workers: f.workers, explain: f.explain, floor: f.floor, plot: f.plot}
+	o := &options{args: args, setup: setup{workers: f.workers}, explain: f.explain, floor: f.floor, plot: f.plot}
 	if o.level, err = simd.ParseLevel(f.simd); err != nil {
 		return nil, fmt.Errorf("-simd: %w", err)
 	}
 	if err := simd.Check(o.level); err != nil {
 		return nil, err
 	}
-	if o.cases, err = f.cases(); err != nil {
+	if o.op, err = workload.ParseOp(f.op); err != nil {
+		return nil, fmt.Errorf("-op: %w", err)
+	}
+	if o.floor && (o.op.IsFilter() || o.op == workload.RealOut) {
+		return nil, fmt.Errorf("-floor is for a single transform in place, which -op %v is not", o.op)
+	}
+	if o.cases, err = f.cases(o.op); err != nil {
 		return nil, err
 	}
 	switch strings.ToLower(strings.TrimSpace(f.format)) {
@@ -62,24 +68,25 @@ func parseOptions(args []string, help io.Writer) (*options, error) {
 		}
 	}
 	o.timing = timing.Settings{Time: f.time, Calls: f.iters}
-	o.entrants, err = openEntrants(workload.Words(f.peers), o.level, f.workers, f.measure)
+	o.entrants, err = o.openEntrants(o.op, workload.Words(f.peers), f.measure)
 	return o, err
 }
 
 // cases lists the suites' cases and then the sizes, each once for every dtype asked for.
-func (f *flags) cases() ([]workload.Case, error) {
+func (f *flags) cases(op workload.Op) ([]workload.Case, error) {
 	named, err := f.namedCases()
 	if err != nil {
 		return nil, err
 	}
 	if f.given["dtype"] {
-		if named, err = inDTypes(named, workload.Words(f.dtypes)); err != nil {
+		if named, err = inDTypes(named, workload.Words(f.dtypes), op); err != nil {
 			return nil, err
 		}
 	}
 	var cases []workload.Case
 	seen := map[string]bool{}
 	for _, c := range named {
+		c.Op = op
 		if f.given["layout"] {
 			if c.Layout, err = workload.ParseLayout(f.layout); err != nil {
 				return nil, err
@@ -117,10 +124,10 @@ func (f *flags) namedCases() (cases []workload.Case, err error) {
 	return append(cases, sizes...), err
 }
 
-func inDTypes(cases []workload.Case, dtypes []string) ([]workload.Case, error) {
+func inDTypes(cases []workload.Case, dtypes []string, op workload.Op) ([]workload.Case, error) {
 	var typed []workload.Case
 	for _, dtype := range dtypes {
-		double, err := workload.ParseDType(dtype)
+		double, err := workload.ParseDType(dtype, op)
 		if err != nil {
 			return nil, err
 		}

@@ -10,28 +10,25 @@ import (
 	"path/filepath"
 	"runtime"
 	"unsafe"
-
-	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
 )
-
-const (
-	fftwForward = -1
-	fftwMeasure = 0
-)
-
-// fftwAxis is fftw_iodim64.
-type fftwAxis struct{ length, in, out int }
 
 // fftw is one of FFTW's precisions, each of which is a library of its own.
 type fftw struct {
-	newPlan     func(rank int32, axes *fftwAxis, batchRank int32, batch *fftwAxis, in, out unsafe.Pointer, sign int32, flags uint32) uintptr
-	destroy     func(plan uintptr)
-	execute     uintptr
-	alignmentOf uintptr
-	version     string
+	newPlan          func(rank int32, axes *fftwAxis, batchRank int32, batch *fftwAxis, in, out uintptr, sign int32, flags uint32) uintptr
+	fromReal, toReal fftwReal
+	destroy          func(plan uintptr)
+	execute          uintptr
+	alignmentOf      uintptr
+	version          string
 }
 
-func openFFTW(threads int) (Library, error) {
+// fftwReal is one direction of the real transform.
+type fftwReal struct {
+	newPlan func(rank int32, axes *fftwAxis, batchRank int32, batch *fftwAxis, in, out uintptr, flags uint32) uintptr
+	execute uintptr
+}
+
+func openFFTW(threads int, vectorProduct Product) (Library, error) {
 	place := os.Getenv("DLFFT_FFTW")
 	if info, err := os.Stat(place); err == nil && !info.IsDir() {
 		place = filepath.Dir(place) // the other precision and the threads are files beside it
@@ -41,13 +38,10 @@ func openFFTW(threads int) (Library, error) {
 	if err := cmp.Or(singleErr, doubleErr); err != nil {
 		return Library{}, fmt.Errorf("peer fftw: %w; install it (apt install libfftw3-dev, or brew install fftw) or set DLFFT_FFTW to its folder", err)
 	}
-	plan := func(b *workload.Buffer) (Transform, error) {
-		if b.Double {
-			return double.plan(b)
-		}
-		return single.plan(b)
+	newPlanner := func() Planner {
+		return &fftwPlanner{newForeign(single.alignmentOf, 0), single, double, vectorProduct, map[fftwKey]uintptr{}}
 	}
-	return Library{Name: "fftw", Version: single.version + ", FFTW_MEASURE", Plan: plan}, nil
+	return Library{Name: "fftw", Version: single.version + ", FFTW_MEASURE", Ops: nativeOps, Plan: Stepwise(newPlanner)}, nil
 }
 
 func loadFFTW(place, stem, prefix string, threads int) (*fftw, error) {
@@ -55,8 +49,11 @@ func loadFFTW(place, stem, prefix string, threads int) (*fftw, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &fftw{execute: library.symbol(prefix + "execute"), alignmentOf: library.symbol(prefix + "alignment_of")}
+	f := &fftw{execute: library.symbol(prefix + "execute_dft"), alignmentOf: library.symbol(prefix + "alignment_of")}
 	library.bind(&f.newPlan, prefix+"plan_guru64_dft")
+	f.fromReal.execute, f.toReal.execute = library.symbol(prefix+"execute_dft_r2c"), library.symbol(prefix+"execute_dft_c2r")
+	library.bind(&f.fromReal.newPlan, prefix+"plan_guru64_dft_r2c")
+	library.bind(&f.toReal.newPlan, prefix+"plan_guru64_dft_c2r")
 	library.bind(&f.destroy, prefix+"destroy_plan")
 	version := library.symbol(prefix + "version")
 	if library.missing != nil {
@@ -87,32 +84,6 @@ func useFFTWThreads(library *shared, prefix string, threads int) error {
 	}
 	planWith(int32(threads))
 	return nil
-}
-
-func (f *fftw) plan(b *workload.Buffer) (Transform, error) {
-	var axes []fftwAxis
-	for axis, stride := range b.Strides() {
-		axes = append(axes, fftwAxis{b.Shape()[axis], stride, stride})
-	}
-	var pinned runtime.Pinner
-	pinned.Pin(b.Data())
-	plan := f.newPlan(int32(len(b.Sides)), &axes[1], 1, &axes[0], b.Data(), b.Data(), fftwForward, fftwMeasure)
-	if plan == 0 {
-		pinned.Unpin()
-		return Transform{}, errors.New("FFTW found no plan")
-	}
-	execute := caller(f.execute, plan)
-	return Transform{
-		Run: func() error {
-			execute()
-			return nil
-		},
-		Overhead: crossingTime(caller(f.alignmentOf, 0)),
-		Close: func() {
-			f.destroy(plan)
-			pinned.Unpin()
-		},
-	}, nil
 }
 
 // cString copies a NUL-terminated string out of a library's own memory.

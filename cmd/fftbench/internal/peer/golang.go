@@ -32,10 +32,14 @@ func openGoDSP(threads int) Library {
 // lineLibrary makes a peer of a 1D transform, by applying it along each axis in turn.
 func lineLibrary(name, module string, threads int, plan func(length int) lineFFT) Library {
 	return Library{
-		Name:       name,
-		Version:    moduleVersion(module) + ", complex128 only",
-		DoubleOnly: true,
-		Slow:       true,
+		Name:    name,
+		Version: moduleVersion(module) + ", complex128 only",
+		Ops:     []workload.Op{workload.Complex},
+		Slow:    true,
+		Recast: func(c workload.Case) workload.Case {
+			c.Double, c.Offset = true, c.Offset&^7
+			return c
+		},
 		Plan: func(b *workload.Buffer) (Transform, error) {
 			var passes [][]func()
 			for axis := len(b.Sides); axis > 0; axis-- {
@@ -52,16 +56,16 @@ func lineLibrary(name, module string, threads int, plan func(length int) lineFFT
 				}
 				return nil
 			}
-			return Transform{Run: run, Close: func() {}}, nil
+			return Transform{Step: Step{Run: run}, Close: func() {}}, nil
 		},
 	}
 }
 
 // shareLines splits the lines along one axis into a job for each thread.
 func shareLines(b *workload.Buffer, axis, threads int, plan func(length int) lineFFT) []func() {
-	data := workload.Elements[complex128](b)
-	length, step := b.Shape()[axis], b.Strides()[axis]
-	starts := lineStarts(b.Shape(), b.Strides(), axis)
+	data := workload.Elements[complex128](b.Signal)
+	length, step := b.Shape()[axis], b.Signal.Strides[axis]
+	starts := lineStarts(b.Shape(), b.Signal.Strides, axis)
 	var shares []func()
 	for left := min(threads, len(starts)); left > 0; left-- {
 		mine := starts[:len(starts)/left]

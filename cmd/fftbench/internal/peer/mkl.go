@@ -4,47 +4,35 @@ package peer
 
 import (
 	"bytes"
-	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"regexp"
-	"runtime"
 	"strconv"
 	"strings"
-
-	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
-)
-
-// Values of DFTI_CONFIG_PARAM and DFTI_CONFIG_VALUE. The defaults are in place and unscaled.
-const (
-	dftiNumberOfTransforms = 7
-	dftiInputStrides       = 12
-	dftiOutputStrides      = 13
-	dftiInputDistance      = 14
-	dftiOutputDistance     = 15
-	dftiComplex            = 32
 )
 
 type mklPrecision struct {
 	create1D func(descriptor *uintptr, domain int32, length cLong) cLong
 	createND func(descriptor *uintptr, domain int32, rank cLong, lengths *cLong) cLong
+	multiply uintptr
 }
 
 type mkl struct {
-	single, double mklPrecision
-	setNumber      func(descriptor uintptr, parameter int32, value cLong) cLong
-	setList        func(descriptor uintptr, parameter int32, values *cLong) cLong
-	commit         func(descriptor uintptr) cLong
-	free           func(descriptor *uintptr) cLong
-	errorMessage   func(status cLong) string
-	setThreads     func(threads int32)
-	getVersion     func(text *byte, size int32)
-	forward        uintptr
-	errorClass     uintptr
+	single, double    mklPrecision
+	setNumber         func(descriptor uintptr, parameter int32, value cLong) cLong
+	setList           func(descriptor uintptr, parameter int32, values *cLong) cLong
+	commit            func(descriptor uintptr) cLong
+	free              func(descriptor *uintptr) cLong
+	errorMessage      func(status cLong) string
+	setThreads        func(threads int32)
+	getVersion        func(text *byte, size int32)
+	forward, backward uintptr
+	errorClass        uintptr
+
+	vectorProduct Product
 }
 
-func openMKL(threads int) (Library, error) {
+func openMKL(threads int, vectorProduct Product) (Library, error) {
 	// OpenMP threads spin for 200 ms by default, which would slow the next
 	// contender. This still keeps them awake from one call to the next.
 	if err := os.Setenv("KMP_BLOCKTIME", strconv.FormatInt(SpinTime.Milliseconds(), 10)); err != nil {
@@ -55,7 +43,8 @@ func openMKL(threads int) (Library, error) {
 		return Library{}, fmt.Errorf("peer mkl: %w; install it (conda install -c conda-forge mkl) and set DLFFT_MKL to libmkl_rt or its folder", err)
 	}
 	m.setThreads(int32(threads))
-	return Library{Name: "mkl", Version: m.version(), OwnThread: threads > 1, Plan: m.plan}, nil
+	m.vectorProduct = vectorProduct
+	return Library{Name: "mkl", Version: m.version(), Ops: nativeOps, OwnThread: threads > 1, Plan: Stepwise(m.newPlanner)}, nil
 }
 
 func loadMKL() (*mkl, error) {
@@ -63,7 +52,9 @@ func loadMKL() (*mkl, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &mkl{forward: library.symbol("DftiComputeForward"), errorClass: library.symbol("DftiErrorClass")}
+	m := &mkl{errorClass: library.symbol("DftiErrorClass")}
+	m.forward, m.backward = library.symbol("DftiComputeForward"), library.symbol("DftiComputeBackward")
+	m.single.multiply, m.double.multiply = library.symbol("vmcMul"), library.symbol("vmzMul")
 	library.bind(&m.single.create1D, "DftiCreateDescriptor_s_1d")
 	library.bind(&m.single.createND, "DftiCreateDescriptor_s_md")
 	library.bind(&m.double.create1D, "DftiCreateDescriptor_d_1d")
@@ -103,72 +94,4 @@ func (m *mkl) codePath() string {
 	default:
 		return ", " + string(match[1]) + " kernels"
 	}
-}
-
-func (m *mkl) plan(b *workload.Buffer) (Transform, error) {
-	var descriptor uintptr
-	if err := m.check(m.create(&descriptor, b.Case)); err != nil {
-		return Transform{}, err
-	}
-	if err := m.check(m.configure(descriptor, b.Case)); err != nil {
-		m.free(&descriptor)
-		return Transform{}, err
-	}
-	var pinned runtime.Pinner
-	pinned.Pin(b.Data())
-	forward := caller(m.forward, descriptor, uintptr(b.Data()))
-	return Transform{
-		Run:      func() error { return m.check(cLong(forward())) },
-		Overhead: crossingTime(caller(m.errorClass, 0, 0)),
-		Close: func() {
-			m.free(&descriptor)
-			pinned.Unpin()
-		},
-	}, nil
-}
-
-func (m *mkl) create(descriptor *uintptr, c workload.Case) (status cLong) {
-	precision := m.single
-	if c.Double {
-		precision = m.double
-	}
-	lengths := cLongs(c.Sides)
-	if len(lengths) == 1 {
-		return precision.create1D(descriptor, dftiComplex, lengths[0])
-	}
-	return precision.createND(descriptor, dftiComplex, cLong(len(lengths)), &lengths[0])
-}
-
-// configure leaves alone whatever it can, since any setting may cost MKL a fast path.
-func (m *mkl) configure(descriptor uintptr, c workload.Case) (status cLong) {
-	strides := cLongs(c.Strides())
-	distance := strides[0]
-	strides[0] = 0 // MKL's list starts with the first element's offset
-	if c.Layout != workload.Dense {
-		status = cmp.Or(
-			m.setList(descriptor, dftiInputStrides, &strides[0]),
-			m.setList(descriptor, dftiOutputStrides, &strides[0]))
-	}
-	if c.Batch > 1 {
-		status = cmp.Or(status,
-			m.setNumber(descriptor, dftiNumberOfTransforms, cLong(c.Batch)),
-			m.setNumber(descriptor, dftiInputDistance, distance),
-			m.setNumber(descriptor, dftiOutputDistance, distance))
-	}
-	return cmp.Or(status, m.commit(descriptor))
-}
-
-func (m *mkl) check(status cLong) error {
-	if status != 0 {
-		return errors.New(m.errorMessage(status))
-	}
-	return nil
-}
-
-func cLongs(values []int) []cLong {
-	longs := make([]cLong, len(values))
-	for i, value := range values {
-		longs[i] = cLong(value)
-	}
-	return longs
 }

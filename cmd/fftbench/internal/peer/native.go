@@ -12,7 +12,12 @@ import (
 	"time"
 
 	"github.com/ebitengine/purego"
+
+	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
 )
+
+// nativeOps is what MKL and FFTW can do. Neither has a centred transform.
+var nativeOps = []workload.Op{workload.Complex, workload.Real, workload.RealInverse, workload.RealOut, workload.Filter, workload.RealFilter}
 
 // shared is a C library that was loaded at run time.
 type shared struct {
@@ -86,6 +91,33 @@ func caller(function uintptr, arguments ...uintptr) func() uintptr {
 		result, _, _ := purego.SyscallN(function, arguments...)
 		return result
 	}
+}
+
+// foreign is what a planner needs to hand Go's memory to C.
+type foreign struct {
+	pinned   *runtime.Pinner
+	crossing time.Duration
+}
+
+// newForeign takes a C function that does next to nothing, and its arguments.
+func newForeign(trivial uintptr, arguments ...uintptr) foreign {
+	return foreign{new(runtime.Pinner), crossingTime(caller(trivial, arguments...))}
+}
+
+// address stays valid until the planner unpins.
+func (f foreign) address(a workload.Array) uintptr {
+	f.pinned.Pin(a.Data())
+	return uintptr(a.Data())
+}
+
+// step calls a C function that cannot fail.
+func (f foreign) step(function uintptr, arguments ...uintptr) Step {
+	call := caller(function, arguments...)
+	run := func() error {
+		call()
+		return nil
+	}
+	return Step{Run: run, Overhead: f.crossing}
 }
 
 // crossingTime times a C function that does next to nothing. A C program would

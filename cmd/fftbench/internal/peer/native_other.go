@@ -8,8 +8,8 @@ import (
 	"runtime"
 )
 
-func openMKL(int) (Library, error)  { return Library{}, cannotLoad("mkl") }
-func openFFTW(int) (Library, error) { return Library{}, cannotLoad("fftw") }
+func openMKL(int, Product) (Library, error)  { return Library{}, cannotLoad("mkl") }
+func openFFTW(int, Product) (Library, error) { return Library{}, cannotLoad("fftw") }
 
 func cannotLoad(name string) error {
 	return fmt.Errorf("peer %s: %w on %s/%s; it needs Linux, macOS or Windows on amd64 or arm64",

@@ -16,38 +16,46 @@ const SpinTime = 10 * time.Millisecond
 type Library struct {
 	Name    string
 	Version string
+	Ops     []workload.Op // what it can be timed on
 
-	DoubleOnly bool // it runs complex64 cases in complex128
-	Slow       bool // one call may outlast the whole time allowed
-	OwnThread  bool // its thread pool belongs to the calling thread, which must not change
+	Slow      bool // one call may outlast the whole time allowed
+	OwnThread bool // its thread pool belongs to the calling thread, which must not change
 
-	// Plan prepares a forward transform of the buffer, in place and unscaled.
+	// Recast, if set, gives the case that the library runs in place of the one asked for.
+	Recast func(workload.Case) workload.Case
+	// Plan prepares the buffer's operation. Only a filter is scaled, by 1/N.
 	// It may overwrite the buffer.
 	Plan func(*workload.Buffer) (Transform, error)
 }
 
-// Transform is a library's plan for one buffer.
-type Transform struct {
+// Step is a call that is bound to its data.
+type Step struct {
 	Run      func() error
-	Close    func()
 	Recipe   string        // empty if the library does not tell
 	Overhead time.Duration // the part of a Run that is spent crossing from Go to C
+}
+
+// Transform is a library's plan for one buffer.
+type Transform struct {
+	Step
+	Close func()
 }
 
 // Names lists the libraries that [Open] knows.
 const Names = "mkl, fftw, gonum, go-dsp"
 
-// Open loads a library, set to use the given number of threads.
-func Open(name string, threads int) (Library, error) {
+// Open loads a library, set to use the given number of threads. Its filter
+// multiplies with vectorProduct, unless it has a faster product of its own.
+func Open(name string, threads int, vectorProduct Product) (Library, error) {
 	switch name {
 	case "mkl":
-		return openMKL(threads)
+		return openMKL(threads, vectorProduct)
 	case "fftw", "fftw3":
-		return openFFTW(threads)
+		return openFFTW(threads, vectorProduct)
 	case "gonum":
 		return openGonum(threads), nil
 	case "go-dsp", "go_dsp", "godsp":
 		return openGoDSP(threads), nil
 	}
-	return Library{}, fmt.Errorf("peer %q is not one of %s, or dlfft-N for dlfft with N workers", name, Names)
+	return Library{}, fmt.Errorf("peer %q is not one of %s, dlfft-complex, dlfft-steps, or dlfft-N for dlfft with N workers", name, Names)
 }

@@ -5,23 +5,25 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/peer"
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/timing"
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
 )
 
-func TestPeersMatchTheReferenceInEveryRankAndLayout(t *testing.T) {
+func TestPeersMatchTheReferenceInEveryOperationRankAndLayout(t *testing.T) {
 	for _, name := range workload.Words(peer.Names) {
 		for _, threads := range []int{1, 2} {
 			t.Run(fmt.Sprintf("%s/threads=%d", name, threads), func(t *testing.T) {
 				entrant := timing.Entrant{Library: open(t, name, threads), SingleTolerance: 1e-6, DoubleTolerance: 1e-13}
-				for _, c := range everyKindOfCase() {
+				for _, c := range everyKindOfCase(entrant.Ops) {
 					_, err := timing.Compare(workload.NewBuffer(c), []timing.Entrant{entrant}, timing.Settings{Calls: 1})
 					if err != nil {
-						t.Error(err)
+						t.Errorf("%v: %v", c.Op, err)
 					}
 				}
 			})
@@ -29,17 +31,62 @@ func TestPeersMatchTheReferenceInEveryRankAndLayout(t *testing.T) {
 	}
 }
 
-func everyKindOfCase() []workload.Case {
-	// The first is big enough that the peers really start their threads.
-	cases := []workload.Case{{Batch: 1, Sides: []int{256, 256}, Layout: workload.Dense}}
-	for _, shape := range [][]int{{1, 1}, {3, 17}, {1, 8, 6}, {3, 5, 8}, {2, 3, 4, 5}} {
-		for _, layout := range []workload.Layout{workload.Dense, workload.Padded, workload.ChannelsLast} {
-			cases = append(cases,
-				workload.Case{Batch: shape[0], Sides: shape[1:], Layout: layout, Offset: 4},
-				workload.Case{Batch: shape[0], Sides: shape[1:], Layout: layout, Offset: 16, Double: true})
+func everyKindOfCase(ops []workload.Op) (cases []workload.Case) {
+	for _, op := range ops {
+		// This one is big enough that the peers really start their threads.
+		cases = append(cases, workload.Case{Op: op, Batch: 1, Sides: []int{256, 256}, Layout: workload.Dense})
+		for _, shape := range [][]int{{1, 1}, {3, 17}, {1, 8, 6}, {3, 5, 8}, {2, 3, 4, 5}} {
+			for _, layout := range []workload.Layout{workload.Dense, workload.Padded, workload.ChannelsLast} {
+				cases = append(cases,
+					workload.Case{Op: op, Batch: shape[0], Sides: shape[1:], Layout: layout, Offset: 4},
+					workload.Case{Op: op, Batch: shape[0], Sides: shape[1:], Layout: layout, Offset: 16, Double: true})
+			}
 		}
 	}
-	return cases
+	return slices.DeleteFunc(cases, func(c workload.Case) bool { return c.Validate() != nil })
+}
+
+func scalarProduct(data, response workload.Array) peer.Step {
+	multiply := multiplyEach[complex64]
+	if data.Double {
+		multiply = multiplyEach[complex128]
+	}
+	return peer.Step{Run: func() error { return multiply(data, response) }}
+}
+
+func multiplyEach[C complex64 | complex128](data, response workload.Array) error {
+	for i, factor := range workload.Elements[C](response) {
+		workload.Elements[C](data)[i] *= factor
+	}
+	return nil
+}
+
+// Overheads are subtracted, so the arrangement with the most huge ones wins, whatever the clock says.
+func TestAFilterTakesItsFastestArrangement(t *testing.T) {
+	for _, name := range []string{"mkl", "fftw"} {
+		t.Run(name, func(t *testing.T) {
+			for _, oneByOne := range []bool{true, false} {
+				library := openWith(t, name, 1, func(data, response workload.Array) peer.Step {
+					step := scalarProduct(data, response)
+					if oneByOne || data.Shape[0] > 1 {
+						step.Overhead = time.Hour
+					}
+					return step
+				})
+				for _, op := range []workload.Op{workload.Filter, workload.RealFilter} {
+					// Every second item is off a 16-byte boundary.
+					b := workload.NewBuffer(workload.Case{Op: op, Batch: 6, Sides: []int{25, 29}, Layout: workload.Dense})
+					outcomes, err := timing.Compare(b, []timing.Entrant{{Library: library, SingleTolerance: 1e-6}}, timing.Settings{Calls: 1})
+					if err != nil {
+						t.Fatal(err)
+					}
+					if got := outcomes[0].Recipe; strings.Contains(got, "1 of 6 items") != oneByOne {
+						t.Errorf("%v, favouring single items %v: got %q", op, oneByOne, got)
+					}
+				}
+			}
+		})
+	}
 }
 
 func TestVersionsNameTheirLibrary(t *testing.T) {
@@ -63,7 +110,7 @@ func TestAMissingPeerSaysHowToInstallIt(t *testing.T) {
 	for name, variable := range map[string]string{"mkl": "DLFFT_MKL", "fftw": "DLFFT_FFTW"} {
 		for _, place := range []string{folder, notALibrary, filepath.Join(folder, "absent")} {
 			t.Setenv(variable, place)
-			_, err := peer.Open(name, 1)
+			_, err := peer.Open(name, 1, scalarProduct)
 			skipIfUnsupported(t, err)
 			if err == nil || !strings.Contains(err.Error(), "install it") || !strings.Contains(err.Error(), variable) {
 				t.Errorf("%s=%s: got %v, want advice on installing", variable, place, err)
@@ -74,7 +121,12 @@ func TestAMissingPeerSaysHowToInstallIt(t *testing.T) {
 
 func open(t *testing.T, name string, threads int) peer.Library {
 	t.Helper()
-	library, err := peer.Open(name, threads)
+	return openWith(t, name, threads, scalarProduct)
+}
+
+func openWith(t *testing.T, name string, threads int, product peer.Product) peer.Library {
+	t.Helper()
+	library, err := peer.Open(name, threads, product)
 	skipIfUnsupported(t, err)
 	if err != nil && os.Getenv("CI") == "true" {
 		t.Fatal(err)

@@ -16,15 +16,16 @@ import (
 
 // Report is one run of fftbench.
 type Report struct {
-	Command  string   `json:"command"`
-	CPU      string   `json:"cpu"`
-	CPUs     int      `json:"cpus"`
-	Go       string   `json:"go"`
-	Platform string   `json:"platform"`
-	SIMD     string   `json:"simd"`
-	Workers  int      `json:"workers"`
-	Peers    []Peer   `json:"peers"`
-	Results  []Result `json:"results"`
+	Command   string   `json:"command"`
+	CPU       string   `json:"cpu"`
+	CPUs      int      `json:"cpus"`
+	Go        string   `json:"go"`
+	Platform  string   `json:"platform"`
+	SIMD      string   `json:"simd"`
+	Workers   int      `json:"workers"`
+	Operation string   `json:"operation"`
+	Peers     []Peer   `json:"peers"`
+	Results   []Result `json:"results"`
 }
 
 // Peer is a library that ran beside dlfft, and a summary of its ratios so far.
@@ -93,16 +94,13 @@ func speedOf(o timing.Outcome) Speed {
 		DType:       o.Case.DType(),
 		Seconds:     seconds,
 		GFLOPS:      o.Case.Flops() / seconds / 1e9,
-		GBPerSecond: traffic(o.Case) / seconds / 1e9,
+		GBPerSecond: o.Case.Traffic() / seconds / 1e9,
 		Error:       o.Error,
 		PlanSeconds: o.Planning.Seconds(),
 		Recipe:      o.Recipe,
 		outcome:     o,
 	}
 }
-
-// traffic counts each byte of the data as read once and written once.
-func traffic(c workload.Case) float64 { return 2 * float64(c.Bytes()) }
 
 func (r Result) everyLibrary() []Speed { return append([]Speed{r.Speed}, r.Peers...) }
 
@@ -150,6 +148,9 @@ func (Bench) Start(r *Report) string {
 func (Bench) Row(r Result) string {
 	own := r.outcome.Case
 	name := "BenchmarkForward/size=" + own.Size() + "/dtype=" + own.DType()
+	if own.Op != workload.Complex {
+		name += "/op=" + own.Op.String()
+	}
 	if own.View() != "" {
 		name += "/view=" + own.View()
 	}
@@ -158,7 +159,7 @@ func (Bench) Row(r Result) string {
 		c := speed.outcome.Case
 		for _, round := range speed.outcome.Rounds {
 			fmt.Fprintf(&text, "%s/lib=%s\t%d\t%.1f ns/op\t%.2f MB/s\t%.3f GFLOP/s\n", name, speed.Name,
-				round.Calls, round.Seconds*1e9, traffic(c)/round.Seconds/1e6, c.Flops()/round.Seconds/1e9)
+				round.Calls, round.Seconds*1e9, c.Traffic()/round.Seconds/1e6, c.Flops()/round.Seconds/1e9)
 		}
 	}
 	return text.String()

@@ -4,6 +4,7 @@ package timing
 
 import (
 	"fmt"
+	"reflect"
 	"runtime"
 	"slices"
 	"sync"
@@ -44,7 +45,7 @@ type Round struct {
 // Outcome is what was measured of one entrant.
 type Outcome struct {
 	Name     string
-	Case     workload.Case // as it was run, which may be in wider precision
+	Case     workload.Case // as it was run, which a library may have recast
 	Recipe   string
 	Planning time.Duration
 	Error    float64
@@ -86,23 +87,18 @@ type contender struct {
 
 // Compare gives an outcome for each entrant, or an error if one fails or is wrong.
 func Compare(buffer *workload.Buffer, entrants []Entrant, settings Settings) ([]Outcome, error) {
-	reference := workload.NewReference(buffer.Case)
-	widened := sync.OnceValue(func() *workload.Buffer {
-		c := buffer.Case
-		c.Double, c.Offset = true, c.Offset&^7
-		return workload.NewBuffer(c)
-	})
+	buffers := []*workload.Buffer{buffer}
 	var contenders []*contender
 	for _, entrant := range entrants {
 		c := &contender{Entrant: entrant, buffer: buffer}
-		if entrant.DoubleOnly && !buffer.Double {
-			c.buffer = widened()
+		if entrant.Recast != nil {
+			c.buffer = bufferFor(entrant.Recast(buffer.Case), &buffers)
 		}
 		if err := c.do(c.plan); err != nil {
 			return nil, err
 		}
 		defer c.transform.Close()
-		if err := c.do(func() error { return c.check(reference) }); err != nil {
+		if err := c.do(c.check); err != nil {
 			return nil, err
 		}
 		contenders = append(contenders, c)
@@ -118,6 +114,18 @@ func Compare(buffer *workload.Buffer, entrants []Entrant, settings Settings) ([]
 	return outcomes, nil
 }
 
+// bufferFor finds the case's buffer among those so far, or adds one.
+func bufferFor(c workload.Case, buffers *[]*workload.Buffer) *workload.Buffer {
+	for _, b := range *buffers {
+		if reflect.DeepEqual(b.Case, c) {
+			return b
+		}
+	}
+	b := workload.NewBuffer(c)
+	*buffers = append(*buffers, b)
+	return b
+}
+
 func (c *contender) plan() (err error) {
 	start := time.Now()
 	c.transform, err = c.Plan(c.buffer)
@@ -125,8 +133,8 @@ func (c *contender) plan() (err error) {
 	return err
 }
 
-func (c *contender) check(reference workload.Reference) error {
-	c.buffer.Fill(reference)
+func (c *contender) check() error {
+	c.buffer.Fill()
 	c.buffer.Reserve(1)
 	start := time.Now()
 	if err := c.transform.Run(); err != nil {
@@ -137,7 +145,7 @@ func (c *contender) check(reference workload.Reference) error {
 	if c.buffer.Double {
 		tolerance = c.DoubleTolerance
 	}
-	c.outcome.Error = c.buffer.RelativeError(reference)
+	c.outcome.Error = c.buffer.RelativeError()
 	if c.outcome.Error <= tolerance { // false for NaN too
 		return nil
 	}
@@ -221,7 +229,7 @@ func (c *contender) record(calls int, elapsed time.Duration) {
 	c.outcome.Rounds = append(c.outcome.Rounds, Round{calls, net.Seconds() / float64(calls)})
 }
 
-// run times some calls, stopping the clock whenever the data is rescaled.
+// run times some calls, stopping the clock whenever the data is renewed.
 func (c *contender) run(calls int) (elapsed time.Duration, err error) {
 	for calls > 0 {
 		burst := c.buffer.Reserve(calls)

@@ -35,7 +35,7 @@ func compare(t *testing.T, settings Settings, libraries ...peer.Library) (outcom
 				turns = slices.Compact(append(turns, library.Name))
 				return nil
 			}
-			return peer.Transform{Run: run, Close: func() {}}, nil
+			return peer.Transform{Step: peer.Step{Run: run}, Close: func() {}}, nil
 		}
 		entrants = append(entrants, Entrant{Library: library, SingleTolerance: 1e-6})
 	}

@@ -2,103 +2,117 @@ package workload
 
 import (
 	"math"
-	"unsafe"
+	"slices"
 )
 
-// Each transform multiplies the data's size by √N. It is kept between these
-// powers of two, far from float32's subnormals and from its overflow.
 const (
+	// The data's size is kept between these powers of two, far from float32's
+	// subnormals and from its overflow.
 	lowestExponent  = -50
 	highestExponent = 70
+	// Rounding alone changes the exponent by less than this in a call.
+	drift = 0x1p-14
 )
 
 // Buffer is the memory of a case. Contenders share one, so that none of them
 // gets luckier pages than another.
 type Buffer struct {
 	Case
-	Memory   []byte  // from the first element on, gaps included
-	exponent float64 // log2 of the data's size, relative to the input's
+	Signal, Spectrum Array // over the same memory, except for RealOut
+
+	reference answer
+	exponent  float64 // at least log2 of the data's size, relative to the input's
 }
 
 // NewBuffer allocates memory for a valid case.
 func NewBuffer(c Case) *Buffer {
-	size := int(c.storage()) * c.ElementBytes()
-	block := make([]byte, size+2*CacheLine)
-	start := int(-uintptr(unsafe.Pointer(&block[0]))%CacheLine) + c.Offset
-	return &Buffer{Case: c, Memory: block[start : start+size]}
-}
-
-// Data is the address of the first element.
-func (b *Buffer) Data() unsafe.Pointer { return unsafe.Pointer(&b.Memory[0]) }
-
-// Elements views the buffer's memory as a slice of T.
-func Elements[T float32 | float64 | complex64 | complex128](b *Buffer) []T {
-	var element T
-	return unsafe.Slice((*T)(b.Data()), len(b.Memory)/int(unsafe.Sizeof(element)))
-}
-
-// Fill writes the reference's input.
-func (b *Buffer) Fill(r Reference) {
-	b.exponent = 0
-	if b.Double {
-		fill(Elements[complex128](b), b.Strides(), r.input)
-	} else {
-		fill(Elements[complex64](b), b.Strides(), r.input)
+	b := &Buffer{Case: c, reference: newAnswer(c)}
+	b.Signal, b.Spectrum = c.arrays()
+	b.Spectrum.allocate(c.Layout, c.Offset)
+	if c.Op == RealOut {
+		b.Signal.allocate(c.Layout, c.Offset)
+		return b
 	}
-}
-
-func fill[T complex64 | complex128](data []T, strides []int, vectors [][]complex128) {
-	row, step := vectors[len(vectors)-1], strides[len(strides)-1]
-	eachRow(vectors, strides, 0, 1, func(start int, weight complex128) {
-		for i, value := range row {
-			data[start+i*step] = T(weight * value)
+	b.Signal.Memory, b.Signal.Strides = b.Spectrum.Memory, slices.Clone(b.Spectrum.Strides)
+	if c.Op.IsReal() { // each real row starts where its half spectrum does
+		for axis := range c.Sides {
+			b.Signal.Strides[axis] *= 2
 		}
-	})
-}
-
-// RelativeError is the L2 distance from the reference's spectrum, over that spectrum's norm.
-func (b *Buffer) RelativeError(r Reference) float64 {
-	if b.Double {
-		return relativeError(Elements[complex128](b), b.Strides(), r.spectrum)
 	}
-	return relativeError(Elements[complex64](b), b.Strides(), r.spectrum)
+	return b
 }
 
-func relativeError[T complex64 | complex128](data []T, strides []int, vectors [][]complex128) float64 {
-	row, step := vectors[len(vectors)-1], strides[len(strides)-1]
-	var distance, norm float64
-	eachRow(vectors, strides, 0, 1, func(start int, weight complex128) {
-		for i, value := range row {
-			want := weight * value
-			miss := complex128(data[start+i*step]) - want
-			distance += real(miss)*real(miss) + imag(miss)*imag(miss)
-			norm += real(want)*real(want) + imag(want)*imag(want)
-		}
-	})
-	return math.Sqrt(distance / norm)
+// Ends gives the array that the operation reads, and the one that it writes.
+func (b *Buffer) Ends() (src, dst Array) {
+	switch {
+	case b.Op == RealInverse:
+		return b.Spectrum, b.Signal
+	case b.Op.IsFilter():
+		return b.Signal, b.Signal
+	}
+	return b.Signal, b.Spectrum
 }
 
-// Reserve returns how many transforms, from 1 to wanted, the caller must now
-// run. It first scales the data down if they would otherwise overflow.
+// Split cuts the batch into views of so many items. That number must divide
+// the batch, and be all of it in the ChannelsLast layout.
+func (b *Buffer) Split(items int) []*Buffer {
+	var parts []*Buffer
+	for first := 0; first < b.Batch; first += items {
+		part := &Buffer{Case: b.Case, Signal: b.Signal.Items(first, items), Spectrum: b.Spectrum.Items(first, items)}
+		part.Batch = items
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// Response gives copies of a filter's frequency response, times a factor, as a batch in some layout.
+func (b *Buffer) Response(copies int, layout Layout, factor float64) Array {
+	response := Array{Shape: append([]int{copies}, b.Spectrum.Shape[1:]...), Double: b.Double}
+	response.allocate(layout, 0)
+	response.write(append(outerProduct{slices.Repeat([]complex128{1}, copies)}, b.reference.response...), factor)
+	return response
+}
+
+// Fill writes the reference's input, and wipes any earlier result.
+func (b *Buffer) Fill() {
+	_, dst := b.Ends()
+	clear(dst.Memory)
+	b.restart(0)
+}
+
+func (b *Buffer) restart(exponent float64) {
+	src, _ := b.Ends()
+	src.write(b.reference.input, math.Exp2(exponent))
+	b.exponent = exponent
+}
+
+// RelativeError compares the result of one call after [Buffer.Fill] with the reference's.
+func (b *Buffer) RelativeError() float64 {
+	_, dst := b.Ends()
+	return dst.relativeError(b.reference.output)
+}
+
+// Reserve returns how many calls, from 1 to wanted, the caller must now run.
+// If they might overflow, it first writes the input again, scaled far down.
+// Scaling the data itself would not do, since a real transform's growth is only bounded, not known.
 func (b *Buffer) Reserve(wanted int) int {
-	growth := math.Log2(float64(b.Points())) / 2
+	growth := b.growth() + drift
 	if b.exponent+float64(wanted)*growth > highestExponent {
-		shift := math.Floor(b.exponent - lowestExponent)
-		if b.Double {
-			scale(Elements[float64](b), math.Exp2(-shift))
-		} else {
-			scale(Elements[float32](b), math.Exp2(-shift))
-		}
-		b.exponent -= shift
-		wanted = min(wanted, int((highestExponent-b.exponent)/growth))
+		b.restart(lowestExponent)
+		wanted = min(wanted, int((highestExponent-lowestExponent)/growth))
 	}
 	b.exponent += float64(wanted) * growth
 	return wanted
 }
 
-func scale[F float32 | float64](data []F, factor float64) {
-	by := F(factor)
-	for i := range data {
-		data[i] *= by
+// growth bounds what a call adds to the exponent.
+func (b *Buffer) growth() float64 {
+	points := float64(b.Points())
+	switch {
+	case b.Op == RealOut || b.Op.IsFilter(): // the source stays, or the response has modulus 1
+		return 0
+	case b.Op == RealInverse: // most elements stand for their mirror images too
+		points *= 2
 	}
+	return math.Log2(points) / 2
 }

@@ -30,11 +30,12 @@ const (
 	ChannelsLast Layout = "channels-last" // the batch axis has stride 1
 )
 
-// Case is a batch of forward transforms, in place.
+// Case is an operation on a batch.
 type Case struct {
+	Op     Op
 	Batch  int
 	Sides  []int // lengths of the transformed axes
-	Double bool  // complex128, not complex64
+	Double bool  // made of float64, not float32
 	Layout Layout
 	Offset int // bytes from a cache line to the first element
 }
@@ -51,8 +52,15 @@ func (c Case) Size() string {
 	return text
 }
 
-// DType gives "complex64" or "complex128".
-func (c Case) DType() string { return "complex" + strconv.Itoa(8*c.ElementBytes()) }
+// DType names the signal's elements, such as "complex64" or "float32".
+func (c Case) DType() string {
+	signal, _ := c.arrays()
+	size := strconv.Itoa(8 * signal.ElementBytes())
+	if signal.Real {
+		return "float" + size
+	}
+	return "complex" + size
+}
 
 // View names the layout and the offset, where they are not dense and aligned.
 func (c Case) View() string {
@@ -70,79 +78,55 @@ func (c Case) String() string {
 	return strings.TrimSpace(c.Size() + " " + c.DType() + " " + c.View())
 }
 
-// ElementBytes is the size of one complex element.
-func (c Case) ElementBytes() int {
-	if c.Double {
-		return 16
+// Points is the number of elements in one signal of the batch.
+func (c Case) Points() int { return product(c.Sides) }
+
+// Traffic counts the source's bytes as read once, and the result's as written once.
+func (c Case) Traffic() float64 {
+	signal, spectrum := c.arrays()
+	if c.Op.IsFilter() {
+		return 2 * float64(signal.Bytes())
 	}
-	return 8
+	return float64(signal.Bytes()) + float64(spectrum.Bytes())
 }
 
-// Points is the number of elements in one transform of the batch.
-func (c Case) Points() int {
-	points := 1
-	for _, side := range c.Sides {
-		points *= side
-	}
-	return points
-}
-
-// Bytes is the size of the elements, without gaps.
-func (c Case) Bytes() int { return c.Batch * c.Points() * c.ElementBytes() }
-
-// Flops is the conventional operation count, 5·N·log2(N) for each transform.
+// Flops is the conventional operation count: 5·N·log2(N) for each complex
+// transform, and half of that for a real one. A filter is two transforms.
 func (c Case) Flops() float64 {
 	points := float64(c.Points())
-	return 5 * float64(c.Batch) * points * math.Log2(points)
+	flops := 5 * float64(c.Batch) * points * math.Log2(points)
+	if c.Op.IsReal() {
+		flops /= 2
+	}
+	if c.Op.IsFilter() {
+		flops *= 2
+	}
+	return flops
 }
 
-// Strides gives the stride, in elements, of each axis of [Case.Shape].
-func (c Case) Strides() []int {
-	shape := c.Shape()
-	strides := make([]int, len(shape))
-	last := len(shape) - 1
-	step := 1
-	if c.Layout == ChannelsLast {
-		step = c.Batch
+// arrays gives the shapes and types of both sides, with no strides or memory yet.
+func (c Case) arrays() (signal, spectrum Array) {
+	signal = Array{Shape: c.Shape(), Real: c.Op.IsReal(), Double: c.Double}
+	spectrum = Array{Shape: c.Shape(), Double: c.Double}
+	if last := len(c.Sides); signal.Real {
+		spectrum.Shape[last] = signal.Shape[last]/2 + 1
 	}
-	for axis := last; axis >= 0; axis-- {
-		strides[axis] = step
-		step *= shape[axis]
-		if c.Layout == Padded && axis == last {
-			step = c.paddedRow()
-		}
-	}
-	if c.Layout == ChannelsLast {
-		strides[0] = 1
-	}
-	return strides
-}
-
-func (c Case) paddedRow() int {
-	perLine := CacheLine / c.ElementBytes()
-	lines := (c.Sides[len(c.Sides)-1] + perLine - 1) / perLine
-	return (lines + 1) * perLine
-}
-
-// storage counts elements with their gaps, in a float so that it cannot overflow.
-func (c Case) storage() float64 {
-	shape := c.Shape()
-	if c.Layout == Padded {
-		shape[len(shape)-1] = c.paddedRow()
-	}
-	elements := 1.0
-	for _, length := range shape {
-		elements *= float64(length)
-	}
-	return elements
+	return signal, spectrum
 }
 
 // Validate says why the case cannot be run, if it cannot.
 func (c Case) Validate() error {
-	if bytes := c.storage() * float64(c.ElementBytes()); bytes > maxBytes {
+	signal, spectrum := c.arrays()
+	bytes := spectrum.arrange(c.Layout)
+	if c.Op == RealOut {
+		bytes += signal.arrange(c.Layout)
+	} else if signal.Real && c.Layout == ChannelsLast {
+		return fmt.Errorf("-op %v works in place on contiguous rows, which layout %s lacks; -op %v takes it", c.Op, c.Layout, RealOut)
+	}
+	if bytes > maxBytes {
 		return fmt.Errorf("size %v takes %.3g GiB, and the limit is %g GiB", c, bytes/(1<<30), float64(maxBytes)/(1<<30))
 	}
-	component := c.ElementBytes() / 2
+	component := spectrum.ElementBytes() / 2
 	if c.Offset < 0 || c.Offset >= CacheLine || c.Offset%component != 0 {
 		return fmt.Errorf("offset %d: %s needs a multiple of %d from 0 to %d", c.Offset, c.DType(), component, CacheLine-component)
 	}

@@ -68,15 +68,18 @@ func ParseLayout(name string) (Layout, error) {
 	return "", fmt.Errorf("layout %q is not one of %s, %s, %s", name, Dense, Padded, ChannelsLast)
 }
 
-// ParseDType reports whether name is complex128, as opposed to complex64.
-func ParseDType(name string) (double bool, err error) {
-	switch plain(name) {
-	case "complex64", "c64":
-		return false, nil
-	case "complex128", "c128":
-		return true, nil
+// ParseDType reports whether name is of double precision. A real operation
+// has both a real and a complex side, so it takes the name of either.
+func ParseDType(name string, op Op) (double bool, err error) {
+	switch name := plain(name); name {
+	case "complex64", "c64", "complex128", "c128":
+		return strings.HasSuffix(name, "128"), nil
+	case "float32", "f32", "float64", "f64":
+		if op.IsReal() {
+			return strings.HasSuffix(name, "64"), nil
+		}
 	}
-	return false, fmt.Errorf("dtype %q is not complex64 or complex128", name)
+	return false, fmt.Errorf("dtype %q is not complex64 or complex128, or float32 or float64 with a real -op", name)
 }
 
 func plain(name string) string {

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"math/cmplx"
 	"math/rand/v2"
+	"slices"
 
 	"gonum.org/v1/gonum/dsp/fourier"
 )
@@ -12,32 +13,90 @@ import (
 // gonum is quadratic in each prime factor, and loses digits on large ones.
 const largestDirectFactor = 13
 
-// Reference is a random input and its spectrum, each an outer product of one
-// vector for each axis, since DFT(u ⊗ v) = DFT(u) ⊗ DFT(v).
+// outerProduct is an array given as one vector for each axis.
+type outerProduct [][]complex128
+
+// answer is a random input and the right output for it. Each is an outer
+// product, since DFT(u ⊗ v) = DFT(u) ⊗ DFT(v), and so is a filter's response.
 //
 // Such products span all inputs, so a wrong linear map fails on a random one.
 // Checking every output then costs one short transform for each axis, and no
 // second copy of the data.
-type Reference struct {
-	input, spectrum [][]complex128
+type answer struct {
+	input, output outerProduct
+	response      outerProduct // with no batch axis
 }
 
-// NewReference draws the input for a shape. It is the same on every run.
-func NewReference(c Case) Reference {
+// newAnswer draws the input for a case. It is the same on every run.
+func newAnswer(c Case) (a answer) {
 	random := rand.New(rand.NewPCG(1, 2))
-	var r Reference
-	for axis, length := range c.Shape() {
-		line := make([]complex128, length)
-		for i := range line {
-			line[i] = complex(2*random.Float64()-1, 2*random.Float64()-1)
+	items := randomLine(random, c.Batch, c.Op)
+	a.input, a.output = outerProduct{items}, outerProduct{items}
+	_, spectrum := c.arrays()
+	for axis, n := range c.Sides {
+		kept := spectrum.Shape[1+axis]
+		in := randomLine(random, n, c.Op)
+		out := dft(in)
+		switch c.Op {
+		case Real, RealOut:
+			out = out[:kept]
+		case RealInverse:
+			for j := range in {
+				in[j] *= complex(float64(n), 0)
+			}
+			in, out = out[:kept], in
+		case Centered:
+			in, out = centred(in), centred(out)
+		case Filter, RealFilter:
+			response := randomResponse(random, n, c.Op)
+			a.response = append(a.response, response[:kept])
+			out = inverseOfProduct(out, response)
 		}
-		r.input = append(r.input, line)
-		if axis > 0 {
-			line = dft(line)
-		}
-		r.spectrum = append(r.spectrum, line)
+		a.input, a.output = append(a.input, in), append(a.output, out)
 	}
-	return r
+	return a
+}
+
+func randomLine(random *rand.Rand, n int, op Op) []complex128 {
+	line := make([]complex128, n)
+	for j := range line {
+		line[j] = complex(2*random.Float64()-1, 2*random.Float64()-1)
+		if op.IsReal() {
+			line[j] = complex(real(line[j]), 0)
+		}
+	}
+	return line
+}
+
+// randomResponse has modulus 1, so that filtering again and again keeps the
+// data's size. For a real signal it is Hermitian.
+func randomResponse(random *rand.Rand, n int, op Op) []complex128 {
+	response := make([]complex128, n)
+	for k := range response {
+		response[k] = cmplx.Rect(1, 2*math.Pi*random.Float64())
+		if mirror := (n - k) % n; op.IsReal() && mirror == k {
+			response[k] = -1
+		} else if op.IsReal() && mirror < k {
+			response[k] = cmplx.Conj(response[mirror])
+		}
+	}
+	return response
+}
+
+// inverseOfProduct uses that an inverse DFT is a forward one, read backwards from element 0.
+func inverseOfProduct(spectrum, response []complex128) []complex128 {
+	for k := range spectrum {
+		spectrum[k] *= response[k] / complex(float64(len(spectrum)), 0)
+	}
+	signal := dft(spectrum)
+	slices.Reverse(signal[1:])
+	return signal
+}
+
+// centred moves element 0 to n/2.
+func centred(x []complex128) []complex128 {
+	cut := len(x) - len(x)/2
+	return slices.Concat(x[cut:], x[:cut])
 }
 
 // dft is gonum's transform, through Bluestein's identity for awkward lengths:
@@ -72,7 +131,7 @@ func dft(x []complex128) []complex128 {
 
 // eachRow visits the rows of an outer product: where each starts, and what
 // multiplies the last vector there.
-func eachRow(vectors [][]complex128, strides []int, start int, weight complex128, visit func(int, complex128)) {
+func eachRow(vectors outerProduct, strides []int, start int, weight complex128, visit func(int, complex128)) {
 	if len(vectors) == 1 {
 		visit(start, weight)
 		return

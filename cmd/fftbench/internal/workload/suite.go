@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -43,11 +44,20 @@ var suites = []struct {
 	{"3d", 3, Dense, 0, "32 48 64 96 100 128 192 256 8x32x32x32", "32 64 128"},
 }
 
+// standardParts keep those of the standard suite's planes that have at least side² points.
+var standardParts = []struct {
+	name string
+	side int
+}{{"standard-256", 256}, {"standard-1024", 1024}}
+
 // SuiteNames lists the names that [Suite] knows.
 func SuiteNames() []string {
 	var names []string
 	for _, suite := range suites {
 		names = append(names, suite.name)
+	}
+	for _, part := range standardParts {
+		names = append(names, part.name)
 	}
 	return append(names, RandomSuite)
 }
@@ -56,6 +66,12 @@ func SuiteNames() []string {
 func Suite(name, seed string) ([]Case, error) {
 	if plain(name) == RandomSuite {
 		return randomCases(seed)
+	}
+	for _, part := range standardParts {
+		if plain(part.name) == plain(name) {
+			cases, err := Suite("standard", "")
+			return slices.DeleteFunc(cases, func(c Case) bool { return c.Points() < part.side*part.side }), err
+		}
 	}
 	for _, suite := range suites {
 		if plain(suite.name) != plain(name) {

@@ -54,8 +54,27 @@ func TestBadSizesNameTheCause(t *testing.T) {
 
 func TestLayoutsHaveTheirStrides(t *testing.T) {
 	for layout, want := range map[Layout][]int{Dense: {50, 10, 1}, Padded: {120, 24, 1}, ChannelsLast: {1, 30, 3}} {
-		if got := (Case{Batch: 3, Sides: []int{5, 10}, Layout: layout}).Strides(); !slices.Equal(got, want) {
+		if got := NewBuffer(Case{Batch: 3, Sides: []int{5, 10}, Layout: layout}).Signal.Strides; !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", layout, got, want)
+		}
+	}
+}
+
+func TestRealRowsArePaddedOnlyInPlace(t *testing.T) {
+	for op, want := range map[Op][]int{Real: {60, 12, 1}, RealInverse: {60, 12, 1}, RealFilter: {60, 12, 1}, RealOut: {50, 10, 1}} {
+		b := NewBuffer(Case{Op: op, Batch: 3, Sides: []int{5, 10}, Layout: Dense})
+		if !slices.Equal(b.Signal.Strides, want) || !slices.Equal(b.Spectrum.Strides, []int{30, 6, 1}) ||
+			(b.Signal.Data() != b.Spectrum.Data()) != (op == RealOut) {
+			t.Errorf("%v: the signal has strides %v at %p, and the spectrum %v at %p",
+				op, b.Signal.Strides, b.Signal.Data(), b.Spectrum.Strides, b.Spectrum.Data())
+		}
+	}
+}
+
+func TestPartsOfTheStandardSuiteKeepItsLargerPlanes(t *testing.T) {
+	for name, want := range map[string]int{"standard": 24, "standard-256": 17, "Standard_1024": 9} {
+		if cases, err := Suite(name, ""); err != nil || len(cases) != want {
+			t.Errorf("%s: got %v, %v; want %d cases", name, cases, err, want)
 		}
 	}
 }
@@ -114,11 +133,11 @@ func TestReferenceAgreesWithAWiderDFT(t *testing.T) {
 	}
 	for _, shape := range shapes {
 		c := Case{Batch: shape[0], Sides: shape[1:], Double: true, Layout: Dense}
-		buffer, r := NewBuffer(c), NewReference(c)
-		buffer.Fill(r)
-		data := Elements[complex128](buffer)
+		buffer := NewBuffer(c)
+		buffer.Fill()
+		data := Elements[complex128](buffer.Signal)
 		copy(data, reference.Forward(data, shape, []int{1, 2, 3}[:len(c.Sides)]))
-		if got := buffer.RelativeError(r); !(got < 2e-15) {
+		if got := buffer.RelativeError(); !(got < 2e-15) {
 			t.Errorf("%v: relative error %g", c, got)
 		}
 	}
@@ -127,8 +146,21 @@ func TestReferenceAgreesWithAWiderDFT(t *testing.T) {
 func TestBuffersStartAtTheirOffset(t *testing.T) {
 	for offset := 0; offset < CacheLine; offset += 4 {
 		buffer := NewBuffer(Case{Batch: 1, Sides: []int{3}, Layout: Dense, Offset: offset})
-		if got := uintptr(buffer.Data()) % CacheLine; got != uintptr(offset) {
+		if got := uintptr(buffer.Signal.Data()) % CacheLine; got != uintptr(offset) {
 			t.Errorf("got offset %d, want %d", got, offset)
+		}
+	}
+}
+
+func TestDoingNothingIsWrongForEveryOperation(t *testing.T) {
+	for _, op := range Ops() {
+		buffer := NewBuffer(Case{Op: op, Batch: 2, Sides: []int{6, 5}, Layout: Dense})
+		_, dst := buffer.Ends()
+		dst.write(buffer.reference.output, 1) // as an earlier library would have left it
+		right := buffer.RelativeError()
+		buffer.Fill()
+		if wrong := buffer.RelativeError(); !(right < 1e-7 && wrong > 0.5) {
+			t.Errorf("%v: the error is %g for the answer, and %g for no work", op, right, wrong)
 		}
 	}
 }
@@ -137,14 +169,15 @@ func TestReserveKeepsRepeatedTransformsInRange(t *testing.T) {
 	for _, length := range []int{1, 2, 1000, 1 << 16} {
 		for _, wanted := range []int{1, 7, 1000} {
 			buffer := NewBuffer(Case{Batch: 1, Sides: []int{length}, Layout: Dense})
-			value := &Elements[float32](buffer)[0]
-			*value = 1
+			buffer.Fill()
+			value := &Elements[float32](buffer.Signal)[0]
+			first := *value
 			for range 100 {
 				calls := buffer.Reserve(wanted)
-				lowest := *value
+				lowest := *value / first
 				*value *= float32(math.Pow(float64(length), float64(calls)/2))
-				if calls < 1 || calls > wanted || lowest < 0x1p-60 || *value > 0x1p80 {
-					t.Fatalf("length %d: %d of %d calls go from %g to %g", length, calls, wanted, lowest, *value)
+				if highest := *value / first; calls < 1 || calls > wanted || lowest < 0x1p-60 || highest > 0x1p80 {
+					t.Fatalf("length %d: %d of %d calls go from %g to %g", length, calls, wanted, lowest, highest)
 				}
 			}
 		}

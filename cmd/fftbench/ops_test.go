@@ -1,0 +1,133 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"math/cmplx"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
+	"github.com/dlfft/dlfft/fft"
+	"github.com/dlfft/dlfft/simd"
+)
+
+// eachView calls try with the flags of every operation in every rank and layout that it takes.
+func eachView(try func(op workload.Op, layout workload.Layout, args string)) {
+	for _, op := range workload.Ops() {
+		for _, layout := range []workload.Layout{workload.Dense, workload.Padded, workload.ChannelsLast} {
+			if layout == workload.ChannelsLast && op.IsReal() && op != workload.RealOut {
+				continue
+			}
+			for _, size := range []string{"1 -sizes 3x34", "2 -sizes 3x12x17", "3 -sizes 2x4x5x6"} {
+				try(op, layout, fmt.Sprintf("-op %v -layout %s -rank %s -dtype c64,c128 -offset 8", op, layout, size))
+			}
+		}
+	}
+}
+
+func TestEveryOperationRankLayoutAndLevelRuns(t *testing.T) {
+	for _, level := range simd.Available() {
+		eachView(func(op workload.Op, layout workload.Layout, args string) {
+			own := "dlfft-complex"
+			if op.IsFilter() {
+				own = "dlfft-steps"
+			}
+			r := succeedAsJSON(t, args+" -iters 1 -explain -peers "+own+" -simd "+level.String())
+			first := r.Results[0]
+			if len(r.Results) != 2 || r.SIMD != level.String() || r.Operation != op.String() ||
+				first.Layout != layout || first.Offset != 8 || first.Recipe == "" || first.Peers[0].Recipe == "" {
+				t.Errorf("%s at %v: got %+v", args, level, r)
+			}
+		})
+	}
+}
+
+func TestTheExplainedRecipeIsTheOneThatRuns(t *testing.T) {
+	eachView(func(_ workload.Op, _ workload.Layout, args string) {
+		o, err := parseOptions(strings.Fields(args), io.Discard)
+		if err != nil {
+			t.Fatal(err)
+		}
+		fft.ClearCache()
+		transform, err := o.entrants[0].Plan(workload.NewBuffer(o.cases[0]))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer transform.Close()
+		planned := fft.InspectCache().Misses
+		if err := transform.Run(); err != nil || fft.InspectCache().Misses != planned {
+			t.Errorf("%s: the call made another plan, or failed: %v", args, err)
+		}
+	})
+}
+
+func TestEachOperationCountsItsWork(t *testing.T) {
+	const complexFlops, realBytes, halfBytes = 5 * 2 * 256 * 8, 2 * 256 * 4, 2 * 16 * 9 * 8
+	for args, want := range map[string]struct{ flops, bytes float64 }{
+		"centered -floor":     {complexFlops, 4 * realBytes},
+		"real -floor":         {complexFlops / 2, realBytes + halfBytes},
+		"real-inverse -floor": {complexFlops / 2, realBytes + halfBytes},
+		"real-out":            {complexFlops / 2, realBytes + halfBytes},
+		"filter":              {complexFlops * 2, 4 * realBytes},
+		"real-filter":         {complexFlops, 2 * realBytes},
+	} {
+		got := succeedAsJSON(t, "-sizes 2x16x16 -iters 100 -measure -op "+args).Results[0]
+		flops, bytes := got.GFLOPS*got.Seconds*1e9, got.GBPerSecond*got.Seconds*1e9
+		if math.Round(flops) != want.flops || math.Round(bytes) != want.bytes {
+			t.Errorf("%s: counted %g operations and %g bytes, want %v", args, flops, bytes, want)
+		}
+	}
+}
+
+func TestRepeatedCallsKeepTheDataInRange(t *testing.T) {
+	for _, op := range workload.Ops() {
+		for _, sides := range [][]int{{1, 1}, {2, 2}, {3, 5}, {32, 32}} {
+			b := workload.NewBuffer(workload.Case{Op: op, Batch: 2, Sides: sides, Layout: workload.Dense})
+			transform, err := setup{simd.Best(), 1}.library("dlfft").Plan(b)
+			if err != nil {
+				t.Fatal(err)
+			}
+			b.Fill()
+			for range 10 {
+				for range b.Reserve(150) {
+					if err := transform.Run(); err != nil {
+						t.Fatal(err)
+					}
+				}
+				_, dst := b.Ends()
+				parts := workload.Elements[float32](dst)
+				if size := max(slices.Max(parts), -slices.Min(parts)); !(size > 0x1p-64 && size < 0x1p80) {
+					t.Fatalf("%v on %v: the data's size is %g", op, b.Case, size)
+				}
+			}
+			transform.Close()
+		}
+	}
+}
+
+func TestVectorProductMultipliesEveryElementOnce(t *testing.T) {
+	seed := rand.Uint64()
+	t.Log("seed", seed)
+	random := rand.New(rand.NewPCG(seed, 0))
+	for _, level := range simd.Available() {
+		for _, sides := range [][]int{{1, 1 + random.IntN(40)}, {301, 231 + 2*random.IntN(50)}} {
+			b := workload.NewBuffer(workload.Case{Op: workload.Filter, Batch: 1, Sides: sides, Double: true, Layout: workload.Dense})
+			b.Fill()
+			response := b.Response(1, workload.Dense, 1)
+			data := workload.Elements[complex128](b.Signal)
+			before := slices.Clone(data)
+			if err := (setup{level, 3}).vectorProduct(b.Signal, response).Run(); err != nil {
+				t.Fatal(err)
+			}
+			for i, factor := range workload.Elements[complex128](response) {
+				if want := before[i] * factor; !(cmplx.Abs(data[i]-want) <= 1e-15*cmplx.Abs(want)) {
+					t.Fatalf("%v at %v: element %d is %v, want %v", b.Case, level, i, data[i], want)
+				}
+			}
+		}
+	}
+}
