@@ -72,5 +72,7 @@ func (o octave) smoothLengths() []int {
 
 // lengthCost prices a line of n, whose last vector takes as long as a full one.
 func (p *planner) lengthCost(n int) float64 {
-	return float64(ceilDiv(n, p.lanes)) * p.length(n).joinCost
+	// Padding is also filled, copied and transformed along other axes: about two more stages' work.
+	const otherCost = 20.0
+	return float64(ceilDiv(n, p.lanes)) * (p.length(n).joinCost + otherCost)
 }
