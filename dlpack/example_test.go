@@ -23,3 +23,24 @@ func ExampleFromStrided() {
 	}
 	// Output: 2×2 float32 on cpu:0, starting with 1
 }
+
+// Interleaved floats, as Arrow stores them, become complex numbers in the same memory.
+func ExampleTensor_AsComplex() {
+	samples := []float32{1, 2, 3, 4}
+	floats, err := dlpack.FromSlice(samples)
+	if err != nil {
+		log.Fatal(err)
+	}
+	numbers, err := floats.AsComplex()
+	if err != nil {
+		log.Fatal(err)
+	}
+	err = dlpack.Write(numbers, func(e *dlpack.Elements[complex64]) error {
+		for _, z := range e.All() {
+			*z *= 1i
+		}
+		return nil
+	})
+	fmt.Println(numbers, samples, err)
+	// Output: complex64[2] on cpu:0 [-2 1 -4 3] <nil>
+}

@@ -156,3 +156,43 @@ func TestNullHandleIsAnError(t *testing.T) {
 	_, err = dlpack.ImportLegacy(nil)
 	wantError(t, err, dlpack.ErrMalformed, "NULL")
 }
+
+func TestWrapReleasesOnceAfterTheLastUser(t *testing.T) {
+	releases := 0
+	tensor := must(dlpack.Wrap([]byte{0, 1, 2, 3}, dlpack.DTypeOf[uint8](), 3, []int{2}, []int{-2}, func() { releases++ }))(t)
+	shared := must(tensor.Share())(t)
+	mustClose(t, tensor)
+	wantValues[uint8](t, shared, []int{2}, 3, 1)
+	during := -1
+	err := dlpack.Read(shared, func(*dlpack.Elements[uint8]) error {
+		mustClose(t, shared)
+		during = releases
+		return nil
+	})
+	if err != nil || during != 0 || releases != 1 {
+		t.Errorf("error %v, with %d releases during the last access and %d after it", err, during, releases)
+	}
+}
+
+func TestWrapReleasesWhatDoesNotFit(t *testing.T) {
+	int16s := dlpack.DTypeOf[int16]()
+	for mention, test := range map[string]struct {
+		dtype                  dlpack.DType
+		offset, length, stride int
+	}{
+		"bytes 1 to 8":   {int16s, 1, 4, 1},
+		"bytes -1 to 2":  {int16s, 1, 2, -1},
+		"bytes 0 to 8":   {float4, 0, 17, 1},
+		"byte offset 9":  {int16s, 9, 0, 1},
+		"byte offset -1": {int16s, -1, 1, 1},
+		"negative":       {int16s, 0, -1, 1},
+	} {
+		releases := 0
+		_, err := dlpack.Wrap(make([]byte, 8), test.dtype, test.offset, []int{test.length}, []int{test.stride}, func() { releases++ })
+		wantError(t, err, dlpack.ErrMalformed, mention)
+		if releases != 1 {
+			t.Errorf("%s: %d releases", mention, releases)
+		}
+	}
+	must(dlpack.Wrap(make([]byte, 8), float4, 0, []int{16}, nil, nil))(t)
+}
