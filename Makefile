@@ -13,7 +13,7 @@ source := cmd/libdlfft
 version := $(shell sed -n 's/.*define DLFFT_VERSION "\(.*\)"/\1/p' $(source)/dlfft.h)
 soname := libdlfft.so.0
 library := $(BUILDDIR)/$(soname)
-link := -Wl,-soname,$(soname) -Wl,--version-script=$(source)/exports.map $(LDFLAGS)
+link := -Wl,-soname,$(soname) '-Wl,--version-script=$(CURDIR)/$(source)/exports.map' $(LDFLAGS)
 
 .PHONY: all install uninstall clean
 
@@ -22,7 +22,8 @@ all: $(library)
 
 # With these prerequisites, `sudo make install` after `make` needs no Go.
 $(library): Makefile go.mod $(shell find $(source) dlpack fft internal plan simd -type f)
-	CGO_ENABLED=1 $(GO) build -buildmode=c-shared -trimpath -ldflags='-w -extldflags "$(link)"' -o $@ ./$(source)
+	CGO_ENABLED=1 $(GO) build -buildmode=c-shared -buildvcs=false -trimpath \
+		-ldflags="-w -extldflags \"$(link)\"" -o $@ ./$(source)
 	rm -f $(basename $@).h
 
 install: all

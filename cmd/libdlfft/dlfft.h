@@ -36,7 +36,7 @@ struct DLManagedTensorVersioned;
 /* Later versions may add statuses. */
 typedef enum dlfft_status {
   DLFFT_OK = 0,
-  DLFFT_ERROR_ARGUMENT = 1,   /* a NULL pointer, a negative count or a bad struct size */
+  DLFFT_ERROR_ARGUMENT = 1,   /* NULL, an empty operand, a negative count or a bad size field */
   DLFFT_ERROR_HANDLE = 2,     /* a handle is zero, released or of another kind */
   DLFFT_ERROR_MALFORMED = 3,  /* a tensor's fields cannot describe memory */
   DLFFT_ERROR_VERSION = 4,    /* a tensor's DLPack major version is not 1 */

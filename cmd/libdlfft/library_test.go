@@ -54,7 +54,7 @@ func TestCProgram(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	run(t, "go", "build", "-buildmode=c-shared", "-buildvcs=false", "-o", library, ".")
+	run(t, "go", "build", "-buildmode=c-shared", "-buildvcs=false", "-trimpath", "-o", library, ".")
 	compile = append(compile, "-std=gnu11", "-fno-strict-aliasing", "-pthread", "-o", program)
 	run(t, append(append(compile, sources...), library, "-lm")...)
 
