@@ -100,12 +100,14 @@ func (c *composer) fusedPhase(l leg) (recipe.Phase, bool) {
 func (p *planner) fusedRadices(a axis) []int {
 	var options []convolution
 	for _, core := range p.length(a.Len).factors {
+		apart := 2*p.stageCost(core, false) + p.kernelCost(kernel.WeighLanes, 1)
 		if core == a.Len {
-			options = append(options, convolution{[]int{core}, 2 * (p.stageCost(core, false) + p.crowding(core, a.Dst*p.elemBytes))})
+			options = append(options, convolution{[]int{core}, apart + 2*p.crowding(core, a.Dst*p.elemBytes)})
 		}
+		product := min(p.kernelCost(kernel.ConvolveLanes, core), apart)
 		for _, outer := range p.length(a.Len / core).factors {
 			middle := p.splitting(a.Len / core / outer)
-			cost := 2*(p.stageCost(core, false)+p.crowding(outer, a.Len/outer*a.Dst*p.elemBytes)) + middle.cost + p.roundTrip(outer)
+			cost := product + middle.cost + p.roundTrip(outer) + 2*p.crowding(outer, a.Len/outer*a.Dst*p.elemBytes)
 			if !math.IsInf(cost, 1) {
 				options = append(options, convolution{slices.Concat([]int{core}, middle.radices, []int{outer}), cost})
 			}

@@ -98,6 +98,13 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 965, Run: avx2SingleConvolve23},
 	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1491, Run: avx2SingleConvolve29},
 	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1654, Run: avx2SingleConvolve31},
+	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48, Run: avx2SingleConvolveLanes4},
+	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 68, Instructions: 128, Run: avx2SingleConvolveLanes8},
+	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx2SingleConvolveLanes9},
+	{Kind: kernel.ConvolveLanes, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx2SingleConvolveLanes10},
+	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx2SingleConvolveLanes12},
+	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 186, Instructions: 323, Run: avx2SingleConvolveLanes15},
+	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 176, Instructions: 332, Run: avx2SingleConvolveLanes16},
 	{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 41, Run: avx2SingleTurn4},
 	{Kind: kernel.Turn, Radix: 5, Arithmetic: 24, Instructions: 71, Run: avx2SingleTurn5},
 	{Kind: kernel.Turn, Radix: 6, Arithmetic: 28, Instructions: 75, Run: avx2SingleTurn6},
@@ -421,6 +428,27 @@ func avx2SingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kerne
 func avx2SingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
+func avx2SingleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2SingleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
 func avx2SingleTurn4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -685,6 +713,13 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 965, Run: avx2DoubleConvolve23},
 	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1491, Run: avx2DoubleConvolve29},
 	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1654, Run: avx2DoubleConvolve31},
+	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48, Run: avx2DoubleConvolveLanes4},
+	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 68, Instructions: 128, Run: avx2DoubleConvolveLanes8},
+	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx2DoubleConvolveLanes9},
+	{Kind: kernel.ConvolveLanes, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx2DoubleConvolveLanes10},
+	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx2DoubleConvolveLanes12},
+	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 186, Instructions: 323, Run: avx2DoubleConvolveLanes15},
+	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 176, Instructions: 332, Run: avx2DoubleConvolveLanes16},
 	{Kind: kernel.Turn, Radix: 2, Arithmetic: 4, Instructions: 13, Run: avx2DoubleTurn2},
 	{Kind: kernel.Turn, Radix: 3, Arithmetic: 10, Instructions: 29, Run: avx2DoubleTurn3},
 	{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 37, Run: avx2DoubleTurn4},
@@ -1017,6 +1052,27 @@ func avx2DoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kerne
 func avx2DoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
+func avx2DoubleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx2DoubleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
 func avx2DoubleTurn2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -1308,6 +1364,13 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 844, Run: avx512SingleConvolve23},
 	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1309, Run: avx512SingleConvolve29},
 	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1433, Run: avx512SingleConvolve31},
+	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48, Run: avx512SingleConvolveLanes4},
+	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 68, Instructions: 128, Run: avx512SingleConvolveLanes8},
+	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512SingleConvolveLanes9},
+	{Kind: kernel.ConvolveLanes, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx512SingleConvolveLanes10},
+	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx512SingleConvolveLanes12},
+	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 186, Instructions: 317, Run: avx512SingleConvolveLanes15},
+	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 176, Instructions: 326, Run: avx512SingleConvolveLanes16},
 	{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 111, Run: avx512SingleTurn8},
 	{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 175, Run: avx512SingleTurn9},
 	{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 167, Run: avx512SingleTurn10},
@@ -1620,6 +1683,27 @@ func avx512SingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *ker
 func avx512SingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
+func avx512SingleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512SingleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
 func avx512SingleTurn8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
@@ -1851,6 +1935,13 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 844, Run: avx512DoubleConvolve23},
 	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1309, Run: avx512DoubleConvolve29},
 	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1433, Run: avx512DoubleConvolve31},
+	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48, Run: avx512DoubleConvolveLanes4},
+	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 68, Instructions: 128, Run: avx512DoubleConvolveLanes8},
+	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512DoubleConvolveLanes9},
+	{Kind: kernel.ConvolveLanes, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx512DoubleConvolveLanes10},
+	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx512DoubleConvolveLanes12},
+	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 186, Instructions: 317, Run: avx512DoubleConvolveLanes15},
+	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 176, Instructions: 326, Run: avx512DoubleConvolveLanes16},
 	{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 41, Run: avx512DoubleTurn4},
 	{Kind: kernel.Turn, Radix: 5, Arithmetic: 24, Instructions: 71, Run: avx512DoubleTurn5},
 	{Kind: kernel.Turn, Radix: 6, Arithmetic: 28, Instructions: 75, Run: avx512DoubleTurn6},
@@ -2175,6 +2266,27 @@ func avx512DoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *ker
 
 //go:noescape
 func avx512DoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func avx512DoubleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512DoubleTurn4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)

@@ -98,6 +98,13 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 641, Instructions: 1047, Run: neonSingleConvolve23},
 	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 847, Instructions: 1663, Run: neonSingleConvolve29},
 	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 897, Instructions: 1811, Run: neonSingleConvolve31},
+	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 28, Instructions: 52, Run: neonSingleConvolveLanes4},
+	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 76, Instructions: 136, Run: neonSingleConvolveLanes8},
+	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 107, Instructions: 196, Run: neonSingleConvolveLanes9},
+	{Kind: kernel.ConvolveLanes, Radix: 10, Arithmetic: 114, Instructions: 188, Run: neonSingleConvolveLanes10},
+	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 132, Instructions: 220, Run: neonSingleConvolveLanes12},
+	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 201, Instructions: 332, Run: neonSingleConvolveLanes15},
+	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 192, Instructions: 342, Run: neonSingleConvolveLanes16},
 	{Kind: kernel.Turn, Radix: 2, Arithmetic: 5, Instructions: 14, Run: neonSingleTurn2},
 	{Kind: kernel.Turn, Radix: 3, Arithmetic: 12, Instructions: 31, Run: neonSingleTurn3},
 	{Kind: kernel.Turn, Radix: 4, Arithmetic: 17, Instructions: 40, Run: neonSingleTurn4},
@@ -428,6 +435,27 @@ func neonSingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func neonSingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+
+//go:noescape
+func neonSingleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonSingleTurn2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)

@@ -67,6 +67,8 @@ func (m model) run(kind kernel.Kind, lane int) {
 		write(x, lane, m.dstStride, 1)
 	case kernel.Convolve:
 		write(dft(weigh(dft(x, m.sign), 0, 1), -m.sign), lane, m.dstStride, 1)
+	case kernel.ConvolveLanes:
+		write(dft(weigh(dft(x, m.sign), lane, m.lanes), -m.sign), lane, m.dstStride, 1)
 	case kernel.Turn:
 		x = dft(x, m.sign)
 		weigh(x[1:], lane, m.lanes)

@@ -3,6 +3,7 @@ package engine
 import (
 	"unsafe"
 
+	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
 )
 
@@ -20,8 +21,8 @@ type chunks struct {
 func (c *compiler) chunks(r *recipe.Chunks, phases []phase) *chunks {
 	built := &chunks{items: c.loops(r.Real, r.Items...), size: r.Size, bank: c.loops(r.Real, r.Bank)[0], bankStart: r.BankStart}
 	built.spareB = wholeLines(r.Spare[0] * c.elemBytes)
-	built.spareBytes = (int64(r.Spare[0])+int64(r.Spare[1]))*int64(c.elemBytes) + 2*int64(wholeLines(1))
-	built.spareBytes -= built.spareBytes % int64(wholeLines(1))
+	// In 64 bits, so that a spectrum too large for an int is refused and does not wrap.
+	built.spareBytes = ((int64(r.Spare[0])+int64(r.Spare[1]))*int64(c.elemBytes) + 2*kernel.LineBytes) &^ (kernel.LineBytes - 1)
 	for i, p := range phases {
 		if i >= r.BankStart {
 			p.work *= float64(r.Bank.Len)
@@ -75,7 +76,7 @@ func (j *job) runChunk(unit, worker, workers int) {
 	areas[recipe.Source] = unsafe.Add(j.Src, at.src+first*c.items[0].src)
 	areas[recipe.SpareA], areas[recipe.SpareB] = spare, unsafe.Add(spare, c.spareB)
 
-	inner := job{Transform: j.Transform, Call: j.Call}
+	inner := job{Transform: j.Transform, Call: j.Call, isArranged: j.isArranged}
 	inner.Items, inner.Workers = end-first, workers
 	phases := j.phases
 	for k := range c.bank.count {

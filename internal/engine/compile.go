@@ -33,6 +33,7 @@ type Transform struct {
 	recipe *recipe.Recipe
 	phases []phase
 	tables map[string]*table
+	order  string // see responseOrder
 
 	chunks *chunks
 
@@ -66,6 +67,9 @@ type pass struct {
 	panels                [buffers]int  // offsets into a worker's scratch
 	tableStep             int           // for each lane, where a table moves along with the tile
 	work, arithmetic      float64
+
+	signs    *table // takes the place of the response
+	arranged *pass  // the same, for a call whose response is arranged
 }
 
 func (p *pass) maxWorkers() int { return min(p.tiles, p.MaxWorkers) }
@@ -139,7 +143,7 @@ func draft(r *recipe.Recipe, level simd.Level) (*Transform, error) {
 		kernels: r.Kernels, portable: kernel.Open(portable), level: level, l1: r.L1, tables: map[string]*table{},
 		lanes: r.Kernels.Lanes, elemBytes: r.Kernels.ElemBytes, vectorBytes: r.Kernels.VectorBytes(),
 	}
-	t := &Transform{recipe: r, tables: c.tables}
+	t := &Transform{recipe: r, tables: c.tables, order: responseOrder(r)}
 	stagingBytes := 0
 	for _, p := range r.Phases {
 		t.phases = append(t.phases, c.phase(p))
@@ -232,6 +236,12 @@ func (c *compiler) pass(r *recipe.Pass) pass {
 	p := pass{Pass: r, laneTiles: lanes.count, blockTiles: blocks.count, tiles: lanes.count * blocks.count * recipe.Volume(r.Others)}
 	if r.Twiddled {
 		p.tableStep = (r.Axis.Len + c.lanes - 1) / c.lanes * c.vectorBytes
+	}
+	if r.Method == recipe.Alternate {
+		p.signs = c.signs(r.Padded)
+	}
+	if r.Method == recipe.Filter && !r.Arranged {
+		p.arranged = new(c.pass(arrangedPass(*r)))
 	}
 	written := map[[2]int]program{}
 	for i := range 4 {

@@ -133,8 +133,8 @@ func (e *emitter) nest(s step, loops []loop) {
 	e.program = append(e.program, s)
 }
 
-// repeat adds the steps that write emits, inside loops that move two buffers and a table.
-func (e *emitter) repeat(src, dst buffer, table motion, loops []loop, write func()) {
+// repeat adds the steps that write emits, inside loops that move two buffers.
+func (e *emitter) repeat(src, dst buffer, loops []loop, write func()) {
 	if loops = simplified(loops); len(loops) == 0 {
 		write()
 		return
@@ -142,7 +142,7 @@ func (e *emitter) repeat(src, dst buffer, table motion, loops []loop, write func
 	before := e.program
 	e.program = nil
 	write()
-	e.program = append(before, step{body: e.program, src: ref{buffer: src}, dst: ref{buffer: dst}, tableMoves: table, loops: loops})
+	e.program = append(before, step{body: e.program, src: ref{buffer: src}, dst: ref{buffer: dst}, loops: loops})
 }
 
 // simplified drops loops of one round, and joins those that continue one another.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/cmplx"
@@ -213,13 +214,19 @@ func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o oper
 	if len(want) < 64 {
 		bound *= 20 // a few sums may all but cancel
 	}
+	var adopter *Transform
 	recipes(p, level, func(r *recipe.Recipe) {
 		transform := must(compile(r, level, noLimit))
 		soilScratch(transform)
 		for i := range dst.data {
 			dst.data[i] = F(math.NaN())
 		}
-		err := transform.Run(Call{Dst: dst.pointer(), Src: src.pointer(), Response: response.pointer(), Items: o.shape[0], Scale: scale, Workers: 1 + random.IntN(3), Limit: noLimit})
+		call := Call{Dst: dst.pointer(), Src: src.pointer(), Response: response.pointer(), Items: o.shape[0], Scale: scale, Workers: 1 + random.IntN(3), Limit: noLimit}
+		if !o.scrambled && random.IntN(2) == 0 {
+			adopter = cmp.Or(adopter, transform) // whose order the later recipes may not share
+			call.Response, call.Prepared = nil, adopter.Adopt(call.Response)
+		}
+		err := transform.Run(call)
 		written := len(slices.DeleteFunc(slices.Clone(dst.data), func(x F) bool { return x != x }))
 		if e := reference.RelativeError(gather(dstShape, dst.get), want, 1/scale); err != nil || e > bound || written != len(want)*dstParts {
 			t.Fatalf("%+v: %v, error %.3g, %d of %d numbers written, for\n%+v\n%v", o, err, e, written, len(want)*dstParts, p, r)

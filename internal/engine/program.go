@@ -12,6 +12,7 @@ type buffer int
 const (
 	input buffer = iota
 	output
+	response
 	panelA
 	panelB
 	convolutionPanel
@@ -41,9 +42,10 @@ type step struct {
 	loops    []loop // those that the kernel does not run itself, innermost first
 
 	table       *table
+	weights     *ref // takes the place of the table
 	tableOffset int
-	tableMoves  motion // around a body, the motion that its loops make
-	opposite    int    // 1 to run against the call's direction
+	tableMoves  motion
+	opposite    int // 1 to run against the call's direction
 }
 
 // A motion says what else a step's place in its table follows.
@@ -53,8 +55,7 @@ const (
 	fixed motion = iota
 	withItem
 	withTile
-	withBody     // the loops around the bodies that hold the step
-	withResponse // the item, the tile and the loops of a filter. With no table, the step reads the response
+	withBody // the loops around the bodies that hold the step
 	motions
 )
 
@@ -68,7 +69,6 @@ type frame struct {
 	tableOffsets [motions]int
 
 	constants [2]unsafe.Pointer
-	response  unsafe.Pointer
 	direction int
 	scale     float64
 }
@@ -99,9 +99,9 @@ func (f *frame) iterate(s *step, loops []loop, src, dst, table int) {
 	default:
 		srcWas, dstWas := f.offsets[s.src.buffer], f.offsets[s.dst.buffer]
 		f.offsets[s.src.buffer], f.offsets[s.dst.buffer] = srcWas+src, dstWas+dst
-		f.tableOffsets[s.tableMoves] += table
+		f.tableOffsets[withBody] += table
 		f.run(s.body)
-		f.tableOffsets[s.tableMoves] -= table
+		f.tableOffsets[withBody] -= table
 		f.offsets[s.src.buffer], f.offsets[s.dst.buffer] = srcWas, dstWas
 	}
 }
@@ -116,11 +116,10 @@ func (f *frame) call(s *step, src, dst, tableOffset int) {
 		constants = f.at(*s.bias, 0)
 	}
 	var table unsafe.Pointer
-	tableOffset += s.tableOffset + f.tableOffsets[s.tableMoves]
 	if s.table != nil {
-		table = unsafe.Add(s.table.data[direction], tableOffset)
-	} else if s.tableMoves == withResponse {
-		table = unsafe.Add(f.response, tableOffset)
+		table = unsafe.Add(s.table.data[direction], s.tableOffset+tableOffset+f.tableOffsets[s.tableMoves])
+	} else if s.weights != nil {
+		table = f.at(*s.weights, s.tableOffset+tableOffset)
 	}
 	k.Run(f.at(s.dst, dst), f.at(s.src, src), table, constants, &s.nest, scale)
 }

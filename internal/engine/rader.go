@@ -63,7 +63,7 @@ func (c convolution) block(top, start int) {
 		c.stage(kernel.Split, top, at, rows)
 		c.block(top+1, start)
 		others := loop{c.radices[top] - 1, part * vector, part * vector, part * c.elemBytes}
-		c.repeat(convolutionPanel, convolutionPanel, withBody, []loop{others}, func() { c.block(top+1, start+part) })
+		c.repeat(convolutionPanel, convolutionPanel, []loop{others}, func() { c.block(top+1, start+part) })
 		c.stage(kernel.Join, top, at, rows)
 		return
 	}

@@ -167,6 +167,11 @@ func TestEveryKernelIsReachedByADefaultPlan(t *testing.T) {
 				if n <= 40 {
 					cases = append(cases, dense{[]int{n, 17}, []int{0}}, dense{[]int{n * n}, []int{0}}, dense{[]int{1<<17 + n}, []int{0}})
 				}
+				if n <= 64 {
+					r, _ := recipe.Open(must(plan.New(plan.Problem{Operation: plan.Filter, Double: double,
+						Transform: []plan.Axis{{Len: n * n, Src: 72, Dst: 72, Response: 72}, {Len: 72, Src: 1, Dst: 1, Response: 1}}}, level)))
+					must(draft(r, level)).eachStep(func(s *step) { reached[s.kernel] = true })
+				}
 				for _, d := range cases {
 					r, _ := recipe.Open(must(plan.New(d.problem(double), level)))
 					for _, scales := range []bool{true, false} {

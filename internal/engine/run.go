@@ -9,18 +9,22 @@ import (
 // Call is one use of a transform.
 type Call struct {
 	Dst, Src unsafe.Pointer
-	Response unsafe.Pointer // of a filter
-	Items    int            // copies of the problem, if it has a Repeat
-	Inverse  bool           // of a Complex or Centered operation; the others know their direction
-	Scale    float64        // of the result, where no transform divides by its length
+	Items    int     // copies of the problem, if it has a Repeat
+	Inverse  bool    // of a Complex or Centered operation; the others know their direction
+	Scale    float64 // of the result, where no transform divides by its length
 	Workers  int
 	Limit    int64 // fewer workers are used rather than pass it
+
+	// A filter needs one of these.
+	Response unsafe.Pointer
+	Prepared *Response
 }
 
 // A job is a call in progress, in one of its phases or else in its chunks.
 type job struct {
 	*Transform
 	Call
+	isArranged  bool // of the response
 	phase       *phase
 	batch       batch
 	scratch     unsafe.Pointer
@@ -44,6 +48,13 @@ func (t *Transform) Run(c Call) (err error) {
 	j := job{Transform: t, Call: c}
 	if !t.recipe.Repeated {
 		j.Items = 1
+	}
+	if c.Prepared != nil {
+		if j.isArranged = t.order != "" && t.order == c.Prepared.order; j.isArranged {
+			j.Response = c.Prepared.arranged
+		} else {
+			j.Response = c.Prepared.natural()
+		}
 	}
 	if t.chunks != nil {
 		j.runChunks()
@@ -109,7 +120,7 @@ func (j *job) setUp(f *frame, worker int) {
 	if j.phase == nil {
 		return // each chunk's phases have frames of their own
 	}
-	f.constants, f.response, f.scale = j.recipe.Kernels.Constants, j.Response, j.Scale
+	f.constants, f.scale = j.recipe.Kernels.Constants, j.Scale
 	for b := panelA; b < buffers; b++ {
 		f.bases[b] = unsafe.Add(j.scratch, worker*j.workerBytes+j.phase.stagingBytes)
 	}
@@ -154,6 +165,9 @@ func (j *job) runUnit(f *frame, unit, worker, workers int) {
 }
 
 func (j *job) runPass(f *frame, p *pass, it *item, workers int) {
+	if p.arranged != nil && j.isArranged {
+		p = p.arranged
+	}
 	if workers = min(workers, p.maxWorkers()); workers == 1 {
 		j.runTiles(f, p, it, 0, p.tiles)
 		return
@@ -166,7 +180,10 @@ func (j *job) runPass(f *frame, p *pass, it *item, workers int) {
 func (j *job) runTiles(f *frame, p *pass, it *item, first, end int) {
 	size := j.recipe.Kernels.ElemBytes
 	f.offsets = p.panels
-	f.bases[input], f.bases[output] = it.buffers[p.From], it.buffers[p.To]
+	f.bases[input], f.bases[output], f.bases[response] = it.buffers[p.From], it.buffers[p.To], j.Response
+	if p.signs != nil {
+		f.bases[response] = p.signs.data[0]
+	}
 	lane, block, other := 0, 0, 0
 	if first > 0 {
 		lane, block, other = first%p.laneTiles, first/p.laneTiles%p.blockTiles, first/p.laneTiles/p.blockTiles
@@ -174,12 +191,12 @@ func (j *job) runTiles(f *frame, p *pass, it *item, first, end int) {
 	for range end - first {
 		line, depth := lane*p.LaneTile, block*p.BlockTile
 		src, dst := line*p.Lanes.Src+depth*p.Blocks.Src, line*p.Lanes.Dst+depth*p.Blocks.Dst
-		response, rest := line*p.Lanes.Response+depth*p.Blocks.Response, other
+		weight, rest := line*p.Lanes.Response+depth*p.Blocks.Response, other
 		for _, a := range p.Others {
 			index := rest % a.Len
-			src, dst, response, rest = src+index*a.Src, dst+index*a.Dst, response+index*a.Response, rest/a.Len
+			src, dst, weight, rest = src+index*a.Src, dst+index*a.Dst, weight+index*a.Response, rest/a.Len
 		}
-		f.tableOffsets[withResponse] = it.response + response*size
+		f.offsets[response] = it.response + weight*size
 		f.offsets[input], f.offsets[output], f.tableOffsets[withTile] = src*size, dst*size, line*p.tableStep
 		lastLane, lastBlock := 0, 0
 		if block == p.blockTiles-1 {

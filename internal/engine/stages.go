@@ -130,7 +130,7 @@ func (c chain) depthFirst(top int) {
 		return
 	}
 	each := loop{c.pass.Stages[top].Radix, c.src.digits[top], c.work.digits[top], 0}
-	c.repeat(c.src.buffer, c.work.buffer, withBody, []loop{each}, func() { c.depthFirst(top - 1) })
+	c.repeat(c.src.buffer, c.work.buffer, []loop{each}, func() { c.depthFirst(top - 1) })
 	c.stage(top, top)
 }
 
@@ -173,7 +173,7 @@ func (c chain) stage(i, top int) {
 	if kind != kernel.Plain {
 		s.table = c.twiddles(done, radix)
 	}
-	scales := c.pass.Scales && i == 0 && c.pass.Method != recipe.Filter // which scales its product
+	scales := c.pass.Scales && i == 0
 	if scales {
 		s.scaled = c.kernels.Find(kernel.Scaled, radix)
 	}
@@ -188,7 +188,7 @@ func (c chain) stage(i, top int) {
 		if stages[i].Convolution == nil {
 			c.emit(s.shifted(p), all...)
 		} else {
-			c.repeat(src.buffer, dst.buffer, withBody, all, func() { c.rader(stages[i], s.shifted(p), scales) })
+			c.repeat(src.buffer, dst.buffer, all, func() { c.rader(stages[i], s.shifted(p), scales) })
 		}
 	}
 }

@@ -89,9 +89,7 @@ func (e *emitter) sweepWith(k *kernel.Kernel, w sweep) {
 	if isEmpty(w.line) || slices.ContainsFunc(w.around, isEmpty) {
 		return
 	}
-	if w.kernel = k; w.scaled != nil {
-		w.scaled = k
-	}
+	w.kernel = k
 	bySteps := func(a, b loop) int {
 		return cmp.Compare(max(a.src, -a.src, a.dst, -a.dst), max(b.src, -b.src, b.dst, -b.dst))
 	}
@@ -121,9 +119,6 @@ func (e *emitter) product() {
 		return
 	}
 	w := e.newSweep(kernel.Weigh, recipe.Sides{})
-	w.tableMoves = withResponse
-	if e.pass.Method == recipe.Alternate {
-		w.table = e.signs(e.pass.Padded)
-	}
+	w.weights = &ref{buffer: response}
 	e.sweep(w)
 }

@@ -19,6 +19,7 @@ const (
 	Join                       // rows 1… times R−1 table entries, then a DFT
 	Split                      // a DFT, then rows 1… times R−1 table entries
 	Convolve                   // a DFT, times R table entries, then an inverse DFT
+	ConvolveLanes              // likewise, with a table entry per lane
 	Turn                       // Split with a table entry per lane; each lane's outputs become a row
 	Rows                       // a DFT along each of L contiguous rows
 	ScaledRows                 // that, times the scale
@@ -47,7 +48,7 @@ const (
 )
 
 // InLanes gives the kind that does the same with its lanes along the line. With one lane, the two are one.
-var InLanes = map[Kind]Kind{Weigh: WeighLanes, Untangle: UntangleLanes, Separate: SeparateLanes, Combine: CombineLanes}
+var InLanes = map[Kind]Kind{Convolve: ConvolveLanes, Weigh: WeighLanes, Untangle: UntangleLanes, Separate: SeparateLanes, Combine: CombineLanes}
 
 // MaxRadix bounds the radix of every kernel.
 const MaxRadix = 32

@@ -143,6 +143,7 @@ type Pass struct {
 	Twiddled   bool // the first half of a long line: output k of lane j is times w^(jk)
 	Opposite   bool // runs against the call's direction
 	Scales     bool // applies the call's scale
+	Arranged   bool // the engine has put the response in the order that a Filter reads it
 	FoldStride int  // after a Fold, the source stride of the last stage
 	Padded     int  // see Chirp, Spectrum and Alternate
 

@@ -23,11 +23,12 @@ type kind struct {
 }
 
 var (
-	smallRadices = []int{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}
-	allRadices   = slices.Concat(smallRadices, []int{20, 32})
-	largePrimes  = []int{17, 19, 23, 29, 31}               // still cheaper straight than as convolutions
-	coreRadices  = []int{6, 9, 10, 11, 12, 13, 14, 15, 16} // a convolution is best fused at its largest radix
-	noButterfly  = []int{1}
+	smallRadices  = []int{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}
+	allRadices    = slices.Concat(smallRadices, []int{20, 32})
+	largePrimes   = []int{17, 19, 23, 29, 31}               // still cheaper straight than as convolutions
+	coreRadices   = []int{6, 9, 10, 11, 12, 13, 14, 15, 16} // a convolution is best fused at its largest radix
+	filterRadices = []int{4, 8, 9, 10, 12, 15, 16}          // one of them divides nearly any fast length
+	noButterfly   = []int{1}
 )
 
 var kinds = slices.Concat(complexKinds, realKinds)
@@ -46,10 +47,10 @@ var complexKinds = []kind{
 		g.storeRows(g.twiddleOutputs(g.weigh, g.butterfly(r, g.row)))
 	}},
 	{name: "Convolve", radices: slices.Concat(coreRadices, largePrimes), build: func(g *graph, r int) {
-		spectrum := g.butterfly(r, g.row)
-		out := g.butterfly(r, func(k int) *node { return g.weigh(spectrum[k], k) })
-		slices.Reverse(out[1:]) // which makes the second butterfly an inverse
-		g.storeRows(out)
+		g.convolve(r, g.weigh)
+	}},
+	{name: "ConvolveLanes", radices: filterRadices, needsLanes: true, build: func(g *graph, r int) {
+		g.convolve(r, g.weighLanes)
 	}},
 	{name: "Turn", radices: allRadices, turns: true, prefetchSrc: true, build: func(g *graph, r int) {
 		out := g.twiddleOutputs(g.weighLanes, g.butterfly(r, g.row))
@@ -168,6 +169,13 @@ func (g *graph) butterfly(radix int, input func(j int) *node) []*node {
 		out = append(out, t.value)
 	}
 	return out
+}
+
+func (g *graph) convolve(radix int, weigh func(*node, int) *node) {
+	spectrum := g.butterfly(radix, g.row)
+	out := g.butterfly(radix, func(k int) *node { return weigh(spectrum[k], k) })
+	slices.Reverse(out[1:]) // which makes the second butterfly an inverse
+	g.storeRows(out)
 }
 
 func (g *graph) storeRows(rows []*node) {
