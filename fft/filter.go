@@ -25,7 +25,7 @@ type preparedFilter struct {
 	runner   runner
 	settings settings     // with what the response leaves of the limit
 	problem  plan.Problem // of row-major items
-	response unsafe.Pointer
+	response *engine.Response
 }
 
 // NewFilter prepares a filter from a row-major kernel of the item's shape, whose
@@ -160,7 +160,7 @@ func fillResponse[C complex64 | complex128](f *preparedFilter, response []C, fro
 	for i, v := range response {
 		response[i] = C(complex(real(complex128(v))/realDivisor, imag(complex128(v))/imagDivisor))
 	}
-	f.response = spanOf(response).data
+	f.response = f.runner.transform.Adopt(spanOf(response).data)
 	return nil
 }
 
@@ -173,7 +173,7 @@ func (f *Filter[T]) Apply(dst, src []T) error {
 	if f == nil {
 		return nilError("filter")
 	}
-	return f.prepared.runner.run(spanOf(dst), spanOf(src), engine.Call{Response: f.prepared.response, Scale: 1})
+	return f.prepared.runner.run(spanOf(dst), spanOf(src), engine.Call{Prepared: f.prepared.response, Scale: 1})
 }
 
 // ApplyTensor is like [Filter.Apply], over the last axes of tensors of T, which
@@ -207,7 +207,7 @@ func (f *preparedFilter) applyViews(dst, src dlpack.View) error {
 		problem.Transform[i].Response = a.Response
 	}
 	problem.Bank.Response = own.Bank.Response
-	return f.settings.runFilter(&problem, engine.Call{Dst: dst.Data(), Src: src.Data(), Response: f.response, Scale: 1})
+	return f.settings.runFilter(&problem, engine.Call{Dst: dst.Data(), Src: src.Data(), Prepared: f.response, Scale: 1})
 }
 
 // describeFiltered is describeViews over the last rank axes. The response's strides are left to fill in.
