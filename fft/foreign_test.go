@@ -91,3 +91,30 @@ func TestPinnedHostMemoryIsTransformedAndStaysOpen(t *testing.T) {
 	}
 	must(t, fft.Inverse2D(pinned))
 }
+
+func TestUnusableForeignOperandsOfRealCallsAndFiltersAreRefused(t *testing.T) {
+	const cuda = 2
+	plane, half := dense(t, make([]complex64, 16), 4, 4), dense(t, make([]complex64, 12), 4, 3)
+	for _, c := range []struct {
+		name string
+		edit func(*handle)
+		want error
+	}{
+		{"CUDA pointer", func(h *handle) { h.device.Type, h.data = cuda, 8 }, fft.ErrDevice},
+		{"half precision", func(h *handle) { h.dtype.Bits /= 2 }, fft.ErrDType},
+		{"two lanes", func(h *handle) { h.dtype.Lanes = 2 }, fft.ErrDType},
+		{"at 2 mod 4", func(h *handle) { h.data += 2 }, fft.ErrAlignment},
+	} {
+		response, _ := foreignPlane(t, c.edit)
+		checkError(t, c.name, fft.ApplyResponseTensor(plane, plane, response), c.want, "response")
+		reals, _ := foreignPlane(t, func(h *handle) {
+			h.dtype = dlpack.DTypeOf[float32]()
+			c.edit(h)
+		})
+		checkError(t, c.name, fft.ForwardReal(half, reals, nil), c.want, "source")
+		checkError(t, c.name, fft.InverseReal(reals, half, nil), c.want, "destination")
+	}
+	readOnly, _ := foreignPlane(t, func(h *handle) { h.flags = readOnlyFlag })
+	checkError(t, "filtered in place", fft.ApplyResponseTensor(readOnly, readOnly, plane), fft.ErrReadOnly, "writing")
+	must(t, fft.ApplyResponseTensor(plane, plane, readOnly))
+}

@@ -70,9 +70,9 @@ func conjugate[T element](x []T) {
 	}
 }
 
-func sizeOf[T element]() int { return int(unsafe.Sizeof(T(0))) }
+func sizeOf[T dlpack.Element]() int { return int(unsafe.Sizeof(*new(T))) }
 
-func sameBits[T element](a, b []T) bool {
+func sameBits[T dlpack.Element](a, b []T) bool {
 	raw := func(x []T) []byte {
 		return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(x))), len(x)*sizeOf[T]())
 	}
@@ -109,7 +109,7 @@ func dense[T dlpack.Element](t *testing.T, data []T, shape ...int) *dlpack.Tenso
 	return tensor
 }
 
-func strided[T element](t *testing.T, data []T, offset int, shape, strides []int) *dlpack.Tensor {
+func strided[T dlpack.Element](t *testing.T, data []T, offset int, shape, strides []int) *dlpack.Tensor {
 	t.Helper()
 	tensor, err := dlpack.FromStrided(data, offset, shape, strides)
 	must(t, err)

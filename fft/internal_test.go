@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
@@ -126,11 +127,22 @@ func TestOverlapCheckDecidesLargeViewsAndGivesUpOnPuzzles(t *testing.T) {
 	}
 
 	// Each stride is a little above a multiple of 1000, and no sum of the excesses reaches 500.
-	var dst, src []int
-	for i := range 14 {
-		dst, src = append(dst, 2, 1000*(70+i)+2), append(src, 2, 1000*(50+i)+1)
+	data, shape := make([]complex64, 1<<21), slices.Repeat([]int{2}, 14)
+	puzzle := func(offset, firstStride int) *dlpack.Tensor {
+		strides := make([]int, len(shape))
+		for i := range strides {
+			strides[i] = firstStride + 1000*i
+		}
+		tensor, err := dlpack.FromStrided(data, offset, shape, strides)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return tensor
 	}
-	if meet, decided := overlap(view(size, 0, dst...), view(size, 500, src...)); meet || decided {
-		t.Errorf("a subset-sum puzzle: meet %v, decided %v", meet, decided)
+	err := borrowBoth(puzzle(0, 70002), puzzle(500, 50001), func(dst, src dlpack.View) error {
+		return checkApart(dst, src, "source", sameViewRule)
+	})
+	if !errors.Is(err, ErrOverlap) || !strings.Contains(err.Error(), "prove") {
+		t.Errorf("a subset-sum puzzle gave %v", err)
 	}
 }

@@ -2,6 +2,7 @@ package fft_test
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"math/cmplx"
 	"os"
@@ -67,16 +68,7 @@ func TestWarmCallsAllocateNothing(t *testing.T) {
 					must(t, fft.Forward(to, from, p.axes, fft.WithSIMD(level), fft.WithWorkers(workers)))
 					must(t, fft.Inverse2D(to, fft.WithSIMD(level), fft.WithWorkers(workers)))
 				}
-				// The runtime allocates now and then, as when it starts a thread. A
-				// call that allocates does so in every round.
-				fewest := uint64(math.MaxUint64)
-				for round := 0; round < 20 && fewest > 0; round++ {
-					objects, _ := allocated(calls)
-					fewest = min(fewest, objects)
-				}
-				if fewest > 0 {
-					t.Errorf("%v, %v, %d workers: at least %d allocations in every round", p, level, workers, fewest)
-				}
+				checkNoAllocation(t, fmt.Sprintf("%v, %v, %d workers", p, level, workers), calls)
 			}
 		}
 	}

@@ -43,7 +43,7 @@ func (l layout) positions(shape []int) []int {
 	return places
 }
 
-func gather[T element](buffer []T, positions []int) []T {
+func gather[T any](buffer []T, positions []int) []T {
 	x := make([]T, len(positions))
 	for i, place := range positions {
 		x[i] = buffer[place]
@@ -51,7 +51,7 @@ func gather[T element](buffer []T, positions []int) []T {
 	return x
 }
 
-func scatter[T element](buffer []T, positions []int, x []T) {
+func scatter[T any](buffer []T, positions []int, x []T) {
 	for i, place := range positions {
 		buffer[place] = x[i]
 	}

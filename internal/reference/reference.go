@@ -26,7 +26,11 @@ func transform(x []complex128, shape, axes []int, newLine func(n int) lineFunc) 
 	for _, axis := range axes {
 		eachLine(data, shape, axis, newLine(shape[axis]))
 	}
-	result := make([]complex128, len(x))
+	return roundAll(data)
+}
+
+func roundAll(data []wideComplex) []complex128 {
+	result := make([]complex128, len(data))
 	for i, v := range data {
 		result[i] = v.rounded()
 	}
@@ -67,10 +71,7 @@ func Separable(x []complex128, shape, axes []int, apply func(line []complex128) 
 }
 
 func eachLine[T any](data []T, shape []int, axis int, update func(line []T)) {
-	stride := 1
-	for _, n := range shape[axis+1:] {
-		stride *= n
-	}
+	stride := volume(shape[axis+1:])
 	line := make([]T, shape[axis])
 	for block := range slices.Chunk(data, stride*len(line)) {
 		for first := range stride {

@@ -76,3 +76,24 @@ func TestRelativeError(t *testing.T) {
 		}
 	}
 }
+
+func TestDerivedOperationsOnSmallCases(t *testing.T) {
+	x, kernel, line, all := []complex128{1, 2, 3, 4}, []complex128{0, 1i, 0, 0}, []int{4}, []int{0}
+	for name, c := range map[string]struct{ got, want []complex128 }{
+		"half spectrum": {ForwardReal(x, line, all), []complex128{10, -2 + 2i, -2}},
+		"halved rows":   {ForwardReal([]complex128{1, 2, 1, 2, 1, 2}, []int{3, 2}, []int{1, 0}), []complex128{9, -3, 0, 0}},
+		// NumPy's irfft2 with norm="forward" gives this.
+		"not Hermitian": {
+			InverseReal([]complex128{1 + 2i, 3 - 1i, 2 + 5i, 4i, -2 + 1i, 1 - 3i}, []int{2, 4}, []int{0, 1}),
+			[]complex128{6, -2, 2, -2, 12, 4, -8, -4},
+		},
+		"centred":     {Centered([]complex128{0, 0, 1, 0, 0}, []int{5}, all, Forward), []complex128{1, 1, 1, 1, 1}},
+		"centred sum": {Centered([]complex128{1, 1, 1}, []int{3}, all, Inverse), []complex128{0, 3, 0}},
+		"convolution": {Convolve(x, kernel, line), []complex128{4i, 1i, 2i, 3i}},
+		"correlation": {Correlate(x, kernel, line), []complex128{-2i, -3i, -4i, -1i}},
+	} {
+		if len(c.got) != len(c.want) || RelativeError(c.got, c.want, 1) > 1e-20 {
+			t.Errorf("%s: got %v, want %v", name, c.got, c.want)
+		}
+	}
+}
