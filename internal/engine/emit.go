@@ -80,7 +80,7 @@ func (s step) after(l loop, rounds int) step {
 func (e *emitter) newStep(kind kernel.Kind, radix int, src ref, srcStride int, dst ref, dstStride int) step {
 	s := step{kernel: e.kernels.Find(kind, radix), src: src, dst: dst, nest: kernel.Nest{SrcStride: srcStride, DstStride: dstStride}}
 	if s.kernel == nil && kind == kernel.Plain {
-		s.kernel = e.kernels.Find(kernel.Scaled, radix) // all that the larger primes have
+		s.kernel = e.kernels.Find(kernel.Scaled, radix) // all that the larger primes and portable code have
 	}
 	s.opposite = e.opposite
 	return s

@@ -73,9 +73,11 @@ func printAMD64(out *listing, k *kernel) {
 	for _, f := range prefetches {
 		out.code("CMPQ %d(DX), $0\n\tJNE %sAhead\n%[2]sReady:", f.distance, f.label)
 	}
-	for _, in := range k.code {
-		p.instruction(in)
-	}
+	out.asOneLine(func() {
+		for _, in := range k.code {
+			p.instruction(in)
+		}
+	})
 	for depth := range nestDepth {
 		out.code("ADDQ %d(DX), SI", loopField(depth, loopSrc))
 		out.code("ADDQ %d(DX), DI", loopField(depth, loopDst))

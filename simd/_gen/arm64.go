@@ -41,9 +41,11 @@ func printARM64(out *listing, k *kernel) {
 		p.code("MOVD %d(R4), R%d", loopField(depth, loopCount), 9+depth)
 		p.line("loop%d:", depth)
 	}
-	for _, in := range k.code {
-		p.instruction(in)
-	}
+	out.asOneLine(func() {
+		for _, in := range k.code {
+			p.instruction(in)
+		}
+	})
 	for depth := range nestDepth {
 		p.code("LDP %d(R4), (R13, R14)\n\tADD R13, R1\n\tADD R14, R0", loopField(depth, loopSrc))
 		if k.readsTable() {
@@ -90,7 +92,7 @@ func (p arm64Printer) instruction(in instruction) {
 		// Go's assembler has no mnemonics for these three.
 		name := map[op]string{opAdd: "FADD", opSub: "FSUB", opMul: "FMUL"}[n.op]
 		word := map[op]uint32{opAdd: 0x4e20d400, opSub: 0x4ea0d400, opMul: 0x6e20dc00}[n.op]
-		p.code("WORD $0x%08x // %s V%d, V%d, V%d", word|uint32(pick(t, 0, 1)<<22|b<<16|a<<5|d), name, b, a, d)
+		p.code("WORD $0x%08x /* %s V%d, V%d, V%d */", word|uint32(pick(t, 0, 1)<<22|b<<16|a<<5|d), name, b, a, d)
 	case opMulAdd, opMulSub:
 		p.code("%s V%d.%[5]s, V%[3]d.%[5]s, V%[4]d.%[5]s", map[op]string{opMulAdd: "VFMLA", opMulSub: "VFMLS"}[n.op], b, a, d, lanes)
 	case opSwap:

@@ -124,7 +124,8 @@ func (k kind) existsOn(t target, radix int) bool {
 	if slices.Contains(neverPlanned[t.name()], fmt.Sprint(k.name, radix)) {
 		return false
 	}
-	return t.registers > 0 || radix <= 16 // compiled Go is too bulky for more
+	// Compiled Go is too bulky for larger radices, or for Plain beside Scaled.
+	return t.registers > 0 || radix <= 16 && (k.name != "Plain" || radix == 1)
 }
 
 func (g *graph) row(j int) *node { return g.leaf(opLoad, place{row: j}) }

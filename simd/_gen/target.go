@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"strings"
 )
 
 // A target is an instruction set at one precision.
@@ -76,4 +77,15 @@ type listing struct{ bytes.Buffer }
 func (l *listing) line(format string, args ...any) {
 	l.WriteString(fmt.Sprintf(format, args...) + "\n")
 }
+
+// asOneLine prints instructions through a macro. They then share a line number,
+// which spares a binary two bytes of line table for each.
+func (l *listing) asOneLine(print func()) {
+	start := l.Len()
+	print()
+	body := strings.ReplaceAll(strings.TrimSuffix(string(l.Bytes()[start:]), "\n"), "\n", " \\\n")
+	l.Truncate(start)
+	l.line("#define BODY \\\n%s\n\tBODY\n#undef BODY", body)
+}
+
 func (l *listing) code(format string, args ...any) { l.line("\t"+format, args...) }
