@@ -19,6 +19,11 @@ typedef const dlfft_options *options_in;
 void keep_message(const char *text, size_t length);
 const char *keep_recipe(const char *text, size_t length);
 
+// These return static texts, so that a host's leak checker has nothing to
+// report. keep_level copies its text, and is called once.
+const char *library_version(void);
+const char *keep_level(const char *text, size_t length);
+
 // last_message returns what keep_message kept, or "".
 const char *last_message(void);
 

@@ -14,14 +14,11 @@ import (
 	"github.com/dlfft/dlfft/simd"
 )
 
-var (
-	versionText = sync.OnceValue(func() *C.char { return C.CString(C.DLFFT_VERSION) })
-	levelText   = sync.OnceValue(func() *C.char { return C.CString(simd.Best().String()) })
-)
+var levelText = sync.OnceValue(func() *C.char { return C.keep_level(cText(simd.Best().String())) })
 
 //export goVersion
 func goVersion(version **C.char) C.dlfft_status {
-	return produce(version, func() (*C.char, error) { return versionText(), nil })
+	return produce(version, func() (*C.char, error) { return C.library_version(), nil })
 }
 
 //export goSIMDLevel

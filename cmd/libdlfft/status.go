@@ -45,7 +45,7 @@ var statuses = []struct {
 	{fft.ErrTooLarge, C.DLFFT_ERROR_TOO_LARGE},
 }
 
-// inCTerms rewrites the Go names that messages mention.
+// inCTerms rewrites the Go terms that messages mention.
 var inCTerms = strings.NewReplacer(
 	"WithNorm", "norm",
 	"WithCentered", "DLFFT_CENTERED",
@@ -53,6 +53,8 @@ var inCTerms = strings.NewReplacer(
 	"WithBank", "bank",
 	"WithMemoryLimit", "memory_limit",
 	"Convolve", "convolution",
+	"nil means", "NULL means",
+	"same slice", "same array",
 )
 
 // enter runs the body of a public function. A panic must stop here, or it would end the host.

@@ -1,6 +1,6 @@
 //go:build unix
 
-// The texts that callers read: one for each status, and two for each thread.
+// The texts that callers read: static ones, and each thread's message and recipe.
 #include <pthread.h>
 #include <string.h>
 
@@ -28,6 +28,13 @@ static const char *keep(pthread_key_t key, const char *text, size_t length) {
 void keep_message(const char *text, size_t length) { keep(message_key, text, length); }
 
 const char *keep_recipe(const char *text, size_t length) { return keep(recipe_key, text, length); }
+
+const char *library_version(void) { return DLFFT_VERSION; }
+
+const char *keep_level(const char *text, size_t length) {
+  static char name[32];
+  return memcpy(name, text, length < sizeof name ? length : sizeof name - 1);
+}
 
 const char *last_message(void) {
   const char *message = have_keys ? pthread_getspecific(message_key) : NULL;

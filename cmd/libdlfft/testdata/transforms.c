@@ -73,7 +73,7 @@ TEST(bad_axes_are_refused) {
   const int axes[] = {0};
   FAILS(AXES, "3", dlfft_forward(x, x, AXES(3), NULL));
   FAILS(AXES, "axis", dlfft_forward(x, x, AXES(2, -1), NULL));
-  FAILS(AXES, "axes", dlfft_forward(x, x, axes, 0, NULL));
+  FAILS(AXES, "NULL means all", dlfft_forward(x, x, axes, 0, NULL));
   FAILS(AXES, "65", dlfft_forward(x, x, axes, 65, NULL));
   FAILS(ARGUMENT, "-1", dlfft_forward(x, x, axes, -1, NULL));
   FAILS(ARGUMENT, "axes is NULL", dlfft_forward(x, x, NULL, 1, NULL));
