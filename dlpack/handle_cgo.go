@@ -55,6 +55,8 @@ func readBare(p unsafe.Pointer, d *description, room []int) (err error) {
 }
 
 // pointerTo is for memory that never moves: it is foreign, or pinned by an export.
+//
+//go:nocheckptr
 func pointerTo(address uintptr) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&address)) }
 
 func readGeometry(t *C.abi_tensor, dtype DType, room []int) (geometry, error) {
