@@ -1,0 +1,69 @@
+"""Fast FFTs and filters on NumPy, PyTorch and other DLPack tensors.
+
+`import dlfft as fft` stands in for `from numpy import fft`. Names that end in an
+underscore work in place.
+"""
+
+from numpy.fft import fftfreq, rfftfreq
+
+from . import _core, scipy_backend
+from ._convolve import fftconvolve, next_fast_len
+from ._filter import Filter
+from ._inplace import fft2_, ifft2_
+from ._library import CacheInfo, cache_info, clear_cache, explain, set_cache_limit, simd_level
+from ._numpy_api import (
+    fft,
+    fft2,
+    fftn,
+    fftshift,
+    hfft,
+    ifft,
+    ifft2,
+    ifftn,
+    ifftshift,
+    ihfft,
+    irfft,
+    irfft2,
+    irfftn,
+    rfft,
+    rfft2,
+    rfftn,
+)
+from ._options import get_workers, set_workers
+
+__version__ = _core.VERSION
+
+__all__ = [
+    "CacheInfo",
+    "Filter",
+    "cache_info",
+    "clear_cache",
+    "explain",
+    "fft",
+    "fft2",
+    "fft2_",
+    "fftconvolve",
+    "fftfreq",
+    "fftn",
+    "fftshift",
+    "get_workers",
+    "hfft",
+    "ifft",
+    "ifft2",
+    "ifft2_",
+    "ifftn",
+    "ifftshift",
+    "ihfft",
+    "irfft",
+    "irfft2",
+    "irfftn",
+    "next_fast_len",
+    "rfft",
+    "rfft2",
+    "rfftfreq",
+    "rfftn",
+    "scipy_backend",
+    "set_cache_limit",
+    "set_workers",
+    "simd_level",
+]

@@ -1,0 +1,80 @@
+"""NumPy arrays in the form that the library takes: dtypes, alignment and padding."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+
+Array: TypeAlias = NDArray[Any]
+DType: TypeAlias = np.dtype[Any]
+
+# A cache line. JAX also copies anything less aligned.
+ALIGNMENT = 64
+
+
+class Precision(NamedTuple):
+    real: DType
+    complex: DType
+
+
+SINGLE = Precision(np.dtype(np.float32), np.dtype(np.complex64))
+DOUBLE = Precision(np.dtype(np.float64), np.dtype(np.complex128))
+
+_PRECISIONS = dict.fromkeys("efF", SINGLE) | dict.fromkeys(
+    "dD?" + np.typecodes["AllInteger"], DOUBLE
+)
+
+
+def precision_of(dtype: DType) -> Precision:
+    """The precision in which numpy.fft gives results for this input."""
+    if precision := _PRECISIONS.get(dtype.char):
+        return precision
+    if dtype.char in "gG":
+        raise TypeError(f"dlfft does not support long double ({dtype}); convert the data first")
+    raise TypeError(f"dlfft needs numbers, not dtype {dtype}")
+
+
+def working_dtype(dtype: DType) -> DType:
+    """The one of the library's four dtypes that holds this one's values."""
+    precision = precision_of(dtype)
+    return precision.complex if dtype.kind == "c" else precision.real
+
+
+def dtype_code(dtype: DType) -> int:
+    """A working dtype as a dlfft_dtype: DLPack's type code, bits and lanes, from the low byte."""
+    return (5 if dtype.kind == "c" else 2) | (8 * dtype.itemsize) << 8 | 1 << 16
+
+
+def is_lendable(array: Array, dtype: DType) -> bool:
+    """Whether the library can use the array's own memory as elements of this dtype."""
+    flags = array.flags
+    return (
+        array.dtype == dtype
+        and flags.aligned
+        and (flags.c_contiguous or not any(stride % dtype.itemsize for stride in array.strides))
+    )
+
+
+def allocate(
+    shape: Sequence[int], dtype: DType, like: Array, fill: Callable[..., Array] = np.empty
+) -> Array:
+    """An aligned array, column-major if `like` is. NumPy asks for huge pages for a large one."""
+    memory = fill(math.prod(shape) * dtype.itemsize + ALIGNMENT, np.uint8)
+    order: Literal["C", "F"] = "F" if like.flags.fnc else "C"
+    return np.ndarray(shape, dtype, memory, -_core.address(memory) % ALIGNMENT, None, order)
+
+
+def fit(array: Array, shape: tuple[int, ...], dtype: DType) -> tuple[Array, bool]:
+    """Crop, pad with zeros and convert. Gives a lendable array, and whether it is a copy."""
+    if array.shape != shape:
+        array = array[tuple(map(slice, shape))]
+    padded = array.shape != shape
+    if not padded and is_lendable(array, dtype):
+        return array, False
+    copy = allocate(shape, dtype, array, np.zeros if padded else np.empty)
+    copy[tuple(map(slice, array.shape))] = array
+    return copy, True

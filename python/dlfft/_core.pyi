@@ -1,0 +1,52 @@
+"""The calls of libdlfft. Each loads it if need be, and runs without the GIL.
+
+dst, src and kernel are DLPack producers. norm, mode and dtype are the codes of dlfft.h.
+"""
+
+from collections.abc import Iterable
+from typing import Any, Final, NewType
+
+from numpy.typing import NDArray
+
+FORWARD: Final[int]
+INVERSE: Final[int]
+FORWARD_REAL: Final[int]
+INVERSE_REAL: Final[int]
+VERSION: Final[str]
+
+_Filter = NewType("_Filter", object)
+
+def transform(
+    operation: int,
+    dst: object,
+    src: object,
+    axes: Iterable[int] | None,
+    norm: int,
+    workers: int,
+    centered: bool,
+    assume_writable: bool,
+    /,
+) -> None: ...
+def explain(dtype: int, shape: Iterable[int], axes: Iterable[int] | None, /) -> str: ...
+def convolve(dst: object, src: object, kernel: object, mode: int, workers: int, /) -> None: ...
+def filter_create(
+    weights: NDArray[Any],
+    is_response: bool,
+    dtype: int,
+    shape: Iterable[int],
+    bank: int,
+    correlate: bool,
+    workers: int,
+    /,
+) -> _Filter: ...
+def filter_apply(filter: _Filter, dst: object, src: object, assume_writable: bool, /) -> None: ...
+def filter_explain(filter: _Filter, /) -> str: ...
+def next_fast_len(dtype: int, n: int, /) -> int: ...
+def simd_level() -> str: ...
+def cache_info() -> tuple[int, int, int, int, int, int]: ...
+def set_cache_limit(limit: int, /) -> None: ...
+def clear_cache() -> None: ...
+
+# These two do not load the library.
+def forked() -> bool: ...
+def address(buffer: NDArray[Any], /) -> int: ...

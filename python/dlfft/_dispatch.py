@@ -1,0 +1,80 @@
+"""Runs a transform in the library or, in a forked child, whose Go runtime is dead, in NumPy."""
+
+import functools
+import warnings
+from collections.abc import Callable, Sequence
+from types import SimpleNamespace
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from . import _core
+from ._arrays import DOUBLE, SINGLE, Array
+from ._interop import Tensor
+from ._options import NORMS
+
+_NUMPY_FUNCTIONS: dict[int, Callable[..., Array]] = {
+    _core.FORWARD: np.fft.fftn,
+    _core.INVERSE: np.fft.ifftn,
+    _core.FORWARD_REAL: np.fft.rfftn,
+    _core.INVERSE_REAL: np.fft.irfftn,
+}
+
+
+def transform(
+    operation: int,
+    dst: Tensor,
+    src: Tensor,
+    axes: Sequence[int] | None,
+    norm: int,
+    workers: int,
+    centered: bool = False,
+    assume_writable: bool = False,
+) -> None:
+    try:
+        _core.transform(operation, dst, src, axes, norm, workers, centered, assume_writable)
+        return
+    except RuntimeError:
+        if not _core.forked():
+            raise
+    _warn_once()
+    source = np.from_dlpack(src)
+    with np.errstate(all="ignore"):
+        _transform_in_numpy(
+            operation, _writable(dst, assume_writable), source, axes, norm, centered
+        )
+
+
+@functools.cache
+def _warn_once() -> None:
+    warnings.warn(
+        "dlfft cannot run in a process forked after its first use, so numpy.fft runs instead; "
+        "start workers with the spawn or forkserver method for full speed",
+        RuntimeWarning,
+        stacklevel=1,
+    )
+
+
+def _writable(dst: Tensor, assume_writable: bool) -> Array:
+    array = np.from_dlpack(dst)
+    steps = zip(array.shape, array.strides, strict=True)
+    if array.size and any(length > 1 and stride == 0 for length, stride in steps):
+        raise ValueError("overlapping memory: the destination has a stride of 0")
+    if not assume_writable or isinstance(dst, np.ndarray):
+        return array
+    # NumPy marks whatever comes in a legacy capsule as read-only.
+    interface = array.__array_interface__ | {"data": (array.ctypes.data, False)}
+    return np.asarray(SimpleNamespace(__array_interface__=interface, owner=array))
+
+
+def _transform_in_numpy(
+    operation: int, dst: Array, src: Array, axes: Sequence[int] | None, norm: int, centered: bool
+) -> None:
+    if operation != _core.INVERSE_REAL and dst.dtype not in (SINGLE.complex, DOUBLE.complex):
+        raise TypeError(f"unsupported dtype: {dst.dtype} is not complex64 or complex128")
+    function = _NUMPY_FUNCTIONS[operation]
+    axes = normalize_axis_tuple(range(src.ndim) if axes is None else axes, src.ndim)
+    shape = dst.shape if operation == _core.INVERSE_REAL else src.shape
+    source = np.fft.ifftshift(src, axes) if centered else src
+    result = function(source, [shape[axis] for axis in axes], axes, NORMS[norm])
+    dst[...] = np.fft.fftshift(result, axes) if centered else result

@@ -1,0 +1,144 @@
+"""Circular convolution with a kernel that is transformed once."""
+
+import functools
+import operator
+from collections.abc import Sequence
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._arrays import Array, DType, allocate, dtype_code, fit, precision_of, working_dtype
+from ._interop import Tensor, after_write, as_array, before_write, like
+from ._options import worker_count
+from ._transform import halved
+
+T = TypeVar("T")
+
+
+class Filter:
+    """Forward transform, product and inverse transform in one pass, over the last axes of data.
+
+    `kernel` has the shape of one item, with its origin at element 0, and is copied. The
+    filter works on data of `dtype`, by default the kernel's. With `bank`, the kernel's first
+    axis lists several kernels. `correlate` conjugates the response.
+
+    A filter is immutable, can be pickled and shared by threads, and is prepared on first use.
+    """
+
+    def __init__(
+        self,
+        kernel: Tensor,
+        *,
+        dtype: DTypeLike | None = None,
+        bank: bool = False,
+        correlate: bool = False,
+        workers: int | None = None,
+    ) -> None:
+        weights = as_array(kernel)
+        self._dtype = working_dtype(weights.dtype if dtype is None else np.dtype(dtype))
+        _check_convertible(weights, self._dtype)
+        if weights.ndim <= bool(bank) or weights.size == 0:
+            raise ValueError(f"a filter cannot be made from an array of shape {weights.shape}")
+        self._weights = np.array(weights, self._dtype, order="C")
+        self._is_response = False
+        self._bank = len(weights) if bank else 0
+        self._shape = weights.shape[1:] if bank else weights.shape
+        self._correlate = correlate
+        self._workers = worker_count(workers)
+
+    @classmethod
+    def from_response(
+        cls,
+        response: Tensor,
+        *,
+        real_shape: Sequence[int] | None = None,
+        bank: bool = False,
+        correlate: bool = False,
+        workers: int | None = None,
+    ) -> Self:
+        """A filter that multiplies spectra by `response`, in the response's precision.
+
+        It is for complex data and laid out as by `fftn`, or with `real_shape` for real
+        items of that shape and laid out as by `rfftn`.
+        """
+        weights = as_array(response)
+        precision = precision_of(weights.dtype)
+        made = cls(
+            weights, dtype=precision.complex, bank=bank, correlate=correlate, workers=workers
+        )
+        made._is_response = True
+        if real_shape is not None:
+            shape = tuple(map(operator.index, real_shape))
+            if min(shape, default=0) < 1 or halved(shape, len(shape) - 1) != made._shape:
+                raise ValueError(
+                    f"a response of shape {made._shape} is not the rfftn of items of shape {shape}"
+                )
+            made._shape, made._dtype = shape, precision.real
+        return made
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The shape of one item."""
+        return self._shape
+
+    @property
+    def dtype(self) -> DType:
+        """The dtype of the data and of results."""
+        return self._dtype
+
+    def apply_(self, x: T, *, assume_writable: bool = False) -> T:
+        """Filter a DLPack producer of the filter's dtype in place, and return it."""
+        if self._bank:
+            raise ValueError("a bank cannot work in place; call it for a new result")
+        before_write(x)
+        _core.filter_apply(self._prepared, x, x, assume_writable)
+        after_write(x)
+        return x
+
+    def __call__(self, x: Tensor) -> Tensor:
+        """Filter into a new result. A bank adds an axis just before the filtered ones."""
+        source = as_array(x)
+        _check_convertible(source, self._dtype)
+        rank = len(self._shape)
+        if source.shape[-rank:] != self._shape:
+            raise ValueError(f"shape {source.shape} does not end in the filter's, {self._shape}")
+        source, copied = fit(source, source.shape, self._dtype)
+        if self._bank:
+            result = allocate(
+                (*source.shape[:-rank], self._bank, *self._shape), self._dtype, source
+            )
+        else:
+            result = source if copied else allocate(source.shape, self._dtype, source)
+        _core.filter_apply(self._prepared, result, source, False)
+        return like(x, result)
+
+    def explain(self) -> str:
+        """The SIMD level and recipe, as text whose form may change."""
+        return _core.filter_explain(self._prepared)
+
+    def __repr__(self) -> str:
+        bank = f", bank of {self._bank}" if self._bank else ""
+        return f"<dlfft.Filter {self._shape} {self._dtype}{bank}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_prepared"}
+
+    # Made late, so that a parent process can build a filter for workers that it then forks.
+    @functools.cached_property
+    def _prepared(self) -> "_core._Filter":
+        return _core.filter_create(
+            np.require(self._weights, requirements=["C", "A"]),  # pickle may misalign a buffer
+            self._is_response,
+            dtype_code(self._dtype),
+            self._shape,
+            self._bank,
+            self._correlate,
+            self._workers,
+        )
+
+
+def _check_convertible(array: Array, dtype: DType) -> None:
+    if working_dtype(array.dtype).kind == "c" and dtype.kind != "c":
+        raise TypeError(f"a filter of {dtype} cannot take {array.dtype}; give it a complex dtype")

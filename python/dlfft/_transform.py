@@ -1,0 +1,171 @@
+"""Transforms into a new array or an `out`, with the cropping, padding and dtypes of numpy.fft."""
+
+import itertools
+import operator
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from . import _core
+from ._arrays import DOUBLE, Array, DType, Precision, allocate, fit, is_lendable, precision_of
+from ._dispatch import transform
+from ._options import opposite_norm
+
+# From this many elements, real input to a complex transform is cheaper as a real transform
+# and a reflection. That takes 2^(axes-1) NumPy calls, whose loops run along the halved axis.
+_REFLECT_MIN_SIZE = 1 << 14
+_REFLECT_MIN_LENGTH = 64
+_REFLECT_MAX_AXES = 3
+
+
+class Kind(NamedTuple):
+    operation: int
+    hermitian: bool = False  # a real operation with the opposite sign in its exponent
+
+
+FFT = Kind(_core.FORWARD)
+IFFT = Kind(_core.INVERSE)
+RFFT = Kind(_core.FORWARD_REAL)
+IRFFT = Kind(_core.INVERSE_REAL)
+HFFT = Kind(_core.INVERSE_REAL, hermitian=True)
+IHFFT = Kind(_core.FORWARD_REAL, hermitian=True)
+
+
+def compute(
+    kind: Kind,
+    source: Array,
+    lengths: Sequence[int | None] | None,
+    axes: Sequence[int],
+    norm: int,
+    workers: int,
+    out: Array | None = None,
+) -> Array:
+    """Transform over distinct, non-negative axes. A length of None is NumPy's default."""
+    operation = kind.operation
+    precision = precision_of(source.dtype)
+    if out is not None and out.dtype.char in "dD":
+        precision = DOUBLE
+    if operation == _core.FORWARD_REAL and source.dtype.kind == "c":
+        raise TypeError(f"a real transform needs real input, not {source.dtype}")
+    shape = _signal_shape(operation, source.shape, lengths, axes)
+    if kind.hermitian:
+        norm = opposite_norm(norm)
+    if kind == HFFT and source.dtype.kind == "c":
+        source = source.conj()
+
+    if operation in (_core.FORWARD_REAL, _core.INVERSE_REAL):
+        result = _real(operation, source, shape, axes, precision, norm, workers, out)
+    elif source.dtype.kind != "c" and _reflection_pays(source, shape, axes):
+        result = _reflected(operation, source, shape, axes, precision, norm, workers)
+    else:
+        source, copied = fit(source, shape, precision.complex)
+        result = source if copied else _destination(out, shape, precision.complex, source)
+        transform(operation, result, source, axes, norm, workers)
+
+    if kind == IHFFT:
+        np.conjugate(result, out=result)
+    if out is None or out is result:
+        return result
+    if out.ndim != result.ndim or any(out.shape[axis] != result.shape[axis] for axis in axes):
+        raise ValueError(f"out has shape {out.shape}, and the result {result.shape}")
+    np.copyto(out, result, casting="same_kind")
+    return out
+
+
+def _signal_shape(
+    operation: int,
+    shape: tuple[int, ...],
+    lengths: Sequence[int | None] | None,
+    axes: Sequence[int],
+) -> tuple[int, ...]:
+    """The shape after cropping and padding; for a real transform, that of its real side."""
+    signal = list(shape)
+    if operation == _core.INVERSE_REAL:
+        signal[axes[-1]] = 2 * (shape[axes[-1]] - 1)
+    for i, axis in enumerate(axes):
+        if lengths is not None and (length := lengths[i]) is not None:
+            signal[axis] = operator.index(length)
+        if signal[axis] < 1:
+            raise ValueError(f"invalid number of data points ({signal[axis]}) along axis {axis}")
+    return tuple(signal)
+
+
+def halved(shape: tuple[int, ...], axis: int) -> tuple[int, ...]:
+    """The shape of a real signal's spectrum."""
+    return (*shape[:axis], shape[axis] // 2 + 1, *shape[axis + 1 :])
+
+
+def _destination(out: Array | None, shape: tuple[int, ...], dtype: DType, source: Array) -> Array:
+    """`out` if the library can write straight to it, or else a new array."""
+    if (
+        out is not None
+        and out.shape == shape
+        and out.flags.writeable
+        and is_lendable(out, dtype)
+        and (out is source or not np.may_share_memory(out, source))
+    ):
+        return out
+    return allocate(shape, dtype, source)
+
+
+def _real(
+    operation: int,
+    source: Array,
+    shape: tuple[int, ...],
+    axes: Sequence[int],
+    precision: Precision,
+    norm: int,
+    workers: int,
+    out: Array | None,
+) -> Array:
+    signal, spectrum = (shape, precision.real), (halved(shape, axes[-1]), precision.complex)
+    before, after = (signal, spectrum) if operation == _core.FORWARD_REAL else (spectrum, signal)
+    source, _ = fit(source, *before)
+    result = _destination(out, *after, source)
+    transform(operation, result, source, axes, norm, workers)
+    return result
+
+
+def _reflection_pays(source: Array, shape: tuple[int, ...], axes: Sequence[int]) -> bool:
+    return (
+        source.size >= _REFLECT_MIN_SIZE
+        and shape[max(axes)] >= _REFLECT_MIN_LENGTH
+        and len(axes) <= _REFLECT_MAX_AXES
+    )
+
+
+def _reflected(
+    operation: int,
+    source: Array,
+    shape: tuple[int, ...],
+    axes: Sequence[int],
+    precision: Precision,
+    norm: int,
+    workers: int,
+) -> Array:
+    """The complex transform of real input: half from a real transform, half from X[-k] = X[k]*.
+
+    The inverse transform of real input is the conjugate of the forward one.
+    """
+    source, _ = fit(source, shape, precision.real)
+    result = allocate(shape, precision.complex, source)
+    *others, last = axes = sorted(axes, reverse=source.flags.fnc)
+    n = shape[last]
+    half = result[tuple(map(slice, halved(shape, last)))]
+    inverse = operation == _core.INVERSE
+    transform(
+        _core.FORWARD_REAL, half, source, axes, opposite_norm(norm) if inverse else norm, workers
+    )
+    if inverse:
+        np.conjugate(half, out=half)
+
+    # Negating an index keeps 0 in place and reverses the rest.
+    negations = [(slice(1), slice(1)), (slice(1, None), slice(None, 0, -1))]
+    target, origin = [slice(None)] * len(shape), [slice(None)] * len(shape)
+    target[last], origin[last] = slice(n // 2 + 1, None), slice((n - 1) // 2, 0, -1)
+    for block in itertools.product(negations, repeat=len(others)):
+        for axis, negation in zip(others, block, strict=True):
+            target[axis], origin[axis] = negation
+        np.conjugate(result[tuple(origin)], out=result[tuple(target)])
+    return result

@@ -1,0 +1,94 @@
+"""A backend for scipy.fft: `with scipy.fft.set_backend(dlfft.scipy_backend): ...`
+
+It declines what dlfft cannot do, and bad arguments too, so that SciPy answers for them.
+"""
+
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from . import _core
+from ._arrays import Array
+from ._options import Norm, norm_code, worker_count
+from ._transform import FFT, HFFT, IFFT, IHFFT, IRFFT, RFFT, Kind, compute
+
+__all__ = ["__ua_domain__", "__ua_function__"]
+
+__ua_domain__ = "numpy.scipy.fft"
+
+_KINDS = {"fft": FFT, "ifft": IFFT, "rfft": RFFT, "irfft": IRFFT, "hfft": HFFT, "ihfft": IHFFT}
+
+
+def __ua_function__(method: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+    name = method.__name__
+    kind = _KINDS.get(name.rstrip("2n"))
+    if kind is None or _core.forked():
+        return NotImplemented
+    try:
+        if name.endswith("2"):
+            return _transform_2d(kind, *args, **kwargs)
+        if name.endswith("n"):
+            return _transform_nd(kind, *args, **kwargs)
+        return _transform_1d(kind, *args, **kwargs)
+    except (TypeError, ValueError, MemoryError):  # nothing has been written
+        return NotImplemented
+
+
+def _transform_1d(
+    kind: Kind, x: Any, n: int | None = None, axis: int = -1, *args: Any, **kwargs: Any
+) -> Array:
+    if n == -1:
+        raise ValueError("only s may hold -1")
+    return _transform_nd(kind, x, None if n is None else (n,), (axis,), *args, **kwargs)
+
+
+def _transform_2d(
+    kind: Kind, x: Any, s: Any = None, axes: Any = (-2, -1), *args: Any, **kwargs: Any
+) -> Array:
+    return _transform_nd(kind, x, s, axes, *args, **kwargs)
+
+
+def _transform_nd(
+    kind: Kind,
+    x: Any,
+    s: Any = None,
+    axes: Any = None,
+    norm: Norm = None,
+    overwrite_x: bool = False,
+    workers: int | None = None,
+    *,
+    plan: None = None,
+) -> Array:
+    # What other array types give back depends on SciPy's array API mode.
+    if plan is not None or not isinstance(x, np.ndarray | list | tuple):
+        raise TypeError("this call is left to SciPy")
+    source = np.asarray(x)
+    lengths, axes = _lengths_and_axes(source.shape, s, axes)
+    if workers is None and (default := sys.modules["scipy.fft"].get_workers()) > 1:
+        workers = default
+    in_place = (
+        overwrite_x
+        and kind in (FFT, IFFT)
+        and s is None
+        and source.dtype in (np.complex64, np.complex128)
+        and source.flags.writeable
+    )
+    out = source if in_place else None
+    return compute(kind, source, lengths, axes, norm_code(norm), worker_count(workers), out)
+
+
+def _lengths_and_axes(
+    shape: tuple[int, ...], s: Any, axes: Any
+) -> tuple[list[int] | None, tuple[int, ...]]:
+    lengths = None if s is None else np.atleast_1d(s).tolist()
+    if axes is None:
+        axes = range(-len(shape if lengths is None else lengths), 0)
+    axes = normalize_axis_tuple(axes, len(shape))
+    if not axes or None in (lengths or ()):
+        raise ValueError("an axis or a length is missing")
+    if lengths is not None:
+        lengths = [shape[axis] if n == -1 else n for n, axis in zip(lengths, axes, strict=True)]
+    return lengths, axes

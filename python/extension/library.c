@@ -1,0 +1,80 @@
+#include "library.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+struct library library;
+
+/* Guarded by the GIL, which loading does not release. */
+static bool loaded;
+
+static void *open_beside(const char *file) {
+  static const char name[] = "libdlfft.so";
+  const char *slash = strrchr(file, '/');
+  size_t folder = slash ? (size_t)(slash + 1 - file) : 0;
+  char *path = PyMem_Malloc(folder + sizeof name);
+  if (!path) return PyErr_NoMemory();
+  memcpy(path, file, folder);
+  memcpy(path + folder, name, sizeof name);
+  void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  PyMem_Free(path);
+  return handle ? handle : PyErr_Format(PyExc_OSError, "cannot load libdlfft: %s", dlerror());
+}
+
+bool library_load(PyObject *module) {
+  if (loaded) return true;
+  PyObject *name = PyModule_GetFilenameObject(module);
+  PyObject *file = name ? PyUnicode_EncodeFSDefault(name) : NULL;
+  void *handle = file ? open_beside(PyBytes_AsString(file)) : NULL;
+  Py_XDECREF(name);
+  Py_XDECREF(file);
+  if (!handle) return false;
+
+#define RESOLVE(name)                                             \
+  if (!(library.name = dlsym(handle, "dlfft_" #name))) {          \
+    PyErr_SetString(PyExc_OSError, "libdlfft lacks dlfft_" #name); \
+    return false;                                                 \
+  }
+  LIBRARY_FUNCTIONS(RESOLVE)
+#undef RESOLVE
+  loaded = true;
+  return true;
+}
+
+bool library_forked(void) {
+  if (!loaded) return false;
+  const char *level;
+  PyThreadState *thread = PyEval_SaveThread();
+  dlfft_status status = library.simd_level(&level);
+  PyEval_RestoreThread(thread);
+  return status == DLFFT_ERROR_FORKED;
+}
+
+static PyObject *exception_for(dlfft_status status) {
+  switch (status) {
+  case DLFFT_ERROR_DTYPE:
+    return PyExc_TypeError;
+  case DLFFT_ERROR_MALFORMED:
+  case DLFFT_ERROR_VERSION:
+  case DLFFT_ERROR_DEVICE:
+    return PyExc_BufferError;
+  case DLFFT_ERROR_TOO_LARGE:
+    return PyExc_MemoryError;
+  case DLFFT_ERROR_INTERNAL:
+    return PyExc_RuntimeError;
+  default:
+    return PyExc_ValueError;
+  }
+}
+
+bool library_check(dlfft_status status) {
+  if (status == DLFFT_OK) return true;
+  if (status == DLFFT_ERROR_FORKED) {
+    PyErr_SetString(PyExc_RuntimeError,
+                    "dlfft cannot run in a process forked after its first use; "
+                    "start workers with the spawn or forkserver method");
+  } else {
+    PyErr_Format(exception_for(status), "%s", library.last_error());
+  }
+  return false;
+}

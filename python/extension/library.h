@@ -1,0 +1,41 @@
+/* libdlfft, loaded on first use, so that a process that only imported dlfft can fork. */
+#ifndef LIBRARY_H
+#define LIBRARY_H
+
+#include <Python.h>
+#include <stdbool.h>
+
+#include "dlfft.h"
+
+#define LIBRARY_FUNCTIONS(X)                                                          \
+  X(last_error) X(simd_level) X(forward) X(inverse) X(forward_real) X(inverse_real)   \
+  X(plan_create) X(plan_explain) X(plan_release) X(filter_create)                     \
+  X(filter_create_response) X(filter_apply_tensor) X(filter_explain) X(filter_release) \
+  X(convolve) X(next_fast_len) X(cache_inspect) X(cache_set_limit) X(cache_clear)
+
+/* Valid once library_load has succeeded. */
+extern struct library {
+#define DECLARE(name) __typeof__(dlfft_##name) *name;
+  LIBRARY_FUNCTIONS(DECLARE)
+#undef DECLARE
+} library;
+
+/* Loads the libdlfft.so beside the module's file, or raises. */
+bool library_load(PyObject *module);
+
+/* Whether the library was loaded before this process was forked. */
+bool library_forked(void);
+
+/* Raises the exception for a status other than DLFFT_OK. */
+bool library_check(dlfft_status status);
+
+/* Evaluates a call without the GIL. Gives true, or raises and gives false. */
+#define LIBRARY_CALL(call)                      \
+  __extension__({                               \
+    PyThreadState *thread = PyEval_SaveThread(); \
+    dlfft_status status = (call);               \
+    PyEval_RestoreThread(thread);               \
+    library_check(status);                      \
+  })
+
+#endif

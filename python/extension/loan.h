@@ -1,0 +1,32 @@
+/* A DLPack producer's tensor, held for the length of one call. */
+#ifndef LOAN_H
+#define LOAN_H
+
+#include <Python.h>
+#include <stdbool.h>
+
+#include "dlfft.h"
+
+/* A zeroed loan holds nothing. */
+typedef struct loan {
+  dlfft_operand operand;
+  struct DLManagedTensorVersioned *versioned;
+  struct DLManagedTensor *legacy;
+} loan;
+
+typedef enum access_mode {
+  READ,
+  WRITE,
+  WRITE_UNMARKED /* the caller vouches for a legacy capsule, which has no read-only flag */
+} access_mode;
+
+/* Call once, before any loan. */
+bool loan_init(void);
+
+/* Takes the tensor from producer.__dlpack__, or raises. End the loan either way. */
+bool loan_begin(loan *loan, PyObject *producer, access_mode access);
+
+/* Runs the deleter, with the GIL held and any pending exception kept. */
+void loan_end(loan *loan);
+
+#endif

@@ -1,0 +1,279 @@
+/* dlfft._core: the calls of libdlfft, on DLPack producers. _core.pyi describes them. */
+#include "library.h"
+#include "loan.h"
+
+enum { FORWARD, INVERSE, FORWARD_REAL, INVERSE_REAL };
+
+static const char filter_name[] = "dlfft.filter";
+
+/* ---- Arguments ---- */
+
+typedef struct integers {
+  int count;
+  int64_t values[DLFFT_MAX_RANK];
+} integers;
+
+static int parse_integers(PyObject *object, void *result) {
+  integers *list = result;
+  PyObject *tuple = PySequence_Tuple(object);
+  if (!tuple) return false;
+  Py_ssize_t count = PyTuple_Size(tuple);
+  if (count == 0 || count > DLFFT_MAX_RANK) {
+    PyErr_Format(PyExc_ValueError, "there must be 1 to %d axes, not %zd", DLFFT_MAX_RANK, count);
+  }
+  for (list->count = 0; list->count < count && !PyErr_Occurred(); list->count++) {
+    PyObject *item = PyTuple_GetItem(tuple, list->count);
+    list->values[list->count] = PyNumber_AsSsize_t(item, PyExc_ValueError);
+  }
+  Py_DECREF(tuple);
+  return !PyErr_Occurred();
+}
+
+typedef struct axis_list {
+  const int *values; /* NULL for all axes */
+  int count;
+  int storage[DLFFT_MAX_RANK];
+} axis_list;
+
+static int parse_axes(PyObject *object, void *result) {
+  axis_list *axes = result;
+  axes->values = NULL;
+  axes->count = 0;
+  if (object == Py_None) return true;
+  integers list;
+  if (!parse_integers(object, &list)) return false;
+  for (int i = 0; i < list.count; i++) {
+    if (list.values[i] < INT_MIN || list.values[i] > INT_MAX) {
+      PyErr_Format(PyExc_ValueError, "axis %lld is out of range", (long long)list.values[i]);
+      return false;
+    }
+    axes->storage[i] = (int)list.values[i];
+  }
+  axes->values = axes->storage;
+  axes->count = list.count;
+  return true;
+}
+
+/* The loans of one call. In place, the producer is asked once. */
+typedef struct operands {
+  loan dst, src;
+} operands;
+
+static bool operands_begin(operands *held, PyObject *dst, PyObject *src, int assume_writable) {
+  if (!loan_begin(&held->dst, dst, assume_writable ? WRITE_UNMARKED : WRITE)) return false;
+  if (src != dst) return loan_begin(&held->src, src, READ);
+  held->src.operand = held->dst.operand;
+  return true;
+}
+
+static PyObject *none_if(bool ok) { return ok ? Py_NewRef(Py_None) : NULL; }
+
+static PyObject *operands_end(operands *held, bool ok) {
+  loan_end(&held->src);
+  loan_end(&held->dst);
+  return none_if(ok);
+}
+
+/* ---- Transforms ---- */
+
+static PyObject *transform(PyObject *module, PyObject *args) {
+  int operation, centered, assume_writable;
+  PyObject *dst, *src;
+  axis_list axes;
+  dlfft_options options = DLFFT_OPTIONS_INIT;
+  if (!PyArg_ParseTuple(args, "iOOO&iipp", &operation, &dst, &src, parse_axes, &axes, &options.norm,
+                        &options.workers, &centered, &assume_writable) ||
+      !library_load(module)) {
+    return NULL;
+  }
+  options.flags = centered ? DLFFT_CENTERED : 0;
+  __typeof__(dlfft_forward) *run = operation == FORWARD        ? library.forward
+                                   : operation == INVERSE      ? library.inverse
+                                   : operation == FORWARD_REAL ? library.forward_real
+                                                               : library.inverse_real;
+  operands held = {0};
+  bool ok =
+      operands_begin(&held, dst, src, assume_writable) &&
+      LIBRARY_CALL(run(held.dst.operand, held.src.operand, axes.values, axes.count, &options));
+  return operands_end(&held, ok);
+}
+
+static PyObject *explain(PyObject *module, PyObject *args) {
+  dlfft_dtype dtype;
+  integers shape;
+  axis_list axes;
+  dlfft_plan plan;
+  if (!PyArg_ParseTuple(args, "IO&O&", &dtype, parse_integers, &shape, parse_axes, &axes) ||
+      !library_load(module) ||
+      !LIBRARY_CALL(library.plan_create(&plan, dtype, shape.values, shape.count, axes.values,
+                                        axes.count, NULL))) {
+    return NULL;
+  }
+  const char *recipe;
+  bool explained = LIBRARY_CALL(library.plan_explain(&recipe, plan));
+  bool released = LIBRARY_CALL(library.plan_release(plan));
+  return explained && released ? PyUnicode_FromString(recipe) : NULL;
+}
+
+static PyObject *convolve(PyObject *module, PyObject *args) {
+  PyObject *dst, *src, *kernel_object;
+  int mode;
+  dlfft_options options = DLFFT_OPTIONS_INIT;
+  if (!PyArg_ParseTuple(args, "OOOii", &dst, &src, &kernel_object, &mode, &options.workers) ||
+      !library_load(module)) {
+    return NULL;
+  }
+  operands held = {0};
+  loan kernel = {0};
+  bool ok = operands_begin(&held, dst, src, false) && loan_begin(&kernel, kernel_object, READ) &&
+            LIBRARY_CALL(library.convolve(held.dst.operand, held.src.operand, kernel.operand, mode,
+                                          &options));
+  loan_end(&kernel);
+  return operands_end(&held, ok);
+}
+
+/* ---- Filters, as capsules that own a dlfft_filter ---- */
+
+static void filter_free(dlfft_filter *filter) {
+  Py_BEGIN_ALLOW_THREADS
+  library.filter_release(*filter); /* fails harmlessly in a forked child */
+  Py_END_ALLOW_THREADS
+  PyMem_Free(filter);
+}
+
+static void filter_destroy(PyObject *capsule) {
+  filter_free(PyCapsule_GetPointer(capsule, filter_name));
+}
+
+static int parse_filter(PyObject *capsule, void *result) {
+  dlfft_filter *filter = PyCapsule_GetPointer(capsule, filter_name);
+  if (filter) *(dlfft_filter *)result = *filter;
+  return filter != NULL;
+}
+
+static PyObject *filter_create(PyObject *module, PyObject *args) {
+  Py_buffer weights;
+  dlfft_dtype dtype;
+  integers shape;
+  int is_response, correlate;
+  dlfft_options options = DLFFT_OPTIONS_INIT;
+  if (!library_load(module) ||
+      !PyArg_ParseTuple(args, "y*pIO&ipi", &weights, &is_response, &dtype, parse_integers, &shape,
+                        &options.bank, &correlate, &options.workers)) {
+    return NULL;
+  }
+  options.flags = correlate ? DLFFT_CORRELATION : 0;
+  __typeof__(dlfft_filter_create) *create =
+      is_response ? library.filter_create_response : library.filter_create;
+  dlfft_filter *filter = PyMem_Calloc(1, sizeof *filter);
+  PyObject *capsule = NULL;
+  if (!filter) {
+    PyErr_NoMemory();
+  } else if (LIBRARY_CALL(create(filter, dtype, weights.buf, shape.values, shape.count, &options))) {
+    capsule = PyCapsule_New(filter, filter_name, filter_destroy);
+  }
+  if (filter && !capsule) filter_free(filter);
+  PyBuffer_Release(&weights);
+  return capsule;
+}
+
+static PyObject *filter_apply(PyObject *Py_UNUSED(module), PyObject *args) {
+  dlfft_filter filter;
+  PyObject *dst, *src;
+  int assume_writable;
+  if (!PyArg_ParseTuple(args, "O&OOp", parse_filter, &filter, &dst, &src, &assume_writable)) {
+    return NULL;
+  }
+  operands held = {0};
+  bool ok = operands_begin(&held, dst, src, assume_writable) &&
+            LIBRARY_CALL(library.filter_apply_tensor(filter, held.dst.operand, held.src.operand));
+  return operands_end(&held, ok);
+}
+
+static PyObject *filter_explain(PyObject *Py_UNUSED(module), PyObject *capsule) {
+  dlfft_filter filter;
+  const char *recipe;
+  bool ok = parse_filter(capsule, &filter) && LIBRARY_CALL(library.filter_explain(&recipe, filter));
+  return ok ? PyUnicode_FromString(recipe) : NULL;
+}
+
+/* ---- The library ---- */
+
+static PyObject *next_fast_len(PyObject *module, PyObject *args) {
+  dlfft_dtype dtype;
+  long long n;
+  int64_t length;
+  bool ok = PyArg_ParseTuple(args, "IL", &dtype, &n) && library_load(module) &&
+            LIBRARY_CALL(library.next_fast_len(&length, dtype, n));
+  return ok ? PyLong_FromLongLong(length) : NULL;
+}
+
+static PyObject *simd_level(PyObject *module, PyObject *Py_UNUSED(args)) {
+  const char *name;
+  bool ok = library_load(module) && LIBRARY_CALL(library.simd_level(&name));
+  return ok ? PyUnicode_FromString(name) : NULL;
+}
+
+static PyObject *cache_info(PyObject *module, PyObject *Py_UNUSED(args)) {
+  dlfft_cache_info info = {.size = sizeof info};
+  if (!library_load(module) || !LIBRARY_CALL(library.cache_inspect(&info))) return NULL;
+  return Py_BuildValue("nLLLLL", (Py_ssize_t)info.plans, (long long)info.bytes,
+                       (long long)info.limit, (long long)info.scratch_bytes, (long long)info.hits,
+                       (long long)info.misses);
+}
+
+static PyObject *set_cache_limit(PyObject *module, PyObject *args) {
+  long long bytes;
+  return none_if(PyArg_ParseTuple(args, "L", &bytes) && library_load(module) &&
+                 LIBRARY_CALL(library.cache_set_limit(bytes)));
+}
+
+static PyObject *clear_cache(PyObject *module, PyObject *Py_UNUSED(args)) {
+  return none_if(library_load(module) && LIBRARY_CALL(library.cache_clear()));
+}
+
+static PyObject *forked(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) {
+  return PyBool_FromLong(library_forked());
+}
+
+/* Several times quicker than ndarray.ctypes.data. */
+static PyObject *address(PyObject *Py_UNUSED(module), PyObject *object) {
+  Py_buffer buffer;
+  if (PyObject_GetBuffer(object, &buffer, PyBUF_SIMPLE) < 0) return NULL;
+  void *start = buffer.buf;
+  PyBuffer_Release(&buffer);
+  return PyLong_FromVoidPtr(start);
+}
+
+#define METHOD(name, convention) {#name, name, convention, NULL}
+
+static PyMethodDef methods[] = {
+    METHOD(transform, METH_VARARGS),
+    METHOD(explain, METH_VARARGS),
+    METHOD(convolve, METH_VARARGS),
+    METHOD(filter_create, METH_VARARGS),
+    METHOD(filter_apply, METH_VARARGS),
+    METHOD(filter_explain, METH_O),
+    METHOD(next_fast_len, METH_VARARGS),
+    METHOD(simd_level, METH_NOARGS),
+    METHOD(cache_info, METH_NOARGS),
+    METHOD(set_cache_limit, METH_VARARGS),
+    METHOD(clear_cache, METH_NOARGS),
+    METHOD(forked, METH_NOARGS),
+    METHOD(address, METH_O),
+    {0},
+};
+
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "dlfft._core", .m_size = -1,
+                                 .m_methods = methods};
+
+PyMODINIT_FUNC PyInit__core(void) {
+  PyObject *module = loan_init() ? PyModule_Create(&definition) : NULL;
+  if (module && (PyModule_AddIntMacro(module, FORWARD) || PyModule_AddIntMacro(module, INVERSE) ||
+                 PyModule_AddIntMacro(module, FORWARD_REAL) ||
+                 PyModule_AddIntMacro(module, INVERSE_REAL) ||
+                 PyModule_AddStringConstant(module, "VERSION", DLFFT_VERSION))) {
+    Py_CLEAR(module);
+  }
+  return module;
+}

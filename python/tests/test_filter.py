@@ -1,0 +1,103 @@
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import dlfft
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import LENGTHS, WRITABLE_VIEWS, arrays, assert_close, noise, widen
+
+SHAPES = st.lists(LENGTHS, min_size=1, max_size=3).map(tuple)
+BATCHES = st.lists(st.integers(1, 3), max_size=2).map(tuple)
+DTYPES = st.sampled_from(["f4", "f8", "c8", "c16"])
+
+
+def assert_filtered(result, x, kernel, rank, correlate=False):
+    axes = range(-rank, 0)
+    response = np.fft.fftn(widen(kernel), axes=axes)
+    product = np.fft.fftn(widen(x), axes=axes) * (response.conj() if correlate else response)
+    floor = np.linalg.norm(widen(x)) * np.linalg.norm(widen(kernel))
+    assert_close(result, np.fft.ifftn(product, axes=axes), floor)
+
+
+@given(shape=SHAPES, batch=BATCHES, dtype=DTYPES, correlate=st.booleans(), data=st.data())
+def test_a_filter_convolves_circularly_in_place(shape, batch, dtype, correlate, data):
+    kernel = data.draw(arrays([dtype], shape=shape))
+    x = data.draw(arrays([dtype], WRITABLE_VIEWS, batch + shape))
+    before = x.copy()
+    assert dlfft.Filter(kernel, correlate=correlate).apply_(x) is x
+    assert_filtered(x, before, kernel, len(shape), correlate)
+
+
+@given(
+    shape=SHAPES,
+    batch=BATCHES,
+    bank=st.sampled_from([(), (1,), (3,)]),
+    dtype=DTYPES,
+    from_response=st.booleans(),
+    data=st.data(),
+)
+def test_calling_a_filter_gives_a_new_result(shape, batch, bank, dtype, from_response, data):
+    kernel = data.draw(arrays([dtype], shape=bank + shape))
+    x = data.draw(arrays([dtype, "u1"], shape=batch + shape))
+    before = x.copy()
+    if from_response:
+        real = dtype.startswith("f")
+        response = (np.fft.rfftn if real else np.fft.fftn)(kernel, axes=range(-len(shape), 0))
+        real_shape = shape if real else None
+        made = dlfft.Filter.from_response(response, real_shape=real_shape, bank=bool(bank))
+    else:
+        made = dlfft.Filter(kernel, bank=bool(bank))
+    result = made(x)
+    assert (made.shape, made.dtype, result.dtype) == (shape, dtype, dtype)
+    np.testing.assert_array_equal(x, before)
+    assert_filtered(result, np.expand_dims(x, len(batch)) if bank else x, kernel, len(shape))
+
+
+def test_a_filter_keeps_its_own_kernel_through_pickling(rng):
+    kernel, x = noise(rng, (6, 8), "f8"), noise(rng, (2, 6, 8), "c8")
+    scratch = kernel.copy()
+    made = dlfft.Filter(scratch, dtype="c8", correlate=True)
+    scratch[...] = 0
+    assert_filtered(made(x), x, kernel, 2, correlate=True)
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(made))(x), made(x))
+
+
+def test_threads_share_a_filter(rng):
+    made = dlfft.Filter(noise(rng, (64, 48), "f4"))
+    images = noise(rng, (64, 64, 48), "f4")
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(made, images))
+    np.testing.assert_array_equal(results, [made(image) for image in images])
+
+
+def test_a_filter_describes_itself():
+    made = dlfft.Filter(np.ones((3, 4, 6), "f4"), bank=True)
+    assert repr(made) == "<dlfft.Filter (4, 6) float32, bank of 3>"
+    assert dlfft.simd_level() in made.explain()
+
+
+ONES = np.ones((4, 4), "f4")
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda: dlfft.Filter(1.0), ValueError, "shape"),
+        (lambda: dlfft.Filter(ONES[:0]), ValueError, "shape"),
+        (lambda: dlfft.Filter(ONES[0], bank=True), ValueError, "shape"),
+        (lambda: dlfft.Filter(ONES * 1j, dtype="f4"), TypeError, "complex"),
+        (lambda: dlfft.Filter(ONES, dtype=np.longdouble), TypeError, "long double"),
+        (lambda: dlfft.Filter.from_response(ONES, real_shape=(4, 4)), ValueError, "rfftn"),
+        (lambda: dlfft.Filter.from_response(ONES, real_shape=()), ValueError, "rfftn"),
+        (lambda: dlfft.Filter(ONES)(ONES * 1j), TypeError, "complex"),
+        (lambda: dlfft.Filter(ONES)(ONES[0]), ValueError, "shape"),
+        (lambda: dlfft.Filter(ONES).apply_(ONES[:3].copy()), ValueError, "shape"),
+        (lambda: dlfft.Filter(ONES).apply_(ONES.astype("f8")), TypeError, "float64"),
+        (lambda: dlfft.Filter(ONES, bank=True).apply_(ONES.copy()), ValueError, "bank"),
+    ],
+)
+def test_misuse_names_its_cause(call, error, message):
+    with pytest.raises(error, match=message):
+        call()

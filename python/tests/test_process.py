@@ -1,0 +1,207 @@
+"""Living in a Python process: loading, fork, the GIL, signals, leaks and exit."""
+
+import sys
+import threading
+
+import dlfft
+import numpy as np
+import pytest
+
+
+def test_importing_loads_neither_the_library_nor_a_framework(run_script):
+    run_script("""
+        import pathlib, sys
+        import dlfft
+
+        def loaded():
+            return "libdlfft" in pathlib.Path("/proc/self/maps").read_text()
+
+        assert not loaded()
+        dlfft.fft([1, 2])
+        assert loaded()
+        assert not {"torch", "jax", "scipy", "pyarrow", "dask"} & set(sys.modules)
+    """)
+
+
+def test_a_child_forked_after_use_falls_back_or_refuses(run_script):
+    run_script("""
+        import multiprocessing, warnings
+        import numpy as np, pytest, scipy.fft
+        import dlfft
+
+        x = np.random.default_rng(0).standard_normal((3, 130, 71))
+
+        class Legacy:
+            def __init__(self, array):
+                self.array = array
+
+            def __dlpack__(self):
+                return self.array.__dlpack__()
+
+        def transforms():
+            with scipy.fft.set_backend(dlfft.scipy_backend):
+                yield scipy.fft.fft2(x)
+            for name in ("fft", "ifftn", "rfft2", "irfft2", "hfft", "ihfft"):
+                yield getattr(dlfft, name)(x, norm="forward")
+            yield dlfft.fft2_(x + 1j, centered=True)
+            yield dlfft.ifft2_(Legacy(x + 1j), None, assume_writable=True).array
+
+        def child():
+            global blur
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                for result, wanted in zip(transforms(), expected, strict=True):
+                    np.testing.assert_allclose(result, wanted, rtol=0, atol=1e-10)
+            [warning] = caught
+            assert "spawn or forkserver" in str(warning.message)
+            with pytest.raises(TypeError, match="float64"):
+                dlfft.fft2_(x)
+            with pytest.raises(ValueError, match="read-only"):
+                dlfft.fft2_(np.broadcast_to(x + 1j, x.shape))
+            for call in (
+                dlfft.cache_info,
+                lambda: blur(x),
+                lambda: dlfft.Filter(x)(x),
+                lambda: dlfft.fftconvolve(x, x),
+                lambda: dlfft.next_fast_len(5),
+            ):
+                with pytest.raises(RuntimeError, match="spawn or forkserver"):
+                    call()
+            del blur
+
+        blur = dlfft.Filter(x[0])
+        blur(x)
+        expected = list(transforms())
+        process = multiprocessing.get_context("fork").Process(target=child)
+        process.start()
+        process.join()
+        assert process.exitcode == 0
+    """)
+
+
+def test_a_dataloader_with_forked_workers_runs_before_and_after_first_use(run_script):
+    done = run_script("""
+        import torch
+        import dlfft
+
+        images = torch.randn(8, 32, 32, dtype=torch.complex64)
+        spectra = torch.fft.fft2(images)
+
+        def load(step):
+            return torch.cat(list(torch.utils.data.DataLoader(
+                images, batch_size=2, num_workers=2, multiprocessing_context="fork",
+                collate_fn=lambda batch: step(torch.stack(batch)),
+            )))
+
+        identity = dlfft.Filter.from_response(torch.ones(32, 32))
+        torch.testing.assert_close(load(identity.apply_), images)
+        torch.testing.assert_close(load(dlfft.fft2_), spectra, rtol=0, atol=1e-4)
+        dlfft.fft2(images)
+        torch.testing.assert_close(load(dlfft.fft2_), spectra, rtol=0, atol=1e-4)
+    """)
+    assert done.stderr.count("numpy.fft runs instead") == 2  # once in each of the last two workers
+
+
+@pytest.mark.parametrize("call", [dlfft.fft2_, dlfft.Filter(np.ones((512, 512), "c8")).apply_])
+def test_calls_release_the_gil(call):
+    x = np.zeros((512, 512), "c8")
+    call(x)
+    seen, stop = threading.Event(), threading.Event()
+
+    def work():
+        for _ in range(2000):
+            if not seen.is_set():
+                call(x)
+        stop.set()
+
+    # With no forced switches, this thread runs again only when the other lets go of the GIL.
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        thread = threading.Thread(target=work)
+        thread.start()
+        overlapped = not stop.is_set()
+        seen.set()
+        thread.join()
+    finally:
+        sys.setswitchinterval(interval)
+    assert overlapped
+
+
+def test_ctrl_c_still_interrupts(run_script):
+    run_script("""
+        import os, signal, threading
+        import numpy as np, pytest
+        import dlfft
+
+        x = dlfft.fft2_(np.zeros((8, 256, 256), "c8"))
+        with pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+            while True:
+                dlfft.fft2_(x, workers=2)
+    """)
+
+
+def test_200000_calls_leave_memory_and_references_flat_and_exit_is_clean(run_script):
+    done = run_script("""
+        import gc, sys, threading
+        import jax.numpy as jnp, numpy as np, psutil, pyarrow as pa, torch
+        import dlfft
+
+        x = np.zeros((8, 8), "c8")
+        tensor, frozen, column = torch.tensor(x), jnp.array(x), pa.array(np.zeros(8))
+        real, axes, blur = x.real.copy(), (0, 0), dlfft.Filter(x)
+        working = [
+            lambda: dlfft.fft2_(x),
+            lambda: dlfft.ifft2_(tensor),
+            lambda: dlfft.fft2(x, (9, 4)),
+            lambda: dlfft.rfft2(tensor.real),
+            lambda: dlfft.fft2(frozen),
+            lambda: dlfft.rfft(column),
+            lambda: blur.apply_(x),
+            lambda: dlfft.Filter(real[0])(real),
+            lambda: dlfft.fftconvolve(real, real),
+            lambda: dlfft.explain((8,), "c8", None),
+        ]
+        failing = [
+            lambda: dlfft.fft2_(x, axes),
+            lambda: dlfft.fft2_(tensor, axes),
+            lambda: dlfft.fft2_(real),
+            lambda: dlfft.fft2_(frozen),
+            lambda: dlfft.fft2_(column),
+            lambda: dlfft.fft2_(axes),
+            lambda: dlfft.fft2_(x, (0, None)),
+            lambda: dlfft.fft2(x, out=real),
+            lambda: blur.apply_(real),
+            lambda: blur.apply_(x[:4]),
+        ]
+
+        def run(calls):
+            for _ in range(calls // (len(working) + len(failing))):
+                for call in working:
+                    call()
+                for call in failing:
+                    try:
+                        call()
+                    except (ValueError, TypeError, BufferError):
+                        continue
+                    raise AssertionError("a bad call passed")
+            gc.collect()
+            counts = [sys.getrefcount(o) for o in (x, tensor, frozen, column, real, axes, blur)]
+            counts.append(tensor._use_count())
+            return counts, sys.getallocatedblocks(), psutil.Process().memory_info().rss
+
+        counts, blocks, resident = run(40_000)
+        counts_after, blocks_after, resident_after = run(200_000)
+        assert counts_after == counts, (counts, counts_after)
+        assert blocks_after - blocks < 1000, (blocks, blocks_after)
+        assert resident_after - resident < 4 << 20, (resident, resident_after)
+
+        def forever():
+            while True:
+                dlfft.fft2_(x)
+
+        alive = [call() for call in working]
+        threading.Thread(target=forever, daemon=True).start()
+    """)
+    assert done.stderr == ""
