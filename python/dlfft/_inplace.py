@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from numpy import ndarray
+
 from . import _core
 from ._dispatch import transform
 from ._interop import after_write, before_write
@@ -51,9 +53,12 @@ def _overwrite(
     workers: int | None,
     assume_writable: bool,
 ) -> T:
-    before_write(x)
+    foreign = type(x) is not ndarray  # two calls fewer matter to a small array
+    if foreign:
+        before_write(x)
     transform(
         operation, x, x, axes, norm_code(norm), worker_count(workers), centered, assume_writable
     )
-    after_write(x)
+    if foreign:
+        after_write(x)
     return x

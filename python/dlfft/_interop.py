@@ -77,7 +77,7 @@ def like(x: Tensor, result: Array) -> Tensor:
 
 def before_write(x: Tensor) -> None:
     """Refuse a destination with properties that DLPack would drop."""
-    if type(x) is not np.ndarray and _is_torch(x):
+    if _is_torch(x):
         _refuse_gradient(x)
         if x.is_conj() or x.is_neg():
             raise BufferError(
@@ -88,7 +88,7 @@ def before_write(x: Tensor) -> None:
 
 def after_write(x: Tensor) -> None:
     """Let autograd notice that a tensor that it may have saved has changed."""
-    if type(x) is not np.ndarray and _is_torch(x):
+    if _is_torch(x):
         sys.modules["torch"].autograd.graph.increment_version(x)
 
 

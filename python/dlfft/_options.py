@@ -32,7 +32,7 @@ def opposite_norm(code: int) -> int:
 
 def worker_count(workers: int | None) -> int:
     if workers is None:
-        return get_workers()
+        return _workers.get() or _environment_workers()
     count = operator.index(workers)
     if count < 0:
         count += len(os.sched_getaffinity(0)) + 1
@@ -45,7 +45,7 @@ def worker_count(workers: int | None) -> int:
 
 def get_workers() -> int:
     """How many threads a call may use by default: set_workers, else DLFFT_WORKERS, else 1."""
-    return _workers.get() or _environment_workers()
+    return worker_count(None)
 
 
 def set_workers(workers: int) -> AbstractContextManager[object]:

@@ -1,6 +1,5 @@
 """Transforms into a new array or an `out`, with the cropping, padding and dtypes of numpy.fft."""
 
-import itertools
 import operator
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,15 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from . import _core
-from ._arrays import DOUBLE, Array, DType, Precision, allocate, fit, is_lendable, precision_of
+from ._arrays import DOUBLE, Array, DType, allocate, fit, is_lendable, precision_of
 from ._dispatch import transform
 from ._options import opposite_norm
-
-# From this many elements, real input to a complex transform is cheaper as a real transform
-# and a reflection. That takes 2^(axes-1) NumPy calls, whose loops run along the halved axis.
-_REFLECT_MIN_SIZE = 1 << 14
-_REFLECT_MIN_LENGTH = 64
-_REFLECT_MAX_AXES = 3
 
 
 class Kind(NamedTuple):
@@ -46,7 +39,8 @@ def compute(
     precision = precision_of(source.dtype)
     if out is not None and out.dtype.char in "dD":
         precision = DOUBLE
-    if operation == _core.FORWARD_REAL and source.dtype.kind == "c":
+    real_input = operation == _core.FORWARD_REAL
+    if real_input and source.dtype.kind == "c":
         raise TypeError(f"a real transform needs real input, not {source.dtype}")
     shape = _signal_shape(operation, source.shape, lengths, axes)
     if kind.hermitian:
@@ -54,14 +48,15 @@ def compute(
     if kind == HFFT and source.dtype.kind == "c":
         source = source.conj()
 
-    if operation in (_core.FORWARD_REAL, _core.INVERSE_REAL):
-        result = _real(operation, source, shape, axes, precision, norm, workers, out)
-    elif source.dtype.kind != "c" and _reflection_pays(source, shape, axes):
-        result = _reflected(operation, source, shape, axes, precision, norm, workers)
-    else:
+    if real_input or operation == _core.INVERSE_REAL:
+        signal, spectrum = (shape, precision.real), (halved(shape, axes[-1]), precision.complex)
+        before, after = (signal, spectrum) if real_input else (spectrum, signal)
+        source, _ = fit(source, *before)
+        result = _destination(out, *after, source)
+    else:  # input that must be converted or padded goes straight into the result
         source, copied = fit(source, shape, precision.complex)
         result = source if copied else _destination(out, shape, precision.complex, source)
-        transform(operation, result, source, axes, norm, workers)
+    transform(operation, result, source, axes, norm, workers)
 
     if kind == IHFFT:
         np.conjugate(result, out=result)
@@ -107,65 +102,3 @@ def _destination(out: Array | None, shape: tuple[int, ...], dtype: DType, source
     ):
         return out
     return allocate(shape, dtype, source)
-
-
-def _real(
-    operation: int,
-    source: Array,
-    shape: tuple[int, ...],
-    axes: Sequence[int],
-    precision: Precision,
-    norm: int,
-    workers: int,
-    out: Array | None,
-) -> Array:
-    signal, spectrum = (shape, precision.real), (halved(shape, axes[-1]), precision.complex)
-    before, after = (signal, spectrum) if operation == _core.FORWARD_REAL else (spectrum, signal)
-    source, _ = fit(source, *before)
-    result = _destination(out, *after, source)
-    transform(operation, result, source, axes, norm, workers)
-    return result
-
-
-def _reflection_pays(source: Array, shape: tuple[int, ...], axes: Sequence[int]) -> bool:
-    return (
-        source.size >= _REFLECT_MIN_SIZE
-        and shape[max(axes)] >= _REFLECT_MIN_LENGTH
-        and len(axes) <= _REFLECT_MAX_AXES
-    )
-
-
-def _reflected(
-    operation: int,
-    source: Array,
-    shape: tuple[int, ...],
-    axes: Sequence[int],
-    precision: Precision,
-    norm: int,
-    workers: int,
-) -> Array:
-    """The complex transform of real input: half from a real transform, half from X[-k] = X[k]*.
-
-    The inverse transform of real input is the conjugate of the forward one.
-    """
-    source, _ = fit(source, shape, precision.real)
-    result = allocate(shape, precision.complex, source)
-    *others, last = axes = sorted(axes, reverse=source.flags.fnc)
-    n = shape[last]
-    half = result[tuple(map(slice, halved(shape, last)))]
-    inverse = operation == _core.INVERSE
-    transform(
-        _core.FORWARD_REAL, half, source, axes, opposite_norm(norm) if inverse else norm, workers
-    )
-    if inverse:
-        np.conjugate(half, out=half)
-
-    # Negating an index keeps 0 in place and reverses the rest.
-    negations = [(slice(1), slice(1)), (slice(1, None), slice(None, 0, -1))]
-    target, origin = [slice(None)] * len(shape), [slice(None)] * len(shape)
-    target[last], origin[last] = slice(n // 2 + 1, None), slice((n - 1) // 2, 0, -1)
-    for block in itertools.product(negations, repeat=len(others)):
-        for axis, negation in zip(others, block, strict=True):
-            target[axis], origin[axis] = negation
-        np.conjugate(result[tuple(origin)], out=result[tuple(target)])
-    return result

@@ -67,22 +67,21 @@ def test_nd_transforms_match_numpy(name, data):
     check_against_numpy(name, a, s, axes, data.draw(NORMS))
 
 
-@pytest.mark.parametrize("name", ["fftn", "ifftn"])
+@pytest.mark.parametrize("name", ["fftn", "ifftn", "rfftn", "irfftn"])
 @pytest.mark.parametrize("view", ["row-major", "column-major", "reversed"])
 @pytest.mark.parametrize(
     ("shape", "s", "axes"),
     [
-        ((2, 128, 128), None, (1, 2)),
+        ((2, 256, 256), None, (1, 2)),
         ((131, 127), None, (1, 0)),
         ((200, 100), (201, 77), (0, 1)),
-        ((65, 4, 66), None, (0, 1, 2)),
-        ((1, 20000), None, (0, 1)),
-        ((2, 90, 100), None, (1,)),
+        ((2, 20000), None, (0, 1)),
+        ((7, 3, 5, 6, 9, 4), None, (5, 0, 3, 2)),
     ],
 )
-def test_large_real_input_to_a_complex_transform(rng, name, view, shape, s, axes):
-    for dtype, norm in [("f4", None), ("f8", "forward"), ("u1", "ortho")]:
-        check_against_numpy(name, VIEWS[view](noise(rng, shape, dtype)), s, axes, norm)
+def test_larger_arrays_match_numpy(rng, name, view, shape, s, axes):
+    for dtype in dtypes_for(name)[:2]:
+        check_against_numpy(name, VIEWS[view](noise(rng, shape, dtype)), s, axes)
 
 
 @pytest.mark.parametrize("name", NAMES_1D + NAMES_ND)
