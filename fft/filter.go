@@ -160,7 +160,7 @@ func fillResponse[C complex64 | complex128](f *preparedFilter, response []C, fro
 	for i, v := range response {
 		response[i] = C(complex(real(complex128(v))/realDivisor, imag(complex128(v))/imagDivisor))
 	}
-	f.response = f.runner.transform.Adopt(spanOf(response).data)
+	f.response = f.runner.transform.Adopt(spanOf(response).data, f.settings.limit)
 	return nil
 }
 

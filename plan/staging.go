@@ -7,8 +7,12 @@ import (
 	"github.com/dlfft/dlfft/internal/recipe"
 )
 
-// maxStagedBytes narrows a group of long strided lines, to bound scratch.
-const maxStagedBytes = 1 << 20
+const (
+	// maxStagedBytes narrows a group of long strided lines, to bound scratch.
+	maxStagedBytes = 1 << 20
+	// minStagedLines lets long lines in a group prefetch one another.
+	minStagedLines = 4
+)
 
 // A staging is a phase that takes a small group of lines through BufferC, so
 // that the elementwise passes around their transform add no sweep of memory.
@@ -30,8 +34,8 @@ type staging struct {
 func (p *planner) stage(line axis, bound, others, repeat []axis) staging {
 	others = merged(others)
 	across := len(others) > 0 && abs(others[0].Dst) < abs(line.Dst)
-	lines := max(1, p.l1/4/p.elemBytes/line.Len)
-	lines = decide(p, "staged lines", line, lines, 2*lines, max(1, lines/2), 4*lines) / recipe.Volume(bound)
+	lines := max(1, p.l1/p.elemBytes/line.Len, min(minStagedLines, p.l2/4/p.elemBytes/line.Len))
+	lines = decide(p, "staged lines", line, lines, 2*lines, max(1, lines/2), max(1, lines/4)) / recipe.Volume(bound)
 	grain := p.lanes
 	if across {
 		lines = max(lines, min(panelRowBytes, maxStagedBytes/line.Len/recipe.Volume(bound))/p.elemBytes)

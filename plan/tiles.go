@@ -49,6 +49,9 @@ func (p *planner) tile(pass recipe.Pass, around []axis) recipe.Pass {
 		if pass.From == recipe.BufferB || pass.To == recipe.BufferB {
 			plane *= 3 // staging and twiddles compete for the cache
 		}
+		if a.Response != 0 {
+			plane *= 4 // so does a filter's response, for as long as two transforms take
+		}
 		if a.Len <= 4*p.l2/panelRowBytes { // longer columns spend their time in the panel
 			pass.MaxWorkers = ceilDiv(l.axis.Len*p.elemBytes, workerRowBytes) * recipe.Volume(l.rest)
 		}

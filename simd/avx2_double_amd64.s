@@ -23437,6 +23437,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*2), Y2 \
@@ -23505,6 +23508,12 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 64(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2DoubleConvolveLanes8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -23528,6 +23537,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
@@ -23678,6 +23690,14 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 192(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2DoubleConvolveLanes9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -23704,6 +23724,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI)(R9*1), Y5 \
 	VMOVUPS 0(SI)(R9*2), Y6 \
@@ -23913,6 +23936,15 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 192(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 256(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2DoubleConvolveLanes10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -23937,6 +23969,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
@@ -24139,6 +24174,15 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 256(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2DoubleConvolveLanes12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -24162,6 +24206,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VMOVUPS 0(SI)(R8*8), Y3 \
@@ -24394,6 +24441,16 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 256(BX)
+	PREFETCHT0 192(BX)
+	PREFETCHT0 320(BX)
+	PREFETCHT0 64(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2DoubleConvolveLanes15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24415,6 +24472,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
@@ -24764,6 +24824,18 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 384(BX)
+	PREFETCHT0 192(BX)
+	PREFETCHT0 256(BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 448(BX)
+	PREFETCHT0 320(BX)
+	PREFETCHT0 128(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2DoubleConvolveLanes16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24785,6 +24857,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
@@ -25143,6 +25218,18 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 256(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 384(BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 320(BX)
+	PREFETCHT0 192(BX)
+	PREFETCHT0 448(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2DoubleTurn2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI

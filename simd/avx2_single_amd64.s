@@ -23460,6 +23460,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*2), Y2 \
@@ -23528,6 +23531,12 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 64(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2SingleConvolveLanes8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -23551,6 +23560,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
@@ -23701,6 +23713,14 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 192(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2SingleConvolveLanes9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -23727,6 +23747,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI)(R9*1), Y5 \
 	VMOVUPS 0(SI)(R9*2), Y6 \
@@ -23936,6 +23959,15 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 192(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 256(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2SingleConvolveLanes10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -23960,6 +23992,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
@@ -24162,6 +24197,15 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 256(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 192(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2SingleConvolveLanes12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -24185,6 +24229,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VMOVUPS 0(SI)(R8*8), Y3 \
@@ -24417,6 +24464,16 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 256(BX)
+	PREFETCHT0 192(BX)
+	PREFETCHT0 320(BX)
+	PREFETCHT0 64(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2SingleConvolveLanes15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24438,6 +24495,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
@@ -24787,6 +24847,18 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 384(BX)
+	PREFETCHT0 192(BX)
+	PREFETCHT0 256(BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 448(BX)
+	PREFETCHT0 320(BX)
+	PREFETCHT0 128(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2SingleConvolveLanes16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24808,6 +24880,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 16(DX), $0
+	JNE tableAhead
+tableReady:
 #define BODY \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
@@ -25166,6 +25241,18 @@ loop0:
 	JNZ loop2
 	VZEROUPPER
 	RET
+tableAhead:
+	ADDQ 16(DX), BX
+	PREFETCHT0 0(BX)
+	PREFETCHT0 256(BX)
+	PREFETCHT0 128(BX)
+	PREFETCHT0 384(BX)
+	PREFETCHT0 64(BX)
+	PREFETCHT0 320(BX)
+	PREFETCHT0 192(BX)
+	PREFETCHT0 448(BX)
+	SUBQ 16(DX), BX
+	JMP tableReady
 
 TEXT ·avx2SingleTurn4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI

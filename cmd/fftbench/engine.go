@@ -45,7 +45,7 @@ func (s setup) measuredLibrary() peer.Library {
 		src, dst := b.Ends()
 		call := engine.Call{Dst: dst.Data(), Src: src.Data(), Items: 1, Scale: 1, Workers: s.workers, Limit: memoryLimit}
 		if b.Op.IsFilter() {
-			call.Response = b.Response(1, workload.Dense, 1/float64(b.Points())).Data()
+			call.Prepared = transform.Adopt(b.Response(1, workload.Dense, 1/float64(b.Points())).Data(), memoryLimit)
 		}
 		run := func() error { return transform.Run(call) }
 		return peer.Transform{Step: peer.Step{Run: run, Recipe: transform.String()}, Close: func() {}}, nil

@@ -91,6 +91,9 @@ func (f fusion) multiply(kind kernel.Kind, radix int, weights layout, first, top
 	c, work := f.inverse, f.inverse.work
 	s := c.newStep(kind, radix, work.ref, work.digits[0], work.ref, work.digits[0])
 	s.weights = &weights.ref
+	if c.pass.Arranged {
+		s.nest.SrcAhead = radix * c.vectorBytes // the next butterfly's weights
+	}
 	for _, p := range c.tile.vectors.parts(work.vectors, work.vectors, weights.vectors) {
 		c.emit(s.shifted(p), append([]loop{p.loop}, c.digitLoops(first, top, work, work, weights)...)...)
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/reference"
 	"github.com/dlfft/dlfft/plan"
@@ -224,7 +225,7 @@ func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o oper
 		call := Call{Dst: dst.pointer(), Src: src.pointer(), Response: response.pointer(), Items: o.shape[0], Scale: scale, Workers: 1 + random.IntN(3), Limit: noLimit}
 		if !o.scrambled && random.IntN(2) == 0 {
 			adopter = cmp.Or(adopter, transform) // whose order the later recipes may not share
-			call.Response, call.Prepared = nil, adopter.Adopt(call.Response)
+			call.Response, call.Prepared = nil, adopter.Adopt(call.Response, noLimit)
 		}
 		err := transform.Run(call)
 		written := len(slices.DeleteFunc(slices.Clone(dst.data), func(x F) bool { return x != x }))
@@ -285,6 +286,17 @@ func TestEveryOptionForAnOperationIsRight(t *testing.T) {
 	for _, shape := range [][]int{{3, 1, 24, 36}, {1, 1, 148, 74}, {1, 1, 768, 40}, {2, 1, 45, 135}, {1, 1, 2, 2 * 1031}} {
 		for kind := plan.Centered; kind <= plan.RealFilter; kind++ {
 			checkOperation[float32](t, random, operation{kind: kind, shape: shape, axes: []int{2, 3}}, simd.Best(), eachRecipe)
+		}
+	}
+}
+
+func TestAResponseIsArrangedOnlyWithinTheLimit(t *testing.T) {
+	const side, bytes = 64, 64 * 64 * 8
+	p := plan.Problem{Operation: plan.Filter, Transform: []plan.Axis{{Len: side, Src: side, Dst: side, Response: side}, {Len: side, Src: 1, Dst: 1, Response: 1}}}
+	transform, natural := must(build(p, simd.Best(), noLimit, false)), kernel.Aligned(bytes)
+	for room, want := range map[int64]bool{bytes - 1: false, 2 * bytes: true} {
+		if got := transform.Adopt(natural, transform.peakBytes+room).arranged != nil; got != want {
+			t.Errorf("with room for %d bytes, arranged is %v", room, got)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"unsafe"
@@ -19,12 +20,17 @@ type Response struct {
 }
 
 // Adopt takes over a response, for calls of t and of filters that differ only in their data's strides and batch.
-func (t *Transform) Adopt(natural unsafe.Pointer) *Response {
-	if t.order == "" {
+// It leaves the response as it is if limit has no room for a second copy.
+func (t *Transform) Adopt(natural unsafe.Pointer, limit int64) *Response {
+	p, size, lanes := fusedPass(t.recipe), t.recipe.Kernels.ElemBytes, t.recipe.Kernels.Lanes
+	bytes := int64(0)
+	if p != nil {
+		bytes = int64(arrangedPitch(p)) * int64(p.Lanes.Len+lanes) * int64(size)
+	}
+	if p == nil || bytes > min(limit, math.MaxInt)-t.peakBytes {
 		return &Response{natural: func() unsafe.Pointer { return natural }}
 	}
-	p, size, lanes := fusedPass(t.recipe), t.recipe.Kernels.ElemBytes, t.recipe.Kernels.Lanes
-	arranged := kernel.Aligned(p.Axis.Len * (p.Lanes.Len + lanes) * size)
+	arranged := kernel.Aligned(int(bytes))
 	rearrange(t.recipe, natural, arranged, func(natural, arranged []byte) { copy(arranged, natural) })
 	return &Response{t.order, arranged, sync.OnceValue(func() unsafe.Pointer {
 		restored := kernel.Aligned(p.Axis.Len * p.Axis.Response * size)
@@ -53,9 +59,18 @@ func responseOrder(r *recipe.Recipe) string {
 	return ""
 }
 
+// arrangedPitch is the room for each column. Its gap keeps those of a tile in different cache sets.
+func arrangedPitch(p *recipe.Pass) int {
+	const crowded, gap = 32, 18
+	if p.Axis.Len%crowded == 0 && p.Axis.Len > 4*crowded {
+		return p.Axis.Len + gap
+	}
+	return p.Axis.Len
+}
+
 // arrangedPass is a Filter pass as it reads an arranged response.
 func arrangedPass(p recipe.Pass) *recipe.Pass {
-	p.Arranged, p.Lanes.Response = true, p.Axis.Len
+	p.Arranged, p.Lanes.Response = true, arrangedPitch(&p)
 	return &p
 }
 
@@ -73,7 +88,7 @@ func rearrange(r *recipe.Recipe, natural, arranged unsafe.Pointer, move func(nat
 				row, digits = row*s.Radix+digits%s.Radix, digits/s.Radix
 			}
 			for column := first; column < min(first+together*lanes, p.Lanes.Len); column += lanes {
-				move(vector(natural, row*p.Axis.Response+min(column, p.Lanes.Len-lanes)), vector(arranged, column*p.Axis.Len+place*lanes))
+				move(vector(natural, row*p.Axis.Response+min(column, p.Lanes.Len-lanes)), vector(arranged, column*arrangedPitch(p)+place*lanes))
 			}
 		}
 	}

@@ -70,6 +70,9 @@ func printAMD64(out *listing, k *kernel) {
 	if k.kind.prefetchDst {
 		prefetches = append(prefetches, prefetch{"dst", amd64Dst, nestDstAhead, opStore})
 	}
+	if k.kind.prefetchTable {
+		prefetches = append(prefetches, prefetch{"table", side{base: "BX"}, nestSrcAhead, opLanesRe})
+	}
 	for _, f := range prefetches {
 		out.code("CMPQ %d(DX), $0\n\tJNE %sAhead\n%[2]sReady:", f.distance, f.label)
 	}

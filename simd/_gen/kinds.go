@@ -15,6 +15,7 @@ type kind struct {
 	needsLanes               bool // would repeat another kind on a target with one lane
 	drifts                   bool // its loops change its strides
 	prefetchSrc, prefetchDst bool
+	prefetchTable            bool // by the source's distance, in its place
 
 	// An unfused kind gives the same bits on every target, so portable code can finish what a vector does not cover.
 	unfused bool
@@ -49,7 +50,7 @@ var complexKinds = []kind{
 	{name: "Convolve", radices: slices.Concat(coreRadices, largePrimes), build: func(g *graph, r int) {
 		g.convolve(r, g.weigh)
 	}},
-	{name: "ConvolveLanes", radices: filterRadices, needsLanes: true, build: func(g *graph, r int) {
+	{name: "ConvolveLanes", radices: filterRadices, needsLanes: true, prefetchTable: true, build: func(g *graph, r int) {
 		g.convolve(r, g.weighLanes)
 	}},
 	{name: "Turn", radices: allRadices, turns: true, prefetchSrc: true, build: func(g *graph, r int) {
