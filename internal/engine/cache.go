@@ -61,13 +61,19 @@ func appendKey(key []byte, p *plan.Problem, level simd.Level, measured bool) []b
 			flags |= 1
 		}
 	}
-	key = append(key, flags, byte(p.Operation), byte(len(p.Transform)))
-	for _, axes := range [...][]plan.Axis{p.Transform, p.Batch, {p.Repeat, p.Bank}} {
-		for _, a := range axes {
-			for _, n := range [...]int{a.Len, a.Src, a.Dst, a.Response} {
-				key = binary.AppendVarint(key, int64(n))
-			}
-		}
+	key = append(key, flags, byte(p.Operation), byte(len(p.Transform)), byte(len(p.Batch)))
+	key = appendAxes(appendAxes(key, p.Transform), p.Batch)
+	if p.Repeat != (plan.Axis{}) || p.Bank != (plan.Axis{}) {
+		key = appendAxes(key, []plan.Axis{p.Repeat, p.Bank})
+	}
+	return key
+}
+
+func appendAxes(key []byte, axes []plan.Axis) []byte {
+	for i := range axes {
+		a := &axes[i]
+		key = binary.AppendVarint(binary.AppendVarint(key, int64(a.Len)), int64(a.Response))
+		key = binary.AppendVarint(binary.AppendVarint(key, int64(a.Src)), int64(a.Dst))
 	}
 	return key
 }

@@ -44,8 +44,9 @@ type item struct {
 // Run transforms Src into Dst. Its only error is ErrInternal.
 func (t *Transform) Run(c Call) (err error) {
 	defer recoverInto(&err)
-	c.Inverse, c.Scale = c.Inverse && t.recipe.Directed, c.Scale*t.recipe.Gain
-	j := job{Transform: t, Call: c}
+	var j job
+	j.Transform, j.Call = t, c
+	j.Inverse, j.Scale = c.Inverse && t.recipe.Directed, c.Scale*t.recipe.Gain
 	if !t.recipe.Repeated {
 		j.Items = 1
 	}
