@@ -27,6 +27,7 @@ $(library): Makefile go.mod $(shell find $(source) dlpack fft internal plan simd
 	rm -f $(basename $@).h
 
 install: all
+	$(if $(filter-out /%,$(firstword $(LIBDIR)) $(firstword $(INCLUDEDIR))),$(error PREFIX, LIBDIR and INCLUDEDIR must be absolute paths))
 	install -d "$(DESTDIR)$(LIBDIR)/pkgconfig" "$(DESTDIR)$(INCLUDEDIR)"
 	install -m 644 $(source)/dlfft.h "$(DESTDIR)$(INCLUDEDIR)"
 	install -m 755 $(library) "$(DESTDIR)$(LIBDIR)"

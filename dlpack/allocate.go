@@ -19,8 +19,8 @@ const (
 // 64 bytes. No shape means a scalar, and sub-byte elements are packed.
 //
 // More than 1 TiB, or more than the system grants, is an [ErrTooLarge]. Above
-// 32 MiB the memory lies outside Go's heap, where the collector does not feel
-// its weight, so close the tensor.
+// 32 MiB the memory lies outside Go's heap, and closing the tensor returns it
+// to the system at once.
 func New(dtype DType, shape ...int) (*Tensor, error) {
 	d, err := describeHost(dtype, shape, nil)
 	if err != nil {
@@ -40,7 +40,7 @@ func allocate(d description) (*Tensor, error) {
 	case int64(size) > maxAllocation:
 		return nil, fmt.Errorf("%w %d bytes for shape %v: the limit is 1 TiB", ErrTooLarge, size, d.shape)
 	default:
-		if d.data, free, err = fromSystem(size); err != nil {
+		if d.data, free, err = outside.allocate(size); err != nil {
 			return nil, fmt.Errorf("%w %d bytes for shape %v: %w", ErrTooLarge, size, d.shape, err)
 		}
 	}

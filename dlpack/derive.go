@@ -248,7 +248,7 @@ func (d *description) moveOrigin(elements int) error {
 	switch bytes := bits / 8; {
 	case d.device.IsHost():
 		d.data = unsafe.Add(d.data, bytes)
-	case d.device.hasAddresses(): // some consumers ignore byte_offset
+	case d.device.hasAddresses():
 		var base uint64
 		base, ok = shifted(uint64(d.remote.base), bytes, 1, math.MaxUint)
 		d.remote.base = uintptr(base)

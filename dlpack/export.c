@@ -76,3 +76,11 @@ abi_legacy *dlpack_go_new_legacy(int32_t ndim) {
   attach_axes(&b->handle.legacy.tensor, b, ndim);
   return &b->handle.legacy;
 }
+
+uintptr_t dlpack_go_versioned_context(const abi_versioned *handle) {
+  return handle->deleter == delete_versioned ? handle->context : 0;
+}
+
+uintptr_t dlpack_go_legacy_context(const abi_legacy *handle) {
+  return handle->deleter == delete_legacy ? handle->context : 0;
+}

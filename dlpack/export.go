@@ -10,8 +10,8 @@ import (
 // Its consumer must call the deleter once, from any thread; in a forked child
 // the deleter does nothing.
 //
-// The handle always has a deleter and strides. In host memory byte_offset is
-// 0, and an empty tensor has NULL data.
+// The handle always has a deleter and strides. In host, CUDA and ROCm memory
+// byte_offset is 0, and an empty tensor has NULL data.
 func (t *Tensor) Export() (unsafe.Pointer, error) { return t.export(0, newVersioned) }
 
 // ExportLegacy is like [Tensor.Export], and returns a DLManagedTensor*. That

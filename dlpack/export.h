@@ -8,4 +8,8 @@
 abi_versioned *dlpack_go_new_versioned(int32_t ndim);
 abi_legacy *dlpack_go_new_legacy(int32_t ndim);
 
+// Each returns the context of a handle made above, or 0 for anyone else's.
+uintptr_t dlpack_go_versioned_context(const abi_versioned *handle);
+uintptr_t dlpack_go_legacy_context(const abi_legacy *handle);
+
 #endif

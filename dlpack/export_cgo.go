@@ -47,6 +47,22 @@ func hold(d *description, o *owner) C.uintptr_t {
 	return C.uintptr_t(cgo.NewHandle(e))
 }
 
+func versionedOwner(p unsafe.Pointer) *owner {
+	return ownerBehind(C.dlpack_go_versioned_context((*C.abi_versioned)(p)))
+}
+
+func legacyOwner(p unsafe.Pointer) *owner {
+	return ownerBehind(C.dlpack_go_legacy_context((*C.abi_legacy)(p)))
+}
+
+// ownerBehind returns what one of this package's exports holds, or nil for no context.
+func ownerBehind(context C.uintptr_t) *owner {
+	if context == 0 {
+		return nil
+	}
+	return cgo.Handle(context).Value().(*exported).owner
+}
+
 func writeTensor(t *C.abi_tensor, d *description) {
 	t.data = C.uintptr_t(uintptr(d.data))
 	if !d.device.IsHost() {

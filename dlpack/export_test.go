@@ -5,6 +5,7 @@ package dlpack_test
 import (
 	"reflect"
 	"runtime"
+	"slices"
 	"testing"
 	"unsafe"
 	"weak"
@@ -79,6 +80,40 @@ func TestDeleterRunsAfterTheLastHolderInAnyOrder(t *testing.T) {
 		}
 		wantDeletes(t, h, 1)
 	}
+}
+
+// A deleter for each round, each calling the one before, would overflow the C stack.
+func TestRoundTripsDoNotNest(t *testing.T) {
+	for _, legacy := range []bool{false, true} {
+		h := cproducer.New(t, spec{Bytes: page})
+		handle := soleExport(t, h, legacy)
+		for range 30000 {
+			tensor, err := handle.Import()
+			if err != nil {
+				t.Fatal(err)
+			}
+			handle = export(t, tensor, legacy)
+			mustClose(t, tensor)
+		}
+		wantDeletes(t, h, 0)
+		handle.Delete()
+		wantDeletes(t, h, 1)
+	}
+}
+
+func TestGoMemoryOutlivesAnExportThatCameBack(t *testing.T) {
+	data := []int64{1, 2, 3, 4}
+	alive := weak.Make(&data[0])
+	original, err := dlpack.FromSlice(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	tensor := must(export(t, original, false).Import())(t)
+	runtime.GC()
+	if alive.Value() == nil {
+		t.Fatal("the memory was collected under its tensor")
+	}
+	wantValues[int64](t, tensor, []int{4}, 1, 2, 3, 4)
 }
 
 func TestExportIsReleasedFromAThreadOutsideGo(t *testing.T) {
@@ -184,7 +219,7 @@ func TestEveryDeviceAndSubByteTypePassesThrough(t *testing.T) {
 				Shape: []int64{3, 5}, Strides: []int64{1, 3}, DType: float4, Flags: flags,
 				Device: dlpack.Device{Type: device, ID: 2}, Address: 1, ByteOffset: 1<<63 + 5, Major: 1, Minor: 3,
 			}
-			if want.Device.IsHost() {
+			if want.Device.IsHost() || slices.Contains([]dlpack.DeviceType{dlpack.CUDA, dlpack.CUDAManaged, dlpack.ROCm}, device) {
 				want.Address, want.ByteOffset = 1<<20, 0
 			}
 			if got := exportedSpec(t, cproducer.New(t, want).MustImport(t), false); !reflect.DeepEqual(got, want) {
@@ -194,8 +229,14 @@ func TestEveryDeviceAndSubByteTypePassesThrough(t *testing.T) {
 	}
 }
 
+func TestDeviceAddressThatWrapsIsMalformed(t *testing.T) {
+	h := cproducer.New(t, spec{Device: dlpack.Device{Type: dlpack.CUDA}, Address: ^uintptr(7), ByteOffset: 8})
+	wantError(t, failure(h.Import()), dlpack.ErrMalformed, "byte offset")
+	wantDeletes(t, h, 1)
+}
+
 func TestDeviceViewMovesAnAddressButNotAToken(t *testing.T) {
-	for device, want := range map[dlpack.DeviceType][2]uint64{dlpack.CUDA: {256 + 24, 8}, dlpack.OpenCL: {256, 8 + 24}} {
+	for device, want := range map[dlpack.DeviceType][2]uint64{dlpack.CUDA: {256 + 8 + 24, 0}, dlpack.OpenCL: {256, 8 + 24}} {
 		tensor := cproducer.New(t, spec{Shape: []int64{5}, Device: dlpack.Device{Type: device}, Address: 256, ByteOffset: 8}).MustImport(t)
 		got := exportedSpec(t, must(tensor.Slice(0, 3, 5, 1))(t), false)
 		if [2]uint64{uint64(got.Address), got.ByteOffset} != want {

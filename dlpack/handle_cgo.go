@@ -45,6 +45,10 @@ func readBare(p unsafe.Pointer, d *description, room []int) (err error) {
 		return err
 	case t.data == 0:
 		return malformed("data is NULL, but shape %v is not empty", d.shape)
+	case d.device.hasAddresses(): // some consumers ignore byte_offset
+		address, err := addOffset(uint64(t.data), uint64(t.byte_offset))
+		d.remote.base = uintptr(address)
+		return err
 	case !d.device.IsHost():
 		d.remote = remote{uintptr(t.data), uint64(t.byte_offset)}
 		return nil
@@ -64,7 +68,10 @@ func readGeometry(t *C.abi_tensor, dtype DType, room []int) (geometry, error) {
 	if err := checkRank(rank); err != nil {
 		return geometry{}, err
 	}
-	if t.shape == nil && rank > 0 {
+	if rank == 0 { // Rust's empty vectors are below nullPage
+		return newGeometry[int](nil, nil, dtype, room)
+	}
+	if t.shape == nil {
 		return geometry{}, malformed("shape is NULL, but the rank is %d", rank)
 	}
 	var strides []C.int64_t
@@ -74,12 +81,20 @@ func readGeometry(t *C.abi_tensor, dtype DType, room []int) (geometry, error) {
 	return newGeometry(unsafe.Slice(t.shape, rank), strides, dtype, room)
 }
 
-// firstElement adds offset to data, and checks that every element has an address.
-func firstElement(data, offset uint64, g *geometry, dtype DType) (uint64, error) {
+func addOffset(data, offset uint64) (uint64, error) {
 	if offset > uint64(maxBytes) || offset > math.MaxUint-data {
 		return 0, malformed("byte offset %d is outside the address space", offset)
 	}
-	address, size := data+offset, uint64(dtype.size())
+	return data + offset, nil
+}
+
+// firstElement adds offset to data, and checks that every element has an address.
+func firstElement(data, offset uint64, g *geometry, dtype DType) (uint64, error) {
+	address, err := addOffset(data, offset)
+	if err != nil {
+		return 0, err
+	}
+	size := uint64(dtype.size())
 	if address < nullPage+uint64(g.below)*size || uint64(g.above+1)*size > math.MaxUint-address {
 		return 0, malformed("shape %v with strides %v at address %#x leaves the address space", g.shape, g.strides, address)
 	}

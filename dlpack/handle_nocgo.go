@@ -12,5 +12,8 @@ func readBare(unsafe.Pointer, *description, []int) error      { return ErrNoCgo 
 func deleteVersioned(unsafe.Pointer)                          {}
 func deleteLegacy(unsafe.Pointer)                             {}
 
+func versionedOwner(unsafe.Pointer) *owner { return nil }
+func legacyOwner(unsafe.Pointer) *owner    { return nil }
+
 func newVersioned(*description, *owner) (unsafe.Pointer, error) { return nil, ErrNoCgo }
 func newLegacy(*description, *owner) (unsafe.Pointer, error)    { return nil, ErrNoCgo }

@@ -9,19 +9,19 @@ import "unsafe"
 // [ErrVersion]: the deleter has then already run. Only after [ErrNoCgo] does
 // the caller still own it.
 func Import(p unsafe.Pointer) (*Tensor, error) {
-	return consume(p, readVersioned, deleteVersioned)
+	return consume(p, readVersioned, deleteVersioned, versionedOwner)
 }
 
 // ImportLegacy is like [Import] for a DLManagedTensor*. Such a handle cannot
 // be marked read-only, so the caller vouches that its memory may be written.
 func ImportLegacy(p unsafe.Pointer) (*Tensor, error) {
-	return consume(p, readBare, deleteLegacy)
+	return consume(p, readBare, deleteLegacy, legacyOwner)
 }
 
 // reader checks the C struct at p and fills d, with the shape and strides in room if they fit.
 type reader func(p unsafe.Pointer, d *description, room []int) error
 
-func consume(p unsafe.Pointer, read reader, free func(unsafe.Pointer)) (*Tensor, error) {
+func consume(p unsafe.Pointer, read reader, free func(unsafe.Pointer), ownerOf func(unsafe.Pointer) *owner) (*Tensor, error) {
 	if p == nil {
 		return nil, malformed("the handle is NULL")
 	}
@@ -29,6 +29,13 @@ func consume(p unsafe.Pointer, read reader, free func(unsafe.Pointer)) (*Tensor,
 	if err := read(p, &t.view, nil); err != nil {
 		free(p)
 		return nil, err
+	}
+	// An export that comes back is exchanged for a claim. Keeping it would add a
+	// nested deleter on every round trip, until releasing overflowed the C stack.
+	if o := ownerOf(p); o != nil {
+		t.claim = o.another()
+		free(p)
+		return t, nil
 	}
 	t.claim = newClaim(newOwner(func() { free(p) }))
 	return t, nil

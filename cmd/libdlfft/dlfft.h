@@ -36,7 +36,7 @@ struct DLManagedTensorVersioned;
 /* Later versions may add statuses. */
 typedef enum dlfft_status {
   DLFFT_OK = 0,
-  DLFFT_ERROR_ARGUMENT = 1,   /* NULL, an empty operand, a negative count or a bad size field */
+  DLFFT_ERROR_ARGUMENT = 1,   /* NULL, an unset operand, a negative count or a bad size field */
   DLFFT_ERROR_HANDLE = 2,     /* a handle is zero, released or of another kind */
   DLFFT_ERROR_MALFORMED = 3,  /* a tensor's fields cannot describe memory */
   DLFFT_ERROR_VERSION = 4,    /* a tensor's DLPack major version is not 1 */
@@ -158,9 +158,10 @@ dlfft_status dlfft_forward_real(dlfft_operand dst, dlfft_operand src, const int 
 dlfft_status dlfft_inverse_real(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
                                 const dlfft_options *options);
 
-/* The recipe that dlfft_forward would run; no element is touched. A recipe is
- * for people to read, and its form may change. The text is valid until this
- * thread asks for another recipe or ends. */
+/* The recipe that dlfft_forward would run or, if just one tensor is real, that
+ * a real transform would; no element is touched. A recipe is for people to read,
+ * and its form may change. The text is valid until this thread asks for another
+ * recipe or ends. */
 dlfft_status dlfft_explain(const char **recipe, dlfft_operand dst, dlfft_operand src,
                            const int *axes, int naxes, const dlfft_options *options);
 

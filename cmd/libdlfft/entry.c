@@ -22,6 +22,12 @@ __attribute__((constructor)) static void watch_for_fork(void) { pthread_atfork(N
 // empty slices have such addresses.
 static void *array(const void *address) { return (uintptr_t)address < 4096 ? NULL : (void *)address; }
 
+// An empty list of axes is an error, so it must not become NULL, which means all.
+static const int *axis_list(const int *axes, int naxes) {
+  static const int none[1];
+  return axes && naxes == 0 ? none : array(axes);
+}
+
 const char *dlfft_last_error(void) {
   if (!forked) return last_message();
   return "this process was forked after dlfft was loaded, and its Go runtime does not survive fork: "
@@ -30,32 +36,32 @@ const char *dlfft_last_error(void) {
 
 dlfft_status dlfft_forward(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
                            const dlfft_options *options) {
-  return UNLESS_FORKED(goForward(dst, src, axes, naxes, options));
+  return UNLESS_FORKED(goForward(dst, src, axis_list(axes, naxes), naxes, options));
 }
 
 dlfft_status dlfft_inverse(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
                            const dlfft_options *options) {
-  return UNLESS_FORKED(goInverse(dst, src, axes, naxes, options));
+  return UNLESS_FORKED(goInverse(dst, src, axis_list(axes, naxes), naxes, options));
 }
 
 dlfft_status dlfft_forward_real(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
                                 const dlfft_options *options) {
-  return UNLESS_FORKED(goForwardReal(dst, src, axes, naxes, options));
+  return UNLESS_FORKED(goForwardReal(dst, src, axis_list(axes, naxes), naxes, options));
 }
 
 dlfft_status dlfft_inverse_real(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
                                 const dlfft_options *options) {
-  return UNLESS_FORKED(goInverseReal(dst, src, axes, naxes, options));
+  return UNLESS_FORKED(goInverseReal(dst, src, axis_list(axes, naxes), naxes, options));
 }
 
 dlfft_status dlfft_explain(const char **recipe, dlfft_operand dst, dlfft_operand src,
                            const int *axes, int naxes, const dlfft_options *options) {
-  return UNLESS_FORKED(goExplain((char **)recipe, dst, src, axes, naxes, options));
+  return UNLESS_FORKED(goExplain((char **)recipe, dst, src, axis_list(axes, naxes), naxes, options));
 }
 
 dlfft_status dlfft_plan_create(dlfft_plan *plan, dlfft_dtype dtype, const int64_t *shape, int rank,
                                const int *axes, int naxes, const dlfft_options *options) {
-  return UNLESS_FORKED(goPlanCreate(plan, dtype, array(shape), rank, axes, naxes, options));
+  return UNLESS_FORKED(goPlanCreate(plan, dtype, array(shape), rank, axis_list(axes, naxes), naxes, options));
 }
 
 dlfft_status dlfft_plan_forward(dlfft_plan plan, void *dst, const void *src, int64_t items) {
@@ -163,5 +169,5 @@ dlfft_status dlfft_cache_clear(void) { return UNLESS_FORKED(goCacheClear()); }
 
 dlfft_status dlfft_cache_warm(dlfft_dtype dtype, const int64_t *shape, int rank, const int *axes,
                               int naxes, const dlfft_options *options) {
-  return UNLESS_FORKED(goCacheWarm(dtype, array(shape), rank, axes, naxes, options));
+  return UNLESS_FORKED(goCacheWarm(dtype, array(shape), rank, axis_list(axes, naxes), naxes, options));
 }

@@ -8,7 +8,6 @@ import "C"
 import (
 	"fmt"
 	"slices"
-	"unsafe"
 
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/simd"
@@ -63,38 +62,4 @@ func checkOptions(o *C.dlfft_options) error {
 		return fmt.Errorf("%w: unknown flags %#x", fft.ErrOption, uint32(unknown))
 	}
 	return nil
-}
-
-// maxStructSize tells a struct that has grown from a size that was never set.
-const maxStructSize = 4096
-
-// laterFields checks a struct whose first field is its size, and returns the
-// bytes that a later header has added to it.
-func laterFields[T any](p *T, name string) ([]byte, error) {
-	if p == nil {
-		return nil, isNull(name)
-	}
-	size, known := *(*uintptr)(unsafe.Pointer(p)), unsafe.Sizeof(*p)
-	if size < known || size > maxStructSize {
-		return nil, fmt.Errorf("%w: %s->size is %d; set it to the size of the struct, %d", errArgument, name, size, known)
-	}
-	return unsafe.Slice((*byte)(unsafe.Pointer(p)), size)[known:], nil
-}
-
-// report is enter for a function that fills a struct whose first field is its size.
-func report[T any](info *T, body func() (T, error)) C.dlfft_status {
-	return enter(func() error {
-		later, err := laterFields(info, "info")
-		if err != nil {
-			return err
-		}
-		result, err := body()
-		if err != nil {
-			return err
-		}
-		*(*uintptr)(unsafe.Pointer(&result)) = unsafe.Sizeof(result) + uintptr(len(later))
-		*info = result
-		clear(later)
-		return nil
-	})
 }

@@ -89,10 +89,17 @@ func produce[T any](output *T, body func() (T, error)) C.dlfft_status {
 		}
 		result, err := body()
 		if err == nil {
-			*output = result
+			store(output, result)
 		}
 		return err
 	})
+}
+
+// store writes to C memory as bytes. Go shows the collector any pointer that it
+// overwrites, and a stale one in an output that C never set would end the host.
+func store[T any](output *T, value T) {
+	size := unsafe.Sizeof(value)
+	copy(unsafe.Slice((*byte)(unsafe.Pointer(output)), size), unsafe.Slice((*byte)(unsafe.Pointer(&value)), size))
 }
 
 // explain is produce for a recipe.

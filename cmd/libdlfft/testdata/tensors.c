@@ -134,10 +134,11 @@ TEST(zero_invented_mixed_up_and_stale_handles_are_errors) {
   CHECK(x->deleted == 1);
 }
 
-TEST(an_export_can_be_imported_again) {
+// A deleter for each round, each calling the one before, would overflow the stack.
+TEST(an_export_can_be_imported_again_and_again) {
   array *x = random_array(DLFFT_FLOAT32, SHAPE(4));
   DLManagedTensorVersioned *managed = &x->managed;
-  for (int i = 0; i < 10; i++) {
+  for (int i = 0; i < 100000; i++) {
     dlfft_tensor tensor;
     OK(dlfft_tensor_import(&tensor, managed));
     OK(dlfft_tensor_export(&managed, tensor));

@@ -1,0 +1,66 @@
+//go:build cgo && unix
+
+package main
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"fmt"
+	"math"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/fft"
+)
+
+// product multiplies lengths that are not negative. It stops at math.MaxInt,
+// which is more elements than any array has.
+func product(lengths ...int) int {
+	total := 1
+	for _, n := range lengths {
+		if n > 0 && total > math.MaxInt/n {
+			total = math.MaxInt
+		} else {
+			total *= n
+		}
+	}
+	return total
+}
+
+// readArray returns the memory of a C array of items, each of itemLen elements.
+func readArray[T any](data unsafe.Pointer, items C.int64_t, itemLen int, name string) ([]T, error) {
+	if items < 0 {
+		return nil, fmt.Errorf("%w: the number of items is %d", errArgument, items)
+	}
+	var element T
+	count, address := product(int(min(items, math.MaxInt)), itemLen), uintptr(data)
+	switch {
+	case count == 0:
+		return nil, nil
+	case data == nil:
+		return nil, isNull(name)
+	case address%unsafe.Alignof(element) != 0:
+		return nil, fmt.Errorf("%w: %s is at %#x, not a multiple of %d", fft.ErrAlignment, name, address, unsafe.Alignof(element))
+	case uintptr(count) > min(math.MaxInt, ^address)/unsafe.Sizeof(element):
+		return nil, fmt.Errorf("%w: %s has more elements than can be addressed", fft.ErrTooLarge, name)
+	}
+	return unsafe.Slice((*T)(data), count), nil
+}
+
+// arrayFunc is a method of a plan or a filter, with its element types hidden.
+type arrayFunc func(dst, src unsafe.Pointer, items C.int64_t) error
+
+// onArrays adapts a method that writes dstLen elements for every srcLen that it reads.
+func onArrays[D, S any](method func([]D, []S) error, dstLen, srcLen int) arrayFunc {
+	return func(dst, src unsafe.Pointer, items C.int64_t) error {
+		to, err := readArray[D](dst, items, dstLen, "dst")
+		if err != nil {
+			return err
+		}
+		from, err := readArray[S](src, items, srcLen, "src")
+		if err != nil {
+			return err
+		}
+		return method(to, from)
+	}
+}
