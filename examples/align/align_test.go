@@ -47,6 +47,27 @@ func TestTheMoveBetweenTwoCropsIsFound(t *testing.T) {
 	}
 }
 
+// The photograph is by Lav Varshney (CC0): scikit-image's "camera", at half size.
+func TestTheMoveOfANoisyPhotographIsFound(t *testing.T) {
+	const side, margin, noise = 176, 40, 8
+	photograph, err := picture.Read("testdata/camera.jpg")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Log("seed", 1)
+	random, levels, pitch := rand.New(rand.NewPCG(1, 0)), picture.Planes(photograph), photograph.Bounds().Dx()
+	shot := func(move image.Point) image.Image {
+		return picture.Draw(side, side, func(_, y, x int) float64 {
+			return float64(levels[(margin+y-move.Y)*pitch+margin+x-move.X]) + noise*random.NormFloat64()
+		})
+	}
+	for _, want := range []image.Point{{0, 0}, {1, -1}, {-13, 27}, {40, 33}, {-40, -40}} {
+		if got, peak, err := align(shot(image.Point{}), shot(want)); err != nil || got != want {
+			t.Errorf("got %v with peak %v and error %v, want %v", got, peak, err, want)
+		}
+	}
+}
+
 func TestUnrelatedImagesHaveALowPeak(t *testing.T) {
 	if _, peak, err := align(scene(t, 1).SubImage(frame), scene(t, 2).SubImage(frame)); err != nil || peak > 0.1 {
 		t.Errorf("got peak %v and error %v", peak, err)
