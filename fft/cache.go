@@ -14,7 +14,7 @@ type CacheInfo struct {
 	Plans        int   // how many are cached
 	Bytes        int64 // what they hold
 	Limit        int64 // the most that they may hold
-	ScratchBytes int64 // idle scratch, which has a fixed cap of its own
+	ScratchBytes int64 // idle scratch, at most 256 MiB, or 64 MiB on 32-bit systems
 	Hits, Misses int64 // look-ups since the process began, or since ClearCache
 }
 

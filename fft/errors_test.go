@@ -148,7 +148,7 @@ func TestBadPlanCallsWriteNothing(t *testing.T) {
 		{"source ahead", plan, data[:16], data[15:31], fft.ErrOverlap, "share memory"},
 		{"source behind", plan, data[8:24], data[:16], fft.ErrOverlap, "share memory"},
 		{"nil plan", nil, data, data, fft.ErrShape, "nil"},
-		{"zero plan", new(fft.Plan[complex128]), data, data, fft.ErrShape, "items of 0"},
+		{"zero plan", new(fft.Plan[complex128]), data, data, fft.ErrShape, "zero value"},
 	} {
 		checkError(t, c.name, c.plan.Forward(c.dst, c.src), c.want, c.mention)
 		checkError(t, c.name, c.plan.Inverse(c.dst, c.src), c.want, c.mention)

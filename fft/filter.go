@@ -17,7 +17,8 @@ import (
 // or, under [WithCorrelation], dst[i] = Σ conj(kernel[j])·src[(i+j) mod shape].
 // It does so as inverse(forward(src)·response) in one go, with a response that
 // is prepared once. It is immutable, so any number of goroutines may use it at
-// once, and a warm call allocates nothing.
+// once. A warm call allocates nothing while its scratch is within the cap that
+// [CacheInfo] describes; for real items or a bank, that holds an item's spectrum.
 type Filter[T Float | Complex] struct{ prepared preparedFilter }
 
 // preparedFilter is a [Filter] without its type.
@@ -171,7 +172,7 @@ func fillResponse[C complex64 | complex128](f *preparedFilter, response []C, fro
 // the k results of the first item, then those of the second, and so on.
 func (f *Filter[T]) Apply(dst, src []T) error {
 	if f == nil {
-		return nilError("filter")
+		return errUnmade
 	}
 	return f.prepared.runner.run(spanOf(dst), spanOf(src), engine.Call{Prepared: f.prepared.response, Scale: 1})
 }
@@ -183,8 +184,8 @@ func (f *Filter[T]) Apply(dst, src []T) error {
 // With a bank of k, the tensors must be disjoint, and dst has one more axis, of
 // length k, just before the filtered ones.
 func (f *Filter[T]) ApplyTensor(dst, src *dlpack.Tensor) error {
-	if f == nil || f.prepared.response == nil {
-		return nilError("filter")
+	if f == nil || !f.prepared.runner.made() {
+		return errUnmade
 	}
 	return borrowBoth(dst, src, func(to, from dlpack.View) error { return f.prepared.applyViews(to, from) })
 }
@@ -232,7 +233,7 @@ func (s settings) runFilter(p *plan.Problem, call engine.Call) error {
 // its form may change.
 func (f *Filter[T]) String() string {
 	if f == nil {
-		return recipeOf(nil)
+		return unmade
 	}
-	return recipeOf(f.prepared.runner.transform)
+	return f.prepared.runner.recipe()
 }

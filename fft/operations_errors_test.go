@@ -1,6 +1,7 @@
 package fft_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -113,7 +114,7 @@ func TestBadRealPlansAndCallsWriteNothing(t *testing.T) {
 		{"same start", plan, b.parts[:8], b.data[:6], fft.ErrOverlap, "InPlace"},
 		{"last half element shared", plan, b.parts[11:19], b.data[:6], fft.ErrOverlap, "share memory"},
 		{"nil plan", nil, b.parts[:8], b.data[100:106], fft.ErrShape, "nil"},
-		{"zero plan", new(fft.RealPlan[float32, complex64]), b.parts[:8], b.data[100:108], fft.ErrShape, "items of 0"},
+		{"zero plan", new(fft.RealPlan[float32, complex64]), b.parts[:8], b.data[100:108], fft.ErrShape, "zero value"},
 	} {
 		b.check(c.name, c.plan.Forward(c.spectrum, c.reals), c.want, c.mention)
 		b.check(c.name+", inverse", c.plan.Inverse(c.reals, c.spectrum), c.want, c.mention)
@@ -127,7 +128,7 @@ func TestBadRealPlansAndCallsWriteNothing(t *testing.T) {
 		{"rows not padded", plan, fft.ErrShape, "whole number"},
 		{"halved axis not last", newRealPlan[float32, complex64](t, []int{2, 2}, []int{0}), fft.ErrAxes, "axis 0"},
 		{"nil plan", nil, fft.ErrShape, "nil"},
-		{"zero plan", new(fft.RealPlan[float32, complex64]), fft.ErrShape, "NewRealPlan"},
+		{"zero plan", new(fft.RealPlan[float32, complex64]), fft.ErrShape, "zero value"},
 	} {
 		b.check(c.name, errorOf(c.plan.ForwardInPlace(b.parts[:8])), c.want, c.mention)
 		b.check(c.name+", inverse", errorOf(c.plan.InverseInPlace(b.data[:4])), c.want, c.mention)
@@ -186,7 +187,7 @@ func TestBadFilterCallsNameTheCauseAndWriteNothing(t *testing.T) {
 	b.check("bank in place", bank.Apply(data[:24], data[:12]), fft.ErrOverlap, "bank")
 	b.check("response in the destination", fft.ApplyResponse(data[:24], data[:24], data[23:35], shape), fft.ErrOverlap, "response")
 	for _, unmade := range []*fft.Filter[complex64]{nil, {}} {
-		b.check("unmade filter", unmade.Apply(data[:12], data[:12]), fft.ErrShape, "")
+		b.check("unmade filter", unmade.Apply(data[:12], data[:12]), fft.ErrShape, "zero value")
 		b.check("unmade filter", unmade.ApplyTensor(response, response), fft.ErrShape, "filter")
 	}
 
@@ -222,6 +223,17 @@ func TestBadFilterCallsNameTheCauseAndWriteNothing(t *testing.T) {
 	b.check("response not halved", fft.ApplyResponseTensor(reals, reals, response), fft.ErrShape, "needs 3")
 	b.check("response is the destination", fft.ApplyResponseTensor(good, good, good), fft.ErrOverlap, "response")
 	b.check("response in real data", fft.ApplyResponseTensor(reals, reals, b.complexes(5, []int{3, 3})), fft.ErrOverlap, "response")
+}
+
+func TestUnmadePlansAndFiltersPrintAsSuch(t *testing.T) {
+	for _, unmade := range []fmt.Stringer{
+		(*fft.Plan[complex64])(nil), (*fft.RealPlan[float32, complex64])(nil), (*fft.Filter[float32])(nil),
+		new(fft.Plan[complex64]), new(fft.RealPlan[float32, complex64]), new(fft.Filter[float32]),
+	} {
+		if text := unmade.String(); !strings.Contains(text, "nil or the zero value") {
+			t.Errorf("a %T prints as %q", unmade, text)
+		}
+	}
 }
 
 func TestAnOptionWithNoMeaningIsAnError(t *testing.T) {

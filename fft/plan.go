@@ -52,14 +52,14 @@ func (p *Plan[T]) Inverse(dst, src []T) error { return p.run(dst, src, inverse) 
 // its form may change.
 func (p *Plan[T]) String() string {
 	if p == nil {
-		return recipeOf(nil)
+		return unmade
 	}
-	return recipeOf(p.runner.transform)
+	return p.runner.recipe()
 }
 
 func (p *Plan[T]) run(dst, src []T, dir direction) error {
 	if p == nil {
-		return nilError("plan")
+		return errUnmade
 	}
 	call := engine.Call{Inverse: dir == inverse, Scale: p.forwardScale}
 	if call.Inverse {

@@ -11,7 +11,8 @@ import (
 
 // RealPlan transforms row-major real items of one shape to their half spectra
 // and back, as [ForwardReal] and [InverseReal] do. It is immutable, so any number
-// of goroutines may use it at once, and a warm call allocates nothing.
+// of goroutines may use it at once, and a warm call allocates nothing while its
+// scratch is within the cap that [CacheInfo] describes.
 type RealPlan[F Float, C Complex] struct {
 	forward, inverse realDirection
 	spectrumShape    []int
@@ -110,15 +111,16 @@ func withPaddedRows(p plan.Problem) plan.Problem {
 // number of items.
 func (p *RealPlan[F, C]) Forward(dst []C, src []F) error {
 	if p == nil {
-		return nilError("plan")
+		return errUnmade
 	}
 	return p.forward.apart.run(spanOf(dst), spanOf(src), engine.Call{Scale: p.forward.scale})
 }
 
-// Inverse is like [RealPlan.Forward], in the other direction. It leaves src as it is.
+// Inverse is like [RealPlan.Forward], in the other direction. It leaves src
+// as it is, which over several axes takes an item's spectrum of scratch per worker.
 func (p *RealPlan[F, C]) Inverse(dst []F, src []C) error {
 	if p == nil {
-		return nilError("plan")
+		return errUnmade
 	}
 	return p.inverse.apart.run(spanOf(dst), spanOf(src), engine.Call{Scale: p.inverse.scale})
 }
@@ -128,7 +130,7 @@ func (p *RealPlan[F, C]) Inverse(dst []F, src []C) error {
 // The padding's values are ignored. The halved axis must be the last of the shape.
 func (p *RealPlan[F, C]) ForwardInPlace(padded []F) (spectrum []C, err error) {
 	if p == nil {
-		return nil, nilError("plan")
+		return nil, errUnmade
 	}
 	spectrum = reinterpret[C](padded)
 	if err := p.forward.runInPlace(spanOf(spectrum), spanOf(padded)); err != nil {
@@ -141,7 +143,7 @@ func (p *RealPlan[F, C]) ForwardInPlace(padded []F) (spectrum []C, err error) {
 // as padded rows. The padding is left with unspecified values.
 func (p *RealPlan[F, C]) InverseInPlace(spectrum []C) (padded []F, err error) {
 	if p == nil {
-		return nil, nilError("plan")
+		return nil, errUnmade
 	}
 	padded = reinterpret[F](spectrum)
 	if err := p.inverse.runInPlace(spanOf(padded), spanOf(spectrum)); err != nil {
@@ -151,8 +153,8 @@ func (p *RealPlan[F, C]) InverseInPlace(spectrum []C) (padded []F, err error) {
 }
 
 func (d *realDirection) runInPlace(dst, src span) error {
-	if d.inPlace == nil {
-		return fmt.Errorf("%w: the plan was not made by NewRealPlan", ErrShape)
+	if !d.apart.made() {
+		return errUnmade
 	}
 	r, err := d.inPlace()
 	if err != nil {
@@ -172,8 +174,11 @@ func (p *RealPlan[F, C]) SpectrumShape() []int {
 // String gives the recipes of [RealPlan.Forward] and [RealPlan.Inverse]. They are
 // for people to read, and their form may change.
 func (p *RealPlan[F, C]) String() string {
-	if p == nil || p.forward.apart.transform == nil {
-		return recipeOf(nil)
+	switch {
+	case p == nil:
+		return unmade
+	case p.forward.apart.transform == nil:
+		return p.forward.apart.recipe()
 	}
-	return recipeOf(p.forward.apart.transform) + "\n" + recipeOf(p.inverse.apart.transform)
+	return p.forward.apart.recipe() + "\n" + p.inverse.apart.recipe()
 }

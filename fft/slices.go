@@ -67,6 +67,8 @@ func newRunner(p *plan.Problem, s settings) (runner, error) {
 // run fills in all of call but its scale, direction and response.
 func (r *runner) run(dst, src span, call engine.Call) error {
 	switch {
+	case !r.made():
+		return errUnmade
 	case r.dstLen == r.srcLen && dst.len != src.len:
 		return fmt.Errorf("%w: the destination has %d elements and the source %d", ErrShape, dst.len, src.len)
 	case src.len == 0 && dst.len == 0:
@@ -86,4 +88,17 @@ func (r *runner) run(dst, src span, call engine.Call) error {
 	return r.transform.Run(call)
 }
 
-func nilError(what string) error { return fmt.Errorf("%w: the %s is nil", ErrShape, what) }
+// recipe is what String gives for a plan or filter.
+func (r *runner) recipe() string {
+	if !r.made() {
+		return unmade
+	}
+	return recipeOf(r.transform)
+}
+
+// made is false for the zero value.
+func (r *runner) made() bool { return r.workers > 0 }
+
+const unmade = "the plan or filter is nil or the zero value"
+
+var errUnmade = fmt.Errorf("%w: %s", ErrShape, unmade)
