@@ -170,6 +170,7 @@ var convolveChecks = []func(*testing.T, *rand.Rand, convolveCase, func([]int, bo
 }
 
 func TestConvolveMatchesDirectSumsForEveryPairOfShortLengths(t *testing.T) {
+	t.Parallel()
 	random, longest := newRandom(t), repeats(4, 13)
 	for i := range longest * longest {
 		for _, c := range convolveCases([]int{1 + i/longest}, []int{1 + i%longest}) {
@@ -181,6 +182,7 @@ func TestConvolveMatchesDirectSumsForEveryPairOfShortLengths(t *testing.T) {
 }
 
 func TestConvolveMatchesDirectSumsAtEveryLevel(t *testing.T) {
+	t.Parallel()
 	random := newRandom(t)
 	for _, shapes := range sized([][2][]int{{{2, 9, 14}, {4, 3}}},
 		[2][]int{{3, 61, 67}, {5, 6}}, [2][]int{{2, 4, 5}, {9, 16}}, [2][]int{{4, 20}, {7, 3}},
@@ -199,6 +201,7 @@ func TestConvolveMatchesDirectSumsAtEveryLevel(t *testing.T) {
 }
 
 func TestConvolveMatchesDirectSumsOnRandomViews(t *testing.T) {
+	t.Parallel()
 	random := newRandom(t)
 	lay := func(shape []int, input bool) layout { return randomLayout(random, shape, input) }
 	for i := range repeats(12, 800) {
@@ -250,6 +253,7 @@ func TestConvolveCentresAndConjugatesAsSciPyDoes(t *testing.T) {
 }
 
 func TestConvolveKeepsItemsApartWhateverTheWorkersAndLimit(t *testing.T) {
+	t.Parallel()
 	random := newRandom(t)
 	for _, shape := range sized([][]int{{70, 14, 13}}, []int{3, 300, 200}) {
 		c, itemLen := convolveCase{shape, []int{3, 4}, fft.ModeSame, false}, count(shape[1:])

@@ -96,6 +96,7 @@ func testEveryLength[T element](t *testing.T) {
 }
 
 func TestValuesOfEverySmallPlane(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testSmallPlanes[complex64], testSmallPlanes[complex128])
 }
 

@@ -158,6 +158,7 @@ func TestWarmOperationsAllocateNothing(t *testing.T) {
 }
 
 func TestScratchOfOperationsInPlaceIsBounded(t *testing.T) {
+	t.Parallel()
 	const workers = 2
 	for _, shape := range [][]int{{8192, 256}, {256, 8192}, {8191, 191}, {191, 8191}} {
 		t.Run(strconv.Itoa(shape[0])+"x"+strconv.Itoa(shape[1]), func(t *testing.T) {

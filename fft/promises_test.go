@@ -119,6 +119,7 @@ func testItemsAreIndependent[T element](t *testing.T) {
 }
 
 func TestValuesOfPlansOverAnyNumberOfItems(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testPlanItems[complex64], testPlanItems[complex128])
 }
 

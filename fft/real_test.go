@@ -216,6 +216,7 @@ func testRealGuarded[F part, C element](t *testing.T) {
 }
 
 func TestValuesOfRealPlansInPlace(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testRealPlanInPlace[float32, complex64], testRealPlanInPlace[float64, complex128])
 }
 

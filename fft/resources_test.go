@@ -33,6 +33,7 @@ func allocated(run func()) (objects, bytes uint64) {
 }
 
 // inFreshProcess runs body in a process that has no idle scratch or workers yet.
+// No other test runs there, so a parallel test may use it to measure memory.
 func inFreshProcess(t *testing.T, body func()) {
 	const marker = "DLFFT_TEST_CHILD"
 	switch {
@@ -89,6 +90,7 @@ func TestScratchSurvivesGarbageCollection(t *testing.T) {
 }
 
 func TestScratchPerWorkerIsBounded(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testScratch[complex64], testScratch[complex128])
 }
 
@@ -113,6 +115,7 @@ func testScratch[T element](t *testing.T) {
 }
 
 func TestHugePlaneTakesUnder32MiBBeyondItsData(t *testing.T) {
+	t.Parallel()
 	inFreshProcess(t, func() {
 		const n, row, column = 8192, 3, 1001
 		data := guard.Slice[complex64](t, n*n, guard.End)
@@ -203,6 +206,7 @@ func TestCacheStaysUnderItsCapAndCanBeEmptied(t *testing.T) {
 }
 
 func TestWorkersStartOnlyWhenNeededAndAreReused(t *testing.T) {
+	t.Parallel()
 	inFreshProcess(t, func() {
 		const workers = 3
 		runtime.GOMAXPROCS(workers)

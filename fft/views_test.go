@@ -272,6 +272,7 @@ func testGuardPages[T element](t *testing.T) {
 }
 
 func TestValuesWithGuardPagesBetweenRows(t *testing.T) {
+	t.Parallel()
 	bothPrecisions(t, testGuardedRows[complex64], testGuardedRows[complex128])
 }
 

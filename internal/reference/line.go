@@ -25,7 +25,7 @@ func directLine(n int) lineFunc {
 }
 
 // Above this prime factor, Bluestein's two long transforms beat a direct butterfly.
-const largestDirectFactor = 47
+const largestDirectFactor = 139
 
 func fastLine(n int) lineFunc {
 	rest := n
@@ -47,37 +47,56 @@ func fastLine(n int) lineFunc {
 // cooleyTukey transforms every stride-th element of x into out. With n = p·m and
 // Y_r the transform of x[r], x[r+p], …:  X[k] = Σ_r w^(rk)·Y_r[k mod m].
 func cooleyTukey(out, x []wideComplex, stride int, w []wideComplex) {
-	n := len(out)
+	n, p := len(out), 2
 	if n == 1 {
 		out[0] = x[0]
 		return
 	}
-	p := 2
 	for n%p != 0 {
 		p++
 	}
 	m := n / p
 	for r := range p {
-		cooleyTukey(out[r*m:(r+1)*m], x[r*stride:], stride*p, w)
-	}
-	if p == 2 {
-		for k := range m {
-			even, odd := out[k], out[m+k].mul(w[k*stride])
-			out[k], out[m+k] = even.add(odd), even.sub(odd)
+		if m == 1 {
+			out[r] = x[r*stride]
+			continue
 		}
+		y := out[r*m : (r+1)*m]
+		cooleyTukey(y, x[r*stride:], stride*p, w)
+		for k := 1; r > 0 && k < m; k++ {
+			y[k] = y[k].mul(w[r*k*stride])
+		}
+	}
+	if p > 2 {
+		oddButterflies(out, p, w)
 		return
 	}
-	var y [largestDirectFactor]wideComplex
-	for k := range m {
-		for r := range p {
-			y[r] = out[r*m+k]
+	for k, even := range out[:m] {
+		odd := out[m+k]
+		out[k] = wideComplex{even.re.add(odd.re), even.im.add(odd.im)}
+		out[m+k] = wideComplex{even.re.add(odd.re.neg()), even.im.add(odd.im.neg())}
+	}
+}
+
+// oddButterflies transforms each column of p rows. Rows r and p−r have conjugate
+// roots, so their sum meets only cosines, and their difference only sines.
+func oddButterflies(rows []wideComplex, p int, w []wideComplex) {
+	m, rootStep := len(rows)/p, len(w)/p
+	var sums, differences [largestDirectFactor/2 + 1]wideComplex
+	for k, first := range rows[:m] {
+		for r := 1; r <= p/2; r++ {
+			a, b := rows[r*m+k], rows[(p-r)*m+k]
+			sums[r], differences[r] = a.add(b), a.sub(b)
+			rows[k] = rows[k].add(sums[r])
 		}
-		for bin := k; bin < n; bin += m {
-			sum := y[0]
-			for r := 1; r < p; r++ {
-				sum = sum.add(y[r].mul(w[r*bin%n*stride]))
+		for bin := 1; bin <= p/2; bin++ {
+			even, odd := first, wideComplex{}
+			for r := 1; r <= p/2; r++ {
+				root, s, d := w[r*bin%p*rootStep], sums[r], differences[r]
+				even = wideComplex{even.re.add(s.re.times(root.re)), even.im.add(s.im.times(root.re))}
+				odd = wideComplex{odd.re.add(d.im.times(root.im).neg()), odd.im.add(d.re.times(root.im))}
 			}
-			out[bin] = sum
+			rows[bin*m+k], rows[(p-bin)*m+k] = even.add(odd), even.sub(odd)
 		}
 	}
 }

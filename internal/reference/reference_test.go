@@ -29,7 +29,7 @@ func TestRootsAreFarBetterThanFloat64(t *testing.T) {
 }
 
 func TestFastAndDirectRoundAlike(t *testing.T) {
-	for _, n := range []int{1, 2, 3, 16, 47, 53, 60, 106, 143} {
+	for _, n := range []int{1, 2, 3, 16, 60, 106, 139, 143, 149, 298} {
 		x, shape, axes := randomData(t, n), []int{n}, []int{0}
 		if e := RelativeError(Forward(x, shape, axes), Direct(x, shape, axes), 1); e > 1e-20 {
 			t.Errorf("n = %d: they differ by %g", n, e)

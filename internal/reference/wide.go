@@ -15,14 +15,15 @@ func normalised(hi, lo float64) wide {
 func (a wide) add(b wide) wide {
 	sum := a.hi + b.hi
 	fromB := sum - a.hi
-	return normalised(sum, (a.hi-(sum-fromB))+(b.hi-fromB)+a.lo+b.lo)
+	return normalised(sum, (a.hi-(sum-fromB))+(b.hi-fromB)+(a.lo+b.lo))
 }
 
 func (a wide) neg() wide { return wide{-a.hi, -a.lo} }
 
-func (a wide) mul(b wide) wide {
+// times is left for add to normalise.
+func (a wide) times(b wide) wide {
 	product := float64(a.hi * b.hi) // the conversion stops the compiler from fusing it into a later sum
-	return normalised(product, math.FMA(a.hi, b.hi, -product)+a.hi*b.lo+a.lo*b.hi)
+	return wide{product, math.FMA(a.hi, b.hi, -product) + (a.hi*b.lo + a.lo*b.hi)}
 }
 
 func (a wide) div(b float64) wide {
@@ -45,7 +46,7 @@ func (a wideComplex) sub(b wideComplex) wideComplex {
 }
 
 func (a wideComplex) mul(b wideComplex) wideComplex {
-	return wideComplex{a.re.mul(b.re).add(a.im.mul(b.im).neg()), a.re.mul(b.im).add(a.im.mul(b.re))}
+	return wideComplex{a.re.times(b.re).add(a.im.times(b.im).neg()), a.re.times(b.im).add(a.im.times(b.re))}
 }
 
 func (a wideComplex) div(b float64) wideComplex { return wideComplex{a.re.div(b), a.im.div(b)} }
