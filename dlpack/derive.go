@@ -108,6 +108,9 @@ func (t *Tensor) Reshape(shape ...int) (*Tensor, error) {
 func (d *description) withSameCount(shape []int) (geometry, error) {
 	lengths, open := slices.Clone(shape), slices.Index(shape, -1)
 	if open >= 0 {
+		if slices.Contains(shape[open+1:], -1) {
+			return geometry{}, impossible("shape %v has more than one -1", shape)
+		}
 		lengths[open] = 1
 	}
 	g, err := newGeometry(lengths, nil, d.dtype, nil)

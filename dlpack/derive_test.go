@@ -65,7 +65,7 @@ func TestImpossibleViewsNameTheCause(t *testing.T) {
 	} {
 		wantError(t, err, dlpack.ErrLayout, mention)
 	}
-	wantError(t, failure(tensor.Reshape(-1, -1)), dlpack.ErrMalformed, "negative length")
+	wantError(t, failure(tensor.Reshape(-1, -1)), dlpack.ErrLayout, "more than one -1")
 	wantError(t, failure(tensor.AsReal()), dlpack.ErrDType, "float32")
 	wantError(t, failure(must(dlpack.FromSlice([]int32{1, 2}))(t).AsComplex()), dlpack.ErrDType, "int32")
 }

@@ -7,11 +7,22 @@ import (
 	"testing"
 )
 
+func heldOutside() int64 {
+	outside.mu.Lock()
+	defer outside.mu.Unlock()
+	return outside.held
+}
+
 // collectionsDuring makes 640 MiB of tensors, and touches none of it.
 func collectionsDuring(t *testing.T, finish func(*Tensor) error) uint32 {
 	t.Helper()
 	var before, after runtime.MemStats
-	runtime.GC()
+	for cycles := 0; heldOutside() > 0; cycles++ { // what earlier tests dropped
+		if cycles == 10000 {
+			t.Fatal("the collector never released the dropped tensors")
+		}
+		runtime.GC()
+	}
 	runtime.ReadMemStats(&before)
 	for range 10 {
 		tensor, err := New(DTypeOf[uint8](), 64<<20)
