@@ -6032,10 +6032,10 @@ func portableDoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *ke
 				r0, i0 := (*[2]F)(unsafe.Add(src, s+1*srcStride))[0], (*[2]F)(unsafe.Add(src, s+1*srcStride))[1]
 				r1, i1 := (*[2]F)(unsafe.Add(src, s+0*srcStride))[0], (*[2]F)(unsafe.Add(src, s+0*srcStride))[1]
 				r2, i2 := r1+r0*F(1), i1+i0*F(-1)
-				r0, i0 = r1-r0*F(1), i1-i0*F(-1)
-				r1, i1 = F(r2*F(0.5)), F(i2*F(0.5))
-				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r1, i1}
-				r0, i0 = F(i0*F(0.5)), F(r0*F(-0.5))
+				r2, i2 = F(r2*F(0.5)), F(i2*F(0.5))
+				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r2, i2}
+				r0, i0 = r0-r1*F(1), i0-i1*F(-1)
+				r0, i0 = F(i0*F(0.5)), F(r0*F(0.5))
 				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
 				srcStride, dstStride = srcStride+nest.Drifts[0].Src, dstStride+nest.Drifts[0].Dst
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table

@@ -95,7 +95,7 @@ func build(problem plan.Problem, level simd.Level, limit int64, measuring bool) 
 	}
 	for _, a := range problem.Transform {
 		// Any long line takes more than this, so there is no need to plan it.
-		if int64(a.Len) > limit/8 {
+		if int64(a.Len) > limit/16 {
 			return nil, fmt.Errorf("%w: a line of %d needs more than the limit of %d bytes", ErrTooLarge, a.Len, limit)
 		}
 	}

@@ -300,3 +300,15 @@ func TestAResponseIsArrangedOnlyWithinTheLimit(t *testing.T) {
 		}
 	}
 }
+
+// The sign of that zero decides whether a negative mean has the phase π or −π.
+func TestBinZeroOfARealLineHasAPositiveZeroAsItsImaginaryPart(t *testing.T) {
+	for n := 1; n <= 9; n++ {
+		p := plan.Problem{Operation: plan.RealForward, Double: true, Transform: []plan.Axis{{Len: n, Src: 1, Dst: 1}}}
+		line, spectrum := slices.Repeat([]float64{-1}, n), make([]complex128, n/2+1)
+		call := Call{Dst: unsafe.Pointer(&spectrum[0]), Src: unsafe.Pointer(&line[0]), Scale: 1, Workers: 1}
+		if err := must(build(p, simd.Best(), noLimit, false)).Run(call); err != nil || cmplx.Phase(spectrum[0]) != math.Pi {
+			t.Errorf("length %d: %v, %v", n, spectrum[0], err)
+		}
+	}
+}

@@ -16,6 +16,7 @@ import (
 type Response struct {
 	order    string
 	arranged unsafe.Pointer
+	bytes    int64                 // of that, which the caller's limit has not counted
 	natural  func() unsafe.Pointer // for a transform that reads it in another order
 }
 
@@ -32,7 +33,7 @@ func (t *Transform) Adopt(natural unsafe.Pointer, limit int64) *Response {
 	}
 	arranged := kernel.Aligned(int(bytes))
 	rearrange(t.recipe, natural, arranged, func(natural, arranged []byte) { copy(arranged, natural) })
-	return &Response{t.order, arranged, sync.OnceValue(func() unsafe.Pointer {
+	return &Response{t.order, arranged, bytes, sync.OnceValue(func() unsafe.Pointer {
 		restored := kernel.Aligned(p.Axis.Len * p.Axis.Response * size)
 		rearrange(t.recipe, restored, arranged, func(natural, arranged []byte) { copy(natural, arranged) })
 		return restored

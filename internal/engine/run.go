@@ -51,6 +51,7 @@ func (t *Transform) Run(c Call) (err error) {
 		j.Items = 1
 	}
 	if c.Prepared != nil {
+		j.Limit -= c.Prepared.bytes
 		if j.isArranged = t.order != "" && t.order == c.Prepared.order; j.isArranged {
 			j.Response = c.Prepared.arranged
 		} else {

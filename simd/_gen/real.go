@@ -44,11 +44,8 @@ func untangle(g *graph, o orientation) []*node {
 
 func separate(g *graph, o orientation) []*node {
 	z, image, conj := g.row(0), o.mirror(g.row(1)), g.constant(conjugator)
-	sum, difference := g.fused(opMulAdd, image, conj, z), g.fused(opMulSub, image, conj, z)
-	return []*node{
-		g.binary(opMul, sum, g.constant(constant{re: 0.5, im: 0.5})),
-		g.binary(opMul, g.swap(difference), g.constant(constant{re: 0.5, im: -0.5})),
-	}
+	halve := func(x *node) *node { return g.binary(opMul, x, g.constant(constant{re: 0.5, im: 0.5})) }
+	return []*node{halve(g.fused(opMulAdd, image, conj, z)), halve(g.swap(g.fused(opMulSub, z, conj, image)))}
 }
 
 func combine(g *graph, o orientation) []*node {
