@@ -15,6 +15,8 @@ DType: TypeAlias = np.dtype[Any]
 # A cache line. JAX also copies anything less aligned.
 ALIGNMENT = 64
 
+_BYTE = np.dtype(np.uint8)
+
 
 class Precision(NamedTuple):
     real: DType
@@ -63,18 +65,19 @@ def allocate(
     shape: Sequence[int], dtype: DType, like: Array, fill: Callable[..., Array] = np.empty
 ) -> Array:
     """An aligned array, column-major if `like` is. NumPy asks for huge pages for a large one."""
-    memory = fill(math.prod(shape) * dtype.itemsize + ALIGNMENT, np.uint8)
+    memory = fill(math.prod(shape) * dtype.itemsize + ALIGNMENT, _BYTE)
     order: Literal["C", "F"] = "F" if like.flags.fnc else "C"
     return np.ndarray(shape, dtype, memory, -_core.address(memory) % ALIGNMENT, None, order)
 
 
 def fit(array: Array, shape: tuple[int, ...], dtype: DType) -> tuple[Array, bool]:
     """Crop, pad with zeros and convert. Gives a lendable array, and whether it is a copy."""
+    padded = False
     if array.shape != shape:
         array = array[tuple(map(slice, shape))]
-    padded = array.shape != shape
+        padded = array.shape != shape
     if not padded and is_lendable(array, dtype):
         return array, False
     copy = allocate(shape, dtype, array, np.zeros if padded else np.empty)
-    copy[tuple(map(slice, array.shape))] = array
+    copy[tuple(map(slice, array.shape)) if padded else ...] = array
     return copy, True

@@ -22,7 +22,12 @@ _MODES = get_args(Mode)
 def next_fast_len(target: int, real: bool = False) -> int:
     """The least length from `target` up that dlfft transforms quickly."""
     dtype = DOUBLE.real if real else DOUBLE.complex
-    return _core.next_fast_len(dtype_code(dtype), operator.index(target))
+    if operator.index(target) == 0:  # as in SciPy
+        return 0
+    try:
+        return _core.next_fast_len(dtype_code(dtype), target)
+    except MemoryError as error:
+        raise ValueError(*error.args) from None
 
 
 def fftconvolve(

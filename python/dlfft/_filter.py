@@ -39,7 +39,9 @@ class Filter:
         weights = as_array(kernel)
         self._dtype = working_dtype(weights.dtype if dtype is None else np.dtype(dtype))
         _check_convertible(weights, self._dtype)
-        if weights.ndim <= bool(bank) or weights.size == 0:
+        if bank not in (False, True):
+            raise ValueError(f"bank is True or False, not {bank!r}; the first axis gives its size")
+        if weights.ndim <= bank or weights.size == 0:
             raise ValueError(f"a filter cannot be made from an array of shape {weights.shape}")
         self._weights = np.array(weights, self._dtype, order="C")
         self._is_response = False

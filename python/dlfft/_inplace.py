@@ -6,7 +6,7 @@ from typing import TypeVar
 from numpy import ndarray
 
 from . import _core
-from ._dispatch import transform
+from ._fallback import REFUSALS, stand_in
 from ._interop import after_write, before_write
 from ._options import Norm, norm_code, worker_count
 
@@ -56,9 +56,13 @@ def _overwrite(
     foreign = type(x) is not ndarray  # two calls fewer matter to a small array
     if foreign:
         before_write(x)
-    transform(
-        operation, x, x, axes, norm_code(norm), worker_count(workers), centered, assume_writable
-    )
+    code = norm_code(norm)
+    try:
+        _core.transform(
+            operation, x, x, axes, code, worker_count(workers), centered, assume_writable
+        )
+    except REFUSALS as error:
+        stand_in(error, operation, x, x, axes, code, centered, assume_writable)
     if foreign:
         after_write(x)
     return x

@@ -10,8 +10,8 @@ from ._arrays import Array
 # A NumPy array, any DLPack producer, or as an input anything that numpy.asarray takes.
 Tensor: TypeAlias = Any
 
-# DLPack's codes. Pinned host memory is CPU memory.
-_CPU, _CUDA_HOST, _ROCM_HOST = 1, 3, 11
+# DLPack's codes for the CPU, and for CUDA's and ROCm's pinned host memory.
+_CPU_MEMORY = (1, 3, 11)
 
 
 def _is_instance(x: object, module: str, name: str) -> bool:
@@ -40,22 +40,26 @@ def _refuse_gradient(x: Tensor) -> None:
         )
 
 
-def _refuse_device(x: Tensor) -> None:
-    device_type = x.__dlpack_device__()[0] if hasattr(x, "__dlpack_device__") else _CPU
-    if device_type not in (_CPU, _CUDA_HOST, _ROCM_HOST):
-        device = getattr(x, "device", f"DLPack device type {device_type}")
-        raise BufferError(f"it is on {device}, and dlfft needs CPU memory")
+def _is_on_cpu(x: Tensor) -> bool:
+    if _is_torch(x):  # its __dlpack_device__ is slow, and fails on some devices
+        return bool(x.is_cpu)
+    return not hasattr(x, "__dlpack_device__") or x.__dlpack_device__()[0] in _CPU_MEMORY
 
 
 def as_array(x: Tensor) -> Array:
     """The values of an input, without a copy where it has memory to share."""
+    if type(x) is np.ndarray:
+        return x
     if isinstance(x, np.ndarray) or not hasattr(x, "__dlpack__"):
         return np.asarray(x)
     if _is_torch(x):
         _refuse_gradient(x)
-        x = x.resolve_conj().resolve_neg()
+        if x.is_conj() or x.is_neg():
+            x = x.resolve_conj().resolve_neg()
     try:
-        _refuse_device(x)
+        if not _is_on_cpu(x):
+            device = getattr(x, "device", None) or f"DLPack device {x.__dlpack_device__()}"
+            raise BufferError(f"it is on {device}, and dlfft needs CPU memory")
         return np.from_dlpack(x)
     except TypeError:  # Arrow's booleans and nulls, which numpy.fft takes
         return np.asarray(x)

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import DOUBLE, Array, DType, allocate, fit, is_lendable, precision_of
-from ._dispatch import transform
+from ._fallback import REFUSALS, stand_in
 from ._options import opposite_norm
 
 
@@ -35,7 +35,7 @@ def compute(
     out: Array | None = None,
 ) -> Array:
     """Transform over distinct, non-negative axes. A length of None is NumPy's default."""
-    operation = kind.operation
+    operation, hermitian = kind
     precision = precision_of(source.dtype)
     if out is not None and out.dtype.char in "dD":
         precision = DOUBLE
@@ -43,10 +43,10 @@ def compute(
     if real_input and source.dtype.kind == "c":
         raise TypeError(f"a real transform needs real input, not {source.dtype}")
     shape = _signal_shape(operation, source.shape, lengths, axes)
-    if kind.hermitian:
+    if hermitian:
         norm = opposite_norm(norm)
-    if kind == HFFT and source.dtype.kind == "c":
-        source = source.conj()
+        if source.dtype.kind == "c":
+            source = source.conj()
 
     if real_input or operation == _core.INVERSE_REAL:
         signal, spectrum = (shape, precision.real), (halved(shape, axes[-1]), precision.complex)
@@ -56,9 +56,12 @@ def compute(
     else:  # input that must be converted or padded goes straight into the result
         source, copied = fit(source, shape, precision.complex)
         result = source if copied else _destination(out, shape, precision.complex, source)
-    transform(operation, result, source, axes, norm, workers)
+    try:
+        _core.transform(operation, result, source, axes, norm, workers, False, False)
+    except REFUSALS as error:
+        stand_in(error, operation, result, source, axes, norm)
 
-    if kind == IHFFT:
+    if hermitian and real_input:
         np.conjugate(result, out=result)
     if out is None or out is result:
         return result
@@ -75,6 +78,8 @@ def _signal_shape(
     axes: Sequence[int],
 ) -> tuple[int, ...]:
     """The shape after cropping and padding; for a real transform, that of its real side."""
+    if lengths is None and operation != _core.INVERSE_REAL and 0 not in shape:
+        return shape
     signal = list(shape)
     if operation == _core.INVERSE_REAL:
         signal[axes[-1]] = 2 * (shape[axes[-1]] - 1)

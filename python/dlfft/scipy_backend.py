@@ -33,7 +33,7 @@ def __ua_function__(method: Callable[..., Any], args: Sequence[Any], kwargs: dic
         if name.endswith("n"):
             return _transform_nd(kind, *args, **kwargs)
         return _transform_1d(kind, *args, **kwargs)
-    except (TypeError, ValueError, MemoryError):  # nothing has been written
+    except (TypeError, ValueError, OverflowError, MemoryError):  # nothing has been written
         return NotImplemented
 
 

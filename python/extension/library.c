@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 struct library library;
 
@@ -21,6 +23,15 @@ static void *open_beside(const char *file) {
   return handle ? handle : PyErr_Format(PyExc_OSError, "cannot load libdlfft: %s", dlerror());
 }
 
+/* Go ends the process if an allocation fails, so a call may ask for half of what it can have. */
+static int64_t memory_limit(void) {
+  uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+  struct rlimit limit;
+  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < bytes) bytes = limit.rlim_cur;
+  if (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur < bytes) bytes = limit.rlim_cur;
+  return (int64_t)(bytes / 2);
+}
+
 bool library_load(PyObject *module) {
   if (loaded) return true;
   PyObject *name = PyModule_GetFilenameObject(module);
@@ -37,6 +48,8 @@ bool library_load(PyObject *module) {
   }
   LIBRARY_FUNCTIONS(RESOLVE)
 #undef RESOLVE
+  library.defaults = (dlfft_options)DLFFT_OPTIONS_INIT;
+  library.defaults.memory_limit = memory_limit();
   loaded = true;
   return true;
 }

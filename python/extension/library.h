@@ -18,6 +18,7 @@ extern struct library {
 #define DECLARE(name) __typeof__(dlfft_##name) *name;
   LIBRARY_FUNCTIONS(DECLARE)
 #undef DECLARE
+  dlfft_options defaults;
 } library;
 
 /* Loads the libdlfft.so beside the module's file, or raises. */

@@ -15,6 +15,10 @@ typedef struct integers {
 
 static int parse_integers(PyObject *object, void *result) {
   integers *list = result;
+  if (PyLong_Check(object)) {
+    PyErr_Format(PyExc_TypeError, "axes and shapes are sequences: write (%R,)", object);
+    return false;
+  }
   PyObject *tuple = PySequence_Tuple(object);
   if (!tuple) return false;
   Py_ssize_t count = PyTuple_Size(tuple);
@@ -80,10 +84,10 @@ static PyObject *transform(PyObject *module, PyObject *args) {
   int operation, centered, assume_writable;
   PyObject *dst, *src;
   axis_list axes;
-  dlfft_options options = DLFFT_OPTIONS_INIT;
+  if (!library_load(module)) return NULL;
+  dlfft_options options = library.defaults;
   if (!PyArg_ParseTuple(args, "iOOO&iipp", &operation, &dst, &src, parse_axes, &axes, &options.norm,
-                        &options.workers, &centered, &assume_writable) ||
-      !library_load(module)) {
+                        &options.workers, &centered, &assume_writable)) {
     return NULL;
   }
   options.flags = centered ? DLFFT_CENTERED : 0;
@@ -106,7 +110,7 @@ static PyObject *explain(PyObject *module, PyObject *args) {
   if (!PyArg_ParseTuple(args, "IO&O&", &dtype, parse_integers, &shape, parse_axes, &axes) ||
       !library_load(module) ||
       !LIBRARY_CALL(library.plan_create(&plan, dtype, shape.values, shape.count, axes.values,
-                                        axes.count, NULL))) {
+                                        axes.count, &library.defaults))) {
     return NULL;
   }
   const char *recipe;
@@ -118,9 +122,9 @@ static PyObject *explain(PyObject *module, PyObject *args) {
 static PyObject *convolve(PyObject *module, PyObject *args) {
   PyObject *dst, *src, *kernel_object;
   int mode;
-  dlfft_options options = DLFFT_OPTIONS_INIT;
-  if (!PyArg_ParseTuple(args, "OOOii", &dst, &src, &kernel_object, &mode, &options.workers) ||
-      !library_load(module)) {
+  if (!library_load(module)) return NULL;
+  dlfft_options options = library.defaults;
+  if (!PyArg_ParseTuple(args, "OOOii", &dst, &src, &kernel_object, &mode, &options.workers)) {
     return NULL;
   }
   operands held = {0};
@@ -156,9 +160,9 @@ static PyObject *filter_create(PyObject *module, PyObject *args) {
   dlfft_dtype dtype;
   integers shape;
   int is_response, correlate;
-  dlfft_options options = DLFFT_OPTIONS_INIT;
-  if (!library_load(module) ||
-      !PyArg_ParseTuple(args, "y*pIO&ipi", &weights, &is_response, &dtype, parse_integers, &shape,
+  if (!library_load(module)) return NULL;
+  dlfft_options options = library.defaults;
+  if (!PyArg_ParseTuple(args, "y*pIO&ipi", &weights, &is_response, &dtype, parse_integers, &shape,
                         &options.bank, &correlate, &options.workers)) {
     return NULL;
   }

@@ -87,6 +87,7 @@ ONES = np.ones((4, 4), "f4")
         (lambda: dlfft.Filter(1.0), ValueError, "shape"),
         (lambda: dlfft.Filter(ONES[:0]), ValueError, "shape"),
         (lambda: dlfft.Filter(ONES[0], bank=True), ValueError, "shape"),
+        (lambda: dlfft.Filter(ONES, bank=2), ValueError, "first axis"),
         (lambda: dlfft.Filter(ONES * 1j, dtype="f4"), TypeError, "complex"),
         (lambda: dlfft.Filter(ONES, dtype=np.longdouble), TypeError, "long double"),
         (lambda: dlfft.Filter.from_response(ONES, real_shape=(4, 4)), ValueError, "rfftn"),

@@ -88,6 +88,12 @@ def test_autograd_notices_a_write(x, writer):
         loss.backward()
 
 
+@pytest.mark.parametrize("call", [dlfft.fft2, dlfft.fft2_])
+def test_a_tensor_on_another_device_is_refused_by_name(call):
+    with pytest.raises(BufferError, match="meta"):
+        call(torch.empty(4, 4, dtype=torch.complex64, device="meta"))
+
+
 def test_inference_tensors_can_be_written(x):
     with torch.inference_mode():
         assert_close(dlfft.fft2_(torch.tensor(x)), np.fft.fft2(widen(x)))

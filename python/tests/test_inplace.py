@@ -73,6 +73,7 @@ def test_an_unfit_destination_is_refused_untouched(rng, view, error, message):
         ({"axes": (2**32,)}, ValueError, "out of range"),
         ({"axes": (2**70,)}, ValueError, "int"),
         ({"axes": range(65)}, ValueError, "64"),
+        ({"axes": -1}, TypeError, r"write \(-1,\)"),
         ({"axes": (0.5,)}, TypeError, "integer"),
         ({"norm": "none"}, ValueError, "norm"),
         ({"workers": 0}, ValueError, "workers"),

@@ -53,7 +53,7 @@ def test_the_cache_can_be_read_capped_and_emptied():
 
 @pytest.mark.parametrize("real", [False, True])
 def test_next_fast_len_rounds_up_to_a_smooth_length(real):
-    assert dlfft.next_fast_len(1024, real) == 1024
+    assert [dlfft.next_fast_len(n, real) for n in (0, 1, 1024)] == [0, 1, 1024]
     assert 1009 < dlfft.next_fast_len(np.int64(1009), real) <= 1024
 
 
@@ -70,6 +70,7 @@ def test_explain_shows_the_level_and_the_recipe(dtype):
         (lambda: dlfft.set_workers(0), ValueError),
         (lambda: dlfft.set_cache_limit(-1), ValueError),
         (lambda: dlfft.next_fast_len(-1), ValueError),
+        (lambda: dlfft.next_fast_len(2**62), ValueError),
         (lambda: dlfft.next_fast_len(2.5), TypeError),
         (lambda: dlfft.explain((8,), "c8"), ValueError),
         (lambda: dlfft.explain((8, -8), "c8"), ValueError),

@@ -1,5 +1,6 @@
 """Living in a Python process: loading, fork, the GIL, signals, leaks and exit."""
 
+import os
 import sys
 import threading
 
@@ -77,6 +78,30 @@ def test_a_child_forked_after_use_falls_back_or_refuses(run_script):
         process.join()
         assert process.exitcode == 0
     """)
+
+
+def test_the_memory_limit_follows_the_process_and_numpy_runs_what_is_past_it(run_script):
+    code = """
+        import resource
+        import numpy as np, pytest
+        import dlfft
+
+        before = resource.getrlimit(resource.RLIMIT_DATA)
+        resource.setrlimit(resource.RLIMIT_DATA, (400 << 20, before[1]))
+        dlfft.simd_level()  # first use fixes the limit
+        resource.setrlimit(resource.RLIMIT_DATA, before)
+
+        x = np.zeros(2**20 + 7, "c16")
+        x[1] = 1
+        with pytest.raises(MemoryError, match="limit"):
+            dlfft.Filter(x)(x)
+        with pytest.warns(RuntimeWarning, match=f"limit is {200 << 20}, so numpy.fft runs"):
+            spectrum = dlfft.fft(x)
+            assert abs(spectrum - np.exp(-2j * np.pi * dlfft.fftfreq(x.size))).max() < 1e-13
+            assert dlfft.ifft2_(spectrum, None) is spectrum
+        assert abs(spectrum - x).max() < 1e-13
+    """
+    run_script(code, os.environ | {"OPENBLAS_NUM_THREADS": "1"})  # each has a large buffer
 
 
 def test_a_dataloader_with_forked_workers_runs_before_and_after_first_use(run_script):

@@ -92,6 +92,7 @@ def test_the_rest_falls_back_to_scipy(rng, call):
         (lambda x: scipy.fft.fft(x, workers=0), ValueError),
         (lambda x: scipy.fft.fft(x, plan=object()), NotImplementedError),
         (lambda x: scipy.fft.fftn(x, axes=(0, 0)), ValueError),
+        (lambda x: scipy.fft.fftn(x, axes=(2**70,)), ValueError),
         (lambda x: scipy.fft.fftn(x, (None, 2)), ValueError),
         (lambda x: scipy.fft.fftn(x, (2, 2, 2)), ValueError),
         (lambda x: scipy.fft.rfft(x * 1j), TypeError),

@@ -1,4 +1,4 @@
-"""Runs a transform in the library or, in a forked child, whose Go runtime is dead, in NumPy."""
+"""NumPy's stand-in for the library: in a forked child, and past the library's memory limit."""
 
 import functools
 import warnings
@@ -13,6 +13,9 @@ from ._arrays import DOUBLE, SINGLE, Array
 from ._interop import Tensor
 from ._options import NORMS
 
+# What the library raises where NumPy may do better.
+REFUSALS = (MemoryError, RuntimeError)
+
 _NUMPY_FUNCTIONS: dict[int, Callable[..., Array]] = {
     _core.FORWARD: np.fft.fftn,
     _core.INVERSE: np.fft.ifftn,
@@ -21,23 +24,23 @@ _NUMPY_FUNCTIONS: dict[int, Callable[..., Array]] = {
 }
 
 
-def transform(
+def stand_in(
+    error: Exception,
     operation: int,
     dst: Tensor,
     src: Tensor,
     axes: Sequence[int] | None,
     norm: int,
-    workers: int,
     centered: bool = False,
     assume_writable: bool = False,
 ) -> None:
-    try:
-        _core.transform(operation, dst, src, axes, norm, workers, centered, assume_writable)
-        return
-    except RuntimeError:
-        if not _core.forked():
-            raise
-    _warn_once()
+    """Run the transform that the library refused with `error`, or raise that again."""
+    if isinstance(error, MemoryError):
+        warnings.warn(f"{error}, so numpy.fft runs instead", RuntimeWarning, stacklevel=1)
+    elif _core.forked():
+        _warn_of_fork()
+    else:
+        raise error
     source = np.from_dlpack(src)
     with np.errstate(all="ignore"):
         _transform_in_numpy(
@@ -46,7 +49,7 @@ def transform(
 
 
 @functools.cache
-def _warn_once() -> None:
+def _warn_of_fork() -> None:
     warnings.warn(
         "dlfft cannot run in a process forked after its first use, so numpy.fft runs instead; "
         "start workers with the spawn or forkserver method for full speed",
