@@ -2,8 +2,9 @@
 # Remakes the files in this folder. It needs Go, MKL and FFTW (see
 # docs/fftbench.md), and a C compiler if the CPU is AMD's.
 #
-#   bench_results/remake.sh              every result, in several minutes
+#   bench_results/remake.sh              every result of fftbench, in about ten minutes
 #   bench_results/remake.sh NAME...      only those; an unknown name prints the list
+#   bench_results/remake.sh python       python.txt, by $PYTHON or python3, which needs dlfft and its peers
 #   bench_results/remake.sh -FLAG...     one fftbench run with the same MKL set-up, to stdout
 #
 # shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
@@ -42,11 +43,16 @@ result_avx2() {
 	MKL_ENABLE_INSTRUCTIONS=AVX2 fftbench -suite standard -simd avx2 -peers mkl -time 200ms
 }
 
-fftbench() {
+# PyTorch transforms with MKL too.
+result_python() { with_fast_mkl "${PYTHON:-python3}" "$folder/python.py"; }
+
+fftbench() { with_fast_mkl "$work/fftbench" "$@"; }
+
+with_fast_mkl() {
 	if [[ -e $work/mkl_on_amd.so ]]; then
-		LD_PRELOAD=$work/mkl_on_amd.so "$work/fftbench" "$@"
+		LD_PRELOAD=$work/mkl_on_amd.so "$@"
 	else
-		"$work/fftbench" "$@"
+		"$@"
 	fi
 }
 
