@@ -180,8 +180,8 @@ func (c chain) stage(i, top int) {
 	if src.buffer == input {
 		s.nest.SrcAhead = c.ahead(loops[0].src, c.pass.Lanes.Src, c.pass.Blocks.Src)
 	}
-	if dst.buffer == output && c.pass.Method != recipe.Turn && c.pass.Method != recipe.Rows && c.pass.Prefetch != recipe.NoPrefetch {
-		s.nest.DstAhead = loops[0].dst
+	if dst.buffer == output && c.pass.Prefetch != recipe.NoPrefetch {
+		s.nest.DstAhead = c.writeAhead(loops[0].dst)
 	}
 	for _, p := range c.tile.vectors.parts(src.vectors, dst.vectors, spacing{}) {
 		all := append([]loop{p.loop}, loops...)
@@ -203,6 +203,17 @@ func (c chain) twiddle(work layout, i, done int, loops []loop) {
 		loops[d].dst = loops[d].src
 	}
 	c.emit(s, loops...)
+}
+
+// writeAhead is the prefetch distance of a last stage, given that to its next rows.
+func (e *emitter) writeAhead(nextRows int) int {
+	switch p := e.pass; {
+	case p.Method == recipe.Columns, p.Method == recipe.Filter:
+		return nextRows
+	case p.Method == recipe.Turn && p.From == recipe.Source && p.To == recipe.Destination:
+		return p.Blocks.Dst * e.elemBytes // out of place, reading has not brought the next line in
+	}
+	return 0
 }
 
 // ahead is the prefetch distance in bytes, given that to the next rows and the strides across lines.
