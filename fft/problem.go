@@ -170,6 +170,3 @@ func resolveTransform(opts []Option, op plan.Operation) (settings, plan.Operatio
 	}
 	return s, op, err
 }
-
-// flagFor gives engine.Call.Inverse, which a real operation does without.
-func (d direction) flagFor(op plan.Operation) bool { return d == inverse && op != plan.RealInverse }

@@ -100,6 +100,6 @@ func transformJob(dst, src dlpack.View, axes []int, op plan.Operation, dir direc
 	transform, err := s.lookup(&problem)
 	return job{transform, engine.Call{
 		Dst: dst.Data(), Src: src.Data(), Items: 1, Workers: s.workers, Limit: s.limit,
-		Inverse: dir.flagFor(op), Scale: s.norm.scale(problem.Transform, dir),
+		Inverse: dir == inverse, Scale: s.norm.scale(problem.Transform, dir),
 	}}, err
 }
