@@ -80,7 +80,17 @@ func printAMD64(out *listing, k *kernel) {
 		for _, in := range k.code {
 			p.instruction(in)
 		}
+		p.advance(counter)
 	})
+	out.code("VZEROUPPER\n\tRET")
+	for _, f := range prefetches {
+		p.prefetch(f)
+	}
+}
+
+// advance ends a round of each loop.
+func (p *amd64Printer) advance(counter [nestDepth]string) {
+	out, k := p.out, p.kernel
 	for depth := range nestDepth {
 		out.code("ADDQ %d(DX), SI", loopField(depth, loopSrc))
 		out.code("ADDQ %d(DX), DI", loopField(depth, loopDst))
@@ -91,10 +101,6 @@ func printAMD64(out *listing, k *kernel) {
 			out.code("ADDQ %d(DX), R8\n\tADDQ %d(DX), R10", nestDrifts+depth*driftBytes, nestDrifts+depth*driftBytes+8)
 		}
 		out.code("DECQ %s\n\tJNZ loop%d", counter[depth], depth)
-	}
-	out.code("VZEROUPPER\n\tRET")
-	for _, f := range prefetches {
-		p.prefetch(f)
 	}
 }
 
@@ -112,13 +118,15 @@ func (p *amd64Printer) prefetch(f prefetch) {
 	p.anchors = nil
 	out.line("%sAhead:", f.label)
 	out.code("ADDQ %d(DX), %s", field, s.base)
-	for row := range p.rows(access) {
-		for _, n := range p.order {
-			if n.op == access && n.at.row == row && n.at.elem*p.target.elemBytes()%cacheLineBytes == 0 {
-				out.code("PREFETCHT0 %s", p.address(s, n.at))
+	out.asOneLine(func() {
+		for row := range p.rows(access) {
+			for _, n := range p.order {
+				if n.op == access && n.at.row == row && n.at.elem*p.target.elemBytes()%cacheLineBytes == 0 {
+					out.code("PREFETCHT0 %s", p.address(s, n.at))
+				}
 			}
 		}
-	}
+	})
 	out.code("SUBQ %d(DX), %s", field, s.base)
 	out.code("JMP %sReady", f.label)
 }
