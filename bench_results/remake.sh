@@ -11,7 +11,7 @@
 set -euo pipefail
 
 results=(standard go-peers workers small-workers avx2 unaligned random classes 1d 3d portable measured scaling
-	real real-out real-inverse filter filter-large real-filter centered)
+	real real-out real-inverse real-small filter filter-large real-filter centered)
 folder=$(cd "$(dirname "$0")" && pwd)
 
 die() {
@@ -34,6 +34,7 @@ result_scaling() { fftbench -sizes 4096,8192,12288 -floor -iters 5; }
 result_real() { fftbench -op real -suite standard-256 -peers mkl,fftw,dlfft-complex -time 150ms; }
 result_real-out() { fftbench -op real-out -suite standard-256 -peers mkl -time 400ms; }
 result_real-inverse() { fftbench -op real-inverse -suite standard-256 -peers mkl -time 400ms; }
+result_real-small() { fftbench -op real -suite tiny,cached -peers mkl -time 200ms; }
 result_filter() { fftbench -op filter -suite standard-256 -peers mkl,dlfft-steps -time 200ms; }
 result_filter-large() { fftbench -op filter -suite standard-1024 -peers mkl,dlfft-steps -time 400ms; }
 result_real-filter() { fftbench -op real-filter -suite standard-256 -peers mkl,dlfft-steps -time 250ms; }
