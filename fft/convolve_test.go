@@ -13,7 +13,6 @@ import (
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/guard"
 	"github.com/dlfft/dlfft/internal/reference"
-	"github.com/dlfft/dlfft/simd"
 )
 
 type convolvable interface {
@@ -190,7 +189,7 @@ func TestConvolveMatchesDirectSumsAtEveryLevel(t *testing.T) {
 		[2][]int{{3, 5, 7}, {1, 1}}, [2][]int{{19, 23, 3}, {3, 3, 1}}, [2][]int{{7, 6, 9}, {2, 3, 4}},
 		[2][]int{{5003}, {12}}, [2][]int{{5, 7, 11, 6, 5}, {3, 2}},
 	) {
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			for _, c := range convolveCases(shapes[0], shapes[1]) {
 				for _, check := range convolveChecks {
 					check(t, random, c, convolveRowMajor, fft.WithSIMD(level))

@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"testing"
 	"unsafe"
@@ -14,6 +15,7 @@ import (
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/reference"
+	"github.com/dlfft/dlfft/simd"
 )
 
 var seed = flag.Uint64("seed", 1, "seed of the random tests")
@@ -226,3 +228,12 @@ func (d direction) divisor(norm fft.Norm, points float64) float64 {
 }
 
 var norms = []fft.Norm{fft.NormBackward, fft.NormOrtho, fft.NormForward, fft.NormNone}
+
+// testedLevels is every available level. A short run that names its best one,
+// as those under an emulator do, is there for that level alone.
+func testedLevels() []simd.Level {
+	if testing.Short() && os.Getenv("DLFFT_TEST_BEST") != "" {
+		return []simd.Level{simd.Best()}
+	}
+	return simd.Available()
+}

@@ -43,7 +43,7 @@ func worstError[T element](t *testing.T, s sample[T], level simd.Level) float64 
 
 func checkEveryLevel[T element](t *testing.T, s sample[T]) {
 	t.Helper()
-	for _, level := range simd.Available() {
+	for _, level := range testedLevels() {
 		// Leave NaNs in the scratch that the next call will be given.
 		poison := dense(t, filled[T](len(s.input), cmplx.NaN()), s.shape...)
 		if err := fft.Forward(poison, poison, s.axes, fft.WithSIMD(level)); err != nil {
@@ -142,7 +142,7 @@ func testOtherLibraries[T element](t *testing.T) {
 			for _, peer := range peers {
 				forward := reference.Separable(widened(x), p.shape, p.axes, peer.forward)
 				inverse := reference.Separable(widened(x), p.shape, p.axes, peer.inverse)
-				for _, level := range simd.Available() {
+				for _, level := range testedLevels() {
 					plan := newPlan[T](t, p.shape, p.axes, fft.WithSIMD(level), fft.WithNorm(peer.norm))
 					must(t, plan.Forward(got, x))
 					miss := reference.RelativeError(got, forward, 1)
@@ -207,7 +207,7 @@ func TestAccuracy(t *testing.T) {
 func testAccuracy[T element](t *testing.T) {
 	random := newRandom(t)
 	report := func(s sample[T]) {
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			t.Logf("%4d×%-4d %-8v %.1e", s.shape[0], s.shape[1], level, worstError(t, s, level))
 		}
 	}
@@ -237,7 +237,7 @@ func testImpulse[T element](t *testing.T) {
 			// An angle within ±π keeps the closed form's own error small.
 			want[k] = cmplx.Rect(1, -2*math.Pi*math.Remainder(float64(k), float64(n))/float64(n))
 		}
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			got, err := fft.FFT(impulse, fft.WithSIMD(level))
 			must(t, err)
 			if miss := reference.RelativeError(got, want, 1); miss > promisedError[T](line(n)) {
@@ -251,7 +251,7 @@ func TestLengthOneAxesAreTheIdentity(t *testing.T) {
 	random := newRandom(t)
 	for _, p := range []problem{line(1), planes(1, 1), planes(9, 1, 1), along(1, 5, 1, 7)} {
 		x := randomData[complex64](random, count(p.shape))
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			for _, dir := range directions {
 				got := make([]complex64, len(x))
 				must(t, dir.transform(dense(t, got, p.shape...), dense(t, x, p.shape...), p.axes, fft.WithSIMD(level)))

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/dlfft/dlfft/fft"
-	"github.com/dlfft/dlfft/simd"
 )
 
 // everyOperation lists the real, centred and filter operations on a batch whose transformed axes are its last.
@@ -41,7 +40,7 @@ func testOperationBits[F part, C element](t *testing.T) {
 	for _, b := range sharedBatches() {
 		for _, o := range everyOperation[F, C](t, random, b) {
 			x := randomParts[F](random, o.src.size())
-			for _, level := range simd.Available() {
+			for _, level := range testedLevels() {
 				first := map[string][]F{}
 				for shift, workers := range sized([]int{1, 2}, math.MaxInt) {
 					for name, call := range o.forms(t, fft.WithSIMD(level), fft.WithWorkers(workers)) {
@@ -69,7 +68,7 @@ func testOperationItems[F part, C element](t *testing.T) {
 			item := randomParts[F](random, o.src.size()/b.items)
 			// Every second item is good, first the even ones and then the odd.
 			x := slices.Repeat(slices.Concat(item, notNumbers[F](len(item))), b.items)
-			for _, level := range simd.Available() {
+			for _, level := range testedLevels() {
 				for name, call := range o.forms(t, fft.WithSIMD(level), fft.WithWorkers(3)) {
 					var good [][]F
 					for parity := range 2 {

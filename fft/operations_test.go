@@ -11,7 +11,6 @@ import (
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/guard"
 	"github.com/dlfft/dlfft/internal/reference"
-	"github.com/dlfft/dlfft/simd"
 )
 
 // This file checks any operation on any views. All buffers are slices of the real
@@ -184,7 +183,7 @@ func (o operation[F]) check(t *testing.T, random *rand.Rand, p placement, alloca
 	dst, src := tensorOver(t, dstBuffer, o.dst, p.dst), tensorOver(t, srcBuffer, o.src, p.src)
 	want := o.want(joinParts(gather(srcBefore, from), o.src.parts))
 
-	for _, level := range simd.Available() {
+	for _, level := range testedLevels() {
 		call := o.onTensors(fft.WithSIMD(level), fft.WithWorkers(p.workers))
 		for _, input := range [][]F{notNumbers[F](len(srcBuffer)), srcBefore} {
 			copy(dstBuffer, dstBefore)
@@ -215,7 +214,7 @@ func (o operation[F]) checkDense(t *testing.T, random *rand.Rand) (worst float64
 	// The reference is the slow part, so all forms share one input.
 	x := randomParts[F](random, o.src.size())
 	want := o.want(joinParts(x, o.src.parts))
-	for _, level := range simd.Available() {
+	for _, level := range testedLevels() {
 		for name, call := range o.forms(t, fft.WithSIMD(level)) {
 			call(notNumbers[F](len(x)), 0)
 			miss := reference.RelativeError(joinParts(call(x, 0), o.dst.parts), want, o.divisor)
@@ -290,7 +289,7 @@ func (o operation[F]) checkGuardedRows(t *testing.T, random *rand.Rand) {
 		dstBuffer, to, dst := fenced(o.dst)
 		srcBuffer, from, src := fenced(o.src)
 		scatter(srcBuffer, from, x)
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			scatter(dstBuffer, to, notNumbers[F](len(to)))
 			if err := o.onTensors(fft.WithSIMD(level), fft.WithWorkers(1))(dst, src); err != nil {
 				t.Fatalf("%v, %v: %v", o, level, err)

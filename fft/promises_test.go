@@ -9,7 +9,6 @@ import (
 
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/reference"
-	"github.com/dlfft/dlfft/simd"
 )
 
 // batch is some items of one problem.
@@ -62,7 +61,7 @@ func testSameBits[T element](t *testing.T) {
 	type variant struct{ workers, shift int }
 	for _, b := range batches() {
 		x := randomData[T](random, b.items*count(b.shape))
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			first := map[string][]T{}
 			for _, v := range sized([]variant{{1, 0}, {2, 1}}, variant{3, 4}, variant{math.MaxInt, 6}) {
 				for name, call := range inPlaceCalls[T](t, b, fft.WithSIMD(level), fft.WithWorkers(v.workers), fft.WithNorm(fft.NormOrtho)) {
@@ -93,7 +92,7 @@ func testItemsAreIndependent[T element](t *testing.T) {
 		}
 		n := count(b.shape)
 		item := randomData[T](random, n)
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			for name, call := range inPlaceCalls[T](t, b, fft.WithSIMD(level), fft.WithWorkers(3)) {
 				var first []T
 				for parity := range 2 {
@@ -128,7 +127,7 @@ func testPlanItems[T element](t *testing.T) {
 	for _, p := range sized([]problem{line(1), line(6), line(64), planes(8, 8), planes(2, 5, 17), along(0, 12, 3)}, planes(96, 100), line(4099)) {
 		n := count(p.shape)
 		s := randomSample[T](random, batch{19, p}.asTensor())
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			plan := newPlan[T](t, p.shape, p.axes, fft.WithSIMD(level))
 			var firstItem []T
 			for _, items := range []int{1, 2, 8, 19} {
@@ -275,7 +274,7 @@ func TestFFTTakesNamedTypesAndKeepsItsInput(t *testing.T) {
 func TestExplainDescribesTheCallAndRunsNothing(t *testing.T) {
 	recipes := map[string]bool{}
 	for _, n := range []int{16, 60, 257} {
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			data := filled[complex64](n*n, 1)
 			tensor := dense(t, data, n, n)
 			recipe, err := fft.Explain(tensor, tensor, nil, fft.WithSIMD(level))

@@ -10,7 +10,6 @@ import (
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/reference"
-	"github.com/dlfft/dlfft/simd"
 )
 
 var realDirections = []direction{{"forward", fft.ForwardReal, false}, {"inverse", fft.InverseReal, true}}
@@ -99,7 +98,7 @@ func testRealPeers[F part, C element](t *testing.T) {
 		gonum := reference.Separable(rows, []int{h, half}, []int{0}, func(column []complex128) []complex128 {
 			return fourier.NewCmplxFFT(h).Coefficients(nil, column)
 		})
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			whole, got, back := narrowed[C](joinParts(x, 1)), make([]C, h*half), make([]F, h*w)
 			must(t, newPlan[C](t, p.shape, nil, fft.WithSIMD(level)).Forward(whole, whole))
 			plan := newRealPlan[F, C](t, p.shape, nil, fft.WithSIMD(level))
@@ -157,7 +156,7 @@ func TestVeryLongRealLines(t *testing.T) {
 
 func checkRealLine[F part, C element](t *testing.T, x, spectrum []complex128) {
 	t.Helper()
-	for _, level := range simd.Available() {
+	for _, level := range testedLevels() {
 		plan := newRealPlan[F, C](t, []int{len(x)}, nil, fft.WithSIMD(level))
 		reals, got, back := make([]F, len(x)), make([]C, len(spectrum)), make([]F, len(x))
 		for i, v := range x {
@@ -228,7 +227,7 @@ func testRealPlanInPlace[F part, C element](t *testing.T) {
 	) {
 		b := batch{3, p}
 		both := realOperations[F, C](t, b, fft.NormOrtho)
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			plan := newRealPlan[F, C](t, p.shape, p.axes, fft.WithSIMD(level), fft.WithNorm(fft.NormOrtho))
 			calls := []func(buffer []F) ([]F, error){
 				func(buffer []F) ([]F, error) {

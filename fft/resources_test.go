@@ -17,7 +17,6 @@ import (
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/guard"
-	"github.com/dlfft/dlfft/simd"
 )
 
 const mebibyte = 1 << 20
@@ -60,7 +59,7 @@ func TestWarmCallsAllocateNothing(t *testing.T) {
 		p := b.asTensor()
 		src, dst := make([]complex64, count(p.shape)), make([]complex64, count(p.shape))
 		from, to := dense(t, src, p.shape...), dense(t, dst, p.shape...)
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			for _, workers := range []int{1, 3} {
 				plan := newPlan[complex64](t, b.shape, b.axes, fft.WithSIMD(level), fft.WithWorkers(workers))
 				calls := func() {
@@ -97,7 +96,7 @@ func TestScratchPerWorkerIsBounded(t *testing.T) {
 func testScratch[T element](t *testing.T) {
 	const workers, linesPerWorker = 2, 16
 	for _, shape := range [][]int{{8192, 256}, {256, 8192}, {8191, 96}, {96, 8191}, {8186, 96}, {1 << 18, 12}, {4, 1 << 19}} {
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			t.Run(strconv.Itoa(shape[0])+"x"+strconv.Itoa(shape[1])+"_"+level.String(), func(t *testing.T) {
 				inFreshProcess(t, func() {
 					bound := 4 * mebibyte

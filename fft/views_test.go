@@ -10,7 +10,6 @@ import (
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/guard"
 	"github.com/dlfft/dlfft/internal/reference"
-	"github.com/dlfft/dlfft/simd"
 )
 
 // layout places a shape's elements in a buffer.
@@ -96,7 +95,7 @@ func checkViews[T element](t *testing.T, random *rand.Rand, c viewCase, allocate
 		if dir.inverse {
 			conjugate(srcBefore)
 		}
-		for _, level := range simd.Available() {
+		for _, level := range testedLevels() {
 			copy(dstBuffer, dstBefore)
 			copy(srcBuffer, srcBefore)
 			if err := dir.transform(dst, src, c.axes, fft.WithSIMD(level), fft.WithNorm(c.norm), fft.WithWorkers(c.workers)); err != nil {
@@ -290,7 +289,7 @@ func testGuardedRows[T element](t *testing.T) {
 			buffer, pitch := guard.Rows[T](t, h, w, side)
 			l := spanning(p.shape, pitch, 1)
 			tensor, positions := strided(t, buffer, 0, p.shape, l.strides), l.positions(p.shape)
-			for _, level := range simd.Available() {
+			for _, level := range testedLevels() {
 				scatter(buffer, positions, s.input)
 				if err := fft.Forward2D(tensor, fft.WithSIMD(level), fft.WithWorkers(1)); err != nil {
 					t.Fatalf("%v, %v: %v", p, level, err)
