@@ -30,7 +30,7 @@ func (p *planner) transforms(todo, rest, repeat []axis, from recipe.Buffer) []re
 func scaled(phases ...recipe.Phase) []recipe.Phase {
 	for _, group := range phases[len(phases)-1].Groups {
 		i := len(group.Passes) - 1
-		for group.Passes[i].Method > recipe.Filter {
+		for group.Passes[i].Method.IsElementwise() {
 			i--
 		}
 		group.Passes[i].Scales = true

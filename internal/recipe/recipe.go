@@ -100,6 +100,9 @@ const (
 	Separate // likewise for two packed lines, whose spectra are Partner apart
 )
 
+// IsElementwise reports whether a method is one of those that are no transforms.
+func (m Method) IsElementwise() bool { return m >= Copy }
+
 // FoldRadix is the radix of a Fold.
 const FoldRadix = 4
 
