@@ -183,11 +183,11 @@ func TestCacheStaysUnderItsCapAndCanBeEmptied(t *testing.T) {
 	kept, before := newPlan[complex128](t, []int{4}, nil), liveHeap()
 	for n := range repeats(100, 3000) {
 		newPlan[complex128](t, []int{2 + n%7, 2 + 3*n}, nil)
-		if size := engine.CacheBytes(); size <= 0 || size > engine.CacheCap {
+		if size := fft.InspectCache().Bytes; size <= 0 || size > engine.CacheCap {
 			t.Fatalf("after %d shapes the cache holds %d bytes, with a cap of %d", n+1, size, engine.CacheCap)
 		}
 	}
-	if size := engine.CacheBytes(); !testing.Short() && size < engine.CacheCap/2 {
+	if size := fft.InspectCache().Bytes; !testing.Short() && size < engine.CacheCap/2 {
 		t.Errorf("the shapes fill only %d bytes, too few to test the cap", size)
 	}
 	// The allocator rounds sizes up, so the heap grows by more than the cache counts.
@@ -195,7 +195,7 @@ func TestCacheStaysUnderItsCapAndCanBeEmptied(t *testing.T) {
 		t.Errorf("the heap grew by %d bytes, with a cap of %d", grown, engine.CacheCap)
 	}
 	engine.EmptyCache()
-	if size, grown := engine.CacheBytes(), liveHeap()-before; size != 0 || grown > mebibyte {
+	if size, grown := fft.InspectCache().Bytes, liveHeap()-before; size != 0 || grown > mebibyte {
 		t.Errorf("the emptied cache counts %d bytes, and the heap has grown by %d", size, grown)
 	}
 	data := filled[complex128](4, 1)

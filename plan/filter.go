@@ -30,17 +30,15 @@ func (c *composer) filter() {
 	}
 	forward, inverse := leg{from: from, to: spectrum}, leg{from: product, to: product}
 	middle := leg{from: spectrum, to: product, weighs: true}
-	if all <= 1 {
-		middle.from = from
-	}
-	if fused, ok := c.fusedPhase(middle); ok && !isBank {
+	if fused, ok := c.fusedPhase(middle); ok {
 		c.add(forward, c.transformsOn(forward, 0, all-1)...)
 		c.add(middle, fused)
 		c.add(inverse, opposite(c.transformsOn(inverse, 0, all-1)...)...)
 	} else {
 		if all > 0 {
 			c.add(forward, c.transformsOn(forward, 0, all)...)
-			middle.from = spectrum
+		} else {
+			middle.from = from
 		}
 		chunks.BankStart = len(c.recipe.Phases)
 		c.add(middle, c.weighedPhase(middle))
@@ -73,10 +71,10 @@ func (c *composer) weighedPhase(l leg) recipe.Phase {
 	}))[0]
 }
 
-// fusedPhase needs columns that lie side by side, in the data and in the response.
+// fusedPhase needs a single response, and columns that lie side by side both in it and in the data.
 func (c *composer) fusedPhase(l leg) (recipe.Phase, bool) {
 	last := len(c.transform) - 1
-	if last < 0 {
+	if last < 0 || c.recipe.Chunks.Bank.Len > 1 {
 		return recipe.Phase{}, false
 	}
 	column, others := l.axis(c.transform[last]), merged(l.axes(c.without(last, last+1)))

@@ -140,9 +140,6 @@ func InspectCache() CacheInfo {
 	}
 }
 
-// CacheBytes is the size of the cached transforms.
-func CacheBytes() int64 { return InspectCache().Bytes }
-
 // EmptyCache lets go of the cached transforms and of idle scratch, and restarts the counts.
 func EmptyCache() {
 	dropIdleScratch()

@@ -133,7 +133,8 @@ func compile(r *recipe.Recipe, level simd.Level, limit int64) (*Transform, error
 	return t, nil
 }
 
-// draft writes the programs and sizes the tables, but allocates nothing that grows with the problem.
+// draft writes the programs and sizes the tables. Only a real line's program
+// grows with its length, by a step for each kernel call along it.
 func draft(r *recipe.Recipe, level simd.Level) (*Transform, error) {
 	portable, err := simd.Kernels(simd.Portable, r.Kernels.ElemBytes == 16)
 	if err != nil {
