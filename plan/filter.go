@@ -98,7 +98,7 @@ func (c *composer) fusedPhase(l leg) (recipe.Phase, bool) {
 func (p *planner) fusedRadices(a axis) []int {
 	var options []convolution
 	for _, core := range p.length(a.Len).factors {
-		apart := 2*p.stageCost(core, false) + p.kernelCost(kernel.WeighLanes, 1)
+		apart := 2*p.stageCost(core, false) + p.kernelCost(kernel.MultiplyLanes, 1)
 		if core == a.Len {
 			options = append(options, convolution{[]int{core}, apart + 2*p.crowding(core, a.Dst*p.elemBytes)})
 		}
@@ -118,7 +118,7 @@ func (p *planner) fusedRadices(a axis) []int {
 }
 
 func (p *planner) roundTrip(radix int) float64 {
-	return p.kernelCost(kernel.Split, radix) + p.kernelCost(kernel.Join, radix)
+	return p.kernelCost(kernel.DIF, radix) + p.kernelCost(kernel.DIT, radix)
 }
 
 // splitting finds the cheapest twiddled stages for n, there and back.

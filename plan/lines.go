@@ -86,7 +86,7 @@ func (p *planner) fourStep(a axis, from, to recipe.Buffer) route {
 	first.LaneTile = min(max(first.LaneTile, kernel.LineBytes/p.elemBytes), n2)
 	first.Twiddled, first.Out = true, recipe.Transposed
 	second := p.columnPass(axis{Len: n2, Src: pitch, Dst: n1 * a.Dst}, axis{Len: n1, Src: 1, Dst: a.Dst}, recipe.BufferB, to)
-	cost := s.cost + p.kernelCost(kernel.WeighTranspose, 1)/float64(p.lanes) + p.stridedCost(a)
+	cost := s.cost + p.kernelCost(kernel.TwiddleTranspose, 1)/float64(p.lanes) + p.stridedCost(a)
 	return route{[]recipe.Pass{first, second}, [3]int{0, pitch * n2}, cost}
 }
 
@@ -135,7 +135,7 @@ func (p *planner) bluestein(a axis, from, to recipe.Buffer) route {
 		back,
 		product(recipe.Chirp, axis{Len: a.Len, Src: 1, Dst: a.Dst}, a.Len, recipe.BufferA, to),
 	)
-	weigh := p.kernelCost(kernel.WeighLanes, 1)
+	weigh := p.kernelCost(kernel.MultiplyLanes, 1)
 	cost := (2*forward.cost+weigh)*float64(m)/float64(a.Len) + 2*weigh + p.stridedCost(a)
 	return route{passes, [3]int{m, forward.staging[1]}, cost}
 }

@@ -57,10 +57,10 @@ func (p *planner) turns(a axis) []candidate {
 	var found []candidate
 	for _, radix := range p.length(a.Len).factors {
 		m := a.Len / radix
-		if p.kernels.Find(kernel.Turn, radix) == nil || m < p.lanes {
+		if p.kernels.Find(kernel.DIFTranspose, radix) == nil || m < p.lanes {
 			continue
 		}
-		turn := p.kernelCost(kernel.Turn, radix)*p.waste(m) + p.crowding(radix, m*p.elemBytes)
+		turn := p.kernelCost(kernel.DIFTranspose, radix)*p.waste(m) + p.crowding(radix, m*p.elemBytes)
 		for _, c := range p.chains(m, radix*p.elemBytes, radix*p.elemBytes, chainsPerRadix) {
 			found = append(found, candidate{recipe.Turn, radix, c, turn + c.cost*p.waste(radix)})
 		}

@@ -49,7 +49,7 @@ func (p *planner) convolution(m int) convolution {
 		best.radices = []int{m}
 	}
 	for r := 2; r < min(m, kernel.MaxRadix); r++ {
-		if m%r != 0 || p.kernels.Find(kernel.Split, r) == nil {
+		if m%r != 0 || p.kernels.Find(kernel.DIF, r) == nil {
 			continue
 		}
 		inner := p.convolution(m / r)

@@ -34,7 +34,7 @@ func (p *planner) kernelCost(kind kernel.Kind, radix int) float64 {
 	if radix > max(p.kernels.Registers, 16)*5/4 {
 		cost += spillCost
 	}
-	if kind == kernel.Turn || kind == kernel.Rows {
+	if kind == kernel.DIFTranspose || kind == kernel.Rows {
 		cost *= shuffleFactor
 	}
 	return cost + sweepCost
@@ -50,7 +50,7 @@ func (p *planner) stageCost(radix int, twiddled bool) float64 {
 		cost = p.rader(radix).cost
 	}
 	if twiddled {
-		return min(p.kernelCost(kernel.Join, radix), cost+p.kernelCost(kernel.Weigh, 1))
+		return min(p.kernelCost(kernel.DIT, radix), cost+p.kernelCost(kernel.Multiply, 1))
 	}
 	return cost
 }

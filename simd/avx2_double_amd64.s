@@ -8873,7 +8873,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleJoin2(SB), 0, $80-48
+TEXT ·avx2DoubleDIT2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -8937,7 +8937,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin3(SB), 0, $80-48
+TEXT ·avx2DoubleDIT3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9017,7 +9017,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin4(SB), 0, $80-48
+TEXT ·avx2DoubleDIT4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9106,7 +9106,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin5(SB), 0, $80-48
+TEXT ·avx2DoubleDIT5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9218,7 +9218,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin6(SB), 0, $80-48
+TEXT ·avx2DoubleDIT6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9339,7 +9339,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin7(SB), 0, $80-48
+TEXT ·avx2DoubleDIT7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9490,7 +9490,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin8(SB), 0, $80-48
+TEXT ·avx2DoubleDIT8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9641,7 +9641,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin9(SB), 0, $80-48
+TEXT ·avx2DoubleDIT9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9829,7 +9829,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin10(SB), 0, $80-48
+TEXT ·avx2DoubleDIT10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10018,7 +10018,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin11(SB), 0, $80-48
+TEXT ·avx2DoubleDIT11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10247,7 +10247,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin12(SB), 0, $80-48
+TEXT ·avx2DoubleDIT12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10459,7 +10459,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin13(SB), 0, $400-48
+TEXT ·avx2DoubleDIT13(SB), 0, $400-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10753,7 +10753,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin14(SB), 0, $112-48
+TEXT ·avx2DoubleDIT14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -11016,7 +11016,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin15(SB), 0, $144-48
+TEXT ·avx2DoubleDIT15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -11301,7 +11301,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin16(SB), 0, $144-48
+TEXT ·avx2DoubleDIT16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -11595,7 +11595,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin20(SB), 0, $304-48
+TEXT ·avx2DoubleDIT20(SB), 0, $304-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -11967,7 +11967,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleJoin32(SB), 0, $656-48
+TEXT ·avx2DoubleDIT32(SB), 0, $656-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12632,7 +12632,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleSplit2(SB), 0, $80-48
+TEXT ·avx2DoubleDIF2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12696,7 +12696,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit3(SB), 0, $80-48
+TEXT ·avx2DoubleDIF3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12776,7 +12776,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit4(SB), 0, $80-48
+TEXT ·avx2DoubleDIF4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12865,7 +12865,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit5(SB), 0, $80-48
+TEXT ·avx2DoubleDIF5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12977,7 +12977,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit6(SB), 0, $80-48
+TEXT ·avx2DoubleDIF6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13098,7 +13098,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit7(SB), 0, $80-48
+TEXT ·avx2DoubleDIF7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13249,7 +13249,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit8(SB), 0, $80-48
+TEXT ·avx2DoubleDIF8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13400,7 +13400,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit9(SB), 0, $80-48
+TEXT ·avx2DoubleDIF9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13588,7 +13588,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit10(SB), 0, $80-48
+TEXT ·avx2DoubleDIF10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13778,7 +13778,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit11(SB), 0, $80-48
+TEXT ·avx2DoubleDIF11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14007,7 +14007,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit12(SB), 0, $80-48
+TEXT ·avx2DoubleDIF12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14220,7 +14220,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit13(SB), 0, $432-48
+TEXT ·avx2DoubleDIF13(SB), 0, $432-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14517,7 +14517,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit14(SB), 0, $112-48
+TEXT ·avx2DoubleDIF14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14780,7 +14780,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit15(SB), 0, $112-48
+TEXT ·avx2DoubleDIF15(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -15063,7 +15063,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleSplit16(SB), 0, $112-48
+TEXT ·avx2DoubleDIF16(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25471,7 +25471,7 @@ tableAhead:
 	SUBQ 16(DX), BX
 	JMP tableReady
 
-TEXT ·avx2DoubleTurn2(SB), 0, $80-48
+TEXT ·avx2DoubleDIFTranspose2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25537,7 +25537,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn3(SB), 0, $80-48
+TEXT ·avx2DoubleDIFTranspose3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25622,7 +25622,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn4(SB), 0, $80-48
+TEXT ·avx2DoubleDIFTranspose4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25715,7 +25715,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn5(SB), 0, $80-48
+TEXT ·avx2DoubleDIFTranspose5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25834,7 +25834,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn6(SB), 0, $80-48
+TEXT ·avx2DoubleDIFTranspose6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25960,7 +25960,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn7(SB), 0, $80-48
+TEXT ·avx2DoubleDIFTranspose7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26119,7 +26119,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn8(SB), 0, $80-48
+TEXT ·avx2DoubleDIFTranspose8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26277,7 +26277,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn9(SB), 0, $80-48
+TEXT ·avx2DoubleDIFTranspose9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26474,7 +26474,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn10(SB), 0, $80-48
+TEXT ·avx2DoubleDIFTranspose10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26671,7 +26671,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn11(SB), 0, $80-48
+TEXT ·avx2DoubleDIFTranspose11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26910,7 +26910,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn12(SB), 0, $80-48
+TEXT ·avx2DoubleDIFTranspose12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -27131,7 +27131,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn13(SB), 0, $464-48
+TEXT ·avx2DoubleDIFTranspose13(SB), 0, $464-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -27443,7 +27443,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn14(SB), 0, $112-48
+TEXT ·avx2DoubleDIFTranspose14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -27717,7 +27717,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn15(SB), 0, $144-48
+TEXT ·avx2DoubleDIFTranspose15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -28016,7 +28016,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn16(SB), 0, $176-48
+TEXT ·avx2DoubleDIFTranspose16(SB), 0, $176-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -28325,7 +28325,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn20(SB), 0, $304-48
+TEXT ·avx2DoubleDIFTranspose20(SB), 0, $304-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -28709,7 +28709,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2DoubleTurn32(SB), 0, $688-48
+TEXT ·avx2DoubleDIFTranspose32(SB), 0, $688-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -35823,7 +35823,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleWeighTranspose1(SB), 0, $80-48
+TEXT ·avx2DoubleTwiddleTranspose1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -35892,7 +35892,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2DoubleWeigh1(SB), 0, $80-48
+TEXT ·avx2DoubleMultiply1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -35947,7 +35947,7 @@ loop0:
 	VZEROUPPER
 	RET
 
-TEXT ·avx2DoubleWeighLanes1(SB), 0, $80-48
+TEXT ·avx2DoubleMultiplyLanes1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX

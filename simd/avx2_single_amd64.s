@@ -8896,7 +8896,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleJoin2(SB), 0, $80-48
+TEXT ·avx2SingleDIT2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -8960,7 +8960,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin3(SB), 0, $80-48
+TEXT ·avx2SingleDIT3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9040,7 +9040,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin4(SB), 0, $80-48
+TEXT ·avx2SingleDIT4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9129,7 +9129,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin5(SB), 0, $80-48
+TEXT ·avx2SingleDIT5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9241,7 +9241,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin6(SB), 0, $80-48
+TEXT ·avx2SingleDIT6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9362,7 +9362,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin7(SB), 0, $80-48
+TEXT ·avx2SingleDIT7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9513,7 +9513,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin8(SB), 0, $80-48
+TEXT ·avx2SingleDIT8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9664,7 +9664,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin9(SB), 0, $80-48
+TEXT ·avx2SingleDIT9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9852,7 +9852,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin10(SB), 0, $80-48
+TEXT ·avx2SingleDIT10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10041,7 +10041,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin11(SB), 0, $80-48
+TEXT ·avx2SingleDIT11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10270,7 +10270,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin12(SB), 0, $80-48
+TEXT ·avx2SingleDIT12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10482,7 +10482,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin13(SB), 0, $400-48
+TEXT ·avx2SingleDIT13(SB), 0, $400-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10776,7 +10776,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin14(SB), 0, $112-48
+TEXT ·avx2SingleDIT14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -11039,7 +11039,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin15(SB), 0, $144-48
+TEXT ·avx2SingleDIT15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -11324,7 +11324,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin16(SB), 0, $144-48
+TEXT ·avx2SingleDIT16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -11618,7 +11618,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin20(SB), 0, $304-48
+TEXT ·avx2SingleDIT20(SB), 0, $304-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -11990,7 +11990,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleJoin32(SB), 0, $656-48
+TEXT ·avx2SingleDIT32(SB), 0, $656-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12655,7 +12655,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleSplit2(SB), 0, $80-48
+TEXT ·avx2SingleDIF2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12719,7 +12719,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit3(SB), 0, $80-48
+TEXT ·avx2SingleDIF3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12799,7 +12799,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit4(SB), 0, $80-48
+TEXT ·avx2SingleDIF4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12888,7 +12888,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit5(SB), 0, $80-48
+TEXT ·avx2SingleDIF5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13000,7 +13000,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit6(SB), 0, $80-48
+TEXT ·avx2SingleDIF6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13121,7 +13121,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit7(SB), 0, $80-48
+TEXT ·avx2SingleDIF7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13272,7 +13272,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit8(SB), 0, $80-48
+TEXT ·avx2SingleDIF8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13423,7 +13423,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit9(SB), 0, $80-48
+TEXT ·avx2SingleDIF9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13611,7 +13611,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit10(SB), 0, $80-48
+TEXT ·avx2SingleDIF10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13801,7 +13801,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit11(SB), 0, $80-48
+TEXT ·avx2SingleDIF11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14030,7 +14030,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit12(SB), 0, $80-48
+TEXT ·avx2SingleDIF12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14243,7 +14243,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit13(SB), 0, $432-48
+TEXT ·avx2SingleDIF13(SB), 0, $432-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14540,7 +14540,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit14(SB), 0, $112-48
+TEXT ·avx2SingleDIF14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14803,7 +14803,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit15(SB), 0, $112-48
+TEXT ·avx2SingleDIF15(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -15086,7 +15086,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleSplit16(SB), 0, $112-48
+TEXT ·avx2SingleDIF16(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25494,7 +25494,7 @@ tableAhead:
 	SUBQ 16(DX), BX
 	JMP tableReady
 
-TEXT ·avx2SingleTurn4(SB), 0, $80-48
+TEXT ·avx2SingleDIFTranspose4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25591,7 +25591,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleTurn5(SB), 0, $80-48
+TEXT ·avx2SingleDIFTranspose5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25722,7 +25722,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleTurn6(SB), 0, $80-48
+TEXT ·avx2SingleDIFTranspose6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25858,7 +25858,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleTurn7(SB), 0, $80-48
+TEXT ·avx2SingleDIFTranspose7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26025,7 +26025,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleTurn8(SB), 0, $80-48
+TEXT ·avx2SingleDIFTranspose8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26191,7 +26191,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleTurn9(SB), 0, $80-48
+TEXT ·avx2SingleDIFTranspose9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26402,7 +26402,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleTurn10(SB), 0, $80-48
+TEXT ·avx2SingleDIFTranspose10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26613,7 +26613,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleTurn11(SB), 0, $80-48
+TEXT ·avx2SingleDIFTranspose11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26864,7 +26864,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleTurn12(SB), 0, $80-48
+TEXT ·avx2SingleDIFTranspose12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -27097,7 +27097,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleTurn13(SB), 0, $464-48
+TEXT ·avx2SingleDIFTranspose13(SB), 0, $464-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -27432,7 +27432,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleTurn14(SB), 0, $112-48
+TEXT ·avx2SingleDIFTranspose14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -27724,7 +27724,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleTurn15(SB), 0, $176-48
+TEXT ·avx2SingleDIFTranspose15(SB), 0, $176-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -28040,7 +28040,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleTurn16(SB), 0, $176-48
+TEXT ·avx2SingleDIFTranspose16(SB), 0, $176-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -28371,7 +28371,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx2SingleTurn20(SB), 0, $304-48
+TEXT ·avx2SingleDIFTranspose20(SB), 0, $304-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -34642,7 +34642,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleWeighTranspose1(SB), 0, $80-48
+TEXT ·avx2SingleTwiddleTranspose1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -34733,7 +34733,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx2SingleWeigh1(SB), 0, $80-48
+TEXT ·avx2SingleMultiply1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -34789,7 +34789,7 @@ loop0:
 	VZEROUPPER
 	RET
 
-TEXT ·avx2SingleWeighLanes1(SB), 0, $80-48
+TEXT ·avx2SingleMultiplyLanes1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX

@@ -8486,7 +8486,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleJoin2(SB), 0, $144-48
+TEXT ·avx512DoubleDIT2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -8550,7 +8550,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin3(SB), 0, $144-48
+TEXT ·avx512DoubleDIT3(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -8630,7 +8630,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin4(SB), 0, $144-48
+TEXT ·avx512DoubleDIT4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -8719,7 +8719,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin5(SB), 0, $144-48
+TEXT ·avx512DoubleDIT5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -8831,7 +8831,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin6(SB), 0, $144-48
+TEXT ·avx512DoubleDIT6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -8952,7 +8952,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin7(SB), 0, $144-48
+TEXT ·avx512DoubleDIT7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9103,7 +9103,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin8(SB), 0, $144-48
+TEXT ·avx512DoubleDIT8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9254,7 +9254,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin9(SB), 0, $144-48
+TEXT ·avx512DoubleDIT9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9447,7 +9447,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin10(SB), 0, $144-48
+TEXT ·avx512DoubleDIT10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9637,7 +9637,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin11(SB), 0, $144-48
+TEXT ·avx512DoubleDIT11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9875,7 +9875,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin12(SB), 0, $144-48
+TEXT ·avx512DoubleDIT12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10088,7 +10088,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin13(SB), 0, $144-48
+TEXT ·avx512DoubleDIT13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10370,7 +10370,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin14(SB), 0, $144-48
+TEXT ·avx512DoubleDIT14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10637,7 +10637,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin15(SB), 0, $144-48
+TEXT ·avx512DoubleDIT15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10924,7 +10924,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin16(SB), 0, $144-48
+TEXT ·avx512DoubleDIT16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -11220,7 +11220,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin20(SB), 0, $144-48
+TEXT ·avx512DoubleDIT20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -11585,7 +11585,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleJoin32(SB), 0, $272-48
+TEXT ·avx512DoubleDIT32(SB), 0, $272-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12219,7 +12219,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleSplit2(SB), 0, $144-48
+TEXT ·avx512DoubleDIF2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12283,7 +12283,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit3(SB), 0, $144-48
+TEXT ·avx512DoubleDIF3(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12363,7 +12363,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit4(SB), 0, $144-48
+TEXT ·avx512DoubleDIF4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12452,7 +12452,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit5(SB), 0, $144-48
+TEXT ·avx512DoubleDIF5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12564,7 +12564,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit6(SB), 0, $144-48
+TEXT ·avx512DoubleDIF6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12685,7 +12685,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit7(SB), 0, $144-48
+TEXT ·avx512DoubleDIF7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12836,7 +12836,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit8(SB), 0, $144-48
+TEXT ·avx512DoubleDIF8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12987,7 +12987,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit9(SB), 0, $144-48
+TEXT ·avx512DoubleDIF9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13180,7 +13180,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit10(SB), 0, $144-48
+TEXT ·avx512DoubleDIF10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13370,7 +13370,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit11(SB), 0, $144-48
+TEXT ·avx512DoubleDIF11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13608,7 +13608,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit12(SB), 0, $144-48
+TEXT ·avx512DoubleDIF12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13821,7 +13821,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit13(SB), 0, $144-48
+TEXT ·avx512DoubleDIF13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14101,7 +14101,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit14(SB), 0, $144-48
+TEXT ·avx512DoubleDIF14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14368,7 +14368,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit15(SB), 0, $144-48
+TEXT ·avx512DoubleDIF15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14655,7 +14655,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleSplit16(SB), 0, $144-48
+TEXT ·avx512DoubleDIF16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -24421,7 +24421,7 @@ tableAhead:
 	SUBQ 16(DX), BX
 	JMP tableReady
 
-TEXT ·avx512DoubleTurn4(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -24518,7 +24518,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn5(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -24649,7 +24649,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn6(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -24785,7 +24785,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn7(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -24952,7 +24952,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn8(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25118,7 +25118,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn9(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25337,7 +25337,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn10(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25549,7 +25549,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn11(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25810,7 +25810,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn12(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26045,7 +26045,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn13(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26356,7 +26356,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn14(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26652,7 +26652,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn15(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26969,7 +26969,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn16(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -27294,7 +27294,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn20(SB), 0, $144-48
+TEXT ·avx512DoubleDIFTranspose20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -27692,7 +27692,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512DoubleTurn32(SB), 0, $336-48
+TEXT ·avx512DoubleDIFTranspose32(SB), 0, $336-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -35453,7 +35453,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleWeighTranspose1(SB), 0, $144-48
+TEXT ·avx512DoubleTwiddleTranspose1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -35544,7 +35544,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512DoubleWeigh1(SB), 0, $144-48
+TEXT ·avx512DoubleMultiply1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -35599,7 +35599,7 @@ loop0:
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleWeighLanes1(SB), 0, $144-48
+TEXT ·avx512DoubleMultiplyLanes1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX

@@ -8509,7 +8509,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleJoin2(SB), 0, $144-48
+TEXT ·avx512SingleDIT2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -8573,7 +8573,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin3(SB), 0, $144-48
+TEXT ·avx512SingleDIT3(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -8653,7 +8653,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin4(SB), 0, $144-48
+TEXT ·avx512SingleDIT4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -8742,7 +8742,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin5(SB), 0, $144-48
+TEXT ·avx512SingleDIT5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -8854,7 +8854,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin6(SB), 0, $144-48
+TEXT ·avx512SingleDIT6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -8975,7 +8975,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin7(SB), 0, $144-48
+TEXT ·avx512SingleDIT7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9126,7 +9126,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin8(SB), 0, $144-48
+TEXT ·avx512SingleDIT8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9277,7 +9277,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin9(SB), 0, $144-48
+TEXT ·avx512SingleDIT9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9470,7 +9470,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin10(SB), 0, $144-48
+TEXT ·avx512SingleDIT10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9660,7 +9660,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin11(SB), 0, $144-48
+TEXT ·avx512SingleDIT11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -9898,7 +9898,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin12(SB), 0, $144-48
+TEXT ·avx512SingleDIT12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10111,7 +10111,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin13(SB), 0, $144-48
+TEXT ·avx512SingleDIT13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10393,7 +10393,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin14(SB), 0, $144-48
+TEXT ·avx512SingleDIT14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10660,7 +10660,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin15(SB), 0, $144-48
+TEXT ·avx512SingleDIT15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -10947,7 +10947,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin16(SB), 0, $144-48
+TEXT ·avx512SingleDIT16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -11243,7 +11243,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin20(SB), 0, $144-48
+TEXT ·avx512SingleDIT20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -11608,7 +11608,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleJoin32(SB), 0, $272-48
+TEXT ·avx512SingleDIT32(SB), 0, $272-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12242,7 +12242,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleSplit2(SB), 0, $144-48
+TEXT ·avx512SingleDIF2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12306,7 +12306,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit3(SB), 0, $144-48
+TEXT ·avx512SingleDIF3(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12386,7 +12386,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit4(SB), 0, $144-48
+TEXT ·avx512SingleDIF4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12475,7 +12475,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit5(SB), 0, $144-48
+TEXT ·avx512SingleDIF5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12587,7 +12587,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit6(SB), 0, $144-48
+TEXT ·avx512SingleDIF6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12708,7 +12708,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit7(SB), 0, $144-48
+TEXT ·avx512SingleDIF7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -12859,7 +12859,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit8(SB), 0, $144-48
+TEXT ·avx512SingleDIF8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13010,7 +13010,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit9(SB), 0, $144-48
+TEXT ·avx512SingleDIF9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13203,7 +13203,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit10(SB), 0, $144-48
+TEXT ·avx512SingleDIF10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13393,7 +13393,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit11(SB), 0, $144-48
+TEXT ·avx512SingleDIF11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13631,7 +13631,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit12(SB), 0, $144-48
+TEXT ·avx512SingleDIF12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -13844,7 +13844,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit13(SB), 0, $144-48
+TEXT ·avx512SingleDIF13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14124,7 +14124,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit14(SB), 0, $144-48
+TEXT ·avx512SingleDIF14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14391,7 +14391,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit15(SB), 0, $144-48
+TEXT ·avx512SingleDIF15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -14678,7 +14678,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleSplit16(SB), 0, $144-48
+TEXT ·avx512SingleDIF16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -24444,7 +24444,7 @@ tableAhead:
 	SUBQ 16(DX), BX
 	JMP tableReady
 
-TEXT ·avx512SingleTurn8(SB), 0, $144-48
+TEXT ·avx512SingleDIFTranspose8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -24619,7 +24619,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleTurn9(SB), 0, $144-48
+TEXT ·avx512SingleDIFTranspose9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -24867,7 +24867,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleTurn10(SB), 0, $144-48
+TEXT ·avx512SingleDIFTranspose10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25104,7 +25104,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleTurn11(SB), 0, $144-48
+TEXT ·avx512SingleDIFTranspose11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25394,7 +25394,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleTurn12(SB), 0, $144-48
+TEXT ·avx512SingleDIFTranspose12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25650,7 +25650,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleTurn13(SB), 0, $144-48
+TEXT ·avx512SingleDIFTranspose13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -25979,7 +25979,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleTurn14(SB), 0, $144-48
+TEXT ·avx512SingleDIFTranspose14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26292,7 +26292,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleTurn15(SB), 0, $144-48
+TEXT ·avx512SingleDIFTranspose15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26626,7 +26626,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleTurn16(SB), 0, $144-48
+TEXT ·avx512SingleDIFTranspose16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -26968,7 +26968,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleTurn20(SB), 0, $144-48
+TEXT ·avx512SingleDIFTranspose20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -27395,7 +27395,7 @@ srcAhead:
 	SUBQ 16(DX), SI
 	JMP srcReady
 
-TEXT ·avx512SingleTurn32(SB), 0, $400-48
+TEXT ·avx512SingleDIFTranspose32(SB), 0, $400-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -34722,7 +34722,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleWeighTranspose1(SB), 0, $144-48
+TEXT ·avx512SingleTwiddleTranspose1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -34864,7 +34864,7 @@ dstAhead:
 	SUBQ 24(DX), DI
 	JMP dstReady
 
-TEXT ·avx512SingleWeigh1(SB), 0, $144-48
+TEXT ·avx512SingleMultiply1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -34920,7 +34920,7 @@ loop0:
 	VZEROUPPER
 	RET
 
-TEXT ·avx512SingleWeighLanes1(SB), 0, $144-48
+TEXT ·avx512SingleMultiplyLanes1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX

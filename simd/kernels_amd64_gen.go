@@ -52,38 +52,38 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 445, Run: avx2SingleScaled23},
 	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 700, Run: avx2SingleScaled29},
 	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 783, Run: avx2SingleScaled31},
-	{Kind: kernel.Join, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2SingleJoin2},
-	{Kind: kernel.Join, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2SingleJoin3},
-	{Kind: kernel.Join, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2SingleJoin4},
-	{Kind: kernel.Join, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2SingleJoin5},
-	{Kind: kernel.Join, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2SingleJoin6},
-	{Kind: kernel.Join, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2SingleJoin7},
-	{Kind: kernel.Join, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2SingleJoin8},
-	{Kind: kernel.Join, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2SingleJoin9},
-	{Kind: kernel.Join, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2SingleJoin10},
-	{Kind: kernel.Join, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2SingleJoin11},
-	{Kind: kernel.Join, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2SingleJoin12},
-	{Kind: kernel.Join, Radix: 13, Arithmetic: 120, Instructions: 224, Run: avx2SingleJoin13},
-	{Kind: kernel.Join, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2SingleJoin14},
-	{Kind: kernel.Join, Radix: 15, Arithmetic: 106, Instructions: 210, Run: avx2SingleJoin15},
-	{Kind: kernel.Join, Radix: 16, Arithmetic: 102, Instructions: 218, Run: avx2SingleJoin16},
-	{Kind: kernel.Join, Radix: 20, Arithmetic: 142, Instructions: 285, Run: avx2SingleJoin20},
-	{Kind: kernel.Join, Radix: 32, Arithmetic: 250, Instructions: 545, Run: avx2SingleJoin32},
-	{Kind: kernel.Split, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2SingleSplit2},
-	{Kind: kernel.Split, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2SingleSplit3},
-	{Kind: kernel.Split, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2SingleSplit4},
-	{Kind: kernel.Split, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2SingleSplit5},
-	{Kind: kernel.Split, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2SingleSplit6},
-	{Kind: kernel.Split, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2SingleSplit7},
-	{Kind: kernel.Split, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2SingleSplit8},
-	{Kind: kernel.Split, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2SingleSplit9},
-	{Kind: kernel.Split, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2SingleSplit10},
-	{Kind: kernel.Split, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2SingleSplit11},
-	{Kind: kernel.Split, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2SingleSplit12},
-	{Kind: kernel.Split, Radix: 13, Arithmetic: 120, Instructions: 227, Run: avx2SingleSplit13},
-	{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2SingleSplit14},
-	{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 208, Run: avx2SingleSplit15},
-	{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 216, Run: avx2SingleSplit16},
+	{Kind: kernel.DIT, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2SingleDIT2},
+	{Kind: kernel.DIT, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2SingleDIT3},
+	{Kind: kernel.DIT, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2SingleDIT4},
+	{Kind: kernel.DIT, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2SingleDIT5},
+	{Kind: kernel.DIT, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2SingleDIT6},
+	{Kind: kernel.DIT, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2SingleDIT7},
+	{Kind: kernel.DIT, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2SingleDIT8},
+	{Kind: kernel.DIT, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2SingleDIT9},
+	{Kind: kernel.DIT, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2SingleDIT10},
+	{Kind: kernel.DIT, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2SingleDIT11},
+	{Kind: kernel.DIT, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2SingleDIT12},
+	{Kind: kernel.DIT, Radix: 13, Arithmetic: 120, Instructions: 224, Run: avx2SingleDIT13},
+	{Kind: kernel.DIT, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2SingleDIT14},
+	{Kind: kernel.DIT, Radix: 15, Arithmetic: 106, Instructions: 210, Run: avx2SingleDIT15},
+	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 218, Run: avx2SingleDIT16},
+	{Kind: kernel.DIT, Radix: 20, Arithmetic: 142, Instructions: 285, Run: avx2SingleDIT20},
+	{Kind: kernel.DIT, Radix: 32, Arithmetic: 250, Instructions: 545, Run: avx2SingleDIT32},
+	{Kind: kernel.DIF, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2SingleDIF2},
+	{Kind: kernel.DIF, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2SingleDIF3},
+	{Kind: kernel.DIF, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2SingleDIF4},
+	{Kind: kernel.DIF, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2SingleDIF5},
+	{Kind: kernel.DIF, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2SingleDIF6},
+	{Kind: kernel.DIF, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2SingleDIF7},
+	{Kind: kernel.DIF, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2SingleDIF8},
+	{Kind: kernel.DIF, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2SingleDIF9},
+	{Kind: kernel.DIF, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2SingleDIF10},
+	{Kind: kernel.DIF, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2SingleDIF11},
+	{Kind: kernel.DIF, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2SingleDIF12},
+	{Kind: kernel.DIF, Radix: 13, Arithmetic: 120, Instructions: 227, Run: avx2SingleDIF13},
+	{Kind: kernel.DIF, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2SingleDIF14},
+	{Kind: kernel.DIF, Radix: 15, Arithmetic: 106, Instructions: 208, Run: avx2SingleDIF15},
+	{Kind: kernel.DIF, Radix: 16, Arithmetic: 102, Instructions: 216, Run: avx2SingleDIF16},
 	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx2SingleConvolve6},
 	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx2SingleConvolve9},
 	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx2SingleConvolve10},
@@ -105,20 +105,20 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx2SingleConvolveLanes12},
 	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 186, Instructions: 323, Run: avx2SingleConvolveLanes15},
 	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 176, Instructions: 332, Run: avx2SingleConvolveLanes16},
-	{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 41, Run: avx2SingleTurn4},
-	{Kind: kernel.Turn, Radix: 5, Arithmetic: 24, Instructions: 71, Run: avx2SingleTurn5},
-	{Kind: kernel.Turn, Radix: 6, Arithmetic: 28, Instructions: 75, Run: avx2SingleTurn6},
-	{Kind: kernel.Turn, Radix: 7, Arithmetic: 42, Instructions: 101, Run: avx2SingleTurn7},
-	{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 103, Run: avx2SingleTurn8},
-	{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 147, Run: avx2SingleTurn9},
-	{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 143, Run: avx2SingleTurn10},
-	{Kind: kernel.Turn, Radix: 11, Arithmetic: 90, Instructions: 185, Run: avx2SingleTurn11},
-	{Kind: kernel.Turn, Radix: 12, Arithmetic: 70, Instructions: 165, Run: avx2SingleTurn12},
-	{Kind: kernel.Turn, Radix: 13, Arithmetic: 120, Instructions: 267, Run: avx2SingleTurn13},
-	{Kind: kernel.Turn, Radix: 14, Arithmetic: 100, Instructions: 221, Run: avx2SingleTurn14},
-	{Kind: kernel.Turn, Radix: 15, Arithmetic: 106, Instructions: 244, Run: avx2SingleTurn15},
-	{Kind: kernel.Turn, Radix: 16, Arithmetic: 102, Instructions: 258, Run: avx2SingleTurn16},
-	{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 329, Run: avx2SingleTurn20},
+	{Kind: kernel.DIFTranspose, Radix: 4, Arithmetic: 14, Instructions: 41, Run: avx2SingleDIFTranspose4},
+	{Kind: kernel.DIFTranspose, Radix: 5, Arithmetic: 24, Instructions: 71, Run: avx2SingleDIFTranspose5},
+	{Kind: kernel.DIFTranspose, Radix: 6, Arithmetic: 28, Instructions: 75, Run: avx2SingleDIFTranspose6},
+	{Kind: kernel.DIFTranspose, Radix: 7, Arithmetic: 42, Instructions: 101, Run: avx2SingleDIFTranspose7},
+	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 40, Instructions: 103, Run: avx2SingleDIFTranspose8},
+	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 56, Instructions: 147, Run: avx2SingleDIFTranspose9},
+	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 143, Run: avx2SingleDIFTranspose10},
+	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 185, Run: avx2SingleDIFTranspose11},
+	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 165, Run: avx2SingleDIFTranspose12},
+	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 267, Run: avx2SingleDIFTranspose13},
+	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 221, Run: avx2SingleDIFTranspose14},
+	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 244, Run: avx2SingleDIFTranspose15},
+	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 258, Run: avx2SingleDIFTranspose16},
+	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 329, Run: avx2SingleDIFTranspose20},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34, Run: avx2SingleRows4},
 	{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63, Run: avx2SingleRows5},
 	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 66, Run: avx2SingleRows6},
@@ -148,9 +148,9 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 231, Run: avx2SingleScaledRows16},
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 304, Run: avx2SingleScaledRows20},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx2SingleTranspose1},
-	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx2SingleWeighTranspose1},
-	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2SingleWeigh1},
-	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2SingleWeighLanes1},
+	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx2SingleTwiddleTranspose1},
+	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2SingleMultiply1},
+	{Kind: kernel.MultiplyLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2SingleMultiplyLanes1},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx2SinglePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx2SinglePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2SinglePlace2},
@@ -290,100 +290,100 @@ func avx2SingleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx2SingleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleJoin32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2SingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -449,46 +449,46 @@ func avx2SingleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *
 func avx2SingleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleTurn20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2SingleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -578,13 +578,13 @@ func avx2SingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *ker
 func avx2SingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleWeighTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2SingleWeighLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2SinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -667,38 +667,38 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 445, Run: avx2DoubleScaled23},
 	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 700, Run: avx2DoubleScaled29},
 	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 783, Run: avx2DoubleScaled31},
-	{Kind: kernel.Join, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2DoubleJoin2},
-	{Kind: kernel.Join, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2DoubleJoin3},
-	{Kind: kernel.Join, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2DoubleJoin4},
-	{Kind: kernel.Join, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2DoubleJoin5},
-	{Kind: kernel.Join, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2DoubleJoin6},
-	{Kind: kernel.Join, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2DoubleJoin7},
-	{Kind: kernel.Join, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2DoubleJoin8},
-	{Kind: kernel.Join, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2DoubleJoin9},
-	{Kind: kernel.Join, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2DoubleJoin10},
-	{Kind: kernel.Join, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2DoubleJoin11},
-	{Kind: kernel.Join, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2DoubleJoin12},
-	{Kind: kernel.Join, Radix: 13, Arithmetic: 120, Instructions: 224, Run: avx2DoubleJoin13},
-	{Kind: kernel.Join, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2DoubleJoin14},
-	{Kind: kernel.Join, Radix: 15, Arithmetic: 106, Instructions: 210, Run: avx2DoubleJoin15},
-	{Kind: kernel.Join, Radix: 16, Arithmetic: 102, Instructions: 218, Run: avx2DoubleJoin16},
-	{Kind: kernel.Join, Radix: 20, Arithmetic: 142, Instructions: 285, Run: avx2DoubleJoin20},
-	{Kind: kernel.Join, Radix: 32, Arithmetic: 250, Instructions: 545, Run: avx2DoubleJoin32},
-	{Kind: kernel.Split, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2DoubleSplit2},
-	{Kind: kernel.Split, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2DoubleSplit3},
-	{Kind: kernel.Split, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2DoubleSplit4},
-	{Kind: kernel.Split, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2DoubleSplit5},
-	{Kind: kernel.Split, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2DoubleSplit6},
-	{Kind: kernel.Split, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2DoubleSplit7},
-	{Kind: kernel.Split, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2DoubleSplit8},
-	{Kind: kernel.Split, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2DoubleSplit9},
-	{Kind: kernel.Split, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2DoubleSplit10},
-	{Kind: kernel.Split, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2DoubleSplit11},
-	{Kind: kernel.Split, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2DoubleSplit12},
-	{Kind: kernel.Split, Radix: 13, Arithmetic: 120, Instructions: 227, Run: avx2DoubleSplit13},
-	{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2DoubleSplit14},
-	{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 208, Run: avx2DoubleSplit15},
-	{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 216, Run: avx2DoubleSplit16},
+	{Kind: kernel.DIT, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2DoubleDIT2},
+	{Kind: kernel.DIT, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2DoubleDIT3},
+	{Kind: kernel.DIT, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2DoubleDIT4},
+	{Kind: kernel.DIT, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2DoubleDIT5},
+	{Kind: kernel.DIT, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2DoubleDIT6},
+	{Kind: kernel.DIT, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2DoubleDIT7},
+	{Kind: kernel.DIT, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2DoubleDIT8},
+	{Kind: kernel.DIT, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2DoubleDIT9},
+	{Kind: kernel.DIT, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2DoubleDIT10},
+	{Kind: kernel.DIT, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2DoubleDIT11},
+	{Kind: kernel.DIT, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2DoubleDIT12},
+	{Kind: kernel.DIT, Radix: 13, Arithmetic: 120, Instructions: 224, Run: avx2DoubleDIT13},
+	{Kind: kernel.DIT, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2DoubleDIT14},
+	{Kind: kernel.DIT, Radix: 15, Arithmetic: 106, Instructions: 210, Run: avx2DoubleDIT15},
+	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 218, Run: avx2DoubleDIT16},
+	{Kind: kernel.DIT, Radix: 20, Arithmetic: 142, Instructions: 285, Run: avx2DoubleDIT20},
+	{Kind: kernel.DIT, Radix: 32, Arithmetic: 250, Instructions: 545, Run: avx2DoubleDIT32},
+	{Kind: kernel.DIF, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx2DoubleDIF2},
+	{Kind: kernel.DIF, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx2DoubleDIF3},
+	{Kind: kernel.DIF, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx2DoubleDIF4},
+	{Kind: kernel.DIF, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx2DoubleDIF5},
+	{Kind: kernel.DIF, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx2DoubleDIF6},
+	{Kind: kernel.DIF, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx2DoubleDIF7},
+	{Kind: kernel.DIF, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx2DoubleDIF8},
+	{Kind: kernel.DIF, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx2DoubleDIF9},
+	{Kind: kernel.DIF, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx2DoubleDIF10},
+	{Kind: kernel.DIF, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx2DoubleDIF11},
+	{Kind: kernel.DIF, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx2DoubleDIF12},
+	{Kind: kernel.DIF, Radix: 13, Arithmetic: 120, Instructions: 227, Run: avx2DoubleDIF13},
+	{Kind: kernel.DIF, Radix: 14, Arithmetic: 100, Instructions: 189, Run: avx2DoubleDIF14},
+	{Kind: kernel.DIF, Radix: 15, Arithmetic: 106, Instructions: 208, Run: avx2DoubleDIF15},
+	{Kind: kernel.DIF, Radix: 16, Arithmetic: 102, Instructions: 216, Run: avx2DoubleDIF16},
 	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx2DoubleConvolve6},
 	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx2DoubleConvolve9},
 	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx2DoubleConvolve10},
@@ -720,23 +720,23 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx2DoubleConvolveLanes12},
 	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 186, Instructions: 323, Run: avx2DoubleConvolveLanes15},
 	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 176, Instructions: 332, Run: avx2DoubleConvolveLanes16},
-	{Kind: kernel.Turn, Radix: 2, Arithmetic: 4, Instructions: 13, Run: avx2DoubleTurn2},
-	{Kind: kernel.Turn, Radix: 3, Arithmetic: 10, Instructions: 29, Run: avx2DoubleTurn3},
-	{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 37, Run: avx2DoubleTurn4},
-	{Kind: kernel.Turn, Radix: 5, Arithmetic: 24, Instructions: 59, Run: avx2DoubleTurn5},
-	{Kind: kernel.Turn, Radix: 6, Arithmetic: 28, Instructions: 65, Run: avx2DoubleTurn6},
-	{Kind: kernel.Turn, Radix: 7, Arithmetic: 42, Instructions: 93, Run: avx2DoubleTurn7},
-	{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 95, Run: avx2DoubleTurn8},
-	{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 131, Run: avx2DoubleTurn9},
-	{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 129, Run: avx2DoubleTurn10},
-	{Kind: kernel.Turn, Radix: 11, Arithmetic: 90, Instructions: 173, Run: avx2DoubleTurn11},
-	{Kind: kernel.Turn, Radix: 12, Arithmetic: 70, Instructions: 153, Run: avx2DoubleTurn12},
-	{Kind: kernel.Turn, Radix: 13, Arithmetic: 120, Instructions: 244, Run: avx2DoubleTurn13},
-	{Kind: kernel.Turn, Radix: 14, Arithmetic: 100, Instructions: 203, Run: avx2DoubleTurn14},
-	{Kind: kernel.Turn, Radix: 15, Arithmetic: 106, Instructions: 227, Run: avx2DoubleTurn15},
-	{Kind: kernel.Turn, Radix: 16, Arithmetic: 102, Instructions: 236, Run: avx2DoubleTurn16},
-	{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 304, Run: avx2DoubleTurn20},
-	{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 579, Run: avx2DoubleTurn32},
+	{Kind: kernel.DIFTranspose, Radix: 2, Arithmetic: 4, Instructions: 13, Run: avx2DoubleDIFTranspose2},
+	{Kind: kernel.DIFTranspose, Radix: 3, Arithmetic: 10, Instructions: 29, Run: avx2DoubleDIFTranspose3},
+	{Kind: kernel.DIFTranspose, Radix: 4, Arithmetic: 14, Instructions: 37, Run: avx2DoubleDIFTranspose4},
+	{Kind: kernel.DIFTranspose, Radix: 5, Arithmetic: 24, Instructions: 59, Run: avx2DoubleDIFTranspose5},
+	{Kind: kernel.DIFTranspose, Radix: 6, Arithmetic: 28, Instructions: 65, Run: avx2DoubleDIFTranspose6},
+	{Kind: kernel.DIFTranspose, Radix: 7, Arithmetic: 42, Instructions: 93, Run: avx2DoubleDIFTranspose7},
+	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 40, Instructions: 95, Run: avx2DoubleDIFTranspose8},
+	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 56, Instructions: 131, Run: avx2DoubleDIFTranspose9},
+	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 129, Run: avx2DoubleDIFTranspose10},
+	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 173, Run: avx2DoubleDIFTranspose11},
+	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 153, Run: avx2DoubleDIFTranspose12},
+	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 244, Run: avx2DoubleDIFTranspose13},
+	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 203, Run: avx2DoubleDIFTranspose14},
+	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 227, Run: avx2DoubleDIFTranspose15},
+	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 236, Run: avx2DoubleDIFTranspose16},
+	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 304, Run: avx2DoubleDIFTranspose20},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 579, Run: avx2DoubleDIFTranspose32},
 	{Kind: kernel.Rows, Radix: 2, Arithmetic: 2, Instructions: 10, Run: avx2DoubleRows2},
 	{Kind: kernel.Rows, Radix: 3, Arithmetic: 6, Instructions: 22, Run: avx2DoubleRows3},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 26, Run: avx2DoubleRows4},
@@ -772,9 +772,9 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 250, Run: avx2DoubleScaledRows20},
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 499, Run: avx2DoubleScaledRows32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx2DoubleTranspose1},
-	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 4, Instructions: 16, Run: avx2DoubleWeighTranspose1},
-	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2DoubleWeigh1},
-	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2DoubleWeighLanes1},
+	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 4, Instructions: 16, Run: avx2DoubleTwiddleTranspose1},
+	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2DoubleMultiply1},
+	{Kind: kernel.MultiplyLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2DoubleMultiplyLanes1},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx2DoublePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx2DoublePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2DoublePlace2},
@@ -914,100 +914,100 @@ func avx2DoubleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx2DoubleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleJoin32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2DoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1073,55 +1073,55 @@ func avx2DoubleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *
 func avx2DoubleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleTurn32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2DoubleRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1229,13 +1229,13 @@ func avx2DoubleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *ker
 func avx2DoubleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleWeighTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx2DoubleWeighLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx2DoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1318,38 +1318,38 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 385, Run: avx512SingleScaled23},
 	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 611, Run: avx512SingleScaled29},
 	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 675, Run: avx512SingleScaled31},
-	{Kind: kernel.Join, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512SingleJoin2},
-	{Kind: kernel.Join, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512SingleJoin3},
-	{Kind: kernel.Join, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512SingleJoin4},
-	{Kind: kernel.Join, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512SingleJoin5},
-	{Kind: kernel.Join, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512SingleJoin6},
-	{Kind: kernel.Join, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512SingleJoin7},
-	{Kind: kernel.Join, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512SingleJoin8},
-	{Kind: kernel.Join, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512SingleJoin9},
-	{Kind: kernel.Join, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512SingleJoin10},
-	{Kind: kernel.Join, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512SingleJoin11},
-	{Kind: kernel.Join, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512SingleJoin12},
-	{Kind: kernel.Join, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512SingleJoin13},
-	{Kind: kernel.Join, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512SingleJoin14},
-	{Kind: kernel.Join, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512SingleJoin15},
-	{Kind: kernel.Join, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512SingleJoin16},
-	{Kind: kernel.Join, Radix: 20, Arithmetic: 142, Instructions: 273, Run: avx512SingleJoin20},
-	{Kind: kernel.Join, Radix: 32, Arithmetic: 250, Instructions: 514, Run: avx512SingleJoin32},
-	{Kind: kernel.Split, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512SingleSplit2},
-	{Kind: kernel.Split, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512SingleSplit3},
-	{Kind: kernel.Split, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512SingleSplit4},
-	{Kind: kernel.Split, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512SingleSplit5},
-	{Kind: kernel.Split, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512SingleSplit6},
-	{Kind: kernel.Split, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512SingleSplit7},
-	{Kind: kernel.Split, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512SingleSplit8},
-	{Kind: kernel.Split, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512SingleSplit9},
-	{Kind: kernel.Split, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512SingleSplit10},
-	{Kind: kernel.Split, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512SingleSplit11},
-	{Kind: kernel.Split, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512SingleSplit12},
-	{Kind: kernel.Split, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512SingleSplit13},
-	{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512SingleSplit14},
-	{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512SingleSplit15},
-	{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512SingleSplit16},
+	{Kind: kernel.DIT, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512SingleDIT2},
+	{Kind: kernel.DIT, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512SingleDIT3},
+	{Kind: kernel.DIT, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512SingleDIT4},
+	{Kind: kernel.DIT, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512SingleDIT5},
+	{Kind: kernel.DIT, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512SingleDIT6},
+	{Kind: kernel.DIT, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512SingleDIT7},
+	{Kind: kernel.DIT, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512SingleDIT8},
+	{Kind: kernel.DIT, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512SingleDIT9},
+	{Kind: kernel.DIT, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512SingleDIT10},
+	{Kind: kernel.DIT, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512SingleDIT11},
+	{Kind: kernel.DIT, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512SingleDIT12},
+	{Kind: kernel.DIT, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512SingleDIT13},
+	{Kind: kernel.DIT, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512SingleDIT14},
+	{Kind: kernel.DIT, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512SingleDIT15},
+	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512SingleDIT16},
+	{Kind: kernel.DIT, Radix: 20, Arithmetic: 142, Instructions: 273, Run: avx512SingleDIT20},
+	{Kind: kernel.DIT, Radix: 32, Arithmetic: 250, Instructions: 514, Run: avx512SingleDIT32},
+	{Kind: kernel.DIF, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512SingleDIF2},
+	{Kind: kernel.DIF, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512SingleDIF3},
+	{Kind: kernel.DIF, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512SingleDIF4},
+	{Kind: kernel.DIF, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512SingleDIF5},
+	{Kind: kernel.DIF, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512SingleDIF6},
+	{Kind: kernel.DIF, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512SingleDIF7},
+	{Kind: kernel.DIF, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512SingleDIF8},
+	{Kind: kernel.DIF, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512SingleDIF9},
+	{Kind: kernel.DIF, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512SingleDIF10},
+	{Kind: kernel.DIF, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512SingleDIF11},
+	{Kind: kernel.DIF, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512SingleDIF12},
+	{Kind: kernel.DIF, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512SingleDIF13},
+	{Kind: kernel.DIF, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512SingleDIF14},
+	{Kind: kernel.DIF, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512SingleDIF15},
+	{Kind: kernel.DIF, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512SingleDIF16},
 	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx512SingleConvolve6},
 	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512SingleConvolve9},
 	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx512SingleConvolve10},
@@ -1371,17 +1371,17 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx512SingleConvolveLanes12},
 	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 186, Instructions: 317, Run: avx512SingleConvolveLanes15},
 	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 176, Instructions: 326, Run: avx512SingleConvolveLanes16},
-	{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 111, Run: avx512SingleTurn8},
-	{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 175, Run: avx512SingleTurn9},
-	{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 167, Run: avx512SingleTurn10},
-	{Kind: kernel.Turn, Radix: 11, Arithmetic: 90, Instructions: 213, Run: avx512SingleTurn11},
-	{Kind: kernel.Turn, Radix: 12, Arithmetic: 70, Instructions: 185, Run: avx512SingleTurn12},
-	{Kind: kernel.Turn, Radix: 13, Arithmetic: 120, Instructions: 255, Run: avx512SingleTurn13},
-	{Kind: kernel.Turn, Radix: 14, Arithmetic: 100, Instructions: 235, Run: avx512SingleTurn14},
-	{Kind: kernel.Turn, Radix: 15, Arithmetic: 106, Instructions: 255, Run: avx512SingleTurn15},
-	{Kind: kernel.Turn, Radix: 16, Arithmetic: 102, Instructions: 262, Run: avx512SingleTurn16},
-	{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 341, Run: avx512SingleTurn20},
-	{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 620, Run: avx512SingleTurn32},
+	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 40, Instructions: 111, Run: avx512SingleDIFTranspose8},
+	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 56, Instructions: 175, Run: avx512SingleDIFTranspose9},
+	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 167, Run: avx512SingleDIFTranspose10},
+	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 213, Run: avx512SingleDIFTranspose11},
+	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 185, Run: avx512SingleDIFTranspose12},
+	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 255, Run: avx512SingleDIFTranspose13},
+	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 235, Run: avx512SingleDIFTranspose14},
+	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 255, Run: avx512SingleDIFTranspose15},
+	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 262, Run: avx512SingleDIFTranspose16},
+	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 341, Run: avx512SingleDIFTranspose20},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 620, Run: avx512SingleDIFTranspose32},
 	{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 100, Run: avx512SingleRows8},
 	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 166, Run: avx512SingleRows10},
 	{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 209, Run: avx512SingleRows11},
@@ -1403,9 +1403,9 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 338, Run: avx512SingleScaledRows20},
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 595, Run: avx512SingleScaledRows32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 40, Run: avx512SingleTranspose1},
-	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 16, Instructions: 80, Run: avx512SingleWeighTranspose1},
-	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512SingleWeigh1},
-	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512SingleWeighLanes1},
+	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 16, Instructions: 80, Run: avx512SingleTwiddleTranspose1},
+	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512SingleMultiply1},
+	{Kind: kernel.MultiplyLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512SingleMultiplyLanes1},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx512SinglePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx512SinglePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512SinglePlace2},
@@ -1545,100 +1545,100 @@ func avx512SingleScaled29(dst, src, table, constants unsafe.Pointer, nest *kerne
 func avx512SingleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleJoin32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512SingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1704,37 +1704,37 @@ func avx512SingleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest
 func avx512SingleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleTurn8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleTurn9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleTurn10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleTurn11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleTurn12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleTurn13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleTurn14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleTurn15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleTurn16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleTurn20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleTurn32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512SingleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1800,13 +1800,13 @@ func avx512SingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *k
 func avx512SingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleWeighTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512SingleWeighLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512SinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1889,38 +1889,38 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 385, Run: avx512DoubleScaled23},
 	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 611, Run: avx512DoubleScaled29},
 	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 675, Run: avx512DoubleScaled31},
-	{Kind: kernel.Join, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512DoubleJoin2},
-	{Kind: kernel.Join, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512DoubleJoin3},
-	{Kind: kernel.Join, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512DoubleJoin4},
-	{Kind: kernel.Join, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512DoubleJoin5},
-	{Kind: kernel.Join, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512DoubleJoin6},
-	{Kind: kernel.Join, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512DoubleJoin7},
-	{Kind: kernel.Join, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512DoubleJoin8},
-	{Kind: kernel.Join, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512DoubleJoin9},
-	{Kind: kernel.Join, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512DoubleJoin10},
-	{Kind: kernel.Join, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512DoubleJoin11},
-	{Kind: kernel.Join, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512DoubleJoin12},
-	{Kind: kernel.Join, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512DoubleJoin13},
-	{Kind: kernel.Join, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512DoubleJoin14},
-	{Kind: kernel.Join, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512DoubleJoin15},
-	{Kind: kernel.Join, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512DoubleJoin16},
-	{Kind: kernel.Join, Radix: 20, Arithmetic: 142, Instructions: 273, Run: avx512DoubleJoin20},
-	{Kind: kernel.Join, Radix: 32, Arithmetic: 250, Instructions: 514, Run: avx512DoubleJoin32},
-	{Kind: kernel.Split, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512DoubleSplit2},
-	{Kind: kernel.Split, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512DoubleSplit3},
-	{Kind: kernel.Split, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512DoubleSplit4},
-	{Kind: kernel.Split, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512DoubleSplit5},
-	{Kind: kernel.Split, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512DoubleSplit6},
-	{Kind: kernel.Split, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512DoubleSplit7},
-	{Kind: kernel.Split, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512DoubleSplit8},
-	{Kind: kernel.Split, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512DoubleSplit9},
-	{Kind: kernel.Split, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512DoubleSplit10},
-	{Kind: kernel.Split, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512DoubleSplit11},
-	{Kind: kernel.Split, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512DoubleSplit12},
-	{Kind: kernel.Split, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512DoubleSplit13},
-	{Kind: kernel.Split, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512DoubleSplit14},
-	{Kind: kernel.Split, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512DoubleSplit15},
-	{Kind: kernel.Split, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512DoubleSplit16},
+	{Kind: kernel.DIT, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512DoubleDIT2},
+	{Kind: kernel.DIT, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512DoubleDIT3},
+	{Kind: kernel.DIT, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512DoubleDIT4},
+	{Kind: kernel.DIT, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512DoubleDIT5},
+	{Kind: kernel.DIT, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512DoubleDIT6},
+	{Kind: kernel.DIT, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512DoubleDIT7},
+	{Kind: kernel.DIT, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512DoubleDIT8},
+	{Kind: kernel.DIT, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512DoubleDIT9},
+	{Kind: kernel.DIT, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512DoubleDIT10},
+	{Kind: kernel.DIT, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512DoubleDIT11},
+	{Kind: kernel.DIT, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512DoubleDIT12},
+	{Kind: kernel.DIT, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512DoubleDIT13},
+	{Kind: kernel.DIT, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512DoubleDIT14},
+	{Kind: kernel.DIT, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512DoubleDIT15},
+	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512DoubleDIT16},
+	{Kind: kernel.DIT, Radix: 20, Arithmetic: 142, Instructions: 273, Run: avx512DoubleDIT20},
+	{Kind: kernel.DIT, Radix: 32, Arithmetic: 250, Instructions: 514, Run: avx512DoubleDIT32},
+	{Kind: kernel.DIF, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512DoubleDIF2},
+	{Kind: kernel.DIF, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512DoubleDIF3},
+	{Kind: kernel.DIF, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512DoubleDIF4},
+	{Kind: kernel.DIF, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512DoubleDIF5},
+	{Kind: kernel.DIF, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512DoubleDIF6},
+	{Kind: kernel.DIF, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512DoubleDIF7},
+	{Kind: kernel.DIF, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512DoubleDIF8},
+	{Kind: kernel.DIF, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512DoubleDIF9},
+	{Kind: kernel.DIF, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512DoubleDIF10},
+	{Kind: kernel.DIF, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512DoubleDIF11},
+	{Kind: kernel.DIF, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512DoubleDIF12},
+	{Kind: kernel.DIF, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512DoubleDIF13},
+	{Kind: kernel.DIF, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512DoubleDIF14},
+	{Kind: kernel.DIF, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512DoubleDIF15},
+	{Kind: kernel.DIF, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512DoubleDIF16},
 	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx512DoubleConvolve6},
 	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512DoubleConvolve9},
 	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx512DoubleConvolve10},
@@ -1942,21 +1942,21 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx512DoubleConvolveLanes12},
 	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 186, Instructions: 317, Run: avx512DoubleConvolveLanes15},
 	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 176, Instructions: 326, Run: avx512DoubleConvolveLanes16},
-	{Kind: kernel.Turn, Radix: 4, Arithmetic: 14, Instructions: 41, Run: avx512DoubleTurn4},
-	{Kind: kernel.Turn, Radix: 5, Arithmetic: 24, Instructions: 71, Run: avx512DoubleTurn5},
-	{Kind: kernel.Turn, Radix: 6, Arithmetic: 28, Instructions: 75, Run: avx512DoubleTurn6},
-	{Kind: kernel.Turn, Radix: 7, Arithmetic: 42, Instructions: 101, Run: avx512DoubleTurn7},
-	{Kind: kernel.Turn, Radix: 8, Arithmetic: 40, Instructions: 103, Run: avx512DoubleTurn8},
-	{Kind: kernel.Turn, Radix: 9, Arithmetic: 56, Instructions: 147, Run: avx512DoubleTurn9},
-	{Kind: kernel.Turn, Radix: 10, Arithmetic: 60, Instructions: 143, Run: avx512DoubleTurn10},
-	{Kind: kernel.Turn, Radix: 11, Arithmetic: 90, Instructions: 185, Run: avx512DoubleTurn11},
-	{Kind: kernel.Turn, Radix: 12, Arithmetic: 70, Instructions: 165, Run: avx512DoubleTurn12},
-	{Kind: kernel.Turn, Radix: 13, Arithmetic: 120, Instructions: 239, Run: avx512DoubleTurn13},
-	{Kind: kernel.Turn, Radix: 14, Arithmetic: 100, Instructions: 219, Run: avx512DoubleTurn14},
-	{Kind: kernel.Turn, Radix: 15, Arithmetic: 106, Instructions: 239, Run: avx512DoubleTurn15},
-	{Kind: kernel.Turn, Radix: 16, Arithmetic: 102, Instructions: 246, Run: avx512DoubleTurn16},
-	{Kind: kernel.Turn, Radix: 20, Arithmetic: 142, Instructions: 313, Run: avx512DoubleTurn20},
-	{Kind: kernel.Turn, Radix: 32, Arithmetic: 250, Instructions: 580, Run: avx512DoubleTurn32},
+	{Kind: kernel.DIFTranspose, Radix: 4, Arithmetic: 14, Instructions: 41, Run: avx512DoubleDIFTranspose4},
+	{Kind: kernel.DIFTranspose, Radix: 5, Arithmetic: 24, Instructions: 71, Run: avx512DoubleDIFTranspose5},
+	{Kind: kernel.DIFTranspose, Radix: 6, Arithmetic: 28, Instructions: 75, Run: avx512DoubleDIFTranspose6},
+	{Kind: kernel.DIFTranspose, Radix: 7, Arithmetic: 42, Instructions: 101, Run: avx512DoubleDIFTranspose7},
+	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 40, Instructions: 103, Run: avx512DoubleDIFTranspose8},
+	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 56, Instructions: 147, Run: avx512DoubleDIFTranspose9},
+	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 143, Run: avx512DoubleDIFTranspose10},
+	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 185, Run: avx512DoubleDIFTranspose11},
+	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 165, Run: avx512DoubleDIFTranspose12},
+	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 239, Run: avx512DoubleDIFTranspose13},
+	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 219, Run: avx512DoubleDIFTranspose14},
+	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 239, Run: avx512DoubleDIFTranspose15},
+	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 246, Run: avx512DoubleDIFTranspose16},
+	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 313, Run: avx512DoubleDIFTranspose20},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 580, Run: avx512DoubleDIFTranspose32},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34, Run: avx512DoubleRows4},
 	{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63, Run: avx512DoubleRows5},
 	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 66, Run: avx512DoubleRows6},
@@ -1988,9 +1988,9 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 278, Run: avx512DoubleScaledRows20},
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 523, Run: avx512DoubleScaledRows32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx512DoubleTranspose1},
-	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx512DoubleWeighTranspose1},
-	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512DoubleWeigh1},
-	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512DoubleWeighLanes1},
+	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx512DoubleTwiddleTranspose1},
+	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512DoubleMultiply1},
+	{Kind: kernel.MultiplyLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512DoubleMultiplyLanes1},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx512DoublePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx512DoublePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512DoublePlace2},
@@ -2130,100 +2130,100 @@ func avx512DoubleScaled29(dst, src, table, constants unsafe.Pointer, nest *kerne
 func avx512DoubleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleJoin32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512DoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -2289,49 +2289,49 @@ func avx512DoubleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest
 func avx512DoubleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleTurn32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512DoubleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -2427,13 +2427,13 @@ func avx512DoubleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *k
 func avx512DoubleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleWeighTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func avx512DoubleWeighLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func avx512DoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)

@@ -52,38 +52,38 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 490, Run: neonSingleScaled23},
 	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 799, Run: neonSingleScaled29},
 	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 867, Run: neonSingleScaled31},
-	{Kind: kernel.Join, Radix: 2, Arithmetic: 5, Instructions: 12, Run: neonSingleJoin2},
-	{Kind: kernel.Join, Radix: 3, Arithmetic: 12, Instructions: 26, Run: neonSingleJoin3},
-	{Kind: kernel.Join, Radix: 4, Arithmetic: 17, Instructions: 36, Run: neonSingleJoin4},
-	{Kind: kernel.Join, Radix: 5, Arithmetic: 28, Instructions: 56, Run: neonSingleJoin5},
-	{Kind: kernel.Join, Radix: 6, Arithmetic: 33, Instructions: 64, Run: neonSingleJoin6},
-	{Kind: kernel.Join, Radix: 7, Arithmetic: 48, Instructions: 90, Run: neonSingleJoin7},
-	{Kind: kernel.Join, Radix: 8, Arithmetic: 47, Instructions: 94, Run: neonSingleJoin8},
-	{Kind: kernel.Join, Radix: 9, Arithmetic: 64, Instructions: 128, Run: neonSingleJoin9},
-	{Kind: kernel.Join, Radix: 10, Arithmetic: 69, Instructions: 128, Run: neonSingleJoin10},
-	{Kind: kernel.Join, Radix: 11, Arithmetic: 100, Instructions: 170, Run: neonSingleJoin11},
-	{Kind: kernel.Join, Radix: 12, Arithmetic: 81, Instructions: 152, Run: neonSingleJoin12},
-	{Kind: kernel.Join, Radix: 13, Arithmetic: 132, Instructions: 226, Run: neonSingleJoin13},
-	{Kind: kernel.Join, Radix: 14, Arithmetic: 113, Instructions: 200, Run: neonSingleJoin14},
-	{Kind: kernel.Join, Radix: 15, Arithmetic: 120, Instructions: 220, Run: neonSingleJoin15},
-	{Kind: kernel.Join, Radix: 16, Arithmetic: 117, Instructions: 229, Run: neonSingleJoin16},
-	{Kind: kernel.Join, Radix: 20, Arithmetic: 161, Instructions: 292, Run: neonSingleJoin20},
-	{Kind: kernel.Join, Radix: 32, Arithmetic: 281, Instructions: 562, Run: neonSingleJoin32},
-	{Kind: kernel.Split, Radix: 2, Arithmetic: 5, Instructions: 12, Run: neonSingleSplit2},
-	{Kind: kernel.Split, Radix: 3, Arithmetic: 12, Instructions: 26, Run: neonSingleSplit3},
-	{Kind: kernel.Split, Radix: 4, Arithmetic: 17, Instructions: 36, Run: neonSingleSplit4},
-	{Kind: kernel.Split, Radix: 5, Arithmetic: 28, Instructions: 56, Run: neonSingleSplit5},
-	{Kind: kernel.Split, Radix: 6, Arithmetic: 33, Instructions: 64, Run: neonSingleSplit6},
-	{Kind: kernel.Split, Radix: 7, Arithmetic: 48, Instructions: 90, Run: neonSingleSplit7},
-	{Kind: kernel.Split, Radix: 8, Arithmetic: 47, Instructions: 94, Run: neonSingleSplit8},
-	{Kind: kernel.Split, Radix: 9, Arithmetic: 64, Instructions: 128, Run: neonSingleSplit9},
-	{Kind: kernel.Split, Radix: 10, Arithmetic: 69, Instructions: 128, Run: neonSingleSplit10},
-	{Kind: kernel.Split, Radix: 11, Arithmetic: 100, Instructions: 170, Run: neonSingleSplit11},
-	{Kind: kernel.Split, Radix: 12, Arithmetic: 81, Instructions: 152, Run: neonSingleSplit12},
-	{Kind: kernel.Split, Radix: 13, Arithmetic: 132, Instructions: 230, Run: neonSingleSplit13},
-	{Kind: kernel.Split, Radix: 14, Arithmetic: 113, Instructions: 200, Run: neonSingleSplit14},
-	{Kind: kernel.Split, Radix: 15, Arithmetic: 120, Instructions: 220, Run: neonSingleSplit15},
-	{Kind: kernel.Split, Radix: 16, Arithmetic: 117, Instructions: 229, Run: neonSingleSplit16},
+	{Kind: kernel.DIT, Radix: 2, Arithmetic: 5, Instructions: 12, Run: neonSingleDIT2},
+	{Kind: kernel.DIT, Radix: 3, Arithmetic: 12, Instructions: 26, Run: neonSingleDIT3},
+	{Kind: kernel.DIT, Radix: 4, Arithmetic: 17, Instructions: 36, Run: neonSingleDIT4},
+	{Kind: kernel.DIT, Radix: 5, Arithmetic: 28, Instructions: 56, Run: neonSingleDIT5},
+	{Kind: kernel.DIT, Radix: 6, Arithmetic: 33, Instructions: 64, Run: neonSingleDIT6},
+	{Kind: kernel.DIT, Radix: 7, Arithmetic: 48, Instructions: 90, Run: neonSingleDIT7},
+	{Kind: kernel.DIT, Radix: 8, Arithmetic: 47, Instructions: 94, Run: neonSingleDIT8},
+	{Kind: kernel.DIT, Radix: 9, Arithmetic: 64, Instructions: 128, Run: neonSingleDIT9},
+	{Kind: kernel.DIT, Radix: 10, Arithmetic: 69, Instructions: 128, Run: neonSingleDIT10},
+	{Kind: kernel.DIT, Radix: 11, Arithmetic: 100, Instructions: 170, Run: neonSingleDIT11},
+	{Kind: kernel.DIT, Radix: 12, Arithmetic: 81, Instructions: 152, Run: neonSingleDIT12},
+	{Kind: kernel.DIT, Radix: 13, Arithmetic: 132, Instructions: 226, Run: neonSingleDIT13},
+	{Kind: kernel.DIT, Radix: 14, Arithmetic: 113, Instructions: 200, Run: neonSingleDIT14},
+	{Kind: kernel.DIT, Radix: 15, Arithmetic: 120, Instructions: 220, Run: neonSingleDIT15},
+	{Kind: kernel.DIT, Radix: 16, Arithmetic: 117, Instructions: 229, Run: neonSingleDIT16},
+	{Kind: kernel.DIT, Radix: 20, Arithmetic: 161, Instructions: 292, Run: neonSingleDIT20},
+	{Kind: kernel.DIT, Radix: 32, Arithmetic: 281, Instructions: 562, Run: neonSingleDIT32},
+	{Kind: kernel.DIF, Radix: 2, Arithmetic: 5, Instructions: 12, Run: neonSingleDIF2},
+	{Kind: kernel.DIF, Radix: 3, Arithmetic: 12, Instructions: 26, Run: neonSingleDIF3},
+	{Kind: kernel.DIF, Radix: 4, Arithmetic: 17, Instructions: 36, Run: neonSingleDIF4},
+	{Kind: kernel.DIF, Radix: 5, Arithmetic: 28, Instructions: 56, Run: neonSingleDIF5},
+	{Kind: kernel.DIF, Radix: 6, Arithmetic: 33, Instructions: 64, Run: neonSingleDIF6},
+	{Kind: kernel.DIF, Radix: 7, Arithmetic: 48, Instructions: 90, Run: neonSingleDIF7},
+	{Kind: kernel.DIF, Radix: 8, Arithmetic: 47, Instructions: 94, Run: neonSingleDIF8},
+	{Kind: kernel.DIF, Radix: 9, Arithmetic: 64, Instructions: 128, Run: neonSingleDIF9},
+	{Kind: kernel.DIF, Radix: 10, Arithmetic: 69, Instructions: 128, Run: neonSingleDIF10},
+	{Kind: kernel.DIF, Radix: 11, Arithmetic: 100, Instructions: 170, Run: neonSingleDIF11},
+	{Kind: kernel.DIF, Radix: 12, Arithmetic: 81, Instructions: 152, Run: neonSingleDIF12},
+	{Kind: kernel.DIF, Radix: 13, Arithmetic: 132, Instructions: 230, Run: neonSingleDIF13},
+	{Kind: kernel.DIF, Radix: 14, Arithmetic: 113, Instructions: 200, Run: neonSingleDIF14},
+	{Kind: kernel.DIF, Radix: 15, Arithmetic: 120, Instructions: 220, Run: neonSingleDIF15},
+	{Kind: kernel.DIF, Radix: 16, Arithmetic: 117, Instructions: 229, Run: neonSingleDIF16},
 	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 54, Instructions: 92, Run: neonSingleConvolve6},
 	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 107, Instructions: 196, Run: neonSingleConvolve9},
 	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 114, Instructions: 188, Run: neonSingleConvolve10},
@@ -105,23 +105,23 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ConvolveLanes, Radix: 12, Arithmetic: 132, Instructions: 220, Run: neonSingleConvolveLanes12},
 	{Kind: kernel.ConvolveLanes, Radix: 15, Arithmetic: 201, Instructions: 332, Run: neonSingleConvolveLanes15},
 	{Kind: kernel.ConvolveLanes, Radix: 16, Arithmetic: 192, Instructions: 342, Run: neonSingleConvolveLanes16},
-	{Kind: kernel.Turn, Radix: 2, Arithmetic: 5, Instructions: 14, Run: neonSingleTurn2},
-	{Kind: kernel.Turn, Radix: 3, Arithmetic: 12, Instructions: 31, Run: neonSingleTurn3},
-	{Kind: kernel.Turn, Radix: 4, Arithmetic: 17, Instructions: 40, Run: neonSingleTurn4},
-	{Kind: kernel.Turn, Radix: 5, Arithmetic: 28, Instructions: 63, Run: neonSingleTurn5},
-	{Kind: kernel.Turn, Radix: 6, Arithmetic: 33, Instructions: 70, Run: neonSingleTurn6},
-	{Kind: kernel.Turn, Radix: 7, Arithmetic: 48, Instructions: 99, Run: neonSingleTurn7},
-	{Kind: kernel.Turn, Radix: 8, Arithmetic: 47, Instructions: 102, Run: neonSingleTurn8},
-	{Kind: kernel.Turn, Radix: 9, Arithmetic: 64, Instructions: 139, Run: neonSingleTurn9},
-	{Kind: kernel.Turn, Radix: 10, Arithmetic: 69, Instructions: 138, Run: neonSingleTurn10},
-	{Kind: kernel.Turn, Radix: 11, Arithmetic: 100, Instructions: 183, Run: neonSingleTurn11},
-	{Kind: kernel.Turn, Radix: 12, Arithmetic: 81, Instructions: 164, Run: neonSingleTurn12},
-	{Kind: kernel.Turn, Radix: 13, Arithmetic: 132, Instructions: 247, Run: neonSingleTurn13},
-	{Kind: kernel.Turn, Radix: 14, Arithmetic: 113, Instructions: 214, Run: neonSingleTurn14},
-	{Kind: kernel.Turn, Radix: 15, Arithmetic: 120, Instructions: 237, Run: neonSingleTurn15},
-	{Kind: kernel.Turn, Radix: 16, Arithmetic: 117, Instructions: 245, Run: neonSingleTurn16},
-	{Kind: kernel.Turn, Radix: 20, Arithmetic: 161, Instructions: 312, Run: neonSingleTurn20},
-	{Kind: kernel.Turn, Radix: 32, Arithmetic: 281, Instructions: 603, Run: neonSingleTurn32},
+	{Kind: kernel.DIFTranspose, Radix: 2, Arithmetic: 5, Instructions: 14, Run: neonSingleDIFTranspose2},
+	{Kind: kernel.DIFTranspose, Radix: 3, Arithmetic: 12, Instructions: 31, Run: neonSingleDIFTranspose3},
+	{Kind: kernel.DIFTranspose, Radix: 4, Arithmetic: 17, Instructions: 40, Run: neonSingleDIFTranspose4},
+	{Kind: kernel.DIFTranspose, Radix: 5, Arithmetic: 28, Instructions: 63, Run: neonSingleDIFTranspose5},
+	{Kind: kernel.DIFTranspose, Radix: 6, Arithmetic: 33, Instructions: 70, Run: neonSingleDIFTranspose6},
+	{Kind: kernel.DIFTranspose, Radix: 7, Arithmetic: 48, Instructions: 99, Run: neonSingleDIFTranspose7},
+	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 47, Instructions: 102, Run: neonSingleDIFTranspose8},
+	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 64, Instructions: 139, Run: neonSingleDIFTranspose9},
+	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 69, Instructions: 138, Run: neonSingleDIFTranspose10},
+	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 100, Instructions: 183, Run: neonSingleDIFTranspose11},
+	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 81, Instructions: 164, Run: neonSingleDIFTranspose12},
+	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 132, Instructions: 247, Run: neonSingleDIFTranspose13},
+	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 113, Instructions: 214, Run: neonSingleDIFTranspose14},
+	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 120, Instructions: 237, Run: neonSingleDIFTranspose15},
+	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 117, Instructions: 245, Run: neonSingleDIFTranspose16},
+	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 161, Instructions: 312, Run: neonSingleDIFTranspose20},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 281, Instructions: 603, Run: neonSingleDIFTranspose32},
 	{Kind: kernel.Rows, Radix: 2, Arithmetic: 2, Instructions: 10, Run: neonSingleRows2},
 	{Kind: kernel.Rows, Radix: 3, Arithmetic: 6, Instructions: 23, Run: neonSingleRows3},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 26, Run: neonSingleRows4},
@@ -157,9 +157,9 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 238, Run: neonSingleScaledRows20},
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 479, Run: neonSingleScaledRows32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 6, Run: neonSingleTranspose1},
-	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 6, Instructions: 18, Run: neonSingleWeighTranspose1},
-	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonSingleWeigh1},
-	{Kind: kernel.WeighLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonSingleWeighLanes1},
+	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 6, Instructions: 18, Run: neonSingleTwiddleTranspose1},
+	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonSingleMultiply1},
+	{Kind: kernel.MultiplyLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonSingleMultiplyLanes1},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: neonSinglePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 4, Run: neonSinglePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 8, Run: neonSinglePlace2},
@@ -299,100 +299,100 @@ func neonSingleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func neonSingleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleJoin32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonSingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -458,55 +458,55 @@ func neonSingleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *
 func neonSingleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleTurn32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonSingleRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -614,13 +614,13 @@ func neonSingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *ker
 func neonSingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleWeighTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonSingleWeighLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonSinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -703,38 +703,38 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 490, Run: neonDoubleScaled23},
 	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 799, Run: neonDoubleScaled29},
 	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 867, Run: neonDoubleScaled31},
-	{Kind: kernel.Join, Radix: 2, Arithmetic: 5, Instructions: 12, Run: neonDoubleJoin2},
-	{Kind: kernel.Join, Radix: 3, Arithmetic: 12, Instructions: 26, Run: neonDoubleJoin3},
-	{Kind: kernel.Join, Radix: 4, Arithmetic: 17, Instructions: 36, Run: neonDoubleJoin4},
-	{Kind: kernel.Join, Radix: 5, Arithmetic: 28, Instructions: 56, Run: neonDoubleJoin5},
-	{Kind: kernel.Join, Radix: 6, Arithmetic: 33, Instructions: 64, Run: neonDoubleJoin6},
-	{Kind: kernel.Join, Radix: 7, Arithmetic: 48, Instructions: 90, Run: neonDoubleJoin7},
-	{Kind: kernel.Join, Radix: 8, Arithmetic: 47, Instructions: 94, Run: neonDoubleJoin8},
-	{Kind: kernel.Join, Radix: 9, Arithmetic: 64, Instructions: 128, Run: neonDoubleJoin9},
-	{Kind: kernel.Join, Radix: 10, Arithmetic: 69, Instructions: 128, Run: neonDoubleJoin10},
-	{Kind: kernel.Join, Radix: 11, Arithmetic: 100, Instructions: 170, Run: neonDoubleJoin11},
-	{Kind: kernel.Join, Radix: 12, Arithmetic: 81, Instructions: 152, Run: neonDoubleJoin12},
-	{Kind: kernel.Join, Radix: 13, Arithmetic: 132, Instructions: 226, Run: neonDoubleJoin13},
-	{Kind: kernel.Join, Radix: 14, Arithmetic: 113, Instructions: 200, Run: neonDoubleJoin14},
-	{Kind: kernel.Join, Radix: 15, Arithmetic: 120, Instructions: 220, Run: neonDoubleJoin15},
-	{Kind: kernel.Join, Radix: 16, Arithmetic: 117, Instructions: 229, Run: neonDoubleJoin16},
-	{Kind: kernel.Join, Radix: 20, Arithmetic: 161, Instructions: 292, Run: neonDoubleJoin20},
-	{Kind: kernel.Join, Radix: 32, Arithmetic: 281, Instructions: 562, Run: neonDoubleJoin32},
-	{Kind: kernel.Split, Radix: 2, Arithmetic: 5, Instructions: 12, Run: neonDoubleSplit2},
-	{Kind: kernel.Split, Radix: 3, Arithmetic: 12, Instructions: 26, Run: neonDoubleSplit3},
-	{Kind: kernel.Split, Radix: 4, Arithmetic: 17, Instructions: 36, Run: neonDoubleSplit4},
-	{Kind: kernel.Split, Radix: 5, Arithmetic: 28, Instructions: 56, Run: neonDoubleSplit5},
-	{Kind: kernel.Split, Radix: 6, Arithmetic: 33, Instructions: 64, Run: neonDoubleSplit6},
-	{Kind: kernel.Split, Radix: 7, Arithmetic: 48, Instructions: 90, Run: neonDoubleSplit7},
-	{Kind: kernel.Split, Radix: 8, Arithmetic: 47, Instructions: 94, Run: neonDoubleSplit8},
-	{Kind: kernel.Split, Radix: 9, Arithmetic: 64, Instructions: 128, Run: neonDoubleSplit9},
-	{Kind: kernel.Split, Radix: 10, Arithmetic: 69, Instructions: 128, Run: neonDoubleSplit10},
-	{Kind: kernel.Split, Radix: 11, Arithmetic: 100, Instructions: 170, Run: neonDoubleSplit11},
-	{Kind: kernel.Split, Radix: 12, Arithmetic: 81, Instructions: 152, Run: neonDoubleSplit12},
-	{Kind: kernel.Split, Radix: 13, Arithmetic: 132, Instructions: 230, Run: neonDoubleSplit13},
-	{Kind: kernel.Split, Radix: 14, Arithmetic: 113, Instructions: 200, Run: neonDoubleSplit14},
-	{Kind: kernel.Split, Radix: 15, Arithmetic: 120, Instructions: 220, Run: neonDoubleSplit15},
-	{Kind: kernel.Split, Radix: 16, Arithmetic: 117, Instructions: 229, Run: neonDoubleSplit16},
+	{Kind: kernel.DIT, Radix: 2, Arithmetic: 5, Instructions: 12, Run: neonDoubleDIT2},
+	{Kind: kernel.DIT, Radix: 3, Arithmetic: 12, Instructions: 26, Run: neonDoubleDIT3},
+	{Kind: kernel.DIT, Radix: 4, Arithmetic: 17, Instructions: 36, Run: neonDoubleDIT4},
+	{Kind: kernel.DIT, Radix: 5, Arithmetic: 28, Instructions: 56, Run: neonDoubleDIT5},
+	{Kind: kernel.DIT, Radix: 6, Arithmetic: 33, Instructions: 64, Run: neonDoubleDIT6},
+	{Kind: kernel.DIT, Radix: 7, Arithmetic: 48, Instructions: 90, Run: neonDoubleDIT7},
+	{Kind: kernel.DIT, Radix: 8, Arithmetic: 47, Instructions: 94, Run: neonDoubleDIT8},
+	{Kind: kernel.DIT, Radix: 9, Arithmetic: 64, Instructions: 128, Run: neonDoubleDIT9},
+	{Kind: kernel.DIT, Radix: 10, Arithmetic: 69, Instructions: 128, Run: neonDoubleDIT10},
+	{Kind: kernel.DIT, Radix: 11, Arithmetic: 100, Instructions: 170, Run: neonDoubleDIT11},
+	{Kind: kernel.DIT, Radix: 12, Arithmetic: 81, Instructions: 152, Run: neonDoubleDIT12},
+	{Kind: kernel.DIT, Radix: 13, Arithmetic: 132, Instructions: 226, Run: neonDoubleDIT13},
+	{Kind: kernel.DIT, Radix: 14, Arithmetic: 113, Instructions: 200, Run: neonDoubleDIT14},
+	{Kind: kernel.DIT, Radix: 15, Arithmetic: 120, Instructions: 220, Run: neonDoubleDIT15},
+	{Kind: kernel.DIT, Radix: 16, Arithmetic: 117, Instructions: 229, Run: neonDoubleDIT16},
+	{Kind: kernel.DIT, Radix: 20, Arithmetic: 161, Instructions: 292, Run: neonDoubleDIT20},
+	{Kind: kernel.DIT, Radix: 32, Arithmetic: 281, Instructions: 562, Run: neonDoubleDIT32},
+	{Kind: kernel.DIF, Radix: 2, Arithmetic: 5, Instructions: 12, Run: neonDoubleDIF2},
+	{Kind: kernel.DIF, Radix: 3, Arithmetic: 12, Instructions: 26, Run: neonDoubleDIF3},
+	{Kind: kernel.DIF, Radix: 4, Arithmetic: 17, Instructions: 36, Run: neonDoubleDIF4},
+	{Kind: kernel.DIF, Radix: 5, Arithmetic: 28, Instructions: 56, Run: neonDoubleDIF5},
+	{Kind: kernel.DIF, Radix: 6, Arithmetic: 33, Instructions: 64, Run: neonDoubleDIF6},
+	{Kind: kernel.DIF, Radix: 7, Arithmetic: 48, Instructions: 90, Run: neonDoubleDIF7},
+	{Kind: kernel.DIF, Radix: 8, Arithmetic: 47, Instructions: 94, Run: neonDoubleDIF8},
+	{Kind: kernel.DIF, Radix: 9, Arithmetic: 64, Instructions: 128, Run: neonDoubleDIF9},
+	{Kind: kernel.DIF, Radix: 10, Arithmetic: 69, Instructions: 128, Run: neonDoubleDIF10},
+	{Kind: kernel.DIF, Radix: 11, Arithmetic: 100, Instructions: 170, Run: neonDoubleDIF11},
+	{Kind: kernel.DIF, Radix: 12, Arithmetic: 81, Instructions: 152, Run: neonDoubleDIF12},
+	{Kind: kernel.DIF, Radix: 13, Arithmetic: 132, Instructions: 230, Run: neonDoubleDIF13},
+	{Kind: kernel.DIF, Radix: 14, Arithmetic: 113, Instructions: 200, Run: neonDoubleDIF14},
+	{Kind: kernel.DIF, Radix: 15, Arithmetic: 120, Instructions: 220, Run: neonDoubleDIF15},
+	{Kind: kernel.DIF, Radix: 16, Arithmetic: 117, Instructions: 229, Run: neonDoubleDIF16},
 	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 54, Instructions: 92, Run: neonDoubleConvolve6},
 	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 107, Instructions: 196, Run: neonDoubleConvolve9},
 	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 114, Instructions: 188, Run: neonDoubleConvolve10},
@@ -749,8 +749,8 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 641, Instructions: 1047, Run: neonDoubleConvolve23},
 	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 847, Instructions: 1663, Run: neonDoubleConvolve29},
 	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 897, Instructions: 1811, Run: neonDoubleConvolve31},
-	{Kind: kernel.WeighTranspose, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonDoubleWeighTranspose1},
-	{Kind: kernel.Weigh, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonDoubleWeigh1},
+	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonDoubleTwiddleTranspose1},
+	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonDoubleMultiply1},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: neonDoublePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 4, Run: neonDoublePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 8, Run: neonDoublePlace2},
@@ -887,100 +887,100 @@ func neonDoubleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func neonDoubleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleJoin32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonDoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
@@ -1025,10 +1025,10 @@ func neonDoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kerne
 func neonDoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleWeighTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
-func neonDoubleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
 
 //go:noescape
 func neonDoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)

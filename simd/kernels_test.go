@@ -41,7 +41,7 @@ func (m model) run(kind kernel.Kind, lane int) {
 		}
 		return x
 	}
-	weigh := func(x []complex128, first, stride int) []complex128 {
+	multiply := func(x []complex128, first, stride int) []complex128 {
 		for j := range x {
 			x[j] *= m.table[first+j*stride]
 		}
@@ -58,20 +58,20 @@ func (m model) run(kind kernel.Kind, lane int) {
 		write(dft(x, m.sign), lane, m.dstStride, 1)
 	case kernel.Scaled:
 		write(dft(x, m.sign), lane, m.dstStride, scale)
-	case kernel.Join:
-		weigh(x[1:], 0, 1)
+	case kernel.DIT:
+		multiply(x[1:], 0, 1)
 		write(dft(x, m.sign), lane, m.dstStride, 1)
-	case kernel.Split:
+	case kernel.DIF:
 		x = dft(x, m.sign)
-		weigh(x[1:], 0, 1)
+		multiply(x[1:], 0, 1)
 		write(x, lane, m.dstStride, 1)
 	case kernel.Convolve:
-		write(dft(weigh(dft(x, m.sign), 0, 1), -m.sign), lane, m.dstStride, 1)
+		write(dft(multiply(dft(x, m.sign), 0, 1), -m.sign), lane, m.dstStride, 1)
 	case kernel.ConvolveLanes:
-		write(dft(weigh(dft(x, m.sign), lane, m.lanes), -m.sign), lane, m.dstStride, 1)
-	case kernel.Turn:
+		write(dft(multiply(dft(x, m.sign), lane, m.lanes), -m.sign), lane, m.dstStride, 1)
+	case kernel.DIFTranspose:
 		x = dft(x, m.sign)
-		weigh(x[1:], lane, m.lanes)
+		multiply(x[1:], lane, m.lanes)
 		for slot := 0; slot < r; slot += m.lanes {
 			write(x[min(slot, r-m.lanes):][:m.lanes], lane*m.dstStride+slot, 1, 1)
 		}
@@ -81,12 +81,12 @@ func (m model) run(kind kernel.Kind, lane int) {
 		write(dft(read(lane*m.srcStride, 1, r), m.sign), lane*m.dstStride, 1, scale)
 	case kernel.Transpose:
 		write(read(lane, m.srcStride, m.lanes), lane*m.dstStride, 1, 1)
-	case kernel.WeighTranspose:
-		write(weigh(read(lane, m.srcStride, m.lanes), lane, m.lanes), lane*m.dstStride, 1, 1)
-	case kernel.Weigh:
-		write(weigh(x, 0, 0), lane, 0, scale)
-	case kernel.WeighLanes:
-		write(weigh(x, lane, 0), lane, 0, scale)
+	case kernel.TwiddleTranspose:
+		write(multiply(read(lane, m.srcStride, m.lanes), lane, m.lanes), lane*m.dstStride, 1, 1)
+	case kernel.Multiply:
+		write(multiply(x, 0, 0), lane, 0, scale)
+	case kernel.MultiplyLanes:
+		write(multiply(x, lane, 0), lane, 0, scale)
 	case kernel.Pick:
 		for j := range r {
 			m.dst[j*m.dstStride+lane] = m.src[int(m.rows[j])*m.srcStride+lane]

@@ -9571,7 +9571,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin2(SB), 0, $32-48
+TEXT ·neonDoubleDIT2(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -9631,7 +9631,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin3(SB), 0, $32-48
+TEXT ·neonDoubleDIT3(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -9711,7 +9711,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin4(SB), 0, $32-48
+TEXT ·neonDoubleDIT4(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -9804,7 +9804,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin5(SB), 0, $32-48
+TEXT ·neonDoubleDIT5(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -9924,7 +9924,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin6(SB), 0, $32-48
+TEXT ·neonDoubleDIT6(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -10056,7 +10056,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin7(SB), 0, $32-48
+TEXT ·neonDoubleDIT7(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -10224,7 +10224,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin8(SB), 0, $32-48
+TEXT ·neonDoubleDIT8(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -10398,7 +10398,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin9(SB), 0, $32-48
+TEXT ·neonDoubleDIT9(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -10618,7 +10618,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin10(SB), 0, $32-48
+TEXT ·neonDoubleDIT10(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -10838,7 +10838,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin11(SB), 0, $32-48
+TEXT ·neonDoubleDIT11(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -11112,7 +11112,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin12(SB), 0, $32-48
+TEXT ·neonDoubleDIT12(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -11367,7 +11367,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin13(SB), 0, $112-48
+TEXT ·neonDoubleDIT13(SB), 0, $112-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -11709,7 +11709,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin14(SB), 0, $32-48
+TEXT ·neonDoubleDIT14(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -12025,7 +12025,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin15(SB), 0, $32-48
+TEXT ·neonDoubleDIT15(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -12367,7 +12367,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin16(SB), 0, $32-48
+TEXT ·neonDoubleDIT16(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -12724,7 +12724,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin20(SB), 0, $32-48
+TEXT ·neonDoubleDIT20(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -13165,7 +13165,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleJoin32(SB), 0, $128-48
+TEXT ·neonDoubleDIT32(SB), 0, $128-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -13964,7 +13964,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit2(SB), 0, $32-48
+TEXT ·neonDoubleDIF2(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14024,7 +14024,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit3(SB), 0, $32-48
+TEXT ·neonDoubleDIF3(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14104,7 +14104,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit4(SB), 0, $32-48
+TEXT ·neonDoubleDIF4(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14197,7 +14197,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit5(SB), 0, $32-48
+TEXT ·neonDoubleDIF5(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14317,7 +14317,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit6(SB), 0, $32-48
+TEXT ·neonDoubleDIF6(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14449,7 +14449,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit7(SB), 0, $32-48
+TEXT ·neonDoubleDIF7(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14617,7 +14617,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit8(SB), 0, $32-48
+TEXT ·neonDoubleDIF8(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14791,7 +14791,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit9(SB), 0, $32-48
+TEXT ·neonDoubleDIF9(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -15011,7 +15011,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit10(SB), 0, $32-48
+TEXT ·neonDoubleDIF10(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -15231,7 +15231,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit11(SB), 0, $32-48
+TEXT ·neonDoubleDIF11(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -15505,7 +15505,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit12(SB), 0, $32-48
+TEXT ·neonDoubleDIF12(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -15760,7 +15760,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit13(SB), 0, $144-48
+TEXT ·neonDoubleDIF13(SB), 0, $144-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -16106,7 +16106,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit14(SB), 0, $32-48
+TEXT ·neonDoubleDIF14(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -16422,7 +16422,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit15(SB), 0, $32-48
+TEXT ·neonDoubleDIF15(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -16764,7 +16764,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleSplit16(SB), 0, $32-48
+TEXT ·neonDoubleDIF16(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -27100,7 +27100,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleWeighTranspose1(SB), 0, $32-48
+TEXT ·neonDoubleTwiddleTranspose1(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -27154,7 +27154,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleWeigh1(SB), 0, $32-48
+TEXT ·neonDoubleMultiply1(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2

@@ -9594,7 +9594,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin2(SB), 0, $32-48
+TEXT ·neonSingleDIT2(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -9654,7 +9654,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin3(SB), 0, $32-48
+TEXT ·neonSingleDIT3(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -9734,7 +9734,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin4(SB), 0, $32-48
+TEXT ·neonSingleDIT4(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -9827,7 +9827,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin5(SB), 0, $32-48
+TEXT ·neonSingleDIT5(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -9947,7 +9947,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin6(SB), 0, $32-48
+TEXT ·neonSingleDIT6(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -10079,7 +10079,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin7(SB), 0, $32-48
+TEXT ·neonSingleDIT7(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -10247,7 +10247,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin8(SB), 0, $32-48
+TEXT ·neonSingleDIT8(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -10421,7 +10421,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin9(SB), 0, $32-48
+TEXT ·neonSingleDIT9(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -10641,7 +10641,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin10(SB), 0, $32-48
+TEXT ·neonSingleDIT10(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -10861,7 +10861,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin11(SB), 0, $32-48
+TEXT ·neonSingleDIT11(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -11135,7 +11135,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin12(SB), 0, $32-48
+TEXT ·neonSingleDIT12(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -11390,7 +11390,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin13(SB), 0, $112-48
+TEXT ·neonSingleDIT13(SB), 0, $112-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -11732,7 +11732,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin14(SB), 0, $32-48
+TEXT ·neonSingleDIT14(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -12048,7 +12048,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin15(SB), 0, $32-48
+TEXT ·neonSingleDIT15(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -12390,7 +12390,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin16(SB), 0, $32-48
+TEXT ·neonSingleDIT16(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -12747,7 +12747,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin20(SB), 0, $32-48
+TEXT ·neonSingleDIT20(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -13188,7 +13188,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleJoin32(SB), 0, $128-48
+TEXT ·neonSingleDIT32(SB), 0, $128-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -13987,7 +13987,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit2(SB), 0, $32-48
+TEXT ·neonSingleDIF2(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14047,7 +14047,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit3(SB), 0, $32-48
+TEXT ·neonSingleDIF3(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14127,7 +14127,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit4(SB), 0, $32-48
+TEXT ·neonSingleDIF4(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14220,7 +14220,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit5(SB), 0, $32-48
+TEXT ·neonSingleDIF5(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14340,7 +14340,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit6(SB), 0, $32-48
+TEXT ·neonSingleDIF6(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14472,7 +14472,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit7(SB), 0, $32-48
+TEXT ·neonSingleDIF7(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14640,7 +14640,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit8(SB), 0, $32-48
+TEXT ·neonSingleDIF8(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -14814,7 +14814,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit9(SB), 0, $32-48
+TEXT ·neonSingleDIF9(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -15034,7 +15034,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit10(SB), 0, $32-48
+TEXT ·neonSingleDIF10(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -15254,7 +15254,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit11(SB), 0, $32-48
+TEXT ·neonSingleDIF11(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -15528,7 +15528,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit12(SB), 0, $32-48
+TEXT ·neonSingleDIF12(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -15783,7 +15783,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit13(SB), 0, $144-48
+TEXT ·neonSingleDIF13(SB), 0, $144-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -16129,7 +16129,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit14(SB), 0, $32-48
+TEXT ·neonSingleDIF14(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -16445,7 +16445,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit15(SB), 0, $32-48
+TEXT ·neonSingleDIF15(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -16787,7 +16787,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleSplit16(SB), 0, $32-48
+TEXT ·neonSingleDIF16(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -29277,7 +29277,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn2(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose2(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -29339,7 +29339,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn3(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose3(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -29424,7 +29424,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn4(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose4(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -29520,7 +29520,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn5(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose5(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -29646,7 +29646,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn6(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose6(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -29781,7 +29781,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn7(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose7(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -29954,7 +29954,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn8(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose8(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -30130,7 +30130,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn9(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose9(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -30355,7 +30355,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn10(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose10(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -30577,7 +30577,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn11(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose11(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -30855,7 +30855,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn12(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose12(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -31111,7 +31111,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn13(SB), 0, $160-48
+TEXT ·neonSingleDIFTranspose13(SB), 0, $160-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -31463,7 +31463,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn14(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose14(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -31780,7 +31780,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn15(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose15(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -32125,7 +32125,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn16(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose16(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -32482,7 +32482,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn20(SB), 0, $32-48
+TEXT ·neonSingleDIFTranspose20(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -32922,7 +32922,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTurn32(SB), 0, $256-48
+TEXT ·neonSingleDIFTranspose32(SB), 0, $256-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -40000,7 +40000,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleWeighTranspose1(SB), 0, $32-48
+TEXT ·neonSingleTwiddleTranspose1(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -40068,7 +40068,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleWeigh1(SB), 0, $32-48
+TEXT ·neonSingleMultiply1(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -40128,7 +40128,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleWeighLanes1(SB), 0, $32-48
+TEXT ·neonSingleMultiplyLanes1(SB), 0, $32-48
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2

@@ -1298,7 +1298,7 @@ func portableDoubleScaled16(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableDoubleJoin2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1320,7 +1320,7 @@ func portableDoubleJoin2(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleJoin3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1350,7 +1350,7 @@ func portableDoubleJoin3(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleJoin4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1386,7 +1386,7 @@ func portableDoubleJoin4(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleJoin5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1434,7 +1434,7 @@ func portableDoubleJoin5(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleJoin6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1488,7 +1488,7 @@ func portableDoubleJoin6(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleJoin7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1558,7 +1558,7 @@ func portableDoubleJoin7(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleJoin8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1628,7 +1628,7 @@ func portableDoubleJoin8(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleJoin9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1716,7 +1716,7 @@ func portableDoubleJoin9(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleJoin10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1810,7 +1810,7 @@ func portableDoubleJoin10(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleJoin11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1936,7 +1936,7 @@ func portableDoubleJoin11(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleJoin12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2044,7 +2044,7 @@ func portableDoubleJoin12(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleJoin13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2204,7 +2204,7 @@ func portableDoubleJoin13(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleJoin14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2346,7 +2346,7 @@ func portableDoubleJoin14(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleJoin15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2496,7 +2496,7 @@ func portableDoubleJoin15(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleJoin16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2644,7 +2644,7 @@ func portableDoubleJoin16(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleSplit2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2666,7 +2666,7 @@ func portableDoubleSplit2(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleSplit3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2696,7 +2696,7 @@ func portableDoubleSplit3(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleSplit4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2732,7 +2732,7 @@ func portableDoubleSplit4(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleSplit5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2780,7 +2780,7 @@ func portableDoubleSplit5(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleSplit6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2834,7 +2834,7 @@ func portableDoubleSplit6(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleSplit7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2904,7 +2904,7 @@ func portableDoubleSplit7(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleSplit8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2974,7 +2974,7 @@ func portableDoubleSplit8(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleSplit9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3062,7 +3062,7 @@ func portableDoubleSplit9(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleSplit10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3156,7 +3156,7 @@ func portableDoubleSplit10(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleSplit11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3282,7 +3282,7 @@ func portableDoubleSplit11(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleSplit12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3390,7 +3390,7 @@ func portableDoubleSplit12(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleSplit13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3550,7 +3550,7 @@ func portableDoubleSplit13(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleSplit14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3692,7 +3692,7 @@ func portableDoubleSplit14(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3842,7 +3842,7 @@ func portableDoubleSplit15(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -5616,7 +5616,7 @@ func portableDoubleConvolve16(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableDoubleWeighTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -5634,7 +5634,7 @@ func portableDoubleWeighTranspose1(dst, src, table, constants unsafe.Pointer, ne
 	}
 }
 
-func portableDoubleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -6011,13 +6011,13 @@ func portableDoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *ke
 				r0, i0 = r1-r2, i1-i2
 				r0, i0 = F(r0*F(1)), F(i0*F(-1))
 				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
-				srcStride, dstStride = srcStride+nest.Drifts[0].Src, dstStride+nest.Drifts[0].Dst
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
-			srcStride, dstStride = srcStride+nest.Drifts[1].Src, dstStride+nest.Drifts[1].Dst
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
-		srcStride, dstStride = srcStride+nest.Drifts[2].Src, dstStride+nest.Drifts[2].Dst
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
@@ -6037,13 +6037,13 @@ func portableDoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *ke
 				r0, i0 = r0-r1*F(1), i0-i1*F(-1)
 				r0, i0 = F(i0*F(0.5)), F(r0*F(0.5))
 				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
-				srcStride, dstStride = srcStride+nest.Drifts[0].Src, dstStride+nest.Drifts[0].Dst
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
-			srcStride, dstStride = srcStride+nest.Drifts[1].Src, dstStride+nest.Drifts[1].Dst
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
-		srcStride, dstStride = srcStride+nest.Drifts[2].Src, dstStride+nest.Drifts[2].Dst
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
@@ -6062,13 +6062,13 @@ func portableDoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *ker
 				r0, i0 = r1+i0*F(1), i1+r0*F(-1)
 				r0, i0 = F(r0*F(1)), F(i0*F(-1))
 				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
-				srcStride, dstStride = srcStride+nest.Drifts[0].Src, dstStride+nest.Drifts[0].Dst
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
-			srcStride, dstStride = srcStride+nest.Drifts[1].Src, dstStride+nest.Drifts[1].Dst
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
-		srcStride, dstStride = srcStride+nest.Drifts[2].Src, dstStride+nest.Drifts[2].Dst
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }

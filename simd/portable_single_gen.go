@@ -1298,7 +1298,7 @@ func portableSingleScaled16(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableSingleJoin2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1320,7 +1320,7 @@ func portableSingleJoin2(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleJoin3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1350,7 +1350,7 @@ func portableSingleJoin3(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleJoin4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1386,7 +1386,7 @@ func portableSingleJoin4(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleJoin5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1434,7 +1434,7 @@ func portableSingleJoin5(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleJoin6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1488,7 +1488,7 @@ func portableSingleJoin6(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleJoin7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1558,7 +1558,7 @@ func portableSingleJoin7(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleJoin8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1628,7 +1628,7 @@ func portableSingleJoin8(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleJoin9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1716,7 +1716,7 @@ func portableSingleJoin9(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleJoin10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1810,7 +1810,7 @@ func portableSingleJoin10(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleJoin11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1936,7 +1936,7 @@ func portableSingleJoin11(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleJoin12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2044,7 +2044,7 @@ func portableSingleJoin12(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleJoin13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2204,7 +2204,7 @@ func portableSingleJoin13(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleJoin14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2346,7 +2346,7 @@ func portableSingleJoin14(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleJoin15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2496,7 +2496,7 @@ func portableSingleJoin15(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleJoin16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2644,7 +2644,7 @@ func portableSingleJoin16(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleSplit2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2666,7 +2666,7 @@ func portableSingleSplit2(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleSplit3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2696,7 +2696,7 @@ func portableSingleSplit3(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleSplit4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2732,7 +2732,7 @@ func portableSingleSplit4(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleSplit5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2780,7 +2780,7 @@ func portableSingleSplit5(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleSplit6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2834,7 +2834,7 @@ func portableSingleSplit6(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleSplit7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2904,7 +2904,7 @@ func portableSingleSplit7(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleSplit8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2974,7 +2974,7 @@ func portableSingleSplit8(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleSplit9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3062,7 +3062,7 @@ func portableSingleSplit9(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleSplit10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3156,7 +3156,7 @@ func portableSingleSplit10(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleSplit11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3282,7 +3282,7 @@ func portableSingleSplit11(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleSplit12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3390,7 +3390,7 @@ func portableSingleSplit12(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleSplit13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3550,7 +3550,7 @@ func portableSingleSplit13(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleSplit14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3692,7 +3692,7 @@ func portableSingleSplit14(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleSplit15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3842,7 +3842,7 @@ func portableSingleSplit15(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleSplit16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -5616,7 +5616,7 @@ func portableSingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableSingleWeighTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -5634,7 +5634,7 @@ func portableSingleWeighTranspose1(dst, src, table, constants unsafe.Pointer, ne
 	}
 }
 
-func portableSingleWeigh1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -6011,13 +6011,13 @@ func portableSingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *ke
 				r0, i0 = r1-r2, i1-i2
 				r0, i0 = F(r0*F(1)), F(i0*F(-1))
 				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
-				srcStride, dstStride = srcStride+nest.Drifts[0].Src, dstStride+nest.Drifts[0].Dst
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
-			srcStride, dstStride = srcStride+nest.Drifts[1].Src, dstStride+nest.Drifts[1].Dst
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
-		srcStride, dstStride = srcStride+nest.Drifts[2].Src, dstStride+nest.Drifts[2].Dst
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
@@ -6037,13 +6037,13 @@ func portableSingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *ke
 				r0, i0 = r0-r1*F(1), i0-i1*F(-1)
 				r0, i0 = F(i0*F(0.5)), F(r0*F(0.5))
 				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
-				srcStride, dstStride = srcStride+nest.Drifts[0].Src, dstStride+nest.Drifts[0].Dst
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
-			srcStride, dstStride = srcStride+nest.Drifts[1].Src, dstStride+nest.Drifts[1].Dst
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
-		srcStride, dstStride = srcStride+nest.Drifts[2].Src, dstStride+nest.Drifts[2].Dst
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
@@ -6062,13 +6062,13 @@ func portableSingleCombine1(dst, src, table, constants unsafe.Pointer, nest *ker
 				r0, i0 = r1+i0*F(1), i1+r0*F(-1)
 				r0, i0 = F(r0*F(1)), F(i0*F(-1))
 				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
-				srcStride, dstStride = srcStride+nest.Drifts[0].Src, dstStride+nest.Drifts[0].Dst
+				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
 			}
-			srcStride, dstStride = srcStride+nest.Drifts[1].Src, dstStride+nest.Drifts[1].Dst
+			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
-		srcStride, dstStride = srcStride+nest.Drifts[2].Src, dstStride+nest.Drifts[2].Dst
+		srcStride, dstStride = srcStride+nest.StrideSteps[2].Src, dstStride+nest.StrideSteps[2].Dst
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }

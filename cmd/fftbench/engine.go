@@ -137,7 +137,7 @@ func (s setup) vectorProduct(data, response workload.Array) peer.Step {
 
 // weigher multiplies the whole vectors between two byte offsets.
 func weigher(set *kernel.Set, data, response workload.Array, start, end int) func() {
-	weigh, size := set.Find(kernel.WeighLanes, 1).Run, set.VectorBytes()
+	weigh, size := set.Find(kernel.MultiplyLanes, 1).Run, set.VectorBytes()
 	nest := &kernel.Nest{Loops: [kernel.Depth]kernel.Loop{{Src: size, Dst: size, Table: size}, {Count: 1}, {Count: 1}}}
 	return func() {
 		for at := start; at < end; at += callBytes {

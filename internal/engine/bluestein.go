@@ -18,7 +18,7 @@ import (
 
 func (e *emitter) bluesteinProduct(in, out side) {
 	n := e.pass.Axis.Len
-	s := e.newStep(kernel.WeighLanes, 1, in.ref, 0, out.ref, 0)
+	s := e.newStep(kernel.MultiplyLanes, 1, in.ref, 0, out.ref, 0)
 	if e.pass.Method == recipe.Spectrum {
 		s.table = e.chirpSpectrum(e.pass.Padded, n)
 	} else {
@@ -31,7 +31,7 @@ func (e *emitter) bluesteinProduct(in, out side) {
 	along := e.overlapped(n, e.elemBytes)
 	parts := e.cover(n).parts(along, along, along)
 	if in.elem != e.elemBytes || out.elem != e.elemBytes {
-		s.kernel, parts = e.portable.Find(kernel.WeighLanes, 1), []part{{loop: loop{n, in.elem, out.elem, e.elemBytes}}}
+		s.kernel, parts = e.portable.Find(kernel.MultiplyLanes, 1), []part{{loop: loop{n, in.elem, out.elem, e.elemBytes}}}
 	}
 	if e.pass.Scales {
 		s.scaled = s.kernel

@@ -89,7 +89,7 @@ func (e *emitter) transpose(user side, src, dst view, tile shape) {
 	var square int
 	if e.pass.Twiddled && !inward {
 		square = e.lanes * e.vectorBytes
-		s.kernel, s.table, s.tableMoves = e.kernels.Find(kernel.WeighTranspose, 1), e.matrixTwiddles(n, e.pass.Lanes.Len), withTile
+		s.kernel, s.table, s.tableMoves = e.kernels.Find(kernel.TwiddleTranspose, 1), e.matrixTwiddles(n, e.pass.Lanes.Len), withTile
 	}
 	for _, across := range tile.vectors.parts(src.vectors, dst.vectors, tile.vectors.evenly(along.count()*square)) {
 		for _, p := range along.parts(srcAlong, dstAlong, along.evenly(square)) {

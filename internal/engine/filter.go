@@ -53,7 +53,7 @@ func (f fusion) depthFirst(top int) {
 		f.multiply(kernel.ConvolveLanes, core, weights, 1, top)
 	} else {
 		f.forward.stage(0, top)
-		f.multiply(kernel.WeighLanes, 1, weights, 0, top)
+		f.multiply(kernel.MultiplyLanes, 1, weights, 0, top)
 		c.backwards(func() { c.stage(0, top) })
 	}
 	for i := 1; i <= top; i++ {

@@ -15,7 +15,7 @@ func (e *emitter) fold(in, out side, lines int) {
 	tile := shape{e.cover(lines), r}
 	panel, user := e.panel(panelA, r, tile), e.overlapped(lines, in.lane)
 
-	split := e.newStep(kernel.Split, r, in.ref, in.elem, panel.ref, panel.elem)
+	split := e.newStep(kernel.DIF, r, in.ref, in.elem, panel.ref, panel.elem)
 	split.table, split.tableMoves = e.twiddles(e.pass.Axis.Len/r, r), withItem
 	for _, p := range tile.vectors.parts(user, panel.vectors, spacing{}) {
 		e.emit(split.shifted(p), p.loop, loop{r, in.block, panel.block, (r - 1) * e.elemBytes})

@@ -60,15 +60,15 @@ func (c convolution) block(top, start int) {
 	rows, at := recipe.Product(c.radices[top:]), ref{convolutionPanel, start * vector}
 	if top < last && rows*vector > c.l1/2 {
 		part := rows / c.radices[top]
-		c.stage(kernel.Split, top, at, rows)
+		c.stage(kernel.DIF, top, at, rows)
 		c.block(top+1, start)
 		others := loop{c.radices[top] - 1, part * vector, part * vector, part * c.elemBytes}
 		c.repeat(convolutionPanel, convolutionPanel, []loop{others}, func() { c.block(top+1, start+part) })
-		c.stage(kernel.Join, top, at, rows)
+		c.stage(kernel.DIT, top, at, rows)
 		return
 	}
 	for i := top; i < last; i++ {
-		c.stage(kernel.Split, i, at, rows)
+		c.stage(kernel.DIF, i, at, rows)
 	}
 	core := c.radices[last]
 	if start == 0 {
@@ -78,7 +78,7 @@ func (c convolution) block(top, start int) {
 	product.table, product.tableOffset, product.tableMoves = c.spectrum, start*c.elemBytes, withBody
 	c.emit(product, loop{rows / core, core * vector, core * vector, core * c.elemBytes})
 	for i := last - 1; i >= top; i-- {
-		c.stage(kernel.Join, i, at, rows)
+		c.stage(kernel.DIT, i, at, rows)
 	}
 }
 
@@ -86,7 +86,7 @@ func (c convolution) stage(kind kernel.Kind, i int, at ref, rows int) {
 	vector, radix, inner := c.vectorBytes, c.radices[i], recipe.Product(c.radices[i+1:])
 	s := c.newStep(kind, radix, at, inner*vector, at, inner*vector)
 	s.table = c.twiddles(inner, radix)
-	if kind == kernel.Join {
+	if kind == kernel.DIT {
 		s.opposite ^= 1
 	}
 	span := inner * radix

@@ -54,7 +54,7 @@ func (e *emitter) untangle() {
 	for i := range edge.around {
 		edge.around[i].src = edge.around[i].dst
 	}
-	e.sweepWith(e.portable.Find(kernel.Weigh, 1), edge)
+	e.sweepWith(e.portable.Find(kernel.Multiply, 1), edge)
 }
 
 func (e *emitter) separate() {

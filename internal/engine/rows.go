@@ -18,7 +18,7 @@ func (e *emitter) turn(in, out side, rows int) {
 	panel := e.panel(panelA, m, tile)
 	panel.elem, panel.block = panel.block, m*panel.block // each row's panel in one piece
 
-	s := e.newStep(kernel.Turn, radix, in.ref, m*e.elemBytes, panel.ref, panel.elem)
+	s := e.newStep(kernel.DIFTranspose, radix, in.ref, m*e.elemBytes, panel.ref, panel.elem)
 	s.table = e.turnTwiddles(m, radix)
 	s.nest.SrcAhead = e.ahead(in.block, 0, e.pass.Blocks.Src)
 	along := e.cover(m)

@@ -160,9 +160,9 @@ func (c chain) stage(i, top int) {
 
 	kind := kernel.Plain
 	if i > 0 && c.mirrored {
-		kind = kernel.Split
-	} else if i > 0 && c.kernels.Find(kernel.Join, radix) != nil {
-		kind = kernel.Join
+		kind = kernel.DIF
+	} else if i > 0 && c.kernels.Find(kernel.DIT, radix) != nil {
+		kind = kernel.DIT
 	} else if i > 0 {
 		c.twiddle(src, i, done, loops)
 		for d := range loops {
@@ -196,7 +196,7 @@ func (c chain) stage(i, top int) {
 // twiddle multiplies in place, for a radix that has no kernel to do so on the way in.
 func (c chain) twiddle(work layout, i, done int, loops []loop) {
 	radix, leg := c.pass.Stages[i].Radix, work.digits[i]
-	s := c.newStep(kernel.Weigh, 1, work.plus(leg), 0, work.plus(leg), 0)
+	s := c.newStep(kernel.Multiply, 1, work.plus(leg), 0, work.plus(leg), 0)
 	s.table = c.twiddles(done, radix)
 	loops = slices.Concat([]loop{{c.tile.vectors.count(), c.vectorBytes, 0, 0}, {radix - 1, leg, 0, c.elemBytes}}, loops)
 	for d := range loops {

@@ -31,7 +31,7 @@ func (e *emitter) newSweep(kind kernel.Kind, real recipe.Sides) sweep {
 }
 
 // drift is the change in the strides for each step along the line.
-func (w sweep) drift() (d kernel.Drift) {
+func (w sweep) drift() (d kernel.StrideStep) {
 	if w.mirrorSrc {
 		d.Src = -2 * w.line.src
 	}
@@ -93,7 +93,7 @@ func (e *emitter) sweepWith(k *kernel.Kernel, w sweep) {
 	bySteps := func(a, b loop) int {
 		return cmp.Compare(max(a.src, -a.src, a.dst, -a.dst), max(b.src, -b.src, b.dst, -b.dst))
 	}
-	if w.drift() == (kernel.Drift{}) || w.line.count == 1 {
+	if w.drift() == (kernel.StrideStep{}) || w.line.count == 1 {
 		e.emit(w.step, slices.SortedStableFunc(slices.Values(append([]loop{w.line}, w.around...)), bySteps)...)
 		return
 	}
@@ -106,8 +106,8 @@ func (e *emitter) sweepWith(k *kernel.Kernel, w sweep) {
 	}
 	for first := 0; first < w.line.count; first += piece {
 		p, d := w.part(first, min(piece, w.line.count-first)), w.drift()
-		p.nest.Drifts[depth] = d
-		p.nest.Drifts[depth+1] = kernel.Drift{Src: -p.line.count * d.Src, Dst: -p.line.count * d.Dst}
+		p.nest.StrideSteps[depth] = d
+		p.nest.StrideSteps[depth+1] = kernel.StrideStep{Src: -p.line.count * d.Src, Dst: -p.line.count * d.Dst}
 		e.nest(p.step, slices.Insert(slices.Clone(around), depth, p.line))
 	}
 }
@@ -118,7 +118,7 @@ func (e *emitter) product() {
 		e.sweep(e.newSweep(kernel.Plain, recipe.Sides{}))
 		return
 	}
-	w := e.newSweep(kernel.Weigh, recipe.Sides{})
+	w := e.newSweep(kernel.Multiply, recipe.Sides{})
 	w.weights = &ref{buffer: response}
 	e.sweep(w)
 }

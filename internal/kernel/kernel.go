@@ -14,23 +14,23 @@ type Kind int
 // Unless noted, a body reads R source rows and writes R destination rows, and
 // reads all before it writes any.
 const (
-	Plain          Kind = iota // a DFT; radix 1 copies
-	Scaled                     // a DFT, times the scale
-	Join                       // rows 1… times R−1 table entries, then a DFT
-	Split                      // a DFT, then rows 1… times R−1 table entries
-	Convolve                   // a DFT, times R table entries, then an inverse DFT
-	ConvolveLanes              // likewise, with a table entry per lane
-	Turn                       // Split with a table entry per lane; each lane's outputs become a row
-	Rows                       // a DFT along each of L contiguous rows
-	ScaledRows                 // that, times the scale
-	Transpose                  // an L×L block
-	WeighTranspose             // an L×L block times L×L table entries, transposed
-	Weigh                      // a vector times one table entry and the scale
-	WeighLanes                 // a vector times L table entries and the scale
-	Pick                       // copies the R source rows that int32 table entries name
-	Place                      // adds the vector at constants, scales, and writes the R rows that the table names
-	Zero                       // writes a vector of zeros
-	Burn                       // multiply-adds on 13 rows, to measure their rate
+	Plain            Kind = iota // a DFT; radix 1 copies
+	Scaled                       // a DFT, times the scale
+	DIT                          // decimation in time: rows 1… times R−1 table entries, then a DFT
+	DIF                          // decimation in frequency: a DFT, then rows 1… times R−1 table entries
+	Convolve                     // a DFT, times R table entries, then an inverse DFT
+	ConvolveLanes                // likewise, with a table entry per lane
+	DIFTranspose                 // DIF with a table entry per lane; each lane's outputs become a row
+	Rows                         // a DFT along each of L contiguous rows
+	ScaledRows                   // that, times the scale
+	Transpose                    // an L×L block
+	TwiddleTranspose             // an L×L block times L×L table entries, transposed
+	Multiply                     // a vector times one table entry and the scale
+	MultiplyLanes                // a vector times L table entries and the scale
+	Pick                         // copies the R source rows that int32 table entries name
+	Place                        // adds the vector at constants, scales, and writes the R rows that the table names
+	Zero                         // writes a vector of zeros
+	Burn                         // multiply-adds on 13 rows, to measure their rate
 
 	// The kinds around a real transform. Row 1 is row 0's partner, z′ to its z,
 	// and * is the conjugate. Each Lanes kind takes a table entry per lane, and
@@ -48,13 +48,13 @@ const (
 )
 
 // InLanes gives the kind that does the same with its lanes along the line. With one lane, the two are one.
-var InLanes = map[Kind]Kind{Convolve: ConvolveLanes, Weigh: WeighLanes, Untangle: UntangleLanes, Separate: SeparateLanes, Combine: CombineLanes}
+var InLanes = map[Kind]Kind{Convolve: ConvolveLanes, Multiply: MultiplyLanes, Untangle: UntangleLanes, Separate: SeparateLanes, Combine: CombineLanes}
 
 // MaxRadix bounds the radix of every kernel.
 const MaxRadix = 32
 
 // Func is the signature of every kernel. Tables of complex numbers must be
-// followed by one spare element, which a load may touch, except for Weigh and WeighLanes.
+// followed by one spare element, which a load may touch, except for Multiply and MultiplyLanes.
 type Func func(dst, src, table, constants unsafe.Pointer, nest *Nest, scale float64)
 
 // Depth is the number of loops that a kernel runs by itself.
@@ -65,11 +65,11 @@ type Nest struct {
 	SrcStride, DstStride int
 	SrcAhead, DstAhead   int // how far ahead to prefetch; 0 for not at all
 	Loops                [Depth]Loop
-	Drifts               [Depth]Drift // for the kinds that have mirror images
+	StrideSteps          [Depth]StrideStep // for the kinds that have mirror images
 }
 
-// Drift is added to the strides after each round of a loop, like that loop's steps.
-type Drift struct{ Src, Dst int }
+// A StrideStep is added to the strides after each round of a loop, like that loop's steps.
+type StrideStep struct{ Src, Dst int }
 
 // Loop is one level of a nest, innermost first. Its steps are added after
 // each round, on top of those of the loops inside it. Count is at least 1.

@@ -97,8 +97,8 @@ func (p *amd64Printer) advance(counter [nestDepth]string) {
 		if k.readsTable() {
 			out.code("ADDQ %d(DX), BX", loopField(depth, loopTable))
 		}
-		if k.kind.drifts { // such a kernel has two rows, so it never needs three strides
-			out.code("ADDQ %d(DX), R8\n\tADDQ %d(DX), R10", nestDrifts+depth*driftBytes, nestDrifts+depth*driftBytes+8)
+		if k.kind.stepsStrides { // such a kernel has two rows, so it never needs three strides
+			out.code("ADDQ %d(DX), R8\n\tADDQ %d(DX), R10", nestStrideSteps+depth*strideStepBytes, nestStrideSteps+depth*strideStepBytes+8)
 		}
 		out.code("DECQ %s\n\tJNZ loop%d", counter[depth], depth)
 	}

@@ -51,8 +51,8 @@ func printARM64(out *listing, k *kernel) {
 		if k.readsTable() {
 			p.code("MOVD %d(R4), R13\n\tADD R13, R2", loopField(depth, loopTable))
 		}
-		if k.kind.drifts {
-			p.code("LDP %d(R4), (R13, R14)\n\tADD R13, R5\n\tADD R14, R7", nestDrifts+depth*driftBytes)
+		if k.kind.stepsStrides {
+			p.code("LDP %d(R4), (R13, R14)\n\tADD R13, R5\n\tADD R14, R7", nestStrideSteps+depth*strideStepBytes)
 		}
 		p.code("SUBS $1, R%d\n\tBNE loop%d", 9+depth, depth)
 	}

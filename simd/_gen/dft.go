@@ -108,7 +108,7 @@ func (g *graph) oddPrime(n int, x func(int) term) []term {
 			}
 		}
 		for i := range count {
-			out[low+i], out[n-low-i] = g.add(even[i], odd[i].turn()), g.sub(even[i], odd[i].turn())
+			out[low+i], out[n-low-i] = g.add(even[i], odd[i].rotate()), g.sub(even[i], odd[i].rotate())
 		}
 	}
 	return out

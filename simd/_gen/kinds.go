@@ -11,9 +11,9 @@ type kind struct {
 	radices []int
 	build   func(g *graph, radix int)
 
-	turns                    bool // moves a butterfly between rows and lanes
+	transposes               bool // moves a butterfly between rows and lanes
 	needsLanes               bool // would repeat another kind on a target with one lane
-	drifts                   bool // its loops change its strides
+	stepsStrides             bool // its loops change its strides
 	prefetchSrc, prefetchDst bool
 	prefetchTable            bool // by the source's distance, in its place
 
@@ -41,45 +41,45 @@ var complexKinds = []kind{
 	{name: "Scaled", radices: slices.Concat(noButterfly, allRadices, largePrimes), prefetchSrc: true, build: func(g *graph, r int) {
 		g.storeRows(g.butterfly(r, func(j int) *node { return g.scaled(g.row(j)) }))
 	}},
-	{name: "Join", radices: allRadices, prefetchDst: true, build: func(g *graph, r int) {
-		g.storeRows(g.butterfly(r, func(j int) *node { return twiddled(g.weigh, g.row(j), j) }))
+	{name: "DIT", radices: allRadices, prefetchDst: true, build: func(g *graph, r int) {
+		g.storeRows(g.butterfly(r, func(j int) *node { return twiddled(g.timesEntry, g.row(j), j) }))
 	}},
-	{name: "Split", radices: smallRadices, prefetchSrc: true, build: func(g *graph, r int) {
-		g.storeRows(g.twiddleOutputs(g.weigh, g.butterfly(r, g.row)))
+	{name: "DIF", radices: smallRadices, prefetchSrc: true, build: func(g *graph, r int) {
+		g.storeRows(g.twiddleOutputs(g.timesEntry, g.butterfly(r, g.row)))
 	}},
 	{name: "Convolve", radices: slices.Concat(coreRadices, largePrimes), build: func(g *graph, r int) {
-		g.convolve(r, g.weigh)
+		g.convolve(r, g.timesEntry)
 	}},
 	{name: "ConvolveLanes", radices: filterRadices, needsLanes: true, prefetchTable: true, build: func(g *graph, r int) {
-		g.convolve(r, g.weighLanes)
+		g.convolve(r, g.timesLaneEntries)
 	}},
-	{name: "Turn", radices: allRadices, turns: true, prefetchSrc: true, build: func(g *graph, r int) {
-		out := g.twiddleOutputs(g.weighLanes, g.butterfly(r, g.row))
+	{name: "DIFTranspose", radices: allRadices, transposes: true, prefetchSrc: true, build: func(g *graph, r int) {
+		out := g.twiddleOutputs(g.timesLaneEntries, g.butterfly(r, g.row))
 		for block, start := range g.blockStarts(r) {
-			g.storeTurned(out[start:], block*g.target.lanes)
+			g.storeTransposed(out[start:], block*g.target.lanes)
 		}
 	}},
-	{name: "Rows", radices: allRadices, turns: true, prefetchSrc: true, build: func(g *graph, r int) {
+	{name: "Rows", radices: allRadices, transposes: true, prefetchSrc: true, build: func(g *graph, r int) {
 		g.alongRows(r, func(x *node) *node { return x })
 	}},
-	{name: "ScaledRows", radices: allRadices, turns: true, prefetchSrc: true, build: func(g *graph, r int) {
+	{name: "ScaledRows", radices: allRadices, transposes: true, prefetchSrc: true, build: func(g *graph, r int) {
 		g.alongRows(r, g.scaled)
 	}},
 	{name: "Transpose", radices: noButterfly, prefetchSrc: true, prefetchDst: true, build: func(g *graph, _ int) {
-		g.storeRows(g.loadTurned(0))
+		g.storeRows(g.loadTransposed(0))
 	}},
-	{name: "WeighTranspose", radices: noButterfly, prefetchDst: true, build: func(g *graph, _ int) {
+	{name: "TwiddleTranspose", radices: noButterfly, prefetchDst: true, build: func(g *graph, _ int) {
 		block := make([]*node, g.target.lanes)
 		for j := range block {
-			block[j] = g.weighLanes(g.row(j), j)
+			block[j] = g.timesLaneEntries(g.row(j), j)
 		}
-		g.storeTurned(block, 0)
+		g.storeTransposed(block, 0)
 	}},
-	{name: "Weigh", radices: noButterfly, unfused: true, build: func(g *graph, _ int) {
-		g.store(g.scaled(g.weigh(g.row(0), 0)), place{})
+	{name: "Multiply", radices: noButterfly, unfused: true, build: func(g *graph, _ int) {
+		g.store(g.scaled(g.timesEntry(g.row(0), 0)), place{})
 	}},
-	{name: "WeighLanes", radices: noButterfly, needsLanes: true, unfused: true, borrowsTable: true, build: func(g *graph, _ int) {
-		g.store(g.scaled(g.weighLanes(g.row(0), 0)), place{})
+	{name: "MultiplyLanes", radices: noButterfly, needsLanes: true, unfused: true, borrowsTable: true, build: func(g *graph, _ int) {
+		g.store(g.scaled(g.timesLaneEntries(g.row(0), 0)), place{})
 	}},
 	{name: "Pick", radices: []int{2}, build: func(g *graph, rows int) {
 		for j := range rows {
@@ -112,14 +112,14 @@ var complexKinds = []kind{
 var neverPlanned = map[string][]string{
 	"portableSingle": {"Transpose1"},
 	"portableDouble": {"Transpose1"},
-	"avx2Single":     {"Turn32", "Rows32", "ScaledRows32"},
+	"avx2Single":     {"DIFTranspose32", "Rows32", "ScaledRows32"},
 	"avx512Single":   {"Rows9", "ScaledRows9"},
 	"neonDouble":     {"Transpose1"},
 }
 
 // existsOn reports whether the kernel is worth having on a target.
 func (k kind) existsOn(t target, radix int) bool {
-	if (k.turns || k.needsLanes) && t.lanes == 1 || k.turns && radix < t.lanes {
+	if (k.transposes || k.needsLanes) && t.lanes == 1 || k.transposes && radix < t.lanes {
 		return false
 	}
 	if slices.Contains(neverPlanned[t.name()], fmt.Sprint(k.name, radix)) {
@@ -133,31 +133,31 @@ func (g *graph) row(j int) *node { return g.leaf(opLoad, place{row: j}) }
 
 func (g *graph) scaled(x *node) *node { return g.binary(opMul, x, g.leaf(opScale, place{})) }
 
-func (g *graph) weigh(x *node, entry int) *node {
+func (g *graph) timesEntry(x *node, entry int) *node {
 	at := place{elem: entry}
 	return g.product(x, g.leaf(opTableRe, at), g.leaf(opTableIm, at))
 }
 
-func (g *graph) weighLanes(x *node, entry int) *node {
+func (g *graph) timesLaneEntries(x *node, entry int) *node {
 	if g.target.lanes == 1 {
-		return g.weigh(x, entry)
+		return g.timesEntry(x, entry)
 	}
 	at := place{elem: entry * g.target.lanes}
 	return g.product(x, g.leaf(opLanesRe, at), g.leaf(opLanesIm, at))
 }
 
-// twiddled skips leg 0, whose twiddle is 1 and is not in the table.
-func twiddled(weigh func(*node, int) *node, x *node, leg int) *node {
-	if leg == 0 {
+// twiddled skips row 0, whose twiddle is 1 and is not in the table.
+func twiddled(times func(*node, int) *node, x *node, row int) *node {
+	if row == 0 {
 		return x
 	}
-	return weigh(x, leg-1)
+	return times(x, row-1)
 }
 
-func (g *graph) twiddleOutputs(weigh func(*node, int) *node, out []*node) []*node {
+func (g *graph) twiddleOutputs(times func(*node, int) *node, out []*node) []*node {
 	g.eager = true
 	for k := range out {
-		out[k] = twiddled(weigh, out[k], k)
+		out[k] = twiddled(times, out[k], k)
 	}
 	return out
 }
@@ -173,9 +173,9 @@ func (g *graph) butterfly(radix int, input func(j int) *node) []*node {
 	return out
 }
 
-func (g *graph) convolve(radix int, weigh func(*node, int) *node) {
+func (g *graph) convolve(radix int, times func(*node, int) *node) {
 	spectrum := g.butterfly(radix, g.row)
-	out := g.butterfly(radix, func(k int) *node { return weigh(spectrum[k], k) })
+	out := g.butterfly(radix, func(k int) *node { return times(spectrum[k], k) })
 	slices.Reverse(out[1:]) // which makes the second butterfly an inverse
 	g.storeRows(out)
 }
@@ -192,10 +192,10 @@ func (g *graph) alongRows(radix int, prepare func(*node) *node) {
 	starts := g.blockStarts(radix)
 	out := g.butterfly(radix, func(j int) *node {
 		start := starts[j/g.target.lanes]
-		return prepare(g.loadTurned(start)[j-start])
+		return prepare(g.loadTransposed(start)[j-start])
 	})
 	for _, start := range starts {
-		g.storeTurned(out[start:], start)
+		g.storeTransposed(out[start:], start)
 	}
 }
 
@@ -208,8 +208,8 @@ func (g *graph) blockStarts(n int) []int {
 	return starts
 }
 
-// loadTurned reads a vector from each of a lane-count of rows, and puts one row in each lane.
-func (g *graph) loadTurned(elem int) []*node {
+// loadTransposed reads a vector from each of a lane-count of rows, and puts one row in each lane.
+func (g *graph) loadTransposed(elem int) []*node {
 	rows := make([]*node, g.target.lanes)
 	for j := range rows {
 		rows[j] = g.leaf(opLoad, place{j, elem})
@@ -217,8 +217,8 @@ func (g *graph) loadTurned(elem int) []*node {
 	return g.transpose(rows)
 }
 
-// storeTurned undoes loadTurned for the first lane-count of vectors.
-func (g *graph) storeTurned(vectors []*node, elem int) {
+// storeTransposed undoes loadTransposed for the first lane-count of vectors.
+func (g *graph) storeTransposed(vectors []*node, elem int) {
 	g.eager = true
 	for j, x := range g.transpose(vectors[:g.target.lanes]) {
 		g.store(x, place{j, elem})

@@ -17,7 +17,7 @@ func printGo(out *listing, k *kernel) {
 	// Offsets, not pointers, advance: a pointer may not leave its object.
 	out.line("var s, d, t int")
 	srcStride, dstStride := "nest.SrcStride", "nest.DstStride"
-	if k.kind.drifts {
+	if k.kind.stepsStrides {
 		out.line("srcStride, dstStride := %s, %s", srcStride, dstStride)
 		srcStride, dstStride = "srcStride", "dstStride"
 	}
@@ -74,8 +74,8 @@ func printGo(out *listing, k *kernel) {
 		}
 	}
 	for depth := range nestDepth {
-		if k.kind.drifts {
-			out.line("srcStride, dstStride = srcStride+nest.Drifts[%d].Src, dstStride+nest.Drifts[%[1]d].Dst", depth)
+		if k.kind.stepsStrides {
+			out.line("srcStride, dstStride = srcStride+nest.StrideSteps[%d].Src, dstStride+nest.StrideSteps[%[1]d].Dst", depth)
 		}
 		out.line("s, d, t = s+nest.Loops[%d].Src, d+nest.Loops[%[1]d].Dst, t+nest.Loops[%[1]d].Table\n}", depth)
 	}

@@ -27,9 +27,9 @@ func (g *graph) rader(p int, x func(int) term) []term {
 		case 2*k == n && p%4 == 1: // the quadratic Gauss sum is real or imaginary
 			return spectrum[k].times(re)
 		case 2*k == n:
-			return spectrum[k].turn().times(im)
+			return spectrum[k].rotate().times(im)
 		}
-		return g.add(spectrum[k].times(re), spectrum[k].turn().times(im))
+		return g.add(spectrum[k].times(re), spectrum[k].rotate().times(im))
 	}) {
 		out[powers[m]] = y
 	}

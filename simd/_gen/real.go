@@ -19,17 +19,17 @@ var realKinds = slices.Concat(
 // An orientation says how a kernel reaches a mirror image, and its table.
 type orientation struct {
 	mirror func(*node) *node
-	weigh  func(x *node, entry int) *node
+	times  func(x *node, entry int) *node
 }
 
 // bothWays makes one kind with a line in each lane, and one with the lanes along a line.
 func bothWays(name string, build func(*graph, orientation) []*node) []kind {
-	across := kind{name: name, radices: noButterfly, drifts: true, unfused: true, build: func(g *graph, _ int) {
-		g.storeRows(build(g, orientation{func(x *node) *node { return x }, g.weigh}))
+	across := kind{name: name, radices: noButterfly, stepsStrides: true, unfused: true, build: func(g *graph, _ int) {
+		g.storeRows(build(g, orientation{func(x *node) *node { return x }, g.timesEntry}))
 	}}
 	along := across
 	along.name, along.needsLanes, along.build = name+"Lanes", true, func(g *graph, _ int) {
-		g.storeRows(build(g, orientation{g.reverse, g.weighLanes}))
+		g.storeRows(build(g, orientation{g.reverse, g.timesLaneEntries}))
 	}
 	return []kind{across, along}
 }
@@ -38,7 +38,7 @@ var conjugator = constant{re: 1, im: -1}
 
 func untangle(g *graph, o orientation) []*node {
 	z, image, conj := g.row(0), o.mirror(g.row(1)), g.constant(conjugator)
-	t := o.weigh(g.fused(opMulSub, image, conj, z), 0)
+	t := o.times(g.fused(opMulSub, image, conj, z), 0)
 	return []*node{g.fused(opMulAdd, image, conj, t), o.mirror(g.binary(opMul, g.binary(opSub, z, t), conj))}
 }
 

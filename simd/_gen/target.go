@@ -46,14 +46,14 @@ func (t target) name() string { return t.isa + pick(t, "Single", "Double") }
 
 // Byte offsets in kernel.Nest on a 64-bit machine, and between the entries of kernel.Set.Constants.
 const (
-	nestSrcStride = 0
-	nestDstStride = 8
-	nestSrcAhead  = 16
-	nestDstAhead  = 24
-	nestLoops     = 32
-	nestDepth     = 3
-	nestDrifts    = nestLoops + nestDepth*loopBytes
-	driftBytes    = 16
+	nestSrcStride   = 0
+	nestDstStride   = 8
+	nestSrcAhead    = 16
+	nestDstAhead    = 24
+	nestLoops       = 32
+	nestDepth       = 3
+	nestStrideSteps = nestLoops + nestDepth*loopBytes
+	strideStepBytes = 16
 
 	loopCount = 0
 	loopSrc   = 8

@@ -1,32 +1,32 @@
 package main
 
-// A term is factor·value, times J if turned, where J is −i going forward and
-// +i going back. Factors and turns cost nothing until a sum absorbs them in
+// A term is factor·value, times J if rotated, where J is −i going forward and
+// +i going back. Factors and rotations cost nothing until a sum absorbs them in
 // one fused multiply-add:
 //
 //	p·x + q·y = p·(x + (q/p)·y)
 //
 // Every output of a DFT holds input 0 with factor 1, so none is left over.
 type term struct {
-	value  *node
-	factor number
-	turned bool
+	value   *node
+	factor  number
+	rotated bool
 }
 
 func unit(n *node) term { return term{value: n, factor: whole(1)} }
 
-func (t term) isUnit() bool { return t.factor.rounded() == 1 && !t.turned }
+func (t term) isUnit() bool { return t.factor.rounded() == 1 && !t.rotated }
 
 func (t term) times(k number) term {
 	t.factor = t.factor.times(k)
 	return t
 }
 
-func (t term) turn() term {
-	if t.turned {
+func (t term) rotate() term {
+	if t.rotated {
 		t.factor = t.factor.negated()
 	}
-	t.turned = !t.turned
+	t.rotated = !t.rotated
 	return t
 }
 
@@ -38,7 +38,7 @@ func (g *graph) add(x, y term) term {
 		x, y = y, x
 	}
 	ratio := y.factor.over(x.factor).rounded()
-	if x.turned && !y.turned {
+	if x.rotated && !y.rotated {
 		ratio = -ratio // 1/J = −J
 	}
 	plain, fused := opAdd, opMulAdd
@@ -46,7 +46,7 @@ func (g *graph) add(x, y term) term {
 		plain, fused, ratio = opSub, opMulSub, -ratio
 	}
 	switch {
-	case x.turned != y.turned:
+	case x.rotated != y.rotated:
 		x.value = g.fused(fused, g.swap(y.value), g.constant(constant{ratio, -ratio, true}), x.value)
 	case ratio == 1:
 		x.value = g.binary(plain, x.value, y.value)
@@ -63,7 +63,7 @@ func (g *graph) rotate(x term, k, n int) term {
 	case sin.rounded() == 0:
 		return x.times(cos)
 	case cos.rounded() == 0:
-		return x.turn().times(sin)
+		return x.rotate().times(sin)
 	}
-	return g.add(x.times(cos), x.turn().times(sin))
+	return g.add(x.times(cos), x.rotate().times(sin))
 }
