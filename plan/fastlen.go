@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/simd"
 )
@@ -44,7 +45,7 @@ func (o octave) fastLengths() []int {
 	if known, ok := pricedOctaves.Load(o); ok {
 		return known.([]int)
 	}
-	p := newPlanner(o.kernels, thisCPU(), nil)
+	p := newPlanner(o.kernels, cachesOf(cpu.Description{}), nil)
 	var fast []int
 	least := math.Inf(1)
 	for _, n := range slices.Backward(o.smoothLengths()) {

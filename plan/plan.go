@@ -12,8 +12,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/klauspost/cpuid/v2"
-
+	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/simd"
@@ -38,7 +37,7 @@ const (
 // New plans a problem for one of this build's levels, with this CPU's caches. A
 // transform axis may be up to 2³¹−1 long, or 2²⁴ on a 32-bit machine.
 func New(problem Problem, level simd.Level) (Recipe, error) {
-	kernels, err := simd.Kernels(level, problem.Double)
+	host, err := cpu.Host(level)
 	if err != nil {
 		return Recipe{}, err
 	}
@@ -46,11 +45,11 @@ func New(problem Problem, level simd.Level) (Recipe, error) {
 		return Recipe{}, err
 	}
 	problem.Transform, problem.Batch = slices.Clone(problem.Transform), slices.Clone(problem.Batch)
-	replan := func(forced map[recipe.Decision]int) (*recipe.Recipe, []recipe.Fork) {
-		p := newPlanner(kernel.Open(kernels), thisCPU(), forced)
+	replan := func(c cpu.Description, forced map[recipe.Decision]int) (*recipe.Recipe, []recipe.Fork) {
+		p := newPlanner(c.Kernels(problem.Double), cachesOf(c), forced)
 		return p.solve(problem), p.forks
 	}
-	r, _ := replan(nil)
+	r, _ := replan(host, nil)
 	return recipe.Seal(r, replan), nil
 }
 
@@ -79,9 +78,9 @@ func (p Problem) check() error {
 // caches holds the bytes of data cache that one core has to itself.
 type caches struct{ l1, l2 int }
 
-// thisCPU assumes modest caches where the CPU reports none, as on arm64.
-func thisCPU() caches {
-	return caches{l1: max(cpuid.CPU.Cache.L1D, 32<<10), l2: min(max(cpuid.CPU.Cache.L2, 256<<10), 2<<20)}
+// cachesOf assumes modest caches where the CPU reports none, as on arm64.
+func cachesOf(c cpu.Description) caches {
+	return caches{l1: max(c.L1.Bytes, 32<<10), l2: min(max(c.L2.Bytes, 256<<10), 2<<20)}
 }
 
 type planner struct {

@@ -6,6 +6,7 @@ import (
 	"time"
 	"unsafe"
 
+	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/plan"
@@ -36,13 +37,14 @@ func measure(best *Transform, problem plan.Problem, replan recipe.Replan, level 
 	call := Call{Dst: data, Src: data, Response: data, Items: 1, Scale: 1, Workers: 1}
 
 	chosen := map[recipe.Decision]int{}
-	_, forks := replan(chosen)
+	host, _ := cpu.Host(level)
+	_, forks := replan(host, chosen)
 	for i := 0; i < len(forks); i++ {
 		fork := forks[i]
 		for option := 1; option < fork.Options; option++ {
 			forced := maps.Clone(chosen)
 			forced[fork.Decision] = option
-			r, newForks := replan(forced)
+			r, newForks := replan(host, forced)
 			if r.String() == best.String() {
 				continue
 			}

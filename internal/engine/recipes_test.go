@@ -10,6 +10,7 @@ import (
 	"testing"
 	"unsafe"
 
+	"github.com/dlfft/dlfft/internal/cpu/cputest"
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/reference"
@@ -42,15 +43,22 @@ func must[T any](value T, err error) T {
 
 // eachRecipe gives the default recipe, then every one that a measuring planner tries first.
 func eachRecipe(p plan.Problem, level simd.Level, see func(*recipe.Recipe)) {
-	r, replan := recipe.Open(must(plan.New(p, level)))
+	_, replan := recipe.Open(must(plan.New(p, level)))
+	c := cputest.IceLake.At(level).Description
+	r, forks := replan(c, nil)
 	see(r)
-	_, forks := replan(nil)
 	for _, fork := range forks {
 		for option := 1; option < fork.Options; option++ {
-			r, _ := replan(map[recipe.Decision]int{fork.Decision: option})
+			r, _ := replan(c, map[recipe.Decision]int{fork.Decision: option})
 			see(r)
 		}
 	}
+}
+
+func planFor(c cputest.CPU, p plan.Problem) *recipe.Recipe {
+	_, replan := recipe.Open(must(plan.New(p, simd.Portable)))
+	r, _ := replan(c.Description, nil)
+	return r
 }
 
 func (t *Transform) eachStep(see func(*step)) {
@@ -157,9 +165,7 @@ func TestEveryKernelIsReachedByADefaultPlan(t *testing.T) {
 		t.Skip("plans thousands of problems")
 	}
 	for level := simd.Portable; level <= simd.NEON; level++ {
-		if _, err := simd.Kernels(level, false); err != nil {
-			continue // not in this build; those that are need not run here to be planned
-		}
+		c := cputest.Zen3.At(level)
 		for _, double := range []bool{false, true} {
 			reached := map[*kernel.Kernel]bool{}
 			for n := 1; n <= 2400; n++ {
@@ -168,12 +174,12 @@ func TestEveryKernelIsReachedByADefaultPlan(t *testing.T) {
 					cases = append(cases, dense{[]int{n, 17}, []int{0}}, dense{[]int{n * n}, []int{0}}, dense{[]int{1<<17 + n}, []int{0}})
 				}
 				if n <= 64 {
-					r, _ := recipe.Open(must(plan.New(plan.Problem{Operation: plan.Filter, Double: double,
-						Transform: []plan.Axis{{Len: n * n, Src: 72, Dst: 72, Response: 72}, {Len: 72, Src: 1, Dst: 1, Response: 1}}}, level)))
+					r := planFor(c, plan.Problem{Operation: plan.Filter, Double: double,
+						Transform: []plan.Axis{{Len: n * n, Src: 72, Dst: 72, Response: 72}, {Len: 72, Src: 1, Dst: 1, Response: 1}}})
 					must(draft(r, level)).eachStep(func(s *step) { reached[s.kernel] = true })
 				}
 				for _, d := range cases {
-					r, _ := recipe.Open(must(plan.New(d.problem(double), level)))
+					r := planFor(c, d.problem(double))
 					for _, scales := range []bool{true, false} {
 						passes := r.Phases[0].Groups[0].Passes
 						passes[len(passes)-1].Scales = scales
@@ -182,10 +188,10 @@ func TestEveryKernelIsReachedByADefaultPlan(t *testing.T) {
 				}
 			}
 			for _, p := range realProblems(double) {
-				r, _ := recipe.Open(must(plan.New(p, level)))
+				r := planFor(c, p)
 				must(draft(r, level)).eachStep(func(s *step) { reached[s.kernel] = true })
 			}
-			set := kernel.Open(must(simd.Kernels(level, double)))
+			set := c.Kernels(double)
 			var missed []string
 			for i, k := range set.Kernels {
 				if !reached[&set.Kernels[i]] && k.Kind != kernel.Burn {
@@ -204,8 +210,8 @@ func TestKernelCallsDoBoundedWork(t *testing.T) {
 		{[]int{1 << 22}, []int{0}}, {[]int{1000003}, []int{0}}, {[]int{4096, 4096}, []int{0, 1}},
 		{[]int{100003, 16}, []int{0}}, {[]int{1 << 20, 3}, []int{0, 1}}, {[]int{3, 1 << 20}, []int{0}},
 	} {
-		for _, level := range simd.Available() {
-			r, _ := recipe.Open(must(plan.New(d.problem(false), level)))
+		for _, c := range cputest.All {
+			r, level := planFor(c, d.problem(false)), c.Level
 			must(draft(r, level)).eachStep(func(s *step) {
 				bytes := s.kernel.Radix * r.Kernels.VectorBytes()
 				for _, l := range s.nest.Loops {
@@ -256,15 +262,15 @@ func TestScratchOfAPlaneStaysUnder4MiB(t *testing.T) {
 	for i := 0; i < 300 && !testing.Short(); i++ {
 		shapes = append(shapes, []int{1 + random.IntN(8192), 1 + random.IntN(8192), 1 + i%2*random.IntN(20)})
 	}
-	for level := simd.Portable; level <= simd.NEON; level++ {
+	for _, c := range cputest.All {
 		for _, shape := range shapes {
 			for _, double := range []bool{false, true} {
-				sealed, err := plan.New(dense{shape, []int{0, 1}}.problem(double), level)
-				if errors.Is(err, simd.ErrLevel) || errors.Is(err, plan.ErrTooLarge) {
-					continue // not in this build, or past a 32-bit address space
+				p := dense{shape, []int{0, 1}}.problem(double)
+				if _, err := plan.New(p, simd.Portable); errors.Is(err, plan.ErrTooLarge) {
+					continue // past a 32-bit address space
 				}
-				r, _ := recipe.Open(must(sealed, err))
-				transform := must(draft(r, level))
+				r := planFor(c, p)
+				transform := must(draft(r, c.Level))
 				for _, phase := range transform.phases {
 					if bytes := transform.panelBytes + phase.stagingBytes; bytes > 4<<20 {
 						t.Errorf("seed %d, %v: %d bytes with\n%v", seed, shape, bytes, r)
@@ -319,7 +325,7 @@ func TestFoldedPlanesTakeAnyRowPitchOutOfPlace(t *testing.T) {
 	}
 	want := reference.Forward(gather(src, 0, srcPitch), []int{items, h, w}, []int{1, 2})
 	_, replan := recipe.Open(must(plan.New(problem, simd.Best())))
-	r, _ := replan(map[recipe.Decision]int{{Topic: "fold", Axis: recipe.Axis(column)}: 1})
+	r, _ := replan(cputest.Zen3.At(simd.Best()).Description, map[recipe.Decision]int{{Topic: "fold", Axis: recipe.Axis(column)}: 1})
 	if r.Kernels.Lanes > 1 && !strings.Contains(r.String(), "fold") {
 		t.Fatalf("no fold in\n%v", r)
 	}

@@ -1,5 +1,7 @@
 package recipe
 
+import "github.com/dlfft/dlfft/internal/cpu"
+
 // Decision names a point where the planner had several options.
 type Decision struct {
 	Topic string
@@ -12,8 +14,8 @@ type Fork struct {
 	Options int
 }
 
-// Replan solves a problem again with some decisions forced, and lists the forks it met.
-type Replan func(forced map[Decision]int) (*Recipe, []Fork)
+// Replan solves a problem again, for any CPU and with some decisions forced, and lists the forks it met.
+type Replan func(c cpu.Description, forced map[Decision]int) (*Recipe, []Fork)
 
 // Sealed is a recipe as the public packages show it: printable, and nothing more.
 type Sealed struct {

@@ -8,11 +8,15 @@ import (
 	"go/format"
 	"log"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 )
 
 const signature = "dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64"
+
+// testIndex lists the assembly kernels without their code, so that tests can plan for any CPU in any build.
+const testIndex = "../internal/cpu/cputest/kernels_gen.go"
 
 func main() {
 	for name, file := range generate() {
@@ -53,7 +57,11 @@ func generate() map[string]*listing {
 		if t.arch != "" {
 			bodies, index = stem+t.arch+".s", "kernels_"+t.arch+"_gen.go"
 		}
-		printIndex(open(index, t.arch), t, kernels)
+		printIndex(open(index, t.arch), t, kernels, (*kernel).name)
+		if t.arch != "" {
+			printDeclarations(files[index], kernels)
+			printIndex(open(testIndex, ""), t, kernels, func(*kernel) string { return "nil" })
+		}
 		for _, k := range kernels {
 			t.print(open(bodies, t.arch), k)
 		}
@@ -74,8 +82,8 @@ func newFile(name, arch string) *listing {
 		out.line("\n//go:build %s && !purego", arch)
 	}
 	if strings.HasSuffix(name, ".go") {
-		out.line("\npackage simd\n\nimport (")
-		if name != "kernels_gen.go" {
+		out.line("\npackage %s\n\nimport (", path.Base(path.Dir("simd/"+name)))
+		if path.Base(name) != "kernels_gen.go" {
 			out.line("%q\n", "unsafe")
 		}
 		out.line("%q\n)", "github.com/dlfft/dlfft/internal/kernel")
@@ -83,17 +91,18 @@ func newFile(name, arch string) *listing {
 	return out
 }
 
-// printIndex lists a target's kernels, and declares those that are assembly.
-func printIndex(out *listing, t target, kernels []*kernel) {
+// printIndex lists a target's kernels.
+func printIndex(out *listing, t target, kernels []*kernel, code func(*kernel) string) {
 	out.line("\nvar %s = kernel.Set{Lanes: %d, Registers: %d, Kernels: []kernel.Kernel{", t.name(), t.lanes, t.registers)
 	for _, k := range kernels {
 		arithmetic, instructions := k.cost()
-		out.line("{Kind: kernel.%s, Radix: %d, Arithmetic: %d, Instructions: %d, Run: %s},", k.kind.name, k.radix, arithmetic, instructions, k.name())
+		out.line("{Kind: kernel.%s, Radix: %d, Arithmetic: %d, Instructions: %d, Run: %s},", k.kind.name, k.radix, arithmetic, instructions, code(k))
 	}
 	out.line("}}")
-	if t.arch != "" {
-		for _, k := range kernels {
-			out.line("\n//go:noescape\nfunc %s(%s)", k.name(), signature)
-		}
+}
+
+func printDeclarations(out *listing, kernels []*kernel) {
+	for _, k := range kernels {
+		out.line("\n//go:noescape\nfunc %s(%s)", k.name(), signature)
 	}
 }
