@@ -2,12 +2,11 @@ package dlpack
 
 import (
 	"fmt"
-	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/pages"
 )
 
 const (
-	// alignment is a cache line, and what JAX needs to take memory without a copy.
-	alignment = 64
 	// maxHeapBytes is the most that one tensor takes from Go's heap, which is
 	// quicker to reuse than fresh pages but ends the process when it runs out.
 	maxHeapBytes = 32 << 20
@@ -16,7 +15,8 @@ const (
 )
 
 // New returns a zeroed, writable, row-major tensor in CPU memory, aligned to
-// 64 bytes. No shape means a scalar, and sub-byte elements are packed.
+// 64 bytes, which JAX needs to take it without a copy. No shape means a scalar,
+// and sub-byte elements are packed.
 //
 // More than 1 TiB, or more than the system grants, is an [ErrTooLarge]. Above
 // 32 MiB the memory lies outside Go's heap, and closing the tensor returns it
@@ -36,18 +36,13 @@ func allocate(d description) (*Tensor, error) {
 	switch size := d.bytes(d.count); {
 	case size == 0:
 	case size <= maxHeapBytes:
-		d.data = fromHeap(size)
+		d.data = pages.FromHeap(size)
 	case int64(size) > maxAllocation:
 		return nil, fmt.Errorf("%w %d bytes for shape %v: the limit is 1 TiB", ErrTooLarge, size, d.shape)
 	default:
-		if d.data, free, err = outside.allocate(size); err != nil {
+		if d.data, free, err = pages.Map(size); err != nil {
 			return nil, fmt.Errorf("%w %d bytes for shape %v: %w", ErrTooLarge, size, d.shape, err)
 		}
 	}
 	return newTensor(d, free), nil
-}
-
-func fromHeap(size int) unsafe.Pointer {
-	start := unsafe.Pointer(unsafe.SliceData(make([]byte, size+alignment-1)))
-	return unsafe.Add(start, -uintptr(start)%alignment)
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/strided"
 )
 
 // Share returns a second reference to the tensor. Like every view, it keeps
@@ -97,7 +99,7 @@ func (t *Tensor) Reshape(shape ...int) (*Tensor, error) {
 		if err != nil {
 			return err
 		}
-		if g.count > 0 && !splitRuns(d.runs(), g.shape, g.strides) {
+		if g.count > 0 && !splitRuns(d.runs(1), g.shape, g.strides) {
 			return impossible("shape %v with strides %v cannot become %v without a copy", d.shape, d.strides, g.shape)
 		}
 		return d.setGeometry(g.shape, g.strides)
@@ -128,19 +130,19 @@ func (d *description) withSameCount(shape []int) (geometry, error) {
 }
 
 // splitRuns sets strides so that shape covers runs. It fails if an axis would straddle two.
-func splitRuns(runs []run, shape, strides []int) bool {
+func splitRuns(runs []strided.Axis, shape, strides []int) bool {
 	for axis, length := range slices.Backward(shape) {
 		if length == 1 {
 			continue
 		}
-		if runs[0].length == 1 {
+		if runs[0].Len == 1 {
 			runs = runs[1:]
 		}
-		if runs[0].length%length != 0 {
+		if runs[0].Len%length != 0 {
 			return false
 		}
-		strides[axis] = runs[0].stride
-		runs[0] = run{runs[0].length / length, runs[0].stride * length}
+		strides[axis] = runs[0].Src
+		runs[0] = runs[0].Every(length, runs[0].Len/length)
 	}
 	return true
 }

@@ -7,14 +7,19 @@
 // exports share its memory, which is released after the last of them in any
 // order. [Read], [Write] and [Tensor.Borrow] give access to the elements.
 //
-// Any dtype on any device can be imported, described and exported. DLPack
+// Any well-formed dtype on any device can be imported, described and exported. DLPack
 // carries no allocation size, so a producer that overstates its shape or
 // strides cannot be caught.
 package dlpack
 
-import "errors"
+import (
+	"errors"
 
-// Errors wrap one of these values, for [errors.Is].
+	"github.com/dlfft/dlfft/internal/cause"
+)
+
+// Errors wrap one of these values, for [errors.Is]. Those that package fft has
+// too match by either name.
 var (
 	// ErrMalformed means that a handle, shape or set of strides cannot describe memory.
 	ErrMalformed = errors.New("dlpack: malformed tensor")
@@ -31,13 +36,13 @@ var (
 	// that its strides do not allow the result without a copy.
 	ErrLayout = errors.New("dlpack: impossible layout")
 	// ErrDType means that the element type does not suit the call.
-	ErrDType = errors.New("dlpack: wrong dtype")
+	ErrDType = cause.DType.Named("dlpack: wrong dtype")
 	// ErrDevice means that the call needs memory that the CPU addresses.
-	ErrDevice = errors.New("dlpack: not in host memory")
+	ErrDevice = cause.Device.Named("dlpack: not in host memory")
 	// ErrAlignment means that the elements are not aligned as their Go type needs.
-	ErrAlignment = errors.New("dlpack: misaligned data")
+	ErrAlignment = cause.Alignment.Named("dlpack: misaligned data")
 	// ErrReadOnly means that the call would allow writing to a read-only tensor.
-	ErrReadOnly = errors.New("dlpack: tensor is read-only")
+	ErrReadOnly = cause.ReadOnly.Named("dlpack: tensor is read-only")
 	// ErrTooLarge means that memory for a new tensor or handle cannot be had.
-	ErrTooLarge = errors.New("dlpack: cannot allocate")
+	ErrTooLarge = cause.TooLarge.Named("dlpack: cannot allocate")
 )

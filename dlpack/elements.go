@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"iter"
 	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/strided"
 )
 
 // Elements is typed access to a tensor during a call of [Read] or [Write].
@@ -78,11 +80,7 @@ func (e *Elements[T]) All() iter.Seq2[int, *T] {
 		if e.count == 0 {
 			return
 		}
-		position := -1
-		walk(e.runs(), 0, func(offset int) bool {
-			position++
-			return position < e.count && yield(position, e.at(offset))
-		})
+		strided.Walk(e.runs(1), 0, 0, func(offset, position int) bool { return yield(position, e.at(offset)) })
 	}
 }
 

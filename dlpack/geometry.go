@@ -3,6 +3,9 @@ package dlpack
 import (
 	"fmt"
 	"math"
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/strided"
 )
 
 const (
@@ -92,40 +95,18 @@ func rowMajor[I ~int | ~int64](shape []I, maxElements int64, room []int) (geomet
 	return g, nil
 }
 
-// run is a stretch of evenly spaced elements.
-type run struct{ length, stride int }
-
 // runs describes a tensor that is not empty by the fewest axes that keep its
-// row-major order, innermost first. There is at least one.
-func (g *geometry) runs() []run {
-	runs := []run{{1, 1}}
-	for axis := len(g.shape) - 1; axis >= 0; axis-- {
-		next := run{g.shape[axis], g.strides[axis]}
-		switch last := &runs[len(runs)-1]; {
-		case next.length == 1:
-		case last.length == 1:
-			*last = next
-		case int64(next.stride) == int64(last.length)*int64(last.stride):
-			last.length *= next.length
-		default:
-			runs = append(runs, next)
-		}
+// row-major order. There is at least one. Src is their stride in the tensor,
+// and Dst that in a row-major copy, both in units of which an element has size.
+func (g *geometry) runs(size int) []strided.Axis {
+	axes, packed := make([]strided.Axis, 0, len(g.shape)), size
+	for axis, length := range slices.Backward(g.shape) {
+		axes, packed = append(axes, strided.Axis{Len: length, Src: g.strides[axis] * size, Dst: packed}), packed*length
 	}
-	return runs
-}
-
-// walk visits the offset of each element of runs in row-major order, until visit returns false.
-func walk(runs []run, offset int, visit func(offset int) bool) bool {
-	if len(runs) == 0 {
-		return visit(offset)
+	if runs := strided.Joined(axes); runs != nil {
+		return runs
 	}
-	inner, outer := runs[:len(runs)-1], runs[len(runs)-1]
-	for i := range outer.length {
-		if !walk(inner, offset+i*outer.stride, visit) {
-			return false
-		}
-	}
-	return true
+	return []strided.Axis{{Len: 1, Src: size, Dst: size}}
 }
 
 func (g *geometry) contiguous() bool {

@@ -5,12 +5,13 @@ package dlpack
 import (
 	"runtime"
 	"testing"
+
+	"github.com/dlfft/dlfft/internal/pages"
 )
 
 func heldOutside() int64 {
-	outside.mu.Lock()
-	defer outside.mu.Unlock()
-	return outside.held
+	held, _ := pages.Mapped()
+	return held
 }
 
 // collectionsDuring makes 640 MiB of tensors, and touches none of it.

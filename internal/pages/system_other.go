@@ -1,6 +1,6 @@
 //go:build !unix && !windows
 
-package dlpack
+package pages
 
 import (
 	"errors"
@@ -12,5 +12,5 @@ func fromSystem(size int) (data unsafe.Pointer, free func(), err error) {
 	if size > 512<<20 {
 		return nil, nil, errors.New("the limit on this system is 512 MiB")
 	}
-	return fromHeap(size), nil, nil
+	return FromHeap(size), func() {}, nil
 }

@@ -1,6 +1,6 @@
 //go:build unix
 
-package dlpack
+package pages
 
 import (
 	"syscall"

@@ -1,0 +1,72 @@
+package strided
+
+import (
+	"slices"
+	"unsafe"
+)
+
+// pieceBytes bounds one call of copy or clear, which cannot be preempted.
+const pieceBytes = 256 << 10
+
+// Copy copies elements of size bytes, at any alignment. The strides are in bytes.
+func Copy(dst, src unsafe.Pointer, axes []Axis, size int) {
+	eachRow(dst, src, axes, func(dst, src unsafe.Pointer, row Axis) {
+		switch {
+		case row.Src == size && row.Dst == size:
+			for at, end := 0, row.Len*size; at < end; at += pieceBytes {
+				copy(Bytes(dst, at, min(end-at, pieceBytes)), Bytes(src, at, end-at))
+			}
+		case size == 1:
+			copyAs[[1]byte](dst, src, row)
+		case size == 2:
+			copyAs[[2]byte](dst, src, row)
+		case size == 4:
+			copyAs[[4]byte](dst, src, row)
+		case size == 8:
+			copyAs[[8]byte](dst, src, row)
+		case size == 16:
+			copyAs[[16]byte](dst, src, row)
+		default:
+			for i := range row.Len {
+				copy(Bytes(dst, i*row.Dst, size), Bytes(src, i*row.Src, size))
+			}
+		}
+	})
+}
+
+func copyAs[T any](dst, src unsafe.Pointer, row Axis) {
+	for i := range row.Len {
+		*(*T)(unsafe.Add(dst, i*row.Dst)) = *(*T)(unsafe.Add(src, i*row.Src))
+	}
+}
+
+// Clear zeroes elements of size bytes. The strides are in bytes, and those of the source are 0.
+func Clear(dst unsafe.Pointer, axes []Axis, size int) {
+	eachRow(dst, dst, axes, func(dst, _ unsafe.Pointer, row Axis) {
+		run := size
+		if row.Dst == size {
+			run, row = row.Len*size, Single
+		}
+		for i := range row.Len {
+			for piece := range slices.Chunk(Bytes(dst, i*row.Dst, run), pieceBytes) {
+				clear(piece)
+			}
+		}
+	})
+}
+
+func eachRow(dst, src unsafe.Pointer, axes []Axis, visit func(dst, src unsafe.Pointer, row Axis)) {
+	row := Single
+	if len(axes) > 0 {
+		row, axes = axes[0], axes[1:]
+	}
+	Walk(axes, 0, 0, func(from, to int) bool {
+		visit(unsafe.Add(dst, to), unsafe.Add(src, from), row)
+		return true
+	})
+}
+
+// Bytes is the n bytes that start offset bytes from p.
+func Bytes(p unsafe.Pointer, offset, n int) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(p, offset)), n)
+}
