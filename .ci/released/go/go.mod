@@ -1,0 +1,3 @@
+module github.com/dlfft/dlfft
+
+go 1.26.0
