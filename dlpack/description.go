@@ -36,6 +36,9 @@ var nothing description
 
 // describeHost describes CPU memory that has no address yet.
 func describeHost(dtype DType, shape, strides []int) (description, error) {
+	if err := dtype.checkBits(ErrDType); err != nil {
+		return description{}, err
+	}
 	if err := dtype.checkSized(); err != nil {
 		return description{}, err
 	}

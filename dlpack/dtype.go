@@ -31,6 +31,10 @@ const (
 )
 
 // DType is the type of a tensor's elements. Values compare with ==.
+//
+// As DLPack requires, no tensor has an FP4 code without 4 bits, or an FP6 code
+// without 6. Such a handle is an [ErrMalformed], and such an argument to [New]
+// or [Wrap] an [ErrDType].
 type DType struct {
 	Code  TypeCode
 	Bits  uint8  // of one lane; both parts of a complex number together
@@ -96,6 +100,18 @@ func (d DType) size() int64 { return max(1, (d.width()+7)/8) }
 func (d DType) checkSized() error {
 	if d.width() == 0 {
 		return fmt.Errorf("%w: an element of %v has no size", ErrDType, d)
+	}
+	return nil
+}
+
+// checkBits refuses, as a kind of error, the widths that DLPack forbids a
+// consumer to import. Only FP4 and FP6 have any, and padding does not lift the rule.
+func (d DType) checkBits(kind error) error {
+	switch d.Code {
+	case Float4E2M1FN, Float6E2M3FN, Float6E3M2FN:
+		if family := typeFamilies[d.Code]; d.Bits != family.usualBits {
+			return fmt.Errorf("%w: %s must have %d bits, not %d", kind, family.name, family.usualBits, d.Bits)
+		}
 	}
 	return nil
 }

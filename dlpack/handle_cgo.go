@@ -38,6 +38,9 @@ func readVersioned(p unsafe.Pointer, d *description, room []int) error {
 func readBare(p unsafe.Pointer, d *description, room []int) (err error) {
 	t := (*C.abi_tensor)(p)
 	d.dtype = DType{Code: TypeCode(t.code), Bits: uint8(t.bits), Lanes: uint16(t.lanes)}
+	if err := d.dtype.checkBits(ErrMalformed); err != nil {
+		return err
+	}
 	d.device = Device{Type: DeviceType(t.device_type), ID: int32(t.device_id)}
 	d.geometry, err = readGeometry(t, d.dtype, room)
 	switch {

@@ -3,6 +3,7 @@
 package dlpack_test
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -167,11 +168,43 @@ func TestOnlyHostMemoryIsReachable(t *testing.T) {
 	}
 }
 
-func TestAnyTypeIsImportedAsGiven(t *testing.T) {
+func TestHandleOfForbiddenWidthIsRefused(t *testing.T) {
+	for mention, dtype := range forbiddenWidths {
+		for name, s := range map[string]spec{
+			"packed": {Shape: []int64{4}, Bytes: page},
+			"padded": {Shape: []int64{4}, Bytes: page, Flags: cproducer.Padded},
+			"scalar": {Bytes: page},
+			"empty":  {Shape: []int64{0}},
+			"device": {Shape: []int64{4}, Bytes: page, Device: dlpack.Device{Type: dlpack.CUDA}},
+		} {
+			s.DType = dtype
+			for _, s.Legacy = range []bool{false, true} {
+				t.Run(fmt.Sprintf("%s/%s/legacy=%v", mention, name, s.Legacy), func(t *testing.T) {
+					h := cproducer.New(t, s)
+					err := cproducer.Managed{Pointer: h.Pointer(), Legacy: s.Legacy}.Borrow(func(*dlpack.Tensor) error {
+						t.Error("the tensor was lent")
+						return nil
+					})
+					wantError(t, err, dlpack.ErrMalformed, mention)
+					wantDeletes(t, h, 0)
+					wantError(t, failure(h.Import()), dlpack.ErrMalformed, mention)
+					wantDeletes(t, h, 1)
+				})
+			}
+		}
+	}
+}
+
+func TestAnyOtherTypeIsImportedAsGiven(t *testing.T) {
 	for _, dtype := range []dlpack.DType{
 		{Code: dlpack.Complex, Bits: 32, Lanes: 1},
 		{Code: dlpack.Float, Bits: 32, Lanes: 4},
 		{Code: 17, Bits: 4, Lanes: 1},
+		{Code: dlpack.Float4E2M1FN, Bits: 4, Lanes: 2},
+		{Code: dlpack.Float6E2M3FN, Bits: 6, Lanes: 1},
+		{Code: dlpack.Float6E3M2FN, Bits: 6, Lanes: 4},
+		{Code: dlpack.Float8E8M0FNU, Bits: 16, Lanes: 1},
+		{Code: dlpack.Bool, Bits: 1, Lanes: 1},
 		{Code: 255},
 	} {
 		borrow(t, cproducer.New(t, spec{Shape: []int64{4}, DType: dtype, Bytes: page}).MustImport(t), func(v dlpack.View) {

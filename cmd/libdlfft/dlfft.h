@@ -236,10 +236,11 @@ dlfft_status dlfft_next_fast_len(int64_t *length, dlfft_dtype dtype, int64_t n);
 
 /* ---- Tensor handles ---------------------------------------------------- */
 
-/* Take ownership of a tensor of any dtype and device, without copying elements.
- * Its deleter runs once, after the last handle, export and call that uses it,
- * on that user's thread. An import always consumes: on any failure, in a forked
- * child too, the deleter has run. A legacy tensor counts as writable. */
+/* Take ownership of a tensor on any device, without copying elements. Its dtype
+ * may be any but an FP4 or FP6 type that does not have 4 or 6 bits. Its deleter
+ * runs once, after the last handle, export and call that uses it, on that user's
+ * thread. An import always consumes: on any failure, in a forked child too, the
+ * deleter has run. A legacy tensor counts as writable. */
 dlfft_status dlfft_tensor_import(dlfft_tensor *tensor, struct DLManagedTensorVersioned *managed);
 dlfft_status dlfft_tensor_import_legacy(dlfft_tensor *tensor, struct DLManagedTensor *managed);
 

@@ -124,7 +124,7 @@ func (c *fuzzCase) run(s spec, placement uint8) {
 	switch {
 	case s.Major != 1:
 		c.wantError(err, dlpack.ErrVersion)
-	case len(s.Shape) > 64, count < 0, count > 1<<56, !empty && (s.Address == 0 || below+above > 1<<56):
+	case forbidden(s.DType), len(s.Shape) > 64, count < 0, count > 1<<56, !empty && (s.Address == 0 || below+above > 1<<56):
 		c.wantError(err, dlpack.ErrMalformed)
 	case !fits || s.ByteOffset >= uint64(c.address()):
 		// A producer that overstates its memory cannot be caught, so that memory is left alone.

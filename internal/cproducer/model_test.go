@@ -35,6 +35,12 @@ func newModel(s spec, origin int64) model {
 	return m
 }
 
+// forbidden reports whether dlpack.h tells a consumer to stop importing.
+func forbidden(dtype dlpack.DType) bool {
+	bits, fixed := map[dlpack.TypeCode]uint8{15: 6, 16: 6, 17: 4}[dtype.Code]
+	return fixed && dtype.Bits != bits
+}
+
 func eachIndex(shape []int, visit func(index []int)) {
 	index := make([]int, len(shape))
 	for position := range product(shape) {

@@ -41,6 +41,8 @@ func addSeeds(f *testing.F) {
 		{spec{DType: dlpack.DType{Code: dlpack.Uint, Bits: 8, Lanes: 3}}, atEnd},
 		{spec{DType: float4, Device: dlpack.Device{Type: dlpack.OpenCL}, ByteOffset: 2}, 0},
 		{spec{Device: dlpack.Device{Type: dlpack.CUDA}, ByteOffset: 256}, 0},
+		{spec{DType: dlpack.DType{Code: dlpack.Float4E2M1FN, Bits: 8, Lanes: 1}, Flags: cproducer.Padded}, 0},
+		{spec{DType: dlpack.DType{Code: dlpack.Float6E3M2FN, Bits: 4, Lanes: 1}}, legacy},
 		{spec{Major: 2}, 0},
 		{spec{}, nullData},
 	}
