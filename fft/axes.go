@@ -1,6 +1,10 @@
 package fft
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/dlfft/dlfft/internal/cause"
+)
 
 const (
 	maxRank = 64
@@ -23,7 +27,7 @@ func selectAxes(axes []int, rank int) (axisSet, error) {
 	case axes == nil:
 		return ^axisSet(0) >> uint(maxRank-rank), nil
 	case len(axes) == 0:
-		return 0, fmt.Errorf("%w: the list is empty (nil means all axes)", ErrAxes)
+		return 0, cause.Errorf("%w: the list is empty (%s means all axes)", ErrAxes, cause.Nil)
 	}
 	var set axisSet
 	for _, axis := range axes {

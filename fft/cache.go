@@ -5,7 +5,7 @@ import (
 	"reflect"
 
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 // CacheInfo describes the process's cache of plans. Every kind of call keeps its
@@ -23,7 +23,8 @@ func InspectCache() CacheInfo { return CacheInfo(engine.InspectCache()) }
 
 // SetCacheLimit caps the bytes of cached plans, and at once drops those used
 // longest ago until the rest fit. With 0, every call plans afresh. The default is
-// 256 MiB, or 64 MiB on 32-bit systems. A negative limit is an [ErrOption].
+// 256 MiB, or 64 MiB on 32-bit systems; until a limit is set, the plan built last
+// stays even if it is larger. A negative limit is an [ErrOption].
 func SetCacheLimit(bytes int64) error {
 	if bytes < 0 {
 		return fmt.Errorf("%w: the cache limit must not be negative, and is %d", ErrOption, bytes)
@@ -34,6 +35,7 @@ func SetCacheLimit(bytes int64) error {
 
 // ClearCache drops every cached plan and all idle scratch, and restarts the counts
 // of hits and misses. The limit stays, and plans and filters in use keep working.
+// The system has the memory back when it returns, for which it may run the garbage collector.
 func ClearCache() { engine.EmptyCache() }
 
 // WarmCache plans the transforms of row-major tensors of T with the given shape,
@@ -43,11 +45,11 @@ func ClearCache() { engine.EmptyCache() }
 //
 // Axes and options are as for those calls, and give the same errors. Of the options,
 // only the level and [WithCentered] need to match later. A plan that is larger
-// than the cache's limit is not kept.
+// than a limit set on the cache is not kept.
 func WarmCache[T Float | Complex](shape, axes []int, opts ...Option) error {
-	operations, elements := []plan.Operation{plan.Complex}, complexData
+	operations, elements := []operation{planner.ComplexChain}, planner.Complex
 	if kind := reflect.TypeFor[T]().Kind(); kind == reflect.Float32 || kind == reflect.Float64 {
-		operations, elements = []plan.Operation{plan.RealInverse, plan.RealForward}, realData
+		operations, elements = []operation{planner.RealInverseChain, planner.RealForwardChain}, planner.Real
 	}
 	for _, op := range operations {
 		s, op, err := resolveTransform(opts, op)
@@ -58,7 +60,7 @@ func WarmCache[T Float | Complex](shape, axes []int, opts ...Option) error {
 		if err != nil {
 			return err
 		}
-		problem.Repeat = plan.Axis{} // a tensor is a single item
+		problem.Repeat = axis{} // a tensor is a single item
 		if _, err := s.lookup(&problem); err != nil {
 			return err
 		}

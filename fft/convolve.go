@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 // Mode says which part of a linear convolution is kept. Below, n and k are the
@@ -55,12 +55,20 @@ func (m Mode) kept(n, k int) (start, count int) {
 // one item at a time, or a few small ones. The kernel is transformed on every
 // call; a [Filter] does that once.
 func Convolve(dst, src, kernel *dlpack.Tensor, mode Mode, opts ...Option) error {
+	return ConvolveAxes(dst, src, kernel, nil, mode, opts...)
+}
+
+// ConvolveAxes is like [Convolve] over only some axes of src; nil means all that
+// the kernel has. The kernel's axes match the last of src, and along those that
+// are not listed the two broadcast as in NumPy, so that each item may have a kernel
+// of its own. Where src is broadcast, [ModeSame] keeps only the middle kernel.
+func ConvolveAxes(dst, src, kernel *dlpack.Tensor, axes []int, mode Mode, opts ...Option) error {
 	s, err := resolve(opts, correlationOption)
 	if err != nil {
 		return err
 	}
 	return borrowBoth(dst, src, func(to, from dlpack.View) error {
-		return kernel.Borrow(func(weights dlpack.View) error { return convolveViews(to, from, weights, mode, s) })
+		return kernel.Borrow(func(taps dlpack.View) error { return convolveViews(to, from, taps, axes, mode, s) })
 	})
 }
 
@@ -71,55 +79,68 @@ func Convolve(dst, src, kernel *dlpack.Tensor, mode Mode, opts ...Option) error 
 // must be at least as long as the other along every axis where neither has
 // length 1. Anything else is an [ErrShape].
 func ConvolvedShape(shape, kernelShape []int, mode Mode) ([]int, error) {
-	batchRank := len(shape) - len(kernelShape)
+	return ConvolvedShapeAxes(shape, kernelShape, nil, mode)
+}
+
+// ConvolvedShapeAxes is [ConvolvedShape] for [ConvolveAxes].
+func ConvolvedShapeAxes(shape, kernelShape, axes []int, mode Mode) ([]int, error) {
+	result, _, err := convolvedShape(shape, kernelShape, axes, mode)
+	return result, err
+}
+
+func convolvedShape(shape, kernelShape, axes []int, mode Mode) (result []int, chosen selection, err error) {
+	lacking := len(shape) - len(kernelShape)
 	switch {
 	case !mode.valid():
-		return nil, fmt.Errorf("%w: %v is not a mode", ErrOption, mode)
+		return nil, chosen, fmt.Errorf("%w: %v is not a mode", ErrOption, mode)
 	case len(kernelShape) == 0:
-		return nil, fmt.Errorf("%w: a kernel of rank 0 has no axis to convolve", ErrAxes)
-	case batchRank < 0:
-		return nil, fmt.Errorf("%w: the source has rank %d, too few axes for a kernel of rank %d", ErrShape, len(shape), len(kernelShape))
+		return nil, chosen, fmt.Errorf("%w: a kernel of rank 0 has no axis to convolve", ErrAxes)
+	case lacking < 0:
+		return nil, chosen, fmt.Errorf("%w: the source has rank %d, too few axes for a kernel of rank %d", ErrShape, len(shape), len(kernelShape))
+	case axes == nil:
+		axes = lastAxes(len(kernelShape), nil)
 	}
-	chosen, err := selectFor(plan.Complex, lastAxes(len(kernelShape), nil), len(shape))
-	if err != nil {
-		return nil, err
+	if chosen, err = selectFor(planner.ComplexChain, axes, len(shape)); err != nil {
+		return nil, chosen, err
 	}
-	result := slices.Clone(shape)
+	result = slices.Clone(shape)
 	var itemLonger, kernelLonger bool
 	for i, n := range shape {
 		if err := chosen.checkLength(i, n); err != nil {
-			return nil, err
+			return nil, chosen, err
 		}
-		if i < batchRank {
+		if i < lacking || !chosen.has(i) && (kernelShape[i-lacking] == n || kernelShape[i-lacking] == 1) {
 			continue
 		}
-		k := kernelShape[i-batchRank]
+		k := kernelShape[i-lacking]
 		switch {
 		case k < 1:
-			return nil, fmt.Errorf("%w: axis %d of the kernel has length %d", ErrShape, i-batchRank, k)
+			return nil, chosen, fmt.Errorf("%w: axis %d of the kernel has length %d", ErrShape, i-lacking, k)
+		case !chosen.has(i) && n != 1:
+			return nil, chosen, fmt.Errorf("%w: along axis %d, which is not convolved, the lengths %d and %d do not broadcast", ErrShape, i, n, k)
 		case k > math.MaxInt-n:
-			return nil, fmt.Errorf("%w: along axis %d, the lengths %d and %d together overflow an int", ErrTooLarge, i, n, k)
+			return nil, chosen, fmt.Errorf("%w: along axis %d, the lengths %d and %d together overflow an int", ErrTooLarge, i, n, k)
 		case min(n, k) > 1:
 			itemLonger, kernelLonger = itemLonger || n > k, kernelLonger || k > n
 		}
 		_, result[i] = mode.kept(n, k)
 	}
 	if mode == ModeValid && itemLonger && kernelLonger {
-		return nil, fmt.Errorf("%w: mode valid needs one of the item %v and the kernel %v to fit within the other",
-			ErrShape, shape[batchRank:], kernelShape)
+		return nil, chosen, fmt.Errorf("%w: mode valid needs one of the item %v and the kernel %v to fit within the other",
+			ErrShape, shape[lacking:], kernelShape)
 	}
-	return result, nil
+	return result, chosen, nil
 }
 
-func convolveViews(dst, src, kernel dlpack.View, mode Mode, s settings) error {
-	op := plan.Filter
+func convolveViews(dst, src, kernel dlpack.View, axes []int, mode Mode, s settings) error {
+	op := planner.FilterChain
 	if isReal(src) {
-		op = plan.RealFilter
+		op = planner.RealFilterChain
 	}
 	if err := checkConvolvedElements(dst, src, kernel, op); err != nil {
 		return err
 	}
-	shape, err := ConvolvedShape(lengthsOf(src), lengthsOf(kernel), mode)
+	shape, chosen, err := convolvedShape(lengthsOf(src), lengthsOf(kernel), axes, mode)
 	switch {
 	case err != nil:
 		return err
@@ -131,41 +152,27 @@ func convolveViews(dst, src, kernel dlpack.View, mode Mode, s settings) error {
 	if err := checkConvolvedMemory(dst, src, kernel); err != nil {
 		return err
 	}
-	c := &convolution{op: op, double: isDouble(src), settings: s}
-	if err := c.layOut(dst, src, kernel, mode); err != nil {
-		return err
-	}
-	switch {
-	case op == plan.RealFilter && c.double:
-		return convolveAs[float64](c)
-	case op == plan.RealFilter:
-		return convolveAs[float32](c)
-	case c.double:
-		return convolveAs[complex128](c)
-	}
-	return convolveAs[complex64](c)
+	return layOutConvolution(dst, src, kernel, chosen, mode, s.correlate).run(op, isDouble(src), s)
 }
 
-func checkConvolvedElements(dst, src, kernel dlpack.View, op plan.Operation) error {
+func checkConvolvedElements(dst, src, kernel dlpack.View, op operation) error {
 	if err := checkElements(dst, src, op); err != nil {
 		return err
 	}
-	_, items := formatsOf(op)
-	if err := checkKind(kernel, "kernel", items); err != nil {
+	if err := checkKind(kernel, "kernel", op.Source); err != nil {
 		return err
 	}
 	return checkPrecision(kernel, "kernel", src)
 }
 
 func checkConvolvedMemory(dst, src, kernel dlpack.View) error {
-	const rule = ", and Convolve does not work in place"
 	if err := checkDistinct(dst); err != nil {
 		return err
 	}
-	if err := checkApart(dst, src, "source", rule); err != nil {
+	if err := checkApart(dst, src, "source", convolveRule); err != nil {
 		return err
 	}
-	return checkApart(dst, kernel, "kernel", rule)
+	return checkApart(dst, kernel, "kernel", convolveRule)
 }
 
 func lengthsOf(v dlpack.View) []int {

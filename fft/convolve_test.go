@@ -290,14 +290,8 @@ func TestConvolvePadsNoMoreThanItsModeNeeds(t *testing.T) {
 		{[]int{50}, []int{64}, fft.ModeValid, true},
 		{[]int{37, 64}, []int{1, 50}, fft.ModeValid, false},
 	} {
-		fft.ClearCache()
-		_, err := fft.NewFilter(make([]complex64, 64), []int{64})
-		must(t, err)
-		misses := fft.InspectCache().Misses
-		_, err = convolved(t, c, make([]complex64, count(c.shape)), make([]complex64, count(c.kernel)))
-		if must(t, err); fft.InspectCache().Misses != misses {
-			t.Errorf("%+v did not use the plans of a filter of 64", c)
-		}
+		_, err := convolved(t, c, make([]complex64, count(c.shape)), make([]complex64, count(c.kernel)), fft.WithMemoryLimit(1))
+		checkError(t, fmt.Sprintf("%+v", c), err, fft.ErrTooLarge, "padded to [64]")
 	}
 }
 

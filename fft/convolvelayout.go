@@ -14,49 +14,9 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/strided"
 )
-
-// groupBytes is how much of small items a worker stages at once: enough to
-// repay a call of the filter, and little enough to stay in the second-level cache.
-const groupBytes = 128 << 10
-
-// A convolution is a checked call, laid out as a filter of padded, row-major items.
-type convolution struct {
-	op          plan.Operation
-	double      bool
-	settings    settings
-	elementSize int
-
-	paddedShape          []int
-	paddedLen            int
-	kernel, item, result patch
-
-	batch    []batchAxis
-	groups   int
-	groupLen int // the most elements that a group stages
-}
-
-// A patch is a block of the caller's elements, and its place in a padded item.
-type patch struct {
-	data  unsafe.Pointer
-	at    int
-	loops []copyLoop
-}
-
-// A copyLoop is an axis, with its strides in the caller's memory and in the staged copy.
-type copyLoop struct{ count, outside, staged int }
-
-func (p *patch) add(count, stride, at, paddedStride int) {
-	p.at += at * paddedStride
-	p.loops = append(p.loops, copyLoop{count, stride, paddedStride})
-}
-
-// A batchAxis is cut into pieces, and a group takes one piece of each axis.
-type batchAxis struct {
-	plan.Axis
-	pieceLen, pieces int
-}
 
 // A placement lays out one axis of a convolution.
 type placement struct {
@@ -77,81 +37,99 @@ func place(n, k int, mode Mode, correlate bool) placement {
 	return placement{firstTap: first, taps: taps, least: least, resultAt: start}
 }
 
-func (c *convolution) layOut(dst, src, kernel dlpack.View, mode Mode) error {
-	_, items := formatsOf(c.op)
-	c.elementSize, c.paddedLen = items.elementSize(c.double), 1
-	c.kernel.data, c.item.data, c.result.data = kernel.Data(), src.Data(), dst.Data()
+// A convolution is a checked call. In its axes, Operand is the kernel's stride.
+type convolution struct {
+	dst, src, kernel unsafe.Pointer
+	item             []convolvedAxis // outermost first
+	batch            []axis
+}
 
-	batchRank := src.Rank() - kernel.Rank()
-	for i := src.Rank() - 1; i >= 0; i-- {
-		axis := pairedAxis(src.Len(i), dst.Stride(i), src.Stride(i))
-		if i < batchRank {
-			c.batch = append(c.batch, batchAxis{Axis: axis})
+type convolvedAxis struct {
+	axis
+	placement
+	resultLen int
+}
+
+// layOutConvolution puts in the batch each axis along which nothing is mixed.
+func layOutConvolution(dst, src, kernel dlpack.View, chosen selection, mode Mode, correlate bool) *convolution {
+	c, lacking := &convolution{dst: dst.Data(), src: src.Data(), kernel: kernel.Data()}, src.Rank()-kernel.Rank()
+	for i := range src.Rank() {
+		n, k, a := src.Len(i), 1, axis{Len: dst.Len(i), Src: src.Stride(i), Dst: dst.Stride(i)}
+		if i >= lacking && kernel.Len(i-lacking) > 1 {
+			k, a.Operand = kernel.Len(i-lacking), kernel.Stride(i-lacking)
+		}
+		if k == 1 || k == n && !chosen.has(i) {
+			c.batch = append(c.batch, a)
 			continue
 		}
-		p := place(axis.Len, kernel.Len(i-batchRank), mode, c.settings.correlate)
-		tapStride := kernel.Stride(i - batchRank)
-		c.kernel.data = unsafe.Add(c.kernel.data, p.firstTap*tapStride*c.elementSize)
-		// One tap mixes nothing along its axis, which joins the batch unless the filter would have none.
-		if p.taps == 1 && (i > batchRank || c.paddedShape != nil) {
-			c.batch = append(c.batch, batchAxis{Axis: axis})
-			continue
+		reversed := correlate && chosen.has(i)
+		p := place(n, k, mode, reversed)
+		if n == 1 && reversed { // no transform will reverse the taps, so they are read from the last
+			p.firstTap, a.Operand = -(p.firstTap + p.taps - 1), -a.Operand
 		}
-		c.kernel.add(p.taps, tapStride, 0, c.paddedLen)
-		c.item.add(axis.Len, src.Stride(i), p.itemAt, c.paddedLen)
-		c.result.add(dst.Len(i), dst.Stride(i), p.resultAt, c.paddedLen)
-		if err := c.prependAxis(p.least); err != nil {
+		c.kernel = unsafe.Add(c.kernel, p.firstTap*a.Operand*int(kernel.DType().Bits/8))
+		if n == 1 {
+			c.batch = append(c.batch, axis{Len: a.Len, Dst: a.Dst, Operand: a.Operand})
+		} else {
+			a.Len = n
+			c.item = append(c.item, convolvedAxis{a, p, dst.Len(i)})
+		}
+	}
+	if c.item == nil {
+		c.item = []convolvedAxis{{strided.Single, place(1, 1, mode, false), 1}}
+	}
+	slices.SortStableFunc(c.item, func(a, b convolvedAxis) int { return cmp.Compare(abs(b.Src), abs(a.Src)) })
+	return c
+}
+
+// run takes the kernels through one chain to their responses, and the items through a filter with a resize at each end.
+func (c *convolution) run(op operation, double bool, s settings) error {
+	rank, toSpectrum := len(c.item), spectrumOperation(op)
+	lengths := func() []int { return make([]int, rank) }
+	pad, crop := planner.Resize{Lengths: lengths(), Shifts: lengths()}, planner.Resize{Lengths: lengths(), Shifts: lengths()}
+	items, kernels := planner.Problem{Double: double, Item: make([]axis, rank)}, planner.Problem{Double: double, Item: make([]axis, rank)}
+	source := responseSource{data: c.kernel, elements: 1, items: 1, points: 1, toSpectrum: &kernels}
+	fits := true
+	// grow gives the response's stride along a new outermost axis of length n.
+	grow := func(n int) (stride int) {
+		fits = fits && addressable(source.elements, n, 2*planner.Complex.ElementSize(double))
+		stride, source.elements = source.elements, source.elements*n
+		return stride
+	}
+	for i, a := range slices.Backward(c.item) {
+		nextFast, isLast := fastLen, i == rank-1
+		if isLast && op.Source == planner.Real {
+			nextFast = fastRealLen
+		}
+		n, err := nextFast(a.least, s.level)
+		if err != nil {
 			return err
 		}
+		stride := grow(toSpectrum.Result.Length(n, isLast))
+		pad.Lengths[i], pad.Shifts[i], crop.Lengths[i], crop.Shifts[i] = n, a.itemAt, a.resultLen, -a.resultAt
+		items.Item[i], kernels.Item[i] = axis{Len: a.Len, Src: a.Src, Dst: a.Dst, Operand: stride}, axis{Len: a.taps, Src: a.Operand, Dst: stride}
+		source.points *= float64(n)
 	}
-	c.formGroups()
-	return nil
-}
+	for _, a := range strided.Sorted(c.batch) {
+		if a.Operand != 0 {
+			stride := grow(a.Len)
+			kernels.Batch, a.Operand = append(kernels.Batch, axis{Len: a.Len, Src: a.Operand, Dst: stride}), stride
+		}
+		items.Batch = append(items.Batch, a)
+	}
+	if !fits {
+		return fmt.Errorf("%w: kernels padded to %v cannot be addressed", ErrTooLarge, pad.Lengths)
+	}
+	items.Chain = *planner.NewChain(op.Source, slices.Concat([]planner.Step{pad}, op.Steps, []planner.Step{crop})...)
+	kernels.Chain = *planner.NewChain(op.Source, slices.Concat([]planner.Step{planner.Resize{Lengths: pad.Lengths, Shifts: lengths()}}, toSpectrum.Steps)...)
 
-// prependAxis gives the padded item a new first axis, of a fast length.
-func (c *convolution) prependAxis(least int) error {
-	nextFast := fastLen
-	if c.op == plan.RealFilter && c.paddedShape == nil {
-		nextFast = fastRealLen
-	}
-	n, err := nextFast(least, c.settings.level)
+	const manyItems = 4 // repay the arranging of their response
+	items.Prepared = kernels.Batch == nil && strided.Volume(items.Batch) >= manyItems
+	limit := s.limit
+	r, err := prepareResponse(&items, source, &s)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w, for items padded to %v, where the whole limit is %d", err, pad.Lengths, limit)
 	}
-	if !addressable(c.paddedLen, n, c.elementSize) {
-		return fmt.Errorf("%w: a padded item cannot be addressed", ErrTooLarge)
-	}
-	c.paddedShape, c.paddedLen = slices.Insert(c.paddedShape, 0, n), c.paddedLen*n
-	return nil
-}
-
-// formGroups takes items that lie close together in the source.
-func (c *convolution) formGroups() {
-	const limitShare = 16 // under a tight limit, most of it is left to the filter
-	slices.SortStableFunc(c.batch, func(a, b batchAxis) int { return cmp.Compare(abs(a.Src), abs(b.Src)) })
-	room := int(min(groupBytes, c.settings.limit/limitShare)) / c.elementSize
-	c.groups, c.groupLen = 1, c.paddedLen
-	for i := range c.batch {
-		a := &c.batch[i]
-		a.pieceLen = min(max(room/c.groupLen, 1), a.Len)
-		a.pieces = (a.Len + a.pieceLen - 1) / a.pieceLen
-		c.groups, c.groupLen = c.groups*a.pieces, c.groupLen*a.pieceLen
-	}
-}
-
-// group sets item and result to those of one group, and returns how many elements it stages.
-func (c *convolution) group(index int, item, result *patch) (staged int) {
-	*item = patch{c.item.data, c.item.at, append(item.loops[:0], c.item.loops...)}
-	*result = patch{c.result.data, c.result.at, append(result.loops[:0], c.result.loops...)}
-	staged = c.paddedLen
-	for _, a := range c.batch {
-		first := index % a.pieces * a.pieceLen
-		count := min(a.pieceLen, a.Len-first)
-		item.data = unsafe.Add(item.data, first*a.Src*c.elementSize)
-		result.data = unsafe.Add(result.data, first*a.Dst*c.elementSize)
-		item.add(count, a.Src, 0, staged)
-		result.add(count, a.Dst, 0, staged)
-		index, staged = index/a.pieces, staged*count
-	}
-	return staged
+	defer r.block.Free()
+	return r.reader.Run(s.call(c.dst, c.src, r.block.Data, 1))
 }

@@ -196,3 +196,18 @@ func TestDisjointOrIdenticalViewsOfOneBufferAreAccepted(t *testing.T) {
 		}
 	}
 }
+
+func TestErrorsThatBothPackagesHaveMatchByEitherName(t *testing.T) {
+	pairs := [][2]error{
+		{fft.ErrDType, dlpack.ErrDType}, {fft.ErrDevice, dlpack.ErrDevice}, {fft.ErrAlignment, dlpack.ErrAlignment},
+		{fft.ErrReadOnly, dlpack.ErrReadOnly}, {fft.ErrTooLarge, dlpack.ErrTooLarge},
+	}
+	for i, a := range pairs {
+		for j, b := range pairs {
+			if errors.Is(a[0], b[1]) != (i == j) || errors.Is(a[1], b[0]) != (i == j) {
+				t.Errorf("%q and %q: matching should be %v", a[0], b[1], i == j)
+			}
+		}
+	}
+	checkError(t, "an integer tensor", fft.Forward2D(dense(t, make([]int32, 4), 2, 2)), dlpack.ErrDType, "int32")
+}

@@ -2,12 +2,12 @@ package fft
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
-	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 // Filter convolves items of one shape with a kernel, circularly:
@@ -23,28 +23,29 @@ type Filter[T Float | Complex] struct{ prepared preparedFilter }
 
 // preparedFilter is a [Filter] without its type.
 type preparedFilter struct {
-	runner   runner
-	settings settings     // with what the response leaves of the limit
-	problem  plan.Problem // of row-major items
-	response *engine.Response
+	runner    runner
+	settings  settings        // with what the response leaves of the limit
+	problem   planner.Problem // of row-major items
+	response  *response
+	operation operation
 }
 
 // NewFilter prepares a filter from a row-major kernel of the item's shape, whose
 // origin is element 0. Neither slice is kept. Besides workers, level and memory
 // limit, the options are [WithCorrelation] and [WithBank].
 func NewFilter[T Complex](kernel []T, shape []int, opts ...Option) (*Filter[T], error) {
-	return newFilter[T](plan.Filter, spatialKernel, spanOf(kernel), shape, opts)
+	return newFilter[T](planner.FilterChain, spatialKernel, spanOf(kernel), shape, opts)
 }
 
 // NewRealFilter is like [NewFilter], for a real kernel and real items.
 func NewRealFilter[F Float](kernel []F, shape []int, opts ...Option) (*Filter[F], error) {
-	return newFilter[F](plan.RealFilter, spatialKernel, spanOf(kernel), shape, opts)
+	return newFilter[F](planner.RealFilterChain, spatialKernel, spanOf(kernel), shape, opts)
 }
 
 // NewResponseFilter is like [NewFilter], given the kernel's unscaled forward
 // transform. A response of ones leaves items as they are.
 func NewResponseFilter[T Complex](response []T, shape []int, opts ...Option) (*Filter[T], error) {
-	return newFilter[T](plan.Filter, frequencyResponse, spanOf(response), shape, opts)
+	return newFilter[T](planner.FilterChain, frequencyResponse, spanOf(response), shape, opts)
 }
 
 // NewRealResponseFilter is like [NewResponseFilter], for real items of the given
@@ -54,7 +55,7 @@ func NewRealResponseFilter[F Float, C Complex](response []C, shape []int, opts .
 	if err := checkPair[F, C](); err != nil {
 		return nil, err
 	}
-	return newFilter[F](plan.RealFilter, frequencyResponse, spanOf(response), shape, opts)
+	return newFilter[F](planner.RealFilterChain, frequencyResponse, spanOf(response), shape, opts)
 }
 
 // origin is what a filter is made from.
@@ -65,16 +66,15 @@ const (
 	frequencyResponse origin = "response"
 )
 
-func newFilter[T Float | Complex](op plan.Operation, from origin, given span, shape []int, opts []Option) (*Filter[T], error) {
-	_, items := formatsOf(op)
+func newFilter[T Float | Complex](op operation, from origin, given span, shape []int, opts []Option) (*Filter[T], error) {
 	f := new(Filter[T])
-	if err := f.prepared.prepare(op, doubleAs[T](items), from, given, shape, opts); err != nil {
+	if err := f.prepared.prepare(op, doubleAs[T](op.Source), from, given, shape, opts); err != nil {
 		return nil, err
 	}
 	return f, nil
 }
 
-func (f *preparedFilter) prepare(op plan.Operation, double bool, from origin, given span, shape []int, opts []Option) error {
+func (f *preparedFilter) prepare(op operation, double bool, from origin, given span, shape []int, opts []Option) error {
 	s, err := resolve(opts, correlationOption|bankOption)
 	if err != nil {
 		return err
@@ -90,48 +90,47 @@ func (f *preparedFilter) prepare(op plan.Operation, double bool, from origin, gi
 	if err := checkCount(given.len, from, kernels, givenLen, shape); err != nil {
 		return err
 	}
-	responseBytes := int64(kernels) * int64(responseLen) * int64(complexData.elementSize(double))
-	if responseBytes >= s.limit || !addressable(kernels, responseLen, complexData.elementSize(double)) {
-		return fmt.Errorf("%w: the response alone needs %d bytes, and the limit is %d", ErrTooLarge, responseBytes, s.limit)
+	if !addressable(kernels, responseLen, planner.Complex.ElementSize(double)) {
+		return fmt.Errorf("%w: the response cannot be addressed", ErrTooLarge)
 	}
-	s.limit -= responseBytes
 	if kernels > 1 {
-		problem.Bank = plan.Axis{Len: kernels, Dst: problem.Repeat.Dst, Response: responseLen}
+		problem.Bank = axis{Len: kernels, Dst: problem.Repeat.Dst, Operand: responseLen}
 		problem.Repeat.Dst *= kernels
 	}
-
-	f.settings, f.problem = s, problem
-	var toSpectrum runner
-	if f.runner, err = newRunner(&problem, s); err == nil && from == spatialKernel {
-		toSpectrum, err = newRunner(&spectrum, s)
+	source := responseSource{data: given.data, elements: kernels * responseLen, items: kernels, points: points(problem.Item)}
+	if from == spatialKernel {
+		source.toSpectrum = &spectrum
 	}
-	if err != nil {
-		return fmt.Errorf("%w, after %d bytes for the response", err, responseBytes)
+	problem.Prepared = true
+	if f.response, err = prepareResponse(&problem, source, &s); err != nil {
+		return err
 	}
+	f.settings, f.problem, f.operation, f.runner = s, problem, op, runnerOf(f.response.reader, &problem, s)
 	if s.bank != noBank {
 		f.runner.sharingRule, f.runner.mustBeApart = bankRule, true
 	}
-	if double {
-		return fillResponse(f, make([]complex128, kernels*responseLen), from, given, &toSpectrum)
-	}
-	return fillResponse(f, make([]complex64, kernels*responseLen), from, given, &toSpectrum)
+	return nil
 }
 
 // describeFilter gives the problem of filtering row-major items with a row-major
 // response, and that of taking a kernel to its response.
-func describeFilter(shape []int, op plan.Operation, double bool, buffer, spectrumBuffer []plan.Axis) (filter, spectrum plan.Problem, err error) {
-	transform := plan.Complex
-	if op == plan.RealFilter {
-		transform = plan.RealForward
-	}
-	if spectrum, err = describeItems(shape, nil, transform, double, spectrumBuffer); err != nil {
+func describeFilter(shape []int, op operation, double bool, buffer, spectrumBuffer []axis) (filter, spectrum planner.Problem, err error) {
+	if spectrum, err = describeItems(shape, nil, spectrumOperation(op), double, spectrumBuffer); err != nil {
 		return filter, spectrum, err
 	}
-	for _, a := range spectrum.Transform {
-		buffer = append(buffer, plan.Axis{Len: a.Len, Src: a.Src, Dst: a.Src, Response: a.Dst})
+	for _, a := range spectrum.Item {
+		buffer = append(buffer, axis{Len: a.Len, Src: a.Src, Dst: a.Src, Operand: a.Dst})
 	}
-	item := plan.Axis{Src: spectrum.Repeat.Src, Dst: spectrum.Repeat.Src}
-	return plan.Problem{Operation: op, Double: double, Transform: buffer, Repeat: item}, spectrum, nil
+	item := axis{Src: spectrum.Repeat.Src, Dst: spectrum.Repeat.Src}
+	return planner.Problem{Chain: *op, Double: double, Item: buffer, Repeat: item}, spectrum, nil
+}
+
+// spectrumOperation is the one that takes a filter's kernel to its response.
+func spectrumOperation(filter operation) operation {
+	if filter.Source == planner.Real {
+		return planner.RealForwardChain
+	}
+	return planner.ComplexChain
 }
 
 func checkCount(got int, what origin, count, each int, shape []int) error {
@@ -145,36 +144,17 @@ func checkCount(got int, what origin, count, each int, shape []int) error {
 		ErrShape, got, slices.Clone(shape), each, count, what)
 }
 
-// fillResponse folds the inverse's division into the response, with one rounding,
-// so that no call has to scale.
-func fillResponse[C complex64 | complex128](f *preparedFilter, response []C, from origin, given span, toSpectrum *runner) error {
-	if from == frequencyResponse {
-		copy(response, unsafe.Slice((*C)(given.data), given.len))
-	} else if err := toSpectrum.run(spanOf(response), given, engine.Call{Scale: 1}); err != nil {
-		return err
-	}
-	realDivisor := points(f.problem.Transform)
-	imagDivisor := realDivisor
-	if f.settings.correlate {
-		imagDivisor = -realDivisor
-	}
-	for i, v := range response {
-		response[i] = C(complex(real(complex128(v))/realDivisor, imag(complex128(v))/imagDivisor))
-	}
-	f.response = f.runner.transform.Adopt(spanOf(response).data, f.settings.limit)
-	return nil
-}
-
 // Apply writes each item of src, filtered, to dst. The slices must have one
 // length, a whole number of items, and be either the same or disjoint.
 //
 // With a bank of k, they must be disjoint, and dst is k times as long: it gets
 // the k results of the first item, then those of the second, and so on.
 func (f *Filter[T]) Apply(dst, src []T) error {
-	if f == nil {
+	if f == nil || !f.prepared.runner.made() {
 		return errUnmade
 	}
-	return f.prepared.runner.run(spanOf(dst), spanOf(src), engine.Call{Prepared: f.prepared.response, Scale: 1})
+	defer runtime.KeepAlive(f)
+	return f.prepared.runner.run(spanOf(dst), spanOf(src), &engine.Call{Operand: f.prepared.response.block.Data, Scale: 1})
 }
 
 // ApplyTensor is like [Filter.Apply], over the last axes of tensors of T, which
@@ -192,41 +172,33 @@ func (f *Filter[T]) ApplyTensor(dst, src *dlpack.Tensor) error {
 
 func (f *preparedFilter) applyViews(dst, src dlpack.View) error {
 	own := &f.problem
-	var buffer [usualRank]plan.Axis
-	problem, err := describeFiltered(dst, src, len(own.Transform), own.Operation, f.settings.bank, buffer[:0])
+	var buffer [usualRank]axis
+	problem, err := describeFiltered(dst, src, len(own.Item), f.operation, f.settings.bank, buffer[:0])
 	if err != nil {
 		return err
 	}
 	if problem.Double != own.Double {
-		_, items := formatsOf(own.Operation)
-		return fmt.Errorf("%w: precisions differ: the filter is %v and the source %v", ErrDType, items.dtype(own.Double), src.DType())
+		return fmt.Errorf("%w: precisions differ: the filter is %v and the source %v", ErrDType, dtypeOf(own.Source, own.Double), src.DType())
 	}
-	for i, a := range own.Transform {
-		if n := problem.Transform[i].Len; n != a.Len {
-			return fmt.Errorf("%w: axis %d has length %d, and the filter's has %d", ErrShape, src.Rank()-len(own.Transform)+i, n, a.Len)
+	for i, a := range own.Item {
+		if n := problem.Item[i].Len; n != a.Len {
+			return fmt.Errorf("%w: axis %d has length %d, and the filter's has %d", ErrShape, src.Rank()-len(own.Item)+i, n, a.Len)
 		}
-		problem.Transform[i].Response = a.Response
+		problem.Item[i].Operand = a.Operand
 	}
-	problem.Bank.Response = own.Bank.Response
-	return f.settings.runFilter(&problem, engine.Call{Dst: dst.Data(), Src: src.Data(), Prepared: f.response, Scale: 1})
+	if problem.Bank.Operand = own.Bank.Operand; emptyBatch(&problem) {
+		return nil
+	}
+	return f.response.apply(&problem, f.settings, dst.Data(), src.Data())
 }
 
 // describeFiltered is describeViews over the last rank axes. The response's strides are left to fill in.
-func describeFiltered(dst, src dlpack.View, rank int, op plan.Operation, bank int, buffer []plan.Axis) (plan.Problem, error) {
+func describeFiltered(dst, src dlpack.View, rank int, op operation, bank int, buffer []axis) (planner.Problem, error) {
 	if src.Rank() < rank {
-		return plan.Problem{}, fmt.Errorf("%w: the source has rank %d, too few axes to filter %d", ErrShape, src.Rank(), rank)
+		return planner.Problem{}, fmt.Errorf("%w: the source has rank %d, too few axes to filter %d", ErrShape, src.Rank(), rank)
 	}
 	var axes [usualRank]int
 	return describeViews(dst, src, lastAxes(rank, axes[:0]), op, bank, buffer)
-}
-
-func (s settings) runFilter(p *plan.Problem, call engine.Call) error {
-	transform, err := s.lookup(p)
-	if err != nil {
-		return err
-	}
-	call.Items, call.Workers, call.Limit = 1, s.workers, s.limit
-	return (&job{transform, call}).run()
 }
 
 // String gives the recipe that [Filter.Apply] runs. It is for people to read, and

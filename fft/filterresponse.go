@@ -5,7 +5,7 @@ import (
 
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 // ApplyResponse does what a filter from [NewResponseFilter] would, for a response
@@ -15,7 +15,7 @@ import (
 // The only options are workers, level and memory limit. To correlate, pass the
 // conjugate response.
 func ApplyResponse[T Complex](dst, src, response []T, shape []int, opts ...Option) error {
-	return applyResponse(spanOf(dst), spanOf(src), spanOf(response), doubleAs[T](complexData), shape, opts)
+	return applyResponse(spanOf(dst), spanOf(src), spanOf(response), doubleAs[T](planner.Complex), shape, opts)
 }
 
 func applyResponse(dst, src, response span, double bool, shape []int, opts []Option) error {
@@ -23,8 +23,8 @@ func applyResponse(dst, src, response span, double bool, shape []int, opts []Opt
 	if err != nil {
 		return err
 	}
-	var buffer, spectrumBuffer [usualRank]plan.Axis
-	problem, _, err := describeFilter(shape, plan.Filter, double, buffer[:0], spectrumBuffer[:0])
+	var buffer, spectrumBuffer [usualRank]axis
+	problem, _, err := describeFilter(shape, planner.FilterChain, double, buffer[:0], spectrumBuffer[:0])
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func applyResponse(dst, src, response span, double bool, shape []int, opts []Opt
 	if err != nil {
 		return err
 	}
-	return r.run(dst, src, engine.Call{Response: response.data, Scale: 1 / points(problem.Transform)})
+	return r.run(dst, src, &engine.Call{Operand: response.data, Scale: 1 / points(problem.Item)})
 }
 
 // ApplyResponseTensor is like [ApplyResponse], over as many of the last axes of
@@ -59,9 +59,9 @@ func ApplyResponseTensor(dst, src, response *dlpack.Tensor, opts ...Option) erro
 }
 
 func applyResponseView(dst, src, response dlpack.View, s settings) error {
-	op, responseFormat, rank := plan.Filter, complexData, response.Rank()
+	op, responseFormat, rank := planner.FilterChain, planner.Complex, response.Rank()
 	if isReal(src) {
-		op, responseFormat = plan.RealFilter, halfSpectrum
+		op, responseFormat = planner.RealFilterChain, planner.HalfSpectrum
 	}
 	if err := checkKind(response, "response", responseFormat); err != nil {
 		return err
@@ -69,7 +69,7 @@ func applyResponseView(dst, src, response dlpack.View, s settings) error {
 	if rank == 0 {
 		return fmt.Errorf("%w: a response of rank 0 has no axis to filter", ErrAxes)
 	}
-	var buffer [usualRank]plan.Axis
+	var buffer [usualRank]axis
 	problem, err := describeFiltered(dst, src, rank, op, noBank, buffer[:0])
 	if err != nil {
 		return err
@@ -77,12 +77,12 @@ func applyResponseView(dst, src, response dlpack.View, s settings) error {
 	if err := checkPrecision(response, "response", src); err != nil {
 		return err
 	}
-	for i, a := range problem.Transform {
-		if got, want := response.Len(i), responseFormat.length(a.Len, i == rank-1); got != want {
+	for i, a := range problem.Item {
+		if got, want := response.Len(i), responseFormat.Length(a.Len, i == rank-1); got != want {
 			return fmt.Errorf("%w: axis %d of the response has length %d, and the source needs %d", ErrShape, i, got, want)
 		}
 		if a.Len > 1 {
-			problem.Transform[i].Response = response.Stride(i)
+			problem.Item[i].Operand = response.Stride(i)
 		}
 	}
 	if emptyBatch(&problem) {
@@ -91,6 +91,9 @@ func applyResponseView(dst, src, response dlpack.View, s settings) error {
 	if err := checkApart(dst, response, "response", responseRule); err != nil {
 		return err
 	}
-	call := engine.Call{Dst: dst.Data(), Src: src.Data(), Response: response.Data(), Scale: 1 / points(problem.Transform)}
-	return s.runFilter(&problem, call)
+	transform, err := s.lookup(&problem)
+	if err != nil {
+		return err
+	}
+	return transform.Run(s.call(dst.Data(), src.Data(), response.Data(), 1/points(problem.Item)))
 }

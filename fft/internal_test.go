@@ -10,34 +10,28 @@ import (
 
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/simd"
 )
 
-func TestWorkersVariable(t *testing.T) {
-	defer func(cached func() (int, error)) { environmentWorkers = cached }(environmentWorkers)
-	environmentWorkers = readWorkersVariable
-	const refused = 0
-	for text, want := range map[string]int{
-		"": runtime.GOMAXPROCS(0), " ": runtime.GOMAXPROCS(0), "3": 3, " 12\n": 12,
-		"0": refused, "-1": refused, "two": refused, "2.5": refused, "99999999999999999999": refused,
-	} {
-		t.Setenv("DLFFT_WORKERS", text)
-		s, err := resolve(nil, commonOptions)
-		if s.workers != want || errors.Is(err, ErrOption) != (want == refused) {
-			t.Errorf("%q: got %d workers and error %v", text, s.workers, err)
-		}
-		if err != nil && !strings.Contains(err.Error(), "DLFFT_WORKERS") {
-			t.Errorf("%q: the error %q does not name the variable", text, err)
+func TestWorkersComeFromTheOptionOrElseTheEnvironment(t *testing.T) {
+	defer func(cached func() (int, error)) { engine.EnvironmentWorkers = cached }(engine.EnvironmentWorkers)
+	for _, c := range []struct {
+		variable, want int
+		err            error
+	}{{0, runtime.GOMAXPROCS(0), nil}, {3, 3, nil}, {0, 0, ErrOption}} {
+		engine.EnvironmentWorkers = func() (int, error) { return c.variable, c.err }
+		if s, err := resolve(nil, commonOptions); s.workers != c.want || err != c.err {
+			t.Errorf("%+v: got %d workers and error %v", c, s.workers, err)
 		}
 		if s, err := resolve([]Option{WithWorkers(5)}, commonOptions); s.workers != 5 || err != nil {
-			t.Errorf("%q, overridden by 5: got %d workers and error %v", text, s.workers, err)
+			t.Errorf("%+v, overridden by 5: got %d workers and error %v", c, s.workers, err)
 		}
 	}
 }
 
 func TestScaleOfAHugePlaneDoesNotOverflow(t *testing.T) {
-	axes := []plan.Axis{{Len: 65536}, {Len: 65536}}
+	axes := []axis{{Len: 65536}, {Len: 65536}}
 	if whole, half := NormBackward.scale(axes, inverse), NormOrtho.scale(axes, forward); whole != 0x1p-32 || half != 0x1p-16 {
 		t.Errorf("the scales are %g and %g, want 2^-32 and 2^-16", whole, half)
 	}
@@ -46,7 +40,7 @@ func TestScaleOfAHugePlaneDoesNotOverflow(t *testing.T) {
 func TestPrimeLengthsTakeAtMostTenTimesTheOperations(t *testing.T) {
 	for _, level := range simd.Available() {
 		operations := func(n int) float64 {
-			problem := plan.Problem{Transform: []plan.Axis{{Len: n, Src: 1, Dst: 1}}}
+			problem := planner.Problem{Chain: *planner.ComplexChain, Item: []axis{{Len: n, Src: 1, Dst: 1}}}
 			transform, err := engine.Lookup(&problem, level, defaultMemoryLimit())
 			if err != nil {
 				t.Fatal(err)

@@ -3,8 +3,6 @@ package fft
 import (
 	"fmt"
 	"math"
-
-	"github.com/dlfft/dlfft/plan"
 )
 
 // Norm says which direction is scaled. Below, n is the product of the
@@ -36,7 +34,7 @@ const (
 	inverse direction = true
 )
 
-func (n Norm) scale(axes []plan.Axis, dir direction) float64 {
+func (n Norm) scale(axes []axis, dir direction) float64 {
 	switch {
 	case n == NormOrtho:
 		return 1 / math.Sqrt(points(axes))
@@ -46,7 +44,7 @@ func (n Norm) scale(axes []plan.Axis, dir direction) float64 {
 	return 1
 }
 
-func points(axes []plan.Axis) float64 {
+func points(axes []axis) float64 {
 	product := 1.0
 	for _, a := range axes {
 		product *= float64(a.Len)

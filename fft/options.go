@@ -2,12 +2,11 @@ package fft
 
 import (
 	"fmt"
-	"os"
 	"runtime"
 	"strconv"
-	"strings"
-	"sync"
 
+	"github.com/dlfft/dlfft/internal/cause"
+	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -35,17 +34,18 @@ const (
 	commonOptions = workersOption | levelOption | limitOption
 )
 
-// purpose says where an option that is not common belongs.
-func (k optionKind) purpose() string {
+// misplaced is the error for an option that is not common, given to another call.
+func (k optionKind) misplaced() error {
+	const format = "%w: %s is for %s, and has no meaning for this call"
 	switch k {
 	case normOption:
-		return "WithNorm is for transforms and plans"
+		return cause.Errorf(format, ErrOption, cause.NormOption, "transforms and plans")
 	case centeredOption:
-		return "WithCentered is for complex transforms and plans"
+		return cause.Errorf(format, ErrOption, cause.CenteredOption, "complex transforms and plans")
 	case correlationOption:
-		return "WithCorrelation is for prepared filters and Convolve"
+		return cause.Errorf(format, ErrOption, cause.CorrelationOption, "prepared filters and convolution")
 	}
-	return "WithBank is for prepared filters"
+	return cause.Errorf(format, ErrOption, cause.BankOption, "prepared filters")
 }
 
 // WithNorm chooses the scaling. The default is [NormBackward].
@@ -95,7 +95,7 @@ func resolve(opts []Option, allowed optionKind) (settings, error) {
 	s := settings{level: simd.Best(), limit: defaultMemoryLimit()}
 	for _, o := range opts {
 		if o.kind&^(allowed|commonOptions) != 0 {
-			return s, fmt.Errorf("%w: %s, and has no meaning for this call", ErrOption, o.kind.purpose())
+			return s, o.kind.misplaced()
 		}
 		if err := s.apply(o); err != nil {
 			return s, err
@@ -146,23 +146,8 @@ func defaultMemoryLimit() int64 {
 }
 
 func defaultWorkers() (int, error) {
-	if n, err := environmentWorkers(); n > 0 || err != nil {
+	if n, err := engine.EnvironmentWorkers(); n > 0 || err != nil {
 		return n, err
 	}
 	return runtime.GOMAXPROCS(0), nil
-}
-
-var environmentWorkers = sync.OnceValues(readWorkersVariable)
-
-// readWorkersVariable gives 0 while DLFFT_WORKERS is unset or blank.
-func readWorkersVariable() (int, error) {
-	text := strings.TrimSpace(os.Getenv("DLFFT_WORKERS"))
-	if text == "" {
-		return 0, nil
-	}
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 1 {
-		return 0, fmt.Errorf("%w: DLFFT_WORKERS must be a whole number of at least 1, not %q", ErrOption, text)
-	}
-	return n, nil
 }

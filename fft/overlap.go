@@ -6,13 +6,13 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/cause"
 )
 
 // checkSelfOverlap requires each destination stride to exceed the span of all
 // smaller ones. That is sufficient for distinct elements, and holds for every
 // view made by slicing, reversing or permuting a dense array.
-func checkSelfOverlap(all []plan.Axis) error {
+func checkSelfOverlap(all []axis) error {
 	for i, a := range all {
 		if a.Len == 1 {
 			continue
@@ -33,10 +33,10 @@ func checkSelfOverlap(all []plan.Axis) error {
 
 // checkDistinct requires that no two elements of a view coincide.
 func checkDistinct(v dlpack.View) error {
-	var buffer [usualRank]plan.Axis
+	var buffer [usualRank]axis
 	all := buffer[:0]
 	for i := range v.Rank() {
-		all = append(all, plan.Axis{Len: v.Len(i), Dst: v.Stride(i)})
+		all = append(all, axis{Len: v.Len(i), Dst: v.Stride(i)})
 	}
 	return checkSelfOverlap(all)
 }
@@ -72,29 +72,35 @@ func sameRows(reals, spectrum dlpack.View, halved int) bool {
 
 // checkApart requires that a destination shares no byte with an input, and
 // otherwise states the rule that is broken.
-func checkApart(dst, input dlpack.View, role, rule string) error {
+func checkApart(dst, input dlpack.View, role string, broken *rule) error {
 	var dstBuffer, inputBuffer [usualRank]extent
 	switch meet, decided := overlap(regionOf(dst, dstBuffer[:0]), regionOf(input, inputBuffer[:0])); {
 	case meet:
-		return sharingError(role, rule)
+		return sharingError(role, broken)
 	case !decided:
 		return fmt.Errorf("%w: destination and %s interleave too intricately to prove them disjoint", ErrOverlap, role)
 	}
 	return nil
 }
 
-// The rules that sharingError states.
-const (
-	sameViewRule   = " but are not the same view"
-	sameSliceRule  = " but are not the same slice"
-	paddedRule     = " but are not views of the same contiguous rows, padded to n/2+1 complex elements"
-	realSlicesRule = "; use ForwardInPlace or InverseInPlace for that"
-	bankRule       = ", which a bank does not allow"
-	responseRule   = ", so the response would be overwritten"
+// A rule is what memory that is shared breaks. Its text may mention a term.
+type rule struct {
+	text  string
+	terms []any
+}
+
+var (
+	sameViewRule   = &rule{text: " but are not the same view"}
+	sameSliceRule  = &rule{" but are not the same %s", []any{cause.Slice}}
+	paddedRule     = &rule{text: " but are not views of the same contiguous rows, padded to n/2+1 complex elements"}
+	realSlicesRule = &rule{"; use %s for that", []any{cause.RealInPlace}}
+	bankRule       = &rule{text: ", which a bank does not allow"}
+	responseRule   = &rule{text: ", so the response would be overwritten"}
+	convolveRule   = &rule{text: ", and convolution does not work in place"}
 )
 
-func sharingError(role, rule string) error {
-	return fmt.Errorf("%w: destination and %s share memory%s", ErrOverlap, role, rule)
+func sharingError(role string, broken *rule) error {
+	return cause.Errorf("%w: destination and %s share memory"+broken.text, append([]any{ErrOverlap, role}, broken.terms...)...)
 }
 
 // region is the memory of a view.

@@ -2,7 +2,7 @@ package fft
 
 import (
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 // Plan transforms row-major items of one shape. It is immutable, so any number
@@ -25,17 +25,17 @@ func NewPlan[T Complex](shape, axes []int, opts ...Option) (*Plan[T], error) {
 }
 
 func (p *Plan[T]) prepare(shape, axes []int, opts []Option) error {
-	s, op, err := resolveTransform(opts, plan.Complex)
+	s, op, err := resolveTransform(opts, planner.ComplexChain)
 	if err != nil {
 		return err
 	}
-	var buffer [usualRank]plan.Axis
-	problem, err := describeItems(shape, axes, op, doubleAs[T](complexData), buffer[:0])
+	var buffer [usualRank]axis
+	problem, err := describeItems(shape, axes, op, doubleAs[T](planner.Complex), buffer[:0])
 	if err != nil {
 		return err
 	}
-	p.forwardScale = s.norm.scale(problem.Transform, forward)
-	p.inverseScale = s.norm.scale(problem.Transform, inverse)
+	p.forwardScale = s.norm.scale(problem.Item, forward)
+	p.inverseScale = s.norm.scale(problem.Item, inverse)
 	p.runner, err = newRunner(&problem, s)
 	return err
 }
@@ -61,7 +61,7 @@ func (p *Plan[T]) run(dst, src []T, dir direction) error {
 	if p == nil {
 		return errUnmade
 	}
-	call := engine.Call{Inverse: dir == inverse, Scale: p.forwardScale}
+	call := &engine.Call{Inverse: dir == inverse, Scale: p.forwardScale}
 	if call.Inverse {
 		call.Scale = p.inverseScale
 	}

@@ -2,7 +2,7 @@ package fft
 
 import (
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 // ForwardReal writes the transform of the real tensor src to the complex tensor
@@ -14,7 +14,7 @@ import (
 // if both are contiguous along the halved axis and each row of dst starts where
 // that of src does, as when rows are padded to 2·(n/2+1) reals for FFTW.
 func ForwardReal(dst, src *dlpack.Tensor, axes []int, opts ...Option) error {
-	return transformTensors(dst, src, axes, plan.RealForward, forward, opts)
+	return transformTensors(dst, src, axes, planner.RealForwardChain, forward, opts)
 }
 
 // InverseReal undoes [ForwardReal], as NumPy's irfftn does. The shape of dst
@@ -25,5 +25,5 @@ func ForwardReal(dst, src *dlpack.Tensor, axes []int, opts ...Option) error {
 // Out of place, src keeps its values. In place, the padding of each row is left
 // with unspecified values.
 func InverseReal(dst, src *dlpack.Tensor, axes []int, opts ...Option) error {
-	return transformTensors(dst, src, axes, plan.RealInverse, inverse, opts)
+	return transformTensors(dst, src, axes, planner.RealInverseChain, inverse, opts)
 }

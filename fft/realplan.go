@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 // RealPlan transforms row-major real items of one shape to their half spectra
@@ -37,7 +37,7 @@ func NewRealPlan[F Float, C Complex](shape, axes []int, opts ...Option) (*RealPl
 	if err != nil {
 		return nil, err
 	}
-	p, double := new(RealPlan[F, C]), doubleAs[F](realData)
+	p, double := new(RealPlan[F, C]), doubleAs[F](planner.Real)
 	shape, axes = slices.Clone(shape), slices.Clone(axes)
 	// The inverse needs the more memory, so an oversized plan is refused before anything is built.
 	if p.inverse, err = newRealDirection(shape, axes, inverse, double, s); err != nil {
@@ -51,35 +51,35 @@ func NewRealPlan[F Float, C Complex](shape, axes []int, opts ...Option) (*RealPl
 }
 
 func checkPair[F Float, C Complex]() error {
-	if doubleAs[F](realData) != doubleAs[C](complexData) {
+	if doubleAs[F](planner.Real) != doubleAs[C](planner.Complex) {
 		return fmt.Errorf("%w: precisions differ: %T and %T", ErrDType, F(0), C(0))
 	}
 	return nil
 }
 
-func halvedShape(shape []int, axis int) []int {
+func halvedShape(shape []int, halved int) []int {
 	shape = slices.Clone(shape)
-	shape[axis] = halfSpectrum.length(shape[axis], true)
+	shape[halved] = planner.HalfSpectrum.Length(shape[halved], true)
 	return shape
 }
 
 func newRealDirection(shape, axes []int, dir direction, double bool, s settings) (realDirection, error) {
-	op := plan.RealForward
+	op := planner.RealForwardChain
 	if dir == inverse {
-		op = plan.RealInverse
+		op = planner.RealInverseChain
 	}
 	problem, err := describeItems(shape, axes, op, double, nil)
 	if err != nil {
 		return realDirection{}, err
 	}
-	d := realDirection{scale: s.norm.scale(problem.Transform, dir)}
+	d := realDirection{scale: s.norm.scale(problem.Item, dir)}
 	d.apart, err = newRunner(&problem, s)
 	d.apart.sharingRule, d.apart.mustBeApart = realSlicesRule, true
 	d.inPlace = sync.OnceValues(func() (*runner, error) {
 		if halved := lastListed(axes, len(shape)); halved != len(shape)-1 {
 			return nil, fmt.Errorf("%w: in place, the halved axis must be the last, not axis %d", ErrAxes, halved)
 		}
-		padded := withPaddedRows(problem)
+		padded := withPaddedRows(problem, dir)
 		r, err := newRunner(&padded, s)
 		return &r, err
 	})
@@ -87,17 +87,17 @@ func newRealDirection(shape, axes []int, dir direction, double bool, s settings)
 }
 
 // withPaddedRows moves each real row of a problem to where its spectrum is.
-func withPaddedRows(p plan.Problem) plan.Problem {
-	p.InPlace = p.Operation == plan.RealInverse
-	pad := func(a *plan.Axis) {
-		if p.InPlace {
+func withPaddedRows(p planner.Problem, dir direction) planner.Problem {
+	p.Overwrite = dir == inverse
+	pad := func(a *axis) {
+		if p.Overwrite {
 			a.Dst = 2 * a.Src
 		} else {
 			a.Src = 2 * a.Dst
 		}
 	}
-	p.Transform, p.Batch = slices.Clone(p.Transform), slices.Clone(p.Batch)
-	for _, outer := range [][]plan.Axis{p.Transform[:len(p.Transform)-1], p.Batch} {
+	p.Item, p.Batch = slices.Clone(p.Item), slices.Clone(p.Batch)
+	for _, outer := range [][]axis{p.Item[:len(p.Item)-1], p.Batch} {
 		for i := range outer {
 			pad(&outer[i])
 		}
@@ -113,7 +113,7 @@ func (p *RealPlan[F, C]) Forward(dst []C, src []F) error {
 	if p == nil {
 		return errUnmade
 	}
-	return p.forward.apart.run(spanOf(dst), spanOf(src), engine.Call{Scale: p.forward.scale})
+	return p.forward.apart.run(spanOf(dst), spanOf(src), &engine.Call{Scale: p.forward.scale})
 }
 
 // Inverse is like [RealPlan.Forward], in the other direction. It leaves src
@@ -122,7 +122,7 @@ func (p *RealPlan[F, C]) Inverse(dst []F, src []C) error {
 	if p == nil {
 		return errUnmade
 	}
-	return p.inverse.apart.run(spanOf(dst), spanOf(src), engine.Call{Scale: p.inverse.scale})
+	return p.inverse.apart.run(spanOf(dst), spanOf(src), &engine.Call{Scale: p.inverse.scale})
 }
 
 // ForwardInPlace transforms items whose rows of n reals are each padded to
@@ -160,7 +160,7 @@ func (d *realDirection) runInPlace(dst, src span) error {
 	if err != nil {
 		return err
 	}
-	return r.run(dst, src, engine.Call{Scale: d.scale})
+	return r.run(dst, src, &engine.Call{Scale: d.scale})
 }
 
 // SpectrumShape returns the shape of one item's half spectrum, in a new slice.

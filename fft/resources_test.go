@@ -17,18 +17,21 @@ import (
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/guard"
+	"github.com/dlfft/dlfft/internal/pages"
 )
 
 const mebibyte = 1 << 20
 
-// allocated counts what the whole process allocates during run. Unlike
+// allocated counts what the whole process allocates during run, from the system too. Unlike
 // testing.AllocsPerRun, it leaves several threads running.
 func allocated(run func()) (objects, bytes uint64) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
+	_, mappedBefore := pages.Mapped()
 	run()
+	_, mapped := pages.Mapped()
 	runtime.ReadMemStats(&after)
-	return after.Mallocs - before.Mallocs, after.TotalAlloc - before.TotalAlloc
+	return after.Mallocs - before.Mallocs, after.TotalAlloc - before.TotalAlloc + uint64(mapped-mappedBefore)
 }
 
 // inFreshProcess runs body in a process that has no idle scratch or workers yet.
@@ -175,9 +178,10 @@ func TestMemoryLimitAppliesToCachedPlansAndChangesNoBits(t *testing.T) {
 func TestCacheStaysUnderItsCapAndCanBeEmptied(t *testing.T) {
 	liveHeap := func() int64 {
 		var stats runtime.MemStats
-		runtime.GC()
+		pages.Reclaim()
 		runtime.ReadMemStats(&stats)
-		return int64(stats.HeapAlloc)
+		mapped, _ := pages.Mapped()
+		return int64(stats.HeapAlloc) + mapped
 	}
 	engine.EmptyCache()
 	kept, before := newPlan[complex128](t, []int{4}, nil), liveHeap()
@@ -225,6 +229,7 @@ func TestWorkersStartOnlyWhenNeededAndAreReused(t *testing.T) {
 	})
 }
 
+// Package engine tests how soon. Here they only have to get there.
 func TestWorkersGoIdleAfterACall(t *testing.T) {
 	must(t, fft.Forward2D(dense(t, make([]complex64, 4*256*256), 4, 256, 256), fft.WithWorkers(3)))
 	busy := regexp.MustCompile(`(?m)^goroutine \d+ \[(running|runnable|sleep).*\n(.+\n)*created by .*internal/engine`)

@@ -8,12 +8,12 @@ package fft
 // Each step walks the whole tensor in the order of its memory.
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
+	"github.com/dlfft/dlfft/internal/strided"
 )
 
 // Shift moves zero frequency to the centre of the given axes, in place, as
@@ -46,93 +46,63 @@ func shiftTensor(t *dlpack.Tensor, axes []int, undo bool) error {
 		if err := checkDistinct(v); err != nil {
 			return err
 		}
-		s := newShifter(v, shifted, undo)
-		for i, l := range s.loops {
-			if l.shifted {
-				s.shift(i)
+		s, all := &shifter{lowest: v.Data(), size: int(dtype.Bits/8) * int(dtype.Lanes)}, make([]axis, v.Rank())
+		for i := range all {
+			all[i] = axis{Len: v.Len(i), Dst: abs(v.Stride(i)) * s.size}
+			s.lowest = unsafe.Add(s.lowest, (v.Len(i)-1)*min(v.Stride(i), 0)*s.size)
+		}
+		for i := range all {
+			if line, others := strided.Take(all, i); shifted.has(i) && line.Len > 1 {
+				s.shift(line, others, undo != (v.Stride(i) < 0))
 			}
 		}
 		return nil
 	})
 }
 
-// A shiftLoop is an axis, with its step in bytes.
-type shiftLoop struct {
-	count, step int
-	shifted     bool
-	middleFirst bool // where an odd axis's middle element ends up, in memory
-}
-
 type shifter struct {
 	lowest unsafe.Pointer
 	size   int           // of an element
-	loops  []shiftLoop   // by rising step, all positive
 	spare  [4 << 10]byte // enough for copy to reach full speed, and well within the first-level cache
 }
 
-func newShifter(v dlpack.View, shifted axisSet, undo bool) *shifter {
-	s := &shifter{lowest: v.Data(), size: int(v.DType().Bits/8) * int(v.DType().Lanes)}
-	for i := range v.Rank() {
-		if n, step := v.Len(i), v.Stride(i)*s.size; n > 1 {
-			s.lowest = unsafe.Add(s.lowest, (n-1)*min(step, 0))
-			s.loops = append(s.loops, shiftLoop{n, abs(step), shifted.has(i), undo != (step < 0)})
-		}
-	}
-	slices.SortFunc(s.loops, func(a, b shiftLoop) int { return cmp.Compare(a.step, b.step) })
-	return s
-}
-
-func (s *shifter) shift(axis int) {
-	line := s.loops[axis]
-	half := line.count / 2
-	loops := slices.Clone(s.loops)
-	loops[axis].count = half
-	run, outer := contiguousRun(s.size, loops, len(loops))
-	s.swapRuns(s.lowest, (line.count-half)*line.step, run, outer)
-	if line.count%2 == 0 {
+// shift takes axes whose Dst is a positive step in bytes, and is told where in memory an odd line's middle element ends up.
+func (s *shifter) shift(line axis, others []axis, middleFirst bool) {
+	half := line.Len / 2
+	run, outer := s.contiguousRun(strided.Merged([]axis{line.Every(1, half)}, others))
+	s.swapRuns(s.lowest, (line.Len-half)*line.Dst, run, outer)
+	if line.Len%2 == 0 {
 		return
 	}
-
-	middle := unsafe.Add(s.lowest, half*line.step)
-	if line.middleFirst {
-		loops[axis].step = -line.step
-	}
-	run, outer = contiguousRun(s.size, loops, axis)
-	if run == line.step && run <= len(s.spare) {
-		eachAddress(middle, outer[1:], func(p unsafe.Pointer) { s.carry(p, run, half*run, line.middleFirst) })
+	middle, others := unsafe.Add(s.lowest, half*line.Dst), strided.Merged(others)
+	inner, _ := slices.BinarySearchFunc(others, line.Dst, func(a axis, step int) int { return a.Dst - step })
+	if run, outer = s.contiguousRun(others[:inner]); run == line.Dst && run <= len(s.spare) {
+		strided.Walk(others[inner:], 0, 0, func(_, at int) bool {
+			s.carry(unsafe.Add(middle, at), run, half*run, middleFirst)
+			return true
+		})
 		return
 	}
 	// The middle element swaps with one neighbour after another.
-	s.swapRuns(middle, loops[axis].step, run, outer)
+	if line = line.Every(1, half); middleFirst {
+		line = line.Every(-1, half)
+	}
+	s.swapRuns(middle, line.Dst, run, slices.Concat(outer, []axis{line}, others[inner:]))
 }
 
-// contiguousRun folds up to most of the inner loops into a run of that many adjacent bytes.
-func contiguousRun(size int, loops []shiftLoop, most int) (run int, outer []shiftLoop) {
-	for ; most > 0 && loops[0].step == size; most-- {
-		size, loops = size*loops[0].count, loops[1:]
+// contiguousRun splits off the adjacent bytes that merged axes start with.
+func (s *shifter) contiguousRun(axes []axis) (run int, outer []axis) {
+	if len(axes) > 0 && axes[0].Dst == s.size {
+		return s.size * axes[0].Len, axes[1:]
 	}
-	return size, loops
+	return s.size, axes
 }
 
-func eachAddress(p unsafe.Pointer, loops []shiftLoop, visit func(unsafe.Pointer)) {
-	if len(loops) == 0 {
-		visit(p)
-		return
-	}
-	inner, outermost := loops[:len(loops)-1], loops[len(loops)-1]
-	for i := range outermost.count {
-		eachAddress(unsafe.Add(p, i*outermost.step), inner, visit)
-	}
-}
-
-// swapRuns exchanges each run that the loops reach with the one distance bytes on.
-func (s *shifter) swapRuns(start unsafe.Pointer, distance, run int, loops []shiftLoop) {
-	inner := shiftLoop{count: 1}
-	if len(loops) > 0 {
-		inner, loops = loops[0], loops[1:]
-	}
-	eachAddress(start, loops, func(p unsafe.Pointer) {
-		switch run {
+// swapRuns exchanges each run that the axes reach with the one distance bytes on.
+func (s *shifter) swapRuns(start unsafe.Pointer, distance, run int, axes []axis) {
+	inner, outer := strided.Take(axes, 0)
+	strided.Walk(outer, 0, 0, func(_, at int) bool {
+		switch p := unsafe.Add(start, at); run {
 		case 4:
 			swapAs[[4]byte](p, distance, inner)
 		case 8:
@@ -140,17 +110,18 @@ func (s *shifter) swapRuns(start unsafe.Pointer, distance, run int, loops []shif
 		case 16:
 			swapAs[[16]byte](p, distance, inner)
 		default:
-			for i := range inner.count {
-				s.swapBytes(bytesAt(p, i*inner.step, run), bytesAt(p, i*inner.step+distance, run))
+			for i := range inner.Len {
+				s.swapBytes(strided.Bytes(p, i*inner.Dst, run), strided.Bytes(p, i*inner.Dst+distance, run))
 			}
 		}
+		return true
 	})
 }
 
 // swapAs spares the usual element sizes three calls of copy each.
-func swapAs[T any](p unsafe.Pointer, distance int, l shiftLoop) {
-	for i := range l.count {
-		a, b := (*T)(unsafe.Add(p, i*l.step)), (*T)(unsafe.Add(p, i*l.step+distance))
+func swapAs[T any](p unsafe.Pointer, distance int, l axis) {
+	for i := range l.Len {
+		a, b := (*T)(unsafe.Add(p, i*l.Dst)), (*T)(unsafe.Add(p, i*l.Dst+distance))
 		*a, *b = *b, *a
 	}
 }
@@ -170,11 +141,7 @@ func (s *shifter) carry(p unsafe.Pointer, run, past int, backward bool) {
 	if backward {
 		from, to, end = -past, run-past, -past
 	}
-	copy(s.spare[:], bytesAt(p, 0, run))
-	copy(bytesAt(p, to, past), bytesAt(p, from, past))
-	copy(bytesAt(p, end, run), s.spare[:])
-}
-
-func bytesAt(p unsafe.Pointer, offset, n int) []byte {
-	return unsafe.Slice((*byte)(unsafe.Add(p, offset)), n)
+	copy(s.spare[:], strided.Bytes(p, 0, run))
+	copy(strided.Bytes(p, to, past), strided.Bytes(p, from, past))
+	copy(strided.Bytes(p, end, run), s.spare[:])
 }

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 // Complex is the set of complex element types.
@@ -20,7 +20,7 @@ func sizeOf[T Float | Complex]() int {
 }
 
 // doubleAs reports whether T, which holds the given format, is in double precision.
-func doubleAs[T Float | Complex](f format) bool { return sizeOf[T]() == f.elementSize(true) }
+func doubleAs[T Float | Complex](f planner.Format) bool { return sizeOf[T]() == f.ElementSize(true) }
 
 // span is a slice without its type, so that one body serves every type.
 type span struct {
@@ -52,20 +52,24 @@ type runner struct {
 	workers        int
 	limit          int64
 	// sharingRule is broken by slices that overlap. They may be the same unless mustBeApart.
-	sharingRule string
+	sharingRule *rule
 	mustBeApart bool
 }
 
-func newRunner(p *plan.Problem, s settings) (runner, error) {
+func newRunner(p *planner.Problem, s settings) (runner, error) {
 	transform, err := s.lookup(p)
+	return runnerOf(transform, p, s), err
+}
+
+func runnerOf(transform *engine.Transform, p *planner.Problem, s settings) runner {
 	return runner{
 		transform: transform, dstLen: p.Repeat.Dst, srcLen: p.Repeat.Src,
 		workers: s.workers, limit: s.limit, sharingRule: sameSliceRule,
-	}, err
+	}
 }
 
-// run fills in all of call but its scale, direction and response.
-func (r *runner) run(dst, src span, call engine.Call) error {
+// run fills in all of call but its scale, direction and operand.
+func (r *runner) run(dst, src span, call *engine.Call) error {
 	switch {
 	case !r.made():
 		return errUnmade

@@ -3,7 +3,7 @@ package fft
 import (
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 // Forward2D transforms t in place over its last two axes. The axes before them
@@ -23,13 +23,13 @@ func Inverse2D(t *dlpack.Tensor, opts ...Option) error { return Inverse(t, t, []
 // strides may differ. They must be either the same view or disjoint, and no two
 // elements of dst may coincide. Only the elements of dst are written.
 func Forward(dst, src *dlpack.Tensor, axes []int, opts ...Option) error {
-	return transformTensors(dst, src, axes, plan.Complex, forward, opts)
+	return transformTensors(dst, src, axes, planner.ComplexChain, forward, opts)
 }
 
 // Inverse is like [Forward], in the other direction. By default it divides by
 // the product of the transformed lengths.
 func Inverse(dst, src *dlpack.Tensor, axes []int, opts ...Option) error {
-	return transformTensors(dst, src, axes, plan.Complex, inverse, opts)
+	return transformTensors(dst, src, axes, planner.ComplexChain, inverse, opts)
 }
 
 // Explain returns the recipe that [Forward] would run with these arguments, or
@@ -39,12 +39,12 @@ func Inverse(dst, src *dlpack.Tensor, axes []int, opts ...Option) error {
 func Explain(dst, src *dlpack.Tensor, axes []int, opts ...Option) (string, error) {
 	var recipe string
 	err := borrowBoth(dst, src, func(to, from dlpack.View) error {
-		op := plan.Complex
+		op := planner.ComplexChain
 		switch realDst, realSrc := isReal(to), isReal(from); {
 		case realSrc && !realDst:
-			op = plan.RealForward
+			op = planner.RealForwardChain
 		case realDst && !realSrc:
-			op = plan.RealInverse
+			op = planner.RealInverseChain
 		}
 		j, err := transformJob(to, from, axes, op, forward, opts)
 		if err == nil {
@@ -55,7 +55,7 @@ func Explain(dst, src *dlpack.Tensor, axes []int, opts ...Option) (string, error
 	return recipe, err
 }
 
-func transformTensors(dst, src *dlpack.Tensor, axes []int, op plan.Operation, dir direction, opts []Option) error {
+func transformTensors(dst, src *dlpack.Tensor, axes []int, op operation, dir direction, opts []Option) error {
 	return borrowBoth(dst, src, func(to, from dlpack.View) error {
 		j, err := transformJob(to, from, axes, op, dir, opts)
 		if err != nil {
@@ -84,22 +84,21 @@ func (j *job) run() error {
 	if j.transform == nil {
 		return nil
 	}
-	return j.transform.Run(j.call)
+	return j.transform.Run(&j.call)
 }
 
-func transformJob(dst, src dlpack.View, axes []int, op plan.Operation, dir direction, opts []Option) (job, error) {
+func transformJob(dst, src dlpack.View, axes []int, op operation, dir direction, opts []Option) (job, error) {
 	s, op, err := resolveTransform(opts, op)
 	if err != nil {
 		return job{}, err
 	}
-	var buffer [usualRank]plan.Axis
+	var buffer [usualRank]axis
 	problem, err := describeViews(dst, src, axes, op, noBank, buffer[:0])
 	if err != nil {
 		return job{}, err
 	}
 	transform, err := s.lookup(&problem)
-	return job{transform, engine.Call{
-		Dst: dst.Data(), Src: src.Data(), Items: 1, Workers: s.workers, Limit: s.limit,
-		Inverse: dir == inverse, Scale: s.norm.scale(problem.Transform, dir),
-	}}, err
+	call := s.call(dst.Data(), src.Data(), nil, s.norm.scale(problem.Item, dir))
+	call.Inverse = dir == inverse && op.Source == planner.Complex
+	return job{transform, *call}, err
 }

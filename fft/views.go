@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 // noBank stands in for the size of a bank where there is none.
@@ -13,47 +13,47 @@ const noBank = 0
 // describeViews checks the two views of a call, and gives its problem, whose
 // axes are in buffer if that has room. With a bank, dst has one more axis than
 // src, just before the transformed ones, which are then the last.
-func describeViews(dst, src dlpack.View, axes []int, op plan.Operation, bank int, buffer []plan.Axis) (plan.Problem, error) {
+func describeViews(dst, src dlpack.View, axes []int, op operation, bank int, buffer []axis) (planner.Problem, error) {
 	if err := checkElements(dst, src, op); err != nil {
-		return plan.Problem{}, err
+		return planner.Problem{}, err
 	}
 	chosen, err := selectFor(op, axes, src.Rank())
 	if err != nil {
-		return plan.Problem{}, err
+		return planner.Problem{}, err
 	}
-	problem := plan.Problem{Operation: op, Double: isDouble(src)}
+	problem := planner.Problem{Chain: *op, Double: isDouble(src)}
 	bankAxis := src.Rank()
 	if bank != noBank {
 		bankAxis -= len(axes)
 		if dst.Rank() != src.Rank()+1 || dst.Len(bankAxis) != bank {
-			return plan.Problem{}, fmt.Errorf("%w: for a bank, the destination needs rank %d, with an axis %d of length %d",
+			return planner.Problem{}, fmt.Errorf("%w: for a bank, the destination needs rank %d, with an axis %d of length %d",
 				ErrShape, src.Rank()+1, bankAxis, bank)
 		}
 		problem.Bank = pairedAxis(bank, dst.Stride(bankAxis), 0)
 	} else if dst.Rank() != src.Rank() {
-		return plan.Problem{}, fmt.Errorf("%w: the destination has rank %d and the source %d", ErrShape, dst.Rank(), src.Rank())
+		return planner.Problem{}, fmt.Errorf("%w: the destination has rank %d and the source %d", ErrShape, dst.Rank(), src.Rank())
 	}
 
-	var allBuffer [usualRank]plan.Axis
+	var allBuffer [usualRank]axis
 	all, err := pairAxes(dst, src, op, chosen, bankAxis, allBuffer[:0])
 	if err != nil {
-		return plan.Problem{}, err
+		return planner.Problem{}, err
 	}
-	problem.Transform, problem.Batch = chosen.split(all, buffer)
+	problem.Item, problem.Batch = chosen.split(all, buffer)
 	if emptyBatch(&problem) {
 		return problem, nil
 	}
 	if err := checkMemory(dst, src, op, chosen.halved, bank); err != nil {
-		return plan.Problem{}, err
+		return planner.Problem{}, err
 	}
-	problem.InPlace = op == plan.RealInverse && dst.Data() == src.Data()
+	problem.Overwrite = op == planner.RealInverseChain && dst.Data() == src.Data()
 	return problem, nil
 }
 
 // pairAxes appends the axes of src to all, each with its match in dst, which is
 // one further on from bankAxis.
-func pairAxes(dst, src dlpack.View, op plan.Operation, chosen selection, bankAxis int, all []plan.Axis) ([]plan.Axis, error) {
-	to, from := formatsOf(op)
+func pairAxes(dst, src dlpack.View, op operation, chosen selection, bankAxis int, all []axis) ([]axis, error) {
+	to, from := op.Result, op.Source
 	for i := range src.Rank() {
 		match := i
 		if i >= bankAxis {
@@ -61,16 +61,16 @@ func pairAxes(dst, src dlpack.View, op plan.Operation, chosen selection, bankAxi
 		}
 		dstLen, srcLen, halved := dst.Len(match), src.Len(i), i == chosen.halved
 		n := srcLen
-		if from == halfSpectrum {
+		if from == planner.HalfSpectrum {
 			n = dstLen
 		}
 		if err := chosen.checkLength(i, n); err != nil {
 			return nil, err
 		}
-		if dstLen != to.length(n, halved) || srcLen != from.length(n, halved) {
+		if dstLen != to.Length(n, halved) || srcLen != from.Length(n, halved) {
 			err := fmt.Errorf("%w: axis %d has length %d in the destination and %d in the source", ErrShape, i, dstLen, srcLen)
 			if halved && to != from {
-				err = fmt.Errorf("%w, but the spectrum of %d reals has %d elements", err, n, halfSpectrum.length(n, true))
+				err = fmt.Errorf("%w, but the spectrum of %d reals has %d elements", err, n, planner.HalfSpectrum.Length(n, true))
 			}
 			return nil, err
 		}
@@ -92,16 +92,16 @@ func partSize(v dlpack.View) int {
 	return int(v.DType().Bits / 16)
 }
 
-func (f format) dtype(double bool) dlpack.DType {
+func dtypeOf(f planner.Format, double bool) dlpack.DType {
 	code := dlpack.Complex
-	if f == realData {
+	if f == planner.Real {
 		code = dlpack.Float
 	}
-	return dlpack.DType{Code: code, Bits: uint8(8 * f.elementSize(double)), Lanes: 1}
+	return dlpack.DType{Code: code, Bits: uint8(8 * f.ElementSize(double)), Lanes: 1}
 }
 
-func checkElements(dst, src dlpack.View, op plan.Operation) error {
-	to, from := formatsOf(op)
+func checkElements(dst, src dlpack.View, op operation) error {
+	to, from := op.Result, op.Source
 	if err := checkKind(src, "source", from); err != nil {
 		return err
 	}
@@ -120,11 +120,11 @@ func checkElements(dst, src dlpack.View, op plan.Operation) error {
 }
 
 // checkKind requires CPU memory that holds aligned numbers of a format, in either precision.
-func checkKind(v dlpack.View, role string, f format) error {
+func checkKind(v dlpack.View, role string, f planner.Format) error {
 	if device := v.Device(); !device.IsHost() {
 		return fmt.Errorf("%w: the %s is on %v, not in CPU memory", ErrDevice, role, device)
 	}
-	if dtype, single, double := v.DType(), f.dtype(false), f.dtype(true); dtype != single && dtype != double {
+	if dtype, single, double := v.DType(), dtypeOf(f, false), dtypeOf(f, true); dtype != single && dtype != double {
 		return fmt.Errorf("%w: the %s is %v, not %v or %v", ErrDType, role, dtype, single, double)
 	}
 	if address, part := uintptr(v.Data()), uintptr(partSize(v)); address&(part-1) != 0 {
@@ -142,22 +142,22 @@ func checkPrecision(v dlpack.View, role string, src dlpack.View) error {
 
 // checkMemory requires distinct destination elements, which are apart from the
 // source unless the operation runs in place.
-func checkMemory(dst, src dlpack.View, op plan.Operation, halved, bank int) error {
+func checkMemory(dst, src dlpack.View, op operation, halved, bank int) error {
 	if err := checkDistinct(dst); err != nil {
 		return err
 	}
 	switch {
 	case bank != noBank:
 		return checkApart(dst, src, "source", bankRule)
-	case op == plan.RealForward && sameRows(src, dst, halved):
+	case op == planner.RealForwardChain && sameRows(src, dst, halved):
 		return nil
-	case op == plan.RealInverse && sameRows(dst, src, halved):
+	case op == planner.RealInverseChain && sameRows(dst, src, halved):
 		// The spectrum is overwritten too, and its rows are the longer ones.
 		if checkDistinct(src) != nil {
 			return sharingError("source", paddedRule)
 		}
 		return nil
-	case op == plan.RealForward, op == plan.RealInverse:
+	case op == planner.RealForwardChain, op == planner.RealInverseChain:
 		return checkApart(dst, src, "source", paddedRule)
 	case dst == src, sameView(dst, src):
 		return nil

@@ -1,5 +1,10 @@
 package plan
 
+import (
+	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
 // Axis is one dimension of a problem. Strides may be negative, and count the
 // elements of their own side, whether those are real or complex.
 type Axis struct {
@@ -36,4 +41,28 @@ type Problem struct {
 	Bank Axis
 	// InPlace lets a RealInverse overwrite its source, which spares it a copy.
 	InPlace bool
+}
+
+var chains = [...]*planner.Chain{
+	Complex: planner.ComplexChain, Centered: planner.CenteredChain,
+	RealForward: planner.RealForwardChain, RealInverse: planner.RealInverseChain,
+	Filter: planner.FilterChain, RealFilter: planner.RealFilterChain,
+}
+
+// asChain drops the fields that mean nothing to the operation.
+func (p Problem) asChain() *planner.Problem {
+	axes := func(list ...Axis) (converted []strided.Axis) {
+		for _, a := range list {
+			converted = append(converted, strided.Axis{Len: a.Len, Src: a.Src, Dst: a.Dst, Operand: a.Response})
+		}
+		return converted
+	}
+	chain := &planner.Problem{
+		Chain: *chains[p.Operation], Double: p.Double, Item: axes(p.Transform...), Batch: axes(p.Batch...),
+		Repeat: axes(p.Repeat)[0], Overwrite: p.InPlace && p.Operation == RealInverse,
+	}
+	if p.Operation >= Filter {
+		chain.Bank = axes(p.Bank)[0]
+	}
+	return chain
 }

@@ -72,7 +72,7 @@ var portableSingle = kernel.Set{Lanes: 1, Registers: 0, Kernels: []kernel.Kernel
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: portableSingleBurn1},
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: portableSinglePack1},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: portableSingleUnpack1},
-	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15, Run: portableSingleUntangle1},
+	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16, Run: portableSingleUntangle1},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 11, Run: portableSingleSeparate1},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9, Run: portableSingleCombine1},
 }}
@@ -143,7 +143,7 @@ var portableDouble = kernel.Set{Lanes: 1, Registers: 0, Kernels: []kernel.Kernel
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: portableDoubleBurn1},
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: portableDoublePack1},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: portableDoubleUnpack1},
-	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15, Run: portableDoubleUntangle1},
+	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16, Run: portableDoubleUntangle1},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 11, Run: portableDoubleSeparate1},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9, Run: portableDoubleCombine1},
 }}
@@ -197,8 +197,8 @@ var butterflyConstants = []kernel.Constant{
 	{Re: 0.9238795325112867, Im: 0.9238795325112867, Directed: false},
 	{Re: 0.9238795325112867, Im: -0.9238795325112867, Directed: true},
 	{Re: 0.7071067811865476, Im: -0.7071067811865476, Directed: true},
-	{Re: 1, Im: -1, Directed: false},
 	{Re: 0, Im: 0, Directed: false},
+	{Re: 1, Im: -1, Directed: false},
 	{Re: 0.198912367379658, Im: -0.198912367379658, Directed: true},
 	{Re: 0.6681786379192989, Im: -0.6681786379192989, Directed: true},
 	{Re: 0.8477590650225735, Im: 0.8477590650225735, Directed: false},

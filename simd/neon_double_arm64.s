@@ -27168,7 +27168,7 @@ TEXT ·neonDoubleMultiply1(SB), 0, $32-48
 	FMOVD scale+40(FP), F0
 	VDUP V0.D[0], V0.D2
 	FMOVQ F0, (R12)
-	FMOVQ 3072(R3), F0
+	FMOVQ 128(R3), F0
 	FMOVQ 0(R12), F1
 	MOVD 96(R4), R11
 loop2:
@@ -27391,7 +27391,7 @@ TEXT ·neonDoubleZero1(SB), 0, $32-48
 	MOVD 8(R4), R7
 	ADD R7<<1, R7, R8
 	ADD $16, RSP, R12
-	FMOVQ 3136(R3), F0
+	FMOVQ 3072(R3), F0
 	MOVD 96(R4), R11
 loop2:
 	MOVD 64(R4), R10
@@ -27805,7 +27805,8 @@ TEXT ·neonDoubleUntangle1(SB), 0, $32-48
 	MOVD 8(R4), R7
 	ADD R7<<1, R7, R8
 	ADD $16, RSP, R12
-	FMOVQ 3072(R3), F0
+	FMOVQ 3136(R3), F0
+	FMOVQ 128(R3), F1
 	MOVD 96(R4), R11
 loop2:
 	MOVD 64(R4), R10
@@ -27814,25 +27815,25 @@ loop1:
 loop0:
 #define BODY \
 	ADD R5<<0, R1, R13 \
-	FMOVQ 0(R13), F1 \
-	FMOVQ 0(R1), F2 \
-	VMOV V2.B16, V3.B16 \
-	VFMLS V0.D2, V1.D2, V3.D2 \
-	VEXT $8, V3.B16, V3.B16, V4.B16 \
-	ADD $8, R2, R13 \
-	VLD1R (R13), [V5.D2] \
-	WORD $0x6e65dc84 /* FMUL V5, V4, V4 */ \
-	ADD $0, R2, R13 \
-	VLD1R (R13), [V5.D2] \
-	WORD $0x6e65dc63 /* FMUL V5, V3, V3 */ \
-	VFMLS V0.D2, V4.D2, V3.D2 \
+	FMOVQ 0(R13), F2 \
+	FMOVQ 0(R1), F3 \
 	VMOV V3.B16, V4.B16 \
-	VFMLA V0.D2, V1.D2, V4.D2 \
-	FMOVQ F4, 0(R0) \
-	WORD $0x4ee3d441 /* FSUB V3, V2, V1 */ \
-	WORD $0x6e60dc21 /* FMUL V0, V1, V1 */ \
+	VFMLS V0.D2, V2.D2, V4.D2 \
+	VEXT $8, V4.B16, V4.B16, V5.B16 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V6.D2] \
+	WORD $0x6e66dca5 /* FMUL V6, V5, V5 */ \
+	ADD $0, R2, R13 \
+	VLD1R (R13), [V6.D2] \
+	WORD $0x6e66dc84 /* FMUL V6, V4, V4 */ \
+	VFMLS V1.D2, V5.D2, V4.D2 \
+	VMOV V4.B16, V5.B16 \
+	VFMLA V0.D2, V2.D2, V5.D2 \
+	FMOVQ F5, 0(R0) \
+	WORD $0x4ee4d462 /* FSUB V4, V3, V2 */ \
+	WORD $0x6e60dc42 /* FMUL V0, V2, V2 */ \
 	ADD R7<<0, R0, R13 \
-	FMOVQ F1, 0(R13)
+	FMOVQ F2, 0(R13)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -27878,7 +27879,7 @@ TEXT ·neonDoubleSeparate1(SB), 0, $32-48
 	MOVD 8(R4), R7
 	ADD R7<<1, R7, R8
 	ADD $16, RSP, R12
-	FMOVQ 3072(R3), F0
+	FMOVQ 3136(R3), F0
 	FMOVQ 0(R3), F1
 	MOVD 96(R4), R11
 loop2:
@@ -27938,7 +27939,7 @@ TEXT ·neonDoubleCombine1(SB), 0, $32-48
 	MOVD 8(R4), R7
 	ADD R7<<1, R7, R8
 	ADD $16, RSP, R12
-	FMOVQ 3072(R3), F0
+	FMOVQ 3136(R3), F0
 	MOVD 96(R4), R11
 loop2:
 	MOVD 64(R4), R10

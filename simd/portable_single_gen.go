@@ -5644,7 +5644,7 @@ func portableSingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *ke
 				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
 				r1, i1 := F(i0*(*(*F)(unsafe.Add(table, t+4)))), F(r0*(*(*F)(unsafe.Add(table, t+4))))
 				r0, i0 = F(r0*(*(*F)(unsafe.Add(table, t+0)))), F(i0*(*(*F)(unsafe.Add(table, t+0))))
-				r0, i0 = r0-r1*F(1), i0-i1*F(-1)
+				r0, i0 = r0-r1*(*[2]F)(unsafe.Add(constants, 128))[0], i0-i1*(*[2]F)(unsafe.Add(constants, 128))[1]
 				r0, i0 = F(r0*factor), F(i0*factor)
 				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
 				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
@@ -6005,7 +6005,7 @@ func portableSingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *ke
 				r2, i2 := r1-r0*F(1), i1-i0*F(-1)
 				r3, i3 := F(i2*(*(*F)(unsafe.Add(table, t+4)))), F(r2*(*(*F)(unsafe.Add(table, t+4))))
 				r2, i2 = F(r2*(*(*F)(unsafe.Add(table, t+0)))), F(i2*(*(*F)(unsafe.Add(table, t+0))))
-				r2, i2 = r2-r3*F(1), i2-i3*F(-1)
+				r2, i2 = r2-r3*(*[2]F)(unsafe.Add(constants, 128))[0], i2-i3*(*[2]F)(unsafe.Add(constants, 128))[1]
 				r0, i0 = r2+r0*F(1), i2+i0*F(-1)
 				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r0, i0}
 				r0, i0 = r1-r2, i1-i2

@@ -54,15 +54,15 @@ func (s setup) stepsLibrary() peer.Library {
 	}
 }
 
-// planner transforms DLPack tensors.
-type planner struct {
+// tensorPlanner transforms DLPack tensors.
+type tensorPlanner struct {
 	setup
 	tensors []*dlpack.Tensor
 }
 
-func (s setup) newPlanner() peer.Planner { return &planner{setup: s} }
+func (s setup) newPlanner() peer.Planner { return &tensorPlanner{setup: s} }
 
-func (p *planner) Transform(b *workload.Buffer, backward bool) (peer.Step, error) {
+func (p *tensorPlanner) Transform(b *workload.Buffer, backward bool) (peer.Step, error) {
 	signal, err := p.tensorOf(b.Signal)
 	if err != nil {
 		return peer.Step{}, err
@@ -87,15 +87,15 @@ func (p *planner) Transform(b *workload.Buffer, backward bool) (peer.Step, error
 	return step, err
 }
 
-func (p *planner) Products() []peer.Product { return []peer.Product{p.vectorProduct} }
+func (p *tensorPlanner) Products() []peer.Product { return []peer.Product{p.vectorProduct} }
 
-func (p *planner) Close() {
+func (p *tensorPlanner) Close() {
 	for _, tensor := range p.tensors {
 		_ = tensor.Close() // it only views Go's memory
 	}
 }
 
-func (p *planner) tensorOf(a workload.Array) (*dlpack.Tensor, error) {
+func (p *tensorPlanner) tensorOf(a workload.Array) (*dlpack.Tensor, error) {
 	view := viewOf[complex64]
 	switch {
 	case a.Real && a.Double:
@@ -145,7 +145,7 @@ func fusedFilter[T, C workload.Element](s setup, b *workload.Buffer,
 	if err != nil {
 		return peer.Transform{}, err
 	}
-	owner := &planner{setup: s}
+	owner := &tensorPlanner{setup: s}
 	tensor, err := owner.tensorOf(b.Signal)
 	apply := func() error { return filter.ApplyTensor(tensor, tensor) }
 	return peer.Transform{Step: peer.Step{Run: apply, Recipe: recipe}, Close: owner.Close}, err

@@ -1,33 +1,27 @@
 package main
 
-// -measure, -floor, some recipes and the vector product need what the public
-// packages do not offer, so this file alone reaches the engine.
+// -measure, some recipes and the vector product need what the public packages
+// do not offer, and reach the engine here, as -floor and -profile do.
 
 import (
-	"math"
 	"math/bits"
-	"runtime"
 	"sync"
-	"time"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/peer"
-	"github.com/dlfft/dlfft/cmd/fftbench/internal/report"
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/pages"
+	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/strided"
 	"github.com/dlfft/dlfft/simd"
 )
 
 const (
 	// Package fft's default.
 	memoryLimit = 512 << 20 << (3 * (bits.UintSize / 64))
-	// A limit is the best of this many tries, since noise only ever slows one.
-	rateTries, sweepTries = 3, 7
-	// Small data is swept repeatedly up to this many bytes, to outlast the clock's own cost.
-	sweepBytes = 8 << 20
-	// Assembly cannot be preempted, so one call of the product's kernel covers no more than this.
+	// Assembly cannot be preempted, so one call of a kernel covers no more than this.
 	callBytes = 256 << 10
 	// A smaller share of a product would not pay for its goroutine.
 	shareBytes = 512 << 10
@@ -42,19 +36,28 @@ func (s setup) measuredLibrary() peer.Library {
 		if err != nil {
 			return peer.Transform{}, err
 		}
-		src, dst := b.Ends()
-		call := engine.Call{Dst: dst.Data(), Src: src.Data(), Items: 1, Scale: 1, Workers: s.workers, Limit: memoryLimit}
-		if b.Op.IsFilter() {
-			call.Prepared = transform.Adopt(b.Response(1, workload.Dense, 1/float64(b.Points())).Data(), memoryLimit)
-		}
-		run := func() error { return transform.Run(call) }
-		return peer.Transform{Step: peer.Step{Run: run, Recipe: transform.String()}, Close: func() {}}, nil
+		return peer.Transform{Step: peer.Step{Run: s.runner(transform, b), Recipe: transform.String()}, Close: func() {}}, nil
 	}
 	return peer.Library{Name: "measured", Version: "dlfft, with the fastest recipe that timing found", Ops: workload.Ops(), Plan: planMeasured}
 }
 
+// runner applies a transform to a buffer, with a filter's response as the transform wants it.
+func (s setup) runner(transform *engine.Transform, b *workload.Buffer) func() error {
+	src, dst := b.Ends()
+	call := &engine.Call{Dst: dst.Data(), Src: src.Data(), Items: 1, Scale: 1, Workers: s.workers, Limit: memoryLimit}
+	if b.Op.IsFilter() {
+		call.Operand = b.Response(1, workload.Dense, 1/float64(b.Points())).Data()
+	}
+	if bytes := transform.ArrangedBytes(); bytes > 0 {
+		arranged := pages.FromHeap(int(bytes))
+		transform.Rearrange(call.Operand, arranged, func(natural, arranged []byte) { copy(arranged, natural) })
+		call.Operand = arranged
+	}
+	return func() error { return transform.Run(call) }
+}
+
 // recipe plans a problem, and leaves the plan in the cache for package fft to find.
-func (s setup) recipe(problem *plan.Problem) (string, error) {
+func (s setup) recipe(problem *planner.Problem) (string, error) {
 	transform, err := engine.Lookup(problem, s.level, memoryLimit)
 	if err != nil {
 		return "", err
@@ -63,17 +66,17 @@ func (s setup) recipe(problem *plan.Problem) (string, error) {
 }
 
 // problemOf describes a buffer's operation as package fft does for tensors.
-func problemOf(b *workload.Buffer) *plan.Problem {
+func problemOf(b *workload.Buffer) *planner.Problem {
 	if !b.Op.IsFilter() {
 		return transformProblem(b, b.Op == workload.RealInverse)
 	}
-	problem := describe(plan.Filter, b, b.Signal, b.Signal)
-	if b.Op.IsReal() {
-		problem.Operation = plan.RealFilter
+	problem := describe(planner.FilterChain, b, b.Signal, b.Signal)
+	if problem.Prepared = true; b.Op.IsReal() {
+		problem.Chain = *planner.RealFilterChain
 	}
 	for axis, stride := len(b.Sides), 1; axis > 0; axis-- {
-		if a := &problem.Transform[axis-1]; a.Len > 1 {
-			a.Response = stride
+		if a := &problem.Item[axis-1]; a.Len > 1 {
+			a.Operand = stride
 		}
 		stride *= b.Spectrum.Shape[axis]
 	}
@@ -81,29 +84,29 @@ func problemOf(b *workload.Buffer) *plan.Problem {
 }
 
 // transformProblem describes the way from a buffer's signal to its spectrum, or back.
-func transformProblem(b *workload.Buffer, backward bool) *plan.Problem {
+func transformProblem(b *workload.Buffer, backward bool) *planner.Problem {
 	switch {
 	case b.Op == workload.Centered:
-		return describe(plan.Centered, b, b.Signal, b.Signal)
+		return describe(planner.CenteredChain, b, b.Signal, b.Signal)
 	case !b.Op.IsReal():
-		return describe(plan.Complex, b, b.Signal, b.Signal)
+		return describe(planner.ComplexChain, b, b.Signal, b.Signal)
 	case !backward:
-		return describe(plan.RealForward, b, b.Spectrum, b.Signal)
+		return describe(planner.RealForwardChain, b, b.Spectrum, b.Signal)
 	}
-	problem := describe(plan.RealInverse, b, b.Signal, b.Spectrum)
-	problem.InPlace = true
+	problem := describe(planner.RealInverseChain, b, b.Signal, b.Spectrum)
+	problem.Overwrite = true
 	return problem
 }
 
-func describe(op plan.Operation, b *workload.Buffer, dst, src workload.Array) *plan.Problem {
-	problem := &plan.Problem{Operation: op, Double: b.Double}
+func describe(op *planner.Chain, b *workload.Buffer, dst, src workload.Array) *planner.Problem {
+	problem := &planner.Problem{Chain: *op, Double: b.Double}
 	for i, length := range b.Shape() {
-		axis := plan.Axis{Len: length}
+		axis := strided.Axis{Len: length}
 		if length > 1 {
 			axis.Src, axis.Dst = src.Strides[i], dst.Strides[i]
 		}
 		if i > 0 {
-			problem.Transform = append(problem.Transform, axis)
+			problem.Item = append(problem.Item, axis)
 		} else if length > 1 {
 			problem.Batch = append(problem.Batch, axis)
 		}
@@ -151,33 +154,4 @@ func weigher(set *kernel.Set, data, response workload.Array, start, end int) fun
 func kernelsAt(level simd.Level, double bool) *kernel.Set {
 	sealed, _ := simd.Kernels(level, double) // the level has passed simd.Check
 	return kernel.Open(sealed)
-}
-
-// measureFloor finds both limits on one core, and shares them over the workers.
-func (s setup) measureFloor(b *workload.Buffer, seconds float64) (*report.Floor, error) {
-	transform, err := engine.Lookup(problemOf(b), s.level, memoryLimit)
-	if err != nil {
-		return nil, err
-	}
-	rate := 0.0
-	for range rateTries {
-		rate = max(rate, engine.VectorRate(s.level, b.Double))
-	}
-	cores := float64(min(s.workers, runtime.GOMAXPROCS(0)))
-	arithmetic := transform.VectorOps() / rate / cores
-	memory := 2 * sweepSeconds(s.level, b.Spectrum.Memory[:b.Spectrum.Bytes()]) / cores
-	return &report.Floor{ArithmeticSeconds: arithmetic, MemorySeconds: memory, Distance: seconds / max(arithmetic, memory)}, nil
-}
-
-func sweepSeconds(level simd.Level, data []byte) float64 {
-	repeats := max(1, sweepBytes/len(data))
-	best := time.Duration(math.MaxInt64)
-	for range sweepTries {
-		start := time.Now()
-		for range repeats {
-			engine.Sweep(level, data)
-		}
-		best = min(best, time.Since(start))
-	}
-	return max(best, 1).Seconds() / float64(repeats)
 }

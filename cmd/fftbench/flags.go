@@ -26,7 +26,7 @@ type flags struct {
 	op, seed, layout, simd, format, plot string
 	rank, offset, iters, workers         int
 	time                                 time.Duration
-	explain, measure, floor              bool
+	explain, measure, floor, profile     bool
 	given                                map[string]bool
 }
 
@@ -58,6 +58,7 @@ func parseFlags(args []string, help io.Writer) (*flags, error) {
 	set.BoolVar(&f.explain, "explain", false, "show each recipe, and how long it took to plan")
 	set.BoolVar(&f.measure, "measure", false, "add a peer that is dlfft with the fastest recipe that timing finds")
 	set.BoolVar(&f.floor, "floor", false, "show the limits that arithmetic and memory set, and the distance from the larger")
+	set.BoolVar(&f.profile, "profile", false, "show the time, share, GFLOP/s and GB/s of each leaf of dlfft's recipe")
 	set.StringVar(&f.format, "format", "table", "table, json, or bench for benchstat")
 	set.StringVar(&f.plot, "plot", "", "draw the throughput in this .svg or .png `file`")
 

@@ -97,12 +97,18 @@ func (o *options) measure(r *report.Report, c workload.Case) error {
 			return err
 		}
 	}
+	var profile []report.Leaf
+	if o.profile {
+		if profile, err = o.measureProfile(buffer, outcomes[0].Seconds(), o.timing); err != nil {
+			return err
+		}
+	}
 	if !o.explain {
 		for i := range outcomes {
 			outcomes[i].Recipe = ""
 		}
 	}
-	r.Add(outcomes, floor)
+	r.Add(outcomes, floor, profile)
 	return nil
 }
 

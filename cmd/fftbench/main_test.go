@@ -242,3 +242,23 @@ func TestPlotFollowsTheExtension(t *testing.T) {
 		}
 	}
 }
+
+func TestAProfileSharesOutTheTimeAmongTheLeaves(t *testing.T) {
+	const args = "-op real-filter -sizes 3x48x64 -iters 3"
+	total, leaves := 0.0, succeedAsJSON(t, args+" -profile").Results[0].Profile
+	table := succeed(t, strings.Fields(args+" -profile")...)
+	for _, leaf := range leaves {
+		if total += leaf.Share; leaf.Runs < 1 || leaf.Seconds <= 0 || leaf.GBPerSecond <= 0 || !strings.Contains(table, leaf.Name) {
+			t.Errorf("%+v, and the table\n%s", leaf, table)
+		}
+	}
+	isFused := func(leaf report.Leaf) bool {
+		return strings.Contains(leaf.Name, "filtered columns 48") && leaf.GFLOPS > 0
+	}
+	if math.Abs(total-1) > 1e-9 || !slices.ContainsFunc(leaves, isFused) {
+		t.Errorf("the shares add up to %g in %+v", total, leaves)
+	}
+	if unasked := succeedAsJSON(t, args).Results[0].Profile; unasked != nil {
+		t.Errorf("without -profile: %+v", unasked)
+	}
+}

@@ -24,6 +24,7 @@ type options struct {
 	timing   timing.Settings
 	explain  bool
 	floor    bool
+	profile  bool
 	format   report.Format
 	plot     string
 }
@@ -36,7 +37,7 @@ func parseOptions(args []string, help io.Writer) (*options, error) {
 	if err := f.check(); err != nil {
 		return nil, err
 	}
-	o := &options{args: args, setup: setup{workers: f.workers}, explain: f.explain, floor: f.floor, plot: f.plot}
+	o := &options{args: args, setup: setup{workers: f.workers}, explain: f.explain, floor: f.floor, profile: f.profile, plot: f.plot}
 	if o.level, err = simd.ParseLevel(f.simd); err != nil {
 		return nil, fmt.Errorf("-simd: %w", err)
 	}
@@ -58,6 +59,9 @@ func parseOptions(args []string, help io.Writer) (*options, error) {
 	case "json":
 		o.format = report.JSON{}
 	case "bench":
+		if o.profile {
+			return nil, errors.New("-profile needs -format table or json")
+		}
 		o.format = report.Bench{}
 	default:
 		return nil, fmt.Errorf("format %q is not one of table, json, bench", f.format)

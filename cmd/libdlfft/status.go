@@ -8,11 +8,11 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/fft"
+	"github.com/dlfft/dlfft/internal/cause"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -30,9 +30,6 @@ var statuses = []struct {
 	{dlpack.ErrClosed, C.DLFFT_ERROR_HANDLE}, // released by another thread as the call began
 	{dlpack.ErrMalformed, C.DLFFT_ERROR_MALFORMED},
 	{dlpack.ErrVersion, C.DLFFT_ERROR_VERSION},
-	{dlpack.ErrDType, C.DLFFT_ERROR_DTYPE},
-	{dlpack.ErrReadOnly, C.DLFFT_ERROR_READ_ONLY},
-	{dlpack.ErrTooLarge, C.DLFFT_ERROR_TOO_LARGE},
 	{fft.ErrAxes, C.DLFFT_ERROR_AXES},
 	{fft.ErrShape, C.DLFFT_ERROR_SHAPE},
 	{fft.ErrDType, C.DLFFT_ERROR_DTYPE},
@@ -45,23 +42,22 @@ var statuses = []struct {
 	{fft.ErrTooLarge, C.DLFFT_ERROR_TOO_LARGE},
 }
 
-// inCTerms rewrites the Go terms that messages mention.
-var inCTerms = strings.NewReplacer(
-	"WithNorm", "norm",
-	"WithCentered", "DLFFT_CENTERED",
-	"WithCorrelation", "DLFFT_CORRELATION",
-	"WithBank", "bank",
-	"WithMemoryLimit", "memory_limit",
-	"Convolve", "convolution",
-	"nil means", "NULL means",
-	"same slice", "same array",
-)
+// terms has C's names for what errors mention.
+var terms = map[cause.Term]string{
+	cause.NormOption:        "norm",
+	cause.CenteredOption:    "DLFFT_CENTERED",
+	cause.CorrelationOption: "DLFFT_CORRELATION",
+	cause.BankOption:        "bank",
+	cause.Nil:               "NULL",
+	cause.Slice:             "array",
+	cause.RealInPlace:       "dlfft_forward_real or dlfft_inverse_real on padded rows",
+}
 
 // enter runs the body of a public function. A panic must stop here, or it would end the host.
 func enter(body func() error) (status C.dlfft_status) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			status = fail(fmt.Errorf("%w: %v", fft.ErrInternal, cause))
+		if fault := recover(); fault != nil {
+			status = fail(fmt.Errorf("%w: %v", fft.ErrInternal, fault))
 		}
 	}()
 	if err := body(); err != nil {
@@ -72,7 +68,7 @@ func enter(body func() error) (status C.dlfft_status) {
 
 // fail leaves the message with the caller's thread, to which a call from C is locked.
 func fail(err error) C.dlfft_status {
-	C.keep_message(cText(inCTerms.Replace(err.Error())))
+	C.keep_message(cText(cause.Worded(err, terms)))
 	for _, s := range statuses {
 		if errors.Is(err, s.cause) {
 			return s.status

@@ -40,7 +40,6 @@ const (
 	CenteredOption    Term = "WithCentered"
 	CorrelationOption Term = "WithCorrelation"
 	BankOption        Term = "WithBank"
-	Convolve          Term = "Convolve"
 	Nil               Term = "nil"
 	Slice             Term = "slice"
 	RealInPlace       Term = "ForwardInPlace or InverseInPlace"

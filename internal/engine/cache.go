@@ -4,11 +4,11 @@ import (
 	"container/list"
 	"encoding/binary"
 	"math/bits"
-	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/pages"
+	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -26,6 +26,10 @@ var cache = struct {
 	recent       list.List // of cacheEntry, last used first
 	bytes, limit int64
 	hits, misses int64
+
+	// Until the user sets a limit, the transform built last stays even if it is larger than that.
+	limitIsSet bool
+	oversized  cacheEntry
 }{limit: CacheCap}
 
 var measuring atomic.Bool
@@ -35,44 +39,39 @@ func SetMeasuring(on bool) { measuring.Store(on) }
 
 // Lookup returns the transform for a problem, building it unless it is cached.
 // It refuses one whose tables and scratch for one worker would pass limit bytes.
-func Lookup(p *plan.Problem, level simd.Level, limit int64) (*Transform, error) {
-	var room [128]byte
+func Lookup(p *planner.Problem, level simd.Level, limit int64) (*Transform, error) {
+	var room [256]byte
 	measured := measuring.Load()
 	key := appendKey(room[:0], p, level, measured)
 	if t := cached(key); t != nil {
 		return t, t.within(limit)
 	}
-	// A copy field by field lets the caller's axes stay on its stack.
-	own := plan.Problem{
-		Transform: slices.Clone(p.Transform), Batch: slices.Clone(p.Batch),
-		Double: p.Double, Operation: p.Operation, Repeat: p.Repeat, Bank: p.Bank, InPlace: p.InPlace,
-	}
-	t, err := build(own, level, limit, measured)
+	t, err := build(p.Clone(), level, limit, measured)
 	if err == nil {
 		remember(string(key), t)
 	}
 	return t, err
 }
 
-func appendKey(key []byte, p *plan.Problem, level simd.Level, measured bool) []byte {
+func appendKey(key []byte, p *planner.Problem, level simd.Level, measured bool) []byte {
 	flags := byte(level)
-	for _, set := range [...]bool{p.Double, p.InPlace, measured} {
+	for _, set := range [...]bool{p.Double, p.Overwrite, p.Prepared, measured} {
 		if flags <<= 1; set {
 			flags |= 1
 		}
 	}
-	key = append(key, flags, byte(p.Operation), byte(len(p.Transform)), byte(len(p.Batch)))
-	key = appendAxes(appendAxes(key, p.Transform), p.Batch)
-	if p.Repeat != (plan.Axis{}) || p.Bank != (plan.Axis{}) {
-		key = appendAxes(key, []plan.Axis{p.Repeat, p.Bank})
+	key = append(key, flags, byte(p.Source), byte(len(p.Item)), byte(len(p.Batch)))
+	key = appendAxes(appendAxes(append(key, p.Name...), p.Item), p.Batch)
+	if p.Repeat != (axis{}) || p.Bank != (axis{}) {
+		key = appendAxes(key, []axis{p.Repeat, p.Bank})
 	}
 	return key
 }
 
-func appendAxes(key []byte, axes []plan.Axis) []byte {
+func appendAxes(key []byte, axes []axis) []byte {
 	for i := range axes {
 		a := &axes[i]
-		key = binary.AppendVarint(binary.AppendVarint(key, int64(a.Len)), int64(a.Response))
+		key = binary.AppendVarint(binary.AppendVarint(key, int64(a.Len)), int64(a.Operand))
 		key = binary.AppendVarint(binary.AppendVarint(key, int64(a.Src)), int64(a.Dst))
 	}
 	return key
@@ -82,6 +81,10 @@ func cached(key []byte) *Transform {
 	cache.Lock()
 	defer cache.Unlock()
 	e := cache.entries[string(key)]
+	if e == nil && cache.oversized.key == string(key) {
+		cache.hits++
+		return cache.oversized.transform
+	}
 	if e == nil {
 		cache.misses++
 		return nil
@@ -94,6 +97,9 @@ func cached(key []byte) *Transform {
 func remember(key string, t *Transform) {
 	cache.Lock()
 	defer cache.Unlock()
+	if cache.oversized = (cacheEntry{}); t.heldBytes > cache.limit && !cache.limitIsSet {
+		cache.oversized = cacheEntry{key, t}
+	}
 	if t.heldBytes > cache.limit || cache.entries[key] != nil {
 		return
 	}
@@ -118,7 +124,7 @@ func evictToLimit() {
 func SetCacheLimit(bytes int64) {
 	cache.Lock()
 	defer cache.Unlock()
-	cache.limit = bytes
+	cache.limit, cache.limitIsSet, cache.oversized = bytes, true, cacheEntry{}
 	evictToLimit()
 }
 
@@ -134,18 +140,25 @@ func InspectCache() CacheInfo {
 	scratch := idleScratchBytes()
 	cache.Lock()
 	defer cache.Unlock()
-	return CacheInfo{
-		Plans: len(cache.entries), Bytes: cache.bytes, Limit: cache.limit, ScratchBytes: int64(scratch),
-		Hits: cache.hits, Misses: cache.misses,
+	info := CacheInfo{len(cache.entries), cache.bytes, cache.limit, int64(scratch), cache.hits, cache.misses}
+	if t := cache.oversized.transform; t != nil {
+		info.Plans, info.Bytes = info.Plans+1, info.Bytes+t.heldBytes
 	}
+	return info
 }
 
 // EmptyCache lets go of the cached transforms and of idle scratch, and restarts the counts.
+// Unless that is little, the system has their memory back when it returns.
 func EmptyCache() {
+	const littleBytes = 1 << 20 // not worth a collection
 	dropIdleScratch()
 	cache.Lock()
-	defer cache.Unlock()
-	cache.entries, cache.bytes = nil, 0
-	cache.hits, cache.misses = 0, 0
+	dropped := cache.bytes
+	cache.entries, cache.oversized = nil, cacheEntry{}
+	cache.bytes, cache.hits, cache.misses = 0, 0, 0
 	cache.recent.Init()
+	cache.Unlock()
+	if mapped, _ := pages.Mapped(); dropped+mapped > littleBytes {
+		pages.Reclaim()
+	}
 }

@@ -1,99 +1,95 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
-// A side is the source or the destination of a tile, with its strides in bytes.
-type side struct {
-	ref
-	access            recipe.Access
-	elem, lane, block int
+// Mixed radix, decimated in time. With radices r0, r1, …, an index is a digit
+// for each stage, and stage i changes its own digit from j to k:
+//
+//	input  j = j0·(r1·r2…) + j1·(r2…) + …
+//	output k = k0 + k1·r0 + k2·(r0·r1) + …
+//
+// Before its butterflies, stage i multiplies by w^(ji·k) for w the (r0…ri)-th
+// root of unity and k the output digits so far. Decimating in frequency runs the
+// same stages from last to first, each with its twiddles after its butterflies.
+
+func init() { register((*emitter).columns) }
+
+func (e *emitter) columns(c planner.Columns) {
+	e.facing(c.Inverse, func() { e.depthFirst(&c, len(c.Radices)-1) })
 }
 
-func (e *emitter) sides() (in, out side) {
-	p, size := e.pass, e.elemBytes
-	return side{ref{buffer: input}, p.In, p.Axis.Src * size, p.Lanes.Src * size, p.Blocks.Src * size},
-		side{ref{buffer: output}, p.Out, p.Axis.Dst * size, p.Lanes.Dst * size, p.Blocks.Dst * size}
-}
-
-// columns transforms lines × blocks lines, one to a lane.
-func (e *emitter) columns(in, out side, lines, blocks int) {
-	n, tile := e.pass.Axis.Len, shape{e.cover(lines), blocks}
-	src := view{in.ref, in.elem, e.overlapped(lines, in.lane), in.block}
-	dst := view{out.ref, out.elem, e.overlapped(lines, out.lane), out.block}
-	from, to := src, dst
-	if in.access != recipe.Direct {
-		from = e.panel(panelA, n, tile)
-		if lines < e.lanes { // stale numbers in the empty lanes could be slow denormals
-			e.zero(from.ref, n*blocks)
+// depthFirst emits stages 0 to top.
+func (e *emitter) depthFirst(c *planner.Columns, top int) {
+	first := 0
+	if top > c.Cached {
+		each := over(c.Radices[top], c.Src.Digits[top], c.Work.Digits[top], 0)
+		e.repeat(moving(c.Src.Place, c.Work.Place, place{}), []axis{each}, func() { e.depthFirst(c, top-1) })
+		first = top
+	}
+	for i := first; i <= top; i++ {
+		src, dst := c.Work, c.Work
+		if i == 0 {
+			src = c.Src
 		}
-		e.move(in, src, from, lines, tile)
-	}
-	if out.access != recipe.Direct {
-		to = e.panel(panelA, n, tile)
-	}
-	e.transform(from, to, tile)
-	if out.access != recipe.Direct {
-		e.move(out, to, dst, lines, tile)
+		if i == len(c.Radices)-1 {
+			dst = c.Dst
+		}
+		e.stage(c, kernel.DIT, i, top, src, dst)
 	}
 }
 
-func (e *emitter) zero(at ref, vectors int) {
-	e.emit(e.newStep(kernel.Zero, 1, at, 0, at, 0), loop{count: vectors, dst: e.vectorBytes})
-}
+// stage emits stage i, as a DIT or a DIF, for all values of the other digits up to top.
+func (e *emitter) stage(c *planner.Columns, kind kernel.Kind, i, top int, src, dst planner.Layout) {
+	var loops []axis
+	radix, done := c.Radices[i], 1 // done is the length of the transforms that this stage joins
+	for d := range i {
+		loops = append(loops, over(c.Radices[d], src.Digits[d], dst.Digits[d], done*(radix-1)*e.elemBytes))
+		done *= c.Radices[d]
+	}
+	for d := top; d > i; d-- {
+		loops = append(loops, over(c.Radices[d], src.Digits[d], dst.Digits[d], 0))
+	}
+	loops = append(loops, over(c.Blocks, src.Block, dst.Block, 0))
 
-// move copies a tile between the caller's side of it and panelA, in either direction.
-func (e *emitter) move(user side, src, dst view, lines int, tile shape) {
-	if user.access == recipe.Transposed {
-		e.transpose(user, src, dst, tile)
-		return
+	if i > 0 && e.kernels.Find(kind, radix) == nil {
+		e.twiddle(c, src, i, done, loops)
+		for d := range loops {
+			loops[d].Operand = 0
+		}
 	}
-	lanes := loop{min(lines, e.lanes), user.lane, e.elemBytes, 0}
-	if src.buffer == panelA {
-		lanes.src, lanes.dst = lanes.dst, lanes.src
+	s := e.newStep(kind, radix, src.Place, src.Digits[i], dst.Place, dst.Digits[i])
+	if i == 0 || s.kernel == nil {
+		s = e.newStep(kernel.Plain, radix, src.Place, src.Digits[i], dst.Place, dst.Digits[i])
+	} else {
+		s.table = e.twiddles(done, radix)
 	}
-	s := step{kernel: e.portable.Find(kernel.Plain, 1), src: src.ref, dst: dst.ref}
-	elems, blocks := loop{e.pass.Axis.Len, src.elem, dst.elem, 0}, loop{tile.blocks, src.block, dst.block, 0}
-	for _, p := range tile.vectors.parts(src.vectors, dst.vectors, spacing{}) {
-		if max(user.lane, -user.lane) < max(user.elem, -user.elem) && lines >= e.lanes {
-			e.emit(s.shifted(p), lanes, p.loop, elems, blocks)
+	scales := c.Scaled && i == 0
+	if s.nest.SrcAhead, s.nest.DstAhead = src.Ahead, dst.Ahead; scales {
+		s.scaled = e.kernels.Find(kernel.Scaled, radix)
+	}
+	for _, p := range parts(c.Vectors, src.Vectors, dst.Vectors, noTable) {
+		butterfly, all := s.after(p.start, 1), append([]axis{p.loop}, loops...)
+		if prime := c.Rader[radix]; prime != nil {
+			e.repeat(moving(src.Place, dst.Place, place{}), all, func() { e.rader(radix, prime, butterfly, scales) })
 		} else {
-			e.emit(s.shifted(p), elems, lanes, p.loop, blocks)
+			e.emit(butterfly, all...)
 		}
 	}
 }
 
-// transpose moves square blocks between contiguous lines and the lanes of panelA.
-func (e *emitter) transpose(user side, src, dst view, tile shape) {
-	inward := dst.buffer == panelA
-	n, panel := e.pass.Axis.Len, src
-	if inward {
-		panel = dst
+// twiddle multiplies in place, for a radix that has no kernel to do so on the way in.
+func (e *emitter) twiddle(c *planner.Columns, work planner.Layout, i, done int, loops []axis) {
+	radix, row := c.Radices[i], work.Digits[i]
+	s := e.newStep(kernel.Multiply, 1, work.Plus(row), 0, work.Plus(row), 0)
+	s.table = e.factorTable(twiddleEntries(done, radix))
+	loops = slices.Concat([]axis{over(c.Vectors.Count(), e.vectorBytes, 0, 0), over(radix-1, row, 0, e.elemBytes)}, loops)
+	for d := range loops {
+		loops[d].Dst = loops[d].Src
 	}
-	blocks := loop{tile.blocks, src.block, dst.block, 0}
-	if user.elem != e.elemBytes { // the blocks are interleaved channels
-		n, panel.elem, blocks.count = n*tile.blocks, panel.block, 1
-	}
-	along := e.cover(n)
-	srcAlong, dstAlong := e.overlapped(n, panel.elem), e.overlapped(n, e.elemBytes)
-	s := e.newStep(kernel.Transpose, 1, src.ref, panel.elem, dst.ref, user.lane)
-	if inward {
-		srcAlong, dstAlong = dstAlong, srcAlong
-		s.nest.SrcStride, s.nest.DstStride = user.lane, panel.elem
-		s.nest.SrcAhead = e.ahead(e.lanes*user.lane, e.pass.Lanes.Src, e.pass.Blocks.Src)
-	} else if e.pass.Twiddled && e.pass.Prefetch != recipe.NoPrefetch {
-		s.nest.DstAhead = e.lanes * user.lane
-	}
-	var square int
-	if e.pass.Twiddled && !inward {
-		square = e.lanes * e.vectorBytes
-		s.kernel, s.table, s.tableMoves = e.kernels.Find(kernel.TwiddleTranspose, 1), e.matrixTwiddles(n, e.pass.Lanes.Len), withTile
-	}
-	for _, across := range tile.vectors.parts(src.vectors, dst.vectors, tile.vectors.evenly(along.count()*square)) {
-		for _, p := range along.parts(srcAlong, dstAlong, along.evenly(square)) {
-			e.emit(s.shifted(across).shifted(p), p.loop, across.loop, blocks)
-		}
-	}
+	e.emit(s, loops...)
 }

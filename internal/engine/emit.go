@@ -2,163 +2,130 @@ package engine
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/strided"
 )
 
 // maxCallBytes bounds the data of one kernel call, which cannot be preempted.
 const maxCallBytes = 256 << 10
 
-// An emitter writes the program for one size of tile.
+// An emitter writes the program for one leaf.
 type emitter struct {
 	*compiler
-	pass     *recipe.Pass
-	program  program
-	opposite int // given to new steps
+	program program
+	inverse int // given to new steps
 }
 
-// A run is the vectors that cover some elements: whole ones, then perhaps a
-// tail, which in the caller's memory overlaps the vector before it.
-type run struct {
-	whole int
-	tail  bool
-}
-
-func (e *emitter) cover(n int) run { return run{n / e.lanes, n%e.lanes != 0} }
-
-func (r run) count() int {
-	if r.tail {
-		return r.whole + 1
+// facing adds the steps that write emits, in the other direction if inverse is set.
+func (e *emitter) facing(inverse bool, write func()) {
+	was := e.inverse
+	if inverse {
+		e.inverse ^= 1
 	}
-	return r.whole
+	write()
+	e.inverse = was
 }
-
-// A spacing places the vectors of a run: step bytes apart, with the tail at last.
-type spacing struct{ step, last int }
-
-// overlapped covers n elements that are stride bytes apart.
-func (e *emitter) overlapped(n, stride int) spacing {
-	return spacing{e.lanes * stride, (n - e.lanes) * stride}
-}
-
-// evenly gives the tail a place of its own.
-func (r run) evenly(step int) spacing { return spacing{step, r.whole * step} }
 
 // A part is a loop over some vectors of a run, and where it starts.
-type part struct {
-	loop            loop
-	src, dst, table int
-}
+type part struct{ loop, start axis }
 
-// parts splits off the tail, unless it lies where the loop would find it anyway.
-func (r run) parts(src, dst, table spacing) []part {
-	whole := part{loop: loop{r.whole, src.step, dst.step, table.step}}
-	switch {
-	case !r.tail:
-		return []part{whole}
-	case r.whole == 0 || src == r.evenly(src.step) && dst == r.evenly(dst.step) && table == r.evenly(table.step):
-		whole.loop.count++
-		return []part{whole}
-	case r.whole == 1:
-		return []part{{loop: loop{2, src.last, dst.last, table.last}}}
+// parts splits off a run's tail, unless it lies where the loop would find it anyway.
+func parts(r planner.Run, src, dst, table planner.Spacing) []part {
+	whole := over(r.Whole, src.Step, dst.Step, table.Step)
+	switch last := over(1, src.Last, dst.Last, table.Last); {
+	case !r.Tail:
+		return []part{{loop: whole}}
+	case r.Whole == 0 || last == whole.Every(r.Whole, 1):
+		return []part{{loop: whole.Every(1, r.Whole+1)}}
+	case r.Whole == 1:
+		return []part{{loop: last.Every(1, 2)}}
+	default:
+		return []part{{loop: whole}, {strided.Single, last}}
 	}
-	return []part{whole, {loop{count: 1}, src.last, dst.last, table.last}}
 }
 
-func (s step) shifted(p part) step {
-	s.src, s.dst, s.tableOffset = s.src.plus(p.src), s.dst.plus(p.dst), s.tableOffset+p.table
-	return s
-}
+// noTable is the spacing of a table that all vectors of a run share.
+var noTable planner.Spacing
 
 // after moves a step past some rounds of a loop.
-func (s step) after(l loop, rounds int) step {
-	return s.shifted(part{src: rounds * l.src, dst: rounds * l.dst, table: rounds * l.table})
+func (s step) after(l axis, rounds int) step {
+	s.src, s.dst, s.with = s.src.Plus(rounds*l.Src), s.dst.Plus(rounds*l.Dst), s.with.Plus(rounds*l.Operand)
+	return s
 }
 
 // newStep starts a step whose rows are srcStride and dstStride bytes apart.
-func (e *emitter) newStep(kind kernel.Kind, radix int, src ref, srcStride int, dst ref, dstStride int) step {
-	s := step{kernel: e.kernels.Find(kind, radix), src: src, dst: dst, nest: kernel.Nest{SrcStride: srcStride, DstStride: dstStride}}
+func (e *emitter) newStep(kind kernel.Kind, radix int, src place, srcStride int, dst place, dstStride int) step {
+	s := step{kernel: e.kernels.Find(kind, radix), src: src, dst: dst, inverse: e.inverse, nest: kernel.Nest{SrcStride: srcStride, DstStride: dstStride}}
 	if s.kernel == nil && kind == kernel.Plain {
 		s.kernel = e.kernels.Find(kernel.Scaled, radix) // all that the larger primes and portable code have
 	}
-	s.opposite = e.opposite
 	return s
 }
 
-// backwards adds the steps that write emits, in the other direction.
-func (e *emitter) backwards(write func()) {
-	e.opposite ^= 1
-	write()
-	e.opposite ^= 1
+// emit adds a kernel step inside loops, innermost first.
+func (e *emitter) emit(s step, loops ...axis) { e.nest(s, strided.Joined(loops)) }
+
+// emitParts emits a step for each part of a run, inside further loops.
+func (e *emitter) emitParts(s step, parts []part, loops ...axis) {
+	for _, p := range parts {
+		e.emit(s.after(p.start, 1), append([]axis{p.loop}, loops...)...)
+	}
 }
 
-// emit adds a kernel step inside loops, innermost first.
-func (e *emitter) emit(s step, loops ...loop) { e.nest(s, simplified(loops)) }
+// goStep calls a Go function in place of a kernel.
+func goStep(src, dst place, run func(dst, src unsafe.Pointer)) step {
+	adapted := func(dst, src, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64) { run(dst, src) }
+	once := kernel.Nest{Loops: [...]kernel.Loop{{Count: 1}, {Count: 1}, {Count: 1}}}
+	return step{kernel: &kernel.Kernel{Run: adapted}, src: src, dst: dst, nest: once}
+}
 
 // bodyBytes bounds the data of one round of a kernel.
 func (e *emitter) bodyBytes(s step) int { return max(s.kernel.Radix, e.lanes, 2) * e.vectorBytes }
 
 // nest gives the kernel as many of the loops as it can run within maxCallBytes.
-func (e *emitter) nest(s step, loops []loop) {
+func (e *emitter) nest(s step, loops []axis) {
 	bytes := e.bodyBytes(s)
 	inner := 0
 	for ; inner < min(len(loops), kernel.Depth); inner++ {
 		l := loops[inner]
-		if fits := maxCallBytes / bytes; l.count > fits {
+		if fits := maxCallBytes / bytes; l.Len > fits {
 			if fits < 2 {
 				break
 			}
-			pieces := l.count / fits
-			if done := pieces * fits; done < l.count {
+			pieces := l.Len / fits
+			if done := pieces * fits; done < l.Len {
 				rest := slices.Clone(loops)
-				rest[inner].count -= done
+				rest[inner].Len -= done
 				e.nest(s.after(l, done), rest)
 			}
-			loops[inner].count = fits
-			loops = slices.Insert(loops, inner+1, loop{pieces, fits * l.src, fits * l.dst, fits * l.table})
+			loops[inner].Len = fits
+			loops = slices.Insert(loops, inner+1, l.Every(fits, pieces))
 		}
-		bytes *= loops[inner].count
+		bytes *= loops[inner].Len
 	}
-	var moved loop // by the loops inside
+	var moved axis // by the loops inside
 	for depth := range kernel.Depth {
-		l := loop{count: 1}
-		if depth < inner {
-			l = loops[depth]
-		}
-		s.nest.Loops[depth] = kernel.Loop{Count: l.count, Src: l.src - moved.src, Dst: l.dst - moved.dst, Table: l.table - moved.table}
-		moved = loop{src: l.count * l.src, dst: l.count * l.dst, table: l.count * l.table}
+		l, _ := strided.Take(loops[:inner], depth)
+		s.nest.Loops[depth] = kernel.Loop{Count: l.Len, Src: l.Src - moved.Src, Dst: l.Dst - moved.Dst, Table: l.Operand - moved.Operand}
+		moved = l.Every(l.Len, 1)
 	}
 	s.loops = loops[inner:]
-	e.program = append(e.program, s)
+	e.program, e.steps = append(e.program, s), e.steps+1
 }
 
-// repeat adds the steps that write emits, inside loops that move two buffers.
-func (e *emitter) repeat(src, dst buffer, loops []loop, write func()) {
-	if loops = simplified(loops); len(loops) == 0 {
-		write()
-		return
-	}
+// repeat adds the steps that write emits, inside loops that move the buffers of around from its offsets on.
+func (e *emitter) repeat(around step, loops []axis, write func()) {
 	before := e.program
 	e.program = nil
 	write()
-	e.program = append(before, step{body: e.program, src: ref{buffer: src}, dst: ref{buffer: dst}, loops: loops})
+	around.body, around.loops = e.program, strided.Joined(loops)
+	e.program, e.steps = append(before, around), e.steps+1
 }
 
-// simplified drops loops of one round, and joins those that continue one another.
-func simplified(loops []loop) []loop {
-	var kept []loop
-	for _, l := range loops {
-		if l.count == 1 {
-			continue
-		}
-		if n := len(kept) - 1; n >= 0 {
-			if k := &kept[n]; l.src == k.count*k.src && l.dst == k.count*k.dst && l.table == k.count*k.table {
-				k.count *= l.count
-				continue
-			}
-		}
-		kept = append(kept, l)
-	}
-	return kept
+// moving gives repeat the buffers to move.
+func moving(src, dst, with place) step {
+	return step{src: place{Buffer: src.Buffer}, dst: place{Buffer: dst.Buffer}, with: place{Buffer: with.Buffer}}
 }

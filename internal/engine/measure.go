@@ -7,10 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/cpu"
-	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/recipe"
-	"github.com/dlfft/dlfft/plan"
-	"github.com/dlfft/dlfft/simd"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 const (
@@ -20,52 +17,63 @@ const (
 	clearLoss   = 1.15 // not worth another round
 )
 
+// A judge gives a's time over b's.
+type judge func(a, b *Transform, call *Call) (float64, error)
+
+var lookupJudge judge = timeRatio
+
 // measure tries the other options of each of the planner's decisions in turn,
 // and keeps those that are faster. It runs them on zeros of its own, which
 // never overflow and take as long as any other numbers.
-func measure(best *Transform, problem plan.Problem, replan recipe.Replan, level simd.Level, limit int64) (*Transform, error) {
+func measure(best *Transform, problem *planner.Problem, c cpu.Description, limit int64, ratio judge) (*Transform, error) {
 	before, after := 0, 1
-	for _, a := range slices.Concat(problem.Transform, problem.Batch, []plan.Axis{problem.Bank}) {
-		before += max(a.Len-1, 0) * max(0, -a.Src, -a.Dst, -a.Response)
-		after += max(a.Len-1, 0) * max(0, a.Src, a.Dst, a.Response)
+	for _, a := range slices.Concat(problem.Item, problem.Batch, []axis{problem.Bank}) {
+		before += max(a.Len-1, 0) * max(0, -a.Src, -a.Dst, -a.Operand)
+		after += max(a.Len-1, 0) * max(0, a.Src, a.Dst, a.Operand)
 	}
-	size := best.recipe.Kernels.ElemBytes
-	if int64(before+after) > (limit-best.peakBytes)/int64(size) {
+	size := best.Recipe.Kernels.ElemBytes
+	if problem.Prepared {
+		after *= 2 // any arrangement of the operand takes less
+	}
+	if int64(before+after) > best.Spare(limit)/int64(size) {
 		return best, nil
 	}
-	data := unsafe.Add(kernel.Aligned((before+after)*size), before*size)
-	call := Call{Dst: data, Src: data, Response: data, Items: 1, Scale: 1, Workers: 1}
+	zeros, err := Allocate((before+after)*size, "trial runs")
+	if err != nil {
+		return nil, err
+	}
+	defer zeros.Free()
+	data := unsafe.Add(zeros.Data, before*size)
+	call := &Call{Dst: data, Src: data, Operand: data, Items: 1, Scale: 1, Workers: 1}
 
-	chosen := map[recipe.Decision]int{}
-	host, _ := cpu.Host(level)
-	_, forks := replan(host, chosen)
-	for i := 0; i < len(forks); i++ {
-		fork := forks[i]
-		for option := 1; option < fork.Options; option++ {
-			forced := maps.Clone(chosen)
-			forced[fork.Decision] = option
-			r, newForks := replan(host, forced)
+	chosen := planner.Choices{}
+	_, decisions := planner.Replan(problem, c, chosen)
+	for i := 0; i < len(decisions); i++ {
+		decision := decisions[i]
+		for _, option := range decision.Options[1:] {
+			choices := maps.Clone(chosen)
+			choices[decision.Name] = option
+			r, next := planner.Replan(problem, c, choices)
 			if r.String() == best.String() {
 				continue
 			}
-			rival, err := compile(r, level, limit)
+			rival, err := compile(r, c, limit)
 			if err != nil {
 				continue
 			}
-			ratio, err := timeRatio(rival, best, call)
-			if err != nil {
+			if slowness, err := ratio(rival, best, call); err != nil {
 				return nil, err
+			} else if slowness < clearWin {
+				best, rival, chosen, decisions = rival, best, choices, next
 			}
-			if ratio < clearWin {
-				best, chosen, forks = rival, forced, newForks
-			}
+			rival.tables.Free()
 		}
 	}
 	return best, nil
 }
 
 // timeRatio is the median of a's time over b's, in alternating rounds.
-func timeRatio(a, b *Transform, call Call) (float64, error) {
+func timeRatio(a, b *Transform, call *Call) (float64, error) {
 	var ratios []float64
 	for len(ratios) < trialRounds && (len(ratios) < 2 || slices.Min(ratios) < clearLoss) {
 		var seconds [2]float64

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"math/cmplx"
@@ -10,10 +9,11 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/cpu/cputest"
+	"github.com/dlfft/dlfft/internal/pages"
+	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/reference"
-	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -55,7 +55,7 @@ func indices(n int) []int {
 
 func eachIndex(shape []int, see func(flat int, index []int)) {
 	index := make([]int, len(shape))
-	for flat := range recipe.Product(shape) {
+	for flat := range planner.Product(shape) {
 		see(flat, index)
 		for d := len(shape) - 1; d >= 0; d-- {
 			if index[d]++; index[d] < shape[d] {
@@ -81,7 +81,7 @@ func (a array[F]) get(index []int) complex128 {
 
 // gather gives a row-major array of that shape.
 func gather(shape []int, value func(index []int) complex128) []complex128 {
-	x := make([]complex128, recipe.Product(shape))
+	x := make([]complex128, planner.Product(shape))
 	eachIndex(shape, func(flat int, index []int) { x[flat] = value(index) })
 	return x
 }
@@ -99,7 +99,7 @@ func (a array[F]) pointer() unsafe.Pointer { return unsafe.Pointer(&a.data[a.fir
 
 // An operation works on arrays whose first axis is the call's repeat, and whose second is a bank.
 type operation struct {
-	kind        plan.Operation
+	kind        *planner.Chain
 	shape, axes []int
 	scrambled   bool
 }
@@ -140,22 +140,22 @@ func (o operation) whole(half func(index []int) complex128) []complex128 {
 
 func (o operation) expected(src, response func(index []int) complex128) []complex128 {
 	switch o.kind {
-	case plan.Centered:
+	case planner.CenteredChain:
 		x := reference.Forward(gather(o.shape, func(index []int) complex128 {
 			return src(o.mapped(index, func(i, n int) int { return i + n/2 }))
 		}), o.shape, o.axes)
 		return gather(o.shape, func(index []int) complex128 {
 			return x[o.flat(o.mapped(index, func(i, n int) int { return i + n - n/2 }))]
 		})
-	case plan.RealInverse:
+	case planner.RealInverseChain:
 		return o.inverse(o.whole(src))
 	}
 	x := reference.Forward(gather(o.shape, src), o.shape, o.axes)
-	if o.kind == plan.RealForward {
+	if o.kind == planner.RealForwardChain || o.kind == planner.ComplexChain {
 		return x
 	}
 	weights := gather(o.shape, response)
-	if o.kind == plan.RealFilter {
+	if o.kind == planner.RealFilterChain {
 		weights = o.whole(response)
 	}
 	for i, w := range weights {
@@ -165,19 +165,19 @@ func (o operation) expected(src, response func(index []int) complex128) []comple
 }
 
 // checkOperation runs each recipe that recipes offers, and compares it with the reference.
-func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o operation, level simd.Level, recipes func(plan.Problem, simd.Level, func(*recipe.Recipe))) {
+func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o operation, c cputest.CPU, recipes func(*planner.Problem, cputest.CPU, func(*recipe.Recipe))) {
 	const scale = 0.5
 	half, srcParts, dstParts := slices.Clone(o.shape), 2, 2
-	if last := o.axes[len(o.axes)-1]; o.kind != plan.Centered && o.kind != plan.Filter {
+	if last := o.axes[len(o.axes)-1]; o.kind.Source != planner.Complex {
 		half[last] = half[last]/2 + 1
 	}
 	srcShape, dstShape, responseShape := slices.Clone(o.shape), o.shape, slices.Clone(half)
 	switch o.kind {
-	case plan.RealForward:
+	case planner.RealForwardChain:
 		srcParts, dstShape = 1, half
-	case plan.RealInverse:
+	case planner.RealInverseChain:
 		srcShape, dstParts = slices.Clone(half), 1
-	case plan.RealFilter:
+	case planner.RealFilterChain:
 		srcParts, dstParts = 1, 1
 	}
 	srcShape[1] = 1
@@ -190,21 +190,21 @@ func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o oper
 	response := newArray[F](random, responseShape, 2, o.scrambled && random.IntN(2) == 0).randomized(random)
 	dst := newArray[F](random, dstShape, dstParts, o.scrambled)
 
-	p := plan.Problem{Operation: o.kind, Double: unsafe.Sizeof(F(0)) == 8}
-	axis := func(d int) plan.Axis {
-		return plan.Axis{Len: o.shape[d], Src: src.strides[d] * min(srcShape[d]-1, 1), Dst: dst.strides[d], Response: response.strides[d] * min(responseShape[d]-1, 1)}
+	p := &planner.Problem{Chain: *o.kind, Prepared: !o.scrambled && random.IntN(2) == 0, Double: unsafe.Sizeof(F(0)) == 8}
+	along := func(d int) axis {
+		return axis{Len: o.shape[d], Src: src.strides[d] * min(srcShape[d]-1, 1), Dst: dst.strides[d], Operand: response.strides[d] * min(responseShape[d]-1, 1)}
 	}
 	for _, d := range o.axes {
-		p.Transform = append(p.Transform, axis(d))
+		p.Item = append(p.Item, along(d))
 	}
 	for d := range o.shape {
 		switch {
 		case d == 0 && o.shape[0] > 1 && random.IntN(2) == 0:
-			p.Repeat = axis(d)
+			p.Repeat = along(d)
 		case d == 1:
-			p.Bank = axis(d)
+			p.Bank = along(d)
 		case !slices.Contains(o.axes, d):
-			p.Batch = append(p.Batch, axis(d))
+			p.Batch = append(p.Batch, along(d))
 		}
 	}
 	all := o.expected(src.get, response.get)
@@ -215,17 +215,16 @@ func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o oper
 	if len(want) < 64 {
 		bound *= 20 // a few sums may all but cancel
 	}
-	var adopter *Transform
-	recipes(p, level, func(r *recipe.Recipe) {
-		transform := must(compile(r, level, noLimit))
+	recipes(p, c, func(r *recipe.Recipe) {
+		transform := must(compile(r, c.Description, noLimit))
 		soilScratch(transform)
 		for i := range dst.data {
 			dst.data[i] = F(math.NaN())
 		}
-		call := Call{Dst: dst.pointer(), Src: src.pointer(), Response: response.pointer(), Items: o.shape[0], Scale: scale, Workers: 1 + random.IntN(3), Limit: noLimit}
-		if !o.scrambled && random.IntN(2) == 0 {
-			adopter = cmp.Or(adopter, transform) // whose order the later recipes may not share
-			call.Response, call.Prepared = nil, adopter.Adopt(call.Response, noLimit)
+		call := &Call{Dst: dst.pointer(), Src: src.pointer(), Operand: response.pointer(), Items: o.shape[0], Scale: scale, Workers: 1 + random.IntN(3), Limit: noLimit}
+		if bytes := transform.ArrangedBytes(); bytes > 0 {
+			call.Operand = pages.FromHeap(int(bytes))
+			transform.Rearrange(response.pointer(), call.Operand, func(natural, arranged []byte) { copy(arranged, natural) })
 		}
 		err := transform.Run(call)
 		written := len(slices.DeleteFunc(slices.Clone(dst.data), func(x F) bool { return x != x }))
@@ -235,16 +234,15 @@ func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o oper
 	})
 }
 
-func defaultRecipe(p plan.Problem, level simd.Level, see func(*recipe.Recipe)) {
-	r, _ := recipe.Open(must(plan.New(p, level)))
-	see(r)
+func defaultRecipe(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
+	see(planner.Plan(p, c.Description))
 }
 
 func randomOperation(random *rand.Rand, maxVolume int) operation {
-	o := operation{kind: plan.Centered + plan.Operation(random.IntN(5)), scrambled: random.IntN(2) == 0}
-	for o.axes == nil || recipe.Product(o.shape) > maxVolume {
+	o := operation{kind: chains[random.IntN(len(chains))], scrambled: random.IntN(2) == 0}
+	for o.axes == nil || planner.Product(o.shape) > maxVolume {
 		o.shape, o.axes = []int{[]int{1, 1, 2, 5, 37}[random.IntN(5)], 1}, nil
-		if o.kind >= plan.Filter && random.IntN(4) == 0 {
+		if (o.kind == planner.FilterChain || o.kind == planner.RealFilterChain) && random.IntN(4) == 0 {
 			o.shape[1] = 3
 		}
 		for range 1 + random.IntN(4) {
@@ -258,21 +256,18 @@ func randomOperation(random *rand.Rand, maxVolume int) operation {
 }
 
 func TestRandomOperationsMatchTheReference(t *testing.T) {
-	cases, maxVolume := 600, 12000
+	cases, maxVolume := 800, 12000
 	if testing.Short() {
 		cases, maxVolume = 40, 600
 	}
 	for seed := range uint64(cases) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
-			o, level := randomOperation(random, maxVolume), simd.Best()
-			if levels := simd.Available(); seed%4 == 3 {
-				level = levels[random.IntN(len(levels))]
-			}
+			o, c := randomOperation(random, maxVolume), cputest.All[seed%uint64(len(cputest.All))].Runnable()
 			if random.IntN(2) == 0 {
-				checkOperation[float32](t, random, o, level, defaultRecipe)
+				checkOperation[float32](t, random, o, c, defaultRecipe)
 			} else {
-				checkOperation[float64](t, random, o, level, defaultRecipe)
+				checkOperation[float64](t, random, o, c, defaultRecipe)
 			}
 		})
 	}
@@ -283,20 +278,9 @@ func TestEveryOptionForAnOperationIsRight(t *testing.T) {
 		t.Skip("builds thousands of recipes")
 	}
 	random := rand.New(rand.NewPCG(1, 0))
-	for _, shape := range [][]int{{3, 1, 24, 36}, {1, 1, 148, 74}, {1, 1, 768, 40}, {2, 1, 45, 135}, {1, 1, 2, 2 * 1031}} {
-		for kind := plan.Centered; kind <= plan.RealFilter; kind++ {
-			checkOperation[float32](t, random, operation{kind: kind, shape: shape, axes: []int{2, 3}}, simd.Best(), eachRecipe)
-		}
-	}
-}
-
-func TestAResponseIsArrangedOnlyWithinTheLimit(t *testing.T) {
-	const side, bytes = 64, 64 * 64 * 8
-	p := plan.Problem{Operation: plan.Filter, Transform: []plan.Axis{{Len: side, Src: side, Dst: side, Response: side}, {Len: side, Src: 1, Dst: 1, Response: 1}}}
-	transform, natural := must(build(p, simd.Best(), noLimit, false)), kernel.Aligned(bytes)
-	for room, want := range map[int64]bool{bytes - 1: false, 2 * bytes: true} {
-		if got := transform.Adopt(natural, transform.peakBytes+room).arranged != nil; got != want {
-			t.Errorf("with room for %d bytes, arranged is %v", room, got)
+	for _, shape := range [][]int{{3, 1, 24, 36}, {1, 1, 148, 74}, {1, 1, 768, 40}, {2, 1, 45, 135}, {1, 1, 2, 2 * 1031}, {1, 1, 2, 4 * 2050}} {
+		for _, kind := range chains[1:] {
+			checkOperation[float32](t, random, operation{kind: kind, shape: shape, axes: []int{2, 3}}, cputest.IceLake.Runnable(), eachRecipe)
 		}
 	}
 }
@@ -304,9 +288,9 @@ func TestAResponseIsArrangedOnlyWithinTheLimit(t *testing.T) {
 // The sign of that zero decides whether a negative mean has the phase π or −π.
 func TestBinZeroOfARealLineHasAPositiveZeroAsItsImaginaryPart(t *testing.T) {
 	for n := 1; n <= 9; n++ {
-		p := plan.Problem{Operation: plan.RealForward, Double: true, Transform: []plan.Axis{{Len: n, Src: 1, Dst: 1}}}
+		p := &planner.Problem{Chain: *planner.RealForwardChain, Double: true, Item: []axis{{Len: n, Src: 1, Dst: 1}}}
 		line, spectrum := slices.Repeat([]float64{-1}, n), make([]complex128, n/2+1)
-		call := Call{Dst: unsafe.Pointer(&spectrum[0]), Src: unsafe.Pointer(&line[0]), Scale: 1, Workers: 1}
+		call := &Call{Dst: unsafe.Pointer(&spectrum[0]), Src: unsafe.Pointer(&line[0]), Scale: 1, Workers: 1}
 		if err := must(build(p, simd.Best(), noLimit, false)).Run(call); err != nil || cmplx.Phase(spectrum[0]) != math.Pi {
 			t.Errorf("length %d: %v, %v", n, spectrum[0], err)
 		}

@@ -4,110 +4,86 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/strided"
 )
 
-// A buffer is one of the areas of memory that a tile's program works in.
-type buffer int
-
-const (
-	input buffer = iota
-	output
-	response
-	panelA
-	panelB
-	convolutionPanel
-	buffers
+type (
+	axis  = strided.Axis
+	place = recipe.Place
 )
 
-// A ref is a byte offset into a buffer.
-type ref struct {
-	buffer buffer
-	offset int
-}
+// over is a loop of n rounds, with its steps in the source, the destination and the table.
+func over(n, src, dst, table int) axis { return axis{Len: n, Src: src, Dst: dst, Operand: table} }
 
-func (r ref) plus(bytes int) ref { return ref{r.buffer, r.offset + bytes} }
-
-// A program transforms one tile.
+// A program is the kernel calls of a leaf.
 type program []step
 
 // A step calls a kernel or runs a body, once for each round of its loops.
 type step struct {
 	kernel *kernel.Kernel
 	scaled *kernel.Kernel // if not nil, this step applies the scale, with this kernel
-	body   program
+	body   program        // the loops around it move the buffers of src, dst and with
 
-	src, dst ref
-	bias     *ref // takes the place of the constants
+	src, dst place
+	inverse  int // 1 to run against the call's direction
 	nest     kernel.Nest
-	loops    []loop // those that the kernel does not run itself, innermost first
+	loops    []axis // those that the kernel does not run itself, innermost first
 
+	// The kernel's table is at with, unless the step has one of its own. That is read
+	// from with's offset on, and cursorBytes further for each count of with's buffer.
+	with        place
 	table       *table
-	weights     *ref // takes the place of the table
-	tableOffset int
-	tableMoves  motion
-	opposite    int // 1 to run against the call's direction
+	cursorBytes int
+
+	bias *place // takes the place of the constants
+
+	// A call that steps its strides, if it has pieces, is made again for each.
+	pieces     axis
+	pieceSteps kernel.StrideStep
 }
 
-// A motion says what else a step's place in its table follows.
-type motion int
-
-const (
-	fixed motion = iota
-	withItem
-	withTile
-	withBody // the loops around the bodies that hold the step
-	motions
-)
-
-// A loop gives the bytes between its rounds. Around a body, it moves the step's two buffers.
-type loop struct{ count, src, dst, table int }
-
-// A frame is the state of one worker.
-type frame struct {
-	bases        [buffers]unsafe.Pointer
-	offsets      [buffers]int // kept apart from bases, since a pointer may not leave its object
-	tableOffsets [motions]int
-
-	constants [2]unsafe.Pointer
-	direction int
-	scale     float64
+func (f *frame) at(p place, offset int) unsafe.Pointer {
+	return unsafe.Add(f.bases[p.Buffer], f.offsets[p.Buffer]+p.Offset+offset)
 }
 
-func (f *frame) at(r ref, offset int) unsafe.Pointer {
-	return unsafe.Add(f.bases[r.buffer], f.offsets[r.buffer]+r.offset+offset)
-}
-
-func (f *frame) run(p program) {
+func (p program) run(f *frame, _ int) {
 	for i := range p {
-		if s := &p[i]; s.kernel != nil && len(s.loops) == 0 {
-			f.call(s, 0, 0, 0)
+		if s := &p[i]; s.kernel != nil && len(s.loops)|s.pieces.Len == 0 {
+			f.call(s, &s.nest, 0, 0, 0)
 		} else {
 			f.iterate(s, s.loops, 0, 0, 0)
 		}
 	}
 }
 
-func (f *frame) iterate(s *step, loops []loop, src, dst, table int) {
+func (f *frame) iterate(s *step, loops []axis, src, dst, table int) {
 	switch {
 	case len(loops) > 0:
 		l := loops[len(loops)-1]
-		for i := range l.count {
-			f.iterate(s, loops[:len(loops)-1], src+i*l.src, dst+i*l.dst, table+i*l.table)
+		for i := range l.Len {
+			f.iterate(s, loops[:len(loops)-1], src+i*l.Src, dst+i*l.Dst, table+i*l.Operand)
 		}
-	case s.kernel != nil:
-		f.call(s, src, dst, table)
+	case s.body != nil:
+		from, to, with := &f.offsets[s.src.Buffer], &f.offsets[s.dst.Buffer], &f.offsets[s.with.Buffer]
+		fromWas, toWas, withWas := *from, *to, *with
+		*with = withWas + s.with.Offset + table // first, as it may be a buffer that the body has no use for
+		*from, *to = fromWas+s.src.Offset+src, toWas+s.dst.Offset+dst
+		s.body.run(f, 1)
+		*from, *to, *with = fromWas, toWas, withWas
+	case s.pieces.Len == 0:
+		f.call(s, &s.nest, src, dst, table)
 	default:
-		srcWas, dstWas := f.offsets[s.src.buffer], f.offsets[s.dst.buffer]
-		f.offsets[s.src.buffer], f.offsets[s.dst.buffer] = srcWas+src, dstWas+dst
-		f.tableOffsets[withBody] += table
-		f.run(s.body)
-		f.tableOffsets[withBody] -= table
-		f.offsets[s.src.buffer], f.offsets[s.dst.buffer] = srcWas, dstWas
+		f.nest = s.nest
+		for i := range s.pieces.Len {
+			f.call(s, &f.nest, src+i*s.pieces.Src, dst+i*s.pieces.Dst, table+i*s.pieces.Operand)
+			f.nest.SrcStride, f.nest.DstStride = f.nest.SrcStride+s.pieceSteps.Src, f.nest.DstStride+s.pieceSteps.Dst
+		}
 	}
 }
 
-func (f *frame) call(s *step, src, dst, tableOffset int) {
-	direction := (f.direction ^ s.opposite) & 1
+func (f *frame) call(s *step, nest *kernel.Nest, src, dst, entry int) {
+	direction := (f.direction ^ s.inverse) & 1
 	k, scale, constants := s.kernel, 1.0, f.constants[direction]
 	if s.scaled != nil && f.scale != 1 {
 		k, scale = s.scaled, f.scale
@@ -117,21 +93,18 @@ func (f *frame) call(s *step, src, dst, tableOffset int) {
 	}
 	var table unsafe.Pointer
 	if s.table != nil {
-		table = unsafe.Add(s.table.data[direction], s.tableOffset+tableOffset+f.tableOffsets[s.tableMoves])
-	} else if s.weights != nil {
-		table = f.at(*s.weights, s.tableOffset+tableOffset)
+		table = unsafe.Add(s.table.data[direction], s.with.Offset+entry+f.offsets[s.with.Buffer]*s.cursorBytes)
+	} else if s.with.Buffer != recipe.Source {
+		table = f.at(s.with, entry)
 	}
-	k.Run(f.at(s.dst, dst), f.at(s.src, src), table, constants, &s.nest, scale)
+	k.Run(f.at(s.dst, dst), f.at(s.src, src), table, constants, nest, scale)
 }
 
-// visit calls see for each kernel step, with the number of times that its body runs.
 func (p program) visit(times float64, see func(s *step, bodies float64)) {
 	for i := range p {
-		s, rounds := &p[i], times
-		for _, l := range s.loops {
-			rounds *= float64(l.count)
-		}
-		if s.kernel == nil {
+		s := &p[i]
+		rounds := times * float64(strided.Volume(s.loops)*max(s.pieces.Len, 1))
+		if s.body != nil {
 			s.body.visit(rounds, see)
 			continue
 		}

@@ -2,11 +2,12 @@ package engine
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"math/cmplx"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 // Rader's algorithm. For a prime p with generator g,
@@ -17,106 +18,53 @@ import (
 // from 2p−3 up. X[0] is x[0] plus bin 0 of the convolution's own spectrum.
 
 // rader emits one prime butterfly on one vector, between the rows that io gives.
-func (e *emitter) rader(stage recipe.Stage, io step, scales bool) {
-	p, radices, vector := stage.Radix, stage.Convolution, e.vectorBytes
-	m, core := recipe.Product(radices), radices[len(radices)-1]
-	work := ref{buffer: convolutionPanel}
-	lowBins := work.plus(m * vector)
-	e.reserve(convolutionPanel, (m+core)*vector)
-
+func (e *emitter) rader(p int, c *planner.Rader, io step, scales bool) {
+	m, vector, work := planner.Product(c.Radices), e.vectorBytes, c.Work.Place
 	pick := e.newStep(kernel.Pick, 2, io.src, io.nest.SrcStride, work, vector)
 	pick.table = e.generatorPowers(p)
-	e.emit(pick, loop{p / 2, 0, 2 * vector, 2 * indexBytes})
-	if m > p-1 {
-		e.zero(work.plus((p-1)*vector), m-(p-1))
+	e.emit(pick, over(p/2, 0, 2*vector, 2*indexBytes))
+	if padding := work.Plus((p - 1) * vector); m > p-1 {
+		e.emit(e.newStep(kernel.Zero, 1, padding, 0, padding, 0), over(m-(p-1), 0, vector, 0))
 	}
 
-	convolution{e, radices, e.raderSpectrum(p, radices), lowBins}.block(0, 0)
+	// Each block leaves its first bins in Sums, and the block that has bin 0 comes last.
+	keepSums := func() { e.emit(e.newStep(kernel.Plain, c.Radices[0], work, vector, c.Sums, vector)) }
+	cyclic := convolution{&c.Convolution, e, e.raderSpectrum(p, c.Radices), c.Factors, true, keepSums}
+	cyclic.run(len(c.Radices) - 1)
 
-	place := func(rows int, from ref, entry, rounds int) {
+	scatter := func(rows int, from place, entry, rounds int) {
 		s := e.newStep(kernel.Place, rows, from, vector, io.dst, io.nest.DstStride)
-		s.table, s.tableOffset, s.bias = pick.table, entry*indexBytes, &io.src
+		s.table, s.with.Offset, s.bias = pick.table, entry*indexBytes, &io.src
 		if scales {
 			s.scaled = s.kernel
 		}
-		e.emit(s, loop{rounds, rows * vector, 0, rows * indexBytes})
+		e.emit(s, over(rounds, rows*vector, 0, rows*indexBytes))
 	}
-	place(2, work, p-1, p/2)
-	place(1, lowBins, 2*(p-1), 1) // last, since it may overwrite x[0]
-}
-
-// A convolution decimates in frequency, multiplies, and decimates in time, which leaves no digits to reverse.
-type convolution struct {
-	*emitter
-	radices  []int
-	spectrum *table
-	lowBins  ref // receives the first butterfly of the signal's spectrum
-}
-
-// block emits the stages from top inwards and back, on the rows from start on.
-// Where those outgrow the first-level cache, it finishes one part before the next.
-func (c convolution) block(top, start int) {
-	vector, last := c.vectorBytes, len(c.radices)-1
-	rows, at := recipe.Product(c.radices[top:]), ref{convolutionPanel, start * vector}
-	if top < last && rows*vector > c.l1/2 {
-		part := rows / c.radices[top]
-		c.stage(kernel.DIF, top, at, rows)
-		c.block(top+1, start)
-		others := loop{c.radices[top] - 1, part * vector, part * vector, part * c.elemBytes}
-		c.repeat(convolutionPanel, convolutionPanel, []loop{others}, func() { c.block(top+1, start+part) })
-		c.stage(kernel.DIT, top, at, rows)
-		return
-	}
-	for i := top; i < last; i++ {
-		c.stage(kernel.DIF, i, at, rows)
-	}
-	core := c.radices[last]
-	if start == 0 {
-		c.emit(c.newStep(kernel.Plain, core, at, vector, c.lowBins, vector))
-	}
-	product := c.newStep(kernel.Convolve, core, at, vector, at, vector)
-	product.table, product.tableOffset, product.tableMoves = c.spectrum, start*c.elemBytes, withBody
-	c.emit(product, loop{rows / core, core * vector, core * vector, core * c.elemBytes})
-	for i := last - 1; i >= top; i-- {
-		c.stage(kernel.DIT, i, at, rows)
-	}
-}
-
-func (c convolution) stage(kind kernel.Kind, i int, at ref, rows int) {
-	vector, radix, inner := c.vectorBytes, c.radices[i], recipe.Product(c.radices[i+1:])
-	s := c.newStep(kind, radix, at, inner*vector, at, inner*vector)
-	s.table = c.twiddles(inner, radix)
-	if kind == kernel.DIT {
-		s.opposite ^= 1
-	}
-	span := inner * radix
-	c.emit(s, loop{inner, vector, vector, (radix - 1) * c.elemBytes}, loop{rows / span, span * vector, span * vector, 0})
+	scatter(2, work, p-1, p/2)
+	scatter(1, c.Sums, 2*(p-1), 1) // last, since it may overwrite x[0]
 }
 
 // generatorPowers holds g^q and then g^−q, each for q < p−1, and last a 0.
 func (c *compiler) generatorPowers(p int) *table {
 	return c.indexTable(fmt.Sprint("powers ", p), 2*p-1, func(indices []int32) {
-		fillPowers(indices[:p], p)
-		for q := 1; q < p-1; q++ {
-			indices[p-1+q] = indices[p-1-q]
+		for q, power := range powers(p) {
+			indices[q], indices[p-1+(p-1-q)%(p-1)] = int32(power), int32(power)
 		}
 	})
 }
 
 // raderSpectrum holds the spectrum of w^(g^−q), divided by its length, in digit-reversed order.
 func (c *compiler) raderSpectrum(p int, radices []int) *table {
-	m := recipe.Product(radices)
-	return c.spectrumTable(fmt.Sprint("rader ", p, radices), m, func(line []complex128) {
-		powers := make([]int32, p)
-		fillPowers(powers, p)
-		for q := range p - 1 {
-			line[q] = root(int64(powers[p-1-q]), int64(p))
+	m := planner.Product(radices)
+	return c.twiddleTable(spectrumEntries(fmt.Sprint("rader ", p, radices), m, func(line []complex128) {
+		for q, power := range powers(p) {
+			line[(p-1-q)%(p-1)] = root(power, int64(p))
 		}
 		copy(line[m-(p-2):], line[1:p-1])
 	}, func(spectrum []complex128, i int) complex128 {
 		k := 0
-		for d := len(radices) - 1; d >= 0; d-- {
-			k, i = k*radices[d]+i%radices[d], i/radices[d]
+		for _, radix := range radices {
+			k, i = k*radix+i%radix, i/radix
 		}
 		z := spectrum[k]
 		switch { // unpadded, these are Gauss sums, whose size is known exactly
@@ -126,19 +74,22 @@ func (c *compiler) raderSpectrum(p int, radices []int) *table {
 			z *= complex(math.Sqrt(float64(p))/cmplx.Abs(z), 0)
 		}
 		return complex(real(z)/float64(m), imag(z)/float64(m))
-	})
+	}))
 }
 
-func fillPowers(powers []int32, p int) {
-	g, power := generator(int64(p)), int64(1)
-	for q := range powers {
-		powers[q], power = int32(power), power*g%int64(p)
+// powers yields g^q for each q < p−1.
+func powers(p int) iter.Seq2[int, int64] {
+	return func(yield func(int, int64) bool) {
+		g := generator(int64(p))
+		for q, power := 0, int64(1); q < p-1 && yield(q, power); q++ {
+			power = power * g % int64(p)
+		}
 	}
 }
 
 // generator finds the least g whose powers reach every nonzero residue of the prime p.
 func generator(p int64) int64 {
-	factors := recipe.Primes(int(p - 1))
+	factors := planner.Primes(int(p - 1))
 search:
 	for g := int64(2); ; g++ {
 		for _, f := range factors {

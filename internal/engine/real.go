@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 // Real transforms, as complex ones of half the data. With * the conjugate, an
@@ -20,61 +20,64 @@ import (
 // Bin 0 is its own mirror image, and goes alone. On the way back its imaginary
 // part, like that of bin m, is never read.
 
-func (e *emitter) pack() {
-	packs := e.pass.Method == recipe.Pack
-	w := e.newSweep(kernel.Pack, recipe.Sides{Src: packs, Dst: !packs})
-	partner, stride := e.pass.Partner*e.elemBytes/2, &w.nest.SrcStride
-	if !packs {
-		w.kind, stride = kernel.Unpack, &w.nest.DstStride
+func init() {
+	register((*emitter).pack)
+	register((*emitter).untangle)
+	register((*emitter).separate)
+}
+
+func (e *emitter) pack(leaf planner.Pack) {
+	w := e.newSweep(kernel.Pack, leaf.Sweep)
+	stride, unit := &w.nest.SrcStride, &w.unit.Src
+	if leaf.Inverse {
+		w.kind, stride, unit = kernel.Unpack, &w.nest.DstStride, &w.unit.Dst
 	}
-	*stride = partner
-	if e.pass.Partner == 1 && w.line.src == e.elemBytes && w.line.dst == e.elemBytes {
-		w.kind, w.unit = kernel.Plain, w.line // the reals already lie as complex numbers do
-	}
+	*stride, *unit = leaf.Partner, e.elemBytes/2
 	e.sweep(w)
 }
 
-func (e *emitter) untangle() {
-	m := e.pass.Axis.Len
-	w := e.newSweep(kernel.Untangle, recipe.Sides{})
-	w.table, w.line.table = e.untangleFactors(m), e.elemBytes
-	w.nest.SrcStride, w.nest.DstStride, w.mirrorSrc, w.mirrorDst = m*w.line.src, m*w.line.dst, true, true
+func (e *emitter) untangle(leaf planner.Untangle) {
+	m := leaf.Line.Len
+	var w sweep
+	e.facing(leaf.Inverse, func() { w = e.newSweep(kernel.Untangle, leaf.Sweep) })
+	w.table, w.line.Operand = e.untangleFactors(m), e.elemBytes
+	w.nest.SrcStride, w.nest.DstStride, w.mirrorSrc, w.mirrorDst = m*w.line.Src, m*w.line.Dst, true, true
 	e.sweep(w.part(1, m/2))
 
 	edge := w.part(0, 1)
-	if !e.pass.Opposite {
+	if !leaf.Inverse {
 		edge.nest.SrcStride = 0 // Z[m] is Z[0]
 		e.sweepWith(e.portable.Find(kernel.Untangle, 1), edge)
 		return
 	}
 	// Z[0] = ½(1 − i)·(X[m] + i·X[0])
-	edge.src, edge.nest.SrcStride = edge.src.plus(m*w.line.src), -m*w.line.src
+	edge.src, edge.nest.SrcStride = edge.src.Plus(m*w.line.Src), -m*w.line.Src
 	e.sweepWith(e.portable.Find(kernel.Pack, 1), edge)
-	edge.src, edge.opposite = edge.dst, 0
-	for i := range edge.around {
-		edge.around[i].src = edge.around[i].dst
+	edge.src, edge.inverse, edge.around = edge.dst, 0, nil
+	for _, a := range w.around {
+		edge.around = append(edge.around, over(a.Len, a.Dst, a.Dst, 0))
 	}
 	e.sweepWith(e.portable.Find(kernel.Multiply, 1), edge)
 }
 
-func (e *emitter) separate() {
-	n, partner := e.pass.Axis.Len, e.pass.Partner*e.elemBytes
-	w, edgeKind := e.newSweep(kernel.Separate, recipe.Sides{}), kernel.Separate
-	w.nest.SrcStride, w.nest.DstStride, w.mirrorSrc = 0, partner, true
-	if e.pass.Opposite {
+func (e *emitter) separate(leaf planner.Separate) {
+	n := leaf.Line.Len
+	w, edgeKind := e.newSweep(kernel.Separate, leaf.Sweep), kernel.Separate
+	w.nest.SrcStride, w.nest.DstStride, w.mirrorSrc = 0, leaf.Partner, true
+	if leaf.Inverse {
 		w.kind, edgeKind = kernel.Combine, kernel.Pack
-		w.nest.SrcStride, w.nest.DstStride, w.mirrorSrc, w.mirrorDst = partner, 0, false, true
+		w.nest.SrcStride, w.nest.DstStride, w.mirrorSrc, w.mirrorDst = leaf.Partner, 0, false, true
 	}
 	e.sweepWith(e.portable.Find(edgeKind, 1), w.part(0, 1))
-	w.nest.SrcStride -= n * w.drift().Src / 2
-	w.nest.DstStride -= n * w.drift().Dst / 2
+	w.nest.SrcStride -= n * w.strideStep(1).Src / 2
+	w.nest.DstStride -= n * w.strideStep(1).Dst / 2
 	e.sweep(w.part(1, n/2))
 }
 
 // untangleFactors holds ½(1 − i·w^k) for k ≤ m/2, with w the 2m-th root of unity.
 func (c *compiler) untangleFactors(m int) *table {
-	return c.complexTable(fmt.Sprint("untangle ", m), m/2+1, func(k int) complex128 {
+	return c.factorTable(entriesOf(fmt.Sprint("untangle ", m), m/2+1, func(k int) complex128 {
 		w := root(int64(k), 2*int64(m))
 		return complex(1+imag(w), -real(w)) / 2
-	})
+	}))
 }

@@ -4,80 +4,80 @@ import (
 	"cmp"
 	"slices"
 	"sync"
-	"unsafe"
 
-	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/pages"
 )
 
 // The most scratch kept between calls, in bytes and in pieces. The bytes do not
 // follow the cache's limit, because they also bound how many workers a call has.
 const (
-	idleScratchCap = CacheCap
-	idleAreasCap   = 256
+	idleScratchCap    = CacheCap
+	idleWorkspacesCap = 256
 )
 
-type area struct {
-	data  unsafe.Pointer
-	bytes int
+// A workspace is a frame with its scratch, which may have any contents.
+type workspace struct {
+	frame
+	block *pages.Block
 }
 
 var idle struct {
 	sync.Mutex
-	areas []area // smallest first
-	bytes int
+	workspaces []*workspace // smallest first
+	bytes      int
 }
 
-func byBytes(a area, bytes int) int { return cmp.Compare(a.bytes, bytes) }
+func byBytes(w *workspace, bytes int) int { return cmp.Compare(w.block.Bytes, bytes) }
 
-// WithScratch lends use n aligned elements with any contents, which must hold
-// no pointers. It returns the error of use, or ErrInternal if that panics.
-func WithScratch[T any](n int, use func([]T) error) (err error) {
-	defer recoverInto(&err)
-	var element T
-	scratch := takeScratch(n * int(unsafe.Sizeof(element)))
-	defer releaseScratch(scratch)
-	return use(unsafe.Slice((*T)(scratch.data), n))
-}
-
-// takeScratch returns at least that many bytes, aligned, with any contents.
-func takeScratch(bytes int) area {
+// takeWorkspace returns one with at least that much scratch.
+func takeWorkspace(bytes int) (*workspace, error) {
 	idle.Lock()
-	var found area
-	if len(idle.areas) > 0 {
-		// If all are too small, the largest is dropped, so growing leaves no trail.
-		i, _ := slices.BinarySearchFunc(idle.areas, bytes, byBytes)
-		found = removeIdle(min(i, len(idle.areas)-1))
+	var w *workspace
+	if len(idle.workspaces) > 0 {
+		i, _ := slices.BinarySearchFunc(idle.workspaces, bytes, byBytes)
+		w = removeIdle(min(i, len(idle.workspaces)-1))
 	}
 	idle.Unlock()
-	if found.data == nil || found.bytes < bytes {
-		return area{kernel.Aligned(bytes), bytes}
+	if w != nil && w.block.Bytes >= bytes {
+		return w, nil
 	}
-	return found
+	if w != nil { // the largest was too small, and goes, so that growing leaves no trail
+		w.block.Free()
+	}
+	block, err := Allocate(bytes, "scratch")
+	if err != nil {
+		return nil, err
+	}
+	return &workspace{frame{scratch: block.Data}, block}, nil
 }
 
-func releaseScratch(a area) {
-	if a.bytes > idleScratchCap {
+func (w *workspace) release() {
+	clear(w.bases[:]) // lets go of the caller's memory
+	if w.block.Bytes > idleScratchCap {
+		w.block.Free()
 		return
 	}
 	idle.Lock()
 	defer idle.Unlock()
-	for idle.bytes+a.bytes > idleScratchCap || len(idle.areas) == idleAreasCap {
-		removeIdle(0)
+	for idle.bytes+w.block.Bytes > idleScratchCap || len(idle.workspaces) == idleWorkspacesCap {
+		removeIdle(0).block.Free()
 	}
-	i, _ := slices.BinarySearchFunc(idle.areas, a.bytes, byBytes)
-	idle.areas, idle.bytes = slices.Insert(idle.areas, i, a), idle.bytes+a.bytes
+	i, _ := slices.BinarySearchFunc(idle.workspaces, w.block.Bytes, byBytes)
+	idle.workspaces, idle.bytes = slices.Insert(idle.workspaces, i, w), idle.bytes+w.block.Bytes
 }
 
-func removeIdle(i int) area {
-	a := idle.areas[i]
-	idle.areas, idle.bytes = slices.Delete(idle.areas, i, i+1), idle.bytes-a.bytes
-	return a
+func removeIdle(i int) *workspace {
+	w := idle.workspaces[i]
+	idle.workspaces, idle.bytes = slices.Delete(idle.workspaces, i, i+1), idle.bytes-w.block.Bytes
+	return w
 }
 
 func dropIdleScratch() {
 	idle.Lock()
 	defer idle.Unlock()
-	idle.areas, idle.bytes = nil, 0
+	for len(idle.workspaces) > 0 {
+		removeIdle(0).block.Free()
+	}
 }
 
 func idleScratchBytes() int {

@@ -5,7 +5,8 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/strided"
 )
 
 // A sweep runs a kernel that is no transform over a line and the loops around
@@ -14,111 +15,96 @@ import (
 type sweep struct {
 	step
 	kind   kernel.Kind
-	line   loop
-	around []loop
-	unit   loop // the bytes between neighbouring elements
+	line   axis
+	around []axis
+	unit   axis // the bytes between neighbouring elements
+	scales bool
 
 	// On these sides, row 1 is a mirror image, which moves along the line against row 0.
 	mirrorSrc, mirrorDst bool
 }
 
-// newSweep covers the pass in hand.
-func (e *emitter) newSweep(kind kernel.Kind, real recipe.Sides) sweep {
-	p := e.pass
-	loops := e.loops(real, slices.Concat([]recipe.Axis{{Src: 1, Dst: 1, Response: 1}, p.Start, p.Axis}, p.Around)...)
-	s := e.newStep(kind, 1, ref{buffer: input}, 0, ref{buffer: output}, 0).after(loops[1], 1)
-	return sweep{step: s, kind: kind, unit: loops[0], line: loops[2], around: loops[3:]}
+func (e *emitter) newSweep(kind kernel.Kind, s planner.Sweep) sweep {
+	return sweep{step: e.newStep(kind, 1, s.From, 0, s.To, 0), kind: kind, line: s.Line, around: s.Around, unit: over(1, e.elemBytes, e.elemBytes, e.elemBytes)}
 }
 
-// drift is the change in the strides for each step along the line.
-func (w sweep) drift() (d kernel.StrideStep) {
+// strideStep is the change in the strides for that many steps along the line.
+func (w sweep) strideStep(steps int) (d kernel.StrideStep) {
 	if w.mirrorSrc {
-		d.Src = -2 * w.line.src
+		d.Src = -2 * steps * w.line.Src
 	}
 	if w.mirrorDst {
-		d.Dst = -2 * w.line.dst
+		d.Dst = -2 * steps * w.line.Dst
 	}
 	return d
 }
 
 // part narrows a sweep to count elements of its line, from first on.
 func (w sweep) part(first, count int) sweep {
-	w.step, w.line.count = w.after(w.line, first), count
-	w.nest.SrcStride += first * w.drift().Src
-	w.nest.DstStride += first * w.drift().Dst
+	w.step, w.line.Len = w.after(w.line, first), count
+	w.nest.SrcStride += w.strideStep(first).Src
+	w.nest.DstStride += w.strideStep(first).Dst
 	return w
 }
 
-func (l loop) inSteps(n int) loop { return loop{l.count / n, n * l.src, n * l.dst, n * l.table} }
-
 func (e *emitter) sweep(w sweep) {
-	holdsVectors := func(l loop) bool {
-		return l.count >= e.lanes && l.src == w.unit.src && l.dst == w.unit.dst && (l.table == 0 || l.table == w.unit.table)
+	holdsVectors := func(l axis) bool {
+		return l.Len >= e.lanes && l.Src == w.unit.Src && l.Dst == w.unit.Dst && (l.Operand == 0 || l.Operand == w.unit.Operand)
 	}
-	inLanes := func(l loop) kernel.Kind {
-		if l.table != 0 {
-			return kernel.InLanes[w.kind]
+	kernelAlong := func(l axis, mirrored bool) *kernel.Kernel {
+		if l.Operand != 0 || mirrored {
+			return e.kernels.Find(kernel.InLanes[w.kind], 1)
 		}
-		return w.kind
+		return e.kernels.Find(w.kind, 1)
 	}
 	if across := slices.IndexFunc(w.around, holdsVectors); holdsVectors(w.line) {
-		vectors, done := w, w.line.count/e.lanes*e.lanes
-		kind := inLanes(w.line)
-		if w.mirrorSrc || w.mirrorDst {
-			kind = kernel.InLanes[w.kind]
-		}
-		vectors.nest.SrcStride += (e.lanes - 1) * w.drift().Src / 2
-		vectors.nest.DstStride += (e.lanes - 1) * w.drift().Dst / 2
-		vectors.line = w.line.inSteps(e.lanes)
-		e.sweepWith(e.kernels.Find(kind, 1), vectors)
-		w = w.part(done, w.line.count-done)
+		vectors, done := w, w.line.Len/e.lanes*e.lanes
+		vectors.nest.SrcStride += w.strideStep(e.lanes-1).Src / 2
+		vectors.nest.DstStride += w.strideStep(e.lanes-1).Dst / 2
+		vectors.line = w.line.Every(e.lanes, done/e.lanes)
+		e.sweepWith(kernelAlong(w.line, w.mirrorSrc || w.mirrorDst), vectors)
+		w = w.part(done, w.line.Len-done)
 	} else if across >= 0 {
 		vectors, l := w, w.around[across]
-		vectors.around = slices.Clone(w.around)
-		vectors.around[across] = l.inSteps(e.lanes)
-		e.sweepWith(e.kernels.Find(inLanes(l), 1), vectors)
-		w.step, w.around = w.after(l, l.count/e.lanes*e.lanes), slices.Clone(w.around)
-		w.around[across].count %= e.lanes
+		vectors.around, w.around = slices.Clone(w.around), slices.Clone(w.around)
+		vectors.around[across] = l.Every(e.lanes, l.Len/e.lanes)
+		e.sweepWith(kernelAlong(l, false), vectors)
+		w.step, w.around[across].Len = w.after(l, l.Len/e.lanes*e.lanes), l.Len%e.lanes
 	}
 	e.sweepWith(e.portable.Find(w.kind, 1), w)
 }
 
 // sweepWith runs the loops with the shortest steps innermost.
 func (e *emitter) sweepWith(k *kernel.Kernel, w sweep) {
-	isEmpty := func(l loop) bool { return l.count == 0 }
-	if isEmpty(w.line) || slices.ContainsFunc(w.around, isEmpty) {
+	if w.line.Len == 0 || strided.Volume(w.around) == 0 {
 		return
 	}
-	w.kernel = k
-	bySteps := func(a, b loop) int {
-		return cmp.Compare(max(a.src, -a.src, a.dst, -a.dst), max(b.src, -b.src, b.dst, -b.dst))
+	if w.kernel = k; w.scales {
+		w.scaled = k
 	}
-	if w.drift() == (kernel.StrideStep{}) || w.line.count == 1 {
-		e.emit(w.step, slices.SortedStableFunc(slices.Values(append([]loop{w.line}, w.around...)), bySteps)...)
+	bySteps := func(a, b axis) int {
+		return cmp.Compare(max(a.Src, -a.Src, a.Dst, -a.Dst), max(b.Src, -b.Src, b.Dst, -b.Dst))
+	}
+	if w.strideStep(1) == (kernel.StrideStep{}) || w.line.Len == 1 {
+		e.emit(w.step, slices.SortedStableFunc(slices.Values(append([]axis{w.line}, w.around...)), bySteps)...)
 		return
 	}
 
-	// Only a kernel's own loops drift, so the line is cut into pieces that one call can take.
-	around := simplified(slices.SortedStableFunc(slices.Values(w.around), bySteps))
+	// Only a kernel's own loops step its strides, so the line is cut into pieces that one call can take.
+	around := strided.Joined(slices.SortedStableFunc(slices.Values(w.around), bySteps))
 	depth, piece := 0, maxCallBytes/e.bodyBytes(w.step)
-	if len(around) > 0 && bySteps(around[0], w.line) < 0 && around[0].count <= piece/2 {
-		depth, piece = 1, piece/around[0].count
+	if len(around) > 0 && bySteps(around[0], w.line) < 0 && around[0].Len <= piece/2 {
+		depth, piece = 1, piece/around[0].Len
 	}
-	for first := 0; first < w.line.count; first += piece {
-		p, d := w.part(first, min(piece, w.line.count-first)), w.drift()
-		p.nest.StrideSteps[depth] = d
-		p.nest.StrideSteps[depth+1] = kernel.StrideStep{Src: -p.line.count * d.Src, Dst: -p.line.count * d.Dst}
+	emit := func(p sweep) {
+		p.nest.StrideSteps[depth], p.nest.StrideSteps[depth+1] = w.strideStep(1), w.strideStep(-p.line.Len)
 		e.nest(p.step, slices.Insert(slices.Clone(around), depth, p.line))
 	}
-}
-
-// product emits a pass that copies, or multiplies by the response or by signs.
-func (e *emitter) product() {
-	if e.pass.Method == recipe.Copy {
-		e.sweep(e.newSweep(kernel.Plain, recipe.Sides{}))
-		return
+	if whole := w.part(0, piece); w.line.Len >= piece {
+		whole.pieces, whole.pieceSteps = w.line.Every(piece, w.line.Len/piece), w.strideStep(piece)
+		emit(whole)
 	}
-	w := e.newSweep(kernel.Multiply, recipe.Sides{})
-	w.weights = &ref{buffer: response}
-	e.sweep(w)
+	if rest := w.line.Len % piece; rest > 0 {
+		emit(w.part(w.line.Len-rest, rest))
+	}
 }

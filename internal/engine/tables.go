@@ -5,7 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/plan"
+	"github.com/dlfft/dlfft/internal/pages"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 // A table is declared while programs are written, and filled only once the
@@ -13,72 +14,129 @@ import (
 type table struct {
 	data [2]unsafe.Pointer // forward and inverse
 
-	bytes        int64
-	workingBytes int64 // needed only while it is filled
-	fill         func() error
+	bytes, workingBytes int64 // the second only while it is filled
+	fill                func(at unsafe.Pointer) error
 }
 
 const indexBytes = 4
 
-// declare returns the table of that name, which passes and tile sizes share.
-func (c *compiler) declare(name string, bytes int64, fill func(*table) error) *table {
+// declare returns the table of that name, which leaves share.
+func (c *compiler) declare(name string, t *table) *table {
 	if c.tables[name] == nil {
-		t := &table{bytes: bytes}
-		t.fill = func() error { return fill(t) }
 		c.tables[name] = t
 	}
 	return c.tables[name]
 }
 
-func (c *compiler) indexTable(name string, n int, fill func([]int32)) *table {
-	return c.declare(name, int64(n)*indexBytes, func(t *table) error {
-		indices := make([]int32, n)
-		fill(indices)
-		t.data = [2]unsafe.Pointer{unsafe.Pointer(&indices[0]), unsafe.Pointer(&indices[0])}
-		return nil
-	})
+// wholeLines rounds up to cache lines, and leaves room for the spare element that a kernel may read.
+func wholeLines(bytes int64) int64 { return (bytes/kernel.LineBytes + 2) * kernel.LineBytes }
+
+func (c *compiler) tableBytes() (held, filling int64) {
+	for _, t := range c.tables {
+		held, filling = held+t.bytes, max(filling, t.workingBytes)
+	}
+	return held, filling
 }
 
-// complexTable holds n entries going forward, and their conjugates going back.
-func (c *compiler) complexTable(name string, n int, entry func(i int) complex128) *table {
-	return c.declare(name, 2*int64(n)*int64(c.elemBytes), func(t *table) error {
-		c.fillComplex(t, n, entry)
-		return nil
-	})
-}
-
-// spectrumTable is a complexTable made from the transform, in complex128, of the line that signal writes.
-func (c *compiler) spectrumTable(name string, n int, signal func([]complex128), entry func([]complex128, int) complex128) *table {
-	t := c.declare(name, 2*int64(n)*int64(c.elemBytes), func(t *table) error {
-		problem := plan.Problem{Transform: []plan.Axis{{Len: n, Src: 1, Dst: 1}}, Double: true}
-		transform, err := build(problem, c.level, noLimit, false)
-		if err != nil {
-			return err
+// fillTables puts all tables in one block.
+func (c *compiler) fillTables() (*pages.Block, error) {
+	bytes, _ := c.tableBytes()
+	block, err := Allocate(int(bytes), "tables")
+	if err != nil {
+		return nil, err
+	}
+	offset := 0
+	for _, t := range c.tables {
+		if err := t.fill(unsafe.Add(block.Data, offset)); err != nil {
+			block.Free()
+			return nil, err
 		}
-		line := make([]complex128, n)
-		signal(line)
-		data := unsafe.Pointer(&line[0])
-		err = transform.Run(Call{Dst: data, Src: data, Items: 1, Scale: 1, Workers: 1})
-		c.fillComplex(t, n, func(i int) complex128 { return entry(line, i) })
+		t.fill, offset = nil, offset+int(t.bytes)
+	}
+	return block, nil
+}
+
+func (c *compiler) indexTable(name string, n int, fill func([]int32)) *table {
+	t := &table{bytes: wholeLines(int64(n) * indexBytes)}
+	t.fill = func(at unsafe.Pointer) error {
+		t.data = [2]unsafe.Pointer{at, at}
+		fill(unsafe.Slice((*int32)(at), n))
+		return nil
+	}
+	return c.declare(name, t)
+}
+
+// entries is the complex numbers of a table. If signal is not nil, they are
+// made from the transform, in complex128, of the line that it writes.
+type entries struct {
+	name   string
+	n      int
+	signal func(line []complex128)
+	entry  func(spectrum []complex128, i int) complex128
+}
+
+func entriesOf(name string, n int, entry func(i int) complex128) entries {
+	return entries{name, n, nil, func(_ []complex128, i int) complex128 { return entry(i) }}
+}
+
+func spectrumEntries(name string, n int, signal func([]complex128), entry func([]complex128, int) complex128) entries {
+	return entries{name, n, signal, entry}
+}
+
+// twiddleTable holds entries going forward, and their conjugates going back.
+func (c *compiler) twiddleTable(e entries) *table { return c.complexTable(e.name, e, 2) }
+
+// factorTable holds them once, for the kernels that conjugate their own factors going back.
+func (c *compiler) factorTable(e entries) *table { return c.complexTable(e.name+" once", e, 1) }
+
+func (c *compiler) complexTable(name string, e entries, copies int64) *table {
+	each := wholeLines(int64(e.n) * int64(c.elemBytes))
+	t := &table{bytes: copies * each}
+	if e.signal != nil {
+		t.workingBytes = 5 * 16 * int64(e.n) / 2 // the line, as much scratch, and their small tables
+	}
+	t.fill = func(at unsafe.Pointer) error {
+		t.data = [2]unsafe.Pointer{at, unsafe.Add(at, (copies-1)*each)}
+		return c.withSpectrum(e, func(spectrum []complex128) {
+			if c.elemBytes == 8 {
+				fillAs[complex64](t, e, spectrum)
+			} else {
+				fillAs[complex128](t, e, spectrum)
+			}
+		})
+	}
+	return c.declare(name, t)
+}
+
+func fillAs[C complex64 | complex128](t *table, e entries, spectrum []complex128) {
+	forward, inverse := unsafe.Slice((*C)(t.data[0]), e.n), unsafe.Slice((*C)(t.data[1]), e.n)
+	for i := range e.n {
+		z := e.entry(spectrum, i)
+		inverse[i] = C(cmplx.Conj(z))
+		forward[i] = C(z) // last, as the two may be one
+	}
+}
+
+func (c *compiler) withSpectrum(e entries, use func([]complex128)) error {
+	if e.signal == nil {
+		use(nil)
+		return nil
+	}
+	problem := &planner.Problem{Chain: *planner.ComplexChain, Double: true, Item: []axis{over(e.n, 1, 1, 0)}}
+	transform, err := compile(planner.Plan(problem, c.cpu), c.cpu, noLimit)
+	if err != nil {
 		return err
-	})
-	t.workingBytes = 4 * 16 * int64(n) // the line, its staging, and twiddles both ways
-	return t
-}
-
-func (c *compiler) fillComplex(t *table, n int, entry func(int) complex128) {
-	t.data = [2]unsafe.Pointer{kernel.Aligned(n * c.elemBytes), kernel.Aligned(n * c.elemBytes)}
-	if c.elemBytes == 8 {
-		fillBoth[complex64](t, n, entry)
-	} else {
-		fillBoth[complex128](t, n, entry)
 	}
-}
-
-func fillBoth[C complex64 | complex128](t *table, n int, entry func(int) complex128) {
-	forward, inverse := unsafe.Slice((*C)(t.data[0]), n), unsafe.Slice((*C)(t.data[1]), n)
-	for i := range n {
-		z := entry(i)
-		forward[i], inverse[i] = C(z), C(cmplx.Conj(z))
+	defer transform.tables.Free()
+	block, err := Allocate(16*e.n, "a table's spectrum")
+	if err != nil {
+		return err
 	}
+	defer block.Free()
+	line := unsafe.Slice((*complex128)(block.Data), e.n)
+	e.signal(line)
+	if err = transform.Run(&Call{Dst: block.Data, Src: block.Data, Scale: 1, Workers: 1}); err == nil {
+		use(line)
+	}
+	return err
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
@@ -18,7 +19,10 @@ const spinTime = 200 * time.Microsecond
 // range of its own, which keeps neighbouring tasks on one core, and then helps
 // with the others' ranges.
 type team struct {
-	job     job
+	loop    *loop
+	span    span
+	start   frame          // the caller's, as it reached the loop
+	scratch unsafe.Pointer // for all helpers
 	helpers []*helper
 	ranges  []taskRange
 	busy    atomic.Int32
@@ -34,6 +38,7 @@ type taskRange struct {
 type helper struct {
 	offer  atomic.Pointer[team]
 	worker int // its number in that team
+	frame  frame
 	asleep atomic.Bool
 	wake   chan struct{}
 }
@@ -46,10 +51,17 @@ var crew struct {
 	started int
 }
 
-// share runs a job's tasks on the caller and up to workers−1 helpers, and passes on any panic.
-func share(j *job, tasks, workers int) {
+// share runs a loop's first tasks on the caller and up to workers−1 helpers, and passes on any panic.
+// Each helper has the caller's buffers, and scratch of its own for those within
+// the loop. If that cannot be had, share runs nothing and returns false.
+func share(f *frame, l *loop, s span, tasks, workers int) bool {
+	w, err := takeWorkspace((workers - 1) * int(l.ScratchBytes))
+	if err != nil {
+		return false
+	}
+	defer w.release()
 	t := recruit(workers - 1)
-	t.job = *j
+	t.loop, t.span, t.start, t.scratch = l, s, *f, w.scratch
 	workers = len(t.helpers) + 1
 	if cap(t.ranges) < workers {
 		t.ranges = make([]taskRange, workers)
@@ -67,7 +79,7 @@ func share(j *job, tasks, workers int) {
 			h.wake <- struct{}{}
 		}
 	}
-	t.work(0)
+	t.work(f, 0)
 	for _, h := range t.helpers {
 		if h.offer.CompareAndSwap(t, nil) { // it never got there
 			t.busy.Add(-1)
@@ -81,6 +93,7 @@ func share(j *job, tasks, workers int) {
 	if fault != nil {
 		panic(*fault)
 	}
+	return true
 }
 
 // pause lets other goroutines run now and then during a spin, and reports whether it did.
@@ -112,43 +125,44 @@ func recruit(helpers int) *team {
 }
 
 func (t *team) dismiss() {
-	t.job = job{} // lets go of the caller's memory
+	t.loop, t.start, t.scratch = nil, frame{}, nil // lets go of the caller's memory
 	crew.Lock()
 	defer crew.Unlock()
 	crew.helpers, crew.teams = append(crew.helpers, t.helpers...), append(crew.teams, t)
 }
 
-func (t *team) work(worker int) {
+func (t *team) work(f *frame, worker int) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			t.fault.Store(new(cause))
 		}
 	}()
-	var f frame
-	t.job.setUp(&f, worker)
 	for i := range t.ranges {
 		r := &t.ranges[(worker+i)%len(t.ranges)]
 		for task := r.next.Add(1) - 1; task < r.end; task = r.next.Add(1) - 1 {
-			t.job.do(&f, int(task), worker)
+			t.loop.runTask(f, &t.span, int(task), 1)
 		}
 	}
 }
 
 func (h *helper) serve() {
 	for {
-		h.await()
+		start := time.Now()
+		h.await(func() time.Duration { return time.Since(start) })
 		if t := h.offer.Swap(nil); t != nil {
-			t.work(h.worker)
+			h.frame = t.start
+			h.frame.scratch, h.frame.used = unsafe.Add(t.scratch, (h.worker-1)*int(t.loop.ScratchBytes)), 0
+			t.work(&h.frame, h.worker)
+			h.frame = frame{}
 			t.busy.Add(-1)
 		}
 	}
 }
 
 // await returns once there has been an offer, which may since have been withdrawn.
-func (h *helper) await() {
-	start := time.Now()
+func (h *helper) await(waited func() time.Duration) {
 	for spins := 1; h.offer.Load() == nil; spins++ {
-		if pause(spins) && time.Since(start) > spinTime {
+		if pause(spins) && waited() > spinTime {
 			h.asleep.Store(true)
 			// An offer made just now may have found it still awake.
 			if h.offer.Load() == nil || !h.asleep.CompareAndSwap(true, false) {

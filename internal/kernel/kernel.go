@@ -11,8 +11,9 @@ import "unsafe"
 // Kind says what a kernel's body does. R is the radix and L the lane count.
 type Kind int
 
-// Unless noted, a body reads R source rows and writes R destination rows, and
-// reads all before it writes any.
+// Going back, Multiply and Untangle conjugate their table entries; the others need
+// a conjugate table. Unless noted, a body reads R source rows and writes R
+// destination rows, and reads all before it writes any.
 const (
 	Plain            Kind = iota // a DFT; radix 1 copies
 	Scaled                       // a DFT, times the scale

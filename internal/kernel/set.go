@@ -3,6 +3,8 @@ package kernel
 import (
 	"fmt"
 	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/pages"
 )
 
 // Set is the kernels of one instruction set and precision.
@@ -42,7 +44,7 @@ func Finish[F float32 | float64](s Set, name string, constants []Constant) *Set 
 		}
 	}
 	for direction, sign := range []float64{1, -1} {
-		s.Constants[direction] = Aligned(len(constants) * LineBytes)
+		s.Constants[direction] = pages.FromHeap(len(constants) * LineBytes)
 		table := unsafe.Slice((*[2]F)(s.Constants[direction]), len(constants)*LineBytes/s.ElemBytes)
 		for i := range table {
 			c := constants[i*s.ElemBytes/LineBytes]
@@ -65,12 +67,6 @@ func (s *Set) Find(kind Kind, radix int) *Kernel {
 
 // VectorBytes is the size of one vector.
 func (s *Set) VectorBytes() int { return s.Lanes * s.ElemBytes }
-
-// Aligned allocates zeroed memory that starts on a cache line, with a spare line after it.
-func Aligned(bytes int) unsafe.Pointer {
-	p := unsafe.Pointer(unsafe.SliceData(make([]byte, bytes+2*LineBytes)))
-	return unsafe.Add(p, -uintptr(p)%LineBytes)
-}
 
 // Sealed is a set as the public packages show it: printable, and nothing more.
 type Sealed struct{ set *Set }

@@ -2,101 +2,62 @@ package recipe
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/dlfft/dlfft/internal/kernel"
 )
 
-// String gives a line for each phase and, under it, one for each pass.
+// String gives the tree as indented lines, with only the usual body of each loop.
 func (r *Recipe) String() string {
-	lines := []string{kernel.Seal(r.Kernels).String()}
-	indent, repeated := "", r.Repeated
-	if c := r.Chunks; c != nil {
-		lines = append(lines, heading(c.Items, c.Size, repeated))
-		indent, repeated = "  ", c.Size > 1
-	}
-	for i, phase := range r.Phases {
-		if c := r.Chunks; c != nil && c.Bank.Len > 1 && i == c.BankStart {
-			lines = append(lines, fmt.Sprintf("  for %d responses:", c.Bank.Len))
-			indent += "  "
-		}
-		lines = append(lines, indent+heading(phase.Items, phase.Groups[0].Size, repeated))
-		for _, pass := range phase.Groups[0].Passes {
-			lines = append(lines, indent+"  "+pass.String())
-		}
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(slices.Insert(lines(r.Root), 0, kernel.Seal(r.Kernels).String()), "\n")
 }
 
-func heading(items []Axis, size int, repeated bool) string {
-	switch count := Volume(items); {
-	case repeated:
-		return fmt.Sprintf("for each item, %d at a time:", size)
-	case count > 1:
-		return fmt.Sprintf("for %d items, %d at a time:", count, size)
-	}
-	return "once:"
-}
-
-var elementwiseNames = map[Method][2]string{
-	Copy:      {"copy", "copy"},
-	Weigh:     {"times the response", "times the response"},
-	Alternate: {"swap halves and alternate signs", "swap halves and alternate signs"},
-	Pack:      {"pack reals", "pack reals"},
-	Unpack:    {"unpack reals", "unpack reals"},
-	Untangle:  {"untangle", "tangle"},
-	Separate:  {"separate two lines", "combine two lines"},
-}
-
-func (p Pass) String() string {
-	n := p.Axis.Len
-	if names, found := elementwiseNames[p.Method]; found {
-		if p.Opposite {
-			return names[1]
+func lines(node Node) (text []string) {
+	switch n := node.(type) {
+	case *Leaf:
+		text = append(text, n.String())
+	case *Sequence:
+		var sizes []string
+		for _, a := range n.Scratch {
+			if a.Bytes > 0 {
+				sizes = append(sizes, fmt.Sprintf("%v of %d KiB", a.Buffer, (a.Bytes+1023)/1024))
+			}
 		}
-		return names[0]
-	}
-	switch p.Method {
-	case Chirp:
-		if p.Padded > n {
-			return fmt.Sprintf("bluestein %d: times the chirp, padded to %d", n, p.Padded)
+		if sizes != nil {
+			text = append(text, "with "+strings.Join(sizes, ", "))
 		}
-		return fmt.Sprintf("bluestein %d: times the chirp", n)
-	case Fold:
-		return fmt.Sprintf("fold %d = %d·%d", n, FoldRadix, n/FoldRadix)
-	case Spectrum:
-		return fmt.Sprintf("bluestein %d: times the chirp's spectrum", p.Padded)
-	}
-	var stages []string
-	if p.Method == Turn {
-		stages = append(stages, fmt.Sprintf("turn(%d)", p.TurnRadix))
-	}
-	for _, s := range p.Stages {
-		stages = append(stages, s.String())
-	}
-	parts := []string{
-		fmt.Sprintf("%s %d = %s", [...]string{Columns: "columns", Rows: "short rows", Turn: "rows", Filter: "filtered columns"}[p.Method], n, strings.Join(stages, "·")),
-		fmt.Sprintf("%d of %d lines a tile", p.LaneTile*p.BlockTile, p.Lanes.Len*p.Blocks.Len*Volume(p.Others)),
-	}
-	note := func(applies bool, text string) {
-		if applies {
-			parts = append(parts, text)
+		for _, child := range n.Nodes {
+			text = append(text, lines(child)...)
+		}
+	case *Loop:
+		text = append(text, n.heading())
+		for _, line := range lines(n.Bodies[0].Node) {
+			text = append(text, "  "+line)
 		}
 	}
-	accesses := [...]string{Transposed: "transposed", Scalar: "copied"}
-	note(p.Method == Columns && p.In != Direct, accesses[p.In]+" in")
-	note(p.Twiddled, "twiddled")
-	note(p.Method == Columns && p.Out != Direct, accesses[p.Out]+" out")
-	note(p.Opposite, "opposite direction")
-	note(p.Prefetch == NextRows, "prefetching rows")
-	note(p.Prefetch == NextTile, "prefetching tiles")
-	return strings.Join(parts, ", ")
+	return text
 }
 
-func (s Stage) String() string {
-	if s.Convolution == nil {
-		return fmt.Sprint(s.Radix)
+func (l *Loop) heading() string {
+	var lengths []string
+	for _, a := range slices.Backward(l.Axes) {
+		if lengths = append(lengths, fmt.Sprint(a.Len)); a.Len == Open {
+			lengths[0] = "all items"
+		}
 	}
-	radices := strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Convolution), "[]"), " ", "·")
-	return fmt.Sprintf("rader(%d by %d = %s)", s.Radix, Product(s.Convolution), radices)
+	heading := fmt.Sprintf("for %s, %d at a time", strings.Join(lengths, " × "), l.Bodies[0].Size)
+	if len(l.Bodies) > 1 && l.Axes[0].Len != Open {
+		heading += fmt.Sprintf(" and last %d", l.Bodies[1].Size)
+	}
+	return heading + ":"
+}
+
+func (l *Leaf) String() string { return fmt.Sprintf("%v → %v: %v", l.From, l.To, l.Algorithm) }
+
+func (b Buffer) String() string {
+	if b >= FirstScratch {
+		return fmt.Sprint("s", int(b-FirstScratch))
+	}
+	return [...]string{"src", "dst", "operand"}[b]
 }

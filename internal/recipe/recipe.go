@@ -1,182 +1,121 @@
-// Package recipe is the plain data that the planner hands to the engine.
-//
-// A recipe is a list of phases. A phase cuts the tensor into independent
-// items, such as planes, and takes each through all of its passes while it is
-// in cache. A pass transforms one axis, a tile at a time. A real transform or
-// a filter takes each chunk of its batch through all of its phases in turn.
+// Package recipe is the plain data that the planner hands to the engine: a tree
+// of loops and sequences, whose leaves are algorithms. It says all that will
+// run. Sizes, offsets and strides are in bytes.
 package recipe
 
-import "github.com/dlfft/dlfft/internal/kernel"
+import (
+	"fmt"
 
-// Axis is a length with its strides in the source, the destination and a filter's response, in elements.
-type Axis struct{ Len, Src, Dst, Response int }
+	"github.com/dlfft/dlfft/internal/kernel"
+)
 
 // Recipe says how to solve one problem.
 type Recipe struct {
-	Kernels *kernel.Set
-	L1      int // bytes of first-level data cache
-	Phases  []Phase
-
-	// Repeated says that the last of each phase's Items takes its length from the call.
-	Repeated bool
-
-	Directed bool    // the call says which direction is forward
-	Gain     float64 // multiplies the call's scale
-	Chunks   *Chunks // nil if each phase covers the whole batch
+	Kernels     *kernel.Set
+	Root        Node
+	Gain        float64     // multiplies the call's scale
+	Arrangement Arrangement // of the operand
 }
 
-// Chunks is the loop around a recipe's phases. Where it takes several items
-// at a time, the last of each phase's Items runs along them.
-type Chunks struct {
-	Items []Axis // innermost first; never empty
-	Size  int    // neighbours along Items[0]
-	Real  Sides
-	Spare [2]int // elements of SpareA and SpareB
-
-	// The phases from BankStart on run once for each step along Bank.
-	Bank      Axis
-	BankStart int
+// An Arrangement is the order in which a recipe reads a prepared operand: a
+// vector's width of columns after another, each with its digits reversed. The
+// zero Arrangement is the operand's own order.
+type Arrangement struct {
+	Rows, Columns int
+	Radices       []int // of the digits, least significant first once reversed
+	Pitch         int   // the rows that each column has room for
 }
 
-// Sides says whose strides count real numbers, and not complex ones.
-type Sides struct{ Src, Dst bool }
-
-// Phase is a run of passes over each item.
-type Phase struct {
-	Items []Axis // innermost first; never empty
-
-	// Groups take several neighbours along Items[0] at once. The first is the
-	// usual one; the others, ever smaller, cover what is left at the end.
-	Groups []Group
-
-	Staging [3]int // elements of BufferA, BufferB and BufferC
-	Real    Sides
-
-	// In a chunk, the buffers that the passes know as Source and Destination.
-	Reads, Writes Buffer
-}
-
-// Group is the passes for Size items.
-type Group struct {
-	Size   int
-	Passes []Pass
-}
-
-// Buffer names what a pass reads or writes.
+// Buffer numbers an area of memory. Each has a current offset, which loops move.
 type Buffer int
 
-// The buffers. All but the first two are scratch.
+// The caller's buffers. Those from FirstScratch on are scratch, and one number
+// serves any sequences of which none lies within another.
 const (
 	Source Buffer = iota
 	Destination
-	BufferA // a line under Bluestein's algorithm
-	BufferB // a line between the halves of its transform
-	BufferC // a group of lines, before or after their transform
-	SpareA  // a chunk's spectrum
-	SpareB  // that, times one response of a bank
+	Operand
+	FirstScratch
+	MaxBuffers = 16
 )
 
-// Method is how a pass fills the lanes of a vector.
-type Method int
-
-// The methods.
-const (
-	Columns  Method = iota // each lane is a different line
-	Rows                   // likewise, for lines so short that one kernel does it all
-	Turn                   // the lanes lie along one line
-	Fold                   // only the first stage of Columns, on the FoldRadix² rows of one item
-	Chirp                  // no transform: the line times Bluestein's chirp, then zeros up to Padded
-	Spectrum               // no transform: the line times the spectrum of the chirp for length Padded
-	Filter                 // Columns forward, times the response, and back
-
-	// The rest are no transforms, and cover Axis and Around in one tile.
-
-	Copy
-	Weigh     // times the response
-	Alternate // times −1 to the power of the place in the response, which is below Padded
-	Pack      // two reals, Partner apart, become one complex number
-	Unpack
-	Untangle // the spectrum of packed neighbours becomes that of the real line; if Opposite, the reverse
-	Separate // likewise for two packed lines, whose spectra are Partner apart
-)
-
-// IsElementwise reports whether a method is one of those that are no transforms.
-func (m Method) IsElementwise() bool { return m >= Copy }
-
-// FoldRadix is the radix of a Fold.
-const FoldRadix = 4
-
-// Access is how a Columns pass brings lines into lanes, or back.
-type Access int
-
-// The accesses, cheapest first.
-const (
-	Direct     Access = iota // neighbouring lines are neighbours in memory
-	Transposed               // lines are contiguous, and are transposed in registers
-	Scalar                   // elements are copied one by one
-)
-
-// Prefetch is what a pass asks for ahead of time.
-type Prefetch int
-
-// The prefetches.
-const (
-	NoPrefetch Prefetch = iota
-	NextRows            // the next butterfly's rows
-	NextTile            // the same rows of the next tile
-)
-
-// Pass transforms every line along Axis.
-type Pass struct {
-	Method   Method
-	Axis     Axis
-	From, To Buffer
-
-	// A tile is LaneTile lines along Lanes by BlockTile along Blocks.
-	Lanes, Blocks       Axis
-	LaneTile, BlockTile int
-	Others              []Axis
-	MaxWorkers          int // that can share the tiles without getting in each other's way
-
-	TurnRadix int // the stage that a Turn pass runs before Stages
-	Stages    []Stage
-	In, Out   Access
-	Prefetch  Prefetch
-
-	Twiddled   bool // the first half of a long line: output k of lane j is times w^(jk)
-	Opposite   bool // runs against the call's direction
-	Scales     bool // applies the call's scale
-	Arranged   bool // the engine has put the response in the order that a Filter reads it
-	FoldStride int  // after a Fold, the source stride of the last stage
-	Padded     int  // see Chirp, Spectrum and Alternate
-
-	Around  []Axis
-	Start   Axis // where the pass starts in each buffer
-	Partner int
+// A Place is an offset from a buffer's current one.
+type Place struct {
+	Buffer Buffer
+	Offset int
 }
 
-// Stage is one factor of a length, in the order they run.
-type Stage struct {
-	Radix int
+// Plus moves a place.
+func (p Place) Plus(bytes int) Place { return Place{p.Buffer, p.Offset + bytes} }
 
-	// Convolution holds the radices of Rader's convolution, for a prime that has no kernel.
-	Convolution []int
+// MaxWorkers bounds the workers of one call, and the helpers of all calls together.
+const MaxWorkers = 256
+
+// Node is a *Leaf, a *Sequence or a *Loop.
+type Node interface{ Needs() Cost }
+
+// Cost is what one run of a node takes.
+type Cost struct {
+	Instructions float64 // as the planner estimates them
+	Workers      int     // the most that gain from sharing it
+	ScratchBytes int64   // for one worker
 }
 
-// Product multiplies factors.
-func Product(factors []int) int {
-	n := 1
-	for _, f := range factors {
-		n *= f
-	}
-	return n
+// Needs returns c, so that whatever embeds a Cost is a Node.
+func (c Cost) Needs() Cost { return c }
+
+// A Leaf runs one algorithm on one tile. The planner defines each algorithm's type.
+type Leaf struct {
+	Cost
+	Algorithm    fmt.Stringer
+	From, To     Buffer
+	Flops, Bytes float64 // 5·n·log₂n for a transform and 6·n for a product; what it reads and writes
 }
 
-// Volume multiplies the lengths of axes.
-func Volume(axes []Axis) int {
-	n := 1
-	for _, a := range axes {
-		n *= a.Len
-	}
-	return n
+// A Sequence runs its nodes in order. Its scratch lasts that long, and belongs to the worker that runs it.
+type Sequence struct {
+	Cost
+	Scratch []Allocation
+	Nodes   []Node
+}
+
+// An Allocation is scratch, in whole cache lines. One of no bytes is a cursor:
+// loops move it, and a leaf finds its place in a table by its offset.
+type Allocation struct {
+	Buffer Buffer
+	Bytes  int64
+}
+
+// A Loop runs a body at each place of some axes. Its rounds are independent, so workers may share them.
+type Loop struct {
+	Cost
+	Axes []Axis // innermost first
+
+	// Each body takes several neighbours along Axes[0] at once. The first is the
+	// usual one, and the others cover what it leaves at the end.
+	Bodies []Body
+
+	// Its own rounds are shared by at most Team workers, each with at least Grain of them.
+	Team, Grain int
+}
+
+// Open is the length of a last axis that has as many items as the call brings.
+const Open = 0
+
+// An Axis of a loop moves some buffers with each step.
+type Axis struct {
+	Len   int
+	Moves []Move
+}
+
+// Move is the stride of one buffer.
+type Move struct {
+	Buffer Buffer
+	Bytes  int
+}
+
+// Body is a node for Size neighbours.
+type Body struct {
+	Size int
+	Node Node
 }

@@ -1,9 +1,6 @@
 package strided
 
-import (
-	"slices"
-	"unsafe"
-)
+import "unsafe"
 
 // pieceBytes bounds one call of copy or clear, which cannot be preempted.
 const pieceBytes = 256 << 10
@@ -48,8 +45,8 @@ func Clear(dst unsafe.Pointer, axes []Axis, size int) {
 			run, row = row.Len*size, Single
 		}
 		for i := range row.Len {
-			for piece := range slices.Chunk(Bytes(dst, i*row.Dst, run), pieceBytes) {
-				clear(piece)
+			for at := 0; at < run; at += pieceBytes {
+				clear(Bytes(dst, i*row.Dst+at, min(run-at, pieceBytes)))
 			}
 		}
 	})

@@ -94,10 +94,10 @@ func (g *graph) constant(c constant) *node {
 	return g.leaf(opConstant, place{row: g.constants.index(c)})
 }
 
-// product multiplies x by the complex number re + i·im.
+// product multiplies x by the complex number re + i·im. An unfused one, going back, takes its conjugate.
 func (g *graph) product(x, re, im *node) *node {
 	if g.unfused { // adding a product with ±1 rounds alike, fused or not
-		return g.fused(opMulSub, g.binary(opMul, g.swap(x), im), g.constant(conjugator), g.binary(opMul, x, re))
+		return g.fused(opMulSub, g.binary(opMul, g.swap(x), im), g.constant(constant{re: 1, im: -1, directed: true}), g.binary(opMul, x, re))
 	}
 	if g.target.hasMulAddSub {
 		return g.fused(opMulAddSub, x, re, g.binary(opMul, g.swap(x), im))

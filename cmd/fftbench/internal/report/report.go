@@ -42,8 +42,9 @@ type Result struct {
 	Layout workload.Layout `json:"layout"`
 	Offset int             `json:"offset"`
 	Speed
-	Floor *Floor  `json:"floor,omitempty"`
-	Peers []Speed `json:"peers,omitempty"`
+	Floor   *Floor  `json:"floor,omitempty"`
+	Profile []Leaf  `json:"profile,omitempty"`
+	Peers   []Speed `json:"peers,omitempty"`
 }
 
 // Speed is one library on one case.
@@ -68,10 +69,20 @@ type Floor struct {
 	Distance          float64 `json:"distance"` // dlfft's time over the larger of the two
 }
 
+// Leaf is one leaf of dlfft's recipe, over all of its runs in one call.
+type Leaf struct {
+	Name        string  `json:"name"`
+	Runs        int64   `json:"runs"`
+	Seconds     float64 `json:"seconds"` // summed over the workers
+	Share       float64 `json:"share"`   // of the time in all leaves
+	GFLOPS      float64 `json:"gflops"`
+	GBPerSecond float64 `json:"gb_per_second"`
+}
+
 // Add records a case's outcomes: dlfft's, then one for each of r.Peers.
-func (r *Report) Add(outcomes []timing.Outcome, floor *Floor) {
+func (r *Report) Add(outcomes []timing.Outcome, floor *Floor, profile []Leaf) {
 	own := outcomes[0]
-	result := Result{Shape: own.Case.Shape(), Layout: own.Case.Layout, Offset: own.Case.Offset, Speed: speedOf(own), Floor: floor}
+	result := Result{Shape: own.Case.Shape(), Layout: own.Case.Layout, Offset: own.Case.Offset, Speed: speedOf(own), Floor: floor, Profile: profile}
 	for _, outcome := range outcomes[1:] {
 		speed := speedOf(outcome)
 		speed.Ratio = outcome.Ratio(own)

@@ -46,9 +46,16 @@ func (t *Table) Start(r *Report) string {
 	return text + "\n" + t.line(func(c column) string { return c.title })
 }
 
-// Row writes a case, and any recipes below it.
+// Row writes a case, and any profile and recipes below it.
 func (t *Table) Row(r Result) string {
 	text := t.line(func(c column) string { return c.cell(r) })
+	const leafFormat = "    %9s  %6s  %7s  %7s  %s\n"
+	if r.Profile != nil {
+		text += fmt.Sprintf(leafFormat, "time", "share", "GFLOP/s", "GB/s", "leaf")
+	}
+	for _, l := range r.Profile {
+		text += fmt.Sprintf(leafFormat, duration(l.Seconds), fmt.Sprintf("%.1f%%", 100*l.Share), fmt.Sprintf("%.1f", l.GFLOPS), fmt.Sprintf("%.1f", l.GBPerSecond), l.Name)
+	}
 	for _, speed := range r.everyLibrary() {
 		if speed.Recipe != "" {
 			recipe := strings.ReplaceAll(strings.TrimSpace(speed.Recipe), "\n", "\n      ")

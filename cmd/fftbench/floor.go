@@ -1,0 +1,78 @@
+package main
+
+// The two floors under a transform's time: its arithmetic, and sweeps of its data.
+
+import (
+	"math"
+	"runtime"
+	"time"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/cmd/fftbench/internal/report"
+	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
+	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/pages"
+)
+
+const (
+	// A limit is the best of this many tries, since noise only ever slows one.
+	rateTries, sweepTries = 3, 7
+	// Small data is swept repeatedly up to this many bytes, to outlast the clock's own cost.
+	sweepBytes = 8 << 20
+)
+
+// measureFloor finds both limits on one core, and shares them over the workers.
+func (s setup) measureFloor(b *workload.Buffer, seconds float64) (*report.Floor, error) {
+	transform, err := engine.Lookup(problemOf(b), s.level, memoryLimit)
+	if err != nil {
+		return nil, err
+	}
+	rate := 0.0
+	for range rateTries {
+		rate = max(rate, vectorRate(kernelsAt(s.level, b.Double)))
+	}
+	cores := float64(min(s.workers, runtime.GOMAXPROCS(0)))
+	arithmetic := transform.VectorOps() / rate / cores
+	memory := 2 * sweepSeconds(kernelsAt(s.level, true), b.Spectrum.Memory[:b.Spectrum.Bytes()]) / cores
+	return &report.Floor{ArithmeticSeconds: arithmetic, MemorySeconds: memory, Distance: seconds / max(arithmetic, memory)}, nil
+}
+
+func sweepSeconds(set *kernel.Set, data []byte) float64 {
+	repeats := max(1, sweepBytes/len(data))
+	best := time.Duration(math.MaxInt64)
+	for range sweepTries {
+		start := time.Now()
+		for range repeats {
+			sweep(set, data)
+		}
+		best = min(best, time.Since(start))
+	}
+	return max(best, 1).Seconds() / float64(repeats)
+}
+
+// sweep reads the whole vectors of data and writes them back unchanged.
+func sweep(set *kernel.Set, data []byte) {
+	vector, nest := set.VectorBytes(), &kernel.Nest{Loops: [...]kernel.Loop{{}, {Count: 1}, {Count: 1}}}
+	for len(data) >= vector {
+		nest.Loops[0] = kernel.Loop{Count: min(len(data), callBytes) / vector, Src: vector, Dst: vector}
+		set.Find(kernel.Plain, 1).Run(unsafe.Pointer(&data[0]), unsafe.Pointer(&data[0]), nil, nil, nest, 1)
+		data = data[nest.Loops[0].Count*vector:]
+	}
+}
+
+// vectorRate measures one core's multiply-add instructions a second.
+func vectorRate(set *kernel.Set) float64 {
+	const duration, bodies = 20 * time.Millisecond, 1000
+	burn, zeros := set.Find(kernel.Burn, 1), pages.FromHeap(kernel.MaxRadix*kernel.LineBytes)
+	nest := kernel.Nest{SrcStride: kernel.LineBytes, DstStride: kernel.LineBytes, Loops: [...]kernel.Loop{{Count: bodies}, {Count: 1}, {Count: 1}}}
+	fastest := duration
+	for begin := time.Now(); time.Since(begin) < duration; {
+		start := time.Now()
+		burn.Run(zeros, zeros, nil, nil, &nest, 1)
+		if took := time.Since(start); took > 0 {
+			fastest = min(fastest, took)
+		}
+	}
+	return float64(bodies*burn.Arithmetic) / fastest.Seconds()
+}

@@ -1,0 +1,98 @@
+package engine
+
+import (
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/planner"
+)
+
+// A convolution goes forward, multiplies and comes back, in one panel. The
+// spectrum's digits stay reversed, so each short innermost transform is
+// multiplied and undone while it is in the nearest cache.
+type convolution struct {
+	*planner.Convolution
+	*emitter
+
+	spectrum *table // holds one factor for all lanes; if nil, each lane has its own in the Factors
+	// blocks is the layout that moves with each cached block, and lastFirst takes those from the end.
+	blocks    planner.Layout
+	lastFirst bool
+	// beforeCore, if not nil, runs on each cached block just before its innermost stage.
+	beforeCore func()
+}
+
+func init() { register((*emitter).filteredColumns) }
+
+func (e *emitter) filteredColumns(f planner.FilteredColumns) {
+	c := convolution{Convolution: &f.Convolution, emitter: e, blocks: f.Factors}
+	if response := f.Unarranged; response != nil {
+		c.blocks, c.beforeCore = *response, func() {
+			s := e.newStep(kernel.Plain, 1, response.Place, 0, f.Factors.Place, 0)
+			s.scaled, s.nest.SrcAhead = e.kernels.Find(kernel.Scaled, 1), response.Ahead
+			e.emitParts(s, parts(f.Vectors, response.Vectors, f.Factors.Vectors, noTable), c.digitLoops(0, *response, f.Factors, f.Factors)...)
+		}
+	}
+	c.run(len(f.Radices) - 1)
+}
+
+// run emits the stages from top inwards and back.
+func (c *convolution) run(top int) {
+	if top > c.Cached {
+		c.forward(top, top)
+		around, each := moving(c.Work.Place, c.Work.Place, c.blocks.Place), over(c.Radices[top], c.Work.Digits[top], c.Work.Digits[top], c.blocks.Digits[top])
+		if c.lastFirst {
+			around, each = around.after(each, each.Len-1), each.Every(-1, each.Len)
+		}
+		c.repeat(around, []axis{each}, func() { c.run(top - 1) })
+		c.back(top, top)
+		return
+	}
+	for i := top; i > 0; i-- {
+		c.forward(i, top)
+	}
+	if c.beforeCore != nil {
+		c.beforeCore()
+	}
+	if c.FusedCore {
+		c.multiply(kernel.Convolve, c.Radices[0], 1)
+	} else {
+		c.forward(0, top)
+		c.multiply(kernel.Multiply, 1, 0)
+		c.back(0, top)
+	}
+	for i := 1; i <= top; i++ {
+		c.back(i, top)
+	}
+}
+
+func (c *convolution) forward(i, top int) {
+	c.stage(&c.Columns, kernel.DIF, i, top, c.outermostOrWork(i, c.Src), c.Work)
+}
+
+func (c *convolution) back(i, top int) {
+	c.facing(true, func() { c.stage(&c.Columns, kernel.DIT, i, top, c.Work, c.outermostOrWork(i, c.Dst)) })
+}
+
+func (c *convolution) outermostOrWork(i int, outermost planner.Layout) planner.Layout {
+	if i == len(c.Radices)-1 {
+		return outermost
+	}
+	return c.Work
+}
+
+// digitLoops runs over a cached block's digits from first on, and the tile's blocks, in three layouts.
+func (c *convolution) digitLoops(first int, src, dst, table planner.Layout) (loops []axis) {
+	for d := first; d <= c.Cached; d++ {
+		loops = append(loops, over(c.Radices[d], src.Digits[d], dst.Digits[d], table.Digits[d]))
+	}
+	return append(loops, over(c.Blocks, src.Block, dst.Block, table.Block))
+}
+
+// multiply runs a kernel in the panel with the factors as its table.
+func (c *convolution) multiply(kind kernel.Kind, radix, firstDigit int) {
+	if c.spectrum == nil {
+		kind = kernel.InLanes[kind]
+	}
+	s := c.newStep(kind, radix, c.Work.Place, c.Work.Digits[0], c.Work.Place, c.Work.Digits[0])
+	s.with, s.table, s.cursorBytes, s.nest.SrcAhead = c.Factors.Place, c.spectrum, 1, c.Factors.Ahead
+	c.emitParts(s, parts(c.Vectors, c.Work.Vectors, c.Work.Vectors, c.Factors.Vectors), c.digitLoops(firstDigit, c.Work, c.Work, c.Factors)...)
+}

@@ -1,0 +1,27 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// ErrOption is wrapped when an option or a variable of the environment has a bad value.
+var ErrOption = errors.New("bad option")
+
+// EnvironmentWorkers gives DLFFT_WORKERS, as it was at the first call. It is 0 while that is unset or blank.
+var EnvironmentWorkers = sync.OnceValues(func() (int, error) { return parseWorkers(os.Getenv("DLFFT_WORKERS")) })
+
+func parseWorkers(text string) (int, error) {
+	if text = strings.TrimSpace(text); text == "" {
+		return 0, nil
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 1 {
+		return 0, fmt.Errorf("%w: DLFFT_WORKERS must be a whole number of at least 1, not %q", ErrOption, text)
+	}
+	return n, nil
+}

@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"slices"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/simd"
+)
+
+// A LeafTimer counts the runs of one leaf, and their time summed over all workers.
+type LeafTimer struct {
+	*recipe.Leaf
+	Runs, Nanoseconds atomic.Int64
+}
+
+// Profiled builds a transform of its own, which reads the clock around each leaf. Others pay nothing for that.
+func Profiled(problem *planner.Problem, level simd.Level, limit int64) (t *Transform, timers []*LeafTimer, err error) {
+	host, err := checkedHost(problem, level, limit)
+	if err != nil {
+		return nil, nil, err
+	}
+	r, epoch := planner.Plan(problem, host), time.Now()
+	c := newCompiler(r, host)
+	c.wrap = func(leaf *recipe.Leaf, p program) program {
+		timer := &LeafTimer{Leaf: leaf}
+		timers = append(timers, timer)
+		start := goStep(place{}, place{}, func(_, _ unsafe.Pointer) {
+			timer.Runs.Add(1)
+			timer.Nanoseconds.Add(-int64(time.Since(epoch)))
+		})
+		stop := goStep(place{}, place{}, func(_, _ unsafe.Pointer) { timer.Nanoseconds.Add(int64(time.Since(epoch))) })
+		return slices.Concat(program{start}, p, program{stop})
+	}
+	t, err = c.compile(r, limit)
+	return t, timers, err
+}
+
+// VectorOps counts the arithmetic vector instructions for one item of the problem.
+func (t *Transform) VectorOps() (ops float64) {
+	t.root.visit(1, func(s *step, bodies float64) { ops += bodies * float64(s.kernel.Arithmetic) })
+	return ops
+}

@@ -1,0 +1,124 @@
+// Package engine runs recipes. It turns each leaf into a program of kernel calls
+// with its tables, and walks the tree: on scratch that it keeps, over workers
+// that it starts, from a cache of built transforms. It decides nothing.
+//
+// It trusts its callers to have checked that a problem's memory is there.
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/cpu"
+	"github.com/dlfft/dlfft/internal/pages"
+	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/simd"
+)
+
+var (
+	// ErrTooLarge is wrapped when a transform needs more memory than its limit, or than the system grants.
+	ErrTooLarge = planner.ErrTooLarge
+	// ErrInternal is wrapped when a panic was recovered. The destination may be partly written.
+	ErrInternal = errors.New("internal fault")
+)
+
+const noLimit = math.MaxInt64
+
+// Transform is a built recipe. It is immutable.
+type Transform struct {
+	Recipe *recipe.Recipe
+	root   node
+	tables *pages.Block
+
+	scratchBytes int
+	heldBytes    int64 // tables and programs
+	peakBytes    int64 // those, and the most that building or one worker adds
+}
+
+// Call is one use of a transform.
+type Call struct {
+	Dst, Src, Operand unsafe.Pointer
+
+	Items   int     // copies of the problem, if it has a Repeat
+	Inverse bool    // reverses every transform in a chain of complex ones
+	Scale   float64 // for the chain's Scale step
+	Workers int
+	Limit   int64 // fewer workers are used rather than pass it
+}
+
+// Run takes Src through the chain to Dst. It has written nothing if it fails, unless with ErrInternal.
+func (t *Transform) Run(c *Call) (err error) {
+	w, err := takeWorkspace(t.scratchBytes)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = internalError(cause)
+		}
+		w.release()
+		runtime.KeepAlive(t) // for its tables
+	}()
+	w.begin(t, c)
+	t.root.run(&w.frame, c.Workers)
+	return nil
+}
+
+func internalError(cause any) error { return fmt.Errorf("%w: %v", ErrInternal, cause) }
+
+// build plans and compiles a problem for this CPU.
+func build(problem *planner.Problem, level simd.Level, limit int64, measuring bool) (t *Transform, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = internalError(cause)
+		}
+	}()
+	host, err := checkedHost(problem, level, limit)
+	if err != nil {
+		return nil, err
+	}
+	if t, err = compile(planner.Plan(problem, host), host, limit); err == nil && measuring {
+		return measure(t, problem, host, limit, lookupJudge)
+	}
+	return t, err
+}
+
+func checkedHost(problem *planner.Problem, level simd.Level, limit int64) (cpu.Description, error) {
+	host, _ := cpu.Host(level)
+	if err := simd.Check(level); err != nil {
+		return host, err
+	}
+	for _, a := range problem.Item {
+		// Any long line takes more than this, so there is no need to plan it.
+		if int64(a.Len) > limit/4 {
+			return host, fmt.Errorf("%w: a line of %d needs more than the limit of %d bytes", ErrTooLarge, a.Len, limit)
+		}
+	}
+	return host, problem.Check()
+}
+
+// Spare gives what a limit leaves once the transform has its tables and one worker's scratch.
+func (t *Transform) Spare(limit int64) int64 { return min(limit, math.MaxInt) - t.peakBytes }
+
+func (t *Transform) within(limit int64) error {
+	if t.Spare(limit) < 0 {
+		return fmt.Errorf("%w: tables and scratch need %d bytes, and the limit is %d", ErrTooLarge, t.peakBytes, min(limit, math.MaxInt))
+	}
+	return nil
+}
+
+// Allocate is [pages.Allocate], with the system's refusal as an ErrTooLarge.
+func Allocate(bytes int, what string) (*pages.Block, error) {
+	block, err := pages.Allocate(bytes)
+	if err != nil {
+		return nil, fmt.Errorf("%w: the system refuses %d bytes for %s: %w", ErrTooLarge, bytes, what, err)
+	}
+	return block, nil
+}
+
+// String gives the recipe.
+func (t *Transform) String() string { return t.Recipe.String() }

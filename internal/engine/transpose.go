@@ -1,0 +1,54 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/planner"
+)
+
+func init() {
+	register((*emitter).transpose)
+	register((*emitter).twiddleTranspose)
+}
+
+func (e *emitter) transpose(t planner.Transpose) {
+	e.squares(e.newStep(kernel.Transpose, 1, t.Src.Place, t.SrcStride, t.Dst.Place, t.DstStride), t, t.Len, 0)
+}
+
+// squares runs a step on each square block of a tile, whose lines it takes in periods.
+// The step's table has the blocks of one period for each vector, and each takes tableBytes.
+func (e *emitter) squares(s step, t planner.Transpose, period, tableBytes int) {
+	s.nest.SrcAhead, s.nest.DstAhead = t.Src.Ahead, t.Dst.Ahead
+	along, periods := planner.Cover(period, e.lanes), over(t.Len/period, period*t.Src.Elem, period*t.Dst.Elem, 0)
+	down := parts(along, planner.Overlapped(period, t.Src.Elem, e.lanes), planner.Overlapped(period, t.Dst.Elem, e.lanes), along.Evenly(tableBytes))
+	for _, across := range parts(t.Vectors, t.Src.Vectors, t.Dst.Vectors, t.Vectors.Evenly(along.Count()*tableBytes)) {
+		e.emitParts(s.after(across.start, 1), down, periods, across.loop, over(t.Blocks, t.Src.Block, t.Dst.Block, 0))
+	}
+}
+
+// twiddleTranspose splits w^(jk) as w^(j·Period·a) · w^(j·b), for k = Period·a + b.
+// The first factor is taken in the panel, and the second on the way out of it.
+func (e *emitter) twiddleTranspose(t planner.TwiddleTranspose) {
+	lanes, n, periods := e.lanes, t.Len*t.Columns, t.Len/t.Period
+	columns, down := planner.Cover(t.Columns, lanes).Count()*lanes, planner.Cover(t.Period, lanes).Count()
+	name := fmt.Sprint(t.Len, t.Columns, t.Period)
+	e.facing(t.Inverse, func() {
+		if second := t.Src.Plus(t.Period * t.Src.Elem); periods > 1 {
+			s := e.newStep(kernel.MultiplyLanes, 1, second, 0, second, 0)
+			s.with.Buffer, s.cursorBytes = t.Column, e.elemBytes
+			s.table = e.factorTable(entriesOf("periods "+name, (periods-1)*columns, func(i int) complex128 {
+				return rootOfProduct(e.laneIndex(i%columns/lanes, i%lanes, t.Columns), (i/columns+1)*t.Period, n)
+			}))
+			vectors, rows := over(t.Vectors.Count(), e.vectorBytes, e.vectorBytes, e.vectorBytes), over(t.Period, t.Src.Elem, t.Src.Elem, 0)
+			e.emit(s, vectors, rows, over(periods-1, t.Period*t.Src.Elem, t.Period*t.Src.Elem, columns*e.elemBytes))
+		}
+		s := e.newStep(kernel.TwiddleTranspose, 1, t.Src.Place, t.SrcStride, t.Dst.Place, t.DstStride)
+		s.with.Buffer, s.cursorBytes = t.Column, down*e.vectorBytes
+		s.table = e.twiddleTable(entriesOf("matrix "+name, columns*down*lanes, func(i int) complex128 {
+			block := i / (lanes * lanes)
+			return rootOfProduct(e.laneIndex(block/down, i%lanes, t.Columns), e.laneIndex(block%down, i/lanes%lanes, t.Period), n)
+		}))
+		e.squares(s, t.Transpose, t.Period, lanes*e.vectorBytes)
+	})
+}

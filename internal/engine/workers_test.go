@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/cpu/cputest"
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/pages"
+	"github.com/dlfft/dlfft/internal/planner"
+)
+
+func builtFor(c cputest.CPU, p *planner.Problem) *Transform {
+	c = c.Runnable()
+	return must(compile(planner.Plan(p, c.Description), c.Description, noLimit))
+}
+
+func TestAPanicOnAnyWorkerBecomesAnError(t *testing.T) {
+	d := dense{[]int{32, 64, 64}, []int{1, 2}}
+	healthy, broken := builtFor(cputest.Zen3, d.problem(planner.ComplexChain, false)), builtFor(cputest.Zen3, d.problem(planner.ComplexChain, false))
+	broken.eachStep(func(s *step) {
+		s.kernel = &kernel.Kernel{Run: func(_, _, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64) { panic("broken kernel") }}
+	})
+	at := pages.FromHeap(8 * planner.Product(d.shape))
+	for workers := 1; workers <= 3; workers++ {
+		call := &Call{Dst: at, Src: at, Items: 1, Scale: 1, Workers: workers, Limit: noLimit}
+		if err := broken.Run(call); !errors.Is(err, ErrInternal) || !strings.Contains(err.Error(), "broken kernel") {
+			t.Errorf("%d workers: %v", workers, err)
+		}
+		if err := healthy.Run(call); err != nil {
+			t.Errorf("%d workers, after a fault: %v", workers, err)
+		}
+	}
+}
+
+func TestTheMemoryLimitLowersTheNumberOfWorkersAndChangesNoBits(t *testing.T) {
+	if testing.Short() {
+		t.Skip("needs long lines")
+	}
+	const n, items, workers = 1 << 18, 4, 4
+	transform := builtFor(cputest.Zen3, &planner.Problem{Chain: *planner.ComplexChain, Item: []axis{over(n, 1, 1, 0)}, Repeat: over(0, n, n, 0)})
+	src := make([]complex64, n*items)
+	for i := range src {
+		src[i] = complex(float32(i%7), float32(i%11))
+	}
+	run := func(workers int, limit int64) (dst []complex64, scratch int64) {
+		dropIdleScratch()
+		dst = make([]complex64, len(src))
+		if err := transform.Run(&Call{Dst: unsafe.Pointer(&dst[0]), Src: unsafe.Pointer(&src[0]), Items: items, Scale: 1, Workers: workers, Limit: limit}); err != nil {
+			t.Fatal(err)
+		}
+		return dst, int64(idleScratchBytes())
+	}
+	want, each := run(1, noLimit)
+	if _, scratch := run(workers, noLimit); scratch != workers*each {
+		t.Errorf("with no limit, %d workers took %d bytes, and one takes %d", workers, scratch, each)
+	}
+	for extra := int64(0); extra < workers*each; extra = 2*extra + each/50 {
+		if got, scratch := run(workers, transform.peakBytes+extra); !slices.Equal(got, want) || scratch > each+extra {
+			t.Errorf("with room for %d bytes more, workers took %d more, or changed the result", extra, scratch-each)
+		}
+	}
+}
+
+func TestAHelperSleepsAfter200Microseconds(t *testing.T) {
+	const tick = 10 * time.Microsecond
+	h, done := &helper{wake: make(chan struct{}, 1)}, make(chan time.Duration)
+	go func() {
+		var clock time.Duration
+		h.await(func() time.Duration {
+			clock += tick
+			return clock
+		})
+		done <- clock
+	}()
+	for !h.asleep.Load() {
+		runtime.Gosched()
+	}
+	h.wake <- struct{}{}
+	if spun := <-done; spun > 200*time.Microsecond+tick {
+		t.Errorf("it spun for %v", spun)
+	}
+}
+
+func TestWorkersVariable(t *testing.T) {
+	const refused = -1
+	for text, want := range map[string]int{
+		"": 0, " ": 0, "3": 3, " 12\n": 12, "0": refused, "-1": refused, "two": refused, "2.5": refused, "99999999999999999999": refused,
+	} {
+		n, err := parseWorkers(text)
+		if want == refused && !(errors.Is(err, ErrOption) && strings.Contains(err.Error(), "DLFFT_WORKERS")) || want != refused && (n != want || err != nil) {
+			t.Errorf("%q: got %d workers and error %v", text, n, err)
+		}
+	}
+}

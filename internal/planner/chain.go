@@ -1,0 +1,182 @@
+package planner
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
+// A shape is an item's format and lengths. Along a halved axis, the length is that of the reals.
+type shape struct {
+	format Format
+	lens   []int
+}
+
+func (s shape) equals(other shape) bool {
+	return s.format == other.format && slices.Equal(s.lens, other.lens)
+}
+
+// sameShape is embedded by the steps that change no item's shape.
+type sameShape struct{}
+
+func (sameShape) result(s shape) shape { return s }
+
+// An array holds a chunk. It has a stride for each dimension: the item's axes, and then the batch's.
+type array struct {
+	place
+	shape
+	strides []int
+}
+
+// A chain takes one chunk through a problem's steps, and follows it from array to array.
+type chain struct {
+	*planner
+	problem *Problem
+	steps   []Step // that are still to plan
+
+	batch []int // the lengths of the dimensions after the item's
+	order []int // all dimensions, innermost first
+	bank  axis
+
+	item, destination, operand array
+	homes                      []array // those that a step may write, best first
+	spareBytes                 float64 // of the homes in scratch
+
+	// Elementwise steps wait, to ride on the next pass.
+	scaled, multiplied bool
+}
+
+func newChain(p *planner, problem *Problem, item, interleaved []axis, chunk, bank axis) *chain {
+	c := &chain{planner: p, problem: problem, steps: problem.Steps, bank: bank}
+	c.item.place, c.destination.place, c.operand.place = callersPorts.From, callersPorts.To, callersPorts.With
+	var lens []int
+	for d, a := range slices.Concat(item, interleaved, []axis{chunk}) {
+		lens, c.order = append(lens, a.Len), append(c.order, d)
+		c.item.strides, c.destination.strides = append(c.item.strides, a.Src), append(c.destination.strides, a.Dst)
+		c.operand.strides = append(c.operand.strides, a.Operand)
+	}
+	slices.SortStableFunc(c.order[:len(lens)-1], func(a, b int) int {
+		if problem.copiesIn() {
+			return b - a
+		}
+		return cmp.Or(cmp.Compare(abs(c.destination.strides[a]), abs(c.destination.strides[b])), b-a)
+	})
+	c.item.shape, c.batch = shape{problem.Source, lens[:len(item)]}, lens[len(item):]
+	c.destination.shape = problem.result(c.item.shape)
+	if bank.Len <= 1 {
+		c.homes = append(c.homes, c.destination)
+	}
+	if problem.Overwrite {
+		c.homes = append(c.homes, c.item)
+	}
+	return c
+}
+
+// rest plans the steps that are left, and sees that the item ends in the destination.
+func (c *chain) rest() (nodes []node) {
+	for len(c.steps) > 0 {
+		step := c.steps[0]
+		c.steps = c.steps[1:]
+		nodes = append(nodes, step.plan(c)...)
+	}
+	if nodes = append(nodes, c.multiplyNow()...); c.scaled {
+		ps, axes := c.advance(c.item.shape, false)
+		return append(nodes, c.transforms(ps, []axis{strided.Single}, axes)...)
+	}
+	if c.item.place != c.destination.place {
+		nodes = append(nodes, c.copyTo(c.destination))
+		c.item = c.destination
+	}
+	return nodes
+}
+
+// length counts the elements of a shape along a dimension.
+func (c *chain) length(s shape, d int) int {
+	if rank := len(s.lens); d >= rank {
+		return c.batch[d-rank]
+	}
+	return s.format.Length(s.lens[d], d == len(s.lens)-1)
+}
+
+// between pairs the item with another array, by dimension. The lengths are the item's.
+func (c *chain) between(to array) []axis {
+	axes := make([]axis, len(c.order))
+	for d := range axes {
+		axes[d] = axis{Len: c.length(c.item.shape, d), Src: c.item.strides[d], Dst: to.strides[d]}
+		if c.multiplied {
+			axes[d].Operand = c.operand.strides[d]
+		}
+	}
+	return axes
+}
+
+// advance moves the item to a home for its next shape. It gives the pass that
+// has to take it there, with any waiting elementwise steps, and its axes by dimension.
+func (c *chain) advance(next shape, inverse bool) (pass, []axis) {
+	home := c.home(next)
+	ps, axes := pass{
+		Ports:     Ports{c.item.place, home.place, c.operand.place},
+		Direction: Direction{inverse, c.scaled},
+		step:      fmt.Sprint("step ", len(c.problem.Steps)-len(c.steps)),
+	}, c.between(home)
+	c.item, c.scaled, c.multiplied = home, false, false
+	return ps, axes
+}
+
+// home finds an array for a shape, or else lays one out in scratch, in the destination's order.
+func (c *chain) home(s shape) array {
+	if i := slices.IndexFunc(c.homes, func(a array) bool { return a.equals(s) }); i >= 0 {
+		return c.homes[i]
+	}
+	a, stride := array{shape: s, strides: make([]int, len(c.order))}, float64(s.format.ElementSize(c.problem.Double))
+	isRow := true
+	for _, d := range c.order {
+		n := c.length(s, d)
+		if a.strides[d], stride = int(stride), stride*float64(n); isRow && stride >= panelRowBytes && d != len(c.order)-1 {
+			stride = float64(spreadPitch(int(stride)))
+		}
+		isRow = isRow && n == 1
+	}
+	a.place = c.scratch(stride)
+	c.homes, c.spareBytes = append(c.homes, a), c.spareBytes+stride
+	return a
+}
+
+// spreadPitch rounds a row up to an odd number of cache lines, which spreads a column over all the sets.
+func spreadPitch(bytes int) int { return (ceilDiv(bytes, kernel.LineBytes) | 1) * kernel.LineBytes }
+
+// complexDimensions lists the item's dimensions that have more than one element and are not halved, innermost first.
+func (c *chain) complexDimensions() []int {
+	end := len(c.item.lens)
+	if c.item.format != Complex {
+		end--
+	}
+	return slices.DeleteFunc(slices.Clone(c.order), func(d int) bool { return d >= end || c.item.lens[d] == 1 })
+}
+
+// split gives the axes of some dimensions, in that order, and all the others.
+func split(axes []axis, dimensions ...int) (chosen, others []axis) {
+	for _, d := range dimensions {
+		chosen = append(chosen, axes[d])
+	}
+	for d, a := range axes {
+		if !slices.Contains(dimensions, d) {
+			others = append(others, a)
+		}
+	}
+	return chosen, others
+}
+
+// Scale is the step that multiplies by the call's scale. It rides on the first
+// stage of the next transform, so no sum outgrows the result and overflows.
+type Scale struct{ sameShape }
+
+func (Scale) String() string { return "scale" }
+
+func (Scale) plan(c *chain) []node {
+	c.scaled = true
+	return nil
+}

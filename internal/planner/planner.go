@@ -1,0 +1,110 @@
+// Package planner turns a problem and the description of a CPU into a recipe.
+// It is a pure function of the two: choices follow from the factors of each
+// length, the strides, the size of each kernel and the caches.
+//
+// Each algorithm has a file, with the type of its leaf and the code that plans it.
+// Problems count strides in elements; everything after chain.go counts bytes.
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/cpu"
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/recipe"
+)
+
+// Plan solves a problem that has passed [Problem.Check].
+func Plan(problem *Problem, c cpu.Description) *recipe.Recipe {
+	r, _ := Replan(problem, c, nil)
+	return r
+}
+
+// Choices gives the values of some decisions, by name. One that is no option is ignored.
+type Choices map[string]string
+
+// A Decision is a point where the planner had options, of which the first is its own choice.
+type Decision struct {
+	Name    string
+	Options []string
+}
+
+// Replan is like Plan with some choices made. Unless those are nil, it lists the decisions that it met.
+func Replan(problem *Problem, c cpu.Description, choices Choices) (*recipe.Recipe, []Decision) {
+	p := newPlanner(c, problem.Double)
+	p.choices = choices
+	p.recipe.Root = p.batch(problem)
+	return p.recipe, p.decisions
+}
+
+type planner struct {
+	recipe                        *recipe.Recipe
+	kernels                       *kernel.Set
+	lanes, elemBytes, vectorBytes int
+	l1, l1Ways, l2                int
+
+	problemBytes int                     // of all the data that is known to come
+	live         []recipe.Allocation     // the scratch around the node in hand
+	usedWithin   [recipe.MaxBuffers]bool // by the sequences so far within the one in hand
+
+	choices   Choices
+	decisions []Decision
+	settled   map[string]any
+
+	lengths                  map[int]length
+	convolutions, splittings map[int]factoring
+}
+
+// Where a CPU reports no caches, modest ones are assumed. A second-level cache
+// above the largest size is shared by a cluster of cores.
+const (
+	leastL1, leastL1Ways = 32 << 10, 8
+	leastL2, largestL2   = 256 << 10, 2 << 20
+)
+
+func newPlanner(c cpu.Description, double bool) *planner {
+	k := c.Kernels(double)
+	return &planner{
+		recipe:  &recipe.Recipe{Kernels: k, Gain: 1},
+		kernels: k, lanes: k.Lanes, elemBytes: k.ElemBytes, vectorBytes: k.VectorBytes(),
+		l1: max(c.L1.Bytes, leastL1), l1Ways: max(c.L1.Ways, leastL1Ways), l2: min(max(c.L2.Bytes, leastL2), largestL2),
+		settled: map[string]any{}, lengths: map[int]length{}, convolutions: map[int]factoring{}, splittings: map[int]factoring{},
+	}
+}
+
+// maxOptions bounds how many of a decision's options a measuring planner is offered.
+const maxOptions = 10
+
+// decide returns the first option, which the rules prefer, unless another has been chosen.
+func decide[T any](p *planner, name string, options ...T) T {
+	if p.choices == nil {
+		return options[0]
+	}
+	values := make([]string, min(len(options), maxOptions))
+	for i := range values {
+		values[i] = fmt.Sprint(options[i])
+	}
+	if !slices.ContainsFunc(p.decisions, func(d Decision) bool { return d.Name == name }) {
+		p.decisions = append(p.decisions, Decision{name, values})
+	}
+	return options[max(0, slices.Index(values, p.choices[name]))]
+}
+
+// settle is decide for a choice that changes rounding. Its first answer holds for
+// the other bodies of every loop, so that an item's place cannot change its bits.
+func settle[T any](p *planner, name string, options func() []T) T {
+	value, known := p.settled[name].(T)
+	if !known {
+		value = decide(p, name, options()...)
+		p.settled[name] = value
+	}
+	return value
+}
+
+// either lists a preferred answer, and then the other.
+func either(preferred bool) []bool { return []bool{preferred, !preferred} }
+
+func abs(n int) int { return max(n, -n) }
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,0 +1,181 @@
+package planner
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/dlfft/dlfft/internal/cpu/cputest"
+	"github.com/dlfft/dlfft/internal/recipe"
+)
+
+// rowMajor has that many batch axes, and then the item's. Its operand is row-major too.
+func rowMajor(chain *Chain, batch int, shape ...int) *Problem {
+	p, strides := &Problem{Chain: *chain}, axis{Src: 1, Dst: 1, Operand: 1}
+	spectrum := HalfSpectrum
+	if chain.Source == Complex {
+		spectrum = Complex
+	}
+	for i, n := range slices.Backward(shape) {
+		if strides.Len = n; i < batch {
+			strides.Operand = 0
+			p.Batch = append(p.Batch, strides)
+		} else {
+			p.Item = slices.Insert(p.Item, 0, strides)
+		}
+		last := i == len(shape)-1
+		strides = axis{Src: strides.Src * chain.Source.Length(n, last), Dst: strides.Dst * chain.Result.Length(n, last), Operand: strides.Operand * spectrum.Length(n, last)}
+	}
+	return p
+}
+
+func plane(h, w int) *Problem { return rowMajor(ComplexChain, 0, h, w) }
+
+func with(p *Problem, edit func(*Problem)) *Problem {
+	edit(p)
+	return p
+}
+
+func TestRecipesFollowFactorsAndStridesOnEveryCPU(t *testing.T) {
+	padded := NewChain(Real, slices.Concat([]Step{Resize{[]int{64, 64}, []int{0, 0}}}, RealFilterChain.Steps, []Step{Resize{[]int{60, 60}, []int{-2, -2}}})...)
+	for name, test := range map[string]struct {
+		problem      *Problem
+		want, vector string // in order, on every CPU, and on those with several lanes
+	}{
+		"tiny planes go in groups":          {rowMajor(ComplexChain, 1, 1000, 8, 8), "for 1000, ; at a time", "short rows 8"},
+		"rows have lanes along them":        {plane(256, 256), "columns 256 = ", "rows 256 = "},
+		"a smooth p−1 is not padded":        {plane(257, 257), "rader(257 by 256 = ", "transpose;rader;transpose"},
+		"only the awkward factor is Rader":  {plane(64, 2*683), "rader(683 by ", ""},
+		"small primes have kernels":         {plane(31, 64), "columns 31 = ", "columns 31 = 31,"},
+		"a lone long prime is Bluestein":    {rowMajor(ComplexChain, 0, 100003), "100003", "chirp;zero;chirp's spectrum;chirp"},
+		"a long line is a matrix":           {rowMajor(ComplexChain, 0, 1<<20), "twiddle in", ""},
+		"data in main memory is prefetched": {plane(4096, 4096), "prefetching", ""},
+		"very long columns are folded":      {plane(8192, 2048), "", "fold 8192 = 4·2048"},
+		"gaps are copied around":            {with(plane(40, 40), func(p *Problem) { p.Item = []axis{{Len: 40, Src: 100, Dst: 100}, {Len: 40, Src: 2, Dst: 2}} }), "", "copy;columns 40;copy"},
+
+		"even real lines are read in place":  {rowMajor(RealForwardChain, 0, 48, 64), "src → ;untangle;columns 48", ""},
+		"odd real lines go in twos":          {rowMajor(RealForwardChain, 0, 48, 63), "pack reals;separate two lines;columns 48", ""},
+		"a real inverse spares its source":   {rowMajor(RealInverseChain, 0, 48, 64), "src → s0: columns 48;untangle, inverse", ""},
+		"or may overwrite it":                {with(rowMajor(RealInverseChain, 0, 48, 64), func(p *Problem) { p.Overwrite = true }), "src → src: columns 48", ""},
+		"even axes are centred together":     {rowMajor(CenteredChain, 0, 48, 64), "alternate signs;dst → dst: columns 48", ""},
+		"odd axes are rotated":               {rowMajor(CenteredChain, 0, 63), "copy;copy;63;copy;copy", ""},
+		"a filter is fused":                  {rowMajor(FilterChain, 0, 48, 64), "filtered columns 48;scaled;inverse", ""},
+		"so is a real filter":                {rowMajor(RealFilterChain, 0, 48, 64), "untangle;filtered columns 48;untangle, inverse", ""},
+		"a prepared response is arranged":    {with(rowMajor(FilterChain, 0, 48, 64), func(p *Problem) { p.Prepared = true }), "arranged response", ""},
+		"a bank goes forward once":           {with(rowMajor(FilterChain, 0, 48, 64), func(p *Problem) { p.Bank = axis{Len: 5, Dst: 3072, Operand: 3072} }), "columns 48;for 5, ;times the operand", ""},
+		"a convolution pads, filters, crops": {rowMajor(padded, 1, 9, 60, 60), "for 9, ;zero;src → s0: copy;untangle;s0 → dst: copy", ""},
+	} {
+		for _, c := range cputest.All {
+			r := Plan(test.problem, c.Description)
+			if !mentions(r.String(), test.want) || r.Kernels.Lanes > 1 && !mentions(r.String(), test.vector) {
+				t.Errorf("%s, for %v: got\n%v", name, c, r)
+			}
+		}
+	}
+}
+
+// mentions reports whether text has each of the phrases, in order.
+func mentions(text, phrases string) bool {
+	for phrase := range strings.SplitSeq(phrases, ";") {
+		var found bool
+		if _, text, found = strings.Cut(text, phrase); !found {
+			return false
+		}
+	}
+	return true
+}
+
+// walk sees each leaf with the buffers that are in scope, and checks that none hides another.
+func walk(t *testing.T, n recipe.Node, scope []recipe.Buffer, see func(*recipe.Leaf)) {
+	switch n := n.(type) {
+	case *recipe.Leaf:
+		if !slices.Contains(scope, n.From) || !slices.Contains(scope, n.To) {
+			t.Errorf("%v has only %v", n, scope)
+		}
+		see(n)
+	case *recipe.Loop:
+		for _, body := range n.Bodies {
+			walk(t, body.Node, scope, see)
+		}
+	case *recipe.Sequence:
+		for _, a := range n.Scratch {
+			if slices.Contains(scope, a.Buffer) {
+				t.Errorf("%v is taken again within %v", a.Buffer, scope)
+			}
+			scope = append(slices.Clone(scope), a.Buffer)
+		}
+		for _, child := range n.Nodes {
+			walk(t, child, scope, see)
+		}
+	}
+}
+
+func TestRandomRecipesAreWellFormed(t *testing.T) {
+	const seed = 1
+	random := rand.New(rand.NewPCG(seed, 0))
+	side := func() int { return int(math.Exp(random.Float64() * math.Log(4000))) }
+	for i := range 600 {
+		chain := []*Chain{ComplexChain, CenteredChain, RealForwardChain, RealInverseChain, FilterChain, RealFilterChain}[random.IntN(6)]
+		problem, c := rowMajor(chain, random.IntN(3), 1+random.IntN(3), side(), side()), cputest.All[i%len(cputest.All)]
+		problem.Double = random.IntN(2) == 0
+		r := Plan(problem, c.Description)
+		walk(t, r.Root, []recipe.Buffer{recipe.Source, recipe.Destination}, func(leaf *recipe.Leaf) {
+			columns, _ := leaf.Algorithm.(Columns)
+			for prime, rader := range columns.Rader {
+				if m := Product(rader.Radices); m != prime-1 && m < 2*prime-3 {
+					t.Errorf("a convolution wraps around in %v", leaf)
+				}
+			}
+		})
+		if again := Plan(problem, c.Description); t.Failed() || again.String() != r.String() || !strings.Contains(r.String(), "scaled") {
+			t.Fatalf("seed %d, %+v for %v:\n%v\nand then\n%v", seed, problem, c, r, again)
+		}
+	}
+}
+
+func TestScratchOfAPlaneIsBoundedOnEveryCPU(t *testing.T) {
+	const seed, linesPerWorker = 1, 16
+	random := rand.New(rand.NewPCG(seed, 0))
+	shapes := [][]int{{8192, 8093, 1}, {8192, 2213, 1}, {8167, 8167, 1}, {6144, 8192, 1}, {1023, 8192, 5}, {15, 1920, 9}, {8167, 8167, 10}, {1 << 18, 12, 1}, {1 << 18, 21, 1}, {4, 1 << 19, 1}}
+	for i := 0; i < 300 && !testing.Short(); i++ {
+		shapes = append(shapes, []int{1 + random.IntN(8192), 1 + random.IntN(8192), 1 + i%2*random.IntN(20)})
+	}
+	for _, c := range cputest.All {
+		for _, shape := range shapes {
+			for _, double := range []bool{false, true} {
+				h, w, channels := shape[0], shape[1], shape[2]
+				p := &Problem{Chain: *ComplexChain, Double: double, Batch: []axis{{Len: channels, Src: 1, Dst: 1}},
+					Item: []axis{{Len: h, Src: w * channels, Dst: w * channels}, {Len: w, Src: channels, Dst: channels}}}
+				if p.Check() != nil {
+					continue // past a 32-bit address space
+				}
+				bound := 4 << 20
+				if max(h, w) > 8192 {
+					bound = linesPerWorker * max(h, w) * Complex.ElementSize(double)
+				}
+				if r := Plan(p, c.Description); r.Root.Needs().ScratchBytes > int64(bound) {
+					t.Errorf("seed %d, %v for %v: %d bytes with\n%v", seed, shape, c, r.Root.Needs().ScratchBytes, r)
+				}
+			}
+		}
+	}
+}
+
+func TestChoicesAreFollowedByNameAndValue(t *testing.T) {
+	c := cputest.IceLake.Description
+	usual, decisions := Replan(plane(360, 640), c, Choices{})
+	for _, d := range decisions {
+		changed := slices.ContainsFunc(d.Options[1:], func(option string) bool {
+			r, _ := Replan(plane(360, 640), c, Choices{d.Name: option})
+			return r.String() != usual.String()
+		})
+		if unknown, _ := Replan(plane(360, 640), c, Choices{d.Name: "no such option"}); !changed || unknown.String() != usual.String() {
+			t.Errorf("%+v: no option changes the recipe, or an unknown one does", d)
+		}
+	}
+	if len(decisions) < 6 {
+		t.Errorf("only these decisions: %v", decisions)
+	}
+}

@@ -1,0 +1,83 @@
+package planner
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/recipe"
+)
+
+// Rader is the butterfly of a prime that has no kernel: a convolution in a panel one vector wide.
+type Rader struct {
+	Convolution
+	Sums recipe.Place // has room for one butterfly of the core
+}
+
+// isRader reports whether a factor has no kernel, and so takes Rader's algorithm.
+func (p *planner) isRader(radix int) bool { return p.kernels.Find(kernel.Scaled, radix) == nil }
+
+// rader plans a prime as a convolution of length prime−1 or, where that has
+// awkward factors too, of a smooth length at least twice as long.
+func (p *planner) rader(prime int) factoring {
+	return settle(p, fmt.Sprint("rader ", prime), func() (options []factoring) {
+		for _, m := range append(smoothLengths(2*prime-3), prime-1) {
+			f := p.cyclic(m)
+			calls := callCost * float64(2*len(f.radices)+3)
+			f.cost = (f.cost*float64(m)+calls)/float64(prime) + p.kernelCost(kernel.Pick, 2) + p.kernelCost(kernel.Place, 2)
+			if f.radices != nil {
+				options = append(options, f)
+			}
+		}
+		return cheapestFirst(options)
+	})
+}
+
+// cyclic factors a convolution, core first. It has no radices if m cannot be done by kernels alone.
+func (p *planner) cyclic(m int) factoring {
+	best, known := p.convolutions[m]
+	if known {
+		return best
+	}
+	if best.cost = p.kernelCost(kernel.Convolve, m); !math.IsInf(best.cost, 1) {
+		best.radices = []int{m}
+	}
+	for r := 2; r < min(m, kernel.MaxRadix); r++ {
+		if m%r != 0 || p.kernels.Find(kernel.DIF, r) == nil {
+			continue
+		}
+		inner := p.cyclic(m / r)
+		if cost := p.roundTrip(r) + inner.cost + 2*p.crowding(r, m/r*p.vectorBytes); cost < best.cost {
+			best = factoring{append(slices.Clone(inner.radices), r), cost}
+		}
+	}
+	p.convolutions[m] = best
+	return best
+}
+
+// raderConvolutions plans the primes among radices. They share their scratch.
+func (p *planner) raderConvolutions(radices []int) map[int]*Rader {
+	rows := 0.0
+	for _, radix := range radices {
+		if p.isRader(radix) {
+			rows = max(rows, float64(Product(p.rader(radix).radices)))
+		}
+	}
+	if rows == 0 {
+		return nil
+	}
+	one, all := Extent{Run{Whole: 1}, 1}, map[int]*Rader{}
+	panel, spectrum, sums := p.packed(one), View{Place: p.cursor(), Elem: p.elemBytes}, p.panel(kernel.MaxRadix, one).Place
+	panel.Place = p.scratch(rows * float64(p.vectorBytes))
+	for _, radix := range radices {
+		if p.isRader(radix) {
+			stages := p.rader(radix).radices
+			work := panel.outputOrder(stages)
+			c := Columns{Extent: one, Radices: stages, Src: work, Work: work, Dst: work}
+			c.Cached = p.cachedStages(c, p.l1/2)
+			all[radix] = &Rader{Convolution{Columns: c, Factors: spectrum.outputOrder(stages), FusedCore: true}, sums}
+		}
+	}
+	return all
+}

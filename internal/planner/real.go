@@ -1,0 +1,108 @@
+package planner
+
+import (
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
+// A real transform is a complex one of half the data. An even line of n = 2m is
+// packed as z[j] = x[2j] + i·x[2j+1], and its spectrum is untangled afterwards.
+// Odd lines go in twos, z = a + i·b, and are separated by their symmetry.
+
+// Halve is the step that takes real lines along an item's last axis to their half spectra.
+type Halve struct{}
+
+// Unhalve is the step that takes them back, and multiplies them by their length.
+type Unhalve struct{}
+
+func (Halve) String() string   { return "halve" }
+func (Unhalve) String() string { return "unhalve" }
+
+func (Halve) result(s shape) shape   { return shape{HalfSpectrum, s.lens} }
+func (Unhalve) result(s shape) shape { return shape{Real, s.lens} }
+
+// Pack is the leaf that makes a complex number of two reals, Partner bytes apart, or if Inverse the reverse.
+type Pack struct {
+	Sweep
+	Partner int
+	Inverse bool
+}
+
+// Untangle is the leaf that makes the spectrum of an even line from that of its packed form, or if Inverse the reverse.
+type Untangle struct {
+	Sweep
+	Inverse bool
+}
+
+// Separate is the leaf that does so for two packed lines, whose spectra are Partner bytes apart.
+type Separate struct {
+	Sweep
+	Partner int
+	Inverse bool
+}
+
+func (l Pack) String() string     { return "pack reals" + note(l.Inverse, "inverse") }
+func (l Untangle) String() string { return "untangle" + note(l.Inverse, "inverse") }
+func (l Separate) String() string { return "separate two lines" + note(l.Inverse, "inverse") }
+
+func (h Halve) plan(c *chain) []node { return c.realPasses(h, false) }
+
+func (u Unhalve) plan(c *chain) []node {
+	if lens := c.item.lens; lens[len(lens)-1]%2 == 0 {
+		c.recipe.Gain = 2 // the inverse of half the length gives half as much
+	}
+	return append(c.multiplyNow(), c.realPasses(u, true)...)
+}
+
+// realPasses pairs odd lines along another axis of the item, never across items,
+// whose values must stay apart. One that is left over is paired with itself.
+func (c *chain) realPasses(step Step, inverse bool) []node {
+	last, across := len(c.item.lens)-1, c.complexDimensions()
+	n := c.item.lens[last]
+	ps, axes := c.advance(step.result(c.item.shape), inverse)
+	line, others := split(axes, last)
+	switch line[0].Len = n; {
+	case n%2 == 0:
+		return []node{c.evenLines(ps, line[0], others)}
+	case len(across) == 0:
+		return []node{c.pairedLines(ps, line[0], axis{}, others)}
+	}
+	rows, others := strided.Take(others, across[0])
+	nodes := []node{c.pairedLines(ps, line[0], rows.Every(rows.Len/2, 2), append(others, rows.Every(1, rows.Len/2)))}
+	if rows.Len%2 == 1 {
+		lone := ps.part("lone", ps.From.Plus((rows.Len-1)*rows.Src), ps.To.Plus((rows.Len-1)*rows.Dst))
+		nodes = append(nodes, c.pairedLines(lone, line[0], axis{}, others))
+	}
+	return nodes
+}
+
+func (p *planner) evenLines(ps pass, line axis, others []axis) node {
+	realStride := &line.Src
+	if ps.Inverse {
+		realStride = &line.Dst
+	}
+	partner := *realStride
+	line.Len, *realStride = line.Len/2, 2*partner
+	pack := func(s Sweep) []node { return []node{p.sweep(Pack{s, partner, ps.Inverse}, s, 0)} }
+	if *realStride == p.elemBytes {
+		pack = nil // the reals already lie as complex numbers do
+	}
+	return p.packedLines(ps, line, others, pack, func(s Sweep) []node { return []node{p.sweep(Untangle{s, ps.Inverse}, s, transformFlops(2))} })
+}
+
+func (p *planner) pairedLines(ps pass, line, partner axis, others []axis) node {
+	reals, spectra := partner.Src, partner.Dst
+	if ps.Inverse {
+		reals, spectra = spectra, reals
+	}
+	return p.packedLines(ps, line, others,
+		func(s Sweep) []node { return []node{p.sweep(Pack{s, reals, ps.Inverse}, s, 0)} },
+		func(s Sweep) []node { return []node{p.sweep(Separate{s, spectra, ps.Inverse}, s, 0)} })
+}
+
+// packedLines puts a transform between the leaves on its real side and those on its spectrum's.
+func (p *planner) packedLines(ps pass, line axis, others []axis, reals, spectra func(Sweep) []node) node {
+	if ps.Inverse {
+		reals, spectra = spectra, reals
+	}
+	return p.staged(ps, staging{line: line, others: others, load: reals, store: spectra})
+}

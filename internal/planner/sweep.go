@@ -1,0 +1,65 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
+// A Sweep is the elements of a leaf that is no transform: a line, and the axes around it.
+type Sweep struct {
+	Ports
+	Line   strided.Axis
+	Around []strided.Axis
+}
+
+// elementwiseCost is about what a sweep takes for each vector.
+const elementwiseCost = 8
+
+func (p *planner) sweep(algorithm fmt.Stringer, s Sweep, flops float64) node {
+	return p.leaf(algorithm, s.From, s.To, s.Line.Len*strided.Volume(s.Around), elementwiseCost, flops)
+}
+
+// sweeps covers axes with the leaves that body gives, in pieces that workers can share.
+func (p *planner) sweeps(at Ports, axes []axis, body func(Sweep) []node) node {
+	const pieceElements = 16 << 10 // enough to repay a round of the loop
+	axes = strided.Merged(axes)
+	inner, room := 0, pieceElements
+	for ; inner < len(axes) && axes[inner].Len <= room; inner++ {
+		room /= axes[inner].Len
+	}
+	along, _ := strided.Take(axes, inner)
+	return p.loop(at, cutInto(room, axes[inner:]), func(size int) []node {
+		piece := slices.Concat(axes[:inner], []axis{along.Every(1, size)})
+		return body(Sweep{at, piece[0], piece[1:]})
+	})
+}
+
+// Copy is the leaf that copies elements of Size bytes.
+type Copy struct {
+	Sweep
+	Size int
+}
+
+func (Copy) String() string { return "copy" }
+
+func (p *planner) copy(s Sweep, size int) node { return p.sweep(Copy{s, size}, s, 0) }
+
+// Zero is the leaf that clears elements of Size bytes. Its axes have only a Dst stride.
+type Zero struct {
+	At   recipe.Place
+	Axes []strided.Axis
+	Size int
+}
+
+func (Zero) String() string { return "zero" }
+
+func (p *planner) zeroElements(at place, size int, axes ...axis) node {
+	return p.leaf(Zero{at, axes, size}, at, at, ceilDiv(strided.Volume(axes)*size, 2*p.elemBytes), elementwiseCost, 0)
+}
+
+func (p *planner) zero(at place, bytes int) node {
+	return p.zeroElements(at, 1, axis{Len: bytes, Dst: 1})
+}

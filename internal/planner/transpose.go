@@ -1,0 +1,39 @@
+package planner
+
+// Transpose is the leaf that moves square blocks between contiguous lines and
+// the lanes of a panel. In each view, Elem steps along the Len elements of a line.
+type Transpose struct {
+	Extent
+	Len                  int
+	Src, Dst             View
+	SrcStride, DstStride int // between the rows of a block
+}
+
+func (t Transpose) String() string {
+	return "transpose" + note(t.Src.Ahead != 0 || t.Dst.Ahead != 0, "prefetching")
+}
+
+func (p *planner) transposeIn(at Ports, t tile, panel View) Transpose {
+	e, lines, _ := p.views(at, t)
+	leaf := p.transposition(t.line.Len, e, lines, panel)
+	leaf.Src.Ahead = t.readAhead(lines.Vectors.Step)
+	return leaf
+}
+
+func (p *planner) transposeOut(at Ports, t tile, panel View) Transpose {
+	e, _, lines := p.views(at, t)
+	leaf := p.transposition(t.line.Len, e, lines, panel)
+	leaf.Src, leaf.Dst, leaf.SrcStride, leaf.DstStride = leaf.Dst, leaf.Src, leaf.DstStride, leaf.SrcStride
+	return leaf
+}
+
+func (p *planner) transposition(n int, e Extent, lines, panel View) Transpose {
+	if lines.Elem != p.elemBytes { // the blocks are interleaved channels, which make one long line
+		n, e.Blocks, lines.Elem, panel.Elem = n*e.Blocks, 1, p.elemBytes, panel.Block
+	}
+	return Transpose{e, n, lines, panel, lines.Vectors.Step / p.lanes, panel.Elem}
+}
+
+func (p *planner) transposeLeaf(t Transpose) node {
+	return p.leaf(t, t.Src.Place, t.Dst.Place, t.Len*t.count()*p.lanes, p.accessCost(transposed), 0)
+}
