@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/cmplx"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"unsafe"
 
@@ -11,15 +12,70 @@ import (
 	"github.com/dlfft/dlfft/simd"
 )
 
-// A model runs one kernel body the slow way, on offsets counted in elements.
+// Steps are in elements. They all differ, as do the counts, so a kernel that takes one for another fails.
+var (
+	loops = [kernel.Depth]kernel.Loop{
+		{Count: 2, Src: 3, Dst: 9, Table: 5},
+		{Count: 3, Src: -2, Dst: 4, Table: 7},
+		{Count: 4, Src: 13, Dst: -6, Table: -1},
+	}
+	strideSteps = [kernel.Depth]kernel.StrideStep{{Src: 1, Dst: 2}, {Src: -3, Dst: -7}, {Src: 6, Dst: 8}}
+)
+
+// A model runs a kernel the slow way, on offsets counted in elements.
 type model struct {
 	lanes, radix         int
 	sign, scale          float64
 	src, dst, table      []complex128
 	srcStride, dstStride int
 	bias                 []complex128
-	rows                 []int32
+	rows                 []int32 // the table of Pick and Place
+	rowsPerElement       int
 }
+
+func hasMirrorImages(kind kernel.Kind) bool {
+	return slices.Contains([]kernel.Kind{
+		kernel.Untangle, kernel.UntangleLanes, kernel.Separate, kernel.SeparateLanes, kernel.Combine, kernel.CombineLanes,
+	}, kind)
+}
+
+func (m model) runLoops(kind kernel.Kind) {
+	var src, dst, table int
+	var loop func(depth int)
+	loop = func(depth int) {
+		if depth < 0 {
+			body := m
+			body.src, body.dst, body.table, body.rows = m.src[src:], m.dst[dst:], m.table[table:], m.rows[table*m.rowsPerElement:]
+			for lane := range m.lanes {
+				body.run(kind, lane)
+			}
+			return
+		}
+		for range loops[depth].Count {
+			loop(depth - 1)
+			src, dst, table = src+loops[depth].Src, dst+loops[depth].Dst, table+loops[depth].Table
+			if hasMirrorImages(kind) {
+				m.srcStride, m.dstStride = m.srcStride+strideSteps[depth].Src, m.dstStride+strideSteps[depth].Dst
+			}
+		}
+	}
+	loop(kernel.Depth - 1)
+}
+
+// nest gives the loops of runLoops in bytes, for elements of that size.
+func (m model) nest(kind kernel.Kind, size int) kernel.Nest {
+	nest := kernel.Nest{SrcStride: m.srcStride * size, DstStride: m.dstStride * size}
+	for depth, l := range loops {
+		nest.Loops[depth] = kernel.Loop{Count: l.Count, Src: l.Src * size, Dst: l.Dst * size, Table: l.Table * size}
+		if hasMirrorImages(kind) {
+			nest.StrideSteps[depth] = kernel.StrideStep{Src: strideSteps[depth].Src * size, Dst: strideSteps[depth].Dst * size}
+		}
+	}
+	return nest
+}
+
+// directed gives a table entry as Multiply and Untangle take it: conjugated going back.
+func (m model) directed(i int) complex128 { return complex(real(m.table[i]), m.sign*imag(m.table[i])) }
 
 func dft(x []complex128, sign float64) []complex128 {
 	out := make([]complex128, len(x))
@@ -84,9 +140,9 @@ func (m model) run(kind kernel.Kind, lane int) {
 	case kernel.TwiddleTranspose:
 		write(multiply(read(lane, m.srcStride, m.lanes), lane, m.lanes), lane*m.dstStride, 1, 1)
 	case kernel.Multiply:
-		write(multiply(x, 0, 0), lane, 0, scale)
+		m.dst[lane] = x[0] * m.directed(0) * scale
 	case kernel.MultiplyLanes:
-		write(multiply(x, lane, 0), lane, 0, scale)
+		m.dst[lane] = x[0] * m.directed(lane) * scale
 	case kernel.Pick:
 		for j := range r {
 			m.dst[j*m.dstStride+lane] = m.src[int(m.rows[j])*m.srcStride+lane]
@@ -104,9 +160,9 @@ func (m model) run(kind kernel.Kind, lane int) {
 
 func (m model) runReal(kind kernel.Kind, lane int) {
 	part := func(data []complex128, i int) *float64 { return &(*[2]float64)(unsafe.Pointer(&data[i/2]))[i%2] }
-	mirror, entry := lane, m.table[0]
+	mirror, entry := lane, m.directed(0)
 	if kind == kernel.UntangleLanes || kind == kernel.SeparateLanes || kind == kernel.CombineLanes {
-		mirror, entry = m.lanes-1-lane, m.table[lane]
+		mirror, entry = m.lanes-1-lane, m.directed(lane)
 	}
 	z, image := m.src[lane], cmplx.Conj(m.src[m.srcStride+mirror])
 	switch kind {
@@ -135,7 +191,7 @@ func TestEveryKernelMatchesItsDefinition(t *testing.T) {
 }
 
 func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tolerance float64) {
-	const seed, elems, srcStride, dstStride = 1, 1400, 35, 41
+	const seed, elems, srcStride, dstStride = 1, 1600, 35, 41
 	random := rand.New(rand.NewPCG(seed, 0))
 	size := int(unsafe.Sizeof(C(0)))
 	sealed, err := simd.Kernels(level, size == 16)
@@ -154,22 +210,28 @@ func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tole
 	src, wideSrc := fill()
 	table, wideTable := fill()
 	dirt, wideDirt := fill()
+	rows := make([]int32, elems)
+	for i := range rows {
+		rows[i] = int32(5 * i % 11) // neighbours differ, so Place never writes a row twice
+	}
 	for _, k := range set.Kernels {
 		if k.Kind == kernel.Burn {
 			continue // only its speed is used
 		}
 		for direction, sign := range []float64{1, -1} {
-			got := append([]C(nil), dirt...)
-			m := model{set.Lanes, k.Radix, sign, 0.75, wideSrc, append([]complex128(nil), wideDirt...), wideTable, srcStride, dstStride, wideDirt, []int32{5, 3}}
-			for lane := range set.Lanes {
-				m.run(k.Kind, lane)
+			got := slices.Clone(dirt)
+			m := model{
+				lanes: set.Lanes, radix: k.Radix, sign: sign, scale: 0.75,
+				src: wideSrc, dst: slices.Clone(wideDirt), table: wideTable, srcStride: srcStride, dstStride: dstStride,
+				bias: wideDirt, rows: rows, rowsPerElement: size / int(unsafe.Sizeof(rows[0])),
 			}
+			m.runLoops(k.Kind)
 			entries, constants := unsafe.Pointer(&table[0]), set.Constants[direction]
 			if k.Kind == kernel.Pick || k.Kind == kernel.Place {
 				entries, constants = unsafe.Pointer(&m.rows[0]), unsafe.Pointer(&dirt[0])
 			}
-			nest := kernel.Nest{SrcStride: srcStride * size, DstStride: dstStride * size, SrcAhead: direction * 64, DstAhead: direction * 64,
-				Loops: [...]kernel.Loop{{Count: 2}, {Count: 1}, {Count: 1}}}
+			nest := m.nest(k.Kind, size)
+			nest.SrcAhead, nest.DstAhead = direction*64, direction*64
 			k.Run(unsafe.Pointer(&got[0]), unsafe.Pointer(&src[0]), entries, constants, &nest, m.scale)
 			for i, want := range m.dst {
 				if d := complex128(got[i]) - want; !(math.Abs(real(d))+math.Abs(imag(d)) <= tolerance) {
