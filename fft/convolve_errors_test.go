@@ -55,6 +55,54 @@ func TestBadConvolveCallsNameTheCauseAndWriteNothing(t *testing.T) {
 	must(t, fft.Convolve(view(0, 0, 6), view(0, 0, 5), view(0, 2), fft.ModeFull))
 }
 
+func TestBadConvolveAxesCallsNameTheCauseAndWriteNothing(t *testing.T) {
+	buffer := filled[complex64](100, 7)
+	view := func(offset int, shape ...int) *dlpack.Tensor { return strided(t, buffer, offset, shape, nil) }
+	for _, test := range []struct {
+		name                string
+		shape, kernel, axes []int
+		want                error
+		mention             string
+	}{
+		{"no axes", []int{4, 5}, []int{4, 3}, []int{}, fft.ErrAxes, "empty"},
+		{"repeated axis", []int{4, 5}, []int{4, 3}, []int{1, -1}, fft.ErrAxes, "repeated"},
+		{"axis out of range", []int{4, 5}, []int{4, 3}, []int{2}, fft.ErrAxes, "axis 2 is out of range"},
+		{"scalar kernel", []int{4, 5}, nil, []int{1}, fft.ErrAxes, "rank 0"},
+		{"kernel of more axes", []int{5}, []int{4, 3}, []int{0}, fft.ErrShape, "kernel of rank 2"},
+		{"too few kernels", []int{4, 5}, []int{2, 3}, []int{1}, fft.ErrShape, "4 and 2 do not broadcast"},
+		{"kernels for no items", []int{0, 5}, []int{2, 3}, []int{1}, fft.ErrShape, "0 and 2 do not broadcast"},
+		{"no kernels", []int{1, 5}, []int{0, 3}, []int{1}, fft.ErrShape, "axis 0 of the kernel"},
+		{"empty item", []int{4, 0}, []int{4, 3}, []int{1}, fft.ErrShape, "length 0"},
+		{"empty axis that the kernel lacks", []int{0, 5}, []int{3}, []int{0, 1}, fft.ErrShape, "length 0"},
+		{"neither fits", []int{2, 2, 5}, []int{3, 2, 3}, []int{0, 2}, fft.ErrShape, "fit within"},
+	} {
+		_, err := fft.ConvolvedShapeAxes(test.shape, test.kernel, test.axes, fft.ModeValid)
+		checkError(t, test.name, err, test.want, test.mention)
+		err = fft.ConvolveAxes(view(0, 4, 3), view(30, test.shape...), view(60, test.kernel...), test.axes, fft.ModeValid)
+		checkError(t, test.name, err, test.want, test.mention)
+	}
+	last := []int{-1}
+	err := fft.ConvolveAxes(view(0, 4, 5), view(30, 1, 5), view(60, 4, 3), last, fft.ModeSame)
+	checkError(t, "a result for each kernel", err, fft.ErrShape, "mode same gives [1 5]")
+	err = fft.ConvolveAxes(view(0, 4, 5), view(30, 4, 5), view(19, 4, 3), last, fft.ModeSame)
+	checkError(t, "kernels overlap", err, fft.ErrOverlap, "kernel")
+	must(t, fft.ConvolveAxes(view(0, 0, 7), view(30, 0, 5), view(60, 0, 3), last, fft.ModeFull))
+	if !slices.Equal(buffer, filled[complex64](100, 7)) {
+		t.Error("something was written")
+	}
+}
+
+func TestConvolveAxesCountsEveryResponseTowardsTheLimit(t *testing.T) {
+	const items, n = 512, 1024
+	src, limit := make([]complex64, items*n), fft.WithMemoryLimit(8*items*n/2)
+	c := convolveCase{[]int{items, n}, []int{1, n}, []int{1}, fft.ModeValid, false}
+	_, err := convolved(t, c, src, src[:n], limit)
+	must(t, err)
+	c.kernel = c.shape
+	_, err = convolved(t, c, src, src, limit)
+	checkError(t, "a kernel for each item", err, fft.ErrTooLarge, "padded to [1024]")
+}
+
 func TestOversizedConvolveIsRefusedBeforeAllocating(t *testing.T) {
 	const side = 1 << 13
 	vast := strided(t, []complex128{1}, 0, []int{side, side}, []int{0, 0})

@@ -24,47 +24,97 @@ var convolveModes = []fft.Mode{fft.ModeFull, fft.ModeSame, fft.ModeValid}
 // convolveCase is a source shape, batch included, and what is done to it.
 type convolveCase struct {
 	shape, kernel []int
+	axes          []int // nil for Convolve
 	mode          fft.Mode
 	correlate     bool
 }
 
-func (c convolveCase) options(others ...fft.Option) []fft.Option {
-	if c.correlate {
-		return append(others, fft.WithCorrelation())
+func (c convolveCase) resultShape() ([]int, error) {
+	if c.axes == nil {
+		return fft.ConvolvedShape(c.shape, c.kernel, c.mode)
 	}
-	return others
+	return fft.ConvolvedShapeAxes(c.shape, c.kernel, c.axes, c.mode)
+}
+
+func (c convolveCase) run(dst, src, kernel *dlpack.Tensor, opts ...fft.Option) error {
+	if c.correlate {
+		opts = append(opts, fft.WithCorrelation())
+	}
+	if c.axes == nil {
+		return fft.Convolve(dst, src, kernel, c.mode, opts...)
+	}
+	return fft.ConvolveAxes(dst, src, kernel, c.axes, c.mode, opts...)
 }
 
 // convolveCases gives every mode and direction that the shapes allow.
-func convolveCases(shape, kernel []int) (cases []convolveCase) {
+func convolveCases(shape, kernel []int, axes ...int) (cases []convolveCase) {
 	for _, mode := range convolveModes {
-		if _, err := fft.ConvolvedShape(shape, kernel, mode); err == nil {
-			cases = append(cases, convolveCase{shape, kernel, mode, false}, convolveCase{shape, kernel, mode, true})
+		c := convolveCase{shape, kernel, axes, mode, false}
+		if _, err := c.resultShape(); err == nil {
+			cases = append(cases, c, convolveCase{shape, kernel, axes, mode, true})
 		}
 	}
 	return cases
+}
+
+func (c convolveCase) convolves(axis int) bool {
+	return c.axes == nil || slices.Contains(c.axes, axis) || slices.Contains(c.axes, axis-len(c.shape))
+}
+
+// kernelShape has the source's rank.
+func (c convolveCase) kernelShape() []int {
+	return append(slices.Repeat([]int{1}, len(c.shape)-len(c.kernel)), c.kernel...)
+}
+
+// paired reports whether each item along an axis has a kernel of its own.
+func (c convolveCase) paired(axis int) bool {
+	return !c.convolves(axis) && c.shape[axis] == c.kernelShape()[axis]
+}
+
+func (c convolveCase) pairs() float64 {
+	pairs := 1.0
+	for axis, n := range c.shape {
+		if c.paired(axis) {
+			pairs *= float64(n)
+		}
+	}
+	return pairs
 }
 
 // direct sums the full result, and cuts the middle out of it as SciPy does.
 func (c convolveCase) direct(src, kernel []complex128, resultShape []int) []complex128 {
 	if c.correlate {
 		kernel = slices.Clone(kernel)
-		slices.Reverse(kernel)
 		conjugate(kernel)
 	}
-	kernelShape := append(slices.Repeat([]int{1}, len(c.shape)-len(c.kernel)), c.kernel...)
-	corner, middle, size := layout{strides: make([]int, len(c.shape))}, 0, 1
+	// An element and a tap meet if they are of one pair, at the sum of their places in the full result.
+	rank, kernelShape := len(c.shape), c.kernelShape()
+	item, tap, pair := layout{strides: make([]int, rank)}, layout{strides: make([]int, rank)}, layout{strides: make([]int, rank)}
+	middle, size := 0, 1
 	for axis, n := range slices.Backward(c.shape) {
-		fullLen := n + kernelShape[axis] - 1
-		corner.strides[axis], middle, size = size, middle+(fullLen-resultShape[axis])/2*size, size*fullLen
+		k := kernelShape[axis]
+		fullLen := n + k - 1
+		switch {
+		case c.paired(axis):
+			fullLen, pair.strides[axis] = n, size
+		case c.correlate && c.convolves(axis):
+			tap.offset, tap.strides[axis] = tap.offset+(k-1)*size, -size
+		default:
+			tap.strides[axis] = size
+		}
+		item.strides[axis], middle, size = size, middle+(fullLen-resultShape[axis])/2*size, size*fullLen
 	}
-	full, taps := make([]complex128, size), corner.positions(kernelShape)
-	for i, place := range corner.positions(c.shape) {
-		for j, tap := range taps {
-			full[place+tap] += src[i] * kernel[j]
+	tapsOf := map[int][]int{}
+	for j, p := range pair.positions(kernelShape) {
+		tapsOf[p] = append(tapsOf[p], j)
+	}
+	full, taps, pairs := make([]complex128, size), tap.positions(kernelShape), pair.positions(c.shape)
+	for i, place := range item.positions(c.shape) {
+		for _, j := range tapsOf[pairs[i]] {
+			full[place+taps[j]] += src[i] * kernel[j]
 		}
 	}
-	return gather(full, layout{middle, corner.strides}.positions(resultShape))
+	return gather(full, layout{middle, item.strides}.positions(resultShape))
 }
 
 // convolveOperand is a view of a buffer that ends at a guard page.
@@ -131,18 +181,18 @@ func convolveNorm(x []complex128) (norm float64) {
 // checkConvolve compares one call with direct summation.
 func checkConvolve[T convolvable](t *testing.T, random *rand.Rand, c convolveCase, lay func(shape []int, input bool) layout, opts ...fft.Option) {
 	t.Helper()
-	shape, err := fft.ConvolvedShape(c.shape, c.kernel, c.mode)
+	shape, err := c.resultShape()
 	must(t, err)
 	src := newConvolveOperand[T](t, random, c.shape, lay(c.shape, true))
 	kernel := newConvolveOperand[T](t, random, c.kernel, lay(c.kernel, true))
 	dst := newConvolveOperand[T](t, random, shape, lay(shape, false))
 	x, h := src.values(), kernel.values()
-	must(t, fft.Convolve(dst.tensor, src.tensor, kernel.tensor, c.mode, c.options(opts...)...))
+	must(t, c.run(dst.tensor, src.tensor, kernel.tensor, opts...))
 
 	// Rounding follows the size of the inputs, not that of a cut of the result, whose sums may cancel.
 	got, want := dst.values(), c.direct(x, h, shape)
 	relative := reference.RelativeError(got, want, 1)
-	if typical := convolveNorm(x) * convolveNorm(h); convolveNorm(want) < typical {
+	if typical := convolveNorm(x) * convolveNorm(h) / math.Sqrt(c.pairs()); convolveNorm(want) < typical {
 		for i := range got {
 			got[i] -= want[i]
 		}
@@ -214,12 +264,107 @@ func TestConvolveMatchesDirectSumsOnRandomViews(t *testing.T) {
 	}
 }
 
+func TestConvolveAxesMatchesDirectSumsAtEveryLevel(t *testing.T) {
+	t.Parallel()
+	random := newRandom(t)
+	for _, test := range sized([][3][]int{{{3, 9, 14}, {3, 4, 3}, {1, 2}}},
+		[3][]int{{5, 40}, {5, 7}, {-1}},                    // a kernel for each item
+		[3][]int{{40, 19}, {7, 19}, {0}},                   // likewise, along the innermost axis
+		[3][]int{{5, 7}, {5, 40}, {1}},                     // longer than the item
+		[3][]int{{1, 12, 10}, {4, 3, 5}, {2, 1}},           // one item for all the kernels
+		[3][]int{{6, 1, 20}, {1, 4, 5}, {2}},               // every item with every kernel
+		[3][]int{{6, 3, 20}, {3, 5}, {2}},                  // a kernel of lower rank
+		[3][]int{{6, 3, 20}, {3, 5}, {0, 2}},               // that lacks a listed axis
+		[3][]int{{11, 3, 13}, {4, 3, 2}, {0, 2}},           // paired between the convolved axes
+		[3][]int{{3, 1, 9}, {3, 4, 2}, {1, 2}},             // an item of length 1
+		[3][]int{{3, 5, 1}, {3, 1, 4}, {1, 2}},             // only products
+		[3][]int{{3, 70, 90}, {3, 3, 2}, {1, 2}},           // too large to share scratch
+		[3][]int{{2, 5003}, {2, 12}, {1}},                  // long lines
+		[3][]int{{300, 6, 5}, {300, 2, 3}, {1, 2}},         // many small items
+		[3][]int{{2, 5, 4, 6}, {2, 2, 3, 2}, {-1, -2, -3}}, // volumes
+	) {
+		cases := convolveCases(test[0], test[1], test[2]...)
+		if len(cases) != 2*len(convolveModes) {
+			t.Fatalf("%v is refused in some mode", test)
+		}
+		for _, level := range testedLevels() {
+			for _, c := range cases {
+				for _, check := range convolveChecks {
+					check(t, random, c, convolveRowMajor, fft.WithSIMD(level))
+				}
+			}
+		}
+	}
+}
+
+// randomConvolveAxes gives each axis a random role: convolved, paired, or broadcast in either direction.
+func randomConvolveAxes(random *rand.Rand) (shape, kernel, axes []int) {
+	rank := 1 + random.IntN(5)
+	longest := []int{200, 40, 12, 7, 5}[rank-1]
+	length := func() int {
+		if random.IntN(6) == 0 {
+			return 1
+		}
+		return 1 + random.IntN(longest)
+	}
+	shape, kernel = make([]int, rank), make([]int, rank)
+	for i, axis := range random.Perm(rank) {
+		n := length()
+		switch role := random.IntN(6); {
+		case i == 0 || role < 2:
+			shape[axis], kernel[axis], axes = n, length(), append(axes, axis-rank*random.IntN(2))
+		case role < 4:
+			shape[axis], kernel[axis] = n, n
+		case role == 4:
+			shape[axis], kernel[axis] = n, 1
+		default:
+			shape[axis], kernel[axis] = 1, n
+		}
+	}
+	if random.IntN(3) == 0 {
+		kernel = kernel[random.IntN(rank):]
+	}
+	return shape, kernel, axes
+}
+
+func TestConvolveAxesMatchesDirectSumsOnRandomViews(t *testing.T) {
+	t.Parallel()
+	random := newRandom(t)
+	lay := func(shape []int, input bool) layout { return randomLayout(random, shape, input) }
+	for i := range repeats(24, 3000) {
+		shape, kernel, axes := randomConvolveAxes(random)
+		cases := convolveCases(shape, kernel, axes...)
+		if len(cases) < 4 {
+			t.Fatalf("%v with %v over axes %v is refused in mode full or same", shape, kernel, axes)
+		}
+		convolveChecks[i%len(convolveChecks)](t, random, cases[random.IntN(len(cases))], lay, fft.WithWorkers(1+random.IntN(4)))
+	}
+}
+
+func TestConvolveAxesKeepsKernelsApartWhateverTheWorkers(t *testing.T) {
+	t.Parallel()
+	random := newRandom(t)
+	for _, shape := range sized([][]int{{70, 14, 13}}, []int{900, 14, 13}, []int{3, 300, 200}) {
+		c, itemLen := convolveCase{shape, []int{shape[0], 3, 4}, []int{1, 2}, fft.ModeSame, false}, count(shape[1:])
+		src, kernel := randomData[complex64](random, count(shape)), randomData[complex64](random, count(c.kernel))
+		want, err := convolved(t, c, src, kernel, fft.WithWorkers(1))
+		must(t, err)
+		kernel[0] = complex64(cmplx.NaN())
+		for _, workers := range []int{2, 7, math.MaxInt} {
+			got, err := convolved(t, c, src, kernel, fft.WithWorkers(workers))
+			if must(t, err); !sameBits(got[itemLen:], want[itemLen:]) || !cmplx.IsNaN(complex128(got[0])) {
+				t.Errorf("%v: %d workers, or a NaN in the first kernel, changed the other items", shape, workers)
+			}
+		}
+	}
+}
+
 func convolved[T convolvable](t *testing.T, c convolveCase, src, kernel []T, opts ...fft.Option) ([]T, error) {
 	t.Helper()
-	shape, err := fft.ConvolvedShape(c.shape, c.kernel, c.mode)
+	shape, err := c.resultShape()
 	must(t, err)
 	dst := make([]T, count(shape))
-	return dst, fft.Convolve(dense(t, dst, shape...), dense(t, src, c.shape...), dense(t, kernel, c.kernel...), c.mode, c.options(opts...)...)
+	return dst, c.run(dense(t, dst, shape...), dense(t, src, c.shape...), dense(t, kernel, c.kernel...), opts...)
 }
 
 // The wanted values are from SciPy 1.18's fftconvolve and correlate.
@@ -242,7 +387,7 @@ func TestConvolveCentresAndConjugatesAsSciPyDoes(t *testing.T) {
 		{short, long, fft.ModeValid, false, []complex128{10 + 2i, 120i, 800, 10000 + 2000i}},
 		{short, long, fft.ModeValid, true, []complex128{1000 + 20000i, 1900i, 210, 1 + 20i}},
 	} {
-		c := convolveCase{[]int{len(test.src)}, []int{len(test.kernel)}, test.mode, test.correlate}
+		c := convolveCase{[]int{len(test.src)}, []int{len(test.kernel)}, nil, test.mode, test.correlate}
 		got, err := convolved(t, c, test.src, test.kernel)
 		must(t, err)
 		if !slices.EqualFunc(got, test.want, func(a, b complex128) bool { return cmplx.Abs(a-b) < 1e-10 }) {
@@ -255,7 +400,7 @@ func TestConvolveKeepsItemsApartWhateverTheWorkersAndLimit(t *testing.T) {
 	t.Parallel()
 	random := newRandom(t)
 	for _, shape := range sized([][]int{{70, 14, 13}}, []int{3, 300, 200}) {
-		c, itemLen := convolveCase{shape, []int{3, 4}, fft.ModeSame, false}, count(shape[1:])
+		c, itemLen := convolveCase{shape, []int{3, 4}, nil, fft.ModeSame, false}, count(shape[1:])
 		src, kernel := randomData[complex64](random, count(shape)), randomData[complex64](random, 12)
 		want, err := convolved(t, c, src, kernel, fft.WithWorkers(1))
 		must(t, err)
@@ -282,13 +427,13 @@ func TestConvolveScratchDoesNotGrowWithTheBatch(t *testing.T) {
 
 func TestConvolvePadsNoMoreThanItsModeNeeds(t *testing.T) {
 	for _, c := range []convolveCase{
-		{[]int{40}, []int{25}, fft.ModeFull, false},
-		{[]int{44}, []int{41}, fft.ModeSame, false},
-		{[]int{44}, []int{40}, fft.ModeSame, true},
-		{[]int{32}, []int{1000}, fft.ModeSame, false},
-		{[]int{64}, []int{50}, fft.ModeValid, false},
-		{[]int{50}, []int{64}, fft.ModeValid, true},
-		{[]int{37, 64}, []int{1, 50}, fft.ModeValid, false},
+		{[]int{40}, []int{25}, nil, fft.ModeFull, false},
+		{[]int{44}, []int{41}, nil, fft.ModeSame, false},
+		{[]int{44}, []int{40}, nil, fft.ModeSame, true},
+		{[]int{32}, []int{1000}, nil, fft.ModeSame, false},
+		{[]int{64}, []int{50}, nil, fft.ModeValid, false},
+		{[]int{50}, []int{64}, nil, fft.ModeValid, true},
+		{[]int{37, 64}, []int{1, 50}, nil, fft.ModeValid, false},
 	} {
 		_, err := convolved(t, c, make([]complex64, count(c.shape)), make([]complex64, count(c.kernel)), fft.WithMemoryLimit(1))
 		checkError(t, fmt.Sprintf("%+v", c), err, fft.ErrTooLarge, "padded to [64]")
@@ -314,6 +459,31 @@ func TestConvolvedShapeFollowsSciPy(t *testing.T) {
 		}
 		if fmt.Sprintln(got...) != test.want+"\n" {
 			t.Errorf("%v with %v: got %v, want %s", test.shape, test.kernel, got, test.want)
+		}
+	}
+}
+
+func TestConvolvedShapeAxesBroadcastsTheOtherAxes(t *testing.T) {
+	for _, test := range []struct {
+		shape, kernel, axes []int
+		want                string // in the three modes
+	}{
+		{[]int{3, 10}, []int{3, 4}, []int{1}, "[3 13] [3 10] [3 7]"},
+		{[]int{3, 10}, []int{3, 4}, nil, "[5 13] [3 10] [1 7]"},
+		{[]int{3, 10}, []int{1, 4}, []int{-1}, "[3 13] [3 10] [3 7]"},
+		{[]int{1, 10}, []int{3, 4}, []int{1}, "[3 13] [1 10] [3 7]"},
+		{[]int{5, 4, 3}, []int{10, 3}, []int{0, 1}, "[5 13 3] [5 4 3] [5 7 3]"},
+		{[]int{2, 3, 9}, []int{4, 3, 2}, []int{0, 2}, "[5 3 10] [2 3 9] []"},
+		{[]int{0, 5}, []int{0, 2}, []int{1}, "[0 6] [0 5] [0 4]"},
+		{[]int{0, 5}, []int{1, 2}, []int{1}, "[0 6] [0 5] [0 4]"},
+	} {
+		var got []any
+		for _, mode := range convolveModes {
+			shape, _ := fft.ConvolvedShapeAxes(test.shape, test.kernel, test.axes, mode)
+			got = append(got, shape)
+		}
+		if fmt.Sprintln(got...) != test.want+"\n" {
+			t.Errorf("%v with %v over axes %v: got %v, want %s", test.shape, test.kernel, test.axes, got, test.want)
 		}
 	}
 }
