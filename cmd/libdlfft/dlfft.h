@@ -231,6 +231,17 @@ dlfft_status dlfft_convolve(dlfft_operand dst, dlfft_operand src, dlfft_operand 
 dlfft_status dlfft_convolved_shape(int64_t *dst_shape, const int64_t *shape, int rank,
                                    const int64_t *kernel_shape, int kernel_rank, int mode);
 
+/* The same two over only some axes of src; (NULL, 0) means all that the kernel
+ * has. The kernel's axes match the last of src, and along those not listed the
+ * two broadcast as in NumPy, so each item may have a kernel of its own. Where src
+ * is broadcast, DLFFT_MODE_SAME keeps only the middle kernel. */
+dlfft_status dlfft_convolve_axes(dlfft_operand dst, dlfft_operand src, dlfft_operand kernel,
+                                 const int *axes, int naxes, int mode,
+                                 const dlfft_options *options);
+dlfft_status dlfft_convolved_shape_axes(int64_t *dst_shape, const int64_t *shape, int rank,
+                                        const int64_t *kernel_shape, int kernel_rank,
+                                        const int *axes, int naxes, int mode);
+
 /* The least length from n up that is fast for transforms of dtype. */
 dlfft_status dlfft_next_fast_len(int64_t *length, dlfft_dtype dtype, int64_t n);
 
@@ -282,6 +293,12 @@ dlfft_status dlfft_tensor_release(dlfft_tensor tensor);
  * that calls use by default. */
 dlfft_status dlfft_version(const char **version);
 dlfft_status dlfft_simd_level(const char **name);
+
+/* The count in DLFFT_WORKERS, or 0 if that is unset or blank; a bad value is
+ * DLFFT_ERROR_OPTION. The variable is read once. If this is the first call into
+ * the library, it sees a setenv() made since the process started, and no other
+ * thread may use the environment meanwhile. */
+dlfft_status dlfft_environment_workers(int32_t *workers);
 
 /* Calls on tensors keep their plans in a cache. Set size before the call, as
  * for dlfft_tensor_info. */

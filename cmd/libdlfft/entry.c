@@ -110,12 +110,25 @@ dlfft_status dlfft_apply_response(dlfft_operand dst, dlfft_operand src, dlfft_op
 
 dlfft_status dlfft_convolve(dlfft_operand dst, dlfft_operand src, dlfft_operand kernel, int mode,
                             const dlfft_options *options) {
-  return UNLESS_FORKED(goConvolve(dst, src, kernel, mode, options));
+  return dlfft_convolve_axes(dst, src, kernel, NULL, 0, mode, options);
 }
 
 dlfft_status dlfft_convolved_shape(int64_t *dst_shape, const int64_t *shape, int rank,
                                    const int64_t *kernel_shape, int kernel_rank, int mode) {
-  return UNLESS_FORKED(goConvolvedShape(array(dst_shape), array(shape), rank, array(kernel_shape), kernel_rank, mode));
+  return dlfft_convolved_shape_axes(dst_shape, shape, rank, kernel_shape, kernel_rank, NULL, 0, mode);
+}
+
+dlfft_status dlfft_convolve_axes(dlfft_operand dst, dlfft_operand src, dlfft_operand kernel,
+                                 const int *axes, int naxes, int mode,
+                                 const dlfft_options *options) {
+  return UNLESS_FORKED(goConvolve(dst, src, kernel, axis_list(axes, naxes), naxes, mode, options));
+}
+
+dlfft_status dlfft_convolved_shape_axes(int64_t *dst_shape, const int64_t *shape, int rank,
+                                        const int64_t *kernel_shape, int kernel_rank,
+                                        const int *axes, int naxes, int mode) {
+  return UNLESS_FORKED(goConvolvedShape(array(dst_shape), array(shape), rank, array(kernel_shape), kernel_rank,
+                                        axis_list(axes, naxes), naxes, mode));
 }
 
 dlfft_status dlfft_next_fast_len(int64_t *length, dlfft_dtype dtype, int64_t n) {
@@ -160,6 +173,8 @@ dlfft_status dlfft_tensor_release(dlfft_tensor tensor) { return UNLESS_FORKED(go
 dlfft_status dlfft_version(const char **version) { return UNLESS_FORKED(goVersion((char **)version)); }
 
 dlfft_status dlfft_simd_level(const char **name) { return UNLESS_FORKED(goSIMDLevel((char **)name)); }
+
+dlfft_status dlfft_environment_workers(int32_t *workers) { return UNLESS_FORKED(goEnvironmentWorkers(workers)); }
 
 dlfft_status dlfft_cache_inspect(dlfft_cache_info *info) { return UNLESS_FORKED(goCacheInspect(info)); }
 

@@ -8,9 +8,11 @@ import "C"
 import (
 	"fmt"
 	"math"
+	"os"
 	"sync"
 
 	"github.com/dlfft/dlfft/fft"
+	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -24,6 +26,31 @@ func goVersion(version **C.char) C.dlfft_status {
 //export goSIMDLevel
 func goSIMDLevel(name **C.char) C.dlfft_status {
 	return produce(name, func() (*C.char, error) { return levelText(), simd.Check(simd.Best()) })
+}
+
+// Go has the environment as the process started with it, and a host such as Python may have changed it since.
+var refreshWorkersVariable = sync.OnceValue(func() error {
+	const name = "DLFFT_WORKERS"
+	terminated, _ := cText(name + "\x00")
+	switch text := C.getenv(terminated); {
+	case C.GoString(text) == os.Getenv(name):
+		return nil
+	case text == nil:
+		return os.Unsetenv(name)
+	default:
+		return os.Setenv(name, C.GoString(text))
+	}
+})
+
+//export goEnvironmentWorkers
+func goEnvironmentWorkers(workers *C.int32_t) C.dlfft_status {
+	return produce(workers, func() (C.int32_t, error) {
+		if err := refreshWorkersVariable(); err != nil {
+			return 0, err
+		}
+		n, err := engine.EnvironmentWorkers()
+		return C.int32_t(min(n, math.MaxInt32)), err
+	})
 }
 
 //export goNextFastLen

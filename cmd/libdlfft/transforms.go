@@ -67,9 +67,13 @@ func goApplyResponse(dst, src, response C.dlfft_operand, options C.options_in) C
 }
 
 //export goConvolve
-func goConvolve(dst, src, kernel C.dlfft_operand, mode C.int, options C.options_in) C.dlfft_status {
+func goConvolve(dst, src, kernel C.dlfft_operand, axes C.int_list, naxes, mode C.int, options C.options_in) C.dlfft_status {
 	return combine(dst, src, kernel, "kernel", options, func(to, from, kernel *dlpack.Tensor, opts ...fft.Option) error {
-		return fft.Convolve(to, from, kernel, fft.Mode(mode), opts...)
+		selected, err := readAxes(new([usualRank]int), axes, naxes)
+		if err != nil {
+			return err
+		}
+		return fft.ConvolveAxes(to, from, kernel, selected, fft.Mode(mode), opts...)
 	})
 }
 
@@ -89,7 +93,7 @@ func combine(dst, src, other C.dlfft_operand, otherName string, options *C.dlfft
 
 //export goConvolvedShape
 func goConvolvedShape(output *C.int64_t, shape C.length_list, rank C.int, kernelShape C.length_list,
-	kernelRank, mode C.int) C.dlfft_status {
+	kernelRank C.int, axes C.int_list, naxes, mode C.int) C.dlfft_status {
 	return enter(func() error {
 		srcLengths, err := readShape(shape, rank, "shape")
 		if err != nil {
@@ -99,7 +103,11 @@ func goConvolvedShape(output *C.int64_t, shape C.length_list, rank C.int, kernel
 		if err != nil {
 			return err
 		}
-		lengths, err := fft.ConvolvedShape(srcLengths, kernelLengths, fft.Mode(mode))
+		selected, err := readAxes(new([usualRank]int), axes, naxes)
+		if err != nil {
+			return err
+		}
+		lengths, err := fft.ConvolvedShapeAxes(srcLengths, kernelLengths, selected, fft.Mode(mode))
 		if err != nil {
 			return err
 		}

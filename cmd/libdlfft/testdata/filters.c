@@ -102,3 +102,47 @@ TEST(bad_convolutions_are_refused) {
   OK(dlfft_convolved_shape(shape, SHAPE(9, 4), SHAPE(2), DLFFT_MODE_FULL));
   CHECK(shape[0] == 9 && shape[1] == 5);
 }
+
+// rows_of cuts the values into that many rows.
+static array *rows_of(dlfft_dtype dtype, int rows, const int64_t *values, int count) {
+  array *a = random_array(dtype, SHAPE(rows, count / rows));
+  for (int i = 0; i < count; i++) set(a, i, values[i]);
+  return a;
+}
+
+static void check_axes(array *src, array *kernels, const int *axes, int naxes, int mode, uint32_t flags, array *want) {
+  int64_t shape[2];
+  OK(dlfft_convolved_shape_axes(shape, src->shape, 2, kernels->shape, 2, axes, naxes, mode));
+  CHECK(memcmp(shape, want->shape, sizeof shape) == 0);
+  array *dst = random_array(src->dtype, want->shape, 2);
+  OK(dlfft_convolve_axes(lend(dst), lend(src), lend(kernels), axes, naxes, mode, OPTIONS(.flags = flags)));
+  CHECK(close_to(dst, want));
+}
+
+TEST(convolution_over_some_axes_broadcasts_the_others) {
+  for (int i = 0; i < 4; i++) {
+    dlfft_dtype dtype = all_dtypes[i];
+    array *two = rows_of(dtype, 2, SHAPE(1, 2, 3, 4, 5, 6)), *one = rows_of(dtype, 1, SHAPE(1, 2, 3));
+    array *kernels = rows_of(dtype, 2, SHAPE(1, 2, 3, 0));
+    check_axes(two, kernels, AXES(-1), DLFFT_MODE_FULL, 0, rows_of(dtype, 2, SHAPE(1, 4, 7, 6, 12, 15, 18, 0)));
+    check_axes(two, kernels, AXES(1), DLFFT_MODE_VALID, DLFFT_CORRELATION, rows_of(dtype, 2, SHAPE(5, 8, 12, 15)));
+    check_axes(one, kernels, AXES(1), DLFFT_MODE_VALID, 0, rows_of(dtype, 2, SHAPE(4, 7, 6, 9)));
+    check_axes(one, kernels, AXES(1), DLFFT_MODE_SAME, 0, rows_of(dtype, 1, SHAPE(1, 4, 7)));
+    check_axes(two, kernels, ALL_AXES, DLFFT_MODE_VALID, 0, rows_of(dtype, 1, SHAPE(19, 25)));
+  }
+}
+
+TEST(bad_axes_of_a_convolution_are_refused) {
+  array *x = random_array(DLFFT_FLOAT32, SHAPE(3, 4)), *dst = copy_of(x), *kernels = random_array(x->dtype, SHAPE(2, 4));
+  const int mode = DLFFT_MODE_SAME, none[1] = {0};
+  int64_t shape[2] = {-7, -7};
+  FAILS(SHAPE, "broadcast", dlfft_convolve_axes(lend(dst), lend(x), lend(kernels), AXES(1), mode, NULL));
+  FAILS(AXES, "repeated", dlfft_convolve_axes(lend(dst), lend(x), lend(x), AXES(1, -1), mode, NULL));
+  FAILS(AXES, "empty", dlfft_convolve_axes(lend(dst), lend(x), lend(x), none, 0, mode, NULL));
+  FAILS(ARGUMENT, "axes is NULL", dlfft_convolve_axes(lend(dst), lend(x), lend(x), NULL, 1, mode, NULL));
+  FAILS(SHAPE, "broadcast", dlfft_convolved_shape_axes(shape, SHAPE(3, 4), SHAPE(2, 4), AXES(1), mode));
+  FAILS(AXES, "range", dlfft_convolved_shape_axes(shape, SHAPE(3, 4), SHAPE(4), AXES(2), mode));
+  FAILS(AXES, "empty", dlfft_convolved_shape_axes(shape, SHAPE(3, 4), SHAPE(4), none, 0, mode));
+  FAILS(ARGUMENT, "-1", dlfft_convolved_shape_axes(shape, SHAPE(3, 4), SHAPE(4), none, -1, mode));
+  CHECK(same_bits(dst, x) && shape[0] == -7);
+}

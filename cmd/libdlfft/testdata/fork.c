@@ -36,6 +36,8 @@ static void call_everything(void) {
   REFUSED(dlfft_apply_response(t, t, lend(other), NULL));
   REFUSED(dlfft_convolve(t, t, lend(other), DLFFT_MODE_SAME, NULL));
   REFUSED(dlfft_convolved_shape(&length, SHAPE(4), SHAPE(4), DLFFT_MODE_SAME));
+  REFUSED(dlfft_convolve_axes(t, t, lend(other), AXES(0), DLFFT_MODE_SAME, NULL));
+  REFUSED(dlfft_convolved_shape_axes(&length, SHAPE(4), SHAPE(4), AXES(0), DLFFT_MODE_SAME));
   REFUSED(dlfft_next_fast_len(&length, x->dtype, 4));
   REFUSED(dlfft_tensor_import(&tensor, &other->managed));
   REFUSED(dlfft_tensor_import_legacy(&tensor, &other->legacy));
@@ -48,6 +50,7 @@ static void call_everything(void) {
   REFUSED(dlfft_tensor_release(tensor));
   REFUSED(dlfft_version(&text));
   REFUSED(dlfft_simd_level(&text));
+  REFUSED(dlfft_environment_workers(&(int32_t){0}));
   REFUSED(dlfft_cache_inspect(&(dlfft_cache_info){.size = sizeof(dlfft_cache_info)}));
   REFUSED(dlfft_cache_set_limit(0));
   REFUSED(dlfft_cache_clear());

@@ -11,6 +11,31 @@ TEST(the_library_describes_itself) {
   FAILS(ARGUMENT, "NULL", dlfft_simd_level(NULL));
 }
 
+TEST(the_workers_variable_is_read_once_as_the_host_has_set_it) {
+  int32_t workers = -1;
+  setenv("DLFFT_WORKERS", " 3 ", 1);
+  OK(dlfft_environment_workers(&workers));
+  CHECK(workers == 3);
+  setenv("DLFFT_WORKERS", "4", 1);
+  OK(dlfft_environment_workers(&workers));
+  CHECK(workers == 3);
+  FAILS(ARGUMENT, "NULL", dlfft_environment_workers(NULL));
+}
+
+TEST(an_unset_workers_variable_gives_zero) {
+  int32_t workers = -1;
+  unsetenv("DLFFT_WORKERS");
+  OK(dlfft_environment_workers(&workers));
+  CHECK(workers == 0);
+}
+
+TEST(a_bad_workers_variable_is_named) {
+  int32_t workers = -1;
+  setenv("DLFFT_WORKERS", "all", 1);
+  FAILS(OPTION, "DLFFT_WORKERS", dlfft_environment_workers(&workers));
+  CHECK(workers == -1);
+}
+
 TEST(every_status_has_its_own_text) {
   for (int a = DLFFT_OK; a <= DLFFT_ERROR_INTERNAL; a++) {
     for (int b = -1; b < a; b++) CHECK(strcmp(dlfft_status_text(a), dlfft_status_text(b)) != 0);
