@@ -11,8 +11,8 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from . import _core
 from ._arrays import DOUBLE, Array, allocate, dtype_code, fit, working_dtype
 from ._interop import Tensor, as_array, like
-from ._options import norm_code, worker_count
-from ._transform import FFT, IFFT, IRFFT, RFFT, compute
+from ._numpy_api import fftn, ifftn, irfftn, rfftn
+from ._options import worker_count
 
 # In the order of their codes in dlfft.h.
 Mode: TypeAlias = Literal["full", "same", "valid"]
@@ -52,73 +52,50 @@ def fftconvolve(
         raise ValueError(f"the inputs have {first.ndim} and {second.ndim} axes")
     if first.size == 0 or second.size == 0:
         return like(in1, np.empty(0))
-    axes = _convolved_axes(first.shape, second.shape, axes)
-    if mode == "same":  # where in1 would be broadcast, only the middle of in2 is kept
-        kept = [1 if n == 1 else m for n, m in zip(first.shape, second.shape, strict=True)]
-        second = _centre(second, kept)
+    axes = _transformed_axes(first, second, axes)
     if not axes:
-        return like(in1, np.array(first * second))
-    if mode == "valid" and not _covers(first, second, axes):
-        first, second = second, first
-        if not _covers(first, second, axes):
-            raise ValueError('in "valid" mode, one input must cover the other along every axis')
+        return like(in1, _product(first, second, mode))
+    code = _MODES.index(mode)
+    shape = _core.convolved_shape(first.shape, second.shape, axes, code)
     first, second = (fit(array, array.shape, dtype)[0] for array in (first, second))
-    one_kernel = second.size == math.prod(second.shape[axis] for axis in axes)
-    method = _convolve_batch if one_kernel else _convolve_pairs
-    return like(in1, method(first, second, mode, axes, workers))
+    if mode == "valid" and any(first.shape[axis] < second.shape[axis] for axis in axes):
+        first, second = second, first  # as in SciPy: a batch in in2 is then data, not many kernels
+    result = allocate(shape, dtype, first)
+    try:
+        _core.convolve(result, first, second, axes, code, workers)
+    except MemoryError:
+        if second.size == math.prod(second.shape[axis] for axis in axes):  # one kernel
+            raise
+        _convolve_past_limit(result, first, second, axes, workers)
+    return like(in1, result)
 
 
-def _convolved_axes(
-    first: tuple[int, ...], second: tuple[int, ...], axes: int | Sequence[int] | None
-) -> list[int]:
-    """The axes that need a transform: along one of length 1, convolving is broadcasting."""
-    rank = len(first)
-    chosen = range(rank) if axes is None else normalize_axis_tuple(axes, rank, "axes")
+def _transformed_axes(first: Array, second: Array, axes: int | Sequence[int] | None) -> list[int]:
+    """The axes that SciPy would transform: along one of length 1, it only broadcasts."""
+    chosen = range(first.ndim) if axes is None else normalize_axis_tuple(axes, first.ndim, "axes")
     if axes is not None and not chosen:
         raise ValueError("axes must not be empty")
-    long_axes = [axis for axis in range(rank) if first[axis] > 1 and second[axis] > 1]
-    if any(axis not in chosen and first[axis] != second[axis] for axis in long_axes):
-        raise ValueError(f"shapes {first} and {second} do not broadcast outside the given axes")
-    return [axis for axis in long_axes if axis in chosen]
+    return [axis for axis in sorted(chosen) if first.shape[axis] > 1 and second.shape[axis] > 1]
 
 
-def _covers(first: Array, second: Array, axes: list[int]) -> bool:
-    return all(first.shape[axis] >= second.shape[axis] for axis in axes)
+def _product(first: Array, second: Array, mode: Mode) -> Array:
+    """With no axis to transform, SciPy multiplies in the inputs' own dtypes, integers included."""
+    if mode == "same":  # where first would be broadcast, only the middle of second is kept
+        for axis, length in enumerate(second.shape):
+            if first.shape[axis] == 1:
+                second = second.take([(length - 1) // 2], axis)
+    return np.array(first * second)
 
 
-def _centre(array: Array, shape: Sequence[int]) -> Array:
-    spans = zip(array.shape, shape, strict=True)
-    return np.asarray(array[tuple(slice((n - kept) // 2, (n + kept) // 2) for n, kept in spans)])
-
-
-def _result_shape(first: Array, second: Array, mode: Mode, axes: list[int]) -> list[int]:
-    shape = list(map(max, first.shape, second.shape))
-    for axis in axes:
-        n, m = first.shape[axis], second.shape[axis]
-        shape[axis] = {"full": n + m - 1, "same": n, "valid": n - m + 1}[mode]
-    return shape
-
-
-def _convolve_batch(data: Array, kernel: Array, mode: Mode, axes: list[int], workers: int) -> Array:
-    """One kernel for every item, which the library does in one call over the last axes."""
-    result = allocate(_result_shape(data, kernel, mode, axes), data.dtype, data)
-    batch = [axis for axis in range(data.ndim) if axis not in axes]
-    dst, src = (array.transpose(batch + axes) for array in (result, data))
-    _core.convolve(dst, src, kernel.squeeze(tuple(batch)), _MODES.index(mode), workers)
-    return result
-
-
-def _convolve_pairs(
-    first: Array, second: Array, mode: Mode, axes: list[int], workers: int
-) -> Array:
-    """A kernel for each item, as a product of spectra."""
-    real = first.dtype.kind != "c"
-    forward, inverse = (RFFT, IRFFT) if real else (FFT, IFFT)
-    full_shape = _result_shape(first, second, "full", axes)
-    lengths = [next_fast_len(full_shape[axis], real) for axis in axes]
-    arguments = (lengths, axes, norm_code(None), workers)
-    product = compute(forward, first, *arguments) * compute(forward, second, *arguments)
-    full = compute(inverse, product, *arguments)[tuple(map(slice, full_shape))]
-    result = allocate(_result_shape(first, second, mode, axes), first.dtype, first)
-    result[...] = _centre(full, result.shape)
-    return result
+def _convolve_past_limit(
+    result: Array, first: Array, second: Array, axes: list[int], workers: int
+) -> None:
+    """Keep the spectra of many kernels in NumPy's memory, to which the limit does not apply."""
+    real = result.dtype.kind != "c"
+    forward, inverse = (rfftn, irfftn) if real else (fftn, ifftn)
+    full = _core.convolved_shape(first.shape, second.shape, axes, _MODES.index("full"))
+    lengths = [next_fast_len(full[axis], real) for axis in axes]
+    spectra = (forward(array, lengths, axes, workers=workers) for array in (first, second))
+    padded = inverse(operator.mul(*spectra), lengths, axes, workers=workers)
+    spans = zip(full, result.shape, strict=True)
+    result[...] = padded[tuple(slice((n - kept) // 2, (n + kept) // 2) for n, kept in spans)]

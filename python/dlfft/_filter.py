@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._arrays import Array, DType, allocate, dtype_code, fit, precision_of, working_dtype
 from ._interop import Tensor, after_write, as_array, before_write, like
-from ._options import worker_count
+from ._options import chosen_workers, default_workers
 from ._transform import halved
 
 T = TypeVar("T")
@@ -48,7 +48,7 @@ class Filter:
         self._bank = len(weights) if bank else 0
         self._shape = weights.shape[1:] if bank else weights.shape
         self._correlate = correlate
-        self._workers = worker_count(workers)
+        self._workers = chosen_workers(workers)
 
     @classmethod
     def from_response(
@@ -137,7 +137,7 @@ class Filter:
             self._shape,
             self._bank,
             self._correlate,
-            self._workers,
+            self._workers or default_workers(),
         )
 
 

@@ -7,6 +7,8 @@ from contextlib import AbstractContextManager, ExitStack
 from contextvars import ContextVar
 from typing import Literal, TypeAlias
 
+from . import _core
+
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 
 # In the order of their codes in dlfft.h.
@@ -30,9 +32,14 @@ def opposite_norm(code: int) -> int:
     return len(NORMS) - 1 - code
 
 
+def chosen_workers(workers: int | None) -> int:
+    """The count from the argument or set_workers, or else 0. It never loads the library."""
+    return _workers.get() if workers is None else worker_count(workers)
+
+
 def worker_count(workers: int | None) -> int:
     if workers is None:
-        return _workers.get() or _environment_workers()
+        return _workers.get() or default_workers()
     count = operator.index(workers)
     if count < 0:
         count += len(os.sched_getaffinity(0)) + 1
@@ -60,8 +67,8 @@ def set_workers(workers: int) -> AbstractContextManager[object]:
 
 
 @functools.cache
-def _environment_workers() -> int:
-    text = os.environ.get("DLFFT_WORKERS", "").strip() or "1"
-    if not text.isdecimal() or int(text) < 1:
-        raise ValueError(f"DLFFT_WORKERS must be a whole number of at least 1, not {text!r}")
-    return worker_count(int(text))
+def default_workers() -> int:
+    """DLFFT_WORKERS, else 1."""
+    if "DLFFT_WORKERS" not in os.environ:  # asking would load the library, which hinders a fork
+        return 1
+    return _core.environment_workers() or 1

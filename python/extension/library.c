@@ -1,6 +1,7 @@
 #include "library.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -9,6 +10,10 @@ struct library library;
 
 /* Guarded by the GIL, which loading does not release. */
 static bool loaded;
+
+/* DLFFT_WORKERS, or what is wrong with it. It is kept here because a forked child cannot ask. */
+static int32_t environment_workers;
+static char environment_error[256];
 
 static void *open_beside(const char *file) {
   static const char name[] = "libdlfft.so";
@@ -50,8 +55,16 @@ bool library_load(PyObject *module) {
 #undef RESOLVE
   library.defaults = (dlfft_options)DLFFT_OPTIONS_INIT;
   library.defaults.memory_limit = memory_limit();
+  if (library.environment_workers(&environment_workers) != DLFFT_OK) {
+    snprintf(environment_error, sizeof environment_error, "%s", library.last_error());
+  }
   loaded = true;
   return true;
+}
+
+PyObject *library_environment_workers(void) {
+  if (environment_error[0]) return PyErr_Format(PyExc_ValueError, "%s", environment_error);
+  return PyLong_FromLong(environment_workers);
 }
 
 bool library_forked(void) {

@@ -11,7 +11,8 @@
   X(last_error) X(simd_level) X(forward) X(inverse) X(forward_real) X(inverse_real)   \
   X(plan_create) X(plan_explain) X(plan_release) X(filter_create)                     \
   X(filter_create_response) X(filter_apply_tensor) X(filter_explain) X(filter_release) \
-  X(convolve) X(next_fast_len) X(cache_inspect) X(cache_set_limit) X(cache_clear)
+  X(convolve_axes) X(convolved_shape_axes) X(next_fast_len) X(environment_workers)    \
+  X(cache_inspect) X(cache_set_limit) X(cache_clear)
 
 /* Valid once library_load has succeeded. */
 extern struct library {
@@ -23,6 +24,9 @@ extern struct library {
 
 /* Loads the libdlfft.so beside the module's file, or raises. */
 bool library_load(PyObject *module);
+
+/* DLFFT_WORKERS as it was when the library was loaded, or 0 if unset. Raises if it was bad. */
+PyObject *library_environment_workers(void);
 
 /* Whether the library was loaded before this process was forked. */
 bool library_forked(void);

@@ -121,19 +121,40 @@ static PyObject *explain(PyObject *module, PyObject *args) {
 
 static PyObject *convolve(PyObject *module, PyObject *args) {
   PyObject *dst, *src, *kernel_object;
+  axis_list axes;
   int mode;
   if (!library_load(module)) return NULL;
   dlfft_options options = library.defaults;
-  if (!PyArg_ParseTuple(args, "OOOii", &dst, &src, &kernel_object, &mode, &options.workers)) {
+  if (!PyArg_ParseTuple(args, "OOOO&ii", &dst, &src, &kernel_object, parse_axes, &axes, &mode,
+                        &options.workers)) {
     return NULL;
   }
   operands held = {0};
   loan kernel = {0};
   bool ok = operands_begin(&held, dst, src, false) && loan_begin(&kernel, kernel_object, READ) &&
-            LIBRARY_CALL(library.convolve(held.dst.operand, held.src.operand, kernel.operand, mode,
-                                          &options));
+            LIBRARY_CALL(library.convolve_axes(held.dst.operand, held.src.operand, kernel.operand,
+                                               axes.values, axes.count, mode, &options));
   loan_end(&kernel);
   return operands_end(&held, ok);
+}
+
+static PyObject *convolved_shape(PyObject *module, PyObject *args) {
+  integers shape, kernel;
+  axis_list axes;
+  int mode;
+  int64_t lengths[DLFFT_MAX_RANK];
+  bool ok = PyArg_ParseTuple(args, "O&O&O&i", parse_integers, &shape, parse_integers, &kernel,
+                             parse_axes, &axes, &mode) &&
+            library_load(module) &&
+            LIBRARY_CALL(library.convolved_shape_axes(lengths, shape.values, shape.count,
+                                                      kernel.values, kernel.count, axes.values,
+                                                      axes.count, mode));
+  PyObject *result = ok ? PyTuple_New(shape.count) : NULL;
+  for (int i = 0; result && i < shape.count; i++) {
+    PyObject *length = PyLong_FromLongLong(lengths[i]);
+    if (!length || PyTuple_SetItem(result, i, length) < 0) Py_CLEAR(result);
+  }
+  return result;
 }
 
 /* ---- Filters, as capsules that own a dlfft_filter ---- */
@@ -218,6 +239,10 @@ static PyObject *simd_level(PyObject *module, PyObject *Py_UNUSED(args)) {
   return ok ? PyUnicode_FromString(name) : NULL;
 }
 
+static PyObject *environment_workers(PyObject *module, PyObject *Py_UNUSED(args)) {
+  return library_load(module) ? library_environment_workers() : NULL;
+}
+
 static PyObject *cache_info(PyObject *module, PyObject *Py_UNUSED(args)) {
   dlfft_cache_info info = {.size = sizeof info};
   if (!library_load(module) || !LIBRARY_CALL(library.cache_inspect(&info))) return NULL;
@@ -255,11 +280,13 @@ static PyMethodDef methods[] = {
     METHOD(transform, METH_VARARGS),
     METHOD(explain, METH_VARARGS),
     METHOD(convolve, METH_VARARGS),
+    METHOD(convolved_shape, METH_VARARGS),
     METHOD(filter_create, METH_VARARGS),
     METHOD(filter_apply, METH_VARARGS),
     METHOD(filter_explain, METH_O),
     METHOD(next_fast_len, METH_VARARGS),
     METHOD(simd_level, METH_NOARGS),
+    METHOD(environment_workers, METH_NOARGS),
     METHOD(cache_info, METH_NOARGS),
     METHOD(set_cache_limit, METH_VARARGS),
     METHOD(clear_cache, METH_NOARGS),

@@ -1,6 +1,7 @@
 """Workers, the cache, fast lengths and recipes."""
 
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 import dlfft
@@ -36,7 +37,23 @@ def test_the_default_comes_from_the_environment(run_script, text, printed):
         dlfft.set_workers(7)
         assert dlfft.get_workers() == 7 and dlfft.fft([1, 1])[0] == 2
     """
-    assert run_script(code, os.environ | {"DLFFT_WORKERS": text}).stdout.split()[0] == printed
+    assert printed in run_script(code, os.environ | {"DLFFT_WORKERS": text}).stdout.split()
+
+
+@pytest.mark.parametrize("at_start", [{}, {"DLFFT_WORKERS": "2"}])
+def test_the_variable_may_be_set_until_first_use(
+    run_script: Callable[..., object], at_start: dict[str, str]
+) -> None:
+    code = """
+        import os
+        import dlfft
+
+        os.environ["DLFFT_WORKERS"] = "5"
+        assert dlfft.get_workers() == 5
+        os.environ["DLFFT_WORKERS"] = "6"
+        assert dlfft.get_workers() == 5
+    """
+    run_script(code, at_start | {k: v for k, v in os.environ.items() if k != "DLFFT_WORKERS"})
 
 
 def test_the_cache_can_be_read_capped_and_emptied():

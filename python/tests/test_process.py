@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+from collections.abc import Callable
 
 import dlfft
 import numpy as np
@@ -11,12 +12,14 @@ import pytest
 
 def test_importing_loads_neither_the_library_nor_a_framework(run_script):
     run_script("""
-        import pathlib, sys
+        import os, pathlib, sys
         import dlfft
 
         def loaded():
             return "libdlfft" in pathlib.Path("/proc/self/maps").read_text()
 
+        os.environ.pop("DLFFT_WORKERS", None)
+        assert dlfft.get_workers() == 1
         assert not loaded()
         dlfft.fft([1, 2])
         assert loaded()
@@ -55,6 +58,7 @@ def test_a_child_forked_after_use_falls_back_or_refuses(run_script):
                     np.testing.assert_allclose(result, wanted, rtol=0, atol=1e-10)
             [warning] = caught
             assert "spawn or forkserver" in str(warning.message)
+            assert dlfft.fftconvolve([2], [3, 4]).tolist() == [6, 8]
             with pytest.raises(TypeError, match="float64"):
                 dlfft.fft2_(x)
             with pytest.raises(ValueError, match="read-only"):
@@ -64,6 +68,7 @@ def test_a_child_forked_after_use_falls_back_or_refuses(run_script):
                 lambda: blur(x),
                 lambda: dlfft.Filter(x)(x),
                 lambda: dlfft.fftconvolve(x, x),
+                lambda: dlfft.fftconvolve(x, x, axes=-1),
                 lambda: dlfft.next_fast_len(5),
             ):
                 with pytest.raises(RuntimeError, match="spawn or forkserver"):
@@ -80,6 +85,63 @@ def test_a_child_forked_after_use_falls_back_or_refuses(run_script):
     """)
 
 
+@pytest.mark.parametrize("text", ["3", "all"])
+def test_the_workers_variable_does_not_hinder_a_fork(
+    run_script: Callable[..., object], text: str
+) -> None:
+    code = """
+        import multiprocessing, os
+        import pytest
+        import dlfft
+
+        def in_child(call):
+            process = multiprocessing.get_context("fork").Process(target=check, args=(call,))
+            process.start()
+            process.join()
+            assert process.exitcode == 0
+
+        def check(call):
+            if os.environ["DLFFT_WORKERS"] == "3":
+                assert call() == pytest.approx(3)
+            else:
+                with pytest.raises(ValueError, match="DLFFT_WORKERS"):
+                    call()
+
+        identity = dlfft.Filter([1, 0])
+        in_child(lambda: identity([3, 4])[0])
+        dlfft.simd_level()  # loads the library, and needs no worker count
+        in_child(dlfft.get_workers)
+    """
+    run_script(code, os.environ | {"DLFFT_WORKERS": text})
+
+
+def test_many_kernels_are_convolved_past_the_memory_limit(
+    run_script: Callable[..., object],
+) -> None:
+    code = """
+        import resource, warnings
+        import numpy as np, pytest
+        import dlfft
+
+        before = resource.getrlimit(resource.RLIMIT_DATA)
+        resource.setrlimit(resource.RLIMIT_DATA, (400 << 20, before[1]))
+        dlfft.simd_level()  # first use fixes the limit
+        resource.setrlimit(resource.RLIMIT_DATA, before)
+        warnings.simplefilter("error")
+
+        x = np.broadcast_to(np.arange(1.0, 2**14 - 1), (1700, 2**14 - 2))
+        kernels = np.arange(1.0, 1701)[:, None] * [0, 1, 0]  # their responses take 212 MiB
+        result = dlfft.fftconvolve(x, kernels, "same", axes=1)
+        assert result.shape == x.shape
+        np.testing.assert_allclose(result[::99], x[::99] * kernels[::99, 1:2], rtol=1e-9)
+
+        long = np.broadcast_to(1j, 2**24)
+        with pytest.raises(MemoryError, match="limit"):
+            dlfft.fftconvolve(long, long, "valid")
+    """
+    run_script(code, os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+
+
 def test_the_memory_limit_follows_the_process_and_numpy_runs_what_is_past_it(run_script):
     code = """
         import resource
@@ -91,7 +153,7 @@ def test_the_memory_limit_follows_the_process_and_numpy_runs_what_is_past_it(run
         dlfft.simd_level()  # first use fixes the limit
         resource.setrlimit(resource.RLIMIT_DATA, before)
 
-        x = np.zeros(2**20 + 7, "c16")
+        x = np.zeros(2**21 + 17, "c16")
         x[1] = 1
         with pytest.raises(MemoryError, match="limit"):
             dlfft.Filter(x)(x)

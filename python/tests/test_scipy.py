@@ -126,7 +126,7 @@ def test_fftconvolve_matches_scipy(rank, mode, data):
     try:
         dtype = scipy.signal.fftconvolve(plain(first), plain(second), mode, axes).dtype
     except ValueError:
-        with pytest.raises(ValueError, match=r"cover|broadcast"):
+        with pytest.raises(ValueError, match=r"fit within|broadcast"):
             dlfft.fftconvolve(first, second, mode, axes)
         return
     result = dlfft.fftconvolve(first, second, mode, axes)
@@ -155,3 +155,8 @@ def test_fftconvolve_takes_scalars_empties_and_lists(arguments):
 def test_fftconvolve_refuses_bad_arguments(arguments, message):
     with pytest.raises(ValueError, match=message):
         dlfft.fftconvolve(*arguments)
+
+
+def test_fftconvolve_raises_numpys_error_for_an_axis_out_of_range() -> None:
+    with pytest.raises(np.exceptions.AxisError):
+        dlfft.fftconvolve([1, 2], [1, 2], axes=1)
