@@ -11,12 +11,13 @@ import (
 func portableSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
+	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
 				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
 				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
-				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
@@ -28,13 +29,14 @@ func portableSingleScaled1(dst, src, table, constants unsafe.Pointer, nest *kern
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
+	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
 				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
 				r0, i0 = r0*factor, i0*factor
 				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
-				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
@@ -5619,6 +5621,7 @@ func portableSingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *k
 func portableSingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
+	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
@@ -5626,7 +5629,7 @@ func portableSingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, 
 				r1, i1 := i0*(*(*F)(unsafe.Add(table, t+4))), r0*(*(*F)(unsafe.Add(table, t+4)))
 				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0)))-r1, i0*(*(*F)(unsafe.Add(table, t+0)))+i1
 				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
-				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
@@ -5638,16 +5641,18 @@ func portableSingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *ke
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
+	inner := nest.Loops[0]
+	cr6, ci6 := (*[2]F)(unsafe.Add(constants, 128))[0], (*[2]F)(unsafe.Add(constants, 128))[1]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
 				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
 				r1, i1 := F(i0*(*(*F)(unsafe.Add(table, t+4)))), F(r0*(*(*F)(unsafe.Add(table, t+4))))
 				r0, i0 = F(r0*(*(*F)(unsafe.Add(table, t+0)))), F(i0*(*(*F)(unsafe.Add(table, t+0))))
-				r0, i0 = r0-r1*(*[2]F)(unsafe.Add(constants, 128))[0], i0-i1*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0-r1*cr6, i0-i1*ci6
 				r0, i0 = F(r0*factor), F(i0*factor)
 				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
-				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
@@ -5677,6 +5682,7 @@ func portableSinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kerne
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
+	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
@@ -5684,7 +5690,7 @@ func portableSinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kerne
 				r0, i0 = r0+(*[2]F)(unsafe.Add(constants, 0))[0], i0+(*[2]F)(unsafe.Add(constants, 0))[1]
 				r0, i0 = r0*factor, i0*factor
 				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+0)))*nest.DstStride)) = [2]F{r0, i0}
-				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
@@ -5718,11 +5724,12 @@ func portableSinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kerne
 func portableSingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
+	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
 				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{F(0), F(0)}
-				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
@@ -5733,6 +5740,7 @@ func portableSingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel
 func portableSingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
+	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
@@ -5953,7 +5961,7 @@ func portableSingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel
 				*(*[2]F)(unsafe.Add(dst, d+10*nest.DstStride)) = [2]F{r1, i1}
 				r0, i0 = r12+r0*r0, i12+i0*i0
 				*(*[2]F)(unsafe.Add(dst, d+11*nest.DstStride)) = [2]F{r0, i0}
-				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
@@ -5964,12 +5972,13 @@ func portableSingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel
 func portableSinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
+	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
 				r0, i0 := *(*F)(unsafe.Add(src, s)), *(*F)(unsafe.Add(src, s+nest.SrcStride))
 				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
-				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
@@ -5980,12 +5989,13 @@ func portableSinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel
 func portableSingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
 	type F = float32
 	var s, d, t int
+	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
 				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
 				*(*F)(unsafe.Add(dst, d)), *(*F)(unsafe.Add(dst, d+nest.DstStride)) = r0, i0
-				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
 		}
@@ -5997,6 +6007,8 @@ func portableSingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *ke
 	type F = float32
 	var s, d, t int
 	srcStride, dstStride := nest.SrcStride, nest.DstStride
+	inner := nest.Loops[0]
+	cr9, ci9 := (*[2]F)(unsafe.Add(constants, 128))[0], (*[2]F)(unsafe.Add(constants, 128))[1]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
@@ -6005,14 +6017,14 @@ func portableSingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *ke
 				r2, i2 := r1-r0*F(1), i1-i0*F(-1)
 				r3, i3 := F(i2*(*(*F)(unsafe.Add(table, t+4)))), F(r2*(*(*F)(unsafe.Add(table, t+4))))
 				r2, i2 = F(r2*(*(*F)(unsafe.Add(table, t+0)))), F(i2*(*(*F)(unsafe.Add(table, t+0))))
-				r2, i2 = r2-r3*(*[2]F)(unsafe.Add(constants, 128))[0], i2-i3*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r2, i2 = r2-r3*cr9, i2-i3*ci9
 				r0, i0 = r2+r0*F(1), i2+i0*F(-1)
 				*(*[2]F)(unsafe.Add(dst, d+0*dstStride)) = [2]F{r0, i0}
 				r0, i0 = r1-r2, i1-i2
 				r0, i0 = F(r0*F(1)), F(i0*F(-1))
 				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
 				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
-				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
 			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
@@ -6026,6 +6038,7 @@ func portableSingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *ke
 	type F = float32
 	var s, d, t int
 	srcStride, dstStride := nest.SrcStride, nest.DstStride
+	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
@@ -6038,7 +6051,7 @@ func portableSingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *ke
 				r0, i0 = F(i0*F(0.5)), F(r0*F(0.5))
 				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
 				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
-				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
 			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
@@ -6052,6 +6065,7 @@ func portableSingleCombine1(dst, src, table, constants unsafe.Pointer, nest *ker
 	type F = float32
 	var s, d, t int
 	srcStride, dstStride := nest.SrcStride, nest.DstStride
+	inner := nest.Loops[0]
 	for range nest.Loops[2].Count {
 		for range nest.Loops[1].Count {
 			for range nest.Loops[0].Count {
@@ -6063,7 +6077,7 @@ func portableSingleCombine1(dst, src, table, constants unsafe.Pointer, nest *ker
 				r0, i0 = F(r0*F(1)), F(i0*F(-1))
 				*(*[2]F)(unsafe.Add(dst, d+1*dstStride)) = [2]F{r0, i0}
 				srcStride, dstStride = srcStride+nest.StrideSteps[0].Src, dstStride+nest.StrideSteps[0].Dst
-				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
 			srcStride, dstStride = srcStride+nest.StrideSteps[1].Src, dstStride+nest.StrideSteps[1].Dst
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table

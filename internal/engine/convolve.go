@@ -13,11 +13,10 @@ type convolution struct {
 	*emitter
 
 	spectrum *table // holds one factor for all lanes; if nil, each lane has its own in the Factors
-	// blocks is the layout that moves with each cached block, and lastFirst takes those from the end.
-	blocks    planner.Layout
-	lastFirst bool
-	// beforeCore, if not nil, runs on each cached block just before its innermost stage.
-	beforeCore func()
+	blocks planner.Layout // moves with each cached block
+
+	// Just before its innermost stage, each cached block runs beforeEach, and the first one beforeFirst. Either may be nil.
+	beforeEach, beforeFirst func()
 }
 
 func init() { register((*emitter).filteredColumns) }
@@ -25,7 +24,7 @@ func init() { register((*emitter).filteredColumns) }
 func (e *emitter) filteredColumns(f planner.FilteredColumns) {
 	c := convolution{Convolution: &f.Convolution, emitter: e, blocks: f.Factors}
 	if response := f.Unarranged; response != nil {
-		c.blocks, c.beforeCore = *response, func() {
+		c.blocks, c.beforeEach = *response, func() {
 			s := e.newStep(kernel.Plain, 1, response.Place, 0, f.Factors.Place, 0)
 			s.scaled, s.nest.SrcAhead = e.kernels.Find(kernel.Scaled, 1), response.Ahead
 			e.emitParts(s, parts(f.Vectors, response.Vectors, f.Factors.Vectors, noTable), c.digitLoops(0, *response, f.Factors, f.Factors)...)
@@ -39,8 +38,9 @@ func (c *convolution) run(top int) {
 	if top > c.Cached {
 		c.forward(top, top)
 		around, each := moving(c.Work.Place, c.Work.Place, c.blocks.Place), over(c.Radices[top], c.Work.Digits[top], c.Work.Digits[top], c.blocks.Digits[top])
-		if c.lastFirst {
-			around, each = around.after(each, each.Len-1), each.Every(-1, each.Len)
+		if c.beforeFirst != nil {
+			c.run(top - 1)
+			around, each.Len = around.after(each, 1), each.Len-1
 		}
 		c.repeat(around, []axis{each}, func() { c.run(top - 1) })
 		c.back(top, top)
@@ -49,8 +49,10 @@ func (c *convolution) run(top int) {
 	for i := top; i > 0; i-- {
 		c.forward(i, top)
 	}
-	if c.beforeCore != nil {
-		c.beforeCore()
+	for _, hook := range []func(){c.beforeFirst, c.beforeEach} {
+		if c.beforeFirst = nil; hook != nil {
+			hook()
+		}
 	}
 	if c.FusedCore {
 		c.multiply(kernel.Convolve, c.Radices[0], 1)

@@ -27,9 +27,8 @@ func (e *emitter) rader(p int, c *planner.Rader, io step, scales bool) {
 		e.emit(e.newStep(kernel.Zero, 1, padding, 0, padding, 0), over(m-(p-1), 0, vector, 0))
 	}
 
-	// Each block leaves its first bins in Sums, and the block that has bin 0 comes last.
 	keepSums := func() { e.emit(e.newStep(kernel.Plain, c.Radices[0], work, vector, c.Sums, vector)) }
-	cyclic := convolution{&c.Convolution, e, e.raderSpectrum(p, c.Radices), c.Factors, true, keepSums}
+	cyclic := convolution{&c.Convolution, e, e.raderSpectrum(p, c.Radices), c.Factors, nil, keepSums}
 	cyclic.run(len(c.Radices) - 1)
 
 	scatter := func(rows int, from place, entry, rounds int) {

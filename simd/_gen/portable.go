@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -20,6 +21,20 @@ func printGo(out *listing, k *kernel) {
 	if k.kind.stepsStrides {
 		out.line("srcStride, dstStride := %s, %s", srcStride, dstStride)
 		srcStride, dstStride = "srcStride", "dstStride"
+	}
+	// Any store might change the nest, so a body short enough to leave registers free keeps its inner steps and constants there.
+	steps := [nestDepth]string{"nest.Loops[0]", "nest.Loops[1]", "nest.Loops[2]"}
+	if k.radix == 1 {
+		out.line("inner := %s", steps[0])
+		steps[0] = "inner"
+	}
+	constantAt := func(n *node) string { return fmt.Sprintf("(*[2]F)(unsafe.Add(constants, %d))", n.at.row*constantBytes) }
+	held := map[*node][2]string{}
+	for i, n := range k.order {
+		if k.kind.unfused && n.op == opConstant && (*k.constants)[n.at.row].directed {
+			held[n] = [2]string{fmt.Sprint("cr", i), fmt.Sprint("ci", i)}
+			out.line("%s, %s := %s[0], %[3]s[1]", held[n][0], held[n][1], constantAt(n))
+		}
 	}
 	for depth := nestDepth - 1; depth >= 0; depth-- {
 		out.line("for range nest.Loops[%d].Count {", depth)
@@ -49,8 +64,7 @@ func printGo(out *listing, k *kernel) {
 		case opStoreParts:
 			out.line("*(*F)(unsafe.Add(dst, d)), *(*F)(unsafe.Add(dst, d+nest.DstStride)) = %s, %s", a[0], a[1])
 		case opConstant:
-			pair := fmt.Sprintf("(*[2]F)(unsafe.Add(constants, %d))", n.at.row*constantBytes)
-			values[n] = [2]string{pair + "[0]", pair + "[1]"}
+			values[n] = cmp.Or(held[n], [2]string{constantAt(n) + "[0]", constantAt(n) + "[1]"})
 			if c := (*k.constants)[n.at.row]; !c.directed && !k.has(opStoreIndexed) { // there, it is the bias
 				values[n] = [2]string{fmt.Sprintf("F(%v)", c.re), fmt.Sprintf("F(%v)", c.im)}
 			}
@@ -77,7 +91,7 @@ func printGo(out *listing, k *kernel) {
 		if k.kind.stepsStrides {
 			out.line("srcStride, dstStride = srcStride+nest.StrideSteps[%d].Src, dstStride+nest.StrideSteps[%[1]d].Dst", depth)
 		}
-		out.line("s, d, t = s+nest.Loops[%d].Src, d+nest.Loops[%[1]d].Dst, t+nest.Loops[%[1]d].Table\n}", depth)
+		out.line("s, d, t = s+%s.Src, d+%[1]s.Dst, t+%[1]s.Table\n}", steps[depth])
 	}
 	out.line("}")
 }
