@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dlfft/dlfft/internal/cause"
+	"github.com/dlfft/dlfft/internal/planner"
 )
 
 const (
@@ -12,49 +13,52 @@ const (
 	usualRank = 6
 )
 
-// axisSet has bit i set when axis i is transformed. The order in which axes
-// were listed is dropped, so it cannot change a result's rounding.
-type axisSet uint64
-
-func (s axisSet) has(axis int) bool { return s>>uint(axis)&1 != 0 }
-
-func selectAxes(axes []int, rank int) (axisSet, error) {
-	switch {
-	case rank > maxRank:
-		return 0, fmt.Errorf("%w: rank %d is above %d", ErrShape, rank, maxRank)
-	case rank == 0:
-		return 0, fmt.Errorf("%w: rank 0 has no axis to transform", ErrAxes)
-	case axes == nil:
-		return ^axisSet(0) >> uint(maxRank-rank), nil
-	case len(axes) == 0:
-		return 0, cause.Errorf("%w: the list is empty (%s means all axes)", ErrAxes, cause.Nil)
-	}
-	var set axisSet
-	for _, axis := range axes {
-		if axis < -rank || axis >= rank {
-			return 0, fmt.Errorf("%w: axis %d is out of range for rank %d", ErrAxes, axis, rank)
-		}
-		if axis < 0 {
-			axis += rank
-		}
-		if set.has(axis) {
-			return 0, fmt.Errorf("%w: axis %d is repeated", ErrAxes, axis)
-		}
-		set |= 1 << uint(axis)
-	}
-	return set, nil
+// A selection is the transformed axes of a call. The order in which they were
+// listed is dropped, so it cannot change a result's rounding.
+type selection struct {
+	set    uint64 // has bit i for axis i
+	halved int    // the last listed, or −1 in a complex operation
 }
 
-// lastListed gives the axis that a real transform halves, from a list that selectAxes accepts.
-func lastListed(axes []int, rank int) int {
-	if axes == nil {
-		return rank - 1
+func (s selection) has(i int) bool { return s.set>>uint(i)&1 != 0 }
+
+func selectFor(op operation, axes []int, rank int) (s selection, err error) {
+	switch {
+	case rank > maxRank:
+		return s, fmt.Errorf("%w: rank %d is above %d", ErrShape, rank, maxRank)
+	case rank == 0:
+		return s, fmt.Errorf("%w: rank 0 has no axis to transform", ErrAxes)
+	case axes == nil:
+		s = selection{^uint64(0) >> uint(maxRank-rank), rank - 1}
+	case len(axes) == 0:
+		return s, cause.Errorf("%w: the list is empty (%s means all axes)", ErrAxes, cause.Nil)
 	}
-	axis := axes[len(axes)-1]
-	if axis < 0 {
-		axis += rank
+	for _, i := range axes {
+		if i < -rank || i >= rank {
+			return s, fmt.Errorf("%w: axis %d is out of range for rank %d", ErrAxes, i, rank)
+		}
+		if i < 0 {
+			i += rank
+		}
+		if s.has(i) {
+			return s, fmt.Errorf("%w: axis %d is repeated", ErrAxes, i)
+		}
+		s = selection{s.set | 1<<uint(i), i}
 	}
-	return axis
+	if op.Source == planner.Complex {
+		s.halved = -1
+	}
+	return s, nil
+}
+
+func (s selection) checkLength(i, n int) error {
+	switch {
+	case n < 0:
+		return fmt.Errorf("%w: axis %d has negative length %d", ErrShape, i, n)
+	case n == 0 && s.has(i):
+		return fmt.Errorf("%w: cannot transform axis %d, of length 0", ErrShape, i)
+	}
+	return nil
 }
 
 // lastAxes appends the numbers of the last n axes to axes.

@@ -56,12 +56,12 @@ func WarmCache[T Float | Complex](shape, axes []int, opts ...Option) error {
 		if err != nil {
 			return err
 		}
-		problem, err := describeItems(shape, axes, op, doubleAs[T](elements), nil)
+		problem, err := rowMajor{shape: shape, axes: axes, double: doubleAs[T](elements)}.describe(op, nil)
 		if err != nil {
 			return err
 		}
 		problem.Repeat = axis{} // a tensor is a single item
-		if _, err := s.lookup(&problem); err != nil {
+		if _, err := newRunner(&problem, s, forward); err != nil {
 			return err
 		}
 	}

@@ -1,6 +1,7 @@
 package fft
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -137,7 +138,7 @@ func convolveViews(dst, src, kernel dlpack.View, axes []int, mode Mode, s settin
 	if isReal(src) {
 		op = planner.RealFilterChain
 	}
-	if err := checkConvolvedElements(dst, src, kernel, op); err != nil {
+	if err := cmp.Or(checkElements(dst, src, op), checkKind(kernel, "kernel", op.Source), checkPrecision(kernel, "kernel", src)); err != nil {
 		return err
 	}
 	shape, chosen, err := convolvedShape(lengthsOf(src), lengthsOf(kernel), axes, mode)
@@ -149,30 +150,10 @@ func convolveViews(dst, src, kernel dlpack.View, axes []int, mode Mode, s settin
 	case slices.Contains(shape, 0):
 		return nil
 	}
-	if err := checkConvolvedMemory(dst, src, kernel); err != nil {
+	if err := cmp.Or(checkDistinct(dst), checkApart(dst, src, "source", convolveRule), checkApart(dst, kernel, "kernel", convolveRule)); err != nil {
 		return err
 	}
 	return layOutConvolution(dst, src, kernel, chosen, mode, s.correlate).run(op, isDouble(src), s)
-}
-
-func checkConvolvedElements(dst, src, kernel dlpack.View, op operation) error {
-	if err := checkElements(dst, src, op); err != nil {
-		return err
-	}
-	if err := checkKind(kernel, "kernel", op.Source); err != nil {
-		return err
-	}
-	return checkPrecision(kernel, "kernel", src)
-}
-
-func checkConvolvedMemory(dst, src, kernel dlpack.View) error {
-	if err := checkDistinct(dst); err != nil {
-		return err
-	}
-	if err := checkApart(dst, src, "source", convolveRule); err != nil {
-		return err
-	}
-	return checkApart(dst, kernel, "kernel", convolveRule)
 }
 
 func lengthsOf(v dlpack.View) []int {

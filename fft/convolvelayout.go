@@ -89,13 +89,6 @@ func (c *convolution) run(op operation, double bool, s settings) error {
 	pad, crop := planner.Resize{Lengths: lengths(), Shifts: lengths()}, planner.Resize{Lengths: lengths(), Shifts: lengths()}
 	items, kernels := planner.Problem{Double: double, Item: make([]axis, rank)}, planner.Problem{Double: double, Item: make([]axis, rank)}
 	source := responseSource{data: c.kernel, elements: 1, items: 1, points: 1, toSpectrum: &kernels}
-	fits := true
-	// grow gives the response's stride along a new outermost axis of length n.
-	grow := func(n int) (stride int) {
-		fits = fits && addressable(source.elements, n, 2*planner.Complex.ElementSize(double))
-		stride, source.elements = source.elements, source.elements*n
-		return stride
-	}
 	for i, a := range slices.Backward(c.item) {
 		nextFast, isLast := fastLen, i == rank-1
 		if isLast && op.Source == planner.Real {
@@ -105,31 +98,27 @@ func (c *convolution) run(op operation, double bool, s settings) error {
 		if err != nil {
 			return err
 		}
-		stride := grow(toSpectrum.Result.Length(n, isLast))
+		stride := int(source.elements) // of the response, which is refused below if that overflows
 		pad.Lengths[i], pad.Shifts[i], crop.Lengths[i], crop.Shifts[i] = n, a.itemAt, a.resultLen, -a.resultAt
 		items.Item[i], kernels.Item[i] = axis{Len: a.Len, Src: a.Src, Dst: a.Dst, Operand: stride}, axis{Len: a.taps, Src: a.Operand, Dst: stride}
-		source.points *= float64(n)
+		source.points, source.elements = source.points*float64(n), source.elements*float64(toSpectrum.Result.Length(n, isLast))
 	}
 	for _, a := range strided.Sorted(c.batch) {
 		if a.Operand != 0 {
-			stride := grow(a.Len)
-			kernels.Batch, a.Operand = append(kernels.Batch, axis{Len: a.Len, Src: a.Operand, Dst: stride}), stride
+			kernels.Batch = append(kernels.Batch, axis{Len: a.Len, Src: a.Operand, Dst: int(source.elements)})
+			a.Operand, source.elements = int(source.elements), source.elements*float64(a.Len)
 		}
 		items.Batch = append(items.Batch, a)
-	}
-	if !fits {
-		return fmt.Errorf("%w: kernels padded to %v cannot be addressed", ErrTooLarge, pad.Lengths)
 	}
 	items.Chain = *planner.NewChain(op.Source, slices.Concat([]planner.Step{pad}, op.Steps, []planner.Step{crop})...)
 	kernels.Chain = *planner.NewChain(op.Source, slices.Concat([]planner.Step{planner.Resize{Lengths: pad.Lengths, Shifts: lengths()}}, toSpectrum.Steps)...)
 
 	const manyItems = 4 // repay the arranging of their response
 	items.Prepared = kernels.Batch == nil && strided.Volume(items.Batch) >= manyItems
-	limit := s.limit
-	r, err := prepareResponse(&items, source, &s)
-	if err != nil {
+	r, limit := new(response), s.limit
+	if err := r.prepare(&items, source, &s); err != nil {
 		return fmt.Errorf("%w, for items padded to %v, where the whole limit is %d", err, pad.Lengths, limit)
 	}
 	defer r.block.Free()
-	return r.reader.Run(s.call(c.dst, c.src, r.block.Data, 1))
+	return r.reader.run(c.dst, c.src, r.block.Data, 1)
 }

@@ -32,11 +32,10 @@ func fastRealLen(n int, level simd.Level) (int, error) {
 		return whole, err
 	}
 	half, err := plan.FastLen(n-n/2, level)
-	if err != nil {
-		return 0, err
+	if err == nil {
+		_, err = plan.FastLen(2*half, level) // the planner's limit on a length applies to the whole line
 	}
-	// The planner's limit on a length applies to the whole line.
-	if _, err := plan.FastLen(2*half, level); err != nil {
+	if err != nil {
 		return 0, err
 	}
 	return 2 * half, nil

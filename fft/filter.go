@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/planner"
 )
 
@@ -19,14 +18,10 @@ import (
 // is prepared once. It is immutable, so any number of goroutines may use it at
 // once. A warm call allocates nothing while its scratch is within the cap that
 // [CacheInfo] describes; for real items or a bank, that holds an item's spectrum.
-type Filter[T Float | Complex] struct{ prepared preparedFilter }
-
-// preparedFilter is a [Filter] without its type.
-type preparedFilter struct {
-	runner    runner
+type Filter[T Float | Complex] struct {
+	response
 	settings  settings        // with what the response leaves of the limit
 	problem   planner.Problem // of row-major items
-	response  *response
 	operation operation
 }
 
@@ -58,71 +53,51 @@ func NewRealResponseFilter[F Float, C Complex](response []C, shape []int, opts .
 	return newFilter[F](planner.RealFilterChain, frequencyResponse, spanOf(response), shape, opts)
 }
 
-// origin is what a filter is made from.
-type origin string
+// What a filter is made from.
+const spatialKernel, frequencyResponse = "kernel", "response"
 
-const (
-	spatialKernel     origin = "kernel"
-	frequencyResponse origin = "response"
-)
-
-func newFilter[T Float | Complex](op operation, from origin, given span, shape []int, opts []Option) (*Filter[T], error) {
-	f := new(Filter[T])
-	if err := f.prepared.prepare(op, doubleAs[T](op.Source), from, given, shape, opts); err != nil {
+func newFilter[T Float | Complex](op operation, from string, given span, shape []int, opts []Option) (*Filter[T], error) {
+	s, err := resolve(opts, correlationOption|bankOption)
+	if err != nil {
 		return nil, err
+	}
+	problem, spectrum, err := describeFilter(rowMajor{shape: shape, double: doubleAs[T](op.Source)}, op, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	kernels, responseLen, givenLen := max(s.bank, 1), spectrum.Repeat.Dst, spectrum.Repeat.Dst
+	source := responseSource{data: given.data, elements: float64(kernels) * float64(responseLen), items: kernels, points: points(problem.Item)}
+	if from == spatialKernel {
+		givenLen, source.toSpectrum = spectrum.Repeat.Src, &spectrum
+	}
+	if err := checkCount(given.len, from, kernels, givenLen, shape); err != nil {
+		return nil, err
+	}
+	if problem.Prepared = true; kernels > 1 {
+		problem.Bank = axis{Len: kernels, Dst: problem.Repeat.Dst, Operand: responseLen}
+		problem.Repeat.Dst *= kernels
+	}
+	f := &Filter[T]{settings: s, problem: problem, operation: op}
+	if err := f.prepare(&problem, source, &f.settings); err != nil {
+		return nil, err
+	}
+	if s.bank != noBank {
+		f.reader.apart = bankRule
 	}
 	return f, nil
 }
 
-func (f *preparedFilter) prepare(op operation, double bool, from origin, given span, shape []int, opts []Option) error {
-	s, err := resolve(opts, correlationOption|bankOption)
-	if err != nil {
-		return err
-	}
-	problem, spectrum, err := describeFilter(shape, op, double, nil, nil)
-	if err != nil {
-		return err
-	}
-	kernels, responseLen, givenLen := max(s.bank, 1), spectrum.Repeat.Dst, spectrum.Repeat.Dst
-	if from == spatialKernel {
-		givenLen = spectrum.Repeat.Src
-	}
-	if err := checkCount(given.len, from, kernels, givenLen, shape); err != nil {
-		return err
-	}
-	if !addressable(kernels, responseLen, planner.Complex.ElementSize(double)) {
-		return fmt.Errorf("%w: the response cannot be addressed", ErrTooLarge)
-	}
-	if kernels > 1 {
-		problem.Bank = axis{Len: kernels, Dst: problem.Repeat.Dst, Operand: responseLen}
-		problem.Repeat.Dst *= kernels
-	}
-	source := responseSource{data: given.data, elements: kernels * responseLen, items: kernels, points: points(problem.Item)}
-	if from == spatialKernel {
-		source.toSpectrum = &spectrum
-	}
-	problem.Prepared = true
-	if f.response, err = prepareResponse(&problem, source, &s); err != nil {
-		return err
-	}
-	f.settings, f.problem, f.operation, f.runner = s, problem, op, runnerOf(f.response.reader, &problem, s)
-	if s.bank != noBank {
-		f.runner.sharingRule, f.runner.mustBeApart = bankRule, true
-	}
-	return nil
-}
-
 // describeFilter gives the problem of filtering row-major items with a row-major
 // response, and that of taking a kernel to its response.
-func describeFilter(shape []int, op operation, double bool, buffer, spectrumBuffer []axis) (filter, spectrum planner.Problem, err error) {
-	if spectrum, err = describeItems(shape, nil, spectrumOperation(op), double, spectrumBuffer); err != nil {
+func describeFilter(items rowMajor, op operation, buffer, spectrumBuffer []axis) (filter, spectrum planner.Problem, err error) {
+	if spectrum, err = items.describe(spectrumOperation(op), spectrumBuffer); err != nil {
 		return filter, spectrum, err
 	}
 	for _, a := range spectrum.Item {
 		buffer = append(buffer, axis{Len: a.Len, Src: a.Src, Dst: a.Src, Operand: a.Dst})
 	}
 	item := axis{Src: spectrum.Repeat.Src, Dst: spectrum.Repeat.Src}
-	return planner.Problem{Chain: *op, Double: double, Item: buffer, Repeat: item}, spectrum, nil
+	return planner.Problem{Chain: *op, Double: items.double, Item: buffer, Repeat: item}, spectrum, nil
 }
 
 // spectrumOperation is the one that takes a filter's kernel to its response.
@@ -133,7 +108,7 @@ func spectrumOperation(filter operation) operation {
 	return planner.ComplexChain
 }
 
-func checkCount(got int, what origin, count, each int, shape []int) error {
+func checkCount(got int, what string, count, each int, shape []int) error {
 	switch {
 	case got%each == 0 && got/each == count:
 		return nil
@@ -150,11 +125,11 @@ func checkCount(got int, what origin, count, each int, shape []int) error {
 // With a bank of k, they must be disjoint, and dst is k times as long: it gets
 // the k results of the first item, then those of the second, and so on.
 func (f *Filter[T]) Apply(dst, src []T) error {
-	if f == nil || !f.prepared.runner.made() {
+	if f == nil || !f.reader.made() {
 		return errUnmade
 	}
 	defer runtime.KeepAlive(f)
-	return f.prepared.runner.run(spanOf(dst), spanOf(src), &engine.Call{Operand: f.prepared.response.block.Data, Scale: 1})
+	return f.reader.onSlices(spanOf(dst), spanOf(src), f.block.Data)
 }
 
 // ApplyTensor is like [Filter.Apply], over the last axes of tensors of T, which
@@ -164,13 +139,13 @@ func (f *Filter[T]) Apply(dst, src []T) error {
 // With a bank of k, the tensors must be disjoint, and dst has one more axis, of
 // length k, just before the filtered ones.
 func (f *Filter[T]) ApplyTensor(dst, src *dlpack.Tensor) error {
-	if f == nil || !f.prepared.runner.made() {
+	if f == nil || !f.reader.made() {
 		return errUnmade
 	}
-	return borrowBoth(dst, src, func(to, from dlpack.View) error { return f.prepared.applyViews(to, from) })
+	return borrowBoth(dst, src, f.applyViews)
 }
 
-func (f *preparedFilter) applyViews(dst, src dlpack.View) error {
+func (f *Filter[T]) applyViews(dst, src dlpack.View) error {
 	own := &f.problem
 	var buffer [usualRank]axis
 	problem, err := describeFiltered(dst, src, len(own.Item), f.operation, f.settings.bank, buffer[:0])
@@ -186,10 +161,8 @@ func (f *preparedFilter) applyViews(dst, src dlpack.View) error {
 		}
 		problem.Item[i].Operand = a.Operand
 	}
-	if problem.Bank.Operand = own.Bank.Operand; emptyBatch(&problem) {
-		return nil
-	}
-	return f.response.apply(&problem, f.settings, dst.Data(), src.Data())
+	problem.Bank.Operand = own.Bank.Operand
+	return f.apply(&problem, f.settings, dst.Data(), src.Data())
 }
 
 // describeFiltered is describeViews over the last rank axes. The response's strides are left to fill in.
@@ -203,9 +176,4 @@ func describeFiltered(dst, src dlpack.View, rank int, op operation, bank int, bu
 
 // String gives the recipe that [Filter.Apply] runs. It is for people to read, and
 // its form may change.
-func (f *Filter[T]) String() string {
-	if f == nil {
-		return unmade
-	}
-	return f.prepared.runner.recipe()
-}
+func (f *Filter[T]) String() string { return orZero(f).reader.String() }

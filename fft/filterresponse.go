@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/planner"
 )
 
@@ -15,30 +14,26 @@ import (
 // The only options are workers, level and memory limit. To correlate, pass the
 // conjugate response.
 func ApplyResponse[T Complex](dst, src, response []T, shape []int, opts ...Option) error {
-	return applyResponse(spanOf(dst), spanOf(src), spanOf(response), doubleAs[T](planner.Complex), shape, opts)
-}
-
-func applyResponse(dst, src, response span, double bool, shape []int, opts []Option) error {
 	s, err := resolve(opts, commonOptions)
 	if err != nil {
 		return err
 	}
 	var buffer, spectrumBuffer [usualRank]axis
-	problem, _, err := describeFilter(shape, planner.FilterChain, double, buffer[:0], spectrumBuffer[:0])
+	problem, _, err := describeFilter(rowMajor{shape: shape, double: doubleAs[T](planner.Complex)}, planner.FilterChain, buffer[:0], spectrumBuffer[:0])
 	if err != nil {
 		return err
 	}
-	if err := checkCount(response.len, frequencyResponse, 1, problem.Repeat.Src, shape); err != nil {
+	if err := checkCount(len(response), frequencyResponse, 1, problem.Repeat.Src, shape); err != nil {
 		return err
 	}
-	if dst.len > 0 && dst.overlaps(response) {
+	if len(dst) > 0 && spanOf(dst).overlaps(spanOf(response)) {
 		return sharingError("response", responseRule)
 	}
-	r, err := newRunner(&problem, s)
+	r, err := newRunner(&problem, s, inverse)
 	if err != nil {
 		return err
 	}
-	return r.run(dst, src, &engine.Call{Operand: response.data, Scale: 1 / points(problem.Item)})
+	return r.onSlices(spanOf(dst), spanOf(src), spanOf(response).data)
 }
 
 // ApplyResponseTensor is like [ApplyResponse], over as many of the last axes of
@@ -91,9 +86,9 @@ func applyResponseView(dst, src, response dlpack.View, s settings) error {
 	if err := checkApart(dst, response, "response", responseRule); err != nil {
 		return err
 	}
-	transform, err := s.lookup(&problem)
+	r, err := newRunner(&problem, s, inverse)
 	if err != nil {
 		return err
 	}
-	return transform.Run(s.call(dst.Data(), src.Data(), response.Data(), 1/points(problem.Item)))
+	return r.run(dst.Data(), src.Data(), response.Data(), 1)
 }

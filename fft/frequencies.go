@@ -27,8 +27,8 @@ func listFrequencies(n, count, wrap int, spacing float64) ([]float64, error) {
 	if err := checkPositiveLen(n); err != nil {
 		return nil, err
 	}
-	if limit := defaultMemoryLimit(); int64(count) > limit/float64Bytes {
-		return nil, fmt.Errorf("%w: %d frequencies need more than %d bytes", ErrTooLarge, count, limit)
+	if int64(count) > defaultMemoryLimit/float64Bytes {
+		return nil, fmt.Errorf("%w: %d frequencies need more than %d bytes", ErrTooLarge, count, defaultMemoryLimit)
 	}
 	step := 1 / (float64(n) * spacing)
 	if step == 0 || math.IsNaN(step) || math.IsInf(step*float64(n), 0) {

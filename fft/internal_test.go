@@ -10,8 +10,6 @@ import (
 
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/internal/planner"
-	"github.com/dlfft/dlfft/simd"
 )
 
 func TestWorkersComeFromTheOptionOrElseTheEnvironment(t *testing.T) {
@@ -34,24 +32,6 @@ func TestScaleOfAHugePlaneDoesNotOverflow(t *testing.T) {
 	axes := []axis{{Len: 65536}, {Len: 65536}}
 	if whole, half := NormBackward.scale(axes, inverse), NormOrtho.scale(axes, forward); whole != 0x1p-32 || half != 0x1p-16 {
 		t.Errorf("the scales are %g and %g, want 2^-32 and 2^-16", whole, half)
-	}
-}
-
-func TestPrimeLengthsTakeAtMostTenTimesTheOperations(t *testing.T) {
-	for _, level := range simd.Available() {
-		operations := func(n int) float64 {
-			problem := planner.Problem{Chain: *planner.ComplexChain, Item: []axis{{Len: n, Src: 1, Dst: 1}}}
-			transform, err := engine.Lookup(&problem, level, defaultMemoryLimit())
-			if err != nil {
-				t.Fatal(err)
-			}
-			return transform.VectorOps()
-		}
-		for _, prime := range []int{65537, 65543} {
-			if ratio := operations(prime) / operations(65536); !(ratio <= 10) {
-				t.Errorf("%v: length %d takes %.1f times the operations of 65536", level, prime, ratio)
-			}
-		}
 	}
 }
 

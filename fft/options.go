@@ -2,8 +2,8 @@ package fft
 
 import (
 	"fmt"
+	"math/bits"
 	"runtime"
-	"strconv"
 
 	"github.com/dlfft/dlfft/internal/cause"
 	"github.com/dlfft/dlfft/internal/engine"
@@ -92,7 +92,7 @@ type settings struct {
 
 // resolve refuses options that are neither common nor allowed.
 func resolve(opts []Option, allowed optionKind) (settings, error) {
-	s := settings{level: simd.Best(), limit: defaultMemoryLimit()}
+	s := settings{level: simd.Best(), limit: defaultMemoryLimit}
 	for _, o := range opts {
 		if o.kind&^(allowed|commonOptions) != 0 {
 			return s, o.kind.misplaced()
@@ -103,8 +103,10 @@ func resolve(opts []Option, allowed optionKind) (settings, error) {
 	}
 	if s.workers == 0 {
 		var err error
-		if s.workers, err = defaultWorkers(); err != nil {
+		if s.workers, err = engine.EnvironmentWorkers(); err != nil {
 			return s, err
+		} else if s.workers == 0 {
+			s.workers = runtime.GOMAXPROCS(0)
 		}
 	}
 	return s, simd.Check(s.level)
@@ -138,16 +140,5 @@ func (s *settings) apply(o Option) error {
 	return nil
 }
 
-func defaultMemoryLimit() int64 {
-	if strconv.IntSize == 32 {
-		return 512 << 20
-	}
-	return 4 << 30
-}
-
-func defaultWorkers() (int, error) {
-	if n, err := engine.EnvironmentWorkers(); n > 0 || err != nil {
-		return n, err
-	}
-	return runtime.GOMAXPROCS(0), nil
-}
+// defaultMemoryLimit is 4 GiB, or 512 MiB on a 32-bit machine.
+const defaultMemoryLimit int64 = 512 << 20 << (bits.UintSize / 64 * 3)

@@ -9,36 +9,22 @@ import (
 	"github.com/dlfft/dlfft/internal/cause"
 )
 
-// checkSelfOverlap requires each destination stride to exceed the span of all
+// checkDistinct requires each stride of a destination to exceed the span of all
 // smaller ones. That is sufficient for distinct elements, and holds for every
 // view made by slicing, reversing or permuting a dense array.
-func checkSelfOverlap(all []axis) error {
-	for i, a := range all {
-		if a.Len == 1 {
-			continue
-		}
-		stride, span := abs(a.Dst), 0
-		for j, b := range all {
-			if j != i && abs(b.Dst) <= stride {
-				span += abs(b.Dst) * (b.Len - 1)
+func checkDistinct(v dlpack.View) error {
+	for i := range v.Rank() {
+		stride, span := abs(v.Stride(i)), 0
+		for j := range v.Rank() {
+			if j != i && abs(v.Stride(j)) <= stride {
+				span += abs(v.Stride(j)) * (v.Len(j) - 1)
 			}
 		}
-		if stride <= span {
-			return fmt.Errorf("%w: destination axis %d, with stride %d, runs into other destination elements",
-				ErrOverlap, i, a.Dst)
+		if v.Len(i) > 1 && stride <= span {
+			return fmt.Errorf("%w: destination axis %d, with stride %d, runs into other destination elements", ErrOverlap, i, v.Stride(i))
 		}
 	}
 	return nil
-}
-
-// checkDistinct requires that no two elements of a view coincide.
-func checkDistinct(v dlpack.View) error {
-	var buffer [usualRank]axis
-	all := buffer[:0]
-	for i := range v.Rank() {
-		all = append(all, axis{Len: v.Len(i), Dst: v.Stride(i)})
-	}
-	return checkSelfOverlap(all)
 }
 
 // sameView reports whether two views of one shape and dtype have their elements in the same places.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/planner"
 )
 
@@ -20,10 +19,9 @@ type RealPlan[F Float, C Complex] struct {
 
 // realDirection is one half of a [RealPlan].
 type realDirection struct {
-	scale float64
-	apart runner
+	outOfPlace runner
 	// inPlace is planned on first use, since most plans never need it.
-	inPlace func() (*runner, error)
+	inPlace func() (runner, error)
 }
 
 // NewRealPlan prepares the transform over some axes of a real item of the given
@@ -33,20 +31,16 @@ func NewRealPlan[F Float, C Complex](shape, axes []int, opts ...Option) (*RealPl
 	if err := checkPair[F, C](); err != nil {
 		return nil, err
 	}
-	s, err := resolve(opts, normOption)
-	if err != nil {
-		return nil, err
-	}
-	p, double := new(RealPlan[F, C]), doubleAs[F](planner.Real)
-	shape, axes = slices.Clone(shape), slices.Clone(axes)
+	items := rowMajor{shape: slices.Clone(shape), axes: slices.Clone(axes), double: doubleAs[F](planner.Real)}
+	p, opts := &RealPlan[F, C]{spectrumShape: slices.Clone(shape)}, slices.Clone(opts)
 	// The inverse needs the more memory, so an oversized plan is refused before anything is built.
-	if p.inverse, err = newRealDirection(shape, axes, inverse, double, s); err != nil {
+	if err := p.inverse.prepare(items, planner.RealInverseChain, inverse, opts); err != nil {
 		return nil, err
 	}
-	if p.forward, err = newRealDirection(shape, axes, forward, double, s); err != nil {
+	if err := p.forward.prepare(items, planner.RealForwardChain, forward, opts); err != nil {
 		return nil, err
 	}
-	p.spectrumShape = halvedShape(shape, lastListed(axes, len(shape)))
+	p.spectrumShape[items.halved()] = shape[items.halved()]/2 + 1
 	return p, nil
 }
 
@@ -57,128 +51,73 @@ func checkPair[F Float, C Complex]() error {
 	return nil
 }
 
-func halvedShape(shape []int, halved int) []int {
-	shape = slices.Clone(shape)
-	shape[halved] = planner.HalfSpectrum.Length(shape[halved], true)
-	return shape
+// halved takes items whose axes have been checked.
+func (m rowMajor) halved() int {
+	chosen, _ := selectFor(planner.RealForwardChain, m.axes, len(m.shape))
+	return chosen.halved
 }
 
-func newRealDirection(shape, axes []int, dir direction, double bool, s settings) (realDirection, error) {
-	op := planner.RealForwardChain
-	if dir == inverse {
-		op = planner.RealInverseChain
-	}
-	problem, err := describeItems(shape, axes, op, double, nil)
-	if err != nil {
-		return realDirection{}, err
-	}
-	d := realDirection{scale: s.norm.scale(problem.Item, dir)}
-	d.apart, err = newRunner(&problem, s)
-	d.apart.sharingRule, d.apart.mustBeApart = realSlicesRule, true
-	d.inPlace = sync.OnceValues(func() (*runner, error) {
-		if halved := lastListed(axes, len(shape)); halved != len(shape)-1 {
-			return nil, fmt.Errorf("%w: in place, the halved axis must be the last, not axis %d", ErrAxes, halved)
+func (d *realDirection) prepare(items rowMajor, op operation, dir direction, opts []Option) (err error) {
+	d.outOfPlace, err = itemRunner(items, op, dir, opts)
+	d.outOfPlace.apart, items.padded = realSlicesRule, true
+	d.inPlace = sync.OnceValues(func() (runner, error) {
+		if items.halved() != len(items.shape)-1 {
+			return runner{}, fmt.Errorf("%w: in place, the halved axis must be the last, not axis %d", ErrAxes, items.halved())
 		}
-		padded := withPaddedRows(problem, dir)
-		r, err := newRunner(&padded, s)
-		return &r, err
+		return itemRunner(items, op, dir, opts)
 	})
-	return d, err
-}
-
-// withPaddedRows moves each real row of a problem to where its spectrum is.
-func withPaddedRows(p planner.Problem, dir direction) planner.Problem {
-	p.Overwrite = dir == inverse
-	pad := func(a *axis) {
-		if p.Overwrite {
-			a.Dst = 2 * a.Src
-		} else {
-			a.Src = 2 * a.Dst
-		}
-	}
-	p.Item, p.Batch = slices.Clone(p.Item), slices.Clone(p.Batch)
-	for _, outer := range [][]axis{p.Item[:len(p.Item)-1], p.Batch} {
-		for i := range outer {
-			pad(&outer[i])
-		}
-	}
-	pad(&p.Repeat)
-	return p
+	return err
 }
 
 // Forward writes the half spectrum of each item of src to dst, scaled as the
 // plan's [Norm] says. The slices must be disjoint, and hold the same whole
 // number of items.
 func (p *RealPlan[F, C]) Forward(dst []C, src []F) error {
-	if p == nil {
-		return errUnmade
-	}
-	return p.forward.apart.run(spanOf(dst), spanOf(src), &engine.Call{Scale: p.forward.scale})
+	return orZero(p).forward.outOfPlace.onSlices(spanOf(dst), spanOf(src), nil)
 }
 
 // Inverse is like [RealPlan.Forward], in the other direction. It leaves src
 // as it is, which over several axes takes an item's spectrum of scratch per worker.
 func (p *RealPlan[F, C]) Inverse(dst []F, src []C) error {
-	if p == nil {
-		return errUnmade
-	}
-	return p.inverse.apart.run(spanOf(dst), spanOf(src), &engine.Call{Scale: p.inverse.scale})
+	return orZero(p).inverse.outOfPlace.onSlices(spanOf(dst), spanOf(src), nil)
 }
 
 // ForwardInPlace transforms items whose rows of n reals are each padded to
 // 2·(n/2+1), as for FFTW, and returns the same memory as their half spectra.
 // The padding's values are ignored. The halved axis must be the last of the shape.
 func (p *RealPlan[F, C]) ForwardInPlace(padded []F) (spectrum []C, err error) {
-	if p == nil {
-		return nil, errUnmade
-	}
-	spectrum = reinterpret[C](padded)
-	if err := p.forward.runInPlace(spanOf(spectrum), spanOf(padded)); err != nil {
-		return nil, err
-	}
-	return spectrum, nil
+	return runInPlace[C](&orZero(p).forward, padded)
 }
 
 // InverseInPlace undoes [RealPlan.ForwardInPlace], and returns the same memory
 // as padded rows. The padding is left with unspecified values.
 func (p *RealPlan[F, C]) InverseInPlace(spectrum []C) (padded []F, err error) {
-	if p == nil {
-		return nil, errUnmade
-	}
-	padded = reinterpret[F](spectrum)
-	if err := p.inverse.runInPlace(spanOf(padded), spanOf(spectrum)); err != nil {
-		return nil, err
-	}
-	return padded, nil
+	return runInPlace[F](&orZero(p).inverse, spectrum)
 }
 
-func (d *realDirection) runInPlace(dst, src span) error {
-	if !d.apart.made() {
-		return errUnmade
+func runInPlace[To, From Float | Complex](d *realDirection, data []From) ([]To, error) {
+	if !d.outOfPlace.made() {
+		return nil, errUnmade
 	}
+	result := reinterpret[To](data)
 	r, err := d.inPlace()
-	if err != nil {
-		return err
+	if err == nil {
+		err = r.onSlices(spanOf(result), spanOf(data), nil)
 	}
-	return r.run(dst, src, &engine.Call{Scale: d.scale})
+	if err != nil {
+		return nil, err
+	}
+	return result, nil
 }
 
 // SpectrumShape returns the shape of one item's half spectrum, in a new slice.
-func (p *RealPlan[F, C]) SpectrumShape() []int {
-	if p == nil {
-		return nil
-	}
-	return slices.Clone(p.spectrumShape)
-}
+func (p *RealPlan[F, C]) SpectrumShape() []int { return slices.Clone(orZero(p).spectrumShape) }
 
 // String gives the recipes of [RealPlan.Forward] and [RealPlan.Inverse]. They are
 // for people to read, and their form may change.
 func (p *RealPlan[F, C]) String() string {
-	switch {
-	case p == nil:
-		return unmade
-	case p.forward.apart.transform == nil:
-		return p.forward.apart.recipe()
+	if p = orZero(p); p.forward.outOfPlace.transform == nil {
+		return p.forward.outOfPlace.String()
 	}
-	return p.forward.apart.recipe() + "\n" + p.inverse.apart.recipe()
+	return p.forward.outOfPlace.String() + "\n" + p.inverse.outOfPlace.String()
 }

@@ -2,7 +2,6 @@ package fft
 
 import (
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/planner"
 )
 
@@ -46,9 +45,9 @@ func Explain(dst, src *dlpack.Tensor, axes []int, opts ...Option) (string, error
 		case realDst && !realSrc:
 			op = planner.RealInverseChain
 		}
-		j, err := transformJob(to, from, axes, op, forward, opts)
+		r, err := viewRunner(to, from, axes, op, forward, opts)
 		if err == nil {
-			recipe = recipeOf(j.transform)
+			recipe = r.String()
 		}
 		return err
 	})
@@ -57,11 +56,11 @@ func Explain(dst, src *dlpack.Tensor, axes []int, opts ...Option) (string, error
 
 func transformTensors(dst, src *dlpack.Tensor, axes []int, op operation, dir direction, opts []Option) error {
 	return borrowBoth(dst, src, func(to, from dlpack.View) error {
-		j, err := transformJob(to, from, axes, op, dir, opts)
+		r, err := viewRunner(to, from, axes, op, dir, opts)
 		if err != nil {
 			return err
 		}
-		return j.run()
+		return r.run(to.Data(), from.Data(), nil, 1)
 	})
 }
 
@@ -74,31 +73,15 @@ func borrowBoth(dst, src *dlpack.Tensor, use func(dst, src dlpack.View) error) e
 	})
 }
 
-// job is a checked call. It is valid only while its tensors are borrowed.
-type job struct {
-	transform *engine.Transform // nil if the batch is empty
-	call      engine.Call
-}
-
-func (j *job) run() error {
-	if j.transform == nil {
-		return nil
-	}
-	return j.transform.Run(&j.call)
-}
-
-func transformJob(dst, src dlpack.View, axes []int, op operation, dir direction, opts []Option) (job, error) {
+func viewRunner(dst, src dlpack.View, axes []int, op operation, dir direction, opts []Option) (runner, error) {
 	s, op, err := resolveTransform(opts, op)
 	if err != nil {
-		return job{}, err
+		return runner{}, err
 	}
 	var buffer [usualRank]axis
 	problem, err := describeViews(dst, src, axes, op, noBank, buffer[:0])
 	if err != nil {
-		return job{}, err
+		return runner{}, err
 	}
-	transform, err := s.lookup(&problem)
-	call := s.call(dst.Data(), src.Data(), nil, s.norm.scale(problem.Item, dir))
-	call.Inverse = dir == inverse && op.Source == planner.Complex
-	return job{transform, *call}, err
+	return transformRunner(&problem, s, dir)
 }

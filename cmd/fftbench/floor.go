@@ -24,16 +24,22 @@ const (
 
 // measureFloor finds both limits on one core, and shares them over the workers.
 func (s setup) measureFloor(b *workload.Buffer, seconds float64) (*report.Floor, error) {
-	transform, err := engine.Lookup(problemOf(b), s.level, memoryLimit)
+	transform, leaves, err := engine.Profiled(problemOf(b), s.level, memoryLimit)
+	if b.Reserve(1); err == nil {
+		err = s.runner(transform, b)()
+	}
 	if err != nil {
 		return nil, err
 	}
-	rate := 0.0
+	operations, rate := 0.0, 0.0
+	for _, leaf := range leaves {
+		operations += leaf.Arithmetic * float64(leaf.Runs.Load())
+	}
 	for range rateTries {
 		rate = max(rate, vectorRate(kernelsAt(s.level, b.Double)))
 	}
 	cores := float64(min(s.workers, runtime.GOMAXPROCS(0)))
-	arithmetic := transform.VectorOps() / rate / cores
+	arithmetic := operations / rate / cores
 	memory := 2 * sweepSeconds(kernelsAt(s.level, true), b.Spectrum.Memory[:b.Spectrum.Bytes()]) / cores
 	return &report.Floor{ArithmeticSeconds: arithmetic, MemorySeconds: memory, Distance: seconds / max(arithmetic, memory)}, nil
 }

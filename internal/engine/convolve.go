@@ -12,8 +12,8 @@ type convolution struct {
 	*planner.Convolution
 	*emitter
 
-	spectrum *table // holds one factor for all lanes; if nil, each lane has its own in the Factors
-	blocks planner.Layout // moves with each cached block
+	spectrum *table         // holds one factor for all lanes; if nil, each lane has its own in the Factors
+	blocks   planner.Layout // moves with each cached block
 
 	// Just before its innermost stage, each cached block runs beforeEach, and the first one beforeFirst. Either may be nil.
 	beforeEach, beforeFirst func()

@@ -17,10 +17,10 @@ func TestMeasuringKeepsWhatTheJudgePrefers(t *testing.T) {
 	usual := builtFor(c, p)
 	// No rule prefetches a plane so small, or gives it more arithmetic than it needs.
 	merit := func(t *Transform) float64 {
-		return t.VectorOps() * math.Exp2(float64(strings.Count(t.String(), "prefetching")))
+		return t.Recipe.Root.Needs().Instructions * math.Exp2(float64(strings.Count(t.String(), "prefetching")))
 	}
 	measured := must(measure(usual, p, c.Description, noLimit, func(a, b *Transform, _ *Call) (float64, error) { return merit(b) / merit(a), nil }))
-	if measured.VectorOps() <= usual.VectorOps() || !strings.Contains(measured.String(), "prefetching") {
+	if measured.Recipe.Root.Needs().Instructions <= usual.Recipe.Root.Needs().Instructions || !strings.Contains(measured.String(), "prefetching") {
 		t.Errorf("from\n%v\nmeasuring only got to\n%v", usual, measured)
 	}
 	if e := checker[complex64](d)(measured); !(e < 3e-7) {
@@ -74,5 +74,25 @@ func TestAProfileCountsEveryLeafAndChangesNoResult(t *testing.T) {
 	}
 	if e := checker[complex64](d)(transform); !(e < 3e-7) {
 		t.Errorf("error %.3g", e)
+	}
+}
+
+func TestPrimeLengthsTakeAtMostTenTimesTheOperations(t *testing.T) {
+	for _, level := range simd.Available() {
+		operations := func(n int) (total float64) {
+			transform, timers, err := Profiled(dense{[]int{n}, []int{0}}.problem(planner.ComplexChain, false), level, noLimit)
+			if data := pages.FromHeap(8 * n); err != nil || transform.Run(&Call{Dst: data, Src: data, Scale: 1, Workers: 1}) != nil {
+				t.Fatal(err)
+			}
+			for _, timer := range timers {
+				total += timer.Arithmetic * float64(timer.Runs.Load())
+			}
+			return total
+		}
+		for _, prime := range []int{65537, 65543} {
+			if ratio := operations(prime) / operations(65536); !(ratio <= 10) {
+				t.Errorf("%v: length %d takes %.1f times the operations of 65536", level, prime, ratio)
+			}
+		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 // A LeafTimer counts the runs of one leaf, and their time summed over all workers.
 type LeafTimer struct {
 	*recipe.Leaf
+	Arithmetic        float64 // vector instructions in one run
 	Runs, Nanoseconds atomic.Int64
 }
 
@@ -28,6 +29,7 @@ func Profiled(problem *planner.Problem, level simd.Level, limit int64) (t *Trans
 	c.wrap = func(leaf *recipe.Leaf, p program) program {
 		timer := &LeafTimer{Leaf: leaf}
 		timers = append(timers, timer)
+		p.visit(1, func(s *step, bodies float64) { timer.Arithmetic += bodies * float64(s.kernel.Arithmetic) })
 		start := goStep(place{}, place{}, func(_, _ unsafe.Pointer) {
 			timer.Runs.Add(1)
 			timer.Nanoseconds.Add(-int64(time.Since(epoch)))
@@ -37,10 +39,4 @@ func Profiled(problem *planner.Problem, level simd.Level, limit int64) (t *Trans
 	}
 	t, err = c.compile(r, limit)
 	return t, timers, err
-}
-
-// VectorOps counts the arithmetic vector instructions for one item of the problem.
-func (t *Transform) VectorOps() (ops float64) {
-	t.root.visit(1, func(s *step, bodies float64) { ops += bodies * float64(s.kernel.Arithmetic) })
-	return ops
 }

@@ -55,7 +55,7 @@ func (c *compiler) generatorPowers(p int) *table {
 // raderSpectrum holds the spectrum of w^(g^−q), divided by its length, in digit-reversed order.
 func (c *compiler) raderSpectrum(p int, radices []int) *table {
 	m := planner.Product(radices)
-	return c.twiddleTable(spectrumEntries(fmt.Sprint("rader ", p, radices), m, func(line []complex128) {
+	return c.twiddleTable(entries{fmt.Sprint("rader ", p, radices), m, func(line []complex128) {
 		for q, power := range powers(p) {
 			line[(p-1-q)%(p-1)] = root(power, int64(p))
 		}
@@ -73,7 +73,7 @@ func (c *compiler) raderSpectrum(p int, radices []int) *table {
 			z *= complex(math.Sqrt(float64(p))/cmplx.Abs(z), 0)
 		}
 		return complex(real(z)/float64(m), imag(z)/float64(m))
-	}))
+	}})
 }
 
 // powers yields g^q for each q < p−1.

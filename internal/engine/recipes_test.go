@@ -55,13 +55,19 @@ func eachRecipe(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
 	}
 }
 
-// draft needs no memory for tables, and no CPU that runs the kernels.
-func draft(p *planner.Problem, c cputest.CPU) *Transform {
+// draft sees each kernel step of a transform that needs no memory for tables, and no CPU that runs the kernels.
+func draft(p *planner.Problem, c cputest.CPU, see func(*step)) *Transform {
 	r := planner.Plan(p, c.Description)
-	return newCompiler(r, c.Description).draft(r)
+	return seeingSteps(newCompiler(r, c.Description), see).draft(r)
 }
 
-func (t *Transform) eachStep(see func(*step)) { t.root.visit(1, func(s *step, _ float64) { see(s) }) }
+func seeingSteps(c *compiler, see func(*step)) *compiler {
+	c.wrap = func(_ *recipe.Leaf, p program) program {
+		p.visit(1, func(s *step, _ float64) { see(s) })
+		return p
+	}
+	return c
+}
 
 // soilScratch leaves NaN in the scratch that a transform will take.
 func soilScratch(t *Transform) {
@@ -149,7 +155,7 @@ func TestEveryKernelIsReachedByADefaultPlan(t *testing.T) {
 			c, reached := cputest.Zen3.At(level), map[*kernel.Kernel]bool{}
 			reach := func(chain *planner.Chain, cases ...dense) {
 				for _, d := range cases {
-					draft(d.problem(chain, double), c).eachStep(func(s *step) { reached[s.kernel], reached[s.scaled] = true, true })
+					draft(d.problem(chain, double), c, func(s *step) { reached[s.kernel], reached[s.scaled] = true, true })
 				}
 			}
 			for n := 1; n <= 2400; n++ {
@@ -188,7 +194,7 @@ func TestKernelCallsOfEveryOperationDoBoundedWork(t *testing.T) {
 				if testing.Short() && i != j {
 					continue
 				}
-				draft(d.problem(chain, false), c).eachStep(func(s *step) {
+				draft(d.problem(chain, false), c, func(s *step) {
 					bytes := max(s.kernel.Radix, 1) * c.Single.VectorBytes()
 					for _, l := range s.nest.Loops {
 						if bytes *= l.Count; l.Count < 1 || bytes > 256<<10 {
@@ -207,7 +213,7 @@ func TestProgramsDoNotGrowWithTheLength(t *testing.T) {
 		for _, c := range cputest.All {
 			for _, n := range []int{longest &^ 1023, longest/2 | 1} {
 				steps := 0
-				draft(dense{[]int{n}, []int{0}}.problem(chain, false), c).eachStep(func(*step) { steps++ })
+				draft(dense{[]int{n}, []int{0}}.problem(chain, false), c, func(*step) { steps++ })
 				if steps > 1000 {
 					t.Errorf("%v of %d for %v takes %d steps", chain.Name, n, c, steps)
 				}
@@ -220,7 +226,7 @@ func TestTablesOfALongSmoothLineAreFarSmallerThanTheLine(t *testing.T) {
 	for _, c := range cputest.All {
 		for _, n := range []int{9000000, 1 << 23, 3 * 3 * 5 * 5 * 7 * 7 * 11 * 13} {
 			for _, chain := range chains[:2] {
-				if held := draft(dense{[]int{n}, []int{0}}.problem(chain, true), c).heldBytes; held > 16*int64(n)/6 {
+				if held := draft(dense{[]int{n}, []int{0}}.problem(chain, true), c, func(*step) {}).heldBytes; held > 16*int64(n)/6 {
 					t.Errorf("%v of %d for %v holds %d bytes", chain.Name, n, c, held)
 				}
 			}

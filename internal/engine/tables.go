@@ -79,10 +79,6 @@ func entriesOf(name string, n int, entry func(i int) complex128) entries {
 	return entries{name, n, nil, func(_ []complex128, i int) complex128 { return entry(i) }}
 }
 
-func spectrumEntries(name string, n int, signal func([]complex128), entry func([]complex128, int) complex128) entries {
-	return entries{name, n, signal, entry}
-}
-
 // twiddleTable holds entries going forward, and their conjugates going back.
 func (c *compiler) twiddleTable(e entries) *table { return c.complexTable(e.name, e, 2) }
 

@@ -11,8 +11,6 @@ import (
 type node interface {
 	// run may share its work among that many workers, of which the caller is one.
 	run(f *frame, workers int)
-	// visit calls see for each kernel step, with the number of times that its body runs.
-	visit(times float64, see func(s *step, bodies float64))
 }
 
 // A frame is one worker's place in the tree.
@@ -59,12 +57,6 @@ func (s *sequence) run(f *frame, workers int) {
 		n.run(f, min(workers, s.workers))
 	}
 	f.used = used
-}
-
-func (s *sequence) visit(times float64, see func(*step, float64)) {
-	for _, n := range s.nodes {
-		n.visit(times, see)
-	}
 }
 
 type loop struct {
@@ -160,18 +152,5 @@ func (l *loop) moveOuter(f *frame, place, sign int) {
 func (f *frame) move(moves []recipe.Move, steps int) {
 	for _, m := range moves {
 		f.offsets[m.Buffer] += steps * m.Bytes
-	}
-}
-
-// visit counts one item's runs. A body that one item does not reach is seen to run no times.
-func (l *loop) visit(times float64, see func(*step, float64)) {
-	left := l.span.along
-	for i, body := range l.bodies {
-		rounds := left / l.Bodies[i].Size
-		if i == 0 {
-			rounds = l.span.rounds
-		}
-		left -= rounds * l.Bodies[i].Size
-		body.visit(times*float64(rounds*(l.span.tasks/l.span.tasksAlong)), see)
 	}
 }

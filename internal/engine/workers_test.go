@@ -22,10 +22,10 @@ func builtFor(c cputest.CPU, p *planner.Problem) *Transform {
 
 func TestAPanicOnAnyWorkerBecomesAnError(t *testing.T) {
 	d := dense{[]int{32, 64, 64}, []int{1, 2}}
-	healthy, broken := builtFor(cputest.Zen3, d.problem(planner.ComplexChain, false)), builtFor(cputest.Zen3, d.problem(planner.ComplexChain, false))
-	broken.eachStep(func(s *step) {
+	healthy := builtFor(cputest.Zen3, d.problem(planner.ComplexChain, false))
+	broken := must(seeingSteps(newCompiler(healthy.Recipe, cputest.Zen3.Runnable().Description), func(s *step) {
 		s.kernel = &kernel.Kernel{Run: func(_, _, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64) { panic("broken kernel") }}
-	})
+	}).compile(healthy.Recipe, noLimit))
 	at := pages.FromHeap(8 * planner.Product(d.shape))
 	for workers := 1; workers <= 3; workers++ {
 		call := &Call{Dst: at, Src: at, Items: 1, Scale: 1, Workers: workers, Limit: noLimit}

@@ -1,0 +1,107 @@
+package fft
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/planner"
+)
+
+// A runner is a planned problem, with all that a call needs but its memory.
+type runner struct {
+	transform      *engine.Transform // nil if the batch is empty
+	call           engine.Call
+	dstLen, srcLen int // of an item, in a slice
+
+	// apart, if not nil, is the rule that slices break by being the same.
+	apart *rule
+}
+
+// newRunner scales as the norm does a transform in that direction.
+func newRunner(p *planner.Problem, s settings, dir direction) (r runner, err error) {
+	r = runner{dstLen: p.Repeat.Dst, srcLen: p.Repeat.Src, call: engine.Call{Scale: s.norm.scale(p.Item, dir), Workers: s.workers, Limit: s.limit}}
+	if !emptyBatch(p) {
+		r.transform, err = engine.Lookup(p, s.level, s.limit)
+	}
+	return r, err
+}
+
+// itemRunner plans a transform of row-major items.
+func itemRunner(items rowMajor, op operation, dir direction, opts []Option) (runner, error) {
+	s, op, err := resolveTransform(opts, op)
+	if err != nil {
+		return runner{}, err
+	}
+	var buffer [usualRank]axis
+	problem, err := items.describe(op, buffer[:0])
+	if err != nil {
+		return runner{}, err
+	}
+	return transformRunner(&problem, s, dir)
+}
+
+// transformRunner runs a complex chain backwards for its inverse. A real one has a chain for each direction.
+func transformRunner(p *planner.Problem, s settings, dir direction) (runner, error) {
+	r, err := newRunner(p, s, dir)
+	r.call.Inverse = dir == inverse && p.Source == planner.Complex
+	return r, err
+}
+
+func (r *runner) run(dst, src, operand unsafe.Pointer, items int) error {
+	if r.transform == nil {
+		return nil
+	}
+	call := r.call
+	call.Dst, call.Src, call.Operand, call.Items = dst, src, operand, items
+	return r.transform.Run(&call)
+}
+
+// onSlices takes any whole number of items.
+func (r *runner) onSlices(dst, src span, operand unsafe.Pointer) error {
+	switch {
+	case !r.made():
+		return errUnmade
+	case r.dstLen == r.srcLen && dst.len != src.len:
+		return fmt.Errorf("%w: the destination has %d elements and the source %d", ErrShape, dst.len, src.len)
+	case src.len == 0 && dst.len == 0:
+		return nil
+	case r.srcLen == 0 || src.len%r.srcLen != 0:
+		return fmt.Errorf("%w: %d elements are no whole number of items of %d", ErrShape, src.len, r.srcLen)
+	}
+	items := src.len / r.srcLen
+	switch {
+	case r.dstLen != r.srcLen && (dst.len%r.dstLen != 0 || dst.len/r.dstLen != items):
+		return fmt.Errorf("%w: the destination has %d elements, but needs %d for each of the source's %d items", ErrShape, dst.len, r.dstLen, items)
+	case r.apart != nil && dst.overlaps(src):
+		return sharingError("source", r.apart)
+	case dst.data != src.data && dst.overlaps(src):
+		return sharingError("source", sameSliceRule)
+	}
+	return r.run(dst.data, src.data, operand, items)
+}
+
+func (r *runner) String() string {
+	switch {
+	case !r.made():
+		return unmade
+	case r.transform == nil:
+		return "nothing to do: the batch is empty"
+	}
+	return r.transform.String()
+}
+
+// made is false for the zero value.
+func (r *runner) made() bool { return r.call.Workers > 0 }
+
+const unmade = "the plan or filter is nil or the zero value"
+
+var errUnmade = fmt.Errorf("%w: %s", ErrShape, unmade)
+
+// orZero lets a nil plan or filter act as its zero value does.
+func orZero[T any](p *T) *T {
+	if p == nil {
+		return new(T)
+	}
+	return p
+}
