@@ -46,7 +46,8 @@ func New(problem Problem, level simd.Level) (Recipe, error) {
 	if err := chain.Check(); err != nil {
 		return Recipe{}, err
 	}
-	return Recipe{planner.Plan(chain, host)}, nil
+	r, _ := planner.Plan(chain, host, nil)
+	return Recipe{r}, nil
 }
 
 // FastLen returns the length that is cheapest to transform at a level, among

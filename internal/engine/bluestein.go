@@ -16,11 +16,10 @@ func (e *emitter) chirpProduct(leaf planner.Chirp) {
 	if m != 0 {
 		factors = chirpSpectrum(n, m)
 	}
-	e.facing(leaf.Inverse, func() {
-		w := e.newSweep(kernel.Multiply, leaf.Sweep)
-		w.with, w.table, w.cursorBytes, w.scales = leaf.With, e.factorTable(factors), 1, leaf.Scaled
-		e.sweep(w)
-	})
+	e.reverseIf(leaf.Inverse)
+	w := e.newSweep(kernel.Multiply, leaf.Sweep)
+	w.with, w.table, w.cursorBytes, w.scales = leaf.With, e.factorTable(factors), 1, leaf.Scaled
+	e.sweep(w)
 }
 
 func chirp(j, n int) complex128 { return root(int64(j)*int64(j), 2*int64(n)) }

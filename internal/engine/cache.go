@@ -30,7 +30,7 @@ var cache = struct {
 	// Until the user sets a limit, the transform built last stays even if it is larger than that.
 	limitIsSet bool
 	oversized  cacheEntry
-}{limit: CacheCap}
+}{limit: CacheCap, entries: map[string]*list.Element{}}
 
 var measuring atomic.Bool
 
@@ -46,7 +46,13 @@ func Lookup(p *planner.Problem, level simd.Level, limit int64) (*Transform, erro
 	if t := cached(key); t != nil {
 		return t, t.within(limit)
 	}
-	t, err := build(p.Clone(), level, limit, measured)
+	own := p.Clone()
+	t, err := build(own, level, limit, func(c *compiler) (t *Transform, err error) {
+		if t, err = c.compile(limit); err != nil || !measured {
+			return t, err
+		}
+		return measure(t, own, c.cpu, limit, lookupJudge)
+	})
 	if err == nil {
 		remember(string(key), t)
 	}
@@ -62,10 +68,7 @@ func appendKey(key []byte, p *planner.Problem, level simd.Level, measured bool) 
 	}
 	key = append(key, flags, byte(p.Source), byte(len(p.Item)), byte(len(p.Batch)))
 	key = appendAxes(appendAxes(append(key, p.Name...), p.Item), p.Batch)
-	if p.Repeat != (axis{}) || p.Bank != (axis{}) {
-		key = appendAxes(key, []axis{p.Repeat, p.Bank})
-	}
-	return key
+	return appendAxes(key, []axis{p.Repeat, p.Bank})
 }
 
 func appendAxes(key []byte, axes []axis) []byte {
@@ -103,9 +106,6 @@ func remember(key string, t *Transform) {
 	if t.heldBytes > cache.limit || cache.entries[key] != nil {
 		return
 	}
-	if cache.entries == nil {
-		cache.entries = map[string]*list.Element{}
-	}
 	cache.entries[key] = cache.recent.PushFront(cacheEntry{key, t})
 	cache.bytes += t.heldBytes
 	evictToLimit()
@@ -137,7 +137,9 @@ type CacheInfo struct {
 
 // InspectCache describes the cache and the idle scratch.
 func InspectCache() CacheInfo {
-	scratch := idleScratchBytes()
+	idle.Lock()
+	scratch := idle.bytes
+	idle.Unlock()
 	cache.Lock()
 	defer cache.Unlock()
 	info := CacheInfo{len(cache.entries), cache.bytes, cache.limit, int64(scratch), cache.hits, cache.misses}
@@ -154,7 +156,7 @@ func EmptyCache() {
 	dropIdleScratch()
 	cache.Lock()
 	dropped := cache.bytes
-	cache.entries, cache.oversized = nil, cacheEntry{}
+	cache.entries, cache.oversized = map[string]*list.Element{}, cacheEntry{}
 	cache.bytes, cache.hits, cache.misses = 0, 0, 0
 	cache.recent.Init()
 	cache.Unlock()

@@ -20,7 +20,8 @@ import (
 func init() { register((*emitter).columns) }
 
 func (e *emitter) columns(c planner.Columns) {
-	e.facing(c.Inverse, func() { e.depthFirst(&c, len(c.Radices)-1) })
+	e.reverseIf(c.Inverse)
+	e.depthFirst(&c, len(c.Radices)-1)
 }
 
 // depthFirst emits stages 0 to top.

@@ -12,6 +12,7 @@ import (
 
 // A compiler turns the nodes of a recipe into those that the walker runs.
 type compiler struct {
+	recipe                        *recipe.Recipe
 	cpu                           cpu.Description
 	kernels, portable             *kernel.Set
 	lanes, elemBytes, vectorBytes int
@@ -33,17 +34,13 @@ func newCompiler(r *recipe.Recipe, c cpu.Description) *compiler {
 	k := r.Kernels
 	portable, _ := simd.Kernels(simd.Portable, k.ElemBytes == 16) // every build has those
 	return &compiler{
-		cpu: c, kernels: k, portable: kernel.Open(portable), tables: map[string]*table{},
+		recipe: r, cpu: c, kernels: k, portable: kernel.Open(portable), tables: map[string]*table{},
 		lanes: k.Lanes, elemBytes: k.ElemBytes, vectorBytes: k.VectorBytes(),
 	}
 }
 
-func compile(r *recipe.Recipe, c cpu.Description, limit int64) (*Transform, error) {
-	return newCompiler(r, c).compile(r, limit)
-}
-
-func (c *compiler) compile(r *recipe.Recipe, limit int64) (t *Transform, err error) {
-	t = c.draft(r)
+func (c *compiler) compile(limit int64) (t *Transform, err error) {
+	t = c.draft()
 	if err = t.within(limit); err == nil {
 		t.tables, err = c.fillTables()
 	}
@@ -51,10 +48,10 @@ func (c *compiler) compile(r *recipe.Recipe, limit int64) (t *Transform, err err
 }
 
 // draft writes the programs and sizes the tables. None of that grows with a length.
-func (c *compiler) draft(r *recipe.Recipe) *Transform {
+func (c *compiler) draft() *Transform {
 	const fixedBytes = 2 << 10 // the recipe, and its place in the cache
-	scratch := r.Root.Needs().ScratchBytes
-	t := &Transform{Recipe: r, root: c.node(r.Root), scratchBytes: int(scratch)}
+	scratch := c.recipe.Root.Needs().ScratchBytes
+	t := &Transform{Recipe: c.recipe, root: c.node(c.recipe.Root), scratchBytes: int(scratch)}
 	tables, filling := c.tableBytes()
 	t.heldBytes = fixedBytes + 5*c.steps*int64(unsafe.Sizeof(step{})) + tables // steps with their loops and leaves
 	t.peakBytes = t.heldBytes + max(scratch, filling)

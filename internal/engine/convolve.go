@@ -71,7 +71,9 @@ func (c *convolution) forward(i, top int) {
 }
 
 func (c *convolution) back(i, top int) {
-	c.facing(true, func() { c.stage(&c.Columns, kernel.DIT, i, top, c.Work, c.outermostOrWork(i, c.Dst)) })
+	c.inverse ^= 1
+	c.stage(&c.Columns, kernel.DIT, i, top, c.Work, c.outermostOrWork(i, c.Dst))
+	c.inverse ^= 1
 }
 
 func (c *convolution) outermostOrWork(i int, outermost planner.Layout) planner.Layout {

@@ -19,14 +19,11 @@ type emitter struct {
 	inverse int // given to new steps
 }
 
-// facing adds the steps that write emits, in the other direction if inverse is set.
-func (e *emitter) facing(inverse bool, write func()) {
-	was := e.inverse
+// reverseIf changes the direction of the steps to come.
+func (e *emitter) reverseIf(inverse bool) {
 	if inverse {
 		e.inverse ^= 1
 	}
-	write()
-	e.inverse = was
 }
 
 // A part is a loop over some vectors of a run, and where it starts.

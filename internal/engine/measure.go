@@ -47,17 +47,17 @@ func measure(best *Transform, problem *planner.Problem, c cpu.Description, limit
 	call := &Call{Dst: data, Src: data, Operand: data, Items: 1, Scale: 1, Workers: 1}
 
 	chosen := planner.Choices{}
-	_, decisions := planner.Replan(problem, c, chosen)
+	_, decisions := planner.Plan(problem, c, chosen)
 	for i := 0; i < len(decisions); i++ {
 		decision := decisions[i]
 		for _, option := range decision.Options[1:] {
 			choices := maps.Clone(chosen)
 			choices[decision.Name] = option
-			r, next := planner.Replan(problem, c, choices)
+			r, next := planner.Plan(problem, c, choices)
 			if r.String() == best.String() {
 				continue
 			}
-			rival, err := compile(r, c, limit)
+			rival, err := newCompiler(r, c).compile(limit)
 			if err != nil {
 				continue
 			}

@@ -216,7 +216,7 @@ func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o oper
 		bound *= 20 // a few sums may all but cancel
 	}
 	recipes(p, c, func(r *recipe.Recipe) {
-		transform := must(compile(r, c.Description, noLimit))
+		transform := must(newCompiler(r, c.Description).compile(noLimit))
 		soilScratch(transform)
 		for i := range dst.data {
 			dst.data[i] = F(math.NaN())
@@ -235,7 +235,7 @@ func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o oper
 }
 
 func defaultRecipe(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
-	see(planner.Plan(p, c.Description))
+	see(planned(p, c))
 }
 
 func randomOperation(random *rand.Rand, maxVolume int) operation {
@@ -291,7 +291,7 @@ func TestBinZeroOfARealLineHasAPositiveZeroAsItsImaginaryPart(t *testing.T) {
 		p := &planner.Problem{Chain: *planner.RealForwardChain, Double: true, Item: []axis{{Len: n, Src: 1, Dst: 1}}}
 		line, spectrum := slices.Repeat([]float64{-1}, n), make([]complex128, n/2+1)
 		call := &Call{Dst: unsafe.Pointer(&spectrum[0]), Src: unsafe.Pointer(&line[0]), Scale: 1, Workers: 1}
-		if err := must(build(p, simd.Best(), noLimit, false)).Run(call); err != nil || cmplx.Phase(spectrum[0]) != math.Pi {
+		if err := must(Lookup(p, simd.Best(), noLimit)).Run(call); err != nil || cmplx.Phase(spectrum[0]) != math.Pi {
 			t.Errorf("length %d: %v, %v", n, spectrum[0], err)
 		}
 	}

@@ -20,13 +20,8 @@ type LeafTimer struct {
 
 // Profiled builds a transform of its own, which reads the clock around each leaf. Others pay nothing for that.
 func Profiled(problem *planner.Problem, level simd.Level, limit int64) (t *Transform, timers []*LeafTimer, err error) {
-	host, err := checkedHost(problem, level, limit)
-	if err != nil {
-		return nil, nil, err
-	}
-	r, epoch := planner.Plan(problem, host), time.Now()
-	c := newCompiler(r, host)
-	c.wrap = func(leaf *recipe.Leaf, p program) program {
+	epoch := time.Now()
+	wrap := func(leaf *recipe.Leaf, p program) program {
 		timer := &LeafTimer{Leaf: leaf}
 		timers = append(timers, timer)
 		p.visit(1, func(s *step, bodies float64) { timer.Arithmetic += bodies * float64(s.kernel.Arithmetic) })
@@ -37,6 +32,9 @@ func Profiled(problem *planner.Problem, level simd.Level, limit int64) (t *Trans
 		stop := goStep(place{}, place{}, func(_, _ unsafe.Pointer) { timer.Nanoseconds.Add(int64(time.Since(epoch))) })
 		return slices.Concat(program{start}, p, program{stop})
 	}
-	t, err = c.compile(r, limit)
+	t, err = build(problem, level, limit, func(c *compiler) (*Transform, error) {
+		c.wrap = wrap
+		return c.compile(limit)
+	})
 	return t, timers, err
 }

@@ -76,37 +76,18 @@ func (c *compiler) raderSpectrum(p int, radices []int) *table {
 	}})
 }
 
-// powers yields g^q for each q < p−1.
+// powers yields g^q for each q < p−1, with g the least number whose powers reach every nonzero residue.
 func powers(p int) iter.Seq2[int, int64] {
+	g, modulus := int64(2), int64(p)
+	for power, order := g, 1; order < p-1; order++ {
+		if power = power * g % modulus; power == 1 && order+1 < p-1 {
+			g++
+			power, order = g, 0
+		}
+	}
 	return func(yield func(int, int64) bool) {
-		g := generator(int64(p))
 		for q, power := 0, int64(1); q < p-1 && yield(q, power); q++ {
-			power = power * g % int64(p)
+			power = power * g % modulus
 		}
 	}
-}
-
-// generator finds the least g whose powers reach every nonzero residue of the prime p.
-func generator(p int64) int64 {
-	factors := planner.Primes(int(p - 1))
-search:
-	for g := int64(2); ; g++ {
-		for _, f := range factors {
-			if powerMod(g, (p-1)/int64(f), p) == 1 {
-				continue search
-			}
-		}
-		return g
-	}
-}
-
-func powerMod(base, exponent, modulus int64) int64 {
-	result := int64(1)
-	for ; exponent > 0; exponent /= 2 {
-		if exponent%2 == 1 {
-			result = result * base % modulus
-		}
-		base = base * base % modulus
-	}
-	return result
 }

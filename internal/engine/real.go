@@ -38,8 +38,8 @@ func (e *emitter) pack(leaf planner.Pack) {
 
 func (e *emitter) untangle(leaf planner.Untangle) {
 	m := leaf.Line.Len
-	var w sweep
-	e.facing(leaf.Inverse, func() { w = e.newSweep(kernel.Untangle, leaf.Sweep) })
+	e.reverseIf(leaf.Inverse)
+	w := e.newSweep(kernel.Untangle, leaf.Sweep)
 	w.table, w.line.Operand = e.untangleFactors(m), e.elemBytes
 	w.nest.SrcStride, w.nest.DstStride, w.mirrorSrc, w.mirrorDst = m*w.line.Src, m*w.line.Dst, true, true
 	e.sweep(w.part(1, m/2))

@@ -43,13 +43,18 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func planned(p *planner.Problem, c cputest.CPU) *recipe.Recipe {
+	r, _ := planner.Plan(p, c.Description, nil)
+	return r
+}
+
 // eachRecipe gives the default recipe, then every one that a measuring planner tries first.
 func eachRecipe(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
-	r, decisions := planner.Replan(p, c.Description, planner.Choices{})
+	r, decisions := planner.Plan(p, c.Description, planner.Choices{})
 	see(r)
 	for _, decision := range decisions {
 		for _, option := range decision.Options[1:] {
-			r, _ := planner.Replan(p, c.Description, planner.Choices{decision.Name: option})
+			r, _ := planner.Plan(p, c.Description, planner.Choices{decision.Name: option})
 			see(r)
 		}
 	}
@@ -57,8 +62,8 @@ func eachRecipe(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
 
 // draft sees each kernel step of a transform that needs no memory for tables, and no CPU that runs the kernels.
 func draft(p *planner.Problem, c cputest.CPU, see func(*step)) *Transform {
-	r := planner.Plan(p, c.Description)
-	return seeingSteps(newCompiler(r, c.Description), see).draft(r)
+	r := planned(p, c)
+	return seeingSteps(newCompiler(r, c.Description), see).draft()
 }
 
 func seeingSteps(c *compiler, see func(*step)) *compiler {
@@ -121,7 +126,7 @@ func TestEveryOptionOfThePlannerIsRight(t *testing.T) {
 			for isDouble, check := range map[bool]func(*Transform) float64{false: single, true: double} {
 				bound := map[bool]float64{false: 6e-7, true: 1.2e-15}[isDouble]
 				eachRecipe(d.problem(planner.ComplexChain, isDouble), c, func(r *recipe.Recipe) {
-					if e := check(must(compile(r, c.Description, noLimit))); !(e <= bound) {
+					if e := check(must(newCompiler(r, c.Description).compile(noLimit))); !(e <= bound) {
 						t.Errorf("%v for %v: error %.3g with\n%v", d, c, e, r)
 					}
 				})
@@ -138,8 +143,8 @@ func TestRecipesForLargeProblemsAreRightForEveryCPU(t *testing.T) {
 		check := checker[complex64](d)
 		for _, c := range cputest.All {
 			c = c.Runnable()
-			r := planner.Plan(d.problem(planner.ComplexChain, false), c.Description)
-			if e := check(must(compile(r, c.Description, noLimit))); !(e <= 3e-7) {
+			r := planned(d.problem(planner.ComplexChain, false), c)
+			if e := check(must(newCompiler(r, c.Description).compile(noLimit))); !(e <= 3e-7) {
 				t.Errorf("%v for %v: error %.3g with\n%v", d, c, e, r)
 			}
 		}
@@ -251,12 +256,12 @@ func TestFoldedPlanesTakeAnyRowPitchOutOfPlace(t *testing.T) {
 	}
 	want := reference.Forward(gather(src, 0, srcPitch), []int{items, h, w}, []int{1, 2})
 	c := cputest.Zen3.At(simd.Best()).Description
-	r, _ := planner.Replan(problem, c, planner.Choices{"step 2 axis 0 fold": "true"})
+	r, _ := planner.Plan(problem, c, planner.Choices{"step 2 axis 0 fold": "true"})
 	if r.Kernels.Lanes > 1 && !strings.Contains(r.String(), "fold") {
 		t.Fatalf("no fold in\n%v", r)
 	}
 	const top = (h - 1) * -dstPitch
-	err := must(compile(r, c, noLimit)).Run(&Call{Dst: unsafe.Pointer(&dst[top]), Src: unsafe.Pointer(&src[0]), Items: items, Scale: 1, Workers: 3, Limit: noLimit})
+	err := must(newCompiler(r, c).compile(noLimit)).Run(&Call{Dst: unsafe.Pointer(&dst[top]), Src: unsafe.Pointer(&src[0]), Items: items, Scale: 1, Workers: 3, Limit: noLimit})
 	if e := reference.RelativeError(gather(dst, top, dstPitch), want, 1); err != nil || e > 6e-16 {
 		t.Errorf("seed %d: %v, error %.3g with\n%v", seed, err, e, r)
 	}

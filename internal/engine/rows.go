@@ -14,24 +14,22 @@ func init() {
 
 func (e *emitter) rowStage(r planner.RowStage) {
 	along, others := planner.Cover(r.M, e.lanes), r.Radix-1
-	e.facing(r.Inverse, func() {
-		s := e.newStep(kernel.DIFTranspose, r.Radix, r.Src.Place, r.M*r.Src.Elem, r.Dst.Place, r.Dst.Elem)
-		s.nest.SrcAhead = r.Src.Ahead
-		s.table = e.twiddleTable(entriesOf(fmt.Sprint("row ", r.M, r.Radix), along.Count()*others*e.lanes, func(i int) complex128 {
-			vector := i / e.lanes
-			return rootOfProduct(e.laneIndex(vector/others, i%e.lanes, r.M), vector%others+1, r.M*r.Radix)
-		}))
-		src, dst := planner.Overlapped(r.M, r.Src.Elem, e.lanes), planner.Overlapped(r.M, r.Dst.Elem, e.lanes)
-		e.emitParts(s, parts(along, src, dst, along.Evenly(others*e.vectorBytes)), over(r.Rows, r.Src.Block, r.Dst.Block, 0))
-	})
+	e.reverseIf(r.Inverse)
+	s := e.newStep(kernel.DIFTranspose, r.Radix, r.Src.Place, r.M*r.Src.Elem, r.Dst.Place, r.Dst.Elem)
+	s.nest.SrcAhead = r.Src.Ahead
+	s.table = e.twiddleTable(entriesOf(fmt.Sprint("row ", r.M, r.Radix), along.Count()*others*e.lanes, func(i int) complex128 {
+		vector := i / e.lanes
+		return rootOfProduct(e.laneIndex(vector/others, i%e.lanes, r.M), vector%others+1, r.M*r.Radix)
+	}))
+	src, dst := planner.Overlapped(r.M, r.Src.Elem, e.lanes), planner.Overlapped(r.M, r.Dst.Elem, e.lanes)
+	e.emitParts(s, parts(along, src, dst, along.Evenly(others*e.vectorBytes)), over(r.Rows, r.Src.Block, r.Dst.Block, 0))
 }
 
 func (e *emitter) shortRows(r planner.ShortRows) {
-	e.facing(r.Inverse, func() {
-		s := e.newStep(kernel.Rows, r.Len, r.Src.Place, r.Src.Vectors.Step/e.lanes, r.Dst.Place, r.Dst.Vectors.Step/e.lanes)
-		if s.nest.SrcAhead = r.Src.Ahead; r.Scaled {
-			s.scaled = e.kernels.Find(kernel.ScaledRows, r.Len)
-		}
-		e.emit(s, over(r.Vectors.Whole, r.Src.Vectors.Step, r.Dst.Vectors.Step, 0), over(r.Blocks, r.Src.Block, r.Dst.Block, 0))
-	})
+	e.reverseIf(r.Inverse)
+	s := e.newStep(kernel.Rows, r.Len, r.Src.Place, r.Src.Vectors.Step/e.lanes, r.Dst.Place, r.Dst.Vectors.Step/e.lanes)
+	if s.nest.SrcAhead = r.Src.Ahead; r.Scaled {
+		s.scaled = e.kernels.Find(kernel.ScaledRows, r.Len)
+	}
+	e.emit(s, over(r.Vectors.Whole, r.Src.Vectors.Step, r.Dst.Vectors.Step, 0), over(r.Blocks, r.Src.Block, r.Dst.Block, 0))
 }

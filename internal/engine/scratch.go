@@ -79,9 +79,3 @@ func dropIdleScratch() {
 		removeIdle(0).block.Free()
 	}
 }
-
-func idleScratchBytes() int {
-	idle.Lock()
-	defer idle.Unlock()
-	return idle.bytes
-}

@@ -119,7 +119,7 @@ func (c *compiler) withSpectrum(e entries, use func([]complex128)) error {
 		return nil
 	}
 	problem := &planner.Problem{Chain: *planner.ComplexChain, Double: true, Item: []axis{over(e.n, 1, 1, 0)}}
-	transform, err := compile(planner.Plan(problem, c.cpu), c.cpu, noLimit)
+	transform, err := build(problem, c.cpu.Level, noLimit, func(c *compiler) (*Transform, error) { return c.compile(noLimit) })
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -57,9 +58,7 @@ func (t *Transform) Run(c *Call) (err error) {
 		return err
 	}
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = internalError(cause)
-		}
+		err = internalError(recover())
 		w.release()
 		runtime.KeepAlive(t) // for its tables
 	}()
@@ -68,37 +67,31 @@ func (t *Transform) Run(c *Call) (err error) {
 	return nil
 }
 
-func internalError(cause any) error { return fmt.Errorf("%w: %v", ErrInternal, cause) }
-
-// build plans and compiles a problem for this CPU.
-func build(problem *planner.Problem, level simd.Level, limit int64, measuring bool) (t *Transform, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = internalError(cause)
-		}
-	}()
-	host, err := checkedHost(problem, level, limit)
-	if err != nil {
-		return nil, err
+func internalError(cause any) error {
+	if cause == nil {
+		return nil
 	}
-	if t, err = compile(planner.Plan(problem, host), host, limit); err == nil && measuring {
-		return measure(t, problem, host, limit, lookupJudge)
-	}
-	return t, err
+	return fmt.Errorf("%w: %v", ErrInternal, cause)
 }
 
-func checkedHost(problem *planner.Problem, level simd.Level, limit int64) (cpu.Description, error) {
-	host, _ := cpu.Host(level)
+// build plans a problem for this CPU, and has finish compile it.
+func build(problem *planner.Problem, level simd.Level, limit int64, finish func(*compiler) (*Transform, error)) (t *Transform, err error) {
+	defer func() { err = cmp.Or(internalError(recover()), err) }()
 	if err := simd.Check(level); err != nil {
-		return host, err
+		return nil, err
 	}
 	for _, a := range problem.Item {
 		// Any long line takes more than this, so there is no need to plan it.
 		if int64(a.Len) > limit/4 {
-			return host, fmt.Errorf("%w: a line of %d needs more than the limit of %d bytes", ErrTooLarge, a.Len, limit)
+			return nil, fmt.Errorf("%w: a line of %d needs more than the limit of %d bytes", ErrTooLarge, a.Len, limit)
 		}
 	}
-	return host, problem.Check()
+	if err := problem.Check(); err != nil {
+		return nil, err
+	}
+	host, _ := cpu.Host(level)
+	r, _ := planner.Plan(problem, host, nil)
+	return finish(newCompiler(r, host))
 }
 
 // Spare gives what a limit leaves once the transform has its tables and one worker's scratch.

@@ -17,7 +17,7 @@ import (
 
 func builtFor(c cputest.CPU, p *planner.Problem) *Transform {
 	c = c.Runnable()
-	return must(compile(planner.Plan(p, c.Description), c.Description, noLimit))
+	return must(newCompiler(planned(p, c), c.Description).compile(noLimit))
 }
 
 func TestAPanicOnAnyWorkerBecomesAnError(t *testing.T) {
@@ -25,7 +25,7 @@ func TestAPanicOnAnyWorkerBecomesAnError(t *testing.T) {
 	healthy := builtFor(cputest.Zen3, d.problem(planner.ComplexChain, false))
 	broken := must(seeingSteps(newCompiler(healthy.Recipe, cputest.Zen3.Runnable().Description), func(s *step) {
 		s.kernel = &kernel.Kernel{Run: func(_, _, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64) { panic("broken kernel") }}
-	}).compile(healthy.Recipe, noLimit))
+	}).compile(noLimit))
 	at := pages.FromHeap(8 * planner.Product(d.shape))
 	for workers := 1; workers <= 3; workers++ {
 		call := &Call{Dst: at, Src: at, Items: 1, Scale: 1, Workers: workers, Limit: noLimit}
@@ -54,7 +54,7 @@ func TestTheMemoryLimitLowersTheNumberOfWorkersAndChangesNoBits(t *testing.T) {
 		if err := transform.Run(&Call{Dst: unsafe.Pointer(&dst[0]), Src: unsafe.Pointer(&src[0]), Items: items, Scale: 1, Workers: workers, Limit: limit}); err != nil {
 			t.Fatal(err)
 		}
-		return dst, int64(idleScratchBytes())
+		return dst, InspectCache().ScratchBytes
 	}
 	want, each := run(1, noLimit)
 	if _, scratch := run(workers, noLimit); scratch != workers*each {

@@ -34,7 +34,7 @@ func (c Chirp) String() string {
 
 func (p *planner) bluesteinLength(n int) int {
 	const grain = 64 // leaves both sides of the four-step matrix whole vectors
-	return grain * slices.MinFunc(smoothLengths(ceilDiv(2*n-1, grain)), func(x, y int) int {
+	return grain * slices.MinFunc(paddedLengths(ceilDiv(2*n-1, grain)), func(x, y int) int {
 		return cmp.Compare(float64(x)*p.length(grain*x).twiddled.cost, float64(y)*p.length(grain*y).twiddled.cost)
 	})
 }
@@ -46,18 +46,10 @@ func (p *planner) bluesteinCost(n int) float64 {
 	}
 	m, product := p.bluesteinLength(n), p.kernelCost(kernel.MultiplyLanes, 1)
 	forward := p.matrices(m)[0].cost
-	if rows := p.cachedRowMethods(m); rows != nil {
+	if rows := p.rowMethods(m); rows != nil && p.rowFits(m) {
 		forward = rows[0].cost
 	}
 	return (2*forward+product)*float64(m)/float64(n) + 2*product
-}
-
-// cachedRowMethods is rowMethods for a row that stays in cache, cheapest first.
-func (p *planner) cachedRowMethods(n int) []method {
-	if !p.rowFits(n) {
-		return nil
-	}
-	return slices.SortedStableFunc(slices.Values(p.rowMethods(n)), func(a, b method) int { return cmp.Compare(a.cost, b.cost) })
 }
 
 func (p *planner) bluestein(ps pass, a axis) []node {
@@ -67,7 +59,7 @@ func (p *planner) bluestein(ps pass, a axis) []node {
 		inner := ps.part("bluestein", line, line)
 		inner.Direction = Direction{Inverse: inverse}
 		return p.sequence(func() []node {
-			if rows := p.cachedRowMethods(m); rows != nil {
+			if rows := p.rowMethods(m); rows != nil && p.rowFits(m) {
 				return []node{p.rows(inner, padded, nil, settle(p, inner.name("method"), func() []method { return rows }))}
 			}
 			return p.fourStep(inner, padded)

@@ -24,8 +24,8 @@ func (Alternate) String() string { return "swap halves and alternate signs" }
 const (
 	// maxBoundAxes limits the further axes that one pass centres, since each doubles its smallest group.
 	maxBoundAxes = 2
-	// signsPeriod is how much of a long line one run of signs covers, which keeps their table in cache.
-	signsPeriod = 2048
+	// maxSignsRun is the longest half of a line that is not cut.
+	maxSignsRun = 4096
 )
 
 func (Centered) plan(c *chain) (nodes []node) {
@@ -74,21 +74,18 @@ func (p *planner) alternating(axes []axis, dimensions []int) (s staging, start i
 			s.bound, s.others = append(s.bound, swap), append(s.others, half)
 		}
 	}
-	signs -= max(s.line.Len/2-signsPeriod, 0)
-	s.load = func(lines Sweep) (nodes []node) {
+	// A long line is cut into runs, which keeps the table of signs in cache.
+	h := s.line.Len / 2
+	run := h
+	if h > maxSignsRun {
+		run = divisors(h)[0][1]
+	}
+	s.load = func(lines Sweep) []node {
 		swap, half := halves(lines.Line)
-		periods, rest := half.Every(signsPeriod, half.Len/signsPeriod), lines
-		periods.Operand = 0
-		lines.Line, lines.Around = half.Every(1, signsPeriod), slices.Concat([]axis{periods, swap}, lines.Around)
-		rest.Line, rest.Around = half.Every(1, half.Len%signsPeriod), lines.Around[1:]
-		rest.From, rest.To = rest.From.Plus(periods.Len*periods.Src), rest.To.Plus(periods.Len*periods.Dst)
-		if periods.Len > 0 {
-			nodes = append(nodes, p.sweep(Alternate{lines, signs}, lines, 0))
-		}
-		if rest.Line.Len > 0 {
-			nodes = append(nodes, p.sweep(Alternate{rest, signs}, rest, 0))
-		}
-		return nodes
+		runs := half.Every(run, h/run)
+		runs.Operand = run % 2 * p.elemBytes
+		lines.Line, lines.Around = half.Every(1, run), slices.Concat([]axis{runs, swap}, lines.Around)
+		return []node{p.sweep(Alternate{lines, signs - h + run + runs.Len}, lines, 0)}
 	}
 	return s, start
 }

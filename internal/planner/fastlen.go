@@ -42,7 +42,8 @@ func (o octave) fastLengths() []int {
 	p := newPlanner(cpu.Description{Single: o.kernels}, false)
 	var fast []int
 	least := math.Inf(1)
-	for _, n := range slices.Backward(o.smoothLengths()) {
+	top := int(min(int64(1)<<o.power, maxLength))
+	for _, n := range slices.Backward(smoothLengths(int(int64(1)<<o.power/2)+1, top)) {
 		if cost := p.lengthCost(n); cost <= least {
 			fast, least = append(fast, n), cost
 		}
@@ -50,19 +51,6 @@ func (o octave) fastLengths() []int {
 	slices.Reverse(fast)
 	pricedOctaves.Store(o, fast)
 	return fast
-}
-
-func (o octave) smoothLengths() []int {
-	top := int64(1) << o.power
-	var lengths []int
-	for next := int(top/2) + 1; ; {
-		for _, n := range smoothLengths(next) {
-			if int64(n) > min(top, maxLength) {
-				return lengths
-			}
-			lengths, next = append(lengths, n), n+1
-		}
-	}
 }
 
 // lengthCost prices a line of n, whose last vector takes as long as a full one.

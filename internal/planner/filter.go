@@ -117,32 +117,46 @@ func (p *planner) fusedFactorings(a axis) (options []factoring) {
 		}
 		product := min(p.kernelCost(kernel.ConvolveLanes, core), apart)
 		for _, outer := range p.length(a.Len / core).factors {
-			middle := p.splitting(a.Len / core / outer)
-			cost := product + middle.cost + p.roundTrip(outer) + 2*p.crowding(outer, a.Len/outer*a.Dst)
-			if !math.IsInf(cost, 1) {
-				options = append(options, factoring{slices.Concat([]int{core}, middle.radices, []int{outer}), cost})
-			}
+			middle := p.thereAndBack(roundTrip{n: a.Len / core / outer})
+			cost := product + middle.cost + p.roundTripCost(outer) + 2*p.crowding(outer, a.Len/outer*a.Dst)
+			options = append(options, factoring{slices.Concat([]int{core}, middle.radices, []int{outer}), cost})
 		}
 	}
-	return append(cheapestFirst(options)[:min(len(options), maxOptions-1)], factoring{})
+	options = cheapestFirst(options)
+	return append(options[:min(len(options), maxOptions-1)], factoring{})
 }
 
-func (p *planner) roundTrip(radix int) float64 {
+func (p *planner) roundTripCost(radix int) float64 {
 	return p.kernelCost(kernel.DIF, radix) + p.kernelCost(kernel.DIT, radix)
 }
 
-// splitting finds the cheapest twiddled stages for n, there and back.
-func (p *planner) splitting(n int) factoring {
-	best, known := p.splittings[n]
-	if known || n == 1 {
+// A roundTrip is a length that twiddled stages take there and back. With a core, it is a whole convolution, one vector wide.
+type roundTrip struct {
+	n        int
+	withCore bool
+}
+
+// thereAndBack finds the cheapest radices, innermost first. The cost is infinite if kernels alone cannot do it.
+func (p *planner) thereAndBack(trip roundTrip) factoring {
+	best, known := p.roundTrips[trip]
+	if known || trip == (roundTrip{n: 1}) {
 		return best
 	}
-	best.cost = math.Inf(1)
-	for _, r := range p.length(n).factors {
-		if rest := p.splitting(n / r); rest.cost+p.roundTrip(r) < best.cost {
-			best = factoring{append([]int{r}, rest.radices...), rest.cost + p.roundTrip(r)}
+	if best.cost = math.Inf(1); trip.withCore {
+		best = factoring{[]int{trip.n}, p.kernelCost(kernel.Convolve, trip.n)}
+	}
+	for r := 2; r <= min(trip.n, kernel.MaxRadix); r++ {
+		if trip.n%r != 0 || math.IsInf(p.roundTripCost(r), 1) {
+			continue
+		}
+		inner := p.thereAndBack(roundTrip{trip.n / r, trip.withCore})
+		if inner.cost += p.roundTripCost(r); trip.withCore {
+			inner.cost += 2 * p.crowding(r, trip.n/r*p.vectorBytes)
+		}
+		if inner.cost < best.cost {
+			best = factoring{append(slices.Clone(inner.radices), r), inner.cost}
 		}
 	}
-	p.splittings[n] = best
+	p.roundTrips[trip] = best
 	return best
 }

@@ -1,7 +1,6 @@
 package planner
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -68,13 +67,13 @@ func (p *planner) line(ps pass, a axis) []node {
 
 // matrices lists the ways to see a line as n1·n2, cheapest first. The cost is infinite if none fills the lanes.
 func (p *planner) matrices(n int) (found []factoring) {
-	root := int(math.Sqrt(float64(n)))
-	for d := root; d >= max(p.lanes, 2) && len(found) < maxOptions; d-- {
-		if n%d != 0 {
-			continue
+	for _, pair := range divisors(n) {
+		d := pair[0]
+		if d < max(p.lanes, 2) || len(found) >= maxOptions {
+			break
 		}
 		// A lopsided matrix has one panel that is far out of cache.
-		cost := 2*math.Log2(float64(root)/float64(d)) + p.kernelCost(kernel.TwiddleTranspose, 1)/float64(p.lanes)
+		cost := math.Log2(float64(pair[1])/float64(d)) + p.kernelCost(kernel.TwiddleTranspose, 1)/float64(p.lanes)
 		cost += p.length(d).twiddled.cost*p.waste(n/d) + p.length(n/d).twiddled.cost*p.waste(d)
 		found = append(found, factoring{[]int{n / d, d}, cost}, factoring{[]int{d, n / d}, cost})
 	}
@@ -112,15 +111,15 @@ func (p *planner) fourStep(ps pass, a axis) []node {
 
 // twiddlePeriods lists divisors of n1. A period of n1 spares a product, and one near its root has the smallest tables.
 func (p *planner) twiddlePeriods(n1, n2 int) []int {
-	var periods []int
-	for d := 1; d*d <= n1; d++ {
-		if n1%d == 0 {
-			periods = append(periods, d, n1/d)
+	rows := func(d int) float64 { return float64(d+n1/d) * math.Pow(p.waste(d), 4) }
+	smallest := n1
+	for _, pair := range divisors(n1) {
+		for _, d := range pair {
+			if d >= p.lanes && rows(d) < rows(smallest) {
+				smallest = d
+			}
 		}
 	}
-	periods = slices.DeleteFunc(periods, func(d int) bool { return d < p.lanes })
-	rows := func(d int) float64 { return float64(d+n1/d) * math.Pow(p.waste(d), 4) }
-	smallest := slices.MinFunc(periods, func(a, b int) int { return cmp.Compare(rows(a), rows(b)) })
 	if n1*n2 <= p.l2/p.elemBytes {
 		return []int{n1, smallest}
 	}

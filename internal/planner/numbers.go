@@ -1,22 +1,25 @@
 package planner
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
-// Primes lists the distinct prime factors of n, smallest first.
-func Primes(n int) []int {
-	var primes []int
+// primes lists the distinct prime factors of n, smallest first.
+func primes(n int) []int {
+	var found []int
 	for p := 2; p <= n/p; p++ {
 		if n%p == 0 {
-			primes = append(primes, p)
+			found = append(found, p)
 			for n%p == 0 {
 				n /= p
 			}
 		}
 	}
 	if n > 1 {
-		primes = append(primes, n)
+		found = append(found, n)
 	}
-	return primes
+	return found
 }
 
 // Product multiplies factors.
@@ -28,19 +31,33 @@ func Product(factors []int) int {
 	return n
 }
 
-// smoothLengths lists the first few numbers from n up to a quarter more whose factors are at most 7.
-func smoothLengths(n int) []int {
-	const few = 12
-	limit := n + n/4 + 1
+// smoothLengths lists, in rising order, the numbers from low to high whose factors are at most 7.
+func smoothLengths(low, high int) []int {
 	lengths := []int{1}
 	for _, prime := range []int{2, 3, 5, 7} {
 		for i := 0; i < len(lengths); i++ {
-			if lengths[i] <= limit/prime {
+			if lengths[i] <= high/prime {
 				lengths = append(lengths, lengths[i]*prime)
 			}
 		}
 	}
 	slices.Sort(lengths)
-	first, _ := slices.BinarySearch(lengths, n)
-	return slices.Clone(lengths[first:min(first+few, len(lengths))])
+	return slices.DeleteFunc(lengths, func(n int) bool { return n < low })
+}
+
+// paddedLengths lists the first few of those from n up to a quarter more.
+func paddedLengths(n int) []int {
+	const few = 12
+	lengths := smoothLengths(n, n+n/4+1)
+	return lengths[:min(few, len(lengths))]
+}
+
+// divisors lists the divisors of n from its root down, each with its cofactor.
+func divisors(n int) (pairs [][2]int) {
+	for d := int(math.Sqrt(float64(n))); d > 0; d-- {
+		if n%d == 0 {
+			pairs = append(pairs, [2]int{d, n / d})
+		}
+	}
+	return pairs
 }

@@ -1,9 +1,7 @@
 package planner
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
@@ -57,13 +55,12 @@ func (p *planner) methods(a axis, around []axis) (found []method) {
 		found = append(found, method{factoring: factoring{f.radices, p.tileCost(t, f.cost)}})
 	}
 	if a.Src == p.elemBytes && a.Dst == p.elemBytes {
-		if cost := p.kernelCost(kernel.Rows, a.Len); !math.IsInf(cost, 1) && t.lanes.Len >= p.lanes {
-			found = append(found, method{factoring: factoring{[]int{a.Len}, cost}, shortRows: true})
+		if t.lanes.Len >= p.lanes {
+			found = append(found, method{factoring: factoring{[]int{a.Len}, p.kernelCost(kernel.Rows, a.Len)}, shortRows: true})
 		}
 		found = append(found, p.rowMethods(a.Len)...)
 	}
-	slices.SortStableFunc(found, func(a, b method) int { return cmp.Compare(a.cost, b.cost) })
-	return found
+	return cheapestFirst(found)
 }
 
 // waste is the factor by which covering n elements with whole vectors adds work.

@@ -15,12 +15,6 @@ import (
 	"github.com/dlfft/dlfft/internal/recipe"
 )
 
-// Plan solves a problem that has passed [Problem.Check].
-func Plan(problem *Problem, c cpu.Description) *recipe.Recipe {
-	r, _ := Replan(problem, c, nil)
-	return r
-}
-
 // Choices gives the values of some decisions, by name. One that is no option is ignored.
 type Choices map[string]string
 
@@ -30,8 +24,8 @@ type Decision struct {
 	Options []string
 }
 
-// Replan is like Plan with some choices made. Unless those are nil, it lists the decisions that it met.
-func Replan(problem *Problem, c cpu.Description, choices Choices) (*recipe.Recipe, []Decision) {
+// Plan solves a problem that has passed [Problem.Check]. Unless choices is nil, it lists the decisions that it met.
+func Plan(problem *Problem, c cpu.Description, choices Choices) (*recipe.Recipe, []Decision) {
 	p := newPlanner(c, problem.Double)
 	p.choices = choices
 	p.recipe.Root = p.batch(problem)
@@ -52,8 +46,8 @@ type planner struct {
 	decisions []Decision
 	settled   map[string]any
 
-	lengths                  map[int]length
-	convolutions, splittings map[int]factoring
+	lengths    map[int]length
+	roundTrips map[roundTrip]factoring
 }
 
 // Where a CPU reports no caches, modest ones are assumed. A second-level cache
@@ -69,7 +63,7 @@ func newPlanner(c cpu.Description, double bool) *planner {
 		recipe:  &recipe.Recipe{Kernels: k, Gain: 1},
 		kernels: k, lanes: k.Lanes, elemBytes: k.ElemBytes, vectorBytes: k.VectorBytes(),
 		l1: max(c.L1.Bytes, leastL1), l1Ways: max(c.L1.Ways, leastL1Ways), l2: min(max(c.L2.Bytes, leastL2), largestL2),
-		settled: map[string]any{}, lengths: map[int]length{}, convolutions: map[int]factoring{}, splittings: map[int]factoring{},
+		settled: map[string]any{}, lengths: map[int]length{}, roundTrips: map[roundTrip]factoring{},
 	}
 }
 

@@ -31,6 +31,11 @@ func rowMajor(chain *Chain, batch int, shape ...int) *Problem {
 	return p
 }
 
+func planned(p *Problem, c cputest.CPU) *recipe.Recipe {
+	r, _ := Plan(p, c.Description, nil)
+	return r
+}
+
 func plane(h, w int) *Problem { return rowMajor(ComplexChain, 0, h, w) }
 
 func with(p *Problem, edit func(*Problem)) *Problem {
@@ -68,7 +73,7 @@ func TestRecipesFollowFactorsAndStridesOnEveryCPU(t *testing.T) {
 		"a convolution pads, filters, crops": {rowMajor(padded, 1, 9, 60, 60), "for 9, ;zero;src → s0: copy;untangle;s0 → dst: copy", ""},
 	} {
 		for _, c := range cputest.All {
-			r := Plan(test.problem, c.Description)
+			r := planned(test.problem, c)
 			if !mentions(r.String(), test.want) || r.Kernels.Lanes > 1 && !mentions(r.String(), test.vector) {
 				t.Errorf("%s, for %v: got\n%v", name, c, r)
 			}
@@ -120,7 +125,7 @@ func TestRandomRecipesAreWellFormed(t *testing.T) {
 		chain := []*Chain{ComplexChain, CenteredChain, RealForwardChain, RealInverseChain, FilterChain, RealFilterChain}[random.IntN(6)]
 		problem, c := rowMajor(chain, random.IntN(3), 1+random.IntN(3), side(), side()), cputest.All[i%len(cputest.All)]
 		problem.Double = random.IntN(2) == 0
-		r := Plan(problem, c.Description)
+		r := planned(problem, c)
 		walk(t, r.Root, []recipe.Buffer{recipe.Source, recipe.Destination}, func(leaf *recipe.Leaf) {
 			columns, _ := leaf.Algorithm.(Columns)
 			for prime, rader := range columns.Rader {
@@ -129,7 +134,7 @@ func TestRandomRecipesAreWellFormed(t *testing.T) {
 				}
 			}
 		})
-		if again := Plan(problem, c.Description); t.Failed() || again.String() != r.String() || !strings.Contains(r.String(), "scaled") {
+		if again := planned(problem, c); t.Failed() || again.String() != r.String() || !strings.Contains(r.String(), "scaled") {
 			t.Fatalf("seed %d, %+v for %v:\n%v\nand then\n%v", seed, problem, c, r, again)
 		}
 	}
@@ -155,7 +160,7 @@ func TestScratchOfAPlaneIsBoundedOnEveryCPU(t *testing.T) {
 				if max(h, w) > 8192 {
 					bound = linesPerWorker * max(h, w) * Complex.ElementSize(double)
 				}
-				if r := Plan(p, c.Description); r.Root.Needs().ScratchBytes > int64(bound) {
+				if r := planned(p, c); r.Root.Needs().ScratchBytes > int64(bound) {
 					t.Errorf("seed %d, %v for %v: %d bytes with\n%v", seed, shape, c, r.Root.Needs().ScratchBytes, r)
 				}
 			}
@@ -165,13 +170,13 @@ func TestScratchOfAPlaneIsBoundedOnEveryCPU(t *testing.T) {
 
 func TestChoicesAreFollowedByNameAndValue(t *testing.T) {
 	c := cputest.IceLake.Description
-	usual, decisions := Replan(plane(360, 640), c, Choices{})
+	usual, decisions := Plan(plane(360, 640), c, Choices{})
 	for _, d := range decisions {
 		changed := slices.ContainsFunc(d.Options[1:], func(option string) bool {
-			r, _ := Replan(plane(360, 640), c, Choices{d.Name: option})
+			r, _ := Plan(plane(360, 640), c, Choices{d.Name: option})
 			return r.String() != usual.String()
 		})
-		if unknown, _ := Replan(plane(360, 640), c, Choices{d.Name: "no such option"}); !changed || unknown.String() != usual.String() {
+		if unknown, _ := Plan(plane(360, 640), c, Choices{d.Name: "no such option"}); !changed || unknown.String() != usual.String() {
 			t.Errorf("%+v: no option changes the recipe, or an unknown one does", d)
 		}
 	}

@@ -42,12 +42,9 @@ const (
 
 // ElementSize is the bytes of one element.
 func (f Format) ElementSize(double bool) int {
-	size := 4
+	size := [...]int{Complex: 8, Real: 4, HalfSpectrum: 8}[f]
 	if double {
-		size *= 2
-	}
-	if f != Real {
-		size *= 2
+		return 2 * size
 	}
 	return size
 }

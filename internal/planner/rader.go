@@ -2,8 +2,6 @@ package planner
 
 import (
 	"fmt"
-	"math"
-	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
@@ -22,38 +20,14 @@ func (p *planner) isRader(radix int) bool { return p.kernels.Find(kernel.Scaled,
 // awkward factors too, of a smooth length at least twice as long.
 func (p *planner) rader(prime int) factoring {
 	return settle(p, fmt.Sprint("rader ", prime), func() (options []factoring) {
-		for _, m := range append(smoothLengths(2*prime-3), prime-1) {
-			f := p.cyclic(m)
+		for _, m := range append(paddedLengths(2*prime-3), prime-1) {
+			f := p.thereAndBack(roundTrip{m, true})
 			calls := callCost * float64(2*len(f.radices)+3)
 			f.cost = (f.cost*float64(m)+calls)/float64(prime) + p.kernelCost(kernel.Pick, 2) + p.kernelCost(kernel.Place, 2)
-			if f.radices != nil {
-				options = append(options, f)
-			}
+			options = append(options, f)
 		}
 		return cheapestFirst(options)
 	})
-}
-
-// cyclic factors a convolution, core first. It has no radices if m cannot be done by kernels alone.
-func (p *planner) cyclic(m int) factoring {
-	best, known := p.convolutions[m]
-	if known {
-		return best
-	}
-	if best.cost = p.kernelCost(kernel.Convolve, m); !math.IsInf(best.cost, 1) {
-		best.radices = []int{m}
-	}
-	for r := 2; r < min(m, kernel.MaxRadix); r++ {
-		if m%r != 0 || p.kernels.Find(kernel.DIF, r) == nil {
-			continue
-		}
-		inner := p.cyclic(m / r)
-		if cost := p.roundTrip(r) + inner.cost + 2*p.crowding(r, m/r*p.vectorBytes); cost < best.cost {
-			best = factoring{append(slices.Clone(inner.radices), r), cost}
-		}
-	}
-	p.convolutions[m] = best
-	return best
 }
 
 // raderConvolutions plans the primes among radices. They share their scratch.

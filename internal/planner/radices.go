@@ -26,6 +26,7 @@ type factoring struct {
 }
 
 func (f factoring) String() string { return dotted(f.radices) }
+func (f factoring) price() float64 { return f.cost }
 
 func dotted[T any](factors []T) string {
 	words := make([]string, len(factors))
@@ -35,8 +36,10 @@ func dotted[T any](factors []T) string {
 	return strings.Join(words, "·")
 }
 
-func cheapestFirst(options []factoring) []factoring {
-	slices.SortStableFunc(options, func(a, b factoring) int { return cmp.Compare(a.cost, b.cost) })
+// cheapestFirst drops the options that are impossible.
+func cheapestFirst[F interface{ price() float64 }](options []F) []F {
+	options = slices.DeleteFunc(options, func(f F) bool { return math.IsInf(f.price(), 1) })
+	slices.SortStableFunc(options, func(a, b F) int { return cmp.Compare(a.price(), b.price()) })
 	return options
 }
 
@@ -91,7 +94,7 @@ func (p *planner) length(n int) length {
 			l.factors = append(l.factors, r)
 		}
 	}
-	for _, prime := range Primes(n) {
+	for _, prime := range primes(n) {
 		if p.isRader(prime) {
 			l.factors = append(l.factors, prime)
 		}

@@ -26,7 +26,7 @@ func (r RowStage) String() string {
 		r.Radix*r.M, r.Radix, r.M, r.Rows, note(r.Inverse, "inverse"), note(r.Src.Ahead != 0, "prefetching"))
 }
 
-// rowMethods lists the ways to see a row as R × m.
+// rowMethods lists the ways to see a row as R × m, cheapest first.
 func (p *planner) rowMethods(n int) (found []method) {
 	const factoringsPerRadix = 2
 	for _, radix := range p.length(n).factors {
@@ -39,7 +39,7 @@ func (p *planner) rowMethods(n int) (found []method) {
 			found = append(found, method{factoring: factoring{f.radices, first + f.cost*p.waste(radix)}, rowRadix: radix})
 		}
 	}
-	return found
+	return cheapestFirst(found)
 }
 
 func (p *planner) rows(ps pass, a axis, around []axis, m method) node {
