@@ -28,7 +28,7 @@ static void *open_beside(const char *file) {
   return handle ? handle : PyErr_Format(PyExc_OSError, "cannot load libdlfft: %s", dlerror());
 }
 
-/* Go ends the process if an allocation fails, so a call may ask for half of what it can have. */
+/* The system promises more than it has, so a call may ask for half of what it can have. */
 static int64_t memory_limit(void) {
   uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
   struct rlimit limit;
