@@ -22,6 +22,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -52,6 +55,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -73,6 +92,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -108,6 +130,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -131,6 +169,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -175,6 +216,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -197,6 +254,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -246,6 +306,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -271,6 +347,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -335,6 +414,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -358,6 +453,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -428,6 +526,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -455,6 +569,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -546,6 +663,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -569,6 +702,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -659,6 +795,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -686,6 +838,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -805,6 +960,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -830,6 +1001,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -947,6 +1121,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -969,6 +1159,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1123,6 +1316,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -1147,6 +1356,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1278,6 +1490,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain13(SB), 0, $400-48
 	MOVQ dst+0(FP), DI
@@ -1299,6 +1527,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1509,6 +1740,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -1530,6 +1777,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1704,6 +1954,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain15(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -1725,6 +1991,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1914,6 +2183,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain16(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -1935,6 +2220,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2128,6 +2416,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain20(SB), 0, $272-48
 	MOVQ dst+0(FP), DI
@@ -2149,6 +2453,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2399,6 +2706,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlain32(SB), 0, $624-48
 	MOVQ dst+0(FP), DI
@@ -2420,6 +2743,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2904,6 +3230,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -2929,6 +3271,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2959,6 +3304,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -2984,6 +3345,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3019,6 +3383,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3046,6 +3426,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3090,6 +3473,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3116,6 +3515,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3165,6 +3567,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3194,6 +3612,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3258,6 +3679,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3285,6 +3722,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3355,6 +3795,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3386,6 +3842,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3477,6 +3936,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3504,6 +3979,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3594,6 +4072,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3624,6 +4118,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3743,6 +4240,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3771,6 +4284,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3888,6 +4404,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3913,6 +4445,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4067,6 +4602,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -4094,6 +4645,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4225,6 +4779,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled13(SB), 0, $432-48
 	MOVQ dst+0(FP), DI
@@ -4250,6 +4820,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4463,6 +5036,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4488,6 +5077,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4664,6 +5256,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4689,6 +5297,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4880,6 +5491,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled16(SB), 0, $176-48
 	MOVQ dst+0(FP), DI
@@ -4906,6 +5533,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -5103,6 +5733,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled20(SB), 0, $304-48
 	MOVQ dst+0(FP), DI
@@ -5128,6 +5774,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -5381,6 +6030,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled32(SB), 0, $688-48
 	MOVQ dst+0(FP), DI
@@ -5407,6 +6072,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -5895,6 +6563,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled17(SB), 0, $560-48
 	MOVQ dst+0(FP), DI
@@ -5920,6 +6604,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -6233,6 +6920,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled19(SB), 0, $592-48
 	MOVQ dst+0(FP), DI
@@ -6258,6 +6961,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -6627,6 +7333,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled23(SB), 0, $720-48
 	MOVQ dst+0(FP), DI
@@ -6652,6 +7374,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -7162,6 +7887,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled29(SB), 0, $624-48
 	MOVQ dst+0(FP), DI
@@ -7187,6 +7928,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -7972,6 +8716,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaled31(SB), 0, $656-48
 	MOVQ dst+0(FP), DI
@@ -7997,6 +8757,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -8872,6 +9635,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -8893,6 +9672,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -8936,6 +9718,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -8959,6 +9757,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9016,6 +9817,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9038,6 +9855,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9105,6 +9925,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9130,6 +9966,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9217,6 +10056,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9240,6 +10095,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9338,6 +10196,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9365,6 +10239,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9489,6 +10366,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9512,6 +10405,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9640,6 +10536,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9666,6 +10578,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9828,6 +10743,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9852,6 +10783,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10017,6 +10951,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -10039,6 +10989,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10246,6 +11199,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -10269,6 +11238,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10458,6 +11430,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT13(SB), 0, $400-48
 	MOVQ dst+0(FP), DI
@@ -10479,6 +11467,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10752,6 +11743,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -10773,6 +11780,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -11015,6 +12025,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -11036,6 +12062,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -11300,6 +12329,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -11321,6 +12366,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -11594,6 +12642,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT20(SB), 0, $304-48
 	MOVQ dst+0(FP), DI
@@ -11615,6 +12679,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -11966,6 +13033,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIT32(SB), 0, $656-48
 	MOVQ dst+0(FP), DI
@@ -11987,6 +13070,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -12631,6 +13717,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -12652,6 +13754,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12695,6 +13800,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -12718,6 +13839,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12775,6 +13899,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -12797,6 +13937,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12864,6 +14007,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -12889,6 +14048,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12976,6 +14138,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -12999,6 +14177,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13097,6 +14278,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -13124,6 +14321,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13248,6 +14448,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -13271,6 +14487,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13399,6 +14618,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -13425,6 +14660,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13587,6 +14825,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -13612,6 +14866,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13777,6 +15034,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -13799,6 +15072,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14006,6 +15282,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -14030,6 +15322,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14219,6 +15514,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF13(SB), 0, $432-48
 	MOVQ dst+0(FP), DI
@@ -14240,6 +15551,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14516,6 +15830,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -14537,6 +15867,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14779,6 +16112,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF15(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -14800,6 +16149,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -15062,6 +16414,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIF16(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -15083,6 +16451,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -15354,6 +16725,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -15377,6 +16764,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
@@ -15485,6 +16875,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -15511,6 +16917,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R9*1), Y5 \
 	VMOVUPS 0(SI)(R9*2), Y6 \
@@ -15720,6 +17129,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -15744,6 +17169,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
@@ -15946,6 +17374,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -15967,6 +17411,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R8*8), R13 \
@@ -16244,6 +17691,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -16267,6 +17730,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VMOVUPS 0(SI)(R8*8), Y3 \
@@ -16499,6 +17965,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve13(SB), 0, $432-48
 	MOVQ dst+0(FP), DI
@@ -16520,6 +18002,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
@@ -16912,6 +18397,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -16933,6 +18434,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
@@ -17250,6 +18754,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -17271,6 +18791,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
@@ -17620,6 +19143,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -17641,6 +19180,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
@@ -17999,6 +19541,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve17(SB), 0, $560-48
 	MOVQ dst+0(FP), DI
@@ -18020,6 +19578,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -18614,6 +20175,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve19(SB), 0, $688-48
 	MOVQ dst+0(FP), DI
@@ -18635,6 +20212,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -19343,6 +20923,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve23(SB), 0, $1040-48
 	MOVQ dst+0(FP), DI
@@ -19364,6 +20960,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -20359,6 +21958,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve29(SB), 0, $624-48
 	MOVQ dst+0(FP), DI
@@ -20380,6 +21995,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y0 \
@@ -21912,6 +23530,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolve31(SB), 0, $656-48
 	MOVQ dst+0(FP), DI
@@ -21933,6 +23567,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y0 \
@@ -23634,6 +25271,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolveLanes4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -23656,6 +25309,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -23736,6 +25392,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolveLanes8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -23759,6 +25431,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -23923,6 +25598,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolveLanes9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -23949,6 +25640,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -24173,6 +25867,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolveLanes10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -24197,6 +25907,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -24414,6 +26127,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolveLanes12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -24437,6 +26166,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -24685,6 +26417,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolveLanes15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24706,6 +26454,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -25073,6 +26824,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleConvolveLanes16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -25094,6 +26861,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -25470,6 +27240,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -25491,6 +27277,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25536,6 +27325,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -25559,6 +27364,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25621,6 +27429,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -25643,6 +27467,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25714,6 +27541,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -25739,6 +27582,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25833,6 +27679,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -25856,6 +27718,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25959,6 +27824,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -25986,6 +27867,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26118,6 +28002,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -26141,6 +28041,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26276,6 +28179,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -26301,6 +28220,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26473,6 +28395,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -26497,6 +28435,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26670,6 +28611,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -26691,6 +28648,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26909,6 +28869,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -26931,6 +28907,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -27130,6 +29109,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose13(SB), 0, $464-48
 	MOVQ dst+0(FP), DI
@@ -27151,6 +29146,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -27442,6 +29440,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -27463,6 +29477,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -27716,6 +29733,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -27737,6 +29770,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28015,6 +30051,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose16(SB), 0, $176-48
 	MOVQ dst+0(FP), DI
@@ -28036,6 +30088,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28324,6 +30379,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose20(SB), 0, $304-48
 	MOVQ dst+0(FP), DI
@@ -28345,6 +30416,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28708,6 +30782,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleDIFTranspose32(SB), 0, $688-48
 	MOVQ dst+0(FP), DI
@@ -28729,6 +30819,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29396,6 +31489,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29417,6 +31526,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29456,6 +31568,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29479,6 +31607,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29530,6 +31661,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29552,6 +31699,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29607,6 +31757,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29632,6 +31798,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29705,6 +31874,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29728,6 +31913,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29805,6 +31993,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29832,6 +32036,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29933,6 +32140,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29956,6 +32179,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30055,6 +32281,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -30081,6 +32323,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30212,6 +32457,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -30237,6 +32498,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30364,6 +32628,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -30385,6 +32665,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30552,6 +32835,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -30575,6 +32874,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30718,6 +33020,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows13(SB), 0, $464-48
 	MOVQ dst+0(FP), DI
@@ -30739,6 +33057,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30969,6 +33290,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -30990,6 +33327,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31177,6 +33517,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows15(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -31198,6 +33554,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31403,6 +33762,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -31424,6 +33799,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31634,6 +34012,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows20(SB), 0, $272-48
 	MOVQ dst+0(FP), DI
@@ -31655,6 +34049,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31922,6 +34319,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleRows32(SB), 0, $656-48
 	MOVQ dst+0(FP), DI
@@ -31943,6 +34356,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32453,6 +34869,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -32478,6 +34910,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32519,6 +34954,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -32546,6 +34997,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32600,6 +35054,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -32626,6 +35096,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32685,6 +35158,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -32714,6 +35203,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32792,6 +35284,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -32819,6 +35327,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32902,6 +35413,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -32932,6 +35459,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33040,6 +35570,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -33067,6 +35613,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33174,6 +35723,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -33203,6 +35768,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33343,6 +35911,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -33371,6 +35955,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33508,6 +36095,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -33532,6 +36135,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33710,6 +36316,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -33736,6 +36358,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33891,6 +36516,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows13(SB), 0, $464-48
 	MOVQ dst+0(FP), DI
@@ -33915,6 +36556,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -34158,6 +36802,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -34182,6 +36842,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -34383,6 +37046,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows15(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -34407,6 +37086,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -34627,6 +37309,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -34651,6 +37349,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -34877,6 +37578,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows20(SB), 0, $272-48
 	MOVQ dst+0(FP), DI
@@ -34901,6 +37618,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -35188,6 +37908,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleScaledRows32(SB), 0, $656-48
 	MOVQ dst+0(FP), DI
@@ -35212,6 +37948,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -35754,6 +38493,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleTranspose1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35775,6 +38530,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -35822,6 +38580,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleTwiddleTranspose1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35843,6 +38617,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -35891,6 +38668,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleMultiply1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35917,6 +38710,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Y2 \
 	VPERMILPD $0x55, Y2, Y3 \
@@ -35946,6 +38742,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleMultiplyLanes1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35972,6 +38784,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Y2 \
 	VPERMILPD $0x55, Y2, Y3 \
@@ -36001,6 +38816,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePick2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -36022,6 +38853,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
@@ -36050,6 +38884,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlace1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -36076,6 +38926,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VADDPD 0(SI), Y0, Y2 \
 	VMULPD Y1, Y2, Y2 \
@@ -36101,6 +38954,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePlace2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -36127,6 +38996,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VADDPD 0(SI), Y0, Y2 \
 	VMULPD Y1, Y2, Y2 \
@@ -36157,6 +39029,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleZero1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -36179,6 +39067,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS Y0, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -36197,6 +39088,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleBurn1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -36218,6 +39125,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R9*4), Y0 \
 	VMOVUPS 0(SI), Y1 \
@@ -36456,6 +39366,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoublePack1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -36477,6 +39403,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
@@ -36498,6 +39427,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleUnpack1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -36519,6 +39464,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Y0 \
 	VPERMPD $0xd8, Y0, Y0 \
@@ -36540,6 +39488,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleUntangle1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -36563,6 +39527,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
@@ -36604,6 +39571,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleUntangleLanes1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -36627,6 +39610,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMPD $0x4e, 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
@@ -36669,6 +39655,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleSeparate1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -36692,6 +39694,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
@@ -36725,6 +39730,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleSeparateLanes1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -36748,6 +39769,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMPD $0x4e, 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
@@ -36781,6 +39805,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleCombine1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -36803,6 +39843,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMILPD $0x55, 0(SI)(R8*1), Y1 \
 	VMOVUPS 0(SI), Y2 \
@@ -36834,6 +39877,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2DoubleCombineLanes1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -36856,6 +39915,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMILPD $0x55, 0(SI)(R8*1), Y1 \
 	VMOVUPS 0(SI), Y2 \
@@ -36888,3 +39950,19 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY

@@ -22,6 +22,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -52,6 +55,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -73,6 +92,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -108,6 +130,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -131,6 +169,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -175,6 +216,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -197,6 +254,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -246,6 +306,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -271,6 +347,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -335,6 +414,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -358,6 +453,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -428,6 +526,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -455,6 +569,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -546,6 +663,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -569,6 +702,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -659,6 +795,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -686,6 +838,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -805,6 +960,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -830,6 +1001,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -947,6 +1121,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -969,6 +1159,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1123,6 +1316,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -1147,6 +1356,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1278,6 +1490,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain13(SB), 0, $400-48
 	MOVQ dst+0(FP), DI
@@ -1299,6 +1527,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1509,6 +1740,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -1530,6 +1777,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1704,6 +1954,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain15(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -1725,6 +1991,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1914,6 +2183,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain16(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -1935,6 +2220,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2128,6 +2416,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain20(SB), 0, $272-48
 	MOVQ dst+0(FP), DI
@@ -2149,6 +2453,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2399,6 +2706,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlain32(SB), 0, $624-48
 	MOVQ dst+0(FP), DI
@@ -2420,6 +2743,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2904,6 +3230,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -2930,6 +3272,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2960,6 +3305,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -2986,6 +3347,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3021,6 +3385,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3049,6 +3429,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3093,6 +3476,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3120,6 +3519,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3169,6 +3571,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3199,6 +3617,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3263,6 +3684,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3291,6 +3728,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3361,6 +3801,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3393,6 +3849,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3484,6 +3943,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3512,6 +3987,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3602,6 +4080,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3633,6 +4127,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3752,6 +4249,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3781,6 +4294,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3898,6 +4414,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -3924,6 +4456,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4078,6 +4613,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -4106,6 +4657,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4237,6 +4791,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled13(SB), 0, $432-48
 	MOVQ dst+0(FP), DI
@@ -4263,6 +4833,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4476,6 +5049,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4502,6 +5091,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4678,6 +5270,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4704,6 +5312,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4895,6 +5506,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled16(SB), 0, $176-48
 	MOVQ dst+0(FP), DI
@@ -4922,6 +5549,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -5119,6 +5749,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled20(SB), 0, $304-48
 	MOVQ dst+0(FP), DI
@@ -5145,6 +5791,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -5398,6 +6047,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled32(SB), 0, $688-48
 	MOVQ dst+0(FP), DI
@@ -5425,6 +6090,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -5913,6 +6581,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled17(SB), 0, $560-48
 	MOVQ dst+0(FP), DI
@@ -5939,6 +6623,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -6252,6 +6939,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled19(SB), 0, $592-48
 	MOVQ dst+0(FP), DI
@@ -6278,6 +6981,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -6647,6 +7353,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled23(SB), 0, $720-48
 	MOVQ dst+0(FP), DI
@@ -6673,6 +7395,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -7183,6 +7908,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled29(SB), 0, $624-48
 	MOVQ dst+0(FP), DI
@@ -7209,6 +7950,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -7994,6 +8738,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaled31(SB), 0, $656-48
 	MOVQ dst+0(FP), DI
@@ -8020,6 +8780,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -8895,6 +9658,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -8916,6 +9695,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -8959,6 +9741,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -8982,6 +9780,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9039,6 +9840,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9061,6 +9878,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9128,6 +9948,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9153,6 +9989,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9240,6 +10079,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9263,6 +10118,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9361,6 +10219,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9388,6 +10262,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9512,6 +10389,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9535,6 +10428,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9663,6 +10559,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9689,6 +10601,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9851,6 +10766,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -9875,6 +10806,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10040,6 +10974,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -10062,6 +11012,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10269,6 +11222,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -10292,6 +11261,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10481,6 +11453,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT13(SB), 0, $400-48
 	MOVQ dst+0(FP), DI
@@ -10502,6 +11490,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10775,6 +11766,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -10796,6 +11803,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -11038,6 +12048,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -11059,6 +12085,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -11323,6 +12352,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -11344,6 +12389,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -11617,6 +12665,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT20(SB), 0, $304-48
 	MOVQ dst+0(FP), DI
@@ -11638,6 +12702,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -11989,6 +13056,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIT32(SB), 0, $656-48
 	MOVQ dst+0(FP), DI
@@ -12010,6 +13093,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -12654,6 +13740,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -12675,6 +13777,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12718,6 +13823,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF3(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -12741,6 +13862,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12798,6 +13922,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -12820,6 +13960,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12887,6 +14030,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -12912,6 +14071,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12999,6 +14161,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -13022,6 +14200,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13120,6 +14301,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -13147,6 +14344,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13271,6 +14471,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -13294,6 +14510,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13422,6 +14641,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -13448,6 +14683,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13610,6 +14848,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -13635,6 +14889,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13800,6 +15057,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -13822,6 +15095,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14029,6 +15305,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -14053,6 +15345,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14242,6 +15537,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF13(SB), 0, $432-48
 	MOVQ dst+0(FP), DI
@@ -14263,6 +15574,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14539,6 +15853,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -14560,6 +15890,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14802,6 +16135,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF15(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -14823,6 +16172,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -15085,6 +16437,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIF16(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -15106,6 +16474,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -15377,6 +16748,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -15400,6 +16787,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
@@ -15508,6 +16898,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -15534,6 +16940,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R9*1), Y5 \
 	VMOVUPS 0(SI)(R9*2), Y6 \
@@ -15743,6 +17152,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -15767,6 +17192,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
@@ -15969,6 +17397,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -15990,6 +17434,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R8*8), R13 \
@@ -16267,6 +17714,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -16290,6 +17753,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VMOVUPS 0(SI)(R8*8), Y3 \
@@ -16522,6 +17988,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve13(SB), 0, $432-48
 	MOVQ dst+0(FP), DI
@@ -16543,6 +18025,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
@@ -16935,6 +18420,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -16956,6 +18457,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
@@ -17273,6 +18777,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -17294,6 +18814,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
@@ -17643,6 +19166,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -17664,6 +19203,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
@@ -18022,6 +19564,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve17(SB), 0, $560-48
 	MOVQ dst+0(FP), DI
@@ -18043,6 +19601,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -18637,6 +20198,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve19(SB), 0, $688-48
 	MOVQ dst+0(FP), DI
@@ -18658,6 +20235,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -19366,6 +20946,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve23(SB), 0, $1040-48
 	MOVQ dst+0(FP), DI
@@ -19387,6 +20983,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -20382,6 +21981,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve29(SB), 0, $624-48
 	MOVQ dst+0(FP), DI
@@ -20403,6 +22018,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y0 \
@@ -21935,6 +23553,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolve31(SB), 0, $656-48
 	MOVQ dst+0(FP), DI
@@ -21956,6 +23590,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y0 \
@@ -23657,6 +25294,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolveLanes4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -23679,6 +25332,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -23759,6 +25415,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolveLanes8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -23782,6 +25454,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -23946,6 +25621,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolveLanes9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -23972,6 +25663,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -24196,6 +25890,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolveLanes10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -24220,6 +25930,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -24437,6 +26150,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolveLanes12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -24460,6 +26189,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -24708,6 +26440,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolveLanes15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24729,6 +26477,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -25096,6 +26847,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleConvolveLanes16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -25117,6 +26884,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -25493,6 +27263,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -25515,6 +27301,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25590,6 +27379,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -25615,6 +27420,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25721,6 +27529,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -25744,6 +27568,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25857,6 +27684,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -25884,6 +27727,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26024,6 +27870,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -26047,6 +27909,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26190,6 +28055,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -26213,6 +28094,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26401,6 +28285,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -26425,6 +28325,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26612,6 +28515,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -26633,6 +28552,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26863,6 +28785,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -26885,6 +28823,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -27096,6 +29037,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose13(SB), 0, $464-48
 	MOVQ dst+0(FP), DI
@@ -27117,6 +29074,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -27431,6 +29391,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -27452,6 +29428,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -27723,6 +29702,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose15(SB), 0, $176-48
 	MOVQ dst+0(FP), DI
@@ -27744,6 +29739,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28039,6 +30037,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose16(SB), 0, $176-48
 	MOVQ dst+0(FP), DI
@@ -28060,6 +30074,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28370,6 +30387,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleDIFTranspose20(SB), 0, $304-48
 	MOVQ dst+0(FP), DI
@@ -28391,6 +30424,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28779,6 +30815,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -28801,6 +30853,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28866,6 +30921,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -28891,6 +30962,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28985,6 +31059,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29008,6 +31098,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29105,6 +31198,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29132,6 +31241,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29250,6 +31362,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29273,6 +31401,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29388,6 +31519,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29411,6 +31558,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29569,6 +31719,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29594,6 +31760,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29747,6 +31916,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29768,6 +31953,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29958,6 +32146,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -29981,6 +32185,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30150,6 +32357,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows13(SB), 0, $464-48
 	MOVQ dst+0(FP), DI
@@ -30171,6 +32394,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30441,6 +32667,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -30462,6 +32704,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30685,6 +32930,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows15(SB), 0, $176-48
 	MOVQ dst+0(FP), DI
@@ -30706,6 +32967,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30949,6 +33213,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows16(SB), 0, $176-48
 	MOVQ dst+0(FP), DI
@@ -30970,6 +33250,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31220,6 +33503,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleRows20(SB), 0, $304-48
 	MOVQ dst+0(FP), DI
@@ -31241,6 +33540,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31563,6 +33865,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows4(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -31590,6 +33908,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31659,6 +33980,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows5(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -31689,6 +34026,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31788,6 +34128,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows6(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -31816,6 +34172,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31919,6 +34278,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows7(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -31950,6 +34325,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32075,6 +34453,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows8(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -32103,6 +34497,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32226,6 +34623,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows9(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -32253,6 +34666,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32420,6 +34836,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows10(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -32449,6 +34881,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32612,6 +35047,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows11(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -32637,6 +35088,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32838,6 +35292,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows12(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -32865,6 +35335,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33046,6 +35519,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows13(SB), 0, $464-48
 	MOVQ dst+0(FP), DI
@@ -33071,6 +35560,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33354,6 +35846,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows14(SB), 0, $112-48
 	MOVQ dst+0(FP), DI
@@ -33379,6 +35887,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33616,6 +36127,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows15(SB), 0, $176-48
 	MOVQ dst+0(FP), DI
@@ -33641,6 +36168,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33899,6 +36429,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows16(SB), 0, $176-48
 	MOVQ dst+0(FP), DI
@@ -33924,6 +36470,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -34190,6 +36739,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleScaledRows20(SB), 0, $304-48
 	MOVQ dst+0(FP), DI
@@ -34216,6 +36781,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -34559,6 +37127,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleTranspose1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -34580,6 +37164,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -34641,6 +37228,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleTwiddleTranspose1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -34662,6 +37265,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -34732,6 +37338,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleMultiply1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -34759,6 +37381,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Y2 \
 	VPERMILPS $0xb1, Y2, Y3 \
@@ -34788,6 +37413,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleMultiplyLanes1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -34815,6 +37456,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Y2 \
 	VPERMILPS $0xb1, Y2, Y3 \
@@ -34844,6 +37488,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePick2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -34865,6 +37525,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
@@ -34893,6 +37556,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlace1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -34920,6 +37599,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VADDPS 0(SI), Y0, Y2 \
 	VMULPS Y1, Y2, Y2 \
@@ -34945,6 +37627,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePlace2(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -34972,6 +37670,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VADDPS 0(SI), Y0, Y2 \
 	VMULPS Y1, Y2, Y2 \
@@ -35002,6 +37703,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleZero1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35024,6 +37741,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS Y0, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -35042,6 +37762,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleBurn1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35063,6 +37799,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R9*4), Y0 \
 	VMOVUPS 0(SI), Y1 \
@@ -35301,6 +38040,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SinglePack1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35322,6 +38077,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
@@ -35344,6 +38102,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleUnpack1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35365,6 +38139,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Y0 \
 	VPERMILPS $0xd8, Y0, Y0 \
@@ -35387,6 +38164,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleUntangle1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35410,6 +38203,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
@@ -35451,6 +38247,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleUntangleLanes1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35474,6 +38286,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMPD $0x1b, 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
@@ -35516,6 +38331,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleSeparate1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35539,6 +38370,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
@@ -35572,6 +38406,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleSeparateLanes1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35595,6 +38445,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMPD $0x1b, 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
@@ -35628,6 +38481,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleCombine1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35650,6 +38519,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMILPS $0xb1, 0(SI)(R8*1), Y1 \
 	VMOVUPS 0(SI), Y2 \
@@ -35681,6 +38553,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx2SingleCombineLanes1(SB), 0, $80-48
 	MOVQ dst+0(FP), DI
@@ -35703,6 +38591,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMILPS $0xb1, 0(SI)(R8*1), Y1 \
 	VMOVUPS 0(SI), Y2 \
@@ -35735,3 +38626,19 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY

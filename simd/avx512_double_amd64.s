@@ -22,6 +22,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -52,6 +55,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -73,6 +92,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -108,6 +130,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain3(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -131,6 +169,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -175,6 +216,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -197,6 +254,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -246,6 +306,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -271,6 +347,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -335,6 +414,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -358,6 +453,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -428,6 +526,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -455,6 +569,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -546,6 +663,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -569,6 +702,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -659,6 +795,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -690,6 +842,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -809,6 +964,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -834,6 +1005,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -951,6 +1125,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -982,6 +1172,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1136,6 +1329,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -1160,6 +1369,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1291,6 +1503,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -1320,6 +1548,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1510,6 +1741,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -1537,6 +1784,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1709,6 +1959,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -1736,6 +2002,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1923,6 +2192,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -1950,6 +2235,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2141,6 +2429,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -2167,6 +2471,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2407,6 +2714,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlain32(SB), 0, $208-48
 	MOVQ dst+0(FP), DI
@@ -2428,6 +2751,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2881,6 +3207,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -2906,6 +3248,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2936,6 +3281,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -2961,6 +3322,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2996,6 +3360,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled3(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3023,6 +3403,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3067,6 +3450,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3093,6 +3492,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3142,6 +3544,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3171,6 +3589,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3235,6 +3656,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3262,6 +3699,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3332,6 +3772,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3363,6 +3819,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3454,6 +3913,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3481,6 +3956,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3571,6 +4049,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3606,6 +4100,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3725,6 +4222,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3754,6 +4267,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3871,6 +4387,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3906,6 +4438,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4060,6 +4595,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4088,6 +4639,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4219,6 +4773,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4251,6 +4821,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4441,6 +5014,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4472,6 +5061,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4644,6 +5236,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4675,6 +5283,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4862,6 +5473,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4893,6 +5520,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -5084,6 +5714,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -5114,6 +5760,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -5355,6 +6004,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled32(SB), 0, $336-48
 	MOVQ dst+0(FP), DI
@@ -5381,6 +6046,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -5838,6 +6506,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled17(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -5866,6 +6550,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -6143,6 +6830,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled19(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -6169,6 +6872,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -6497,6 +7203,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled23(SB), 0, $464-48
 	MOVQ dst+0(FP), DI
@@ -6522,6 +7244,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -6972,6 +7697,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled29(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -6997,6 +7738,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -7693,6 +8437,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaled31(SB), 0, $272-48
 	MOVQ dst+0(FP), DI
@@ -7718,6 +8478,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -8485,6 +9248,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -8506,6 +9285,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -8549,6 +9331,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT3(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -8572,6 +9370,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -8629,6 +9430,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -8651,6 +9468,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -8718,6 +9538,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -8743,6 +9579,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -8830,6 +9669,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -8853,6 +9708,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -8951,6 +9809,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -8978,6 +9852,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9102,6 +9979,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -9125,6 +10018,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9253,6 +10149,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -9284,6 +10196,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9446,6 +10361,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -9471,6 +10402,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9636,6 +10570,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -9667,6 +10617,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9874,6 +10827,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -9898,6 +10867,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10087,6 +11059,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -10116,6 +11104,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10369,6 +11360,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -10396,6 +11403,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10636,6 +11646,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -10663,6 +11689,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10923,6 +11952,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -10950,6 +11995,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -11219,6 +12267,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -11245,6 +12309,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -11584,6 +12651,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIT32(SB), 0, $272-48
 	MOVQ dst+0(FP), DI
@@ -11605,6 +12688,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -12218,6 +13304,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12239,6 +13341,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12282,6 +13387,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF3(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12305,6 +13426,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12362,6 +13486,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12384,6 +13524,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12451,6 +13594,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12476,6 +13635,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12563,6 +13725,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12586,6 +13764,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12684,6 +13865,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12711,6 +13908,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12835,6 +14035,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12858,6 +14074,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12986,6 +14205,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -13017,6 +14252,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13179,6 +14417,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -13204,6 +14458,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13369,6 +14626,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -13400,6 +14673,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13607,6 +14883,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -13631,6 +14923,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13820,6 +15115,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -13847,6 +15158,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14100,6 +15414,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -14127,6 +15457,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14367,6 +15700,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -14394,6 +15743,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14654,6 +16006,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIF16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -14681,6 +16049,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14950,6 +16321,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -14973,6 +16360,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
@@ -15081,6 +16471,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -15112,6 +16518,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VMOVUPS 0(SI)(R9*2), Z11 \
@@ -15321,6 +16730,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -15346,6 +16771,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VMOVUPS 0(SI)(R8*8), Z5 \
@@ -15548,6 +16976,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -15579,6 +17023,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z10 \
 	LEAQ 0(SI)(R8*8), R13 \
@@ -15856,6 +17303,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -15880,6 +17343,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VMOVUPS 0(SI)(R8*8), Z4 \
@@ -16112,6 +17578,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -16140,6 +17622,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z7 \
 	VMOVUPS 0(SI)(R9*4), Z8 \
@@ -16491,6 +17976,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -16518,6 +18019,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
@@ -16830,6 +18334,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -16857,6 +18377,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
@@ -17200,6 +18723,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -17227,6 +18766,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*8), Z7 \
@@ -17579,6 +19121,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve17(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -17602,6 +19160,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -18127,6 +19688,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve19(SB), 0, $208-48
 	MOVQ dst+0(FP), DI
@@ -18148,6 +19725,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -18774,6 +20354,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve23(SB), 0, $1104-48
 	MOVQ dst+0(FP), DI
@@ -18795,6 +20391,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -19669,6 +21268,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve29(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -19690,6 +21305,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z0 \
@@ -21040,6 +22658,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolve31(SB), 0, $272-48
 	MOVQ dst+0(FP), DI
@@ -21061,6 +22695,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z0 \
@@ -22541,6 +24178,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolveLanes4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -22563,6 +24216,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -22645,6 +24301,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolveLanes8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -22668,6 +24340,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -22836,6 +24511,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolveLanes9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -22867,6 +24558,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -23095,6 +24789,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolveLanes10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -23120,6 +24830,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -23342,6 +25055,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolveLanes12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -23366,6 +25095,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -23620,6 +25352,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolveLanes15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -23647,6 +25395,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -24015,6 +25766,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleConvolveLanes16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24042,6 +25809,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -24420,6 +26190,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24442,6 +26228,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -24517,6 +26306,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24542,6 +26347,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -24648,6 +26456,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24671,6 +26495,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -24784,6 +26611,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24811,6 +26654,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -24951,6 +26797,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24974,6 +26836,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25117,6 +26982,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -25148,6 +27029,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25336,6 +27220,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -25361,6 +27261,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25548,6 +27451,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -25579,6 +27498,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25809,6 +27731,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -25833,6 +27771,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26044,6 +27985,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -26069,6 +28026,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26355,6 +28315,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -26382,6 +28358,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26651,6 +28630,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -26678,6 +28673,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26968,6 +28966,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -26995,6 +29009,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -27293,6 +29310,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -27319,6 +29352,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -27691,6 +29727,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleDIFTranspose32(SB), 0, $336-48
 	MOVQ dst+0(FP), DI
@@ -27712,6 +29764,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28380,6 +30435,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -28402,6 +30473,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28467,6 +30541,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -28492,6 +30582,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28586,6 +30679,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -28609,6 +30718,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28706,6 +30818,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -28733,6 +30861,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28851,6 +30982,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -28874,6 +31021,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28993,6 +31143,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -29024,6 +31190,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29186,6 +31355,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -29211,6 +31396,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29368,6 +31556,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -29399,6 +31603,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29593,6 +31800,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -29617,6 +31840,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29790,6 +32016,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -29815,6 +32057,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30061,6 +32306,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -30088,6 +32349,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30313,6 +32577,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -30340,6 +32620,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30580,6 +32863,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -30607,6 +32906,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30853,6 +33155,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -30879,6 +33197,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31184,6 +33505,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleRows32(SB), 0, $336-48
 	MOVQ dst+0(FP), DI
@@ -31205,6 +33542,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31755,6 +34095,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -31781,6 +34137,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31850,6 +34209,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -31879,6 +34254,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31978,6 +34356,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -32005,6 +34399,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32108,6 +34505,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -32139,6 +34552,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32264,6 +34680,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -32291,6 +34723,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32418,6 +34853,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -32453,6 +34904,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32624,6 +35078,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -32653,6 +35123,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32820,6 +35293,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -32855,6 +35344,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33060,6 +35552,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -33088,6 +35596,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33273,6 +35784,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -33301,6 +35828,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33560,6 +36090,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -33591,6 +36137,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33830,6 +36379,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -33861,6 +36426,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -34116,6 +36684,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -34147,6 +36731,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -34409,6 +36996,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -34439,6 +37042,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -34764,6 +37370,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleScaledRows32(SB), 0, $336-48
 	MOVQ dst+0(FP), DI
@@ -34788,6 +37410,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -35370,6 +37995,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleTranspose1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35391,6 +38032,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -35452,6 +38096,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleTwiddleTranspose1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35473,6 +38133,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -35543,6 +38206,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleMultiply1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35569,6 +38248,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Z2 \
 	VPERMILPD $0x55, Z2, Z3 \
@@ -35598,6 +38280,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleMultiplyLanes1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35624,6 +38322,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Z2 \
 	VPERMILPD $0x55, Z2, Z3 \
@@ -35653,6 +38354,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePick2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35674,6 +38391,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
@@ -35702,6 +38422,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlace1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35728,6 +38464,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VADDPD 0(SI), Z0, Z2 \
 	VMULPD Z1, Z2, Z2 \
@@ -35753,6 +38492,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePlace2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35779,6 +38534,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VADDPD 0(SI), Z0, Z2 \
 	VMULPD Z1, Z2, Z2 \
@@ -35809,6 +38567,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleZero1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35831,6 +38605,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS Z0, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -35849,6 +38626,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleBurn1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35870,6 +38663,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R9*4), Z0 \
 	VMOVUPS 0(SI), Z1 \
@@ -36108,6 +38904,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoublePack1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -36129,6 +38941,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VBROADCASTF64X4 0(SI), Z0 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z0, Z0 \
@@ -36151,6 +38966,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleUnpack1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -36172,6 +39003,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Z0 \
 	VPERMPD $0xd8, Z0, Z0 \
@@ -36194,6 +39028,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleUntangle1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -36217,6 +39067,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VMOVUPS 0(SI), Z3 \
@@ -36258,6 +39111,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleUntangleLanes1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -36281,6 +39150,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMPD $0x4e, 0(SI)(R8*1), Z2 \
 	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
@@ -36325,6 +39197,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleSeparate1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -36348,6 +39236,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VMOVUPS 0(SI), Z3 \
@@ -36381,6 +39272,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleSeparateLanes1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -36404,6 +39311,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMPD $0x4e, 0(SI)(R8*1), Z2 \
 	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
@@ -36438,6 +39348,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleCombine1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -36460,6 +39386,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMILPD $0x55, 0(SI)(R8*1), Z1 \
 	VMOVUPS 0(SI), Z2 \
@@ -36491,6 +39420,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512DoubleCombineLanes1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -36513,6 +39458,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMILPD $0x55, 0(SI)(R8*1), Z1 \
 	VMOVUPS 0(SI), Z2 \
@@ -36546,3 +39494,19 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY

@@ -22,6 +22,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -52,6 +55,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -73,6 +92,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -108,6 +130,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain3(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -131,6 +169,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -175,6 +216,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -197,6 +254,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -246,6 +306,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -271,6 +347,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -335,6 +414,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -358,6 +453,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -428,6 +526,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -455,6 +569,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -546,6 +663,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -569,6 +702,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -659,6 +795,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -690,6 +842,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -809,6 +964,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -834,6 +1005,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -951,6 +1125,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -982,6 +1172,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1136,6 +1329,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -1160,6 +1369,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1291,6 +1503,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -1320,6 +1548,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1510,6 +1741,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -1537,6 +1784,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1709,6 +1959,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -1736,6 +2002,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -1923,6 +2192,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -1950,6 +2235,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2141,6 +2429,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -2167,6 +2471,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2407,6 +2714,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlain32(SB), 0, $208-48
 	MOVQ dst+0(FP), DI
@@ -2428,6 +2751,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2881,6 +3207,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -2907,6 +3249,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2937,6 +3282,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -2963,6 +3324,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -2998,6 +3362,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled3(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3026,6 +3406,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3070,6 +3453,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3097,6 +3496,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3146,6 +3548,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3176,6 +3594,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3240,6 +3661,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3268,6 +3705,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3338,6 +3778,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3370,6 +3826,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3461,6 +3920,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3489,6 +3964,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3579,6 +4057,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3615,6 +4109,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3734,6 +4231,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3764,6 +4277,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -3881,6 +4397,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -3917,6 +4449,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4071,6 +4606,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4100,6 +4651,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4231,6 +4785,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4264,6 +4834,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4454,6 +5027,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4486,6 +5075,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4658,6 +5250,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4690,6 +5298,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -4877,6 +5488,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -4909,6 +5536,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -5100,6 +5730,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -5131,6 +5777,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -5372,6 +6021,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled32(SB), 0, $336-48
 	MOVQ dst+0(FP), DI
@@ -5399,6 +6064,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -5856,6 +6524,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled17(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -5885,6 +6569,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -6162,6 +6849,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled19(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -6189,6 +6892,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -6517,6 +7223,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled23(SB), 0, $464-48
 	MOVQ dst+0(FP), DI
@@ -6543,6 +7265,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -6993,6 +7718,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled29(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -7019,6 +7760,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -7715,6 +8459,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaled31(SB), 0, $272-48
 	MOVQ dst+0(FP), DI
@@ -7741,6 +8501,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -8508,6 +9271,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -8529,6 +9308,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -8572,6 +9354,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT3(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -8595,6 +9393,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -8652,6 +9453,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -8674,6 +9491,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -8741,6 +9561,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -8766,6 +9602,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -8853,6 +9692,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -8876,6 +9731,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -8974,6 +9832,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -9001,6 +9875,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9125,6 +10002,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -9148,6 +10041,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9276,6 +10172,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -9307,6 +10219,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9469,6 +10384,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -9494,6 +10425,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9659,6 +10593,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -9690,6 +10640,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -9897,6 +10850,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -9921,6 +10890,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10110,6 +11082,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -10139,6 +11127,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10392,6 +11383,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -10419,6 +11426,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10659,6 +11669,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -10686,6 +11712,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -10946,6 +11975,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -10973,6 +12018,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -11242,6 +12290,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -11268,6 +12332,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -11607,6 +12674,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIT32(SB), 0, $272-48
 	MOVQ dst+0(FP), DI
@@ -11628,6 +12711,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -12241,6 +13327,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12262,6 +13364,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12305,6 +13410,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF3(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12328,6 +13449,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12385,6 +13509,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12407,6 +13547,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12474,6 +13617,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF5(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12499,6 +13658,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12586,6 +13748,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12609,6 +13787,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12707,6 +13888,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF7(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12734,6 +13931,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -12858,6 +14058,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -12881,6 +14097,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13009,6 +14228,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -13040,6 +14275,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13202,6 +14440,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -13227,6 +14481,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13392,6 +14649,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -13423,6 +14696,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13630,6 +14906,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -13654,6 +14946,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -13843,6 +15138,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -13870,6 +15181,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14123,6 +15437,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -14150,6 +15480,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14390,6 +15723,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -14417,6 +15766,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14677,6 +16029,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIF16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -14704,6 +16072,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -14973,6 +16344,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve6(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -14996,6 +16383,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
@@ -15104,6 +16494,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -15135,6 +16541,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VMOVUPS 0(SI)(R9*2), Z11 \
@@ -15344,6 +16753,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -15369,6 +16794,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VMOVUPS 0(SI)(R8*8), Z5 \
@@ -15571,6 +16999,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -15602,6 +17046,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z10 \
 	LEAQ 0(SI)(R8*8), R13 \
@@ -15879,6 +17326,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -15903,6 +17366,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VMOVUPS 0(SI)(R8*8), Z4 \
@@ -16135,6 +17601,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -16163,6 +17645,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z7 \
 	VMOVUPS 0(SI)(R9*4), Z8 \
@@ -16514,6 +17999,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -16541,6 +18042,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*2), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
@@ -16853,6 +18357,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -16880,6 +18400,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
@@ -17223,6 +18746,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -17250,6 +18789,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*8), Z7 \
@@ -17602,6 +19144,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve17(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -17625,6 +19183,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -18150,6 +19711,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve19(SB), 0, $208-48
 	MOVQ dst+0(FP), DI
@@ -18171,6 +19748,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -18797,6 +20377,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve23(SB), 0, $1104-48
 	MOVQ dst+0(FP), DI
@@ -18818,6 +20414,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -19692,6 +21291,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve29(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -19713,6 +21328,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z0 \
@@ -21063,6 +22681,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolve31(SB), 0, $272-48
 	MOVQ dst+0(FP), DI
@@ -21084,6 +22718,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z0 \
@@ -22564,6 +24201,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolveLanes4(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -22586,6 +24239,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -22668,6 +24324,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolveLanes8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -22691,6 +24363,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -22859,6 +24534,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolveLanes9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -22890,6 +24581,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -23118,6 +24812,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolveLanes10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -23143,6 +24853,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -23365,6 +25078,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolveLanes12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -23389,6 +25118,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -23643,6 +25375,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolveLanes15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -23670,6 +25418,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -24038,6 +25789,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleConvolveLanes16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24065,6 +25832,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE tableAhead
 tableReady:
@@ -24443,6 +26213,22 @@ tableAhead:
 #undef BODY
 	SUBQ 16(DX), BX
 	JMP tableReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIFTranspose8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24466,6 +26252,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -24618,6 +26407,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIFTranspose9(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24649,6 +26454,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -24866,6 +26674,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIFTranspose10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -24891,6 +26715,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25103,6 +26930,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIFTranspose11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -25134,6 +26977,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25393,6 +27239,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIFTranspose12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -25417,6 +27279,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25649,6 +27514,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIFTranspose13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -25675,6 +27556,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -25978,6 +27862,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIFTranspose14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -26005,6 +27905,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26291,6 +28194,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIFTranspose15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -26318,6 +28237,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26625,6 +28547,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIFTranspose16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -26652,6 +28590,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -26967,6 +28908,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIFTranspose20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -26993,6 +28950,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -27394,6 +29354,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleDIFTranspose32(SB), 0, $400-48
 	MOVQ dst+0(FP), DI
@@ -27415,6 +29391,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28124,6 +30103,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleRows8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -28147,6 +30142,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28285,6 +30283,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleRows10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -28310,6 +30324,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28514,6 +30531,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleRows11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -28545,6 +30578,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -28792,6 +30828,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleRows12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -28816,6 +30868,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29032,6 +31087,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleRows13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -29058,6 +31129,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29339,6 +31413,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleRows14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -29366,6 +31456,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29622,6 +31715,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleRows15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -29649,6 +31758,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -29920,6 +32032,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleRows16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -29947,6 +32075,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30228,6 +32359,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleRows20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -30254,6 +32401,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -30618,6 +32768,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleRows32(SB), 0, $400-48
 	MOVQ dst+0(FP), DI
@@ -30639,6 +32805,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31264,6 +33433,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaledRows8(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -31292,6 +33477,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31438,6 +33626,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaledRows10(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -31468,6 +33672,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31682,6 +33889,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaledRows11(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -31718,6 +33941,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -31976,6 +34202,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaledRows12(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -32005,6 +34247,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32233,6 +34478,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaledRows13(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -32263,6 +34524,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32557,6 +34821,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaledRows14(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -32589,6 +34869,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -32859,6 +35142,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaledRows15(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -32891,6 +35190,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33177,6 +35479,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaledRows16(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -33209,6 +35527,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33506,6 +35827,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaledRows20(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -33537,6 +35874,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -33921,6 +36261,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleScaledRows32(SB), 0, $400-48
 	MOVQ dst+0(FP), DI
@@ -33946,6 +36302,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -34603,6 +36962,22 @@ srcAhead:
 #undef BODY
 	SUBQ 16(DX), SI
 	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleTranspose1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -34624,6 +36999,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 16(DX), $0
 	JNE srcAhead
 srcReady:
@@ -34721,6 +37099,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleTwiddleTranspose1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -34742,6 +37136,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 	CMPQ 24(DX), $0
 	JNE dstAhead
 dstReady:
@@ -34863,6 +37260,22 @@ dstAhead:
 #undef BODY
 	SUBQ 24(DX), DI
 	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleMultiply1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -34890,6 +37303,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Z2 \
 	VPERMILPS $0xb1, Z2, Z3 \
@@ -34919,6 +37335,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleMultiplyLanes1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -34946,6 +37378,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Z2 \
 	VPERMILPS $0xb1, Z2, Z3 \
@@ -34975,6 +37410,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePick2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -34996,6 +37447,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
@@ -35024,6 +37478,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlace1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35051,6 +37521,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VADDPS 0(SI), Z0, Z2 \
 	VMULPS Z1, Z2, Z2 \
@@ -35076,6 +37549,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePlace2(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35103,6 +37592,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VADDPS 0(SI), Z0, Z2 \
 	VMULPS Z1, Z2, Z2 \
@@ -35133,6 +37625,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleZero1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35155,6 +37663,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS Z0, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -35173,6 +37684,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleBurn1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35194,6 +37721,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R9*4), Z0 \
 	VMOVUPS 0(SI), Z1 \
@@ -35432,6 +37962,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SinglePack1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35453,6 +37999,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VBROADCASTF64X4 0(SI), Z0 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z0, Z0 \
@@ -35476,6 +38025,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleUnpack1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35497,6 +38062,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI), Z0 \
 	VPERMILPS $0xd8, Z0, Z0 \
@@ -35520,6 +38088,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleUntangle1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35543,6 +38127,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VMOVUPS 0(SI), Z3 \
@@ -35584,6 +38171,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleUntangleLanes1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35607,6 +38210,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMPD $0x1b, 0(SI)(R8*1), Z2 \
 	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
@@ -35651,6 +38257,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleSeparate1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35674,6 +38296,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VMOVUPS 0(SI), Z3 \
@@ -35707,6 +38332,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleSeparateLanes1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35730,6 +38371,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMPD $0x1b, 0(SI)(R8*1), Z2 \
 	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
@@ -35764,6 +38408,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleCombine1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35786,6 +38446,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMILPS $0xb1, 0(SI)(R8*1), Z1 \
 	VMOVUPS 0(SI), Z2 \
@@ -35817,6 +38480,22 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY
 
 TEXT ·avx512SingleCombineLanes1(SB), 0, $144-48
 	MOVQ dst+0(FP), DI
@@ -35839,6 +38518,9 @@ loop2:
 loop1:
 	MOVQ 32(DX), AX
 loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
 #define BODY \
 	VPERMILPS $0xb1, 0(SI)(R8*1), Z1 \
 	VMOVUPS 0(SI), Z2 \
@@ -35872,3 +38554,19 @@ loop0:
 #undef BODY
 	VZEROUPPER
 	RET
+#define BODY \
+stream: \
+	MOVQ 184(DX), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	CMPQ R13, 192(DX) \
+	JCC streamed \
+	MOVQ R14, 184(DX) \
+line: \
+	PREFETCHT0 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+	JMP streamed
+	BODY
+#undef BODY

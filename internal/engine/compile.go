@@ -17,9 +17,10 @@ type compiler struct {
 	kernels, portable             *kernel.Set
 	lanes, elemBytes, vectorBytes int
 
-	tables map[string]*table
-	steps  int64
-	wrap   func(*recipe.Leaf, program) program // if not nil, it sees each leaf's program
+	tables     map[string]*table
+	steps      int64
+	streamRate float64                             // the bytes to prefetch for each instruction of the node in hand
+	wrap       func(*recipe.Leaf, program) program // if not nil, it sees each leaf's program
 }
 
 // emitters has the function that writes the program for each type of leaf.
@@ -64,6 +65,8 @@ func (c *compiler) node(n recipe.Node) node {
 		return c.loop(n)
 	case *recipe.Sequence:
 		return c.sequence(n)
+	case *recipe.Permutation:
+		return &permutation{n, c.orderTable(n.Order), c.prefetching(n.From.Bytes, n.Body)}
 	}
 	leaf, e := n.(*recipe.Leaf), &emitter{compiler: c}
 	emitters[reflect.TypeOf(leaf.Algorithm)](e, leaf.Algorithm)
@@ -71,6 +74,15 @@ func (c *compiler) node(n recipe.Node) node {
 		return c.wrap(leaf, e.program)
 	}
 	return e.program
+}
+
+// prefetching compiles a node whose kernels share that many bytes of prefetches evenly.
+func (c *compiler) prefetching(bytes int, n recipe.Node) node {
+	if bytes > 0 {
+		defer func(outer float64) { c.streamRate = outer }(c.streamRate)
+		c.streamRate = float64(bytes) / n.Needs().Instructions
+	}
+	return c.node(n)
 }
 
 // sequence joins the programs of neighbouring leaves.
@@ -91,7 +103,12 @@ func (c *compiler) sequence(r *recipe.Sequence) node {
 func (c *compiler) loop(r *recipe.Loop) node {
 	l := &loop{Loop: r}
 	for _, body := range r.Bodies {
-		l.bodies = append(l.bodies, c.node(body.Node))
+		l.bodies = append(l.bodies, c.prefetching(r.Prefetch.Bytes, body.Node))
+	}
+	for _, m := range r.Axes[0].Moves {
+		if m.Buffer == r.Prefetch.Buffer {
+			l.aheadBytes = m.Bytes * r.Bodies[0].Size
+		}
 	}
 	l.span = l.spanFor(1)
 	return l

@@ -7,7 +7,7 @@ import (
 	"github.com/dlfft/dlfft/internal/recipe"
 )
 
-// A node is a sequence, a loop or a program.
+// A node is a sequence, a loop, a permutation or a program.
 type node interface {
 	// run may share its work among that many workers, of which the caller is one.
 	run(f *frame, workers int)
@@ -27,7 +27,8 @@ type frame struct {
 	items      int
 	spareBytes int64 // that helpers may take as scratch
 
-	nest kernel.Nest // for a call whose strides have to be worked out
+	stream kernel.Stream // what is left to prefetch
+	nest   kernel.Nest   // for a call whose strides or stream have to be worked out
 }
 
 func (f *frame) begin(t *Transform, c *Call) {
@@ -61,8 +62,9 @@ func (s *sequence) run(f *frame, workers int) {
 
 type loop struct {
 	*recipe.Loop
-	bodies []node
-	span   span // for one item
+	bodies     []node
+	span       span // for one item
+	aheadBytes int  // from one round's prefetched buffer to the next's
 }
 
 // A span counts a loop's tasks. Along the first axis, each round of the usual body is one, and what they leave is another.
@@ -134,6 +136,9 @@ func (l *loop) runTask(f *frame, s *span, task, workers int) {
 
 func (l *loop) runBody(f *frame, body, at, workers int) {
 	f.move(l.Axes[0].Moves, at)
+	if l.Prefetch.Bytes > 0 {
+		f.prefetch(l.Prefetch, l.aheadBytes)
+	}
 	l.bodies[body].run(f, workers)
 	f.move(l.Axes[0].Moves, -at)
 }
@@ -147,6 +152,12 @@ func (l *loop) moveOuter(f *frame, place, sign int) {
 		}
 		f.move(l.Axes[i].Moves, sign*index)
 	}
+}
+
+// prefetch has the kernels to come ask for a span, some bytes further on. That need not be memory at all.
+func (f *frame) prefetch(s recipe.Span, ahead int) {
+	f.stream.Next = uintptr(f.bases[s.Buffer]) + uintptr(f.offsets[s.Buffer]+s.Offset+ahead)
+	f.stream.End = f.stream.Next + uintptr(s.Bytes)
 }
 
 func (f *frame) move(moves []recipe.Move, steps int) {

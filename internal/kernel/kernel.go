@@ -67,6 +67,15 @@ type Nest struct {
 	SrcAhead, DstAhead   int // how far ahead to prefetch; 0 for not at all
 	Loops                [Depth]Loop
 	StrideSteps          [Depth]StrideStep // for the kinds that have mirror images
+	Stream               Stream
+}
+
+// A Stream is memory that a kernel prefetches in order, a few cache lines before
+// each body, so that the requests never come in a burst. The kernel advances Next.
+// Portable code, which cannot prefetch, ignores it.
+type Stream struct {
+	Bytes     uintptr // for each body; 0 for none
+	Next, End uintptr
 }
 
 // A StrideStep is added to the strides after each round of a loop, like that loop's steps.

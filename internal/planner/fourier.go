@@ -43,6 +43,11 @@ func (c *chain) transform(dimensions []int, done int, inverse bool) []node {
 // reads the source, and the others work in place.
 func (p *planner) transforms(ps pass, todo, rest []axis) (nodes []node) {
 	for len(todo) > 0 {
+		if count := p.streamedRank(ps, todo); count > 0 {
+			nodes = append(nodes, p.streamed(ps, todo[:count], slices.Concat(rest, todo[count:])))
+			ps, todo, rest = ps.after(count), inPlace(todo[count:]), inPlace(rest, todo[:count])
+			continue
+		}
 		together := p.blockRank(ps, todo, rest)
 		count := max(together, 1)
 		switch others := strided.Merged(rest, todo[count:]); {

@@ -104,6 +104,8 @@ func walk(t *testing.T, n recipe.Node, scope []recipe.Buffer, see func(*recipe.L
 		for _, body := range n.Bodies {
 			walk(t, body.Node, scope, see)
 		}
+	case *recipe.Permutation:
+		walk(t, n.Body, scope, see)
 	case *recipe.Sequence:
 		for _, a := range n.Scratch {
 			if slices.Contains(scope, a.Buffer) {

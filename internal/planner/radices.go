@@ -135,19 +135,21 @@ func (p *planner) factorings(n, srcStep, dstStep, few int) []factoring {
 	return found
 }
 
+// Rows this far apart share a set of the first-level cache.
+const setPeriod = 4 << 10
+
 // crowding is the cost of reaching a butterfly's rows when they are stride bytes apart.
 func (p *planner) crowding(rows, stride int) float64 {
 	const (
-		period    = 4 << 10 // rows this far apart share a set of the first-level cache
-		maxRows   = 16      // that the hardware prefetches well at once
-		fullCost  = 0.75    // the rows fill their sets, and evict all else
-		evictCost = 10.0    // they evict each other between two vectors of a cache line
+		maxRows   = 16   // that the hardware prefetches well at once
+		fullCost  = 0.75 // the rows fill their sets, and evict all else
+		evictCost = 10.0 // they evict each other between two vectors of a cache line
 	)
 	if stride == 0 || p.isRader(rows) {
 		return 0
 	}
 	cost := 0.0
-	switch perSet := rows * min(stride&-stride, period) / period; {
+	switch perSet := rows * min(stride&-stride, setPeriod) / setPeriod; {
 	case perSet > p.l1Ways && p.vectorBytes < kernel.LineBytes:
 		cost = evictCost
 	case perSet >= p.l1Ways:

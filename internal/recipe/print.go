@@ -31,10 +31,18 @@ func lines(node Node) (text []string) {
 			text = append(text, lines(child)...)
 		}
 	case *Loop:
-		text = append(text, n.heading())
-		for _, line := range lines(n.Bodies[0].Node) {
-			text = append(text, "  "+line)
-		}
+		text = indented(n.heading(), n.Bodies[0].Node)
+	case *Permutation:
+		way := map[bool]string{false: "into", true: "out of"}[n.Undo]
+		text = indented(fmt.Sprintf("for each row of %v as %v, %s digit-reversed order:", n.From.Buffer, n.Row, way), n.Body)
+	}
+	return text
+}
+
+func indented(heading string, body Node) []string {
+	text := []string{heading}
+	for _, line := range lines(body) {
+		text = append(text, "  "+line)
 	}
 	return text
 }
@@ -49,6 +57,9 @@ func (l *Loop) heading() string {
 	heading := fmt.Sprintf("for %s, %d at a time", strings.Join(lengths, " × "), l.Bodies[0].Size)
 	if len(l.Bodies) > 1 && l.Axes[0].Len != Open {
 		heading += fmt.Sprintf(" and last %d", l.Bodies[1].Size)
+	}
+	if l.Prefetch.Bytes > 0 {
+		heading += ", prefetching the next"
 	}
 	return heading + ":"
 }

@@ -51,7 +51,7 @@ func (p Place) Plus(bytes int) Place { return Place{p.Buffer, p.Offset + bytes} 
 // MaxWorkers bounds the workers of one call, and the helpers of all calls together.
 const MaxWorkers = 256
 
-// Node is a *Leaf, a *Sequence or a *Loop.
+// Node is a *Leaf, a *Sequence, a *Loop or a *Permutation.
 type Node interface{ Needs() Cost }
 
 // Cost is what one run of a node takes.
@@ -97,6 +97,15 @@ type Loop struct {
 
 	// Its own rounds are shared by at most Team workers, each with at least Grain of them.
 	Team, Grain int
+
+	// While a round runs, its kernels prefetch this much of the next round's memory.
+	Prefetch Span
+}
+
+// A Span is some bytes from a place on.
+type Span struct {
+	Place
+	Bytes int
 }
 
 // Open is the length of a last axis that has as many items as the call brings.
@@ -118,4 +127,28 @@ type Move struct {
 type Body struct {
 	Size int
 	Node Node
+}
+
+// A Permutation runs Body for the rows of one segment of an Order, and prefetches
+// each next row. Body reads its row from the buffer Row, and writes it to To, which
+// is moved to the row's new place.
+type Permutation struct {
+	Cost
+	Order
+	To           Move   // with the stride of its rows
+	Segment, Row Buffer // a cursor that counts segments, and a buffer of no bytes that stands for each row in turn
+	Spare        Buffer // one row
+	Body         Node
+}
+
+// An Order puts rows in digit-reversed order, or if Undo is set takes them out of
+// it. It may work in place, since it follows the permutation's cycles. Those are
+// cut into Segments, which are independent once some rows have been copied to Saved.
+type Order struct {
+	Radices  []int // of the reversed digits, least significant first
+	Undo     bool
+	From     Span // the first row
+	Stride   int
+	Segments int
+	Saved    Buffer // two rows for each segment
 }

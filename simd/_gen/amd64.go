@@ -73,6 +73,7 @@ func printAMD64(out *listing, k *kernel) {
 	if k.kind.prefetchTable {
 		prefetches = append(prefetches, prefetch{"table", side{base: "BX"}, nestSrcAhead, opLanesRe})
 	}
+	out.code("CMPQ %d(DX), $0\n\tJNE stream\nstreamed:", nestStreamBytes)
 	for _, f := range prefetches {
 		out.code("CMPQ %d(DX), $0\n\tJNE %sAhead\n%[2]sReady:", f.distance, f.label)
 	}
@@ -86,6 +87,16 @@ func printAMD64(out *listing, k *kernel) {
 	for _, f := range prefetches {
 		p.prefetch(f)
 	}
+	out.asOneLine(p.stream)
+}
+
+// stream prints the block that takes a body's share of the nest's stream. No anchor is set at that point.
+func (p *amd64Printer) stream() {
+	p.out.line("stream:")
+	p.out.code("MOVQ %d(DX), R13\n\tMOVQ %d(DX), R14\n\tADDQ R13, R14", nestStreamNext, nestStreamBytes)
+	p.out.code("CMPQ R13, %d(DX)\n\tJCC streamed\n\tMOVQ R14, %d(DX)", nestStreamEnd, nestStreamNext)
+	p.out.line("line:")
+	p.out.code("PREFETCHT0 (R13)\n\tADDQ $%d, R13\n\tCMPQ R13, R14\n\tJCS line\n\tJMP streamed", cacheLineBytes)
 }
 
 // advance ends a round of each loop.

@@ -11,7 +11,7 @@ import (
 // Emulators have more extensions than detection asks for, so they would not catch a stray instruction.
 func TestAMD64KernelsKeepToTheirInstructionSets(t *testing.T) {
 	const shared = `V(ADD|SUB|MUL|FMADD(132|231)|FNMADD(132|231)|FMADDSUB(132|231)|PERMIL)P[SD]|VMOVUPS|VMOVSD|VCVTSD2SS|` +
-		`VBROADCASTS[SD]|VMOV(SL|SH|D)DUP|VUNPCK[LH]PD|VPERMPD|VZEROUPPER|(MOV|LEA|ADD|SUB|AND|CMP|DEC|IMUL)Q|MOVLQSX|PREFETCHT0|JN[EZ]|JMP|RET|BODY`
+		`VBROADCASTS[SD]|VMOV(SL|SH|D)DUP|VUNPCK[LH]PD|VPERMPD|VZEROUPPER|(MOV|LEA|ADD|SUB|AND|CMP|DEC|IMUL)Q|MOVLQSX|PREFETCHT0|JN[EZ]|JC[CS]|JMP|RET|BODY`
 	files := generate()
 	for isa, c := range map[string]struct{ own, foreignRegister string }{
 		"avx2":   {"V(PERM2|BROADCAST|INSERT|EXTRACT)F128", `\b(Z\d+|[XY](1[6-9]|[23]\d))\b`},

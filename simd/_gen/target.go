@@ -53,6 +53,9 @@ const (
 	nestLoops       = 32
 	nestDepth       = 3
 	nestStrideSteps = nestLoops + nestDepth*loopBytes
+	nestStreamBytes = nestStrideSteps + nestDepth*strideStepBytes
+	nestStreamNext  = nestStreamBytes + 8
+	nestStreamEnd   = nestStreamBytes + 16
 	strideStepBytes = 16
 
 	loopCount = 0

@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
+// Rows are permuted in place by following each cycle: its first row is set aside,
+// each row is made from the one that belongs in its place, and the last from
+// the one set aside. A cycle that crosses segments is cut there, and the first row
+// of each piece is saved before any segment starts.
+
+// A rowMove makes row to from another, which if negative is the spare row or a saved one.
+type rowMove struct{ from, to int32 }
+
+const (
+	spareRow      = -1 // as a move's to, it sets a row aside
+	firstSavedRow = -2 // and downwards
+	noRow         = -1
+)
+
+// An orderTable holds where each segment's moves start and the last one's end, the rows to save, and the moves.
+func (c *compiler) orderTable(o recipe.Order) *table {
+	rows := planner.Product(o.Radices)
+	return c.indexTable(fmt.Sprint("order ", o.Radices, o.Undo, o.Segments), 3*o.Segments+1+2*(rows+rows/2), func(words []int32) {
+		starts, saved, moves := splitOrder(o, unsafe.Pointer(&words[0]))
+		fillOrder(o, starts, saved, moves[:0])
+	})
+}
+
+func splitOrder(o recipe.Order, data unsafe.Pointer) (starts, saved []int32, moves []rowMove) {
+	rows, words := planner.Product(o.Radices), unsafe.Slice((*int32)(data), 3*o.Segments+2)
+	return words[:o.Segments+1], words[o.Segments+1 : 3*o.Segments+1], unsafe.Slice((*rowMove)(unsafe.Pointer(&words[3*o.Segments+1])), rows+rows/2)
+}
+
+// sourceRow gives the row that belongs at a place.
+func sourceRow(o recipe.Order, place int) (row int) {
+	for i := range o.Radices {
+		if o.Undo {
+			i = len(o.Radices) - 1 - i
+		}
+		row, place = row*o.Radices[i]+place%o.Radices[i], place/o.Radices[i]
+	}
+	return row
+}
+
+func fillOrder(o recipe.Order, starts, saved []int32, moves []rowMove) {
+	rows := planner.Product(o.Radices)
+	perSegment, done, seen := (rows+o.Segments-1)/o.Segments, 0, make([]bool, rows)
+	for i := range saved {
+		saved[i] = noRow
+	}
+	save := func(slot, row int) int32 {
+		saved[slot] = int32(row)
+		return int32(firstSavedRow - slot)
+	}
+	for first := range rows {
+		length := 0
+		for row := first; !seen[row]; row = sourceRow(o, row) {
+			seen[row], length = true, length+1
+		}
+		closing := int32(first)
+		if length > perSegment-done%perSegment {
+			closing = save(2*(done/perSegment)+1, first)
+		} else if length > 1 {
+			moves, closing = append(moves, rowMove{int32(first), spareRow}), spareRow
+		}
+		for row := first; length > 0; length, row = length-1, sourceRow(o, row) {
+			move := rowMove{int32(sourceRow(o, row)), int32(row)}
+			if done++; length == 1 {
+				move.from = closing
+			} else if done%perSegment == 0 {
+				move.from = save(2*(done/perSegment), int(move.from))
+			}
+			moves = append(moves, move)
+			starts[(done+perSegment-1)/perSegment] = int32(len(moves))
+		}
+	}
+	for i := 1; i < len(starts); i++ {
+		starts[i] = max(starts[i], starts[i-1]) // a segment that no row is left for
+	}
+}
+
+func init() { register((*emitter).saveRows) }
+
+func (e *emitter) saveRows(leaf planner.SaveRows) {
+	order := e.orderTable(leaf.Order)
+	e.emit(goStep(leaf.From.Place, place{Buffer: leaf.Saved}, func(dst, src unsafe.Pointer) {
+		_, saved, _ := splitOrder(leaf.Order, order.data[0])
+		for slot, row := range saved {
+			if row != noRow {
+				copyRow(unsafe.Add(dst, slot*savedPitch(leaf.Order)), unsafe.Add(src, int(row)*leaf.Stride), leaf.From.Bytes)
+			}
+		}
+	}))
+}
+
+func savedPitch(o recipe.Order) int {
+	return (o.From.Bytes + kernel.LineBytes - 1) &^ (kernel.LineBytes - 1)
+}
+
+func copyRow(dst, src unsafe.Pointer, bytes int) {
+	strided.Copy(dst, src, []axis{over(bytes, 1, 1, 0)}, 1)
+}
+
+type permutation struct {
+	*recipe.Permutation
+	order *table
+	body  node
+}
+
+func (p *permutation) run(f *frame, workers int) {
+	starts, _, moves := splitOrder(p.Order, p.order.data[0])
+	segment, to := f.offsets[p.Segment], f.offsets[p.To.Buffer]
+	moves = moves[starts[segment]:starts[segment+1]]
+	for i, m := range moves {
+		row := f.at(place{Buffer: p.Spare}, 0)
+		if m.from >= 0 {
+			row = f.at(p.From.Place, int(m.from)*p.Stride)
+		} else if m.from != spareRow {
+			row = f.at(place{Buffer: p.Saved}, int(firstSavedRow-m.from)*savedPitch(p.Order))
+		}
+		if m.to == spareRow {
+			copyRow(f.at(place{Buffer: p.Spare}, 0), row, p.From.Bytes)
+			continue
+		}
+		if i+1 < len(moves) && moves[i+1].from >= 0 {
+			f.prefetch(p.From, int(moves[i+1].from)*p.Stride)
+		}
+		f.bases[p.Row], f.offsets[p.To.Buffer] = row, to+int(m.to)*p.To.Bytes
+		p.body.run(f, workers)
+		f.offsets[p.To.Buffer] = to
+	}
+}
