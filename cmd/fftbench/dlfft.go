@@ -23,11 +23,25 @@ func (s setup) options(more ...fft.Option) []fft.Option {
 	return append(more, fft.WithSIMD(s.level), fft.WithWorkers(s.workers))
 }
 
+// transformOptions leave a transform unscaled in either direction.
+func (s setup) transformOptions(b *workload.Buffer, backward bool) []fft.Option {
+	switch {
+	case b.Op == workload.Centered:
+		return s.options(fft.WithCentered())
+	case backward:
+		return s.options(fft.WithNorm(fft.NormNone))
+	}
+	return s.options()
+}
+
 // library is dlfft at its best, with fused filters.
 func (s setup) library(name string) peer.Library {
 	plan := func(b *workload.Buffer) (peer.Transform, error) {
 		if b.Op.IsFilter() {
 			return s.planFilter(b)
+		}
+		if b.ThroughPlan {
+			return s.planSlices(b)
 		}
 		return peer.Stepwise(s.newPlanner)(b)
 	}
@@ -70,17 +84,15 @@ func (p *tensorPlanner) Transform(b *workload.Buffer, backward bool) (peer.Step,
 	spectrum, forward, inverse := signal, fft.Forward, fft.Inverse
 	if b.Op.IsReal() {
 		forward, inverse = fft.ForwardReal, fft.InverseReal
+	}
+	if b.Op.IsReal() || b.Op.IsOutOfPlace() {
 		if spectrum, err = p.tensorOf(b.Spectrum); err != nil {
 			return peer.Step{}, err
 		}
 	}
-	axes, opts := []int{1, 2, 3}[:len(b.Sides)], p.options()
-	if b.Op == workload.Centered {
-		opts = append(opts, fft.WithCentered())
-	}
+	axes, opts := []int{1, 2, 3}[:len(b.Sides)], p.transformOptions(b, backward)
 	step := peer.Step{Run: func() error { return forward(spectrum, signal, axes, opts...) }}
 	if backward {
-		opts = append(opts, fft.WithNorm(fft.NormNone))
 		step.Run = func() error { return inverse(signal, spectrum, axes, opts...) }
 	}
 	step.Recipe, err = p.recipe(transformProblem(b, backward))

@@ -45,6 +45,10 @@ func (s setup) measuredLibrary() peer.Library {
 func (s setup) runner(transform *engine.Transform, b *workload.Buffer) func() error {
 	src, dst := b.Ends()
 	call := &engine.Call{Dst: dst.Data(), Src: src.Data(), Items: 1, Scale: 1, Workers: s.workers, Limit: memoryLimit}
+	call.Inverse = b.Op == workload.Inverse // a real inverse has a chain of its own
+	if repeatsItems(b) {
+		call.Items = b.Batch
+	}
 	if b.Op.IsFilter() {
 		call.Operand = b.Response(1, workload.Dense, 1/float64(b.Points())).Data()
 	}
@@ -65,10 +69,10 @@ func (s setup) recipe(problem *planner.Problem) (string, error) {
 	return transform.String(), nil
 }
 
-// problemOf describes a buffer's operation as package fft does for tensors.
+// problemOf describes a buffer's operation as package fft does, for tensors or for a plan.
 func problemOf(b *workload.Buffer) *planner.Problem {
 	if !b.Op.IsFilter() {
-		return transformProblem(b, b.Op == workload.RealInverse)
+		return transformProblem(b, b.Op.IsInverse())
 	}
 	problem := describe(planner.FilterChain, b, b.Signal, b.Signal)
 	if problem.Prepared = true; b.Op.IsReal() {
@@ -89,7 +93,7 @@ func transformProblem(b *workload.Buffer, backward bool) *planner.Problem {
 	case b.Op == workload.Centered:
 		return describe(planner.CenteredChain, b, b.Signal, b.Signal)
 	case !b.Op.IsReal():
-		return describe(planner.ComplexChain, b, b.Signal, b.Signal)
+		return describe(planner.ComplexChain, b, b.Spectrum, b.Signal)
 	case !backward:
 		return describe(planner.RealForwardChain, b, b.Spectrum, b.Signal)
 	}
@@ -107,12 +111,21 @@ func describe(op *planner.Chain, b *workload.Buffer, dst, src workload.Array) *p
 		}
 		if i > 0 {
 			problem.Item = append(problem.Item, axis)
-		} else if length > 1 {
+		} else if length > 1 && !repeatsItems(b) {
 			problem.Batch = append(problem.Batch, axis)
 		}
 	}
+	if repeatsItems(b) {
+		dst, src = dst.Items(0, 1), src.Items(0, 1)
+	}
+	if b.ThroughPlan {
+		problem.Repeat = strided.Axis{Dst: len(dst.Memory) / dst.ElementBytes(), Src: len(src.Memory) / src.ElementBytes()}
+	}
 	return problem
 }
+
+// repeatsItems reports whether the problem is that of one item, which a call repeats over the batch.
+func repeatsItems(b *workload.Buffer) bool { return b.ThroughPlan && b.Layout == workload.Dense }
 
 // vectorProduct is the [peer.Product] that a good compiler would make of a plain loop.
 func (s setup) vectorProduct(data, response workload.Array) peer.Step {

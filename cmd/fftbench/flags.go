@@ -27,6 +27,7 @@ type flags struct {
 	rank, offset, iters, workers         int
 	time                                 time.Duration
 	explain, measure, floor, profile     bool
+	plan, huge                           bool
 	given                                map[string]bool
 }
 
@@ -51,6 +52,8 @@ func parseFlags(args []string, help io.Writer) (*flags, error) {
 	set.StringVar(&f.seed, "seed", "", "the commit `hash` that -suite random is drawn from")
 	set.StringVar(&f.layout, "layout", "", "dense, padded or channels-last (default dense, or the suite's own)")
 	set.IntVar(&f.offset, "offset", 0, "start the data this many `bytes` off a cache line")
+	set.BoolVar(&f.huge, "huge", false, "put the data on transparent huge pages, as NumPy does with large arrays")
+	set.BoolVar(&f.plan, "plan", false, "call dlfft through a Plan or RealPlan on slices, in place of tensors")
 	set.DurationVar(&f.time, "time", 400*time.Millisecond, "how long to time each library on each size")
 	set.IntVar(&f.iters, "iters", 0, "time exactly this many calls, in place of -time")
 	set.IntVar(&f.workers, "workers", 1, "threads, for dlfft and its peers alike")
@@ -71,7 +74,7 @@ func parseFlags(args []string, help io.Writer) (*flags, error) {
 		err = fmt.Errorf("unexpected argument %q; sizes go after -sizes", set.Arg(0))
 	}
 	set.Visit(func(given *flag.Flag) { f.given[given.Name] = true })
-	return f, err
+	return f, withSuggestion(err, set)
 }
 
 // joinLists rejoins a list that the shell split, as in -sizes 256 512.

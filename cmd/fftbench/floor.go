@@ -40,30 +40,34 @@ func (s setup) measureFloor(b *workload.Buffer, seconds float64) (*report.Floor,
 	}
 	cores := float64(min(s.workers, runtime.GOMAXPROCS(0)))
 	arithmetic := operations / rate / cores
-	memory := 2 * sweepSeconds(kernelsAt(s.level, true), b.Spectrum.Memory[:b.Spectrum.Bytes()]) / cores
+	size := b.Spectrum.Bytes()
+	memory := twoSweepSeconds(kernelsAt(s.level, true), b.Spectrum.Memory[:size], b.Signal.Memory[:size]) / cores
 	return &report.Floor{ArithmeticSeconds: arithmetic, MemorySeconds: memory, Distance: seconds / max(arithmetic, memory)}, nil
 }
 
-func sweepSeconds(set *kernel.Set, data []byte) float64 {
-	repeats := max(1, sweepBytes/len(data))
+// twoSweepSeconds times a sweep from src to dst, which may be the same, and then one of dst in place.
+func twoSweepSeconds(set *kernel.Set, dst, src []byte) float64 {
+	repeats := max(1, sweepBytes/2/len(dst))
 	best := time.Duration(math.MaxInt64)
 	for range sweepTries {
 		start := time.Now()
 		for range repeats {
-			sweep(set, data)
+			sweep(set, dst, src)
+			sweep(set, dst, dst)
 		}
 		best = min(best, time.Since(start))
 	}
 	return max(best, 1).Seconds() / float64(repeats)
 }
 
-// sweep reads the whole vectors of data and writes them back unchanged.
-func sweep(set *kernel.Set, data []byte) {
+// sweep copies the whole vectors of src to dst, which has the same length.
+func sweep(set *kernel.Set, dst, src []byte) {
 	vector, nest := set.VectorBytes(), &kernel.Nest{Loops: [...]kernel.Loop{{}, {Count: 1}, {Count: 1}}}
-	for len(data) >= vector {
-		nest.Loops[0] = kernel.Loop{Count: min(len(data), callBytes) / vector, Src: vector, Dst: vector}
-		set.Find(kernel.Plain, 1).Run(unsafe.Pointer(&data[0]), unsafe.Pointer(&data[0]), nil, nil, nest, 1)
-		data = data[nest.Loops[0].Count*vector:]
+	for len(dst) >= vector {
+		nest.Loops[0] = kernel.Loop{Count: min(len(dst), callBytes) / vector, Src: vector, Dst: vector}
+		set.Find(kernel.Plain, 1).Run(unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), nil, nil, nest, 1)
+		done := nest.Loops[0].Count * vector
+		dst, src = dst[done:], src[done:]
 	}
 }
 

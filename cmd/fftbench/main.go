@@ -86,7 +86,11 @@ func (o *options) benchmark(stdout io.Writer, progress func(string)) error {
 
 func (o *options) measure(r *report.Report, c workload.Case) error {
 	debug.FreeOSMemory() // the last case's data, which may be gigabytes
-	buffer := workload.NewBuffer(c)
+	buffer, err := workload.NewBuffer(c)
+	if err != nil {
+		return err
+	}
+	defer buffer.Free()
 	outcomes, err := timing.Compare(buffer, o.entrants, o.timing)
 	if err != nil {
 		return err
@@ -114,15 +118,17 @@ func (o *options) measure(r *report.Report, c workload.Case) error {
 
 func (o *options) newReport() *report.Report {
 	r := &report.Report{
-		Command:   commandLine(o.args),
-		CPU:       cpuName(),
-		CPUs:      runtime.NumCPU(),
-		Go:        runtime.Version(),
-		Platform:  runtime.GOOS + "/" + runtime.GOARCH,
-		SIMD:      o.level.String(),
-		Workers:   o.workers,
-		Operation: o.op.String(),
-		Peers:     []report.Peer{},
+		Command:     commandLine(o.args),
+		CPU:         cpuName(),
+		CPUs:        runtime.NumCPU(),
+		Go:          runtime.Version(),
+		Platform:    runtime.GOOS + "/" + runtime.GOARCH,
+		SIMD:        o.level.String(),
+		Workers:     o.workers,
+		Operation:   o.op.String(),
+		ThroughPlan: o.cases[0].ThroughPlan,
+		HugePages:   o.cases[0].HugePages,
+		Peers:       []report.Peer{},
 	}
 	for _, entrant := range o.entrants[1:] {
 		r.Peers = append(r.Peers, report.Peer{Name: entrant.Name, Version: entrant.Version})

@@ -112,7 +112,11 @@ func TestBadInputGetsOneLineAndStatus2(t *testing.T) {
 		"-op real-out -sizes 28000":       "GiB",
 		"-op filter -floor":               "-floor",
 		"-op real-out -floor":             "-floor",
-		"-op real -peers gonum":           "gonum cannot do -op real",
+		"-op filter -peers gonum":         "gonum cannot do -op filter",
+		"-op complex-out -sizes 20000":    "GiB",
+		"-plan -layout padded":            "gaps",
+		"-plan -suite padded":             "gaps",
+		"-plan -op real-filter":           "-plan is for a single transform",
 		"-op filter -peers dlfft-complex": "dlfft-complex cannot do -op filter",
 		"-peers dlfft-steps":              "dlfft-steps cannot do -op complex",
 		"-peers mkl":                      "peer mkl",
@@ -125,6 +129,54 @@ func TestBadInputGetsOneLineAndStatus2(t *testing.T) {
 		if status != 2 || stdout.Len() > 0 || strings.Count(message, "\n") != 1 || !strings.Contains(message, want) {
 			t.Errorf("%s: status %d, stdout %q, stderr %q; want 2 and one line with %q", args, status, stdout.String(), message, want)
 		}
+	}
+}
+
+func TestAMistypedFlagGetsTheNearestOne(t *testing.T) {
+	for args, want := range map[string]string{
+		"-size 8":       "-size; did you mean -sizes?",
+		"--peer=mkl":    "did you mean -peers?",
+		"-suites 1d":    "did you mean -suite?",
+		"-wrokers 2":    "did you mean -workers?",
+		"-DTYPE c64":    "did you mean -dtype?",
+		"-iterations 3": "did you mean -iters?",
+		"-hugepages":    "did you mean -huge?",
+		"-exp":          "did you mean -explain?",
+		"-plon":         "did you mean -pl",
+		"-bogus":        "-bogus; -help lists the flags",
+	} {
+		if _, err := parseOptions(strings.Fields(args), io.Discard); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", args, err, want)
+		}
+	}
+}
+
+func TestPlansAndHugePagesShowInEveryFormat(t *testing.T) {
+	const args = "-op real-out -sizes 3x8x8 -offset 16 -iters 2 -peers gonum "
+	for _, test := range []struct {
+		flag, header string
+		field        func(report.Report) bool
+	}{
+		{"-plan", "through plans", func(r report.Report) bool { return r.ThroughPlan }},
+		{"-huge", "huge pages", func(r report.Report) bool { return r.HugePages }},
+	} {
+		t.Run(test.flag, func(t *testing.T) {
+			if missing := workload.CheckHugePages(); test.flag == "-huge" && missing != nil {
+				if _, err := parseOptions([]string{"-huge"}, io.Discard); err == nil {
+					t.Fatal("-huge was accepted, though", missing)
+				}
+				t.Skip(missing)
+			}
+			if !test.field(succeedAsJSON(t, args+test.flag)) || test.field(succeedAsJSON(t, args)) {
+				t.Error("the JSON does not follow the flag")
+			}
+			for _, format := range []string{"-format table ", "-format bench "} {
+				with, without := succeed(t, strings.Fields(args+format+test.flag)...), succeed(t, strings.Fields(args+format)...)
+				if !strings.Contains(with, test.header) || strings.Contains(without, test.header) {
+					t.Errorf("%q should be in\n%s\nand not in\n%s", test.header, with, without)
+				}
+			}
+		})
 	}
 }
 

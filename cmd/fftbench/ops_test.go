@@ -15,7 +15,7 @@ import (
 	"github.com/dlfft/dlfft/simd"
 )
 
-// eachView calls try with the flags of every operation in every rank and layout that it takes.
+// eachView calls try with the flags of every operation in every rank and layout that it takes, on tensors and through a plan.
 func eachView(try func(op workload.Op, layout workload.Layout, args string)) {
 	for _, op := range workload.Ops() {
 		for _, layout := range []workload.Layout{workload.Dense, workload.Padded, workload.ChannelsLast} {
@@ -23,7 +23,11 @@ func eachView(try func(op workload.Op, layout workload.Layout, args string)) {
 				continue
 			}
 			for _, size := range []string{"1 -sizes 3x34", "2 -sizes 3x12x17", "3 -sizes 2x4x5x6"} {
-				try(op, layout, fmt.Sprintf("-op %v -layout %s -rank %s -dtype c64,c128 -offset 8", op, layout, size))
+				args := fmt.Sprintf("-op %v -layout %s -rank %s -dtype c64,c128 -offset 8", op, layout, size)
+				try(op, layout, args)
+				if layout != workload.Padded && !op.IsFilter() {
+					try(op, layout, args+" -plan")
+				}
 			}
 		}
 	}
@@ -53,7 +57,7 @@ func TestTheExplainedRecipeIsTheOneThatRuns(t *testing.T) {
 			t.Fatal(err)
 		}
 		fft.ClearCache()
-		transform, err := o.entrants[0].Plan(workload.NewBuffer(o.cases[0]))
+		transform, err := o.entrants[0].Plan(newBuffer(t, o.cases[0]))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -65,15 +69,46 @@ func TestTheExplainedRecipeIsTheOneThatRuns(t *testing.T) {
 	})
 }
 
+// A RealPlan looks up both directions out of place, and later the one that runs in place.
+func TestAPlanRunsTheExplainedRecipeWithNoLookup(t *testing.T) {
+	eachView(func(op workload.Op, _ workload.Layout, args string) {
+		o, err := parseOptions(strings.Fields(args), io.Discard)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if !o.cases[0].ThroughPlan {
+			return
+		}
+		fft.ClearCache()
+		before := fft.InspectCache()
+		transform, err := o.entrants[0].Plan(newBuffer(t, o.cases[0]))
+		if err != nil || transform.Run() != nil {
+			t.Fatal(args, err)
+		}
+		warm := fft.InspectCache()
+		want := map[workload.Op]int{workload.RealOut: 1, workload.Real: 2, workload.RealInverse: 2}[op] + 1
+		if got := int(warm.Misses - before.Misses); got != want {
+			t.Errorf("%s: made %d recipes, want %d", args, got, want)
+		}
+		if err := transform.Run(); err != nil || fft.InspectCache().Hits != warm.Hits {
+			t.Errorf("%s: a warm call looked in the cache, or failed: %v", args, err)
+		}
+	})
+}
+
 func TestEachOperationCountsItsWork(t *testing.T) {
 	const complexFlops, realBytes, halfBytes = 5 * 2 * 256 * 8, 2 * 256 * 4, 2 * 16 * 9 * 8
 	for args, want := range map[string]struct{ flops, bytes float64 }{
-		"centered -floor":     {complexFlops, 4 * realBytes},
-		"real -floor":         {complexFlops / 2, realBytes + halfBytes},
-		"real-inverse -floor": {complexFlops / 2, realBytes + halfBytes},
-		"real-out":            {complexFlops / 2, realBytes + halfBytes},
-		"filter":              {complexFlops * 2, 4 * realBytes},
-		"real-filter":         {complexFlops, 2 * realBytes},
+		"centered -floor":               {complexFlops, 4 * realBytes},
+		"inverse -floor -profile":       {complexFlops, 4 * realBytes},
+		"complex-out -floor -profile":   {complexFlops, 4 * realBytes},
+		"inverse -plan -floor -profile": {complexFlops, 4 * realBytes},
+		"real -plan -floor -profile":    {complexFlops / 2, realBytes + halfBytes},
+		"real -floor":                   {complexFlops / 2, realBytes + halfBytes},
+		"real-inverse -floor":           {complexFlops / 2, realBytes + halfBytes},
+		"real-out":                      {complexFlops / 2, realBytes + halfBytes},
+		"filter":                        {complexFlops * 2, 4 * realBytes},
+		"real-filter":                   {complexFlops, 2 * realBytes},
 	} {
 		got := succeedAsJSON(t, "-sizes 2x16x16 -iters 100 -measure -op "+args).Results[0]
 		flops, bytes := got.GFLOPS*got.Seconds*1e9, got.GBPerSecond*got.Seconds*1e9
@@ -86,7 +121,7 @@ func TestEachOperationCountsItsWork(t *testing.T) {
 func TestRepeatedCallsKeepTheDataInRange(t *testing.T) {
 	for _, op := range workload.Ops() {
 		for _, sides := range [][]int{{1, 1}, {2, 2}, {3, 5}, {32, 32}} {
-			b := workload.NewBuffer(workload.Case{Op: op, Batch: 2, Sides: sides, Layout: workload.Dense})
+			b := newBuffer(t, workload.Case{Op: op, Batch: 2, Sides: sides, Layout: workload.Dense})
 			transform, err := setup{simd.Best(), 1}.library("dlfft").Plan(b)
 			if err != nil {
 				t.Fatal(err)
@@ -115,7 +150,7 @@ func TestVectorProductMultipliesEveryElementOnce(t *testing.T) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	for _, level := range simd.Available() {
 		for _, sides := range [][]int{{1, 1 + random.IntN(40)}, {301, 231 + 2*random.IntN(50)}} {
-			b := workload.NewBuffer(workload.Case{Op: workload.Filter, Batch: 1, Sides: sides, Double: true, Layout: workload.Dense})
+			b := newBuffer(t, workload.Case{Op: workload.Filter, Batch: 1, Sides: sides, Double: true, Layout: workload.Dense})
 			b.Fill()
 			response := b.Response(1, workload.Dense, 1)
 			data := workload.Elements[complex128](b.Signal)
@@ -130,4 +165,14 @@ func TestVectorProductMultipliesEveryElementOnce(t *testing.T) {
 			}
 		}
 	}
+}
+
+func newBuffer(t *testing.T, c workload.Case) *workload.Buffer {
+	t.Helper()
+	b, err := workload.NewBuffer(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(b.Free)
+	return b
 }

@@ -48,7 +48,12 @@ func parseOptions(args []string, help io.Writer) (*options, error) {
 		return nil, fmt.Errorf("-op: %w", err)
 	}
 	if o.floor && (o.op.IsFilter() || o.op == workload.RealOut) {
-		return nil, fmt.Errorf("-floor is for a single transform in place, which -op %v is not", o.op)
+		return nil, fmt.Errorf("-floor is for a single transform, complex or in place, which -op %v is not", o.op)
+	}
+	if f.huge {
+		if err := workload.CheckHugePages(); err != nil {
+			return nil, fmt.Errorf("-huge: %w", err)
+		}
 	}
 	if o.cases, err = f.cases(o.op); err != nil {
 		return nil, err
@@ -90,7 +95,7 @@ func (f *flags) cases(op workload.Op) ([]workload.Case, error) {
 	var cases []workload.Case
 	seen := map[string]bool{}
 	for _, c := range named {
-		c.Op = op
+		c.Op, c.HugePages, c.ThroughPlan = op, f.huge, f.plan
 		if f.given["layout"] {
 			if c.Layout, err = workload.ParseLayout(f.layout); err != nil {
 				return nil, err

@@ -1,7 +1,9 @@
 package peer
 
 import (
+	"math/cmplx"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	dsp "github.com/mjibson/go-dsp/fft"
@@ -10,41 +12,82 @@ import (
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
 )
 
-// lineFFT transforms a line, and may overwrite it. One goroutine uses it.
-type lineFFT func(line []complex128) []complex128
+// lineFFT transforms src, unscaled, and returns the result in dst or in a new
+// slice. The two may start at one address. One goroutine uses it.
+type lineFFT[Dst, Src workload.Element] func(dst []Dst, src []Src) []Dst
+
+// linePlans makes a library's 1D transforms for signals of length n.
+type linePlans struct {
+	forward, backward func(n int) lineFFT[complex128, complex128]
+	fromReal          func(n int) lineFFT[complex128, float64]
+	toReal            func(n int) lineFFT[float64, complex128]
+}
 
 func openGonum(threads int) Library {
-	return lineLibrary("gonum", "gonum.org/v1/gonum", threads, func(length int) lineFFT {
-		transform := fourier.NewCmplxFFT(length)
-		return func(line []complex128) []complex128 { return transform.Coefficients(line, line) }
+	return lineLibrary("gonum", "gonum.org/v1/gonum", threads, linePlans{
+		forward:  func(n int) lineFFT[complex128, complex128] { return fourier.NewCmplxFFT(n).Coefficients },
+		backward: func(n int) lineFFT[complex128, complex128] { return fourier.NewCmplxFFT(n).Sequence },
+		fromReal: func(n int) lineFFT[complex128, float64] { return fourier.NewFFT(n).Coefficients },
+		toReal: func(n int) lineFFT[float64, complex128] {
+			transform, apart := fourier.NewFFT(n), make([]float64, n) // Sequence cannot work in place
+			return func(_ []float64, src []complex128) []float64 { return transform.Sequence(apart, src) }
+		},
 	})
 }
 
 func openGoDSP(threads int) Library {
 	// Sharing out whole lines is faster than go-dsp's threads within a line.
 	dsp.SetWorkerPoolSize(1)
-	return lineLibrary("go-dsp", "github.com/mjibson/go-dsp", threads, func(length int) lineFFT {
-		dsp.FFT(make([]complex128, length)) // fills its cache of twiddles, off the clock
-		return dsp.FFT
-	})
+	return lineLibrary("go-dsp", "github.com/mjibson/go-dsp", threads, linePlans{dspForward, dspBackward, dspFromReal, dspToReal})
 }
 
-// lineLibrary makes a peer of a 1D transform, by applying it along each axis in turn.
-func lineLibrary(name, module string, threads int, plan func(length int) lineFFT) Library {
+func dspForward(n int) lineFFT[complex128, complex128] {
+	dsp.FFT(make([]complex128, n)) // fills its cache of twiddles, off the clock
+	return func(_, src []complex128) []complex128 { return dsp.FFT(src) }
+}
+
+// dspBackward reverses a forward transform's order, as go-dsp's IFFT does, but does not scale.
+func dspBackward(n int) lineFFT[complex128, complex128] {
+	forward := dspForward(n)
+	return func(dst, src []complex128) []complex128 {
+		dst = forward(dst, src)
+		slices.Reverse(dst[1:])
+		return dst
+	}
+}
+
+func dspFromReal(n int) lineFFT[complex128, float64] {
+	dspForward(n)
+	return func(dst []complex128, src []float64) []complex128 { return dsp.FFTReal(src)[:len(dst)] }
+}
+
+// dspToReal completes the spectrum, since go-dsp has no transform of half of one.
+func dspToReal(n int) lineFFT[float64, complex128] {
+	backward, whole := dspBackward(n), make([]complex128, n)
+	return func(dst []float64, src []complex128) []float64 {
+		for k := copy(whole, src); k < n; k++ {
+			whole[k] = cmplx.Conj(src[n-k])
+		}
+		for j, value := range backward(whole, whole) {
+			dst[j] = real(value)
+		}
+		return dst
+	}
+}
+
+// lineLibrary makes a peer of 1D transforms, by applying one along each axis in turn.
+func lineLibrary(name, module string, threads int, plans linePlans) Library {
 	return Library{
 		Name:    name,
-		Version: moduleVersion(module) + ", complex128 only",
-		Ops:     []workload.Op{workload.Complex},
+		Version: moduleVersion(module) + ", float64 and complex128 only",
+		Ops:     slices.DeleteFunc(workload.Ops(), func(op workload.Op) bool { return op.IsFilter() || op == workload.Centered }),
 		Slow:    true,
 		Recast: func(c workload.Case) workload.Case {
 			c.Double, c.Offset = true, c.Offset&^7
 			return c
 		},
 		Plan: func(b *workload.Buffer) (Transform, error) {
-			var passes [][]func()
-			for axis := len(b.Sides); axis > 0; axis-- {
-				passes = append(passes, shareLines(b, axis, threads, plan))
-			}
+			passes := plans.passes(b, threads)
 			run := func() error {
 				for _, shares := range passes {
 					var others sync.WaitGroup
@@ -61,33 +104,89 @@ func lineLibrary(name, module string, threads int, plan func(length int) lineFFT
 	}
 }
 
+// passes gives the jobs of each axis. The rows lead from the signal to the spectrum, where
+// the other axes work in place. An inverse takes the same way back.
+func (p linePlans) passes(b *workload.Buffer, threads int) [][]func() {
+	src, dst := b.Ends()
+	last, plan := len(b.Sides), p.forward
+	if b.Op.IsInverse() {
+		plan = p.backward
+	}
+	var rows []func()
+	switch {
+	case src.Real:
+		rows = shareLines(dst, src, last, threads, p.fromReal)
+	case dst.Real:
+		rows = shareLines(dst, src, last, threads, p.toReal)
+	default:
+		rows = shareLines(dst, src, last, threads, plan)
+	}
+	passes := [][]func(){rows}
+	for axis := last - 1; axis > 0; axis-- {
+		passes = append(passes, shareLines(b.Spectrum, b.Spectrum, axis, threads, plan))
+	}
+	if b.Op.IsInverse() {
+		slices.Reverse(passes)
+	}
+	return passes
+}
+
 // shareLines splits the lines along one axis into a job for each thread.
-func shareLines(b *workload.Buffer, axis, threads int, plan func(length int) lineFFT) []func() {
-	data := workload.Elements[complex128](b.Signal)
-	length, step := b.Shape()[axis], b.Signal.Strides[axis]
-	starts := lineStarts(b.Shape(), b.Signal.Strides, axis)
+func shareLines[Dst, Src workload.Element](dst, src workload.Array, axis, threads int, plan func(n int) lineFFT[Dst, Src]) []func() {
+	to, from := linesOf[Dst](dst, axis), linesOf[Src](src, axis)
+	count := len(from.starts)
 	var shares []func()
-	for left := min(threads, len(starts)); left > 0; left-- {
-		mine := starts[:len(starts)/left]
-		starts = starts[len(mine):]
-		transform, gathered := plan(length), make([]complex128, length)
+	for left, next := min(threads, count), 0; left > 0; left-- {
+		first, end := next, next+(count-next)/left
+		next = end
+		transform := plan(max(to.length, from.length))
+		result, gathered := make([]Dst, to.length), make([]Src, from.length)
 		shares = append(shares, func() {
-			for _, start := range mine {
-				if step == 1 {
-					line := data[start : start+length]
-					copy(line, transform(line))
-					continue
-				}
-				for i := range gathered {
-					gathered[i] = data[start+i*step]
-				}
-				for i, value := range transform(gathered) {
-					data[start+i*step] = value
-				}
+			for i := first; i < end; i++ {
+				to.store(i, transform(to.room(i, result), from.load(i, gathered)))
 			}
 		})
 	}
 	return shares
+}
+
+// lines is an array, seen along one axis.
+type lines[T workload.Element] struct {
+	data         []T
+	starts       []int
+	length, step int
+}
+
+func linesOf[T workload.Element](a workload.Array, axis int) lines[T] {
+	return lines[T]{workload.Elements[T](a), lineStarts(a.Shape, a.Strides, axis), a.Shape[axis], a.Strides[axis]}
+}
+
+// room is line i itself if it is contiguous, and otherwise spare.
+func (l *lines[T]) room(i int, spare []T) []T {
+	if l.step == 1 {
+		return l.data[l.starts[i]:][:l.length]
+	}
+	return spare
+}
+
+func (l *lines[T]) load(i int, spare []T) []T {
+	if data, step := l.data[l.starts[i]:], l.step; step != 1 {
+		for j := range spare {
+			spare[j] = data[j*step]
+		}
+	}
+	return l.room(i, spare)
+}
+
+func (l *lines[T]) store(i int, values []T) {
+	data, step := l.data[l.starts[i]:], l.step
+	if step == 1 {
+		copy(data, values)
+		return
+	}
+	for j, value := range values {
+		data[j*step] = value
+	}
 }
 
 func lineStarts(shape, strides []int, along int) []int {

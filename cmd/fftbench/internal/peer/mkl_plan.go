@@ -111,7 +111,7 @@ func (m *mkl) configure(descriptor uintptr, c workload.Case, in, out workload.Ar
 	if c.Op.IsReal() {
 		set(dftiConjugateEvenStorage, dftiComplexComplex)
 	}
-	if c.Op == workload.RealOut {
+	if c.Op.IsOutOfPlace() {
 		set(dftiPlacement, dftiNotInPlace)
 	}
 	if c.Op.IsReal() || c.Layout != workload.Dense {

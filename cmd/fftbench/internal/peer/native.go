@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/ebitengine/purego"
@@ -17,7 +18,7 @@ import (
 )
 
 // nativeOps is what MKL and FFTW can do. Neither has a centred transform.
-var nativeOps = []workload.Op{workload.Complex, workload.Real, workload.RealInverse, workload.RealOut, workload.Filter, workload.RealFilter}
+var nativeOps = slices.DeleteFunc(workload.Ops(), func(op workload.Op) bool { return op == workload.Centered })
 
 // shared is a C library that was loaded at run time.
 type shared struct {

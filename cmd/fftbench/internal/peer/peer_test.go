@@ -21,7 +21,7 @@ func TestPeersMatchTheReferenceInEveryOperationRankAndLayout(t *testing.T) {
 			t.Run(fmt.Sprintf("%s/threads=%d", name, threads), func(t *testing.T) {
 				entrant := timing.Entrant{Library: open(t, name, threads), SingleTolerance: 1e-6, DoubleTolerance: 1e-13}
 				for _, c := range everyKindOfCase(entrant.Ops) {
-					_, err := timing.Compare(workload.NewBuffer(c), []timing.Entrant{entrant}, timing.Settings{Calls: 1})
+					_, err := timing.Compare(newBuffer(t, c), []timing.Entrant{entrant}, timing.Settings{Calls: 1})
 					if err != nil {
 						t.Errorf("%v: %v", c.Op, err)
 					}
@@ -35,7 +35,7 @@ func everyKindOfCase(ops []workload.Op) (cases []workload.Case) {
 	for _, op := range ops {
 		// This one is big enough that the peers really start their threads.
 		cases = append(cases, workload.Case{Op: op, Batch: 1, Sides: []int{256, 256}, Layout: workload.Dense})
-		for _, shape := range [][]int{{1, 1}, {3, 17}, {1, 8, 6}, {3, 5, 8}, {2, 3, 4, 5}} {
+		for _, shape := range [][]int{{1, 1}, {1, 2}, {1, 128}, {4, 30}, {3, 17}, {1, 8, 6}, {3, 5, 8}, {2, 3, 4, 5}} {
 			for _, layout := range []workload.Layout{workload.Dense, workload.Padded, workload.ChannelsLast} {
 				cases = append(cases,
 					workload.Case{Op: op, Batch: shape[0], Sides: shape[1:], Layout: layout, Offset: 4},
@@ -75,7 +75,7 @@ func TestAFilterTakesItsFastestArrangement(t *testing.T) {
 				})
 				for _, op := range []workload.Op{workload.Filter, workload.RealFilter} {
 					// Every second item is off a 16-byte boundary.
-					b := workload.NewBuffer(workload.Case{Op: op, Batch: 6, Sides: []int{25, 29}, Layout: workload.Dense})
+					b := newBuffer(t, workload.Case{Op: op, Batch: 6, Sides: []int{25, 29}, Layout: workload.Dense})
 					outcomes, err := timing.Compare(b, []timing.Entrant{{Library: library, SingleTolerance: 1e-6}}, timing.Settings{Calls: 1})
 					if err != nil {
 						t.Fatal(err)
@@ -141,4 +141,14 @@ func skipIfUnsupported(t *testing.T, err error) {
 	if errors.Is(err, errors.ErrUnsupported) {
 		t.Skip(err)
 	}
+}
+
+func newBuffer(t *testing.T, c workload.Case) *workload.Buffer {
+	t.Helper()
+	b, err := workload.NewBuffer(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(b.Free)
+	return b
 }

@@ -38,7 +38,7 @@ func Stepwise(newPlanner func() Planner) func(*workload.Buffer) (Transform, erro
 		if b.Op.IsFilter() {
 			transform.Step, err = fastestFilter(b, planner)
 		} else {
-			transform.Step, err = planner.Transform(b, b.Op == workload.RealInverse)
+			transform.Step, err = planner.Transform(b, b.Op.IsInverse())
 		}
 		if err != nil {
 			planner.Close()

@@ -29,7 +29,7 @@ var barColors = []color.RGBA{
 func (r *Report) Plot(file string) error {
 	plot.DefaultFont = font.Font{Typeface: "Liberation", Variant: "Sans"}
 	chart := plot.New()
-	chart.Title.Text = fmt.Sprintf("%s: %s, simd %s, workers %d", r.Results[0].outcome.Case.Op.Title(), r.hardware(), r.SIMD, r.Workers)
+	chart.Title.Text = fmt.Sprintf("%s: %s, %s", r.Results[0].outcome.Case.Op.Title(), r.hardware(), r.settings())
 	chart.Title.Padding = vg.Points(8)
 	chart.X.Label.Text = r.Command
 	chart.X.Label.TextStyle.Font.Size = vg.Points(8)
@@ -86,7 +86,7 @@ func (r *Report) legend(library int) string {
 	peer := r.Peers[library-1]
 	name := peer.Name
 	if slices.ContainsFunc(r.Results, func(x Result) bool { return x.Peers[library-1].outcome.Case.Double != x.outcome.Case.Double }) {
-		name += ", always in complex128"
+		name += ", always in " + r.Results[0].Peers[library-1].DType
 	}
 	return fmt.Sprintf("%s (dlfft is %s as fast, in geometric mean)", name, ratio(peer.GeometricMean))
 }

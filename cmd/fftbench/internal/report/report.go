@@ -16,16 +16,18 @@ import (
 
 // Report is one run of fftbench.
 type Report struct {
-	Command   string   `json:"command"`
-	CPU       string   `json:"cpu"`
-	CPUs      int      `json:"cpus"`
-	Go        string   `json:"go"`
-	Platform  string   `json:"platform"`
-	SIMD      string   `json:"simd"`
-	Workers   int      `json:"workers"`
-	Operation string   `json:"operation"`
-	Peers     []Peer   `json:"peers"`
-	Results   []Result `json:"results"`
+	Command     string   `json:"command"`
+	CPU         string   `json:"cpu"`
+	CPUs        int      `json:"cpus"`
+	Go          string   `json:"go"`
+	Platform    string   `json:"platform"`
+	SIMD        string   `json:"simd"`
+	Workers     int      `json:"workers"`
+	Operation   string   `json:"operation"`
+	ThroughPlan bool     `json:"through_plan"`
+	HugePages   bool     `json:"huge_pages"`
+	Peers       []Peer   `json:"peers"`
+	Results     []Result `json:"results"`
 }
 
 // Peer is a library that ran beside dlfft, and a summary of its ratios so far.
@@ -119,6 +121,18 @@ func (r *Report) hardware() string {
 	return fmt.Sprintf("%s (%d CPUs), %s, %s", r.CPU, r.CPUs, r.Platform, r.Go)
 }
 
+// settings gives how dlfft was run, and on what memory, where that is not the usual.
+func (r *Report) settings() string {
+	text := fmt.Sprintf("simd %s, workers %d", r.SIMD, r.Workers)
+	if r.ThroughPlan {
+		text += ", through plans"
+	}
+	if r.HugePages {
+		text += ", huge pages"
+	}
+	return text
+}
+
 // Format writes a report as it grows.
 type Format interface {
 	Start(r *Report) string
@@ -148,7 +162,7 @@ type Bench struct{}
 func (Bench) Start(r *Report) string {
 	goos, goarch, _ := strings.Cut(r.Platform, "/")
 	text := fmt.Sprintf("# %s\ngoos: %s\ngoarch: %s\ncpu: %s\n", r.Command, goos, goarch, r.CPU)
-	text += fmt.Sprintf("# simd %s, workers %d\n", r.SIMD, r.Workers)
+	text += "# " + r.settings() + "\n"
 	for _, peer := range r.Peers {
 		text += fmt.Sprintf("# %s is %s\n", peer.Name, peer.Version)
 	}

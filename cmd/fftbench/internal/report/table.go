@@ -29,7 +29,7 @@ type column struct {
 
 // Start writes the header.
 func (t *Table) Start(r *Report) string {
-	text := fmt.Sprintf("command: %s\ncpu:     %s\ndlfft:   simd %s, workers %d, op %s\n", r.Command, r.hardware(), r.SIMD, r.Workers, r.Operation)
+	text := fmt.Sprintf("command: %s\ncpu:     %s\ndlfft:   %s, op %s\n", r.Command, r.hardware(), r.settings(), r.Operation)
 	for _, peer := range r.Peers {
 		text += fmt.Sprintf("%-8s %s\n", peer.Name+":", peer.Version)
 	}

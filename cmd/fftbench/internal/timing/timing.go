@@ -88,11 +88,19 @@ type contender struct {
 // Compare gives an outcome for each entrant, or an error if one fails or is wrong.
 func Compare(buffer *workload.Buffer, entrants []Entrant, settings Settings) ([]Outcome, error) {
 	buffers := []*workload.Buffer{buffer}
+	defer func() {
+		for _, recast := range buffers[1:] {
+			recast.Free()
+		}
+	}()
 	var contenders []*contender
 	for _, entrant := range entrants {
 		c := &contender{Entrant: entrant, buffer: buffer}
 		if entrant.Recast != nil {
-			c.buffer = bufferFor(entrant.Recast(buffer.Case), &buffers)
+			var err error
+			if c.buffer, err = bufferFor(entrant.Recast(buffer.Case), &buffers); err != nil {
+				return nil, err
+			}
 		}
 		if err := c.do(c.plan); err != nil {
 			return nil, err
@@ -115,15 +123,17 @@ func Compare(buffer *workload.Buffer, entrants []Entrant, settings Settings) ([]
 }
 
 // bufferFor finds the case's buffer among those so far, or adds one.
-func bufferFor(c workload.Case, buffers *[]*workload.Buffer) *workload.Buffer {
+func bufferFor(c workload.Case, buffers *[]*workload.Buffer) (*workload.Buffer, error) {
 	for _, b := range *buffers {
 		if reflect.DeepEqual(b.Case, c) {
-			return b
+			return b, nil
 		}
 	}
-	b := workload.NewBuffer(c)
-	*buffers = append(*buffers, b)
-	return b
+	b, err := workload.NewBuffer(c)
+	if err == nil {
+		*buffers = append(*buffers, b)
+	}
+	return b, err
 }
 
 func (c *contender) plan() (err error) {

@@ -39,7 +39,11 @@ func compare(t *testing.T, settings Settings, libraries ...peer.Library) (outcom
 		}
 		entrants = append(entrants, Entrant{Library: library, SingleTolerance: 1e-6})
 	}
-	outcomes, err := Compare(workload.NewBuffer(workload.Case{Batch: 1, Sides: []int{1}, Layout: workload.Dense}), entrants, settings)
+	buffer, err := workload.NewBuffer(workload.Case{Batch: 1, Sides: []int{1}, Layout: workload.Dense})
+	if err != nil {
+		t.Fatal(err)
+	}
+	outcomes, err = Compare(buffer, entrants, settings)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -60,14 +60,6 @@ func (a *Array) arrange(layout Layout) (bytes float64) {
 	return span * float64(a.ElementBytes())
 }
 
-// allocate gives the array zeroed memory, with spare bytes after it for kernels that read ahead.
-func (a *Array) allocate(layout Layout, offset int) {
-	size := int(a.arrange(layout))
-	block := make([]byte, size+2*CacheLine)
-	start := int(-uintptr(unsafe.Pointer(&block[0]))%CacheLine) + offset
-	a.Memory = block[start : start+size]
-}
-
 // Items narrows the array to a part of its batch, which must be the outermost axis.
 func (a Array) Items(first, count int) Array {
 	size := len(a.Memory) / a.Shape[0]

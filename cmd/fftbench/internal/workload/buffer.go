@@ -1,8 +1,11 @@
 package workload
 
 import (
+	"fmt"
 	"math"
 	"slices"
+
+	"github.com/dlfft/dlfft/internal/pages"
 )
 
 const (
@@ -18,20 +21,22 @@ const (
 // gets luckier pages than another.
 type Buffer struct {
 	Case
-	Signal, Spectrum Array // over the same memory, except for RealOut
+	Signal, Spectrum Array // over the same memory, unless the operation is out of place
 
 	reference answer
-	exponent  float64 // at least log2 of the data's size, relative to the input's
+	exponent  float64        // at least log2 of the data's size, relative to the input's
+	blocks    []*pages.Block // the memory that is not on Go's heap
 }
 
-// NewBuffer allocates memory for a valid case.
-func NewBuffer(c Case) *Buffer {
+// NewBuffer allocates memory for a valid case. Its arrays last until [Buffer.Free], or until it is unreachable.
+func NewBuffer(c Case) (*Buffer, error) {
 	b := &Buffer{Case: c, reference: newAnswer(c)}
 	b.Signal, b.Spectrum = c.arrays()
-	b.Spectrum.allocate(c.Layout, c.Offset)
-	if c.Op == RealOut {
-		b.Signal.allocate(c.Layout, c.Offset)
-		return b
+	if err := b.allocate(&b.Spectrum); err != nil {
+		return nil, err
+	}
+	if c.Op.IsOutOfPlace() {
+		return b, b.allocate(&b.Signal)
 	}
 	b.Signal.Memory, b.Signal.Strides = b.Spectrum.Memory, slices.Clone(b.Spectrum.Strides)
 	if c.Op.IsReal() { // each real row starts where its half spectrum does
@@ -39,13 +44,35 @@ func NewBuffer(c Case) *Buffer {
 			b.Signal.Strides[axis] *= 2
 		}
 	}
-	return b
+	return b, nil
+}
+
+// allocate gives an array zeroed memory, with spare bytes after it for kernels that read ahead.
+func (b *Buffer) allocate(a *Array) error {
+	size := b.Offset + int(a.arrange(b.Layout))
+	if !b.HugePages {
+		a.Memory = onHeap(size)[b.Offset:]
+		return nil
+	}
+	memory, block, err := onHugePages(size)
+	if err != nil {
+		return fmt.Errorf("huge pages for %v: %w", b.Case, err)
+	}
+	a.Memory, b.blocks = memory[b.Offset:], append(b.blocks, block)
+	return nil
+}
+
+// Free gives back the memory that the collector would be slow to notice.
+func (b *Buffer) Free() {
+	for _, block := range b.blocks {
+		block.Free()
+	}
 }
 
 // Ends gives the array that the operation reads, and the one that it writes.
 func (b *Buffer) Ends() (src, dst Array) {
 	switch {
-	case b.Op == RealInverse:
+	case b.Op.IsInverse():
 		return b.Spectrum, b.Signal
 	case b.Op.IsFilter():
 		return b.Signal, b.Signal
@@ -68,7 +95,7 @@ func (b *Buffer) Split(items int) []*Buffer {
 // Response gives copies of a filter's frequency response, times a factor, as a batch in some layout.
 func (b *Buffer) Response(copies int, layout Layout, factor float64) Array {
 	response := Array{Shape: append([]int{copies}, b.Spectrum.Shape[1:]...), Double: b.Double}
-	response.allocate(layout, 0)
+	response.Memory = onHeap(int(response.arrange(layout)))
 	response.write(append(outerProduct{slices.Repeat([]complex128{1}, copies)}, b.reference.response...), factor)
 	return response
 }
@@ -109,7 +136,7 @@ func (b *Buffer) Reserve(wanted int) int {
 func (b *Buffer) growth() float64 {
 	points := float64(b.Points())
 	switch {
-	case b.Op == RealOut || b.Op.IsFilter(): // the source stays, or the response has modulus 1
+	case b.Op.IsOutOfPlace() || b.Op.IsFilter(): // the source stays, or the response has modulus 1
 		return 0
 	case b.Op == RealInverse: // most elements stand for their mirror images too
 		points *= 2

@@ -38,6 +38,9 @@ type Case struct {
 	Double bool  // made of float64, not float32
 	Layout Layout
 	Offset int // bytes from a cache line to the first element
+
+	HugePages   bool // on memory for which transparent huge pages were requested
+	ThroughPlan bool // dlfft takes slices through a plan, not tensors
 }
 
 // Shape gives the batch, then the sides.
@@ -118,10 +121,16 @@ func (c Case) arrays() (signal, spectrum Array) {
 func (c Case) Validate() error {
 	signal, spectrum := c.arrays()
 	bytes := spectrum.arrange(c.Layout)
-	if c.Op == RealOut {
+	if c.Op.IsOutOfPlace() {
 		bytes += signal.arrange(c.Layout)
 	} else if signal.Real && c.Layout == ChannelsLast {
 		return fmt.Errorf("-op %v works in place on contiguous rows, which layout %s lacks; -op %v takes it", c.Op, c.Layout, RealOut)
+	}
+	if c.ThroughPlan && c.Op.IsFilter() {
+		return fmt.Errorf("-plan is for a single transform, which -op %v is not", c.Op)
+	}
+	if c.ThroughPlan && c.Layout == Padded {
+		return fmt.Errorf("size %v has gaps between its rows, which the slices of -plan cannot have; use layout %s or %s", c, Dense, ChannelsLast)
 	}
 	if bytes > maxBytes {
 		return fmt.Errorf("size %v takes %.3g GiB, and the limit is %g GiB", c, bytes/(1<<30), float64(maxBytes)/(1<<30))

@@ -8,9 +8,11 @@ import (
 // Op is what a case does to each item of its batch.
 type Op int
 
-// The operations. All but RealOut work in place.
+// The operations.
 const (
 	Complex Op = iota
+	Inverse
+	ComplexOut
 	Real
 	RealInverse
 	RealOut
@@ -19,14 +21,29 @@ const (
 	Centered
 )
 
-var ops = [...]struct{ name, title string }{
-	Complex:     {"complex", "Forward FFT in place"},
-	Real:        {"real", "Real forward FFT in place"},
-	RealInverse: {"real-inverse", "Real inverse FFT in place"},
-	RealOut:     {"real-out", "Real forward FFT out of place"},
-	Filter:      {"filter", "Forward FFT, product and inverse in place"},
-	RealFilter:  {"real-filter", "Real forward FFT, product and inverse in place"},
-	Centered:    {"centered", "Centred forward FFT in place"},
+// traits is a set of the ways in which an operation differs from [Complex].
+type traits uint
+
+const (
+	realSignal traits = 1 << iota
+	backward
+	outOfPlace
+	filtering
+)
+
+var ops = [...]struct {
+	name, title string
+	traits      traits
+}{
+	Complex:     {"complex", "Forward FFT in place", 0},
+	Inverse:     {"inverse", "Inverse FFT in place", backward},
+	ComplexOut:  {"complex-out", "Forward FFT out of place", outOfPlace},
+	Real:        {"real", "Real forward FFT in place", realSignal},
+	RealInverse: {"real-inverse", "Real inverse FFT in place", realSignal | backward},
+	RealOut:     {"real-out", "Real forward FFT out of place", realSignal | outOfPlace},
+	Filter:      {"filter", "Forward FFT, product and inverse in place", filtering},
+	RealFilter:  {"real-filter", "Real forward FFT, product and inverse in place", realSignal | filtering},
+	Centered:    {"centered", "Centred forward FFT in place", 0},
 }
 
 // Ops lists every operation.
@@ -63,9 +80,13 @@ func (op Op) String() string { return ops[op].name }
 func (op Op) Title() string { return ops[op].title }
 
 // IsReal reports whether the signal is real, and its spectrum halved.
-func (op Op) IsReal() bool {
-	return op == Real || op == RealInverse || op == RealOut || op == RealFilter
-}
+func (op Op) IsReal() bool { return ops[op].traits&realSignal != 0 }
+
+// IsInverse reports whether the operation goes from the spectrum to the signal.
+func (op Op) IsInverse() bool { return ops[op].traits&backward != 0 }
+
+// IsOutOfPlace reports whether the signal and the spectrum each have their own memory.
+func (op Op) IsOutOfPlace() bool { return ops[op].traits&outOfPlace != 0 }
 
 // IsFilter reports whether the operation goes to the spectrum and back.
-func (op Op) IsFilter() bool { return op == Filter || op == RealFilter }
+func (op Op) IsFilter() bool { return ops[op].traits&filtering != 0 }

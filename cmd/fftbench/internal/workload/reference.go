@@ -40,7 +40,7 @@ func newAnswer(c Case) (a answer) {
 		switch c.Op {
 		case Real, RealOut:
 			out = out[:kept]
-		case RealInverse:
+		case Inverse, RealInverse:
 			for j := range in {
 				in[j] *= complex(float64(n), 0)
 			}

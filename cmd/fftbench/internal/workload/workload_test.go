@@ -54,7 +54,7 @@ func TestBadSizesNameTheCause(t *testing.T) {
 
 func TestLayoutsHaveTheirStrides(t *testing.T) {
 	for layout, want := range map[Layout][]int{Dense: {50, 10, 1}, Padded: {120, 24, 1}, ChannelsLast: {1, 30, 3}} {
-		if got := NewBuffer(Case{Batch: 3, Sides: []int{5, 10}, Layout: layout}).Signal.Strides; !slices.Equal(got, want) {
+		if got := newBuffer(t, Case{Batch: 3, Sides: []int{5, 10}, Layout: layout}).Signal.Strides; !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v", layout, got, want)
 		}
 	}
@@ -62,7 +62,7 @@ func TestLayoutsHaveTheirStrides(t *testing.T) {
 
 func TestRealRowsArePaddedOnlyInPlace(t *testing.T) {
 	for op, want := range map[Op][]int{Real: {60, 12, 1}, RealInverse: {60, 12, 1}, RealFilter: {60, 12, 1}, RealOut: {50, 10, 1}} {
-		b := NewBuffer(Case{Op: op, Batch: 3, Sides: []int{5, 10}, Layout: Dense})
+		b := newBuffer(t, Case{Op: op, Batch: 3, Sides: []int{5, 10}, Layout: Dense})
 		if !slices.Equal(b.Signal.Strides, want) || !slices.Equal(b.Spectrum.Strides, []int{30, 6, 1}) ||
 			(b.Signal.Data() != b.Spectrum.Data()) != (op == RealOut) {
 			t.Errorf("%v: the signal has strides %v at %p, and the spectrum %v at %p",
@@ -75,6 +75,19 @@ func TestPartsOfTheStandardSuiteKeepItsLargerPlanes(t *testing.T) {
 	for name, want := range map[string]int{"standard": 24, "standard-256": 17, "Standard_1024": 9} {
 		if cases, err := Suite(name, ""); err != nil || len(cases) != want {
 			t.Errorf("%s: got %v, %v; want %d cases", name, cases, err, want)
+		}
+	}
+}
+
+func TestEveryLineIsBothSingleAndBatched(t *testing.T) {
+	cases, err := Suite("lines", "")
+	if err != nil || len(cases)%2 != 0 {
+		t.Fatalf("%d cases, %v", len(cases), err)
+	}
+	for pair := range slices.Chunk(cases, 2) {
+		single, batched := pair[0], pair[1]
+		if len(single.Sides) != 1 || single.Batch != 1 || batched.Batch < 2 || !slices.Equal(single.Sides, batched.Sides) || single.Double != batched.Double {
+			t.Errorf("%v is beside %v", single, batched)
 		}
 	}
 }
@@ -133,7 +146,7 @@ func TestReferenceAgreesWithAWiderDFT(t *testing.T) {
 	}
 	for _, shape := range shapes {
 		c := Case{Batch: shape[0], Sides: shape[1:], Double: true, Layout: Dense}
-		buffer := NewBuffer(c)
+		buffer := newBuffer(t, c)
 		buffer.Fill()
 		data := Elements[complex128](buffer.Signal)
 		copy(data, reference.Forward(data, shape, []int{1, 2, 3}[:len(c.Sides)]))
@@ -145,7 +158,7 @@ func TestReferenceAgreesWithAWiderDFT(t *testing.T) {
 
 func TestBuffersStartAtTheirOffset(t *testing.T) {
 	for offset := 0; offset < CacheLine; offset += 4 {
-		buffer := NewBuffer(Case{Batch: 1, Sides: []int{3}, Layout: Dense, Offset: offset})
+		buffer := newBuffer(t, Case{Batch: 1, Sides: []int{3}, Layout: Dense, Offset: offset})
 		if got := uintptr(buffer.Signal.Data()) % CacheLine; got != uintptr(offset) {
 			t.Errorf("got offset %d, want %d", got, offset)
 		}
@@ -154,7 +167,7 @@ func TestBuffersStartAtTheirOffset(t *testing.T) {
 
 func TestDoingNothingIsWrongForEveryOperation(t *testing.T) {
 	for _, op := range Ops() {
-		buffer := NewBuffer(Case{Op: op, Batch: 2, Sides: []int{6, 5}, Layout: Dense})
+		buffer := newBuffer(t, Case{Op: op, Batch: 2, Sides: []int{6, 5}, Layout: Dense})
 		_, dst := buffer.Ends()
 		dst.write(buffer.reference.output, 1) // as an earlier library would have left it
 		right := buffer.RelativeError()
@@ -168,7 +181,7 @@ func TestDoingNothingIsWrongForEveryOperation(t *testing.T) {
 func TestReserveKeepsRepeatedTransformsInRange(t *testing.T) {
 	for _, length := range []int{1, 2, 1000, 1 << 16} {
 		for _, wanted := range []int{1, 7, 1000} {
-			buffer := NewBuffer(Case{Batch: 1, Sides: []int{length}, Layout: Dense})
+			buffer := newBuffer(t, Case{Batch: 1, Sides: []int{length}, Layout: Dense})
 			buffer.Fill()
 			value := &Elements[float32](buffer.Signal)[0]
 			first := *value
@@ -182,4 +195,14 @@ func TestReserveKeepsRepeatedTransformsInRange(t *testing.T) {
 			}
 		}
 	}
+}
+
+func newBuffer(t *testing.T, c Case) *Buffer {
+	t.Helper()
+	b, err := NewBuffer(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(b.Free)
+	return b
 }
