@@ -11,7 +11,7 @@
 set -euo pipefail
 
 results=(standard go-peers workers small-workers avx2 unaligned random classes 1d 3d portable measured scaling
-	real real-out real-inverse real-small filter filter-large real-filter centered)
+	inverse complex-out huge lines real real-out real-inverse real-small real-lines filter filter-large real-filter centered)
 folder=$(cd "$(dirname "$0")" && pwd)
 
 die() {
@@ -31,10 +31,15 @@ result_3d() { fftbench -suite 3d -peers mkl -time 200ms; }
 result_portable() { fftbench -suite complex128 -simd portable -peers gonum -time 200ms; }
 result_measured() { fftbench -suite standard -measure -explain -time 150ms; }
 result_scaling() { fftbench -sizes 4096,8192,12288 -floor -iters 5; }
-result_real() { fftbench -op real -suite standard-256 -peers mkl,fftw,dlfft-complex -time 150ms; }
+result_inverse() { fftbench -op inverse -suite standard -peers mkl -time 200ms; }
+result_complex-out() { fftbench -op complex-out -suite standard -peers mkl -time 200ms; }
+result_huge() { fftbench -suite standard -offset 16 -huge -peers mkl -time 200ms; }
+result_lines() { fftbench -suite lines -plan -peers mkl -time 150ms; }
+result_real() { fftbench -op real -suite standard -peers mkl,fftw,dlfft-complex -time 150ms; }
 result_real-out() { fftbench -op real-out -suite standard-256 -peers mkl -time 400ms; }
-result_real-inverse() { fftbench -op real-inverse -suite standard-256 -peers mkl -time 400ms; }
+result_real-inverse() { fftbench -op real-inverse -suite standard -peers mkl -time 400ms; }
 result_real-small() { fftbench -op real -suite tiny,cached -peers mkl -time 200ms; }
+result_real-lines() { fftbench -op real -suite lines -plan -peers mkl -time 150ms; }
 result_filter() { fftbench -op filter -suite standard-256 -peers mkl,dlfft-steps -time 200ms; }
 result_filter-large() { fftbench -op filter -suite standard-1024 -peers mkl,dlfft-steps -time 400ms; }
 result_real-filter() { fftbench -op real-filter -suite standard-256 -peers mkl,dlfft-steps -time 250ms; }
