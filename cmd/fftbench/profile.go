@@ -44,7 +44,7 @@ func (s setup) measureProfile(b *workload.Buffer, callSeconds float64, settings 
 		slices.Sort(seconds[i])
 		median := stat.Quantile(0.5, stat.Empirical, seconds[i], nil)
 		rate := float64(runs[i]) / median / 1e9
-		leaves = append(leaves, report.Leaf{Name: timer.Leaf.String(), Runs: runs[i], Seconds: median, GFLOPS: rate * timer.Flops, GBPerSecond: rate * timer.Bytes})
+		leaves = append(leaves, report.Leaf{Name: timer.String(), Runs: runs[i], Seconds: median, GFLOPS: rate * timer.Flops, GBPerSecond: rate * timer.Bytes})
 		total += median
 	}
 	for i := range leaves {

@@ -64,9 +64,11 @@ func (c *compiler) node(n recipe.Node) node {
 	case *recipe.Loop:
 		return c.loop(n)
 	case *recipe.Sequence:
+		defer c.prefetching(n.Prefetch.Bytes, n)()
 		return c.sequence(n)
 	case *recipe.Permutation:
-		return &permutation{n, c.orderTable(n.Order), c.prefetching(n.From.Bytes, n.Body)}
+		defer c.prefetching(n.From.Bytes, n.Body)()
+		return &permutation{n, c.orderTable(n.Order), c.node(n.Body)}
 	}
 	leaf, e := n.(*recipe.Leaf), &emitter{compiler: c}
 	emitters[reflect.TypeOf(leaf.Algorithm)](e, leaf.Algorithm)
@@ -76,18 +78,18 @@ func (c *compiler) node(n recipe.Node) node {
 	return e.program
 }
 
-// prefetching compiles a node whose kernels share that many bytes of prefetches evenly.
-func (c *compiler) prefetching(bytes int, n recipe.Node) node {
+// prefetching has a node's kernels share that many bytes of prefetches evenly, until done is called.
+func (c *compiler) prefetching(bytes int, n recipe.Node) (done func()) {
+	outer := c.streamRate
 	if bytes > 0 {
-		defer func(outer float64) { c.streamRate = outer }(c.streamRate)
 		c.streamRate = float64(bytes) / n.Needs().Instructions
 	}
-	return c.node(n)
+	return func() { c.streamRate = outer }
 }
 
 // sequence joins the programs of neighbouring leaves.
 func (c *compiler) sequence(r *recipe.Sequence) node {
-	s := &sequence{scratch: r.Scratch, workers: r.Workers}
+	s := &sequence{scratch: r.Scratch, workers: r.Workers, prefetch: r.Prefetch}
 	for _, child := range r.Nodes {
 		s.nodes = append(s.nodes, c.node(child))
 		if last := len(s.nodes) - 1; last > 0 {
@@ -103,12 +105,7 @@ func (c *compiler) sequence(r *recipe.Sequence) node {
 func (c *compiler) loop(r *recipe.Loop) node {
 	l := &loop{Loop: r}
 	for _, body := range r.Bodies {
-		l.bodies = append(l.bodies, c.prefetching(r.Prefetch.Bytes, body.Node))
-	}
-	for _, m := range r.Axes[0].Moves {
-		if m.Buffer == r.Prefetch.Buffer {
-			l.aheadBytes = m.Bytes * r.Bodies[0].Size
-		}
+		l.bodies = append(l.bodies, c.node(body.Node))
 	}
 	l.span = l.spanFor(1)
 	return l

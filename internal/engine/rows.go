@@ -16,7 +16,6 @@ func (e *emitter) rowStage(r planner.RowStage) {
 	along, others := planner.Cover(r.M, e.lanes), r.Radix-1
 	e.reverseIf(r.Inverse)
 	s := e.newStep(kernel.DIFTranspose, r.Radix, r.Src.Place, r.M*r.Src.Elem, r.Dst.Place, r.Dst.Elem)
-	s.nest.SrcAhead = r.Src.Ahead
 	s.table = e.twiddleTable(entriesOf(fmt.Sprint("row ", r.M, r.Radix), along.Count()*others*e.lanes, func(i int) complex128 {
 		vector := i / e.lanes
 		return rootOfProduct(e.laneIndex(vector/others, i%e.lanes, r.M), vector%others+1, r.M*r.Radix)

@@ -43,9 +43,10 @@ func (f *frame) begin(t *Transform, c *Call) {
 }
 
 type sequence struct {
-	scratch []recipe.Allocation
-	nodes   []node
-	workers int
+	scratch  []recipe.Allocation
+	nodes    []node
+	workers  int
+	prefetch recipe.Span
 }
 
 func (s *sequence) run(f *frame, workers int) {
@@ -53,6 +54,9 @@ func (s *sequence) run(f *frame, workers int) {
 	for _, a := range s.scratch {
 		f.bases[a.Buffer], f.offsets[a.Buffer] = unsafe.Add(f.scratch, f.used), 0
 		f.used += int(a.Bytes)
+	}
+	if s.prefetch.Bytes > 0 {
+		f.prefetch(s.prefetch, 0)
 	}
 	for _, n := range s.nodes {
 		n.run(f, min(workers, s.workers))
@@ -62,9 +66,8 @@ func (s *sequence) run(f *frame, workers int) {
 
 type loop struct {
 	*recipe.Loop
-	bodies     []node
-	span       span // for one item
-	aheadBytes int  // from one round's prefetched buffer to the next's
+	bodies []node
+	span   span // for one item
 }
 
 // A span counts a loop's tasks. Along the first axis, each round of the usual body is one, and what they leave is another.
@@ -136,9 +139,6 @@ func (l *loop) runTask(f *frame, s *span, task, workers int) {
 
 func (l *loop) runBody(f *frame, body, at, workers int) {
 	f.move(l.Axes[0].Moves, at)
-	if l.Prefetch.Bytes > 0 {
-		f.prefetch(l.Prefetch, l.aheadBytes)
-	}
 	l.bodies[body].run(f, workers)
 	f.move(l.Axes[0].Moves, -at)
 }

@@ -48,7 +48,14 @@ func (p *planner) batch(problem *Problem) node {
 			outer = append(outer, inBytes(problem.Repeat)[0].Every(1, recipe.Open))
 		}
 		along, _ := strided.Take(outer, 0)
+		// A chunk that stays in cache leaves memory idle while it is worked on, unless the next is asked for.
+		span, chunkBytes := spanOf(item, batch[:inner]), volume*strided.Volume(batch[:inner])*p.elemBytes
+		isDense := along.Len > 1 && span > 0 && span < 2*chunkBytes
+		prefetches := p.problemBytes > 2*p.l2 && chunkBytes <= p.l2
 		chunk := func(size int) []node {
+			if isDense && decide(p, "prefetch chunks", either(prefetches)...) {
+				p.prefetchNext(callersPorts.From, size, along.Src, span)
+			}
 			c := newChain(p, problem, item, batch[:inner], along.Every(1, size), bank)
 			nodes := c.rest()
 			spareBytes = max(spareBytes, c.spareBytes/float64(size))
@@ -71,6 +78,17 @@ func (p *planner) batch(problem *Problem) node {
 		}
 		clear(p.settled)
 	}
+}
+
+// spanOf is the bytes from the first element of the source to its last, or 0 if a stride is negative.
+func spanOf(lists ...[]axis) (span int) {
+	for _, a := range slices.Concat(lists...) {
+		if a.Src < 0 {
+			return 0
+		}
+		span += (a.Len - 1) * a.Src
+	}
+	return span
 }
 
 var callersPorts = Ports{place{Buffer: recipe.Source}, place{Buffer: recipe.Destination}, place{Buffer: recipe.Operand}}

@@ -25,7 +25,7 @@ type factoring struct {
 	cost    float64
 }
 
-func (f factoring) String() string { return dotted(f.radices) }
+func (f factoring) String() string { return cmp.Or(dotted(f.radices), "none") }
 func (f factoring) price() float64 { return f.cost }
 
 func dotted[T any](factors []T) string {

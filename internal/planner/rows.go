@@ -22,8 +22,8 @@ type RowStage struct {
 }
 
 func (r RowStage) String() string {
-	return fmt.Sprintf("rows %d = %d·%d, first stage, %d at a time%s%s",
-		r.Radix*r.M, r.Radix, r.M, r.Rows, note(r.Inverse, "inverse"), note(r.Src.Ahead != 0, "prefetching"))
+	return fmt.Sprintf("rows %d = %d·%d, first stage, %d at a time%s",
+		r.Radix*r.M, r.Radix, r.M, r.Rows, note(r.Inverse, "inverse"))
 }
 
 // rowMethods lists the ways to see a row as R × m, cheapest first.
@@ -45,25 +45,26 @@ func (p *planner) rowMethods(n int) (found []method) {
 func (p *planner) rows(ps pass, a axis, around []axis, m method) node {
 	lines := p.cachedLines(a.Len)
 	rows := cutInto(decide(p, ps.name("tile"), max(lines/2, 1), max(lines, 1), max(lines/4, 1)), around)
-	t := tile{line: a, prefetch: p.choosePrefetch(ps, p.hasDistantRows(a.Len), nextRows, nextTile)}
-	t.blocks, _ = strided.Take(around, 0)
-	t.next = t.blocks.Every(rows.sizes[0], 1)
+	along, _ := strided.Take(around, 0)
+	prefetches := !p.isPrefetched && len(around) > 0 && decide(p, ps.name("prefetch"), either(p.hasDistantRows(a.Len))...)
 	return p.loop(ps.Ports, rows, func(size int) []node {
 		radix, e := m.rowRadix, Extent{Cover(m.rowRadix, p.lanes), size}
-		first := RowStage{Inverse: ps.Inverse, Radix: radix, M: a.Len / radix, Rows: size, Src: View{Place: ps.From, Elem: p.elemBytes, Block: t.blocks.Src}}
+		first := RowStage{Inverse: ps.Inverse, Radix: radix, M: a.Len / radix, Rows: size, Src: View{Place: ps.From, Elem: p.elemBytes, Block: along.Src}}
 		first.Dst = p.panel(first.M, e)
 		first.Dst.Elem, first.Dst.Block = first.Dst.Block, first.M*first.Dst.Block // each row's panel in one piece
 
-		dst := View{Place: ps.To, Elem: radix * p.elemBytes, Vectors: Overlapped(radix, p.elemBytes, p.lanes), Block: t.blocks.Dst}
+		dst := View{Place: ps.To, Elem: radix * p.elemBytes, Vectors: Overlapped(radix, p.elemBytes, p.lanes), Block: along.Dst}
 		rest := p.newColumns(ps.Direction, m.radices, e, first.Dst, dst)
 		if rest.Work = rest.Src; len(m.radices) > 1 && !p.worksInSource(rest) {
 			rest.Work = p.paddedPanel(m.radices, e)
 		}
-		if !p.isCached(ps.From) {
-			first.Src.Ahead = t.readAhead(t.blocks.Src)
-		}
-		if ps.From != ps.To && !p.isCached(ps.To) { // reading has not brought the next row in
-			rest.Dst.Ahead = t.writeAhead(t.blocks.Dst)
+		if prefetches && !p.isCached(ps.From) {
+			p.prefetchNext(ps.From, size, along.Src, a.Len*p.elemBytes)
+			if ps.From != ps.To && !p.isCached(ps.To) { // reading does not bring the next row in
+				rest.Dst.Ahead = along.Dst
+			}
+		} else if prefetches && !p.isCached(ps.To) {
+			p.prefetchNext(ps.To, size, along.Dst, a.Len*p.elemBytes)
 		}
 		cost := p.kernelCost(kernel.DIFTranspose, radix)
 		return []node{p.leaf(first, ps.From, first.Dst.Place, size*a.Len, cost, transformFlops(radix)), p.columnsLeaf(rest)}

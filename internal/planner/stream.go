@@ -109,7 +109,7 @@ func (p *planner) permuted(ps pass, column axis, rowBytes int, radices []int, un
 			p.leaf(SaveRows{order}, ps.From, saved, rowBytes/p.elemBytes, elementwiseCost, 0),
 			p.loop(Ports{With: segment}, cutInto(1, []axis{{Len: order.Segments, Operand: 1}}), func(int) []node {
 				n := &recipe.Permutation{Order: order, To: recipe.Move{Buffer: ps.To.Buffer, Bytes: column.Dst}, Segment: segment.Buffer, Spare: p.scratch(pitch).Buffer}
-				ps.From = p.cursor()
+				ps.From, p.isPrefetched = p.cursor(), true
 				n.Row, n.Body = ps.From.Buffer, p.sequence(func() []node { return body(ps) })
 				n.Cost = n.Body.Needs()
 				n.Instructions *= float64(column.Len) / float64(order.Segments)

@@ -75,7 +75,7 @@ func (t tile) writeAhead(rows int) int {
 
 // hasDistantRows reports whether contiguous lines are worth prefetching.
 func (p *planner) hasDistantRows(n int) bool {
-	return p.problemBytes > p.l2 && n*p.elemBytes >= streamedRowBytes
+	return !p.isPrefetched && p.problemBytes > p.l2 && n*p.elemBytes >= streamedRowBytes
 }
 
 // cachedLines is how many lines fill the first-level cache, with their panel.

@@ -116,19 +116,29 @@ func (p *planner) isCached(at place) bool {
 	return a != nil && a.Bytes <= int64(p.l2/2)
 }
 
+// prefetchNext has the sequence in hand prefetch the count runs of runBytes, stride apart, that follow its own.
+// It does nothing if their gaps are wider than they are.
+func (p *planner) prefetchNext(at place, count, stride, runBytes int) {
+	if stride >= runBytes && (count == 1 || stride < 2*runBytes) {
+		p.prefetch, p.isPrefetched = recipe.Span{Place: at.Plus(count * stride), Bytes: (count-1)*stride + runBytes}, true
+	}
+}
+
 // sequence holds the nodes that plan gives, with the scratch that it takes.
 func (p *planner) sequence(plan func() []node) node {
-	outer, used := len(p.live), p.usedWithin
+	outer, used, prefetch, wasPrefetched := len(p.live), p.usedWithin, p.prefetch, p.isPrefetched
+	p.prefetch = recipe.Span{}
 	clear(p.usedWithin[:])
 	s := &recipe.Sequence{Nodes: plan()}
 	s.Scratch, p.live = slices.Clone(p.live[outer:]), p.live[:outer]
+	s.Prefetch, p.prefetch, p.isPrefetched = p.prefetch, prefetch, wasPrefetched
 	for b := range used {
 		p.usedWithin[b] = p.usedWithin[b] || used[b]
 	}
 	for _, a := range s.Scratch {
 		p.usedWithin[a.Buffer], s.ScratchBytes = true, s.ScratchBytes+a.Bytes
 	}
-	if len(s.Nodes) == 1 && len(s.Scratch) == 0 {
+	if len(s.Nodes) == 1 && len(s.Scratch) == 0 && s.Prefetch.Bytes == 0 {
 		return s.Nodes[0]
 	}
 	dearest, own := recipe.Cost{Workers: 1}, s.ScratchBytes

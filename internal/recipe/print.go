@@ -27,6 +27,9 @@ func lines(node Node) (text []string) {
 		if sizes != nil {
 			text = append(text, "with "+strings.Join(sizes, ", "))
 		}
+		if n.Prefetch.Bytes > 0 {
+			text = append(text, fmt.Sprintf("prefetching the next %d KiB of %v", (n.Prefetch.Bytes+1023)/1024, n.Prefetch.Buffer))
+		}
 		for _, child := range n.Nodes {
 			text = append(text, lines(child)...)
 		}
@@ -57,9 +60,6 @@ func (l *Loop) heading() string {
 	heading := fmt.Sprintf("for %s, %d at a time", strings.Join(lengths, " × "), l.Bodies[0].Size)
 	if len(l.Bodies) > 1 && l.Axes[0].Len != Open {
 		heading += fmt.Sprintf(" and last %d", l.Bodies[1].Size)
-	}
-	if l.Prefetch.Bytes > 0 {
-		heading += ", prefetching the next"
 	}
 	return heading + ":"
 }

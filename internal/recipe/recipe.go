@@ -75,8 +75,9 @@ type Leaf struct {
 // A Sequence runs its nodes in order. Its scratch lasts that long, and belongs to the worker that runs it.
 type Sequence struct {
 	Cost
-	Scratch []Allocation
-	Nodes   []Node
+	Scratch  []Allocation
+	Nodes    []Node
+	Prefetch Span // which its kernels ask for evenly as they run
 }
 
 // An Allocation is scratch, in whole cache lines. One of no bytes is a cursor:
@@ -97,9 +98,6 @@ type Loop struct {
 
 	// Its own rounds are shared by at most Team workers, each with at least Grain of them.
 	Team, Grain int
-
-	// While a round runs, its kernels prefetch this much of the next round's memory.
-	Prefetch Span
 }
 
 // A Span is some bytes from a place on.
