@@ -27,20 +27,6 @@ const (
 	shareBytes = 512 << 10
 )
 
-// measuredLibrary is dlfft with the recipe that the measuring planner picks.
-func (s setup) measuredLibrary() peer.Library {
-	planMeasured := func(b *workload.Buffer) (peer.Transform, error) {
-		engine.SetMeasuring(true)
-		defer engine.SetMeasuring(false)
-		transform, err := engine.Lookup(problemOf(b), s.level, memoryLimit)
-		if err != nil {
-			return peer.Transform{}, err
-		}
-		return peer.Transform{Step: peer.Step{Run: s.runner(transform, b), Recipe: transform.String()}, Close: func() {}}, nil
-	}
-	return peer.Library{Name: "measured", Version: "dlfft, with the fastest recipe that timing found", Ops: workload.Ops(), Plan: planMeasured}
-}
-
 // runner applies a transform to a buffer, with a filter's response as the transform wants it.
 func (s setup) runner(transform *engine.Transform, b *workload.Buffer) func() error {
 	src, dst := b.Ends()

@@ -20,10 +20,10 @@ const (
 )
 
 // openEntrants returns dlfft, and then its peers.
-func (s setup) openEntrants(op workload.Op, peers []string, measure bool) ([]timing.Entrant, error) {
+func (s setup) openEntrants(op workload.Op, peers []string, measure bool, measurementsFile string) ([]timing.Entrant, error) {
 	entrants := []timing.Entrant{s.entrant(s.library("dlfft"))}
 	if measure {
-		entrants = append(entrants, s.entrant(s.measuredLibrary()))
+		entrants = append(entrants, s.entrant(s.measuredLibrary(measurementsFile)))
 	}
 	for _, name := range peers {
 		entrant, err := s.openPeer(name)

@@ -28,6 +28,7 @@ type flags struct {
 	time                                 time.Duration
 	explain, measure, floor, profile     bool
 	plan, huge                           bool
+	saveMeasurements                     string
 	given                                map[string]bool
 }
 
@@ -60,6 +61,7 @@ func parseFlags(args []string, help io.Writer) (*flags, error) {
 	set.StringVar(&f.simd, "simd", simd.Best().String(), "dlfft's `level`: portable, avx2, avx512 or neon")
 	set.BoolVar(&f.explain, "explain", false, "show each recipe, and how long it took to plan")
 	set.BoolVar(&f.measure, "measure", false, "add a peer that is dlfft with the fastest recipe that timing finds")
+	set.StringVar(&f.saveMeasurements, "save-measurements", "", "add what -measure finds to this `file`, for DLFFT_MEASUREMENTS")
 	set.BoolVar(&f.floor, "floor", false, "show the limits that arithmetic and memory set, and the distance from the larger")
 	set.BoolVar(&f.profile, "profile", false, "show the time, share, GFLOP/s and GB/s of each leaf of dlfft's recipe")
 	set.StringVar(&f.format, "format", "table", "table, json, or bench for benchstat")
@@ -111,6 +113,8 @@ func (f *flags) check() error {
 		return errors.New("-rank needs -sizes; a suite has its own rank (see -suite 1d and -suite 3d)")
 	case f.given["seed"] && !slices.Contains(workload.Words(f.suites), workload.RandomSuite):
 		return errors.New("-seed needs -suite random")
+	case f.given["save-measurements"] && !f.measure:
+		return errors.New("-save-measurements needs -measure")
 	case f.given["iters"] && f.given["time"]:
 		return errors.New("give -iters or -time, not both")
 	case f.given["iters"] && f.iters < 1:

@@ -148,7 +148,7 @@ func cpuName() string {
 // commandLine is what would repeat this run, with the variables that bear on speed.
 func commandLine(args []string) string {
 	var words []string
-	for _, name := range []string{"DLFFT_SIMD", "GOMAXPROCS", "MKL_ENABLE_INSTRUCTIONS", "MKL_THREADING_LAYER", "LD_PRELOAD"} {
+	for _, name := range []string{"DLFFT_SIMD", "DLFFT_MEASUREMENTS", "GOMAXPROCS", "MKL_ENABLE_INSTRUCTIONS", "MKL_THREADING_LAYER", "LD_PRELOAD"} {
 		if value := os.Getenv(name); value != "" {
 			words = append(words, name+"="+filepath.Base(value))
 		}

@@ -76,8 +76,13 @@ func parseOptions(args []string, help io.Writer) (*options, error) {
 			return nil, fmt.Errorf("-plot %q: %w", f.plot, err)
 		}
 	}
+	if f.given["save-measurements"] {
+		if err := checkMeasurementsFile(f.saveMeasurements); err != nil {
+			return nil, fmt.Errorf("-save-measurements: %w", err)
+		}
+	}
 	o.timing = timing.Settings{Time: f.time, Calls: f.iters}
-	o.entrants, err = o.openEntrants(o.op, workload.Words(f.peers), f.measure)
+	o.entrants, err = o.openEntrants(o.op, workload.Words(f.peers), f.measure, f.saveMeasurements)
 	return o, err
 }
 

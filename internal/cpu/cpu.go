@@ -3,6 +3,9 @@
 package cpu
 
 import (
+	"cmp"
+	"strings"
+
 	"github.com/klauspost/cpuid/v2"
 
 	"github.com/dlfft/dlfft/internal/kernel"
@@ -27,6 +30,12 @@ func Host(level simd.Level) (Description, error) {
 	const pageBytes = 4 << 10
 	l1, l2 := max(cpuid.CPU.Cache.L1D, 0), max(cpuid.CPU.Cache.L2, 0)
 	return Description{level, kernel.Open(single), kernel.Open(double), Cache{l1, l1 / pageBytes}, Cache{Bytes: l2}}, err
+}
+
+// Identity names this CPU's design, which the planner does not see. The vendor is one word.
+func Identity() (vendor string, family, model int) {
+	words := strings.FieldsFunc(cpuid.CPU.VendorString, func(r rune) bool { return r <= ' ' || r > '~' })
+	return cmp.Or(strings.Join(words, "-"), "unknown"), cpuid.CPU.Family, cpuid.CPU.Model
 }
 
 // Kernels gives the kernels for complex64, or for complex128 if double is set.

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"sync"
-	"sync/atomic"
 
 	"github.com/dlfft/dlfft/internal/pages"
 	"github.com/dlfft/dlfft/internal/planner"
@@ -18,6 +17,7 @@ const CacheCap = 64 << 20 << (bits.UintSize / 64 * 2)
 type cacheEntry struct {
 	key       string
 	transform *Transform
+	basis     *basis
 }
 
 var cache = struct {
@@ -32,36 +32,24 @@ var cache = struct {
 	oversized  cacheEntry
 }{limit: CacheCap, entries: map[string]*list.Element{}}
 
-var measuring atomic.Bool
-
-// SetMeasuring says whether later lookups time candidate recipes. Those are cached apart.
-func SetMeasuring(on bool) { measuring.Store(on) }
-
 // Lookup returns the transform for a problem, building it unless it is cached.
 // It refuses one whose tables and scratch for one worker would pass limit bytes.
 func Lookup(p *planner.Problem, level simd.Level, limit int64) (*Transform, error) {
 	var room [256]byte
-	measured := measuring.Load()
-	key := appendKey(room[:0], p, level, measured)
-	if t := cached(key); t != nil {
+	key := appendKey(room[:0], p, level)
+	if t := cached(key, limit); t != nil {
 		return t, t.within(limit)
 	}
-	own := p.Clone()
-	t, err := build(own, level, limit, func(c *compiler) (t *Transform, err error) {
-		if t, err = c.compile(limit); err != nil || !measured {
-			return t, err
-		}
-		return measure(t, own, c.cpu, limit, lookupJudge)
-	})
+	t, from, err := buildAsKnown(p.Clone(), level, limit)
 	if err == nil {
-		remember(string(key), t)
+		remember(cacheEntry{string(key), t, &from})
 	}
 	return t, err
 }
 
-func appendKey(key []byte, p *planner.Problem, level simd.Level, measured bool) []byte {
+func appendKey(key []byte, p *planner.Problem, level simd.Level) []byte {
 	flags := byte(level)
-	for _, set := range [...]bool{p.Double, p.Overwrite, p.Prepared, measured} {
+	for _, set := range [...]bool{p.Double, p.Overwrite, p.Prepared} {
 		if flags <<= 1; set {
 			flags |= 1
 		}
@@ -80,11 +68,15 @@ func appendAxes(key []byte, axes []axis) []byte {
 	return key
 }
 
-func cached(key []byte) *Transform {
+func cached(key []byte, limit int64) *Transform {
 	cache.Lock()
 	defer cache.Unlock()
 	e := cache.entries[string(key)]
-	if e == nil && cache.oversized.key == string(key) {
+	if e != nil && !e.Value.(cacheEntry).basis.holds(limit) {
+		evict(e)
+		e = nil
+	}
+	if e == nil && cache.oversized.key == string(key) && cache.oversized.basis.holds(limit) {
 		cache.hits++
 		return cache.oversized.transform
 	}
@@ -97,16 +89,17 @@ func cached(key []byte) *Transform {
 	return e.Value.(cacheEntry).transform
 }
 
-func remember(key string, t *Transform) {
+func remember(e cacheEntry) {
+	key, t := e.key, e.transform
 	cache.Lock()
 	defer cache.Unlock()
 	if cache.oversized = (cacheEntry{}); t.heldBytes > cache.limit && !cache.limitIsSet {
-		cache.oversized = cacheEntry{key, t}
+		cache.oversized = e
 	}
 	if t.heldBytes > cache.limit || cache.entries[key] != nil {
 		return
 	}
-	cache.entries[key] = cache.recent.PushFront(cacheEntry{key, t})
+	cache.entries[key] = cache.recent.PushFront(e)
 	cache.bytes += t.heldBytes
 	evictToLimit()
 }
@@ -114,10 +107,14 @@ func remember(key string, t *Transform) {
 // evictToLimit drops the transforms that were used longest ago. The cache must be locked.
 func evictToLimit() {
 	for cache.bytes > cache.limit {
-		oldest := cache.recent.Remove(cache.recent.Back()).(cacheEntry)
-		delete(cache.entries, oldest.key)
-		cache.bytes -= oldest.transform.heldBytes
+		evict(cache.recent.Back())
 	}
+}
+
+func evict(e *list.Element) {
+	gone := cache.recent.Remove(e).(cacheEntry)
+	delete(cache.entries, gone.key)
+	cache.bytes -= gone.transform.heldBytes
 }
 
 // SetCacheLimit bounds the cached transforms from now on. The limit must not be negative.

@@ -1,0 +1,169 @@
+package engine
+
+// What the process has measured or loaded, and how a lookup uses it.
+
+import (
+	"errors"
+	"maps"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/dlfft/dlfft/internal/measurements"
+	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/simd"
+)
+
+// known is replaced whole, so that lookups read it without a lock. It also has
+// the entries that are of no use here, for saving.
+var known struct {
+	sync.Mutex // among writers
+	set        atomic.Pointer[measurements.Set]
+}
+
+func knownSet() measurements.Set {
+	if set := known.set.Load(); set != nil {
+		return *set
+	}
+	return nil
+}
+
+// record adds usable entries, and those others that displace none.
+func record(usable, others []*measurements.Entry) {
+	known.Lock()
+	defer known.Unlock()
+	set := measurements.Set{}
+	set.Add(others...)
+	maps.Copy(set, knownSet())
+	set.Add(usable...)
+	known.set.Store(&set)
+}
+
+// ForgetMeasurements lets a test leave the process as it found it.
+func ForgetMeasurements() { known.set.Store(nil) }
+
+// Learn measures a problem for the lookups that follow, unless that has been done
+// with as much time. Where memory is too short for trials, it does nothing.
+func Learn(p *planner.Problem, level simd.Level, effort Effort) error {
+	if e := basisOf(p, level).entry; e != nil && e.Budget >= effort.Budget && offered(e, level) {
+		return nil
+	}
+	own := p.Clone()
+	if described, _ := describe(own); described.IsLarge() {
+		own.Repeat = axis{} // its entry serves single items too
+	}
+	best, entry, err := Measure(own, level, effort)
+	if errors.Is(err, ErrTooLarge) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if best.tables.Free(); entry != nil {
+		record([]*measurements.Entry{entry}, nil)
+	}
+	return nil
+}
+
+// An entry is checked by planning it. Past alwaysChecked entries and checkingTime,
+// loading leaves that to their first use, so that no file makes it slow.
+const (
+	alwaysChecked = 16
+	checkingTime  = 500 * time.Millisecond
+)
+
+// LoadMeasurements adds a file's entries, and counts those that calls will use and the others.
+func LoadMeasurements(path string) (loaded, skipped int, err error) {
+	if err := EnvironmentMeasurements(); err != nil {
+		return 0, 0, err
+	}
+	entries, err := measurements.Read(path)
+	if err != nil {
+		return 0, 0, err
+	}
+	start := time.Now()
+	usable, others := sift(entries, func() bool { return time.Since(start) >= checkingTime })
+	record(usable, others)
+	return len(usable), len(others), nil
+}
+
+func sift(entries []*measurements.Entry, expired func() bool) (usable, others []*measurements.Entry) {
+	levels, checked := map[measurements.CPU]simd.Level{}, 0
+	for _, level := range simd.Available() {
+		levels[hostAt(level)] = level
+	}
+	for _, e := range entries {
+		level, fits := levels[e.CPU]
+		if fits && (checked < alwaysChecked || !expired()) {
+			fits, checked = offered(e, level), checked+1
+		}
+		if fits {
+			usable = append(usable, e)
+		} else {
+			others = append(others, e)
+		}
+	}
+	return usable, others
+}
+
+// SaveMeasurements writes all that was measured or loaded.
+func SaveMeasurements(path string) error {
+	if err := EnvironmentMeasurements(); err != nil {
+		return err
+	}
+	return measurements.Write(path, knownSet())
+}
+
+// A basis is what a cached transform was planned from, besides its problem.
+type basis struct {
+	key   measurements.Key
+	entry *measurements.Entry // nil if there was none
+
+	// Under a limit below neededBytes, the usual recipe stands in for the entry's.
+	neededBytes int64
+	standsIn    bool
+}
+
+func basisOf(p *planner.Problem, level simd.Level) (b basis) {
+	_ = EnvironmentMeasurements() // package fft reports the error, with those of its options
+	if described, named := describe(p); named {
+		b.key = measurements.KeyOf(hostAt(level), described)
+		b.entry = knownSet()[b.key]
+	}
+	return b
+}
+
+// holds reports whether planning afresh would give the same recipe.
+func (b *basis) holds(limit int64) bool {
+	return knownSet()[b.key] == b.entry && b.standsIn == (limit < b.neededBytes)
+}
+
+// buildAsKnown builds the measured recipe if there is one and it can be had, and else the usual one.
+func buildAsKnown(p *planner.Problem, level simd.Level, limit int64) (t *Transform, b basis, err error) {
+	if b = basisOf(p, level); b.entry != nil && len(b.entry.Choices) > 0 && offered(b.entry, level) {
+		t, err = build(p, level, limit, func(usual *compiler) (*Transform, error) {
+			r, _ := planner.Plan(p, usual.cpu, b.entry.Choices)
+			return newCompiler(r, usual.cpu).compile(limit)
+		})
+		if t != nil {
+			b.neededBytes = neededBytes(p, t)
+		}
+		if b.standsIn = limit < b.neededBytes; err == nil {
+			if !b.standsIn {
+				return t, b, nil
+			}
+			t.tables.Free()
+		}
+	}
+	t, err = build(p, level, limit, func(c *compiler) (*Transform, error) { return c.compile(limit) })
+	return t, b, err
+}
+
+// neededBytes is the least limit under which a measured recipe is used. A prepared filter's has to
+// leave room for its response, and for calls on other strides, which may then have to read that unarranged.
+func neededBytes(p *planner.Problem, measured *Transform) int64 {
+	const otherCallsBytes = 1 << 20
+	if p.Prepared {
+		return 2*(measured.peakBytes+measured.ArrangedBytes()) + otherCallsBytes
+	}
+	return measured.peakBytes
+}

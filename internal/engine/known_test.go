@@ -1,0 +1,132 @@
+package engine
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/dlfft/dlfft/internal/cpu"
+	"github.com/dlfft/dlfft/internal/measurements"
+	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/simd"
+)
+
+// rivals gives an entry for each single change to a problem's recipe on this CPU, and what it builds.
+func rivals(p *planner.Problem) (entries []*measurements.Entry, built []*Transform) {
+	host := must(cpu.Host(simd.Best()))
+	described, _ := describe(p)
+	usual, decisions := planner.Plan(p, host, planner.Choices{})
+	for _, d := range decisions {
+		for _, option := range d.Options[1:] {
+			choices := planner.Choices{d.Name: option}
+			if c, _ := planOffered(p, host, choices); c.recipe.String() != usual.String() {
+				entries, built = append(entries, &measurements.Entry{CPU: hostAt(host.Level), Problem: described, Choices: choices}), append(built, c.draft())
+			}
+		}
+	}
+	return entries, built
+}
+
+func fileOf(t *testing.T, entries ...*measurements.Entry) string {
+	path := filepath.Join(t.TempDir(), "measurements.txt")
+	if err := os.WriteFile(path, measurements.Format(entries), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestAnEntryReplacesACachedRecipeUnlessItPassesTheLimit(t *testing.T) {
+	t.Cleanup(ForgetMeasurements)
+	p := dense{[]int{37 * 4, 200}, []int{0, 1}}.problem(planner.ComplexChain, false)
+	usual, larger := must(Lookup(p, simd.Best(), noLimit)), 0
+	entries, built := rivals(p)
+	for i, e := range entries {
+		record([]*measurements.Entry{e}, nil)
+		for _, limit := range []int64{noLimit, usual.peakBytes, noLimit} {
+			want := built[i]
+			if want.peakBytes > limit {
+				want, larger = usual, larger+1
+			}
+			got, err := Lookup(p, simd.Best(), limit)
+			if err != nil || got.String() != want.String() || got != must(Lookup(p, simd.Best(), limit)) {
+				t.Fatalf("%v within %d: %v, or not cached, or\n%v\nis not\n%v", e.Choices, limit, err, got, want)
+			}
+		}
+	}
+	if larger == 0 {
+		t.Error("no rival needs more memory")
+	}
+}
+
+func TestEntriesOfNoUseAreCountedAndSavedAgain(t *testing.T) {
+	t.Cleanup(ForgetMeasurements)
+	p := dense{[]int{36, 40}, []int{0, 1}}.problem(planner.ComplexChain, false)
+	usual := must(Lookup(p, simd.Best(), noLimit))
+	entries, built := rivals(p)
+	changed := func(change func(*measurements.Entry)) *measurements.Entry {
+		e := *entries[0]
+		e.Choices, e.Problem.Item = maps.Clone(e.Choices), slices.Clone(e.Problem.Item)
+		change(&e)
+		return &e
+	}
+	useless := []*measurements.Entry{
+		changed(func(e *measurements.Entry) { e.Choices["a later decision"] = "1" }),
+		changed(func(e *measurements.Entry) { e.CPU.Model++ }),
+		changed(func(e *measurements.Entry) { e.CPU.Level = "sve" }),
+		changed(func(e *measurements.Entry) { e.Problem.Operation = "later" }),
+		changed(func(e *measurements.Entry) { e.Problem.Item[0].Len = 1 << 40 }),
+		changed(func(e *measurements.Entry) { e.Problem.Item[0].Src = -1 << 63 }),
+	}
+	load := func(want *Transform, wantLoaded int, entries ...*measurements.Entry) {
+		t.Helper()
+		loaded, skipped, err := LoadMeasurements(fileOf(t, entries...))
+		if got := must(Lookup(p, simd.Best(), noLimit)); err != nil || loaded != wantLoaded || skipped != len(entries)-loaded || got.String() != want.String() {
+			t.Errorf("%v, with %d loaded and %d skipped, and\n%v", err, loaded, skipped, got)
+		}
+	}
+	load(usual, 0, useless...)
+	load(built[0], 1, entries[0])
+	load(built[0], 0, useless...)
+
+	path := fileOf(t, entries[1])
+	text := must(os.ReadFile(path))
+	if err := os.WriteFile(path, text[:len(text)-2], 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := LoadMeasurements(path); !errors.Is(err, measurements.ErrFile) {
+		t.Errorf("a damaged file gives %v", err)
+	}
+	load(built[0], 0)
+	if err := SaveMeasurements(path); err != nil || len(must(measurements.Read(path))) != len(useless) {
+		t.Errorf("%v, with\n%s", err, must(os.ReadFile(path)))
+	}
+}
+
+func TestLoadingChecksOnlyAFewEntriesOnceTimeIsUp(t *testing.T) {
+	stale := &measurements.Entry{CPU: hostAt(simd.Best())}
+	if _, others := sift(slices.Repeat([]*measurements.Entry{stale}, 100), func() bool { return true }); len(others) != alwaysChecked {
+		t.Errorf("%d were checked", len(others))
+	}
+}
+
+func TestAProblemIsMeasuredAgainOnlyWithMoreTime(t *testing.T) {
+	t.Cleanup(ForgetMeasurements)
+	p := dense{[]int{6, 10}, []int{0, 1}}.problem(planner.ComplexChain, false)
+	var last *measurements.Entry
+	for _, c := range []struct {
+		budget time.Duration
+		limit  int64
+		timed  bool
+	}{{time.Hour, 100, false}, {0, noLimit, true}, {0, noLimit, false}, {measurements.Complete, noLimit, true}, {time.Hour, noLimit, false}} {
+		err := Learn(p, simd.Best(), Effort{c.budget, 1, c.limit})
+		entry := basisOf(p, simd.Best()).entry
+		if err != nil || (entry != last) != c.timed {
+			t.Errorf("%+v: %v, with %+v", c, err, entry)
+		}
+		last = entry
+	}
+}

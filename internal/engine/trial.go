@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/pages"
+	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
+// trialPoints is the least that the trial of a plan covers, so that small items fill their chunks.
+const trialPoints = 1 << 16
+
+// trialItems says how many copies of a problem a trial brings: enough for a chunk of twice the usual size.
+func trialItems(p *planner.Problem, usual *recipe.Recipe) int {
+	if p.Repeat.Src == 0 {
+		return 1
+	}
+	chunk := 1
+	if l, ok := usual.Root.(*recipe.Loop); ok && l.Axes[0].Len == recipe.Open {
+		chunk = l.Bodies[0].Size
+	}
+	return max(2*chunk, trialPoints/strided.Volume(p.Item)/strided.Volume(p.Batch))
+}
+
+// A reach is the bytes that an array covers before its first element, and from that on.
+// They are floats, so that no problem overflows them.
+type reach struct{ before, after float64 }
+
+func (r reach) bytes() float64 { return r.before + r.after }
+
+func (r reach) with(other reach) reach {
+	return reach{max(r.before, other.before), max(r.after, other.after)}
+}
+
+// reaches gives those of the source, the destination and the operand in its own order.
+func reaches(p *planner.Problem, items int) (src, dst, operand reach) {
+	var lengths []int
+	for _, a := range p.Item {
+		lengths = append(lengths, a.Len)
+	}
+	around := slices.Concat(p.Batch, []axis{p.Bank, p.Repeat.Every(1, items)})
+	of := func(f planner.Format, stride func(axis) int) reach {
+		size := float64(f.ElementSize(p.Double))
+		r := reach{after: size}
+		for i, a := range slices.Concat(p.Item, around) {
+			if i < len(p.Item) {
+				a.Len = f.Length(lengths[i], i == len(p.Item)-1)
+			}
+			span := float64(max(a.Len-1, 0)) * float64(stride(a)) * size
+			r.before, r.after = r.before+max(0, -span), r.after+max(0, span)
+		}
+		return r
+	}
+	src = of(p.Source, func(a axis) int { return a.Src })
+	for _, step := range p.Steps {
+		switch step := step.(type) {
+		case planner.Resize:
+			lengths = step.Lengths
+		case planner.Multiply:
+			spectrum := planner.HalfSpectrum
+			if p.Source == planner.Complex {
+				spectrum = planner.Complex
+			}
+			operand = operand.with(of(spectrum, func(a axis) int { return a.Operand }))
+		}
+	}
+	return src, of(p.Result, func(a axis) int { return a.Dst }), operand
+}
+
+// likelyInPlace reports whether a problem's strides let it run in place, which is then taken to be its use.
+func likelyInPlace(p *planner.Problem) bool {
+	resizes := func(s planner.Step) bool { _, is := s.(planner.Resize); return is }
+	if p.Bank.Len > 1 || slices.ContainsFunc(p.Steps, resizes) {
+		return false
+	}
+	last := len(p.Item) - 1
+	row, others := p.Item[last], strided.Sorted(p.Item[:last], p.Batch, []axis{p.Repeat})
+	others = slices.DeleteFunc(others, func(a axis) bool { return a == axis{} })
+	differ := func(a axis) bool {
+		return a.Src*p.Source.ElementSize(p.Double) != a.Dst*p.Result.ElementSize(p.Double)
+	}
+	switch {
+	case slices.ContainsFunc(others, differ) || row.Src != row.Dst:
+		return false
+	case p.Source == p.Result:
+		return true
+	}
+	// Only padded rows tell of a real transform in place, and one line alone shows none.
+	return row.Src == 1 && (p.Overwrite || p.Source == planner.Real && len(others) > 0)
+}
+
+// A trial is a call on zeros of its own, which never overflow and take as long as any other numbers.
+type trial struct {
+	Call
+	operand reach
+	blocks  [recipe.FirstScratch]*pages.Block
+}
+
+// newTrial takes its memory out of the limit, and leaves the rest in the call's Limit.
+func newTrial(p *planner.Problem, items, workers int, limit int64) (t *trial, err error) {
+	src, dst, operand := reaches(p, items)
+	inPlace := likelyInPlace(p)
+	if inPlace {
+		src, dst = src.with(dst), reach{}
+	}
+	t = &trial{Call: Call{Items: items, Scale: 1, Workers: workers, Limit: min(limit, math.MaxInt)}, operand: operand}
+	if err := t.reserve(src.bytes() + dst.bytes() + operand.bytes()); err != nil {
+		return nil, err
+	}
+	if t.Src, err = t.allocate(recipe.Source, src); err == nil {
+		t.Dst, err = t.allocate(recipe.Destination, dst)
+	}
+	if err == nil {
+		t.Operand, err = t.allocate(recipe.Operand, operand)
+	}
+	if err != nil {
+		t.free()
+		return nil, err
+	}
+	if inPlace {
+		t.Dst = t.Src
+	}
+	return t, nil
+}
+
+func (t *trial) reserve(bytes float64) error {
+	if bytes >= float64(t.Limit) {
+		return fmt.Errorf("%w: trial runs need %.0f bytes, and the limit leaves %d", ErrTooLarge, bytes, t.Limit)
+	}
+	t.Limit -= int64(bytes)
+	return nil
+}
+
+func (t *trial) allocate(i recipe.Buffer, r reach) (unsafe.Pointer, error) {
+	block, err := Allocate(int(r.bytes()), "trial runs")
+	if err != nil {
+		return nil, err
+	}
+	if t.blocks[i] != nil {
+		t.blocks[i].Free()
+	}
+	t.blocks[i] = block
+	clear(strided.Bytes(block.Data, 0, block.Bytes)) // until written, all pages are one, which stays in cache
+	return unsafe.Add(block.Data, int(r.before)), nil
+}
+
+// admit makes room for the operand in a transform's arrangement.
+func (t *trial) admit(candidate *Transform) error {
+	r := t.operand.with(reach{after: float64(candidate.ArrangedBytes())})
+	if r == t.operand {
+		return nil
+	}
+	if err := t.reserve(r.bytes() - t.operand.bytes()); err != nil {
+		return err
+	}
+	operand, err := t.allocate(recipe.Operand, r)
+	if err == nil {
+		t.Operand, t.operand = operand, r
+	}
+	return err
+}
+
+func (t *trial) free() {
+	for _, block := range t.blocks {
+		if block != nil {
+			block.Free()
+		}
+	}
+}
