@@ -45,11 +45,15 @@ func ClearCache() { engine.EmptyCache() }
 //
 // Axes and options are as for those calls, and give the same errors. Of the options,
 // only the level and [WithCentered] need to match later. A plan that is larger
-// than a limit set on the cache is not kept.
+// than a limit set on the cache is not kept. It also takes [WithMeasuring].
 func WarmCache[T Float | Complex](shape, axes []int, opts ...Option) error {
 	operations, elements := []operation{planner.ComplexChain}, planner.Complex
 	if kind := reflect.TypeFor[T]().Kind(); kind == reflect.Float32 || kind == reflect.Float64 {
 		operations, elements = []operation{planner.RealInverseChain, planner.RealForwardChain}, planner.Real
+	}
+	opts, budget, err := takeBudget(opts)
+	if err != nil {
+		return err
 	}
 	for _, op := range operations {
 		s, op, err := resolveTransform(opts, op)
@@ -61,6 +65,9 @@ func WarmCache[T Float | Complex](shape, axes []int, opts ...Option) error {
 			return err
 		}
 		problem.Repeat = axis{} // a tensor is a single item
+		if err := measure(&problem, s, share(budget, len(operations))); err != nil {
+			return err
+		}
 		if _, err := newRunner(&problem, s, forward); err != nil {
 			return err
 		}

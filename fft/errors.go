@@ -5,6 +5,7 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cause"
 	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/measurements"
 )
 
 // Errors wrap one of these values, for [errors.Is]. A level that cannot be
@@ -26,12 +27,15 @@ var (
 	// ErrOverlap means that the destination may overlap itself, a response, or
 	// the source in a way that the call does not allow.
 	ErrOverlap = errors.New("overlapping memory")
-	// ErrOption means that an option or DLFFT_WORKERS has a bad value, or that
-	// an option has no meaning for the call.
+	// ErrOption means that an option, DLFFT_WORKERS or DLFFT_MEASUREMENTS has a
+	// bad value, or that an option has no meaning for the call.
 	ErrOption = engine.ErrOption
 	// ErrTooLarge means that a transform needs more memory than
 	// [WithMemoryLimit] allows, than the system grants, or than can be addressed.
 	ErrTooLarge = engine.ErrTooLarge
+	// ErrFile means that a file of measurements is damaged, or cannot be read or
+	// written. The system's error is wrapped too, such as fs.ErrNotExist.
+	ErrFile = measurements.ErrFile
 	// ErrInternal reports a recovered panic. The destination may be partly written.
 	ErrInternal = engine.ErrInternal
 )

@@ -27,7 +27,7 @@ type Filter[T Float | Complex] struct {
 
 // NewFilter prepares a filter from a row-major kernel of the item's shape, whose
 // origin is element 0. Neither slice is kept. Besides workers, level and memory
-// limit, the options are [WithCorrelation] and [WithBank].
+// limit, the options are [WithCorrelation], [WithBank] and [WithMeasuring].
 func NewFilter[T Complex](kernel []T, shape []int, opts ...Option) (*Filter[T], error) {
 	return newFilter[T](planner.FilterChain, spatialKernel, spanOf(kernel), shape, opts)
 }
@@ -57,6 +57,10 @@ func NewRealResponseFilter[F Float, C Complex](response []C, shape []int, opts .
 const spatialKernel, frequencyResponse = "kernel", "response"
 
 func newFilter[T Float | Complex](op operation, from string, given span, shape []int, opts []Option) (*Filter[T], error) {
+	opts, budget, err := takeBudget(opts)
+	if err != nil {
+		return nil, err
+	}
 	s, err := resolve(opts, correlationOption|bankOption)
 	if err != nil {
 		return nil, err
@@ -76,6 +80,9 @@ func newFilter[T Float | Complex](op operation, from string, given span, shape [
 	if problem.Prepared = true; kernels > 1 {
 		problem.Bank = axis{Len: kernels, Dst: problem.Repeat.Dst, Operand: responseLen}
 		problem.Repeat.Dst *= kernels
+	}
+	if err := measure(&problem, s, budget); err != nil {
+		return nil, err
 	}
 	f := &Filter[T]{settings: s, problem: problem, operation: op}
 	if err := f.prepare(&problem, source, &f.settings); err != nil {

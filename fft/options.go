@@ -1,6 +1,7 @@
 package fft
 
 import (
+	"cmp"
 	"fmt"
 	"math/bits"
 	"runtime"
@@ -26,6 +27,7 @@ const (
 	centeredOption
 	correlationOption
 	bankOption
+	measuringOption
 	workersOption
 	levelOption
 	limitOption
@@ -44,6 +46,8 @@ func (k optionKind) misplaced() error {
 		return cause.Errorf(format, ErrOption, cause.CenteredOption, "complex transforms and plans")
 	case correlationOption:
 		return cause.Errorf(format, ErrOption, cause.CorrelationOption, "prepared filters and convolution")
+	case measuringOption:
+		return cause.Errorf(format, ErrOption, cause.MeasuringOption, "new plans, prepared filters and warming the cache")
 	}
 	return cause.Errorf(format, ErrOption, cause.BankOption, "prepared filters")
 }
@@ -109,7 +113,7 @@ func resolve(opts []Option, allowed optionKind) (settings, error) {
 			s.workers = runtime.GOMAXPROCS(0)
 		}
 	}
-	return s, simd.Check(s.level)
+	return s, cmp.Or(simd.Check(s.level), engine.EnvironmentMeasurements())
 }
 
 func (s *settings) apply(o Option) error {

@@ -10,12 +10,19 @@ type Plan[T Complex] struct{ forward, inverse runner }
 // A negative axis counts from the end; nil means all axes, and an empty list is
 // an error. Neither slice is kept.
 func NewPlan[T Complex](shape, axes []int, opts ...Option) (*Plan[T], error) {
+	opts, budget, err := takeBudget(opts)
+	if err != nil {
+		return nil, err
+	}
 	s, op, err := resolveTransform(opts, planner.ComplexChain)
 	if err != nil {
 		return nil, err
 	}
 	problem, err := rowMajor{shape: shape, axes: axes, double: doubleAs[T](planner.Complex)}.describe(op, nil)
 	if err != nil {
+		return nil, err
+	}
+	if err := measure(&problem, s, budget); err != nil {
 		return nil, err
 	}
 	r, err := newRunner(&problem, s, forward)

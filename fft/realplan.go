@@ -31,8 +31,15 @@ func NewRealPlan[F Float, C Complex](shape, axes []int, opts ...Option) (*RealPl
 	if err := checkPair[F, C](); err != nil {
 		return nil, err
 	}
+	opts, budget, err := takeBudget(opts)
+	if err != nil {
+		return nil, err
+	}
 	items := rowMajor{shape: slices.Clone(shape), axes: slices.Clone(axes), double: doubleAs[F](planner.Real)}
 	p, opts := &RealPlan[F, C]{spectrumShape: slices.Clone(shape)}, slices.Clone(opts)
+	if err := measureReal(items, opts, budget); err != nil {
+		return nil, err
+	}
 	// The inverse needs the more memory, so an oversized plan is refused before anything is built.
 	if err := p.inverse.prepare(items, planner.RealInverseChain, inverse, opts); err != nil {
 		return nil, err

@@ -40,6 +40,7 @@ const (
 	CenteredOption    Term = "WithCentered"
 	CorrelationOption Term = "WithCorrelation"
 	BankOption        Term = "WithBank"
+	MeasuringOption   Term = "WithMeasuring"
 	Nil               Term = "nil"
 	Slice             Term = "slice"
 	RealInPlace       Term = "ForwardInPlace or InverseInPlace"
