@@ -10,6 +10,7 @@
 // An exported Go function can only spell const through a typedef.
 typedef const int *int_list;
 typedef const int64_t *length_list;
+typedef const char *text_in;
 typedef const dlfft_options *options_in;
 
 #pragma GCC visibility push(hidden)

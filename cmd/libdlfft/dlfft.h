@@ -51,7 +51,8 @@ typedef enum dlfft_status {
   DLFFT_ERROR_SIMD = 13,      /* a SIMD level is unknown, or this CPU lacks it */
   DLFFT_ERROR_TOO_LARGE = 14, /* the call needs more memory than its limit allows */
   DLFFT_ERROR_FORKED = 15,    /* the process was forked after the library was loaded */
-  DLFFT_ERROR_INTERNAL = 16   /* a fault in dlfft; outputs may be partly written */
+  DLFFT_ERROR_INTERNAL = 16,  /* a fault in dlfft; outputs may be partly written */
+  DLFFT_ERROR_FILE = 17       /* a file of measurements is damaged, or cannot be read or written */
 } dlfft_status;
 
 /* A static description of any status. Works in a forked child. */
@@ -100,9 +101,13 @@ typedef struct dlfft_options {
   int32_t workers;      /* threads at most; default: DLFFT_WORKERS, else GOMAXPROCS */
   int32_t bank;         /* how many kernels a new filter holds; default: one, and no bank axis */
   uint32_t flags;       /* DLFFT_CENTERED or DLFFT_CORRELATION */
+  /* New plans and filters, and dlfft_cache_warm: time other recipes for about
+   * this long at most, on memory of their own. Later calls of the process with the
+   * same problem run the fastest, which may change last bits. Default: no timing. */
+  double measure_seconds;
 } dlfft_options;
 
-#define DLFFT_OPTIONS_INIT {sizeof(dlfft_options), NULL, 0, 0, 0, 0, 0}
+#define DLFFT_OPTIONS_INIT {sizeof(dlfft_options), NULL, 0, 0, 0, 0, 0, 0}
 
 /* ---- Handles ----------------------------------------------------------- */
 
@@ -296,8 +301,8 @@ dlfft_status dlfft_simd_level(const char **name);
 
 /* The count in DLFFT_WORKERS, or 0 if that is unset or blank; a bad value is
  * DLFFT_ERROR_OPTION. The variable is read once. If this is the first call into
- * the library, it sees a setenv() made since the process started, and no other
- * thread may use the environment meanwhile. */
+ * the library, it sees a setenv() of that or of DLFFT_MEASUREMENTS made since the
+ * process started, and no other thread may use the environment meanwhile. */
 dlfft_status dlfft_environment_workers(int32_t *workers);
 
 /* Calls on tensors keep their plans in a cache. Set size before the call, as
@@ -320,6 +325,16 @@ dlfft_status dlfft_cache_clear(void);
  * shape will look up. */
 dlfft_status dlfft_cache_warm(dlfft_dtype dtype, const int64_t *shape, int rank, const int *axes,
                               int naxes, const dlfft_options *options);
+
+/* Writes all that the process has measured (see measure_seconds) or loaded to a
+ * text file, which is replaced atomically. */
+dlfft_status dlfft_measurements_save(const char *path);
+
+/* Adds a saved file's entries, and counts them. Those for another CPU, or with
+ * choices that this version lacks, are skipped; saving keeps them. Either output
+ * may be NULL. A damaged file changes nothing. The file that DLFFT_MEASUREMENTS
+ * names is loaded before the first call. */
+dlfft_status dlfft_measurements_load(int64_t *loaded, int64_t *skipped, const char *path);
 
 #ifdef __cplusplus
 }

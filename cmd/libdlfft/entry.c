@@ -186,3 +186,9 @@ dlfft_status dlfft_cache_warm(dlfft_dtype dtype, const int64_t *shape, int rank,
                               int naxes, const dlfft_options *options) {
   return UNLESS_FORKED(goCacheWarm(dtype, array(shape), rank, axis_list(axes, naxes), naxes, options));
 }
+
+dlfft_status dlfft_measurements_save(const char *path) { return UNLESS_FORKED(goMeasurementsSave(array(path))); }
+
+dlfft_status dlfft_measurements_load(int64_t *loaded, int64_t *skipped, const char *path) {
+  return UNLESS_FORKED(goMeasurementsLoad(loaded, skipped, array(path)));
+}

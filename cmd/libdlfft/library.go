@@ -6,6 +6,7 @@ package main
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -29,8 +30,11 @@ func goSIMDLevel(name **C.char) C.dlfft_status {
 }
 
 // Go has the environment as the process started with it, and a host such as Python may have changed it since.
-var refreshWorkersVariable = sync.OnceValue(func() error {
-	const name = "DLFFT_WORKERS"
+var refreshVariables = sync.OnceValue(func() error {
+	return errors.Join(refreshVariable("DLFFT_WORKERS"), refreshVariable("DLFFT_MEASUREMENTS"))
+})
+
+func refreshVariable(name string) error {
 	terminated, _ := cText(name + "\x00")
 	switch text := C.getenv(terminated); {
 	case C.GoString(text) == os.Getenv(name):
@@ -40,12 +44,12 @@ var refreshWorkersVariable = sync.OnceValue(func() error {
 	default:
 		return os.Setenv(name, C.GoString(text))
 	}
-})
+}
 
 //export goEnvironmentWorkers
 func goEnvironmentWorkers(workers *C.int32_t) C.dlfft_status {
 	return produce(workers, func() (C.int32_t, error) {
-		if err := refreshWorkersVariable(); err != nil {
+		if err := refreshVariables(); err != nil {
 			return 0, err
 		}
 		n, err := engine.EnvironmentWorkers()

@@ -7,14 +7,17 @@ import "C"
 
 import (
 	"fmt"
+	"math"
 	"slices"
+	"time"
+	"unsafe"
 
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/simd"
 )
 
 // optionList has a place for each kind of option. The zero Option changes nothing.
-type optionList [7]fft.Option
+type optionList [8]fft.Option
 
 func readOptions(o *C.dlfft_options) (optionList, error) {
 	var list optionList
@@ -31,6 +34,10 @@ func readOptions(o *C.dlfft_options) (optionList, error) {
 		}
 		list[0] = fft.WithSIMD(level)
 	}
+	budget, err := readBudget(o)
+	if err != nil {
+		return list, err
+	}
 	copy(list[1:], []fft.Option{
 		optionIf(o.memory_limit != 0, fft.WithMemoryLimit(int64(o.memory_limit))),
 		optionIf(o.norm != 0, fft.WithNorm(fft.Norm(o.norm))),
@@ -38,8 +45,24 @@ func readOptions(o *C.dlfft_options) (optionList, error) {
 		optionIf(o.bank != 0, fft.WithBank(int(o.bank))),
 		optionIf(o.flags&C.DLFFT_CENTERED != 0, fft.WithCentered()),
 		optionIf(o.flags&C.DLFFT_CORRELATION != 0, fft.WithCorrelation()),
+		optionIf(budget != 0, fft.WithMeasuring(budget)),
 	})
 	return list, nil
+}
+
+// readBudget gives 0 for a caller whose header had no measure_seconds.
+func readBudget(o *C.dlfft_options) (time.Duration, error) {
+	if uintptr(o.size) < unsafe.Offsetof(o.measure_seconds)+unsafe.Sizeof(o.measure_seconds) {
+		return 0, nil
+	}
+	switch nanoseconds := math.Ceil(float64(o.measure_seconds) * 1e9); {
+	case !(nanoseconds >= 0) || o.measure_seconds < 0:
+		return 0, fmt.Errorf("%w: the time for measuring must be positive, not %v seconds", fft.ErrOption, o.measure_seconds)
+	case nanoseconds >= math.MaxInt64:
+		return math.MaxInt64, nil
+	default:
+		return time.Duration(nanoseconds), nil
+	}
 }
 
 func optionIf(set bool, option fft.Option) fft.Option {
@@ -51,7 +74,7 @@ func optionIf(set bool, option fft.Option) fft.Option {
 
 // checkOptions refuses what only a later version of the library could honour.
 func checkOptions(o *C.dlfft_options) error {
-	later, err := laterFields(o, "options")
+	later, err := laterFields(o, "options", unsafe.Offsetof(o.measure_seconds))
 	if err != nil {
 		return err
 	}

@@ -40,6 +40,7 @@ var statuses = []struct {
 	{fft.ErrOption, C.DLFFT_ERROR_OPTION},
 	{simd.ErrLevel, C.DLFFT_ERROR_SIMD},
 	{fft.ErrTooLarge, C.DLFFT_ERROR_TOO_LARGE},
+	{fft.ErrFile, C.DLFFT_ERROR_FILE},
 }
 
 // terms has C's names for what errors mention.
@@ -48,6 +49,7 @@ var terms = map[cause.Term]string{
 	cause.CenteredOption:    "DLFFT_CENTERED",
 	cause.CorrelationOption: "DLFFT_CORRELATION",
 	cause.BankOption:        "bank",
+	cause.MeasuringOption:   "measure_seconds",
 	cause.Nil:               "NULL",
 	cause.Slice:             "array",
 	cause.RealInPlace:       "dlfft_forward_real or dlfft_inverse_real on padded rows",

@@ -60,6 +60,7 @@ const char *dlfft_status_text(dlfft_status status) {
     case DLFFT_ERROR_TOO_LARGE: return "too large";
     case DLFFT_ERROR_FORKED: return "called in a forked child";
     case DLFFT_ERROR_INTERNAL: return "internal fault";
+    case DLFFT_ERROR_FILE: return "unusable file of measurements";
   }
   return "unknown status";
 }

@@ -55,6 +55,8 @@ static void call_everything(void) {
   REFUSED(dlfft_cache_set_limit(0));
   REFUSED(dlfft_cache_clear());
   REFUSED(dlfft_cache_warm(x->dtype, SHAPE(4), ALL_AXES, NULL));
+  REFUSED(dlfft_measurements_save(""));
+  REFUSED(dlfft_measurements_load(NULL, NULL, ""));
   CHECK(same_bits(x, before) && other->deleted == 2);
 }
 

@@ -37,7 +37,7 @@ TEST(a_bad_workers_variable_is_named) {
 }
 
 TEST(every_status_has_its_own_text) {
-  for (int a = DLFFT_OK; a <= DLFFT_ERROR_INTERNAL; a++) {
+  for (int a = DLFFT_OK; a <= DLFFT_ERROR_FILE; a++) {
     for (int b = -1; b < a; b++) CHECK(strcmp(dlfft_status_text(a), dlfft_status_text(b)) != 0);
   }
 }
