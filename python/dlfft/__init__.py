@@ -11,6 +11,7 @@ from ._convolve import fftconvolve, next_fast_len
 from ._filter import Filter
 from ._inplace import fft2_, ifft2_
 from ._library import CacheInfo, cache_info, clear_cache, explain, set_cache_limit, simd_level
+from ._measuring import load_measurements, measure, save_measurements
 from ._numpy_api import (
     fft,
     fft2,
@@ -57,11 +58,14 @@ __all__ = [
     "irfft",
     "irfft2",
     "irfftn",
+    "load_measurements",
+    "measure",
     "next_fast_len",
     "rfft",
     "rfft2",
     "rfftfreq",
     "rfftn",
+    "save_measurements",
     "scipy_backend",
     "set_cache_limit",
     "set_workers",

@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._arrays import Array, DType, allocate, dtype_code, fit, precision_of, working_dtype
 from ._interop import Tensor, after_write, as_array, before_write, like
+from ._measuring import budget
 from ._options import chosen_workers, default_workers
 from ._transform import halved
 
@@ -22,10 +23,13 @@ class Filter:
 
     `kernel` has the shape of one item, with its origin at element 0, and is copied. The
     filter works on data of `dtype`, by default the kernel's. With `bank`, the kernel's first
-    axis lists several kernels. `correlate` conjugates the response.
+    axis lists several kernels. `correlate` conjugates the response. With `measure_seconds`,
+    preparing it times recipes for about that long at most, as `dlfft.measure` does.
 
     A filter is immutable, can be pickled and shared by threads, and is prepared on first use.
     """
+
+    _measure_seconds = 0.0  # for a filter that an earlier release pickled
 
     def __init__(
         self,
@@ -35,6 +39,7 @@ class Filter:
         bank: bool = False,
         correlate: bool = False,
         workers: int | None = None,
+        measure_seconds: float | None = None,
     ) -> None:
         weights = as_array(kernel)
         self._dtype = working_dtype(weights.dtype if dtype is None else np.dtype(dtype))
@@ -49,6 +54,7 @@ class Filter:
         self._shape = weights.shape[1:] if bank else weights.shape
         self._correlate = correlate
         self._workers = chosen_workers(workers)
+        self._measure_seconds = 0.0 if measure_seconds is None else budget(measure_seconds)
 
     @classmethod
     def from_response(
@@ -59,6 +65,7 @@ class Filter:
         bank: bool = False,
         correlate: bool = False,
         workers: int | None = None,
+        measure_seconds: float | None = None,
     ) -> Self:
         """A filter that multiplies spectra by `response`, in the response's precision.
 
@@ -68,7 +75,12 @@ class Filter:
         weights = as_array(response)
         precision = precision_of(weights.dtype)
         made = cls(
-            weights, dtype=precision.complex, bank=bank, correlate=correlate, workers=workers
+            weights,
+            dtype=precision.complex,
+            bank=bank,
+            correlate=correlate,
+            workers=workers,
+            measure_seconds=measure_seconds,
         )
         made._is_response = True
         if real_shape is not None:
@@ -138,6 +150,7 @@ class Filter:
             self._bank,
             self._correlate,
             self._workers or default_workers(),
+            self._measure_seconds,
         )
 
 

@@ -86,6 +86,8 @@ static PyObject *exception_for(dlfft_status status) {
     return PyExc_BufferError;
   case DLFFT_ERROR_TOO_LARGE:
     return PyExc_MemoryError;
+  case DLFFT_ERROR_FILE:
+    return PyExc_OSError;
   case DLFFT_ERROR_INTERNAL:
     return PyExc_RuntimeError;
   default:

@@ -12,7 +12,8 @@
   X(plan_create) X(plan_explain) X(plan_release) X(filter_create)                     \
   X(filter_create_response) X(filter_apply_tensor) X(filter_explain) X(filter_release) \
   X(convolve_axes) X(convolved_shape_axes) X(next_fast_len) X(environment_workers)    \
-  X(cache_inspect) X(cache_set_limit) X(cache_clear)
+  X(cache_inspect) X(cache_set_limit) X(cache_clear) X(cache_warm)                    \
+  X(measurements_save) X(measurements_load)
 
 /* Valid once library_load has succeeded. */
 extern struct library {

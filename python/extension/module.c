@@ -183,8 +183,8 @@ static PyObject *filter_create(PyObject *module, PyObject *args) {
   int is_response, correlate;
   if (!library_load(module)) return NULL;
   dlfft_options options = library.defaults;
-  if (!PyArg_ParseTuple(args, "y*pIO&ipi", &weights, &is_response, &dtype, parse_integers, &shape,
-                        &options.bank, &correlate, &options.workers)) {
+  if (!PyArg_ParseTuple(args, "y*pIO&ipid", &weights, &is_response, &dtype, parse_integers, &shape,
+                        &options.bank, &correlate, &options.workers, &options.measure_seconds)) {
     return NULL;
   }
   options.flags = correlate ? DLFFT_CORRELATION : 0;
@@ -220,6 +220,38 @@ static PyObject *filter_explain(PyObject *Py_UNUSED(module), PyObject *capsule) 
   const char *recipe;
   bool ok = parse_filter(capsule, &filter) && LIBRARY_CALL(library.filter_explain(&recipe, filter));
   return ok ? PyUnicode_FromString(recipe) : NULL;
+}
+
+/* ---- Measuring ---- */
+
+static PyObject *measure(PyObject *module, PyObject *args) {
+  dlfft_dtype dtype;
+  integers shape;
+  axis_list axes;
+  int centered;
+  if (!library_load(module)) return NULL;
+  dlfft_options options = library.defaults;
+  if (!PyArg_ParseTuple(args, "IO&O&pid", &dtype, parse_integers, &shape, parse_axes, &axes,
+                        &centered, &options.workers, &options.measure_seconds)) {
+    return NULL;
+  }
+  options.flags = centered ? DLFFT_CENTERED : 0;
+  return none_if(LIBRARY_CALL(
+      library.cache_warm(dtype, shape.values, shape.count, axes.values, axes.count, &options)));
+}
+
+static PyObject *save_measurements(PyObject *module, PyObject *args) {
+  const char *path;
+  return none_if(PyArg_ParseTuple(args, "y", &path) && library_load(module) &&
+                 LIBRARY_CALL(library.measurements_save(path)));
+}
+
+static PyObject *load_measurements(PyObject *module, PyObject *args) {
+  const char *path;
+  int64_t loaded, skipped;
+  bool ok = PyArg_ParseTuple(args, "y", &path) && library_load(module) &&
+            LIBRARY_CALL(library.measurements_load(&loaded, &skipped, path));
+  return ok ? Py_BuildValue("LL", (long long)loaded, (long long)skipped) : NULL;
 }
 
 /* ---- The library ---- */
@@ -284,6 +316,9 @@ static PyMethodDef methods[] = {
     METHOD(filter_create, METH_VARARGS),
     METHOD(filter_apply, METH_VARARGS),
     METHOD(filter_explain, METH_O),
+    METHOD(measure, METH_VARARGS),
+    METHOD(save_measurements, METH_VARARGS),
+    METHOD(load_measurements, METH_VARARGS),
     METHOD(next_fast_len, METH_VARARGS),
     METHOD(simd_level, METH_NOARGS),
     METHOD(environment_workers, METH_NOARGS),

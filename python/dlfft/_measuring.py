@@ -1,0 +1,53 @@
+"""Choosing recipes by timing them, and the file that keeps what was found."""
+
+import numbers
+import os
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._arrays import dtype_code, working_dtype
+from ._options import worker_count
+
+
+def measure(
+    shape: Sequence[int],
+    dtype: DTypeLike,
+    axes: Sequence[int] | None = (-2, -1),
+    *,
+    seconds: float = 1.0,
+    centered: bool = False,
+    workers: int | None = None,
+) -> None:
+    """Time recipes for a row-major array, for about `seconds` at most, on memory of its own.
+
+    Later transforms of such arrays run the fastest, which may change their last bits. The
+    shape includes the batch. A real dtype means the real transform and its inverse.
+    """
+    code = dtype_code(working_dtype(np.dtype(dtype)))
+    _core.measure(code, shape, axes, centered, worker_count(workers), budget(seconds))
+
+
+def save_measurements(path: str | os.PathLike[str]) -> None:
+    """Write all that the process has measured or loaded, replacing the file atomically."""
+    _core.save_measurements(os.fsencode(path))
+
+
+def load_measurements(path: str | os.PathLike[str]) -> tuple[int, int]:
+    """Add a saved file's entries, and return how many were loaded and how many skipped.
+
+    Those for another CPU or release are skipped. A damaged file is an OSError that names
+    the line, and changes nothing.
+    """
+    os.stat(os.fspath(path))  # for FileNotFoundError, which a first run will want to catch
+    return _core.load_measurements(os.fsencode(path))
+
+
+def budget(seconds: float) -> float:
+    if isinstance(seconds, bool) or not isinstance(seconds, numbers.Real):
+        raise TypeError(f"the time for measuring is a number of seconds, not {seconds!r}")
+    if not float(seconds) > 0:
+        raise ValueError(f"the time for measuring must be positive, not {seconds}")
+    return float(seconds)

@@ -1,0 +1,80 @@
+"""Measuring, and its file. Whatever measures has a process of its own, since that changes bits."""
+
+import math
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import dlfft
+import numpy as np
+import pytest
+
+
+def test_measurements_reach_a_second_process(
+    run_script: Callable[..., object], tmp_path: Path
+) -> None:
+    start = f"""
+        import os, pathlib
+        import numpy as np, dlfft
+
+        path = pathlib.Path({str(tmp_path / "mesuré.txt")!r})
+        x = np.random.default_rng(0).standard_normal((3, 24, 40))
+    """
+    first = """
+        dlfft.measure(x.shape, x.dtype, seconds=0.2)
+        dlfft.measure(x.shape, "c8", seconds=0.01, centered=True, workers=2)
+        blur = dlfft.Filter(x[0], measure_seconds=0.1)
+        expected = np.fft.irfft2(np.fft.rfft2(x) * np.fft.rfft2(x[0]))
+        np.testing.assert_allclose(blur(x), expected, rtol=0, atol=1e-10)
+        dlfft.save_measurements(path)
+        np.savez(path.with_suffix(".npz"), spectra=dlfft.rfft2(x), blurred=blur(x))
+    """
+    second = """
+        os.environ["DLFFT_MEASUREMENTS"] = str(path)
+        expected = np.load(path.with_suffix(".npz"))
+        np.testing.assert_array_equal(dlfft.rfft2(x), expected["spectra"])
+        np.testing.assert_array_equal(dlfft.Filter(x[0])(x), expected["blurred"])
+        dlfft.save_measurements(path)
+        assert dlfft.load_measurements(path) == (4, 0)
+    """
+    run_script(start + first)
+    run_script(start + second)
+
+
+def test_a_bad_variable_is_an_error_from_calls(
+    run_script: Callable[..., object], tmp_path: Path
+) -> None:
+    code = """
+        import dlfft, pytest
+        with pytest.raises(ValueError, match="DLFFT_MEASUREMENTS.*absent"):
+            dlfft.fft([1, 2])
+    """
+    run_script(code, os.environ | {"DLFFT_MEASUREMENTS": str(tmp_path / "absent")})
+
+
+def test_bad_files_are_refused(tmp_path: Path) -> None:
+    path = tmp_path / "measurements.txt"
+    with pytest.raises(FileNotFoundError):
+        dlfft.load_measurements(path)
+    with pytest.raises(OSError, match="no such file"):
+        dlfft.save_measurements(path / "file")
+    path.write_text("dlfft measurements 1\nrubbish\n")
+    with pytest.raises(OSError, match="line 2"):
+        dlfft.load_measurements(path)
+
+
+@pytest.mark.parametrize(
+    ("seconds", "error"),
+    [
+        (0, ValueError),
+        (-1, ValueError),
+        (math.nan, ValueError),
+        (True, TypeError),
+        ("1", TypeError),
+    ],
+)
+def test_bad_budgets_are_refused(seconds: float, error: type[Exception]) -> None:
+    with pytest.raises(error, match="time for measuring"):
+        dlfft.measure((8, 8), "c8", seconds=seconds)
+    with pytest.raises(error, match="time for measuring"):
+        dlfft.Filter.from_response(np.ones(8, "c8"), measure_seconds=seconds)
