@@ -97,7 +97,7 @@ func count(shape []int) int {
 	return product
 }
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

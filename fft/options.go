@@ -95,8 +95,8 @@ type settings struct {
 }
 
 // resolve refuses options that are neither common nor allowed.
-func resolve(opts []Option, allowed optionKind) (settings, error) {
-	s := settings{level: simd.Best(), limit: defaultMemoryLimit}
+func resolve(opts []Option, allowed optionKind) (s settings, err error) {
+	s.level, s.limit = simd.Best(), defaultMemoryLimit
 	for _, o := range opts {
 		if o.kind&^(allowed|commonOptions) != 0 {
 			return s, o.kind.misplaced()
@@ -106,7 +106,6 @@ func resolve(opts []Option, allowed optionKind) (settings, error) {
 		}
 	}
 	if s.workers == 0 {
-		var err error
 		if s.workers, err = engine.EnvironmentWorkers(); err != nil {
 			return s, err
 		} else if s.workers == 0 {

@@ -20,11 +20,17 @@ type runner struct {
 
 // newRunner scales as the norm does a transform in that direction.
 func newRunner(p *planner.Problem, s settings, dir direction) (r runner, err error) {
-	r = runner{dstLen: p.Repeat.Dst, srcLen: p.Repeat.Src, call: engine.Call{Scale: s.norm.scale(p.Item, dir), Workers: s.workers, Limit: s.limit}}
+	err = r.plan(p, &s, dir)
+	return r, err
+}
+
+// plan fills a runner where it is, since copying one is a good part of a short call.
+func (r *runner) plan(p *planner.Problem, s *settings, dir direction) (err error) {
+	r.dstLen, r.srcLen, r.call.Scale, r.call.Workers, r.call.Limit = p.Repeat.Dst, p.Repeat.Src, s.norm.scale(p.Item, dir), s.workers, s.limit
 	if !emptyBatch(p) {
 		r.transform, err = engine.Lookup(p, s.level, s.limit)
 	}
-	return r, err
+	return err
 }
 
 // itemRunner plans a transform of row-major items.
@@ -38,27 +44,30 @@ func itemRunner(items rowMajor, op operation, dir direction, opts []Option) (run
 	if err != nil {
 		return runner{}, err
 	}
-	return transformRunner(&problem, s, dir)
+	var r runner
+	err = r.planTransform(&problem, &s, dir)
+	return r, err
 }
 
-// transformRunner runs a complex chain backwards for its inverse. A real one has a chain for each direction.
-func transformRunner(p *planner.Problem, s settings, dir direction) (runner, error) {
-	r, err := newRunner(p, s, dir)
+// planTransform runs a complex chain backwards for its inverse. A real one has a chain for each direction.
+func (r *runner) planTransform(p *planner.Problem, s *settings, dir direction) error {
 	r.call.Inverse = dir == inverse && p.Source == planner.Complex
-	return r, err
+	return r.plan(p, s, dir)
 }
 
 func (r *runner) run(dst, src, operand unsafe.Pointer, items int) error {
 	if r.transform == nil {
 		return nil
 	}
-	call := r.call
-	call.Dst, call.Src, call.Operand, call.Items = dst, src, operand, items
-	return r.transform.Run(&call)
+	c := &r.call
+	return r.transform.Run(&engine.Call{Dst: dst, Src: src, Operand: operand, Items: items, Inverse: c.Inverse, Scale: c.Scale, Workers: c.Workers, Limit: c.Limit})
 }
 
 // onSlices takes any whole number of items.
 func (r *runner) onSlices(dst, src span, operand unsafe.Pointer) error {
+	if src.len == r.srcLen && dst.len == r.dstLen && src.len > 0 { // which spares a short call its divisions
+		return r.onItems(dst, src, operand, 1)
+	}
 	switch {
 	case !r.made():
 		return errUnmade
@@ -70,9 +79,14 @@ func (r *runner) onSlices(dst, src span, operand unsafe.Pointer) error {
 		return fmt.Errorf("%w: %d elements are no whole number of items of %d", ErrShape, src.len, r.srcLen)
 	}
 	items := src.len / r.srcLen
-	switch {
-	case r.dstLen != r.srcLen && (dst.len%r.dstLen != 0 || dst.len/r.dstLen != items):
+	if r.dstLen != r.srcLen && (dst.len%r.dstLen != 0 || dst.len/r.dstLen != items) {
 		return fmt.Errorf("%w: the destination has %d elements, but needs %d for each of the source's %d items", ErrShape, dst.len, r.dstLen, items)
+	}
+	return r.onItems(dst, src, operand, items)
+}
+
+func (r *runner) onItems(dst, src span, operand unsafe.Pointer, items int) error {
+	switch {
 	case r.apart != nil && dst.overlaps(src):
 		return sharingError("source", r.apart)
 	case dst.data != src.data && dst.overlaps(src):

@@ -45,7 +45,8 @@ func Explain(dst, src *dlpack.Tensor, axes []int, opts ...Option) (string, error
 		case realDst && !realSrc:
 			op = planner.RealInverseChain
 		}
-		r, err := viewRunner(to, from, axes, op, forward, opts)
+		var r runner
+		err := r.planViews(to, from, axes, op, forward, opts)
 		if err == nil {
 			recipe = r.String()
 		}
@@ -56,8 +57,8 @@ func Explain(dst, src *dlpack.Tensor, axes []int, opts ...Option) (string, error
 
 func transformTensors(dst, src *dlpack.Tensor, axes []int, op operation, dir direction, opts []Option) error {
 	return borrowBoth(dst, src, func(to, from dlpack.View) error {
-		r, err := viewRunner(to, from, axes, op, dir, opts)
-		if err != nil {
+		var r runner
+		if err := r.planViews(to, from, axes, op, dir, opts); err != nil {
 			return err
 		}
 		return r.run(to.Data(), from.Data(), nil, 1)
@@ -73,17 +74,17 @@ func borrowBoth(dst, src *dlpack.Tensor, use func(dst, src dlpack.View) error) e
 	})
 }
 
-func viewRunner(dst, src dlpack.View, axes []int, op operation, dir direction, opts []Option) (runner, error) {
+func (r *runner) planViews(dst, src dlpack.View, axes []int, op operation, dir direction, opts []Option) error {
 	s, op, err := resolveTransform(opts, op)
 	if err != nil {
-		return runner{}, err
+		return err
 	}
 	var buffer [usualRank]axis
 	problem, err := describeViews(dst, src, axes, op, noBank, buffer[:0])
 	if err != nil {
-		return runner{}, err
+		return err
 	}
-	return transformRunner(&problem, s, dir)
+	return r.planTransform(&problem, &s, dir)
 }
 
 // ForwardReal writes the transform of the real tensor src to the complex tensor

@@ -13,38 +13,38 @@ const noBank = 0
 // describeViews checks the two views of a call, and gives its problem, whose
 // axes are in buffer if that has room. With a bank, dst has one more axis than
 // src, just before the transformed ones, which are then the last.
-func describeViews(dst, src dlpack.View, axes []int, op operation, bank int, buffer []axis) (planner.Problem, error) {
+func describeViews(dst, src dlpack.View, axes []int, op operation, bank int, buffer []axis) (problem planner.Problem, err error) {
 	if err := checkElements(dst, src, op); err != nil {
-		return planner.Problem{}, err
+		return problem, err
 	}
 	chosen, err := selectFor(op, axes, src.Rank())
 	if err != nil {
-		return planner.Problem{}, err
+		return problem, err
 	}
-	problem := planner.Problem{Chain: *op, Double: isDouble(src)}
+	problem.Chain, problem.Double = *op, isDouble(src)
 	bankAxis := src.Rank()
 	if bank != noBank {
 		bankAxis -= len(axes)
 		if dst.Rank() != src.Rank()+1 || dst.Len(bankAxis) != bank {
-			return planner.Problem{}, fmt.Errorf("%w: for a bank, the destination needs rank %d, with an axis %d of length %d",
+			return problem, fmt.Errorf("%w: for a bank, the destination needs rank %d, with an axis %d of length %d",
 				ErrShape, src.Rank()+1, bankAxis, bank)
 		}
 		problem.Bank = pairedAxis(bank, dst.Stride(bankAxis), 0)
 	} else if dst.Rank() != src.Rank() {
-		return planner.Problem{}, fmt.Errorf("%w: the destination has rank %d and the source %d", ErrShape, dst.Rank(), src.Rank())
+		return problem, fmt.Errorf("%w: the destination has rank %d and the source %d", ErrShape, dst.Rank(), src.Rank())
 	}
 
 	var allBuffer [usualRank]axis
 	all, err := pairAxes(dst, src, op, chosen, bankAxis, allBuffer[:0])
 	if err != nil {
-		return planner.Problem{}, err
+		return problem, err
 	}
 	problem.Item, problem.Batch = chosen.split(all, buffer)
 	if emptyBatch(&problem) {
 		return problem, nil
 	}
 	if err := checkMemory(dst, src, op, chosen.halved, bank); err != nil {
-		return planner.Problem{}, err
+		return problem, err
 	}
 	problem.Overwrite = op == planner.RealInverseChain && dst.Data() == src.Data()
 	return problem, nil

@@ -121,32 +121,38 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 329, Run: avx2SingleDIFTranspose20},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34, Run: avx2SingleRows4},
 	{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63, Run: avx2SingleRows5},
-	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 66, Run: avx2SingleRows6},
+	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 62, Run: avx2SingleRows6},
 	{Kind: kernel.Rows, Radix: 7, Arithmetic: 30, Instructions: 87, Run: avx2SingleRows7},
 	{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 84, Run: avx2SingleRows8},
 	{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 127, Run: avx2SingleRows9},
-	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 122, Run: avx2SingleRows10},
+	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 118, Run: avx2SingleRows10},
 	{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 159, Run: avx2SingleRows11},
 	{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 134, Run: avx2SingleRows12},
 	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 235, Run: avx2SingleRows13},
-	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 188, Run: avx2SingleRows14},
+	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 184, Run: avx2SingleRows14},
 	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 208, Run: avx2SingleRows15},
 	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 215, Run: avx2SingleRows16},
 	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 283, Run: avx2SingleRows20},
 	{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 38, Run: avx2SingleScaledRows4},
 	{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 68, Run: avx2SingleScaledRows5},
-	{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 72, Run: avx2SingleScaledRows6},
+	{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 68, Run: avx2SingleScaledRows6},
 	{Kind: kernel.ScaledRows, Radix: 7, Arithmetic: 37, Instructions: 94, Run: avx2SingleScaledRows7},
 	{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 92, Run: avx2SingleScaledRows8},
 	{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 136, Run: avx2SingleScaledRows9},
-	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 132, Run: avx2SingleScaledRows10},
+	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 128, Run: avx2SingleScaledRows10},
 	{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 170, Run: avx2SingleScaledRows11},
 	{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 146, Run: avx2SingleScaledRows12},
 	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 248, Run: avx2SingleScaledRows13},
-	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 202, Run: avx2SingleScaledRows14},
+	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 198, Run: avx2SingleScaledRows14},
 	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 223, Run: avx2SingleScaledRows15},
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 231, Run: avx2SingleScaledRows16},
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 304, Run: avx2SingleScaledRows20},
+	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 56, Instructions: 109, Run: avx2SingleWholeRow8},
+	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 94, Instructions: 173, Run: avx2SingleWholeRow12},
+	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 134, Instructions: 262, Run: avx2SingleWholeRow16},
+	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 64, Instructions: 109, Run: avx2SingleScaledWholeRow8},
+	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 106, Instructions: 173, Run: avx2SingleScaledWholeRow12},
+	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 150, Instructions: 269, Run: avx2SingleScaledWholeRow16},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx2SingleTranspose1},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx2SingleTwiddleTranspose1},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2SingleMultiply1},
@@ -154,10 +160,12 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx2SinglePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx2SinglePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2SinglePlace2},
+	{Kind: kernel.Negate, Radix: 1, Arithmetic: 1, Instructions: 2, Run: avx2SingleNegate1},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx2SingleZero1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx2SingleBurn1},
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SinglePack1},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SingleUnpack1},
+	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 3, Run: avx2SingleRealParts1},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15, Run: avx2SingleUntangle1},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16, Run: avx2SingleUntangleLanes1},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx2SingleSeparate1},
@@ -167,463 +175,487 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 }}
 
 //go:noescape
-func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleNegate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2SinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoublePlain1},
@@ -752,8 +784,8 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 152, Run: avx2DoubleRows14},
 	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 170, Run: avx2DoubleRows15},
 	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 175, Run: avx2DoubleRows16},
-	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 230, Run: avx2DoubleRows20},
-	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 467, Run: avx2DoubleRows32},
+	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 228, Run: avx2DoubleRows20},
+	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 454, Run: avx2DoubleRows32},
 	{Kind: kernel.ScaledRows, Radix: 2, Arithmetic: 4, Instructions: 12, Run: avx2DoubleScaledRows2},
 	{Kind: kernel.ScaledRows, Radix: 3, Arithmetic: 9, Instructions: 25, Run: avx2DoubleScaledRows3},
 	{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 30, Run: avx2DoubleScaledRows4},
@@ -769,8 +801,14 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 166, Run: avx2DoubleScaledRows14},
 	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 185, Run: avx2DoubleScaledRows15},
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 191, Run: avx2DoubleScaledRows16},
-	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 250, Run: avx2DoubleScaledRows20},
-	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 499, Run: avx2DoubleScaledRows32},
+	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 248, Run: avx2DoubleScaledRows20},
+	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 486, Run: avx2DoubleScaledRows32},
+	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 48, Instructions: 89, Run: avx2DoubleWholeRow8},
+	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 82, Instructions: 143, Run: avx2DoubleWholeRow12},
+	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 118, Instructions: 222, Run: avx2DoubleWholeRow16},
+	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 56, Instructions: 89, Run: avx2DoubleScaledWholeRow8},
+	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 94, Instructions: 143, Run: avx2DoubleScaledWholeRow12},
+	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 134, Instructions: 229, Run: avx2DoubleScaledWholeRow16},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx2DoubleTranspose1},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 4, Instructions: 16, Run: avx2DoubleTwiddleTranspose1},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2DoubleMultiply1},
@@ -778,10 +816,12 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx2DoublePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx2DoublePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx2DoublePlace2},
+	{Kind: kernel.Negate, Radix: 1, Arithmetic: 1, Instructions: 2, Run: avx2DoubleNegate1},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx2DoubleZero1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx2DoubleBurn1},
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoublePack1},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoubleUnpack1},
+	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 3, Run: avx2DoubleRealParts1},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15, Run: avx2DoubleUntangle1},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16, Run: avx2DoubleUntangleLanes1},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx2DoubleSeparate1},
@@ -791,490 +831,514 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 }}
 
 //go:noescape
-func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleNegate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx2DoublePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SinglePlain1},
@@ -1318,52 +1382,52 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 385, Run: avx512SingleScaled23},
 	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 611, Run: avx512SingleScaled29},
 	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 675, Run: avx512SingleScaled31},
-	{Kind: kernel.DIT, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512SingleDIT2},
-	{Kind: kernel.DIT, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512SingleDIT3},
-	{Kind: kernel.DIT, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512SingleDIT4},
-	{Kind: kernel.DIT, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512SingleDIT5},
-	{Kind: kernel.DIT, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512SingleDIT6},
-	{Kind: kernel.DIT, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512SingleDIT7},
-	{Kind: kernel.DIT, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512SingleDIT8},
-	{Kind: kernel.DIT, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512SingleDIT9},
-	{Kind: kernel.DIT, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512SingleDIT10},
-	{Kind: kernel.DIT, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512SingleDIT11},
-	{Kind: kernel.DIT, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512SingleDIT12},
-	{Kind: kernel.DIT, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512SingleDIT13},
-	{Kind: kernel.DIT, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512SingleDIT14},
-	{Kind: kernel.DIT, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512SingleDIT15},
-	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512SingleDIT16},
-	{Kind: kernel.DIT, Radix: 20, Arithmetic: 142, Instructions: 273, Run: avx512SingleDIT20},
-	{Kind: kernel.DIT, Radix: 32, Arithmetic: 250, Instructions: 514, Run: avx512SingleDIT32},
-	{Kind: kernel.DIF, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512SingleDIF2},
-	{Kind: kernel.DIF, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512SingleDIF3},
-	{Kind: kernel.DIF, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512SingleDIF4},
-	{Kind: kernel.DIF, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512SingleDIF5},
-	{Kind: kernel.DIF, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512SingleDIF6},
-	{Kind: kernel.DIF, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512SingleDIF7},
-	{Kind: kernel.DIF, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512SingleDIF8},
-	{Kind: kernel.DIF, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512SingleDIF9},
-	{Kind: kernel.DIF, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512SingleDIF10},
-	{Kind: kernel.DIF, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512SingleDIF11},
-	{Kind: kernel.DIF, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512SingleDIF12},
-	{Kind: kernel.DIF, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512SingleDIF13},
-	{Kind: kernel.DIF, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512SingleDIF14},
-	{Kind: kernel.DIF, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512SingleDIF15},
-	{Kind: kernel.DIF, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512SingleDIF16},
-	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx512SingleConvolve6},
-	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512SingleConvolve9},
-	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx512SingleConvolve10},
-	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx512SingleConvolve11},
-	{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx512SingleConvolve12},
-	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 327, Run: avx512SingleConvolve13},
-	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 286, Run: avx512SingleConvolve14},
-	{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 317, Run: avx512SingleConvolve15},
-	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 326, Run: avx512SingleConvolve16},
-	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 499, Run: avx512SingleConvolve17},
-	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 598, Run: avx512SingleConvolve19},
-	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 844, Run: avx512SingleConvolve23},
-	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1309, Run: avx512SingleConvolve29},
-	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1433, Run: avx512SingleConvolve31},
+	{Kind: kernel.DIT, Radix: 2, Arithmetic: 4, Instructions: 9, Run: avx512SingleDIT2},
+	{Kind: kernel.DIT, Radix: 3, Arithmetic: 10, Instructions: 20, Run: avx512SingleDIT3},
+	{Kind: kernel.DIT, Radix: 4, Arithmetic: 14, Instructions: 27, Run: avx512SingleDIT4},
+	{Kind: kernel.DIT, Radix: 5, Arithmetic: 24, Instructions: 44, Run: avx512SingleDIT5},
+	{Kind: kernel.DIT, Radix: 6, Arithmetic: 28, Instructions: 49, Run: avx512SingleDIT6},
+	{Kind: kernel.DIT, Radix: 7, Arithmetic: 42, Instructions: 72, Run: avx512SingleDIT7},
+	{Kind: kernel.DIT, Radix: 8, Arithmetic: 40, Instructions: 73, Run: avx512SingleDIT8},
+	{Kind: kernel.DIT, Radix: 9, Arithmetic: 56, Instructions: 104, Run: avx512SingleDIT9},
+	{Kind: kernel.DIT, Radix: 10, Arithmetic: 60, Instructions: 101, Run: avx512SingleDIT10},
+	{Kind: kernel.DIT, Radix: 11, Arithmetic: 90, Instructions: 140, Run: avx512SingleDIT11},
+	{Kind: kernel.DIT, Radix: 12, Arithmetic: 70, Instructions: 119, Run: avx512SingleDIT12},
+	{Kind: kernel.DIT, Radix: 13, Arithmetic: 120, Instructions: 180, Run: avx512SingleDIT13},
+	{Kind: kernel.DIT, Radix: 14, Arithmetic: 100, Instructions: 161, Run: avx512SingleDIT14},
+	{Kind: kernel.DIT, Radix: 15, Arithmetic: 106, Instructions: 178, Run: avx512SingleDIT15},
+	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 184, Run: avx512SingleDIT16},
+	{Kind: kernel.DIT, Radix: 20, Arithmetic: 142, Instructions: 235, Run: avx512SingleDIT20},
+	{Kind: kernel.DIT, Radix: 32, Arithmetic: 250, Instructions: 450, Run: avx512SingleDIT32},
+	{Kind: kernel.DIF, Radix: 2, Arithmetic: 4, Instructions: 9, Run: avx512SingleDIF2},
+	{Kind: kernel.DIF, Radix: 3, Arithmetic: 10, Instructions: 20, Run: avx512SingleDIF3},
+	{Kind: kernel.DIF, Radix: 4, Arithmetic: 14, Instructions: 27, Run: avx512SingleDIF4},
+	{Kind: kernel.DIF, Radix: 5, Arithmetic: 24, Instructions: 44, Run: avx512SingleDIF5},
+	{Kind: kernel.DIF, Radix: 6, Arithmetic: 28, Instructions: 49, Run: avx512SingleDIF6},
+	{Kind: kernel.DIF, Radix: 7, Arithmetic: 42, Instructions: 72, Run: avx512SingleDIF7},
+	{Kind: kernel.DIF, Radix: 8, Arithmetic: 40, Instructions: 73, Run: avx512SingleDIF8},
+	{Kind: kernel.DIF, Radix: 9, Arithmetic: 56, Instructions: 104, Run: avx512SingleDIF9},
+	{Kind: kernel.DIF, Radix: 10, Arithmetic: 60, Instructions: 101, Run: avx512SingleDIF10},
+	{Kind: kernel.DIF, Radix: 11, Arithmetic: 90, Instructions: 140, Run: avx512SingleDIF11},
+	{Kind: kernel.DIF, Radix: 12, Arithmetic: 70, Instructions: 119, Run: avx512SingleDIF12},
+	{Kind: kernel.DIF, Radix: 13, Arithmetic: 120, Instructions: 180, Run: avx512SingleDIF13},
+	{Kind: kernel.DIF, Radix: 14, Arithmetic: 100, Instructions: 161, Run: avx512SingleDIF14},
+	{Kind: kernel.DIF, Radix: 15, Arithmetic: 106, Instructions: 178, Run: avx512SingleDIF15},
+	{Kind: kernel.DIF, Radix: 16, Arithmetic: 102, Instructions: 184, Run: avx512SingleDIF16},
+	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 74, Run: avx512SingleConvolve6},
+	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 169, Run: avx512SingleConvolve9},
+	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 158, Run: avx512SingleConvolve10},
+	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 231, Run: avx512SingleConvolve11},
+	{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 184, Run: avx512SingleConvolve12},
+	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 301, Run: avx512SingleConvolve13},
+	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 258, Run: avx512SingleConvolve14},
+	{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 287, Run: avx512SingleConvolve15},
+	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 294, Run: avx512SingleConvolve16},
+	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 465, Run: avx512SingleConvolve17},
+	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 561, Run: avx512SingleConvolve19},
+	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 809, Run: avx512SingleConvolve23},
+	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1251, Run: avx512SingleConvolve29},
+	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1371, Run: avx512SingleConvolve31},
 	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48, Run: avx512SingleConvolveLanes4},
 	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 68, Instructions: 128, Run: avx512SingleConvolveLanes8},
 	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512SingleConvolveLanes9},
@@ -1383,37 +1447,53 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 341, Run: avx512SingleDIFTranspose20},
 	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 620, Run: avx512SingleDIFTranspose32},
 	{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 100, Run: avx512SingleRows8},
-	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 166, Run: avx512SingleRows10},
-	{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 209, Run: avx512SingleRows11},
-	{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 178, Run: avx512SingleRows12},
-	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 243, Run: avx512SingleRows13},
-	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 218, Run: avx512SingleRows14},
+	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 156, Run: avx512SingleRows10},
+	{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 199, Run: avx512SingleRows11},
+	{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 166, Run: avx512SingleRows12},
+	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 241, Run: avx512SingleRows13},
+	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 216, Run: avx512SingleRows14},
 	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 233, Run: avx512SingleRows15},
 	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 235, Run: avx512SingleRows16},
-	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 318, Run: avx512SingleRows20},
+	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 306, Run: avx512SingleRows20},
 	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 563, Run: avx512SingleRows32},
 	{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 108, Run: avx512SingleScaledRows8},
-	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 176, Run: avx512SingleScaledRows10},
-	{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 220, Run: avx512SingleScaledRows11},
-	{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 190, Run: avx512SingleScaledRows12},
-	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 256, Run: avx512SingleScaledRows13},
-	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 232, Run: avx512SingleScaledRows14},
+	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 166, Run: avx512SingleScaledRows10},
+	{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 210, Run: avx512SingleScaledRows11},
+	{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 178, Run: avx512SingleScaledRows12},
+	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 254, Run: avx512SingleScaledRows13},
+	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 230, Run: avx512SingleScaledRows14},
 	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 248, Run: avx512SingleScaledRows15},
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 251, Run: avx512SingleScaledRows16},
-	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 338, Run: avx512SingleScaledRows20},
+	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 326, Run: avx512SingleScaledRows20},
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 595, Run: avx512SingleScaledRows32},
+	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 66, Instructions: 133, Run: avx512SingleWholeRow8},
+	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 122, Instructions: 235, Run: avx512SingleWholeRow12},
+	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 154, Instructions: 304, Run: avx512SingleWholeRow16},
+	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 220, Instructions: 411, Run: avx512SingleWholeRow20},
+	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 250, Instructions: 469, Run: avx512SingleWholeRow24},
+	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 334, Instructions: 603, Run: avx512SingleWholeRow28},
+	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 354, Instructions: 694, Run: avx512SingleWholeRow32},
+	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 74, Instructions: 133, Run: avx512SingleScaledWholeRow8},
+	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 134, Instructions: 235, Run: avx512SingleScaledWholeRow12},
+	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 170, Instructions: 304, Run: avx512SingleScaledWholeRow16},
+	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 240, Instructions: 411, Run: avx512SingleScaledWholeRow20},
+	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 274, Instructions: 469, Run: avx512SingleScaledWholeRow24},
+	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 362, Instructions: 605, Run: avx512SingleScaledWholeRow28},
+	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 386, Instructions: 704, Run: avx512SingleScaledWholeRow32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 40, Run: avx512SingleTranspose1},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 16, Instructions: 80, Run: avx512SingleTwiddleTranspose1},
-	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512SingleMultiply1},
+	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 7, Run: avx512SingleMultiply1},
 	{Kind: kernel.MultiplyLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512SingleMultiplyLanes1},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx512SinglePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx512SinglePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512SinglePlace2},
+	{Kind: kernel.Negate, Radix: 1, Arithmetic: 1, Instructions: 2, Run: avx512SingleNegate1},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx512SingleZero1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx512SingleBurn1},
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SinglePack1},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SingleUnpack1},
-	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15, Run: avx512SingleUntangle1},
+	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 3, Run: avx512SingleRealParts1},
+	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 13, Run: avx512SingleUntangle1},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16, Run: avx512SingleUntangleLanes1},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512SingleSeparate1},
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512SingleSeparateLanes1},
@@ -1422,430 +1502,478 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 }}
 
 //go:noescape
-func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SinglePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleScaledWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512SingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleNegate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoublePlain1},
@@ -1889,52 +2017,52 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 385, Run: avx512DoubleScaled23},
 	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 611, Run: avx512DoubleScaled29},
 	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 675, Run: avx512DoubleScaled31},
-	{Kind: kernel.DIT, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512DoubleDIT2},
-	{Kind: kernel.DIT, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512DoubleDIT3},
-	{Kind: kernel.DIT, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512DoubleDIT4},
-	{Kind: kernel.DIT, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512DoubleDIT5},
-	{Kind: kernel.DIT, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512DoubleDIT6},
-	{Kind: kernel.DIT, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512DoubleDIT7},
-	{Kind: kernel.DIT, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512DoubleDIT8},
-	{Kind: kernel.DIT, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512DoubleDIT9},
-	{Kind: kernel.DIT, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512DoubleDIT10},
-	{Kind: kernel.DIT, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512DoubleDIT11},
-	{Kind: kernel.DIT, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512DoubleDIT12},
-	{Kind: kernel.DIT, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512DoubleDIT13},
-	{Kind: kernel.DIT, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512DoubleDIT14},
-	{Kind: kernel.DIT, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512DoubleDIT15},
-	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512DoubleDIT16},
-	{Kind: kernel.DIT, Radix: 20, Arithmetic: 142, Instructions: 273, Run: avx512DoubleDIT20},
-	{Kind: kernel.DIT, Radix: 32, Arithmetic: 250, Instructions: 514, Run: avx512DoubleDIT32},
-	{Kind: kernel.DIF, Radix: 2, Arithmetic: 4, Instructions: 11, Run: avx512DoubleDIF2},
-	{Kind: kernel.DIF, Radix: 3, Arithmetic: 10, Instructions: 24, Run: avx512DoubleDIF3},
-	{Kind: kernel.DIF, Radix: 4, Arithmetic: 14, Instructions: 33, Run: avx512DoubleDIF4},
-	{Kind: kernel.DIF, Radix: 5, Arithmetic: 24, Instructions: 52, Run: avx512DoubleDIF5},
-	{Kind: kernel.DIF, Radix: 6, Arithmetic: 28, Instructions: 59, Run: avx512DoubleDIF6},
-	{Kind: kernel.DIF, Radix: 7, Arithmetic: 42, Instructions: 84, Run: avx512DoubleDIF7},
-	{Kind: kernel.DIF, Radix: 8, Arithmetic: 40, Instructions: 87, Run: avx512DoubleDIF8},
-	{Kind: kernel.DIF, Radix: 9, Arithmetic: 56, Instructions: 120, Run: avx512DoubleDIF9},
-	{Kind: kernel.DIF, Radix: 10, Arithmetic: 60, Instructions: 119, Run: avx512DoubleDIF10},
-	{Kind: kernel.DIF, Radix: 11, Arithmetic: 90, Instructions: 160, Run: avx512DoubleDIF11},
-	{Kind: kernel.DIF, Radix: 12, Arithmetic: 70, Instructions: 141, Run: avx512DoubleDIF12},
-	{Kind: kernel.DIF, Radix: 13, Arithmetic: 120, Instructions: 204, Run: avx512DoubleDIF13},
-	{Kind: kernel.DIF, Radix: 14, Arithmetic: 100, Instructions: 187, Run: avx512DoubleDIF14},
-	{Kind: kernel.DIF, Radix: 15, Arithmetic: 106, Instructions: 206, Run: avx512DoubleDIF15},
-	{Kind: kernel.DIF, Radix: 16, Arithmetic: 102, Instructions: 214, Run: avx512DoubleDIF16},
-	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86, Run: avx512DoubleConvolve6},
-	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512DoubleConvolve9},
-	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178, Run: avx512DoubleConvolve10},
-	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253, Run: avx512DoubleConvolve11},
-	{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 208, Run: avx512DoubleConvolve12},
-	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 327, Run: avx512DoubleConvolve13},
-	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 286, Run: avx512DoubleConvolve14},
-	{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 317, Run: avx512DoubleConvolve15},
-	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 326, Run: avx512DoubleConvolve16},
-	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 499, Run: avx512DoubleConvolve17},
-	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 598, Run: avx512DoubleConvolve19},
-	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 844, Run: avx512DoubleConvolve23},
-	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1309, Run: avx512DoubleConvolve29},
-	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1433, Run: avx512DoubleConvolve31},
+	{Kind: kernel.DIT, Radix: 2, Arithmetic: 4, Instructions: 9, Run: avx512DoubleDIT2},
+	{Kind: kernel.DIT, Radix: 3, Arithmetic: 10, Instructions: 20, Run: avx512DoubleDIT3},
+	{Kind: kernel.DIT, Radix: 4, Arithmetic: 14, Instructions: 27, Run: avx512DoubleDIT4},
+	{Kind: kernel.DIT, Radix: 5, Arithmetic: 24, Instructions: 44, Run: avx512DoubleDIT5},
+	{Kind: kernel.DIT, Radix: 6, Arithmetic: 28, Instructions: 49, Run: avx512DoubleDIT6},
+	{Kind: kernel.DIT, Radix: 7, Arithmetic: 42, Instructions: 72, Run: avx512DoubleDIT7},
+	{Kind: kernel.DIT, Radix: 8, Arithmetic: 40, Instructions: 73, Run: avx512DoubleDIT8},
+	{Kind: kernel.DIT, Radix: 9, Arithmetic: 56, Instructions: 104, Run: avx512DoubleDIT9},
+	{Kind: kernel.DIT, Radix: 10, Arithmetic: 60, Instructions: 101, Run: avx512DoubleDIT10},
+	{Kind: kernel.DIT, Radix: 11, Arithmetic: 90, Instructions: 140, Run: avx512DoubleDIT11},
+	{Kind: kernel.DIT, Radix: 12, Arithmetic: 70, Instructions: 119, Run: avx512DoubleDIT12},
+	{Kind: kernel.DIT, Radix: 13, Arithmetic: 120, Instructions: 180, Run: avx512DoubleDIT13},
+	{Kind: kernel.DIT, Radix: 14, Arithmetic: 100, Instructions: 161, Run: avx512DoubleDIT14},
+	{Kind: kernel.DIT, Radix: 15, Arithmetic: 106, Instructions: 178, Run: avx512DoubleDIT15},
+	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 184, Run: avx512DoubleDIT16},
+	{Kind: kernel.DIT, Radix: 20, Arithmetic: 142, Instructions: 235, Run: avx512DoubleDIT20},
+	{Kind: kernel.DIT, Radix: 32, Arithmetic: 250, Instructions: 450, Run: avx512DoubleDIT32},
+	{Kind: kernel.DIF, Radix: 2, Arithmetic: 4, Instructions: 9, Run: avx512DoubleDIF2},
+	{Kind: kernel.DIF, Radix: 3, Arithmetic: 10, Instructions: 20, Run: avx512DoubleDIF3},
+	{Kind: kernel.DIF, Radix: 4, Arithmetic: 14, Instructions: 27, Run: avx512DoubleDIF4},
+	{Kind: kernel.DIF, Radix: 5, Arithmetic: 24, Instructions: 44, Run: avx512DoubleDIF5},
+	{Kind: kernel.DIF, Radix: 6, Arithmetic: 28, Instructions: 49, Run: avx512DoubleDIF6},
+	{Kind: kernel.DIF, Radix: 7, Arithmetic: 42, Instructions: 72, Run: avx512DoubleDIF7},
+	{Kind: kernel.DIF, Radix: 8, Arithmetic: 40, Instructions: 73, Run: avx512DoubleDIF8},
+	{Kind: kernel.DIF, Radix: 9, Arithmetic: 56, Instructions: 104, Run: avx512DoubleDIF9},
+	{Kind: kernel.DIF, Radix: 10, Arithmetic: 60, Instructions: 101, Run: avx512DoubleDIF10},
+	{Kind: kernel.DIF, Radix: 11, Arithmetic: 90, Instructions: 140, Run: avx512DoubleDIF11},
+	{Kind: kernel.DIF, Radix: 12, Arithmetic: 70, Instructions: 119, Run: avx512DoubleDIF12},
+	{Kind: kernel.DIF, Radix: 13, Arithmetic: 120, Instructions: 180, Run: avx512DoubleDIF13},
+	{Kind: kernel.DIF, Radix: 14, Arithmetic: 100, Instructions: 161, Run: avx512DoubleDIF14},
+	{Kind: kernel.DIF, Radix: 15, Arithmetic: 106, Instructions: 178, Run: avx512DoubleDIF15},
+	{Kind: kernel.DIF, Radix: 16, Arithmetic: 102, Instructions: 184, Run: avx512DoubleDIF16},
+	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 74, Run: avx512DoubleConvolve6},
+	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 169, Run: avx512DoubleConvolve9},
+	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 158, Run: avx512DoubleConvolve10},
+	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 231, Run: avx512DoubleConvolve11},
+	{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 184, Run: avx512DoubleConvolve12},
+	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 301, Run: avx512DoubleConvolve13},
+	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 258, Run: avx512DoubleConvolve14},
+	{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 287, Run: avx512DoubleConvolve15},
+	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 294, Run: avx512DoubleConvolve16},
+	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 465, Run: avx512DoubleConvolve17},
+	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 561, Run: avx512DoubleConvolve19},
+	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 809, Run: avx512DoubleConvolve23},
+	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1251, Run: avx512DoubleConvolve29},
+	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1371, Run: avx512DoubleConvolve31},
 	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48, Run: avx512DoubleConvolveLanes4},
 	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 68, Instructions: 128, Run: avx512DoubleConvolveLanes8},
 	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 98, Instructions: 187, Run: avx512DoubleConvolveLanes9},
@@ -1959,46 +2087,62 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 580, Run: avx512DoubleDIFTranspose32},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34, Run: avx512DoubleRows4},
 	{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63, Run: avx512DoubleRows5},
-	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 66, Run: avx512DoubleRows6},
+	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 62, Run: avx512DoubleRows6},
 	{Kind: kernel.Rows, Radix: 7, Arithmetic: 30, Instructions: 87, Run: avx512DoubleRows7},
 	{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 84, Run: avx512DoubleRows8},
 	{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 127, Run: avx512DoubleRows9},
-	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 122, Run: avx512DoubleRows10},
+	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 118, Run: avx512DoubleRows10},
 	{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 159, Run: avx512DoubleRows11},
 	{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 134, Run: avx512DoubleRows12},
 	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 207, Run: avx512DoubleRows13},
-	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 186, Run: avx512DoubleRows14},
+	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 182, Run: avx512DoubleRows14},
 	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 201, Run: avx512DoubleRows15},
 	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 203, Run: avx512DoubleRows16},
 	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 258, Run: avx512DoubleRows20},
 	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 491, Run: avx512DoubleRows32},
 	{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 38, Run: avx512DoubleScaledRows4},
 	{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 68, Run: avx512DoubleScaledRows5},
-	{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 72, Run: avx512DoubleScaledRows6},
+	{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 68, Run: avx512DoubleScaledRows6},
 	{Kind: kernel.ScaledRows, Radix: 7, Arithmetic: 37, Instructions: 94, Run: avx512DoubleScaledRows7},
 	{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 92, Run: avx512DoubleScaledRows8},
 	{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 136, Run: avx512DoubleScaledRows9},
-	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 132, Run: avx512DoubleScaledRows10},
+	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 128, Run: avx512DoubleScaledRows10},
 	{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 170, Run: avx512DoubleScaledRows11},
 	{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 146, Run: avx512DoubleScaledRows12},
 	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 220, Run: avx512DoubleScaledRows13},
-	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 200, Run: avx512DoubleScaledRows14},
+	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 196, Run: avx512DoubleScaledRows14},
 	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 216, Run: avx512DoubleScaledRows15},
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 219, Run: avx512DoubleScaledRows16},
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 278, Run: avx512DoubleScaledRows20},
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 523, Run: avx512DoubleScaledRows32},
+	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 56, Instructions: 109, Run: avx512DoubleWholeRow8},
+	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 94, Instructions: 173, Run: avx512DoubleWholeRow12},
+	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 134, Instructions: 256, Run: avx512DoubleWholeRow16},
+	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 182, Instructions: 325, Run: avx512DoubleWholeRow20},
+	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 220, Instructions: 397, Run: avx512DoubleWholeRow24},
+	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 286, Instructions: 493, Run: avx512DoubleWholeRow28},
+	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 314, Instructions: 598, Run: avx512DoubleWholeRow32},
+	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 64, Instructions: 109, Run: avx512DoubleScaledWholeRow8},
+	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 106, Instructions: 173, Run: avx512DoubleScaledWholeRow12},
+	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 150, Instructions: 256, Run: avx512DoubleScaledWholeRow16},
+	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 202, Instructions: 325, Run: avx512DoubleScaledWholeRow20},
+	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 244, Instructions: 397, Run: avx512DoubleScaledWholeRow24},
+	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 314, Instructions: 493, Run: avx512DoubleScaledWholeRow28},
+	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 346, Instructions: 605, Run: avx512DoubleScaledWholeRow32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx512DoubleTranspose1},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx512DoubleTwiddleTranspose1},
-	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512DoubleMultiply1},
+	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 7, Run: avx512DoubleMultiply1},
 	{Kind: kernel.MultiplyLanes, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx512DoubleMultiplyLanes1},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: avx512DoublePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 3, Run: avx512DoublePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 6, Run: avx512DoublePlace2},
+	{Kind: kernel.Negate, Radix: 1, Arithmetic: 1, Instructions: 2, Run: avx512DoubleNegate1},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: avx512DoubleZero1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: avx512DoubleBurn1},
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoublePack1},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoubleUnpack1},
-	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 15, Run: avx512DoubleUntangle1},
+	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 3, Run: avx512DoubleRealParts1},
+	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 13, Run: avx512DoubleUntangle1},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 16, Run: avx512DoubleUntangleLanes1},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512DoubleSeparate1},
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512DoubleSeparateLanes1},
@@ -2007,469 +2151,517 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 }}
 
 //go:noescape
-func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoublePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleScaledWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func avx512DoubleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleNegate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -156,6 +156,20 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 187, Run: neonSingleScaledRows16},
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 238, Run: neonSingleScaledRows20},
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 479, Run: neonSingleScaledRows32},
+	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 48, Instructions: 103, Run: neonSingleWholeRow8},
+	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 82, Instructions: 165, Run: neonSingleWholeRow12},
+	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 118, Instructions: 246, Run: neonSingleWholeRow16},
+	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 162, Instructions: 313, Run: neonSingleWholeRow20},
+	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 196, Instructions: 383, Run: neonSingleWholeRow24},
+	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 258, Instructions: 494, Run: neonSingleWholeRow28},
+	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 282, Instructions: 612, Run: neonSingleWholeRow32},
+	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 56, Instructions: 111, Run: neonSingleScaledWholeRow8},
+	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 94, Instructions: 177, Run: neonSingleScaledWholeRow12},
+	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 134, Instructions: 262, Run: neonSingleScaledWholeRow16},
+	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 182, Instructions: 333, Run: neonSingleScaledWholeRow20},
+	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 220, Instructions: 407, Run: neonSingleScaledWholeRow24},
+	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 286, Instructions: 523, Run: neonSingleScaledWholeRow28},
+	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 314, Instructions: 647, Run: neonSingleScaledWholeRow32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 6, Run: neonSingleTranspose1},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 6, Instructions: 18, Run: neonSingleTwiddleTranspose1},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonSingleMultiply1},
@@ -163,10 +177,12 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: neonSinglePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 4, Run: neonSinglePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 8, Run: neonSinglePlace2},
+	{Kind: kernel.Negate, Radix: 1, Arithmetic: 1, Instructions: 3, Run: neonSingleNegate1},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: neonSingleZero1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: neonSingleBurn1},
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonSinglePack1},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonSingleUnpack1},
+	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 4, Run: neonSingleRealParts1},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16, Run: neonSingleUntangle1},
 	{Kind: kernel.UntangleLanes, Radix: 1, Arithmetic: 7, Instructions: 18, Run: neonSingleUntangleLanes1},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: neonSingleSeparate1},
@@ -176,490 +192,538 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 }}
 
 //go:noescape
-func neonSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSinglePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolveLanes4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolveLanes8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolveLanes9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolveLanes10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolveLanes12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolveLanes15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleConvolveLanes16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleScaledWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonSingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMultiplyLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleNegate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUntangleLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSeparateLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoublePlain1},
@@ -754,308 +818,316 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4, Run: neonDoublePick2},
 	{Kind: kernel.Place, Radix: 1, Arithmetic: 2, Instructions: 4, Run: neonDoublePlace1},
 	{Kind: kernel.Place, Radix: 2, Arithmetic: 4, Instructions: 8, Run: neonDoublePlace2},
+	{Kind: kernel.Negate, Radix: 1, Arithmetic: 1, Instructions: 3, Run: neonDoubleNegate1},
 	{Kind: kernel.Zero, Radix: 1, Arithmetic: 0, Instructions: 1, Run: neonDoubleZero1},
 	{Kind: kernel.Burn, Radix: 1, Arithmetic: 192, Instructions: 217, Run: neonDoubleBurn1},
 	{Kind: kernel.Pack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoublePack1},
 	{Kind: kernel.Unpack, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoubleUnpack1},
+	{Kind: kernel.RealParts, Radix: 1, Arithmetic: 0, Instructions: 4, Run: neonDoubleRealParts1},
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16, Run: neonDoubleUntangle1},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: neonDoubleSeparate1},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9, Run: neonDoubleCombine1},
 }}
 
 //go:noescape
-func neonDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlain32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleScaled31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIT32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve17(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve19(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve23(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve29(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleConvolve31(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleNegate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoublePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64)
+func neonDoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -135,6 +135,10 @@ func (m model) run(kind kernel.Kind, lane int) {
 		write(dft(read(lane*m.srcStride, 1, r), m.sign), lane*m.dstStride, 1, 1)
 	case kernel.ScaledRows:
 		write(dft(read(lane*m.srcStride, 1, r), m.sign), lane*m.dstStride, 1, scale)
+	case kernel.WholeRow:
+		m.wholeRow(lane, 1)
+	case kernel.ScaledWholeRow:
+		m.wholeRow(lane, scale)
 	case kernel.Transpose:
 		write(read(lane, m.srcStride, m.lanes), lane*m.dstStride, 1, 1)
 	case kernel.TwiddleTranspose:
@@ -151,10 +155,32 @@ func (m model) run(kind kernel.Kind, lane int) {
 		for j := range r {
 			m.dst[int(m.rows[j])*m.dstStride+lane] = (x[j] + m.bias[lane]) * scale
 		}
+	case kernel.Negate:
+		m.dst[lane] = -x[0]
 	case kernel.Zero:
 		m.dst[lane] = 0
 	default:
 		m.runReal(kind, lane)
+	}
+}
+
+// wholeRow gives the outputs that lie in one lane.
+func (m model) wholeRow(lane int, scale complex128) {
+	for k := lane; k < m.radix; k += m.lanes {
+		along := make([]complex128, m.lanes)
+		for j := range along {
+			across := make([]complex128, m.radix)
+			for i := range across {
+				across[i] = m.src[j+i*m.lanes] * scale
+			}
+			if along[j] = dft(across, m.sign)[k]; k > 0 {
+				z, re, im := along[j], m.table[(2*k-2)*m.lanes+j], m.table[(2*k-1)*m.lanes+j]
+				along[j] = complex(real(z)*real(re)+imag(z)*real(im), imag(z)*imag(re)+real(z)*imag(im))
+			}
+		}
+		for q, z := range dft(along, m.sign) {
+			m.dst[k+q*m.radix] = z
+		}
 	}
 }
 
@@ -170,6 +196,8 @@ func (m model) runReal(kind kernel.Kind, lane int) {
 		m.dst[lane] = complex(*part(m.src, lane), *part(m.src, 2*m.srcStride+lane))
 	case kernel.Unpack:
 		*part(m.dst, lane), *part(m.dst, 2*m.dstStride+lane) = real(z), imag(z)
+	case kernel.RealParts:
+		m.dst[lane] = complex(real(z), real(image))
 	case kernel.Untangle, kernel.UntangleLanes:
 		t := (z - image) * entry
 		m.dst[lane], m.dst[m.dstStride+mirror] = image+t, cmplx.Conj(z-t)
@@ -232,7 +260,12 @@ func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tole
 			}
 			nest := m.nest(k.Kind, size)
 			nest.SrcAhead, nest.DstAhead = direction*64, direction*64
-			k.Run(unsafe.Pointer(&got[0]), unsafe.Pointer(&src[0]), entries, constants, &nest, m.scale)
+			nest.StreamShare = direction * 128
+			stream := kernel.Stream{Next: 64, End: 64 + 320, More: 2, Run: 320, Stride: 1024} // no memory is there
+			k.Run(unsafe.Pointer(&got[0]), unsafe.Pointer(&src[0]), entries, constants, &nest, m.scale, &stream)
+			if prefetches := direction == 1 && (level == simd.AVX2 || level == simd.AVX512); prefetches != (stream.More == 0 && stream.Next == 64+2*1024+3*128) {
+				t.Errorf("%v, kind %d, radix %d: a share of %d leaves the stream at %+v", sealed, k.Kind, k.Radix, nest.StreamShare, stream)
+			}
 			for i, want := range m.dst {
 				if d := complex128(got[i]) - want; !(math.Abs(real(d))+math.Abs(imag(d)) <= tolerance) {
 					t.Errorf("seed %d, %v, kind %d, radix %d, sign %v: element %d is %v, want %v", seed, sealed, k.Kind, k.Radix, sign, i, got[i], want)

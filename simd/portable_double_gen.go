@@ -8,7 +8,7 @@ import (
 	"github.com/dlfft/dlfft/internal/kernel"
 )
 
-func portableDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	inner := nest.Loops[0]
@@ -25,7 +25,7 @@ func portableDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -44,7 +44,7 @@ func portableDoubleScaled1(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -67,7 +67,7 @@ func portableDoubleScaled2(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -97,7 +97,7 @@ func portableDoubleScaled3(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -132,7 +132,7 @@ func portableDoubleScaled4(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -178,7 +178,7 @@ func portableDoubleScaled5(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -229,7 +229,7 @@ func portableDoubleScaled6(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -295,7 +295,7 @@ func portableDoubleScaled7(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -360,7 +360,7 @@ func portableDoubleScaled8(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -442,7 +442,7 @@ func portableDoubleScaled9(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -529,7 +529,7 @@ func portableDoubleScaled10(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableDoubleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -647,7 +647,7 @@ func portableDoubleScaled11(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableDoubleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -746,7 +746,7 @@ func portableDoubleScaled12(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableDoubleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -896,7 +896,7 @@ func portableDoubleScaled13(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableDoubleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -1027,7 +1027,7 @@ func portableDoubleScaled14(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableDoubleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -1165,7 +1165,7 @@ func portableDoubleScaled15(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableDoubleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -1300,7 +1300,7 @@ func portableDoubleScaled16(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableDoubleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1322,7 +1322,7 @@ func portableDoubleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1352,7 +1352,7 @@ func portableDoubleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1388,7 +1388,7 @@ func portableDoubleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1436,7 +1436,7 @@ func portableDoubleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1490,7 +1490,7 @@ func portableDoubleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1560,7 +1560,7 @@ func portableDoubleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1630,7 +1630,7 @@ func portableDoubleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1718,7 +1718,7 @@ func portableDoubleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1812,7 +1812,7 @@ func portableDoubleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1938,7 +1938,7 @@ func portableDoubleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2046,7 +2046,7 @@ func portableDoubleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2206,7 +2206,7 @@ func portableDoubleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2348,7 +2348,7 @@ func portableDoubleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2498,7 +2498,7 @@ func portableDoubleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2646,7 +2646,7 @@ func portableDoubleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2668,7 +2668,7 @@ func portableDoubleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2698,7 +2698,7 @@ func portableDoubleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2734,7 +2734,7 @@ func portableDoubleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2782,7 +2782,7 @@ func portableDoubleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2836,7 +2836,7 @@ func portableDoubleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2906,7 +2906,7 @@ func portableDoubleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2976,7 +2976,7 @@ func portableDoubleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3064,7 +3064,7 @@ func portableDoubleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableDoubleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3158,7 +3158,7 @@ func portableDoubleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3284,7 +3284,7 @@ func portableDoubleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3392,7 +3392,7 @@ func portableDoubleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3552,7 +3552,7 @@ func portableDoubleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3694,7 +3694,7 @@ func portableDoubleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3844,7 +3844,7 @@ func portableDoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3992,7 +3992,7 @@ func portableDoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -4066,7 +4066,7 @@ func portableDoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *ke
 	}
 }
 
-func portableDoubleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -4196,7 +4196,7 @@ func portableDoubleConvolve9(dst, src, table, constants unsafe.Pointer, nest *ke
 	}
 }
 
-func portableDoubleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -4334,7 +4334,7 @@ func portableDoubleConvolve10(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableDoubleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -4532,7 +4532,7 @@ func portableDoubleConvolve11(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableDoubleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -4690,7 +4690,7 @@ func portableDoubleConvolve12(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableDoubleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -4948,7 +4948,7 @@ func portableDoubleConvolve13(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableDoubleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -5166,7 +5166,7 @@ func portableDoubleConvolve14(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableDoubleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -5396,7 +5396,7 @@ func portableDoubleConvolve15(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableDoubleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -5618,7 +5618,7 @@ func portableDoubleConvolve16(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableDoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	inner := nest.Loops[0]
@@ -5637,7 +5637,7 @@ func portableDoubleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, 
 	}
 }
 
-func portableDoubleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -5660,7 +5660,7 @@ func portableDoubleMultiply1(dst, src, table, constants unsafe.Pointer, nest *ke
 	}
 }
 
-func portableDoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -5678,7 +5678,7 @@ func portableDoublePick2(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoublePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoublePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -5698,7 +5698,7 @@ func portableDoublePlace1(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	factor := F(scale)
 	var s, d, t int
@@ -5721,7 +5721,25 @@ func portableDoublePlace2(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableDoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleNegate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*F(-1), i0*F(-1)
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	inner := nest.Loops[0]
@@ -5737,7 +5755,7 @@ func portableDoubleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	inner := nest.Loops[0]
@@ -5969,7 +5987,7 @@ func portableDoubleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoublePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoublePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	inner := nest.Loops[0]
@@ -5986,7 +6004,7 @@ func portableDoublePack1(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableDoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	inner := nest.Loops[0]
@@ -6003,7 +6021,27 @@ func portableDoubleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableDoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				_, _ = i0, i1
+				r0, i0 = r0, r1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	srcStride, dstStride := nest.SrcStride, nest.DstStride
@@ -6034,7 +6072,7 @@ func portableDoubleUntangle1(dst, src, table, constants unsafe.Pointer, nest *ke
 	}
 }
 
-func portableDoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	srcStride, dstStride := nest.SrcStride, nest.DstStride
@@ -6061,7 +6099,7 @@ func portableDoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *ke
 	}
 }
 
-func portableDoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableDoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int
 	srcStride, dstStride := nest.SrcStride, nest.DstStride

@@ -8,7 +8,7 @@ import (
 	"github.com/dlfft/dlfft/internal/kernel"
 )
 
-func portableSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	inner := nest.Loops[0]
@@ -25,7 +25,7 @@ func portableSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -44,7 +44,7 @@ func portableSingleScaled1(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -67,7 +67,7 @@ func portableSingleScaled2(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -97,7 +97,7 @@ func portableSingleScaled3(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -132,7 +132,7 @@ func portableSingleScaled4(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -178,7 +178,7 @@ func portableSingleScaled5(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -229,7 +229,7 @@ func portableSingleScaled6(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -295,7 +295,7 @@ func portableSingleScaled7(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -360,7 +360,7 @@ func portableSingleScaled8(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -442,7 +442,7 @@ func portableSingleScaled9(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -529,7 +529,7 @@ func portableSingleScaled10(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableSingleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -647,7 +647,7 @@ func portableSingleScaled11(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableSingleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -746,7 +746,7 @@ func portableSingleScaled12(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableSingleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -896,7 +896,7 @@ func portableSingleScaled13(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableSingleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -1027,7 +1027,7 @@ func portableSingleScaled14(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableSingleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -1165,7 +1165,7 @@ func portableSingleScaled15(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableSingleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -1300,7 +1300,7 @@ func portableSingleScaled16(dst, src, table, constants unsafe.Pointer, nest *ker
 	}
 }
 
-func portableSingleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1322,7 +1322,7 @@ func portableSingleDIT2(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1352,7 +1352,7 @@ func portableSingleDIT3(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1388,7 +1388,7 @@ func portableSingleDIT4(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1436,7 +1436,7 @@ func portableSingleDIT5(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1490,7 +1490,7 @@ func portableSingleDIT6(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1560,7 +1560,7 @@ func portableSingleDIT7(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1630,7 +1630,7 @@ func portableSingleDIT8(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1718,7 +1718,7 @@ func portableSingleDIT9(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1812,7 +1812,7 @@ func portableSingleDIT10(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -1938,7 +1938,7 @@ func portableSingleDIT11(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2046,7 +2046,7 @@ func portableSingleDIT12(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2206,7 +2206,7 @@ func portableSingleDIT13(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2348,7 +2348,7 @@ func portableSingleDIT14(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2498,7 +2498,7 @@ func portableSingleDIT15(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2646,7 +2646,7 @@ func portableSingleDIT16(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2668,7 +2668,7 @@ func portableSingleDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2698,7 +2698,7 @@ func portableSingleDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2734,7 +2734,7 @@ func portableSingleDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2782,7 +2782,7 @@ func portableSingleDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2836,7 +2836,7 @@ func portableSingleDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2906,7 +2906,7 @@ func portableSingleDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -2976,7 +2976,7 @@ func portableSingleDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3064,7 +3064,7 @@ func portableSingleDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.
 	}
 }
 
-func portableSingleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3158,7 +3158,7 @@ func portableSingleDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3284,7 +3284,7 @@ func portableSingleDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3392,7 +3392,7 @@ func portableSingleDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3552,7 +3552,7 @@ func portableSingleDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3694,7 +3694,7 @@ func portableSingleDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3844,7 +3844,7 @@ func portableSingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -3992,7 +3992,7 @@ func portableSingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -4066,7 +4066,7 @@ func portableSingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *ke
 	}
 }
 
-func portableSingleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleConvolve9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -4196,7 +4196,7 @@ func portableSingleConvolve9(dst, src, table, constants unsafe.Pointer, nest *ke
 	}
 }
 
-func portableSingleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleConvolve10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -4334,7 +4334,7 @@ func portableSingleConvolve10(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableSingleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleConvolve11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -4532,7 +4532,7 @@ func portableSingleConvolve11(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableSingleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleConvolve12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -4690,7 +4690,7 @@ func portableSingleConvolve12(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableSingleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleConvolve13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -4948,7 +4948,7 @@ func portableSingleConvolve13(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableSingleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleConvolve14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -5166,7 +5166,7 @@ func portableSingleConvolve14(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableSingleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleConvolve15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -5396,7 +5396,7 @@ func portableSingleConvolve15(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableSingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -5618,7 +5618,7 @@ func portableSingleConvolve16(dst, src, table, constants unsafe.Pointer, nest *k
 	}
 }
 
-func portableSingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	inner := nest.Loops[0]
@@ -5637,7 +5637,7 @@ func portableSingleTwiddleTranspose1(dst, src, table, constants unsafe.Pointer, 
 	}
 }
 
-func portableSingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -5660,7 +5660,7 @@ func portableSingleMultiply1(dst, src, table, constants unsafe.Pointer, nest *ke
 	}
 }
 
-func portableSinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	for range nest.Loops[2].Count {
@@ -5678,7 +5678,7 @@ func portableSinglePick2(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -5698,7 +5698,7 @@ func portableSinglePlace1(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	factor := F(scale)
 	var s, d, t int
@@ -5721,7 +5721,25 @@ func portableSinglePlace2(dst, src, table, constants unsafe.Pointer, nest *kerne
 	}
 }
 
-func portableSingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleNegate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*F(-1), i0*F(-1)
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	inner := nest.Loops[0]
@@ -5737,7 +5755,7 @@ func portableSingleZero1(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	inner := nest.Loops[0]
@@ -5969,7 +5987,7 @@ func portableSingleBurn1(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	inner := nest.Loops[0]
@@ -5986,7 +6004,7 @@ func portableSinglePack1(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
-func portableSingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	inner := nest.Loops[0]
@@ -6003,7 +6021,27 @@ func portableSingleUnpack1(dst, src, table, constants unsafe.Pointer, nest *kern
 	}
 }
 
-func portableSingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleRealParts1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				_, _ = i0, i1
+				r0, i0 = r0, r1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	srcStride, dstStride := nest.SrcStride, nest.DstStride
@@ -6034,7 +6072,7 @@ func portableSingleUntangle1(dst, src, table, constants unsafe.Pointer, nest *ke
 	}
 }
 
-func portableSingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	srcStride, dstStride := nest.SrcStride, nest.DstStride
@@ -6061,7 +6099,7 @@ func portableSingleSeparate1(dst, src, table, constants unsafe.Pointer, nest *ke
 	}
 }
 
-func portableSingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64) {
+func portableSingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float32
 	var s, d, t int
 	srcStride, dstStride := nest.SrcStride, nest.DstStride

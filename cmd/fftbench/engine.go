@@ -145,7 +145,7 @@ func weigher(set *kernel.Set, data, response workload.Array, start, end int) fun
 		for at := start; at < end; at += callBytes {
 			nest.Loops[0].Count = min(end-at, callBytes) / size
 			elements := unsafe.Pointer(&data.Memory[at])
-			weigh(elements, elements, unsafe.Pointer(&response.Memory[at]), set.Constants[0], nest, 1)
+			weigh(elements, elements, unsafe.Pointer(&response.Memory[at]), set.Constants[0], nest, 1, nil)
 		}
 	}
 }

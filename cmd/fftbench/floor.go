@@ -65,7 +65,7 @@ func sweep(set *kernel.Set, dst, src []byte) {
 	vector, nest := set.VectorBytes(), &kernel.Nest{Loops: [...]kernel.Loop{{}, {Count: 1}, {Count: 1}}}
 	for len(dst) >= vector {
 		nest.Loops[0] = kernel.Loop{Count: min(len(dst), callBytes) / vector, Src: vector, Dst: vector}
-		set.Find(kernel.Plain, 1).Run(unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), nil, nil, nest, 1)
+		set.Find(kernel.Plain, 1).Run(unsafe.Pointer(&dst[0]), unsafe.Pointer(&src[0]), nil, nil, nest, 1, nil)
 		done := nest.Loops[0].Count * vector
 		dst, src = dst[done:], src[done:]
 	}
@@ -79,7 +79,7 @@ func vectorRate(set *kernel.Set) float64 {
 	fastest := duration
 	for begin := time.Now(); time.Since(begin) < duration; {
 		start := time.Now()
-		burn.Run(zeros, zeros, nil, nil, &nest, 1)
+		burn.Run(zeros, zeros, nil, nil, &nest, 1, nil)
 		if took := time.Since(start); took > 0 {
 			fastest = min(fastest, took)
 		}

@@ -11,7 +11,7 @@ import (
 
 func TestTheFloorIsTimedOnSweepsOfEveryVector(t *testing.T) {
 	const vector = 16
-	count := func(dst, src, _, _ unsafe.Pointer, nest *kernel.Nest, _ float64) {
+	count := func(dst, src, _, _ unsafe.Pointer, nest *kernel.Nest, _ float64, _ *kernel.Stream) {
 		for i := range nest.Loops[0].Count {
 			*(*byte)(unsafe.Add(dst, i*nest.Loops[0].Dst)) = *(*byte)(unsafe.Add(src, i*nest.Loops[0].Src)) + 1
 		}

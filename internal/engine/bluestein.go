@@ -26,12 +26,12 @@ func chirp(j, n int) complex128 { return root(int64(j)*int64(j), 2*int64(n)) }
 
 // chirpSpectrum is the spectrum of the conjugate chirp, wrapped to length m and divided by it.
 func chirpSpectrum(n, m int) entries {
-	return entries{fmt.Sprint("chirp spectrum ", n, m), m, func(line []complex128) {
+	return entries{name: fmt.Sprint("chirp spectrum ", n, m), n: m, signal: func(line []complex128) {
 		for j := range n {
 			line[j] = cmplx.Conj(chirp(j, n))
 			line[(m-j)%m] = line[j]
 		}
-	}, func(spectrum []complex128, k int) complex128 {
+	}, entry: func(spectrum []complex128, k int) complex128 {
 		return complex(real(spectrum[k])/float64(m), imag(spectrum[k])/float64(m))
 	}}
 }

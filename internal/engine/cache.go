@@ -2,7 +2,7 @@ package engine
 
 import (
 	"container/list"
-	"encoding/binary"
+	"hash/maphash"
 	"math/bits"
 	"sync"
 
@@ -15,93 +15,96 @@ import (
 const CacheCap = 64 << 20 << (bits.UintSize / 64 * 2)
 
 type cacheEntry struct {
-	key       string
+	problem   *planner.Problem
+	level     simd.Level
+	hash      uint64
 	transform *Transform
-	basis     *basis
+	basis     basis
+}
+
+func (e *cacheEntry) serves(p *planner.Problem, level simd.Level, limit int64) bool {
+	return e != nil && e.level == level && e.problem.Equal(p) && e.basis.holds(limit)
 }
 
 var cache = struct {
 	sync.Mutex
-	entries      map[string]*list.Element
-	recent       list.List // of cacheEntry, last used first
+	entries      map[uint64]*list.Element // by hash; of two problems with one hash, the later displaces the other
+	recent       list.List                // of *cacheEntry, last used first
 	bytes, limit int64
 	hits, misses int64
 
 	// Until the user sets a limit, the transform built last stays even if it is larger than that.
 	limitIsSet bool
-	oversized  cacheEntry
-}{limit: CacheCap, entries: map[string]*list.Element{}}
+	oversized  *cacheEntry
+}{limit: CacheCap, entries: map[uint64]*list.Element{}}
 
 // Lookup returns the transform for a problem, building it unless it is cached.
 // It refuses one whose tables and scratch for one worker would pass limit bytes.
 func Lookup(p *planner.Problem, level simd.Level, limit int64) (*Transform, error) {
-	var room [256]byte
-	key := appendKey(room[:0], p, level)
-	if t := cached(key, limit); t != nil {
+	if t := cached(p, level, limit); t != nil {
 		return t, t.within(limit)
 	}
-	t, from, err := buildAsKnown(p.Clone(), level, limit)
-	if err == nil {
-		remember(cacheEntry{string(key), t, &from})
+	e := &cacheEntry{problem: p.Clone(), level: level, hash: hashOf(p, level)}
+	var err error
+	if e.transform, e.basis, err = buildAsKnown(e.problem, level, limit); err == nil {
+		remember(e)
 	}
-	return t, err
+	return e.transform, err
 }
 
-func appendKey(key []byte, p *planner.Problem, level simd.Level) []byte {
-	flags := byte(level)
-	for _, set := range [...]bool{p.Double, p.Overwrite, p.Prepared} {
-		if flags <<= 1; set {
-			flags |= 1
+var hashSeed = maphash.MakeSeed()
+
+func hashOf(p *planner.Problem, level simd.Level) uint64 {
+	type header struct {
+		repeat, bank                axis
+		name                        uint64
+		source                      planner.Format
+		level                       simd.Level
+		rank                        int
+		double, overwrite, prepared bool
+	}
+	hash := maphash.Comparable(hashSeed, header{p.Repeat, p.Bank, maphash.String(hashSeed, p.Name), p.Source, level, len(p.Item), p.Double, p.Overwrite, p.Prepared})
+	for _, axes := range [...][]axis{p.Item, p.Batch} {
+		for _, a := range axes {
+			hash = bits.RotateLeft64(hash, 7) ^ maphash.Comparable(hashSeed, a)
 		}
 	}
-	key = append(key, flags, byte(p.Source), byte(len(p.Item)), byte(len(p.Batch)))
-	key = appendAxes(appendAxes(append(key, p.Name...), p.Item), p.Batch)
-	return appendAxes(key, []axis{p.Repeat, p.Bank})
+	return hash
 }
 
-func appendAxes(key []byte, axes []axis) []byte {
-	for i := range axes {
-		a := &axes[i]
-		key = binary.AppendVarint(binary.AppendVarint(key, int64(a.Len)), int64(a.Operand))
-		key = binary.AppendVarint(binary.AppendVarint(key, int64(a.Src)), int64(a.Dst))
-	}
-	return key
-}
-
-func cached(key []byte, limit int64) *Transform {
+func cached(p *planner.Problem, level simd.Level, limit int64) *Transform {
 	cache.Lock()
 	defer cache.Unlock()
-	e := cache.entries[string(key)]
-	if e != nil && !e.Value.(cacheEntry).basis.holds(limit) {
-		evict(e)
-		e = nil
-	}
-	if e == nil && cache.oversized.key == string(key) && cache.oversized.basis.holds(limit) {
-		cache.hits++
-		return cache.oversized.transform
-	}
-	if e == nil {
-		cache.misses++
-		return nil
+	serves := func(e *list.Element) bool { return e != nil && e.Value.(*cacheEntry).serves(p, level, limit) }
+	found := cache.recent.Front() // a call is most often like the last
+	if !serves(found) {
+		if found = cache.entries[hashOf(p, level)]; !serves(found) {
+			if cache.oversized.serves(p, level, limit) {
+				cache.hits++
+				return cache.oversized.transform
+			}
+			cache.misses++
+			return nil
+		}
+		cache.recent.MoveToFront(found)
 	}
 	cache.hits++
-	cache.recent.MoveToFront(e)
-	return e.Value.(cacheEntry).transform
+	return found.Value.(*cacheEntry).transform
 }
 
-func remember(e cacheEntry) {
-	key, t := e.key, e.transform
+func remember(e *cacheEntry) {
 	cache.Lock()
 	defer cache.Unlock()
-	if cache.oversized = (cacheEntry{}); t.heldBytes > cache.limit && !cache.limitIsSet {
+	if old := cache.entries[e.hash]; old != nil {
+		evict(old)
+	}
+	if cache.oversized = nil; e.transform.heldBytes <= cache.limit {
+		cache.entries[e.hash] = cache.recent.PushFront(e)
+		cache.bytes += e.transform.heldBytes
+		evictToLimit()
+	} else if !cache.limitIsSet {
 		cache.oversized = e
 	}
-	if t.heldBytes > cache.limit || cache.entries[key] != nil {
-		return
-	}
-	cache.entries[key] = cache.recent.PushFront(e)
-	cache.bytes += t.heldBytes
-	evictToLimit()
 }
 
 // evictToLimit drops the transforms that were used longest ago. The cache must be locked.
@@ -112,8 +115,8 @@ func evictToLimit() {
 }
 
 func evict(e *list.Element) {
-	gone := cache.recent.Remove(e).(cacheEntry)
-	delete(cache.entries, gone.key)
+	gone := cache.recent.Remove(e).(*cacheEntry)
+	delete(cache.entries, gone.hash)
 	cache.bytes -= gone.transform.heldBytes
 }
 
@@ -121,7 +124,7 @@ func evict(e *list.Element) {
 func SetCacheLimit(bytes int64) {
 	cache.Lock()
 	defer cache.Unlock()
-	cache.limit, cache.limitIsSet, cache.oversized = bytes, true, cacheEntry{}
+	cache.limit, cache.limitIsSet, cache.oversized = bytes, true, nil
 	evictToLimit()
 }
 
@@ -134,14 +137,12 @@ type CacheInfo struct {
 
 // InspectCache describes the cache and the idle scratch.
 func InspectCache() CacheInfo {
-	idle.Lock()
-	scratch := idle.bytes
-	idle.Unlock()
+	scratch := idleScratchBytes()
 	cache.Lock()
 	defer cache.Unlock()
 	info := CacheInfo{len(cache.entries), cache.bytes, cache.limit, int64(scratch), cache.hits, cache.misses}
-	if t := cache.oversized.transform; t != nil {
-		info.Plans, info.Bytes = info.Plans+1, info.Bytes+t.heldBytes
+	if e := cache.oversized; e != nil {
+		info.Plans, info.Bytes = info.Plans+1, info.Bytes+e.transform.heldBytes
 	}
 	return info
 }
@@ -153,7 +154,7 @@ func EmptyCache() {
 	dropIdleScratch()
 	cache.Lock()
 	dropped := cache.bytes
-	cache.entries, cache.oversized = map[string]*list.Element{}, cacheEntry{}
+	cache.entries, cache.oversized = map[uint64]*list.Element{}, nil
 	cache.bytes, cache.hits, cache.misses = 0, 0, 0
 	cache.recent.Init()
 	cache.Unlock()

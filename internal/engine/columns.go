@@ -59,15 +59,18 @@ func (e *emitter) stage(c *planner.Columns, kind kernel.Kind, i, top int, src, d
 
 	if i > 0 && e.kernels.Find(kind, radix) == nil {
 		e.twiddle(c, src, i, done, loops)
-		for d := range loops {
-			loops[d].Operand = 0
-		}
+		loops = withoutTable(loops)
+	}
+	var signs planner.Signs
+	if i == len(c.Radices)-1 {
+		signs = c.Signs
+		e.negateUntwiddled(c, src)
 	}
 	s := e.newStep(kind, radix, src.Place, src.Digits[i], dst.Place, dst.Digits[i])
 	if i == 0 || s.kernel == nil {
 		s = e.newStep(kernel.Plain, radix, src.Place, src.Digits[i], dst.Place, dst.Digits[i])
 	} else {
-		s.table = e.twiddles(done, radix)
+		s.table = e.twiddles(done, radix, signs)
 	}
 	scales := c.Scaled && i == 0
 	if s.nest.SrcAhead, s.nest.DstAhead = src.Ahead, dst.Ahead; scales {
@@ -87,10 +90,25 @@ func (e *emitter) stage(c *planner.Columns, kind kernel.Kind, i, top int, src, d
 func (e *emitter) twiddle(c *planner.Columns, work planner.Layout, i, done int, loops []axis) {
 	radix, row := c.Radices[i], work.Digits[i]
 	s := e.newStep(kernel.Multiply, 1, work.Plus(row), 0, work.Plus(row), 0)
-	s.table = e.factorTable(twiddleEntries(done, radix))
+	s.table = e.factorTable(twiddleEntries(done, radix, planner.Signs{}))
 	loops = slices.Concat([]axis{over(c.Vectors.Count(), e.vectorBytes, 0, 0), over(radix-1, row, 0, e.elemBytes)}, loops)
 	for d := range loops {
 		loops[d].Dst = loops[d].Src
 	}
 	e.emit(s, loops...)
+}
+
+// negateUntwiddled gives their signs to the inputs of the last stage that have no twiddle to take them: row 0,
+// or all rows of a stage that is also the first. Either way the sign follows the first digit, in a panel.
+func (e *emitter) negateUntwiddled(c *planner.Columns, panel planner.Layout) {
+	last := len(c.Radices) - 1
+	if !c.Output && (last > 0 || !c.Input) {
+		return
+	}
+	loops := []axis{over(c.Vectors.Count(), e.vectorBytes, e.vectorBytes, 0), over(c.Radices[0]/2, 2*panel.Digits[0], 2*panel.Digits[0], 0)}
+	for d := 1; d < last; d++ {
+		loops = append(loops, over(c.Radices[d], panel.Digits[d], panel.Digits[d], 0))
+	}
+	odd := panel.Plus(panel.Digits[0])
+	e.emit(e.newStep(kernel.Negate, 1, odd, 0, odd, 0), append(loops, over(c.Blocks, panel.Block, panel.Block, 0))...)
 }

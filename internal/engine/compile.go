@@ -53,6 +53,10 @@ func (c *compiler) draft() *Transform {
 	const fixedBytes = 2 << 10 // the recipe, and its place in the cache
 	scratch := c.recipe.Root.Needs().ScratchBytes
 	t := &Transform{Recipe: c.recipe, root: c.node(c.recipe.Root), scratchBytes: int(scratch)}
+	t.alone = t.root
+	if l, ok := t.root.(*loop); ok && len(l.Axes) == 1 && l.Axes[0].Len == recipe.Open {
+		t.alone = l.bodies[len(l.bodies)-1]
+	}
 	tables, filling := c.tableBytes()
 	t.heldBytes = fixedBytes + 5*c.steps*int64(unsafe.Sizeof(step{})) + tables // steps with their loops and leaves
 	t.peakBytes = t.heldBytes + max(scratch, filling)
@@ -64,7 +68,7 @@ func (c *compiler) node(n recipe.Node) node {
 	case *recipe.Loop:
 		return c.loop(n)
 	case *recipe.Sequence:
-		defer c.prefetching(n.Prefetch.Bytes, n)()
+		defer c.prefetching(n.Prefetch.Total(), n)()
 		return c.sequence(n)
 	case *recipe.Permutation:
 		defer c.prefetching(n.From.Bytes, n.Body)()
@@ -76,15 +80,6 @@ func (c *compiler) node(n recipe.Node) node {
 		return c.wrap(leaf, e.program)
 	}
 	return e.program
-}
-
-// prefetching has a node's kernels share that many bytes of prefetches evenly, until done is called.
-func (c *compiler) prefetching(bytes int, n recipe.Node) (done func()) {
-	outer := c.streamRate
-	if bytes > 0 {
-		c.streamRate = float64(bytes) / n.Needs().Instructions
-	}
-	return func() { c.streamRate = outer }
 }
 
 // sequence joins the programs of neighbouring leaves.

@@ -48,6 +48,15 @@ func parts(r planner.Run, src, dst, table planner.Spacing) []part {
 // noTable is the spacing of a table that all vectors of a run share.
 var noTable planner.Spacing
 
+// withoutTable gives loops that leave the table where it is.
+func withoutTable(loops []axis) []axis {
+	loops = slices.Clone(loops)
+	for i := range loops {
+		loops[i].Operand = 0
+	}
+	return loops
+}
+
 // after moves a step past some rounds of a loop.
 func (s step) after(l axis, rounds int) step {
 	s.src, s.dst, s.with = s.src.Plus(rounds*l.Src), s.dst.Plus(rounds*l.Dst), s.with.Plus(rounds*l.Operand)
@@ -75,7 +84,7 @@ func (e *emitter) emitParts(s step, parts []part, loops ...axis) {
 
 // goStep calls a Go function in place of a kernel.
 func goStep(src, dst place, run func(dst, src unsafe.Pointer)) step {
-	adapted := func(dst, src, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64) { run(dst, src) }
+	adapted := func(dst, src, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64, _ *kernel.Stream) { run(dst, src) }
 	once := kernel.Nest{Loops: [...]kernel.Loop{{Count: 1}, {Count: 1}, {Count: 1}}}
 	return step{kernel: &kernel.Kernel{Run: adapted}, src: src, dst: dst, nest: once}
 }
@@ -112,7 +121,7 @@ func (e *emitter) nest(s step, loops []axis) {
 	}
 	if e.streamRate > 0 {
 		const margin = 1.3 // the planner's estimate of instructions includes each loop's own
-		s.nest.Stream.Bytes = uintptr(math.Ceil(margin*e.streamRate*float64(s.kernel.Instructions)/kernel.LineBytes)) * kernel.LineBytes
+		s.nest.StreamShare = int(math.Ceil(margin*e.streamRate*float64(s.kernel.Instructions)/kernel.LineBytes)) * kernel.LineBytes
 	}
 	s.loops = loops[inner:]
 	e.program, e.steps = append(e.program, s), e.steps+1

@@ -115,8 +115,9 @@ func SaveMeasurements(path string) error {
 
 // A basis is what a cached transform was planned from, besides its problem.
 type basis struct {
-	key   measurements.Key
-	entry *measurements.Entry // nil if there was none
+	key     measurements.Key
+	entry   *measurements.Entry // nil if there was none
+	checked *measurements.Set   // the last in which that was found to be so
 
 	// Under a limit below neededBytes, the usual recipe stands in for the entry's.
 	neededBytes int64
@@ -127,14 +128,22 @@ func basisOf(p *planner.Problem, level simd.Level) (b basis) {
 	_ = EnvironmentMeasurements() // package fft reports the error, with those of its options
 	if described, named := describe(p); named {
 		b.key = measurements.KeyOf(hostAt(level), described)
-		b.entry = knownSet()[b.key]
+		if b.checked = known.set.Load(); b.checked != nil {
+			b.entry = (*b.checked)[b.key]
+		}
 	}
 	return b
 }
 
-// holds reports whether planning afresh would give the same recipe.
+// holds reports whether planning afresh would give the same recipe. The cache must be locked.
 func (b *basis) holds(limit int64) bool {
-	return knownSet()[b.key] == b.entry && b.standsIn == (limit < b.neededBytes)
+	if set := known.set.Load(); set != b.checked {
+		if knownSet()[b.key] != b.entry {
+			return false
+		}
+		b.checked = set
+	}
+	return b.standsIn == (limit < b.neededBytes)
 }
 
 // buildAsKnown builds the measured recipe if there is one and it can be had, and else the usual one.

@@ -27,7 +27,7 @@ const (
 // An orderTable holds where each segment's moves start and the last one's end, the rows to save, and the moves.
 func (c *compiler) orderTable(o recipe.Order) *table {
 	rows := planner.Product(o.Radices)
-	return c.indexTable(fmt.Sprint("order ", o.Radices, o.Undo, o.Segments), 3*o.Segments+1+2*(rows+rows/2), func(words []int32) {
+	return c.indexTable(fmt.Sprint("order ", o.Radices, o.Undo, o.Rotation, o.Segments), 3*o.Segments+1+2*(rows+rows/2), func(words []int32) {
 		starts, saved, moves := splitOrder(o, unsafe.Pointer(&words[0]))
 		fillOrder(o, starts, saved, moves[:0])
 	})
@@ -46,7 +46,7 @@ func sourceRow(o recipe.Order, place int) (row int) {
 		}
 		row, place = row*o.Radices[i]+place%o.Radices[i], place/o.Radices[i]
 	}
-	return row
+	return (row + o.Rotation) % planner.Product(o.Radices)
 }
 
 func fillOrder(o recipe.Order, starts, saved []int32, moves []rowMove) {
@@ -130,10 +130,11 @@ func (p *permutation) run(f *frame, workers int) {
 			continue
 		}
 		if i+1 < len(moves) && moves[i+1].from >= 0 {
-			f.prefetch(p.From, int(moves[i+1].from)*p.Stride)
+			f.prefetch(&p.From, int(moves[i+1].from)*p.Stride)
 		}
 		f.bases[p.Row], f.offsets[p.To.Buffer] = row, to+int(m.to)*p.To.Bytes
 		p.body.run(f, workers)
 		f.offsets[p.To.Buffer] = to
 	}
+	f.bases[p.Row] = nil // lets go of the caller's memory
 }

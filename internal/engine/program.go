@@ -97,14 +97,7 @@ func (f *frame) call(s *step, nest *kernel.Nest, src, dst, entry int) {
 	} else if s.with.Buffer != recipe.Source {
 		table = f.at(s.with, entry)
 	}
-	if nest.Stream.Bytes == 0 {
-		k.Run(f.at(s.dst, dst), f.at(s.src, src), table, constants, nest, scale)
-		return
-	}
-	f.nest = *nest // which other workers share
-	f.nest.Stream.Next, f.nest.Stream.End = f.stream.Next, f.stream.End
-	k.Run(f.at(s.dst, dst), f.at(s.src, src), table, constants, &f.nest, scale)
-	f.stream.Next = f.nest.Stream.Next
+	k.Run(f.at(s.dst, dst), f.at(s.src, src), table, constants, nest, scale, &f.stream)
 }
 
 // visit calls see for each kernel step, with the number of times that its body runs.

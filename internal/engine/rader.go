@@ -55,12 +55,12 @@ func (c *compiler) generatorPowers(p int) *table {
 // raderSpectrum holds the spectrum of w^(g^−q), divided by its length, in digit-reversed order.
 func (c *compiler) raderSpectrum(p int, radices []int) *table {
 	m := planner.Product(radices)
-	return c.twiddleTable(entries{fmt.Sprint("rader ", p, radices), m, func(line []complex128) {
+	return c.twiddleTable(entries{name: fmt.Sprint("rader ", p, radices), n: m, signal: func(line []complex128) {
 		for q, power := range powers(p) {
 			line[(p-1-q)%(p-1)] = root(power, int64(p))
 		}
 		copy(line[m-(p-2):], line[1:p-1])
-	}, func(spectrum []complex128, i int) complex128 {
+	}, entry: func(spectrum []complex128, i int) complex128 {
 		k := 0
 		for _, radix := range radices {
 			k, i = k*radix+i%radix, i/radix

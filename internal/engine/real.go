@@ -47,17 +47,17 @@ func (e *emitter) untangle(leaf planner.Untangle) {
 	edge := w.part(0, 1)
 	if !leaf.Inverse {
 		edge.nest.SrcStride = 0 // Z[m] is Z[0]
-		e.sweepWith(e.portable.Find(kernel.Untangle, 1), edge)
+		e.sweep(edge)
 		return
 	}
 	// Z[0] = ½(1 − i)·(X[m] + i·X[0])
-	edge.src, edge.nest.SrcStride = edge.src.Plus(m*w.line.Src), -m*w.line.Src
-	e.sweepWith(e.portable.Find(kernel.Pack, 1), edge)
-	edge.src, edge.inverse, edge.around = edge.dst, 0, nil
+	edge.kind, edge.src, edge.nest.SrcStride = kernel.RealParts, edge.src.Plus(m*w.line.Src), -m*w.line.Src
+	e.sweep(edge)
+	edge.kind, edge.src, edge.inverse, edge.around = kernel.Multiply, edge.dst, 0, nil
 	for _, a := range w.around {
 		edge.around = append(edge.around, over(a.Len, a.Dst, a.Dst, 0))
 	}
-	e.sweepWith(e.portable.Find(kernel.Multiply, 1), edge)
+	e.sweep(edge)
 }
 
 func (e *emitter) separate(leaf planner.Separate) {
@@ -65,10 +65,12 @@ func (e *emitter) separate(leaf planner.Separate) {
 	w, edgeKind := e.newSweep(kernel.Separate, leaf.Sweep), kernel.Separate
 	w.nest.SrcStride, w.nest.DstStride, w.mirrorSrc = 0, leaf.Partner, true
 	if leaf.Inverse {
-		w.kind, edgeKind = kernel.Combine, kernel.Pack
+		w.kind, edgeKind = kernel.Combine, kernel.RealParts
 		w.nest.SrcStride, w.nest.DstStride, w.mirrorSrc, w.mirrorDst = leaf.Partner, 0, false, true
 	}
-	e.sweepWith(e.portable.Find(edgeKind, 1), w.part(0, 1))
+	edge := w.part(0, 1)
+	edge.kind = edgeKind
+	e.sweep(edge)
 	w.nest.SrcStride -= n * w.strideStep(1).Src / 2
 	w.nest.DstStride -= n * w.strideStep(1).Dst / 2
 	e.sweep(w.part(1, n/2))

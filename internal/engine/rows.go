@@ -9,6 +9,7 @@ import (
 
 func init() {
 	register((*emitter).rowStage)
+	register((*emitter).wholeRows)
 	register((*emitter).shortRows)
 }
 
@@ -16,12 +17,23 @@ func (e *emitter) rowStage(r planner.RowStage) {
 	along, others := planner.Cover(r.M, e.lanes), r.Radix-1
 	e.reverseIf(r.Inverse)
 	s := e.newStep(kernel.DIFTranspose, r.Radix, r.Src.Place, r.M*r.Src.Elem, r.Dst.Place, r.Dst.Elem)
-	s.table = e.twiddleTable(entriesOf(fmt.Sprint("row ", r.M, r.Radix), along.Count()*others*e.lanes, func(i int) complex128 {
-		vector := i / e.lanes
-		return rootOfProduct(e.laneIndex(vector/others, i%e.lanes, r.M), vector%others+1, r.M*r.Radix)
+	s.table = e.twiddleTable(entriesOf(fmt.Sprint("row ", r.M, r.Radix, r.Signs), along.Count()*others*e.lanes, func(i int) complex128 {
+		j, k := e.laneIndex(i/e.lanes/others, i%e.lanes, r.M), i/e.lanes%others+1
+		return signed(rootOfProduct(j, k, r.M*r.Radix), r.Signs, j, k)
 	}))
 	src, dst := planner.Overlapped(r.M, r.Src.Elem, e.lanes), planner.Overlapped(r.M, r.Dst.Elem, e.lanes)
 	e.emitParts(s, parts(along, src, dst, along.Evenly(others*e.vectorBytes)), over(r.Rows, r.Src.Block, r.Dst.Block, 0))
+}
+
+func (e *emitter) wholeRows(r planner.WholeRows) {
+	n, lanes := r.Line.Len, e.lanes
+	e.reverseIf(r.Inverse)
+	s := e.newStep(kernel.WholeRow, n/lanes, r.From, 0, r.To, 0)
+	if r.Scaled {
+		s.scaled = e.kernels.Find(kernel.ScaledWholeRow, n/lanes)
+	}
+	s.table = e.splitTable(fmt.Sprint("whole row ", n), n-lanes, func(i int) complex128 { return rootOfProduct(i%lanes, i/lanes+1, n) })
+	e.emit(s, withoutTable(r.Around)...)
 }
 
 func (e *emitter) shortRows(r planner.ShortRows) {

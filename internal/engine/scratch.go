@@ -4,15 +4,18 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/dlfft/dlfft/internal/pages"
+	"github.com/dlfft/dlfft/internal/recipe"
 )
 
 // The most scratch kept between calls, in bytes and in pieces. The bytes do not
 // follow the cache's limit, because they also bound how many workers a call has.
 const (
-	idleScratchCap    = CacheCap
+	idleScratchCap    = CacheCap - latestCap
 	idleWorkspacesCap = 256
+	latestCap         = 1 << 20
 )
 
 // A workspace is a frame with its scratch, which may have any contents.
@@ -27,10 +30,16 @@ var idle struct {
 	bytes      int
 }
 
+// latest is the small workspace that was released last. Small calls take it without a lock.
+var latest atomic.Pointer[workspace]
+
 func byBytes(w *workspace, bytes int) int { return cmp.Compare(w.block.Bytes, bytes) }
 
 // takeWorkspace returns one with at least that much scratch.
 func takeWorkspace(bytes int) (*workspace, error) {
+	if w := latest.Load(); w != nil && w.block.Bytes >= bytes && latest.CompareAndSwap(w, nil) {
+		return w, nil
+	}
 	idle.Lock()
 	var w *workspace
 	if len(idle.workspaces) > 0 {
@@ -52,7 +61,16 @@ func takeWorkspace(bytes int) (*workspace, error) {
 }
 
 func (w *workspace) release() {
-	clear(w.bases[:]) // lets go of the caller's memory
+	w.bases[recipe.Source], w.bases[recipe.Destination], w.bases[recipe.Operand] = nil, nil, nil // lets go of the caller's memory
+	if w.block.Bytes <= latestCap {
+		w = latest.Swap(w)
+	}
+	if w != nil {
+		w.shelve()
+	}
+}
+
+func (w *workspace) shelve() {
 	if w.block.Bytes > idleScratchCap {
 		w.block.Free()
 		return
@@ -72,7 +90,19 @@ func removeIdle(i int) *workspace {
 	return w
 }
 
+func idleScratchBytes() int {
+	idle.Lock()
+	defer idle.Unlock()
+	if w := latest.Load(); w != nil {
+		return idle.bytes + w.block.Bytes
+	}
+	return idle.bytes
+}
+
 func dropIdleScratch() {
+	if w := latest.Swap(nil); w != nil {
+		w.block.Free()
+	}
 	idle.Lock()
 	defer idle.Unlock()
 	for len(idle.workspaces) > 0 {

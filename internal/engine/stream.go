@@ -17,7 +17,7 @@ func (e *emitter) streamedStage(leaf planner.StreamedStage) {
 	}
 	s := e.newStep(kind, rows.Len, leaf.From, rows.Src, leaf.To, rows.Dst)
 	if leaf.Joined > 1 {
-		s.table, s.with.Buffer, s.cursorBytes = e.twiddles(leaf.Joined, rows.Len), leaf.With.Buffer, twiddleBytes
+		s.table, s.with.Buffer, s.cursorBytes = e.twiddles(leaf.Joined, rows.Len, leaf.Signs), leaf.With.Buffer, twiddleBytes
 	} else if leaf.Scaled {
 		s.scaled = e.kernels.Find(kernel.Scaled, rows.Len)
 	}

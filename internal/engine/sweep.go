@@ -57,7 +57,7 @@ func (e *emitter) sweep(w sweep) {
 		}
 		return e.kernels.Find(w.kind, 1)
 	}
-	if across := slices.IndexFunc(w.around, holdsVectors); holdsVectors(w.line) {
+	if across := slices.IndexFunc(w.around, holdsVectors); w.line.Len > 1 && holdsVectors(w.line) {
 		vectors, done := w, w.line.Len/e.lanes*e.lanes
 		vectors.nest.SrcStride += w.strideStep(e.lanes-1).Src / 2
 		vectors.nest.DstStride += w.strideStep(e.lanes-1).Dst / 2

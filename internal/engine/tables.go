@@ -73,10 +73,11 @@ type entries struct {
 	n      int
 	signal func(line []complex128)
 	entry  func(spectrum []complex128, i int) complex128
+	back   func(i int, forward complex128) complex128 // the entry going back, if not the conjugate
 }
 
 func entriesOf(name string, n int, entry func(i int) complex128) entries {
-	return entries{name, n, nil, func(_ []complex128, i int) complex128 { return entry(i) }}
+	return entries{name: name, n: n, entry: func(_ []complex128, i int) complex128 { return entry(i) }}
 }
 
 // twiddleTable holds entries going forward, and their conjugates going back.
@@ -84,6 +85,26 @@ func (c *compiler) twiddleTable(e entries) *table { return c.complexTable(e.name
 
 // factorTable holds them once, for the kernels that conjugate their own factors going back.
 func (c *compiler) factorTable(e entries) *table { return c.complexTable(e.name+" once", e, 1) }
+
+// splitTable holds each vector of n twiddles as two, of (re, re) and of (−im, im), which a product needs no shuffle for.
+func (c *compiler) splitTable(name string, n int, twiddle func(i int) complex128) *table {
+	lanes := c.lanes
+	isReal := func(i int) bool { return i/lanes%2 == 0 }
+	e := entriesOf(name, 2*n, func(i int) complex128 {
+		w := twiddle(i/(2*lanes)*lanes + i%lanes)
+		if isReal(i) {
+			return complex(real(w), real(w))
+		}
+		return complex(-imag(w), imag(w))
+	})
+	e.back = func(i int, z complex128) complex128 {
+		if isReal(i) {
+			return z
+		}
+		return -z
+	}
+	return c.twiddleTable(e)
+}
 
 func (c *compiler) complexTable(name string, e entries, copies int64) *table {
 	each := wholeLines(int64(e.n) * int64(c.elemBytes))
@@ -108,7 +129,9 @@ func fillAs[C complex64 | complex128](t *table, e entries, spectrum []complex128
 	forward, inverse := unsafe.Slice((*C)(t.data[0]), e.n), unsafe.Slice((*C)(t.data[1]), e.n)
 	for i := range e.n {
 		z := e.entry(spectrum, i)
-		inverse[i] = C(cmplx.Conj(z))
+		if inverse[i] = C(cmplx.Conj(z)); e.back != nil {
+			inverse[i] = C(e.back(i, z))
+		}
 		forward[i] = C(z) // last, as the two may be one
 	}
 }

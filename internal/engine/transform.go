@@ -33,6 +33,7 @@ const noLimit = math.MaxInt64
 type Transform struct {
 	Recipe *recipe.Recipe
 	root   node
+	alone  node // what root comes to for one item
 	tables *pages.Block
 
 	scratchBytes int
@@ -58,12 +59,19 @@ func (t *Transform) Run(c *Call) (err error) {
 		return err
 	}
 	defer func() {
-		err = internalError(recover())
+		if cause := recover(); cause != nil {
+			err = internalError(cause)
+			clear(w.bases[:])
+		}
 		w.release()
 		runtime.KeepAlive(t) // for its tables
 	}()
 	w.begin(t, c)
-	t.root.run(&w.frame, c.Workers)
+	if c.Items == 1 {
+		t.alone.run(&w.frame, c.Workers)
+	} else {
+		t.root.run(&w.frame, c.Workers)
+	}
 	return nil
 }
 
@@ -98,10 +106,10 @@ func build(problem *planner.Problem, level simd.Level, limit int64, finish func(
 func (t *Transform) Spare(limit int64) int64 { return min(limit, math.MaxInt) - t.peakBytes }
 
 func (t *Transform) within(limit int64) error {
-	if t.Spare(limit) < 0 {
-		return fmt.Errorf("%w: tables and scratch need %d bytes, and the limit is %d", ErrTooLarge, t.peakBytes, min(limit, math.MaxInt))
+	if t.Spare(limit) >= 0 {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("%w: tables and scratch need %d bytes, and the limit is %d", ErrTooLarge, t.peakBytes, min(limit, math.MaxInt))
 }
 
 // Allocate is [pages.Allocate], with the system's refusal as an ErrTooLarge.

@@ -32,13 +32,14 @@ func (e *emitter) squares(s step, t planner.Transpose, period, tableBytes int) {
 func (e *emitter) twiddleTranspose(t planner.TwiddleTranspose) {
 	lanes, n, periods := e.lanes, t.Len*t.Columns, t.Len/t.Period
 	columns, down := planner.Cover(t.Columns, lanes).Count()*lanes, planner.Cover(t.Period, lanes).Count()
-	name := fmt.Sprint(t.Len, t.Columns, t.Period)
+	name := fmt.Sprint(t.Len, t.Columns, t.Period, t.Signs)
 	e.reverseIf(t.Inverse)
 	if second := t.Src.Plus(t.Period * t.Src.Elem); periods > 1 {
 		s := e.newStep(kernel.MultiplyLanes, 1, second, 0, second, 0)
 		s.with.Buffer, s.cursorBytes = t.Column, e.elemBytes
 		s.table = e.factorTable(entriesOf("periods "+name, (periods-1)*columns, func(i int) complex128 {
-			return rootOfProduct(e.laneIndex(i%columns/lanes, i%lanes, t.Columns), (i/columns+1)*t.Period, n)
+			j, k := e.laneIndex(i%columns/lanes, i%lanes, t.Columns), (i/columns+1)*t.Period
+			return signed(rootOfProduct(j, k, n), t.Signs, 0, k)
 		}))
 		vectors, rows := over(t.Vectors.Count(), e.vectorBytes, e.vectorBytes, e.vectorBytes), over(t.Period, t.Src.Elem, t.Src.Elem, 0)
 		e.emit(s, vectors, rows, over(periods-1, t.Period*t.Src.Elem, t.Period*t.Src.Elem, columns*e.elemBytes))
@@ -47,7 +48,8 @@ func (e *emitter) twiddleTranspose(t planner.TwiddleTranspose) {
 	s.with.Buffer, s.cursorBytes = t.Column, down*e.vectorBytes
 	s.table = e.twiddleTable(entriesOf("matrix "+name, columns*down*lanes, func(i int) complex128 {
 		block := i / (lanes * lanes)
-		return rootOfProduct(e.laneIndex(block/down, i%lanes, t.Columns), e.laneIndex(block%down, i/lanes%lanes, t.Period), n)
+		j, k := e.laneIndex(block/down, i%lanes, t.Columns), e.laneIndex(block%down, i/lanes%lanes, t.Period)
+		return signed(rootOfProduct(j, k, n), t.Signs, j, k)
 	}))
 	e.squares(s, t.Transpose, t.Period, lanes*e.vectorBytes)
 }

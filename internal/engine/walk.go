@@ -28,7 +28,7 @@ type frame struct {
 	spareBytes int64 // that helpers may take as scratch
 
 	stream kernel.Stream // what is left to prefetch
-	nest   kernel.Nest   // for a call whose strides or stream have to be worked out
+	nest   kernel.Nest   // for a call whose strides have to be worked out
 }
 
 func (f *frame) begin(t *Transform, c *Call) {
@@ -56,7 +56,7 @@ func (s *sequence) run(f *frame, workers int) {
 		f.used += int(a.Bytes)
 	}
 	if s.prefetch.Bytes > 0 {
-		f.prefetch(s.prefetch, 0)
+		f.prefetch(&s.prefetch, 0)
 	}
 	for _, n := range s.nodes {
 		n.run(f, min(workers, s.workers))
@@ -152,12 +152,6 @@ func (l *loop) moveOuter(f *frame, place, sign int) {
 		}
 		f.move(l.Axes[i].Moves, sign*index)
 	}
-}
-
-// prefetch has the kernels to come ask for a span, some bytes further on. That need not be memory at all.
-func (f *frame) prefetch(s recipe.Span, ahead int) {
-	f.stream.Next = uintptr(f.bases[s.Buffer]) + uintptr(f.offsets[s.Buffer]+s.Offset+ahead)
-	f.stream.End = f.stream.Next + uintptr(s.Bytes)
 }
 
 func (f *frame) move(moves []recipe.Move, steps int) {

@@ -24,7 +24,7 @@ func TestAPanicOnAnyWorkerBecomesAnError(t *testing.T) {
 	d := dense{[]int{32, 64, 64}, []int{1, 2}}
 	healthy := builtFor(cputest.Zen3, d.problem(planner.ComplexChain, false))
 	broken := must(seeingSteps(newCompiler(healthy.Recipe, cputest.Zen3.Runnable().Description), func(s *step) {
-		s.kernel = &kernel.Kernel{Run: func(_, _, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64) { panic("broken kernel") }}
+		s.kernel = &kernel.Kernel{Run: func(_, _, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64, _ *kernel.Stream) { panic("broken kernel") }}
 	}).compile(noLimit))
 	at := pages.FromHeap(8 * planner.Product(d.shape))
 	for workers := 1; workers <= 3; workers++ {

@@ -24,12 +24,15 @@ const (
 	DIFTranspose                 // DIF with a table entry per lane; each lane's outputs become a row
 	Rows                         // a DFT along each of L contiguous rows
 	ScaledRows                   // that, times the scale
+	WholeRow                     // a DFT of one contiguous row of R·L. For each of rows 1…, the table has L of (re, re) and L of (−im, im)
+	ScaledWholeRow               // that, times the scale
 	Transpose                    // an L×L block
 	TwiddleTranspose             // an L×L block times L×L table entries, transposed
 	Multiply                     // a vector times one table entry and the scale
 	MultiplyLanes                // a vector times L table entries and the scale
 	Pick                         // copies the R source rows that int32 table entries name
 	Place                        // adds the vector at constants, scales, and writes the R rows that the table names
+	Negate                       // a vector times −1
 	Zero                         // writes a vector of zeros
 	Burn                         // multiply-adds on 13 rows, to measure their rate
 
@@ -37,9 +40,10 @@ const (
 	// and * is the conjugate. Each Lanes kind takes a table entry per lane, and
 	// has the lanes of a mirror image reversed.
 
-	Pack     // L reals from each of two rows become the parts of a vector
-	Unpack   // the reverse
-	Untangle // with t = (z − z′*) times a table entry, gives z′* + t and its mirror image (z − t)*
+	Pack      // L reals from each of two rows become the parts of a vector
+	Unpack    // the reverse
+	RealParts // the real parts of two rows become the parts of one
+	Untangle  // with t = (z − z′*) times a table entry, gives z′* + t and its mirror image (z − t)*
 	UntangleLanes
 	Separate // from z and its mirror image, gives (z + z′*)/2 and (z − z′*)/2i
 	SeparateLanes
@@ -56,7 +60,7 @@ const MaxRadix = 32
 
 // Func is the signature of every kernel. Tables of complex numbers must be
 // followed by one spare element, which a load may touch, except for Multiply and MultiplyLanes.
-type Func func(dst, src, table, constants unsafe.Pointer, nest *Nest, scale float64)
+type Func func(dst, src, table, constants unsafe.Pointer, nest *Nest, scale float64, stream *Stream)
 
 // Depth is the number of loops that a kernel runs by itself.
 const Depth = 3
@@ -67,15 +71,14 @@ type Nest struct {
 	SrcAhead, DstAhead   int // how far ahead to prefetch; 0 for not at all
 	Loops                [Depth]Loop
 	StrideSteps          [Depth]StrideStep // for the kinds that have mirror images
-	Stream               Stream
+	StreamShare          int               // the bytes of the stream for each body; if 0, the stream may be nil
 }
 
-// A Stream is memory that a kernel prefetches in order, a few cache lines before
-// each body, so that the requests never come in a burst. The kernel advances Next.
-// Portable code, which cannot prefetch, ignores it.
+// A Stream is memory that a kernel prefetches in order, a few cache lines before each body,
+// so that the requests never come in a burst. The kernel advances it. Only amd64's prefetch.
 type Stream struct {
-	Bytes     uintptr // for each body; 0 for none
-	Next, End uintptr
+	Next, End         uintptr // of the run in hand
+	More, Run, Stride int     // how many runs follow, their bytes, and those from each to the next
 }
 
 // A StrideStep is added to the strides after each round of a loop, like that loop's steps.

@@ -35,6 +35,14 @@ func (p *planner) batch(problem *Problem) node {
 	}
 	p.problemBytes = volume * strided.Volume(batch) * p.elemBytes
 
+	var open []axis
+	if problem.Repeat.Src != 0 {
+		open = append(open, inBytes(problem.Repeat)[0].Every(1, recipe.Open))
+	}
+	if root := p.batchInLanes(problem, item, slices.Concat(batch, open)); root != nil {
+		return root
+	}
+
 	// One pass gains nothing from finishing a chunk early, so its tiles span the batch.
 	isLine := len(strided.Sorted(item)) <= 1
 	onePass := isLine && !slices.Contains(problem.Steps, Step(Multiply{}))
@@ -43,20 +51,16 @@ func (p *planner) batch(problem *Problem) node {
 		inner = interleaved(problem, item, batch)
 	}
 	for ; ; inner-- {
-		spareBytes, outer := 0.0, slices.Clone(batch[inner:])
-		if problem.Repeat.Src != 0 {
-			outer = append(outer, inBytes(problem.Repeat)[0].Every(1, recipe.Open))
-		}
+		spareBytes, outer := 0.0, slices.Concat(batch[inner:], open)
 		along, _ := strided.Take(outer, 0)
 		// A chunk that stays in cache leaves memory idle while it is worked on, unless the next is asked for.
-		span, chunkBytes := spanOf(item, batch[:inner]), volume*strided.Volume(batch[:inner])*p.elemBytes
-		isDense := along.Len > 1 && span > 0 && span < 2*chunkBytes
-		prefetches := p.problemBytes > 2*p.l2 && chunkBytes <= p.l2
+		span := p.sideOf(problem.Source, slices.Concat(batch[:inner], item), along.Src, true).span
+		isDense, prefetches := along.Len > 1 && span > 0, p.problemBytes > 2*p.l2 && span <= p.l2
 		chunk := func(size int) []node {
 			if isDense && decide(p, "prefetch chunks", either(prefetches)...) {
 				p.prefetchNext(callersPorts.From, size, along.Src, span)
 			}
-			c := newChain(p, problem, item, batch[:inner], along.Every(1, size), bank)
+			c := newChain(p, problem, callersPorts, item, batch[:inner], along.Every(1, size), bank)
 			nodes := c.rest()
 			spareBytes = max(spareBytes, c.spareBytes/float64(size))
 			return nodes
@@ -78,17 +82,6 @@ func (p *planner) batch(problem *Problem) node {
 		}
 		clear(p.settled)
 	}
-}
-
-// spanOf is the bytes from the first element of the source to its last, or 0 if a stride is negative.
-func spanOf(lists ...[]axis) (span int) {
-	for _, a := range slices.Concat(lists...) {
-		if a.Src < 0 {
-			return 0
-		}
-		span += (a.Len - 1) * a.Src
-	}
-	return span
 }
 
 var callersPorts = Ports{place{Buffer: recipe.Source}, place{Buffer: recipe.Destination}, place{Buffer: recipe.Operand}}

@@ -46,7 +46,7 @@ func (p *planner) bluesteinCost(n int) float64 {
 	}
 	m, product := p.bluesteinLength(n), p.kernelCost(kernel.MultiplyLanes, 1)
 	forward := p.matrices(m)[0].cost
-	if rows := p.rowMethods(m); rows != nil && p.rowFits(m) {
+	if rows := p.rowMethods(m, Signs{}); len(rows) > 0 && p.rowFits(m) {
 		forward = rows[0].cost
 	}
 	return (2*forward+product)*float64(m)/float64(n) + 2*product
@@ -59,7 +59,7 @@ func (p *planner) bluestein(ps pass, a axis) []node {
 		inner := ps.part("bluestein", line, line)
 		inner.Direction = Direction{Inverse: inverse}
 		return p.sequence(func() []node {
-			if rows := p.rowMethods(m); rows != nil && p.rowFits(m) {
+			if rows := p.rowMethods(m, Signs{}); len(rows) > 0 && p.rowFits(m) {
 				return []node{p.rows(inner, padded, nil, settle(p, inner.name("method"), func() []method { return rows }))}
 			}
 			return p.fourStep(inner, padded)

@@ -1,13 +1,18 @@
 package planner
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+)
 
 // Centered is the step that transforms every axis with the origin of both sides at its middle.
 //
 // That rotates the input and the output by half their length. For an even length,
-// rotating the output is alternating the input's signs, so one pass does all of
-// that for its own axis and the next few, on the way into the cache. An odd axis
-// is rotated on the way in and on the way out.
+// rotating one side is alternating the other's signs. Where the first and last
+// stages have even radices, twiddles take those signs at next to no cost. Otherwise
+// one pass centres its own axis and the next few, on the way into the cache. An odd
+// axis is rotated on the way in and on the way out.
 type Centered struct{ sameShape }
 
 func (Centered) String() string { return "centered" }
@@ -30,6 +35,12 @@ const (
 
 func (Centered) plan(c *chain) (nodes []node) {
 	dimensions := c.complexDimensions()
+	if len(dimensions) > 0 && !slices.ContainsFunc(dimensions, func(d int) bool { return !c.twiddlesTakeSigns(c.item.lens[d]) }) {
+		ps, axes := c.advance(c.item.shape, false)
+		ps.Signs = bothSides
+		todo, rest := split(axes, dimensions...)
+		return c.transforms(ps, todo, rest)
+	}
 	isOdd := func(d int) bool { return c.item.lens[d]%2 == 1 }
 	for done := 0; done < len(dimensions); {
 		ps, axes := c.advance(c.item.shape, false)
@@ -55,6 +66,14 @@ func (Centered) plan(c *chain) (nodes []node) {
 		done += count
 	}
 	return nodes
+}
+
+var bothSides = Signs{Input: true, Output: true}
+
+// twiddlesTakeSigns reports whether every algorithm that a length may get has two stages with even radices.
+func (p *planner) twiddlesTakeSigns(n int) bool {
+	return n%4 == 0 && n > kernel.MaxRadix && !slices.ContainsFunc(p.length(n).factors, p.isRader) &&
+		(n < minLoneLine || len(p.matricesWith(n, bothSides)) > 0)
 }
 
 // alternating transforms the first of some even dimensions, and centres them all. It starts reading at an offset.

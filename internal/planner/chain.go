@@ -29,6 +29,7 @@ type array struct {
 	place
 	shape
 	strides []int
+	paired  bool // each two reals along the last axis lie together, as a complex number, at twice that axis's stride
 }
 
 // A chain takes one chunk through a problem's steps, and follows it from array to array.
@@ -49,9 +50,9 @@ type chain struct {
 	scaled, multiplied bool
 }
 
-func newChain(p *planner, problem *Problem, item, interleaved []axis, chunk, bank axis) *chain {
+func newChain(p *planner, problem *Problem, at Ports, item, interleaved []axis, chunk, bank axis) *chain {
 	c := &chain{planner: p, problem: problem, steps: problem.Steps, bank: bank}
-	c.item.place, c.destination.place, c.operand.place = callersPorts.From, callersPorts.To, callersPorts.With
+	c.item.place, c.destination.place, c.operand.place = at.From, at.To, at.With
 	var lens []int
 	for d, a := range slices.Concat(item, interleaved, []axis{chunk}) {
 		lens, c.order = append(lens, a.Len), append(c.order, d)
@@ -101,11 +102,24 @@ func (c *chain) length(s shape, d int) int {
 	return s.format.Length(s.lens[d], d == len(s.lens)-1)
 }
 
-// between pairs the item with another array, by dimension. The lengths are the item's.
-func (c *chain) between(to array) []axis {
+// comesNext reports whether the steps still to plan start with these.
+func (c *chain) comesNext(steps ...Step) bool {
+	return len(c.steps) >= len(steps) && slices.Equal(c.steps[:len(steps)], steps)
+}
+
+// pair gives the axes of two arrays by dimension, with the lengths of the first.
+func (c *chain) pair(from, to array) []axis {
 	axes := make([]axis, len(c.order))
 	for d := range axes {
-		axes[d] = axis{Len: c.length(c.item.shape, d), Src: c.item.strides[d], Dst: to.strides[d]}
+		axes[d] = axis{Len: c.length(from.shape, d), Src: from.strides[d], Dst: to.strides[d]}
+	}
+	return axes
+}
+
+// between pairs the item with another array, and with the operand if a product is waiting.
+func (c *chain) between(to array) []axis {
+	axes := c.pair(c.item, to)
+	for d := range axes {
 		if c.multiplied {
 			axes[d].Operand = c.operand.strides[d]
 		}
@@ -119,7 +133,7 @@ func (c *chain) advance(next shape, inverse bool) (pass, []axis) {
 	home := c.home(next)
 	ps, axes := pass{
 		Ports:     Ports{c.item.place, home.place, c.operand.place},
-		Direction: Direction{inverse, c.scaled},
+		Direction: Direction{Inverse: inverse, Scaled: c.scaled},
 		step:      fmt.Sprint("step ", len(c.problem.Steps)-len(c.steps)),
 	}, c.between(home)
 	c.item, c.scaled, c.multiplied = home, false, false

@@ -31,50 +31,66 @@ func (f FilteredColumns) String() string {
 	return fmt.Sprint("filtered ", f.Columns, note(f.Unarranged == nil, "arranged response"), note(f.Unarranged != nil, "scaled"))
 }
 
-// fusedFilter plans a transform together with the product and the inverse that
-// follow it: forward along the inner dimensions, all of the outermost in one
-// pass, and back. It needs a single response, and columns that lie side by side
-// both in that and in the data. Otherwise it returns nil.
-func (c *chain) fusedFilter(f Fourier, dimensions []int) []node {
-	following := []Step{Multiply{}, Scale{}, Fourier{Inverse: true}}
-	if f.Inverse || c.multiplied || c.bank.Len > 1 || !slices.Equal(c.steps[:min(len(following), len(c.steps))], following) {
-		return nil
-	}
-	inner, outermost := dimensions[:len(dimensions)-1], dimensions[len(dimensions)-1]
-	spectrum := *c
-	spectrum.item, spectrum.multiplied = c.home(c.item.shape), true
-	axes := spectrum.between(spectrum.item)
-	column, others := split(axes, outermost)
+// filterMiddle is the steps that a forward transform fuses with.
+var filterMiddle = []Step{Multiply{}, Scale{}, Fourier{Inverse: true}}
+
+// filterColumns gives the outermost dimension of a spectrum and the axes around it, the first of which are its lanes.
+// Fusing needs a single response, and columns that lie side by side both in that and in the data. Otherwise around is nil.
+func (c *chain) filterColumns(spectrum array, outermost int) (column axis, around []axis) {
+	multiplied := *c
+	multiplied.item, multiplied.multiplied = spectrum, true
+	chosen, others := split(multiplied.between(spectrum), outermost)
 	// The chunk's own axis is left out, since its length must not change the arithmetic.
 	lanes, _ := strided.Take(strided.Merged(others[:len(others)-1]), 0)
-	if e := c.elemBytes; lanes != (axis{Len: lanes.Len, Src: e, Dst: e, Operand: e}) || lanes.Len < max(c.lanes, 2) ||
-		len(inner) == 0 && c.item.place != spectrum.item.place {
+	if e := c.elemBytes; lanes != (axis{Len: lanes.Len, Src: e, Dst: e, Operand: e}) || lanes.Len < max(c.lanes, 2) || c.multiplied || c.bank.Len > 1 {
+		return column, nil
+	}
+	around = strided.Merged(others)
+	lanes, around = strided.Take(around, slices.IndexFunc(around, func(a axis) bool { return a.Dst == c.elemBytes }))
+	return chosen[0], slices.Insert(around, 0, lanes)
+}
+
+// fusedFilter plans a transform together with the product and the inverse that follow it:
+// forward along the inner dimensions, all of the outermost in one pass, and back. If it cannot, it returns nil.
+func (c *chain) fusedFilter(dimensions []int) []node {
+	if !c.comesNext(filterMiddle...) {
 		return nil
 	}
-	radices := settle(c.planner, "fused radices", func() []factoring { return c.fusedFactorings(column[0]) }).radices
+	inner, home := dimensions[:len(dimensions)-1], c.home(c.item.shape)
+	column, around := c.filterColumns(home, dimensions[len(dimensions)-1])
+	if around == nil || len(inner) == 0 && c.item.place != home.place {
+		return nil
+	}
+	radices := settle(c.planner, "fused radices", func() []factoring { return c.fusedFactorings(column) }).radices
 	if radices == nil {
 		return nil
 	}
-
-	nodes := c.transform(inner, 0, false)
-	c.steps = c.steps[1:]
-	ps, _ := c.advance(c.item.shape, false)
-	around := strided.Merged(others)
-	nodes = append(nodes, c.filteredColumns(ps, wholeTile(column[0], around, slices.IndexFunc(around, func(a axis) bool { return a.Dst == c.elemBytes })), radices))
-	c.steps, c.scaled = c.steps[len(following)-1:], c.recipe.Arrangement.Radices != nil
+	nodes := append(c.transform(inner, 0, false), c.filteredColumns(column, around, radices, 1))
 	return append(nodes, c.transform(inner, 0, true)...)
 }
 
-func (c *chain) filteredColumns(ps pass, whole tile, radices []int) node {
-	n, vector := whole.line.Len, c.vectorBytes
-	varies := func(a axis) bool { return a.Operand != 0 }
-	isWhole := whole.line.Operand == whole.lanes.Len*c.elemBytes && !varies(whole.blocks) && !slices.ContainsFunc(whole.others, varies)
+// filteredColumns takes the steps of filterMiddle along one column. If outer is above 1, a
+// stage of that radix has already split the column into as many blocks, and will join them.
+func (c *chain) filteredColumns(column axis, around []axis, radices []int, outer int) node {
+	c.steps = c.steps[1:]
+	ps, _ := c.advance(c.item.shape, false)
+	n, vector, lanes := column.Len/outer, c.vectorBytes, around[0]
+	isWhole := column.Operand == lanes.Len*c.elemBytes && !slices.ContainsFunc(around[1:], func(a axis) bool { return a.Operand != 0 })
 	arranged := c.problem.Prepared && isWhole
+	c.steps, c.scaled = c.steps[len(filterMiddle)-1:], arranged
+
+	// A block holds every outer-th frequency.
+	line, blocks := column.Every(1, n), column.Every(n, outer)
+	line.Operand, blocks.Operand = outer*column.Operand, column.Operand
+	pieces := ceilDiv(lanes.Len, c.lanes) * radices[0] * vector // of all columns, for one butterfly of the core
 	if arranged {
-		c.recipe.Arrangement = recipe.Arrangement{Rows: n, Columns: whole.lanes.Len, Radices: radices, Pitch: arrangedPitch(n)}
-		whole.lanes.Operand = arrangedPitch(n) * c.elemBytes
+		c.recipe.Arrangement = recipe.Arrangement{Rows: column.Len, Columns: lanes.Len, Radices: append(slices.Clone(radices), outer)}
+		lanes.Operand, blocks.Operand = radices[0]*c.elemBytes, n/radices[0]*pieces
 	}
-	whole.overlaps = true
+	whole := wholeTile(line, slices.Concat([]axis{lanes}, strided.Sorted([]axis{blocks}), around[1:]), 0)
+	if whole.overlaps = true; outer > 1 {
+		whole.rowBytes, whole.prefetch = min(c.l2/8/n, stripBytes), spread
+	}
 	return c.tiles(ps, whole, func(t tile) []node {
 		e, src, dst := c.views(ps.Ports, t)
 		src.Ahead, dst.Ahead = t.readAhead(src.Elem), t.writeAhead(dst.Elem)
@@ -82,29 +98,26 @@ func (c *chain) filteredColumns(ps pass, whole tile, radices []int) node {
 		f.Columns = c.newColumns(Direction{}, radices, e, src, dst)
 		f.Src, f.Work, f.Cached = src.outputOrder(radices), c.paddedPanel(radices, e), c.cachedStages(f.Columns, c.l1/2)
 		f.FusedCore = len(radices) > 1 && c.kernels.Find(kernel.ConvolveLanes, radices[0]) != nil
-
-		factors := View{Place: ps.With, Elem: vector, Vectors: e.Vectors.Evenly(t.lanes.Operand * c.lanes), Ahead: radices[0] * vector}
-		if !arranged {
-			response := View{Place: ps.With, Elem: t.line.Operand, Vectors: Overlapped(t.lanes.Len, t.lanes.Operand, c.lanes), Block: t.blocks.Operand}
-			if f.Unarranged = new(response.inputOrder(radices)); t.prefetch != nothing && f.Cached+1 < len(radices) {
-				f.Unarranged.Ahead = f.Unarranged.Digits[f.Cached+1]
-			}
-			column := Product(radices[:f.Cached+1]) * vector
-			factors = View{Elem: vector, Vectors: e.Vectors.Evenly(column), Block: e.Vectors.Count() * column}
-			factors.Place = c.scratch(float64(e.count())*float64(column) + float64(c.elemBytes))
+		if arranged {
+			f.Factors = View{Place: ps.With, Elem: pieces, Vectors: e.Vectors.Evenly(radices[0] * vector), Block: t.blocks.Operand, Ahead: pieces}.outputOrder(radices[1:])
+			f.Factors.Digits = slices.Insert(f.Factors.Digits, 0, vector)
+		} else {
+			c.gatherResponse(&f, ps.With, t)
 		}
-		f.Factors = factors.outputOrder(radices)
 		return []node{c.leaf(f, ps.From, ps.To, t.volume(), 2*c.stagesCost(radices), 2*transformFlops(n)+productFlops)}
 	})
 }
 
-// arrangedPitch is the room for each column. Its gap keeps those of a tile in different cache sets.
-func arrangedPitch(rows int) int {
-	const crowded, gap = 32, 18
-	if rows%crowded == 0 && rows > 4*crowded {
-		return rows + gap
+// gatherResponse has a tile take each cached block of its response into scratch.
+func (p *planner) gatherResponse(f *FilteredColumns, at place, t tile) {
+	response := View{Place: at, Elem: t.line.Operand, Vectors: Overlapped(t.lanes.Len, t.lanes.Operand, p.lanes), Block: t.blocks.Operand}
+	if f.Unarranged = new(response.inputOrder(f.Radices)); t.prefetch != nothing && f.Cached+1 < len(f.Radices) {
+		f.Unarranged.Ahead = f.Unarranged.Digits[f.Cached+1]
 	}
-	return rows
+	column := Product(f.Radices[:f.Cached+1]) * p.vectorBytes
+	factors := View{Elem: p.vectorBytes, Vectors: f.Vectors.Evenly(column), Block: f.Vectors.Count() * column}
+	factors.Place = p.scratch(float64(f.count())*float64(column) + float64(p.elemBytes))
+	f.Factors = factors.outputOrder(f.Radices)
 }
 
 // fusedFactorings lists a core of any factor, and then factors that have a kernel

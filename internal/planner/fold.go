@@ -40,12 +40,12 @@ func (f Fold) String() string {
 // folds reports whether to fold a plane, whose axes are the row and then the column.
 func (p *planner) folds(ps pass, plane []axis) bool {
 	const r = FoldRadix
-	if len(plane) != 2 {
+	if len(plane) != 2 || ps.Input {
 		return false
 	}
 	row, column := plane[0], plane[1]
 	if row.Dst != p.elemBytes || row.Len*p.elemBytes < foldedRowBytes || column.Len%(r*r) != 0 || column.Len == r*r ||
-		p.methods(row, []axis{column})[0].rowRadix == 0 { // the others want more rows than a group has
+		p.methods(row, []axis{column}, Signs{})[0].rowRadix == 0 { // the others want more rows than a group has
 		return false
 	}
 	narrowed := column.Len > maxPanelBytes/(2*panelRowBytes) // short of that, the extra stage costs what it gains
@@ -73,7 +73,7 @@ func (p *planner) folded(ps pass, row, column axis, others []axis) []node {
 
 	// The last stage takes the digit b, whose rows are h apart.
 	row.Src, column.Src = row.Dst, column.Dst
-	radices := append(p.factorings(h/r, r*column.Dst, 0, 1)[0].radices, r)
+	radices := append(p.factorings(h/r, r*column.Dst, 0, Signs{}, 1)[0].radices, r)
 	whole := wholeTile(column.Every(r, h), slices.Concat([]axis{row, column.Every(1, r)}, inPlace(others)), 0)
 	whole.line.Src, whole.rowBytes, whole.overlaps = column.Src, foldedRowBytes, true
 	return []node{first, p.tiles(within, whole, func(t tile) []node {

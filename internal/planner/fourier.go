@@ -19,8 +19,13 @@ func (f Fourier) plan(c *chain) (nodes []node) {
 	if len(dimensions) == 0 {
 		return nil
 	}
-	if fused := c.fusedFilter(f, dimensions); fused != nil {
-		return fused
+	if f.Inverse {
+		nodes = c.streamedUnhalve()
+	} else if nodes = c.streamedFilter(); nodes == nil {
+		nodes = c.fusedFilter(dimensions)
+	}
+	if nodes != nil {
+		return nodes
 	}
 	if c.multiplied {
 		return append([]node{c.multiplyInto(dimensions[0], f.Inverse)}, c.transform(dimensions[1:], 1, f.Inverse)...)
@@ -43,8 +48,11 @@ func (c *chain) transform(dimensions []int, done int, inverse bool) []node {
 // reads the source, and the others work in place.
 func (p *planner) transforms(ps pass, todo, rest []axis) (nodes []node) {
 	for len(todo) > 0 {
-		if count := p.streamedRank(ps, todo); count > 0 {
-			nodes = append(nodes, p.streamed(ps, todo[:count], slices.Concat(rest, todo[count:])))
+		if count, s := p.streamedBlock(ps, todo); count > 0 {
+			row := todo[:count-1]
+			nodes = append(nodes, p.rowsThenColumns(ps, s, len(row), s.width*p.elemBytes, slices.Concat(rest, todo[count:]), func(ps pass) []node {
+				return p.transforms(ps, row, nil)
+			}))
 			ps, todo, rest = ps.after(count), inPlace(todo[count:]), inPlace(rest, todo[:count])
 			continue
 		}

@@ -25,18 +25,18 @@ const minLoneLine = 128
 // into a multiple of Period and the rest, and each part has a table of its own.
 type TwiddleTranspose struct {
 	Transpose
-	Inverse         bool
+	Direction
 	Columns, Period int
 	Column          recipe.Buffer // a cursor that counts the columns before the tile
 }
 
 func (t TwiddleTranspose) String() string {
-	return fmt.Sprintf("twiddle in %d parts and %v%s", t.Len/t.Period, t.Transpose, note(t.Inverse, "inverse"))
+	return fmt.Sprintf("twiddle in %d parts and %v%v", t.Len/t.Period, t.Transpose, t.Direction)
 }
 
 func (p *planner) goesByLine(ps pass, a axis, around []axis) bool {
 	return a.Len >= minLoneLine && settle(p, ps.name("by line"), func() []bool {
-		t, best := p.chooseLanes(a, around), p.methods(a, around)[0]
+		t, best := p.chooseLanes(a, around), p.methods(a, around, ps.Signs)[0]
 		if best.rowRadix != 0 {
 			return either(!p.rowFits(a.Len))
 		}
@@ -83,25 +83,32 @@ func (p *planner) matrices(n int) (found []factoring) {
 	return cheapestFirst(found)
 }
 
+// matricesWith keeps those whose twiddles can take the signs.
+func (p *planner) matricesWith(n int, signs Signs) []factoring {
+	return slices.DeleteFunc(p.matrices(n), func(f factoring) bool {
+		return f.radices == nil || signs.Output && f.radices[0]%2 == 1 || signs.Input && f.radices[1]%2 == 1
+	})
+}
+
 func (p *planner) fourStep(ps pass, a axis) []node {
-	sides := settle(p, ps.name("matrix"), func() []factoring { return p.matrices(a.Len) }).radices
+	sides := settle(p, ps.name("matrix"), func() []factoring { return p.matricesWith(a.Len, ps.Signs) }).radices
 	n1, n2 := sides[0], sides[1]
 	pitch := spreadPitch(n1 * p.elemBytes)
 	matrix := p.scratch(float64(pitch) * float64(n2))
 
 	first, second := ps.part("first", ps.From, matrix), ps.part("second", matrix, ps.To)
-	first.With, second.Scaled = p.cursor(), false
+	first.With, first.Signs, second.Direction = p.cursor(), Signs{}, Direction{Inverse: ps.Inverse}
 	column, lanes := axis{Len: n1, Src: n2 * a.Src, Dst: p.elemBytes}, axis{Len: n2, Src: a.Src, Dst: pitch, Operand: 1}
 	whole := p.chooseLanes(column, []axis{lanes})
 	whole.lanes, whole.blocks, whole.out, whole.overlaps = lanes, axis{Len: 1}, transposed, true
 	radices := settle(p, first.name("method"), func() []method {
-		return slices.DeleteFunc(p.methods(column, []axis{lanes}), func(m method) bool { return m.shortRows || m.rowRadix != 0 })
+		return slices.DeleteFunc(p.methods(column, []axis{lanes}, Signs{}), func(m method) bool { return m.shortRows || m.rowRadix != 0 })
 	}).radices
 	period := settle(p, first.name("twiddle period"), func() []int { return p.twiddlePeriods(n1, n2) })
 	return []node{
 		p.tiles(first, whole, func(t tile) []node {
 			nodes, c := p.columnsToPanel(first, t, radices)
-			out := TwiddleTranspose{p.transposeOut(first.Ports, t, c.Dst.View), ps.Inverse, n2, period, first.With.Buffer}
+			out := TwiddleTranspose{p.transposeOut(first.Ports, t, c.Dst.View), Direction{Inverse: ps.Inverse, Signs: ps.Signs}, n2, period, first.With.Buffer}
 			out.Dst.Ahead = t.writeAhead(out.Dst.Vectors.Step)
 			return append(nodes, p.leaf(out, out.Src.Place, matrix, t.volume(), p.kernelCost(kernel.TwiddleTranspose, 1)/float64(p.lanes), productFlops))
 		}),

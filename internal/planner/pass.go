@@ -12,6 +12,7 @@ import (
 type method struct {
 	factoring
 	rowRadix  int  // if not 0, the lanes lie along a row, whose first stage has this radix
+	wholeRow  bool // and one kernel does it all
 	shortRows bool // each lane is a row, so short that one kernel does it all
 }
 
@@ -19,6 +20,8 @@ func (m method) String() string {
 	switch {
 	case m.shortRows:
 		return fmt.Sprint("short rows ", m.factoring)
+	case m.wholeRow:
+		return "whole rows"
 	case m.rowRadix != 0:
 		return fmt.Sprint("rows ", m.rowRadix, "·", m.factoring)
 	}
@@ -27,7 +30,7 @@ func (m method) String() string {
 
 // pass transforms the lines along a, a tile at a time.
 func (p *planner) pass(ps pass, a axis, around []axis) node {
-	m := settle(p, ps.name("method"), func() []method { return p.methods(a, around) })
+	m := settle(p, ps.name("method"), func() []method { return p.methods(a, around, ps.Signs) })
 	if m.rowRadix != 0 {
 		return p.rows(ps, a, around, m)
 	}
@@ -40,7 +43,7 @@ func (p *planner) pass(ps pass, a axis, around []axis) node {
 }
 
 // methods lists the ways to transform axis a in one pass, cheapest first.
-func (p *planner) methods(a axis, around []axis) (found []method) {
+func (p *planner) methods(a axis, around []axis, signs Signs) (found []method) {
 	t := p.chooseLanes(a, around)
 	step := func(side access, stride int) int {
 		if side == direct {
@@ -51,14 +54,14 @@ func (p *planner) methods(a axis, around []axis) (found []method) {
 		}
 		return p.vectorBytes
 	}
-	for _, f := range p.factorings(a.Len, step(t.in, a.Src), step(t.out, a.Dst), maxOptions) {
+	for _, f := range p.factorings(a.Len, step(t.in, a.Src), step(t.out, a.Dst), signs, maxOptions) {
 		found = append(found, method{factoring: factoring{f.radices, p.tileCost(t, f.cost)}})
 	}
 	if a.Src == p.elemBytes && a.Dst == p.elemBytes {
-		if t.lanes.Len >= p.lanes {
+		if t.lanes.Len >= p.lanes && !signs.Input {
 			found = append(found, method{factoring: factoring{[]int{a.Len}, p.kernelCost(kernel.Rows, a.Len)}, shortRows: true})
 		}
-		found = append(found, p.rowMethods(a.Len)...)
+		found = append(found, p.rowMethods(a.Len, signs)...)
 	}
 	return cheapestFirst(found)
 }

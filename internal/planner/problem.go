@@ -26,7 +26,7 @@ type Problem struct {
 	// Bank, if its Len is above 1, gives Multiply that many operands, each with its own result.
 	Bank strided.Axis
 
-	Overwrite bool // the source may serve as scratch
+	Overwrite bool // the source may serve as scratch, and padded rows of the destination lie over it
 	Prepared  bool // the operand will be in whatever arrangement the recipe asks for
 }
 
@@ -133,4 +133,10 @@ func (p *Problem) Check() error {
 // Clone copies a problem field by field, which lets the original's axes stay on a stack.
 func (p *Problem) Clone() *Problem {
 	return &Problem{*NewChain(p.Source, p.Steps...), p.Double, slices.Clone(p.Item), slices.Clone(p.Batch), p.Repeat, p.Bank, p.Overwrite, p.Prepared}
+}
+
+// Equal reports whether two problems are the same.
+func (p *Problem) Equal(q *Problem) bool {
+	return slices.Equal(p.Item, q.Item) && slices.Equal(p.Batch, q.Batch) && p.Repeat == q.Repeat && p.Bank == q.Bank &&
+		p.Name == q.Name && p.Source == q.Source && p.Double == q.Double && p.Overwrite == q.Overwrite && p.Prepared == q.Prepared
 }

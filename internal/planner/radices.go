@@ -16,6 +16,7 @@ const (
 	sweepCost     = 1.5  // a further stage, beyond its loads and stores
 	spillCost     = 2.5  // waiting for what a radix well past the register count had to put on the stack
 	shuffleFactor = 1.25 // fewer ports run the shuffles of a transposing kernel
+	writeBackCost = 2.0  // written rows that evict each other, which stalls more than read ones
 	callCost      = 40.0 // one call of a kernel
 )
 
@@ -53,7 +54,7 @@ func (p *planner) kernelCost(kind kernel.Kind, radix int) float64 {
 	if radix > max(p.kernels.Registers, 16)*5/4 {
 		cost += spillCost
 	}
-	if kind == kernel.DIFTranspose || kind == kernel.Rows {
+	if kind == kernel.DIFTranspose || kind == kernel.Rows || kind == kernel.WholeRow {
 		cost *= shuffleFactor
 	}
 	return cost + sweepCost
@@ -112,7 +113,7 @@ func (p *planner) length(n int) length {
 // factorings lists the cheapest few ways to transform length n. The first stage
 // reads elements srcStep bytes apart, and the last writes them dstStep apart.
 // Only those two touch the caller's memory, so the stages between are always the cheapest.
-func (p *planner) factorings(n, srcStep, dstStep, few int) []factoring {
+func (p *planner) factorings(n, srcStep, dstStep int, signs Signs, few int) []factoring {
 	if n == 1 {
 		return []factoring{{[]int{1}, p.stageCost(1, false)}}
 	}
@@ -124,12 +125,19 @@ func (p *planner) factorings(n, srcStep, dstStep, few int) []factoring {
 	}
 	for _, first := range p.length(n).factors {
 		head := p.stageCost(first, false) + p.crowding(first, n/first*srcStep)
-		if first == n {
+		if first == n && !signs.Output {
 			consider(head, []int{n})
 		}
 		for _, last := range p.length(n / first).factors {
+			if signs.Output && first%2 == 1 || signs.Input && last%2 == 1 {
+				continue
+			}
 			middle := p.length(n / first / last).twiddled
-			consider(head+middle.cost+p.stageCost(last, true)+p.crowding(last, n/last*dstStep), []int{first}, middle.radices, []int{last})
+			tail := p.stageCost(last, true) + p.crowding(last, n/last*dstStep)
+			if p.rowsInASet(last, n/last*dstStep) > p.l1Ways {
+				tail += writeBackCost
+			}
+			consider(head+middle.cost+tail, []int{first}, middle.radices, []int{last})
 		}
 	}
 	return found
@@ -137,6 +145,10 @@ func (p *planner) factorings(n, srcStep, dstStep, few int) []factoring {
 
 // Rows this far apart share a set of the first-level cache.
 const setPeriod = 4 << 10
+
+func (p *planner) rowsInASet(rows, stride int) int {
+	return rows * min(stride&-stride, setPeriod) / setPeriod
+}
 
 // crowding is the cost of reaching a butterfly's rows when they are stride bytes apart.
 func (p *planner) crowding(rows, stride int) float64 {
@@ -149,7 +161,7 @@ func (p *planner) crowding(rows, stride int) float64 {
 		return 0
 	}
 	cost := 0.0
-	switch perSet := rows * min(stride&-stride, setPeriod) / setPeriod; {
+	switch perSet := p.rowsInASet(rows, stride); {
 	case perSet > p.l1Ways && p.vectorBytes < kernel.LineBytes:
 		cost = evictCost
 	case perSet >= p.l1Ways:

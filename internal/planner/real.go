@@ -44,25 +44,33 @@ func (l Pack) String() string     { return "pack reals" + note(l.Inverse, "inver
 func (l Untangle) String() string { return "untangle" + note(l.Inverse, "inverse") }
 func (l Separate) String() string { return "separate two lines" + note(l.Inverse, "inverse") }
 
-func (h Halve) plan(c *chain) []node { return c.realPasses(h, false) }
-
-func (u Unhalve) plan(c *chain) []node {
-	if lens := c.item.lens; lens[len(lens)-1]%2 == 0 {
-		c.recipe.Gain = 2 // the inverse of half the length gives half as much
+func (h Halve) plan(c *chain) []node {
+	if nodes := c.streamedFilter(); nodes != nil {
+		return nodes
 	}
-	return append(c.multiplyNow(), c.realPasses(u, true)...)
+	if nodes := c.streamedHalve(); nodes != nil {
+		return nodes
+	}
+	paired := c.item.paired
+	ps, axes := c.advance(h.result(c.item.shape), false)
+	return c.realPasses(ps, axes, c.complexDimensions(), paired)
 }
 
-// realPasses pairs odd lines along another axis of the item, never across items,
-// whose values must stay apart. One that is left over is paired with itself.
-func (c *chain) realPasses(step Step, inverse bool) []node {
-	last, across := len(c.item.lens)-1, c.complexDimensions()
+func (u Unhalve) plan(c *chain) []node {
+	nodes := c.multiplyNow()
+	ps, axes := c.advance(u.result(c.item.shape), true)
+	return append(nodes, c.realPasses(ps, axes, c.complexDimensions(), c.item.paired)...)
+}
+
+// realPasses pairs odd lines along the first of the item's other dimensions, never across
+// items, whose values must stay apart. One that is left over is paired with itself.
+func (c *chain) realPasses(ps pass, axes []axis, across []int, paired bool) []node {
+	last := len(c.item.lens) - 1
 	n := c.item.lens[last]
-	ps, axes := c.advance(step.result(c.item.shape), inverse)
 	line, others := split(axes, last)
 	switch line[0].Len = n; {
 	case n%2 == 0:
-		return []node{c.evenLines(ps, line[0], others)}
+		return []node{c.evenLines(ps, line[0], others, paired)}
 	case len(across) == 0:
 		return []node{c.pairedLines(ps, line[0], axis{}, others)}
 	}
@@ -75,15 +83,15 @@ func (c *chain) realPasses(step Step, inverse bool) []node {
 	return nodes
 }
 
-func (p *planner) evenLines(ps pass, line axis, others []axis) node {
+func (p *planner) evenLines(ps pass, line axis, others []axis, paired bool) node {
 	realStride := &line.Src
 	if ps.Inverse {
-		realStride = &line.Dst
+		realStride, p.recipe.Gain = &line.Dst, 2 // the inverse of half the length gives half as much
 	}
 	partner := *realStride
 	line.Len, *realStride = line.Len/2, 2*partner
 	pack := func(s Sweep) []node { return []node{p.sweep(Pack{s, partner, ps.Inverse}, s, 0)} }
-	if *realStride == p.elemBytes {
+	if paired || *realStride == p.elemBytes {
 		pack = nil // the reals already lie as complex numbers do
 	}
 	return p.packedLines(ps, line, others, pack, func(s Sweep) []node { return []node{p.sweep(Untangle{s, ps.Inverse}, s, transformFlops(2))} })

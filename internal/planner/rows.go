@@ -16,28 +16,30 @@ import (
 
 // RowStage is the leaf for the inner sum and its twiddles. Each view's Elem steps along j.
 type RowStage struct {
-	Inverse        bool
+	Direction
 	Radix, M, Rows int
 	Src, Dst       View
 }
 
 func (r RowStage) String() string {
-	return fmt.Sprintf("rows %d = %d·%d, first stage, %d at a time%s",
-		r.Radix*r.M, r.Radix, r.M, r.Rows, note(r.Inverse, "inverse"))
+	return fmt.Sprintf("rows %d = %d·%d, first stage, %d at a time%v", r.Radix*r.M, r.Radix, r.M, r.Rows, r.Direction)
 }
 
 // rowMethods lists the ways to see a row as R × m, cheapest first.
-func (p *planner) rowMethods(n int) (found []method) {
+func (p *planner) rowMethods(n int, signs Signs) (found []method) {
 	const factoringsPerRadix = 2
 	for _, radix := range p.length(n).factors {
 		m := n / radix
-		if p.kernels.Find(kernel.DIFTranspose, radix) == nil || m < p.lanes {
+		if p.kernels.Find(kernel.DIFTranspose, radix) == nil || m < p.lanes || signs.Output && radix%2 == 1 || signs.Input && m%2 == 1 {
 			continue
 		}
 		first := p.kernelCost(kernel.DIFTranspose, radix)*p.waste(m) + p.crowding(radix, m*p.elemBytes)
-		for _, f := range p.factorings(m, radix*p.elemBytes, radix*p.elemBytes, factoringsPerRadix) {
+		for _, f := range p.factorings(m, radix*p.elemBytes, radix*p.elemBytes, Signs{Input: signs.Input}, factoringsPerRadix) {
 			found = append(found, method{factoring: factoring{f.radices, first + f.cost*p.waste(radix)}, rowRadix: radix})
 		}
+	}
+	if radix := n / p.lanes; n%p.lanes == 0 && !signs.Input {
+		found = append(found, method{factoring: factoring{cost: p.kernelCost(kernel.WholeRow, radix)}, rowRadix: radix, wholeRow: true})
 	}
 	return cheapestFirst(found)
 }
@@ -48,28 +50,47 @@ func (p *planner) rows(ps pass, a axis, around []axis, m method) node {
 	along, _ := strided.Take(around, 0)
 	prefetches := !p.isPrefetched && len(around) > 0 && decide(p, ps.name("prefetch"), either(p.hasDistantRows(a.Len))...)
 	return p.loop(ps.Ports, rows, func(size int) []node {
-		radix, e := m.rowRadix, Extent{Cover(m.rowRadix, p.lanes), size}
-		first := RowStage{Inverse: ps.Inverse, Radix: radix, M: a.Len / radix, Rows: size, Src: View{Place: ps.From, Elem: p.elemBytes, Block: along.Src}}
-		first.Dst = p.panel(first.M, e)
-		first.Dst.Elem, first.Dst.Block = first.Dst.Block, first.M*first.Dst.Block // each row's panel in one piece
-
-		dst := View{Place: ps.To, Elem: radix * p.elemBytes, Vectors: Overlapped(radix, p.elemBytes, p.lanes), Block: along.Dst}
-		rest := p.newColumns(ps.Direction, m.radices, e, first.Dst, dst)
-		if rest.Work = rest.Src; len(m.radices) > 1 && !p.worksInSource(rest) {
-			rest.Work = p.paddedPanel(m.radices, e)
-		}
+		src, dst := View{Place: ps.From, Elem: p.elemBytes, Block: along.Src}, View{Place: ps.To, Block: along.Dst}
 		if prefetches && !p.isCached(ps.From) {
 			p.prefetchNext(ps.From, size, along.Src, a.Len*p.elemBytes)
 			if ps.From != ps.To && !p.isCached(ps.To) { // reading does not bring the next row in
-				rest.Dst.Ahead = along.Dst
+				dst.Ahead = along.Dst
 			}
 		} else if prefetches && !p.isCached(ps.To) {
 			p.prefetchNext(ps.To, size, along.Dst, a.Len*p.elemBytes)
 		}
-		cost := p.kernelCost(kernel.DIFTranspose, radix)
-		return []node{p.leaf(first, ps.From, first.Dst.Place, size*a.Len, cost, transformFlops(radix)), p.columnsLeaf(rest)}
+		if m.wholeRow {
+			leaf := WholeRows{ps.Direction, Sweep{ps.Ports, a, []axis{along.Every(1, size)}}}
+			return []node{p.leaf(leaf, ps.From, ps.To, size*a.Len, m.cost, transformFlops(a.Len))}
+		}
+		return p.rowStages(ps.Direction, m, size, src, dst)
 	})
 }
+
+// rowStages takes some rows through a panel.
+func (p *planner) rowStages(d Direction, m method, rows int, src, dst View) []node {
+	radix, e := m.rowRadix, Extent{Cover(m.rowRadix, p.lanes), rows}
+	first := RowStage{Radix: radix, M: Product(m.radices), Rows: rows, Src: src}
+	first.Inverse, first.Output, d.Output = d.Inverse, d.Output, false
+	first.Dst = p.panel(first.M, e)
+	first.Dst.Elem, first.Dst.Block = first.Dst.Block, first.M*first.Dst.Block // each row's panel in one piece
+
+	dst.Elem, dst.Vectors = radix*p.elemBytes, Overlapped(radix, p.elemBytes, p.lanes)
+	rest := p.newColumns(d, m.radices, e, first.Dst, dst)
+	if rest.Work = rest.Src; len(m.radices) > 1 && !p.worksInSource(rest) {
+		rest.Work = p.paddedPanel(m.radices, e)
+	}
+	cost := p.kernelCost(kernel.DIFTranspose, radix)
+	return []node{p.leaf(first, src.Place, first.Dst.Place, rows*radix*first.M, cost, transformFlops(radix)), p.columnsLeaf(rest)}
+}
+
+// WholeRows is the leaf for rows where m is the lane count, and both sums stay in registers.
+type WholeRows struct {
+	Direction
+	Sweep
+}
+
+func (r WholeRows) String() string { return fmt.Sprint("whole rows ", r.Line.Len, r.Direction) }
 
 // ShortRows is the leaf for rows that fit in registers. One kernel transposes a
 // lane-count of them, transforms them, and transposes them back.

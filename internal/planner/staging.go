@@ -94,7 +94,7 @@ func (p *planner) group(ps pass, s staging, others []axis) group {
 	grain := p.lanes
 	if across {
 		lines = max(lines, min(panelRowBytes, maxStagedBytes/n/bound)/p.elemBytes)
-	} else if n >= minLoneLine && p.rowMethods(n) != nil {
+	} else if n >= minLoneLine && len(p.rowMethods(n, Signs{})) > 0 {
 		grain = 1
 	}
 	return p.fillGroup(s, others, max(lines, grain), grain, across)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/strided"
 )
@@ -20,10 +19,8 @@ const (
 	leastStreamedRow = 2 << 10
 	// maxStreams bounds a streamed radix, which reads and writes that many rows side by side.
 	maxStreams = 16
-	// stripBytes is the width in which several stages share one sweep: a page, to keep the streams going.
+	// stripBytes is the usual width in which several stages share one sweep: a page, to keep the streams going.
 	stripBytes = 4 << 10
-	// maxSavedBytes bounds the rows that are saved so that workers can share a permutation.
-	maxSavedBytes = 1 << 20
 )
 
 // StreamedStage is the leaf for one stage on a strip of Width columns. Its Line
@@ -41,24 +38,45 @@ func (s StreamedStage) String() string {
 	return fmt.Sprintf("streamed stage %d = %d·%d, %d wide%s%v", s.Joined*s.Line.Len, s.Joined, s.Line.Len, s.Width, note(s.DIF, "DIF"), s.Direction)
 }
 
-// SaveRows is the leaf that prepares an order's segments.
-type SaveRows struct{ recipe.Order }
+func (p *planner) streamedLeaf(s StreamedStage) node {
+	rows := s.Line.Len * strided.Volume(s.Around)
+	return p.sequence(func() []node {
+		if s.Width%p.lanes != 0 {
+			s.Aside = p.scratch(float64(rows * p.vectorBytes))
+		}
+		return []node{p.leaf(s, s.From, s.To, rows*s.Width, p.stageCost(s.Line.Len, s.Joined > 1), transformFlops(s.Line.Len))}
+	})
+}
 
-func (SaveRows) String() string { return "save the rows at which segments meet" }
+// A stream is columns whose rows are width contiguous elements, and the radices of their stages.
+type stream struct {
+	column  axis
+	width   int
+	radices []int // nil if they are not to be streamed
+	dif     bool
+}
 
-// streamedRadices decides whether to stream columns whose rows are width contiguous elements. If not, it gives nil.
-func (p *planner) streamedRadices(ps pass, column axis, width int, rowsSuit bool) []int {
-	if width < p.lanes || !rowsSuit {
-		return nil
+// stream decides on the columns whose rows have these axes.
+func (p *planner) stream(ps pass, column axis, row []axis) stream {
+	s := stream{column: column, width: strided.Volume(row)}
+	if along := strided.Joined(row); len(along) != 1 || along[0].Src != p.elemBytes || along[0].Dst != p.elemBytes ||
+		s.width < p.lanes || s.width > maxSavedBytes/2/p.elemBytes {
+		return s
 	}
-	return settle(p, ps.name("streamed radices"), func() []factoring {
-		options := p.streamedFactorings(column)
+	s.radices = settle(p, ps.name("streamed radices"), func() []factoring {
+		options := slices.DeleteFunc(p.streamedFactorings(column), func(f factoring) bool { return ps.Input && f.radices[len(f.radices)-1]%2 == 1 })
 		options = options[:min(len(options), maxOptions-1)]
-		if rowBytes := width * p.elemBytes; rowBytes >= leastStreamedRow && column.Len > maxStreams && column.Len > p.l2*3/2/rowBytes {
+		if p.repaysStreaming(column.Len, s.width) {
 			return append(options, factoring{})
 		}
 		return slices.Insert(options, 0, factoring{})
 	}).radices
+	return s
+}
+
+func (p *planner) repaysStreaming(rows, width int) bool {
+	rowBytes := width * p.elemBytes
+	return rowBytes >= leastStreamedRow && rows > maxStreams && rows > p.l2*3/2/rowBytes
 }
 
 // streamedFactorings lists the ways to split a column into streamed stages, cheapest first. Each has rising radices.
@@ -82,126 +100,78 @@ func (p *planner) streamedFactorings(column axis) (found []factoring) {
 // streamCost is that of a stage's loads and stores, when its rows are stride bytes apart and not in the nearest cache.
 func (p *planner) streamCost(rows, stride int) float64 {
 	const fetchCost, evictCost = 4.0, 5.0
-	if rows*min(stride&-stride, setPeriod)/setPeriod > p.l1Ways { // a row's line is gone again before it is written
+	if p.rowsInASet(rows, stride) > p.l1Ways { // a row's line is gone again before it is written
 		return fetchCost + evictCost
 	}
 	return fetchCost
 }
 
-// rowGoesAlone reports whether a contiguous row of n is about as cheap by itself as with others in its lanes.
-func (p *planner) rowGoesAlone(n int) bool {
-	const streamingGain = 8
-	row := axis{Len: n, Src: p.elemBytes, Dst: p.elemBytes}
-	alone := p.rowMethods(n)
-	return len(alone) > 0 && p.rowFits(n) && alone[0].cost < p.methods(row, []axis{row.Every(n, p.lanes)})[0].cost+streamingGain
-}
-
-// permuted runs body on each row of a column, of rowBytes in the source, and changes their order on the way.
-func (p *planner) permuted(ps pass, column axis, rowBytes int, radices []int, undo bool, body func(pass) []node) node {
-	const leastRows = 16 // of a segment
-	return p.sequence(func() []node {
-		pitch := float64(ceilDiv(rowBytes, kernel.LineBytes) * kernel.LineBytes)
-		order := recipe.Order{Radices: radices, Undo: undo, From: recipe.Span{Place: ps.From, Bytes: rowBytes}, Stride: column.Src}
-		order.Segments = max(2, min(column.Len/leastRows, maxSavedBytes/2/rowBytes))
-		saved, segment := p.scratch(2*float64(order.Segments)*pitch), p.cursor()
-		order.Saved = saved.Buffer
-		return []node{
-			p.leaf(SaveRows{order}, ps.From, saved, rowBytes/p.elemBytes, elementwiseCost, 0),
-			p.loop(Ports{With: segment}, cutInto(1, []axis{{Len: order.Segments, Operand: 1}}), func(int) []node {
-				n := &recipe.Permutation{Order: order, To: recipe.Move{Buffer: ps.To.Buffer, Bytes: column.Dst}, Segment: segment.Buffer, Spare: p.scratch(pitch).Buffer}
-				ps.From, p.isPrefetched = p.cursor(), true
-				n.Row, n.Body = ps.From.Buffer, p.sequence(func() []node { return body(ps) })
-				n.Cost = n.Body.Needs()
-				n.Instructions *= float64(column.Len) / float64(order.Segments)
-				return []node{n}
-			}),
-		}
-	})
-}
-
-// streamedColumns plans every stage of columns, of width contiguous elements. Decimating
-// in frequency, the first to run reads the source. Otherwise all work in place.
-func (p *planner) streamedColumns(ps pass, column axis, width int, radices []int, dif bool) (nodes []node) {
-	mostRows := p.l2 / 4 / min(stripBytes, width*p.elemBytes)
-	mostRows = decide(p, ps.name("rows in a sweep"), mostRows, 4*mostRows, 1)
+// streamedColumns plans every stage. Decimating in frequency, the first to run reads the source. Otherwise all work in place.
+func (p *planner) streamedColumns(ps pass, s stream) (nodes []node) {
+	mostRows := p.l2 / 4 / min(leastStreamedRow, s.width*p.elemBytes)
+	mostRows = decide(p, ps.name("rows in a sweep"), mostRows, 2*mostRows, mostRows/2, 1)
 	var sweeps [][2]int // the first stage of each, and the end
-	for i := range radices {
-		if last := len(sweeps) - 1; last >= 0 && Product(radices[sweeps[last][0]:i+1]) <= mostRows {
+	for i := range s.radices {
+		if last := len(sweeps) - 1; last >= 0 && Product(s.radices[sweeps[last][0]:i+1]) <= mostRows {
 			sweeps[last][1]++
 		} else {
 			sweeps = append(sweeps, [2]int{i, i + 1})
 		}
 	}
-	if dif {
+	if s.dif {
 		slices.Reverse(sweeps)
 	}
-	for _, s := range sweeps {
-		nodes = append(nodes, p.streamedSweep(ps, column, width, radices[:s[1]], s[0], dif))
-		ps.From, column.Src = ps.To, column.Dst
+	for _, stages := range sweeps {
+		nodes = append(nodes, p.streamedSweep(ps, s, stages[0], stages[1]))
+		ps.From, s.column.Src = ps.To, s.column.Dst
 	}
 	return nodes
 }
 
-// streamedSweep runs the stages from first on, a strip of their rows at a time.
-func (p *planner) streamedSweep(ps pass, column axis, width int, radices []int, first int, dif bool) node {
-	joined, span := Product(radices[:first]), Product(radices)
-	strip := width
-	if len(radices) > first+1 {
-		strip = max(stripBytes, p.l2/4/(span/joined)) / p.elemBytes
-		strip = p.tileWidth(decide(p, ps.name("strip"), strip, strip/2, 2*strip))
+// streamedSweep runs the stages from first to before end, a strip of their rows at a time.
+func (p *planner) streamedSweep(ps pass, s stream, first, end int) node {
+	joined, span := Product(s.radices[:first]), Product(s.radices[:end])
+	strip, rows := s.width, s.column.Every(joined, span/joined)
+	if end > first+1 {
+		strip = min(stripBytes, p.l2/4/rows.Len) / p.elemBytes
+		strip = p.tileWidth(decide(p, ps.name("strip"), strip, strip/2, 2*strip, strip/4))
 	}
+	prefetches := end > first+1 && decide(p, ps.name("prefetch strips"), either(p.problemBytes > 4*p.l2)...)
 	return p.sequence(func() []node {
-		places := column.Every(1, joined)
+		places, groups := s.column.Every(1, joined), s.column.Every(span, s.column.Len/span)
 		places.Operand, ps.With = 1, p.cursor()
-		whole := tile{lanes: axis{Len: width, Src: p.elemBytes, Dst: p.elemBytes}, overlaps: true}
-		return []node{p.loop(ps.Ports, p.strips(whole, strip, []axis{places, column.Every(span, column.Len/span)}), func(width int) []node {
-			return p.streamedStages(ps, column, width, radices, first, dif)
+		whole := tile{lanes: axis{Len: s.width, Src: p.elemBytes, Dst: p.elemBytes}, overlaps: true}
+		strips := p.strips(whole, strip, []axis{places, groups})
+		return []node{p.loop(ps.Ports, strips, func(width int) (nodes []node) {
+			if next := width * p.elemBytes; prefetches {
+				if width == s.width {
+					next = strided.Joined([]axis{places, groups, {Len: 2}})[0].Src
+				}
+				p.prefetchRuns(ps.From.Plus(next), width*p.elemBytes, rows)
+			}
+			for _, leaf := range s.stages(ps, first, end) {
+				leaf.Width = width
+				nodes = append(nodes, p.streamedLeaf(leaf))
+			}
+			return nodes
 		})}
 	})
 }
 
-// streamedStages gives the leaves for the stages from first on, on the rows that those combine.
-func (p *planner) streamedStages(ps pass, column axis, width int, radices []int, first int, dif bool) (nodes []node) {
-	before, span := Product(radices[:first]), Product(radices)
-	var aside place
-	if width%p.lanes != 0 {
-		aside = p.scratch(float64(span / before * p.vectorBytes))
-	}
-	for i := first; i < len(radices); i++ {
+// stages gives the leaves of a sweep in the order that they run, on the rows that they combine.
+func (s stream) stages(ps pass, first, end int) (leaves []StreamedStage) {
+	before, span, column := Product(s.radices[:first]), Product(s.radices[:end]), s.column
+	for i := first; i < end; i++ {
 		stage := i
-		if dif {
-			stage = first + len(radices) - 1 - i
+		if s.dif {
+			stage = first + end - 1 - i
 		}
-		joined, radix := Product(radices[:stage]), radices[stage]
+		joined, radix := Product(s.radices[:stage]), s.radices[stage]
 		places, groups := column.Every(before, joined/before), column.Every(joined*radix, span/joined/radix)
 		places.Operand = before
-		leaf := StreamedStage{Sweep{ps.Ports, column.Every(joined, radix), []axis{places, groups}}, ps.Direction, dif, joined, width, aside}
-		leaf.Scaled = ps.Scaled && stage == 0
-		nodes = append(nodes, p.leaf(leaf, ps.From, ps.To, span/before*width, p.stageCost(radix, stage > 0), transformFlops(radix)))
+		d := Direction{Inverse: ps.Inverse, Scaled: ps.Scaled && stage == 0, Signs: Signs{Input: ps.Input && stage == len(s.radices)-1}}
+		leaves = append(leaves, StreamedStage{Sweep: Sweep{ps.Ports, column.Every(joined, radix), []axis{places, groups}}, Direction: d, DIF: s.dif, Joined: joined})
 		ps.From, column.Src = ps.To, column.Dst
 	}
-	return nodes
-}
-
-// streamedRank counts the leading axes of the largest block whose outermost is streamed, or gives 0.
-// The others make its rows, which must be contiguous on both sides.
-func (p *planner) streamedRank(ps pass, todo []axis) int {
-	for last := len(todo) - 1; last > 0; last-- {
-		row := strided.Joined(todo[:last])
-		if len(row) == 1 && row[0].Src == p.elemBytes && row[0].Dst == p.elemBytes && row[0].Len <= maxSavedBytes/2/p.elemBytes &&
-			p.streamedRadices(ps.after(last), todo[last], row[0].Len, last > 1 || p.rowGoesAlone(row[0].Len)) != nil {
-			return last + 1
-		}
-	}
-	return 0
-}
-
-func (p *planner) streamed(ps pass, block, others []axis) node {
-	last := len(block) - 1
-	column, width := block[last], strided.Volume(block[:last])
-	radices := p.streamedRadices(ps.after(last), column, width, true)
-	return p.loop(ps.Ports, cutInto(1, strided.Merged(others)), func(int) []node {
-		rows := p.permuted(ps, column, width*p.elemBytes, radices, false, func(ps pass) []node { return p.transforms(ps, block[:last], nil) })
-		return append([]node{rows}, p.streamedColumns(ps.after(last), inPlace([]axis{column})[0], width, radices, false)...)
-	})
+	return leaves
 }

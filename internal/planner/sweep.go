@@ -15,6 +15,15 @@ type Sweep struct {
 	Around []strided.Axis
 }
 
+// reversed exchanges a sweep's source and destination.
+func (s Sweep) reversed() Sweep {
+	s.From, s.To, s.Line.Src, s.Line.Dst, s.Around = s.To, s.From, s.Line.Dst, s.Line.Src, slices.Clone(s.Around)
+	for i, a := range s.Around {
+		s.Around[i].Src, s.Around[i].Dst = a.Dst, a.Src
+	}
+	return s
+}
+
 // elementwiseCost is about what a sweep takes for each vector.
 const elementwiseCost = 8
 

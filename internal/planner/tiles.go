@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
@@ -33,8 +34,8 @@ type tile struct {
 	rowBytes            int  // the width that its panel should have, if not the usual one
 	overlaps            bool // its last vector has to overlap, since it cannot be copied
 
-	prefetch prefetch
-	next     axis // the step to the next tile
+	prefetch prefetch // if set beforehand, the kind to prefer
+	next     axis     // the step to the next tile
 }
 
 // wholeTile has around[i] in its lanes.
@@ -52,15 +53,17 @@ type prefetch string
 
 const (
 	nothing  prefetch = "nothing"
-	nextRows prefetch = "rows" // those of the next butterfly
-	nextTile prefetch = "tile" // the same rows of the next tile
+	nextRows prefetch = "rows"   // those of the next butterfly
+	nextTile prefetch = "tile"   // the same rows of the next tile
+	spread   prefetch = "spread" // all of the next tile, evenly through this one's kernels
 )
 
-func (p *planner) choosePrefetch(ps pass, wanted bool, kind, other prefetch) prefetch {
-	if wanted {
-		return decide(p, ps.name("prefetch"), kind, nothing, other)
+func (p *planner) choosePrefetch(ps pass, kind prefetch, wanted bool) prefetch {
+	if !wanted {
+		kind = nothing
 	}
-	return decide(p, ps.name("prefetch"), nothing, kind, other)
+	others := slices.DeleteFunc([]prefetch{nothing, nextRows, spread, nextTile}, func(other prefetch) bool { return other == kind })
+	return decide(p, ps.name("prefetch"), slices.Insert(others, 0, kind)...)
 }
 
 // readAhead is the prefetch distance of a first stage, given that to its next rows.
@@ -97,9 +100,9 @@ func (p *planner) tiles(ps pass, t tile, body func(tile) []node) node {
 			team = ceilDiv(t.lanes.Len*p.elemBytes, workerRowBytes) * outer
 		}
 		width = max(lines, p.panelWidth(t, plane >= widePlane))
-		t.prefetch = p.choosePrefetch(ps, plane >= distantPlane, nextRows, nextTile)
+		t.prefetch = p.choosePrefetch(ps, cmp.Or(t.prefetch, nextRows), t.prefetch != "" || plane >= distantPlane)
 	} else {
-		t.prefetch = p.choosePrefetch(ps, p.hasDistantRows(a.Len), nextTile, nextRows)
+		t.prefetch = p.choosePrefetch(ps, nextTile, p.hasDistantRows(a.Len))
 	}
 	width = decide(p, ps.name("tile"), p.tileWidth(width), p.tileWidth(width/2), p.tileWidth(2*width), p.tileWidth(width/4), p.tileWidth(4*width))
 
@@ -111,6 +114,7 @@ func (p *planner) tiles(ps pass, t tile, body func(tile) []node) node {
 		blocks.team, t.next = team, t.blocks.Every(blocks.sizes[0], 1)
 		return p.loop(ps.Ports, blocks, func(size int) []node {
 			t.blocks.Len = size
+			p.prefetchTile(ps, t)
 			return body(t)
 		})
 	} else {
@@ -123,8 +127,21 @@ func (p *planner) tiles(ps pass, t tile, body func(tile) []node) node {
 		if t.lanes.Len = size; size < p.lanes {
 			t.in, t.out = copied, copied
 		}
+		p.prefetchTile(ps, t)
 		return body(t)
 	})
+}
+
+// prefetchTile spreads the prefetches of a tile whose source is contiguous along its lines or across them.
+func (p *planner) prefetchTile(ps pass, t tile) {
+	if t.prefetch != spread || t.blocks.Len > 1 {
+		return
+	}
+	if next := ps.From.Plus(t.next.Src); t.lanes.Src == p.elemBytes {
+		p.prefetchRuns(next, t.lanes.Len*p.elemBytes, t.line)
+	} else if t.line.Src == p.elemBytes {
+		p.prefetchRuns(next, t.line.Len*p.elemBytes, t.lanes)
+	}
 }
 
 // strips cuts a tile's lanes. Too few lines for a vector join the strip before them, whose last vector overlaps.

@@ -23,9 +23,15 @@ type Ports struct{ From, To, With recipe.Place }
 type Direction struct {
 	Inverse bool // it runs against the call's direction
 	Scaled  bool // it applies the call's scale
+	Signs
 }
 
-func (d Direction) String() string { return note(d.Inverse, "inverse") + note(d.Scaled, "scaled") }
+// Signs says on which sides of a transform every other element is negated.
+type Signs struct{ Input, Output bool }
+
+func (d Direction) String() string {
+	return note(d.Inverse, "inverse") + note(d.Scaled, "scaled") + note(d.Signs != Signs{}, "alternating signs")
+}
 
 func note(applies bool, text string) string {
 	if applies {
@@ -116,12 +122,17 @@ func (p *planner) isCached(at place) bool {
 	return a != nil && a.Bytes <= int64(p.l2/2)
 }
 
-// prefetchNext has the sequence in hand prefetch the count runs of runBytes, stride apart, that follow its own.
-// It does nothing if their gaps are wider than they are.
-func (p *planner) prefetchNext(at place, count, stride, runBytes int) {
-	if stride >= runBytes && (count == 1 || stride < 2*runBytes) {
-		p.prefetch, p.isPrefetched = recipe.Span{Place: at.Plus(count * stride), Bytes: (count-1)*stride + runBytes}, true
+// prefetchRuns has the sequence in hand prefetch a run of that many bytes at each source place of an axis.
+func (p *planner) prefetchRuns(at place, bytes int, runs axis) {
+	p.prefetch, p.isPrefetched = recipe.Span{Place: at, Bytes: bytes, More: runs.Len - 1, Stride: runs.Src}, true
+	if runs.Src >= bytes && runs.Src < bytes+kernel.LineBytes {
+		p.prefetch = recipe.Span{Place: at, Bytes: bytes + (runs.Len-1)*runs.Src}
 	}
+}
+
+// prefetchNext prefetches the count runs along an axis that follow the sequence's own.
+func (p *planner) prefetchNext(at place, count, stride, bytes int) {
+	p.prefetchRuns(at.Plus(count*stride), bytes, axis{Len: count, Src: stride})
 }
 
 // sequence holds the nodes that plan gives, with the scratch that it takes.

@@ -28,7 +28,7 @@ func lines(node Node) (text []string) {
 			text = append(text, "with "+strings.Join(sizes, ", "))
 		}
 		if n.Prefetch.Bytes > 0 {
-			text = append(text, fmt.Sprintf("prefetching the next %d KiB of %v", (n.Prefetch.Bytes+1023)/1024, n.Prefetch.Buffer))
+			text = append(text, fmt.Sprintf("prefetching the next %d KiB of %v", (n.Prefetch.Total()+1023)/1024, n.Prefetch.Buffer))
 		}
 		for _, child := range n.Nodes {
 			text = append(text, lines(child)...)

@@ -17,13 +17,12 @@ type Recipe struct {
 	Arrangement Arrangement // of the operand
 }
 
-// An Arrangement is the order in which a recipe reads a prepared operand: a
-// vector's width of columns after another, each with its digits reversed. The
-// zero Arrangement is the operand's own order.
+// An Arrangement is the order in which a recipe reads a prepared operand. The rows
+// have their digits reversed, and go in groups of the first radix. Within a group, a vector's
+// width of columns comes after another. The zero Arrangement is the operand's own order.
 type Arrangement struct {
 	Rows, Columns int
 	Radices       []int // of the digits, least significant first once reversed
-	Pitch         int   // the rows that each column has room for
 }
 
 // Buffer numbers an area of memory. Each has a current offset, which loops move.
@@ -100,11 +99,14 @@ type Loop struct {
 	Team, Grain int
 }
 
-// A Span is some bytes from a place on.
+// A Span is a run of bytes from a place on, and perhaps More such runs, each a Stride further.
 type Span struct {
 	Place
-	Bytes int
+	Bytes, More, Stride int
 }
+
+// Total is the bytes of all its runs.
+func (s Span) Total() int { return s.Bytes * (1 + s.More) }
 
 // Open is the length of a last axis that has as many items as the call brings.
 const Open = 0
@@ -145,6 +147,7 @@ type Permutation struct {
 type Order struct {
 	Radices  []int // of the reversed digits, least significant first
 	Undo     bool
+	Rotation int  // the row that counts as the first
 	From     Span // the first row
 	Stride   int
 	Segments int

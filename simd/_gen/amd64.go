@@ -36,7 +36,7 @@ func printAMD64(out *listing, k *kernel) {
 	p := amd64Printer{out: out, kernel: k}
 	const counters = 8 * (nestDepth - 1)
 	vector := k.target.vectorBytes()
-	out.line("\nTEXT ·%s(SB), 0, $%d-48", k.name(), counters+(k.slots+1)*vector)
+	out.line("\nTEXT ·%s(SB), 0, $%d-56", k.name(), counters+(k.slots+1)*vector)
 	for i, arg := range [][2]string{{"dst", "DI"}, {"src", "SI"}, {"table", "BX"}, {"constants", "CX"}, {"nest", "DX"}} {
 		out.code("MOVQ %s+%d(FP), %s", arg[0], 8*i, arg[1])
 	}
@@ -73,7 +73,7 @@ func printAMD64(out *listing, k *kernel) {
 	if k.kind.prefetchTable {
 		prefetches = append(prefetches, prefetch{"table", side{base: "BX"}, nestSrcAhead, opLanesRe})
 	}
-	out.code("CMPQ %d(DX), $0\n\tJNE stream\nstreamed:", nestStreamBytes)
+	out.code("CMPQ %d(DX), $0\n\tJNE stream\nstreamed:", nestStreamShare)
 	for _, f := range prefetches {
 		out.code("CMPQ %d(DX), $0\n\tJNE %sAhead\n%[2]sReady:", f.distance, f.label)
 	}
@@ -90,13 +90,17 @@ func printAMD64(out *listing, k *kernel) {
 	out.asOneLine(p.stream)
 }
 
-// stream prints the block that takes a body's share of the nest's stream. No anchor is set at that point.
+// stream prints the block that takes a body's share of the stream. No anchor is set at that point.
 func (p *amd64Printer) stream() {
-	p.out.line("stream:")
-	p.out.code("MOVQ %d(DX), R13\n\tMOVQ %d(DX), R14\n\tADDQ R13, R14", nestStreamNext, nestStreamBytes)
-	p.out.code("CMPQ R13, %d(DX)\n\tJCC streamed\n\tMOVQ R14, %d(DX)", nestStreamEnd, nestStreamNext)
-	p.out.line("line:")
-	p.out.code("PREFETCHT0 (R13)\n\tADDQ $%d, R13\n\tCMPQ R13, R14\n\tJCS line\n\tJMP streamed", cacheLineBytes)
+	out := p.out
+	out.line("stream:")
+	out.code("MOVQ stream+48(FP), R15\n\tMOVQ %d(R15), R13\n\tCMPQ R13, %d(R15)\n\tJCS share", streamNext, streamEnd)
+	out.code("CMPQ %d(R15), $0\n\tJEQ streamed\n\tDECQ %[1]d(R15)", streamMore)
+	out.code("MOVQ %d(R15), R13\n\tADDQ %d(R15), R13\n\tMOVQ R13, %[1]d(R15)\n\tSUBQ %[3]d(R15), R13", streamEnd, streamStride, streamRun)
+	out.line("share:")
+	out.code("MOVQ %d(DX), R14\n\tADDQ R13, R14\n\tMOVQ R14, %d(R15)", nestStreamShare, streamNext)
+	out.line("line:")
+	out.code("PREFETCHT1 (R13)\n\tADDQ $%d, R13\n\tCMPQ R13, R14\n\tJCS line\n\tJMP streamed", cacheLineBytes)
 }
 
 // advance ends a round of each loop.
@@ -130,11 +134,9 @@ func (p *amd64Printer) prefetch(f prefetch) {
 	out.line("%sAhead:", f.label)
 	out.code("ADDQ %d(DX), %s", field, s.base)
 	out.asOneLine(func() {
-		for row := range p.rows(access) {
-			for _, n := range p.order {
-				if n.op == access && n.at.row == row && n.at.elem*p.target.elemBytes()%cacheLineBytes == 0 {
-					out.code("PREFETCHT0 %s", p.address(s, n.at))
-				}
+		for _, at := range p.places(access) {
+			if at.elem*p.target.elemBytes()%cacheLineBytes == 0 {
+				out.code("PREFETCHT0 %s", p.address(s, at))
 			}
 		}
 	})
@@ -155,14 +157,21 @@ func (p *amd64Printer) instruction(in instruction) {
 	}
 	t, wide := p.target, p.target.vectorBytes() == 64
 	packed := pick(t, "PS", "PD")
-	entry := n.at.elem * t.elemBytes()
+	if slices.ContainsFunc(in.args, func(l location) bool { return l.leaf != nil && l.leaf.op.isTableEntry() }) {
+		packed += ".BCST"
+	}
+	entry := n.tableOffset(t)
 	switch n.op {
 	case opLoad:
 		out.code("VMOVUPS %s, %s", p.address(amd64Src, n.at), args[0])
 	case opStore:
 		out.code("VMOVUPS %s, %s", args[0], p.address(amd64Dst, n.at))
+	case opLoadHalves:
+		p.loadHalves(in.dst.register, n.at, t.chunkLanes())
 	case opLoadParts:
 		p.loadParts(in.dst.register)
+	case opTable:
+		out.code("VMOVUPS %d(BX), %s", entry, args[0])
 	case opStoreParts:
 		p.storeParts(in.args[0].register)
 	case opLoadIndexed:
@@ -170,7 +179,7 @@ func (p *amd64Printer) instruction(in instruction) {
 	case opStoreIndexed:
 		out.code("MOVLQSX %d(BX), R13\n\tIMULQ R10, R13\n\tVMOVUPS %s, (DI)(R13*1)", n.at.elem*indexBytes, args[0])
 	case opTableRe, opTableIm:
-		out.code("VBROADCASTS%s %d(BX), %s", pick(t, "S", "D"), entry+int(n.op-opTableRe)*t.elemBytes()/2, args[0])
+		out.code("VBROADCASTS%s %s, %s", pick(t, "S", "D"), p.location(location{leaf: n}), args[0])
 	case opLanesRe:
 		out.code("%s %d(BX), %s", pick(t, "VMOVSLDUP", "VMOVDDUP"), entry, args[0])
 	case opLanesIm:
@@ -190,12 +199,18 @@ func (p *amd64Printer) instruction(in instruction) {
 			out.code("%s132%s %s, %s, %s", name, packed, b, c, dst)
 		}
 	case opSwap:
-		out.code("VPERMIL%s $0x%x, %s, %s", packed, pick(t, 0xb1, 0x55), args[0], args[1])
+		if in.args[0].inMemory() {
+			out.code("VPERMIL%s $0x%x, %s, %s", packed, pick(t, 0xb1, 0x55), args[0], args[1])
+		} else { // more ports run this one
+			out.code("VSHUF%s $0x%x, %s, %[3]s, %s", packed, pick(t, 0xb1, 0x55), args[0], args[1])
+		}
 	case opReverse:
 		out.code("VPERMPD $0x%x, %s, %s", pick(t, 0x1b, 0x4e), args[0], args[1])
 		if wide {
 			out.code("VSHUFF64X2 $0x4e, %[1]s, %[1]s, %[1]s", args[1])
 		}
+	case opRealParts:
+		out.code(pick(t, "VSHUFPS $0x88, %s, %s, %s\n\tVSHUFPS $0xd8, %[3]s, %[3]s, %[3]s", "VUNPCKLPD %s, %s, %s"), args...)
 	case opZipLow:
 		out.code("VUNPCKLPD %s, %s, %s", args...)
 	case opZipHigh:
@@ -226,9 +241,14 @@ func (p *amd64Printer) half() string {
 	return map[int]string{32: "F128", 64: "F64X4"}[p.target.vectorBytes()]
 }
 
+// loadHalves fills a register from a place, and from that many rows further on.
+func (p *amd64Printer) loadHalves(r int, at place, rows int) {
+	p.out.code("VMOVUPS %s, %s%d", p.address(amd64Src, at), map[int]string{32: "X", 64: "Y"}[p.target.vectorBytes()], r)
+	p.out.code("VINSERT%s $1, %s, %[3]s, %[3]s", p.half(), p.address(amd64Src, place{at.row + rows, at.elem}), p.register(r))
+}
+
 func (p *amd64Printer) loadParts(r int) {
-	p.out.code("VBROADCAST%s %s, %s", p.half(), p.address(amd64Src, place{}), p.register(r))
-	p.out.code("VINSERT%s $1, %s, %[3]s, %[3]s", p.half(), p.address(amd64Src, place{row: 1}), p.register(r))
+	p.loadHalves(r, place{}, 1)
 	for _, shuffle := range slices.Backward(p.unzip(r)) {
 		p.out.code("%s", shuffle)
 	}
@@ -258,6 +278,8 @@ func (p *amd64Printer) location(l location) string {
 		return fmt.Sprintf("%d(R12)", l.slot*p.target.vectorBytes())
 	case l.leaf.op == opConstant:
 		return fmt.Sprintf("%d(CX)", l.leaf.at.row*constantBytes)
+	case l.leaf.op.isTableEntry(), l.leaf.op == opTable:
+		return fmt.Sprintf("%d(BX)", l.leaf.tableOffset(p.target))
 	}
 	return p.address(amd64Src, l.leaf.at)
 }

@@ -22,7 +22,7 @@ type arm64Printer struct {
 
 func printARM64(out *listing, k *kernel) {
 	p := arm64Printer{out, k.target}
-	p.line("\nTEXT ·%s(SB), 0, $%d-48", k.name(), (k.slots+1)*16)
+	p.line("\nTEXT ·%s(SB), 0, $%d-56", k.name(), (k.slots+1)*16)
 	for i, arg := range []string{"dst", "src", "table", "constants", "nest"} {
 		p.code("MOVD %s+%d(FP), R%d", arg, 8*i, i)
 	}
@@ -70,7 +70,7 @@ func (p arm64Printer) instruction(in instruction) {
 		a, b = in.args[0].register, in.args[min(1, len(in.args)-1)].register
 	}
 	lanes := pick(t, "S4", "D2")
-	entry := n.at.elem * t.elemBytes()
+	entry := n.tableOffset(t)
 	switch n.op {
 	case opLoad:
 		p.move(in.dst, location{leaf: n})
@@ -85,7 +85,9 @@ func (p arm64Printer) instruction(in instruction) {
 	case opStoreIndexed:
 		p.code("MOVW %d(R2), R13\n\tMADD R7, R0, R13, R13\n\tFMOVQ F%d, (R13)", n.at.elem*indexBytes, a)
 	case opTableRe, opTableIm:
-		p.code("ADD $%d, R2, R13\n\tVLD1R (R13), [V%d.%s]", entry+int(n.op-opTableRe)*t.elemBytes()/2, d, lanes)
+		p.code("ADD $%d, R2, R13\n\tVLD1R (R13), [V%d.%s]", entry, d, lanes)
+	case opTable:
+		p.code("FMOVQ %d(R2), F%d", entry, d)
 	case opLanesRe, opLanesIm:
 		p.code("FMOVQ %d(R2), F%d\n\tVTRN%d V%[2]d.S4, V%[2]d.S4, V%[2]d.S4", entry, d, 1+n.op-opLanesRe)
 	case opAdd, opSub, opMul:
@@ -99,6 +101,8 @@ func (p arm64Printer) instruction(in instruction) {
 		p.code(pick(t, "VREV64 V%d.S4, V%d.S4", "VEXT $8, V%[1]d.B16, V%[1]d.B16, V%[2]d.B16"), a, d)
 	case opReverse:
 		p.code("VEXT $8, V%[1]d.B16, V%[1]d.B16, V%[2]d.B16", a, d)
+	case opRealParts:
+		p.code("VTRN1 V%d.%[4]s, V%[2]d.%[4]s, V%[3]d.%[4]s", b, a, d, lanes)
 	case opZipLow, opZipHigh:
 		p.code("VZIP%d V%d.D2, V%d.D2, V%d.D2", 1+n.op-opZipLow, b, a, d)
 	}

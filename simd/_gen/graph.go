@@ -10,12 +10,14 @@ const (
 	opLoad        op = iota // from the source, at the node's place
 	opLoadIndexed           // from the source row that table entry at.elem names
 	opLoadParts             // real parts from one row of reals, imaginary parts from the next
+	opLoadHalves            // half a vector from a row, and half from the next row that starts a 128-bit chunk
 	opConstant              // entry at.row of the constants
 	opScale                 // the call's scale factor
 	opTableRe               // the real part of table entry at.elem, in both components
 	opTableIm
 	opLanesRe // as opTableRe, with consecutive entries in consecutive lanes
 	opLanesIm
+	opTable // the vector at table entry at.elem
 
 	opAdd
 	opSub
@@ -26,6 +28,7 @@ const (
 
 	opSwap       // exchanges real and imaginary parts
 	opReverse    // reverses the lanes
+	opRealParts  // a's real parts, with b's as the imaginary ones
 	opZipLow     // in each 128-bit chunk, the low halves of a and b
 	opZipHigh    // likewise the high halves
 	opEvenChunks // the even 128-bit chunks of a, then those of b
@@ -36,7 +39,8 @@ const (
 	opStoreParts // undoes opLoadParts, and spoils its operand
 )
 
-func (o op) isLeaf() bool       { return o <= opLanesIm }
+func (o op) isLeaf() bool       { return o <= opTable }
+func (o op) isTableEntry() bool { return o == opTableRe || o == opTableIm }
 func (o op) isArithmetic() bool { return opAdd <= o && o <= opMulAddSub }
 func (o op) isFused() bool      { return opMulAdd <= o && o <= opMulAddSub }
 func (o op) isStore() bool      { return o >= opStore }
@@ -57,6 +61,14 @@ type node struct {
 
 func (n *node) operands() []*node {
 	return slices.DeleteFunc([]*node{n.a, n.b, n.c}, func(x *node) bool { return x == nil })
+}
+
+// tableOffset is where in the table a leaf's bytes start.
+func (n *node) tableOffset(t target) int {
+	if n.op == opTableIm {
+		return n.at.elem*t.elemBytes() + t.elemBytes()/2
+	}
+	return n.at.elem * t.elemBytes()
 }
 
 // A graph is the body of one kernel. Equal expressions share a node.

@@ -36,18 +36,20 @@ func (k *kernel) has(ops ...op) bool {
 }
 
 func (k *kernel) readsTable() bool {
-	return k.has(opTableRe, opLanesRe, opLoadIndexed, opStoreIndexed)
+	return k.has(opTableRe, opLanesRe, opTable, opLoadIndexed, opStoreIndexed)
 }
 
-// rows counts the rows that nodes of one op reach.
-func (k *kernel) rows(o op) int {
-	rows := 0
+// places lists those that nodes of one op reach, row by row.
+func (k *kernel) places(o op) (places []place) {
 	for _, n := range k.order {
 		if n.op == o {
-			rows = max(rows, n.at.row+1)
+			places = append(places, n.at)
+		} else if n.op == opLoadHalves && o == opLoad {
+			places = append(places, n.at, place{n.at.row + k.target.chunkLanes(), n.at.elem})
 		}
 	}
-	return rows
+	slices.SortStableFunc(places, func(a, b place) int { return a.row - b.row })
+	return places
 }
 
 // cost counts the body's arithmetic operations, and all of its instructions.
@@ -55,10 +57,12 @@ func (k *kernel) cost() (arithmetic, instructions int) {
 	for _, n := range k.order {
 		if n.op.isArithmetic() {
 			arithmetic++
+		} else if n.op == opLoadHalves {
+			instructions++ // it takes two
 		}
 	}
 	if k.code == nil {
 		return arithmetic, len(k.order)
 	}
-	return arithmetic, len(k.code)
+	return arithmetic, instructions + len(k.code)
 }

@@ -12,6 +12,7 @@ type kind struct {
 	build   func(g *graph, radix int)
 
 	transposes               bool // moves a butterfly between rows and lanes
+	inRegisters              bool // it gains only if its rows all fit in registers
 	needsLanes               bool // would repeat another kind on a target with one lane
 	stepsStrides             bool // its loops change its strides
 	prefetchSrc, prefetchDst bool
@@ -24,12 +25,13 @@ type kind struct {
 }
 
 var (
-	smallRadices  = []int{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}
-	allRadices    = slices.Concat(smallRadices, []int{20, 32})
-	largePrimes   = []int{17, 19, 23, 29, 31}               // still cheaper straight than as convolutions
-	coreRadices   = []int{6, 9, 10, 11, 12, 13, 14, 15, 16} // a convolution is best fused at its largest radix
-	filterRadices = []int{4, 8, 9, 10, 12, 15, 16}          // one of them divides nearly any fast length
-	noButterfly   = []int{1}
+	smallRadices    = []int{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}
+	allRadices      = slices.Concat(smallRadices, []int{20, 32})
+	largePrimes     = []int{17, 19, 23, 29, 31}               // still cheaper straight than as convolutions
+	coreRadices     = []int{6, 9, 10, 11, 12, 13, 14, 15, 16} // a convolution is best fused at its largest radix
+	filterRadices   = []int{4, 8, 9, 10, 12, 15, 16}          // one of them divides nearly any fast length
+	wholeRowRadices = []int{8, 12, 16, 20, 24, 28, 32}
+	noButterfly     = []int{1}
 )
 
 var kinds = slices.Concat(complexKinds, realKinds)
@@ -65,6 +67,12 @@ var complexKinds = []kind{
 	{name: "ScaledRows", radices: allRadices, transposes: true, prefetchSrc: true, build: func(g *graph, r int) {
 		g.alongRows(r, g.scaled)
 	}},
+	{name: "WholeRow", radices: wholeRowRadices, transposes: true, inRegisters: true, build: func(g *graph, r int) {
+		g.wholeRow(r, func(x *node) *node { return x })
+	}},
+	{name: "ScaledWholeRow", radices: wholeRowRadices, transposes: true, inRegisters: true, build: func(g *graph, r int) {
+		g.wholeRow(r, g.scaled)
+	}},
 	{name: "Transpose", radices: noButterfly, prefetchSrc: true, prefetchDst: true, build: func(g *graph, _ int) {
 		g.storeRows(g.loadTransposed(0))
 	}},
@@ -91,6 +99,9 @@ var complexKinds = []kind{
 		for j := range rows {
 			g.intern(expr{op: opStoreIndexed, a: g.scaled(g.binary(opAdd, g.row(j), bias)), at: place{elem: j}})
 		}
+	}},
+	{name: "Negate", radices: noButterfly, build: func(g *graph, _ int) {
+		g.store(g.binary(opMul, g.row(0), g.constant(constant{re: -1, im: -1})), place{})
 	}},
 	{name: "Zero", radices: noButterfly, build: func(g *graph, _ int) {
 		g.store(g.constant(constant{}), place{})
@@ -120,6 +131,9 @@ var neverPlanned = map[string][]string{
 // existsOn reports whether the kernel is worth having on a target.
 func (k kind) existsOn(t target, radix int) bool {
 	if (k.transposes || k.needsLanes) && t.lanes == 1 || k.transposes && radix < t.lanes {
+		return false
+	}
+	if k.inRegisters && radix > t.registers {
 		return false
 	}
 	if slices.Contains(neverPlanned[t.name()], fmt.Sprint(k.name, radix)) {
@@ -199,6 +213,26 @@ func (g *graph) alongRows(radix int, prepare func(*node) *node) {
 	}
 }
 
+// wholeRow transforms a contiguous row of radix vectors: across them, and then along each.
+func (g *graph) wholeRow(radix int, prepare func(*node) *node) {
+	lanes := g.target.lanes
+	across := g.butterfly(radix, func(j int) *node { return prepare(g.leaf(opLoad, place{elem: j * lanes})) })
+	times := func(x *node, entry int) *node {
+		re, im := g.leaf(opTable, place{elem: 2 * entry * lanes}), g.leaf(opTable, place{elem: (2*entry + 1) * lanes})
+		return g.fused(opMulAdd, x, re, g.binary(opMul, g.swap(x), im))
+	}
+	across = g.twiddleOutputs(times, across)
+	for _, start := range g.blockStarts(radix) {
+		g.eager = false
+		block := g.transpose(across[start : start+lanes])
+		out := g.butterfly(lanes, func(j int) *node { return block[j] })
+		g.eager = true
+		for q, x := range out {
+			g.store(x, place{elem: start + q*radix})
+		}
+	}
+}
+
 // blockStarts covers n elements with whole vectors; the last may overlap the one before.
 func (g *graph) blockStarts(n int) []int {
 	var starts []int
@@ -209,12 +243,31 @@ func (g *graph) blockStarts(n int) []int {
 }
 
 // loadTransposed reads a vector from each of a lane-count of rows, and puts one row in each lane.
+// Where a vector has several chunks, loading it by halves does one round of the shuffles.
 func (g *graph) loadTransposed(elem int) []*node {
-	rows := make([]*node, g.target.lanes)
-	for j := range rows {
-		rows[j] = g.leaf(opLoad, place{j, elem})
+	t := g.target
+	chunksOf := func(first int) (columns []*node) {
+		if t.lanes == t.chunkLanes() || t.lanes == 1 {
+			return []*node{g.leaf(opLoad, place{first, elem})}
+		}
+		for half := range 2 {
+			var pairs []*node
+			for row := first; row < t.lanes; row += 2 * t.chunkLanes() {
+				pairs = append(pairs, g.leaf(opLoadHalves, place{row, elem + half*t.lanes/2}))
+			}
+			columns = append(columns, g.transposeChunks(pairs)...)
+		}
+		return columns
 	}
-	return g.transpose(rows)
+	even := chunksOf(0)
+	if len(even) == t.lanes {
+		return even
+	}
+	var columns []*node
+	for i, odd := range chunksOf(1) {
+		columns = append(columns, g.binary(opZipLow, even[i], odd), g.binary(opZipHigh, even[i], odd))
+	}
+	return columns
 }
 
 // storeTransposed undoes loadTransposed for the first lane-count of vectors.

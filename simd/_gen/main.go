@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-const signature = "dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64"
+const signature = "dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream"
 
 // testIndex lists the assembly kernels without their code, so that tests can plan for any CPU in any build.
 const testIndex = "../internal/cpu/cputest/kernels_gen.go"

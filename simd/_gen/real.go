@@ -12,6 +12,9 @@ var realKinds = slices.Concat(
 		{name: "Unpack", radices: noButterfly, build: func(g *graph, _ int) {
 			g.intern(expr{op: opStoreParts, a: g.row(0)})
 		}},
+		{name: "RealParts", radices: noButterfly, build: func(g *graph, _ int) {
+			g.store(g.binary(opRealParts, g.row(0), g.row(1)), place{})
+		}},
 	},
 	bothWays("Untangle", untangle), bothWays("Separate", separate), bothWays("Combine", combine),
 )

@@ -16,6 +16,7 @@ type target struct {
 
 	hasMulAddSub bool
 	readsMemory  bool // one operand may be in memory, and fused operations may overwrite any other
+	broadcasts   bool // that operand may be one number, for all lanes
 
 	print func(*listing, *kernel)
 }
@@ -25,8 +26,8 @@ var targets = []target{
 	{isa: "portable", double: true, lanes: 1, hasMulAddSub: true, print: printGo},
 	{isa: "avx2", arch: "amd64", lanes: 4, registers: 16, hasMulAddSub: true, readsMemory: true, print: printAMD64},
 	{isa: "avx2", arch: "amd64", double: true, lanes: 2, registers: 16, hasMulAddSub: true, readsMemory: true, print: printAMD64},
-	{isa: "avx512", arch: "amd64", lanes: 8, registers: 32, hasMulAddSub: true, readsMemory: true, print: printAMD64},
-	{isa: "avx512", arch: "amd64", double: true, lanes: 4, registers: 32, hasMulAddSub: true, readsMemory: true, print: printAMD64},
+	{isa: "avx512", arch: "amd64", lanes: 8, registers: 32, hasMulAddSub: true, readsMemory: true, broadcasts: true, print: printAMD64},
+	{isa: "avx512", arch: "amd64", double: true, lanes: 4, registers: 32, hasMulAddSub: true, readsMemory: true, broadcasts: true, print: printAMD64},
 	{isa: "neon", arch: "arm64", lanes: 2, registers: 32, print: printARM64},
 	{isa: "neon", arch: "arm64", double: true, lanes: 1, registers: 32, print: printARM64},
 }
@@ -42,9 +43,11 @@ func pick[T any](t target, single, double T) T {
 func (t target) elemBytes() int   { return pick(t, 8, 16) }
 func (t target) vectorBytes() int { return t.lanes * t.elemBytes() }
 
+func (t target) chunkLanes() int { return pick(t, 2, 1) } // in 128 bits
+
 func (t target) name() string { return t.isa + pick(t, "Single", "Double") }
 
-// Byte offsets in kernel.Nest on a 64-bit machine, and between the entries of kernel.Set.Constants.
+// Byte offsets in kernel.Nest and kernel.Stream on a 64-bit machine, and between the entries of kernel.Set.Constants.
 const (
 	nestSrcStride   = 0
 	nestDstStride   = 8
@@ -53,10 +56,14 @@ const (
 	nestLoops       = 32
 	nestDepth       = 3
 	nestStrideSteps = nestLoops + nestDepth*loopBytes
-	nestStreamBytes = nestStrideSteps + nestDepth*strideStepBytes
-	nestStreamNext  = nestStreamBytes + 8
-	nestStreamEnd   = nestStreamBytes + 16
+	nestStreamShare = nestStrideSteps + nestDepth*strideStepBytes
 	strideStepBytes = 16
+
+	streamNext   = 0
+	streamEnd    = 8
+	streamMore   = 16
+	streamRun    = 24
+	streamStride = 32
 
 	loopCount = 0
 	loopSrc   = 8
