@@ -16,7 +16,7 @@ const (
 	sweepCost     = 1.5  // a further stage, beyond its loads and stores
 	spillCost     = 2.5  // waiting for what a radix well past the register count had to put on the stack
 	shuffleFactor = 1.25 // fewer ports run the shuffles of a transposing kernel
-	writeBackCost = 2.0  // written rows that evict each other, which stalls more than read ones
+	writeBackCost = 1.5  // written rows that evict each other, which stalls more than read ones
 	callCost      = 40.0 // one call of a kernel
 )
 
@@ -156,6 +156,7 @@ func (p *planner) crowding(rows, stride int) float64 {
 		maxRows   = 16   // that the hardware prefetches well at once
 		fullCost  = 0.75 // the rows fill their sets, and evict all else
 		evictCost = 10.0 // they evict each other between two vectors of a cache line
+		splitCost = 6.5  // they do so only if the data is off a cache line, as it often is
 	)
 	if stride == 0 || p.isRader(rows) {
 		return 0
@@ -164,7 +165,9 @@ func (p *planner) crowding(rows, stride int) float64 {
 	switch perSet := p.rowsInASet(rows, stride); {
 	case perSet > p.l1Ways && p.vectorBytes < kernel.LineBytes:
 		cost = evictCost
-	case perSet >= p.l1Ways:
+	case perSet > p.l1Ways:
+		cost = splitCost
+	case perSet == p.l1Ways:
 		cost = fullCost
 	}
 	if rows > maxRows && rows*abs(stride) > p.l1 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/strided"
 )
@@ -66,7 +67,7 @@ func (p *planner) stream(ps pass, column axis, row []axis) stream {
 	s.radices = settle(p, ps.name("streamed radices"), func() []factoring {
 		options := slices.DeleteFunc(p.streamedFactorings(column), func(f factoring) bool { return ps.Input && f.radices[len(f.radices)-1]%2 == 1 })
 		options = options[:min(len(options), maxOptions-1)]
-		if p.repaysStreaming(column.Len, s.width) {
+		if p.repaysStreaming(column, s.width) {
 			return append(options, factoring{})
 		}
 		return slices.Insert(options, 0, factoring{})
@@ -74,9 +75,12 @@ func (p *planner) stream(ps pass, column axis, row []axis) stream {
 	return s
 }
 
-func (p *planner) repaysStreaming(rows, width int) bool {
-	rowBytes := width * p.elemBytes
-	return rowBytes >= leastStreamedRow && rows > maxStreams && rows > p.l2*3/2/rowBytes
+func (p *planner) repaysStreaming(column axis, width int) bool {
+	rowBytes, planeBytes := width*p.elemBytes, p.l2*3/2
+	if column.Dst%kernel.LineBytes != 0 { // each stage splits cache lines, while a panel's rows spread over all the sets
+		planeBytes *= 4
+	}
+	return rowBytes >= leastStreamedRow && column.Len > maxStreams && column.Len > planeBytes/rowBytes
 }
 
 // streamedFactorings lists the ways to split a column into streamed stages, cheapest first. Each has rising radices.
@@ -99,7 +103,7 @@ func (p *planner) streamedFactorings(column axis) (found []factoring) {
 
 // streamCost is that of a stage's loads and stores, when its rows are stride bytes apart and not in the nearest cache.
 func (p *planner) streamCost(rows, stride int) float64 {
-	const fetchCost, evictCost = 4.0, 5.0
+	const fetchCost, evictCost = 4.0, 12.0
 	if p.rowsInASet(rows, stride) > p.l1Ways { // a row's line is gone again before it is written
 		return fetchCost + evictCost
 	}

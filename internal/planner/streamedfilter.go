@@ -69,7 +69,7 @@ func (p *planner) outerRadices(column axis, around []axis) (options []factoring)
 		}
 	}
 	options = cheapestFirst(options)
-	if options = options[:min(len(options), maxOptions-1)]; p.repaysStreaming(column.Len, width) {
+	if options = options[:min(len(options), maxOptions-1)]; p.repaysStreaming(column, width) {
 		return append(options, factoring{})
 	}
 	return slices.Insert(options, 0, factoring{})
