@@ -15,7 +15,7 @@ func BenchmarkCall(b *testing.B) {
 	must(b, err)
 	line, err := dlpack.FromSlice(data[:n], n)
 	must(b, err)
-	defer line.Close()
+	b.Cleanup(func() { must(b, line.Close()) })
 	for _, c := range []struct {
 		name  string
 		lines int

@@ -58,11 +58,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -77,7 +78,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -142,11 +147,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -161,7 +167,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -237,11 +247,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -256,7 +267,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -336,11 +351,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -355,7 +371,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -453,11 +473,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -472,7 +493,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -574,11 +599,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -593,7 +619,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -720,11 +750,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -739,7 +770,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -861,11 +896,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -880,7 +916,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1035,11 +1075,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1054,7 +1095,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1205,11 +1250,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1224,7 +1270,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1409,11 +1459,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1428,7 +1479,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1592,11 +1647,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1611,7 +1667,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1851,11 +1911,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1870,7 +1931,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2074,11 +2139,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2093,7 +2159,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2312,11 +2382,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2331,7 +2402,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2554,11 +2629,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2573,7 +2649,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2853,11 +2933,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2872,7 +2953,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3386,11 +3471,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3405,7 +3491,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3469,11 +3559,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3488,7 +3579,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3557,11 +3652,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3576,7 +3672,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3656,11 +3756,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3675,7 +3776,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3759,11 +3864,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3778,7 +3884,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3880,11 +3990,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3899,7 +4010,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4005,11 +4120,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4024,7 +4140,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4155,11 +4275,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4174,7 +4295,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4300,11 +4425,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4319,7 +4445,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4477,11 +4607,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4496,7 +4627,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4650,11 +4785,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4669,7 +4805,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4857,11 +4997,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4876,7 +5017,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5043,11 +5188,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5062,7 +5208,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5309,11 +5459,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5328,7 +5479,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5538,11 +5693,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5557,7 +5713,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5782,11 +5942,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5801,7 +5962,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -6033,11 +6198,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -6052,7 +6218,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -6339,11 +6509,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -6358,7 +6529,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -6881,11 +7056,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -6900,7 +7076,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -7247,11 +7427,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -7266,7 +7447,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -7669,11 +7854,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -7688,7 +7874,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -8232,11 +8422,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -8251,7 +8442,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -9070,11 +9265,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -9089,7 +9285,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -9998,11 +10198,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10017,7 +10218,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10090,11 +10295,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10109,7 +10315,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10198,11 +10408,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10217,7 +10428,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10315,11 +10530,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10334,7 +10550,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10455,11 +10675,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10474,7 +10695,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10604,11 +10829,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10623,7 +10849,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10783,11 +11013,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10802,7 +11033,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10962,11 +11197,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10981,7 +11217,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11178,11 +11418,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11197,7 +11438,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11395,11 +11640,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11414,7 +11660,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11652,11 +11902,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11671,7 +11922,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11892,11 +12147,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11911,7 +12167,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -12214,11 +12474,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -12233,7 +12494,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -12505,11 +12770,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -12524,7 +12790,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -12818,11 +13088,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -12837,7 +13108,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13140,11 +13415,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13159,7 +13435,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13540,11 +13820,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13559,7 +13840,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14233,11 +14518,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14252,7 +14538,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14325,11 +14615,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14344,7 +14635,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14433,11 +14728,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14452,7 +14748,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14550,11 +14850,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14569,7 +14870,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14690,11 +14995,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14709,7 +15015,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14839,11 +15149,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14858,7 +15169,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15018,11 +15333,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15037,7 +15353,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15197,11 +15517,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15216,7 +15537,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15413,11 +15738,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15432,7 +15758,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15631,11 +15961,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15650,7 +15981,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15888,11 +16223,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15907,7 +16243,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16129,11 +16469,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16148,7 +16489,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16454,11 +16799,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16473,7 +16819,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16745,11 +17095,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16764,7 +17115,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17056,11 +17411,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17075,7 +17431,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17376,11 +17736,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17395,7 +17756,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17535,11 +17900,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17554,7 +17920,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17798,11 +18168,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17817,7 +18188,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -18052,11 +18427,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -18071,7 +18447,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -18378,11 +18758,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -18397,7 +18778,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -18661,11 +19046,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -18680,7 +19066,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -19102,11 +19492,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -19121,7 +19512,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -19468,11 +19863,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -19487,7 +19883,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -19866,11 +20266,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -19885,7 +20286,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -20273,11 +20678,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -20292,7 +20698,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -20916,11 +21326,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -20935,7 +21346,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -21673,11 +22088,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -21692,7 +22108,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -22717,11 +23137,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -22736,7 +23157,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -24298,11 +24723,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -24317,7 +24743,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26048,11 +26478,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26067,7 +26498,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26178,11 +26613,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26197,7 +26633,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26393,11 +26833,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26412,7 +26853,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26671,11 +27116,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26690,7 +27136,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26940,11 +27390,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26959,7 +27410,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -27239,11 +27694,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -27258,7 +27714,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -27655,11 +28115,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -27674,7 +28135,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28080,11 +28545,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28099,7 +28565,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28174,11 +28644,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28193,7 +28664,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28287,11 +28762,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28306,7 +28782,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28408,11 +28888,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28427,7 +28908,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28555,11 +29040,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28574,7 +29060,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28709,11 +29199,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28728,7 +29219,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28896,11 +29391,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28915,7 +29411,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -29082,11 +29582,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -29101,7 +29602,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -29307,11 +29812,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -29326,7 +29832,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -29532,11 +30042,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -29551,7 +30062,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -29799,11 +30314,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -29818,7 +30334,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30048,11 +30568,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30067,7 +30588,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30388,11 +30913,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30407,7 +30933,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30690,11 +31220,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30709,7 +31240,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31017,11 +31552,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31036,7 +31572,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31354,11 +31894,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31373,7 +31914,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31766,11 +32311,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31785,7 +32331,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32482,11 +33032,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32501,7 +33052,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32570,11 +33125,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32589,7 +33145,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32672,11 +33232,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32691,7 +33252,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32777,11 +33342,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32796,7 +33362,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32905,11 +33475,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32924,7 +33495,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33033,11 +33608,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33052,7 +33628,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33189,11 +33769,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33208,7 +33789,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33339,11 +33924,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33358,7 +33944,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33526,11 +34116,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33545,7 +34136,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33706,11 +34301,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33725,7 +34321,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33922,11 +34522,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33941,7 +34542,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34116,11 +34721,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34135,7 +34741,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34397,11 +35007,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34416,7 +35027,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34633,11 +35248,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34652,7 +35268,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34887,11 +35507,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34906,7 +35527,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35146,11 +35771,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35165,7 +35791,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35460,11 +36090,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35479,7 +36110,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36006,11 +36641,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36025,7 +36661,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36100,11 +36740,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36119,7 +36760,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36209,11 +36854,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36228,7 +36874,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36322,11 +36972,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36341,7 +36992,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36459,11 +37114,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36478,7 +37134,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36597,11 +37257,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36616,7 +37277,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36763,11 +37428,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36782,7 +37448,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36925,11 +37595,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36944,7 +37615,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -37124,11 +37799,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37143,7 +37819,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -37317,11 +37997,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37336,7 +38017,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -37547,11 +38232,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37566,7 +38252,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -37756,11 +38446,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37775,7 +38466,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -38053,11 +38748,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -38072,7 +38768,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -38306,11 +39006,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -38325,7 +39026,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -38578,11 +39283,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -38597,7 +39303,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -38856,11 +39566,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -38875,7 +39586,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -39193,11 +39908,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -39212,7 +39928,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -39774,11 +40494,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -39793,7 +40514,1854 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleTranspose1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+	CMPQ 16(DX), $0
+	JNE srcAhead
+srcReady:
+	CMPQ 24(DX), $0
+	JNE dstAhead
+dstReady:
+#define BODY \
+	VMOVUPS 0(SI), X0 \
+	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS 16(SI), X0 \
+	VINSERTF128 $1, 16(SI)(R8*1), Y0, Y0 \
+	VMOVUPS Y0, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+srcAhead:
+	ADDQ 16(DX), SI
+#define BODY \
+	PREFETCHT0 0(SI) \
+	PREFETCHT0 0(SI)(R8*1)
+	BODY
+#undef BODY
+	SUBQ 16(DX), SI
+	JMP srcReady
+dstAhead:
+	ADDQ 24(DX), DI
+#define BODY \
+	PREFETCHT0 0(DI) \
+	PREFETCHT0 0(DI)(R10*1)
+	BODY
+#undef BODY
+	SUBQ 24(DX), DI
+	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleTwiddleTranspose1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+	CMPQ 24(DX), $0
+	JNE dstAhead
+dstReady:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VSHUFPD $0x55, Y0, Y0, Y1 \
+	VMOVDDUP 8(BX), Y2 \
+	VMULPD Y2, Y1, Y1 \
+	VMOVDDUP 0(BX), Y2 \
+	VFMADDSUB231PD Y2, Y0, Y1 \
+	VMOVUPS 0(SI)(R8*1), Y0 \
+	VSHUFPD $0x55, Y0, Y0, Y2 \
+	VMOVDDUP 40(BX), Y3 \
+	VMULPD Y3, Y2, Y2 \
+	VMOVDDUP 32(BX), Y3 \
+	VFMADDSUB231PD Y3, Y0, Y2 \
+	VPERM2F128 $0x20, Y2, Y1, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	VPERM2F128 $0x31, Y2, Y1, Y0 \
+	VMOVUPS Y0, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+dstAhead:
+	ADDQ 24(DX), DI
+#define BODY \
+	PREFETCHT0 0(DI) \
+	PREFETCHT0 0(DI)(R10*1)
+	BODY
+#undef BODY
+	SUBQ 24(DX), DI
+	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleMultiply1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS Y0, (R12)
+	VMOVUPS 128(CX), Y0
+	VMOVUPS 0(R12), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y3 \
+	VBROADCASTSD 8(BX), Y4 \
+	VMULPD Y4, Y3, Y3 \
+	VBROADCASTSD 0(BX), Y4 \
+	VMULPD Y4, Y2, Y2 \
+	VFNMADD231PD Y0, Y3, Y2 \
+	VMULPD Y1, Y2, Y2 \
+	VMOVUPS Y2, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleMultiplyLanes1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS Y0, (R12)
+	VMOVUPS 128(CX), Y0
+	VMOVUPS 0(R12), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y3 \
+	VPERMILPD $0xff, 0(BX), Y4 \
+	VMULPD Y4, Y3, Y3 \
+	VMOVDDUP 0(BX), Y4 \
+	VMULPD Y4, Y2, Y2 \
+	VFNMADD231PD Y0, Y3, Y2 \
+	VMULPD Y1, Y2, Y2 \
+	VMOVUPS Y2, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoublePick2(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	MOVLQSX 0(BX), R13 \
+	IMULQ R8, R13 \
+	VMOVUPS (SI)(R13*1), Y0 \
+	VMOVUPS Y0, 0(DI) \
+	MOVLQSX 4(BX), R13 \
+	IMULQ R8, R13 \
+	VMOVUPS (SI)(R13*1), Y0 \
+	VMOVUPS Y0, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoublePlace1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS Y0, (R12)
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 0(R12), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VADDPD 0(SI), Y0, Y2 \
+	VMULPD Y1, Y2, Y2 \
+	MOVLQSX 0(BX), R13 \
+	IMULQ R10, R13 \
+	VMOVUPS Y2, (DI)(R13*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoublePlace2(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS Y0, (R12)
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 0(R12), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VADDPD 0(SI), Y0, Y2 \
+	VMULPD Y1, Y2, Y2 \
+	MOVLQSX 0(BX), R13 \
+	IMULQ R10, R13 \
+	VMOVUPS Y2, (DI)(R13*1) \
+	VADDPD 0(SI)(R8*1), Y0, Y2 \
+	VMULPD Y1, Y2, Y2 \
+	MOVLQSX 4(BX), R13 \
+	IMULQ R10, R13 \
+	VMOVUPS Y2, (DI)(R13*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleNegate1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3072(CX), Y0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPD 0(SI), Y0, Y1 \
+	VMOVUPS Y1, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleZero1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3136(CX), Y0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleBurn1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI)(R9*4), Y0 \
+	VMOVUPS 0(SI), Y1 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VMOVUPS 0(SI)(R8*1), Y2 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VMOVUPS 0(SI)(R8*2), Y3 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VMOVUPS 0(SI)(R9*1), Y4 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VMOVUPS 0(SI)(R8*4), Y5 \
+	VFMADD231PD Y0, Y0, Y5 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Y6 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VMOVUPS 0(SI)(R9*2), Y7 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VMOVUPS 0(R13)(R9*1), Y8 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VMOVUPS 0(SI)(R8*8), Y9 \
+	VFMADD231PD Y0, Y0, Y9 \
+	LEAQ 0(SI)(R8*8), R14 \
+	VMOVUPS 0(R14)(R8*1), Y10 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VMOVUPS 0(R13)(R9*2), Y11 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VMOVUPS 0(R14)(R9*1), Y12 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VFMADD231PD Y0, Y0, Y2 \
+	VFMADD231PD Y0, Y0, Y3 \
+	VFMADD231PD Y0, Y0, Y4 \
+	VFMADD231PD Y0, Y0, Y5 \
+	VFMADD231PD Y0, Y0, Y6 \
+	VFMADD231PD Y0, Y0, Y7 \
+	VFMADD231PD Y0, Y0, Y8 \
+	VFMADD231PD Y0, Y0, Y9 \
+	VFMADD231PD Y0, Y0, Y10 \
+	VFMADD231PD Y0, Y0, Y11 \
+	VFMADD231PD Y0, Y0, Y12 \
+	VFMADD231PD Y0, Y0, Y1 \
+	VMOVUPS Y1, 0(DI) \
+	VFMADD231PD Y0, Y0, Y2 \
+	VMOVUPS Y2, 0(DI)(R10*1) \
+	VFMADD231PD Y0, Y0, Y3 \
+	VMOVUPS Y3, 0(DI)(R10*2) \
+	VFMADD231PD Y0, Y0, Y4 \
+	VMOVUPS Y4, 0(DI)(R11*1) \
+	VFMADD231PD Y0, Y0, Y5 \
+	VMOVUPS Y5, 0(DI)(R10*4) \
+	VFMADD231PD Y0, Y0, Y6 \
+	LEAQ 0(DI)(R10*4), R15 \
+	VMOVUPS Y6, 0(R15)(R10*1) \
+	VFMADD231PD Y0, Y0, Y7 \
+	VMOVUPS Y7, 0(DI)(R11*2) \
+	VFMADD231PD Y0, Y0, Y8 \
+	VMOVUPS Y8, 0(R15)(R11*1) \
+	VFMADD231PD Y0, Y0, Y9 \
+	VMOVUPS Y9, 0(DI)(R10*8) \
+	VFMADD231PD Y0, Y0, Y10 \
+	LEAQ 0(DI)(R10*8), R13 \
+	VMOVUPS Y10, 0(R13)(R10*1) \
+	VFMADD231PD Y0, Y0, Y11 \
+	VMOVUPS Y11, 0(R15)(R11*2) \
+	VFMADD231PD Y0, Y0, Y12 \
+	VMOVUPS Y12, 0(R13)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoublePack1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), X0 \
+	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
+	VPERMPD $0xd8, Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleUnpack1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VPERMPD $0xd8, Y0, Y0 \
+	VEXTRACTF128 $0, Y0, 0(DI) \
+	VEXTRACTF128 $1, Y0, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealParts1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VUNPCKLPD 0(SI)(R8*1), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleUntangle1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3200(CX), Y0
+	VMOVUPS 128(CX), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI)(R8*1), Y2 \
+	VMOVUPS 0(SI), Y3 \
+	VMOVUPS Y3, Y4 \
+	VFNMADD231PD Y0, Y2, Y4 \
+	VSHUFPD $0x55, Y4, Y4, Y5 \
+	VBROADCASTSD 8(BX), Y6 \
+	VMULPD Y6, Y5, Y5 \
+	VBROADCASTSD 0(BX), Y6 \
+	VMULPD Y6, Y4, Y4 \
+	VFNMADD231PD Y1, Y5, Y4 \
+	VFMADD132PD Y0, Y4, Y2 \
+	VMOVUPS Y2, 0(DI) \
+	VSUBPD Y4, Y3, Y2 \
+	VMULPD Y0, Y2, Y2 \
+	VMOVUPS Y2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleUntangleLanes1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3200(CX), Y0
+	VMOVUPS 128(CX), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMPD $0x4e, 0(SI)(R8*1), Y2 \
+	VMOVUPS 0(SI), Y3 \
+	VMOVUPS Y3, Y4 \
+	VFNMADD231PD Y0, Y2, Y4 \
+	VSHUFPD $0x55, Y4, Y4, Y5 \
+	VMOVDDUP 8(BX), Y6 \
+	VMULPD Y6, Y5, Y5 \
+	VMOVDDUP 0(BX), Y6 \
+	VMULPD Y6, Y4, Y4 \
+	VFNMADD231PD Y1, Y5, Y4 \
+	VFMADD132PD Y0, Y4, Y2 \
+	VMOVUPS Y2, 0(DI) \
+	VSUBPD Y4, Y3, Y2 \
+	VMULPD Y0, Y2, Y2 \
+	VPERMPD $0x4e, Y2, Y2 \
+	VMOVUPS Y2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleSeparate1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3200(CX), Y0
+	VMOVUPS 0(CX), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI)(R8*1), Y2 \
+	VMOVUPS 0(SI), Y3 \
+	VMOVUPS Y3, Y4 \
+	VFMADD231PD Y0, Y2, Y4 \
+	VMULPD Y1, Y4, Y4 \
+	VMOVUPS Y4, 0(DI) \
+	VFNMADD231PD Y0, Y3, Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y2 \
+	VMULPD Y1, Y2, Y2 \
+	VMOVUPS Y2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleSeparateLanes1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3200(CX), Y0
+	VMOVUPS 0(CX), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMPD $0x4e, 0(SI)(R8*1), Y2 \
+	VMOVUPS 0(SI), Y3 \
+	VMOVUPS Y3, Y4 \
+	VFMADD231PD Y0, Y2, Y4 \
+	VMULPD Y1, Y4, Y4 \
+	VMOVUPS Y4, 0(DI) \
+	VFNMADD231PD Y0, Y3, Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y2 \
+	VMULPD Y1, Y2, Y2 \
+	VMOVUPS Y2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleCombine1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3200(CX), Y0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMILPD $0x55, 0(SI)(R8*1), Y1 \
+	VMOVUPS 0(SI), Y2 \
+	VMOVUPS Y2, Y3 \
+	VFNMADD231PD Y0, Y1, Y3 \
+	VMOVUPS Y3, 0(DI) \
+	VFMADD231PD Y0, Y1, Y2 \
+	VMULPD Y0, Y2, Y1 \
+	VMOVUPS Y1, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleCombineLanes1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3200(CX), Y0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMILPD $0x55, 0(SI)(R8*1), Y1 \
+	VMOVUPS 0(SI), Y2 \
+	VMOVUPS Y2, Y3 \
+	VFNMADD231PD Y0, Y1, Y3 \
+	VMOVUPS Y3, 0(DI) \
+	VFMADD231PD Y0, Y1, Y2 \
+	VMULPD Y0, Y2, Y1 \
+	VPERMPD $0x4e, Y1, Y1 \
+	VMOVUPS Y1, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -39934,11 +42502,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -39953,7 +42522,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -40148,11 +42721,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -40167,7 +42741,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -40439,11 +43017,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -40458,7 +43037,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -40477,9 +43060,9 @@ TEXT ·avx2DoubleScaledWholeRow8(SB), 0, $80-56
 	VMOVSD scale+40(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 128(CX), Y1
-	VMOVUPS 832(CX), Y2
+	VMOVUPS 128(CX), Y0
+	VMOVUPS 832(CX), Y1
+	VMOVUPS 0(R12), Y2
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -40492,91 +43075,92 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPD 0(SI), Y0, Y3 \
-	VMULPD 128(SI), Y0, Y4 \
-	VADDPD Y4, Y3, Y5 \
-	VSUBPD Y4, Y3, Y3 \
-	VMULPD 64(SI), Y0, Y4 \
-	VMULPD 192(SI), Y0, Y6 \
-	VADDPD Y6, Y4, Y7 \
-	VSUBPD Y6, Y4, Y4 \
-	VADDPD Y7, Y5, Y6 \
+	VMULPD 448(BX), Y2, Y3 \
+	VMULPD 0(SI), Y3, Y4 \
+	VMULPD 128(SI), Y3, Y5 \
+	VADDPD Y5, Y4, Y6 \
+	VSUBPD Y5, Y4, Y4 \
+	VMULPD 64(SI), Y3, Y5 \
+	VMULPD 192(SI), Y3, Y7 \
+	VADDPD Y7, Y5, Y8 \
 	VSUBPD Y7, Y5, Y5 \
-	VSHUFPD $0x55, Y4, Y4, Y4 \
-	VMOVUPS Y3, Y7 \
-	VFMADD231PD Y1, Y4, Y7 \
-	VFNMADD231PD Y1, Y4, Y3 \
-	VMULPD 32(SI), Y0, Y4 \
-	VMULPD 160(SI), Y0, Y8 \
-	VADDPD Y8, Y4, Y9 \
-	VSUBPD Y8, Y4, Y4 \
-	VMULPD 96(SI), Y0, Y8 \
-	VMULPD 224(SI), Y0, Y10 \
-	VADDPD Y10, Y8, Y11 \
-	VSUBPD Y10, Y8, Y8 \
-	VADDPD Y11, Y9, Y10 \
-	VSUBPD Y11, Y9, Y9 \
-	VSHUFPD $0x55, Y8, Y8, Y8 \
-	VMOVUPS Y4, Y11 \
-	VFMADD231PD Y1, Y8, Y11 \
-	VFNMADD231PD Y1, Y8, Y4 \
-	VADDPD Y10, Y6, Y8 \
-	VSUBPD Y10, Y6, Y6 \
-	VSHUFPD $0x55, Y6, Y6, Y10 \
-	VMULPD 224(BX), Y10, Y10 \
-	VFMADD231PD 192(BX), Y6, Y10 \
-	VSHUFPD $0x55, Y11, Y11, Y6 \
-	VFMADD231PD Y1, Y6, Y11 \
-	VMOVUPS Y7, Y6 \
-	VFMADD231PD Y2, Y11, Y6 \
-	VSHUFPD $0x55, Y6, Y6, Y12 \
+	VADDPD Y8, Y6, Y7 \
+	VSUBPD Y8, Y6, Y6 \
+	VSHUFPD $0x55, Y5, Y5, Y5 \
+	VMOVUPS Y4, Y8 \
+	VFMADD231PD Y0, Y5, Y8 \
+	VFNMADD231PD Y0, Y5, Y4 \
+	VMULPD 32(SI), Y3, Y5 \
+	VMULPD 160(SI), Y3, Y9 \
+	VADDPD Y9, Y5, Y10 \
+	VSUBPD Y9, Y5, Y5 \
+	VMULPD 96(SI), Y3, Y9 \
+	VMULPD 224(SI), Y3, Y3 \
+	VADDPD Y3, Y9, Y11 \
+	VSUBPD Y3, Y9, Y3 \
+	VADDPD Y11, Y10, Y9 \
+	VSUBPD Y11, Y10, Y10 \
+	VSHUFPD $0x55, Y3, Y3, Y3 \
+	VMOVUPS Y5, Y11 \
+	VFMADD231PD Y0, Y3, Y11 \
+	VFNMADD231PD Y0, Y3, Y5 \
+	VADDPD Y9, Y7, Y3 \
+	VSUBPD Y9, Y7, Y7 \
+	VSHUFPD $0x55, Y7, Y7, Y9 \
+	VMULPD 224(BX), Y9, Y9 \
+	VFMADD231PD 192(BX), Y7, Y9 \
+	VSHUFPD $0x55, Y11, Y11, Y7 \
+	VFMADD231PD Y0, Y7, Y11 \
+	VMOVUPS Y8, Y7 \
+	VFMADD231PD Y1, Y11, Y7 \
+	VSHUFPD $0x55, Y7, Y7, Y12 \
 	VMULPD 32(BX), Y12, Y12 \
-	VFMADD231PD 0(BX), Y6, Y12 \
-	VFNMADD231PD Y2, Y11, Y7 \
-	VSHUFPD $0x55, Y7, Y7, Y6 \
-	VMULPD 288(BX), Y6, Y6 \
-	VFMADD231PD 256(BX), Y7, Y6 \
-	VSHUFPD $0x55, Y9, Y9, Y7 \
-	VMOVUPS Y5, Y9 \
-	VFMADD231PD Y1, Y7, Y9 \
-	VSHUFPD $0x55, Y9, Y9, Y11 \
+	VFMADD231PD 0(BX), Y7, Y12 \
+	VFNMADD231PD Y1, Y11, Y8 \
+	VSHUFPD $0x55, Y8, Y8, Y7 \
+	VMULPD 288(BX), Y7, Y7 \
+	VFMADD231PD 256(BX), Y8, Y7 \
+	VSHUFPD $0x55, Y10, Y10, Y8 \
+	VMOVUPS Y6, Y10 \
+	VFMADD231PD Y0, Y8, Y10 \
+	VSHUFPD $0x55, Y10, Y10, Y11 \
 	VMULPD 96(BX), Y11, Y11 \
-	VFMADD231PD 64(BX), Y9, Y11 \
-	VFNMADD231PD Y1, Y7, Y5 \
-	VSHUFPD $0x55, Y5, Y5, Y7 \
-	VMULPD 352(BX), Y7, Y7 \
-	VFMADD231PD 320(BX), Y5, Y7 \
+	VFMADD231PD 64(BX), Y10, Y11 \
+	VFNMADD231PD Y0, Y8, Y6 \
+	VSHUFPD $0x55, Y6, Y6, Y8 \
+	VMULPD 352(BX), Y8, Y8 \
+	VFMADD231PD 320(BX), Y6, Y8 \
+	VSHUFPD $0x55, Y5, Y5, Y6 \
+	VFNMADD231PD Y0, Y6, Y5 \
+	VMOVUPS Y4, Y6 \
+	VFNMADD231PD Y1, Y5, Y6 \
+	VSHUFPD $0x55, Y6, Y6, Y10 \
+	VMULPD 160(BX), Y10, Y10 \
+	VFMADD231PD 128(BX), Y6, Y10 \
+	VFMADD231PD Y1, Y5, Y4 \
 	VSHUFPD $0x55, Y4, Y4, Y5 \
-	VFNMADD231PD Y1, Y5, Y4 \
-	VMOVUPS Y3, Y5 \
-	VFNMADD231PD Y2, Y4, Y5 \
-	VSHUFPD $0x55, Y5, Y5, Y9 \
-	VMULPD 160(BX), Y9, Y9 \
-	VFMADD231PD 128(BX), Y5, Y9 \
-	VFMADD231PD Y2, Y4, Y3 \
-	VSHUFPD $0x55, Y3, Y3, Y4 \
-	VMULPD 416(BX), Y4, Y4 \
-	VFMADD231PD 384(BX), Y3, Y4 \
-	VPERM2F128 $0x20, Y12, Y8, Y3 \
-	VPERM2F128 $0x31, Y12, Y8, Y5 \
-	VADDPD Y5, Y3, Y8 \
-	VMOVUPS Y8, 0(DI) \
-	VSUBPD Y5, Y3, Y3 \
+	VMULPD 416(BX), Y5, Y5 \
+	VFMADD231PD 384(BX), Y4, Y5 \
+	VPERM2F128 $0x20, Y12, Y3, Y4 \
+	VPERM2F128 $0x31, Y12, Y3, Y3 \
+	VADDPD Y3, Y4, Y6 \
+	VMOVUPS Y6, 0(DI) \
+	VSUBPD Y3, Y4, Y3 \
 	VMOVUPS Y3, 128(DI) \
-	VPERM2F128 $0x20, Y9, Y11, Y3 \
-	VPERM2F128 $0x31, Y9, Y11, Y5 \
-	VADDPD Y5, Y3, Y8 \
-	VMOVUPS Y8, 32(DI) \
-	VSUBPD Y5, Y3, Y3 \
+	VPERM2F128 $0x20, Y10, Y11, Y3 \
+	VPERM2F128 $0x31, Y10, Y11, Y4 \
+	VADDPD Y4, Y3, Y6 \
+	VMOVUPS Y6, 32(DI) \
+	VSUBPD Y4, Y3, Y3 \
 	VMOVUPS Y3, 160(DI) \
-	VPERM2F128 $0x20, Y6, Y10, Y3 \
-	VPERM2F128 $0x31, Y6, Y10, Y5 \
-	VADDPD Y5, Y3, Y6 \
+	VPERM2F128 $0x20, Y7, Y9, Y3 \
+	VPERM2F128 $0x31, Y7, Y9, Y4 \
+	VADDPD Y4, Y3, Y6 \
 	VMOVUPS Y6, 64(DI) \
-	VSUBPD Y5, Y3, Y3 \
+	VSUBPD Y4, Y3, Y3 \
 	VMOVUPS Y3, 192(DI) \
-	VPERM2F128 $0x20, Y4, Y7, Y3 \
-	VPERM2F128 $0x31, Y4, Y7, Y4 \
+	VPERM2F128 $0x20, Y5, Y8, Y3 \
+	VPERM2F128 $0x31, Y5, Y8, Y4 \
 	VADDPD Y4, Y3, Y5 \
 	VMOVUPS Y5, 96(DI) \
 	VSUBPD Y4, Y3, Y3 \
@@ -40603,11 +43187,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -40622,7 +43207,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -40641,8 +43230,8 @@ TEXT ·avx2DoubleScaledWholeRow12(SB), 0, $80-56
 	VMOVSD scale+40(FP), X0
 	VBROADCASTSD X0, Y0
 	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
+	VMOVUPS 64(CX), Y0
+	VMOVUPS 128(CX), Y1
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -40655,50 +43244,791 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPD 0(SI), Y0, Y2 \
-	VMULPD 128(SI), Y0, Y3 \
-	VMULPD 256(SI), Y0, Y4 \
+	VMOVUPS 704(BX), Y2 \
+	VMULPD 0(R12), Y2, Y2 \
+	VMULPD 0(SI), Y2, Y3 \
+	VMULPD 128(SI), Y2, Y4 \
+	VMULPD 256(SI), Y2, Y5 \
+	VADDPD Y5, Y4, Y6 \
+	VSUBPD Y5, Y4, Y4 \
+	VADDPD Y6, Y3, Y5 \
+	VFNMADD231PD 0(CX), Y6, Y3 \
+	VSHUFPD $0x55, Y4, Y4, Y4 \
+	VMOVUPS Y3, Y6 \
+	VFMADD231PD Y0, Y4, Y6 \
+	VFNMADD231PD Y0, Y4, Y3 \
+	VMULPD 96(SI), Y2, Y4 \
+	VMULPD 224(SI), Y2, Y7 \
+	VMULPD 352(SI), Y2, Y8 \
+	VADDPD Y8, Y7, Y9 \
+	VSUBPD Y8, Y7, Y7 \
+	VADDPD Y9, Y4, Y8 \
+	VFNMADD231PD 0(CX), Y9, Y4 \
+	VSHUFPD $0x55, Y7, Y7, Y7 \
+	VMOVUPS Y4, Y9 \
+	VFMADD231PD Y0, Y7, Y9 \
+	VFNMADD231PD Y0, Y7, Y4 \
+	VMULPD 192(SI), Y2, Y7 \
+	VMULPD 320(SI), Y2, Y10 \
+	VMULPD 64(SI), Y2, Y11 \
+	VADDPD Y11, Y10, Y12 \
+	VSUBPD Y11, Y10, Y10 \
+	VADDPD Y12, Y7, Y11 \
+	VFNMADD231PD 0(CX), Y12, Y7 \
+	VSHUFPD $0x55, Y10, Y10, Y10 \
+	VMOVUPS Y7, Y12 \
+	VFMADD231PD Y0, Y10, Y12 \
+	VFNMADD231PD Y0, Y10, Y7 \
+	VMULPD 288(SI), Y2, Y10 \
+	VMULPD 32(SI), Y2, Y13 \
+	VMULPD 160(SI), Y2, Y2 \
+	VADDPD Y2, Y13, Y14 \
+	VSUBPD Y2, Y13, Y2 \
+	VADDPD Y14, Y10, Y13 \
+	VFNMADD231PD 0(CX), Y14, Y10 \
+	VSHUFPD $0x55, Y2, Y2, Y2 \
+	VMOVUPS Y10, Y14 \
+	VFMADD231PD Y0, Y2, Y14 \
+	VFNMADD231PD Y0, Y2, Y10 \
+	VADDPD Y11, Y5, Y2 \
+	VSUBPD Y11, Y5, Y5 \
+	VADDPD Y13, Y8, Y11 \
+	VSUBPD Y13, Y8, Y8 \
+	VADDPD Y11, Y2, Y13 \
+	VSUBPD Y11, Y2, Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y11 \
+	VMULPD 352(BX), Y11, Y11 \
+	VFMADD231PD 320(BX), Y2, Y11 \
+	VSHUFPD $0x55, Y8, Y8, Y2 \
+	VMOVUPS Y5, Y8 \
+	VFMADD231PD Y1, Y2, Y8 \
+	VSHUFPD $0x55, Y8, Y8, Y15 \
+	VMULPD 544(BX), Y15, Y15 \
+	VFMADD231PD 512(BX), Y8, Y15 \
+	VFNMADD231PD Y1, Y2, Y5 \
+	VSHUFPD $0x55, Y5, Y5, Y2 \
+	VMULPD 160(BX), Y2, Y2 \
+	VFMADD231PD 128(BX), Y5, Y2 \
+	VADDPD Y12, Y6, Y5 \
+	VSUBPD Y12, Y6, Y6 \
+	VADDPD Y14, Y9, Y8 \
+	VSUBPD Y14, Y9, Y9 \
+	VADDPD Y8, Y5, Y12 \
+	VSHUFPD $0x55, Y12, Y12, Y14 \
+	VMULPD 224(BX), Y14, Y14 \
+	VFMADD231PD 192(BX), Y12, Y14 \
+	VSUBPD Y8, Y5, Y5 \
+	VSHUFPD $0x55, Y5, Y5, Y8 \
+	VMULPD 608(BX), Y8, Y8 \
+	VFMADD231PD 576(BX), Y5, Y8 \
+	VSHUFPD $0x55, Y9, Y9, Y5 \
+	VMOVUPS Y6, Y9 \
+	VFMADD231PD Y1, Y5, Y9 \
+	VSHUFPD $0x55, Y9, Y9, Y12 \
+	VMULPD 32(BX), Y12, Y12 \
+	VFMADD231PD 0(BX), Y9, Y12 \
+	VFNMADD231PD Y1, Y5, Y6 \
+	VSHUFPD $0x55, Y6, Y6, Y5 \
+	VMULPD 416(BX), Y5, Y5 \
+	VFMADD231PD 384(BX), Y6, Y5 \
+	VADDPD Y7, Y3, Y6 \
+	VSUBPD Y7, Y3, Y3 \
+	VADDPD Y10, Y4, Y7 \
+	VSUBPD Y10, Y4, Y4 \
+	VADDPD Y7, Y6, Y9 \
+	VSHUFPD $0x55, Y9, Y9, Y10 \
+	VMULPD 480(BX), Y10, Y10 \
+	VFMADD231PD 448(BX), Y9, Y10 \
+	VSUBPD Y7, Y6, Y6 \
+	VSHUFPD $0x55, Y6, Y6, Y7 \
+	VMULPD 96(BX), Y7, Y7 \
+	VFMADD231PD 64(BX), Y6, Y7 \
+	VSHUFPD $0x55, Y4, Y4, Y4 \
+	VMOVUPS Y3, Y6 \
+	VFMADD231PD Y1, Y4, Y6 \
+	VSHUFPD $0x55, Y6, Y6, Y9 \
+	VMULPD 288(BX), Y9, Y9 \
+	VFMADD231PD 256(BX), Y6, Y9 \
+	VFNMADD231PD Y1, Y4, Y3 \
+	VSHUFPD $0x55, Y3, Y3, Y4 \
+	VMULPD 672(BX), Y4, Y4 \
+	VFMADD231PD 640(BX), Y3, Y4 \
+	VPERM2F128 $0x20, Y12, Y13, Y3 \
+	VPERM2F128 $0x31, Y12, Y13, Y6 \
+	VADDPD Y6, Y3, Y12 \
+	VMOVUPS Y12, 0(DI) \
+	VSUBPD Y6, Y3, Y3 \
+	VMOVUPS Y3, 192(DI) \
+	VPERM2F128 $0x20, Y2, Y7, Y3 \
+	VPERM2F128 $0x31, Y2, Y7, Y2 \
+	VADDPD Y2, Y3, Y6 \
+	VMOVUPS Y6, 32(DI) \
+	VSUBPD Y2, Y3, Y2 \
+	VMOVUPS Y2, 224(DI) \
+	VPERM2F128 $0x20, Y9, Y14, Y2 \
+	VPERM2F128 $0x31, Y9, Y14, Y3 \
+	VADDPD Y3, Y2, Y6 \
+	VMOVUPS Y6, 64(DI) \
+	VSUBPD Y3, Y2, Y2 \
+	VMOVUPS Y2, 256(DI) \
+	VPERM2F128 $0x20, Y5, Y11, Y2 \
+	VPERM2F128 $0x31, Y5, Y11, Y3 \
+	VADDPD Y3, Y2, Y5 \
+	VMOVUPS Y5, 96(DI) \
+	VSUBPD Y3, Y2, Y2 \
+	VMOVUPS Y2, 288(DI) \
+	VPERM2F128 $0x20, Y15, Y10, Y2 \
+	VPERM2F128 $0x31, Y15, Y10, Y3 \
+	VADDPD Y3, Y2, Y5 \
+	VMOVUPS Y5, 128(DI) \
+	VSUBPD Y3, Y2, Y2 \
+	VMOVUPS Y2, 320(DI) \
+	VPERM2F128 $0x20, Y4, Y8, Y2 \
+	VPERM2F128 $0x31, Y4, Y8, Y3 \
+	VADDPD Y3, Y2, Y4 \
+	VMOVUPS Y4, 160(DI) \
+	VSUBPD Y3, Y2, Y2 \
+	VMOVUPS Y2, 352(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleScaledWholeRow16(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS Y0, (R12)
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 960(BX), Y0 \
+	VMULPD 0(R12), Y0, Y0 \
+	VMULPD 0(SI), Y0, Y1 \
+	VMULPD 256(SI), Y0, Y2 \
+	VADDPD Y2, Y1, Y3 \
+	VSUBPD Y2, Y1, Y1 \
+	VMULPD 128(SI), Y0, Y2 \
+	VMULPD 384(SI), Y0, Y4 \
+	VADDPD Y4, Y2, Y5 \
+	VSUBPD Y4, Y2, Y2 \
+	VADDPD Y5, Y3, Y4 \
+	VSUBPD Y5, Y3, Y3 \
+	VSHUFPD $0x55, Y2, Y2, Y2 \
+	VMOVUPS Y1, Y5 \
+	VFMADD231PD 128(CX), Y2, Y5 \
+	VFNMADD231PD 128(CX), Y2, Y1 \
+	VMULPD 32(SI), Y0, Y2 \
+	VMULPD 288(SI), Y0, Y6 \
+	VADDPD Y6, Y2, Y7 \
+	VSUBPD Y6, Y2, Y2 \
+	VMULPD 160(SI), Y0, Y6 \
+	VMULPD 416(SI), Y0, Y8 \
+	VADDPD Y8, Y6, Y9 \
+	VSUBPD Y8, Y6, Y6 \
+	VADDPD Y9, Y7, Y8 \
+	VSUBPD Y9, Y7, Y7 \
+	VSHUFPD $0x55, Y6, Y6, Y6 \
+	VMOVUPS Y2, Y9 \
+	VFMADD231PD 128(CX), Y6, Y9 \
+	VFNMADD231PD 128(CX), Y6, Y2 \
+	VMULPD 64(SI), Y0, Y6 \
+	VMULPD 320(SI), Y0, Y10 \
+	VADDPD Y10, Y6, Y11 \
+	VSUBPD Y10, Y6, Y6 \
+	VMULPD 192(SI), Y0, Y10 \
+	VMULPD 448(SI), Y0, Y12 \
+	VADDPD Y12, Y10, Y13 \
+	VSUBPD Y12, Y10, Y10 \
+	VADDPD Y13, Y11, Y12 \
+	VSUBPD Y13, Y11, Y11 \
+	VSHUFPD $0x55, Y10, Y10, Y10 \
+	VMOVUPS Y6, Y13 \
+	VFMADD231PD 128(CX), Y10, Y13 \
+	VFNMADD231PD 128(CX), Y10, Y6 \
+	VMULPD 96(SI), Y0, Y10 \
+	VMULPD 352(SI), Y0, Y14 \
+	VADDPD Y14, Y10, Y15 \
+	VSUBPD Y14, Y10, Y10 \
+	VMULPD 224(SI), Y0, Y14 \
+	VMULPD 480(SI), Y0, Y0 \
+	VMOVUPS Y2, 32(R12) \
+	VADDPD Y0, Y14, Y2 \
+	VSUBPD Y0, Y14, Y0 \
+	VADDPD Y2, Y15, Y14 \
+	VSUBPD Y2, Y15, Y2 \
+	VSHUFPD $0x55, Y0, Y0, Y0 \
+	VMOVUPS Y10, Y15 \
+	VFMADD231PD 128(CX), Y0, Y15 \
+	VFNMADD231PD 128(CX), Y0, Y10 \
+	VADDPD Y12, Y4, Y0 \
+	VSUBPD Y12, Y4, Y4 \
+	VADDPD Y14, Y8, Y12 \
+	VSUBPD Y14, Y8, Y8 \
+	VADDPD Y12, Y0, Y14 \
+	VSUBPD Y12, Y0, Y0 \
+	VSHUFPD $0x55, Y0, Y0, Y12 \
+	VMULPD 480(BX), Y12, Y12 \
+	VFMADD231PD 448(BX), Y0, Y12 \
+	VSHUFPD $0x55, Y8, Y8, Y0 \
+	VMOVUPS Y4, Y8 \
+	VFMADD231PD 128(CX), Y0, Y8 \
+	VMOVUPS Y12, 64(R12) \
+	VSHUFPD $0x55, Y8, Y8, Y12 \
+	VMULPD 224(BX), Y12, Y12 \
+	VFMADD231PD 192(BX), Y8, Y12 \
+	VFNMADD231PD 128(CX), Y0, Y4 \
+	VSHUFPD $0x55, Y4, Y4, Y0 \
+	VMULPD 736(BX), Y0, Y0 \
+	VFMADD231PD 704(BX), Y4, Y0 \
+	VSHUFPD $0x55, Y13, Y13, Y4 \
+	VFMADD231PD 128(CX), Y4, Y13 \
+	VMOVUPS Y5, Y4 \
+	VFMADD231PD 832(CX), Y13, Y4 \
+	VFNMADD231PD 832(CX), Y13, Y5 \
+	VSHUFPD $0x55, Y9, Y9, Y8 \
+	VFMADD231PD 2816(CX), Y8, Y9 \
+	VSHUFPD $0x55, Y15, Y15, Y8 \
+	VFNMADD231PD 2816(CX), Y8, Y15 \
+	VSHUFPD $0x55, Y15, Y15, Y8 \
+	VMOVUPS Y9, Y13 \
+	VFMADD231PD 128(CX), Y8, Y13 \
+	VFNMADD231PD 128(CX), Y8, Y9 \
+	VMOVUPS Y4, Y8 \
+	VFMADD231PD 2880(CX), Y13, Y8 \
+	VSHUFPD $0x55, Y8, Y8, Y15 \
+	VMULPD 32(BX), Y15, Y15 \
+	VFMADD231PD 0(BX), Y8, Y15 \
+	VFNMADD231PD 2880(CX), Y13, Y4 \
+	VSHUFPD $0x55, Y4, Y4, Y8 \
+	VMULPD 544(BX), Y8, Y8 \
+	VFMADD231PD 512(BX), Y4, Y8 \
+	VSHUFPD $0x55, Y9, Y9, Y4 \
+	VMOVUPS Y5, Y9 \
+	VFMADD231PD 2944(CX), Y4, Y9 \
+	VSHUFPD $0x55, Y9, Y9, Y13 \
+	VMULPD 288(BX), Y13, Y13 \
+	VFMADD231PD 256(BX), Y9, Y13 \
+	VFNMADD231PD 2944(CX), Y4, Y5 \
+	VSHUFPD $0x55, Y5, Y5, Y4 \
+	VMULPD 800(BX), Y4, Y4 \
+	VFMADD231PD 768(BX), Y5, Y4 \
+	VSHUFPD $0x55, Y11, Y11, Y5 \
+	VMOVUPS Y3, Y9 \
+	VFMADD231PD 128(CX), Y5, Y9 \
+	VFNMADD231PD 128(CX), Y5, Y3 \
+	VSHUFPD $0x55, Y7, Y7, Y5 \
+	VFMADD231PD 128(CX), Y5, Y7 \
+	VSHUFPD $0x55, Y2, Y2, Y5 \
+	VFNMADD231PD 128(CX), Y5, Y2 \
+	VSUBPD Y2, Y7, Y5 \
+	VADDPD Y2, Y7, Y2 \
+	VMOVUPS Y9, Y7 \
+	VFMADD231PD 832(CX), Y5, Y7 \
+	VSHUFPD $0x55, Y7, Y7, Y11 \
+	VMULPD 96(BX), Y11, Y11 \
+	VFMADD231PD 64(BX), Y7, Y11 \
+	VFNMADD231PD 832(CX), Y5, Y9 \
+	VSHUFPD $0x55, Y9, Y9, Y5 \
+	VMULPD 608(BX), Y5, Y5 \
+	VFMADD231PD 576(BX), Y9, Y5 \
+	VSHUFPD $0x55, Y2, Y2, Y2 \
+	VMOVUPS Y3, Y7 \
+	VFMADD231PD 3008(CX), Y2, Y7 \
+	VSHUFPD $0x55, Y7, Y7, Y9 \
+	VMULPD 352(BX), Y9, Y9 \
+	VFMADD231PD 320(BX), Y7, Y9 \
+	VFNMADD231PD 3008(CX), Y2, Y3 \
+	VSHUFPD $0x55, Y3, Y3, Y2 \
+	VMULPD 864(BX), Y2, Y2 \
+	VFMADD231PD 832(BX), Y3, Y2 \
+	VSHUFPD $0x55, Y6, Y6, Y3 \
+	VFNMADD231PD 128(CX), Y3, Y6 \
+	VMOVUPS Y1, Y3 \
+	VFNMADD231PD 832(CX), Y6, Y3 \
+	VFMADD231PD 832(CX), Y6, Y1 \
+	VPERMILPD $0x55, 32(R12), Y6 \
+	VMOVUPS 32(R12), Y7 \
+	VFNMADD231PD 2816(CX), Y6, Y7 \
+	VSHUFPD $0x55, Y10, Y10, Y6 \
+	VFMADD231PD 2816(CX), Y6, Y10 \
+	VSHUFPD $0x55, Y10, Y10, Y6 \
+	VMOVUPS Y7, Y10 \
+	VFMADD231PD 128(CX), Y6, Y10 \
+	VFNMADD231PD 128(CX), Y6, Y7 \
+	VSHUFPD $0x55, Y10, Y10, Y6 \
+	VMOVUPS Y3, Y10 \
+	VFMADD231PD 2944(CX), Y6, Y10 \
+	VMOVUPS Y2, 32(R12) \
+	VSHUFPD $0x55, Y10, Y10, Y2 \
+	VMULPD 160(BX), Y2, Y2 \
+	VFMADD231PD 128(BX), Y10, Y2 \
+	VFNMADD231PD 2944(CX), Y6, Y3 \
+	VSHUFPD $0x55, Y3, Y3, Y6 \
+	VMULPD 672(BX), Y6, Y6 \
+	VFMADD231PD 640(BX), Y3, Y6 \
+	VMOVUPS Y1, Y3 \
+	VFNMADD231PD 2880(CX), Y7, Y3 \
+	VSHUFPD $0x55, Y3, Y3, Y10 \
+	VMULPD 416(BX), Y10, Y10 \
+	VFMADD231PD 384(BX), Y3, Y10 \
+	VFMADD231PD 2880(CX), Y7, Y1 \
+	VSHUFPD $0x55, Y1, Y1, Y3 \
+	VMULPD 928(BX), Y3, Y3 \
+	VFMADD231PD 896(BX), Y1, Y3 \
+	VPERM2F128 $0x20, Y15, Y14, Y1 \
+	VPERM2F128 $0x31, Y15, Y14, Y7 \
+	VADDPD Y7, Y1, Y14 \
+	VMOVUPS Y14, 0(DI) \
+	VSUBPD Y7, Y1, Y1 \
+	VMOVUPS Y1, 256(DI) \
+	VPERM2F128 $0x20, Y2, Y11, Y1 \
+	VPERM2F128 $0x31, Y2, Y11, Y2 \
+	VADDPD Y2, Y1, Y7 \
+	VMOVUPS Y7, 32(DI) \
+	VSUBPD Y2, Y1, Y1 \
+	VMOVUPS Y1, 288(DI) \
+	VPERM2F128 $0x20, Y13, Y12, Y1 \
+	VPERM2F128 $0x31, Y13, Y12, Y2 \
+	VADDPD Y2, Y1, Y7 \
+	VMOVUPS Y7, 64(DI) \
+	VSUBPD Y2, Y1, Y1 \
+	VMOVUPS Y1, 320(DI) \
+	VPERM2F128 $0x20, Y10, Y9, Y1 \
+	VPERM2F128 $0x31, Y10, Y9, Y2 \
+	VADDPD Y2, Y1, Y7 \
+	VMOVUPS Y7, 96(DI) \
+	VSUBPD Y2, Y1, Y1 \
+	VMOVUPS Y1, 352(DI) \
+	VMOVUPS 64(R12), Y1 \
+	VPERM2F128 $0x20, Y8, Y1, Y2 \
+	VPERM2F128 $0x31, Y8, Y1, Y1 \
+	VADDPD Y1, Y2, Y7 \
+	VMOVUPS Y7, 128(DI) \
+	VSUBPD Y1, Y2, Y1 \
+	VMOVUPS Y1, 384(DI) \
+	VPERM2F128 $0x20, Y6, Y5, Y1 \
+	VPERM2F128 $0x31, Y6, Y5, Y2 \
+	VADDPD Y2, Y1, Y5 \
+	VMOVUPS Y5, 160(DI) \
+	VSUBPD Y2, Y1, Y1 \
+	VMOVUPS Y1, 416(DI) \
+	VPERM2F128 $0x20, Y4, Y0, Y1 \
+	VPERM2F128 $0x31, Y4, Y0, Y0 \
+	VADDPD Y0, Y1, Y2 \
+	VMOVUPS Y2, 192(DI) \
+	VSUBPD Y0, Y1, Y0 \
+	VMOVUPS Y0, 448(DI) \
+	VMOVUPS 32(R12), Y0 \
+	VPERM2F128 $0x20, Y3, Y0, Y1 \
+	VPERM2F128 $0x31, Y3, Y0, Y0 \
+	VADDPD Y0, Y1, Y2 \
+	VMOVUPS Y2, 224(DI) \
+	VSUBPD Y0, Y1, Y0 \
+	VMOVUPS Y0, 480(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWholeRealRow8(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS Y0, (R12)
+	VMOVUPS 3200(CX), Y0
+	VMOVUPS 0(R12), Y1
+	VMOVUPS 128(CX), Y2
+	VMOVUPS 832(CX), Y3
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPD 0(SI), Y1, Y4 \
+	VMULPD 128(SI), Y1, Y5 \
+	VADDPD Y5, Y4, Y6 \
+	VSUBPD Y5, Y4, Y4 \
+	VMULPD 64(SI), Y1, Y5 \
+	VMULPD 192(SI), Y1, Y7 \
+	VADDPD Y7, Y5, Y8 \
+	VSUBPD Y7, Y5, Y5 \
+	VADDPD Y8, Y6, Y7 \
+	VSUBPD Y8, Y6, Y6 \
+	VSHUFPD $0x55, Y5, Y5, Y5 \
+	VMOVUPS Y4, Y8 \
+	VFMADD231PD Y2, Y5, Y8 \
+	VFNMADD231PD Y2, Y5, Y4 \
+	VMULPD 32(SI), Y1, Y5 \
+	VMULPD 160(SI), Y1, Y9 \
+	VADDPD Y9, Y5, Y10 \
+	VSUBPD Y9, Y5, Y5 \
+	VMULPD 96(SI), Y1, Y9 \
+	VMULPD 224(SI), Y1, Y11 \
+	VADDPD Y11, Y9, Y12 \
+	VSUBPD Y11, Y9, Y9 \
+	VADDPD Y12, Y10, Y11 \
+	VSUBPD Y12, Y10, Y10 \
+	VSHUFPD $0x55, Y9, Y9, Y9 \
+	VMOVUPS Y5, Y12 \
+	VFMADD231PD Y2, Y9, Y12 \
+	VFNMADD231PD Y2, Y9, Y5 \
+	VADDPD Y11, Y7, Y9 \
+	VSUBPD Y11, Y7, Y7 \
+	VSHUFPD $0x55, Y7, Y7, Y11 \
+	VMULPD 224(BX), Y11, Y11 \
+	VFMADD231PD 192(BX), Y7, Y11 \
+	VSHUFPD $0x55, Y12, Y12, Y7 \
+	VFMADD231PD Y2, Y7, Y12 \
+	VMOVUPS Y8, Y7 \
+	VFMADD231PD Y3, Y12, Y7 \
+	VSHUFPD $0x55, Y7, Y7, Y13 \
+	VMULPD 32(BX), Y13, Y13 \
+	VFMADD231PD 0(BX), Y7, Y13 \
+	VFNMADD231PD Y3, Y12, Y8 \
+	VSHUFPD $0x55, Y8, Y8, Y7 \
+	VMULPD 288(BX), Y7, Y7 \
+	VFMADD231PD 256(BX), Y8, Y7 \
+	VSHUFPD $0x55, Y10, Y10, Y8 \
+	VMOVUPS Y6, Y10 \
+	VFMADD231PD Y2, Y8, Y10 \
+	VSHUFPD $0x55, Y10, Y10, Y12 \
+	VMULPD 96(BX), Y12, Y12 \
+	VFMADD231PD 64(BX), Y10, Y12 \
+	VFNMADD231PD Y2, Y8, Y6 \
+	VSHUFPD $0x55, Y6, Y6, Y8 \
+	VMULPD 352(BX), Y8, Y8 \
+	VFMADD231PD 320(BX), Y6, Y8 \
+	VSHUFPD $0x55, Y5, Y5, Y6 \
+	VFNMADD231PD Y2, Y6, Y5 \
+	VMOVUPS Y4, Y6 \
+	VFNMADD231PD Y3, Y5, Y6 \
+	VSHUFPD $0x55, Y6, Y6, Y10 \
+	VMULPD 160(BX), Y10, Y10 \
+	VFMADD231PD 128(BX), Y6, Y10 \
+	VFMADD231PD Y3, Y5, Y4 \
+	VSHUFPD $0x55, Y4, Y4, Y5 \
+	VMULPD 416(BX), Y5, Y5 \
+	VFMADD231PD 384(BX), Y4, Y5 \
+	VPERM2F128 $0x20, Y13, Y9, Y4 \
+	VPERM2F128 $0x31, Y13, Y9, Y6 \
+	VADDPD Y6, Y4, Y9 \
+	VSUBPD Y6, Y4, Y4 \
+	VPERM2F128 $0x20, Y10, Y12, Y6 \
+	VPERM2F128 $0x31, Y10, Y12, Y10 \
+	VADDPD Y10, Y6, Y12 \
+	VSUBPD Y10, Y6, Y6 \
+	VPERM2F128 $0x20, Y7, Y11, Y10 \
+	VPERM2F128 $0x31, Y7, Y11, Y7 \
+	VADDPD Y7, Y10, Y11 \
+	VSUBPD Y7, Y10, Y7 \
+	VPERM2F128 $0x20, Y5, Y8, Y10 \
+	VPERM2F128 $0x31, Y5, Y8, Y5 \
+	VADDPD Y5, Y10, Y8 \
+	VSUBPD Y5, Y10, Y5 \
+	VMULPD Y0, Y4, Y10 \
+	VMOVUPS Y10, 128(DI) \
+	VPERM2F128 $0x21, Y9, Y5, Y10 \
+	VPERMPD $0x4e, Y10, Y10 \
+	VMOVUPS Y9, Y13 \
+	VFNMADD231PD Y0, Y10, Y13 \
+	VSHUFPD $0x55, Y13, Y13, Y14 \
+	VMULPD 480(BX), Y14, Y14 \
+	VFMADD231PD 448(BX), Y13, Y14 \
+	VFMADD132PD Y0, Y14, Y10 \
+	VSUBPD Y14, Y9, Y9 \
+	VMULPD Y0, Y9, Y9 \
+	VPERMPD $0x4e, Y9, Y9 \
+	VMOVUPS Y10, 0(DI) \
+	VMOVUPS Y9, 240(DI) \
+	VPERM2F128 $0x21, Y5, Y7, Y5 \
+	VPERMPD $0x4e, Y5, Y5 \
+	VMOVUPS Y12, Y9 \
+	VFNMADD231PD Y0, Y5, Y9 \
+	VSHUFPD $0x55, Y9, Y9, Y10 \
+	VMULPD 544(BX), Y10, Y10 \
+	VFMADD231PD 512(BX), Y9, Y10 \
+	VFMADD132PD Y0, Y10, Y5 \
+	VSUBPD Y10, Y12, Y9 \
+	VMULPD Y0, Y9, Y9 \
+	VPERMPD $0x4e, Y9, Y9 \
+	VMOVUPS Y5, 32(DI) \
+	VMOVUPS Y9, 208(DI) \
+	VPERM2F128 $0x21, Y7, Y6, Y5 \
+	VPERMPD $0x4e, Y5, Y5 \
+	VMOVUPS Y11, Y7 \
+	VFNMADD231PD Y0, Y5, Y7 \
+	VSHUFPD $0x55, Y7, Y7, Y9 \
+	VMULPD 608(BX), Y9, Y9 \
+	VFMADD231PD 576(BX), Y7, Y9 \
+	VFMADD132PD Y0, Y9, Y5 \
+	VSUBPD Y9, Y11, Y7 \
+	VMULPD Y0, Y7, Y7 \
+	VPERMPD $0x4e, Y7, Y7 \
+	VMOVUPS Y5, 64(DI) \
+	VMOVUPS Y7, 176(DI) \
+	VPERM2F128 $0x21, Y6, Y4, Y4 \
+	VPERMPD $0x4e, Y4, Y4 \
+	VMOVUPS Y8, Y5 \
+	VFNMADD231PD Y0, Y4, Y5 \
+	VSHUFPD $0x55, Y5, Y5, Y6 \
+	VMULPD 672(BX), Y6, Y6 \
+	VFMADD231PD 640(BX), Y5, Y6 \
+	VFMADD132PD Y0, Y6, Y4 \
+	VSUBPD Y6, Y8, Y5 \
+	VMULPD Y0, Y5, Y5 \
+	VPERMPD $0x4e, Y5, Y5 \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 144(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWholeRealRow12(SB), 0, $112-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS Y0, (R12)
+	VMOVUPS 3200(CX), Y0
+	VMOVUPS 0(R12), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPD 0(SI), Y1, Y2 \
+	VMULPD 128(SI), Y1, Y3 \
+	VMULPD 256(SI), Y1, Y4 \
 	VADDPD Y4, Y3, Y5 \
 	VSUBPD Y4, Y3, Y3 \
 	VADDPD Y5, Y2, Y4 \
 	VFNMADD231PD 0(CX), Y5, Y2 \
 	VSHUFPD $0x55, Y3, Y3, Y3 \
 	VMOVUPS Y2, Y5 \
-	VFMADD231PD Y1, Y3, Y5 \
-	VFNMADD231PD Y1, Y3, Y2 \
-	VMULPD 96(SI), Y0, Y3 \
-	VMULPD 224(SI), Y0, Y6 \
-	VMULPD 352(SI), Y0, Y7 \
+	VFMADD231PD 64(CX), Y3, Y5 \
+	VFNMADD231PD 64(CX), Y3, Y2 \
+	VMULPD 96(SI), Y1, Y3 \
+	VMULPD 224(SI), Y1, Y6 \
+	VMULPD 352(SI), Y1, Y7 \
 	VADDPD Y7, Y6, Y8 \
 	VSUBPD Y7, Y6, Y6 \
 	VADDPD Y8, Y3, Y7 \
 	VFNMADD231PD 0(CX), Y8, Y3 \
 	VSHUFPD $0x55, Y6, Y6, Y6 \
 	VMOVUPS Y3, Y8 \
-	VFMADD231PD Y1, Y6, Y8 \
-	VFNMADD231PD Y1, Y6, Y3 \
-	VMULPD 192(SI), Y0, Y6 \
-	VMULPD 320(SI), Y0, Y9 \
-	VMULPD 64(SI), Y0, Y10 \
+	VFMADD231PD 64(CX), Y6, Y8 \
+	VFNMADD231PD 64(CX), Y6, Y3 \
+	VMULPD 192(SI), Y1, Y6 \
+	VMULPD 320(SI), Y1, Y9 \
+	VMULPD 64(SI), Y1, Y10 \
 	VADDPD Y10, Y9, Y11 \
 	VSUBPD Y10, Y9, Y9 \
 	VADDPD Y11, Y6, Y10 \
 	VFNMADD231PD 0(CX), Y11, Y6 \
 	VSHUFPD $0x55, Y9, Y9, Y9 \
 	VMOVUPS Y6, Y11 \
-	VFMADD231PD Y1, Y9, Y11 \
-	VFNMADD231PD Y1, Y9, Y6 \
-	VMULPD 288(SI), Y0, Y9 \
-	VMULPD 32(SI), Y0, Y12 \
-	VMULPD 160(SI), Y0, Y13 \
+	VFMADD231PD 64(CX), Y9, Y11 \
+	VFNMADD231PD 64(CX), Y9, Y6 \
+	VMULPD 288(SI), Y1, Y9 \
+	VMULPD 32(SI), Y1, Y12 \
+	VMULPD 160(SI), Y1, Y13 \
 	VADDPD Y13, Y12, Y14 \
 	VSUBPD Y13, Y12, Y12 \
 	VADDPD Y14, Y9, Y13 \
 	VFNMADD231PD 0(CX), Y14, Y9 \
 	VSHUFPD $0x55, Y12, Y12, Y12 \
 	VMOVUPS Y9, Y14 \
-	VFMADD231PD Y1, Y12, Y14 \
-	VFNMADD231PD Y1, Y12, Y9 \
+	VFMADD231PD 64(CX), Y12, Y14 \
+	VFNMADD231PD 64(CX), Y12, Y9 \
 	VADDPD Y10, Y4, Y12 \
 	VSUBPD Y10, Y4, Y4 \
 	VADDPD Y13, Y7, Y10 \
@@ -40765,1772 +44095,122 @@ streamed:
 	VPERM2F128 $0x20, Y11, Y13, Y2 \
 	VPERM2F128 $0x31, Y11, Y13, Y5 \
 	VADDPD Y5, Y2, Y11 \
-	VMOVUPS Y11, 0(DI) \
 	VSUBPD Y5, Y2, Y2 \
-	VMOVUPS Y2, 192(DI) \
-	VPERM2F128 $0x20, Y7, Y6, Y2 \
-	VPERM2F128 $0x31, Y7, Y6, Y5 \
-	VADDPD Y5, Y2, Y6 \
-	VMOVUPS Y6, 32(DI) \
-	VSUBPD Y5, Y2, Y2 \
-	VMOVUPS Y2, 224(DI) \
-	VPERM2F128 $0x20, Y8, Y14, Y2 \
-	VPERM2F128 $0x31, Y8, Y14, Y5 \
-	VADDPD Y5, Y2, Y6 \
-	VMOVUPS Y6, 64(DI) \
-	VSUBPD Y5, Y2, Y2 \
-	VMOVUPS Y2, 256(DI) \
-	VPERM2F128 $0x20, Y4, Y12, Y2 \
+	VPERM2F128 $0x20, Y7, Y6, Y5 \
+	VPERM2F128 $0x31, Y7, Y6, Y6 \
+	VADDPD Y6, Y5, Y7 \
+	VSUBPD Y6, Y5, Y5 \
+	VPERM2F128 $0x20, Y8, Y14, Y6 \
+	VPERM2F128 $0x31, Y8, Y14, Y8 \
+	VADDPD Y8, Y6, Y13 \
+	VSUBPD Y8, Y6, Y6 \
+	VPERM2F128 $0x20, Y4, Y12, Y8 \
 	VPERM2F128 $0x31, Y4, Y12, Y4 \
-	VADDPD Y4, Y2, Y5 \
-	VMOVUPS Y5, 96(DI) \
-	VSUBPD Y4, Y2, Y2 \
-	VMOVUPS Y2, 288(DI) \
-	VPERM2F128 $0x20, Y15, Y9, Y2 \
-	VPERM2F128 $0x31, Y15, Y9, Y4 \
-	VADDPD Y4, Y2, Y5 \
-	VMOVUPS Y5, 128(DI) \
-	VSUBPD Y4, Y2, Y2 \
-	VMOVUPS Y2, 320(DI) \
-	VPERM2F128 $0x20, Y3, Y10, Y2 \
+	VADDPD Y4, Y8, Y12 \
+	VSUBPD Y4, Y8, Y4 \
+	VPERM2F128 $0x20, Y15, Y9, Y8 \
+	VPERM2F128 $0x31, Y15, Y9, Y9 \
+	VADDPD Y9, Y8, Y14 \
+	VSUBPD Y9, Y8, Y8 \
+	VPERM2F128 $0x20, Y3, Y10, Y9 \
 	VPERM2F128 $0x31, Y3, Y10, Y3 \
-	VADDPD Y3, Y2, Y4 \
-	VMOVUPS Y4, 160(DI) \
-	VSUBPD Y3, Y2, Y2 \
-	VMOVUPS Y2, 352(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleScaledWholeRow16(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMULPD 0(SI), Y1, Y2 \
-	VMULPD 256(SI), Y1, Y3 \
-	VADDPD Y3, Y2, Y4 \
-	VSUBPD Y3, Y2, Y2 \
-	VMULPD 128(SI), Y1, Y3 \
-	VMULPD 384(SI), Y1, Y5 \
-	VADDPD Y5, Y3, Y6 \
-	VSUBPD Y5, Y3, Y3 \
-	VADDPD Y6, Y4, Y5 \
-	VSUBPD Y6, Y4, Y4 \
-	VSHUFPD $0x55, Y3, Y3, Y3 \
-	VMOVUPS Y2, Y6 \
-	VFMADD231PD Y0, Y3, Y6 \
-	VFNMADD231PD Y0, Y3, Y2 \
-	VMULPD 32(SI), Y1, Y3 \
-	VMULPD 288(SI), Y1, Y7 \
-	VADDPD Y7, Y3, Y8 \
-	VSUBPD Y7, Y3, Y3 \
-	VMULPD 160(SI), Y1, Y7 \
-	VMULPD 416(SI), Y1, Y9 \
-	VADDPD Y9, Y7, Y10 \
-	VSUBPD Y9, Y7, Y7 \
-	VADDPD Y10, Y8, Y9 \
-	VSUBPD Y10, Y8, Y8 \
-	VSHUFPD $0x55, Y7, Y7, Y7 \
-	VMOVUPS Y3, Y10 \
-	VFMADD231PD Y0, Y7, Y10 \
-	VFNMADD231PD Y0, Y7, Y3 \
-	VMULPD 64(SI), Y1, Y7 \
-	VMULPD 320(SI), Y1, Y11 \
-	VADDPD Y11, Y7, Y12 \
-	VSUBPD Y11, Y7, Y7 \
-	VMULPD 192(SI), Y1, Y11 \
-	VMULPD 448(SI), Y1, Y13 \
-	VADDPD Y13, Y11, Y14 \
-	VSUBPD Y13, Y11, Y11 \
-	VADDPD Y14, Y12, Y13 \
-	VSUBPD Y14, Y12, Y12 \
-	VSHUFPD $0x55, Y11, Y11, Y11 \
-	VMOVUPS Y7, Y14 \
-	VFMADD231PD Y0, Y11, Y14 \
-	VFNMADD231PD Y0, Y11, Y7 \
-	VMULPD 96(SI), Y1, Y11 \
-	VMULPD 352(SI), Y1, Y15 \
-	VMOVUPS Y3, 32(R12) \
-	VADDPD Y15, Y11, Y3 \
-	VSUBPD Y15, Y11, Y11 \
-	VMULPD 224(SI), Y1, Y15 \
-	VMOVUPS Y2, 64(R12) \
-	VMULPD 480(SI), Y1, Y2 \
-	VMOVUPS Y7, 96(R12) \
-	VADDPD Y2, Y15, Y7 \
-	VSUBPD Y2, Y15, Y2 \
-	VADDPD Y7, Y3, Y15 \
-	VSUBPD Y7, Y3, Y3 \
-	VSHUFPD $0x55, Y2, Y2, Y2 \
-	VMOVUPS Y11, Y7 \
-	VFMADD231PD Y0, Y2, Y7 \
-	VFNMADD231PD Y0, Y2, Y11 \
-	VADDPD Y13, Y5, Y2 \
-	VSUBPD Y13, Y5, Y5 \
-	VADDPD Y15, Y9, Y13 \
-	VSUBPD Y15, Y9, Y9 \
-	VADDPD Y13, Y2, Y15 \
-	VSUBPD Y13, Y2, Y2 \
-	VSHUFPD $0x55, Y2, Y2, Y13 \
-	VMULPD 480(BX), Y13, Y13 \
-	VFMADD231PD 448(BX), Y2, Y13 \
-	VSHUFPD $0x55, Y9, Y9, Y2 \
-	VMOVUPS Y5, Y9 \
-	VFMADD231PD Y0, Y2, Y9 \
-	VMOVUPS Y13, 128(R12) \
-	VSHUFPD $0x55, Y9, Y9, Y13 \
-	VMULPD 224(BX), Y13, Y13 \
-	VFMADD231PD 192(BX), Y9, Y13 \
-	VFNMADD231PD Y0, Y2, Y5 \
-	VSHUFPD $0x55, Y5, Y5, Y2 \
-	VMULPD 736(BX), Y2, Y2 \
-	VFMADD231PD 704(BX), Y5, Y2 \
-	VSHUFPD $0x55, Y14, Y14, Y5 \
-	VFMADD231PD Y0, Y5, Y14 \
-	VMOVUPS Y6, Y5 \
-	VFMADD231PD 832(CX), Y14, Y5 \
-	VFNMADD231PD 832(CX), Y14, Y6 \
-	VSHUFPD $0x55, Y10, Y10, Y9 \
-	VFMADD231PD 2816(CX), Y9, Y10 \
-	VSHUFPD $0x55, Y7, Y7, Y9 \
-	VFNMADD231PD 2816(CX), Y9, Y7 \
-	VSHUFPD $0x55, Y7, Y7, Y7 \
-	VMOVUPS Y10, Y9 \
-	VFMADD231PD Y0, Y7, Y9 \
-	VFNMADD231PD Y0, Y7, Y10 \
-	VMOVUPS Y5, Y7 \
-	VFMADD231PD 2880(CX), Y9, Y7 \
-	VSHUFPD $0x55, Y7, Y7, Y14 \
-	VMULPD 32(BX), Y14, Y14 \
-	VFMADD231PD 0(BX), Y7, Y14 \
-	VFNMADD231PD 2880(CX), Y9, Y5 \
-	VSHUFPD $0x55, Y5, Y5, Y7 \
-	VMULPD 544(BX), Y7, Y7 \
-	VFMADD231PD 512(BX), Y5, Y7 \
-	VSHUFPD $0x55, Y10, Y10, Y5 \
-	VMOVUPS Y6, Y9 \
-	VFMADD231PD 2944(CX), Y5, Y9 \
+	VADDPD Y3, Y9, Y10 \
+	VSUBPD Y3, Y9, Y3 \
+	VMULPD Y0, Y2, Y9 \
+	VMOVUPS Y9, 192(DI) \
+	VPERM2F128 $0x21, Y11, Y3, Y9 \
+	VPERMPD $0x4e, Y9, Y9 \
+	VMOVUPS Y11, Y15 \
+	VFNMADD231PD Y0, Y9, Y15 \
+	VMOVUPS Y10, 32(R12) \
+	VSHUFPD $0x55, Y15, Y15, Y10 \
+	VMULPD 736(BX), Y10, Y10 \
+	VFMADD231PD 704(BX), Y15, Y10 \
+	VFMADD132PD Y0, Y10, Y9 \
+	VSUBPD Y10, Y11, Y10 \
+	VMULPD Y0, Y10, Y10 \
+	VPERMPD $0x4e, Y10, Y10 \
+	VMOVUPS Y9, 0(DI) \
+	VMOVUPS Y10, 368(DI) \
+	VPERM2F128 $0x21, Y3, Y8, Y3 \
+	VPERMPD $0x4e, Y3, Y3 \
+	VMOVUPS Y7, Y9 \
+	VFNMADD231PD Y0, Y3, Y9 \
 	VSHUFPD $0x55, Y9, Y9, Y10 \
-	VMULPD 288(BX), Y10, Y10 \
-	VFMADD231PD 256(BX), Y9, Y10 \
-	VFNMADD231PD 2944(CX), Y5, Y6 \
-	VSHUFPD $0x55, Y6, Y6, Y5 \
-	VMULPD 800(BX), Y5, Y5 \
-	VFMADD231PD 768(BX), Y6, Y5 \
-	VSHUFPD $0x55, Y12, Y12, Y6 \
-	VMOVUPS Y4, Y9 \
-	VFMADD231PD Y0, Y6, Y9 \
-	VFNMADD231PD Y0, Y6, Y4 \
-	VSHUFPD $0x55, Y8, Y8, Y6 \
-	VFMADD231PD Y0, Y6, Y8 \
-	VSHUFPD $0x55, Y3, Y3, Y6 \
-	VFNMADD231PD Y0, Y6, Y3 \
-	VSUBPD Y3, Y8, Y6 \
-	VADDPD Y3, Y8, Y3 \
-	VMOVUPS Y9, Y8 \
-	VFMADD231PD 832(CX), Y6, Y8 \
-	VSHUFPD $0x55, Y8, Y8, Y12 \
-	VMULPD 96(BX), Y12, Y12 \
-	VFMADD231PD 64(BX), Y8, Y12 \
-	VFNMADD231PD 832(CX), Y6, Y9 \
-	VSHUFPD $0x55, Y9, Y9, Y6 \
-	VMULPD 608(BX), Y6, Y6 \
-	VFMADD231PD 576(BX), Y9, Y6 \
-	VSHUFPD $0x55, Y3, Y3, Y3 \
-	VMOVUPS Y4, Y8 \
-	VFMADD231PD 3008(CX), Y3, Y8 \
-	VSHUFPD $0x55, Y8, Y8, Y9 \
-	VMULPD 352(BX), Y9, Y9 \
-	VFMADD231PD 320(BX), Y8, Y9 \
-	VFNMADD231PD 3008(CX), Y3, Y4 \
-	VSHUFPD $0x55, Y4, Y4, Y3 \
-	VMULPD 864(BX), Y3, Y3 \
-	VFMADD231PD 832(BX), Y4, Y3 \
-	VPERMILPD $0x55, 96(R12), Y4 \
-	VMOVUPS 96(R12), Y8 \
-	VFNMADD231PD Y0, Y4, Y8 \
-	VMOVUPS 64(R12), Y4 \
-	VFNMADD231PD 832(CX), Y8, Y4 \
-	VMOVUPS Y3, 96(R12) \
-	VMOVUPS 64(R12), Y3 \
-	VFMADD231PD 832(CX), Y8, Y3 \
-	VPERMILPD $0x55, 32(R12), Y8 \
-	VMOVUPS Y2, 64(R12) \
-	VMOVUPS 32(R12), Y2 \
-	VFNMADD231PD 2816(CX), Y8, Y2 \
-	VSHUFPD $0x55, Y11, Y11, Y8 \
-	VFMADD231PD 2816(CX), Y8, Y11 \
-	VSHUFPD $0x55, Y11, Y11, Y8 \
-	VMOVUPS Y2, Y11 \
-	VFMADD231PD Y0, Y8, Y11 \
-	VFNMADD231PD Y0, Y8, Y2 \
-	VSHUFPD $0x55, Y11, Y11, Y8 \
-	VMOVUPS Y4, Y11 \
-	VFMADD231PD 2944(CX), Y8, Y11 \
-	VMOVUPS Y5, 32(R12) \
-	VSHUFPD $0x55, Y11, Y11, Y5 \
-	VMULPD 160(BX), Y5, Y5 \
-	VFMADD231PD 128(BX), Y11, Y5 \
-	VFNMADD231PD 2944(CX), Y8, Y4 \
-	VSHUFPD $0x55, Y4, Y4, Y8 \
-	VMULPD 672(BX), Y8, Y8 \
-	VFMADD231PD 640(BX), Y4, Y8 \
-	VMOVUPS Y3, Y4 \
-	VFNMADD231PD 2880(CX), Y2, Y4 \
-	VSHUFPD $0x55, Y4, Y4, Y11 \
-	VMULPD 416(BX), Y11, Y11 \
-	VFMADD231PD 384(BX), Y4, Y11 \
-	VFMADD231PD 2880(CX), Y2, Y3 \
-	VSHUFPD $0x55, Y3, Y3, Y2 \
-	VMULPD 928(BX), Y2, Y2 \
-	VFMADD231PD 896(BX), Y3, Y2 \
-	VPERM2F128 $0x20, Y14, Y15, Y3 \
-	VPERM2F128 $0x31, Y14, Y15, Y4 \
-	VADDPD Y4, Y3, Y14 \
-	VMOVUPS Y14, 0(DI) \
-	VSUBPD Y4, Y3, Y3 \
-	VMOVUPS Y3, 256(DI) \
-	VPERM2F128 $0x20, Y5, Y12, Y3 \
-	VPERM2F128 $0x31, Y5, Y12, Y4 \
-	VADDPD Y4, Y3, Y5 \
-	VMOVUPS Y5, 32(DI) \
-	VSUBPD Y4, Y3, Y3 \
-	VMOVUPS Y3, 288(DI) \
-	VPERM2F128 $0x20, Y10, Y13, Y3 \
-	VPERM2F128 $0x31, Y10, Y13, Y4 \
-	VADDPD Y4, Y3, Y5 \
-	VMOVUPS Y5, 64(DI) \
-	VSUBPD Y4, Y3, Y3 \
-	VMOVUPS Y3, 320(DI) \
-	VPERM2F128 $0x20, Y11, Y9, Y3 \
-	VPERM2F128 $0x31, Y11, Y9, Y4 \
-	VADDPD Y4, Y3, Y5 \
-	VMOVUPS Y5, 96(DI) \
-	VSUBPD Y4, Y3, Y3 \
-	VMOVUPS Y3, 352(DI) \
-	VMOVUPS 128(R12), Y3 \
-	VPERM2F128 $0x20, Y7, Y3, Y4 \
-	VPERM2F128 $0x31, Y7, Y3, Y3 \
-	VADDPD Y3, Y4, Y5 \
-	VMOVUPS Y5, 128(DI) \
-	VSUBPD Y3, Y4, Y3 \
-	VMOVUPS Y3, 384(DI) \
-	VPERM2F128 $0x20, Y8, Y6, Y3 \
-	VPERM2F128 $0x31, Y8, Y6, Y4 \
-	VADDPD Y4, Y3, Y5 \
-	VMOVUPS Y5, 160(DI) \
-	VSUBPD Y4, Y3, Y3 \
-	VMOVUPS Y3, 416(DI) \
-	VMOVUPS 64(R12), Y3 \
-	VPERM2F128 $0x20, 32(R12), Y3, Y4 \
-	VPERM2F128 $0x31, 32(R12), Y3, Y3 \
-	VADDPD Y3, Y4, Y5 \
-	VMOVUPS Y5, 192(DI) \
-	VSUBPD Y3, Y4, Y3 \
-	VMOVUPS Y3, 448(DI) \
-	VMOVUPS 96(R12), Y3 \
-	VPERM2F128 $0x20, Y2, Y3, Y4 \
-	VPERM2F128 $0x31, Y2, Y3, Y2 \
-	VADDPD Y2, Y4, Y3 \
-	VMOVUPS Y3, 224(DI) \
-	VSUBPD Y2, Y4, Y2 \
-	VMOVUPS Y2, 480(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleTranspose1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
-#define BODY \
-	VMOVUPS 0(SI), X0 \
-	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
-	VMOVUPS Y0, 0(DI) \
-	VMOVUPS 16(SI), X0 \
-	VINSERTF128 $1, 16(SI)(R8*1), Y0, Y0 \
-	VMOVUPS Y0, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-srcAhead:
-	ADDQ 16(DX), SI
-#define BODY \
-	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
-	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleTwiddleTranspose1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
-#define BODY \
-	VMOVUPS 0(SI), Y0 \
-	VSHUFPD $0x55, Y0, Y0, Y1 \
-	VMOVDDUP 8(BX), Y2 \
-	VMULPD Y2, Y1, Y1 \
-	VMOVDDUP 0(BX), Y2 \
-	VFMADDSUB231PD Y2, Y0, Y1 \
-	VMOVUPS 0(SI)(R8*1), Y0 \
-	VSHUFPD $0x55, Y0, Y0, Y2 \
-	VMOVDDUP 40(BX), Y3 \
-	VMULPD Y3, Y2, Y2 \
-	VMOVDDUP 32(BX), Y3 \
-	VFMADDSUB231PD Y3, Y0, Y2 \
-	VPERM2F128 $0x20, Y2, Y1, Y0 \
-	VMOVUPS Y0, 0(DI) \
-	VPERM2F128 $0x31, Y2, Y1, Y0 \
-	VMOVUPS Y0, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
-	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleMultiply1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Y2 \
-	VSHUFPD $0x55, Y2, Y2, Y3 \
-	VBROADCASTSD 8(BX), Y4 \
-	VMULPD Y4, Y3, Y3 \
-	VBROADCASTSD 0(BX), Y4 \
-	VMULPD Y4, Y2, Y2 \
-	VFNMADD231PD Y0, Y3, Y2 \
-	VMULPD Y1, Y2, Y2 \
-	VMOVUPS Y2, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleMultiplyLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Y2 \
-	VSHUFPD $0x55, Y2, Y2, Y3 \
-	VPERMILPD $0xff, 0(BX), Y4 \
-	VMULPD Y4, Y3, Y3 \
-	VMOVDDUP 0(BX), Y4 \
-	VMULPD Y4, Y2, Y2 \
-	VFNMADD231PD Y0, Y3, Y2 \
-	VMULPD Y1, Y2, Y2 \
-	VMOVUPS Y2, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoublePick2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	MOVLQSX 0(BX), R13 \
-	IMULQ R8, R13 \
-	VMOVUPS (SI)(R13*1), Y0 \
-	VMOVUPS Y0, 0(DI) \
-	MOVLQSX 4(BX), R13 \
-	IMULQ R8, R13 \
-	VMOVUPS (SI)(R13*1), Y0 \
-	VMOVUPS Y0, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoublePlace1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VADDPD 0(SI), Y0, Y2 \
-	VMULPD Y1, Y2, Y2 \
-	MOVLQSX 0(BX), R13 \
-	IMULQ R10, R13 \
-	VMOVUPS Y2, (DI)(R13*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoublePlace2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VADDPD 0(SI), Y0, Y2 \
-	VMULPD Y1, Y2, Y2 \
-	MOVLQSX 0(BX), R13 \
-	IMULQ R10, R13 \
-	VMOVUPS Y2, (DI)(R13*1) \
-	VADDPD 0(SI)(R8*1), Y0, Y2 \
-	VMULPD Y1, Y2, Y2 \
-	MOVLQSX 4(BX), R13 \
-	IMULQ R10, R13 \
-	VMOVUPS Y2, (DI)(R13*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleNegate1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3072(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMULPD 0(SI), Y0, Y1 \
-	VMOVUPS Y1, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleZero1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3136(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS Y0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleBurn1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI)(R9*4), Y0 \
-	VMOVUPS 0(SI), Y1 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VMOVUPS 0(SI)(R8*1), Y2 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VMOVUPS 0(SI)(R8*2), Y3 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VMOVUPS 0(SI)(R9*1), Y4 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VMOVUPS 0(SI)(R8*4), Y5 \
-	VFMADD231PD Y0, Y0, Y5 \
-	LEAQ 0(SI)(R8*4), R13 \
-	VMOVUPS 0(R13)(R8*1), Y6 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VMOVUPS 0(SI)(R9*2), Y7 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VMOVUPS 0(R13)(R9*1), Y8 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VMOVUPS 0(SI)(R8*8), Y9 \
-	VFMADD231PD Y0, Y0, Y9 \
-	LEAQ 0(SI)(R8*8), R14 \
-	VMOVUPS 0(R14)(R8*1), Y10 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VMOVUPS 0(R13)(R9*2), Y11 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VMOVUPS 0(R14)(R9*1), Y12 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VFMADD231PD Y0, Y0, Y2 \
-	VFMADD231PD Y0, Y0, Y3 \
-	VFMADD231PD Y0, Y0, Y4 \
-	VFMADD231PD Y0, Y0, Y5 \
-	VFMADD231PD Y0, Y0, Y6 \
-	VFMADD231PD Y0, Y0, Y7 \
-	VFMADD231PD Y0, Y0, Y8 \
-	VFMADD231PD Y0, Y0, Y9 \
-	VFMADD231PD Y0, Y0, Y10 \
-	VFMADD231PD Y0, Y0, Y11 \
-	VFMADD231PD Y0, Y0, Y12 \
-	VFMADD231PD Y0, Y0, Y1 \
-	VMOVUPS Y1, 0(DI) \
-	VFMADD231PD Y0, Y0, Y2 \
-	VMOVUPS Y2, 0(DI)(R10*1) \
-	VFMADD231PD Y0, Y0, Y3 \
-	VMOVUPS Y3, 0(DI)(R10*2) \
-	VFMADD231PD Y0, Y0, Y4 \
-	VMOVUPS Y4, 0(DI)(R11*1) \
-	VFMADD231PD Y0, Y0, Y5 \
-	VMOVUPS Y5, 0(DI)(R10*4) \
-	VFMADD231PD Y0, Y0, Y6 \
-	LEAQ 0(DI)(R10*4), R15 \
-	VMOVUPS Y6, 0(R15)(R10*1) \
-	VFMADD231PD Y0, Y0, Y7 \
-	VMOVUPS Y7, 0(DI)(R11*2) \
-	VFMADD231PD Y0, Y0, Y8 \
-	VMOVUPS Y8, 0(R15)(R11*1) \
-	VFMADD231PD Y0, Y0, Y9 \
-	VMOVUPS Y9, 0(DI)(R10*8) \
-	VFMADD231PD Y0, Y0, Y10 \
-	LEAQ 0(DI)(R10*8), R13 \
-	VMOVUPS Y10, 0(R13)(R10*1) \
-	VFMADD231PD Y0, Y0, Y11 \
-	VMOVUPS Y11, 0(R15)(R11*2) \
-	VFMADD231PD Y0, Y0, Y12 \
-	VMOVUPS Y12, 0(R13)(R11*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoublePack1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), X0 \
-	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
-	VPERMPD $0xd8, Y0, Y0 \
-	VMOVUPS Y0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleUnpack1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Y0 \
-	VPERMPD $0xd8, Y0, Y0 \
-	VEXTRACTF128 $0, Y0, 0(DI) \
-	VEXTRACTF128 $1, Y0, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleRealParts1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Y0 \
-	VUNPCKLPD 0(SI)(R8*1), Y0, Y0 \
-	VMOVUPS Y0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleUntangle1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI)(R8*1), Y2 \
-	VMOVUPS 0(SI), Y3 \
-	VMOVUPS Y3, Y4 \
-	VFNMADD231PD Y0, Y2, Y4 \
-	VSHUFPD $0x55, Y4, Y4, Y5 \
-	VBROADCASTSD 8(BX), Y6 \
-	VMULPD Y6, Y5, Y5 \
-	VBROADCASTSD 0(BX), Y6 \
-	VMULPD Y6, Y4, Y4 \
-	VFNMADD231PD Y1, Y5, Y4 \
-	VFMADD132PD Y0, Y4, Y2 \
-	VMOVUPS Y2, 0(DI) \
-	VSUBPD Y4, Y3, Y2 \
-	VMULPD Y0, Y2, Y2 \
-	VMOVUPS Y2, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleUntangleLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMPD $0x4e, 0(SI)(R8*1), Y2 \
-	VMOVUPS 0(SI), Y3 \
-	VMOVUPS Y3, Y4 \
-	VFNMADD231PD Y0, Y2, Y4 \
-	VSHUFPD $0x55, Y4, Y4, Y5 \
-	VMOVDDUP 8(BX), Y6 \
-	VMULPD Y6, Y5, Y5 \
-	VMOVDDUP 0(BX), Y6 \
-	VMULPD Y6, Y4, Y4 \
-	VFNMADD231PD Y1, Y5, Y4 \
-	VFMADD132PD Y0, Y4, Y2 \
-	VMOVUPS Y2, 0(DI) \
-	VSUBPD Y4, Y3, Y2 \
-	VMULPD Y0, Y2, Y2 \
+	VMULPD 800(BX), Y10, Y10 \
+	VFMADD231PD 768(BX), Y9, Y10 \
+	VFMADD132PD Y0, Y10, Y3 \
+	VSUBPD Y10, Y7, Y7 \
+	VMULPD Y0, Y7, Y7 \
+	VPERMPD $0x4e, Y7, Y7 \
+	VMOVUPS Y3, 32(DI) \
+	VMOVUPS Y7, 336(DI) \
+	VPERM2F128 $0x21, Y8, Y4, Y3 \
+	VPERMPD $0x4e, Y3, Y3 \
+	VMOVUPS Y13, Y7 \
+	VFNMADD231PD Y0, Y3, Y7 \
+	VSHUFPD $0x55, Y7, Y7, Y8 \
+	VMULPD 864(BX), Y8, Y8 \
+	VFMADD231PD 832(BX), Y7, Y8 \
+	VFMADD132PD Y0, Y8, Y3 \
+	VSUBPD Y8, Y13, Y7 \
+	VMULPD Y0, Y7, Y7 \
+	VPERMPD $0x4e, Y7, Y7 \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y7, 304(DI) \
+	VPERM2F128 $0x21, Y4, Y6, Y3 \
+	VPERMPD $0x4e, Y3, Y3 \
+	VMOVUPS Y12, Y4 \
+	VFNMADD231PD Y0, Y3, Y4 \
+	VSHUFPD $0x55, Y4, Y4, Y7 \
+	VMULPD 928(BX), Y7, Y7 \
+	VFMADD231PD 896(BX), Y4, Y7 \
+	VFMADD132PD Y0, Y7, Y3 \
+	VSUBPD Y7, Y12, Y4 \
+	VMULPD Y0, Y4, Y4 \
+	VPERMPD $0x4e, Y4, Y4 \
+	VMOVUPS Y3, 96(DI) \
+	VMOVUPS Y4, 272(DI) \
+	VPERM2F128 $0x21, Y6, Y5, Y3 \
+	VPERMPD $0x4e, Y3, Y3 \
+	VMOVUPS Y14, Y4 \
+	VFNMADD231PD Y0, Y3, Y4 \
+	VSHUFPD $0x55, Y4, Y4, Y6 \
+	VMULPD 992(BX), Y6, Y6 \
+	VFMADD231PD 960(BX), Y4, Y6 \
+	VFMADD132PD Y0, Y6, Y3 \
+	VSUBPD Y6, Y14, Y4 \
+	VMULPD Y0, Y4, Y4 \
+	VPERMPD $0x4e, Y4, Y4 \
+	VMOVUPS Y3, 128(DI) \
+	VMOVUPS Y4, 240(DI) \
+	VPERM2F128 $0x21, Y5, Y2, Y2 \
 	VPERMPD $0x4e, Y2, Y2 \
-	VMOVUPS Y2, 0(DI)(R10*1) \
+	VMOVUPS 32(R12), Y3 \
+	VFNMADD231PD Y0, Y2, Y3 \
+	VSHUFPD $0x55, Y3, Y3, Y4 \
+	VMULPD 1056(BX), Y4, Y4 \
+	VFMADD231PD 1024(BX), Y3, Y4 \
+	VFMADD132PD Y0, Y4, Y2 \
+	VMOVUPS 32(R12), Y3 \
+	VSUBPD Y4, Y3, Y3 \
+	VMULPD Y0, Y3, Y3 \
+	VPERMPD $0x4e, Y3, Y3 \
+	VMOVUPS Y2, 160(DI) \
+	VMOVUPS Y3, 208(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
 	DECQ AX \
 	JNZ loop0 \
 	ADDQ 72(DX), SI \
 	ADDQ 80(DX), DI \
 	ADDQ 88(DX), BX \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
 	DECQ 0(SP) \
 	JNZ loop1 \
 	ADDQ 104(DX), SI \
 	ADDQ 112(DX), DI \
 	ADDQ 120(DX), BX \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
 	DECQ 8(SP) \
 	JNZ loop2
 	BODY
@@ -42540,11 +44220,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -42559,95 +44240,15 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleSeparate1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI)(R8*1), Y2 \
-	VMOVUPS 0(SI), Y3 \
-	VMOVUPS Y3, Y4 \
-	VFMADD231PD Y0, Y2, Y4 \
-	VMULPD Y1, Y4, Y4 \
-	VMOVUPS Y4, 0(DI) \
-	VFNMADD231PD Y0, Y3, Y2 \
-	VSHUFPD $0x55, Y2, Y2, Y2 \
-	VMULPD Y1, Y2, Y2 \
-	VMOVUPS Y2, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
+also: \
+	CMPQ 40(R15), $0 \
 	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleSeparateLanes1(SB), 0, $80-56
+TEXT ·avx2DoubleWholeRealRow16(SB), 0, $176-56
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -42659,8 +44260,9 @@ TEXT ·avx2DoubleSeparateLanes1(SB), 0, $80-56
 	LEAQ (R10)(R10*2), R11
 	LEAQ 47(SP), R12
 	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 0(CX), Y1
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Y0
+	VMOVUPS Y0, (R12)
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -42673,195 +44275,353 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VPERMPD $0x4e, 0(SI)(R8*1), Y2 \
-	VMOVUPS 0(SI), Y3 \
-	VMOVUPS Y3, Y4 \
-	VFMADD231PD Y0, Y2, Y4 \
-	VMULPD Y1, Y4, Y4 \
-	VMOVUPS Y4, 0(DI) \
-	VFNMADD231PD Y0, Y3, Y2 \
-	VSHUFPD $0x55, Y2, Y2, Y2 \
-	VMULPD Y1, Y2, Y2 \
-	VMOVUPS Y2, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleCombine1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMILPD $0x55, 0(SI)(R8*1), Y1 \
-	VMOVUPS 0(SI), Y2 \
-	VMOVUPS Y2, Y3 \
-	VFNMADD231PD Y0, Y1, Y3 \
-	VMOVUPS Y3, 0(DI) \
-	VFMADD231PD Y0, Y1, Y2 \
-	VMULPD Y0, Y2, Y1 \
-	VMOVUPS Y1, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleCombineLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMILPD $0x55, 0(SI)(R8*1), Y1 \
-	VMOVUPS 0(SI), Y2 \
-	VMOVUPS Y2, Y3 \
-	VFNMADD231PD Y0, Y1, Y3 \
-	VMOVUPS Y3, 0(DI) \
-	VFMADD231PD Y0, Y1, Y2 \
-	VMULPD Y0, Y2, Y1 \
+	VMOVUPS 0(SI), Y0 \
+	VMULPD 0(R12), Y0, Y0 \
+	VMOVUPS 256(SI), Y1 \
+	VMULPD 0(R12), Y1, Y1 \
+	VADDPD Y1, Y0, Y2 \
+	VSUBPD Y1, Y0, Y0 \
+	VMOVUPS 128(SI), Y1 \
+	VMULPD 0(R12), Y1, Y1 \
+	VMOVUPS 384(SI), Y3 \
+	VMULPD 0(R12), Y3, Y3 \
+	VADDPD Y3, Y1, Y4 \
+	VSUBPD Y3, Y1, Y1 \
+	VADDPD Y4, Y2, Y3 \
+	VSUBPD Y4, Y2, Y2 \
+	VSHUFPD $0x55, Y1, Y1, Y1 \
+	VMOVUPS Y0, Y4 \
+	VFMADD231PD 128(CX), Y1, Y4 \
+	VFNMADD231PD 128(CX), Y1, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VMULPD 0(R12), Y1, Y1 \
+	VMOVUPS 288(SI), Y5 \
+	VMULPD 0(R12), Y5, Y5 \
+	VADDPD Y5, Y1, Y6 \
+	VSUBPD Y5, Y1, Y1 \
+	VMOVUPS 160(SI), Y5 \
+	VMULPD 0(R12), Y5, Y5 \
+	VMOVUPS 416(SI), Y7 \
+	VMULPD 0(R12), Y7, Y7 \
+	VADDPD Y7, Y5, Y8 \
+	VSUBPD Y7, Y5, Y5 \
+	VADDPD Y8, Y6, Y7 \
+	VSUBPD Y8, Y6, Y6 \
+	VSHUFPD $0x55, Y5, Y5, Y5 \
+	VMOVUPS Y1, Y8 \
+	VFMADD231PD 128(CX), Y5, Y8 \
+	VFNMADD231PD 128(CX), Y5, Y1 \
+	VMOVUPS 64(SI), Y5 \
+	VMULPD 0(R12), Y5, Y5 \
+	VMOVUPS 320(SI), Y9 \
+	VMULPD 0(R12), Y9, Y9 \
+	VADDPD Y9, Y5, Y10 \
+	VSUBPD Y9, Y5, Y5 \
+	VMOVUPS 192(SI), Y9 \
+	VMULPD 0(R12), Y9, Y9 \
+	VMOVUPS 448(SI), Y11 \
+	VMULPD 0(R12), Y11, Y11 \
+	VADDPD Y11, Y9, Y12 \
+	VSUBPD Y11, Y9, Y9 \
+	VADDPD Y12, Y10, Y11 \
+	VSUBPD Y12, Y10, Y10 \
+	VSHUFPD $0x55, Y9, Y9, Y9 \
+	VMOVUPS Y5, Y12 \
+	VFMADD231PD 128(CX), Y9, Y12 \
+	VFNMADD231PD 128(CX), Y9, Y5 \
+	VMOVUPS 96(SI), Y9 \
+	VMULPD 0(R12), Y9, Y9 \
+	VMOVUPS 352(SI), Y13 \
+	VMULPD 0(R12), Y13, Y13 \
+	VADDPD Y13, Y9, Y14 \
+	VSUBPD Y13, Y9, Y9 \
+	VMOVUPS 224(SI), Y13 \
+	VMULPD 0(R12), Y13, Y13 \
+	VMOVUPS 480(SI), Y15 \
+	VMULPD 0(R12), Y15, Y15 \
+	VMOVUPS Y1, 32(R12) \
+	VADDPD Y15, Y13, Y1 \
+	VSUBPD Y15, Y13, Y13 \
+	VADDPD Y1, Y14, Y15 \
+	VSUBPD Y1, Y14, Y1 \
+	VSHUFPD $0x55, Y13, Y13, Y13 \
+	VMOVUPS Y9, Y14 \
+	VFMADD231PD 128(CX), Y13, Y14 \
+	VFNMADD231PD 128(CX), Y13, Y9 \
+	VADDPD Y11, Y3, Y13 \
+	VSUBPD Y11, Y3, Y3 \
+	VADDPD Y15, Y7, Y11 \
+	VSUBPD Y15, Y7, Y7 \
+	VADDPD Y11, Y13, Y15 \
+	VSUBPD Y11, Y13, Y11 \
+	VSHUFPD $0x55, Y11, Y11, Y13 \
+	VMULPD 480(BX), Y13, Y13 \
+	VFMADD231PD 448(BX), Y11, Y13 \
+	VSHUFPD $0x55, Y7, Y7, Y7 \
+	VMOVUPS Y3, Y11 \
+	VFMADD231PD 128(CX), Y7, Y11 \
+	VMOVUPS Y13, 64(R12) \
+	VSHUFPD $0x55, Y11, Y11, Y13 \
+	VMULPD 224(BX), Y13, Y13 \
+	VFMADD231PD 192(BX), Y11, Y13 \
+	VFNMADD231PD 128(CX), Y7, Y3 \
+	VSHUFPD $0x55, Y3, Y3, Y7 \
+	VMULPD 736(BX), Y7, Y7 \
+	VFMADD231PD 704(BX), Y3, Y7 \
+	VSHUFPD $0x55, Y12, Y12, Y3 \
+	VFMADD231PD 128(CX), Y3, Y12 \
+	VMOVUPS Y4, Y3 \
+	VFMADD231PD 832(CX), Y12, Y3 \
+	VFNMADD231PD 832(CX), Y12, Y4 \
+	VSHUFPD $0x55, Y8, Y8, Y11 \
+	VFMADD231PD 2816(CX), Y11, Y8 \
+	VSHUFPD $0x55, Y14, Y14, Y11 \
+	VFNMADD231PD 2816(CX), Y11, Y14 \
+	VSHUFPD $0x55, Y14, Y14, Y11 \
+	VMOVUPS Y8, Y12 \
+	VFMADD231PD 128(CX), Y11, Y12 \
+	VFNMADD231PD 128(CX), Y11, Y8 \
+	VMOVUPS Y3, Y11 \
+	VFMADD231PD 2880(CX), Y12, Y11 \
+	VSHUFPD $0x55, Y11, Y11, Y14 \
+	VMULPD 32(BX), Y14, Y14 \
+	VFMADD231PD 0(BX), Y11, Y14 \
+	VFNMADD231PD 2880(CX), Y12, Y3 \
+	VSHUFPD $0x55, Y3, Y3, Y11 \
+	VMULPD 544(BX), Y11, Y11 \
+	VFMADD231PD 512(BX), Y3, Y11 \
+	VSHUFPD $0x55, Y8, Y8, Y3 \
+	VMOVUPS Y4, Y8 \
+	VFMADD231PD 2944(CX), Y3, Y8 \
+	VSHUFPD $0x55, Y8, Y8, Y12 \
+	VMULPD 288(BX), Y12, Y12 \
+	VFMADD231PD 256(BX), Y8, Y12 \
+	VFNMADD231PD 2944(CX), Y3, Y4 \
+	VSHUFPD $0x55, Y4, Y4, Y3 \
+	VMULPD 800(BX), Y3, Y3 \
+	VFMADD231PD 768(BX), Y4, Y3 \
+	VSHUFPD $0x55, Y10, Y10, Y4 \
+	VMOVUPS Y2, Y8 \
+	VFMADD231PD 128(CX), Y4, Y8 \
+	VFNMADD231PD 128(CX), Y4, Y2 \
+	VSHUFPD $0x55, Y6, Y6, Y4 \
+	VFMADD231PD 128(CX), Y4, Y6 \
+	VSHUFPD $0x55, Y1, Y1, Y4 \
+	VFNMADD231PD 128(CX), Y4, Y1 \
+	VSUBPD Y1, Y6, Y4 \
+	VADDPD Y1, Y6, Y1 \
+	VMOVUPS Y8, Y6 \
+	VFMADD231PD 832(CX), Y4, Y6 \
+	VSHUFPD $0x55, Y6, Y6, Y10 \
+	VMULPD 96(BX), Y10, Y10 \
+	VFMADD231PD 64(BX), Y6, Y10 \
+	VFNMADD231PD 832(CX), Y4, Y8 \
+	VSHUFPD $0x55, Y8, Y8, Y4 \
+	VMULPD 608(BX), Y4, Y4 \
+	VFMADD231PD 576(BX), Y8, Y4 \
+	VSHUFPD $0x55, Y1, Y1, Y1 \
+	VMOVUPS Y2, Y6 \
+	VFMADD231PD 3008(CX), Y1, Y6 \
+	VSHUFPD $0x55, Y6, Y6, Y8 \
+	VMULPD 352(BX), Y8, Y8 \
+	VFMADD231PD 320(BX), Y6, Y8 \
+	VFNMADD231PD 3008(CX), Y1, Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y1 \
+	VMULPD 864(BX), Y1, Y1 \
+	VFMADD231PD 832(BX), Y2, Y1 \
+	VSHUFPD $0x55, Y5, Y5, Y2 \
+	VFNMADD231PD 128(CX), Y2, Y5 \
+	VMOVUPS Y0, Y2 \
+	VFNMADD231PD 832(CX), Y5, Y2 \
+	VFMADD231PD 832(CX), Y5, Y0 \
+	VPERMILPD $0x55, 32(R12), Y5 \
+	VMOVUPS 32(R12), Y6 \
+	VFNMADD231PD 2816(CX), Y5, Y6 \
+	VSHUFPD $0x55, Y9, Y9, Y5 \
+	VFMADD231PD 2816(CX), Y5, Y9 \
+	VSHUFPD $0x55, Y9, Y9, Y5 \
+	VMOVUPS Y6, Y9 \
+	VFMADD231PD 128(CX), Y5, Y9 \
+	VFNMADD231PD 128(CX), Y5, Y6 \
+	VSHUFPD $0x55, Y9, Y9, Y5 \
+	VMOVUPS Y2, Y9 \
+	VFMADD231PD 2944(CX), Y5, Y9 \
+	VMOVUPS Y1, 32(R12) \
+	VSHUFPD $0x55, Y9, Y9, Y1 \
+	VMULPD 160(BX), Y1, Y1 \
+	VFMADD231PD 128(BX), Y9, Y1 \
+	VFNMADD231PD 2944(CX), Y5, Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y5 \
+	VMULPD 672(BX), Y5, Y5 \
+	VFMADD231PD 640(BX), Y2, Y5 \
+	VMOVUPS Y0, Y2 \
+	VFNMADD231PD 2880(CX), Y6, Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y9 \
+	VMULPD 416(BX), Y9, Y9 \
+	VFMADD231PD 384(BX), Y2, Y9 \
+	VFMADD231PD 2880(CX), Y6, Y0 \
+	VSHUFPD $0x55, Y0, Y0, Y2 \
+	VMULPD 928(BX), Y2, Y2 \
+	VFMADD231PD 896(BX), Y0, Y2 \
+	VPERM2F128 $0x20, Y14, Y15, Y0 \
+	VPERM2F128 $0x31, Y14, Y15, Y6 \
+	VADDPD Y6, Y0, Y14 \
+	VSUBPD Y6, Y0, Y0 \
+	VPERM2F128 $0x20, Y1, Y10, Y6 \
+	VPERM2F128 $0x31, Y1, Y10, Y1 \
+	VADDPD Y1, Y6, Y10 \
+	VSUBPD Y1, Y6, Y1 \
+	VPERM2F128 $0x20, Y12, Y13, Y6 \
+	VPERM2F128 $0x31, Y12, Y13, Y12 \
+	VADDPD Y12, Y6, Y13 \
+	VSUBPD Y12, Y6, Y6 \
+	VPERM2F128 $0x20, Y9, Y8, Y12 \
+	VPERM2F128 $0x31, Y9, Y8, Y8 \
+	VADDPD Y8, Y12, Y9 \
+	VSUBPD Y8, Y12, Y8 \
+	VMOVUPS 64(R12), Y12 \
+	VPERM2F128 $0x20, Y11, Y12, Y15 \
+	VPERM2F128 $0x31, Y11, Y12, Y11 \
+	VADDPD Y11, Y15, Y12 \
+	VSUBPD Y11, Y15, Y11 \
+	VPERM2F128 $0x20, Y5, Y4, Y15 \
+	VPERM2F128 $0x31, Y5, Y4, Y4 \
+	VADDPD Y4, Y15, Y5 \
+	VSUBPD Y4, Y15, Y4 \
+	VPERM2F128 $0x20, Y3, Y7, Y15 \
+	VPERM2F128 $0x31, Y3, Y7, Y3 \
+	VADDPD Y3, Y15, Y7 \
+	VSUBPD Y3, Y15, Y3 \
+	VMOVUPS 32(R12), Y15 \
+	VMOVUPS Y7, 64(R12) \
+	VPERM2F128 $0x20, Y2, Y15, Y7 \
+	VPERM2F128 $0x31, Y2, Y15, Y2 \
+	VADDPD Y2, Y7, Y15 \
+	VSUBPD Y2, Y7, Y2 \
+	VMULPD 3200(CX), Y0, Y7 \
+	VMOVUPS Y7, 256(DI) \
+	VPERM2F128 $0x21, Y14, Y2, Y7 \
+	VPERMPD $0x4e, Y7, Y7 \
+	VMOVUPS Y15, 32(R12) \
+	VMOVUPS Y14, Y15 \
+	VFNMADD231PD 3200(CX), Y7, Y15 \
+	VMOVUPS Y0, 96(R12) \
+	VSHUFPD $0x55, Y15, Y15, Y0 \
+	VMULPD 992(BX), Y0, Y0 \
+	VFMADD231PD 960(BX), Y15, Y0 \
+	VFMADD132PD 3200(CX), Y0, Y7 \
+	VSUBPD Y0, Y14, Y0 \
+	VMULPD 3200(CX), Y0, Y0 \
+	VPERMPD $0x4e, Y0, Y0 \
+	VMOVUPS Y7, 0(DI) \
+	VMOVUPS Y0, 496(DI) \
+	VPERM2F128 $0x21, Y2, Y3, Y0 \
+	VPERMPD $0x4e, Y0, Y0 \
+	VMOVUPS Y10, Y2 \
+	VFNMADD231PD 3200(CX), Y0, Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y7 \
+	VMULPD 1056(BX), Y7, Y7 \
+	VFMADD231PD 1024(BX), Y2, Y7 \
+	VFMADD132PD 3200(CX), Y7, Y0 \
+	VSUBPD Y7, Y10, Y2 \
+	VMULPD 3200(CX), Y2, Y2 \
+	VPERMPD $0x4e, Y2, Y2 \
+	VMOVUPS Y0, 32(DI) \
+	VMOVUPS Y2, 464(DI) \
+	VPERM2F128 $0x21, Y3, Y4, Y0 \
+	VPERMPD $0x4e, Y0, Y0 \
+	VMOVUPS Y13, Y2 \
+	VFNMADD231PD 3200(CX), Y0, Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y3 \
+	VMULPD 1120(BX), Y3, Y3 \
+	VFMADD231PD 1088(BX), Y2, Y3 \
+	VFMADD132PD 3200(CX), Y3, Y0 \
+	VSUBPD Y3, Y13, Y2 \
+	VMULPD 3200(CX), Y2, Y2 \
+	VPERMPD $0x4e, Y2, Y2 \
+	VMOVUPS Y0, 64(DI) \
+	VMOVUPS Y2, 432(DI) \
+	VPERM2F128 $0x21, Y4, Y11, Y0 \
+	VPERMPD $0x4e, Y0, Y0 \
+	VMOVUPS Y9, Y2 \
+	VFNMADD231PD 3200(CX), Y0, Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y3 \
+	VMULPD 1184(BX), Y3, Y3 \
+	VFMADD231PD 1152(BX), Y2, Y3 \
+	VFMADD132PD 3200(CX), Y3, Y0 \
+	VSUBPD Y3, Y9, Y2 \
+	VMULPD 3200(CX), Y2, Y2 \
+	VPERMPD $0x4e, Y2, Y2 \
+	VMOVUPS Y0, 96(DI) \
+	VMOVUPS Y2, 400(DI) \
+	VPERM2F128 $0x21, Y11, Y8, Y0 \
+	VPERMPD $0x4e, Y0, Y0 \
+	VMOVUPS Y12, Y2 \
+	VFNMADD231PD 3200(CX), Y0, Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y3 \
+	VMULPD 1248(BX), Y3, Y3 \
+	VFMADD231PD 1216(BX), Y2, Y3 \
+	VFMADD132PD 3200(CX), Y3, Y0 \
+	VSUBPD Y3, Y12, Y2 \
+	VMULPD 3200(CX), Y2, Y2 \
+	VPERMPD $0x4e, Y2, Y2 \
+	VMOVUPS Y0, 128(DI) \
+	VMOVUPS Y2, 368(DI) \
+	VPERM2F128 $0x21, Y8, Y6, Y0 \
+	VPERMPD $0x4e, Y0, Y0 \
+	VMOVUPS Y5, Y2 \
+	VFNMADD231PD 3200(CX), Y0, Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y3 \
+	VMULPD 1312(BX), Y3, Y3 \
+	VFMADD231PD 1280(BX), Y2, Y3 \
+	VFMADD132PD 3200(CX), Y3, Y0 \
+	VSUBPD Y3, Y5, Y2 \
+	VMULPD 3200(CX), Y2, Y2 \
+	VPERMPD $0x4e, Y2, Y2 \
+	VMOVUPS Y0, 160(DI) \
+	VMOVUPS Y2, 336(DI) \
+	VPERM2F128 $0x21, Y6, Y1, Y0 \
+	VPERMPD $0x4e, Y0, Y0 \
+	VMOVUPS 64(R12), Y2 \
+	VFNMADD231PD 3200(CX), Y0, Y2 \
+	VSHUFPD $0x55, Y2, Y2, Y3 \
+	VMULPD 1376(BX), Y3, Y3 \
+	VFMADD231PD 1344(BX), Y2, Y3 \
+	VFMADD132PD 3200(CX), Y3, Y0 \
+	VMOVUPS 64(R12), Y2 \
+	VSUBPD Y3, Y2, Y2 \
+	VMULPD 3200(CX), Y2, Y2 \
+	VPERMPD $0x4e, Y2, Y2 \
+	VMOVUPS Y0, 192(DI) \
+	VMOVUPS Y2, 304(DI) \
+	VMOVUPS 96(R12), Y0 \
+	VPERM2F128 $0x21, Y1, Y0, Y0 \
+	VPERMPD $0x4e, Y0, Y0 \
+	VMOVUPS 32(R12), Y1 \
+	VFNMADD231PD 3200(CX), Y0, Y1 \
+	VSHUFPD $0x55, Y1, Y1, Y2 \
+	VMULPD 1440(BX), Y2, Y2 \
+	VFMADD231PD 1408(BX), Y1, Y2 \
+	VFMADD132PD 3200(CX), Y2, Y0 \
+	VMOVUPS 32(R12), Y1 \
+	VSUBPD Y2, Y1, Y1 \
+	VMULPD 3200(CX), Y1, Y1 \
 	VPERMPD $0x4e, Y1, Y1 \
-	VMOVUPS Y1, 0(DI)(R10*1) \
+	VMOVUPS Y0, 224(DI) \
+	VMOVUPS Y1, 272(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
+	ADDQ 56(DX), BX \
 	DECQ AX \
 	JNZ loop0 \
 	ADDQ 72(DX), SI \
 	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
+	ADDQ 88(DX), BX \
 	DECQ 0(SP) \
 	JNZ loop1 \
 	ADDQ 104(DX), SI \
 	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
+	ADDQ 120(DX), BX \
 	DECQ 8(SP) \
 	JNZ loop2
 	BODY
@@ -42871,11 +44631,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -42890,6 +44651,10 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY

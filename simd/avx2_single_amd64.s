@@ -58,11 +58,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -77,7 +78,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -142,11 +147,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -161,7 +167,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -237,11 +247,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -256,7 +267,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -336,11 +351,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -355,7 +371,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -453,11 +473,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -472,7 +493,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -574,11 +599,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -593,7 +619,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -720,11 +750,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -739,7 +770,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -861,11 +896,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -880,7 +916,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1035,11 +1075,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1054,7 +1095,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1205,11 +1250,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1224,7 +1270,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1409,11 +1459,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1428,7 +1479,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1592,11 +1647,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1611,7 +1667,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1851,11 +1911,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1870,7 +1931,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2074,11 +2139,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2093,7 +2159,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2312,11 +2382,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2331,7 +2402,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2554,11 +2629,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2573,7 +2649,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2853,11 +2933,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2872,7 +2953,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3386,11 +3471,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3405,7 +3491,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3470,11 +3560,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3489,7 +3580,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3559,11 +3654,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3578,7 +3674,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3659,11 +3759,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3678,7 +3779,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3763,11 +3868,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3782,7 +3888,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3885,11 +3995,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3904,7 +4015,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4011,11 +4126,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4030,7 +4146,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4162,11 +4282,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4181,7 +4302,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4308,11 +4433,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4327,7 +4453,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4486,11 +4616,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4505,7 +4636,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4660,11 +4795,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4679,7 +4815,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4868,11 +5008,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4887,7 +5028,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5055,11 +5200,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5074,7 +5220,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5322,11 +5472,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5341,7 +5492,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5552,11 +5707,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5571,7 +5727,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5797,11 +5957,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5816,7 +5977,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -6049,11 +6214,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -6068,7 +6234,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -6356,11 +6526,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -6375,7 +6546,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -6899,11 +7074,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -6918,7 +7094,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -7266,11 +7446,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -7285,7 +7466,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -7689,11 +7874,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -7708,7 +7894,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -8253,11 +8443,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -8272,7 +8463,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -9092,11 +9287,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -9111,7 +9307,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10021,11 +10221,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10040,7 +10241,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10113,11 +10318,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10132,7 +10338,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10221,11 +10431,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10240,7 +10451,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10338,11 +10553,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10357,7 +10573,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10478,11 +10698,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10497,7 +10718,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10627,11 +10852,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10646,7 +10872,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10806,11 +11036,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10825,7 +11056,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10985,11 +11220,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11004,7 +11240,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11201,11 +11441,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11220,7 +11461,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11418,11 +11663,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11437,7 +11683,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11675,11 +11925,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11694,7 +11945,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11915,11 +12170,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11934,7 +12190,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -12237,11 +12497,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -12256,7 +12517,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -12528,11 +12793,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -12547,7 +12813,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -12841,11 +13111,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -12860,7 +13131,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13163,11 +13438,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13182,7 +13458,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13563,11 +13843,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13582,7 +13863,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14256,11 +14541,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14275,7 +14561,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14348,11 +14638,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14367,7 +14658,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14456,11 +14751,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14475,7 +14771,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14573,11 +14873,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14592,7 +14893,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14713,11 +15018,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14732,7 +15038,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14862,11 +15172,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14881,7 +15192,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15041,11 +15356,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15060,7 +15376,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15220,11 +15540,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15239,7 +15560,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15436,11 +15761,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15455,7 +15781,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15654,11 +15984,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15673,7 +16004,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15911,11 +16246,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15930,7 +16266,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16152,11 +16492,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16171,7 +16512,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16477,11 +16822,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16496,7 +16842,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16768,11 +17118,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16787,7 +17138,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17079,11 +17434,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17098,7 +17454,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17399,11 +17759,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17418,7 +17779,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17558,11 +17923,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17577,7 +17943,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17821,11 +18191,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17840,7 +18211,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -18075,11 +18450,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -18094,7 +18470,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -18401,11 +18781,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -18420,7 +18801,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -18684,11 +19069,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -18703,7 +19089,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -19125,11 +19515,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -19144,7 +19535,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -19491,11 +19886,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -19510,7 +19906,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -19889,11 +20289,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -19908,7 +20309,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -20296,11 +20701,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -20315,7 +20721,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -20939,11 +21349,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -20958,7 +21369,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -21696,11 +22111,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -21715,7 +22131,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -22740,11 +23160,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -22759,7 +23180,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -24321,11 +24746,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -24340,7 +24766,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26071,11 +26501,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26090,7 +26521,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26201,11 +26636,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26220,7 +26656,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26416,11 +26856,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26435,7 +26876,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26694,11 +27139,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26713,7 +27159,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26963,11 +27413,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26982,7 +27433,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -27262,11 +27717,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -27281,7 +27737,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -27678,11 +28138,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -27697,7 +28158,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28103,11 +28568,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28122,7 +28588,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28228,11 +28698,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28247,7 +28718,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28387,11 +28862,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28406,7 +28882,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28551,11 +29031,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28570,7 +29051,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28746,11 +29231,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28765,7 +29251,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28940,11 +29430,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28959,7 +29450,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -29179,11 +29674,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -29198,7 +29694,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -29418,11 +29918,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -29437,7 +29938,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -29697,11 +30202,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -29716,7 +30222,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -29958,11 +30468,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -29977,7 +30488,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30321,11 +30836,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30340,7 +30856,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30641,11 +31161,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30660,7 +31181,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30985,11 +31510,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31004,7 +31530,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31344,11 +31874,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31363,7 +31894,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31781,11 +32316,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31800,7 +32336,780 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleDIFTranspose32(SB), 0, $688-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+	CMPQ 16(DX), $0
+	JNE srcAhead
+srcReady:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	LEAQ 0(SI)(R9*4), R13 \
+	VMOVUPS 0(R13)(R8*4), Y1 \
+	VADDPS Y1, Y0, Y2 \
+	VSUBPS Y1, Y0, Y0 \
+	VMOVUPS 0(SI)(R8*8), Y1 \
+	VMOVUPS 0(SI)(R9*8), Y3 \
+	VADDPS Y3, Y1, Y4 \
+	VSUBPS Y3, Y1, Y1 \
+	VADDPS Y4, Y2, Y3 \
+	VSUBPS Y4, Y2, Y2 \
+	VSHUFPS $0xb1, Y1, Y1, Y1 \
+	VMOVUPS Y0, Y4 \
+	VFMADD231PS 128(CX), Y1, Y4 \
+	VFNMADD231PS 128(CX), Y1, Y0 \
+	VMOVUPS 0(SI)(R8*4), Y1 \
+	VMOVUPS 0(R13)(R8*8), Y5 \
+	VADDPS Y5, Y1, Y6 \
+	VSUBPS Y5, Y1, Y1 \
+	VMOVUPS 0(SI)(R9*4), Y5 \
+	LEAQ 0(SI)(R9*8), R14 \
+	VMOVUPS 0(R14)(R8*4), Y7 \
+	VADDPS Y7, Y5, Y8 \
+	VSUBPS Y7, Y5, Y5 \
+	VADDPS Y8, Y6, Y7 \
+	VSUBPS Y8, Y6, Y6 \
+	VSHUFPS $0xb1, Y5, Y5, Y5 \
+	VMOVUPS Y1, Y8 \
+	VFMADD231PS 128(CX), Y5, Y8 \
+	VFNMADD231PS 128(CX), Y5, Y1 \
+	VADDPS Y7, Y3, Y5 \
+	VSUBPS Y7, Y3, Y3 \
+	VSHUFPS $0xb1, Y8, Y8, Y7 \
+	VFMADD231PS 128(CX), Y7, Y8 \
+	VMOVUPS Y4, Y7 \
+	VFMADD231PS 832(CX), Y8, Y7 \
+	VFNMADD231PS 832(CX), Y8, Y4 \
+	VSHUFPS $0xb1, Y6, Y6, Y6 \
+	VMOVUPS Y2, Y8 \
+	VFMADD231PS 128(CX), Y6, Y8 \
+	VFNMADD231PS 128(CX), Y6, Y2 \
+	VSHUFPS $0xb1, Y1, Y1, Y6 \
+	VFNMADD231PS 128(CX), Y6, Y1 \
+	VMOVUPS Y0, Y6 \
+	VFNMADD231PS 832(CX), Y1, Y6 \
+	VFMADD231PS 832(CX), Y1, Y0 \
+	VMOVUPS 0(SI)(R8*1), Y1 \
+	LEAQ 0(R13)(R8*4), R15 \
+	VMOVUPS 0(R15)(R8*1), Y9 \
+	VADDPS Y9, Y1, Y10 \
+	VSUBPS Y9, Y1, Y1 \
+	LEAQ 0(SI)(R8*8), R14 \
+	VMOVUPS 0(R14)(R8*1), Y9 \
+	LEAQ 0(SI)(R9*8), R13 \
+	VMOVUPS 0(R13)(R8*1), Y11 \
+	VADDPS Y11, Y9, Y12 \
+	VSUBPS Y11, Y9, Y9 \
+	VADDPS Y12, Y10, Y11 \
+	VSUBPS Y12, Y10, Y10 \
+	VSHUFPS $0xb1, Y9, Y9, Y9 \
+	VMOVUPS Y1, Y12 \
+	VFMADD231PS 128(CX), Y9, Y12 \
+	VFNMADD231PS 128(CX), Y9, Y1 \
+	LEAQ 0(SI)(R8*4), R15 \
+	VMOVUPS 0(R15)(R8*1), Y9 \
+	LEAQ 0(R14)(R9*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Y13 \
+	VADDPS Y13, Y9, Y14 \
+	VSUBPS Y13, Y9, Y9 \
+	LEAQ 0(SI)(R9*4), R15 \
+	VMOVUPS 0(R15)(R8*1), Y13 \
+	LEAQ 0(R13)(R8*8), R14 \
+	VMOVUPS 0(R14)(R8*1), Y15 \
+	VMOVUPS Y0, 32(R12) \
+	VADDPS Y15, Y13, Y0 \
+	VSUBPS Y15, Y13, Y13 \
+	VADDPS Y0, Y14, Y15 \
+	VSUBPS Y0, Y14, Y0 \
+	VSHUFPS $0xb1, Y13, Y13, Y13 \
+	VMOVUPS Y9, Y14 \
+	VFMADD231PS 128(CX), Y13, Y14 \
+	VFNMADD231PS 128(CX), Y13, Y9 \
+	VADDPS Y15, Y11, Y13 \
+	VSUBPS Y15, Y11, Y11 \
+	VSHUFPS $0xb1, Y14, Y14, Y15 \
+	VFMADD231PS 128(CX), Y15, Y14 \
+	VMOVUPS Y12, Y15 \
+	VFMADD231PS 832(CX), Y14, Y15 \
+	VFNMADD231PS 832(CX), Y14, Y12 \
+	VSHUFPS $0xb1, Y0, Y0, Y0 \
+	VMOVUPS Y10, Y14 \
+	VFMADD231PS 128(CX), Y0, Y14 \
+	VFNMADD231PS 128(CX), Y0, Y10 \
+	VSHUFPS $0xb1, Y9, Y9, Y0 \
+	VFNMADD231PS 128(CX), Y0, Y9 \
+	VMOVUPS Y1, Y0 \
+	VFNMADD231PS 832(CX), Y9, Y0 \
+	VFMADD231PS 832(CX), Y9, Y1 \
+	VMOVUPS 0(SI)(R8*2), Y9 \
+	VMOVUPS Y1, 64(R12) \
+	VMOVUPS 0(R15)(R9*2), Y1 \
+	VMOVUPS Y10, 96(R12) \
+	VADDPS Y1, Y9, Y10 \
+	VSUBPS Y1, Y9, Y1 \
+	LEAQ 0(SI)(R8*8), R13 \
+	VMOVUPS 0(R13)(R8*2), Y9 \
+	VMOVUPS Y2, 128(R12) \
+	LEAQ 0(SI)(R9*8), R14 \
+	VMOVUPS 0(R14)(R8*2), Y2 \
+	VMOVUPS Y12, 160(R12) \
+	VADDPS Y2, Y9, Y12 \
+	VSUBPS Y2, Y9, Y2 \
+	VADDPS Y12, Y10, Y9 \
+	VSUBPS Y12, Y10, Y10 \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMOVUPS Y1, Y12 \
+	VFMADD231PS 128(CX), Y2, Y12 \
+	VFNMADD231PS 128(CX), Y2, Y1 \
+	VMOVUPS 0(SI)(R9*2), Y2 \
+	VMOVUPS Y4, 192(R12) \
+	LEAQ 0(R15)(R8*8), R13 \
+	VMOVUPS 0(R13)(R8*2), Y4 \
+	VMOVUPS Y11, 224(R12) \
+	VADDPS Y4, Y2, Y11 \
+	VSUBPS Y4, Y2, Y2 \
+	VMOVUPS 0(R15)(R8*2), Y4 \
+	VMOVUPS Y3, 256(R12) \
+	VMOVUPS 0(R14)(R9*2), Y3 \
+	VMOVUPS Y0, 288(R12) \
+	VADDPS Y3, Y4, Y0 \
+	VSUBPS Y3, Y4, Y3 \
+	VADDPS Y0, Y11, Y4 \
+	VSUBPS Y0, Y11, Y0 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVUPS Y2, Y11 \
+	VFMADD231PS 128(CX), Y3, Y11 \
+	VFNMADD231PS 128(CX), Y3, Y2 \
+	VADDPS Y4, Y9, Y3 \
+	VSUBPS Y4, Y9, Y4 \
+	VSHUFPS $0xb1, Y11, Y11, Y9 \
+	VFMADD231PS 128(CX), Y9, Y11 \
+	VMOVUPS Y12, Y9 \
+	VFMADD231PS 832(CX), Y11, Y9 \
+	VFNMADD231PS 832(CX), Y11, Y12 \
+	VSHUFPS $0xb1, Y0, Y0, Y0 \
+	VMOVUPS Y10, Y11 \
+	VFMADD231PS 128(CX), Y0, Y11 \
+	VFNMADD231PS 128(CX), Y0, Y10 \
+	VSHUFPS $0xb1, Y2, Y2, Y0 \
+	VFNMADD231PS 128(CX), Y0, Y2 \
+	VMOVUPS Y1, Y0 \
+	VFNMADD231PS 832(CX), Y2, Y0 \
+	VFMADD231PS 832(CX), Y2, Y1 \
+	VMOVUPS 0(SI)(R9*1), Y2 \
+	VMOVUPS Y1, 320(R12) \
+	LEAQ 0(R15)(R8*4), R13 \
+	VMOVUPS 0(R13)(R9*1), Y1 \
+	VMOVUPS Y10, 352(R12) \
+	VADDPS Y1, Y2, Y10 \
+	VSUBPS Y1, Y2, Y1 \
+	LEAQ 0(SI)(R8*8), R14 \
+	VMOVUPS 0(R14)(R9*1), Y2 \
+	VMOVUPS Y12, 384(R12) \
+	LEAQ 0(SI)(R9*8), R15 \
+	VMOVUPS 0(R15)(R9*1), Y12 \
+	VMOVUPS Y4, 416(R12) \
+	VADDPS Y12, Y2, Y4 \
+	VSUBPS Y12, Y2, Y2 \
+	VADDPS Y4, Y10, Y12 \
+	VSUBPS Y4, Y10, Y4 \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMOVUPS Y1, Y10 \
+	VFMADD231PS 128(CX), Y2, Y10 \
+	VFNMADD231PS 128(CX), Y2, Y1 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R9*1), Y2 \
+	VMOVUPS Y6, 448(R12) \
+	LEAQ 0(R14)(R9*4), R15 \
+	VMOVUPS 0(R15)(R9*1), Y6 \
+	VMOVUPS Y0, 480(R12) \
+	VADDPS Y6, Y2, Y0 \
+	VSUBPS Y6, Y2, Y2 \
+	LEAQ 0(SI)(R9*4), R13 \
+	VMOVUPS 0(R13)(R9*1), Y6 \
+	VMOVUPS Y14, 512(R12) \
+	LEAQ 0(R15)(R8*8), R14 \
+	VMOVUPS 0(R14)(R9*1), Y14 \
+	VMOVUPS Y8, 544(R12) \
+	VADDPS Y14, Y6, Y8 \
+	VSUBPS Y14, Y6, Y6 \
+	VADDPS Y8, Y0, Y14 \
+	VSUBPS Y8, Y0, Y0 \
+	VSHUFPS $0xb1, Y6, Y6, Y6 \
+	VMOVUPS Y2, Y8 \
+	VFMADD231PS 128(CX), Y6, Y8 \
+	VFNMADD231PS 128(CX), Y6, Y2 \
+	VADDPS Y14, Y12, Y6 \
+	VSUBPS Y14, Y12, Y12 \
+	VSHUFPS $0xb1, Y8, Y8, Y14 \
+	VFMADD231PS 128(CX), Y14, Y8 \
+	VMOVUPS Y10, Y14 \
+	VFMADD231PS 832(CX), Y8, Y14 \
+	VFNMADD231PS 832(CX), Y8, Y10 \
+	VSHUFPS $0xb1, Y0, Y0, Y0 \
+	VMOVUPS Y4, Y8 \
+	VFMADD231PS 128(CX), Y0, Y8 \
+	VFNMADD231PS 128(CX), Y0, Y4 \
+	VSHUFPS $0xb1, Y2, Y2, Y0 \
+	VFNMADD231PS 128(CX), Y0, Y2 \
+	VMOVUPS Y1, Y0 \
+	VFNMADD231PS 832(CX), Y2, Y0 \
+	VFMADD231PS 832(CX), Y2, Y1 \
+	VADDPS Y3, Y5, Y2 \
+	VSUBPS Y3, Y5, Y3 \
+	VADDPS Y6, Y13, Y5 \
+	VSUBPS Y6, Y13, Y6 \
+	VADDPS Y5, Y2, Y13 \
+	VSUBPS Y5, Y2, Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y5 \
+	VMOVUPS Y1, 576(R12) \
+	VMOVSHDUP 480(BX), Y1 \
+	VMULPS Y1, Y5, Y1 \
+	VMOVSLDUP 480(BX), Y5 \
+	VFMADDSUB231PS Y5, Y2, Y1 \
+	VSHUFPS $0xb1, Y6, Y6, Y2 \
+	VMOVUPS Y3, Y5 \
+	VFMADD231PS 128(CX), Y2, Y5 \
+	VSHUFPS $0xb1, Y5, Y5, Y6 \
+	VMOVUPS Y4, 608(R12) \
+	VMOVSHDUP 224(BX), Y4 \
+	VMULPS Y4, Y6, Y4 \
+	VMOVSLDUP 224(BX), Y6 \
+	VFMADDSUB231PS Y6, Y5, Y4 \
+	VFNMADD231PS 128(CX), Y2, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y2 \
+	VMOVSHDUP 736(BX), Y5 \
+	VMULPS Y5, Y2, Y2 \
+	VMOVSLDUP 736(BX), Y5 \
+	VFMADDSUB231PS Y5, Y3, Y2 \
+	VSHUFPS $0xb1, Y9, Y9, Y3 \
+	VFMADD231PS 2816(CX), Y3, Y9 \
+	VMOVUPS Y7, Y3 \
+	VFMADD231PS 2880(CX), Y9, Y3 \
+	VFNMADD231PS 2880(CX), Y9, Y7 \
+	VSHUFPS $0xb1, Y15, Y15, Y5 \
+	VFMADD231PS 3264(CX), Y5, Y15 \
+	VSHUFPS $0xb1, Y14, Y14, Y5 \
+	VFMADD231PS 3328(CX), Y5, Y14 \
+	VMOVUPS Y15, Y5 \
+	VFMADD231PS 3392(CX), Y14, Y5 \
+	VFNMADD231PS 3392(CX), Y14, Y15 \
+	VMOVUPS Y3, Y6 \
+	VFMADD231PS 3456(CX), Y5, Y6 \
+	VSHUFPS $0xb1, Y6, Y6, Y9 \
+	VMOVSHDUP 0(BX), Y14 \
+	VMULPS Y14, Y9, Y9 \
+	VMOVSLDUP 0(BX), Y14 \
+	VFMADDSUB231PS Y14, Y6, Y9 \
+	VUNPCKLPD Y9, Y13, Y6 \
+	VUNPCKHPD Y9, Y13, Y9 \
+	VFNMADD231PS 3456(CX), Y5, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y5 \
+	VMOVSHDUP 512(BX), Y13 \
+	VMULPS Y13, Y5, Y5 \
+	VMOVSLDUP 512(BX), Y13 \
+	VFMADDSUB231PS Y13, Y3, Y5 \
+	VUNPCKLPD Y5, Y1, Y3 \
+	VUNPCKHPD Y5, Y1, Y1 \
+	VSHUFPS $0xb1, Y15, Y15, Y5 \
+	VMOVUPS Y7, Y13 \
+	VFMADD231PS 3520(CX), Y5, Y13 \
+	VSHUFPS $0xb1, Y13, Y13, Y14 \
+	VMOVSHDUP 256(BX), Y15 \
+	VMULPS Y15, Y14, Y14 \
+	VMOVSLDUP 256(BX), Y15 \
+	VFMADDSUB231PS Y15, Y13, Y14 \
+	VUNPCKLPD Y14, Y4, Y13 \
+	VUNPCKHPD Y14, Y4, Y4 \
+	VFNMADD231PS 3520(CX), Y5, Y7 \
+	VSHUFPS $0xb1, Y7, Y7, Y5 \
+	VMOVSHDUP 768(BX), Y14 \
+	VMULPS Y14, Y5, Y5 \
+	VMOVSLDUP 768(BX), Y14 \
+	VFMADDSUB231PS Y14, Y7, Y5 \
+	VUNPCKLPD Y5, Y2, Y7 \
+	VUNPCKHPD Y5, Y2, Y2 \
+	VSHUFPS $0xb1, Y11, Y11, Y5 \
+	VFMADD231PS 128(CX), Y5, Y11 \
+	VMOVUPS 544(R12), Y5 \
+	VFMADD231PS 832(CX), Y11, Y5 \
+	VMOVUPS 544(R12), Y14 \
+	VFNMADD231PS 832(CX), Y11, Y14 \
+	VPERMILPS $0xb1, 512(R12), Y11 \
+	VMOVUPS 512(R12), Y15 \
+	VFMADD231PS 2816(CX), Y11, Y15 \
+	VSHUFPS $0xb1, Y8, Y8, Y11 \
+	VFNMADD231PS 2816(CX), Y11, Y8 \
+	VSHUFPS $0xb1, Y8, Y8, Y8 \
+	VMOVUPS Y15, Y11 \
+	VFMADD231PS 128(CX), Y8, Y11 \
+	VFNMADD231PS 128(CX), Y8, Y15 \
+	VMOVUPS Y5, Y8 \
+	VFMADD231PS 2880(CX), Y11, Y8 \
+	VMOVUPS Y10, 512(R12) \
+	VSHUFPS $0xb1, Y8, Y8, Y10 \
+	VMOVUPS Y12, 544(R12) \
+	VMOVSHDUP 32(BX), Y12 \
+	VMULPS Y12, Y10, Y10 \
+	VMOVSLDUP 32(BX), Y12 \
+	VFMADDSUB231PS Y12, Y8, Y10 \
+	VFNMADD231PS 2880(CX), Y11, Y5 \
+	VSHUFPS $0xb1, Y5, Y5, Y8 \
+	VMOVSHDUP 544(BX), Y11 \
+	VMULPS Y11, Y8, Y8 \
+	VMOVSLDUP 544(BX), Y11 \
+	VFMADDSUB231PS Y11, Y5, Y8 \
+	VSHUFPS $0xb1, Y15, Y15, Y5 \
+	VMOVUPS Y14, Y11 \
+	VFMADD231PS 2944(CX), Y5, Y11 \
+	VSHUFPS $0xb1, Y11, Y11, Y12 \
+	VMOVSHDUP 288(BX), Y15 \
+	VMULPS Y15, Y12, Y12 \
+	VMOVSLDUP 288(BX), Y15 \
+	VFMADDSUB231PS Y15, Y11, Y12 \
+	VFNMADD231PS 2944(CX), Y5, Y14 \
+	VSHUFPS $0xb1, Y14, Y14, Y5 \
+	VMOVSHDUP 800(BX), Y11 \
+	VMULPS Y11, Y5, Y5 \
+	VMOVSLDUP 800(BX), Y11 \
+	VFMADDSUB231PS Y11, Y14, Y5 \
+	VPERMILPS $0xb1, 480(R12), Y11 \
+	VMOVUPS 480(R12), Y14 \
+	VFNMADD231PS 2816(CX), Y11, Y14 \
+	VSHUFPS $0xb1, Y14, Y14, Y11 \
+	VMOVUPS 448(R12), Y14 \
+	VFMADD231PS 2944(CX), Y11, Y14 \
+	VMOVUPS 448(R12), Y15 \
+	VFNMADD231PS 2944(CX), Y11, Y15 \
+	VPERMILPS $0xb1, 288(R12), Y11 \
+	VMOVUPS Y2, 448(R12) \
+	VMOVUPS 288(R12), Y2 \
+	VFMADD231PS 3328(CX), Y11, Y2 \
+	VSHUFPS $0xb1, Y0, Y0, Y11 \
+	VFMADD231PS 3264(CX), Y11, Y0 \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMOVUPS Y0, Y11 \
+	VFNMADD231PS 3584(CX), Y2, Y11 \
+	VFMADD231PS 3584(CX), Y2, Y0 \
+	VSHUFPS $0xb1, Y11, Y11, Y2 \
+	VMOVUPS Y14, Y11 \
+	VFMADD231PS 3520(CX), Y2, Y11 \
+	VMOVUPS Y7, 288(R12) \
+	VSHUFPS $0xb1, Y11, Y11, Y7 \
+	VMOVUPS Y5, 480(R12) \
+	VMOVSHDUP 64(BX), Y5 \
+	VMULPS Y5, Y7, Y5 \
+	VMOVSLDUP 64(BX), Y7 \
+	VFMADDSUB231PS Y7, Y11, Y5 \
+	VUNPCKLPD Y5, Y10, Y7 \
+	VPERM2F128 $0x20, Y7, Y6, Y11 \
+	VMOVUPS Y11, 0(DI) \
+	VPERM2F128 $0x31, Y7, Y6, Y6 \
+	VMOVUPS Y6, 0(DI)(R10*2) \
+	VUNPCKHPD Y5, Y10, Y5 \
+	VPERM2F128 $0x20, Y5, Y9, Y6 \
+	VMOVUPS Y6, 0(DI)(R10*1) \
+	VPERM2F128 $0x31, Y5, Y9, Y5 \
+	VMOVUPS Y5, 0(DI)(R11*1) \
+	VFNMADD231PS 3520(CX), Y2, Y14 \
+	VSHUFPS $0xb1, Y14, Y14, Y2 \
+	VMOVSHDUP 576(BX), Y5 \
+	VMULPS Y5, Y2, Y2 \
+	VMOVSLDUP 576(BX), Y5 \
+	VFMADDSUB231PS Y5, Y14, Y2 \
+	VUNPCKLPD Y2, Y8, Y5 \
+	VPERM2F128 $0x20, Y5, Y3, Y6 \
+	VMOVUPS Y6, 128(DI) \
+	VPERM2F128 $0x31, Y5, Y3, Y3 \
+	VMOVUPS Y3, 128(DI)(R10*2) \
+	VUNPCKHPD Y2, Y8, Y2 \
+	VPERM2F128 $0x20, Y2, Y1, Y3 \
+	VMOVUPS Y3, 128(DI)(R10*1) \
+	VPERM2F128 $0x31, Y2, Y1, Y1 \
+	VMOVUPS Y1, 128(DI)(R11*1) \
+	VMOVUPS Y15, Y1 \
+	VFMADD231PS 3456(CX), Y0, Y1 \
+	VSHUFPS $0xb1, Y1, Y1, Y2 \
+	VMOVSHDUP 320(BX), Y3 \
+	VMULPS Y3, Y2, Y2 \
+	VMOVSLDUP 320(BX), Y3 \
+	VFMADDSUB231PS Y3, Y1, Y2 \
+	VUNPCKLPD Y2, Y12, Y1 \
+	VPERM2F128 $0x20, Y1, Y13, Y3 \
+	VMOVUPS Y3, 64(DI) \
+	VPERM2F128 $0x31, Y1, Y13, Y1 \
+	VMOVUPS Y1, 64(DI)(R10*2) \
+	VUNPCKHPD Y2, Y12, Y1 \
+	VPERM2F128 $0x20, Y1, Y4, Y2 \
+	VMOVUPS Y2, 64(DI)(R10*1) \
+	VPERM2F128 $0x31, Y1, Y4, Y1 \
+	VMOVUPS Y1, 64(DI)(R11*1) \
+	VFNMADD231PS 3456(CX), Y0, Y15 \
+	VSHUFPS $0xb1, Y15, Y15, Y0 \
+	VMOVSHDUP 832(BX), Y1 \
+	VMULPS Y1, Y0, Y0 \
+	VMOVSLDUP 832(BX), Y1 \
+	VFMADDSUB231PS Y1, Y15, Y0 \
+	VMOVUPS 480(R12), Y1 \
+	VUNPCKLPD Y0, Y1, Y2 \
+	VMOVUPS 288(R12), Y3 \
+	VPERM2F128 $0x20, Y2, Y3, Y4 \
+	VMOVUPS Y4, 192(DI) \
+	VPERM2F128 $0x31, Y2, Y3, Y2 \
+	VMOVUPS Y2, 192(DI)(R10*2) \
+	VUNPCKHPD Y0, Y1, Y0 \
+	VMOVUPS 448(R12), Y1 \
+	VPERM2F128 $0x20, Y0, Y1, Y2 \
+	VMOVUPS Y2, 192(DI)(R10*1) \
+	VPERM2F128 $0x31, Y0, Y1, Y0 \
+	VMOVUPS Y0, 192(DI)(R11*1) \
+	VPERMILPS $0xb1, 416(R12), Y0 \
+	VMOVUPS 256(R12), Y1 \
+	VFMADD231PS 128(CX), Y0, Y1 \
+	VMOVUPS 256(R12), Y2 \
+	VFNMADD231PS 128(CX), Y0, Y2 \
+	VPERMILPS $0xb1, 224(R12), Y0 \
+	VMOVUPS 224(R12), Y3 \
+	VFMADD231PS 128(CX), Y0, Y3 \
+	VPERMILPS $0xb1, 544(R12), Y0 \
+	VMOVUPS 544(R12), Y4 \
+	VFNMADD231PS 128(CX), Y0, Y4 \
+	VSUBPS Y4, Y3, Y0 \
+	VADDPS Y4, Y3, Y3 \
+	VMOVUPS Y1, Y4 \
+	VFMADD231PS 832(CX), Y0, Y4 \
+	VSHUFPS $0xb1, Y4, Y4, Y5 \
+	VMOVSHDUP 96(BX), Y6 \
+	VMULPS Y6, Y5, Y5 \
+	VMOVSLDUP 96(BX), Y6 \
+	VFMADDSUB231PS Y6, Y4, Y5 \
+	VFNMADD231PS 832(CX), Y0, Y1 \
+	VSHUFPS $0xb1, Y1, Y1, Y0 \
+	VMOVSHDUP 608(BX), Y4 \
+	VMULPS Y4, Y0, Y0 \
+	VMOVSLDUP 608(BX), Y4 \
+	VFMADDSUB231PS Y4, Y1, Y0 \
+	VSHUFPS $0xb1, Y3, Y3, Y1 \
+	VMOVUPS Y2, Y3 \
+	VFMADD231PS 3008(CX), Y1, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y4 \
+	VMOVSHDUP 352(BX), Y6 \
+	VMULPS Y6, Y4, Y4 \
+	VMOVSLDUP 352(BX), Y6 \
+	VFMADDSUB231PS Y6, Y3, Y4 \
+	VFNMADD231PS 3008(CX), Y1, Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y1 \
+	VMOVSHDUP 864(BX), Y3 \
+	VMULPS Y3, Y1, Y1 \
+	VMOVSLDUP 864(BX), Y3 \
+	VFMADDSUB231PS Y3, Y2, Y1 \
+	VPERMILPS $0xb1, 384(R12), Y2 \
+	VMOVUPS 384(R12), Y3 \
+	VFMADD231PS 2816(CX), Y2, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y2 \
+	VMOVUPS 192(R12), Y3 \
+	VFMADD231PS 2944(CX), Y2, Y3 \
+	VMOVUPS 192(R12), Y6 \
+	VFNMADD231PS 2944(CX), Y2, Y6 \
+	VPERMILPS $0xb1, 160(R12), Y2 \
+	VMOVUPS 160(R12), Y7 \
+	VFNMADD231PS 3328(CX), Y2, Y7 \
+	VPERMILPS $0xb1, 512(R12), Y2 \
+	VMOVUPS 512(R12), Y8 \
+	VFNMADD231PS 3264(CX), Y2, Y8 \
+	VSHUFPS $0xb1, Y7, Y7, Y2 \
+	VMOVUPS Y8, Y7 \
+	VFNMADD231PS 3584(CX), Y2, Y7 \
+	VFMADD231PS 3584(CX), Y2, Y8 \
+	VMOVUPS Y3, Y2 \
+	VFNMADD231PS 3456(CX), Y7, Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y9 \
+	VMOVSHDUP 128(BX), Y10 \
+	VMULPS Y10, Y9, Y9 \
+	VMOVSLDUP 128(BX), Y10 \
+	VFMADDSUB231PS Y10, Y2, Y9 \
+	VUNPCKLPD Y9, Y5, Y2 \
+	VUNPCKHPD Y9, Y5, Y5 \
+	VFMADD231PS 3456(CX), Y7, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y7 \
+	VMOVSHDUP 640(BX), Y9 \
+	VMULPS Y9, Y7, Y7 \
+	VMOVSLDUP 640(BX), Y9 \
+	VFMADDSUB231PS Y9, Y3, Y7 \
+	VUNPCKLPD Y7, Y0, Y3 \
+	VUNPCKHPD Y7, Y0, Y0 \
+	VSHUFPS $0xb1, Y8, Y8, Y7 \
+	VMOVUPS Y6, Y8 \
+	VFMADD231PS 3520(CX), Y7, Y8 \
+	VSHUFPS $0xb1, Y8, Y8, Y9 \
+	VMOVSHDUP 384(BX), Y10 \
+	VMULPS Y10, Y9, Y9 \
+	VMOVSLDUP 384(BX), Y10 \
+	VFMADDSUB231PS Y10, Y8, Y9 \
+	VUNPCKLPD Y9, Y4, Y8 \
+	VUNPCKHPD Y9, Y4, Y4 \
+	VFNMADD231PS 3520(CX), Y7, Y6 \
+	VSHUFPS $0xb1, Y6, Y6, Y7 \
+	VMOVSHDUP 896(BX), Y9 \
+	VMULPS Y9, Y7, Y7 \
+	VMOVSLDUP 896(BX), Y9 \
+	VFMADDSUB231PS Y9, Y6, Y7 \
+	VUNPCKLPD Y7, Y1, Y6 \
+	VUNPCKHPD Y7, Y1, Y1 \
+	VPERMILPS $0xb1, 352(R12), Y7 \
+	VMOVUPS 352(R12), Y9 \
+	VFNMADD231PS 128(CX), Y7, Y9 \
+	VMOVUPS 128(R12), Y7 \
+	VFNMADD231PS 832(CX), Y9, Y7 \
+	VMOVUPS 128(R12), Y10 \
+	VFMADD231PS 832(CX), Y9, Y10 \
+	VPERMILPS $0xb1, 96(R12), Y9 \
+	VMOVUPS 96(R12), Y11 \
+	VFNMADD231PS 2816(CX), Y9, Y11 \
+	VPERMILPS $0xb1, 608(R12), Y9 \
+	VMOVUPS 608(R12), Y12 \
+	VFMADD231PS 2816(CX), Y9, Y12 \
+	VSHUFPS $0xb1, Y12, Y12, Y9 \
+	VMOVUPS Y11, Y12 \
+	VFMADD231PS 128(CX), Y9, Y12 \
+	VFNMADD231PS 128(CX), Y9, Y11 \
+	VSHUFPS $0xb1, Y12, Y12, Y9 \
+	VMOVUPS Y7, Y12 \
+	VFMADD231PS 2944(CX), Y9, Y12 \
+	VSHUFPS $0xb1, Y12, Y12, Y13 \
+	VMOVSHDUP 160(BX), Y14 \
+	VMULPS Y14, Y13, Y13 \
+	VMOVSLDUP 160(BX), Y14 \
+	VFMADDSUB231PS Y14, Y12, Y13 \
+	VFNMADD231PS 2944(CX), Y9, Y7 \
+	VSHUFPS $0xb1, Y7, Y7, Y9 \
+	VMOVSHDUP 672(BX), Y12 \
+	VMULPS Y12, Y9, Y9 \
+	VMOVSLDUP 672(BX), Y12 \
+	VFMADDSUB231PS Y12, Y7, Y9 \
+	VMOVUPS Y10, Y7 \
+	VFNMADD231PS 2880(CX), Y11, Y7 \
+	VSHUFPS $0xb1, Y7, Y7, Y12 \
+	VMOVSHDUP 416(BX), Y14 \
+	VMULPS Y14, Y12, Y12 \
+	VMOVSLDUP 416(BX), Y14 \
+	VFMADDSUB231PS Y14, Y7, Y12 \
+	VFMADD231PS 2880(CX), Y11, Y10 \
+	VSHUFPS $0xb1, Y10, Y10, Y7 \
+	VMOVSHDUP 928(BX), Y11 \
+	VMULPS Y11, Y7, Y7 \
+	VMOVSLDUP 928(BX), Y11 \
+	VFMADDSUB231PS Y11, Y10, Y7 \
+	VPERMILPS $0xb1, 320(R12), Y10 \
+	VMOVUPS 320(R12), Y11 \
+	VFNMADD231PS 2816(CX), Y10, Y11 \
+	VMOVUPS 32(R12), Y10 \
+	VFNMADD231PS 2880(CX), Y11, Y10 \
+	VMOVUPS 32(R12), Y14 \
+	VFMADD231PS 2880(CX), Y11, Y14 \
+	VPERMILPS $0xb1, 64(R12), Y11 \
+	VMOVUPS 64(R12), Y15 \
+	VFNMADD231PS 3264(CX), Y11, Y15 \
+	VPERMILPS $0xb1, 576(R12), Y11 \
+	VMOVUPS Y1, 32(R12) \
+	VMOVUPS 576(R12), Y1 \
+	VFNMADD231PS 3328(CX), Y11, Y1 \
+	VMOVUPS Y15, Y11 \
+	VFNMADD231PS 3392(CX), Y1, Y11 \
+	VFMADD231PS 3392(CX), Y1, Y15 \
+	VSHUFPS $0xb1, Y11, Y11, Y1 \
+	VMOVUPS Y10, Y11 \
+	VFMADD231PS 3520(CX), Y1, Y11 \
+	VMOVUPS Y6, 64(R12) \
+	VSHUFPS $0xb1, Y11, Y11, Y6 \
+	VMOVUPS Y7, 96(R12) \
+	VMOVSHDUP 192(BX), Y7 \
+	VMULPS Y7, Y6, Y6 \
+	VMOVSLDUP 192(BX), Y7 \
+	VFMADDSUB231PS Y7, Y11, Y6 \
+	VUNPCKLPD Y6, Y13, Y7 \
+	VPERM2F128 $0x20, Y7, Y2, Y11 \
+	VMOVUPS Y11, 32(DI) \
+	VPERM2F128 $0x31, Y7, Y2, Y2 \
+	VMOVUPS Y2, 32(DI)(R10*2) \
+	VUNPCKHPD Y6, Y13, Y2 \
+	VPERM2F128 $0x20, Y2, Y5, Y6 \
+	VMOVUPS Y6, 32(DI)(R10*1) \
+	VPERM2F128 $0x31, Y2, Y5, Y2 \
+	VMOVUPS Y2, 32(DI)(R11*1) \
+	VFNMADD231PS 3520(CX), Y1, Y10 \
+	VSHUFPS $0xb1, Y10, Y10, Y1 \
+	VMOVSHDUP 704(BX), Y2 \
+	VMULPS Y2, Y1, Y1 \
+	VMOVSLDUP 704(BX), Y2 \
+	VFMADDSUB231PS Y2, Y10, Y1 \
+	VUNPCKLPD Y1, Y9, Y2 \
+	VPERM2F128 $0x20, Y2, Y3, Y5 \
+	VMOVUPS Y5, 160(DI) \
+	VPERM2F128 $0x31, Y2, Y3, Y2 \
+	VMOVUPS Y2, 160(DI)(R10*2) \
+	VUNPCKHPD Y1, Y9, Y1 \
+	VPERM2F128 $0x20, Y1, Y0, Y2 \
+	VMOVUPS Y2, 160(DI)(R10*1) \
+	VPERM2F128 $0x31, Y1, Y0, Y0 \
+	VMOVUPS Y0, 160(DI)(R11*1) \
+	VMOVUPS Y14, Y0 \
+	VFNMADD231PS 3456(CX), Y15, Y0 \
+	VSHUFPS $0xb1, Y0, Y0, Y1 \
+	VMOVSHDUP 448(BX), Y2 \
+	VMULPS Y2, Y1, Y1 \
+	VMOVSLDUP 448(BX), Y2 \
+	VFMADDSUB231PS Y2, Y0, Y1 \
+	VUNPCKLPD Y1, Y12, Y0 \
+	VPERM2F128 $0x20, Y0, Y8, Y2 \
+	VMOVUPS Y2, 96(DI) \
+	VPERM2F128 $0x31, Y0, Y8, Y0 \
+	VMOVUPS Y0, 96(DI)(R10*2) \
+	VUNPCKHPD Y1, Y12, Y0 \
+	VPERM2F128 $0x20, Y0, Y4, Y1 \
+	VMOVUPS Y1, 96(DI)(R10*1) \
+	VPERM2F128 $0x31, Y0, Y4, Y0 \
+	VMOVUPS Y0, 96(DI)(R11*1) \
+	VFMADD231PS 3456(CX), Y15, Y14 \
+	VSHUFPS $0xb1, Y14, Y14, Y0 \
+	VMOVSHDUP 960(BX), Y1 \
+	VMULPS Y1, Y0, Y0 \
+	VMOVSLDUP 960(BX), Y1 \
+	VFMADDSUB231PS Y1, Y14, Y0 \
+	VMOVUPS 96(R12), Y1 \
+	VUNPCKLPD Y0, Y1, Y2 \
+	VMOVUPS 64(R12), Y3 \
+	VPERM2F128 $0x20, Y2, Y3, Y4 \
+	VMOVUPS Y4, 224(DI) \
+	VPERM2F128 $0x31, Y2, Y3, Y2 \
+	VMOVUPS Y2, 224(DI)(R10*2) \
+	VUNPCKHPD Y0, Y1, Y0 \
+	VMOVUPS 32(R12), Y1 \
+	VPERM2F128 $0x20, Y0, Y1, Y2 \
+	VMOVUPS Y2, 224(DI)(R10*1) \
+	VPERM2F128 $0x31, Y0, Y1, Y0 \
+	VMOVUPS Y0, 224(DI)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+srcAhead:
+	ADDQ 16(DX), SI
+#define BODY \
+	PREFETCHT0 0(SI) \
+	PREFETCHT0 0(SI)(R8*1) \
+	PREFETCHT0 0(SI)(R8*2) \
+	PREFETCHT0 0(SI)(R9*1) \
+	PREFETCHT0 0(SI)(R8*4) \
+	LEAQ 0(SI)(R8*4), R13 \
+	PREFETCHT0 0(R13)(R8*1) \
+	PREFETCHT0 0(SI)(R9*2) \
+	PREFETCHT0 0(R13)(R9*1) \
+	PREFETCHT0 0(SI)(R8*8) \
+	LEAQ 0(SI)(R8*8), R14 \
+	PREFETCHT0 0(R14)(R8*1) \
+	PREFETCHT0 0(R13)(R9*2) \
+	PREFETCHT0 0(R14)(R9*1) \
+	PREFETCHT0 0(SI)(R9*4) \
+	LEAQ 0(SI)(R9*4), R15 \
+	PREFETCHT0 0(R15)(R8*1) \
+	PREFETCHT0 0(R14)(R9*2) \
+	PREFETCHT0 0(R15)(R9*1) \
+	PREFETCHT0 0(R13)(R9*4) \
+	LEAQ 0(R14)(R8*8), R15 \
+	PREFETCHT0 0(R15)(R8*1) \
+	PREFETCHT0 0(R15)(R8*2) \
+	PREFETCHT0 0(R15)(R9*1) \
+	PREFETCHT0 0(R14)(R9*4) \
+	LEAQ 0(R15)(R8*4), R13 \
+	PREFETCHT0 0(R13)(R8*1) \
+	PREFETCHT0 0(R15)(R9*2) \
+	PREFETCHT0 0(R13)(R9*1) \
+	PREFETCHT0 0(SI)(R9*8) \
+	LEAQ 0(SI)(R9*8), R14 \
+	PREFETCHT0 0(R14)(R8*1) \
+	PREFETCHT0 0(R13)(R9*2) \
+	PREFETCHT0 0(R14)(R9*1) \
+	PREFETCHT0 0(R15)(R9*4) \
+	LEAQ 0(R13)(R8*8), R14 \
+	PREFETCHT0 0(R14)(R8*1) \
+	PREFETCHT0 0(R14)(R8*2) \
+	PREFETCHT0 0(R14)(R9*1)
+	BODY
+#undef BODY
+	SUBQ 16(DX), SI
+	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31896,11 +33205,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31915,7 +33225,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32043,11 +33357,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32062,7 +33377,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32187,11 +33506,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32206,7 +33526,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32360,11 +33684,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32379,7 +33704,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32526,11 +33855,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32545,7 +33875,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32735,11 +34069,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32754,7 +34089,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32941,11 +34280,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32960,7 +34300,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33180,11 +34524,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33199,7 +34544,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33400,11 +34749,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33419,7 +34769,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33719,11 +35073,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33738,7 +35093,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33987,11 +35346,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34006,7 +35366,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34279,11 +35643,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34298,7 +35663,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34578,11 +35947,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34597,7 +35967,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34949,11 +36323,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34968,7 +36343,670 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRows32(SB), 0, $688-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+	CMPQ 16(DX), $0
+	JNE srcAhead
+srcReady:
+#define BODY \
+	VMOVUPS 0(SI), X0 \
+	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
+	VMOVUPS 0(SI)(R8*1), X1 \
+	VINSERTF128 $1, 0(SI)(R9*1), Y1, Y1 \
+	VUNPCKLPD Y1, Y0, Y2 \
+	VUNPCKHPD Y1, Y0, Y0 \
+	VMOVUPS 16(SI), X1 \
+	VINSERTF128 $1, 16(SI)(R8*2), Y1, Y1 \
+	VMOVUPS 16(SI)(R8*1), X3 \
+	VINSERTF128 $1, 16(SI)(R9*1), Y3, Y3 \
+	VUNPCKLPD Y3, Y1, Y4 \
+	VUNPCKHPD Y3, Y1, Y1 \
+	VMOVUPS 128(SI), X3 \
+	VINSERTF128 $1, 128(SI)(R8*2), Y3, Y3 \
+	VMOVUPS 128(SI)(R8*1), X5 \
+	VINSERTF128 $1, 128(SI)(R9*1), Y5, Y5 \
+	VUNPCKLPD Y5, Y3, Y6 \
+	VUNPCKHPD Y5, Y3, Y3 \
+	VMOVUPS 144(SI), X5 \
+	VINSERTF128 $1, 144(SI)(R8*2), Y5, Y5 \
+	VMOVUPS 144(SI)(R8*1), X7 \
+	VINSERTF128 $1, 144(SI)(R9*1), Y7, Y7 \
+	VUNPCKLPD Y7, Y5, Y8 \
+	VUNPCKHPD Y7, Y5, Y5 \
+	VADDPS Y6, Y2, Y7 \
+	VSUBPS Y6, Y2, Y2 \
+	VMOVUPS 64(SI), X6 \
+	VINSERTF128 $1, 64(SI)(R8*2), Y6, Y6 \
+	VMOVUPS 64(SI)(R8*1), X9 \
+	VINSERTF128 $1, 64(SI)(R9*1), Y9, Y9 \
+	VUNPCKLPD Y9, Y6, Y10 \
+	VUNPCKHPD Y9, Y6, Y6 \
+	VMOVUPS 80(SI), X9 \
+	VINSERTF128 $1, 80(SI)(R8*2), Y9, Y9 \
+	VMOVUPS 80(SI)(R8*1), X11 \
+	VINSERTF128 $1, 80(SI)(R9*1), Y11, Y11 \
+	VUNPCKLPD Y11, Y9, Y12 \
+	VUNPCKHPD Y11, Y9, Y9 \
+	VMOVUPS 192(SI), X11 \
+	VINSERTF128 $1, 192(SI)(R8*2), Y11, Y11 \
+	VMOVUPS 192(SI)(R8*1), X13 \
+	VINSERTF128 $1, 192(SI)(R9*1), Y13, Y13 \
+	VUNPCKLPD Y13, Y11, Y14 \
+	VUNPCKHPD Y13, Y11, Y11 \
+	VMOVUPS 208(SI), X13 \
+	VINSERTF128 $1, 208(SI)(R8*2), Y13, Y13 \
+	VMOVUPS 208(SI)(R8*1), X15 \
+	VINSERTF128 $1, 208(SI)(R9*1), Y15, Y15 \
+	VMOVUPS Y9, 32(R12) \
+	VUNPCKLPD Y15, Y13, Y9 \
+	VUNPCKHPD Y15, Y13, Y13 \
+	VADDPS Y14, Y10, Y15 \
+	VSUBPS Y14, Y10, Y10 \
+	VADDPS Y15, Y7, Y14 \
+	VSUBPS Y15, Y7, Y7 \
+	VSHUFPS $0xb1, Y10, Y10, Y10 \
+	VMOVUPS Y2, Y15 \
+	VFMADD231PS 128(CX), Y10, Y15 \
+	VFNMADD231PS 128(CX), Y10, Y2 \
+	VMOVUPS 32(SI), X10 \
+	VINSERTF128 $1, 32(SI)(R8*2), Y10, Y10 \
+	VMOVUPS Y13, 64(R12) \
+	VMOVUPS 32(SI)(R8*1), X13 \
+	VINSERTF128 $1, 32(SI)(R9*1), Y13, Y13 \
+	VMOVUPS Y1, 96(R12) \
+	VUNPCKLPD Y13, Y10, Y1 \
+	VUNPCKHPD Y13, Y10, Y10 \
+	VMOVUPS 48(SI), X13 \
+	VINSERTF128 $1, 48(SI)(R8*2), Y13, Y13 \
+	VMOVUPS Y5, 128(R12) \
+	VMOVUPS 48(SI)(R8*1), X5 \
+	VINSERTF128 $1, 48(SI)(R9*1), Y5, Y5 \
+	VMOVUPS Y9, 160(R12) \
+	VUNPCKLPD Y5, Y13, Y9 \
+	VUNPCKHPD Y5, Y13, Y5 \
+	VMOVUPS 160(SI), X13 \
+	VINSERTF128 $1, 160(SI)(R8*2), Y13, Y13 \
+	VMOVUPS Y5, 192(R12) \
+	VMOVUPS 160(SI)(R8*1), X5 \
+	VINSERTF128 $1, 160(SI)(R9*1), Y5, Y5 \
+	VMOVUPS Y9, 224(R12) \
+	VUNPCKLPD Y5, Y13, Y9 \
+	VUNPCKHPD Y5, Y13, Y5 \
+	VMOVUPS 176(SI), X13 \
+	VINSERTF128 $1, 176(SI)(R8*2), Y13, Y13 \
+	VMOVUPS Y12, 256(R12) \
+	VMOVUPS 176(SI)(R8*1), X12 \
+	VINSERTF128 $1, 176(SI)(R9*1), Y12, Y12 \
+	VMOVUPS Y4, 288(R12) \
+	VUNPCKLPD Y12, Y13, Y4 \
+	VUNPCKHPD Y12, Y13, Y12 \
+	VADDPS Y9, Y1, Y13 \
+	VSUBPS Y9, Y1, Y1 \
+	VMOVUPS 96(SI), X9 \
+	VINSERTF128 $1, 96(SI)(R8*2), Y9, Y9 \
+	VMOVUPS Y12, 320(R12) \
+	VMOVUPS 96(SI)(R8*1), X12 \
+	VINSERTF128 $1, 96(SI)(R9*1), Y12, Y12 \
+	VMOVUPS Y4, 352(R12) \
+	VUNPCKLPD Y12, Y9, Y4 \
+	VUNPCKHPD Y12, Y9, Y9 \
+	VMOVUPS 112(SI), X12 \
+	VINSERTF128 $1, 112(SI)(R8*2), Y12, Y12 \
+	VMOVUPS Y8, 384(R12) \
+	VMOVUPS 112(SI)(R8*1), X8 \
+	VINSERTF128 $1, 112(SI)(R9*1), Y8, Y8 \
+	VMOVUPS Y9, 416(R12) \
+	VUNPCKLPD Y8, Y12, Y9 \
+	VUNPCKHPD Y8, Y12, Y8 \
+	VMOVUPS 224(SI), X12 \
+	VINSERTF128 $1, 224(SI)(R8*2), Y12, Y12 \
+	VMOVUPS Y8, 448(R12) \
+	VMOVUPS 224(SI)(R8*1), X8 \
+	VINSERTF128 $1, 224(SI)(R9*1), Y8, Y8 \
+	VMOVUPS Y9, 480(R12) \
+	VUNPCKLPD Y8, Y12, Y9 \
+	VUNPCKHPD Y8, Y12, Y8 \
+	VMOVUPS 240(SI), X12 \
+	VINSERTF128 $1, 240(SI)(R8*2), Y12, Y12 \
+	VMOVUPS Y8, 512(R12) \
+	VMOVUPS 240(SI)(R8*1), X8 \
+	VINSERTF128 $1, 240(SI)(R9*1), Y8, Y8 \
+	VMOVUPS Y5, 544(R12) \
+	VUNPCKLPD Y8, Y12, Y5 \
+	VUNPCKHPD Y8, Y12, Y8 \
+	VADDPS Y9, Y4, Y12 \
+	VSUBPS Y9, Y4, Y4 \
+	VADDPS Y12, Y13, Y9 \
+	VSUBPS Y12, Y13, Y12 \
+	VSHUFPS $0xb1, Y4, Y4, Y4 \
+	VMOVUPS Y1, Y13 \
+	VFMADD231PS 128(CX), Y4, Y13 \
+	VFNMADD231PS 128(CX), Y4, Y1 \
+	VADDPS Y9, Y14, Y4 \
+	VSUBPS Y9, Y14, Y9 \
+	VSHUFPS $0xb1, Y13, Y13, Y14 \
+	VFMADD231PS 128(CX), Y14, Y13 \
+	VMOVUPS Y15, Y14 \
+	VFMADD231PS 832(CX), Y13, Y14 \
+	VFNMADD231PS 832(CX), Y13, Y15 \
+	VSHUFPS $0xb1, Y12, Y12, Y12 \
+	VMOVUPS Y7, Y13 \
+	VFMADD231PS 128(CX), Y12, Y13 \
+	VFNMADD231PS 128(CX), Y12, Y7 \
+	VSHUFPS $0xb1, Y1, Y1, Y12 \
+	VFNMADD231PS 128(CX), Y12, Y1 \
+	VMOVUPS Y2, Y12 \
+	VFNMADD231PS 832(CX), Y1, Y12 \
+	VFMADD231PS 832(CX), Y1, Y2 \
+	VADDPS Y3, Y0, Y1 \
+	VSUBPS Y3, Y0, Y0 \
+	VADDPS Y11, Y6, Y3 \
+	VSUBPS Y11, Y6, Y6 \
+	VADDPS Y3, Y1, Y11 \
+	VSUBPS Y3, Y1, Y1 \
+	VSHUFPS $0xb1, Y6, Y6, Y3 \
+	VMOVUPS Y0, Y6 \
+	VFMADD231PS 128(CX), Y3, Y6 \
+	VFNMADD231PS 128(CX), Y3, Y0 \
+	VADDPS 544(R12), Y10, Y3 \
+	VSUBPS 544(R12), Y10, Y10 \
+	VMOVUPS Y2, 544(R12) \
+	VMOVUPS 416(R12), Y2 \
+	VMOVUPS Y7, 576(R12) \
+	VADDPS 512(R12), Y2, Y7 \
+	VSUBPS 512(R12), Y2, Y2 \
+	VMOVUPS Y15, 416(R12) \
+	VADDPS Y7, Y3, Y15 \
+	VSUBPS Y7, Y3, Y3 \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMOVUPS Y10, Y7 \
+	VFMADD231PS 128(CX), Y2, Y7 \
+	VFNMADD231PS 128(CX), Y2, Y10 \
+	VADDPS Y15, Y11, Y2 \
+	VSUBPS Y15, Y11, Y11 \
+	VSHUFPS $0xb1, Y7, Y7, Y15 \
+	VFMADD231PS 128(CX), Y15, Y7 \
+	VMOVUPS Y6, Y15 \
+	VFMADD231PS 832(CX), Y7, Y15 \
+	VFNMADD231PS 832(CX), Y7, Y6 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVUPS Y1, Y7 \
+	VFMADD231PS 128(CX), Y3, Y7 \
+	VFNMADD231PS 128(CX), Y3, Y1 \
+	VSHUFPS $0xb1, Y10, Y10, Y3 \
+	VFNMADD231PS 128(CX), Y3, Y10 \
+	VMOVUPS Y0, Y3 \
+	VFNMADD231PS 832(CX), Y10, Y3 \
+	VFMADD231PS 832(CX), Y10, Y0 \
+	VMOVUPS 288(R12), Y10 \
+	VMOVUPS Y0, 512(R12) \
+	VADDPS 384(R12), Y10, Y0 \
+	VSUBPS 384(R12), Y10, Y10 \
+	VMOVUPS Y1, 288(R12) \
+	VMOVUPS 256(R12), Y1 \
+	VMOVUPS Y6, 384(R12) \
+	VADDPS 160(R12), Y1, Y6 \
+	VSUBPS 160(R12), Y1, Y1 \
+	VMOVUPS Y11, 160(R12) \
+	VADDPS Y6, Y0, Y11 \
+	VSUBPS Y6, Y0, Y0 \
+	VSHUFPS $0xb1, Y1, Y1, Y1 \
+	VMOVUPS Y10, Y6 \
+	VFMADD231PS 128(CX), Y1, Y6 \
+	VFNMADD231PS 128(CX), Y1, Y10 \
+	VMOVUPS 224(R12), Y1 \
+	VMOVUPS Y9, 256(R12) \
+	VADDPS 352(R12), Y1, Y9 \
+	VSUBPS 352(R12), Y1, Y1 \
+	VMOVUPS Y3, 224(R12) \
+	VADDPS 480(R12), Y5, Y3 \
+	VMOVUPS Y12, 352(R12) \
+	VMOVUPS 480(R12), Y12 \
+	VSUBPS Y5, Y12, Y5 \
+	VADDPS Y3, Y9, Y12 \
+	VSUBPS Y3, Y9, Y3 \
+	VSHUFPS $0xb1, Y5, Y5, Y5 \
+	VMOVUPS Y1, Y9 \
+	VFMADD231PS 128(CX), Y5, Y9 \
+	VFNMADD231PS 128(CX), Y5, Y1 \
+	VADDPS Y12, Y11, Y5 \
+	VSUBPS Y12, Y11, Y11 \
+	VSHUFPS $0xb1, Y9, Y9, Y12 \
+	VFMADD231PS 128(CX), Y12, Y9 \
+	VMOVUPS Y6, Y12 \
+	VFMADD231PS 832(CX), Y9, Y12 \
+	VFNMADD231PS 832(CX), Y9, Y6 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVUPS Y0, Y9 \
+	VFMADD231PS 128(CX), Y3, Y9 \
+	VFNMADD231PS 128(CX), Y3, Y0 \
+	VSHUFPS $0xb1, Y1, Y1, Y3 \
+	VFNMADD231PS 128(CX), Y3, Y1 \
+	VMOVUPS Y10, Y3 \
+	VFNMADD231PS 832(CX), Y1, Y3 \
+	VFMADD231PS 832(CX), Y1, Y10 \
+	VMOVUPS 96(R12), Y1 \
+	VMOVUPS Y10, 480(R12) \
+	VADDPS 128(R12), Y1, Y10 \
+	VSUBPS 128(R12), Y1, Y1 \
+	VMOVUPS Y0, 96(R12) \
+	VMOVUPS 32(R12), Y0 \
+	VMOVUPS Y6, 128(R12) \
+	VADDPS 64(R12), Y0, Y6 \
+	VSUBPS 64(R12), Y0, Y0 \
+	VMOVUPS Y11, 32(R12) \
+	VADDPS Y6, Y10, Y11 \
+	VSUBPS Y6, Y10, Y6 \
+	VSHUFPS $0xb1, Y0, Y0, Y0 \
+	VMOVUPS Y1, Y10 \
+	VFMADD231PS 128(CX), Y0, Y10 \
+	VFNMADD231PS 128(CX), Y0, Y1 \
+	VMOVUPS 192(R12), Y0 \
+	VMOVUPS Y3, 64(R12) \
+	VADDPS 320(R12), Y0, Y3 \
+	VSUBPS 320(R12), Y0, Y0 \
+	VMOVUPS Y7, 192(R12) \
+	VADDPS 448(R12), Y8, Y7 \
+	VMOVUPS Y13, 320(R12) \
+	VMOVUPS 448(R12), Y13 \
+	VSUBPS Y8, Y13, Y8 \
+	VADDPS Y7, Y3, Y13 \
+	VSUBPS Y7, Y3, Y3 \
+	VSHUFPS $0xb1, Y8, Y8, Y7 \
+	VMOVUPS Y0, Y8 \
+	VFMADD231PS 128(CX), Y7, Y8 \
+	VFNMADD231PS 128(CX), Y7, Y0 \
+	VADDPS Y13, Y11, Y7 \
+	VSUBPS Y13, Y11, Y11 \
+	VSHUFPS $0xb1, Y8, Y8, Y13 \
+	VFMADD231PS 128(CX), Y13, Y8 \
+	VMOVUPS Y10, Y13 \
+	VFMADD231PS 832(CX), Y8, Y13 \
+	VFNMADD231PS 832(CX), Y8, Y10 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVUPS Y6, Y8 \
+	VFMADD231PS 128(CX), Y3, Y8 \
+	VFNMADD231PS 128(CX), Y3, Y6 \
+	VSHUFPS $0xb1, Y0, Y0, Y3 \
+	VFNMADD231PS 128(CX), Y3, Y0 \
+	VMOVUPS Y1, Y3 \
+	VFNMADD231PS 832(CX), Y0, Y3 \
+	VFMADD231PS 832(CX), Y0, Y1 \
+	VADDPS Y5, Y4, Y0 \
+	VSUBPS Y5, Y4, Y4 \
+	VADDPS Y7, Y2, Y5 \
+	VSUBPS Y7, Y2, Y2 \
+	VADDPS Y5, Y0, Y7 \
+	VSUBPS Y5, Y0, Y0 \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMOVUPS Y4, Y5 \
+	VFMADD231PS 128(CX), Y2, Y5 \
+	VFNMADD231PS 128(CX), Y2, Y4 \
+	VSHUFPS $0xb1, Y12, Y12, Y2 \
+	VFMADD231PS 2816(CX), Y2, Y12 \
+	VMOVUPS Y14, Y2 \
+	VFMADD231PS 2880(CX), Y12, Y2 \
+	VFNMADD231PS 2880(CX), Y12, Y14 \
+	VSHUFPS $0xb1, Y15, Y15, Y12 \
+	VFMADD231PS 3264(CX), Y12, Y15 \
+	VSHUFPS $0xb1, Y13, Y13, Y12 \
+	VFMADD231PS 3328(CX), Y12, Y13 \
+	VMOVUPS Y15, Y12 \
+	VFMADD231PS 3392(CX), Y13, Y12 \
+	VFNMADD231PS 3392(CX), Y13, Y15 \
+	VMOVUPS Y2, Y13 \
+	VFMADD231PS 3456(CX), Y12, Y13 \
+	VMOVUPS Y1, 448(R12) \
+	VUNPCKLPD Y13, Y7, Y1 \
+	VUNPCKHPD Y13, Y7, Y7 \
+	VFNMADD231PS 3456(CX), Y12, Y2 \
+	VUNPCKLPD Y2, Y0, Y12 \
+	VUNPCKHPD Y2, Y0, Y0 \
+	VSHUFPS $0xb1, Y15, Y15, Y2 \
+	VMOVUPS Y14, Y13 \
+	VFMADD231PS 3520(CX), Y2, Y13 \
+	VUNPCKLPD Y13, Y5, Y15 \
+	VUNPCKHPD Y13, Y5, Y5 \
+	VFNMADD231PS 3520(CX), Y2, Y14 \
+	VUNPCKLPD Y14, Y4, Y2 \
+	VUNPCKHPD Y14, Y4, Y4 \
+	VSHUFPS $0xb1, Y9, Y9, Y13 \
+	VFMADD231PS 128(CX), Y13, Y9 \
+	VMOVUPS 320(R12), Y13 \
+	VFMADD231PS 832(CX), Y9, Y13 \
+	VMOVUPS 320(R12), Y14 \
+	VFNMADD231PS 832(CX), Y9, Y14 \
+	VPERMILPS $0xb1, 192(R12), Y9 \
+	VMOVUPS Y6, 320(R12) \
+	VMOVUPS 192(R12), Y6 \
+	VFMADD231PS 2816(CX), Y9, Y6 \
+	VSHUFPS $0xb1, Y8, Y8, Y9 \
+	VFNMADD231PS 2816(CX), Y9, Y8 \
+	VSHUFPS $0xb1, Y8, Y8, Y8 \
+	VMOVUPS Y6, Y9 \
+	VFMADD231PS 128(CX), Y8, Y9 \
+	VFNMADD231PS 128(CX), Y8, Y6 \
+	VMOVUPS Y13, Y8 \
+	VFMADD231PS 2880(CX), Y9, Y8 \
+	VFNMADD231PS 2880(CX), Y9, Y13 \
+	VSHUFPS $0xb1, Y6, Y6, Y6 \
+	VMOVUPS Y14, Y9 \
+	VFMADD231PS 2944(CX), Y6, Y9 \
+	VFNMADD231PS 2944(CX), Y6, Y14 \
+	VPERMILPS $0xb1, 64(R12), Y6 \
+	VMOVUPS Y10, 192(R12) \
+	VMOVUPS 64(R12), Y10 \
+	VFNMADD231PS 2816(CX), Y6, Y10 \
+	VSHUFPS $0xb1, Y10, Y10, Y6 \
+	VMOVUPS 352(R12), Y10 \
+	VFMADD231PS 2944(CX), Y6, Y10 \
+	VMOVUPS Y11, 64(R12) \
+	VMOVUPS 352(R12), Y11 \
+	VFNMADD231PS 2944(CX), Y6, Y11 \
+	VPERMILPS $0xb1, 224(R12), Y6 \
+	VMOVUPS Y4, 352(R12) \
+	VMOVUPS 224(R12), Y4 \
+	VFMADD231PS 3328(CX), Y6, Y4 \
+	VSHUFPS $0xb1, Y3, Y3, Y6 \
+	VFMADD231PS 3264(CX), Y6, Y3 \
+	VSHUFPS $0xb1, Y4, Y4, Y4 \
+	VMOVUPS Y3, Y6 \
+	VFNMADD231PS 3584(CX), Y4, Y6 \
+	VFMADD231PS 3584(CX), Y4, Y3 \
+	VSHUFPS $0xb1, Y6, Y6, Y4 \
+	VMOVUPS Y10, Y6 \
+	VFMADD231PS 3520(CX), Y4, Y6 \
+	VMOVUPS Y2, 224(R12) \
+	VUNPCKLPD Y6, Y8, Y2 \
+	VMOVUPS Y14, 608(R12) \
+	VPERM2F128 $0x20, Y2, Y1, Y14 \
+	VMOVUPS Y14, 0(DI) \
+	VPERM2F128 $0x31, Y2, Y1, Y1 \
+	VMOVUPS Y1, 0(DI)(R10*2) \
+	VUNPCKHPD Y6, Y8, Y1 \
+	VPERM2F128 $0x20, Y1, Y7, Y2 \
+	VMOVUPS Y2, 0(DI)(R10*1) \
+	VPERM2F128 $0x31, Y1, Y7, Y1 \
+	VMOVUPS Y1, 0(DI)(R11*1) \
+	VFNMADD231PS 3520(CX), Y4, Y10 \
+	VUNPCKLPD Y10, Y13, Y1 \
+	VPERM2F128 $0x20, Y1, Y12, Y2 \
+	VMOVUPS Y2, 128(DI) \
+	VPERM2F128 $0x31, Y1, Y12, Y1 \
+	VMOVUPS Y1, 128(DI)(R10*2) \
+	VUNPCKHPD Y10, Y13, Y1 \
+	VPERM2F128 $0x20, Y1, Y0, Y2 \
+	VMOVUPS Y2, 128(DI)(R10*1) \
+	VPERM2F128 $0x31, Y1, Y0, Y0 \
+	VMOVUPS Y0, 128(DI)(R11*1) \
+	VMOVUPS Y11, Y0 \
+	VFMADD231PS 3456(CX), Y3, Y0 \
+	VUNPCKLPD Y0, Y9, Y1 \
+	VPERM2F128 $0x20, Y1, Y15, Y2 \
+	VMOVUPS Y2, 64(DI) \
+	VPERM2F128 $0x31, Y1, Y15, Y1 \
+	VMOVUPS Y1, 64(DI)(R10*2) \
+	VUNPCKHPD Y0, Y9, Y0 \
+	VPERM2F128 $0x20, Y0, Y5, Y1 \
+	VMOVUPS Y1, 64(DI)(R10*1) \
+	VPERM2F128 $0x31, Y0, Y5, Y0 \
+	VMOVUPS Y0, 64(DI)(R11*1) \
+	VFNMADD231PS 3456(CX), Y3, Y11 \
+	VMOVUPS 608(R12), Y0 \
+	VUNPCKLPD Y11, Y0, Y1 \
+	VMOVUPS 224(R12), Y2 \
+	VPERM2F128 $0x20, Y1, Y2, Y3 \
+	VMOVUPS Y3, 192(DI) \
+	VPERM2F128 $0x31, Y1, Y2, Y1 \
+	VMOVUPS Y1, 192(DI)(R10*2) \
+	VUNPCKHPD Y11, Y0, Y0 \
+	VMOVUPS 352(R12), Y1 \
+	VPERM2F128 $0x20, Y0, Y1, Y2 \
+	VMOVUPS Y2, 192(DI)(R10*1) \
+	VPERM2F128 $0x31, Y0, Y1, Y0 \
+	VMOVUPS Y0, 192(DI)(R11*1) \
+	VPERMILPS $0xb1, 32(R12), Y0 \
+	VMOVUPS 256(R12), Y1 \
+	VFMADD231PS 128(CX), Y0, Y1 \
+	VMOVUPS 256(R12), Y2 \
+	VFNMADD231PS 128(CX), Y0, Y2 \
+	VPERMILPS $0xb1, 160(R12), Y0 \
+	VMOVUPS 160(R12), Y3 \
+	VFMADD231PS 128(CX), Y0, Y3 \
+	VPERMILPS $0xb1, 64(R12), Y0 \
+	VMOVUPS 64(R12), Y4 \
+	VFNMADD231PS 128(CX), Y0, Y4 \
+	VSUBPS Y4, Y3, Y0 \
+	VADDPS Y4, Y3, Y3 \
+	VMOVUPS Y1, Y4 \
+	VFMADD231PS 832(CX), Y0, Y4 \
+	VFNMADD231PS 832(CX), Y0, Y1 \
+	VSHUFPS $0xb1, Y3, Y3, Y0 \
+	VMOVUPS Y2, Y3 \
+	VFMADD231PS 3008(CX), Y0, Y3 \
+	VFNMADD231PS 3008(CX), Y0, Y2 \
+	VPERMILPS $0xb1, 128(R12), Y0 \
+	VMOVUPS 128(R12), Y5 \
+	VFMADD231PS 2816(CX), Y0, Y5 \
+	VSHUFPS $0xb1, Y5, Y5, Y0 \
+	VMOVUPS 416(R12), Y5 \
+	VFMADD231PS 2944(CX), Y0, Y5 \
+	VMOVUPS 416(R12), Y6 \
+	VFNMADD231PS 2944(CX), Y0, Y6 \
+	VPERMILPS $0xb1, 384(R12), Y0 \
+	VMOVUPS 384(R12), Y7 \
+	VFNMADD231PS 3328(CX), Y0, Y7 \
+	VPERMILPS $0xb1, 192(R12), Y0 \
+	VMOVUPS 192(R12), Y8 \
+	VFNMADD231PS 3264(CX), Y0, Y8 \
+	VSHUFPS $0xb1, Y7, Y7, Y0 \
+	VMOVUPS Y8, Y7 \
+	VFNMADD231PS 3584(CX), Y0, Y7 \
+	VFMADD231PS 3584(CX), Y0, Y8 \
+	VMOVUPS Y5, Y0 \
+	VFNMADD231PS 3456(CX), Y7, Y0 \
+	VUNPCKLPD Y0, Y4, Y9 \
+	VUNPCKHPD Y0, Y4, Y0 \
+	VFMADD231PS 3456(CX), Y7, Y5 \
+	VUNPCKLPD Y5, Y1, Y4 \
+	VUNPCKHPD Y5, Y1, Y1 \
+	VSHUFPS $0xb1, Y8, Y8, Y5 \
+	VMOVUPS Y6, Y7 \
+	VFMADD231PS 3520(CX), Y5, Y7 \
+	VUNPCKLPD Y7, Y3, Y8 \
+	VUNPCKHPD Y7, Y3, Y3 \
+	VFNMADD231PS 3520(CX), Y5, Y6 \
+	VUNPCKLPD Y6, Y2, Y5 \
+	VUNPCKHPD Y6, Y2, Y2 \
+	VPERMILPS $0xb1, 96(R12), Y6 \
+	VMOVUPS 96(R12), Y7 \
+	VFNMADD231PS 128(CX), Y6, Y7 \
+	VMOVUPS 576(R12), Y6 \
+	VFNMADD231PS 832(CX), Y7, Y6 \
+	VMOVUPS 576(R12), Y10 \
+	VFMADD231PS 832(CX), Y7, Y10 \
+	VPERMILPS $0xb1, 288(R12), Y7 \
+	VMOVUPS 288(R12), Y11 \
+	VFNMADD231PS 2816(CX), Y7, Y11 \
+	VPERMILPS $0xb1, 320(R12), Y7 \
+	VMOVUPS 320(R12), Y12 \
+	VFMADD231PS 2816(CX), Y7, Y12 \
+	VSHUFPS $0xb1, Y12, Y12, Y7 \
+	VMOVUPS Y11, Y12 \
+	VFMADD231PS 128(CX), Y7, Y12 \
+	VFNMADD231PS 128(CX), Y7, Y11 \
+	VSHUFPS $0xb1, Y12, Y12, Y7 \
+	VMOVUPS Y6, Y12 \
+	VFMADD231PS 2944(CX), Y7, Y12 \
+	VFNMADD231PS 2944(CX), Y7, Y6 \
+	VMOVUPS Y10, Y7 \
+	VFNMADD231PS 2880(CX), Y11, Y7 \
+	VFMADD231PS 2880(CX), Y11, Y10 \
+	VPERMILPS $0xb1, 480(R12), Y11 \
+	VMOVUPS 480(R12), Y13 \
+	VFNMADD231PS 2816(CX), Y11, Y13 \
+	VMOVUPS 544(R12), Y11 \
+	VFNMADD231PS 2880(CX), Y13, Y11 \
+	VMOVUPS 544(R12), Y14 \
+	VFMADD231PS 2880(CX), Y13, Y14 \
+	VPERMILPS $0xb1, 512(R12), Y13 \
+	VMOVUPS 512(R12), Y15 \
+	VFNMADD231PS 3264(CX), Y13, Y15 \
+	VPERMILPS $0xb1, 448(R12), Y13 \
+	VMOVUPS Y2, 32(R12) \
+	VMOVUPS 448(R12), Y2 \
+	VFNMADD231PS 3328(CX), Y13, Y2 \
+	VMOVUPS Y15, Y13 \
+	VFNMADD231PS 3392(CX), Y2, Y13 \
+	VFMADD231PS 3392(CX), Y2, Y15 \
+	VSHUFPS $0xb1, Y13, Y13, Y2 \
+	VMOVUPS Y11, Y13 \
+	VFMADD231PS 3520(CX), Y2, Y13 \
+	VMOVUPS Y5, 64(R12) \
+	VUNPCKLPD Y13, Y12, Y5 \
+	VMOVUPS Y10, 96(R12) \
+	VPERM2F128 $0x20, Y5, Y9, Y10 \
+	VMOVUPS Y10, 32(DI) \
+	VPERM2F128 $0x31, Y5, Y9, Y5 \
+	VMOVUPS Y5, 32(DI)(R10*2) \
+	VUNPCKHPD Y13, Y12, Y5 \
+	VPERM2F128 $0x20, Y5, Y0, Y9 \
+	VMOVUPS Y9, 32(DI)(R10*1) \
+	VPERM2F128 $0x31, Y5, Y0, Y0 \
+	VMOVUPS Y0, 32(DI)(R11*1) \
+	VFNMADD231PS 3520(CX), Y2, Y11 \
+	VUNPCKLPD Y11, Y6, Y0 \
+	VPERM2F128 $0x20, Y0, Y4, Y2 \
+	VMOVUPS Y2, 160(DI) \
+	VPERM2F128 $0x31, Y0, Y4, Y0 \
+	VMOVUPS Y0, 160(DI)(R10*2) \
+	VUNPCKHPD Y11, Y6, Y0 \
+	VPERM2F128 $0x20, Y0, Y1, Y2 \
+	VMOVUPS Y2, 160(DI)(R10*1) \
+	VPERM2F128 $0x31, Y0, Y1, Y0 \
+	VMOVUPS Y0, 160(DI)(R11*1) \
+	VMOVUPS Y14, Y0 \
+	VFNMADD231PS 3456(CX), Y15, Y0 \
+	VUNPCKLPD Y0, Y7, Y1 \
+	VPERM2F128 $0x20, Y1, Y8, Y2 \
+	VMOVUPS Y2, 96(DI) \
+	VPERM2F128 $0x31, Y1, Y8, Y1 \
+	VMOVUPS Y1, 96(DI)(R10*2) \
+	VUNPCKHPD Y0, Y7, Y0 \
+	VPERM2F128 $0x20, Y0, Y3, Y1 \
+	VMOVUPS Y1, 96(DI)(R10*1) \
+	VPERM2F128 $0x31, Y0, Y3, Y0 \
+	VMOVUPS Y0, 96(DI)(R11*1) \
+	VFMADD231PS 3456(CX), Y15, Y14 \
+	VMOVUPS 96(R12), Y0 \
+	VUNPCKLPD Y14, Y0, Y1 \
+	VMOVUPS 64(R12), Y2 \
+	VPERM2F128 $0x20, Y1, Y2, Y3 \
+	VMOVUPS Y3, 224(DI) \
+	VPERM2F128 $0x31, Y1, Y2, Y1 \
+	VMOVUPS Y1, 224(DI)(R10*2) \
+	VUNPCKHPD Y14, Y0, Y0 \
+	VMOVUPS 32(R12), Y1 \
+	VPERM2F128 $0x20, Y0, Y1, Y2 \
+	VMOVUPS Y2, 224(DI)(R10*1) \
+	VPERM2F128 $0x31, Y0, Y1, Y0 \
+	VMOVUPS Y0, 224(DI)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+srcAhead:
+	ADDQ 16(DX), SI
+#define BODY \
+	PREFETCHT0 0(SI) \
+	PREFETCHT0 128(SI) \
+	PREFETCHT0 64(SI) \
+	PREFETCHT0 192(SI) \
+	PREFETCHT0 0(SI)(R8*1) \
+	PREFETCHT0 128(SI)(R8*1) \
+	PREFETCHT0 64(SI)(R8*1) \
+	PREFETCHT0 192(SI)(R8*1) \
+	PREFETCHT0 0(SI)(R8*2) \
+	PREFETCHT0 128(SI)(R8*2) \
+	PREFETCHT0 64(SI)(R8*2) \
+	PREFETCHT0 192(SI)(R8*2) \
+	PREFETCHT0 0(SI)(R9*1) \
+	PREFETCHT0 128(SI)(R9*1) \
+	PREFETCHT0 64(SI)(R9*1) \
+	PREFETCHT0 192(SI)(R9*1)
+	BODY
+#undef BODY
+	SUBQ 16(DX), SI
+	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35073,11 +37111,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35092,7 +37131,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35230,11 +37273,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35249,7 +37293,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35385,11 +37433,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35404,7 +37453,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35569,11 +37622,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35588,7 +37642,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35748,11 +37806,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35767,7 +37826,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35970,11 +38033,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35989,7 +38053,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36190,11 +38258,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36209,7 +38278,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36444,11 +38517,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36463,7 +38537,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36680,11 +38758,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36699,7 +38778,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -37016,11 +39099,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37035,7 +39119,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -37302,11 +39390,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37321,7 +39410,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -37613,11 +39706,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37632,7 +39726,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -37932,11 +40030,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37951,7 +40050,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -38329,11 +40432,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -38348,7 +40452,2599 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleScaledRows32(SB), 0, $752-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS Y0, (R12)
+	VMOVUPS 128(CX), Y0
+	VMOVUPS 0(R12), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+	CMPQ 16(DX), $0
+	JNE srcAhead
+srcReady:
+#define BODY \
+	VMOVUPS 0(SI), X2 \
+	VINSERTF128 $1, 0(SI)(R8*2), Y2, Y2 \
+	VMOVUPS 0(SI)(R8*1), X3 \
+	VINSERTF128 $1, 0(SI)(R9*1), Y3, Y3 \
+	VUNPCKLPD Y3, Y2, Y4 \
+	VUNPCKHPD Y3, Y2, Y2 \
+	VMOVUPS 16(SI), X3 \
+	VINSERTF128 $1, 16(SI)(R8*2), Y3, Y3 \
+	VMOVUPS 16(SI)(R8*1), X5 \
+	VINSERTF128 $1, 16(SI)(R9*1), Y5, Y5 \
+	VUNPCKLPD Y5, Y3, Y6 \
+	VUNPCKHPD Y5, Y3, Y3 \
+	VMULPS Y1, Y4, Y4 \
+	VMOVUPS 128(SI), X5 \
+	VINSERTF128 $1, 128(SI)(R8*2), Y5, Y5 \
+	VMOVUPS 128(SI)(R8*1), X7 \
+	VINSERTF128 $1, 128(SI)(R9*1), Y7, Y7 \
+	VUNPCKLPD Y7, Y5, Y8 \
+	VUNPCKHPD Y7, Y5, Y5 \
+	VMOVUPS 144(SI), X7 \
+	VINSERTF128 $1, 144(SI)(R8*2), Y7, Y7 \
+	VMOVUPS 144(SI)(R8*1), X9 \
+	VINSERTF128 $1, 144(SI)(R9*1), Y9, Y9 \
+	VUNPCKLPD Y9, Y7, Y10 \
+	VUNPCKHPD Y9, Y7, Y7 \
+	VMULPS Y1, Y8, Y8 \
+	VADDPS Y8, Y4, Y9 \
+	VSUBPS Y8, Y4, Y4 \
+	VMOVUPS 64(SI), X8 \
+	VINSERTF128 $1, 64(SI)(R8*2), Y8, Y8 \
+	VMOVUPS 64(SI)(R8*1), X11 \
+	VINSERTF128 $1, 64(SI)(R9*1), Y11, Y11 \
+	VUNPCKLPD Y11, Y8, Y12 \
+	VUNPCKHPD Y11, Y8, Y8 \
+	VMOVUPS 80(SI), X11 \
+	VINSERTF128 $1, 80(SI)(R8*2), Y11, Y11 \
+	VMOVUPS 80(SI)(R8*1), X13 \
+	VINSERTF128 $1, 80(SI)(R9*1), Y13, Y13 \
+	VUNPCKLPD Y13, Y11, Y14 \
+	VUNPCKHPD Y13, Y11, Y11 \
+	VMULPS Y1, Y12, Y12 \
+	VMOVUPS 192(SI), X13 \
+	VINSERTF128 $1, 192(SI)(R8*2), Y13, Y13 \
+	VMOVUPS 192(SI)(R8*1), X15 \
+	VINSERTF128 $1, 192(SI)(R9*1), Y15, Y15 \
+	VMOVUPS Y11, 32(R12) \
+	VUNPCKLPD Y15, Y13, Y11 \
+	VUNPCKHPD Y15, Y13, Y13 \
+	VMOVUPS 208(SI), X15 \
+	VINSERTF128 $1, 208(SI)(R8*2), Y15, Y15 \
+	VMOVUPS Y7, 64(R12) \
+	VMOVUPS 208(SI)(R8*1), X7 \
+	VINSERTF128 $1, 208(SI)(R9*1), Y7, Y7 \
+	VMOVUPS Y3, 96(R12) \
+	VUNPCKLPD Y7, Y15, Y3 \
+	VUNPCKHPD Y7, Y15, Y7 \
+	VMULPS Y1, Y11, Y11 \
+	VADDPS Y11, Y12, Y15 \
+	VSUBPS Y11, Y12, Y11 \
+	VADDPS Y15, Y9, Y12 \
+	VSUBPS Y15, Y9, Y9 \
+	VSHUFPS $0xb1, Y11, Y11, Y11 \
+	VMOVUPS Y4, Y15 \
+	VFMADD231PS Y0, Y11, Y15 \
+	VFNMADD231PS Y0, Y11, Y4 \
+	VMOVUPS 32(SI), X11 \
+	VINSERTF128 $1, 32(SI)(R8*2), Y11, Y11 \
+	VMOVUPS Y7, 128(R12) \
+	VMOVUPS 32(SI)(R8*1), X7 \
+	VINSERTF128 $1, 32(SI)(R9*1), Y7, Y7 \
+	VMOVUPS Y3, 160(R12) \
+	VUNPCKLPD Y7, Y11, Y3 \
+	VUNPCKHPD Y7, Y11, Y7 \
+	VMOVUPS 48(SI), X11 \
+	VINSERTF128 $1, 48(SI)(R8*2), Y11, Y11 \
+	VMOVUPS Y14, 192(R12) \
+	VMOVUPS 48(SI)(R8*1), X14 \
+	VINSERTF128 $1, 48(SI)(R9*1), Y14, Y14 \
+	VMOVUPS Y10, 224(R12) \
+	VUNPCKLPD Y14, Y11, Y10 \
+	VUNPCKHPD Y14, Y11, Y11 \
+	VMULPS Y1, Y3, Y3 \
+	VMOVUPS 160(SI), X14 \
+	VINSERTF128 $1, 160(SI)(R8*2), Y14, Y14 \
+	VMOVUPS Y11, 256(R12) \
+	VMOVUPS 160(SI)(R8*1), X11 \
+	VINSERTF128 $1, 160(SI)(R9*1), Y11, Y11 \
+	VMOVUPS Y10, 288(R12) \
+	VUNPCKLPD Y11, Y14, Y10 \
+	VUNPCKHPD Y11, Y14, Y11 \
+	VMOVUPS 176(SI), X14 \
+	VINSERTF128 $1, 176(SI)(R8*2), Y14, Y14 \
+	VMOVUPS Y6, 320(R12) \
+	VMOVUPS 176(SI)(R8*1), X6 \
+	VINSERTF128 $1, 176(SI)(R9*1), Y6, Y6 \
+	VMOVUPS Y11, 352(R12) \
+	VUNPCKLPD Y6, Y14, Y11 \
+	VUNPCKHPD Y6, Y14, Y6 \
+	VMULPS Y1, Y10, Y10 \
+	VADDPS Y10, Y3, Y14 \
+	VSUBPS Y10, Y3, Y3 \
+	VMOVUPS 96(SI), X10 \
+	VINSERTF128 $1, 96(SI)(R8*2), Y10, Y10 \
+	VMOVUPS Y6, 384(R12) \
+	VMOVUPS 96(SI)(R8*1), X6 \
+	VINSERTF128 $1, 96(SI)(R9*1), Y6, Y6 \
+	VMOVUPS Y11, 416(R12) \
+	VUNPCKLPD Y6, Y10, Y11 \
+	VUNPCKHPD Y6, Y10, Y6 \
+	VMOVUPS 112(SI), X10 \
+	VINSERTF128 $1, 112(SI)(R8*2), Y10, Y10 \
+	VMOVUPS Y6, 448(R12) \
+	VMOVUPS 112(SI)(R8*1), X6 \
+	VINSERTF128 $1, 112(SI)(R9*1), Y6, Y6 \
+	VMOVUPS Y7, 480(R12) \
+	VUNPCKLPD Y6, Y10, Y7 \
+	VUNPCKHPD Y6, Y10, Y6 \
+	VMULPS Y1, Y11, Y10 \
+	VMOVUPS 224(SI), X11 \
+	VINSERTF128 $1, 224(SI)(R8*2), Y11, Y11 \
+	VMOVUPS Y6, 512(R12) \
+	VMOVUPS 224(SI)(R8*1), X6 \
+	VINSERTF128 $1, 224(SI)(R9*1), Y6, Y6 \
+	VMOVUPS Y7, 544(R12) \
+	VUNPCKLPD Y6, Y11, Y7 \
+	VUNPCKHPD Y6, Y11, Y6 \
+	VMOVUPS 240(SI), X11 \
+	VINSERTF128 $1, 240(SI)(R8*2), Y11, Y11 \
+	VMOVUPS Y6, 576(R12) \
+	VMOVUPS 240(SI)(R8*1), X6 \
+	VINSERTF128 $1, 240(SI)(R9*1), Y6, Y6 \
+	VMOVUPS Y13, 608(R12) \
+	VUNPCKLPD Y6, Y11, Y13 \
+	VUNPCKHPD Y6, Y11, Y6 \
+	VMULPS Y1, Y7, Y7 \
+	VADDPS Y7, Y10, Y11 \
+	VSUBPS Y7, Y10, Y7 \
+	VADDPS Y11, Y14, Y10 \
+	VSUBPS Y11, Y14, Y11 \
+	VSHUFPS $0xb1, Y7, Y7, Y7 \
+	VMOVUPS Y3, Y14 \
+	VFMADD231PS Y0, Y7, Y14 \
+	VFNMADD231PS Y0, Y7, Y3 \
+	VADDPS Y10, Y12, Y7 \
+	VSUBPS Y10, Y12, Y10 \
+	VSHUFPS $0xb1, Y14, Y14, Y12 \
+	VFMADD231PS Y0, Y12, Y14 \
+	VMOVUPS Y15, Y12 \
+	VFMADD231PS 832(CX), Y14, Y12 \
+	VFNMADD231PS 832(CX), Y14, Y15 \
+	VSHUFPS $0xb1, Y11, Y11, Y11 \
+	VMOVUPS Y9, Y14 \
+	VFMADD231PS Y0, Y11, Y14 \
+	VFNMADD231PS Y0, Y11, Y9 \
+	VSHUFPS $0xb1, Y3, Y3, Y11 \
+	VFNMADD231PS Y0, Y11, Y3 \
+	VMOVUPS Y4, Y11 \
+	VFNMADD231PS 832(CX), Y3, Y11 \
+	VFMADD231PS 832(CX), Y3, Y4 \
+	VMULPS Y1, Y2, Y2 \
+	VMULPS Y1, Y5, Y3 \
+	VADDPS Y3, Y2, Y5 \
+	VSUBPS Y3, Y2, Y2 \
+	VMULPS Y1, Y8, Y3 \
+	VMULPS 608(R12), Y1, Y8 \
+	VMOVUPS Y4, 608(R12) \
+	VADDPS Y8, Y3, Y4 \
+	VSUBPS Y8, Y3, Y3 \
+	VADDPS Y4, Y5, Y8 \
+	VSUBPS Y4, Y5, Y4 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVUPS Y2, Y5 \
+	VFMADD231PS Y0, Y3, Y5 \
+	VFNMADD231PS Y0, Y3, Y2 \
+	VMULPS 480(R12), Y1, Y3 \
+	VMOVUPS Y9, 480(R12) \
+	VMULPS 352(R12), Y1, Y9 \
+	VMOVUPS Y15, 352(R12) \
+	VADDPS Y9, Y3, Y15 \
+	VSUBPS Y9, Y3, Y3 \
+	VMULPS 448(R12), Y1, Y9 \
+	VMOVUPS Y10, 448(R12) \
+	VMULPS 576(R12), Y1, Y10 \
+	VMOVUPS Y11, 576(R12) \
+	VADDPS Y10, Y9, Y11 \
+	VSUBPS Y10, Y9, Y9 \
+	VADDPS Y11, Y15, Y10 \
+	VSUBPS Y11, Y15, Y11 \
+	VSHUFPS $0xb1, Y9, Y9, Y9 \
+	VMOVUPS Y3, Y15 \
+	VFMADD231PS Y0, Y9, Y15 \
+	VFNMADD231PS Y0, Y9, Y3 \
+	VADDPS Y10, Y8, Y9 \
+	VSUBPS Y10, Y8, Y8 \
+	VSHUFPS $0xb1, Y15, Y15, Y10 \
+	VFMADD231PS Y0, Y10, Y15 \
+	VMOVUPS Y5, Y10 \
+	VFMADD231PS 832(CX), Y15, Y10 \
+	VFNMADD231PS 832(CX), Y15, Y5 \
+	VSHUFPS $0xb1, Y11, Y11, Y11 \
+	VMOVUPS Y4, Y15 \
+	VFMADD231PS Y0, Y11, Y15 \
+	VFNMADD231PS Y0, Y11, Y4 \
+	VSHUFPS $0xb1, Y3, Y3, Y11 \
+	VFNMADD231PS Y0, Y11, Y3 \
+	VMOVUPS Y2, Y11 \
+	VFNMADD231PS 832(CX), Y3, Y11 \
+	VFMADD231PS 832(CX), Y3, Y2 \
+	VMULPS 320(R12), Y1, Y3 \
+	VMOVUPS Y2, 320(R12) \
+	VMULPS 224(R12), Y1, Y2 \
+	VMOVUPS Y4, 224(R12) \
+	VADDPS Y2, Y3, Y4 \
+	VSUBPS Y2, Y3, Y2 \
+	VMULPS 192(R12), Y1, Y3 \
+	VMOVUPS Y5, 192(R12) \
+	VMULPS 160(R12), Y1, Y5 \
+	VMOVUPS Y8, 160(R12) \
+	VADDPS Y5, Y3, Y8 \
+	VSUBPS Y5, Y3, Y3 \
+	VADDPS Y8, Y4, Y5 \
+	VSUBPS Y8, Y4, Y4 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVUPS Y2, Y8 \
+	VFMADD231PS Y0, Y3, Y8 \
+	VFNMADD231PS Y0, Y3, Y2 \
+	VMULPS 288(R12), Y1, Y3 \
+	VMOVUPS Y11, 288(R12) \
+	VMULPS 416(R12), Y1, Y11 \
+	VMOVUPS Y15, 416(R12) \
+	VADDPS Y11, Y3, Y15 \
+	VSUBPS Y11, Y3, Y3 \
+	VMULPS 544(R12), Y1, Y11 \
+	VMULPS Y1, Y13, Y13 \
+	VMOVUPS Y14, 544(R12) \
+	VADDPS Y13, Y11, Y14 \
+	VSUBPS Y13, Y11, Y11 \
+	VADDPS Y14, Y15, Y13 \
+	VSUBPS Y14, Y15, Y14 \
+	VSHUFPS $0xb1, Y11, Y11, Y11 \
+	VMOVUPS Y3, Y15 \
+	VFMADD231PS Y0, Y11, Y15 \
+	VFNMADD231PS Y0, Y11, Y3 \
+	VADDPS Y13, Y5, Y11 \
+	VSUBPS Y13, Y5, Y5 \
+	VSHUFPS $0xb1, Y15, Y15, Y13 \
+	VFMADD231PS Y0, Y13, Y15 \
+	VMOVUPS Y8, Y13 \
+	VFMADD231PS 832(CX), Y15, Y13 \
+	VFNMADD231PS 832(CX), Y15, Y8 \
+	VSHUFPS $0xb1, Y14, Y14, Y14 \
+	VMOVUPS Y4, Y15 \
+	VFMADD231PS Y0, Y14, Y15 \
+	VFNMADD231PS Y0, Y14, Y4 \
+	VSHUFPS $0xb1, Y3, Y3, Y14 \
+	VFNMADD231PS Y0, Y14, Y3 \
+	VMOVUPS Y2, Y14 \
+	VFNMADD231PS 832(CX), Y3, Y14 \
+	VFMADD231PS 832(CX), Y3, Y2 \
+	VMULPS 96(R12), Y1, Y3 \
+	VMOVUPS Y2, 96(R12) \
+	VMULPS 64(R12), Y1, Y2 \
+	VMOVUPS Y4, 64(R12) \
+	VADDPS Y2, Y3, Y4 \
+	VSUBPS Y2, Y3, Y2 \
+	VMULPS 32(R12), Y1, Y3 \
+	VMOVUPS Y8, 32(R12) \
+	VMULPS 128(R12), Y1, Y8 \
+	VMOVUPS Y5, 128(R12) \
+	VADDPS Y8, Y3, Y5 \
+	VSUBPS Y8, Y3, Y3 \
+	VADDPS Y5, Y4, Y8 \
+	VSUBPS Y5, Y4, Y4 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVUPS Y2, Y5 \
+	VFMADD231PS Y0, Y3, Y5 \
+	VFNMADD231PS Y0, Y3, Y2 \
+	VMULPS 256(R12), Y1, Y3 \
+	VMOVUPS Y14, 256(R12) \
+	VMULPS 384(R12), Y1, Y14 \
+	VMOVUPS Y15, 384(R12) \
+	VADDPS Y14, Y3, Y15 \
+	VSUBPS Y14, Y3, Y3 \
+	VMULPS 512(R12), Y1, Y14 \
+	VMULPS Y1, Y6, Y6 \
+	VMOVUPS Y10, 512(R12) \
+	VADDPS Y6, Y14, Y10 \
+	VSUBPS Y6, Y14, Y6 \
+	VADDPS Y10, Y15, Y14 \
+	VSUBPS Y10, Y15, Y10 \
+	VSHUFPS $0xb1, Y6, Y6, Y6 \
+	VMOVUPS Y3, Y15 \
+	VFMADD231PS Y0, Y6, Y15 \
+	VFNMADD231PS Y0, Y6, Y3 \
+	VADDPS Y14, Y8, Y6 \
+	VSUBPS Y14, Y8, Y8 \
+	VSHUFPS $0xb1, Y15, Y15, Y14 \
+	VFMADD231PS Y0, Y14, Y15 \
+	VMOVUPS Y5, Y14 \
+	VFMADD231PS 832(CX), Y15, Y14 \
+	VFNMADD231PS 832(CX), Y15, Y5 \
+	VSHUFPS $0xb1, Y10, Y10, Y10 \
+	VMOVUPS Y4, Y15 \
+	VFMADD231PS Y0, Y10, Y15 \
+	VFNMADD231PS Y0, Y10, Y4 \
+	VSHUFPS $0xb1, Y3, Y3, Y10 \
+	VFNMADD231PS Y0, Y10, Y3 \
+	VMOVUPS Y2, Y10 \
+	VFNMADD231PS 832(CX), Y3, Y10 \
+	VFMADD231PS 832(CX), Y3, Y2 \
+	VADDPS Y11, Y7, Y3 \
+	VSUBPS Y11, Y7, Y7 \
+	VADDPS Y6, Y9, Y11 \
+	VSUBPS Y6, Y9, Y6 \
+	VADDPS Y11, Y3, Y9 \
+	VSUBPS Y11, Y3, Y3 \
+	VSHUFPS $0xb1, Y6, Y6, Y6 \
+	VMOVUPS Y7, Y11 \
+	VFMADD231PS Y0, Y6, Y11 \
+	VFNMADD231PS Y0, Y6, Y7 \
+	VSHUFPS $0xb1, Y13, Y13, Y6 \
+	VFMADD231PS 2816(CX), Y6, Y13 \
+	VMOVUPS Y12, Y6 \
+	VFMADD231PS 2880(CX), Y13, Y6 \
+	VFNMADD231PS 2880(CX), Y13, Y12 \
+	VPERMILPS $0xb1, 512(R12), Y13 \
+	VMOVUPS Y2, 640(R12) \
+	VMOVUPS 512(R12), Y2 \
+	VFMADD231PS 3264(CX), Y13, Y2 \
+	VSHUFPS $0xb1, Y14, Y14, Y13 \
+	VFMADD231PS 3328(CX), Y13, Y14 \
+	VMOVUPS Y2, Y13 \
+	VFMADD231PS 3392(CX), Y14, Y13 \
+	VFNMADD231PS 3392(CX), Y14, Y2 \
+	VMOVUPS Y6, Y14 \
+	VFMADD231PS 3456(CX), Y13, Y14 \
+	VMOVUPS Y4, 512(R12) \
+	VUNPCKLPD Y14, Y9, Y4 \
+	VUNPCKHPD Y14, Y9, Y9 \
+	VFNMADD231PS 3456(CX), Y13, Y6 \
+	VUNPCKLPD Y6, Y3, Y13 \
+	VUNPCKHPD Y6, Y3, Y3 \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMOVUPS Y12, Y6 \
+	VFMADD231PS 3520(CX), Y2, Y6 \
+	VUNPCKLPD Y6, Y11, Y14 \
+	VUNPCKHPD Y6, Y11, Y6 \
+	VFNMADD231PS 3520(CX), Y2, Y12 \
+	VUNPCKLPD Y12, Y7, Y2 \
+	VUNPCKHPD Y12, Y7, Y7 \
+	VPERMILPS $0xb1, 384(R12), Y11 \
+	VMOVUPS 384(R12), Y12 \
+	VFMADD231PS Y0, Y11, Y12 \
+	VMOVUPS 544(R12), Y11 \
+	VFMADD231PS 832(CX), Y12, Y11 \
+	VMOVUPS Y5, 384(R12) \
+	VMOVUPS 544(R12), Y5 \
+	VFNMADD231PS 832(CX), Y12, Y5 \
+	VPERMILPS $0xb1, 416(R12), Y12 \
+	VMOVUPS Y8, 544(R12) \
+	VMOVUPS 416(R12), Y8 \
+	VFMADD231PS 2816(CX), Y12, Y8 \
+	VSHUFPS $0xb1, Y15, Y15, Y12 \
+	VFNMADD231PS 2816(CX), Y12, Y15 \
+	VSHUFPS $0xb1, Y15, Y15, Y12 \
+	VMOVUPS Y8, Y15 \
+	VFMADD231PS Y0, Y12, Y15 \
+	VFNMADD231PS Y0, Y12, Y8 \
+	VMOVUPS Y11, Y12 \
+	VFMADD231PS 2880(CX), Y15, Y12 \
+	VFNMADD231PS 2880(CX), Y15, Y11 \
+	VSHUFPS $0xb1, Y8, Y8, Y8 \
+	VMOVUPS Y5, Y15 \
+	VFMADD231PS 2944(CX), Y8, Y15 \
+	VFNMADD231PS 2944(CX), Y8, Y5 \
+	VPERMILPS $0xb1, 256(R12), Y8 \
+	VMOVUPS Y7, 416(R12) \
+	VMOVUPS 256(R12), Y7 \
+	VFNMADD231PS 2816(CX), Y8, Y7 \
+	VSHUFPS $0xb1, Y7, Y7, Y7 \
+	VMOVUPS 576(R12), Y8 \
+	VFMADD231PS 2944(CX), Y7, Y8 \
+	VMOVUPS Y2, 256(R12) \
+	VMOVUPS 576(R12), Y2 \
+	VFNMADD231PS 2944(CX), Y7, Y2 \
+	VPERMILPS $0xb1, 288(R12), Y7 \
+	VMOVUPS Y5, 576(R12) \
+	VMOVUPS 288(R12), Y5 \
+	VFMADD231PS 3328(CX), Y7, Y5 \
+	VSHUFPS $0xb1, Y10, Y10, Y7 \
+	VFMADD231PS 3264(CX), Y7, Y10 \
+	VSHUFPS $0xb1, Y5, Y5, Y5 \
+	VMOVUPS Y10, Y7 \
+	VFNMADD231PS 3584(CX), Y5, Y7 \
+	VFMADD231PS 3584(CX), Y5, Y10 \
+	VSHUFPS $0xb1, Y7, Y7, Y5 \
+	VMOVUPS Y8, Y7 \
+	VFMADD231PS 3520(CX), Y5, Y7 \
+	VMOVUPS Y6, 288(R12) \
+	VUNPCKLPD Y7, Y12, Y6 \
+	VMOVUPS Y14, 672(R12) \
+	VPERM2F128 $0x20, Y6, Y4, Y14 \
+	VMOVUPS Y14, 0(DI) \
+	VPERM2F128 $0x31, Y6, Y4, Y4 \
+	VMOVUPS Y4, 0(DI)(R10*2) \
+	VUNPCKHPD Y7, Y12, Y4 \
+	VPERM2F128 $0x20, Y4, Y9, Y6 \
+	VMOVUPS Y6, 0(DI)(R10*1) \
+	VPERM2F128 $0x31, Y4, Y9, Y4 \
+	VMOVUPS Y4, 0(DI)(R11*1) \
+	VFNMADD231PS 3520(CX), Y5, Y8 \
+	VUNPCKLPD Y8, Y11, Y4 \
+	VPERM2F128 $0x20, Y4, Y13, Y5 \
+	VMOVUPS Y5, 128(DI) \
+	VPERM2F128 $0x31, Y4, Y13, Y4 \
+	VMOVUPS Y4, 128(DI)(R10*2) \
+	VUNPCKHPD Y8, Y11, Y4 \
+	VPERM2F128 $0x20, Y4, Y3, Y5 \
+	VMOVUPS Y5, 128(DI)(R10*1) \
+	VPERM2F128 $0x31, Y4, Y3, Y3 \
+	VMOVUPS Y3, 128(DI)(R11*1) \
+	VMOVUPS Y2, Y3 \
+	VFMADD231PS 3456(CX), Y10, Y3 \
+	VUNPCKLPD Y3, Y15, Y4 \
+	VMOVUPS 672(R12), Y5 \
+	VPERM2F128 $0x20, Y4, Y5, Y6 \
+	VMOVUPS Y6, 64(DI) \
+	VPERM2F128 $0x31, Y4, Y5, Y4 \
+	VMOVUPS Y4, 64(DI)(R10*2) \
+	VUNPCKHPD Y3, Y15, Y3 \
+	VMOVUPS 288(R12), Y4 \
+	VPERM2F128 $0x20, Y3, Y4, Y5 \
+	VMOVUPS Y5, 64(DI)(R10*1) \
+	VPERM2F128 $0x31, Y3, Y4, Y3 \
+	VMOVUPS Y3, 64(DI)(R11*1) \
+	VFNMADD231PS 3456(CX), Y10, Y2 \
+	VMOVUPS 576(R12), Y3 \
+	VUNPCKLPD Y2, Y3, Y4 \
+	VMOVUPS 256(R12), Y5 \
+	VPERM2F128 $0x20, Y4, Y5, Y6 \
+	VMOVUPS Y6, 192(DI) \
+	VPERM2F128 $0x31, Y4, Y5, Y4 \
+	VMOVUPS Y4, 192(DI)(R10*2) \
+	VUNPCKHPD Y2, Y3, Y2 \
+	VMOVUPS 416(R12), Y3 \
+	VPERM2F128 $0x20, Y2, Y3, Y4 \
+	VMOVUPS Y4, 192(DI)(R10*1) \
+	VPERM2F128 $0x31, Y2, Y3, Y2 \
+	VMOVUPS Y2, 192(DI)(R11*1) \
+	VPERMILPS $0xb1, 128(R12), Y2 \
+	VMOVUPS 448(R12), Y3 \
+	VFMADD231PS Y0, Y2, Y3 \
+	VMOVUPS 448(R12), Y4 \
+	VFNMADD231PS Y0, Y2, Y4 \
+	VPERMILPS $0xb1, 160(R12), Y2 \
+	VMOVUPS 160(R12), Y5 \
+	VFMADD231PS Y0, Y2, Y5 \
+	VPERMILPS $0xb1, 544(R12), Y2 \
+	VMOVUPS 544(R12), Y6 \
+	VFNMADD231PS Y0, Y2, Y6 \
+	VSUBPS Y6, Y5, Y2 \
+	VADDPS Y6, Y5, Y5 \
+	VMOVUPS Y3, Y6 \
+	VFMADD231PS 832(CX), Y2, Y6 \
+	VFNMADD231PS 832(CX), Y2, Y3 \
+	VSHUFPS $0xb1, Y5, Y5, Y2 \
+	VMOVUPS Y4, Y5 \
+	VFMADD231PS 3008(CX), Y2, Y5 \
+	VFNMADD231PS 3008(CX), Y2, Y4 \
+	VPERMILPS $0xb1, 32(R12), Y2 \
+	VMOVUPS 32(R12), Y7 \
+	VFMADD231PS 2816(CX), Y2, Y7 \
+	VSHUFPS $0xb1, Y7, Y7, Y2 \
+	VMOVUPS 352(R12), Y7 \
+	VFMADD231PS 2944(CX), Y2, Y7 \
+	VMOVUPS 352(R12), Y8 \
+	VFNMADD231PS 2944(CX), Y2, Y8 \
+	VPERMILPS $0xb1, 192(R12), Y2 \
+	VMOVUPS 192(R12), Y9 \
+	VFNMADD231PS 3328(CX), Y2, Y9 \
+	VPERMILPS $0xb1, 384(R12), Y2 \
+	VMOVUPS 384(R12), Y10 \
+	VFNMADD231PS 3264(CX), Y2, Y10 \
+	VSHUFPS $0xb1, Y9, Y9, Y2 \
+	VMOVUPS Y10, Y9 \
+	VFNMADD231PS 3584(CX), Y2, Y9 \
+	VFMADD231PS 3584(CX), Y2, Y10 \
+	VMOVUPS Y7, Y2 \
+	VFNMADD231PS 3456(CX), Y9, Y2 \
+	VUNPCKLPD Y2, Y6, Y11 \
+	VUNPCKHPD Y2, Y6, Y2 \
+	VFMADD231PS 3456(CX), Y9, Y7 \
+	VUNPCKLPD Y7, Y3, Y6 \
+	VUNPCKHPD Y7, Y3, Y3 \
+	VSHUFPS $0xb1, Y10, Y10, Y7 \
+	VMOVUPS Y8, Y9 \
+	VFMADD231PS 3520(CX), Y7, Y9 \
+	VUNPCKLPD Y9, Y5, Y10 \
+	VUNPCKHPD Y9, Y5, Y5 \
+	VFNMADD231PS 3520(CX), Y7, Y8 \
+	VUNPCKLPD Y8, Y4, Y7 \
+	VUNPCKHPD Y8, Y4, Y4 \
+	VPERMILPS $0xb1, 64(R12), Y8 \
+	VMOVUPS 64(R12), Y9 \
+	VFNMADD231PS Y0, Y8, Y9 \
+	VMOVUPS 480(R12), Y8 \
+	VFNMADD231PS 832(CX), Y9, Y8 \
+	VMOVUPS 480(R12), Y12 \
+	VFMADD231PS 832(CX), Y9, Y12 \
+	VPERMILPS $0xb1, 224(R12), Y9 \
+	VMOVUPS 224(R12), Y13 \
+	VFNMADD231PS 2816(CX), Y9, Y13 \
+	VPERMILPS $0xb1, 512(R12), Y9 \
+	VMOVUPS 512(R12), Y14 \
+	VFMADD231PS 2816(CX), Y9, Y14 \
+	VSHUFPS $0xb1, Y14, Y14, Y9 \
+	VMOVUPS Y13, Y14 \
+	VFMADD231PS Y0, Y9, Y14 \
+	VFNMADD231PS Y0, Y9, Y13 \
+	VSHUFPS $0xb1, Y14, Y14, Y9 \
+	VMOVUPS Y8, Y14 \
+	VFMADD231PS 2944(CX), Y9, Y14 \
+	VFNMADD231PS 2944(CX), Y9, Y8 \
+	VMOVUPS Y12, Y9 \
+	VFNMADD231PS 2880(CX), Y13, Y9 \
+	VFMADD231PS 2880(CX), Y13, Y12 \
+	VPERMILPS $0xb1, 96(R12), Y13 \
+	VMOVUPS 96(R12), Y15 \
+	VFNMADD231PS 2816(CX), Y13, Y15 \
+	VMOVUPS 608(R12), Y13 \
+	VFNMADD231PS 2880(CX), Y15, Y13 \
+	VMOVUPS Y4, 32(R12) \
+	VMOVUPS 608(R12), Y4 \
+	VFMADD231PS 2880(CX), Y15, Y4 \
+	VPERMILPS $0xb1, 320(R12), Y15 \
+	VMOVUPS Y7, 64(R12) \
+	VMOVUPS 320(R12), Y7 \
+	VFNMADD231PS 3264(CX), Y15, Y7 \
+	VPERMILPS $0xb1, 640(R12), Y15 \
+	VMOVUPS Y12, 96(R12) \
+	VMOVUPS 640(R12), Y12 \
+	VFNMADD231PS 3328(CX), Y15, Y12 \
+	VMOVUPS Y7, Y15 \
+	VFNMADD231PS 3392(CX), Y12, Y15 \
+	VFMADD231PS 3392(CX), Y12, Y7 \
+	VSHUFPS $0xb1, Y15, Y15, Y12 \
+	VMOVUPS Y13, Y15 \
+	VFMADD231PS 3520(CX), Y12, Y15 \
+	VMOVUPS Y5, 128(R12) \
+	VUNPCKLPD Y15, Y14, Y5 \
+	VMOVUPS Y10, 160(R12) \
+	VPERM2F128 $0x20, Y5, Y11, Y10 \
+	VMOVUPS Y10, 32(DI) \
+	VPERM2F128 $0x31, Y5, Y11, Y5 \
+	VMOVUPS Y5, 32(DI)(R10*2) \
+	VUNPCKHPD Y15, Y14, Y5 \
+	VPERM2F128 $0x20, Y5, Y2, Y10 \
+	VMOVUPS Y10, 32(DI)(R10*1) \
+	VPERM2F128 $0x31, Y5, Y2, Y2 \
+	VMOVUPS Y2, 32(DI)(R11*1) \
+	VFNMADD231PS 3520(CX), Y12, Y13 \
+	VUNPCKLPD Y13, Y8, Y2 \
+	VPERM2F128 $0x20, Y2, Y6, Y5 \
+	VMOVUPS Y5, 160(DI) \
+	VPERM2F128 $0x31, Y2, Y6, Y2 \
+	VMOVUPS Y2, 160(DI)(R10*2) \
+	VUNPCKHPD Y13, Y8, Y2 \
+	VPERM2F128 $0x20, Y2, Y3, Y5 \
+	VMOVUPS Y5, 160(DI)(R10*1) \
+	VPERM2F128 $0x31, Y2, Y3, Y2 \
+	VMOVUPS Y2, 160(DI)(R11*1) \
+	VMOVUPS Y4, Y2 \
+	VFNMADD231PS 3456(CX), Y7, Y2 \
+	VUNPCKLPD Y2, Y9, Y3 \
+	VMOVUPS 160(R12), Y5 \
+	VPERM2F128 $0x20, Y3, Y5, Y6 \
+	VMOVUPS Y6, 96(DI) \
+	VPERM2F128 $0x31, Y3, Y5, Y3 \
+	VMOVUPS Y3, 96(DI)(R10*2) \
+	VUNPCKHPD Y2, Y9, Y2 \
+	VMOVUPS 128(R12), Y3 \
+	VPERM2F128 $0x20, Y2, Y3, Y5 \
+	VMOVUPS Y5, 96(DI)(R10*1) \
+	VPERM2F128 $0x31, Y2, Y3, Y2 \
+	VMOVUPS Y2, 96(DI)(R11*1) \
+	VFMADD231PS 3456(CX), Y7, Y4 \
+	VMOVUPS 96(R12), Y2 \
+	VUNPCKLPD Y4, Y2, Y3 \
+	VMOVUPS 64(R12), Y5 \
+	VPERM2F128 $0x20, Y3, Y5, Y6 \
+	VMOVUPS Y6, 224(DI) \
+	VPERM2F128 $0x31, Y3, Y5, Y3 \
+	VMOVUPS Y3, 224(DI)(R10*2) \
+	VUNPCKHPD Y4, Y2, Y2 \
+	VMOVUPS 32(R12), Y3 \
+	VPERM2F128 $0x20, Y2, Y3, Y4 \
+	VMOVUPS Y4, 224(DI)(R10*1) \
+	VPERM2F128 $0x31, Y2, Y3, Y2 \
+	VMOVUPS Y2, 224(DI)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+srcAhead:
+	ADDQ 16(DX), SI
+#define BODY \
+	PREFETCHT0 0(SI) \
+	PREFETCHT0 128(SI) \
+	PREFETCHT0 64(SI) \
+	PREFETCHT0 192(SI) \
+	PREFETCHT0 0(SI)(R8*1) \
+	PREFETCHT0 128(SI)(R8*1) \
+	PREFETCHT0 64(SI)(R8*1) \
+	PREFETCHT0 192(SI)(R8*1) \
+	PREFETCHT0 0(SI)(R8*2) \
+	PREFETCHT0 128(SI)(R8*2) \
+	PREFETCHT0 64(SI)(R8*2) \
+	PREFETCHT0 192(SI)(R8*2) \
+	PREFETCHT0 0(SI)(R9*1) \
+	PREFETCHT0 128(SI)(R9*1) \
+	PREFETCHT0 64(SI)(R9*1) \
+	PREFETCHT0 192(SI)(R9*1)
+	BODY
+#undef BODY
+	SUBQ 16(DX), SI
+	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleTranspose1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+	CMPQ 16(DX), $0
+	JNE srcAhead
+srcReady:
+	CMPQ 24(DX), $0
+	JNE dstAhead
+dstReady:
+#define BODY \
+	VMOVUPS 0(SI), X0 \
+	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
+	VMOVUPS 0(SI)(R8*1), X1 \
+	VINSERTF128 $1, 0(SI)(R9*1), Y1, Y1 \
+	VUNPCKLPD Y1, Y0, Y2 \
+	VMOVUPS Y2, 0(DI) \
+	VUNPCKHPD Y1, Y0, Y0 \
+	VMOVUPS Y0, 0(DI)(R10*1) \
+	VMOVUPS 16(SI), X0 \
+	VINSERTF128 $1, 16(SI)(R8*2), Y0, Y0 \
+	VMOVUPS 16(SI)(R8*1), X1 \
+	VINSERTF128 $1, 16(SI)(R9*1), Y1, Y1 \
+	VUNPCKLPD Y1, Y0, Y2 \
+	VMOVUPS Y2, 0(DI)(R10*2) \
+	VUNPCKHPD Y1, Y0, Y0 \
+	VMOVUPS Y0, 0(DI)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+srcAhead:
+	ADDQ 16(DX), SI
+#define BODY \
+	PREFETCHT0 0(SI) \
+	PREFETCHT0 0(SI)(R8*1) \
+	PREFETCHT0 0(SI)(R8*2) \
+	PREFETCHT0 0(SI)(R9*1)
+	BODY
+#undef BODY
+	SUBQ 16(DX), SI
+	JMP srcReady
+dstAhead:
+	ADDQ 24(DX), DI
+#define BODY \
+	PREFETCHT0 0(DI) \
+	PREFETCHT0 0(DI)(R10*1) \
+	PREFETCHT0 0(DI)(R10*2) \
+	PREFETCHT0 0(DI)(R11*1)
+	BODY
+#undef BODY
+	SUBQ 24(DX), DI
+	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleTwiddleTranspose1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+	CMPQ 24(DX), $0
+	JNE dstAhead
+dstReady:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VSHUFPS $0xb1, Y0, Y0, Y1 \
+	VMOVSHDUP 0(BX), Y2 \
+	VMULPS Y2, Y1, Y1 \
+	VMOVSLDUP 0(BX), Y2 \
+	VFMADDSUB231PS Y2, Y0, Y1 \
+	VMOVUPS 0(SI)(R8*1), Y0 \
+	VSHUFPS $0xb1, Y0, Y0, Y2 \
+	VMOVSHDUP 32(BX), Y3 \
+	VMULPS Y3, Y2, Y2 \
+	VMOVSLDUP 32(BX), Y3 \
+	VFMADDSUB231PS Y3, Y0, Y2 \
+	VUNPCKLPD Y2, Y1, Y0 \
+	VUNPCKHPD Y2, Y1, Y1 \
+	VMOVUPS 0(SI)(R8*2), Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y3 \
+	VMOVSHDUP 64(BX), Y4 \
+	VMULPS Y4, Y3, Y3 \
+	VMOVSLDUP 64(BX), Y4 \
+	VFMADDSUB231PS Y4, Y2, Y3 \
+	VMOVUPS 0(SI)(R9*1), Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y4 \
+	VMOVSHDUP 96(BX), Y5 \
+	VMULPS Y5, Y4, Y4 \
+	VMOVSLDUP 96(BX), Y5 \
+	VFMADDSUB231PS Y5, Y2, Y4 \
+	VUNPCKLPD Y4, Y3, Y2 \
+	VPERM2F128 $0x20, Y2, Y0, Y5 \
+	VMOVUPS Y5, 0(DI) \
+	VPERM2F128 $0x31, Y2, Y0, Y0 \
+	VMOVUPS Y0, 0(DI)(R10*2) \
+	VUNPCKHPD Y4, Y3, Y0 \
+	VPERM2F128 $0x20, Y0, Y1, Y2 \
+	VMOVUPS Y2, 0(DI)(R10*1) \
+	VPERM2F128 $0x31, Y0, Y1, Y0 \
+	VMOVUPS Y0, 0(DI)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+dstAhead:
+	ADDQ 24(DX), DI
+#define BODY \
+	PREFETCHT0 0(DI) \
+	PREFETCHT0 0(DI)(R10*1) \
+	PREFETCHT0 0(DI)(R10*2) \
+	PREFETCHT0 0(DI)(R11*1)
+	BODY
+#undef BODY
+	SUBQ 24(DX), DI
+	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleMultiply1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS Y0, (R12)
+	VMOVUPS 128(CX), Y0
+	VMOVUPS 0(R12), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y3 \
+	VBROADCASTSS 4(BX), Y4 \
+	VMULPS Y4, Y3, Y3 \
+	VBROADCASTSS 0(BX), Y4 \
+	VMULPS Y4, Y2, Y2 \
+	VFNMADD231PS Y0, Y3, Y2 \
+	VMULPS Y1, Y2, Y2 \
+	VMOVUPS Y2, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleMultiplyLanes1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS Y0, (R12)
+	VMOVUPS 128(CX), Y0
+	VMOVUPS 0(R12), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y3 \
+	VMOVSHDUP 0(BX), Y4 \
+	VMULPS Y4, Y3, Y3 \
+	VMOVSLDUP 0(BX), Y4 \
+	VMULPS Y4, Y2, Y2 \
+	VFNMADD231PS Y0, Y3, Y2 \
+	VMULPS Y1, Y2, Y2 \
+	VMOVUPS Y2, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SinglePick2(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	MOVLQSX 0(BX), R13 \
+	IMULQ R8, R13 \
+	VMOVUPS (SI)(R13*1), Y0 \
+	VMOVUPS Y0, 0(DI) \
+	MOVLQSX 4(BX), R13 \
+	IMULQ R8, R13 \
+	VMOVUPS (SI)(R13*1), Y0 \
+	VMOVUPS Y0, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SinglePlace1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS Y0, (R12)
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 0(R12), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VADDPS 0(SI), Y0, Y2 \
+	VMULPS Y1, Y2, Y2 \
+	MOVLQSX 0(BX), R13 \
+	IMULQ R10, R13 \
+	VMOVUPS Y2, (DI)(R13*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SinglePlace2(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS Y0, (R12)
+	VMOVUPS 0(CX), Y0
+	VMOVUPS 0(R12), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VADDPS 0(SI), Y0, Y2 \
+	VMULPS Y1, Y2, Y2 \
+	MOVLQSX 0(BX), R13 \
+	IMULQ R10, R13 \
+	VMOVUPS Y2, (DI)(R13*1) \
+	VADDPS 0(SI)(R8*1), Y0, Y2 \
+	VMULPS Y1, Y2, Y2 \
+	MOVLQSX 4(BX), R13 \
+	IMULQ R10, R13 \
+	VMOVUPS Y2, (DI)(R13*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleNegate1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3072(CX), Y0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPS 0(SI), Y0, Y1 \
+	VMOVUPS Y1, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleZero1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3136(CX), Y0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleBurn1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI)(R9*4), Y0 \
+	VMOVUPS 0(SI), Y1 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VMOVUPS 0(SI)(R8*1), Y2 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VMOVUPS 0(SI)(R8*2), Y3 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VMOVUPS 0(SI)(R9*1), Y4 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VMOVUPS 0(SI)(R8*4), Y5 \
+	VFMADD231PS Y0, Y0, Y5 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Y6 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VMOVUPS 0(SI)(R9*2), Y7 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VMOVUPS 0(R13)(R9*1), Y8 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VMOVUPS 0(SI)(R8*8), Y9 \
+	VFMADD231PS Y0, Y0, Y9 \
+	LEAQ 0(SI)(R8*8), R14 \
+	VMOVUPS 0(R14)(R8*1), Y10 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VMOVUPS 0(R13)(R9*2), Y11 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VMOVUPS 0(R14)(R9*1), Y12 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VFMADD231PS Y0, Y0, Y2 \
+	VFMADD231PS Y0, Y0, Y3 \
+	VFMADD231PS Y0, Y0, Y4 \
+	VFMADD231PS Y0, Y0, Y5 \
+	VFMADD231PS Y0, Y0, Y6 \
+	VFMADD231PS Y0, Y0, Y7 \
+	VFMADD231PS Y0, Y0, Y8 \
+	VFMADD231PS Y0, Y0, Y9 \
+	VFMADD231PS Y0, Y0, Y10 \
+	VFMADD231PS Y0, Y0, Y11 \
+	VFMADD231PS Y0, Y0, Y12 \
+	VFMADD231PS Y0, Y0, Y1 \
+	VMOVUPS Y1, 0(DI) \
+	VFMADD231PS Y0, Y0, Y2 \
+	VMOVUPS Y2, 0(DI)(R10*1) \
+	VFMADD231PS Y0, Y0, Y3 \
+	VMOVUPS Y3, 0(DI)(R10*2) \
+	VFMADD231PS Y0, Y0, Y4 \
+	VMOVUPS Y4, 0(DI)(R11*1) \
+	VFMADD231PS Y0, Y0, Y5 \
+	VMOVUPS Y5, 0(DI)(R10*4) \
+	VFMADD231PS Y0, Y0, Y6 \
+	LEAQ 0(DI)(R10*4), R15 \
+	VMOVUPS Y6, 0(R15)(R10*1) \
+	VFMADD231PS Y0, Y0, Y7 \
+	VMOVUPS Y7, 0(DI)(R11*2) \
+	VFMADD231PS Y0, Y0, Y8 \
+	VMOVUPS Y8, 0(R15)(R11*1) \
+	VFMADD231PS Y0, Y0, Y9 \
+	VMOVUPS Y9, 0(DI)(R10*8) \
+	VFMADD231PS Y0, Y0, Y10 \
+	LEAQ 0(DI)(R10*8), R13 \
+	VMOVUPS Y10, 0(R13)(R10*1) \
+	VFMADD231PS Y0, Y0, Y11 \
+	VMOVUPS Y11, 0(R15)(R11*2) \
+	VFMADD231PS Y0, Y0, Y12 \
+	VMOVUPS Y12, 0(R13)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SinglePack1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), X0 \
+	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
+	VPERMPD $0xd8, Y0, Y0 \
+	VPERMILPS $0xd8, Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleUnpack1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VPERMILPS $0xd8, Y0, Y0 \
+	VPERMPD $0xd8, Y0, Y0 \
+	VEXTRACTF128 $0, Y0, 0(DI) \
+	VEXTRACTF128 $1, Y0, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealParts1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VSHUFPS $0x88, 0(SI)(R8*1), Y0, Y0 \
+	VSHUFPS $0xd8, Y0, Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleUntangle1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3200(CX), Y0
+	VMOVUPS 128(CX), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI)(R8*1), Y2 \
+	VMOVUPS 0(SI), Y3 \
+	VMOVUPS Y3, Y4 \
+	VFNMADD231PS Y0, Y2, Y4 \
+	VSHUFPS $0xb1, Y4, Y4, Y5 \
+	VBROADCASTSS 4(BX), Y6 \
+	VMULPS Y6, Y5, Y5 \
+	VBROADCASTSS 0(BX), Y6 \
+	VMULPS Y6, Y4, Y4 \
+	VFNMADD231PS Y1, Y5, Y4 \
+	VFMADD132PS Y0, Y4, Y2 \
+	VMOVUPS Y2, 0(DI) \
+	VSUBPS Y4, Y3, Y2 \
+	VMULPS Y0, Y2, Y2 \
+	VMOVUPS Y2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleUntangleLanes1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3200(CX), Y0
+	VMOVUPS 128(CX), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMPD $0x1b, 0(SI)(R8*1), Y2 \
+	VMOVUPS 0(SI), Y3 \
+	VMOVUPS Y3, Y4 \
+	VFNMADD231PS Y0, Y2, Y4 \
+	VSHUFPS $0xb1, Y4, Y4, Y5 \
+	VMOVSHDUP 0(BX), Y6 \
+	VMULPS Y6, Y5, Y5 \
+	VMOVSLDUP 0(BX), Y6 \
+	VMULPS Y6, Y4, Y4 \
+	VFNMADD231PS Y1, Y5, Y4 \
+	VFMADD132PS Y0, Y4, Y2 \
+	VMOVUPS Y2, 0(DI) \
+	VSUBPS Y4, Y3, Y2 \
+	VMULPS Y0, Y2, Y2 \
+	VPERMPD $0x1b, Y2, Y2 \
+	VMOVUPS Y2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleSeparate1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3200(CX), Y0
+	VMOVUPS 0(CX), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI)(R8*1), Y2 \
+	VMOVUPS 0(SI), Y3 \
+	VMOVUPS Y3, Y4 \
+	VFMADD231PS Y0, Y2, Y4 \
+	VMULPS Y1, Y4, Y4 \
+	VMOVUPS Y4, 0(DI) \
+	VFNMADD231PS Y0, Y3, Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMULPS Y1, Y2, Y2 \
+	VMOVUPS Y2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleSeparateLanes1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3200(CX), Y0
+	VMOVUPS 0(CX), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMPD $0x1b, 0(SI)(R8*1), Y2 \
+	VMOVUPS 0(SI), Y3 \
+	VMOVUPS Y3, Y4 \
+	VFMADD231PS Y0, Y2, Y4 \
+	VMULPS Y1, Y4, Y4 \
+	VMOVUPS Y4, 0(DI) \
+	VFNMADD231PS Y0, Y3, Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMULPS Y1, Y2, Y2 \
+	VMOVUPS Y2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleCombine1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3200(CX), Y0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMILPS $0xb1, 0(SI)(R8*1), Y1 \
+	VMOVUPS 0(SI), Y2 \
+	VMOVUPS Y2, Y3 \
+	VFNMADD231PS Y0, Y1, Y3 \
+	VMOVUPS Y3, 0(DI) \
+	VFMADD231PS Y0, Y1, Y2 \
+	VMULPS Y0, Y2, Y1 \
+	VMOVUPS Y1, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleCombineLanes1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3200(CX), Y0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMILPS $0xb1, 0(SI)(R8*1), Y1 \
+	VMOVUPS 0(SI), Y2 \
+	VMOVUPS Y2, Y3 \
+	VFNMADD231PS Y0, Y1, Y3 \
+	VMOVUPS Y3, 0(DI) \
+	VFMADD231PS Y0, Y1, Y2 \
+	VMULPS Y0, Y2, Y1 \
+	VPERMPD $0x1b, Y1, Y1 \
+	VMOVUPS Y1, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -38509,11 +43205,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -38528,7 +43225,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -38753,11 +43454,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -38772,7 +43474,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -39084,11 +43790,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -39103,7 +43810,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -39124,8 +43835,8 @@ TEXT ·avx2SingleScaledWholeRow8(SB), 0, $80-56
 	VBROADCASTSS X0, Y0
 	VMOVUPS Y0, (R12)
 	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	VMOVUPS 832(CX), Y2
+	VMOVUPS 832(CX), Y1
+	VMOVUPS 0(R12), Y2
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -39138,101 +43849,102 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPS 0(SI), Y1, Y3 \
-	VMULPS 128(SI), Y1, Y4 \
-	VADDPS Y4, Y3, Y5 \
-	VSUBPS Y4, Y3, Y3 \
-	VMULPS 64(SI), Y1, Y4 \
-	VMULPS 192(SI), Y1, Y6 \
-	VADDPS Y6, Y4, Y7 \
-	VSUBPS Y6, Y4, Y4 \
-	VADDPS Y7, Y5, Y6 \
+	VMULPS 448(BX), Y2, Y3 \
+	VMULPS 0(SI), Y3, Y4 \
+	VMULPS 128(SI), Y3, Y5 \
+	VADDPS Y5, Y4, Y6 \
+	VSUBPS Y5, Y4, Y4 \
+	VMULPS 64(SI), Y3, Y5 \
+	VMULPS 192(SI), Y3, Y7 \
+	VADDPS Y7, Y5, Y8 \
 	VSUBPS Y7, Y5, Y5 \
-	VSHUFPS $0xb1, Y4, Y4, Y4 \
-	VMOVUPS Y3, Y7 \
-	VFMADD231PS Y0, Y4, Y7 \
-	VFNMADD231PS Y0, Y4, Y3 \
-	VMULPS 32(SI), Y1, Y4 \
-	VMULPS 160(SI), Y1, Y8 \
-	VADDPS Y8, Y4, Y9 \
-	VSUBPS Y8, Y4, Y4 \
-	VMULPS 96(SI), Y1, Y8 \
-	VMULPS 224(SI), Y1, Y10 \
-	VADDPS Y10, Y8, Y11 \
-	VSUBPS Y10, Y8, Y8 \
-	VADDPS Y11, Y9, Y10 \
-	VSUBPS Y11, Y9, Y9 \
-	VSHUFPS $0xb1, Y8, Y8, Y8 \
-	VMOVUPS Y4, Y11 \
-	VFMADD231PS Y0, Y8, Y11 \
-	VFNMADD231PS Y0, Y8, Y4 \
-	VADDPS Y10, Y6, Y8 \
-	VSUBPS Y10, Y6, Y6 \
-	VSHUFPS $0xb1, Y6, Y6, Y10 \
-	VMULPS 224(BX), Y10, Y10 \
-	VFMADD231PS 192(BX), Y6, Y10 \
-	VSHUFPS $0xb1, Y11, Y11, Y6 \
-	VFMADD231PS Y0, Y6, Y11 \
-	VMOVUPS Y7, Y6 \
-	VFMADD231PS Y2, Y11, Y6 \
-	VSHUFPS $0xb1, Y6, Y6, Y12 \
-	VMULPS 32(BX), Y12, Y12 \
-	VFMADD231PS 0(BX), Y6, Y12 \
-	VFNMADD231PS Y2, Y11, Y7 \
-	VSHUFPS $0xb1, Y7, Y7, Y6 \
-	VMULPS 288(BX), Y6, Y6 \
-	VFMADD231PS 256(BX), Y7, Y6 \
-	VSHUFPS $0xb1, Y9, Y9, Y7 \
-	VMOVUPS Y5, Y9 \
-	VFMADD231PS Y0, Y7, Y9 \
-	VSHUFPS $0xb1, Y9, Y9, Y11 \
-	VMULPS 96(BX), Y11, Y11 \
-	VFMADD231PS 64(BX), Y9, Y11 \
-	VFNMADD231PS Y0, Y7, Y5 \
-	VSHUFPS $0xb1, Y5, Y5, Y7 \
-	VMULPS 352(BX), Y7, Y7 \
-	VFMADD231PS 320(BX), Y5, Y7 \
-	VSHUFPS $0xb1, Y4, Y4, Y5 \
-	VFNMADD231PS Y0, Y5, Y4 \
-	VMOVUPS Y3, Y5 \
-	VFNMADD231PS Y2, Y4, Y5 \
-	VSHUFPS $0xb1, Y5, Y5, Y9 \
-	VMULPS 160(BX), Y9, Y9 \
-	VFMADD231PS 128(BX), Y5, Y9 \
-	VFMADD231PS Y2, Y4, Y3 \
-	VSHUFPS $0xb1, Y3, Y3, Y4 \
-	VMULPS 416(BX), Y4, Y4 \
-	VFMADD231PS 384(BX), Y3, Y4 \
-	VUNPCKLPD Y12, Y8, Y3 \
-	VUNPCKHPD Y12, Y8, Y5 \
-	VUNPCKLPD Y9, Y11, Y8 \
-	VUNPCKHPD Y9, Y11, Y9 \
-	VPERM2F128 $0x20, Y8, Y3, Y11 \
-	VPERM2F128 $0x31, Y8, Y3, Y3 \
-	VPERM2F128 $0x20, Y9, Y5, Y8 \
-	VPERM2F128 $0x31, Y9, Y5, Y5 \
-	VADDPS Y3, Y11, Y9 \
-	VSUBPS Y3, Y11, Y3 \
-	VADDPS Y5, Y8, Y11 \
-	VSUBPS Y5, Y8, Y5 \
-	VADDPS Y11, Y9, Y8 \
-	VMOVUPS Y8, 0(DI) \
-	VSUBPS Y11, Y9, Y8 \
-	VMOVUPS Y8, 128(DI) \
+	VADDPS Y8, Y6, Y7 \
+	VSUBPS Y8, Y6, Y6 \
 	VSHUFPS $0xb1, Y5, Y5, Y5 \
-	VMOVUPS Y3, Y8 \
+	VMOVUPS Y4, Y8 \
 	VFMADD231PS Y0, Y5, Y8 \
-	VMOVUPS Y8, 64(DI) \
-	VFNMADD231PS Y0, Y5, Y3 \
-	VMOVUPS Y3, 192(DI) \
-	VUNPCKLPD Y6, Y10, Y3 \
-	VUNPCKHPD Y6, Y10, Y5 \
-	VUNPCKLPD Y4, Y7, Y6 \
-	VUNPCKHPD Y4, Y7, Y4 \
+	VFNMADD231PS Y0, Y5, Y4 \
+	VMULPS 32(SI), Y3, Y5 \
+	VMULPS 160(SI), Y3, Y9 \
+	VADDPS Y9, Y5, Y10 \
+	VSUBPS Y9, Y5, Y5 \
+	VMULPS 96(SI), Y3, Y9 \
+	VMULPS 224(SI), Y3, Y3 \
+	VADDPS Y3, Y9, Y11 \
+	VSUBPS Y3, Y9, Y3 \
+	VADDPS Y11, Y10, Y9 \
+	VSUBPS Y11, Y10, Y10 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVUPS Y5, Y11 \
+	VFMADD231PS Y0, Y3, Y11 \
+	VFNMADD231PS Y0, Y3, Y5 \
+	VADDPS Y9, Y7, Y3 \
+	VSUBPS Y9, Y7, Y7 \
+	VSHUFPS $0xb1, Y7, Y7, Y9 \
+	VMULPS 224(BX), Y9, Y9 \
+	VFMADD231PS 192(BX), Y7, Y9 \
+	VSHUFPS $0xb1, Y11, Y11, Y7 \
+	VFMADD231PS Y0, Y7, Y11 \
+	VMOVUPS Y8, Y7 \
+	VFMADD231PS Y1, Y11, Y7 \
+	VSHUFPS $0xb1, Y7, Y7, Y12 \
+	VMULPS 32(BX), Y12, Y12 \
+	VFMADD231PS 0(BX), Y7, Y12 \
+	VFNMADD231PS Y1, Y11, Y8 \
+	VSHUFPS $0xb1, Y8, Y8, Y7 \
+	VMULPS 288(BX), Y7, Y7 \
+	VFMADD231PS 256(BX), Y8, Y7 \
+	VSHUFPS $0xb1, Y10, Y10, Y8 \
+	VMOVUPS Y6, Y10 \
+	VFMADD231PS Y0, Y8, Y10 \
+	VSHUFPS $0xb1, Y10, Y10, Y11 \
+	VMULPS 96(BX), Y11, Y11 \
+	VFMADD231PS 64(BX), Y10, Y11 \
+	VFNMADD231PS Y0, Y8, Y6 \
+	VSHUFPS $0xb1, Y6, Y6, Y8 \
+	VMULPS 352(BX), Y8, Y8 \
+	VFMADD231PS 320(BX), Y6, Y8 \
+	VSHUFPS $0xb1, Y5, Y5, Y6 \
+	VFNMADD231PS Y0, Y6, Y5 \
+	VMOVUPS Y4, Y6 \
+	VFNMADD231PS Y1, Y5, Y6 \
+	VSHUFPS $0xb1, Y6, Y6, Y10 \
+	VMULPS 160(BX), Y10, Y10 \
+	VFMADD231PS 128(BX), Y6, Y10 \
+	VFMADD231PS Y1, Y5, Y4 \
+	VSHUFPS $0xb1, Y4, Y4, Y5 \
+	VMULPS 416(BX), Y5, Y5 \
+	VFMADD231PS 384(BX), Y4, Y5 \
+	VUNPCKLPD Y12, Y3, Y4 \
+	VUNPCKHPD Y12, Y3, Y3 \
+	VUNPCKLPD Y10, Y11, Y6 \
+	VUNPCKHPD Y10, Y11, Y10 \
+	VPERM2F128 $0x20, Y6, Y4, Y11 \
+	VPERM2F128 $0x31, Y6, Y4, Y4 \
+	VPERM2F128 $0x20, Y10, Y3, Y6 \
+	VPERM2F128 $0x31, Y10, Y3, Y3 \
+	VADDPS Y4, Y11, Y10 \
+	VSUBPS Y4, Y11, Y4 \
+	VADDPS Y3, Y6, Y11 \
+	VSUBPS Y3, Y6, Y3 \
+	VADDPS Y11, Y10, Y6 \
+	VMOVUPS Y6, 0(DI) \
+	VSUBPS Y11, Y10, Y6 \
+	VMOVUPS Y6, 128(DI) \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVUPS Y4, Y6 \
+	VFMADD231PS Y0, Y3, Y6 \
+	VMOVUPS Y6, 64(DI) \
+	VFNMADD231PS Y0, Y3, Y4 \
+	VMOVUPS Y4, 192(DI) \
+	VUNPCKLPD Y7, Y9, Y3 \
+	VUNPCKHPD Y7, Y9, Y4 \
+	VUNPCKLPD Y5, Y8, Y6 \
+	VUNPCKHPD Y5, Y8, Y5 \
 	VPERM2F128 $0x20, Y6, Y3, Y7 \
 	VPERM2F128 $0x31, Y6, Y3, Y3 \
-	VPERM2F128 $0x20, Y4, Y5, Y6 \
-	VPERM2F128 $0x31, Y4, Y5, Y4 \
+	VPERM2F128 $0x20, Y5, Y4, Y6 \
+	VPERM2F128 $0x31, Y5, Y4, Y4 \
 	VADDPS Y3, Y7, Y5 \
 	VSUBPS Y3, Y7, Y3 \
 	VADDPS Y4, Y6, Y7 \
@@ -39269,11 +43981,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -39288,7 +44001,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -39308,8 +44025,8 @@ TEXT ·avx2SingleScaledWholeRow12(SB), 0, $80-56
 	VCVTSD2SS X0, X0, X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 128(CX), Y1
+	VMOVUPS 128(CX), Y0
+	VMOVUPS 64(CX), Y1
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -39322,165 +44039,167 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPS 0(SI), Y0, Y2 \
-	VMULPS 128(SI), Y0, Y3 \
-	VMULPS 256(SI), Y0, Y4 \
-	VADDPS Y4, Y3, Y5 \
-	VSUBPS Y4, Y3, Y3 \
-	VADDPS Y5, Y2, Y4 \
-	VFNMADD231PS 0(CX), Y5, Y2 \
-	VSHUFPS $0xb1, Y3, Y3, Y3 \
-	VMOVUPS Y2, Y5 \
-	VFMADD231PS 64(CX), Y3, Y5 \
-	VFNMADD231PS 64(CX), Y3, Y2 \
-	VMULPS 96(SI), Y0, Y3 \
-	VMULPS 224(SI), Y0, Y6 \
-	VMULPS 352(SI), Y0, Y7 \
-	VADDPS Y7, Y6, Y8 \
-	VSUBPS Y7, Y6, Y6 \
-	VADDPS Y8, Y3, Y7 \
-	VFNMADD231PS 0(CX), Y8, Y3 \
-	VSHUFPS $0xb1, Y6, Y6, Y6 \
-	VMOVUPS Y3, Y8 \
-	VFMADD231PS 64(CX), Y6, Y8 \
-	VFNMADD231PS 64(CX), Y6, Y3 \
-	VMULPS 192(SI), Y0, Y6 \
-	VMULPS 320(SI), Y0, Y9 \
-	VMULPS 64(SI), Y0, Y10 \
-	VADDPS Y10, Y9, Y11 \
-	VSUBPS Y10, Y9, Y9 \
-	VADDPS Y11, Y6, Y10 \
-	VFNMADD231PS 0(CX), Y11, Y6 \
-	VSHUFPS $0xb1, Y9, Y9, Y9 \
-	VMOVUPS Y6, Y11 \
-	VFMADD231PS 64(CX), Y9, Y11 \
-	VFNMADD231PS 64(CX), Y9, Y6 \
-	VMULPS 288(SI), Y0, Y9 \
-	VMULPS 32(SI), Y0, Y12 \
-	VMULPS 160(SI), Y0, Y13 \
-	VADDPS Y13, Y12, Y14 \
-	VSUBPS Y13, Y12, Y12 \
-	VADDPS Y14, Y9, Y13 \
-	VFNMADD231PS 0(CX), Y14, Y9 \
-	VSHUFPS $0xb1, Y12, Y12, Y12 \
-	VMOVUPS Y9, Y14 \
-	VFMADD231PS 64(CX), Y12, Y14 \
-	VFNMADD231PS 64(CX), Y12, Y9 \
-	VADDPS Y10, Y4, Y12 \
-	VSUBPS Y10, Y4, Y4 \
-	VADDPS Y13, Y7, Y10 \
-	VSUBPS Y13, Y7, Y7 \
-	VADDPS Y10, Y12, Y13 \
-	VSUBPS Y10, Y12, Y10 \
-	VSHUFPS $0xb1, Y10, Y10, Y12 \
-	VMULPS 352(BX), Y12, Y12 \
-	VFMADD231PS 320(BX), Y10, Y12 \
+	VMOVUPS 704(BX), Y2 \
+	VMULPS 0(R12), Y2, Y2 \
+	VMULPS 0(SI), Y2, Y3 \
+	VMULPS 128(SI), Y2, Y4 \
+	VMULPS 256(SI), Y2, Y5 \
+	VADDPS Y5, Y4, Y6 \
+	VSUBPS Y5, Y4, Y4 \
+	VADDPS Y6, Y3, Y5 \
+	VFNMADD231PS 0(CX), Y6, Y3 \
+	VSHUFPS $0xb1, Y4, Y4, Y4 \
+	VMOVUPS Y3, Y6 \
+	VFMADD231PS Y1, Y4, Y6 \
+	VFNMADD231PS Y1, Y4, Y3 \
+	VMULPS 96(SI), Y2, Y4 \
+	VMULPS 224(SI), Y2, Y7 \
+	VMULPS 352(SI), Y2, Y8 \
+	VADDPS Y8, Y7, Y9 \
+	VSUBPS Y8, Y7, Y7 \
+	VADDPS Y9, Y4, Y8 \
+	VFNMADD231PS 0(CX), Y9, Y4 \
 	VSHUFPS $0xb1, Y7, Y7, Y7 \
-	VMOVUPS Y4, Y10 \
-	VFMADD231PS Y1, Y7, Y10 \
-	VSHUFPS $0xb1, Y10, Y10, Y15 \
-	VMULPS 544(BX), Y15, Y15 \
-	VFMADD231PS 512(BX), Y10, Y15 \
+	VMOVUPS Y4, Y9 \
+	VFMADD231PS Y1, Y7, Y9 \
 	VFNMADD231PS Y1, Y7, Y4 \
-	VSHUFPS $0xb1, Y4, Y4, Y7 \
-	VMULPS 160(BX), Y7, Y7 \
-	VFMADD231PS 128(BX), Y4, Y7 \
-	VADDPS Y11, Y5, Y4 \
+	VMULPS 192(SI), Y2, Y7 \
+	VMULPS 320(SI), Y2, Y10 \
+	VMULPS 64(SI), Y2, Y11 \
+	VADDPS Y11, Y10, Y12 \
+	VSUBPS Y11, Y10, Y10 \
+	VADDPS Y12, Y7, Y11 \
+	VFNMADD231PS 0(CX), Y12, Y7 \
+	VSHUFPS $0xb1, Y10, Y10, Y10 \
+	VMOVUPS Y7, Y12 \
+	VFMADD231PS Y1, Y10, Y12 \
+	VFNMADD231PS Y1, Y10, Y7 \
+	VMULPS 288(SI), Y2, Y10 \
+	VMULPS 32(SI), Y2, Y13 \
+	VMULPS 160(SI), Y2, Y2 \
+	VADDPS Y2, Y13, Y14 \
+	VSUBPS Y2, Y13, Y2 \
+	VADDPS Y14, Y10, Y13 \
+	VFNMADD231PS 0(CX), Y14, Y10 \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMOVUPS Y10, Y14 \
+	VFMADD231PS Y1, Y2, Y14 \
+	VFNMADD231PS Y1, Y2, Y10 \
+	VADDPS Y11, Y5, Y2 \
 	VSUBPS Y11, Y5, Y5 \
-	VADDPS Y14, Y8, Y10 \
-	VSUBPS Y14, Y8, Y8 \
-	VADDPS Y10, Y4, Y11 \
-	VSHUFPS $0xb1, Y11, Y11, Y14 \
-	VMULPS 224(BX), Y14, Y14 \
-	VFMADD231PS 192(BX), Y11, Y14 \
-	VSUBPS Y10, Y4, Y4 \
-	VSHUFPS $0xb1, Y4, Y4, Y10 \
-	VMULPS 608(BX), Y10, Y10 \
-	VFMADD231PS 576(BX), Y4, Y10 \
-	VSHUFPS $0xb1, Y8, Y8, Y4 \
+	VADDPS Y13, Y8, Y11 \
+	VSUBPS Y13, Y8, Y8 \
+	VADDPS Y11, Y2, Y13 \
+	VSUBPS Y11, Y2, Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y11 \
+	VMULPS 352(BX), Y11, Y11 \
+	VFMADD231PS 320(BX), Y2, Y11 \
+	VSHUFPS $0xb1, Y8, Y8, Y2 \
 	VMOVUPS Y5, Y8 \
-	VFMADD231PS Y1, Y4, Y8 \
-	VSHUFPS $0xb1, Y8, Y8, Y11 \
-	VMULPS 32(BX), Y11, Y11 \
-	VFMADD231PS 0(BX), Y8, Y11 \
-	VFNMADD231PS Y1, Y4, Y5 \
-	VSHUFPS $0xb1, Y5, Y5, Y4 \
-	VMULPS 416(BX), Y4, Y4 \
-	VFMADD231PS 384(BX), Y5, Y4 \
-	VADDPS Y6, Y2, Y5 \
-	VSUBPS Y6, Y2, Y2 \
-	VADDPS Y9, Y3, Y6 \
-	VSUBPS Y9, Y3, Y3 \
-	VADDPS Y6, Y5, Y8 \
-	VSHUFPS $0xb1, Y8, Y8, Y9 \
-	VMULPS 480(BX), Y9, Y9 \
-	VFMADD231PS 448(BX), Y8, Y9 \
-	VSUBPS Y6, Y5, Y5 \
-	VSHUFPS $0xb1, Y5, Y5, Y6 \
-	VMULPS 96(BX), Y6, Y6 \
-	VFMADD231PS 64(BX), Y5, Y6 \
-	VSHUFPS $0xb1, Y3, Y3, Y3 \
-	VMOVUPS Y2, Y5 \
-	VFMADD231PS Y1, Y3, Y5 \
+	VFMADD231PS Y0, Y2, Y8 \
+	VSHUFPS $0xb1, Y8, Y8, Y15 \
+	VMULPS 544(BX), Y15, Y15 \
+	VFMADD231PS 512(BX), Y8, Y15 \
+	VFNMADD231PS Y0, Y2, Y5 \
+	VSHUFPS $0xb1, Y5, Y5, Y2 \
+	VMULPS 160(BX), Y2, Y2 \
+	VFMADD231PS 128(BX), Y5, Y2 \
+	VADDPS Y12, Y6, Y5 \
+	VSUBPS Y12, Y6, Y6 \
+	VADDPS Y14, Y9, Y8 \
+	VSUBPS Y14, Y9, Y9 \
+	VADDPS Y8, Y5, Y12 \
+	VSHUFPS $0xb1, Y12, Y12, Y14 \
+	VMULPS 224(BX), Y14, Y14 \
+	VFMADD231PS 192(BX), Y12, Y14 \
+	VSUBPS Y8, Y5, Y5 \
 	VSHUFPS $0xb1, Y5, Y5, Y8 \
-	VMULPS 288(BX), Y8, Y8 \
-	VFMADD231PS 256(BX), Y5, Y8 \
-	VFNMADD231PS Y1, Y3, Y2 \
-	VSHUFPS $0xb1, Y2, Y2, Y3 \
-	VMULPS 672(BX), Y3, Y3 \
-	VFMADD231PS 640(BX), Y2, Y3 \
-	VUNPCKLPD Y11, Y13, Y2 \
-	VUNPCKHPD Y11, Y13, Y5 \
-	VUNPCKLPD Y7, Y6, Y11 \
-	VUNPCKHPD Y7, Y6, Y6 \
-	VPERM2F128 $0x20, Y11, Y2, Y7 \
-	VPERM2F128 $0x31, Y11, Y2, Y2 \
-	VPERM2F128 $0x20, Y6, Y5, Y11 \
-	VPERM2F128 $0x31, Y6, Y5, Y5 \
-	VADDPS Y2, Y7, Y6 \
-	VSUBPS Y2, Y7, Y2 \
-	VADDPS Y5, Y11, Y7 \
-	VSUBPS Y5, Y11, Y5 \
-	VADDPS Y7, Y6, Y11 \
-	VMOVUPS Y11, 0(DI) \
+	VMULPS 608(BX), Y8, Y8 \
+	VFMADD231PS 576(BX), Y5, Y8 \
+	VSHUFPS $0xb1, Y9, Y9, Y5 \
+	VMOVUPS Y6, Y9 \
+	VFMADD231PS Y0, Y5, Y9 \
+	VSHUFPS $0xb1, Y9, Y9, Y12 \
+	VMULPS 32(BX), Y12, Y12 \
+	VFMADD231PS 0(BX), Y9, Y12 \
+	VFNMADD231PS Y0, Y5, Y6 \
+	VSHUFPS $0xb1, Y6, Y6, Y5 \
+	VMULPS 416(BX), Y5, Y5 \
+	VFMADD231PS 384(BX), Y6, Y5 \
+	VADDPS Y7, Y3, Y6 \
+	VSUBPS Y7, Y3, Y3 \
+	VADDPS Y10, Y4, Y7 \
+	VSUBPS Y10, Y4, Y4 \
+	VADDPS Y7, Y6, Y9 \
+	VSHUFPS $0xb1, Y9, Y9, Y10 \
+	VMULPS 480(BX), Y10, Y10 \
+	VFMADD231PS 448(BX), Y9, Y10 \
+	VSUBPS Y7, Y6, Y6 \
+	VSHUFPS $0xb1, Y6, Y6, Y7 \
+	VMULPS 96(BX), Y7, Y7 \
+	VFMADD231PS 64(BX), Y6, Y7 \
+	VSHUFPS $0xb1, Y4, Y4, Y4 \
+	VMOVUPS Y3, Y6 \
+	VFMADD231PS Y0, Y4, Y6 \
+	VSHUFPS $0xb1, Y6, Y6, Y9 \
+	VMULPS 288(BX), Y9, Y9 \
+	VFMADD231PS 256(BX), Y6, Y9 \
+	VFNMADD231PS Y0, Y4, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y4 \
+	VMULPS 672(BX), Y4, Y4 \
+	VFMADD231PS 640(BX), Y3, Y4 \
+	VUNPCKLPD Y12, Y13, Y3 \
+	VUNPCKHPD Y12, Y13, Y6 \
+	VUNPCKLPD Y2, Y7, Y12 \
+	VUNPCKHPD Y2, Y7, Y2 \
+	VPERM2F128 $0x20, Y12, Y3, Y7 \
+	VPERM2F128 $0x31, Y12, Y3, Y3 \
+	VPERM2F128 $0x20, Y2, Y6, Y12 \
+	VPERM2F128 $0x31, Y2, Y6, Y2 \
+	VADDPS Y3, Y7, Y6 \
+	VSUBPS Y3, Y7, Y3 \
+	VADDPS Y2, Y12, Y7 \
+	VSUBPS Y2, Y12, Y2 \
+	VADDPS Y7, Y6, Y12 \
+	VMOVUPS Y12, 0(DI) \
 	VSUBPS Y7, Y6, Y6 \
 	VMOVUPS Y6, 192(DI) \
-	VSHUFPS $0xb1, Y5, Y5, Y5 \
-	VMOVUPS Y2, Y6 \
-	VFMADD231PS Y1, Y5, Y6 \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMOVUPS Y3, Y6 \
+	VFMADD231PS Y0, Y2, Y6 \
 	VMOVUPS Y6, 96(DI) \
-	VFNMADD231PS Y1, Y5, Y2 \
-	VMOVUPS Y2, 288(DI) \
-	VUNPCKLPD Y8, Y14, Y2 \
-	VUNPCKHPD Y8, Y14, Y5 \
-	VUNPCKLPD Y4, Y12, Y6 \
-	VUNPCKHPD Y4, Y12, Y4 \
+	VFNMADD231PS Y0, Y2, Y3 \
+	VMOVUPS Y3, 288(DI) \
+	VUNPCKLPD Y9, Y14, Y2 \
+	VUNPCKHPD Y9, Y14, Y3 \
+	VUNPCKLPD Y5, Y11, Y6 \
+	VUNPCKHPD Y5, Y11, Y5 \
 	VPERM2F128 $0x20, Y6, Y2, Y7 \
 	VPERM2F128 $0x31, Y6, Y2, Y2 \
-	VPERM2F128 $0x20, Y4, Y5, Y6 \
-	VPERM2F128 $0x31, Y4, Y5, Y4 \
+	VPERM2F128 $0x20, Y5, Y3, Y6 \
+	VPERM2F128 $0x31, Y5, Y3, Y3 \
 	VADDPS Y2, Y7, Y5 \
 	VSUBPS Y2, Y7, Y2 \
-	VADDPS Y4, Y6, Y7 \
-	VSUBPS Y4, Y6, Y4 \
+	VADDPS Y3, Y6, Y7 \
+	VSUBPS Y3, Y6, Y3 \
 	VADDPS Y7, Y5, Y6 \
 	VMOVUPS Y6, 32(DI) \
 	VSUBPS Y7, Y5, Y5 \
 	VMOVUPS Y5, 224(DI) \
-	VSHUFPS $0xb1, Y4, Y4, Y4 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
 	VMOVUPS Y2, Y5 \
-	VFMADD231PS Y1, Y4, Y5 \
+	VFMADD231PS Y0, Y3, Y5 \
 	VMOVUPS Y5, 128(DI) \
-	VFNMADD231PS Y1, Y4, Y2 \
+	VFNMADD231PS Y0, Y3, Y2 \
 	VMOVUPS Y2, 320(DI) \
-	VUNPCKLPD Y15, Y9, Y2 \
-	VUNPCKHPD Y15, Y9, Y4 \
-	VUNPCKLPD Y3, Y10, Y5 \
-	VUNPCKHPD Y3, Y10, Y3 \
+	VUNPCKLPD Y15, Y10, Y2 \
+	VUNPCKHPD Y15, Y10, Y3 \
+	VUNPCKLPD Y4, Y8, Y5 \
+	VUNPCKHPD Y4, Y8, Y4 \
 	VPERM2F128 $0x20, Y5, Y2, Y6 \
 	VPERM2F128 $0x31, Y5, Y2, Y2 \
-	VPERM2F128 $0x20, Y3, Y4, Y5 \
-	VPERM2F128 $0x31, Y3, Y4, Y3 \
+	VPERM2F128 $0x20, Y4, Y3, Y5 \
+	VPERM2F128 $0x31, Y4, Y3, Y3 \
 	VADDPS Y2, Y6, Y4 \
 	VSUBPS Y2, Y6, Y2 \
 	VADDPS Y3, Y5, Y6 \
@@ -39491,9 +44210,9 @@ streamed:
 	VMOVUPS Y4, 256(DI) \
 	VSHUFPS $0xb1, Y3, Y3, Y3 \
 	VMOVUPS Y2, Y4 \
-	VFMADD231PS Y1, Y3, Y4 \
+	VFMADD231PS Y0, Y3, Y4 \
 	VMOVUPS Y4, 160(DI) \
-	VFNMADD231PS Y1, Y3, Y2 \
+	VFNMADD231PS Y0, Y3, Y2 \
 	VMOVUPS Y2, 352(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
@@ -39517,11 +44236,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -39536,11 +44256,15 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleScaledWholeRow16(SB), 0, $208-56
+TEXT ·avx2SingleScaledWholeRow16(SB), 0, $144-56
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -39556,7 +44280,590 @@ TEXT ·avx2SingleScaledWholeRow16(SB), 0, $208-56
 	VCVTSD2SS X0, X0, X0
 	VBROADCASTSS X0, Y0
 	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 960(BX), Y0 \
+	VMULPS 0(R12), Y0, Y0 \
+	VMULPS 0(SI), Y0, Y1 \
+	VMULPS 256(SI), Y0, Y2 \
+	VADDPS Y2, Y1, Y3 \
+	VSUBPS Y2, Y1, Y1 \
+	VMULPS 128(SI), Y0, Y2 \
+	VMULPS 384(SI), Y0, Y4 \
+	VADDPS Y4, Y2, Y5 \
+	VSUBPS Y4, Y2, Y2 \
+	VADDPS Y5, Y3, Y4 \
+	VSUBPS Y5, Y3, Y3 \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMOVUPS Y1, Y5 \
+	VFMADD231PS 128(CX), Y2, Y5 \
+	VFNMADD231PS 128(CX), Y2, Y1 \
+	VMULPS 32(SI), Y0, Y2 \
+	VMULPS 288(SI), Y0, Y6 \
+	VADDPS Y6, Y2, Y7 \
+	VSUBPS Y6, Y2, Y2 \
+	VMULPS 160(SI), Y0, Y6 \
+	VMULPS 416(SI), Y0, Y8 \
+	VADDPS Y8, Y6, Y9 \
+	VSUBPS Y8, Y6, Y6 \
+	VADDPS Y9, Y7, Y8 \
+	VSUBPS Y9, Y7, Y7 \
+	VSHUFPS $0xb1, Y6, Y6, Y6 \
+	VMOVUPS Y2, Y9 \
+	VFMADD231PS 128(CX), Y6, Y9 \
+	VFNMADD231PS 128(CX), Y6, Y2 \
+	VMULPS 64(SI), Y0, Y6 \
+	VMULPS 320(SI), Y0, Y10 \
+	VADDPS Y10, Y6, Y11 \
+	VSUBPS Y10, Y6, Y6 \
+	VMULPS 192(SI), Y0, Y10 \
+	VMULPS 448(SI), Y0, Y12 \
+	VADDPS Y12, Y10, Y13 \
+	VSUBPS Y12, Y10, Y10 \
+	VADDPS Y13, Y11, Y12 \
+	VSUBPS Y13, Y11, Y11 \
+	VSHUFPS $0xb1, Y10, Y10, Y10 \
+	VMOVUPS Y6, Y13 \
+	VFMADD231PS 128(CX), Y10, Y13 \
+	VFNMADD231PS 128(CX), Y10, Y6 \
+	VMULPS 96(SI), Y0, Y10 \
+	VMULPS 352(SI), Y0, Y14 \
+	VADDPS Y14, Y10, Y15 \
+	VSUBPS Y14, Y10, Y10 \
+	VMULPS 224(SI), Y0, Y14 \
+	VMULPS 480(SI), Y0, Y0 \
+	VMOVUPS Y2, 32(R12) \
+	VADDPS Y0, Y14, Y2 \
+	VSUBPS Y0, Y14, Y0 \
+	VADDPS Y2, Y15, Y14 \
+	VSUBPS Y2, Y15, Y2 \
+	VSHUFPS $0xb1, Y0, Y0, Y0 \
+	VMOVUPS Y10, Y15 \
+	VFMADD231PS 128(CX), Y0, Y15 \
+	VFNMADD231PS 128(CX), Y0, Y10 \
+	VADDPS Y12, Y4, Y0 \
+	VSUBPS Y12, Y4, Y4 \
+	VADDPS Y14, Y8, Y12 \
+	VSUBPS Y14, Y8, Y8 \
+	VADDPS Y12, Y0, Y14 \
+	VSUBPS Y12, Y0, Y0 \
+	VSHUFPS $0xb1, Y0, Y0, Y12 \
+	VMULPS 480(BX), Y12, Y12 \
+	VFMADD231PS 448(BX), Y0, Y12 \
+	VSHUFPS $0xb1, Y8, Y8, Y0 \
+	VMOVUPS Y4, Y8 \
+	VFMADD231PS 128(CX), Y0, Y8 \
+	VMOVUPS Y12, 64(R12) \
+	VSHUFPS $0xb1, Y8, Y8, Y12 \
+	VMULPS 224(BX), Y12, Y12 \
+	VFMADD231PS 192(BX), Y8, Y12 \
+	VFNMADD231PS 128(CX), Y0, Y4 \
+	VSHUFPS $0xb1, Y4, Y4, Y0 \
+	VMULPS 736(BX), Y0, Y0 \
+	VFMADD231PS 704(BX), Y4, Y0 \
+	VSHUFPS $0xb1, Y13, Y13, Y4 \
+	VFMADD231PS 128(CX), Y4, Y13 \
+	VMOVUPS Y5, Y4 \
+	VFMADD231PS 832(CX), Y13, Y4 \
+	VFNMADD231PS 832(CX), Y13, Y5 \
+	VSHUFPS $0xb1, Y9, Y9, Y8 \
+	VFMADD231PS 2816(CX), Y8, Y9 \
+	VSHUFPS $0xb1, Y15, Y15, Y8 \
+	VFNMADD231PS 2816(CX), Y8, Y15 \
+	VSHUFPS $0xb1, Y15, Y15, Y8 \
+	VMOVUPS Y9, Y13 \
+	VFMADD231PS 128(CX), Y8, Y13 \
+	VFNMADD231PS 128(CX), Y8, Y9 \
+	VMOVUPS Y4, Y8 \
+	VFMADD231PS 2880(CX), Y13, Y8 \
+	VSHUFPS $0xb1, Y8, Y8, Y15 \
+	VMULPS 32(BX), Y15, Y15 \
+	VFMADD231PS 0(BX), Y8, Y15 \
+	VFNMADD231PS 2880(CX), Y13, Y4 \
+	VSHUFPS $0xb1, Y4, Y4, Y8 \
+	VMULPS 544(BX), Y8, Y8 \
+	VFMADD231PS 512(BX), Y4, Y8 \
+	VSHUFPS $0xb1, Y9, Y9, Y4 \
+	VMOVUPS Y5, Y9 \
+	VFMADD231PS 2944(CX), Y4, Y9 \
+	VSHUFPS $0xb1, Y9, Y9, Y13 \
+	VMULPS 288(BX), Y13, Y13 \
+	VFMADD231PS 256(BX), Y9, Y13 \
+	VFNMADD231PS 2944(CX), Y4, Y5 \
+	VSHUFPS $0xb1, Y5, Y5, Y4 \
+	VMULPS 800(BX), Y4, Y4 \
+	VFMADD231PS 768(BX), Y5, Y4 \
+	VSHUFPS $0xb1, Y11, Y11, Y5 \
+	VMOVUPS Y3, Y9 \
+	VFMADD231PS 128(CX), Y5, Y9 \
+	VFNMADD231PS 128(CX), Y5, Y3 \
+	VSHUFPS $0xb1, Y7, Y7, Y5 \
+	VFMADD231PS 128(CX), Y5, Y7 \
+	VSHUFPS $0xb1, Y2, Y2, Y5 \
+	VFNMADD231PS 128(CX), Y5, Y2 \
+	VSUBPS Y2, Y7, Y5 \
+	VADDPS Y2, Y7, Y2 \
+	VMOVUPS Y9, Y7 \
+	VFMADD231PS 832(CX), Y5, Y7 \
+	VSHUFPS $0xb1, Y7, Y7, Y11 \
+	VMULPS 96(BX), Y11, Y11 \
+	VFMADD231PS 64(BX), Y7, Y11 \
+	VFNMADD231PS 832(CX), Y5, Y9 \
+	VSHUFPS $0xb1, Y9, Y9, Y5 \
+	VMULPS 608(BX), Y5, Y5 \
+	VFMADD231PS 576(BX), Y9, Y5 \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMOVUPS Y3, Y7 \
+	VFMADD231PS 3008(CX), Y2, Y7 \
+	VSHUFPS $0xb1, Y7, Y7, Y9 \
+	VMULPS 352(BX), Y9, Y9 \
+	VFMADD231PS 320(BX), Y7, Y9 \
+	VFNMADD231PS 3008(CX), Y2, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y2 \
+	VMULPS 864(BX), Y2, Y2 \
+	VFMADD231PS 832(BX), Y3, Y2 \
+	VSHUFPS $0xb1, Y6, Y6, Y3 \
+	VFNMADD231PS 128(CX), Y3, Y6 \
+	VMOVUPS Y1, Y3 \
+	VFNMADD231PS 832(CX), Y6, Y3 \
+	VFMADD231PS 832(CX), Y6, Y1 \
+	VPERMILPS $0xb1, 32(R12), Y6 \
+	VMOVUPS 32(R12), Y7 \
+	VFNMADD231PS 2816(CX), Y6, Y7 \
+	VSHUFPS $0xb1, Y10, Y10, Y6 \
+	VFMADD231PS 2816(CX), Y6, Y10 \
+	VSHUFPS $0xb1, Y10, Y10, Y6 \
+	VMOVUPS Y7, Y10 \
+	VFMADD231PS 128(CX), Y6, Y10 \
+	VFNMADD231PS 128(CX), Y6, Y7 \
+	VSHUFPS $0xb1, Y10, Y10, Y6 \
+	VMOVUPS Y3, Y10 \
+	VFMADD231PS 2944(CX), Y6, Y10 \
+	VMOVUPS Y2, 32(R12) \
+	VSHUFPS $0xb1, Y10, Y10, Y2 \
+	VMULPS 160(BX), Y2, Y2 \
+	VFMADD231PS 128(BX), Y10, Y2 \
+	VFNMADD231PS 2944(CX), Y6, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y6 \
+	VMULPS 672(BX), Y6, Y6 \
+	VFMADD231PS 640(BX), Y3, Y6 \
+	VMOVUPS Y1, Y3 \
+	VFNMADD231PS 2880(CX), Y7, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y10 \
+	VMULPS 416(BX), Y10, Y10 \
+	VFMADD231PS 384(BX), Y3, Y10 \
+	VFMADD231PS 2880(CX), Y7, Y1 \
+	VSHUFPS $0xb1, Y1, Y1, Y3 \
+	VMULPS 928(BX), Y3, Y3 \
+	VFMADD231PS 896(BX), Y1, Y3 \
+	VUNPCKLPD Y15, Y14, Y1 \
+	VUNPCKHPD Y15, Y14, Y7 \
+	VUNPCKLPD Y2, Y11, Y14 \
+	VUNPCKHPD Y2, Y11, Y2 \
+	VPERM2F128 $0x20, Y14, Y1, Y11 \
+	VPERM2F128 $0x31, Y14, Y1, Y1 \
+	VPERM2F128 $0x20, Y2, Y7, Y14 \
+	VPERM2F128 $0x31, Y2, Y7, Y2 \
+	VADDPS Y1, Y11, Y7 \
+	VSUBPS Y1, Y11, Y1 \
+	VADDPS Y2, Y14, Y11 \
+	VSUBPS Y2, Y14, Y2 \
+	VADDPS Y11, Y7, Y14 \
+	VMOVUPS Y14, 0(DI) \
+	VSUBPS Y11, Y7, Y7 \
+	VMOVUPS Y7, 256(DI) \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMOVUPS Y1, Y7 \
+	VFMADD231PS 128(CX), Y2, Y7 \
+	VMOVUPS Y7, 128(DI) \
+	VFNMADD231PS 128(CX), Y2, Y1 \
+	VMOVUPS Y1, 384(DI) \
+	VUNPCKLPD Y13, Y12, Y1 \
+	VUNPCKHPD Y13, Y12, Y2 \
+	VUNPCKLPD Y10, Y9, Y7 \
+	VUNPCKHPD Y10, Y9, Y9 \
+	VPERM2F128 $0x20, Y7, Y1, Y10 \
+	VPERM2F128 $0x31, Y7, Y1, Y1 \
+	VPERM2F128 $0x20, Y9, Y2, Y7 \
+	VPERM2F128 $0x31, Y9, Y2, Y2 \
+	VADDPS Y1, Y10, Y9 \
+	VSUBPS Y1, Y10, Y1 \
+	VADDPS Y2, Y7, Y10 \
+	VSUBPS Y2, Y7, Y2 \
+	VADDPS Y10, Y9, Y7 \
+	VMOVUPS Y7, 32(DI) \
+	VSUBPS Y10, Y9, Y7 \
+	VMOVUPS Y7, 288(DI) \
+	VSHUFPS $0xb1, Y2, Y2, Y2 \
+	VMOVUPS Y1, Y7 \
+	VFMADD231PS 128(CX), Y2, Y7 \
+	VMOVUPS Y7, 160(DI) \
+	VFNMADD231PS 128(CX), Y2, Y1 \
+	VMOVUPS Y1, 416(DI) \
+	VMOVUPS 64(R12), Y1 \
+	VUNPCKLPD Y8, Y1, Y2 \
+	VUNPCKHPD Y8, Y1, Y1 \
+	VUNPCKLPD Y6, Y5, Y7 \
+	VUNPCKHPD Y6, Y5, Y5 \
+	VPERM2F128 $0x20, Y7, Y2, Y6 \
+	VPERM2F128 $0x31, Y7, Y2, Y2 \
+	VPERM2F128 $0x20, Y5, Y1, Y7 \
+	VPERM2F128 $0x31, Y5, Y1, Y1 \
+	VADDPS Y2, Y6, Y5 \
+	VSUBPS Y2, Y6, Y2 \
+	VADDPS Y1, Y7, Y6 \
+	VSUBPS Y1, Y7, Y1 \
+	VADDPS Y6, Y5, Y7 \
+	VMOVUPS Y7, 64(DI) \
+	VSUBPS Y6, Y5, Y5 \
+	VMOVUPS Y5, 320(DI) \
+	VSHUFPS $0xb1, Y1, Y1, Y1 \
+	VMOVUPS Y2, Y5 \
+	VFMADD231PS 128(CX), Y1, Y5 \
+	VMOVUPS Y5, 192(DI) \
+	VFNMADD231PS 128(CX), Y1, Y2 \
+	VMOVUPS Y2, 448(DI) \
+	VUNPCKLPD Y4, Y0, Y1 \
+	VUNPCKHPD Y4, Y0, Y0 \
+	VMOVUPS 32(R12), Y2 \
+	VUNPCKLPD Y3, Y2, Y4 \
+	VUNPCKHPD Y3, Y2, Y2 \
+	VPERM2F128 $0x20, Y4, Y1, Y3 \
+	VPERM2F128 $0x31, Y4, Y1, Y1 \
+	VPERM2F128 $0x20, Y2, Y0, Y4 \
+	VPERM2F128 $0x31, Y2, Y0, Y0 \
+	VADDPS Y1, Y3, Y2 \
+	VSUBPS Y1, Y3, Y1 \
+	VADDPS Y0, Y4, Y3 \
+	VSUBPS Y0, Y4, Y0 \
+	VADDPS Y3, Y2, Y4 \
+	VMOVUPS Y4, 96(DI) \
+	VSUBPS Y3, Y2, Y2 \
+	VMOVUPS Y2, 352(DI) \
+	VSHUFPS $0xb1, Y0, Y0, Y0 \
+	VMOVUPS Y1, Y2 \
+	VFMADD231PS 128(CX), Y0, Y2 \
+	VMOVUPS Y2, 224(DI) \
+	VFNMADD231PS 128(CX), Y0, Y1 \
+	VMOVUPS Y1, 480(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleWholeRealRow8(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS Y0, (R12)
+	VMOVUPS 3200(CX), Y0
+	VMOVUPS 128(CX), Y1
+	VMOVUPS 0(R12), Y2
+	VMOVUPS 832(CX), Y3
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPS 0(SI), Y2, Y4 \
+	VMULPS 128(SI), Y2, Y5 \
+	VADDPS Y5, Y4, Y6 \
+	VSUBPS Y5, Y4, Y4 \
+	VMULPS 64(SI), Y2, Y5 \
+	VMULPS 192(SI), Y2, Y7 \
+	VADDPS Y7, Y5, Y8 \
+	VSUBPS Y7, Y5, Y5 \
+	VADDPS Y8, Y6, Y7 \
+	VSUBPS Y8, Y6, Y6 \
+	VSHUFPS $0xb1, Y5, Y5, Y5 \
+	VMOVUPS Y4, Y8 \
+	VFMADD231PS Y1, Y5, Y8 \
+	VFNMADD231PS Y1, Y5, Y4 \
+	VMULPS 32(SI), Y2, Y5 \
+	VMULPS 160(SI), Y2, Y9 \
+	VADDPS Y9, Y5, Y10 \
+	VSUBPS Y9, Y5, Y5 \
+	VMULPS 96(SI), Y2, Y9 \
+	VMULPS 224(SI), Y2, Y11 \
+	VADDPS Y11, Y9, Y12 \
+	VSUBPS Y11, Y9, Y9 \
+	VADDPS Y12, Y10, Y11 \
+	VSUBPS Y12, Y10, Y10 \
+	VSHUFPS $0xb1, Y9, Y9, Y9 \
+	VMOVUPS Y5, Y12 \
+	VFMADD231PS Y1, Y9, Y12 \
+	VFNMADD231PS Y1, Y9, Y5 \
+	VADDPS Y11, Y7, Y9 \
+	VSUBPS Y11, Y7, Y7 \
+	VSHUFPS $0xb1, Y7, Y7, Y11 \
+	VMULPS 224(BX), Y11, Y11 \
+	VFMADD231PS 192(BX), Y7, Y11 \
+	VSHUFPS $0xb1, Y12, Y12, Y7 \
+	VFMADD231PS Y1, Y7, Y12 \
+	VMOVUPS Y8, Y7 \
+	VFMADD231PS Y3, Y12, Y7 \
+	VSHUFPS $0xb1, Y7, Y7, Y13 \
+	VMULPS 32(BX), Y13, Y13 \
+	VFMADD231PS 0(BX), Y7, Y13 \
+	VFNMADD231PS Y3, Y12, Y8 \
+	VSHUFPS $0xb1, Y8, Y8, Y7 \
+	VMULPS 288(BX), Y7, Y7 \
+	VFMADD231PS 256(BX), Y8, Y7 \
+	VSHUFPS $0xb1, Y10, Y10, Y8 \
+	VMOVUPS Y6, Y10 \
+	VFMADD231PS Y1, Y8, Y10 \
+	VSHUFPS $0xb1, Y10, Y10, Y12 \
+	VMULPS 96(BX), Y12, Y12 \
+	VFMADD231PS 64(BX), Y10, Y12 \
+	VFNMADD231PS Y1, Y8, Y6 \
+	VSHUFPS $0xb1, Y6, Y6, Y8 \
+	VMULPS 352(BX), Y8, Y8 \
+	VFMADD231PS 320(BX), Y6, Y8 \
+	VSHUFPS $0xb1, Y5, Y5, Y6 \
+	VFNMADD231PS Y1, Y6, Y5 \
+	VMOVUPS Y4, Y6 \
+	VFNMADD231PS Y3, Y5, Y6 \
+	VSHUFPS $0xb1, Y6, Y6, Y10 \
+	VMULPS 160(BX), Y10, Y10 \
+	VFMADD231PS 128(BX), Y6, Y10 \
+	VFMADD231PS Y3, Y5, Y4 \
+	VSHUFPS $0xb1, Y4, Y4, Y5 \
+	VMULPS 416(BX), Y5, Y5 \
+	VFMADD231PS 384(BX), Y4, Y5 \
+	VUNPCKLPD Y13, Y9, Y4 \
+	VUNPCKHPD Y13, Y9, Y6 \
+	VUNPCKLPD Y10, Y12, Y9 \
+	VUNPCKHPD Y10, Y12, Y10 \
+	VPERM2F128 $0x20, Y9, Y4, Y12 \
+	VPERM2F128 $0x31, Y9, Y4, Y4 \
+	VPERM2F128 $0x20, Y10, Y6, Y9 \
+	VPERM2F128 $0x31, Y10, Y6, Y6 \
+	VADDPS Y4, Y12, Y10 \
+	VSUBPS Y4, Y12, Y4 \
+	VADDPS Y6, Y9, Y12 \
+	VSUBPS Y6, Y9, Y6 \
+	VADDPS Y12, Y10, Y9 \
+	VSUBPS Y12, Y10, Y10 \
+	VSHUFPS $0xb1, Y6, Y6, Y6 \
+	VMOVUPS Y4, Y12 \
+	VFMADD231PS Y1, Y6, Y12 \
+	VFNMADD231PS Y1, Y6, Y4 \
+	VUNPCKLPD Y7, Y11, Y6 \
+	VUNPCKHPD Y7, Y11, Y7 \
+	VUNPCKLPD Y5, Y8, Y11 \
+	VUNPCKHPD Y5, Y8, Y5 \
+	VPERM2F128 $0x20, Y11, Y6, Y8 \
+	VPERM2F128 $0x31, Y11, Y6, Y6 \
+	VPERM2F128 $0x20, Y5, Y7, Y11 \
+	VPERM2F128 $0x31, Y5, Y7, Y5 \
+	VADDPS Y6, Y8, Y7 \
+	VSUBPS Y6, Y8, Y6 \
+	VADDPS Y5, Y11, Y8 \
+	VSUBPS Y5, Y11, Y5 \
+	VADDPS Y8, Y7, Y11 \
+	VSUBPS Y8, Y7, Y7 \
+	VSHUFPS $0xb1, Y5, Y5, Y5 \
+	VMOVUPS Y6, Y8 \
+	VFMADD231PS Y1, Y5, Y8 \
+	VFNMADD231PS Y1, Y5, Y6 \
+	VMULPS Y0, Y10, Y5 \
+	VMOVUPS Y5, 128(DI) \
+	VBLENDPD $1, Y9, Y6, Y5 \
+	VPERMPD $0x39, Y5, Y5 \
+	VPERMPD $0x1b, Y5, Y5 \
+	VMOVUPS Y9, Y13 \
+	VFNMADD231PS Y0, Y5, Y13 \
+	VSHUFPS $0xb1, Y13, Y13, Y14 \
+	VMULPS 480(BX), Y14, Y14 \
+	VFMADD231PS 448(BX), Y13, Y14 \
+	VFMADD132PS Y0, Y14, Y5 \
+	VSUBPS Y14, Y9, Y9 \
+	VMULPS Y0, Y9, Y9 \
+	VPERMPD $0x1b, Y9, Y9 \
+	VMOVUPS Y5, 0(DI) \
+	VMOVUPS Y9, 232(DI) \
+	VBLENDPD $1, Y6, Y4, Y5 \
+	VPERMPD $0x39, Y5, Y5 \
+	VPERMPD $0x1b, Y5, Y5 \
+	VMOVUPS Y11, Y6 \
+	VFNMADD231PS Y0, Y5, Y6 \
+	VSHUFPS $0xb1, Y6, Y6, Y9 \
+	VMULPS 544(BX), Y9, Y9 \
+	VFMADD231PS 512(BX), Y6, Y9 \
+	VFMADD132PS Y0, Y9, Y5 \
+	VSUBPS Y9, Y11, Y6 \
+	VMULPS Y0, Y6, Y6 \
+	VPERMPD $0x1b, Y6, Y6 \
+	VMOVUPS Y5, 32(DI) \
+	VMOVUPS Y6, 200(DI) \
+	VBLENDPD $1, Y4, Y7, Y4 \
+	VPERMPD $0x39, Y4, Y4 \
+	VPERMPD $0x1b, Y4, Y4 \
+	VMOVUPS Y12, Y5 \
+	VFNMADD231PS Y0, Y4, Y5 \
+	VSHUFPS $0xb1, Y5, Y5, Y6 \
+	VMULPS 608(BX), Y6, Y6 \
+	VFMADD231PS 576(BX), Y5, Y6 \
+	VFMADD132PS Y0, Y6, Y4 \
+	VSUBPS Y6, Y12, Y5 \
+	VMULPS Y0, Y5, Y5 \
+	VPERMPD $0x1b, Y5, Y5 \
+	VMOVUPS Y4, 64(DI) \
+	VMOVUPS Y5, 168(DI) \
+	VBLENDPD $1, Y7, Y10, Y4 \
+	VPERMPD $0x39, Y4, Y4 \
+	VPERMPD $0x1b, Y4, Y4 \
+	VMOVUPS Y8, Y5 \
+	VFNMADD231PS Y0, Y4, Y5 \
+	VSHUFPS $0xb1, Y5, Y5, Y6 \
+	VMULPS 672(BX), Y6, Y6 \
+	VFMADD231PS 640(BX), Y5, Y6 \
+	VFMADD132PS Y0, Y6, Y4 \
+	VSUBPS Y6, Y8, Y5 \
+	VMULPS Y0, Y5, Y5 \
+	VPERMPD $0x1b, Y5, Y5 \
+	VMOVUPS Y4, 96(DI) \
+	VMOVUPS Y5, 136(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleWholeRealRow12(SB), 0, $112-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS Y0, (R12)
+	VMOVUPS 3200(CX), Y0
 	VMOVUPS 0(R12), Y1
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
@@ -39571,1747 +44878,267 @@ loop0:
 streamed:
 #define BODY \
 	VMULPS 0(SI), Y1, Y2 \
-	VMULPS 256(SI), Y1, Y3 \
-	VADDPS Y3, Y2, Y4 \
-	VSUBPS Y3, Y2, Y2 \
 	VMULPS 128(SI), Y1, Y3 \
-	VMULPS 384(SI), Y1, Y5 \
-	VADDPS Y5, Y3, Y6 \
-	VSUBPS Y5, Y3, Y3 \
-	VADDPS Y6, Y4, Y5 \
-	VSUBPS Y6, Y4, Y4 \
+	VMULPS 256(SI), Y1, Y4 \
+	VADDPS Y4, Y3, Y5 \
+	VSUBPS Y4, Y3, Y3 \
+	VADDPS Y5, Y2, Y4 \
+	VFNMADD231PS 0(CX), Y5, Y2 \
 	VSHUFPS $0xb1, Y3, Y3, Y3 \
-	VMOVUPS Y2, Y6 \
-	VFMADD231PS Y0, Y3, Y6 \
-	VFNMADD231PS Y0, Y3, Y2 \
-	VMULPS 32(SI), Y1, Y3 \
-	VMULPS 288(SI), Y1, Y7 \
-	VADDPS Y7, Y3, Y8 \
-	VSUBPS Y7, Y3, Y3 \
-	VMULPS 160(SI), Y1, Y7 \
-	VMULPS 416(SI), Y1, Y9 \
-	VADDPS Y9, Y7, Y10 \
-	VSUBPS Y9, Y7, Y7 \
-	VADDPS Y10, Y8, Y9 \
-	VSUBPS Y10, Y8, Y8 \
+	VMOVUPS Y2, Y5 \
+	VFMADD231PS 64(CX), Y3, Y5 \
+	VFNMADD231PS 64(CX), Y3, Y2 \
+	VMULPS 96(SI), Y1, Y3 \
+	VMULPS 224(SI), Y1, Y6 \
+	VMULPS 352(SI), Y1, Y7 \
+	VADDPS Y7, Y6, Y8 \
+	VSUBPS Y7, Y6, Y6 \
+	VADDPS Y8, Y3, Y7 \
+	VFNMADD231PS 0(CX), Y8, Y3 \
+	VSHUFPS $0xb1, Y6, Y6, Y6 \
+	VMOVUPS Y3, Y8 \
+	VFMADD231PS 64(CX), Y6, Y8 \
+	VFNMADD231PS 64(CX), Y6, Y3 \
+	VMULPS 192(SI), Y1, Y6 \
+	VMULPS 320(SI), Y1, Y9 \
+	VMULPS 64(SI), Y1, Y10 \
+	VADDPS Y10, Y9, Y11 \
+	VSUBPS Y10, Y9, Y9 \
+	VADDPS Y11, Y6, Y10 \
+	VFNMADD231PS 0(CX), Y11, Y6 \
+	VSHUFPS $0xb1, Y9, Y9, Y9 \
+	VMOVUPS Y6, Y11 \
+	VFMADD231PS 64(CX), Y9, Y11 \
+	VFNMADD231PS 64(CX), Y9, Y6 \
+	VMULPS 288(SI), Y1, Y9 \
+	VMULPS 32(SI), Y1, Y12 \
+	VMULPS 160(SI), Y1, Y13 \
+	VADDPS Y13, Y12, Y14 \
+	VSUBPS Y13, Y12, Y12 \
+	VADDPS Y14, Y9, Y13 \
+	VFNMADD231PS 0(CX), Y14, Y9 \
+	VSHUFPS $0xb1, Y12, Y12, Y12 \
+	VMOVUPS Y9, Y14 \
+	VFMADD231PS 64(CX), Y12, Y14 \
+	VFNMADD231PS 64(CX), Y12, Y9 \
+	VADDPS Y10, Y4, Y12 \
+	VSUBPS Y10, Y4, Y4 \
+	VADDPS Y13, Y7, Y10 \
+	VSUBPS Y13, Y7, Y7 \
+	VADDPS Y10, Y12, Y13 \
+	VSUBPS Y10, Y12, Y10 \
+	VSHUFPS $0xb1, Y10, Y10, Y12 \
+	VMULPS 352(BX), Y12, Y12 \
+	VFMADD231PS 320(BX), Y10, Y12 \
 	VSHUFPS $0xb1, Y7, Y7, Y7 \
-	VMOVUPS Y3, Y10 \
-	VFMADD231PS Y0, Y7, Y10 \
-	VFNMADD231PS Y0, Y7, Y3 \
-	VMULPS 64(SI), Y1, Y7 \
-	VMULPS 320(SI), Y1, Y11 \
-	VADDPS Y11, Y7, Y12 \
-	VSUBPS Y11, Y7, Y7 \
-	VMULPS 192(SI), Y1, Y11 \
-	VMULPS 448(SI), Y1, Y13 \
-	VADDPS Y13, Y11, Y14 \
-	VSUBPS Y13, Y11, Y11 \
-	VADDPS Y14, Y12, Y13 \
-	VSUBPS Y14, Y12, Y12 \
-	VSHUFPS $0xb1, Y11, Y11, Y11 \
-	VMOVUPS Y7, Y14 \
-	VFMADD231PS Y0, Y11, Y14 \
-	VFNMADD231PS Y0, Y11, Y7 \
-	VMULPS 96(SI), Y1, Y11 \
-	VMULPS 352(SI), Y1, Y15 \
-	VMOVUPS Y3, 32(R12) \
-	VADDPS Y15, Y11, Y3 \
-	VSUBPS Y15, Y11, Y11 \
-	VMULPS 224(SI), Y1, Y15 \
-	VMOVUPS Y2, 64(R12) \
-	VMULPS 480(SI), Y1, Y2 \
-	VMOVUPS Y7, 96(R12) \
-	VADDPS Y2, Y15, Y7 \
-	VSUBPS Y2, Y15, Y2 \
-	VADDPS Y7, Y3, Y15 \
-	VSUBPS Y7, Y3, Y3 \
-	VSHUFPS $0xb1, Y2, Y2, Y2 \
-	VMOVUPS Y11, Y7 \
-	VFMADD231PS Y0, Y2, Y7 \
-	VFNMADD231PS Y0, Y2, Y11 \
-	VADDPS Y13, Y5, Y2 \
-	VSUBPS Y13, Y5, Y5 \
-	VADDPS Y15, Y9, Y13 \
-	VSUBPS Y15, Y9, Y9 \
-	VADDPS Y13, Y2, Y15 \
-	VSUBPS Y13, Y2, Y2 \
-	VSHUFPS $0xb1, Y2, Y2, Y13 \
-	VMULPS 480(BX), Y13, Y13 \
-	VFMADD231PS 448(BX), Y2, Y13 \
-	VSHUFPS $0xb1, Y9, Y9, Y2 \
-	VMOVUPS Y5, Y9 \
-	VFMADD231PS Y0, Y2, Y9 \
-	VMOVUPS Y13, 128(R12) \
-	VSHUFPS $0xb1, Y9, Y9, Y13 \
-	VMULPS 224(BX), Y13, Y13 \
-	VFMADD231PS 192(BX), Y9, Y13 \
-	VFNMADD231PS Y0, Y2, Y5 \
-	VSHUFPS $0xb1, Y5, Y5, Y2 \
-	VMULPS 736(BX), Y2, Y2 \
-	VFMADD231PS 704(BX), Y5, Y2 \
-	VSHUFPS $0xb1, Y14, Y14, Y5 \
-	VFMADD231PS Y0, Y5, Y14 \
-	VMOVUPS Y6, Y5 \
-	VFMADD231PS 832(CX), Y14, Y5 \
-	VFNMADD231PS 832(CX), Y14, Y6 \
-	VSHUFPS $0xb1, Y10, Y10, Y9 \
-	VFMADD231PS 2816(CX), Y9, Y10 \
-	VSHUFPS $0xb1, Y7, Y7, Y9 \
-	VFNMADD231PS 2816(CX), Y9, Y7 \
-	VSHUFPS $0xb1, Y7, Y7, Y7 \
-	VMOVUPS Y10, Y9 \
-	VFMADD231PS Y0, Y7, Y9 \
-	VFNMADD231PS Y0, Y7, Y10 \
-	VMOVUPS Y5, Y7 \
-	VFMADD231PS 2880(CX), Y9, Y7 \
-	VSHUFPS $0xb1, Y7, Y7, Y14 \
-	VMULPS 32(BX), Y14, Y14 \
-	VFMADD231PS 0(BX), Y7, Y14 \
-	VFNMADD231PS 2880(CX), Y9, Y5 \
-	VSHUFPS $0xb1, Y5, Y5, Y7 \
-	VMULPS 544(BX), Y7, Y7 \
-	VFMADD231PS 512(BX), Y5, Y7 \
-	VSHUFPS $0xb1, Y10, Y10, Y5 \
-	VMOVUPS Y6, Y9 \
-	VFMADD231PS 2944(CX), Y5, Y9 \
-	VSHUFPS $0xb1, Y9, Y9, Y10 \
-	VMULPS 288(BX), Y10, Y10 \
-	VFMADD231PS 256(BX), Y9, Y10 \
-	VFNMADD231PS 2944(CX), Y5, Y6 \
-	VSHUFPS $0xb1, Y6, Y6, Y5 \
-	VMULPS 800(BX), Y5, Y5 \
-	VFMADD231PS 768(BX), Y6, Y5 \
-	VSHUFPS $0xb1, Y12, Y12, Y6 \
-	VMOVUPS Y4, Y9 \
-	VFMADD231PS Y0, Y6, Y9 \
-	VFNMADD231PS Y0, Y6, Y4 \
-	VSHUFPS $0xb1, Y8, Y8, Y6 \
-	VFMADD231PS Y0, Y6, Y8 \
-	VSHUFPS $0xb1, Y3, Y3, Y6 \
-	VFNMADD231PS Y0, Y6, Y3 \
-	VSUBPS Y3, Y8, Y6 \
-	VADDPS Y3, Y8, Y3 \
-	VMOVUPS Y9, Y8 \
-	VFMADD231PS 832(CX), Y6, Y8 \
-	VSHUFPS $0xb1, Y8, Y8, Y12 \
-	VMULPS 96(BX), Y12, Y12 \
-	VFMADD231PS 64(BX), Y8, Y12 \
-	VFNMADD231PS 832(CX), Y6, Y9 \
-	VSHUFPS $0xb1, Y9, Y9, Y6 \
-	VMULPS 608(BX), Y6, Y6 \
-	VFMADD231PS 576(BX), Y9, Y6 \
-	VSHUFPS $0xb1, Y3, Y3, Y3 \
-	VMOVUPS Y4, Y8 \
-	VFMADD231PS 3008(CX), Y3, Y8 \
+	VMOVUPS Y4, Y10 \
+	VFMADD231PS 128(CX), Y7, Y10 \
+	VSHUFPS $0xb1, Y10, Y10, Y15 \
+	VMULPS 544(BX), Y15, Y15 \
+	VFMADD231PS 512(BX), Y10, Y15 \
+	VFNMADD231PS 128(CX), Y7, Y4 \
+	VSHUFPS $0xb1, Y4, Y4, Y7 \
+	VMULPS 160(BX), Y7, Y7 \
+	VFMADD231PS 128(BX), Y4, Y7 \
+	VADDPS Y11, Y5, Y4 \
+	VSUBPS Y11, Y5, Y5 \
+	VADDPS Y14, Y8, Y10 \
+	VSUBPS Y14, Y8, Y8 \
+	VADDPS Y10, Y4, Y11 \
+	VSHUFPS $0xb1, Y11, Y11, Y14 \
+	VMULPS 224(BX), Y14, Y14 \
+	VFMADD231PS 192(BX), Y11, Y14 \
+	VSUBPS Y10, Y4, Y4 \
+	VSHUFPS $0xb1, Y4, Y4, Y10 \
+	VMULPS 608(BX), Y10, Y10 \
+	VFMADD231PS 576(BX), Y4, Y10 \
+	VSHUFPS $0xb1, Y8, Y8, Y4 \
+	VMOVUPS Y5, Y8 \
+	VFMADD231PS 128(CX), Y4, Y8 \
+	VSHUFPS $0xb1, Y8, Y8, Y11 \
+	VMULPS 32(BX), Y11, Y11 \
+	VFMADD231PS 0(BX), Y8, Y11 \
+	VFNMADD231PS 128(CX), Y4, Y5 \
+	VSHUFPS $0xb1, Y5, Y5, Y4 \
+	VMULPS 416(BX), Y4, Y4 \
+	VFMADD231PS 384(BX), Y5, Y4 \
+	VADDPS Y6, Y2, Y5 \
+	VSUBPS Y6, Y2, Y2 \
+	VADDPS Y9, Y3, Y6 \
+	VSUBPS Y9, Y3, Y3 \
+	VADDPS Y6, Y5, Y8 \
 	VSHUFPS $0xb1, Y8, Y8, Y9 \
-	VMULPS 352(BX), Y9, Y9 \
-	VFMADD231PS 320(BX), Y8, Y9 \
-	VFNMADD231PS 3008(CX), Y3, Y4 \
-	VSHUFPS $0xb1, Y4, Y4, Y3 \
-	VMULPS 864(BX), Y3, Y3 \
-	VFMADD231PS 832(BX), Y4, Y3 \
-	VPERMILPS $0xb1, 96(R12), Y4 \
-	VMOVUPS 96(R12), Y8 \
-	VFNMADD231PS Y0, Y4, Y8 \
-	VMOVUPS 64(R12), Y4 \
-	VFNMADD231PS 832(CX), Y8, Y4 \
-	VMOVUPS Y3, 96(R12) \
-	VMOVUPS 64(R12), Y3 \
-	VFMADD231PS 832(CX), Y8, Y3 \
-	VPERMILPS $0xb1, 32(R12), Y8 \
-	VMOVUPS Y2, 64(R12) \
-	VMOVUPS 32(R12), Y2 \
-	VFNMADD231PS 2816(CX), Y8, Y2 \
-	VSHUFPS $0xb1, Y11, Y11, Y8 \
-	VFMADD231PS 2816(CX), Y8, Y11 \
-	VSHUFPS $0xb1, Y11, Y11, Y8 \
-	VMOVUPS Y2, Y11 \
-	VFMADD231PS Y0, Y8, Y11 \
-	VFNMADD231PS Y0, Y8, Y2 \
-	VSHUFPS $0xb1, Y11, Y11, Y8 \
-	VMOVUPS Y4, Y11 \
-	VFMADD231PS 2944(CX), Y8, Y11 \
-	VMOVUPS Y5, 32(R12) \
-	VSHUFPS $0xb1, Y11, Y11, Y5 \
-	VMULPS 160(BX), Y5, Y5 \
-	VFMADD231PS 128(BX), Y11, Y5 \
-	VFNMADD231PS 2944(CX), Y8, Y4 \
-	VSHUFPS $0xb1, Y4, Y4, Y8 \
-	VMULPS 672(BX), Y8, Y8 \
-	VFMADD231PS 640(BX), Y4, Y8 \
-	VMOVUPS Y3, Y4 \
-	VFNMADD231PS 2880(CX), Y2, Y4 \
-	VSHUFPS $0xb1, Y4, Y4, Y11 \
-	VMULPS 416(BX), Y11, Y11 \
-	VFMADD231PS 384(BX), Y4, Y11 \
-	VFMADD231PS 2880(CX), Y2, Y3 \
-	VSHUFPS $0xb1, Y3, Y3, Y2 \
-	VMULPS 928(BX), Y2, Y2 \
-	VFMADD231PS 896(BX), Y3, Y2 \
-	VUNPCKLPD Y14, Y15, Y3 \
-	VUNPCKHPD Y14, Y15, Y4 \
-	VUNPCKLPD Y5, Y12, Y14 \
-	VUNPCKHPD Y5, Y12, Y5 \
-	VPERM2F128 $0x20, Y14, Y3, Y12 \
-	VPERM2F128 $0x31, Y14, Y3, Y3 \
-	VPERM2F128 $0x20, Y5, Y4, Y14 \
-	VPERM2F128 $0x31, Y5, Y4, Y4 \
-	VADDPS Y3, Y12, Y5 \
-	VSUBPS Y3, Y12, Y3 \
-	VADDPS Y4, Y14, Y12 \
-	VSUBPS Y4, Y14, Y4 \
-	VADDPS Y12, Y5, Y14 \
-	VMOVUPS Y14, 0(DI) \
-	VSUBPS Y12, Y5, Y5 \
-	VMOVUPS Y5, 256(DI) \
-	VSHUFPS $0xb1, Y4, Y4, Y4 \
-	VMOVUPS Y3, Y5 \
-	VFMADD231PS Y0, Y4, Y5 \
-	VMOVUPS Y5, 128(DI) \
-	VFNMADD231PS Y0, Y4, Y3 \
-	VMOVUPS Y3, 384(DI) \
-	VUNPCKLPD Y10, Y13, Y3 \
-	VUNPCKHPD Y10, Y13, Y4 \
-	VUNPCKLPD Y11, Y9, Y5 \
-	VUNPCKHPD Y11, Y9, Y9 \
-	VPERM2F128 $0x20, Y5, Y3, Y10 \
-	VPERM2F128 $0x31, Y5, Y3, Y3 \
-	VPERM2F128 $0x20, Y9, Y4, Y5 \
-	VPERM2F128 $0x31, Y9, Y4, Y4 \
-	VADDPS Y3, Y10, Y9 \
-	VSUBPS Y3, Y10, Y3 \
-	VADDPS Y4, Y5, Y10 \
-	VSUBPS Y4, Y5, Y4 \
-	VADDPS Y10, Y9, Y5 \
-	VMOVUPS Y5, 32(DI) \
-	VSUBPS Y10, Y9, Y5 \
-	VMOVUPS Y5, 288(DI) \
-	VSHUFPS $0xb1, Y4, Y4, Y4 \
-	VMOVUPS Y3, Y5 \
-	VFMADD231PS Y0, Y4, Y5 \
-	VMOVUPS Y5, 160(DI) \
-	VFNMADD231PS Y0, Y4, Y3 \
-	VMOVUPS Y3, 416(DI) \
-	VMOVUPS 128(R12), Y3 \
-	VUNPCKLPD Y7, Y3, Y4 \
-	VUNPCKHPD Y7, Y3, Y3 \
-	VUNPCKLPD Y8, Y6, Y5 \
-	VUNPCKHPD Y8, Y6, Y6 \
-	VPERM2F128 $0x20, Y5, Y4, Y7 \
-	VPERM2F128 $0x31, Y5, Y4, Y4 \
-	VPERM2F128 $0x20, Y6, Y3, Y5 \
-	VPERM2F128 $0x31, Y6, Y3, Y3 \
-	VADDPS Y4, Y7, Y6 \
-	VSUBPS Y4, Y7, Y4 \
-	VADDPS Y3, Y5, Y7 \
-	VSUBPS Y3, Y5, Y3 \
-	VADDPS Y7, Y6, Y5 \
-	VMOVUPS Y5, 64(DI) \
-	VSUBPS Y7, Y6, Y5 \
-	VMOVUPS Y5, 320(DI) \
+	VMULPS 480(BX), Y9, Y9 \
+	VFMADD231PS 448(BX), Y8, Y9 \
+	VSUBPS Y6, Y5, Y5 \
+	VSHUFPS $0xb1, Y5, Y5, Y6 \
+	VMULPS 96(BX), Y6, Y6 \
+	VFMADD231PS 64(BX), Y5, Y6 \
 	VSHUFPS $0xb1, Y3, Y3, Y3 \
-	VMOVUPS Y4, Y5 \
-	VFMADD231PS Y0, Y3, Y5 \
-	VMOVUPS Y5, 192(DI) \
+	VMOVUPS Y2, Y5 \
+	VFMADD231PS 128(CX), Y3, Y5 \
+	VSHUFPS $0xb1, Y5, Y5, Y8 \
+	VMULPS 288(BX), Y8, Y8 \
+	VFMADD231PS 256(BX), Y5, Y8 \
+	VFNMADD231PS 128(CX), Y3, Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y3 \
+	VMULPS 672(BX), Y3, Y3 \
+	VFMADD231PS 640(BX), Y2, Y3 \
+	VUNPCKLPD Y11, Y13, Y2 \
+	VUNPCKHPD Y11, Y13, Y5 \
+	VUNPCKLPD Y7, Y6, Y11 \
+	VUNPCKHPD Y7, Y6, Y6 \
+	VPERM2F128 $0x20, Y11, Y2, Y7 \
+	VPERM2F128 $0x31, Y11, Y2, Y2 \
+	VPERM2F128 $0x20, Y6, Y5, Y11 \
+	VPERM2F128 $0x31, Y6, Y5, Y5 \
+	VADDPS Y2, Y7, Y6 \
+	VSUBPS Y2, Y7, Y2 \
+	VADDPS Y5, Y11, Y7 \
+	VSUBPS Y5, Y11, Y5 \
+	VADDPS Y7, Y6, Y11 \
+	VSUBPS Y7, Y6, Y6 \
+	VSHUFPS $0xb1, Y5, Y5, Y5 \
+	VMOVUPS Y2, Y7 \
+	VFMADD231PS 128(CX), Y5, Y7 \
+	VFNMADD231PS 128(CX), Y5, Y2 \
+	VUNPCKLPD Y8, Y14, Y5 \
+	VUNPCKHPD Y8, Y14, Y8 \
+	VUNPCKLPD Y4, Y12, Y13 \
+	VUNPCKHPD Y4, Y12, Y4 \
+	VPERM2F128 $0x20, Y13, Y5, Y12 \
+	VPERM2F128 $0x31, Y13, Y5, Y5 \
+	VPERM2F128 $0x20, Y4, Y8, Y13 \
+	VPERM2F128 $0x31, Y4, Y8, Y4 \
+	VADDPS Y5, Y12, Y8 \
+	VSUBPS Y5, Y12, Y5 \
+	VADDPS Y4, Y13, Y12 \
+	VSUBPS Y4, Y13, Y4 \
+	VADDPS Y12, Y8, Y13 \
+	VSUBPS Y12, Y8, Y8 \
+	VSHUFPS $0xb1, Y4, Y4, Y4 \
+	VMOVUPS Y5, Y12 \
+	VFMADD231PS 128(CX), Y4, Y12 \
+	VFNMADD231PS 128(CX), Y4, Y5 \
+	VUNPCKLPD Y15, Y9, Y4 \
+	VUNPCKHPD Y15, Y9, Y9 \
+	VUNPCKLPD Y3, Y10, Y14 \
+	VUNPCKHPD Y3, Y10, Y3 \
+	VPERM2F128 $0x20, Y14, Y4, Y10 \
+	VPERM2F128 $0x31, Y14, Y4, Y4 \
+	VPERM2F128 $0x20, Y3, Y9, Y14 \
+	VPERM2F128 $0x31, Y3, Y9, Y3 \
+	VADDPS Y4, Y10, Y9 \
+	VSUBPS Y4, Y10, Y4 \
+	VADDPS Y3, Y14, Y10 \
+	VSUBPS Y3, Y14, Y3 \
+	VADDPS Y10, Y9, Y14 \
+	VSUBPS Y10, Y9, Y9 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVUPS Y4, Y10 \
+	VFMADD231PS 128(CX), Y3, Y10 \
+	VFNMADD231PS 128(CX), Y3, Y4 \
+	VMULPS Y0, Y6, Y3 \
+	VMOVUPS Y3, 192(DI) \
+	VBLENDPD $1, Y11, Y4, Y3 \
+	VPERMPD $0x39, Y3, Y3 \
+	VPERMPD $0x1b, Y3, Y3 \
+	VMOVUPS Y11, Y15 \
+	VFNMADD231PS Y0, Y3, Y15 \
+	VMOVUPS Y10, 32(R12) \
+	VSHUFPS $0xb1, Y15, Y15, Y10 \
+	VMULPS 736(BX), Y10, Y10 \
+	VFMADD231PS 704(BX), Y15, Y10 \
+	VFMADD132PS Y0, Y10, Y3 \
+	VSUBPS Y10, Y11, Y10 \
+	VMULPS Y0, Y10, Y10 \
+	VPERMPD $0x1b, Y10, Y10 \
+	VMOVUPS Y3, 0(DI) \
+	VMOVUPS Y10, 360(DI) \
+	VBLENDPD $1, Y4, Y5, Y3 \
+	VPERMPD $0x39, Y3, Y3 \
+	VPERMPD $0x1b, Y3, Y3 \
+	VMOVUPS Y13, Y4 \
 	VFNMADD231PS Y0, Y3, Y4 \
-	VMOVUPS Y4, 448(DI) \
-	VMOVUPS 64(R12), Y3 \
-	VUNPCKLPD 32(R12), Y3, Y4 \
-	VUNPCKHPD 32(R12), Y3, Y3 \
-	VMOVUPS 96(R12), Y5 \
-	VUNPCKLPD Y2, Y5, Y6 \
-	VUNPCKHPD Y2, Y5, Y2 \
-	VPERM2F128 $0x20, Y6, Y4, Y5 \
-	VPERM2F128 $0x31, Y6, Y4, Y4 \
-	VPERM2F128 $0x20, Y2, Y3, Y6 \
-	VPERM2F128 $0x31, Y2, Y3, Y2 \
-	VADDPS Y4, Y5, Y3 \
-	VSUBPS Y4, Y5, Y4 \
-	VADDPS Y2, Y6, Y5 \
-	VSUBPS Y2, Y6, Y2 \
-	VADDPS Y5, Y3, Y6 \
-	VMOVUPS Y6, 96(DI) \
-	VSUBPS Y5, Y3, Y3 \
-	VMOVUPS Y3, 352(DI) \
-	VSHUFPS $0xb1, Y2, Y2, Y2 \
-	VMOVUPS Y4, Y3 \
-	VFMADD231PS Y0, Y2, Y3 \
-	VMOVUPS Y3, 224(DI) \
-	VFNMADD231PS Y0, Y2, Y4 \
-	VMOVUPS Y4, 480(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleTranspose1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
-#define BODY \
-	VMOVUPS 0(SI), X0 \
-	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
-	VMOVUPS 0(SI)(R8*1), X1 \
-	VINSERTF128 $1, 0(SI)(R9*1), Y1, Y1 \
-	VUNPCKLPD Y1, Y0, Y2 \
-	VMOVUPS Y2, 0(DI) \
-	VUNPCKHPD Y1, Y0, Y0 \
-	VMOVUPS Y0, 0(DI)(R10*1) \
-	VMOVUPS 16(SI), X0 \
-	VINSERTF128 $1, 16(SI)(R8*2), Y0, Y0 \
-	VMOVUPS 16(SI)(R8*1), X1 \
-	VINSERTF128 $1, 16(SI)(R9*1), Y1, Y1 \
-	VUNPCKLPD Y1, Y0, Y2 \
-	VMOVUPS Y2, 0(DI)(R10*2) \
-	VUNPCKHPD Y1, Y0, Y0 \
-	VMOVUPS Y0, 0(DI)(R11*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-srcAhead:
-	ADDQ 16(DX), SI
-#define BODY \
-	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
-	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1) \
-	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleTwiddleTranspose1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
-#define BODY \
-	VMOVUPS 0(SI), Y0 \
-	VSHUFPS $0xb1, Y0, Y0, Y1 \
-	VMOVSHDUP 0(BX), Y2 \
-	VMULPS Y2, Y1, Y1 \
-	VMOVSLDUP 0(BX), Y2 \
-	VFMADDSUB231PS Y2, Y0, Y1 \
-	VMOVUPS 0(SI)(R8*1), Y0 \
-	VSHUFPS $0xb1, Y0, Y0, Y2 \
-	VMOVSHDUP 32(BX), Y3 \
-	VMULPS Y3, Y2, Y2 \
-	VMOVSLDUP 32(BX), Y3 \
-	VFMADDSUB231PS Y3, Y0, Y2 \
-	VUNPCKLPD Y2, Y1, Y0 \
-	VUNPCKHPD Y2, Y1, Y1 \
-	VMOVUPS 0(SI)(R8*2), Y2 \
-	VSHUFPS $0xb1, Y2, Y2, Y3 \
-	VMOVSHDUP 64(BX), Y4 \
-	VMULPS Y4, Y3, Y3 \
-	VMOVSLDUP 64(BX), Y4 \
-	VFMADDSUB231PS Y4, Y2, Y3 \
-	VMOVUPS 0(SI)(R9*1), Y2 \
-	VSHUFPS $0xb1, Y2, Y2, Y4 \
-	VMOVSHDUP 96(BX), Y5 \
-	VMULPS Y5, Y4, Y4 \
-	VMOVSLDUP 96(BX), Y5 \
-	VFMADDSUB231PS Y5, Y2, Y4 \
-	VUNPCKLPD Y4, Y3, Y2 \
-	VPERM2F128 $0x20, Y2, Y0, Y5 \
-	VMOVUPS Y5, 0(DI) \
-	VPERM2F128 $0x31, Y2, Y0, Y0 \
-	VMOVUPS Y0, 0(DI)(R10*2) \
-	VUNPCKHPD Y4, Y3, Y0 \
-	VPERM2F128 $0x20, Y0, Y1, Y2 \
-	VMOVUPS Y2, 0(DI)(R10*1) \
-	VPERM2F128 $0x31, Y0, Y1, Y0 \
-	VMOVUPS Y0, 0(DI)(R11*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
-	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1) \
-	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleMultiply1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Y2 \
-	VSHUFPS $0xb1, Y2, Y2, Y3 \
-	VBROADCASTSS 4(BX), Y4 \
-	VMULPS Y4, Y3, Y3 \
-	VBROADCASTSS 0(BX), Y4 \
-	VMULPS Y4, Y2, Y2 \
-	VFNMADD231PS Y0, Y3, Y2 \
-	VMULPS Y1, Y2, Y2 \
-	VMOVUPS Y2, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleMultiplyLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Y2 \
-	VSHUFPS $0xb1, Y2, Y2, Y3 \
-	VMOVSHDUP 0(BX), Y4 \
-	VMULPS Y4, Y3, Y3 \
-	VMOVSLDUP 0(BX), Y4 \
-	VMULPS Y4, Y2, Y2 \
-	VFNMADD231PS Y0, Y3, Y2 \
-	VMULPS Y1, Y2, Y2 \
-	VMOVUPS Y2, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SinglePick2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	MOVLQSX 0(BX), R13 \
-	IMULQ R8, R13 \
-	VMOVUPS (SI)(R13*1), Y0 \
-	VMOVUPS Y0, 0(DI) \
-	MOVLQSX 4(BX), R13 \
-	IMULQ R8, R13 \
-	VMOVUPS (SI)(R13*1), Y0 \
-	VMOVUPS Y0, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SinglePlace1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VADDPS 0(SI), Y0, Y2 \
-	VMULPS Y1, Y2, Y2 \
-	MOVLQSX 0(BX), R13 \
-	IMULQ R10, R13 \
-	VMOVUPS Y2, (DI)(R13*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SinglePlace2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VADDPS 0(SI), Y0, Y2 \
-	VMULPS Y1, Y2, Y2 \
-	MOVLQSX 0(BX), R13 \
-	IMULQ R10, R13 \
-	VMOVUPS Y2, (DI)(R13*1) \
-	VADDPS 0(SI)(R8*1), Y0, Y2 \
-	VMULPS Y1, Y2, Y2 \
-	MOVLQSX 4(BX), R13 \
-	IMULQ R10, R13 \
-	VMOVUPS Y2, (DI)(R13*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleNegate1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3072(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMULPS 0(SI), Y0, Y1 \
-	VMOVUPS Y1, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleZero1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3136(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS Y0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleBurn1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI)(R9*4), Y0 \
-	VMOVUPS 0(SI), Y1 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VMOVUPS 0(SI)(R8*1), Y2 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VMOVUPS 0(SI)(R8*2), Y3 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VMOVUPS 0(SI)(R9*1), Y4 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VMOVUPS 0(SI)(R8*4), Y5 \
-	VFMADD231PS Y0, Y0, Y5 \
-	LEAQ 0(SI)(R8*4), R13 \
-	VMOVUPS 0(R13)(R8*1), Y6 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VMOVUPS 0(SI)(R9*2), Y7 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VMOVUPS 0(R13)(R9*1), Y8 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VMOVUPS 0(SI)(R8*8), Y9 \
-	VFMADD231PS Y0, Y0, Y9 \
-	LEAQ 0(SI)(R8*8), R14 \
-	VMOVUPS 0(R14)(R8*1), Y10 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VMOVUPS 0(R13)(R9*2), Y11 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VMOVUPS 0(R14)(R9*1), Y12 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VFMADD231PS Y0, Y0, Y2 \
-	VFMADD231PS Y0, Y0, Y3 \
-	VFMADD231PS Y0, Y0, Y4 \
-	VFMADD231PS Y0, Y0, Y5 \
-	VFMADD231PS Y0, Y0, Y6 \
-	VFMADD231PS Y0, Y0, Y7 \
-	VFMADD231PS Y0, Y0, Y8 \
-	VFMADD231PS Y0, Y0, Y9 \
-	VFMADD231PS Y0, Y0, Y10 \
-	VFMADD231PS Y0, Y0, Y11 \
-	VFMADD231PS Y0, Y0, Y12 \
-	VFMADD231PS Y0, Y0, Y1 \
-	VMOVUPS Y1, 0(DI) \
-	VFMADD231PS Y0, Y0, Y2 \
-	VMOVUPS Y2, 0(DI)(R10*1) \
-	VFMADD231PS Y0, Y0, Y3 \
-	VMOVUPS Y3, 0(DI)(R10*2) \
-	VFMADD231PS Y0, Y0, Y4 \
-	VMOVUPS Y4, 0(DI)(R11*1) \
-	VFMADD231PS Y0, Y0, Y5 \
-	VMOVUPS Y5, 0(DI)(R10*4) \
-	VFMADD231PS Y0, Y0, Y6 \
-	LEAQ 0(DI)(R10*4), R15 \
-	VMOVUPS Y6, 0(R15)(R10*1) \
-	VFMADD231PS Y0, Y0, Y7 \
-	VMOVUPS Y7, 0(DI)(R11*2) \
-	VFMADD231PS Y0, Y0, Y8 \
-	VMOVUPS Y8, 0(R15)(R11*1) \
-	VFMADD231PS Y0, Y0, Y9 \
-	VMOVUPS Y9, 0(DI)(R10*8) \
-	VFMADD231PS Y0, Y0, Y10 \
-	LEAQ 0(DI)(R10*8), R13 \
-	VMOVUPS Y10, 0(R13)(R10*1) \
-	VFMADD231PS Y0, Y0, Y11 \
-	VMOVUPS Y11, 0(R15)(R11*2) \
-	VFMADD231PS Y0, Y0, Y12 \
-	VMOVUPS Y12, 0(R13)(R11*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SinglePack1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), X0 \
-	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
-	VPERMPD $0xd8, Y0, Y0 \
-	VPERMILPS $0xd8, Y0, Y0 \
-	VMOVUPS Y0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleUnpack1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Y0 \
-	VPERMILPS $0xd8, Y0, Y0 \
-	VPERMPD $0xd8, Y0, Y0 \
-	VEXTRACTF128 $0, Y0, 0(DI) \
-	VEXTRACTF128 $1, Y0, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleRealParts1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Y0 \
-	VSHUFPS $0x88, 0(SI)(R8*1), Y0, Y0 \
-	VSHUFPS $0xd8, Y0, Y0, Y0 \
-	VMOVUPS Y0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleUntangle1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI)(R8*1), Y2 \
-	VMOVUPS 0(SI), Y3 \
-	VMOVUPS Y3, Y4 \
-	VFNMADD231PS Y0, Y2, Y4 \
+	VSHUFPS $0xb1, Y4, Y4, Y10 \
+	VMULPS 800(BX), Y10, Y10 \
+	VFMADD231PS 768(BX), Y4, Y10 \
+	VFMADD132PS Y0, Y10, Y3 \
+	VSUBPS Y10, Y13, Y4 \
+	VMULPS Y0, Y4, Y4 \
+	VPERMPD $0x1b, Y4, Y4 \
+	VMOVUPS Y3, 32(DI) \
+	VMOVUPS Y4, 328(DI) \
+	VBLENDPD $1, Y5, Y2, Y3 \
+	VPERMPD $0x39, Y3, Y3 \
+	VPERMPD $0x1b, Y3, Y3 \
+	VMOVUPS Y14, Y4 \
+	VFNMADD231PS Y0, Y3, Y4 \
 	VSHUFPS $0xb1, Y4, Y4, Y5 \
-	VBROADCASTSS 4(BX), Y6 \
-	VMULPS Y6, Y5, Y5 \
-	VBROADCASTSS 0(BX), Y6 \
-	VMULPS Y6, Y4, Y4 \
-	VFNMADD231PS Y1, Y5, Y4 \
-	VFMADD132PS Y0, Y4, Y2 \
-	VMOVUPS Y2, 0(DI) \
-	VSUBPS Y4, Y3, Y2 \
-	VMULPS Y0, Y2, Y2 \
-	VMOVUPS Y2, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleUntangleLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMPD $0x1b, 0(SI)(R8*1), Y2 \
-	VMOVUPS 0(SI), Y3 \
-	VMOVUPS Y3, Y4 \
-	VFNMADD231PS Y0, Y2, Y4 \
-	VSHUFPS $0xb1, Y4, Y4, Y5 \
-	VMOVSHDUP 0(BX), Y6 \
-	VMULPS Y6, Y5, Y5 \
-	VMOVSLDUP 0(BX), Y6 \
-	VMULPS Y6, Y4, Y4 \
-	VFNMADD231PS Y1, Y5, Y4 \
-	VFMADD132PS Y0, Y4, Y2 \
-	VMOVUPS Y2, 0(DI) \
-	VSUBPS Y4, Y3, Y2 \
-	VMULPS Y0, Y2, Y2 \
+	VMULPS 864(BX), Y5, Y5 \
+	VFMADD231PS 832(BX), Y4, Y5 \
+	VFMADD132PS Y0, Y5, Y3 \
+	VSUBPS Y5, Y14, Y4 \
+	VMULPS Y0, Y4, Y4 \
+	VPERMPD $0x1b, Y4, Y4 \
+	VMOVUPS Y3, 64(DI) \
+	VMOVUPS Y4, 296(DI) \
+	VBLENDPD $1, Y2, Y9, Y2 \
+	VPERMPD $0x39, Y2, Y2 \
 	VPERMPD $0x1b, Y2, Y2 \
-	VMOVUPS Y2, 0(DI)(R10*1) \
+	VMOVUPS Y7, Y3 \
+	VFNMADD231PS Y0, Y2, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y4 \
+	VMULPS 928(BX), Y4, Y4 \
+	VFMADD231PS 896(BX), Y3, Y4 \
+	VFMADD132PS Y0, Y4, Y2 \
+	VSUBPS Y4, Y7, Y3 \
+	VMULPS Y0, Y3, Y3 \
+	VPERMPD $0x1b, Y3, Y3 \
+	VMOVUPS Y2, 96(DI) \
+	VMOVUPS Y3, 264(DI) \
+	VBLENDPD $1, Y9, Y8, Y2 \
+	VPERMPD $0x39, Y2, Y2 \
+	VPERMPD $0x1b, Y2, Y2 \
+	VMOVUPS Y12, Y3 \
+	VFNMADD231PS Y0, Y2, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y4 \
+	VMULPS 992(BX), Y4, Y4 \
+	VFMADD231PS 960(BX), Y3, Y4 \
+	VFMADD132PS Y0, Y4, Y2 \
+	VSUBPS Y4, Y12, Y3 \
+	VMULPS Y0, Y3, Y3 \
+	VPERMPD $0x1b, Y3, Y3 \
+	VMOVUPS Y2, 128(DI) \
+	VMOVUPS Y3, 232(DI) \
+	VBLENDPD $1, Y8, Y6, Y2 \
+	VPERMPD $0x39, Y2, Y2 \
+	VPERMPD $0x1b, Y2, Y2 \
+	VMOVUPS 32(R12), Y3 \
+	VFNMADD231PS Y0, Y2, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y4 \
+	VMULPS 1056(BX), Y4, Y4 \
+	VFMADD231PS 1024(BX), Y3, Y4 \
+	VFMADD132PS Y0, Y4, Y2 \
+	VMOVUPS 32(R12), Y3 \
+	VSUBPS Y4, Y3, Y3 \
+	VMULPS Y0, Y3, Y3 \
+	VPERMPD $0x1b, Y3, Y3 \
+	VMOVUPS Y2, 160(DI) \
+	VMOVUPS Y3, 200(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
 	DECQ AX \
 	JNZ loop0 \
 	ADDQ 72(DX), SI \
 	ADDQ 80(DX), DI \
 	ADDQ 88(DX), BX \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
 	DECQ 0(SP) \
 	JNZ loop1 \
 	ADDQ 104(DX), SI \
 	ADDQ 112(DX), DI \
 	ADDQ 120(DX), BX \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
 	DECQ 8(SP) \
 	JNZ loop2
 	BODY
@@ -41321,11 +45148,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -41340,11 +45168,15 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleSeparate1(SB), 0, $80-56
+TEXT ·avx2SingleWholeRealRow16(SB), 0, $176-56
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -41356,8 +45188,10 @@ TEXT ·avx2SingleSeparate1(SB), 0, $80-56
 	LEAQ (R10)(R10*2), R11
 	LEAQ 47(SP), R12
 	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 0(CX), Y1
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Y0
+	VMOVUPS Y0, (R12)
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -41370,279 +45204,401 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMOVUPS 0(SI)(R8*1), Y2 \
-	VMOVUPS 0(SI), Y3 \
-	VMOVUPS Y3, Y4 \
-	VFMADD231PS Y0, Y2, Y4 \
-	VMULPS Y1, Y4, Y4 \
-	VMOVUPS Y4, 0(DI) \
-	VFNMADD231PS Y0, Y3, Y2 \
+	VMOVUPS 0(SI), Y0 \
+	VMULPS 0(R12), Y0, Y0 \
+	VMOVUPS 256(SI), Y1 \
+	VMULPS 0(R12), Y1, Y1 \
+	VADDPS Y1, Y0, Y2 \
+	VSUBPS Y1, Y0, Y0 \
+	VMOVUPS 128(SI), Y1 \
+	VMULPS 0(R12), Y1, Y1 \
+	VMOVUPS 384(SI), Y3 \
+	VMULPS 0(R12), Y3, Y3 \
+	VADDPS Y3, Y1, Y4 \
+	VSUBPS Y3, Y1, Y1 \
+	VADDPS Y4, Y2, Y3 \
+	VSUBPS Y4, Y2, Y2 \
+	VSHUFPS $0xb1, Y1, Y1, Y1 \
+	VMOVUPS Y0, Y4 \
+	VFMADD231PS 128(CX), Y1, Y4 \
+	VFNMADD231PS 128(CX), Y1, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VMULPS 0(R12), Y1, Y1 \
+	VMOVUPS 288(SI), Y5 \
+	VMULPS 0(R12), Y5, Y5 \
+	VADDPS Y5, Y1, Y6 \
+	VSUBPS Y5, Y1, Y1 \
+	VMOVUPS 160(SI), Y5 \
+	VMULPS 0(R12), Y5, Y5 \
+	VMOVUPS 416(SI), Y7 \
+	VMULPS 0(R12), Y7, Y7 \
+	VADDPS Y7, Y5, Y8 \
+	VSUBPS Y7, Y5, Y5 \
+	VADDPS Y8, Y6, Y7 \
+	VSUBPS Y8, Y6, Y6 \
+	VSHUFPS $0xb1, Y5, Y5, Y5 \
+	VMOVUPS Y1, Y8 \
+	VFMADD231PS 128(CX), Y5, Y8 \
+	VFNMADD231PS 128(CX), Y5, Y1 \
+	VMOVUPS 64(SI), Y5 \
+	VMULPS 0(R12), Y5, Y5 \
+	VMOVUPS 320(SI), Y9 \
+	VMULPS 0(R12), Y9, Y9 \
+	VADDPS Y9, Y5, Y10 \
+	VSUBPS Y9, Y5, Y5 \
+	VMOVUPS 192(SI), Y9 \
+	VMULPS 0(R12), Y9, Y9 \
+	VMOVUPS 448(SI), Y11 \
+	VMULPS 0(R12), Y11, Y11 \
+	VADDPS Y11, Y9, Y12 \
+	VSUBPS Y11, Y9, Y9 \
+	VADDPS Y12, Y10, Y11 \
+	VSUBPS Y12, Y10, Y10 \
+	VSHUFPS $0xb1, Y9, Y9, Y9 \
+	VMOVUPS Y5, Y12 \
+	VFMADD231PS 128(CX), Y9, Y12 \
+	VFNMADD231PS 128(CX), Y9, Y5 \
+	VMOVUPS 96(SI), Y9 \
+	VMULPS 0(R12), Y9, Y9 \
+	VMOVUPS 352(SI), Y13 \
+	VMULPS 0(R12), Y13, Y13 \
+	VADDPS Y13, Y9, Y14 \
+	VSUBPS Y13, Y9, Y9 \
+	VMOVUPS 224(SI), Y13 \
+	VMULPS 0(R12), Y13, Y13 \
+	VMOVUPS 480(SI), Y15 \
+	VMULPS 0(R12), Y15, Y15 \
+	VMOVUPS Y1, 32(R12) \
+	VADDPS Y15, Y13, Y1 \
+	VSUBPS Y15, Y13, Y13 \
+	VADDPS Y1, Y14, Y15 \
+	VSUBPS Y1, Y14, Y1 \
+	VSHUFPS $0xb1, Y13, Y13, Y13 \
+	VMOVUPS Y9, Y14 \
+	VFMADD231PS 128(CX), Y13, Y14 \
+	VFNMADD231PS 128(CX), Y13, Y9 \
+	VADDPS Y11, Y3, Y13 \
+	VSUBPS Y11, Y3, Y3 \
+	VADDPS Y15, Y7, Y11 \
+	VSUBPS Y15, Y7, Y7 \
+	VADDPS Y11, Y13, Y15 \
+	VSUBPS Y11, Y13, Y11 \
+	VSHUFPS $0xb1, Y11, Y11, Y13 \
+	VMULPS 480(BX), Y13, Y13 \
+	VFMADD231PS 448(BX), Y11, Y13 \
+	VSHUFPS $0xb1, Y7, Y7, Y7 \
+	VMOVUPS Y3, Y11 \
+	VFMADD231PS 128(CX), Y7, Y11 \
+	VMOVUPS Y13, 64(R12) \
+	VSHUFPS $0xb1, Y11, Y11, Y13 \
+	VMULPS 224(BX), Y13, Y13 \
+	VFMADD231PS 192(BX), Y11, Y13 \
+	VFNMADD231PS 128(CX), Y7, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y7 \
+	VMULPS 736(BX), Y7, Y7 \
+	VFMADD231PS 704(BX), Y3, Y7 \
+	VSHUFPS $0xb1, Y12, Y12, Y3 \
+	VFMADD231PS 128(CX), Y3, Y12 \
+	VMOVUPS Y4, Y3 \
+	VFMADD231PS 832(CX), Y12, Y3 \
+	VFNMADD231PS 832(CX), Y12, Y4 \
+	VSHUFPS $0xb1, Y8, Y8, Y11 \
+	VFMADD231PS 2816(CX), Y11, Y8 \
+	VSHUFPS $0xb1, Y14, Y14, Y11 \
+	VFNMADD231PS 2816(CX), Y11, Y14 \
+	VSHUFPS $0xb1, Y14, Y14, Y11 \
+	VMOVUPS Y8, Y12 \
+	VFMADD231PS 128(CX), Y11, Y12 \
+	VFNMADD231PS 128(CX), Y11, Y8 \
+	VMOVUPS Y3, Y11 \
+	VFMADD231PS 2880(CX), Y12, Y11 \
+	VSHUFPS $0xb1, Y11, Y11, Y14 \
+	VMULPS 32(BX), Y14, Y14 \
+	VFMADD231PS 0(BX), Y11, Y14 \
+	VFNMADD231PS 2880(CX), Y12, Y3 \
+	VSHUFPS $0xb1, Y3, Y3, Y11 \
+	VMULPS 544(BX), Y11, Y11 \
+	VFMADD231PS 512(BX), Y3, Y11 \
+	VSHUFPS $0xb1, Y8, Y8, Y3 \
+	VMOVUPS Y4, Y8 \
+	VFMADD231PS 2944(CX), Y3, Y8 \
+	VSHUFPS $0xb1, Y8, Y8, Y12 \
+	VMULPS 288(BX), Y12, Y12 \
+	VFMADD231PS 256(BX), Y8, Y12 \
+	VFNMADD231PS 2944(CX), Y3, Y4 \
+	VSHUFPS $0xb1, Y4, Y4, Y3 \
+	VMULPS 800(BX), Y3, Y3 \
+	VFMADD231PS 768(BX), Y4, Y3 \
+	VSHUFPS $0xb1, Y10, Y10, Y4 \
+	VMOVUPS Y2, Y8 \
+	VFMADD231PS 128(CX), Y4, Y8 \
+	VFNMADD231PS 128(CX), Y4, Y2 \
+	VSHUFPS $0xb1, Y6, Y6, Y4 \
+	VFMADD231PS 128(CX), Y4, Y6 \
+	VSHUFPS $0xb1, Y1, Y1, Y4 \
+	VFNMADD231PS 128(CX), Y4, Y1 \
+	VSUBPS Y1, Y6, Y4 \
+	VADDPS Y1, Y6, Y1 \
+	VMOVUPS Y8, Y6 \
+	VFMADD231PS 832(CX), Y4, Y6 \
+	VSHUFPS $0xb1, Y6, Y6, Y10 \
+	VMULPS 96(BX), Y10, Y10 \
+	VFMADD231PS 64(BX), Y6, Y10 \
+	VFNMADD231PS 832(CX), Y4, Y8 \
+	VSHUFPS $0xb1, Y8, Y8, Y4 \
+	VMULPS 608(BX), Y4, Y4 \
+	VFMADD231PS 576(BX), Y8, Y4 \
+	VSHUFPS $0xb1, Y1, Y1, Y1 \
+	VMOVUPS Y2, Y6 \
+	VFMADD231PS 3008(CX), Y1, Y6 \
+	VSHUFPS $0xb1, Y6, Y6, Y8 \
+	VMULPS 352(BX), Y8, Y8 \
+	VFMADD231PS 320(BX), Y6, Y8 \
+	VFNMADD231PS 3008(CX), Y1, Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y1 \
+	VMULPS 864(BX), Y1, Y1 \
+	VFMADD231PS 832(BX), Y2, Y1 \
+	VSHUFPS $0xb1, Y5, Y5, Y2 \
+	VFNMADD231PS 128(CX), Y2, Y5 \
+	VMOVUPS Y0, Y2 \
+	VFNMADD231PS 832(CX), Y5, Y2 \
+	VFMADD231PS 832(CX), Y5, Y0 \
+	VPERMILPS $0xb1, 32(R12), Y5 \
+	VMOVUPS 32(R12), Y6 \
+	VFNMADD231PS 2816(CX), Y5, Y6 \
+	VSHUFPS $0xb1, Y9, Y9, Y5 \
+	VFMADD231PS 2816(CX), Y5, Y9 \
+	VSHUFPS $0xb1, Y9, Y9, Y5 \
+	VMOVUPS Y6, Y9 \
+	VFMADD231PS 128(CX), Y5, Y9 \
+	VFNMADD231PS 128(CX), Y5, Y6 \
+	VSHUFPS $0xb1, Y9, Y9, Y5 \
+	VMOVUPS Y2, Y9 \
+	VFMADD231PS 2944(CX), Y5, Y9 \
+	VMOVUPS Y1, 32(R12) \
+	VSHUFPS $0xb1, Y9, Y9, Y1 \
+	VMULPS 160(BX), Y1, Y1 \
+	VFMADD231PS 128(BX), Y9, Y1 \
+	VFNMADD231PS 2944(CX), Y5, Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y5 \
+	VMULPS 672(BX), Y5, Y5 \
+	VFMADD231PS 640(BX), Y2, Y5 \
+	VMOVUPS Y0, Y2 \
+	VFNMADD231PS 2880(CX), Y6, Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y9 \
+	VMULPS 416(BX), Y9, Y9 \
+	VFMADD231PS 384(BX), Y2, Y9 \
+	VFMADD231PS 2880(CX), Y6, Y0 \
+	VSHUFPS $0xb1, Y0, Y0, Y2 \
+	VMULPS 928(BX), Y2, Y2 \
+	VFMADD231PS 896(BX), Y0, Y2 \
+	VUNPCKLPD Y14, Y15, Y0 \
+	VUNPCKHPD Y14, Y15, Y6 \
+	VUNPCKLPD Y1, Y10, Y14 \
+	VUNPCKHPD Y1, Y10, Y1 \
+	VPERM2F128 $0x20, Y14, Y0, Y10 \
+	VPERM2F128 $0x31, Y14, Y0, Y0 \
+	VPERM2F128 $0x20, Y1, Y6, Y14 \
+	VPERM2F128 $0x31, Y1, Y6, Y1 \
+	VADDPS Y0, Y10, Y6 \
+	VSUBPS Y0, Y10, Y0 \
+	VADDPS Y1, Y14, Y10 \
+	VSUBPS Y1, Y14, Y1 \
+	VADDPS Y10, Y6, Y14 \
+	VSUBPS Y10, Y6, Y6 \
+	VSHUFPS $0xb1, Y1, Y1, Y1 \
+	VMOVUPS Y0, Y10 \
+	VFMADD231PS 128(CX), Y1, Y10 \
+	VFNMADD231PS 128(CX), Y1, Y0 \
+	VUNPCKLPD Y12, Y13, Y1 \
+	VUNPCKHPD Y12, Y13, Y12 \
+	VUNPCKLPD Y9, Y8, Y13 \
+	VUNPCKHPD Y9, Y8, Y8 \
+	VPERM2F128 $0x20, Y13, Y1, Y9 \
+	VPERM2F128 $0x31, Y13, Y1, Y1 \
+	VPERM2F128 $0x20, Y8, Y12, Y13 \
+	VPERM2F128 $0x31, Y8, Y12, Y8 \
+	VADDPS Y1, Y9, Y12 \
+	VSUBPS Y1, Y9, Y1 \
+	VADDPS Y8, Y13, Y9 \
+	VSUBPS Y8, Y13, Y8 \
+	VADDPS Y9, Y12, Y13 \
+	VSUBPS Y9, Y12, Y9 \
+	VSHUFPS $0xb1, Y8, Y8, Y8 \
+	VMOVUPS Y1, Y12 \
+	VFMADD231PS 128(CX), Y8, Y12 \
+	VFNMADD231PS 128(CX), Y8, Y1 \
+	VMOVUPS 64(R12), Y8 \
+	VUNPCKLPD Y11, Y8, Y15 \
+	VUNPCKHPD Y11, Y8, Y8 \
+	VUNPCKLPD Y5, Y4, Y11 \
+	VUNPCKHPD Y5, Y4, Y4 \
+	VPERM2F128 $0x20, Y11, Y15, Y5 \
+	VPERM2F128 $0x31, Y11, Y15, Y11 \
+	VPERM2F128 $0x20, Y4, Y8, Y15 \
+	VPERM2F128 $0x31, Y4, Y8, Y4 \
+	VADDPS Y11, Y5, Y8 \
+	VSUBPS Y11, Y5, Y5 \
+	VADDPS Y4, Y15, Y11 \
+	VSUBPS Y4, Y15, Y4 \
+	VADDPS Y11, Y8, Y15 \
+	VSUBPS Y11, Y8, Y8 \
+	VSHUFPS $0xb1, Y4, Y4, Y4 \
+	VMOVUPS Y5, Y11 \
+	VFMADD231PS 128(CX), Y4, Y11 \
+	VFNMADD231PS 128(CX), Y4, Y5 \
+	VUNPCKLPD Y3, Y7, Y4 \
+	VUNPCKHPD Y3, Y7, Y3 \
+	VMOVUPS 32(R12), Y7 \
+	VMOVUPS Y11, 64(R12) \
+	VUNPCKLPD Y2, Y7, Y11 \
+	VUNPCKHPD Y2, Y7, Y2 \
+	VPERM2F128 $0x20, Y11, Y4, Y7 \
+	VPERM2F128 $0x31, Y11, Y4, Y4 \
+	VPERM2F128 $0x20, Y2, Y3, Y11 \
+	VPERM2F128 $0x31, Y2, Y3, Y2 \
+	VADDPS Y4, Y7, Y3 \
+	VSUBPS Y4, Y7, Y4 \
+	VADDPS Y2, Y11, Y7 \
+	VSUBPS Y2, Y11, Y2 \
+	VADDPS Y7, Y3, Y11 \
+	VSUBPS Y7, Y3, Y3 \
 	VSHUFPS $0xb1, Y2, Y2, Y2 \
-	VMULPS Y1, Y2, Y2 \
-	VMOVUPS Y2, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleSeparateLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMPD $0x1b, 0(SI)(R8*1), Y2 \
-	VMOVUPS 0(SI), Y3 \
-	VMOVUPS Y3, Y4 \
-	VFMADD231PS Y0, Y2, Y4 \
-	VMULPS Y1, Y4, Y4 \
-	VMOVUPS Y4, 0(DI) \
-	VFNMADD231PS Y0, Y3, Y2 \
-	VSHUFPS $0xb1, Y2, Y2, Y2 \
-	VMULPS Y1, Y2, Y2 \
-	VMOVUPS Y2, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleCombine1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMILPS $0xb1, 0(SI)(R8*1), Y1 \
-	VMOVUPS 0(SI), Y2 \
-	VMOVUPS Y2, Y3 \
-	VFNMADD231PS Y0, Y1, Y3 \
-	VMOVUPS Y3, 0(DI) \
-	VFMADD231PS Y0, Y1, Y2 \
-	VMULPS Y0, Y2, Y1 \
-	VMOVUPS Y1, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleCombineLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMILPS $0xb1, 0(SI)(R8*1), Y1 \
-	VMOVUPS 0(SI), Y2 \
-	VMOVUPS Y2, Y3 \
-	VFNMADD231PS Y0, Y1, Y3 \
-	VMOVUPS Y3, 0(DI) \
-	VFMADD231PS Y0, Y1, Y2 \
-	VMULPS Y0, Y2, Y1 \
+	VMOVUPS Y4, Y7 \
+	VFMADD231PS 128(CX), Y2, Y7 \
+	VFNMADD231PS 128(CX), Y2, Y4 \
+	VMULPS 3200(CX), Y6, Y2 \
+	VMOVUPS Y2, 256(DI) \
+	VBLENDPD $1, Y14, Y4, Y2 \
+	VPERMPD $0x39, Y2, Y2 \
+	VPERMPD $0x1b, Y2, Y2 \
+	VMOVUPS Y7, 32(R12) \
+	VMOVUPS Y14, Y7 \
+	VFNMADD231PS 3200(CX), Y2, Y7 \
+	VMOVUPS Y6, 96(R12) \
+	VSHUFPS $0xb1, Y7, Y7, Y6 \
+	VMULPS 992(BX), Y6, Y6 \
+	VFMADD231PS 960(BX), Y7, Y6 \
+	VFMADD132PS 3200(CX), Y6, Y2 \
+	VSUBPS Y6, Y14, Y6 \
+	VMULPS 3200(CX), Y6, Y6 \
+	VPERMPD $0x1b, Y6, Y6 \
+	VMOVUPS Y2, 0(DI) \
+	VMOVUPS Y6, 488(DI) \
+	VBLENDPD $1, Y4, Y5, Y2 \
+	VPERMPD $0x39, Y2, Y2 \
+	VPERMPD $0x1b, Y2, Y2 \
+	VMOVUPS Y13, Y4 \
+	VFNMADD231PS 3200(CX), Y2, Y4 \
+	VSHUFPS $0xb1, Y4, Y4, Y6 \
+	VMULPS 1056(BX), Y6, Y6 \
+	VFMADD231PS 1024(BX), Y4, Y6 \
+	VFMADD132PS 3200(CX), Y6, Y2 \
+	VSUBPS Y6, Y13, Y4 \
+	VMULPS 3200(CX), Y4, Y4 \
+	VPERMPD $0x1b, Y4, Y4 \
+	VMOVUPS Y2, 32(DI) \
+	VMOVUPS Y4, 456(DI) \
+	VBLENDPD $1, Y5, Y1, Y2 \
+	VPERMPD $0x39, Y2, Y2 \
+	VPERMPD $0x1b, Y2, Y2 \
+	VMOVUPS Y15, Y4 \
+	VFNMADD231PS 3200(CX), Y2, Y4 \
+	VSHUFPS $0xb1, Y4, Y4, Y5 \
+	VMULPS 1120(BX), Y5, Y5 \
+	VFMADD231PS 1088(BX), Y4, Y5 \
+	VFMADD132PS 3200(CX), Y5, Y2 \
+	VSUBPS Y5, Y15, Y4 \
+	VMULPS 3200(CX), Y4, Y4 \
+	VPERMPD $0x1b, Y4, Y4 \
+	VMOVUPS Y2, 64(DI) \
+	VMOVUPS Y4, 424(DI) \
+	VBLENDPD $1, Y1, Y0, Y1 \
+	VPERMPD $0x39, Y1, Y1 \
 	VPERMPD $0x1b, Y1, Y1 \
-	VMOVUPS Y1, 0(DI)(R10*1) \
+	VMOVUPS Y11, Y2 \
+	VFNMADD231PS 3200(CX), Y1, Y2 \
+	VSHUFPS $0xb1, Y2, Y2, Y4 \
+	VMULPS 1184(BX), Y4, Y4 \
+	VFMADD231PS 1152(BX), Y2, Y4 \
+	VFMADD132PS 3200(CX), Y4, Y1 \
+	VSUBPS Y4, Y11, Y2 \
+	VMULPS 3200(CX), Y2, Y2 \
+	VPERMPD $0x1b, Y2, Y2 \
+	VMOVUPS Y1, 96(DI) \
+	VMOVUPS Y2, 392(DI) \
+	VBLENDPD $1, Y0, Y3, Y0 \
+	VPERMPD $0x39, Y0, Y0 \
+	VPERMPD $0x1b, Y0, Y0 \
+	VMOVUPS Y10, Y1 \
+	VFNMADD231PS 3200(CX), Y0, Y1 \
+	VSHUFPS $0xb1, Y1, Y1, Y2 \
+	VMULPS 1248(BX), Y2, Y2 \
+	VFMADD231PS 1216(BX), Y1, Y2 \
+	VFMADD132PS 3200(CX), Y2, Y0 \
+	VSUBPS Y2, Y10, Y1 \
+	VMULPS 3200(CX), Y1, Y1 \
+	VPERMPD $0x1b, Y1, Y1 \
+	VMOVUPS Y0, 128(DI) \
+	VMOVUPS Y1, 360(DI) \
+	VBLENDPD $1, Y3, Y8, Y0 \
+	VPERMPD $0x39, Y0, Y0 \
+	VPERMPD $0x1b, Y0, Y0 \
+	VMOVUPS Y12, Y1 \
+	VFNMADD231PS 3200(CX), Y0, Y1 \
+	VSHUFPS $0xb1, Y1, Y1, Y2 \
+	VMULPS 1312(BX), Y2, Y2 \
+	VFMADD231PS 1280(BX), Y1, Y2 \
+	VFMADD132PS 3200(CX), Y2, Y0 \
+	VSUBPS Y2, Y12, Y1 \
+	VMULPS 3200(CX), Y1, Y1 \
+	VPERMPD $0x1b, Y1, Y1 \
+	VMOVUPS Y0, 160(DI) \
+	VMOVUPS Y1, 328(DI) \
+	VBLENDPD $1, Y8, Y9, Y0 \
+	VPERMPD $0x39, Y0, Y0 \
+	VPERMPD $0x1b, Y0, Y0 \
+	VMOVUPS 64(R12), Y1 \
+	VFNMADD231PS 3200(CX), Y0, Y1 \
+	VSHUFPS $0xb1, Y1, Y1, Y2 \
+	VMULPS 1376(BX), Y2, Y2 \
+	VFMADD231PS 1344(BX), Y1, Y2 \
+	VFMADD132PS 3200(CX), Y2, Y0 \
+	VMOVUPS 64(R12), Y1 \
+	VSUBPS Y2, Y1, Y1 \
+	VMULPS 3200(CX), Y1, Y1 \
+	VPERMPD $0x1b, Y1, Y1 \
+	VMOVUPS Y0, 192(DI) \
+	VMOVUPS Y1, 296(DI) \
+	VMOVUPS 96(R12), Y0 \
+	VBLENDPD $1, Y9, Y0, Y0 \
+	VPERMPD $0x39, Y0, Y0 \
+	VPERMPD $0x1b, Y0, Y0 \
+	VMOVUPS 32(R12), Y1 \
+	VFNMADD231PS 3200(CX), Y0, Y1 \
+	VSHUFPS $0xb1, Y1, Y1, Y2 \
+	VMULPS 1440(BX), Y2, Y2 \
+	VFMADD231PS 1408(BX), Y1, Y2 \
+	VFMADD132PS 3200(CX), Y2, Y0 \
+	VMOVUPS 32(R12), Y1 \
+	VSUBPS Y2, Y1, Y1 \
+	VMULPS 3200(CX), Y1, Y1 \
+	VPERMPD $0x1b, Y1, Y1 \
+	VMOVUPS Y0, 224(DI) \
+	VMOVUPS Y1, 264(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
+	ADDQ 56(DX), BX \
 	DECQ AX \
 	JNZ loop0 \
 	ADDQ 72(DX), SI \
 	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
+	ADDQ 88(DX), BX \
 	DECQ 0(SP) \
 	JNZ loop1 \
 	ADDQ 104(DX), SI \
 	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
+	ADDQ 120(DX), BX \
 	DECQ 8(SP) \
 	JNZ loop2
 	BODY
@@ -41652,11 +45608,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -41671,6 +45628,10 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY

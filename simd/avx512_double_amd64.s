@@ -58,11 +58,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -77,7 +78,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -142,11 +147,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -161,7 +167,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -237,11 +247,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -256,7 +267,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -336,11 +351,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -355,7 +371,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -453,11 +473,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -472,7 +493,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -574,11 +599,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -593,7 +619,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -720,11 +750,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -739,7 +770,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -861,11 +896,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -880,7 +916,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1039,11 +1079,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1058,7 +1099,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1209,11 +1254,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1228,7 +1274,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1422,11 +1472,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1441,7 +1492,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1605,11 +1660,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1624,7 +1680,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1852,11 +1912,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1871,7 +1932,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2079,11 +2144,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2098,7 +2164,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2321,11 +2391,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2340,7 +2411,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2567,11 +2642,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2586,7 +2662,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2861,11 +2941,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2880,7 +2961,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3363,11 +3448,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3382,7 +3468,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3446,11 +3536,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3465,7 +3556,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3534,11 +3629,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3553,7 +3649,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3633,11 +3733,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3652,7 +3753,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3736,11 +3841,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3755,7 +3861,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3857,11 +3967,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3876,7 +3987,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3982,11 +4097,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4001,7 +4117,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4132,11 +4252,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4151,7 +4272,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4277,11 +4402,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4296,7 +4422,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4459,11 +4589,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4478,7 +4609,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4633,11 +4768,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4652,7 +4788,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4850,11 +4990,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4869,7 +5010,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5037,11 +5182,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5056,7 +5202,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5287,11 +5437,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5306,7 +5457,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5518,11 +5673,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5537,7 +5693,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5764,11 +5924,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5783,7 +5944,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -6014,11 +6179,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -6033,7 +6199,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -6313,11 +6483,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -6332,7 +6503,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -6824,11 +6999,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -6843,7 +7019,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -7157,11 +7337,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -7176,7 +7357,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -7539,11 +7724,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -7558,7 +7744,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -8042,11 +8232,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -8061,7 +8252,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -8791,11 +8986,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -8810,7 +9006,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -9611,11 +9811,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -9630,7 +9831,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -9701,11 +9906,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -9720,7 +9926,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -9805,11 +10015,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -9824,7 +10035,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -9916,11 +10131,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -9935,7 +10151,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10048,11 +10268,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10067,7 +10288,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10187,11 +10412,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10206,7 +10432,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10354,11 +10584,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10373,7 +10604,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10519,11 +10754,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10538,7 +10774,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10724,11 +10964,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10743,7 +10984,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10924,11 +11169,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10943,7 +11189,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11170,11 +11420,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11189,7 +11440,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11389,11 +11644,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11408,7 +11664,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11675,11 +11935,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11694,7 +11955,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11944,11 +12209,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11963,7 +12229,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -12231,11 +12501,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -12250,7 +12521,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -12525,11 +12800,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -12544,7 +12820,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -12880,11 +13160,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -12899,7 +13180,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13478,11 +13763,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13497,7 +13783,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13568,11 +13858,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13587,7 +13878,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13672,11 +13967,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13691,7 +13987,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13783,11 +14083,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13802,7 +14103,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13915,11 +14220,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13934,7 +14240,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14054,11 +14364,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14073,7 +14384,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14221,11 +14536,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14240,7 +14556,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14386,11 +14706,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14405,7 +14726,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14591,11 +14916,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14610,7 +14936,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14791,11 +15121,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14810,7 +15141,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15037,11 +15372,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15056,7 +15392,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15256,11 +15596,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15275,7 +15616,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15541,11 +15886,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15560,7 +15906,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15810,11 +16160,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15829,7 +16180,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16097,11 +16452,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16116,7 +16472,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16391,11 +16751,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16410,7 +16771,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16538,11 +16903,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16557,7 +16923,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16788,11 +17158,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16807,7 +17178,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17023,11 +17398,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17042,7 +17418,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17337,11 +17717,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17356,7 +17737,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17597,11 +17982,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17616,7 +18002,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17978,11 +18368,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17997,7 +18388,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -18317,11 +18712,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -18336,7 +18732,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -18685,11 +19085,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -18704,7 +19105,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -19060,11 +19465,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -19079,7 +19485,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -19602,11 +20012,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -19621,7 +20032,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -20240,11 +20655,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -20259,7 +20675,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -21128,11 +21548,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -21147,7 +21568,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -22469,11 +22894,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -22488,7 +22914,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -23936,11 +24366,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -23955,7 +24386,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -24068,11 +24503,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -24087,7 +24523,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -24287,11 +24727,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -24306,7 +24747,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -24574,11 +25019,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -24593,7 +25039,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -24849,11 +25299,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -24868,7 +25319,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -25155,11 +25610,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -25174,7 +25630,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -25578,11 +26038,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -25597,7 +26058,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26011,11 +26476,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26030,7 +26496,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26136,11 +26606,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26155,7 +26626,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26295,11 +26770,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26314,7 +26790,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26459,11 +26939,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26478,7 +26959,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26654,11 +27139,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26673,7 +27159,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26848,11 +27338,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26867,7 +27358,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -27095,11 +27590,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -27114,7 +27610,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -27335,11 +27835,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -27354,7 +27855,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -27624,11 +28129,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -27643,7 +28149,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -27887,11 +28397,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -27906,7 +28417,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28226,11 +28741,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28245,7 +28761,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28550,11 +29070,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28569,7 +29090,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28895,11 +29420,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28914,7 +29440,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -29248,11 +29778,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -29267,7 +29798,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -29674,11 +30209,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -29693,7 +30229,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30391,11 +30931,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30410,7 +30951,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30506,11 +31051,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30525,7 +31071,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30653,11 +31203,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30672,7 +31223,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30801,11 +31356,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30820,7 +31376,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30974,11 +31534,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30993,7 +31554,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31144,11 +31709,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31163,7 +31729,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31365,11 +31935,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31384,7 +31955,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31575,11 +32150,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31594,7 +32170,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31828,11 +32408,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31847,7 +32428,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32053,11 +32638,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32072,7 +32658,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32352,11 +32942,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32371,7 +32962,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32632,11 +33227,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32651,7 +33247,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32927,11 +33527,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32946,7 +33547,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33228,11 +33833,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33247,7 +33853,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33587,11 +34197,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33606,7 +34217,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34186,11 +34801,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34205,7 +34821,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34309,11 +34929,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34328,7 +34949,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34465,11 +35090,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34484,7 +35110,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34623,11 +35253,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34642,7 +35273,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34807,11 +35442,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34826,7 +35462,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34989,11 +35629,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35008,7 +35649,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35223,11 +35868,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35242,7 +35888,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35447,11 +36097,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35466,7 +36117,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35715,11 +36370,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35734,7 +36390,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35956,11 +36616,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35975,7 +36636,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36271,11 +36936,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36290,7 +36956,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36569,11 +37239,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36588,7 +37259,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36883,11 +37558,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36902,7 +37578,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -37204,11 +37884,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37223,7 +37904,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -37587,11 +38272,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37606,7 +38292,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -38221,11 +38911,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -38240,7 +38931,1892 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleTranspose1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+	CMPQ 16(DX), $0
+	JNE srcAhead
+srcReady:
+	CMPQ 24(DX), $0
+	JNE dstAhead
+dstReady:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VINSERTF64X4 $1, 0(SI)(R8*1), Z0, Z0 \
+	VMOVUPS 0(SI)(R8*2), Y1 \
+	VINSERTF64X4 $1, 0(SI)(R9*1), Z1, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
+	VMOVUPS Z2, 0(DI) \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VMOVUPS Z0, 0(DI)(R10*1) \
+	VMOVUPS 32(SI), Y0 \
+	VINSERTF64X4 $1, 32(SI)(R8*1), Z0, Z0 \
+	VMOVUPS 32(SI)(R8*2), Y1 \
+	VINSERTF64X4 $1, 32(SI)(R9*1), Z1, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*2) \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VMOVUPS Z0, 0(DI)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+srcAhead:
+	ADDQ 16(DX), SI
+#define BODY \
+	PREFETCHT0 0(SI) \
+	PREFETCHT0 0(SI)(R8*1) \
+	PREFETCHT0 0(SI)(R8*2) \
+	PREFETCHT0 0(SI)(R9*1)
+	BODY
+#undef BODY
+	SUBQ 16(DX), SI
+	JMP srcReady
+dstAhead:
+	ADDQ 24(DX), DI
+#define BODY \
+	PREFETCHT0 0(DI) \
+	PREFETCHT0 0(DI)(R10*1) \
+	PREFETCHT0 0(DI)(R10*2) \
+	PREFETCHT0 0(DI)(R11*1)
+	BODY
+#undef BODY
+	SUBQ 24(DX), DI
+	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleTwiddleTranspose1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+	CMPQ 24(DX), $0
+	JNE dstAhead
+dstReady:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VSHUFPD $0x55, Z0, Z0, Z1 \
+	VMOVDDUP 8(BX), Z2 \
+	VMULPD Z2, Z1, Z1 \
+	VMOVDDUP 0(BX), Z2 \
+	VFMADDSUB231PD Z2, Z0, Z1 \
+	VMOVUPS 0(SI)(R8*1), Z0 \
+	VSHUFPD $0x55, Z0, Z0, Z2 \
+	VMOVDDUP 72(BX), Z3 \
+	VMULPD Z3, Z2, Z2 \
+	VMOVDDUP 64(BX), Z3 \
+	VFMADDSUB231PD Z3, Z0, Z2 \
+	VSHUFF64X2 $0x88, Z2, Z1, Z0 \
+	VSHUFF64X2 $0xdd, Z2, Z1, Z1 \
+	VMOVUPS 0(SI)(R8*2), Z2 \
+	VSHUFPD $0x55, Z2, Z2, Z3 \
+	VMOVDDUP 136(BX), Z4 \
+	VMULPD Z4, Z3, Z3 \
+	VMOVDDUP 128(BX), Z4 \
+	VFMADDSUB231PD Z4, Z2, Z3 \
+	VMOVUPS 0(SI)(R9*1), Z2 \
+	VSHUFPD $0x55, Z2, Z2, Z4 \
+	VMOVDDUP 200(BX), Z5 \
+	VMULPD Z5, Z4, Z4 \
+	VMOVDDUP 192(BX), Z5 \
+	VFMADDSUB231PD Z5, Z2, Z4 \
+	VSHUFF64X2 $0x88, Z4, Z3, Z2 \
+	VSHUFF64X2 $0x88, Z2, Z0, Z5 \
+	VMOVUPS Z5, 0(DI) \
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0 \
+	VMOVUPS Z0, 0(DI)(R10*2) \
+	VSHUFF64X2 $0xdd, Z4, Z3, Z0 \
+	VSHUFF64X2 $0x88, Z0, Z1, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*1) \
+	VSHUFF64X2 $0xdd, Z0, Z1, Z0 \
+	VMOVUPS Z0, 0(DI)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+dstAhead:
+	ADDQ 24(DX), DI
+#define BODY \
+	PREFETCHT0 0(DI) \
+	PREFETCHT0 0(DI)(R10*1) \
+	PREFETCHT0 0(DI)(R10*2) \
+	PREFETCHT0 0(DI)(R11*1)
+	BODY
+#undef BODY
+	SUBQ 24(DX), DI
+	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleMultiply1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 128(CX), Z0
+	VMOVUPS 0(R12), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z2 \
+	VSHUFPD $0x55, Z2, Z2, Z3 \
+	VMULPD.BCST 8(BX), Z3, Z3 \
+	VMULPD.BCST 0(BX), Z2, Z2 \
+	VFNMADD231PD Z0, Z3, Z2 \
+	VMULPD Z1, Z2, Z2 \
+	VMOVUPS Z2, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleMultiplyLanes1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 128(CX), Z0
+	VMOVUPS 0(R12), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z2 \
+	VSHUFPD $0x55, Z2, Z2, Z3 \
+	VPERMILPD $0xff, 0(BX), Z4 \
+	VMULPD Z4, Z3, Z3 \
+	VMOVDDUP 0(BX), Z4 \
+	VMULPD Z4, Z2, Z2 \
+	VFNMADD231PD Z0, Z3, Z2 \
+	VMULPD Z1, Z2, Z2 \
+	VMOVUPS Z2, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoublePick2(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	MOVLQSX 0(BX), R13 \
+	IMULQ R8, R13 \
+	VMOVUPS (SI)(R13*1), Z0 \
+	VMOVUPS Z0, 0(DI) \
+	MOVLQSX 4(BX), R13 \
+	IMULQ R8, R13 \
+	VMOVUPS (SI)(R13*1), Z0 \
+	VMOVUPS Z0, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoublePlace1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 0(CX), Z0
+	VMOVUPS 0(R12), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VADDPD 0(SI), Z0, Z2 \
+	VMULPD Z1, Z2, Z2 \
+	MOVLQSX 0(BX), R13 \
+	IMULQ R10, R13 \
+	VMOVUPS Z2, (DI)(R13*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoublePlace2(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 0(CX), Z0
+	VMOVUPS 0(R12), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VADDPD 0(SI), Z0, Z2 \
+	VMULPD Z1, Z2, Z2 \
+	MOVLQSX 0(BX), R13 \
+	IMULQ R10, R13 \
+	VMOVUPS Z2, (DI)(R13*1) \
+	VADDPD 0(SI)(R8*1), Z0, Z2 \
+	VMULPD Z1, Z2, Z2 \
+	MOVLQSX 4(BX), R13 \
+	IMULQ R10, R13 \
+	VMOVUPS Z2, (DI)(R13*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleNegate1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3072(CX), Z0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPD 0(SI), Z0, Z1 \
+	VMOVUPS Z1, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleZero1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3136(CX), Z0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleBurn1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI)(R9*4), Z0 \
+	VMOVUPS 0(SI), Z1 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VMOVUPS 0(SI)(R8*1), Z2 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VMOVUPS 0(SI)(R8*2), Z3 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VMOVUPS 0(SI)(R9*1), Z4 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VMOVUPS 0(SI)(R8*4), Z5 \
+	VFMADD231PD Z0, Z0, Z5 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Z6 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VMOVUPS 0(SI)(R9*2), Z7 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VMOVUPS 0(R13)(R9*1), Z8 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VMOVUPS 0(SI)(R8*8), Z9 \
+	VFMADD231PD Z0, Z0, Z9 \
+	LEAQ 0(SI)(R8*8), R14 \
+	VMOVUPS 0(R14)(R8*1), Z10 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VMOVUPS 0(R13)(R9*2), Z11 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VMOVUPS 0(R14)(R9*1), Z12 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VFMADD231PD Z0, Z0, Z2 \
+	VFMADD231PD Z0, Z0, Z3 \
+	VFMADD231PD Z0, Z0, Z4 \
+	VFMADD231PD Z0, Z0, Z5 \
+	VFMADD231PD Z0, Z0, Z6 \
+	VFMADD231PD Z0, Z0, Z7 \
+	VFMADD231PD Z0, Z0, Z8 \
+	VFMADD231PD Z0, Z0, Z9 \
+	VFMADD231PD Z0, Z0, Z10 \
+	VFMADD231PD Z0, Z0, Z11 \
+	VFMADD231PD Z0, Z0, Z12 \
+	VFMADD231PD Z0, Z0, Z1 \
+	VMOVUPS Z1, 0(DI) \
+	VFMADD231PD Z0, Z0, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*1) \
+	VFMADD231PD Z0, Z0, Z3 \
+	VMOVUPS Z3, 0(DI)(R10*2) \
+	VFMADD231PD Z0, Z0, Z4 \
+	VMOVUPS Z4, 0(DI)(R11*1) \
+	VFMADD231PD Z0, Z0, Z5 \
+	VMOVUPS Z5, 0(DI)(R10*4) \
+	VFMADD231PD Z0, Z0, Z6 \
+	LEAQ 0(DI)(R10*4), R15 \
+	VMOVUPS Z6, 0(R15)(R10*1) \
+	VFMADD231PD Z0, Z0, Z7 \
+	VMOVUPS Z7, 0(DI)(R11*2) \
+	VFMADD231PD Z0, Z0, Z8 \
+	VMOVUPS Z8, 0(R15)(R11*1) \
+	VFMADD231PD Z0, Z0, Z9 \
+	VMOVUPS Z9, 0(DI)(R10*8) \
+	VFMADD231PD Z0, Z0, Z10 \
+	LEAQ 0(DI)(R10*8), R13 \
+	VMOVUPS Z10, 0(R13)(R10*1) \
+	VFMADD231PD Z0, Z0, Z11 \
+	VMOVUPS Z11, 0(R15)(R11*2) \
+	VFMADD231PD Z0, Z0, Z12 \
+	VMOVUPS Z12, 0(R13)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoublePack1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VINSERTF64X4 $1, 0(SI)(R8*1), Z0, Z0 \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleUnpack1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VEXTRACTF64X4 $0, Z0, 0(DI) \
+	VEXTRACTF64X4 $1, Z0, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealParts1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VUNPCKLPD 0(SI)(R8*1), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleUntangle1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3200(CX), Z0
+	VMOVUPS 128(CX), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI)(R8*1), Z2 \
+	VMOVUPS 0(SI), Z3 \
+	VMOVUPS Z3, Z4 \
+	VFNMADD231PD Z0, Z2, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z5 \
+	VMULPD.BCST 8(BX), Z5, Z5 \
+	VMULPD.BCST 0(BX), Z4, Z4 \
+	VFNMADD231PD Z1, Z5, Z4 \
+	VFMADD132PD Z0, Z4, Z2 \
+	VMOVUPS Z2, 0(DI) \
+	VSUBPD Z4, Z3, Z2 \
+	VMULPD Z0, Z2, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleUntangleLanes1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3200(CX), Z0
+	VMOVUPS 128(CX), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMPD $0x4e, 0(SI)(R8*1), Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS 0(SI), Z3 \
+	VMOVUPS Z3, Z4 \
+	VFNMADD231PD Z0, Z2, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z5 \
+	VMOVDDUP 8(BX), Z6 \
+	VMULPD Z6, Z5, Z5 \
+	VMOVDDUP 0(BX), Z6 \
+	VMULPD Z6, Z4, Z4 \
+	VFNMADD231PD Z1, Z5, Z4 \
+	VFMADD132PD Z0, Z4, Z2 \
+	VMOVUPS Z2, 0(DI) \
+	VSUBPD Z4, Z3, Z2 \
+	VMULPD Z0, Z2, Z2 \
+	VPERMPD $0x4e, Z2, Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSeparate1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3200(CX), Z0
+	VMOVUPS 0(CX), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI)(R8*1), Z2 \
+	VMOVUPS 0(SI), Z3 \
+	VMOVUPS Z3, Z4 \
+	VFMADD231PD Z0, Z2, Z4 \
+	VMULPD Z1, Z4, Z4 \
+	VMOVUPS Z4, 0(DI) \
+	VFNMADD231PD Z0, Z3, Z2 \
+	VSHUFPD $0x55, Z2, Z2, Z2 \
+	VMULPD Z1, Z2, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSeparateLanes1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3200(CX), Z0
+	VMOVUPS 0(CX), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMPD $0x4e, 0(SI)(R8*1), Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS 0(SI), Z3 \
+	VMOVUPS Z3, Z4 \
+	VFMADD231PD Z0, Z2, Z4 \
+	VMULPD Z1, Z4, Z4 \
+	VMOVUPS Z4, 0(DI) \
+	VFNMADD231PD Z0, Z3, Z2 \
+	VSHUFPD $0x55, Z2, Z2, Z2 \
+	VMULPD Z1, Z2, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleCombine1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3200(CX), Z0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMILPD $0x55, 0(SI)(R8*1), Z1 \
+	VMOVUPS 0(SI), Z2 \
+	VMOVUPS Z2, Z3 \
+	VFNMADD231PD Z0, Z1, Z3 \
+	VMOVUPS Z3, 0(DI) \
+	VFMADD231PD Z0, Z1, Z2 \
+	VMULPD Z0, Z2, Z1 \
+	VMOVUPS Z1, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleCombineLanes1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3200(CX), Z0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMILPD $0x55, 0(SI)(R8*1), Z1 \
+	VMOVUPS 0(SI), Z2 \
+	VMOVUPS Z2, Z3 \
+	VFNMADD231PD Z0, Z1, Z3 \
+	VMOVUPS Z3, 0(DI) \
+	VFMADD231PD Z0, Z1, Z2 \
+	VMULPD Z0, Z2, Z1 \
+	VPERMPD $0x4e, Z1, Z1 \
+	VSHUFF64X2 $0x4e, Z1, Z1, Z1 \
+	VMOVUPS Z1, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -38401,11 +40977,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -38420,7 +40997,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -38646,11 +41227,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -38665,7 +41247,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -38977,11 +41563,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -38996,7 +41583,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -39376,11 +41967,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -39395,7 +41987,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -39846,11 +42442,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -39865,7 +42462,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -40409,11 +43010,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -40428,7 +43030,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -41076,11 +43682,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -41095,7 +43702,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -41115,8 +43726,8 @@ TEXT ·avx512DoubleScaledWholeRow8(SB), 0, $144-56
 	VBROADCASTSD X0, Z0
 	VMOVUPS Z0, (R12)
 	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
+	VMOVUPS 832(CX), Z1
+	VMOVUPS 0(R12), Z2
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -41129,101 +43740,102 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPD 0(SI), Z1, Z3 \
-	VMULPD 256(SI), Z1, Z4 \
-	VADDPD Z4, Z3, Z5 \
-	VSUBPD Z4, Z3, Z3 \
-	VMULPD 128(SI), Z1, Z4 \
-	VMULPD 384(SI), Z1, Z6 \
-	VADDPD Z6, Z4, Z7 \
-	VSUBPD Z6, Z4, Z4 \
-	VADDPD Z7, Z5, Z6 \
+	VMULPD 896(BX), Z2, Z3 \
+	VMULPD 0(SI), Z3, Z4 \
+	VMULPD 256(SI), Z3, Z5 \
+	VADDPD Z5, Z4, Z6 \
+	VSUBPD Z5, Z4, Z4 \
+	VMULPD 128(SI), Z3, Z5 \
+	VMULPD 384(SI), Z3, Z7 \
+	VADDPD Z7, Z5, Z8 \
 	VSUBPD Z7, Z5, Z5 \
-	VSHUFPD $0x55, Z4, Z4, Z4 \
-	VMOVUPS Z3, Z7 \
-	VFMADD231PD Z0, Z4, Z7 \
-	VFNMADD231PD Z0, Z4, Z3 \
-	VMULPD 64(SI), Z1, Z4 \
-	VMULPD 320(SI), Z1, Z8 \
-	VADDPD Z8, Z4, Z9 \
-	VSUBPD Z8, Z4, Z4 \
-	VMULPD 192(SI), Z1, Z8 \
-	VMULPD 448(SI), Z1, Z10 \
-	VADDPD Z10, Z8, Z11 \
-	VSUBPD Z10, Z8, Z8 \
-	VADDPD Z11, Z9, Z10 \
-	VSUBPD Z11, Z9, Z9 \
-	VSHUFPD $0x55, Z8, Z8, Z8 \
-	VMOVUPS Z4, Z11 \
-	VFMADD231PD Z0, Z8, Z11 \
-	VFNMADD231PD Z0, Z8, Z4 \
-	VADDPD Z10, Z6, Z8 \
-	VSUBPD Z10, Z6, Z6 \
-	VSHUFPD $0x55, Z6, Z6, Z10 \
-	VMULPD 448(BX), Z10, Z10 \
-	VFMADD231PD 384(BX), Z6, Z10 \
-	VSHUFPD $0x55, Z11, Z11, Z6 \
-	VFMADD231PD Z0, Z6, Z11 \
-	VMOVUPS Z7, Z6 \
-	VFMADD231PD Z2, Z11, Z6 \
-	VSHUFPD $0x55, Z6, Z6, Z12 \
-	VMULPD 64(BX), Z12, Z12 \
-	VFMADD231PD 0(BX), Z6, Z12 \
-	VFNMADD231PD Z2, Z11, Z7 \
-	VSHUFPD $0x55, Z7, Z7, Z6 \
-	VMULPD 576(BX), Z6, Z6 \
-	VFMADD231PD 512(BX), Z7, Z6 \
-	VSHUFPD $0x55, Z9, Z9, Z7 \
-	VMOVUPS Z5, Z9 \
-	VFMADD231PD Z0, Z7, Z9 \
-	VSHUFPD $0x55, Z9, Z9, Z11 \
-	VMULPD 192(BX), Z11, Z11 \
-	VFMADD231PD 128(BX), Z9, Z11 \
-	VFNMADD231PD Z0, Z7, Z5 \
-	VSHUFPD $0x55, Z5, Z5, Z7 \
-	VMULPD 704(BX), Z7, Z7 \
-	VFMADD231PD 640(BX), Z5, Z7 \
-	VSHUFPD $0x55, Z4, Z4, Z5 \
-	VFNMADD231PD Z0, Z5, Z4 \
-	VMOVUPS Z3, Z5 \
-	VFNMADD231PD Z2, Z4, Z5 \
-	VSHUFPD $0x55, Z5, Z5, Z9 \
-	VMULPD 320(BX), Z9, Z9 \
-	VFMADD231PD 256(BX), Z5, Z9 \
-	VFMADD231PD Z2, Z4, Z3 \
-	VSHUFPD $0x55, Z3, Z3, Z4 \
-	VMULPD 832(BX), Z4, Z4 \
-	VFMADD231PD 768(BX), Z3, Z4 \
-	VSHUFF64X2 $0x88, Z12, Z8, Z3 \
-	VSHUFF64X2 $0xdd, Z12, Z8, Z5 \
-	VSHUFF64X2 $0x88, Z9, Z11, Z8 \
-	VSHUFF64X2 $0xdd, Z9, Z11, Z9 \
-	VSHUFF64X2 $0x88, Z8, Z3, Z11 \
-	VSHUFF64X2 $0xdd, Z8, Z3, Z3 \
-	VSHUFF64X2 $0x88, Z9, Z5, Z8 \
-	VSHUFF64X2 $0xdd, Z9, Z5, Z5 \
-	VADDPD Z3, Z11, Z9 \
-	VSUBPD Z3, Z11, Z3 \
-	VADDPD Z5, Z8, Z11 \
-	VSUBPD Z5, Z8, Z5 \
-	VADDPD Z11, Z9, Z8 \
-	VMOVUPS Z8, 0(DI) \
-	VSUBPD Z11, Z9, Z8 \
-	VMOVUPS Z8, 256(DI) \
+	VADDPD Z8, Z6, Z7 \
+	VSUBPD Z8, Z6, Z6 \
 	VSHUFPD $0x55, Z5, Z5, Z5 \
-	VMOVUPS Z3, Z8 \
+	VMOVUPS Z4, Z8 \
 	VFMADD231PD Z0, Z5, Z8 \
-	VMOVUPS Z8, 128(DI) \
-	VFNMADD231PD Z0, Z5, Z3 \
-	VMOVUPS Z3, 384(DI) \
-	VSHUFF64X2 $0x88, Z6, Z10, Z3 \
-	VSHUFF64X2 $0xdd, Z6, Z10, Z5 \
-	VSHUFF64X2 $0x88, Z4, Z7, Z6 \
-	VSHUFF64X2 $0xdd, Z4, Z7, Z4 \
+	VFNMADD231PD Z0, Z5, Z4 \
+	VMULPD 64(SI), Z3, Z5 \
+	VMULPD 320(SI), Z3, Z9 \
+	VADDPD Z9, Z5, Z10 \
+	VSUBPD Z9, Z5, Z5 \
+	VMULPD 192(SI), Z3, Z9 \
+	VMULPD 448(SI), Z3, Z3 \
+	VADDPD Z3, Z9, Z11 \
+	VSUBPD Z3, Z9, Z3 \
+	VADDPD Z11, Z10, Z9 \
+	VSUBPD Z11, Z10, Z10 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VMOVUPS Z5, Z11 \
+	VFMADD231PD Z0, Z3, Z11 \
+	VFNMADD231PD Z0, Z3, Z5 \
+	VADDPD Z9, Z7, Z3 \
+	VSUBPD Z9, Z7, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z9 \
+	VMULPD 448(BX), Z9, Z9 \
+	VFMADD231PD 384(BX), Z7, Z9 \
+	VSHUFPD $0x55, Z11, Z11, Z7 \
+	VFMADD231PD Z0, Z7, Z11 \
+	VMOVUPS Z8, Z7 \
+	VFMADD231PD Z1, Z11, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z12 \
+	VMULPD 64(BX), Z12, Z12 \
+	VFMADD231PD 0(BX), Z7, Z12 \
+	VFNMADD231PD Z1, Z11, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z7 \
+	VMULPD 576(BX), Z7, Z7 \
+	VFMADD231PD 512(BX), Z8, Z7 \
+	VSHUFPD $0x55, Z10, Z10, Z8 \
+	VMOVUPS Z6, Z10 \
+	VFMADD231PD Z0, Z8, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z11 \
+	VMULPD 192(BX), Z11, Z11 \
+	VFMADD231PD 128(BX), Z10, Z11 \
+	VFNMADD231PD Z0, Z8, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z8 \
+	VMULPD 704(BX), Z8, Z8 \
+	VFMADD231PD 640(BX), Z6, Z8 \
+	VSHUFPD $0x55, Z5, Z5, Z6 \
+	VFNMADD231PD Z0, Z6, Z5 \
+	VMOVUPS Z4, Z6 \
+	VFNMADD231PD Z1, Z5, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z10 \
+	VMULPD 320(BX), Z10, Z10 \
+	VFMADD231PD 256(BX), Z6, Z10 \
+	VFMADD231PD Z1, Z5, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z5 \
+	VMULPD 832(BX), Z5, Z5 \
+	VFMADD231PD 768(BX), Z4, Z5 \
+	VSHUFF64X2 $0x88, Z12, Z3, Z4 \
+	VSHUFF64X2 $0xdd, Z12, Z3, Z3 \
+	VSHUFF64X2 $0x88, Z10, Z11, Z6 \
+	VSHUFF64X2 $0xdd, Z10, Z11, Z10 \
+	VSHUFF64X2 $0x88, Z6, Z4, Z11 \
+	VSHUFF64X2 $0xdd, Z6, Z4, Z4 \
+	VSHUFF64X2 $0x88, Z10, Z3, Z6 \
+	VSHUFF64X2 $0xdd, Z10, Z3, Z3 \
+	VADDPD Z4, Z11, Z10 \
+	VSUBPD Z4, Z11, Z4 \
+	VADDPD Z3, Z6, Z11 \
+	VSUBPD Z3, Z6, Z3 \
+	VADDPD Z11, Z10, Z6 \
+	VMOVUPS Z6, 0(DI) \
+	VSUBPD Z11, Z10, Z6 \
+	VMOVUPS Z6, 256(DI) \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VMOVUPS Z4, Z6 \
+	VFMADD231PD Z0, Z3, Z6 \
+	VMOVUPS Z6, 128(DI) \
+	VFNMADD231PD Z0, Z3, Z4 \
+	VMOVUPS Z4, 384(DI) \
+	VSHUFF64X2 $0x88, Z7, Z9, Z3 \
+	VSHUFF64X2 $0xdd, Z7, Z9, Z4 \
+	VSHUFF64X2 $0x88, Z5, Z8, Z6 \
+	VSHUFF64X2 $0xdd, Z5, Z8, Z5 \
 	VSHUFF64X2 $0x88, Z6, Z3, Z7 \
 	VSHUFF64X2 $0xdd, Z6, Z3, Z3 \
-	VSHUFF64X2 $0x88, Z4, Z5, Z6 \
-	VSHUFF64X2 $0xdd, Z4, Z5, Z4 \
+	VSHUFF64X2 $0x88, Z5, Z4, Z6 \
+	VSHUFF64X2 $0xdd, Z5, Z4, Z4 \
 	VADDPD Z3, Z7, Z5 \
 	VSUBPD Z3, Z7, Z3 \
 	VADDPD Z4, Z6, Z7 \
@@ -41260,11 +43872,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -41279,7 +43892,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -41298,10 +43915,10 @@ TEXT ·avx512DoubleScaledWholeRow12(SB), 0, $144-56
 	VMOVSD scale+40(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 64(CX), Z2
-	VMOVUPS 0(CX), Z3
+	VMOVUPS 128(CX), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 0(CX), Z2
+	VMOVUPS 0(R12), Z3
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -41314,165 +43931,166 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPD 0(SI), Z0, Z4 \
-	VMULPD 256(SI), Z0, Z5 \
-	VMULPD 512(SI), Z0, Z6 \
-	VADDPD Z6, Z5, Z7 \
-	VSUBPD Z6, Z5, Z5 \
-	VADDPD Z7, Z4, Z6 \
-	VFNMADD231PD Z3, Z7, Z4 \
-	VSHUFPD $0x55, Z5, Z5, Z5 \
-	VMOVUPS Z4, Z7 \
-	VFMADD231PD Z2, Z5, Z7 \
-	VFNMADD231PD Z2, Z5, Z4 \
-	VMULPD 192(SI), Z0, Z5 \
-	VMULPD 448(SI), Z0, Z8 \
-	VMULPD 704(SI), Z0, Z9 \
-	VADDPD Z9, Z8, Z10 \
-	VSUBPD Z9, Z8, Z8 \
-	VADDPD Z10, Z5, Z9 \
-	VFNMADD231PD Z3, Z10, Z5 \
-	VSHUFPD $0x55, Z8, Z8, Z8 \
-	VMOVUPS Z5, Z10 \
-	VFMADD231PD Z2, Z8, Z10 \
+	VMULPD 1408(BX), Z3, Z4 \
+	VMULPD 0(SI), Z4, Z5 \
+	VMULPD 256(SI), Z4, Z6 \
+	VMULPD 512(SI), Z4, Z7 \
+	VADDPD Z7, Z6, Z8 \
+	VSUBPD Z7, Z6, Z6 \
+	VADDPD Z8, Z5, Z7 \
 	VFNMADD231PD Z2, Z8, Z5 \
-	VMULPD 384(SI), Z0, Z8 \
-	VMULPD 640(SI), Z0, Z11 \
-	VMULPD 128(SI), Z0, Z12 \
-	VADDPD Z12, Z11, Z13 \
-	VSUBPD Z12, Z11, Z11 \
-	VADDPD Z13, Z8, Z12 \
-	VFNMADD231PD Z3, Z13, Z8 \
-	VSHUFPD $0x55, Z11, Z11, Z11 \
-	VMOVUPS Z8, Z13 \
-	VFMADD231PD Z2, Z11, Z13 \
-	VFNMADD231PD Z2, Z11, Z8 \
-	VMULPD 576(SI), Z0, Z11 \
-	VMULPD 64(SI), Z0, Z14 \
-	VMULPD 320(SI), Z0, Z15 \
-	VADDPD Z15, Z14, Z16 \
-	VSUBPD Z15, Z14, Z14 \
-	VADDPD Z16, Z11, Z15 \
-	VFNMADD231PD Z3, Z16, Z11 \
-	VSHUFPD $0x55, Z14, Z14, Z14 \
-	VMOVUPS Z11, Z16 \
-	VFMADD231PD Z2, Z14, Z16 \
-	VFNMADD231PD Z2, Z14, Z11 \
-	VADDPD Z12, Z6, Z14 \
-	VSUBPD Z12, Z6, Z6 \
-	VADDPD Z15, Z9, Z12 \
-	VSUBPD Z15, Z9, Z9 \
-	VADDPD Z12, Z14, Z15 \
-	VSUBPD Z12, Z14, Z12 \
-	VSHUFPD $0x55, Z12, Z12, Z14 \
-	VMULPD 704(BX), Z14, Z14 \
-	VFMADD231PD 640(BX), Z12, Z14 \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VMOVUPS Z5, Z8 \
+	VFMADD231PD Z1, Z6, Z8 \
+	VFNMADD231PD Z1, Z6, Z5 \
+	VMULPD 192(SI), Z4, Z6 \
+	VMULPD 448(SI), Z4, Z9 \
+	VMULPD 704(SI), Z4, Z10 \
+	VADDPD Z10, Z9, Z11 \
+	VSUBPD Z10, Z9, Z9 \
+	VADDPD Z11, Z6, Z10 \
+	VFNMADD231PD Z2, Z11, Z6 \
 	VSHUFPD $0x55, Z9, Z9, Z9 \
-	VMOVUPS Z6, Z12 \
-	VFMADD231PD Z1, Z9, Z12 \
-	VSHUFPD $0x55, Z12, Z12, Z17 \
-	VMULPD 1088(BX), Z17, Z17 \
-	VFMADD231PD 1024(BX), Z12, Z17 \
+	VMOVUPS Z6, Z11 \
+	VFMADD231PD Z1, Z9, Z11 \
 	VFNMADD231PD Z1, Z9, Z6 \
-	VSHUFPD $0x55, Z6, Z6, Z9 \
-	VMULPD 320(BX), Z9, Z9 \
-	VFMADD231PD 256(BX), Z6, Z9 \
-	VADDPD Z13, Z7, Z6 \
+	VMULPD 384(SI), Z4, Z9 \
+	VMULPD 640(SI), Z4, Z12 \
+	VMULPD 128(SI), Z4, Z13 \
+	VADDPD Z13, Z12, Z14 \
+	VSUBPD Z13, Z12, Z12 \
+	VADDPD Z14, Z9, Z13 \
+	VFNMADD231PD Z2, Z14, Z9 \
+	VSHUFPD $0x55, Z12, Z12, Z12 \
+	VMOVUPS Z9, Z14 \
+	VFMADD231PD Z1, Z12, Z14 \
+	VFNMADD231PD Z1, Z12, Z9 \
+	VMULPD 576(SI), Z4, Z12 \
+	VMULPD 64(SI), Z4, Z15 \
+	VMULPD 320(SI), Z4, Z4 \
+	VADDPD Z4, Z15, Z16 \
+	VSUBPD Z4, Z15, Z4 \
+	VADDPD Z16, Z12, Z15 \
+	VFNMADD231PD Z2, Z16, Z12 \
+	VSHUFPD $0x55, Z4, Z4, Z4 \
+	VMOVUPS Z12, Z16 \
+	VFMADD231PD Z1, Z4, Z16 \
+	VFNMADD231PD Z1, Z4, Z12 \
+	VADDPD Z13, Z7, Z4 \
 	VSUBPD Z13, Z7, Z7 \
-	VADDPD Z16, Z10, Z12 \
-	VSUBPD Z16, Z10, Z10 \
-	VADDPD Z12, Z6, Z13 \
-	VSHUFPD $0x55, Z13, Z13, Z16 \
-	VMULPD 448(BX), Z16, Z16 \
-	VFMADD231PD 384(BX), Z13, Z16 \
-	VSUBPD Z12, Z6, Z6 \
-	VSHUFPD $0x55, Z6, Z6, Z12 \
-	VMULPD 1216(BX), Z12, Z12 \
-	VFMADD231PD 1152(BX), Z6, Z12 \
-	VSHUFPD $0x55, Z10, Z10, Z6 \
+	VADDPD Z15, Z10, Z13 \
+	VSUBPD Z15, Z10, Z10 \
+	VADDPD Z13, Z4, Z15 \
+	VSUBPD Z13, Z4, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z13 \
+	VMULPD 704(BX), Z13, Z13 \
+	VFMADD231PD 640(BX), Z4, Z13 \
+	VSHUFPD $0x55, Z10, Z10, Z4 \
 	VMOVUPS Z7, Z10 \
-	VFMADD231PD Z1, Z6, Z10 \
-	VSHUFPD $0x55, Z10, Z10, Z13 \
-	VMULPD 64(BX), Z13, Z13 \
-	VFMADD231PD 0(BX), Z10, Z13 \
-	VFNMADD231PD Z1, Z6, Z7 \
-	VSHUFPD $0x55, Z7, Z7, Z6 \
-	VMULPD 832(BX), Z6, Z6 \
-	VFMADD231PD 768(BX), Z7, Z6 \
-	VADDPD Z8, Z4, Z7 \
-	VSUBPD Z8, Z4, Z4 \
-	VADDPD Z11, Z5, Z8 \
-	VSUBPD Z11, Z5, Z5 \
-	VADDPD Z8, Z7, Z10 \
-	VSHUFPD $0x55, Z10, Z10, Z11 \
-	VMULPD 960(BX), Z11, Z11 \
-	VFMADD231PD 896(BX), Z10, Z11 \
-	VSUBPD Z8, Z7, Z7 \
-	VSHUFPD $0x55, Z7, Z7, Z8 \
-	VMULPD 192(BX), Z8, Z8 \
-	VFMADD231PD 128(BX), Z7, Z8 \
-	VSHUFPD $0x55, Z5, Z5, Z5 \
-	VMOVUPS Z4, Z7 \
-	VFMADD231PD Z1, Z5, Z7 \
+	VFMADD231PD Z0, Z4, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z17 \
+	VMULPD 1088(BX), Z17, Z17 \
+	VFMADD231PD 1024(BX), Z10, Z17 \
+	VFNMADD231PD Z0, Z4, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z4 \
+	VMULPD 320(BX), Z4, Z4 \
+	VFMADD231PD 256(BX), Z7, Z4 \
+	VADDPD Z14, Z8, Z7 \
+	VSUBPD Z14, Z8, Z8 \
+	VADDPD Z16, Z11, Z10 \
+	VSUBPD Z16, Z11, Z11 \
+	VADDPD Z10, Z7, Z14 \
+	VSHUFPD $0x55, Z14, Z14, Z16 \
+	VMULPD 448(BX), Z16, Z16 \
+	VFMADD231PD 384(BX), Z14, Z16 \
+	VSUBPD Z10, Z7, Z7 \
 	VSHUFPD $0x55, Z7, Z7, Z10 \
-	VMULPD 576(BX), Z10, Z10 \
-	VFMADD231PD 512(BX), Z7, Z10 \
-	VFNMADD231PD Z1, Z5, Z4 \
-	VSHUFPD $0x55, Z4, Z4, Z5 \
-	VMULPD 1344(BX), Z5, Z5 \
-	VFMADD231PD 1280(BX), Z4, Z5 \
-	VSHUFF64X2 $0x88, Z13, Z15, Z4 \
-	VSHUFF64X2 $0xdd, Z13, Z15, Z7 \
-	VSHUFF64X2 $0x88, Z9, Z8, Z13 \
-	VSHUFF64X2 $0xdd, Z9, Z8, Z8 \
-	VSHUFF64X2 $0x88, Z13, Z4, Z9 \
-	VSHUFF64X2 $0xdd, Z13, Z4, Z4 \
-	VSHUFF64X2 $0x88, Z8, Z7, Z13 \
-	VSHUFF64X2 $0xdd, Z8, Z7, Z7 \
-	VADDPD Z4, Z9, Z8 \
-	VSUBPD Z4, Z9, Z4 \
-	VADDPD Z7, Z13, Z9 \
-	VSUBPD Z7, Z13, Z7 \
-	VADDPD Z9, Z8, Z13 \
-	VMOVUPS Z13, 0(DI) \
+	VMULPD 1216(BX), Z10, Z10 \
+	VFMADD231PD 1152(BX), Z7, Z10 \
+	VSHUFPD $0x55, Z11, Z11, Z7 \
+	VMOVUPS Z8, Z11 \
+	VFMADD231PD Z0, Z7, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z14 \
+	VMULPD 64(BX), Z14, Z14 \
+	VFMADD231PD 0(BX), Z11, Z14 \
+	VFNMADD231PD Z0, Z7, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z7 \
+	VMULPD 832(BX), Z7, Z7 \
+	VFMADD231PD 768(BX), Z8, Z7 \
+	VADDPD Z9, Z5, Z8 \
+	VSUBPD Z9, Z5, Z5 \
+	VADDPD Z12, Z6, Z9 \
+	VSUBPD Z12, Z6, Z6 \
+	VADDPD Z9, Z8, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z12 \
+	VMULPD 960(BX), Z12, Z12 \
+	VFMADD231PD 896(BX), Z11, Z12 \
+	VSUBPD Z9, Z8, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z9 \
+	VMULPD 192(BX), Z9, Z9 \
+	VFMADD231PD 128(BX), Z8, Z9 \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VMOVUPS Z5, Z8 \
+	VFMADD231PD Z0, Z6, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z11 \
+	VMULPD 576(BX), Z11, Z11 \
+	VFMADD231PD 512(BX), Z8, Z11 \
+	VFNMADD231PD Z0, Z6, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z6 \
+	VMULPD 1344(BX), Z6, Z6 \
+	VFMADD231PD 1280(BX), Z5, Z6 \
+	VSHUFF64X2 $0x88, Z14, Z15, Z5 \
+	VSHUFF64X2 $0xdd, Z14, Z15, Z8 \
+	VSHUFF64X2 $0x88, Z4, Z9, Z14 \
+	VSHUFF64X2 $0xdd, Z4, Z9, Z4 \
+	VSHUFF64X2 $0x88, Z14, Z5, Z9 \
+	VSHUFF64X2 $0xdd, Z14, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z4, Z8, Z14 \
+	VSHUFF64X2 $0xdd, Z4, Z8, Z4 \
+	VADDPD Z5, Z9, Z8 \
+	VSUBPD Z5, Z9, Z5 \
+	VADDPD Z4, Z14, Z9 \
+	VSUBPD Z4, Z14, Z4 \
+	VADDPD Z9, Z8, Z14 \
+	VMOVUPS Z14, 0(DI) \
 	VSUBPD Z9, Z8, Z8 \
 	VMOVUPS Z8, 384(DI) \
-	VSHUFPD $0x55, Z7, Z7, Z7 \
-	VMOVUPS Z4, Z8 \
-	VFMADD231PD Z1, Z7, Z8 \
+	VSHUFPD $0x55, Z4, Z4, Z4 \
+	VMOVUPS Z5, Z8 \
+	VFMADD231PD Z0, Z4, Z8 \
 	VMOVUPS Z8, 192(DI) \
-	VFNMADD231PD Z1, Z7, Z4 \
-	VMOVUPS Z4, 576(DI) \
-	VSHUFF64X2 $0x88, Z10, Z16, Z4 \
-	VSHUFF64X2 $0xdd, Z10, Z16, Z7 \
-	VSHUFF64X2 $0x88, Z6, Z14, Z8 \
-	VSHUFF64X2 $0xdd, Z6, Z14, Z6 \
+	VFNMADD231PD Z0, Z4, Z5 \
+	VMOVUPS Z5, 576(DI) \
+	VSHUFF64X2 $0x88, Z11, Z16, Z4 \
+	VSHUFF64X2 $0xdd, Z11, Z16, Z5 \
+	VSHUFF64X2 $0x88, Z7, Z13, Z8 \
+	VSHUFF64X2 $0xdd, Z7, Z13, Z7 \
 	VSHUFF64X2 $0x88, Z8, Z4, Z9 \
 	VSHUFF64X2 $0xdd, Z8, Z4, Z4 \
-	VSHUFF64X2 $0x88, Z6, Z7, Z8 \
-	VSHUFF64X2 $0xdd, Z6, Z7, Z6 \
+	VSHUFF64X2 $0x88, Z7, Z5, Z8 \
+	VSHUFF64X2 $0xdd, Z7, Z5, Z5 \
 	VADDPD Z4, Z9, Z7 \
 	VSUBPD Z4, Z9, Z4 \
-	VADDPD Z6, Z8, Z9 \
-	VSUBPD Z6, Z8, Z6 \
+	VADDPD Z5, Z8, Z9 \
+	VSUBPD Z5, Z8, Z5 \
 	VADDPD Z9, Z7, Z8 \
 	VMOVUPS Z8, 64(DI) \
 	VSUBPD Z9, Z7, Z7 \
 	VMOVUPS Z7, 448(DI) \
-	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
 	VMOVUPS Z4, Z7 \
-	VFMADD231PD Z1, Z6, Z7 \
+	VFMADD231PD Z0, Z5, Z7 \
 	VMOVUPS Z7, 256(DI) \
-	VFNMADD231PD Z1, Z6, Z4 \
+	VFNMADD231PD Z0, Z5, Z4 \
 	VMOVUPS Z4, 640(DI) \
-	VSHUFF64X2 $0x88, Z17, Z11, Z4 \
-	VSHUFF64X2 $0xdd, Z17, Z11, Z6 \
-	VSHUFF64X2 $0x88, Z5, Z12, Z7 \
-	VSHUFF64X2 $0xdd, Z5, Z12, Z5 \
+	VSHUFF64X2 $0x88, Z17, Z12, Z4 \
+	VSHUFF64X2 $0xdd, Z17, Z12, Z5 \
+	VSHUFF64X2 $0x88, Z6, Z10, Z7 \
+	VSHUFF64X2 $0xdd, Z6, Z10, Z6 \
 	VSHUFF64X2 $0x88, Z7, Z4, Z8 \
 	VSHUFF64X2 $0xdd, Z7, Z4, Z4 \
-	VSHUFF64X2 $0x88, Z5, Z6, Z7 \
-	VSHUFF64X2 $0xdd, Z5, Z6, Z5 \
+	VSHUFF64X2 $0x88, Z6, Z5, Z7 \
+	VSHUFF64X2 $0xdd, Z6, Z5, Z5 \
 	VADDPD Z4, Z8, Z6 \
 	VSUBPD Z4, Z8, Z4 \
 	VADDPD Z5, Z7, Z8 \
@@ -41483,9 +44101,9 @@ streamed:
 	VMOVUPS Z6, 512(DI) \
 	VSHUFPD $0x55, Z5, Z5, Z5 \
 	VMOVUPS Z4, Z6 \
-	VFMADD231PD Z1, Z5, Z6 \
+	VFMADD231PD Z0, Z5, Z6 \
 	VMOVUPS Z6, 320(DI) \
-	VFNMADD231PD Z1, Z5, Z4 \
+	VFNMADD231PD Z0, Z5, Z4 \
 	VMOVUPS Z4, 704(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
@@ -41509,11 +44127,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -41528,7 +44147,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -41548,12 +44171,12 @@ TEXT ·avx512DoubleScaledWholeRow16(SB), 0, $144-56
 	VBROADCASTSD X0, Z0
 	VMOVUPS Z0, (R12)
 	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 2816(CX), Z3
-	VMOVUPS 2880(CX), Z4
-	VMOVUPS 2944(CX), Z5
-	VMOVUPS 3008(CX), Z6
+	VMOVUPS 832(CX), Z1
+	VMOVUPS 2816(CX), Z2
+	VMOVUPS 2880(CX), Z3
+	VMOVUPS 2944(CX), Z4
+	VMOVUPS 3008(CX), Z5
+	VMOVUPS 0(R12), Z6
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -41566,262 +44189,263 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPD 0(SI), Z1, Z7 \
-	VMULPD 512(SI), Z1, Z8 \
-	VADDPD Z8, Z7, Z9 \
-	VSUBPD Z8, Z7, Z7 \
-	VMULPD 256(SI), Z1, Z8 \
-	VMULPD 768(SI), Z1, Z10 \
-	VADDPD Z10, Z8, Z11 \
-	VSUBPD Z10, Z8, Z8 \
-	VADDPD Z11, Z9, Z10 \
+	VMULPD 1920(BX), Z6, Z7 \
+	VMULPD 0(SI), Z7, Z8 \
+	VMULPD 512(SI), Z7, Z9 \
+	VADDPD Z9, Z8, Z10 \
+	VSUBPD Z9, Z8, Z8 \
+	VMULPD 256(SI), Z7, Z9 \
+	VMULPD 768(SI), Z7, Z11 \
+	VADDPD Z11, Z9, Z12 \
 	VSUBPD Z11, Z9, Z9 \
-	VSHUFPD $0x55, Z8, Z8, Z8 \
-	VMOVUPS Z7, Z11 \
-	VFMADD231PD Z0, Z8, Z11 \
-	VFNMADD231PD Z0, Z8, Z7 \
-	VMULPD 64(SI), Z1, Z8 \
-	VMULPD 576(SI), Z1, Z12 \
-	VADDPD Z12, Z8, Z13 \
-	VSUBPD Z12, Z8, Z8 \
-	VMULPD 320(SI), Z1, Z12 \
-	VMULPD 832(SI), Z1, Z14 \
-	VADDPD Z14, Z12, Z15 \
-	VSUBPD Z14, Z12, Z12 \
-	VADDPD Z15, Z13, Z14 \
+	VADDPD Z12, Z10, Z11 \
+	VSUBPD Z12, Z10, Z10 \
+	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VMOVUPS Z8, Z12 \
+	VFMADD231PD Z0, Z9, Z12 \
+	VFNMADD231PD Z0, Z9, Z8 \
+	VMULPD 64(SI), Z7, Z9 \
+	VMULPD 576(SI), Z7, Z13 \
+	VADDPD Z13, Z9, Z14 \
+	VSUBPD Z13, Z9, Z9 \
+	VMULPD 320(SI), Z7, Z13 \
+	VMULPD 832(SI), Z7, Z15 \
+	VADDPD Z15, Z13, Z16 \
 	VSUBPD Z15, Z13, Z13 \
-	VSHUFPD $0x55, Z12, Z12, Z12 \
-	VMOVUPS Z8, Z15 \
-	VFMADD231PD Z0, Z12, Z15 \
-	VFNMADD231PD Z0, Z12, Z8 \
-	VMULPD 128(SI), Z1, Z12 \
-	VMULPD 640(SI), Z1, Z16 \
-	VADDPD Z16, Z12, Z17 \
-	VSUBPD Z16, Z12, Z12 \
-	VMULPD 384(SI), Z1, Z16 \
-	VMULPD 896(SI), Z1, Z18 \
-	VADDPD Z18, Z16, Z19 \
-	VSUBPD Z18, Z16, Z16 \
-	VADDPD Z19, Z17, Z18 \
-	VSUBPD Z19, Z17, Z17 \
-	VSHUFPD $0x55, Z16, Z16, Z16 \
-	VMOVUPS Z12, Z19 \
-	VFMADD231PD Z0, Z16, Z19 \
-	VFNMADD231PD Z0, Z16, Z12 \
-	VMULPD 192(SI), Z1, Z16 \
-	VMULPD 704(SI), Z1, Z20 \
-	VADDPD Z20, Z16, Z21 \
-	VSUBPD Z20, Z16, Z16 \
-	VMULPD 448(SI), Z1, Z20 \
-	VMULPD 960(SI), Z1, Z22 \
-	VADDPD Z22, Z20, Z23 \
-	VSUBPD Z22, Z20, Z20 \
-	VADDPD Z23, Z21, Z22 \
-	VSUBPD Z23, Z21, Z21 \
-	VSHUFPD $0x55, Z20, Z20, Z20 \
-	VMOVUPS Z16, Z23 \
-	VFMADD231PD Z0, Z20, Z23 \
-	VFNMADD231PD Z0, Z20, Z16 \
-	VADDPD Z18, Z10, Z20 \
-	VSUBPD Z18, Z10, Z10 \
-	VADDPD Z22, Z14, Z18 \
-	VSUBPD Z22, Z14, Z14 \
-	VADDPD Z18, Z20, Z22 \
-	VSUBPD Z18, Z20, Z18 \
-	VSHUFPD $0x55, Z18, Z18, Z20 \
-	VMULPD 960(BX), Z20, Z20 \
-	VFMADD231PD 896(BX), Z18, Z20 \
-	VSHUFPD $0x55, Z14, Z14, Z14 \
-	VMOVUPS Z10, Z18 \
-	VFMADD231PD Z0, Z14, Z18 \
-	VSHUFPD $0x55, Z18, Z18, Z24 \
-	VMULPD 448(BX), Z24, Z24 \
-	VFMADD231PD 384(BX), Z18, Z24 \
-	VFNMADD231PD Z0, Z14, Z10 \
-	VSHUFPD $0x55, Z10, Z10, Z14 \
-	VMULPD 1472(BX), Z14, Z14 \
-	VFMADD231PD 1408(BX), Z10, Z14 \
-	VSHUFPD $0x55, Z19, Z19, Z10 \
-	VFMADD231PD Z0, Z10, Z19 \
-	VMOVUPS Z11, Z10 \
-	VFMADD231PD Z2, Z19, Z10 \
-	VFNMADD231PD Z2, Z19, Z11 \
-	VSHUFPD $0x55, Z15, Z15, Z18 \
-	VFMADD231PD Z3, Z18, Z15 \
-	VSHUFPD $0x55, Z23, Z23, Z18 \
-	VFNMADD231PD Z3, Z18, Z23 \
-	VSHUFPD $0x55, Z23, Z23, Z18 \
-	VMOVUPS Z15, Z19 \
-	VFMADD231PD Z0, Z18, Z19 \
-	VFNMADD231PD Z0, Z18, Z15 \
-	VMOVUPS Z10, Z18 \
-	VFMADD231PD Z4, Z19, Z18 \
-	VSHUFPD $0x55, Z18, Z18, Z23 \
-	VMULPD 64(BX), Z23, Z23 \
-	VFMADD231PD 0(BX), Z18, Z23 \
-	VFNMADD231PD Z4, Z19, Z10 \
-	VSHUFPD $0x55, Z10, Z10, Z18 \
-	VMULPD 1088(BX), Z18, Z18 \
-	VFMADD231PD 1024(BX), Z10, Z18 \
-	VSHUFPD $0x55, Z15, Z15, Z10 \
-	VMOVUPS Z11, Z15 \
-	VFMADD231PD Z5, Z10, Z15 \
-	VSHUFPD $0x55, Z15, Z15, Z19 \
-	VMULPD 576(BX), Z19, Z19 \
-	VFMADD231PD 512(BX), Z15, Z19 \
-	VFNMADD231PD Z5, Z10, Z11 \
-	VSHUFPD $0x55, Z11, Z11, Z10 \
-	VMULPD 1600(BX), Z10, Z10 \
-	VFMADD231PD 1536(BX), Z11, Z10 \
-	VSHUFPD $0x55, Z17, Z17, Z11 \
-	VMOVUPS Z9, Z15 \
-	VFMADD231PD Z0, Z11, Z15 \
-	VFNMADD231PD Z0, Z11, Z9 \
-	VSHUFPD $0x55, Z13, Z13, Z11 \
-	VFMADD231PD Z0, Z11, Z13 \
-	VSHUFPD $0x55, Z21, Z21, Z11 \
-	VFNMADD231PD Z0, Z11, Z21 \
-	VSUBPD Z21, Z13, Z11 \
-	VADDPD Z21, Z13, Z13 \
-	VMOVUPS Z15, Z17 \
-	VFMADD231PD Z2, Z11, Z17 \
-	VSHUFPD $0x55, Z17, Z17, Z21 \
-	VMULPD 192(BX), Z21, Z21 \
-	VFMADD231PD 128(BX), Z17, Z21 \
-	VFNMADD231PD Z2, Z11, Z15 \
-	VSHUFPD $0x55, Z15, Z15, Z11 \
-	VMULPD 1216(BX), Z11, Z11 \
-	VFMADD231PD 1152(BX), Z15, Z11 \
+	VADDPD Z16, Z14, Z15 \
+	VSUBPD Z16, Z14, Z14 \
 	VSHUFPD $0x55, Z13, Z13, Z13 \
-	VMOVUPS Z9, Z15 \
-	VFMADD231PD Z6, Z13, Z15 \
-	VSHUFPD $0x55, Z15, Z15, Z17 \
-	VMULPD 704(BX), Z17, Z17 \
-	VFMADD231PD 640(BX), Z15, Z17 \
-	VFNMADD231PD Z6, Z13, Z9 \
-	VSHUFPD $0x55, Z9, Z9, Z13 \
-	VMULPD 1728(BX), Z13, Z13 \
-	VFMADD231PD 1664(BX), Z9, Z13 \
-	VSHUFPD $0x55, Z12, Z12, Z9 \
-	VFNMADD231PD Z0, Z9, Z12 \
-	VMOVUPS Z7, Z9 \
-	VFNMADD231PD Z2, Z12, Z9 \
-	VFMADD231PD Z2, Z12, Z7 \
-	VSHUFPD $0x55, Z8, Z8, Z12 \
-	VFNMADD231PD Z3, Z12, Z8 \
-	VSHUFPD $0x55, Z16, Z16, Z12 \
-	VFMADD231PD Z3, Z12, Z16 \
-	VSHUFPD $0x55, Z16, Z16, Z12 \
-	VMOVUPS Z8, Z15 \
-	VFMADD231PD Z0, Z12, Z15 \
-	VFNMADD231PD Z0, Z12, Z8 \
-	VSHUFPD $0x55, Z15, Z15, Z12 \
-	VMOVUPS Z9, Z15 \
-	VFMADD231PD Z5, Z12, Z15 \
-	VSHUFPD $0x55, Z15, Z15, Z16 \
-	VMULPD 320(BX), Z16, Z16 \
-	VFMADD231PD 256(BX), Z15, Z16 \
-	VFNMADD231PD Z5, Z12, Z9 \
-	VSHUFPD $0x55, Z9, Z9, Z12 \
-	VMULPD 1344(BX), Z12, Z12 \
-	VFMADD231PD 1280(BX), Z9, Z12 \
-	VMOVUPS Z7, Z9 \
-	VFNMADD231PD Z4, Z8, Z9 \
-	VSHUFPD $0x55, Z9, Z9, Z15 \
-	VMULPD 832(BX), Z15, Z15 \
-	VFMADD231PD 768(BX), Z9, Z15 \
-	VFMADD231PD Z4, Z8, Z7 \
-	VSHUFPD $0x55, Z7, Z7, Z8 \
-	VMULPD 1856(BX), Z8, Z8 \
-	VFMADD231PD 1792(BX), Z7, Z8 \
-	VSHUFF64X2 $0x88, Z23, Z22, Z7 \
-	VSHUFF64X2 $0xdd, Z23, Z22, Z9 \
-	VSHUFF64X2 $0x88, Z16, Z21, Z22 \
-	VSHUFF64X2 $0xdd, Z16, Z21, Z16 \
-	VSHUFF64X2 $0x88, Z22, Z7, Z21 \
-	VSHUFF64X2 $0xdd, Z22, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z16, Z9, Z22 \
-	VSHUFF64X2 $0xdd, Z16, Z9, Z9 \
-	VADDPD Z7, Z21, Z16 \
+	VMOVUPS Z9, Z16 \
+	VFMADD231PD Z0, Z13, Z16 \
+	VFNMADD231PD Z0, Z13, Z9 \
+	VMULPD 128(SI), Z7, Z13 \
+	VMULPD 640(SI), Z7, Z17 \
+	VADDPD Z17, Z13, Z18 \
+	VSUBPD Z17, Z13, Z13 \
+	VMULPD 384(SI), Z7, Z17 \
+	VMULPD 896(SI), Z7, Z19 \
+	VADDPD Z19, Z17, Z20 \
+	VSUBPD Z19, Z17, Z17 \
+	VADDPD Z20, Z18, Z19 \
+	VSUBPD Z20, Z18, Z18 \
+	VSHUFPD $0x55, Z17, Z17, Z17 \
+	VMOVUPS Z13, Z20 \
+	VFMADD231PD Z0, Z17, Z20 \
+	VFNMADD231PD Z0, Z17, Z13 \
+	VMULPD 192(SI), Z7, Z17 \
+	VMULPD 704(SI), Z7, Z21 \
+	VADDPD Z21, Z17, Z22 \
+	VSUBPD Z21, Z17, Z17 \
+	VMULPD 448(SI), Z7, Z21 \
+	VMULPD 960(SI), Z7, Z7 \
+	VADDPD Z7, Z21, Z23 \
 	VSUBPD Z7, Z21, Z7 \
-	VADDPD Z9, Z22, Z21 \
-	VSUBPD Z9, Z22, Z9 \
-	VADDPD Z21, Z16, Z22 \
-	VMOVUPS Z22, 0(DI) \
-	VSUBPD Z21, Z16, Z16 \
-	VMOVUPS Z16, 512(DI) \
-	VSHUFPD $0x55, Z9, Z9, Z9 \
-	VMOVUPS Z7, Z16 \
-	VFMADD231PD Z0, Z9, Z16 \
-	VMOVUPS Z16, 256(DI) \
-	VFNMADD231PD Z0, Z9, Z7 \
-	VMOVUPS Z7, 768(DI) \
-	VSHUFF64X2 $0x88, Z19, Z24, Z7 \
-	VSHUFF64X2 $0xdd, Z19, Z24, Z9 \
-	VSHUFF64X2 $0x88, Z15, Z17, Z16 \
-	VSHUFF64X2 $0xdd, Z15, Z17, Z15 \
-	VSHUFF64X2 $0x88, Z16, Z7, Z17 \
-	VSHUFF64X2 $0xdd, Z16, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z15, Z9, Z16 \
-	VSHUFF64X2 $0xdd, Z15, Z9, Z9 \
-	VADDPD Z7, Z17, Z15 \
-	VSUBPD Z7, Z17, Z7 \
-	VADDPD Z9, Z16, Z17 \
-	VSUBPD Z9, Z16, Z9 \
-	VADDPD Z17, Z15, Z16 \
-	VMOVUPS Z16, 64(DI) \
-	VSUBPD Z17, Z15, Z15 \
-	VMOVUPS Z15, 576(DI) \
-	VSHUFPD $0x55, Z9, Z9, Z9 \
-	VMOVUPS Z7, Z15 \
-	VFMADD231PD Z0, Z9, Z15 \
-	VMOVUPS Z15, 320(DI) \
-	VFNMADD231PD Z0, Z9, Z7 \
-	VMOVUPS Z7, 832(DI) \
-	VSHUFF64X2 $0x88, Z18, Z20, Z7 \
-	VSHUFF64X2 $0xdd, Z18, Z20, Z9 \
-	VSHUFF64X2 $0x88, Z12, Z11, Z15 \
-	VSHUFF64X2 $0xdd, Z12, Z11, Z11 \
-	VSHUFF64X2 $0x88, Z15, Z7, Z12 \
-	VSHUFF64X2 $0xdd, Z15, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z11, Z9, Z15 \
-	VSHUFF64X2 $0xdd, Z11, Z9, Z9 \
-	VADDPD Z7, Z12, Z11 \
-	VSUBPD Z7, Z12, Z7 \
-	VADDPD Z9, Z15, Z12 \
-	VSUBPD Z9, Z15, Z9 \
-	VADDPD Z12, Z11, Z15 \
+	VADDPD Z23, Z22, Z21 \
+	VSUBPD Z23, Z22, Z22 \
+	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VMOVUPS Z17, Z23 \
+	VFMADD231PD Z0, Z7, Z23 \
+	VFNMADD231PD Z0, Z7, Z17 \
+	VADDPD Z19, Z11, Z7 \
+	VSUBPD Z19, Z11, Z11 \
+	VADDPD Z21, Z15, Z19 \
+	VSUBPD Z21, Z15, Z15 \
+	VADDPD Z19, Z7, Z21 \
+	VSUBPD Z19, Z7, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z19 \
+	VMULPD 960(BX), Z19, Z19 \
+	VFMADD231PD 896(BX), Z7, Z19 \
+	VSHUFPD $0x55, Z15, Z15, Z7 \
+	VMOVUPS Z11, Z15 \
+	VFMADD231PD Z0, Z7, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z24 \
+	VMULPD 448(BX), Z24, Z24 \
+	VFMADD231PD 384(BX), Z15, Z24 \
+	VFNMADD231PD Z0, Z7, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z7 \
+	VMULPD 1472(BX), Z7, Z7 \
+	VFMADD231PD 1408(BX), Z11, Z7 \
+	VSHUFPD $0x55, Z20, Z20, Z11 \
+	VFMADD231PD Z0, Z11, Z20 \
+	VMOVUPS Z12, Z11 \
+	VFMADD231PD Z1, Z20, Z11 \
+	VFNMADD231PD Z1, Z20, Z12 \
+	VSHUFPD $0x55, Z16, Z16, Z15 \
+	VFMADD231PD Z2, Z15, Z16 \
+	VSHUFPD $0x55, Z23, Z23, Z15 \
+	VFNMADD231PD Z2, Z15, Z23 \
+	VSHUFPD $0x55, Z23, Z23, Z15 \
+	VMOVUPS Z16, Z20 \
+	VFMADD231PD Z0, Z15, Z20 \
+	VFNMADD231PD Z0, Z15, Z16 \
+	VMOVUPS Z11, Z15 \
+	VFMADD231PD Z3, Z20, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z23 \
+	VMULPD 64(BX), Z23, Z23 \
+	VFMADD231PD 0(BX), Z15, Z23 \
+	VFNMADD231PD Z3, Z20, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z15 \
+	VMULPD 1088(BX), Z15, Z15 \
+	VFMADD231PD 1024(BX), Z11, Z15 \
+	VSHUFPD $0x55, Z16, Z16, Z11 \
+	VMOVUPS Z12, Z16 \
+	VFMADD231PD Z4, Z11, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z20 \
+	VMULPD 576(BX), Z20, Z20 \
+	VFMADD231PD 512(BX), Z16, Z20 \
+	VFNMADD231PD Z4, Z11, Z12 \
+	VSHUFPD $0x55, Z12, Z12, Z11 \
+	VMULPD 1600(BX), Z11, Z11 \
+	VFMADD231PD 1536(BX), Z12, Z11 \
+	VSHUFPD $0x55, Z18, Z18, Z12 \
+	VMOVUPS Z10, Z16 \
+	VFMADD231PD Z0, Z12, Z16 \
+	VFNMADD231PD Z0, Z12, Z10 \
+	VSHUFPD $0x55, Z14, Z14, Z12 \
+	VFMADD231PD Z0, Z12, Z14 \
+	VSHUFPD $0x55, Z22, Z22, Z12 \
+	VFNMADD231PD Z0, Z12, Z22 \
+	VSUBPD Z22, Z14, Z12 \
+	VADDPD Z22, Z14, Z14 \
+	VMOVUPS Z16, Z18 \
+	VFMADD231PD Z1, Z12, Z18 \
+	VSHUFPD $0x55, Z18, Z18, Z22 \
+	VMULPD 192(BX), Z22, Z22 \
+	VFMADD231PD 128(BX), Z18, Z22 \
+	VFNMADD231PD Z1, Z12, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z12 \
+	VMULPD 1216(BX), Z12, Z12 \
+	VFMADD231PD 1152(BX), Z16, Z12 \
+	VSHUFPD $0x55, Z14, Z14, Z14 \
+	VMOVUPS Z10, Z16 \
+	VFMADD231PD Z5, Z14, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z18 \
+	VMULPD 704(BX), Z18, Z18 \
+	VFMADD231PD 640(BX), Z16, Z18 \
+	VFNMADD231PD Z5, Z14, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z14 \
+	VMULPD 1728(BX), Z14, Z14 \
+	VFMADD231PD 1664(BX), Z10, Z14 \
+	VSHUFPD $0x55, Z13, Z13, Z10 \
+	VFNMADD231PD Z0, Z10, Z13 \
+	VMOVUPS Z8, Z10 \
+	VFNMADD231PD Z1, Z13, Z10 \
+	VFMADD231PD Z1, Z13, Z8 \
+	VSHUFPD $0x55, Z9, Z9, Z13 \
+	VFNMADD231PD Z2, Z13, Z9 \
+	VSHUFPD $0x55, Z17, Z17, Z13 \
+	VFMADD231PD Z2, Z13, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z13 \
+	VMOVUPS Z9, Z16 \
+	VFMADD231PD Z0, Z13, Z16 \
+	VFNMADD231PD Z0, Z13, Z9 \
+	VSHUFPD $0x55, Z16, Z16, Z13 \
+	VMOVUPS Z10, Z16 \
+	VFMADD231PD Z4, Z13, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z17 \
+	VMULPD 320(BX), Z17, Z17 \
+	VFMADD231PD 256(BX), Z16, Z17 \
+	VFNMADD231PD Z4, Z13, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z13 \
+	VMULPD 1344(BX), Z13, Z13 \
+	VFMADD231PD 1280(BX), Z10, Z13 \
+	VMOVUPS Z8, Z10 \
+	VFNMADD231PD Z3, Z9, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z16 \
+	VMULPD 832(BX), Z16, Z16 \
+	VFMADD231PD 768(BX), Z10, Z16 \
+	VFMADD231PD Z3, Z9, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z9 \
+	VMULPD 1856(BX), Z9, Z9 \
+	VFMADD231PD 1792(BX), Z8, Z9 \
+	VSHUFF64X2 $0x88, Z23, Z21, Z8 \
+	VSHUFF64X2 $0xdd, Z23, Z21, Z10 \
+	VSHUFF64X2 $0x88, Z17, Z22, Z21 \
+	VSHUFF64X2 $0xdd, Z17, Z22, Z17 \
+	VSHUFF64X2 $0x88, Z21, Z8, Z22 \
+	VSHUFF64X2 $0xdd, Z21, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z17, Z10, Z21 \
+	VSHUFF64X2 $0xdd, Z17, Z10, Z10 \
+	VADDPD Z8, Z22, Z17 \
+	VSUBPD Z8, Z22, Z8 \
+	VADDPD Z10, Z21, Z22 \
+	VSUBPD Z10, Z21, Z10 \
+	VADDPD Z22, Z17, Z21 \
+	VMOVUPS Z21, 0(DI) \
+	VSUBPD Z22, Z17, Z17 \
+	VMOVUPS Z17, 512(DI) \
+	VSHUFPD $0x55, Z10, Z10, Z10 \
+	VMOVUPS Z8, Z17 \
+	VFMADD231PD Z0, Z10, Z17 \
+	VMOVUPS Z17, 256(DI) \
+	VFNMADD231PD Z0, Z10, Z8 \
+	VMOVUPS Z8, 768(DI) \
+	VSHUFF64X2 $0x88, Z20, Z24, Z8 \
+	VSHUFF64X2 $0xdd, Z20, Z24, Z10 \
+	VSHUFF64X2 $0x88, Z16, Z18, Z17 \
+	VSHUFF64X2 $0xdd, Z16, Z18, Z16 \
+	VSHUFF64X2 $0x88, Z17, Z8, Z18 \
+	VSHUFF64X2 $0xdd, Z17, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z16, Z10, Z17 \
+	VSHUFF64X2 $0xdd, Z16, Z10, Z10 \
+	VADDPD Z8, Z18, Z16 \
+	VSUBPD Z8, Z18, Z8 \
+	VADDPD Z10, Z17, Z18 \
+	VSUBPD Z10, Z17, Z10 \
+	VADDPD Z18, Z16, Z17 \
+	VMOVUPS Z17, 64(DI) \
+	VSUBPD Z18, Z16, Z16 \
+	VMOVUPS Z16, 576(DI) \
+	VSHUFPD $0x55, Z10, Z10, Z10 \
+	VMOVUPS Z8, Z16 \
+	VFMADD231PD Z0, Z10, Z16 \
+	VMOVUPS Z16, 320(DI) \
+	VFNMADD231PD Z0, Z10, Z8 \
+	VMOVUPS Z8, 832(DI) \
+	VSHUFF64X2 $0x88, Z15, Z19, Z8 \
+	VSHUFF64X2 $0xdd, Z15, Z19, Z10 \
+	VSHUFF64X2 $0x88, Z13, Z12, Z15 \
+	VSHUFF64X2 $0xdd, Z13, Z12, Z12 \
+	VSHUFF64X2 $0x88, Z15, Z8, Z13 \
+	VSHUFF64X2 $0xdd, Z15, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z12, Z10, Z15 \
+	VSHUFF64X2 $0xdd, Z12, Z10, Z10 \
+	VADDPD Z8, Z13, Z12 \
+	VSUBPD Z8, Z13, Z8 \
+	VADDPD Z10, Z15, Z13 \
+	VSUBPD Z10, Z15, Z10 \
+	VADDPD Z13, Z12, Z15 \
 	VMOVUPS Z15, 128(DI) \
-	VSUBPD Z12, Z11, Z11 \
-	VMOVUPS Z11, 640(DI) \
-	VSHUFPD $0x55, Z9, Z9, Z9 \
-	VMOVUPS Z7, Z11 \
-	VFMADD231PD Z0, Z9, Z11 \
-	VMOVUPS Z11, 384(DI) \
-	VFNMADD231PD Z0, Z9, Z7 \
-	VMOVUPS Z7, 896(DI) \
-	VSHUFF64X2 $0x88, Z10, Z14, Z7 \
-	VSHUFF64X2 $0xdd, Z10, Z14, Z9 \
-	VSHUFF64X2 $0x88, Z8, Z13, Z10 \
-	VSHUFF64X2 $0xdd, Z8, Z13, Z8 \
-	VSHUFF64X2 $0x88, Z10, Z7, Z11 \
-	VSHUFF64X2 $0xdd, Z10, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z8, Z9, Z10 \
-	VSHUFF64X2 $0xdd, Z8, Z9, Z8 \
-	VADDPD Z7, Z11, Z9 \
-	VSUBPD Z7, Z11, Z7 \
-	VADDPD Z8, Z10, Z11 \
-	VSUBPD Z8, Z10, Z8 \
+	VSUBPD Z13, Z12, Z12 \
+	VMOVUPS Z12, 640(DI) \
+	VSHUFPD $0x55, Z10, Z10, Z10 \
+	VMOVUPS Z8, Z12 \
+	VFMADD231PD Z0, Z10, Z12 \
+	VMOVUPS Z12, 384(DI) \
+	VFNMADD231PD Z0, Z10, Z8 \
+	VMOVUPS Z8, 896(DI) \
+	VSHUFF64X2 $0x88, Z11, Z7, Z8 \
+	VSHUFF64X2 $0xdd, Z11, Z7, Z7 \
+	VSHUFF64X2 $0x88, Z9, Z14, Z10 \
+	VSHUFF64X2 $0xdd, Z9, Z14, Z9 \
+	VSHUFF64X2 $0x88, Z10, Z8, Z11 \
+	VSHUFF64X2 $0xdd, Z10, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z9, Z7, Z10 \
+	VSHUFF64X2 $0xdd, Z9, Z7, Z7 \
+	VADDPD Z8, Z11, Z9 \
+	VSUBPD Z8, Z11, Z8 \
+	VADDPD Z7, Z10, Z11 \
+	VSUBPD Z7, Z10, Z7 \
 	VADDPD Z11, Z9, Z10 \
 	VMOVUPS Z10, 192(DI) \
 	VSUBPD Z11, Z9, Z9 \
 	VMOVUPS Z9, 704(DI) \
-	VSHUFPD $0x55, Z8, Z8, Z8 \
-	VMOVUPS Z7, Z9 \
-	VFMADD231PD Z0, Z8, Z9 \
+	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VMOVUPS Z8, Z9 \
+	VFMADD231PD Z0, Z7, Z9 \
 	VMOVUPS Z9, 448(DI) \
-	VFNMADD231PD Z0, Z8, Z7 \
-	VMOVUPS Z7, 960(DI) \
+	VFNMADD231PD Z0, Z7, Z8 \
+	VMOVUPS Z8, 960(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -41844,11 +44468,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -41863,7 +44488,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -41882,12 +44511,12 @@ TEXT ·avx512DoubleScaledWholeRow20(SB), 0, $144-56
 	VMOVSD scale+40(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 384(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 320(CX), Z5
+	VMOVUPS 128(CX), Z0
+	VMOVUPS 384(CX), Z1
+	VMOVUPS 192(CX), Z2
+	VMOVUPS 256(CX), Z3
+	VMOVUPS 320(CX), Z4
+	VMOVUPS 0(R12), Z5
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -41900,331 +44529,332 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPD 0(SI), Z0, Z6 \
-	VMULPD 256(SI), Z0, Z7 \
-	VMULPD 1024(SI), Z0, Z8 \
-	VADDPD Z8, Z7, Z9 \
-	VSUBPD Z8, Z7, Z7 \
-	VADDPD Z9, Z6, Z8 \
-	VMULPD 512(SI), Z0, Z10 \
-	VMULPD 768(SI), Z0, Z11 \
-	VADDPD Z11, Z10, Z12 \
-	VSUBPD Z11, Z10, Z10 \
-	VADDPD Z12, Z8, Z8 \
-	VMOVUPS Z6, Z11 \
-	VFMADD231PD Z3, Z9, Z11 \
-	VFNMADD231PD Z4, Z9, Z6 \
-	VFNMADD231PD Z4, Z12, Z11 \
-	VFMADD231PD Z3, Z12, Z6 \
-	VMOVUPS Z10, Z9 \
-	VFNMADD231PD Z5, Z7, Z9 \
-	VFMADD231PD Z5, Z10, Z7 \
-	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VMULPD 2432(BX), Z5, Z6 \
+	VMULPD 0(SI), Z6, Z7 \
+	VMULPD 256(SI), Z6, Z8 \
+	VMULPD 1024(SI), Z6, Z9 \
+	VADDPD Z9, Z8, Z10 \
+	VSUBPD Z9, Z8, Z8 \
+	VADDPD Z10, Z7, Z9 \
+	VMULPD 512(SI), Z6, Z11 \
+	VMULPD 768(SI), Z6, Z12 \
+	VADDPD Z12, Z11, Z13 \
+	VSUBPD Z12, Z11, Z11 \
+	VADDPD Z13, Z9, Z9 \
+	VMOVUPS Z7, Z12 \
+	VFMADD231PD Z2, Z10, Z12 \
+	VFNMADD231PD Z3, Z10, Z7 \
+	VFNMADD231PD Z3, Z13, Z12 \
+	VFMADD231PD Z2, Z13, Z7 \
 	VMOVUPS Z11, Z10 \
-	VFMADD231PD Z2, Z7, Z10 \
-	VFNMADD231PD Z2, Z7, Z11 \
-	VSHUFPD $0x55, Z9, Z9, Z7 \
-	VMOVUPS Z6, Z9 \
-	VFNMADD231PD Z2, Z7, Z9 \
-	VFMADD231PD Z2, Z7, Z6 \
-	VMULPD 320(SI), Z0, Z7 \
-	VMULPD 576(SI), Z0, Z12 \
-	VMULPD 64(SI), Z0, Z13 \
-	VADDPD Z13, Z12, Z14 \
-	VSUBPD Z13, Z12, Z12 \
-	VADDPD Z14, Z7, Z13 \
-	VMULPD 832(SI), Z0, Z15 \
-	VMULPD 1088(SI), Z0, Z16 \
-	VADDPD Z16, Z15, Z17 \
-	VSUBPD Z16, Z15, Z15 \
-	VADDPD Z17, Z13, Z13 \
-	VMOVUPS Z7, Z16 \
-	VFMADD231PD Z3, Z14, Z16 \
-	VFNMADD231PD Z4, Z14, Z7 \
-	VFNMADD231PD Z4, Z17, Z16 \
-	VFMADD231PD Z3, Z17, Z7 \
-	VMOVUPS Z15, Z14 \
-	VFNMADD231PD Z5, Z12, Z14 \
-	VFMADD231PD Z5, Z15, Z12 \
-	VSHUFPD $0x55, Z12, Z12, Z12 \
-	VMOVUPS Z16, Z15 \
-	VFMADD231PD Z2, Z12, Z15 \
-	VFNMADD231PD Z2, Z12, Z16 \
-	VSHUFPD $0x55, Z14, Z14, Z12 \
-	VMOVUPS Z7, Z14 \
-	VFNMADD231PD Z2, Z12, Z14 \
-	VFMADD231PD Z2, Z12, Z7 \
-	VMULPD 640(SI), Z0, Z12 \
-	VMULPD 896(SI), Z0, Z17 \
-	VMULPD 384(SI), Z0, Z18 \
-	VADDPD Z18, Z17, Z19 \
-	VSUBPD Z18, Z17, Z17 \
-	VADDPD Z19, Z12, Z18 \
-	VMULPD 1152(SI), Z0, Z20 \
-	VMULPD 128(SI), Z0, Z21 \
-	VADDPD Z21, Z20, Z22 \
-	VSUBPD Z21, Z20, Z20 \
-	VADDPD Z22, Z18, Z18 \
-	VMOVUPS Z12, Z21 \
-	VFMADD231PD Z3, Z19, Z21 \
-	VFNMADD231PD Z4, Z19, Z12 \
-	VFNMADD231PD Z4, Z22, Z21 \
-	VFMADD231PD Z3, Z22, Z12 \
-	VMOVUPS Z20, Z19 \
-	VFNMADD231PD Z5, Z17, Z19 \
-	VFMADD231PD Z5, Z20, Z17 \
-	VSHUFPD $0x55, Z17, Z17, Z17 \
-	VMOVUPS Z21, Z20 \
-	VFMADD231PD Z2, Z17, Z20 \
-	VFNMADD231PD Z2, Z17, Z21 \
-	VSHUFPD $0x55, Z19, Z19, Z17 \
-	VMOVUPS Z12, Z19 \
-	VFNMADD231PD Z2, Z17, Z19 \
-	VFMADD231PD Z2, Z17, Z12 \
-	VMULPD 960(SI), Z0, Z17 \
-	VMULPD 1216(SI), Z0, Z22 \
-	VMULPD 704(SI), Z0, Z23 \
-	VADDPD Z23, Z22, Z24 \
-	VSUBPD Z23, Z22, Z22 \
-	VADDPD Z24, Z17, Z23 \
-	VMULPD 192(SI), Z0, Z25 \
-	VMULPD 448(SI), Z0, Z26 \
-	VADDPD Z26, Z25, Z27 \
-	VSUBPD Z26, Z25, Z25 \
-	VADDPD Z27, Z23, Z23 \
-	VMOVUPS Z17, Z26 \
-	VFMADD231PD Z3, Z24, Z26 \
-	VFNMADD231PD Z4, Z24, Z17 \
-	VFNMADD231PD Z4, Z27, Z26 \
-	VFMADD231PD Z3, Z27, Z17 \
-	VMOVUPS Z25, Z24 \
-	VFNMADD231PD Z5, Z22, Z24 \
-	VFMADD231PD Z5, Z25, Z22 \
-	VSHUFPD $0x55, Z22, Z22, Z22 \
-	VMOVUPS Z26, Z25 \
-	VFMADD231PD Z2, Z22, Z25 \
-	VFNMADD231PD Z2, Z22, Z26 \
-	VSHUFPD $0x55, Z24, Z24, Z22 \
-	VMOVUPS Z17, Z24 \
-	VFNMADD231PD Z2, Z22, Z24 \
-	VFMADD231PD Z2, Z22, Z17 \
-	VADDPD Z18, Z8, Z22 \
-	VSUBPD Z18, Z8, Z8 \
-	VADDPD Z23, Z13, Z18 \
-	VSUBPD Z23, Z13, Z13 \
-	VADDPD Z18, Z22, Z23 \
-	VSUBPD Z18, Z22, Z18 \
-	VSHUFPD $0x55, Z18, Z18, Z22 \
-	VMULPD 1216(BX), Z22, Z22 \
-	VFMADD231PD 1152(BX), Z18, Z22 \
-	VSHUFPD $0x55, Z13, Z13, Z13 \
-	VMOVUPS Z8, Z18 \
-	VFMADD231PD Z1, Z13, Z18 \
-	VSHUFPD $0x55, Z18, Z18, Z27 \
-	VMULPD 576(BX), Z27, Z27 \
-	VFMADD231PD 512(BX), Z18, Z27 \
-	VFNMADD231PD Z1, Z13, Z8 \
-	VSHUFPD $0x55, Z8, Z8, Z13 \
-	VMULPD 1856(BX), Z13, Z13 \
-	VFMADD231PD 1792(BX), Z8, Z13 \
-	VADDPD Z20, Z10, Z8 \
-	VSUBPD Z20, Z10, Z10 \
-	VADDPD Z25, Z15, Z18 \
-	VSUBPD Z25, Z15, Z15 \
-	VADDPD Z18, Z8, Z20 \
-	VSHUFPD $0x55, Z20, Z20, Z25 \
-	VMULPD 1984(BX), Z25, Z25 \
-	VFMADD231PD 1920(BX), Z20, Z25 \
-	VSUBPD Z18, Z8, Z8 \
-	VSHUFPD $0x55, Z8, Z8, Z18 \
-	VMULPD 704(BX), Z18, Z18 \
-	VFMADD231PD 640(BX), Z8, Z18 \
-	VSHUFPD $0x55, Z15, Z15, Z8 \
-	VMOVUPS Z10, Z15 \
-	VFMADD231PD Z1, Z8, Z15 \
-	VSHUFPD $0x55, Z15, Z15, Z20 \
-	VMULPD 64(BX), Z20, Z20 \
-	VFMADD231PD 0(BX), Z15, Z20 \
-	VFNMADD231PD Z1, Z8, Z10 \
+	VFNMADD231PD Z4, Z8, Z10 \
+	VFMADD231PD Z4, Z11, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z8 \
+	VMOVUPS Z12, Z11 \
+	VFMADD231PD Z1, Z8, Z11 \
+	VFNMADD231PD Z1, Z8, Z12 \
 	VSHUFPD $0x55, Z10, Z10, Z8 \
-	VMULPD 1344(BX), Z8, Z8 \
-	VFMADD231PD 1280(BX), Z10, Z8 \
-	VADDPD Z19, Z9, Z10 \
-	VSUBPD Z19, Z9, Z9 \
-	VADDPD Z24, Z14, Z15 \
-	VSUBPD Z24, Z14, Z14 \
-	VADDPD Z15, Z10, Z19 \
-	VSHUFPD $0x55, Z19, Z19, Z24 \
-	VMULPD 1472(BX), Z24, Z24 \
-	VFMADD231PD 1408(BX), Z19, Z24 \
-	VSUBPD Z15, Z10, Z10 \
-	VSHUFPD $0x55, Z10, Z10, Z15 \
-	VMULPD 192(BX), Z15, Z15 \
-	VFMADD231PD 128(BX), Z10, Z15 \
-	VSHUFPD $0x55, Z14, Z14, Z10 \
-	VMOVUPS Z9, Z14 \
-	VFMADD231PD Z1, Z10, Z14 \
-	VSHUFPD $0x55, Z14, Z14, Z19 \
-	VMULPD 2112(BX), Z19, Z19 \
-	VFMADD231PD 2048(BX), Z14, Z19 \
-	VFNMADD231PD Z1, Z10, Z9 \
-	VSHUFPD $0x55, Z9, Z9, Z10 \
-	VMULPD 832(BX), Z10, Z10 \
-	VFMADD231PD 768(BX), Z9, Z10 \
-	VADDPD Z12, Z6, Z9 \
-	VSUBPD Z12, Z6, Z6 \
-	VADDPD Z17, Z7, Z12 \
-	VSUBPD Z17, Z7, Z7 \
-	VADDPD Z12, Z9, Z14 \
-	VSHUFPD $0x55, Z14, Z14, Z17 \
-	VMULPD 960(BX), Z17, Z17 \
-	VFMADD231PD 896(BX), Z14, Z17 \
-	VSUBPD Z12, Z9, Z9 \
-	VSHUFPD $0x55, Z9, Z9, Z12 \
-	VMULPD 2240(BX), Z12, Z12 \
-	VFMADD231PD 2176(BX), Z9, Z12 \
-	VSHUFPD $0x55, Z7, Z7, Z7 \
-	VMOVUPS Z6, Z9 \
-	VFMADD231PD Z1, Z7, Z9 \
-	VSHUFPD $0x55, Z9, Z9, Z14 \
-	VMULPD 1600(BX), Z14, Z14 \
-	VFMADD231PD 1536(BX), Z9, Z14 \
-	VFNMADD231PD Z1, Z7, Z6 \
-	VSHUFPD $0x55, Z6, Z6, Z7 \
-	VMULPD 320(BX), Z7, Z7 \
-	VFMADD231PD 256(BX), Z6, Z7 \
-	VADDPD Z21, Z11, Z6 \
-	VSUBPD Z21, Z11, Z9 \
-	VADDPD Z26, Z16, Z11 \
-	VSUBPD Z26, Z16, Z16 \
-	VADDPD Z11, Z6, Z21 \
-	VSHUFPD $0x55, Z21, Z21, Z26 \
-	VMULPD 448(BX), Z26, Z26 \
-	VFMADD231PD 384(BX), Z21, Z26 \
-	VSUBPD Z11, Z6, Z6 \
-	VSHUFPD $0x55, Z6, Z6, Z11 \
-	VMULPD 1728(BX), Z11, Z11 \
-	VFMADD231PD 1664(BX), Z6, Z11 \
-	VSHUFPD $0x55, Z16, Z16, Z6 \
-	VMOVUPS Z9, Z16 \
-	VFMADD231PD Z1, Z6, Z16 \
-	VSHUFPD $0x55, Z16, Z16, Z21 \
-	VMULPD 1088(BX), Z21, Z21 \
-	VFMADD231PD 1024(BX), Z16, Z21 \
-	VFNMADD231PD Z1, Z6, Z9 \
-	VSHUFPD $0x55, Z9, Z9, Z6 \
-	VMULPD 2368(BX), Z6, Z6 \
-	VFMADD231PD 2304(BX), Z9, Z6 \
-	VSHUFF64X2 $0x88, Z20, Z23, Z9 \
-	VSHUFF64X2 $0xdd, Z20, Z23, Z16 \
-	VSHUFF64X2 $0x88, Z7, Z15, Z20 \
-	VSHUFF64X2 $0xdd, Z7, Z15, Z7 \
-	VSHUFF64X2 $0x88, Z20, Z9, Z15 \
-	VSHUFF64X2 $0xdd, Z20, Z9, Z9 \
-	VSHUFF64X2 $0x88, Z7, Z16, Z20 \
-	VSHUFF64X2 $0xdd, Z7, Z16, Z7 \
-	VADDPD Z9, Z15, Z16 \
-	VSUBPD Z9, Z15, Z9 \
-	VADDPD Z7, Z20, Z15 \
-	VSUBPD Z7, Z20, Z7 \
-	VADDPD Z15, Z16, Z20 \
-	VMOVUPS Z20, 0(DI) \
-	VSUBPD Z15, Z16, Z15 \
-	VMOVUPS Z15, 640(DI) \
-	VSHUFPD $0x55, Z7, Z7, Z7 \
-	VMOVUPS Z9, Z15 \
-	VFMADD231PD Z1, Z7, Z15 \
-	VMOVUPS Z15, 320(DI) \
-	VFNMADD231PD Z1, Z7, Z9 \
-	VMOVUPS Z9, 960(DI) \
-	VSHUFF64X2 $0x88, Z27, Z26, Z7 \
-	VSHUFF64X2 $0xdd, Z27, Z26, Z9 \
-	VSHUFF64X2 $0x88, Z10, Z18, Z15 \
-	VSHUFF64X2 $0xdd, Z10, Z18, Z10 \
-	VSHUFF64X2 $0x88, Z15, Z7, Z16 \
-	VSHUFF64X2 $0xdd, Z15, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z10, Z9, Z15 \
-	VSHUFF64X2 $0xdd, Z10, Z9, Z9 \
-	VADDPD Z7, Z16, Z10 \
-	VSUBPD Z7, Z16, Z7 \
-	VADDPD Z9, Z15, Z16 \
-	VSUBPD Z9, Z15, Z9 \
-	VADDPD Z16, Z10, Z15 \
-	VMOVUPS Z15, 64(DI) \
-	VSUBPD Z16, Z10, Z10 \
-	VMOVUPS Z10, 704(DI) \
-	VSHUFPD $0x55, Z9, Z9, Z9 \
 	VMOVUPS Z7, Z10 \
-	VFMADD231PD Z1, Z9, Z10 \
-	VMOVUPS Z10, 384(DI) \
-	VFNMADD231PD Z1, Z9, Z7 \
-	VMOVUPS Z7, 1024(DI) \
-	VSHUFF64X2 $0x88, Z21, Z17, Z7 \
-	VSHUFF64X2 $0xdd, Z21, Z17, Z9 \
-	VSHUFF64X2 $0x88, Z8, Z22, Z10 \
-	VSHUFF64X2 $0xdd, Z8, Z22, Z8 \
-	VSHUFF64X2 $0x88, Z10, Z7, Z15 \
-	VSHUFF64X2 $0xdd, Z10, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z8, Z9, Z10 \
-	VSHUFF64X2 $0xdd, Z8, Z9, Z8 \
-	VADDPD Z7, Z15, Z9 \
-	VSUBPD Z7, Z15, Z7 \
-	VADDPD Z8, Z10, Z15 \
-	VSUBPD Z8, Z10, Z8 \
-	VADDPD Z15, Z9, Z10 \
-	VMOVUPS Z10, 128(DI) \
-	VSUBPD Z15, Z9, Z9 \
-	VMOVUPS Z9, 768(DI) \
+	VFNMADD231PD Z1, Z8, Z10 \
+	VFMADD231PD Z1, Z8, Z7 \
+	VMULPD 320(SI), Z6, Z8 \
+	VMULPD 576(SI), Z6, Z13 \
+	VMULPD 64(SI), Z6, Z14 \
+	VADDPD Z14, Z13, Z15 \
+	VSUBPD Z14, Z13, Z13 \
+	VADDPD Z15, Z8, Z14 \
+	VMULPD 832(SI), Z6, Z16 \
+	VMULPD 1088(SI), Z6, Z17 \
+	VADDPD Z17, Z16, Z18 \
+	VSUBPD Z17, Z16, Z16 \
+	VADDPD Z18, Z14, Z14 \
+	VMOVUPS Z8, Z17 \
+	VFMADD231PD Z2, Z15, Z17 \
+	VFNMADD231PD Z3, Z15, Z8 \
+	VFNMADD231PD Z3, Z18, Z17 \
+	VFMADD231PD Z2, Z18, Z8 \
+	VMOVUPS Z16, Z15 \
+	VFNMADD231PD Z4, Z13, Z15 \
+	VFMADD231PD Z4, Z16, Z13 \
+	VSHUFPD $0x55, Z13, Z13, Z13 \
+	VMOVUPS Z17, Z16 \
+	VFMADD231PD Z1, Z13, Z16 \
+	VFNMADD231PD Z1, Z13, Z17 \
+	VSHUFPD $0x55, Z15, Z15, Z13 \
+	VMOVUPS Z8, Z15 \
+	VFNMADD231PD Z1, Z13, Z15 \
+	VFMADD231PD Z1, Z13, Z8 \
+	VMULPD 640(SI), Z6, Z13 \
+	VMULPD 896(SI), Z6, Z18 \
+	VMULPD 384(SI), Z6, Z19 \
+	VADDPD Z19, Z18, Z20 \
+	VSUBPD Z19, Z18, Z18 \
+	VADDPD Z20, Z13, Z19 \
+	VMULPD 1152(SI), Z6, Z21 \
+	VMULPD 128(SI), Z6, Z22 \
+	VADDPD Z22, Z21, Z23 \
+	VSUBPD Z22, Z21, Z21 \
+	VADDPD Z23, Z19, Z19 \
+	VMOVUPS Z13, Z22 \
+	VFMADD231PD Z2, Z20, Z22 \
+	VFNMADD231PD Z3, Z20, Z13 \
+	VFNMADD231PD Z3, Z23, Z22 \
+	VFMADD231PD Z2, Z23, Z13 \
+	VMOVUPS Z21, Z20 \
+	VFNMADD231PD Z4, Z18, Z20 \
+	VFMADD231PD Z4, Z21, Z18 \
+	VSHUFPD $0x55, Z18, Z18, Z18 \
+	VMOVUPS Z22, Z21 \
+	VFMADD231PD Z1, Z18, Z21 \
+	VFNMADD231PD Z1, Z18, Z22 \
+	VSHUFPD $0x55, Z20, Z20, Z18 \
+	VMOVUPS Z13, Z20 \
+	VFNMADD231PD Z1, Z18, Z20 \
+	VFMADD231PD Z1, Z18, Z13 \
+	VMULPD 960(SI), Z6, Z18 \
+	VMULPD 1216(SI), Z6, Z23 \
+	VMULPD 704(SI), Z6, Z24 \
+	VADDPD Z24, Z23, Z25 \
+	VSUBPD Z24, Z23, Z23 \
+	VADDPD Z25, Z18, Z24 \
+	VMULPD 192(SI), Z6, Z26 \
+	VMULPD 448(SI), Z6, Z6 \
+	VADDPD Z6, Z26, Z27 \
+	VSUBPD Z6, Z26, Z6 \
+	VADDPD Z27, Z24, Z24 \
+	VMOVUPS Z18, Z26 \
+	VFMADD231PD Z2, Z25, Z26 \
+	VFNMADD231PD Z3, Z25, Z18 \
+	VFNMADD231PD Z3, Z27, Z26 \
+	VFMADD231PD Z2, Z27, Z18 \
+	VMOVUPS Z6, Z25 \
+	VFNMADD231PD Z4, Z23, Z25 \
+	VFMADD231PD Z4, Z6, Z23 \
+	VSHUFPD $0x55, Z23, Z23, Z6 \
+	VMOVUPS Z26, Z23 \
+	VFMADD231PD Z1, Z6, Z23 \
+	VFNMADD231PD Z1, Z6, Z26 \
+	VSHUFPD $0x55, Z25, Z25, Z6 \
+	VMOVUPS Z18, Z25 \
+	VFNMADD231PD Z1, Z6, Z25 \
+	VFMADD231PD Z1, Z6, Z18 \
+	VADDPD Z19, Z9, Z6 \
+	VSUBPD Z19, Z9, Z9 \
+	VADDPD Z24, Z14, Z19 \
+	VSUBPD Z24, Z14, Z14 \
+	VADDPD Z19, Z6, Z24 \
+	VSUBPD Z19, Z6, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z19 \
+	VMULPD 1216(BX), Z19, Z19 \
+	VFMADD231PD 1152(BX), Z6, Z19 \
+	VSHUFPD $0x55, Z14, Z14, Z6 \
+	VMOVUPS Z9, Z14 \
+	VFMADD231PD Z0, Z6, Z14 \
+	VSHUFPD $0x55, Z14, Z14, Z27 \
+	VMULPD 576(BX), Z27, Z27 \
+	VFMADD231PD 512(BX), Z14, Z27 \
+	VFNMADD231PD Z0, Z6, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z6 \
+	VMULPD 1856(BX), Z6, Z6 \
+	VFMADD231PD 1792(BX), Z9, Z6 \
+	VADDPD Z21, Z11, Z9 \
+	VSUBPD Z21, Z11, Z11 \
+	VADDPD Z23, Z16, Z14 \
+	VSUBPD Z23, Z16, Z16 \
+	VADDPD Z14, Z9, Z21 \
+	VSHUFPD $0x55, Z21, Z21, Z23 \
+	VMULPD 1984(BX), Z23, Z23 \
+	VFMADD231PD 1920(BX), Z21, Z23 \
+	VSUBPD Z14, Z9, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z14 \
+	VMULPD 704(BX), Z14, Z14 \
+	VFMADD231PD 640(BX), Z9, Z14 \
+	VSHUFPD $0x55, Z16, Z16, Z9 \
+	VMOVUPS Z11, Z16 \
+	VFMADD231PD Z0, Z9, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z21 \
+	VMULPD 64(BX), Z21, Z21 \
+	VFMADD231PD 0(BX), Z16, Z21 \
+	VFNMADD231PD Z0, Z9, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z9 \
+	VMULPD 1344(BX), Z9, Z9 \
+	VFMADD231PD 1280(BX), Z11, Z9 \
+	VADDPD Z20, Z10, Z11 \
+	VSUBPD Z20, Z10, Z10 \
+	VADDPD Z25, Z15, Z16 \
+	VSUBPD Z25, Z15, Z15 \
+	VADDPD Z16, Z11, Z20 \
+	VSHUFPD $0x55, Z20, Z20, Z25 \
+	VMULPD 1472(BX), Z25, Z25 \
+	VFMADD231PD 1408(BX), Z20, Z25 \
+	VSUBPD Z16, Z11, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z16 \
+	VMULPD 192(BX), Z16, Z16 \
+	VFMADD231PD 128(BX), Z11, Z16 \
+	VSHUFPD $0x55, Z15, Z15, Z11 \
+	VMOVUPS Z10, Z15 \
+	VFMADD231PD Z0, Z11, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z20 \
+	VMULPD 2112(BX), Z20, Z20 \
+	VFMADD231PD 2048(BX), Z15, Z20 \
+	VFNMADD231PD Z0, Z11, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z11 \
+	VMULPD 832(BX), Z11, Z11 \
+	VFMADD231PD 768(BX), Z10, Z11 \
+	VADDPD Z13, Z7, Z10 \
+	VSUBPD Z13, Z7, Z7 \
+	VADDPD Z18, Z8, Z13 \
+	VSUBPD Z18, Z8, Z8 \
+	VADDPD Z13, Z10, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z18 \
+	VMULPD 960(BX), Z18, Z18 \
+	VFMADD231PD 896(BX), Z15, Z18 \
+	VSUBPD Z13, Z10, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z13 \
+	VMULPD 2240(BX), Z13, Z13 \
+	VFMADD231PD 2176(BX), Z10, Z13 \
 	VSHUFPD $0x55, Z8, Z8, Z8 \
-	VMOVUPS Z7, Z9 \
-	VFMADD231PD Z1, Z8, Z9 \
-	VMOVUPS Z9, 448(DI) \
-	VFNMADD231PD Z1, Z8, Z7 \
-	VMOVUPS Z7, 1088(DI) \
-	VSHUFF64X2 $0x88, Z14, Z24, Z7 \
-	VSHUFF64X2 $0xdd, Z14, Z24, Z8 \
-	VSHUFF64X2 $0x88, Z13, Z11, Z9 \
-	VSHUFF64X2 $0xdd, Z13, Z11, Z10 \
-	VSHUFF64X2 $0x88, Z9, Z7, Z11 \
-	VSHUFF64X2 $0xdd, Z9, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z10, Z8, Z9 \
-	VSHUFF64X2 $0xdd, Z10, Z8, Z8 \
-	VADDPD Z7, Z11, Z10 \
-	VSUBPD Z7, Z11, Z7 \
-	VADDPD Z8, Z9, Z11 \
-	VSUBPD Z8, Z9, Z8 \
-	VADDPD Z11, Z10, Z9 \
-	VMOVUPS Z9, 192(DI) \
-	VSUBPD Z11, Z10, Z9 \
-	VMOVUPS Z9, 832(DI) \
+	VMOVUPS Z7, Z10 \
+	VFMADD231PD Z0, Z8, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z15 \
+	VMULPD 1600(BX), Z15, Z15 \
+	VFMADD231PD 1536(BX), Z10, Z15 \
+	VFNMADD231PD Z0, Z8, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z8 \
+	VMULPD 320(BX), Z8, Z8 \
+	VFMADD231PD 256(BX), Z7, Z8 \
+	VADDPD Z22, Z12, Z7 \
+	VSUBPD Z22, Z12, Z10 \
+	VADDPD Z26, Z17, Z12 \
+	VSUBPD Z26, Z17, Z17 \
+	VADDPD Z12, Z7, Z22 \
+	VSHUFPD $0x55, Z22, Z22, Z26 \
+	VMULPD 448(BX), Z26, Z26 \
+	VFMADD231PD 384(BX), Z22, Z26 \
+	VSUBPD Z12, Z7, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z12 \
+	VMULPD 1728(BX), Z12, Z12 \
+	VFMADD231PD 1664(BX), Z7, Z12 \
+	VSHUFPD $0x55, Z17, Z17, Z7 \
+	VMOVUPS Z10, Z17 \
+	VFMADD231PD Z0, Z7, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z22 \
+	VMULPD 1088(BX), Z22, Z22 \
+	VFMADD231PD 1024(BX), Z17, Z22 \
+	VFNMADD231PD Z0, Z7, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z7 \
+	VMULPD 2368(BX), Z7, Z7 \
+	VFMADD231PD 2304(BX), Z10, Z7 \
+	VSHUFF64X2 $0x88, Z21, Z24, Z10 \
+	VSHUFF64X2 $0xdd, Z21, Z24, Z17 \
+	VSHUFF64X2 $0x88, Z8, Z16, Z21 \
+	VSHUFF64X2 $0xdd, Z8, Z16, Z8 \
+	VSHUFF64X2 $0x88, Z21, Z10, Z16 \
+	VSHUFF64X2 $0xdd, Z21, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z8, Z17, Z21 \
+	VSHUFF64X2 $0xdd, Z8, Z17, Z8 \
+	VADDPD Z10, Z16, Z17 \
+	VSUBPD Z10, Z16, Z10 \
+	VADDPD Z8, Z21, Z16 \
+	VSUBPD Z8, Z21, Z8 \
+	VADDPD Z16, Z17, Z21 \
+	VMOVUPS Z21, 0(DI) \
+	VSUBPD Z16, Z17, Z16 \
+	VMOVUPS Z16, 640(DI) \
 	VSHUFPD $0x55, Z8, Z8, Z8 \
-	VMOVUPS Z7, Z9 \
-	VFMADD231PD Z1, Z8, Z9 \
-	VMOVUPS Z9, 512(DI) \
-	VFNMADD231PD Z1, Z8, Z7 \
-	VMOVUPS Z7, 1152(DI) \
-	VSHUFF64X2 $0x88, Z19, Z25, Z7 \
-	VSHUFF64X2 $0xdd, Z19, Z25, Z8 \
-	VSHUFF64X2 $0x88, Z6, Z12, Z9 \
+	VMOVUPS Z10, Z16 \
+	VFMADD231PD Z0, Z8, Z16 \
+	VMOVUPS Z16, 320(DI) \
+	VFNMADD231PD Z0, Z8, Z10 \
+	VMOVUPS Z10, 960(DI) \
+	VSHUFF64X2 $0x88, Z27, Z26, Z8 \
+	VSHUFF64X2 $0xdd, Z27, Z26, Z10 \
+	VSHUFF64X2 $0x88, Z11, Z14, Z16 \
+	VSHUFF64X2 $0xdd, Z11, Z14, Z11 \
+	VSHUFF64X2 $0x88, Z16, Z8, Z14 \
+	VSHUFF64X2 $0xdd, Z16, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z11, Z10, Z16 \
+	VSHUFF64X2 $0xdd, Z11, Z10, Z10 \
+	VADDPD Z8, Z14, Z11 \
+	VSUBPD Z8, Z14, Z8 \
+	VADDPD Z10, Z16, Z14 \
+	VSUBPD Z10, Z16, Z10 \
+	VADDPD Z14, Z11, Z16 \
+	VMOVUPS Z16, 64(DI) \
+	VSUBPD Z14, Z11, Z11 \
+	VMOVUPS Z11, 704(DI) \
+	VSHUFPD $0x55, Z10, Z10, Z10 \
+	VMOVUPS Z8, Z11 \
+	VFMADD231PD Z0, Z10, Z11 \
+	VMOVUPS Z11, 384(DI) \
+	VFNMADD231PD Z0, Z10, Z8 \
+	VMOVUPS Z8, 1024(DI) \
+	VSHUFF64X2 $0x88, Z22, Z18, Z8 \
+	VSHUFF64X2 $0xdd, Z22, Z18, Z10 \
+	VSHUFF64X2 $0x88, Z9, Z19, Z11 \
+	VSHUFF64X2 $0xdd, Z9, Z19, Z9 \
+	VSHUFF64X2 $0x88, Z11, Z8, Z14 \
+	VSHUFF64X2 $0xdd, Z11, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z9, Z10, Z11 \
+	VSHUFF64X2 $0xdd, Z9, Z10, Z9 \
+	VADDPD Z8, Z14, Z10 \
+	VSUBPD Z8, Z14, Z8 \
+	VADDPD Z9, Z11, Z14 \
+	VSUBPD Z9, Z11, Z9 \
+	VADDPD Z14, Z10, Z11 \
+	VMOVUPS Z11, 128(DI) \
+	VSUBPD Z14, Z10, Z10 \
+	VMOVUPS Z10, 768(DI) \
+	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VMOVUPS Z8, Z10 \
+	VFMADD231PD Z0, Z9, Z10 \
+	VMOVUPS Z10, 448(DI) \
+	VFNMADD231PD Z0, Z9, Z8 \
+	VMOVUPS Z8, 1088(DI) \
+	VSHUFF64X2 $0x88, Z15, Z25, Z8 \
+	VSHUFF64X2 $0xdd, Z15, Z25, Z9 \
+	VSHUFF64X2 $0x88, Z6, Z12, Z10 \
 	VSHUFF64X2 $0xdd, Z6, Z12, Z6 \
-	VSHUFF64X2 $0x88, Z9, Z7, Z10 \
-	VSHUFF64X2 $0xdd, Z9, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z6, Z8, Z9 \
-	VSHUFF64X2 $0xdd, Z6, Z8, Z6 \
-	VADDPD Z7, Z10, Z8 \
-	VSUBPD Z7, Z10, Z7 \
-	VADDPD Z6, Z9, Z10 \
-	VSUBPD Z6, Z9, Z6 \
+	VSHUFF64X2 $0x88, Z10, Z8, Z11 \
+	VSHUFF64X2 $0xdd, Z10, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z6, Z9, Z10 \
+	VSHUFF64X2 $0xdd, Z6, Z9, Z6 \
+	VADDPD Z8, Z11, Z9 \
+	VSUBPD Z8, Z11, Z8 \
+	VADDPD Z6, Z10, Z11 \
+	VSUBPD Z6, Z10, Z6 \
+	VADDPD Z11, Z9, Z10 \
+	VMOVUPS Z10, 192(DI) \
+	VSUBPD Z11, Z9, Z9 \
+	VMOVUPS Z9, 832(DI) \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VMOVUPS Z8, Z9 \
+	VFMADD231PD Z0, Z6, Z9 \
+	VMOVUPS Z9, 512(DI) \
+	VFNMADD231PD Z0, Z6, Z8 \
+	VMOVUPS Z8, 1152(DI) \
+	VSHUFF64X2 $0x88, Z20, Z23, Z6 \
+	VSHUFF64X2 $0xdd, Z20, Z23, Z8 \
+	VSHUFF64X2 $0x88, Z7, Z13, Z9 \
+	VSHUFF64X2 $0xdd, Z7, Z13, Z7 \
+	VSHUFF64X2 $0x88, Z9, Z6, Z10 \
+	VSHUFF64X2 $0xdd, Z9, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z7, Z8, Z9 \
+	VSHUFF64X2 $0xdd, Z7, Z8, Z7 \
+	VADDPD Z6, Z10, Z8 \
+	VSUBPD Z6, Z10, Z6 \
+	VADDPD Z7, Z9, Z10 \
+	VSUBPD Z7, Z9, Z7 \
 	VADDPD Z10, Z8, Z9 \
 	VMOVUPS Z9, 256(DI) \
 	VSUBPD Z10, Z8, Z8 \
 	VMOVUPS Z8, 896(DI) \
-	VSHUFPD $0x55, Z6, Z6, Z6 \
-	VMOVUPS Z7, Z8 \
-	VFMADD231PD Z1, Z6, Z8 \
+	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VMOVUPS Z6, Z8 \
+	VFMADD231PD Z0, Z7, Z8 \
 	VMOVUPS Z8, 576(DI) \
-	VFNMADD231PD Z1, Z6, Z7 \
-	VMOVUPS Z7, 1216(DI) \
+	VFNMADD231PD Z0, Z7, Z6 \
+	VMOVUPS Z6, 1216(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -42247,11 +44877,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -42266,7 +44897,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -42286,10 +44921,10 @@ TEXT ·avx512DoubleScaledWholeRow24(SB), 0, $144-56
 	VBROADCASTSD X0, Z0
 	VMOVUPS Z0, (R12)
 	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 64(CX), Z2
-	VMOVUPS 832(CX), Z3
-	VMOVUPS 0(CX), Z4
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 832(CX), Z2
+	VMOVUPS 0(CX), Z3
+	VMOVUPS 0(R12), Z4
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -42302,389 +44937,390 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPD 0(SI), Z1, Z5 \
-	VMULPD 512(SI), Z1, Z6 \
-	VMULPD 1024(SI), Z1, Z7 \
-	VADDPD Z7, Z6, Z8 \
-	VSUBPD Z7, Z6, Z6 \
-	VADDPD Z8, Z5, Z7 \
-	VFNMADD231PD Z4, Z8, Z5 \
-	VSHUFPD $0x55, Z6, Z6, Z6 \
-	VMOVUPS Z5, Z8 \
-	VFMADD231PD Z2, Z6, Z8 \
-	VFNMADD231PD Z2, Z6, Z5 \
-	VMULPD 192(SI), Z1, Z6 \
-	VMULPD 704(SI), Z1, Z9 \
-	VMULPD 1216(SI), Z1, Z10 \
-	VADDPD Z10, Z9, Z11 \
-	VSUBPD Z10, Z9, Z9 \
-	VADDPD Z11, Z6, Z10 \
-	VFNMADD231PD Z4, Z11, Z6 \
-	VSHUFPD $0x55, Z9, Z9, Z9 \
-	VMOVUPS Z6, Z11 \
-	VFMADD231PD Z2, Z9, Z11 \
-	VFNMADD231PD Z2, Z9, Z6 \
-	VMULPD 384(SI), Z1, Z9 \
-	VMULPD 896(SI), Z1, Z12 \
-	VMULPD 1408(SI), Z1, Z13 \
-	VADDPD Z13, Z12, Z14 \
-	VSUBPD Z13, Z12, Z12 \
-	VADDPD Z14, Z9, Z13 \
-	VFNMADD231PD Z4, Z14, Z9 \
-	VSHUFPD $0x55, Z12, Z12, Z12 \
-	VMOVUPS Z9, Z14 \
-	VFMADD231PD Z2, Z12, Z14 \
-	VFNMADD231PD Z2, Z12, Z9 \
-	VMULPD 576(SI), Z1, Z12 \
-	VMULPD 1088(SI), Z1, Z15 \
-	VMULPD 64(SI), Z1, Z16 \
-	VADDPD Z16, Z15, Z17 \
-	VSUBPD Z16, Z15, Z15 \
-	VADDPD Z17, Z12, Z16 \
-	VFNMADD231PD Z4, Z17, Z12 \
-	VSHUFPD $0x55, Z15, Z15, Z15 \
-	VMOVUPS Z12, Z17 \
-	VFMADD231PD Z2, Z15, Z17 \
-	VFNMADD231PD Z2, Z15, Z12 \
-	VMULPD 768(SI), Z1, Z15 \
-	VMULPD 1280(SI), Z1, Z18 \
-	VMULPD 256(SI), Z1, Z19 \
-	VADDPD Z19, Z18, Z20 \
-	VSUBPD Z19, Z18, Z18 \
-	VADDPD Z20, Z15, Z19 \
-	VFNMADD231PD Z4, Z20, Z15 \
-	VSHUFPD $0x55, Z18, Z18, Z18 \
-	VMOVUPS Z15, Z20 \
-	VFMADD231PD Z2, Z18, Z20 \
-	VFNMADD231PD Z2, Z18, Z15 \
-	VMULPD 960(SI), Z1, Z18 \
-	VMULPD 1472(SI), Z1, Z21 \
-	VMULPD 448(SI), Z1, Z22 \
-	VADDPD Z22, Z21, Z23 \
-	VSUBPD Z22, Z21, Z21 \
-	VADDPD Z23, Z18, Z22 \
-	VFNMADD231PD Z4, Z23, Z18 \
-	VSHUFPD $0x55, Z21, Z21, Z21 \
-	VMOVUPS Z18, Z23 \
-	VFMADD231PD Z2, Z21, Z23 \
-	VFNMADD231PD Z2, Z21, Z18 \
-	VMULPD 1152(SI), Z1, Z21 \
-	VMULPD 128(SI), Z1, Z24 \
-	VMULPD 640(SI), Z1, Z25 \
-	VADDPD Z25, Z24, Z26 \
-	VSUBPD Z25, Z24, Z24 \
-	VADDPD Z26, Z21, Z25 \
-	VFNMADD231PD Z4, Z26, Z21 \
-	VSHUFPD $0x55, Z24, Z24, Z24 \
-	VMOVUPS Z21, Z26 \
-	VFMADD231PD Z2, Z24, Z26 \
-	VFNMADD231PD Z2, Z24, Z21 \
-	VMULPD 1344(SI), Z1, Z24 \
-	VMULPD 320(SI), Z1, Z27 \
-	VMULPD 832(SI), Z1, Z28 \
-	VADDPD Z28, Z27, Z29 \
-	VSUBPD Z28, Z27, Z27 \
-	VADDPD Z29, Z24, Z28 \
-	VFNMADD231PD Z4, Z29, Z24 \
-	VSHUFPD $0x55, Z27, Z27, Z27 \
-	VMOVUPS Z24, Z29 \
-	VFMADD231PD Z2, Z27, Z29 \
-	VFNMADD231PD Z2, Z27, Z24 \
-	VADDPD Z19, Z7, Z27 \
-	VSUBPD Z19, Z7, Z7 \
-	VADDPD Z25, Z13, Z19 \
-	VSUBPD Z25, Z13, Z13 \
-	VADDPD Z19, Z27, Z25 \
-	VSUBPD Z19, Z27, Z19 \
+	VMULPD 2944(BX), Z4, Z5 \
+	VMULPD 0(SI), Z5, Z6 \
+	VMULPD 512(SI), Z5, Z7 \
+	VMULPD 1024(SI), Z5, Z8 \
+	VADDPD Z8, Z7, Z9 \
+	VSUBPD Z8, Z7, Z7 \
+	VADDPD Z9, Z6, Z8 \
+	VFNMADD231PD Z3, Z9, Z6 \
+	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VMOVUPS Z6, Z9 \
+	VFMADD231PD Z1, Z7, Z9 \
+	VFNMADD231PD Z1, Z7, Z6 \
+	VMULPD 192(SI), Z5, Z7 \
+	VMULPD 704(SI), Z5, Z10 \
+	VMULPD 1216(SI), Z5, Z11 \
+	VADDPD Z11, Z10, Z12 \
+	VSUBPD Z11, Z10, Z10 \
+	VADDPD Z12, Z7, Z11 \
+	VFNMADD231PD Z3, Z12, Z7 \
+	VSHUFPD $0x55, Z10, Z10, Z10 \
+	VMOVUPS Z7, Z12 \
+	VFMADD231PD Z1, Z10, Z12 \
+	VFNMADD231PD Z1, Z10, Z7 \
+	VMULPD 384(SI), Z5, Z10 \
+	VMULPD 896(SI), Z5, Z13 \
+	VMULPD 1408(SI), Z5, Z14 \
+	VADDPD Z14, Z13, Z15 \
+	VSUBPD Z14, Z13, Z13 \
+	VADDPD Z15, Z10, Z14 \
+	VFNMADD231PD Z3, Z15, Z10 \
 	VSHUFPD $0x55, Z13, Z13, Z13 \
-	VMOVUPS Z7, Z27 \
-	VFMADD231PD Z0, Z13, Z27 \
-	VFNMADD231PD Z0, Z13, Z7 \
-	VADDPD Z22, Z10, Z13 \
-	VSUBPD Z22, Z10, Z10 \
-	VADDPD Z28, Z16, Z22 \
-	VSUBPD Z28, Z16, Z16 \
-	VADDPD Z22, Z13, Z28 \
-	VSUBPD Z22, Z13, Z13 \
+	VMOVUPS Z10, Z15 \
+	VFMADD231PD Z1, Z13, Z15 \
+	VFNMADD231PD Z1, Z13, Z10 \
+	VMULPD 576(SI), Z5, Z13 \
+	VMULPD 1088(SI), Z5, Z16 \
+	VMULPD 64(SI), Z5, Z17 \
+	VADDPD Z17, Z16, Z18 \
+	VSUBPD Z17, Z16, Z16 \
+	VADDPD Z18, Z13, Z17 \
+	VFNMADD231PD Z3, Z18, Z13 \
 	VSHUFPD $0x55, Z16, Z16, Z16 \
-	VMOVUPS Z10, Z22 \
-	VFMADD231PD Z0, Z16, Z22 \
-	VFNMADD231PD Z0, Z16, Z10 \
-	VADDPD Z28, Z25, Z16 \
-	VSUBPD Z28, Z25, Z25 \
-	VSHUFPD $0x55, Z25, Z25, Z28 \
-	VMULPD 1472(BX), Z28, Z28 \
-	VFMADD231PD 1408(BX), Z25, Z28 \
-	VSHUFPD $0x55, Z22, Z22, Z25 \
-	VFMADD231PD Z0, Z25, Z22 \
-	VMOVUPS Z27, Z25 \
-	VFMADD231PD Z3, Z22, Z25 \
-	VSHUFPD $0x55, Z25, Z25, Z30 \
-	VMULPD 1088(BX), Z30, Z30 \
-	VFMADD231PD 1024(BX), Z25, Z30 \
-	VFNMADD231PD Z3, Z22, Z27 \
-	VSHUFPD $0x55, Z27, Z27, Z22 \
-	VMULPD 2624(BX), Z22, Z22 \
-	VFMADD231PD 2560(BX), Z27, Z22 \
-	VSHUFPD $0x55, Z13, Z13, Z13 \
-	VMOVUPS Z19, Z25 \
-	VFMADD231PD Z0, Z13, Z25 \
-	VSHUFPD $0x55, Z25, Z25, Z27 \
-	VMULPD 2240(BX), Z27, Z27 \
-	VFMADD231PD 2176(BX), Z25, Z27 \
-	VFNMADD231PD Z0, Z13, Z19 \
-	VSHUFPD $0x55, Z19, Z19, Z13 \
-	VMULPD 704(BX), Z13, Z13 \
-	VFMADD231PD 640(BX), Z19, Z13 \
-	VSHUFPD $0x55, Z10, Z10, Z19 \
-	VFNMADD231PD Z0, Z19, Z10 \
-	VMOVUPS Z7, Z19 \
-	VFNMADD231PD Z3, Z10, Z19 \
-	VSHUFPD $0x55, Z19, Z19, Z25 \
-	VMULPD 320(BX), Z25, Z25 \
-	VFMADD231PD 256(BX), Z19, Z25 \
-	VFMADD231PD Z3, Z10, Z7 \
-	VSHUFPD $0x55, Z7, Z7, Z10 \
-	VMULPD 1856(BX), Z10, Z10 \
-	VFMADD231PD 1792(BX), Z7, Z10 \
-	VADDPD Z20, Z8, Z7 \
+	VMOVUPS Z13, Z18 \
+	VFMADD231PD Z1, Z16, Z18 \
+	VFNMADD231PD Z1, Z16, Z13 \
+	VMULPD 768(SI), Z5, Z16 \
+	VMULPD 1280(SI), Z5, Z19 \
+	VMULPD 256(SI), Z5, Z20 \
+	VADDPD Z20, Z19, Z21 \
+	VSUBPD Z20, Z19, Z19 \
+	VADDPD Z21, Z16, Z20 \
+	VFNMADD231PD Z3, Z21, Z16 \
+	VSHUFPD $0x55, Z19, Z19, Z19 \
+	VMOVUPS Z16, Z21 \
+	VFMADD231PD Z1, Z19, Z21 \
+	VFNMADD231PD Z1, Z19, Z16 \
+	VMULPD 960(SI), Z5, Z19 \
+	VMULPD 1472(SI), Z5, Z22 \
+	VMULPD 448(SI), Z5, Z23 \
+	VADDPD Z23, Z22, Z24 \
+	VSUBPD Z23, Z22, Z22 \
+	VADDPD Z24, Z19, Z23 \
+	VFNMADD231PD Z3, Z24, Z19 \
+	VSHUFPD $0x55, Z22, Z22, Z22 \
+	VMOVUPS Z19, Z24 \
+	VFMADD231PD Z1, Z22, Z24 \
+	VFNMADD231PD Z1, Z22, Z19 \
+	VMULPD 1152(SI), Z5, Z22 \
+	VMULPD 128(SI), Z5, Z25 \
+	VMULPD 640(SI), Z5, Z26 \
+	VADDPD Z26, Z25, Z27 \
+	VSUBPD Z26, Z25, Z25 \
+	VADDPD Z27, Z22, Z26 \
+	VFNMADD231PD Z3, Z27, Z22 \
+	VSHUFPD $0x55, Z25, Z25, Z25 \
+	VMOVUPS Z22, Z27 \
+	VFMADD231PD Z1, Z25, Z27 \
+	VFNMADD231PD Z1, Z25, Z22 \
+	VMULPD 1344(SI), Z5, Z25 \
+	VMULPD 320(SI), Z5, Z28 \
+	VMULPD 832(SI), Z5, Z5 \
+	VADDPD Z5, Z28, Z29 \
+	VSUBPD Z5, Z28, Z5 \
+	VADDPD Z29, Z25, Z28 \
+	VFNMADD231PD Z3, Z29, Z25 \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS Z25, Z29 \
+	VFMADD231PD Z1, Z5, Z29 \
+	VFNMADD231PD Z1, Z5, Z25 \
+	VADDPD Z20, Z8, Z5 \
 	VSUBPD Z20, Z8, Z8 \
-	VADDPD Z26, Z14, Z19 \
+	VADDPD Z26, Z14, Z20 \
 	VSUBPD Z26, Z14, Z14 \
-	VADDPD Z19, Z7, Z20 \
-	VSUBPD Z19, Z7, Z7 \
+	VADDPD Z20, Z5, Z26 \
+	VSUBPD Z20, Z5, Z5 \
 	VSHUFPD $0x55, Z14, Z14, Z14 \
-	VMOVUPS Z8, Z19 \
-	VFMADD231PD Z0, Z14, Z19 \
+	VMOVUPS Z8, Z20 \
+	VFMADD231PD Z0, Z14, Z20 \
 	VFNMADD231PD Z0, Z14, Z8 \
 	VADDPD Z23, Z11, Z14 \
 	VSUBPD Z23, Z11, Z11 \
-	VADDPD Z29, Z17, Z23 \
-	VSUBPD Z29, Z17, Z17 \
-	VADDPD Z23, Z14, Z26 \
+	VADDPD Z28, Z17, Z23 \
+	VSUBPD Z28, Z17, Z17 \
+	VADDPD Z23, Z14, Z28 \
 	VSUBPD Z23, Z14, Z14 \
 	VSHUFPD $0x55, Z17, Z17, Z17 \
 	VMOVUPS Z11, Z23 \
 	VFMADD231PD Z0, Z17, Z23 \
 	VFNMADD231PD Z0, Z17, Z11 \
-	VADDPD Z26, Z20, Z17 \
-	VSHUFPD $0x55, Z17, Z17, Z29 \
-	VMULPD 1984(BX), Z29, Z29 \
-	VFMADD231PD 1920(BX), Z17, Z29 \
-	VSUBPD Z26, Z20, Z17 \
-	VSHUFPD $0x55, Z17, Z17, Z20 \
-	VMULPD 448(BX), Z20, Z20 \
-	VFMADD231PD 384(BX), Z17, Z20 \
-	VSHUFPD $0x55, Z23, Z23, Z17 \
-	VFMADD231PD Z0, Z17, Z23 \
-	VMOVUPS Z19, Z17 \
-	VFMADD231PD Z3, Z23, Z17 \
-	VSHUFPD $0x55, Z17, Z17, Z26 \
-	VMULPD 64(BX), Z26, Z26 \
-	VFMADD231PD 0(BX), Z17, Z26 \
-	VFNMADD231PD Z3, Z23, Z19 \
-	VSHUFPD $0x55, Z19, Z19, Z17 \
-	VMULPD 1600(BX), Z17, Z17 \
-	VFMADD231PD 1536(BX), Z19, Z17 \
+	VADDPD Z28, Z26, Z17 \
+	VSUBPD Z28, Z26, Z26 \
+	VSHUFPD $0x55, Z26, Z26, Z28 \
+	VMULPD 1472(BX), Z28, Z28 \
+	VFMADD231PD 1408(BX), Z26, Z28 \
+	VSHUFPD $0x55, Z23, Z23, Z26 \
+	VFMADD231PD Z0, Z26, Z23 \
+	VMOVUPS Z20, Z26 \
+	VFMADD231PD Z2, Z23, Z26 \
+	VSHUFPD $0x55, Z26, Z26, Z30 \
+	VMULPD 1088(BX), Z30, Z30 \
+	VFMADD231PD 1024(BX), Z26, Z30 \
+	VFNMADD231PD Z2, Z23, Z20 \
+	VSHUFPD $0x55, Z20, Z20, Z23 \
+	VMULPD 2624(BX), Z23, Z23 \
+	VFMADD231PD 2560(BX), Z20, Z23 \
 	VSHUFPD $0x55, Z14, Z14, Z14 \
-	VMOVUPS Z7, Z19 \
-	VFMADD231PD Z0, Z14, Z19 \
-	VSHUFPD $0x55, Z19, Z19, Z23 \
-	VMULPD 1216(BX), Z23, Z23 \
-	VFMADD231PD 1152(BX), Z19, Z23 \
-	VFNMADD231PD Z0, Z14, Z7 \
-	VSHUFPD $0x55, Z7, Z7, Z14 \
-	VMULPD 2752(BX), Z14, Z14 \
-	VFMADD231PD 2688(BX), Z7, Z14 \
-	VSHUFPD $0x55, Z11, Z11, Z7 \
-	VFNMADD231PD Z0, Z7, Z11 \
-	VMOVUPS Z8, Z7 \
-	VFNMADD231PD Z3, Z11, Z7 \
-	VSHUFPD $0x55, Z7, Z7, Z19 \
-	VMULPD 2368(BX), Z19, Z19 \
-	VFMADD231PD 2304(BX), Z7, Z19 \
-	VFMADD231PD Z3, Z11, Z8 \
-	VSHUFPD $0x55, Z8, Z8, Z7 \
-	VMULPD 832(BX), Z7, Z7 \
-	VFMADD231PD 768(BX), Z8, Z7 \
-	VADDPD Z15, Z5, Z8 \
-	VSUBPD Z15, Z5, Z5 \
-	VADDPD Z21, Z9, Z11 \
+	VMOVUPS Z5, Z20 \
+	VFMADD231PD Z0, Z14, Z20 \
+	VSHUFPD $0x55, Z20, Z20, Z26 \
+	VMULPD 2240(BX), Z26, Z26 \
+	VFMADD231PD 2176(BX), Z20, Z26 \
+	VFNMADD231PD Z0, Z14, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z14 \
+	VMULPD 704(BX), Z14, Z14 \
+	VFMADD231PD 640(BX), Z5, Z14 \
+	VSHUFPD $0x55, Z11, Z11, Z5 \
+	VFNMADD231PD Z0, Z5, Z11 \
+	VMOVUPS Z8, Z5 \
+	VFNMADD231PD Z2, Z11, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z20 \
+	VMULPD 320(BX), Z20, Z20 \
+	VFMADD231PD 256(BX), Z5, Z20 \
+	VFMADD231PD Z2, Z11, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z5 \
+	VMULPD 1856(BX), Z5, Z5 \
+	VFMADD231PD 1792(BX), Z8, Z5 \
+	VADDPD Z21, Z9, Z8 \
 	VSUBPD Z21, Z9, Z9 \
-	VADDPD Z11, Z8, Z15 \
+	VADDPD Z27, Z15, Z11 \
+	VSUBPD Z27, Z15, Z15 \
+	VADDPD Z11, Z8, Z21 \
 	VSUBPD Z11, Z8, Z8 \
-	VSHUFPD $0x55, Z9, Z9, Z9 \
-	VMOVUPS Z5, Z11 \
-	VFMADD231PD Z0, Z9, Z11 \
-	VFNMADD231PD Z0, Z9, Z5 \
-	VADDPD Z18, Z6, Z9 \
-	VSUBPD Z18, Z6, Z6 \
-	VADDPD Z24, Z12, Z18 \
+	VSHUFPD $0x55, Z15, Z15, Z11 \
+	VMOVUPS Z9, Z15 \
+	VFMADD231PD Z0, Z11, Z15 \
+	VFNMADD231PD Z0, Z11, Z9 \
+	VADDPD Z24, Z12, Z11 \
 	VSUBPD Z24, Z12, Z12 \
-	VADDPD Z18, Z9, Z21 \
-	VSUBPD Z18, Z9, Z9 \
-	VSHUFPD $0x55, Z12, Z12, Z12 \
-	VMOVUPS Z6, Z18 \
-	VFMADD231PD Z0, Z12, Z18 \
-	VFNMADD231PD Z0, Z12, Z6 \
-	VADDPD Z21, Z15, Z12 \
-	VSHUFPD $0x55, Z12, Z12, Z24 \
-	VMULPD 960(BX), Z24, Z24 \
-	VFMADD231PD 896(BX), Z12, Z24 \
-	VSUBPD Z21, Z15, Z12 \
-	VSHUFPD $0x55, Z12, Z12, Z15 \
-	VMULPD 2496(BX), Z15, Z15 \
-	VFMADD231PD 2432(BX), Z12, Z15 \
-	VSHUFPD $0x55, Z18, Z18, Z12 \
-	VFMADD231PD Z0, Z12, Z18 \
-	VMOVUPS Z11, Z12 \
-	VFMADD231PD Z3, Z18, Z12 \
-	VSHUFPD $0x55, Z12, Z12, Z21 \
-	VMULPD 2112(BX), Z21, Z21 \
-	VFMADD231PD 2048(BX), Z12, Z21 \
-	VFNMADD231PD Z3, Z18, Z11 \
-	VSHUFPD $0x55, Z11, Z11, Z12 \
-	VMULPD 576(BX), Z12, Z12 \
-	VFMADD231PD 512(BX), Z11, Z12 \
-	VSHUFPD $0x55, Z9, Z9, Z9 \
-	VMOVUPS Z8, Z11 \
-	VFMADD231PD Z0, Z9, Z11 \
-	VSHUFPD $0x55, Z11, Z11, Z18 \
-	VMULPD 192(BX), Z18, Z18 \
-	VFMADD231PD 128(BX), Z11, Z18 \
-	VFNMADD231PD Z0, Z9, Z8 \
-	VSHUFPD $0x55, Z8, Z8, Z9 \
-	VMULPD 1728(BX), Z9, Z9 \
-	VFMADD231PD 1664(BX), Z8, Z9 \
-	VSHUFPD $0x55, Z6, Z6, Z8 \
-	VFNMADD231PD Z0, Z8, Z6 \
-	VMOVUPS Z5, Z8 \
-	VFNMADD231PD Z3, Z6, Z8 \
+	VADDPD Z29, Z18, Z24 \
+	VSUBPD Z29, Z18, Z18 \
+	VADDPD Z24, Z11, Z27 \
+	VSUBPD Z24, Z11, Z11 \
+	VSHUFPD $0x55, Z18, Z18, Z18 \
+	VMOVUPS Z12, Z24 \
+	VFMADD231PD Z0, Z18, Z24 \
+	VFNMADD231PD Z0, Z18, Z12 \
+	VADDPD Z27, Z21, Z18 \
+	VSHUFPD $0x55, Z18, Z18, Z29 \
+	VMULPD 1984(BX), Z29, Z29 \
+	VFMADD231PD 1920(BX), Z18, Z29 \
+	VSUBPD Z27, Z21, Z18 \
+	VSHUFPD $0x55, Z18, Z18, Z21 \
+	VMULPD 448(BX), Z21, Z21 \
+	VFMADD231PD 384(BX), Z18, Z21 \
+	VSHUFPD $0x55, Z24, Z24, Z18 \
+	VFMADD231PD Z0, Z18, Z24 \
+	VMOVUPS Z15, Z18 \
+	VFMADD231PD Z2, Z24, Z18 \
+	VSHUFPD $0x55, Z18, Z18, Z27 \
+	VMULPD 64(BX), Z27, Z27 \
+	VFMADD231PD 0(BX), Z18, Z27 \
+	VFNMADD231PD Z2, Z24, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z18 \
+	VMULPD 1600(BX), Z18, Z18 \
+	VFMADD231PD 1536(BX), Z15, Z18 \
+	VSHUFPD $0x55, Z11, Z11, Z11 \
+	VMOVUPS Z8, Z15 \
+	VFMADD231PD Z0, Z11, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z24 \
+	VMULPD 1216(BX), Z24, Z24 \
+	VFMADD231PD 1152(BX), Z15, Z24 \
+	VFNMADD231PD Z0, Z11, Z8 \
 	VSHUFPD $0x55, Z8, Z8, Z11 \
-	VMULPD 1344(BX), Z11, Z11 \
-	VFMADD231PD 1280(BX), Z8, Z11 \
-	VFMADD231PD Z3, Z6, Z5 \
-	VSHUFPD $0x55, Z5, Z5, Z6 \
-	VMULPD 2880(BX), Z6, Z6 \
-	VFMADD231PD 2816(BX), Z5, Z6 \
-	VSHUFF64X2 $0x88, Z26, Z16, Z5 \
-	VSHUFF64X2 $0xdd, Z26, Z16, Z8 \
-	VSHUFF64X2 $0x88, Z25, Z18, Z16 \
-	VSHUFF64X2 $0xdd, Z25, Z18, Z18 \
-	VSHUFF64X2 $0x88, Z16, Z5, Z25 \
-	VSHUFF64X2 $0xdd, Z16, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z18, Z8, Z16 \
-	VSHUFF64X2 $0xdd, Z18, Z8, Z8 \
-	VADDPD Z5, Z25, Z18 \
-	VSUBPD Z5, Z25, Z5 \
-	VADDPD Z8, Z16, Z25 \
-	VSUBPD Z8, Z16, Z8 \
-	VADDPD Z25, Z18, Z16 \
-	VMOVUPS Z16, 0(DI) \
-	VSUBPD Z25, Z18, Z16 \
-	VMOVUPS Z16, 768(DI) \
+	VMULPD 2752(BX), Z11, Z11 \
+	VFMADD231PD 2688(BX), Z8, Z11 \
+	VSHUFPD $0x55, Z12, Z12, Z8 \
+	VFNMADD231PD Z0, Z8, Z12 \
+	VMOVUPS Z9, Z8 \
+	VFNMADD231PD Z2, Z12, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z15 \
+	VMULPD 2368(BX), Z15, Z15 \
+	VFMADD231PD 2304(BX), Z8, Z15 \
+	VFMADD231PD Z2, Z12, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z8 \
+	VMULPD 832(BX), Z8, Z8 \
+	VFMADD231PD 768(BX), Z9, Z8 \
+	VADDPD Z16, Z6, Z9 \
+	VSUBPD Z16, Z6, Z6 \
+	VADDPD Z22, Z10, Z12 \
+	VSUBPD Z22, Z10, Z10 \
+	VADDPD Z12, Z9, Z16 \
+	VSUBPD Z12, Z9, Z9 \
+	VSHUFPD $0x55, Z10, Z10, Z10 \
+	VMOVUPS Z6, Z12 \
+	VFMADD231PD Z0, Z10, Z12 \
+	VFNMADD231PD Z0, Z10, Z6 \
+	VADDPD Z19, Z7, Z10 \
+	VSUBPD Z19, Z7, Z7 \
+	VADDPD Z25, Z13, Z19 \
+	VSUBPD Z25, Z13, Z13 \
+	VADDPD Z19, Z10, Z22 \
+	VSUBPD Z19, Z10, Z10 \
+	VSHUFPD $0x55, Z13, Z13, Z13 \
+	VMOVUPS Z7, Z19 \
+	VFMADD231PD Z0, Z13, Z19 \
+	VFNMADD231PD Z0, Z13, Z7 \
+	VADDPD Z22, Z16, Z13 \
+	VSHUFPD $0x55, Z13, Z13, Z25 \
+	VMULPD 960(BX), Z25, Z25 \
+	VFMADD231PD 896(BX), Z13, Z25 \
+	VSUBPD Z22, Z16, Z13 \
+	VSHUFPD $0x55, Z13, Z13, Z16 \
+	VMULPD 2496(BX), Z16, Z16 \
+	VFMADD231PD 2432(BX), Z13, Z16 \
+	VSHUFPD $0x55, Z19, Z19, Z13 \
+	VFMADD231PD Z0, Z13, Z19 \
+	VMOVUPS Z12, Z13 \
+	VFMADD231PD Z2, Z19, Z13 \
+	VSHUFPD $0x55, Z13, Z13, Z22 \
+	VMULPD 2112(BX), Z22, Z22 \
+	VFMADD231PD 2048(BX), Z13, Z22 \
+	VFNMADD231PD Z2, Z19, Z12 \
+	VSHUFPD $0x55, Z12, Z12, Z13 \
+	VMULPD 576(BX), Z13, Z13 \
+	VFMADD231PD 512(BX), Z12, Z13 \
+	VSHUFPD $0x55, Z10, Z10, Z10 \
+	VMOVUPS Z9, Z12 \
+	VFMADD231PD Z0, Z10, Z12 \
+	VSHUFPD $0x55, Z12, Z12, Z19 \
+	VMULPD 192(BX), Z19, Z19 \
+	VFMADD231PD 128(BX), Z12, Z19 \
+	VFNMADD231PD Z0, Z10, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z10 \
+	VMULPD 1728(BX), Z10, Z10 \
+	VFMADD231PD 1664(BX), Z9, Z10 \
+	VSHUFPD $0x55, Z7, Z7, Z9 \
+	VFNMADD231PD Z0, Z9, Z7 \
+	VMOVUPS Z6, Z9 \
+	VFNMADD231PD Z2, Z7, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z12 \
+	VMULPD 1344(BX), Z12, Z12 \
+	VFMADD231PD 1280(BX), Z9, Z12 \
+	VFMADD231PD Z2, Z7, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z7 \
+	VMULPD 2880(BX), Z7, Z7 \
+	VFMADD231PD 2816(BX), Z6, Z7 \
+	VSHUFF64X2 $0x88, Z27, Z17, Z6 \
+	VSHUFF64X2 $0xdd, Z27, Z17, Z9 \
+	VSHUFF64X2 $0x88, Z20, Z19, Z17 \
+	VSHUFF64X2 $0xdd, Z20, Z19, Z19 \
+	VSHUFF64X2 $0x88, Z17, Z6, Z20 \
+	VSHUFF64X2 $0xdd, Z17, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z19, Z9, Z17 \
+	VSHUFF64X2 $0xdd, Z19, Z9, Z9 \
+	VADDPD Z6, Z20, Z19 \
+	VSUBPD Z6, Z20, Z6 \
+	VADDPD Z9, Z17, Z20 \
+	VSUBPD Z9, Z17, Z9 \
+	VADDPD Z20, Z19, Z17 \
+	VMOVUPS Z17, 0(DI) \
+	VSUBPD Z20, Z19, Z17 \
+	VMOVUPS Z17, 768(DI) \
+	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VMOVUPS Z6, Z17 \
+	VFMADD231PD Z0, Z9, Z17 \
+	VMOVUPS Z17, 384(DI) \
+	VFNMADD231PD Z0, Z9, Z6 \
+	VMOVUPS Z6, 1152(DI) \
+	VSHUFF64X2 $0x88, Z13, Z21, Z6 \
+	VSHUFF64X2 $0xdd, Z13, Z21, Z9 \
+	VSHUFF64X2 $0x88, Z8, Z14, Z13 \
+	VSHUFF64X2 $0xdd, Z8, Z14, Z8 \
+	VSHUFF64X2 $0x88, Z13, Z6, Z14 \
+	VSHUFF64X2 $0xdd, Z13, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z8, Z9, Z13 \
+	VSHUFF64X2 $0xdd, Z8, Z9, Z8 \
+	VADDPD Z6, Z14, Z9 \
+	VSUBPD Z6, Z14, Z6 \
+	VADDPD Z8, Z13, Z14 \
+	VSUBPD Z8, Z13, Z8 \
+	VADDPD Z14, Z9, Z13 \
+	VMOVUPS Z13, 64(DI) \
+	VSUBPD Z14, Z9, Z9 \
+	VMOVUPS Z9, 832(DI) \
 	VSHUFPD $0x55, Z8, Z8, Z8 \
-	VMOVUPS Z5, Z16 \
-	VFMADD231PD Z0, Z8, Z16 \
-	VMOVUPS Z16, 384(DI) \
-	VFNMADD231PD Z0, Z8, Z5 \
-	VMOVUPS Z5, 1152(DI) \
-	VSHUFF64X2 $0x88, Z12, Z20, Z5 \
-	VSHUFF64X2 $0xdd, Z12, Z20, Z8 \
-	VSHUFF64X2 $0x88, Z7, Z13, Z12 \
-	VSHUFF64X2 $0xdd, Z7, Z13, Z7 \
-	VSHUFF64X2 $0x88, Z12, Z5, Z13 \
-	VSHUFF64X2 $0xdd, Z12, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z7, Z8, Z12 \
-	VSHUFF64X2 $0xdd, Z7, Z8, Z7 \
-	VADDPD Z5, Z13, Z8 \
-	VSUBPD Z5, Z13, Z5 \
-	VADDPD Z7, Z12, Z13 \
-	VSUBPD Z7, Z12, Z7 \
-	VADDPD Z13, Z8, Z12 \
-	VMOVUPS Z12, 64(DI) \
-	VSUBPD Z13, Z8, Z8 \
-	VMOVUPS Z8, 832(DI) \
-	VSHUFPD $0x55, Z7, Z7, Z7 \
-	VMOVUPS Z5, Z8 \
-	VFMADD231PD Z0, Z7, Z8 \
-	VMOVUPS Z8, 448(DI) \
-	VFNMADD231PD Z0, Z7, Z5 \
-	VMOVUPS Z5, 1216(DI) \
-	VSHUFF64X2 $0x88, Z30, Z24, Z5 \
-	VSHUFF64X2 $0xdd, Z30, Z24, Z7 \
-	VSHUFF64X2 $0x88, Z11, Z23, Z8 \
-	VSHUFF64X2 $0xdd, Z11, Z23, Z11 \
-	VSHUFF64X2 $0x88, Z8, Z5, Z12 \
-	VSHUFF64X2 $0xdd, Z8, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z11, Z7, Z8 \
-	VSHUFF64X2 $0xdd, Z11, Z7, Z7 \
-	VADDPD Z5, Z12, Z11 \
-	VSUBPD Z5, Z12, Z5 \
-	VADDPD Z7, Z8, Z12 \
-	VSUBPD Z7, Z8, Z7 \
-	VADDPD Z12, Z11, Z8 \
-	VMOVUPS Z8, 128(DI) \
-	VSUBPD Z12, Z11, Z8 \
-	VMOVUPS Z8, 896(DI) \
-	VSHUFPD $0x55, Z7, Z7, Z7 \
-	VMOVUPS Z5, Z8 \
-	VFMADD231PD Z0, Z7, Z8 \
-	VMOVUPS Z8, 512(DI) \
-	VFNMADD231PD Z0, Z7, Z5 \
-	VMOVUPS Z5, 1280(DI) \
-	VSHUFF64X2 $0x88, Z17, Z28, Z5 \
-	VSHUFF64X2 $0xdd, Z17, Z28, Z7 \
-	VSHUFF64X2 $0x88, Z10, Z9, Z8 \
-	VSHUFF64X2 $0xdd, Z10, Z9, Z9 \
-	VSHUFF64X2 $0x88, Z8, Z5, Z10 \
-	VSHUFF64X2 $0xdd, Z8, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z9, Z7, Z8 \
-	VSHUFF64X2 $0xdd, Z9, Z7, Z7 \
-	VADDPD Z5, Z10, Z9 \
-	VSUBPD Z5, Z10, Z5 \
-	VADDPD Z7, Z8, Z10 \
-	VSUBPD Z7, Z8, Z7 \
-	VADDPD Z10, Z9, Z8 \
-	VMOVUPS Z8, 192(DI) \
-	VSUBPD Z10, Z9, Z8 \
+	VMOVUPS Z6, Z9 \
+	VFMADD231PD Z0, Z8, Z9 \
+	VMOVUPS Z9, 448(DI) \
+	VFNMADD231PD Z0, Z8, Z6 \
+	VMOVUPS Z6, 1216(DI) \
+	VSHUFF64X2 $0x88, Z30, Z25, Z6 \
+	VSHUFF64X2 $0xdd, Z30, Z25, Z8 \
+	VSHUFF64X2 $0x88, Z12, Z24, Z9 \
+	VSHUFF64X2 $0xdd, Z12, Z24, Z12 \
+	VSHUFF64X2 $0x88, Z9, Z6, Z13 \
+	VSHUFF64X2 $0xdd, Z9, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z12, Z8, Z9 \
+	VSHUFF64X2 $0xdd, Z12, Z8, Z8 \
+	VADDPD Z6, Z13, Z12 \
+	VSUBPD Z6, Z13, Z6 \
+	VADDPD Z8, Z9, Z13 \
+	VSUBPD Z8, Z9, Z8 \
+	VADDPD Z13, Z12, Z9 \
+	VMOVUPS Z9, 128(DI) \
+	VSUBPD Z13, Z12, Z9 \
+	VMOVUPS Z9, 896(DI) \
+	VSHUFPD $0x55, Z8, Z8, Z8 \
+	VMOVUPS Z6, Z9 \
+	VFMADD231PD Z0, Z8, Z9 \
+	VMOVUPS Z9, 512(DI) \
+	VFNMADD231PD Z0, Z8, Z6 \
+	VMOVUPS Z6, 1280(DI) \
+	VSHUFF64X2 $0x88, Z18, Z28, Z6 \
+	VSHUFF64X2 $0xdd, Z18, Z28, Z8 \
+	VSHUFF64X2 $0x88, Z5, Z10, Z9 \
+	VSHUFF64X2 $0xdd, Z5, Z10, Z5 \
+	VSHUFF64X2 $0x88, Z9, Z6, Z10 \
+	VSHUFF64X2 $0xdd, Z9, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z5, Z8, Z9 \
+	VSHUFF64X2 $0xdd, Z5, Z8, Z5 \
+	VADDPD Z6, Z10, Z8 \
+	VSUBPD Z6, Z10, Z6 \
+	VADDPD Z5, Z9, Z10 \
+	VSUBPD Z5, Z9, Z5 \
+	VADDPD Z10, Z8, Z9 \
+	VMOVUPS Z9, 192(DI) \
+	VSUBPD Z10, Z8, Z8 \
 	VMOVUPS Z8, 960(DI) \
-	VSHUFPD $0x55, Z7, Z7, Z7 \
-	VMOVUPS Z5, Z8 \
-	VFMADD231PD Z0, Z7, Z8 \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS Z6, Z8 \
+	VFMADD231PD Z0, Z5, Z8 \
 	VMOVUPS Z8, 576(DI) \
-	VFNMADD231PD Z0, Z7, Z5 \
-	VMOVUPS Z5, 1344(DI) \
-	VSHUFF64X2 $0x88, Z21, Z29, Z5 \
-	VSHUFF64X2 $0xdd, Z21, Z29, Z7 \
-	VSHUFF64X2 $0x88, Z19, Z27, Z8 \
-	VSHUFF64X2 $0xdd, Z19, Z27, Z9 \
+	VFNMADD231PD Z0, Z5, Z6 \
+	VMOVUPS Z6, 1344(DI) \
+	VSHUFF64X2 $0x88, Z22, Z29, Z5 \
+	VSHUFF64X2 $0xdd, Z22, Z29, Z6 \
+	VSHUFF64X2 $0x88, Z15, Z26, Z8 \
+	VSHUFF64X2 $0xdd, Z15, Z26, Z9 \
 	VSHUFF64X2 $0x88, Z8, Z5, Z10 \
 	VSHUFF64X2 $0xdd, Z8, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z9, Z7, Z8 \
-	VSHUFF64X2 $0xdd, Z9, Z7, Z7 \
+	VSHUFF64X2 $0x88, Z9, Z6, Z8 \
+	VSHUFF64X2 $0xdd, Z9, Z6, Z6 \
 	VADDPD Z5, Z10, Z9 \
 	VSUBPD Z5, Z10, Z5 \
-	VADDPD Z7, Z8, Z10 \
-	VSUBPD Z7, Z8, Z7 \
+	VADDPD Z6, Z8, Z10 \
+	VSUBPD Z6, Z8, Z6 \
 	VADDPD Z10, Z9, Z8 \
 	VMOVUPS Z8, 256(DI) \
 	VSUBPD Z10, Z9, Z8 \
 	VMOVUPS Z8, 1024(DI) \
-	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
 	VMOVUPS Z5, Z8 \
-	VFMADD231PD Z0, Z7, Z8 \
+	VFMADD231PD Z0, Z6, Z8 \
 	VMOVUPS Z8, 640(DI) \
-	VFNMADD231PD Z0, Z7, Z5 \
+	VFNMADD231PD Z0, Z6, Z5 \
 	VMOVUPS Z5, 1408(DI) \
-	VSHUFF64X2 $0x88, Z22, Z15, Z5 \
-	VSHUFF64X2 $0xdd, Z22, Z15, Z7 \
-	VSHUFF64X2 $0x88, Z6, Z14, Z8 \
-	VSHUFF64X2 $0xdd, Z6, Z14, Z6 \
+	VSHUFF64X2 $0x88, Z23, Z16, Z5 \
+	VSHUFF64X2 $0xdd, Z23, Z16, Z6 \
+	VSHUFF64X2 $0x88, Z7, Z11, Z8 \
+	VSHUFF64X2 $0xdd, Z7, Z11, Z7 \
 	VSHUFF64X2 $0x88, Z8, Z5, Z9 \
 	VSHUFF64X2 $0xdd, Z8, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z6, Z7, Z8 \
-	VSHUFF64X2 $0xdd, Z6, Z7, Z6 \
+	VSHUFF64X2 $0x88, Z7, Z6, Z8 \
+	VSHUFF64X2 $0xdd, Z7, Z6, Z6 \
 	VADDPD Z5, Z9, Z7 \
 	VSUBPD Z5, Z9, Z5 \
 	VADDPD Z6, Z8, Z9 \
@@ -42721,11 +45357,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -42740,7 +45377,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -42759,7 +45400,7 @@ TEXT ·avx512DoubleScaledWholeRow28(SB), 0, $144-56
 	VMOVSD scale+40(FP), X0
 	VBROADCASTSD X0, Z0
 	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
+	VMOVUPS 128(CX), Z0
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -42772,459 +45413,461 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPD 0(SI), Z0, Z1 \
-	VMULPD 256(SI), Z0, Z2 \
-	VMULPD 1536(SI), Z0, Z3 \
-	VADDPD Z3, Z2, Z4 \
-	VSUBPD Z3, Z2, Z2 \
-	VADDPD Z4, Z1, Z3 \
-	VMULPD 512(SI), Z0, Z5 \
-	VMULPD 1280(SI), Z0, Z6 \
-	VADDPD Z6, Z5, Z7 \
-	VSUBPD Z6, Z5, Z5 \
-	VADDPD Z7, Z3, Z3 \
-	VMULPD 768(SI), Z0, Z6 \
-	VMULPD 1024(SI), Z0, Z8 \
-	VADDPD Z8, Z6, Z9 \
-	VSUBPD Z8, Z6, Z6 \
-	VADDPD Z9, Z3, Z3 \
-	VMOVUPS Z1, Z8 \
-	VFMADD231PD 448(CX), Z4, Z8 \
-	VMOVUPS Z1, Z10 \
-	VFNMADD231PD 512(CX), Z4, Z10 \
-	VFNMADD231PD 576(CX), Z4, Z1 \
-	VFNMADD231PD 512(CX), Z7, Z8 \
-	VFNMADD231PD 576(CX), Z7, Z10 \
-	VFMADD231PD 448(CX), Z7, Z1 \
-	VFNMADD231PD 576(CX), Z9, Z8 \
-	VFMADD231PD 448(CX), Z9, Z10 \
-	VFNMADD231PD 512(CX), Z9, Z1 \
-	VMOVUPS Z5, Z4 \
-	VFMADD231PD 640(CX), Z2, Z4 \
-	VMOVUPS Z6, Z7 \
-	VFMADD231PD 704(CX), Z2, Z7 \
-	VFNMADD231PD 704(CX), Z5, Z2 \
-	VFNMADD231PD 640(CX), Z5, Z7 \
-	VFMADD231PD 704(CX), Z6, Z4 \
-	VFNMADD231PD 640(CX), Z6, Z2 \
-	VSHUFPD $0x55, Z4, Z4, Z4 \
-	VMOVUPS Z8, Z5 \
-	VFMADD231PD 768(CX), Z4, Z5 \
-	VFNMADD231PD 768(CX), Z4, Z8 \
-	VSHUFPD $0x55, Z2, Z2, Z2 \
-	VMOVUPS Z10, Z4 \
-	VFMADD231PD 768(CX), Z2, Z4 \
-	VFNMADD231PD 768(CX), Z2, Z10 \
-	VSHUFPD $0x55, Z7, Z7, Z2 \
-	VMOVUPS Z1, Z6 \
-	VFMADD231PD 768(CX), Z2, Z6 \
-	VFNMADD231PD 768(CX), Z2, Z1 \
-	VMULPD 448(SI), Z0, Z2 \
-	VMULPD 704(SI), Z0, Z7 \
-	VMULPD 192(SI), Z0, Z9 \
-	VADDPD Z9, Z7, Z11 \
+	VMOVUPS 3456(BX), Z1 \
+	VMULPD 0(R12), Z1, Z1 \
+	VMULPD 0(SI), Z1, Z2 \
+	VMULPD 256(SI), Z1, Z3 \
+	VMULPD 1536(SI), Z1, Z4 \
+	VADDPD Z4, Z3, Z5 \
+	VSUBPD Z4, Z3, Z3 \
+	VADDPD Z5, Z2, Z4 \
+	VMULPD 512(SI), Z1, Z6 \
+	VMULPD 1280(SI), Z1, Z7 \
+	VADDPD Z7, Z6, Z8 \
+	VSUBPD Z7, Z6, Z6 \
+	VADDPD Z8, Z4, Z4 \
+	VMULPD 768(SI), Z1, Z7 \
+	VMULPD 1024(SI), Z1, Z9 \
+	VADDPD Z9, Z7, Z10 \
 	VSUBPD Z9, Z7, Z7 \
-	VADDPD Z11, Z2, Z9 \
-	VMULPD 960(SI), Z0, Z12 \
-	VMULPD 1728(SI), Z0, Z13 \
-	VADDPD Z13, Z12, Z14 \
-	VSUBPD Z13, Z12, Z12 \
-	VADDPD Z14, Z9, Z9 \
-	VMULPD 1216(SI), Z0, Z13 \
-	VMULPD 1472(SI), Z0, Z15 \
-	VADDPD Z15, Z13, Z16 \
-	VSUBPD Z15, Z13, Z13 \
-	VADDPD Z16, Z9, Z9 \
-	VMOVUPS Z2, Z15 \
-	VFMADD231PD 448(CX), Z11, Z15 \
-	VMOVUPS Z2, Z17 \
-	VFNMADD231PD 512(CX), Z11, Z17 \
-	VFNMADD231PD 576(CX), Z11, Z2 \
-	VFNMADD231PD 512(CX), Z14, Z15 \
-	VFNMADD231PD 576(CX), Z14, Z17 \
-	VFMADD231PD 448(CX), Z14, Z2 \
-	VFNMADD231PD 576(CX), Z16, Z15 \
-	VFMADD231PD 448(CX), Z16, Z17 \
-	VFNMADD231PD 512(CX), Z16, Z2 \
-	VMOVUPS Z12, Z11 \
-	VFMADD231PD 640(CX), Z7, Z11 \
-	VMOVUPS Z13, Z14 \
-	VFMADD231PD 704(CX), Z7, Z14 \
-	VFNMADD231PD 704(CX), Z12, Z7 \
-	VFNMADD231PD 640(CX), Z12, Z14 \
-	VFMADD231PD 704(CX), Z13, Z11 \
-	VFNMADD231PD 640(CX), Z13, Z7 \
-	VSHUFPD $0x55, Z11, Z11, Z11 \
-	VMOVUPS Z15, Z12 \
-	VFMADD231PD 768(CX), Z11, Z12 \
-	VFNMADD231PD 768(CX), Z11, Z15 \
-	VSHUFPD $0x55, Z7, Z7, Z7 \
-	VMOVUPS Z17, Z11 \
-	VFMADD231PD 768(CX), Z7, Z11 \
-	VFNMADD231PD 768(CX), Z7, Z17 \
-	VSHUFPD $0x55, Z14, Z14, Z7 \
-	VMOVUPS Z2, Z13 \
-	VFMADD231PD 768(CX), Z7, Z13 \
-	VFNMADD231PD 768(CX), Z7, Z2 \
-	VMULPD 896(SI), Z0, Z7 \
-	VMULPD 1152(SI), Z0, Z14 \
-	VMULPD 640(SI), Z0, Z16 \
-	VADDPD Z16, Z14, Z18 \
+	VADDPD Z10, Z4, Z4 \
+	VMOVUPS Z2, Z9 \
+	VFMADD231PD 448(CX), Z5, Z9 \
+	VMOVUPS Z2, Z11 \
+	VFNMADD231PD 512(CX), Z5, Z11 \
+	VFNMADD231PD 576(CX), Z5, Z2 \
+	VFNMADD231PD 512(CX), Z8, Z9 \
+	VFNMADD231PD 576(CX), Z8, Z11 \
+	VFMADD231PD 448(CX), Z8, Z2 \
+	VFNMADD231PD 576(CX), Z10, Z9 \
+	VFMADD231PD 448(CX), Z10, Z11 \
+	VFNMADD231PD 512(CX), Z10, Z2 \
+	VMOVUPS Z6, Z5 \
+	VFMADD231PD 640(CX), Z3, Z5 \
+	VMOVUPS Z7, Z8 \
+	VFMADD231PD 704(CX), Z3, Z8 \
+	VFNMADD231PD 704(CX), Z6, Z3 \
+	VFNMADD231PD 640(CX), Z6, Z8 \
+	VFMADD231PD 704(CX), Z7, Z5 \
+	VFNMADD231PD 640(CX), Z7, Z3 \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS Z9, Z6 \
+	VFMADD231PD 768(CX), Z5, Z6 \
+	VFNMADD231PD 768(CX), Z5, Z9 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VMOVUPS Z11, Z5 \
+	VFMADD231PD 768(CX), Z3, Z5 \
+	VFNMADD231PD 768(CX), Z3, Z11 \
+	VSHUFPD $0x55, Z8, Z8, Z3 \
+	VMOVUPS Z2, Z7 \
+	VFMADD231PD 768(CX), Z3, Z7 \
+	VFNMADD231PD 768(CX), Z3, Z2 \
+	VMULPD 448(SI), Z1, Z3 \
+	VMULPD 704(SI), Z1, Z8 \
+	VMULPD 192(SI), Z1, Z10 \
+	VADDPD Z10, Z8, Z12 \
+	VSUBPD Z10, Z8, Z8 \
+	VADDPD Z12, Z3, Z10 \
+	VMULPD 960(SI), Z1, Z13 \
+	VMULPD 1728(SI), Z1, Z14 \
+	VADDPD Z14, Z13, Z15 \
+	VSUBPD Z14, Z13, Z13 \
+	VADDPD Z15, Z10, Z10 \
+	VMULPD 1216(SI), Z1, Z14 \
+	VMULPD 1472(SI), Z1, Z16 \
+	VADDPD Z16, Z14, Z17 \
 	VSUBPD Z16, Z14, Z14 \
-	VADDPD Z18, Z7, Z16 \
-	VMULPD 1408(SI), Z0, Z19 \
-	VMULPD 384(SI), Z0, Z20 \
-	VADDPD Z20, Z19, Z21 \
-	VSUBPD Z20, Z19, Z19 \
-	VADDPD Z21, Z16, Z16 \
-	VMULPD 1664(SI), Z0, Z20 \
-	VMULPD 128(SI), Z0, Z22 \
-	VADDPD Z22, Z20, Z23 \
-	VSUBPD Z22, Z20, Z20 \
-	VADDPD Z23, Z16, Z16 \
-	VMOVUPS Z7, Z22 \
-	VFMADD231PD 448(CX), Z18, Z22 \
-	VMOVUPS Z7, Z24 \
-	VFNMADD231PD 512(CX), Z18, Z24 \
-	VFNMADD231PD 576(CX), Z18, Z7 \
-	VFNMADD231PD 512(CX), Z21, Z22 \
-	VFNMADD231PD 576(CX), Z21, Z24 \
-	VFMADD231PD 448(CX), Z21, Z7 \
-	VFNMADD231PD 576(CX), Z23, Z22 \
-	VFMADD231PD 448(CX), Z23, Z24 \
-	VFNMADD231PD 512(CX), Z23, Z7 \
-	VMOVUPS Z19, Z18 \
-	VFMADD231PD 640(CX), Z14, Z18 \
-	VMOVUPS Z20, Z21 \
-	VFMADD231PD 704(CX), Z14, Z21 \
-	VFNMADD231PD 704(CX), Z19, Z14 \
-	VFNMADD231PD 640(CX), Z19, Z21 \
-	VFMADD231PD 704(CX), Z20, Z18 \
-	VFNMADD231PD 640(CX), Z20, Z14 \
-	VSHUFPD $0x55, Z18, Z18, Z18 \
-	VMOVUPS Z22, Z19 \
-	VFMADD231PD 768(CX), Z18, Z19 \
-	VFNMADD231PD 768(CX), Z18, Z22 \
-	VSHUFPD $0x55, Z14, Z14, Z14 \
-	VMOVUPS Z24, Z18 \
-	VFMADD231PD 768(CX), Z14, Z18 \
-	VFNMADD231PD 768(CX), Z14, Z24 \
-	VSHUFPD $0x55, Z21, Z21, Z14 \
-	VMOVUPS Z7, Z20 \
-	VFMADD231PD 768(CX), Z14, Z20 \
-	VFNMADD231PD 768(CX), Z14, Z7 \
-	VMULPD 1344(SI), Z0, Z14 \
-	VMULPD 1600(SI), Z0, Z21 \
-	VMULPD 1088(SI), Z0, Z23 \
-	VADDPD Z23, Z21, Z25 \
-	VSUBPD Z23, Z21, Z21 \
-	VADDPD Z25, Z14, Z23 \
-	VMULPD 64(SI), Z0, Z26 \
-	VMULPD 832(SI), Z0, Z27 \
-	VADDPD Z27, Z26, Z28 \
-	VSUBPD Z27, Z26, Z26 \
-	VADDPD Z28, Z23, Z23 \
-	VMULPD 320(SI), Z0, Z27 \
-	VMULPD 576(SI), Z0, Z29 \
-	VADDPD Z29, Z27, Z30 \
-	VSUBPD Z29, Z27, Z27 \
-	VADDPD Z30, Z23, Z23 \
-	VMOVUPS Z14, Z29 \
-	VFMADD231PD 448(CX), Z25, Z29 \
-	VMOVUPS Z14, Z31 \
-	VFNMADD231PD 512(CX), Z25, Z31 \
-	VFNMADD231PD 576(CX), Z25, Z14 \
-	VFNMADD231PD 512(CX), Z28, Z29 \
-	VFNMADD231PD 576(CX), Z28, Z31 \
-	VFMADD231PD 448(CX), Z28, Z14 \
-	VFNMADD231PD 576(CX), Z30, Z29 \
-	VFMADD231PD 448(CX), Z30, Z31 \
-	VFNMADD231PD 512(CX), Z30, Z14 \
-	VMOVUPS Z26, Z25 \
-	VFMADD231PD 640(CX), Z21, Z25 \
-	VMOVUPS Z27, Z28 \
-	VFMADD231PD 704(CX), Z21, Z28 \
-	VFNMADD231PD 704(CX), Z26, Z21 \
-	VFNMADD231PD 640(CX), Z26, Z28 \
-	VFMADD231PD 704(CX), Z27, Z25 \
-	VFNMADD231PD 640(CX), Z27, Z21 \
-	VSHUFPD $0x55, Z25, Z25, Z25 \
-	VMOVUPS Z29, Z26 \
-	VFMADD231PD 768(CX), Z25, Z26 \
-	VFNMADD231PD 768(CX), Z25, Z29 \
-	VSHUFPD $0x55, Z21, Z21, Z21 \
-	VMOVUPS Z31, Z25 \
-	VFMADD231PD 768(CX), Z21, Z25 \
-	VFNMADD231PD 768(CX), Z21, Z31 \
-	VSHUFPD $0x55, Z28, Z28, Z21 \
-	VMOVUPS Z14, Z27 \
-	VFMADD231PD 768(CX), Z21, Z27 \
-	VFNMADD231PD 768(CX), Z21, Z14 \
-	VADDPD Z16, Z3, Z21 \
-	VSUBPD Z16, Z3, Z3 \
-	VADDPD Z23, Z9, Z16 \
-	VSUBPD Z23, Z9, Z9 \
-	VADDPD Z16, Z21, Z23 \
-	VSUBPD Z16, Z21, Z16 \
-	VSHUFPD $0x55, Z16, Z16, Z21 \
-	VMULPD 1728(BX), Z21, Z21 \
-	VFMADD231PD 1664(BX), Z16, Z21 \
-	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VADDPD Z17, Z10, Z10 \
 	VMOVUPS Z3, Z16 \
-	VFMADD231PD 128(CX), Z9, Z16 \
-	VSHUFPD $0x55, Z16, Z16, Z28 \
-	VMULPD 2624(BX), Z28, Z28 \
-	VFMADD231PD 2560(BX), Z16, Z28 \
-	VFNMADD231PD 128(CX), Z9, Z3 \
-	VSHUFPD $0x55, Z3, Z3, Z9 \
-	VMULPD 832(BX), Z9, Z9 \
-	VFMADD231PD 768(BX), Z3, Z9 \
-	VADDPD Z19, Z5, Z3 \
-	VSUBPD Z19, Z5, Z5 \
-	VADDPD Z26, Z12, Z16 \
-	VSUBPD Z26, Z12, Z12 \
-	VADDPD Z16, Z3, Z19 \
-	VSHUFPD $0x55, Z19, Z19, Z26 \
-	VMULPD 960(BX), Z26, Z26 \
-	VFMADD231PD 896(BX), Z19, Z26 \
-	VSUBPD Z16, Z3, Z3 \
-	VSHUFPD $0x55, Z3, Z3, Z16 \
-	VMULPD 2752(BX), Z16, Z16 \
-	VFMADD231PD 2688(BX), Z3, Z16 \
-	VSHUFPD $0x55, Z12, Z12, Z3 \
-	VMOVUPS Z5, Z12 \
-	VFMADD231PD 128(CX), Z3, Z12 \
-	VSHUFPD $0x55, Z12, Z12, Z19 \
-	VMULPD 64(BX), Z19, Z19 \
-	VFMADD231PD 0(BX), Z12, Z19 \
-	VFNMADD231PD 128(CX), Z3, Z5 \
-	VSHUFPD $0x55, Z5, Z5, Z3 \
-	VMULPD 1856(BX), Z3, Z3 \
-	VFMADD231PD 1792(BX), Z5, Z3 \
-	VADDPD Z18, Z4, Z5 \
-	VSUBPD Z18, Z4, Z4 \
-	VADDPD Z25, Z11, Z12 \
-	VSUBPD Z25, Z11, Z11 \
-	VADDPD Z12, Z5, Z18 \
-	VSHUFPD $0x55, Z18, Z18, Z25 \
-	VMULPD 1984(BX), Z25, Z25 \
-	VFMADD231PD 1920(BX), Z18, Z25 \
-	VSUBPD Z12, Z5, Z5 \
-	VSHUFPD $0x55, Z5, Z5, Z12 \
-	VMULPD 192(BX), Z12, Z12 \
-	VFMADD231PD 128(BX), Z5, Z12 \
-	VSHUFPD $0x55, Z11, Z11, Z5 \
-	VMOVUPS Z4, Z11 \
-	VFMADD231PD 128(CX), Z5, Z11 \
-	VSHUFPD $0x55, Z11, Z11, Z18 \
-	VMULPD 1088(BX), Z18, Z18 \
-	VFMADD231PD 1024(BX), Z11, Z18 \
-	VFNMADD231PD 128(CX), Z5, Z4 \
-	VSHUFPD $0x55, Z4, Z4, Z5 \
-	VMULPD 2880(BX), Z5, Z5 \
-	VFMADD231PD 2816(BX), Z4, Z5 \
+	VFMADD231PD 448(CX), Z12, Z16 \
+	VMOVUPS Z3, Z18 \
+	VFNMADD231PD 512(CX), Z12, Z18 \
+	VFNMADD231PD 576(CX), Z12, Z3 \
+	VFNMADD231PD 512(CX), Z15, Z16 \
+	VFNMADD231PD 576(CX), Z15, Z18 \
+	VFMADD231PD 448(CX), Z15, Z3 \
+	VFNMADD231PD 576(CX), Z17, Z16 \
+	VFMADD231PD 448(CX), Z17, Z18 \
+	VFNMADD231PD 512(CX), Z17, Z3 \
+	VMOVUPS Z13, Z12 \
+	VFMADD231PD 640(CX), Z8, Z12 \
+	VMOVUPS Z14, Z15 \
+	VFMADD231PD 704(CX), Z8, Z15 \
+	VFNMADD231PD 704(CX), Z13, Z8 \
+	VFNMADD231PD 640(CX), Z13, Z15 \
+	VFMADD231PD 704(CX), Z14, Z12 \
+	VFNMADD231PD 640(CX), Z14, Z8 \
+	VSHUFPD $0x55, Z12, Z12, Z12 \
+	VMOVUPS Z16, Z13 \
+	VFMADD231PD 768(CX), Z12, Z13 \
+	VFNMADD231PD 768(CX), Z12, Z16 \
+	VSHUFPD $0x55, Z8, Z8, Z8 \
+	VMOVUPS Z18, Z12 \
+	VFMADD231PD 768(CX), Z8, Z12 \
+	VFNMADD231PD 768(CX), Z8, Z18 \
+	VSHUFPD $0x55, Z15, Z15, Z8 \
+	VMOVUPS Z3, Z14 \
+	VFMADD231PD 768(CX), Z8, Z14 \
+	VFNMADD231PD 768(CX), Z8, Z3 \
+	VMULPD 896(SI), Z1, Z8 \
+	VMULPD 1152(SI), Z1, Z15 \
+	VMULPD 640(SI), Z1, Z17 \
+	VADDPD Z17, Z15, Z19 \
+	VSUBPD Z17, Z15, Z15 \
+	VADDPD Z19, Z8, Z17 \
+	VMULPD 1408(SI), Z1, Z20 \
+	VMULPD 384(SI), Z1, Z21 \
+	VADDPD Z21, Z20, Z22 \
+	VSUBPD Z21, Z20, Z20 \
+	VADDPD Z22, Z17, Z17 \
+	VMULPD 1664(SI), Z1, Z21 \
+	VMULPD 128(SI), Z1, Z23 \
+	VADDPD Z23, Z21, Z24 \
+	VSUBPD Z23, Z21, Z21 \
+	VADDPD Z24, Z17, Z17 \
+	VMOVUPS Z8, Z23 \
+	VFMADD231PD 448(CX), Z19, Z23 \
+	VMOVUPS Z8, Z25 \
+	VFNMADD231PD 512(CX), Z19, Z25 \
+	VFNMADD231PD 576(CX), Z19, Z8 \
+	VFNMADD231PD 512(CX), Z22, Z23 \
+	VFNMADD231PD 576(CX), Z22, Z25 \
+	VFMADD231PD 448(CX), Z22, Z8 \
+	VFNMADD231PD 576(CX), Z24, Z23 \
+	VFMADD231PD 448(CX), Z24, Z25 \
+	VFNMADD231PD 512(CX), Z24, Z8 \
+	VMOVUPS Z20, Z19 \
+	VFMADD231PD 640(CX), Z15, Z19 \
+	VMOVUPS Z21, Z22 \
+	VFMADD231PD 704(CX), Z15, Z22 \
+	VFNMADD231PD 704(CX), Z20, Z15 \
+	VFNMADD231PD 640(CX), Z20, Z22 \
+	VFMADD231PD 704(CX), Z21, Z19 \
+	VFNMADD231PD 640(CX), Z21, Z15 \
+	VSHUFPD $0x55, Z19, Z19, Z19 \
+	VMOVUPS Z23, Z20 \
+	VFMADD231PD 768(CX), Z19, Z20 \
+	VFNMADD231PD 768(CX), Z19, Z23 \
+	VSHUFPD $0x55, Z15, Z15, Z15 \
+	VMOVUPS Z25, Z19 \
+	VFMADD231PD 768(CX), Z15, Z19 \
+	VFNMADD231PD 768(CX), Z15, Z25 \
+	VSHUFPD $0x55, Z22, Z22, Z15 \
+	VMOVUPS Z8, Z21 \
+	VFMADD231PD 768(CX), Z15, Z21 \
+	VFNMADD231PD 768(CX), Z15, Z8 \
+	VMULPD 1344(SI), Z1, Z15 \
+	VMULPD 1600(SI), Z1, Z22 \
+	VMULPD 1088(SI), Z1, Z24 \
+	VADDPD Z24, Z22, Z26 \
+	VSUBPD Z24, Z22, Z22 \
+	VADDPD Z26, Z15, Z24 \
+	VMULPD 64(SI), Z1, Z27 \
+	VMULPD 832(SI), Z1, Z28 \
+	VADDPD Z28, Z27, Z29 \
+	VSUBPD Z28, Z27, Z27 \
+	VADDPD Z29, Z24, Z24 \
+	VMULPD 320(SI), Z1, Z28 \
+	VMULPD 576(SI), Z1, Z1 \
+	VADDPD Z1, Z28, Z30 \
+	VSUBPD Z1, Z28, Z1 \
+	VADDPD Z30, Z24, Z24 \
+	VMOVUPS Z15, Z28 \
+	VFMADD231PD 448(CX), Z26, Z28 \
+	VMOVUPS Z15, Z31 \
+	VFNMADD231PD 512(CX), Z26, Z31 \
+	VFNMADD231PD 576(CX), Z26, Z15 \
+	VFNMADD231PD 512(CX), Z29, Z28 \
+	VFNMADD231PD 576(CX), Z29, Z31 \
+	VFMADD231PD 448(CX), Z29, Z15 \
+	VFNMADD231PD 576(CX), Z30, Z28 \
+	VFMADD231PD 448(CX), Z30, Z31 \
+	VFNMADD231PD 512(CX), Z30, Z15 \
+	VMOVUPS Z27, Z26 \
+	VFMADD231PD 640(CX), Z22, Z26 \
+	VMOVUPS Z1, Z29 \
+	VFMADD231PD 704(CX), Z22, Z29 \
+	VFNMADD231PD 704(CX), Z27, Z22 \
+	VFNMADD231PD 640(CX), Z27, Z29 \
+	VFMADD231PD 704(CX), Z1, Z26 \
+	VFNMADD231PD 640(CX), Z1, Z22 \
+	VSHUFPD $0x55, Z26, Z26, Z1 \
+	VMOVUPS Z28, Z26 \
+	VFMADD231PD 768(CX), Z1, Z26 \
+	VFNMADD231PD 768(CX), Z1, Z28 \
+	VSHUFPD $0x55, Z22, Z22, Z1 \
+	VMOVUPS Z31, Z22 \
+	VFMADD231PD 768(CX), Z1, Z22 \
+	VFNMADD231PD 768(CX), Z1, Z31 \
+	VSHUFPD $0x55, Z29, Z29, Z1 \
+	VMOVUPS Z15, Z27 \
+	VFMADD231PD 768(CX), Z1, Z27 \
+	VFNMADD231PD 768(CX), Z1, Z15 \
+	VADDPD Z17, Z4, Z1 \
+	VSUBPD Z17, Z4, Z4 \
+	VADDPD Z24, Z10, Z17 \
+	VSUBPD Z24, Z10, Z10 \
+	VADDPD Z17, Z1, Z24 \
+	VSUBPD Z17, Z1, Z1 \
+	VSHUFPD $0x55, Z1, Z1, Z17 \
+	VMULPD 1728(BX), Z17, Z17 \
+	VFMADD231PD 1664(BX), Z1, Z17 \
+	VSHUFPD $0x55, Z10, Z10, Z1 \
+	VMOVUPS Z4, Z10 \
+	VFMADD231PD Z0, Z1, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z29 \
+	VMULPD 2624(BX), Z29, Z29 \
+	VFMADD231PD 2560(BX), Z10, Z29 \
+	VFNMADD231PD Z0, Z1, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z1 \
+	VMULPD 832(BX), Z1, Z1 \
+	VFMADD231PD 768(BX), Z4, Z1 \
 	VADDPD Z20, Z6, Z4 \
 	VSUBPD Z20, Z6, Z6 \
-	VADDPD Z27, Z13, Z11 \
-	VSUBPD Z27, Z13, Z13 \
-	VADDPD Z11, Z4, Z20 \
-	VSHUFPD $0x55, Z20, Z20, Z27 \
-	VMULPD 3008(BX), Z27, Z27 \
-	VFMADD231PD 2944(BX), Z20, Z27 \
-	VSUBPD Z11, Z4, Z4 \
-	VSHUFPD $0x55, Z4, Z4, Z11 \
-	VMULPD 1216(BX), Z11, Z11 \
-	VFMADD231PD 1152(BX), Z4, Z11 \
+	VADDPD Z26, Z13, Z10 \
+	VSUBPD Z26, Z13, Z13 \
+	VADDPD Z10, Z4, Z20 \
+	VSHUFPD $0x55, Z20, Z20, Z26 \
+	VMULPD 960(BX), Z26, Z26 \
+	VFMADD231PD 896(BX), Z20, Z26 \
+	VSUBPD Z10, Z4, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z10 \
+	VMULPD 2752(BX), Z10, Z10 \
+	VFMADD231PD 2688(BX), Z4, Z10 \
 	VSHUFPD $0x55, Z13, Z13, Z4 \
 	VMOVUPS Z6, Z13 \
-	VFMADD231PD 128(CX), Z4, Z13 \
+	VFMADD231PD Z0, Z4, Z13 \
 	VSHUFPD $0x55, Z13, Z13, Z20 \
-	VMULPD 2112(BX), Z20, Z20 \
-	VFMADD231PD 2048(BX), Z13, Z20 \
-	VFNMADD231PD 128(CX), Z4, Z6 \
+	VMULPD 64(BX), Z20, Z20 \
+	VFMADD231PD 0(BX), Z13, Z20 \
+	VFNMADD231PD Z0, Z4, Z6 \
 	VSHUFPD $0x55, Z6, Z6, Z4 \
-	VMULPD 320(BX), Z4, Z4 \
-	VFMADD231PD 256(BX), Z6, Z4 \
-	VADDPD Z7, Z1, Z6 \
-	VSUBPD Z7, Z1, Z1 \
-	VADDPD Z14, Z2, Z7 \
-	VSUBPD Z14, Z2, Z2 \
-	VADDPD Z7, Z6, Z13 \
-	VSHUFPD $0x55, Z13, Z13, Z14 \
-	VMULPD 448(BX), Z14, Z14 \
-	VFMADD231PD 384(BX), Z13, Z14 \
-	VSUBPD Z7, Z6, Z6 \
-	VSHUFPD $0x55, Z6, Z6, Z7 \
-	VMULPD 2240(BX), Z7, Z7 \
-	VFMADD231PD 2176(BX), Z6, Z7 \
-	VSHUFPD $0x55, Z2, Z2, Z2 \
-	VMOVUPS Z1, Z6 \
-	VFMADD231PD 128(CX), Z2, Z6 \
+	VMULPD 1856(BX), Z4, Z4 \
+	VFMADD231PD 1792(BX), Z6, Z4 \
+	VADDPD Z19, Z5, Z6 \
+	VSUBPD Z19, Z5, Z5 \
+	VADDPD Z22, Z12, Z13 \
+	VSUBPD Z22, Z12, Z12 \
+	VADDPD Z13, Z6, Z19 \
+	VSHUFPD $0x55, Z19, Z19, Z22 \
+	VMULPD 1984(BX), Z22, Z22 \
+	VFMADD231PD 1920(BX), Z19, Z22 \
+	VSUBPD Z13, Z6, Z6 \
 	VSHUFPD $0x55, Z6, Z6, Z13 \
-	VMULPD 3136(BX), Z13, Z13 \
-	VFMADD231PD 3072(BX), Z6, Z13 \
-	VFNMADD231PD 128(CX), Z2, Z1 \
-	VSHUFPD $0x55, Z1, Z1, Z2 \
-	VMULPD 1344(BX), Z2, Z2 \
-	VFMADD231PD 1280(BX), Z1, Z2 \
-	VADDPD Z24, Z10, Z1 \
-	VSUBPD Z24, Z10, Z6 \
-	VADDPD Z31, Z17, Z10 \
-	VSUBPD Z31, Z17, Z17 \
-	VADDPD Z10, Z1, Z24 \
-	VSHUFPD $0x55, Z24, Z24, Z30 \
+	VMULPD 192(BX), Z13, Z13 \
+	VFMADD231PD 128(BX), Z6, Z13 \
+	VSHUFPD $0x55, Z12, Z12, Z6 \
+	VMOVUPS Z5, Z12 \
+	VFMADD231PD Z0, Z6, Z12 \
+	VSHUFPD $0x55, Z12, Z12, Z19 \
+	VMULPD 1088(BX), Z19, Z19 \
+	VFMADD231PD 1024(BX), Z12, Z19 \
+	VFNMADD231PD Z0, Z6, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z6 \
+	VMULPD 2880(BX), Z6, Z6 \
+	VFMADD231PD 2816(BX), Z5, Z6 \
+	VADDPD Z21, Z7, Z5 \
+	VSUBPD Z21, Z7, Z7 \
+	VADDPD Z27, Z14, Z12 \
+	VSUBPD Z27, Z14, Z14 \
+	VADDPD Z12, Z5, Z21 \
+	VSHUFPD $0x55, Z21, Z21, Z27 \
+	VMULPD 3008(BX), Z27, Z27 \
+	VFMADD231PD 2944(BX), Z21, Z27 \
+	VSUBPD Z12, Z5, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z12 \
+	VMULPD 1216(BX), Z12, Z12 \
+	VFMADD231PD 1152(BX), Z5, Z12 \
+	VSHUFPD $0x55, Z14, Z14, Z5 \
+	VMOVUPS Z7, Z14 \
+	VFMADD231PD Z0, Z5, Z14 \
+	VSHUFPD $0x55, Z14, Z14, Z21 \
+	VMULPD 2112(BX), Z21, Z21 \
+	VFMADD231PD 2048(BX), Z14, Z21 \
+	VFNMADD231PD Z0, Z5, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z5 \
+	VMULPD 320(BX), Z5, Z5 \
+	VFMADD231PD 256(BX), Z7, Z5 \
+	VADDPD Z8, Z2, Z7 \
+	VSUBPD Z8, Z2, Z2 \
+	VADDPD Z15, Z3, Z8 \
+	VSUBPD Z15, Z3, Z3 \
+	VADDPD Z8, Z7, Z14 \
+	VSHUFPD $0x55, Z14, Z14, Z15 \
+	VMULPD 448(BX), Z15, Z15 \
+	VFMADD231PD 384(BX), Z14, Z15 \
+	VSUBPD Z8, Z7, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z8 \
+	VMULPD 2240(BX), Z8, Z8 \
+	VFMADD231PD 2176(BX), Z7, Z8 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VMOVUPS Z2, Z7 \
+	VFMADD231PD Z0, Z3, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z14 \
+	VMULPD 3136(BX), Z14, Z14 \
+	VFMADD231PD 3072(BX), Z7, Z14 \
+	VFNMADD231PD Z0, Z3, Z2 \
+	VSHUFPD $0x55, Z2, Z2, Z3 \
+	VMULPD 1344(BX), Z3, Z3 \
+	VFMADD231PD 1280(BX), Z2, Z3 \
+	VADDPD Z25, Z11, Z2 \
+	VSUBPD Z25, Z11, Z7 \
+	VADDPD Z31, Z18, Z11 \
+	VSUBPD Z31, Z18, Z18 \
+	VADDPD Z11, Z2, Z25 \
+	VSHUFPD $0x55, Z25, Z25, Z30 \
 	VMULPD 1472(BX), Z30, Z30 \
-	VFMADD231PD 1408(BX), Z24, Z30 \
-	VSUBPD Z10, Z1, Z1 \
-	VSHUFPD $0x55, Z1, Z1, Z10 \
-	VMULPD 3264(BX), Z10, Z10 \
-	VFMADD231PD 3200(BX), Z1, Z10 \
-	VSHUFPD $0x55, Z17, Z17, Z1 \
-	VMOVUPS Z6, Z17 \
-	VFMADD231PD 128(CX), Z1, Z17 \
-	VSHUFPD $0x55, Z17, Z17, Z24 \
-	VMULPD 576(BX), Z24, Z24 \
-	VFMADD231PD 512(BX), Z17, Z24 \
-	VFNMADD231PD 128(CX), Z1, Z6 \
-	VSHUFPD $0x55, Z6, Z6, Z1 \
-	VMULPD 2368(BX), Z1, Z1 \
-	VFMADD231PD 2304(BX), Z6, Z1 \
-	VADDPD Z22, Z8, Z6 \
-	VSUBPD Z22, Z8, Z8 \
-	VADDPD Z29, Z15, Z17 \
-	VSUBPD Z29, Z15, Z15 \
-	VADDPD Z17, Z6, Z22 \
-	VSHUFPD $0x55, Z22, Z22, Z29 \
-	VMULPD 2496(BX), Z29, Z29 \
-	VFMADD231PD 2432(BX), Z22, Z29 \
-	VSUBPD Z17, Z6, Z6 \
-	VSHUFPD $0x55, Z6, Z6, Z17 \
-	VMULPD 704(BX), Z17, Z17 \
-	VFMADD231PD 640(BX), Z6, Z17 \
-	VSHUFPD $0x55, Z15, Z15, Z6 \
-	VMOVUPS Z8, Z15 \
-	VFMADD231PD 128(CX), Z6, Z15 \
-	VSHUFPD $0x55, Z15, Z15, Z22 \
-	VMULPD 1600(BX), Z22, Z22 \
-	VFMADD231PD 1536(BX), Z15, Z22 \
-	VFNMADD231PD 128(CX), Z6, Z8 \
-	VSHUFPD $0x55, Z8, Z8, Z6 \
-	VMULPD 3392(BX), Z6, Z6 \
-	VFMADD231PD 3328(BX), Z8, Z6 \
-	VSHUFF64X2 $0x88, Z19, Z23, Z8 \
-	VSHUFF64X2 $0xdd, Z19, Z23, Z15 \
-	VSHUFF64X2 $0x88, Z4, Z12, Z19 \
-	VSHUFF64X2 $0xdd, Z4, Z12, Z4 \
-	VSHUFF64X2 $0x88, Z19, Z8, Z12 \
-	VSHUFF64X2 $0xdd, Z19, Z8, Z8 \
-	VSHUFF64X2 $0x88, Z4, Z15, Z19 \
-	VSHUFF64X2 $0xdd, Z4, Z15, Z4 \
-	VADDPD Z8, Z12, Z15 \
-	VSUBPD Z8, Z12, Z8 \
-	VADDPD Z4, Z19, Z12 \
-	VSUBPD Z4, Z19, Z4 \
-	VADDPD Z12, Z15, Z19 \
-	VMOVUPS Z19, 0(DI) \
-	VSUBPD Z12, Z15, Z12 \
-	VMOVUPS Z12, 896(DI) \
-	VSHUFPD $0x55, Z4, Z4, Z4 \
-	VMOVUPS Z8, Z12 \
-	VFMADD231PD 128(CX), Z4, Z12 \
-	VMOVUPS Z12, 448(DI) \
-	VFNMADD231PD 128(CX), Z4, Z8 \
-	VMOVUPS Z8, 1344(DI) \
-	VSHUFF64X2 $0x88, Z24, Z14, Z4 \
-	VSHUFF64X2 $0xdd, Z24, Z14, Z8 \
-	VSHUFF64X2 $0x88, Z9, Z17, Z12 \
-	VSHUFF64X2 $0xdd, Z9, Z17, Z9 \
-	VSHUFF64X2 $0x88, Z12, Z4, Z14 \
-	VSHUFF64X2 $0xdd, Z12, Z4, Z4 \
-	VSHUFF64X2 $0x88, Z9, Z8, Z12 \
-	VSHUFF64X2 $0xdd, Z9, Z8, Z8 \
-	VADDPD Z4, Z14, Z9 \
-	VSUBPD Z4, Z14, Z4 \
-	VADDPD Z8, Z12, Z14 \
-	VSUBPD Z8, Z12, Z8 \
-	VADDPD Z14, Z9, Z12 \
-	VMOVUPS Z12, 64(DI) \
-	VSUBPD Z14, Z9, Z9 \
+	VFMADD231PD 1408(BX), Z25, Z30 \
+	VSUBPD Z11, Z2, Z2 \
+	VSHUFPD $0x55, Z2, Z2, Z11 \
+	VMULPD 3264(BX), Z11, Z11 \
+	VFMADD231PD 3200(BX), Z2, Z11 \
+	VSHUFPD $0x55, Z18, Z18, Z2 \
+	VMOVUPS Z7, Z18 \
+	VFMADD231PD Z0, Z2, Z18 \
+	VSHUFPD $0x55, Z18, Z18, Z25 \
+	VMULPD 576(BX), Z25, Z25 \
+	VFMADD231PD 512(BX), Z18, Z25 \
+	VFNMADD231PD Z0, Z2, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z2 \
+	VMULPD 2368(BX), Z2, Z2 \
+	VFMADD231PD 2304(BX), Z7, Z2 \
+	VADDPD Z23, Z9, Z7 \
+	VSUBPD Z23, Z9, Z9 \
+	VADDPD Z28, Z16, Z18 \
+	VSUBPD Z28, Z16, Z16 \
+	VADDPD Z18, Z7, Z23 \
+	VSHUFPD $0x55, Z23, Z23, Z28 \
+	VMULPD 2496(BX), Z28, Z28 \
+	VFMADD231PD 2432(BX), Z23, Z28 \
+	VSUBPD Z18, Z7, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z18 \
+	VMULPD 704(BX), Z18, Z18 \
+	VFMADD231PD 640(BX), Z7, Z18 \
+	VSHUFPD $0x55, Z16, Z16, Z7 \
+	VMOVUPS Z9, Z16 \
+	VFMADD231PD Z0, Z7, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z23 \
+	VMULPD 1600(BX), Z23, Z23 \
+	VFMADD231PD 1536(BX), Z16, Z23 \
+	VFNMADD231PD Z0, Z7, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z7 \
+	VMULPD 3392(BX), Z7, Z7 \
+	VFMADD231PD 3328(BX), Z9, Z7 \
+	VSHUFF64X2 $0x88, Z20, Z24, Z9 \
+	VSHUFF64X2 $0xdd, Z20, Z24, Z16 \
+	VSHUFF64X2 $0x88, Z5, Z13, Z20 \
+	VSHUFF64X2 $0xdd, Z5, Z13, Z5 \
+	VSHUFF64X2 $0x88, Z20, Z9, Z13 \
+	VSHUFF64X2 $0xdd, Z20, Z9, Z9 \
+	VSHUFF64X2 $0x88, Z5, Z16, Z20 \
+	VSHUFF64X2 $0xdd, Z5, Z16, Z5 \
+	VADDPD Z9, Z13, Z16 \
+	VSUBPD Z9, Z13, Z9 \
+	VADDPD Z5, Z20, Z13 \
+	VSUBPD Z5, Z20, Z5 \
+	VADDPD Z13, Z16, Z20 \
+	VMOVUPS Z20, 0(DI) \
+	VSUBPD Z13, Z16, Z13 \
+	VMOVUPS Z13, 896(DI) \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS Z9, Z13 \
+	VFMADD231PD Z0, Z5, Z13 \
+	VMOVUPS Z13, 448(DI) \
+	VFNMADD231PD Z0, Z5, Z9 \
+	VMOVUPS Z9, 1344(DI) \
+	VSHUFF64X2 $0x88, Z25, Z15, Z5 \
+	VSHUFF64X2 $0xdd, Z25, Z15, Z9 \
+	VSHUFF64X2 $0x88, Z1, Z18, Z13 \
+	VSHUFF64X2 $0xdd, Z1, Z18, Z1 \
+	VSHUFF64X2 $0x88, Z13, Z5, Z15 \
+	VSHUFF64X2 $0xdd, Z13, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z1, Z9, Z13 \
+	VSHUFF64X2 $0xdd, Z1, Z9, Z1 \
+	VADDPD Z5, Z15, Z9 \
+	VSUBPD Z5, Z15, Z5 \
+	VADDPD Z1, Z13, Z15 \
+	VSUBPD Z1, Z13, Z1 \
+	VADDPD Z15, Z9, Z13 \
+	VMOVUPS Z13, 64(DI) \
+	VSUBPD Z15, Z9, Z9 \
 	VMOVUPS Z9, 960(DI) \
-	VSHUFPD $0x55, Z8, Z8, Z8 \
-	VMOVUPS Z4, Z9 \
-	VFMADD231PD 128(CX), Z8, Z9 \
+	VSHUFPD $0x55, Z1, Z1, Z1 \
+	VMOVUPS Z5, Z9 \
+	VFMADD231PD Z0, Z1, Z9 \
 	VMOVUPS Z9, 512(DI) \
-	VFNMADD231PD 128(CX), Z8, Z4 \
-	VMOVUPS Z4, 1408(DI) \
-	VSHUFF64X2 $0x88, Z18, Z26, Z4 \
-	VSHUFF64X2 $0xdd, Z18, Z26, Z8 \
-	VSHUFF64X2 $0x88, Z2, Z11, Z9 \
-	VSHUFF64X2 $0xdd, Z2, Z11, Z2 \
-	VSHUFF64X2 $0x88, Z9, Z4, Z11 \
-	VSHUFF64X2 $0xdd, Z9, Z4, Z4 \
-	VSHUFF64X2 $0x88, Z2, Z8, Z9 \
-	VSHUFF64X2 $0xdd, Z2, Z8, Z2 \
-	VADDPD Z4, Z11, Z8 \
-	VSUBPD Z4, Z11, Z4 \
-	VADDPD Z2, Z9, Z11 \
-	VSUBPD Z2, Z9, Z2 \
-	VADDPD Z11, Z8, Z9 \
+	VFNMADD231PD Z0, Z1, Z5 \
+	VMOVUPS Z5, 1408(DI) \
+	VSHUFF64X2 $0x88, Z19, Z26, Z1 \
+	VSHUFF64X2 $0xdd, Z19, Z26, Z5 \
+	VSHUFF64X2 $0x88, Z3, Z12, Z9 \
+	VSHUFF64X2 $0xdd, Z3, Z12, Z3 \
+	VSHUFF64X2 $0x88, Z9, Z1, Z12 \
+	VSHUFF64X2 $0xdd, Z9, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z3, Z5, Z9 \
+	VSHUFF64X2 $0xdd, Z3, Z5, Z3 \
+	VADDPD Z1, Z12, Z5 \
+	VSUBPD Z1, Z12, Z1 \
+	VADDPD Z3, Z9, Z12 \
+	VSUBPD Z3, Z9, Z3 \
+	VADDPD Z12, Z5, Z9 \
 	VMOVUPS Z9, 128(DI) \
-	VSUBPD Z11, Z8, Z8 \
-	VMOVUPS Z8, 1024(DI) \
-	VSHUFPD $0x55, Z2, Z2, Z2 \
-	VMOVUPS Z4, Z8 \
-	VFMADD231PD 128(CX), Z2, Z8 \
-	VMOVUPS Z8, 576(DI) \
-	VFNMADD231PD 128(CX), Z2, Z4 \
-	VMOVUPS Z4, 1472(DI) \
-	VSHUFF64X2 $0x88, Z22, Z30, Z2 \
-	VSHUFF64X2 $0xdd, Z22, Z30, Z4 \
-	VSHUFF64X2 $0x88, Z3, Z21, Z8 \
-	VSHUFF64X2 $0xdd, Z3, Z21, Z3 \
-	VSHUFF64X2 $0x88, Z8, Z2, Z9 \
-	VSHUFF64X2 $0xdd, Z8, Z2, Z2 \
-	VSHUFF64X2 $0x88, Z3, Z4, Z8 \
-	VSHUFF64X2 $0xdd, Z3, Z4, Z3 \
-	VADDPD Z2, Z9, Z4 \
-	VSUBPD Z2, Z9, Z2 \
-	VADDPD Z3, Z8, Z9 \
-	VSUBPD Z3, Z8, Z3 \
-	VADDPD Z9, Z4, Z8 \
-	VMOVUPS Z8, 192(DI) \
+	VSUBPD Z12, Z5, Z5 \
+	VMOVUPS Z5, 1024(DI) \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VMOVUPS Z1, Z5 \
+	VFMADD231PD Z0, Z3, Z5 \
+	VMOVUPS Z5, 576(DI) \
+	VFNMADD231PD Z0, Z3, Z1 \
+	VMOVUPS Z1, 1472(DI) \
+	VSHUFF64X2 $0x88, Z23, Z30, Z1 \
+	VSHUFF64X2 $0xdd, Z23, Z30, Z3 \
+	VSHUFF64X2 $0x88, Z4, Z17, Z5 \
+	VSHUFF64X2 $0xdd, Z4, Z17, Z4 \
+	VSHUFF64X2 $0x88, Z5, Z1, Z9 \
+	VSHUFF64X2 $0xdd, Z5, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z4, Z3, Z5 \
+	VSHUFF64X2 $0xdd, Z4, Z3, Z3 \
+	VADDPD Z1, Z9, Z4 \
+	VSUBPD Z1, Z9, Z1 \
+	VADDPD Z3, Z5, Z9 \
+	VSUBPD Z3, Z5, Z3 \
+	VADDPD Z9, Z4, Z5 \
+	VMOVUPS Z5, 192(DI) \
 	VSUBPD Z9, Z4, Z4 \
 	VMOVUPS Z4, 1088(DI) \
 	VSHUFPD $0x55, Z3, Z3, Z3 \
-	VMOVUPS Z2, Z4 \
-	VFMADD231PD 128(CX), Z3, Z4 \
+	VMOVUPS Z1, Z4 \
+	VFMADD231PD Z0, Z3, Z4 \
 	VMOVUPS Z4, 640(DI) \
-	VFNMADD231PD 128(CX), Z3, Z2 \
-	VMOVUPS Z2, 1536(DI) \
-	VSHUFF64X2 $0x88, Z20, Z25, Z2 \
-	VSHUFF64X2 $0xdd, Z20, Z25, Z3 \
-	VSHUFF64X2 $0x88, Z1, Z7, Z4 \
-	VSHUFF64X2 $0xdd, Z1, Z7, Z1 \
-	VSHUFF64X2 $0x88, Z4, Z2, Z7 \
-	VSHUFF64X2 $0xdd, Z4, Z2, Z2 \
-	VSHUFF64X2 $0x88, Z1, Z3, Z4 \
-	VSHUFF64X2 $0xdd, Z1, Z3, Z1 \
-	VADDPD Z2, Z7, Z3 \
-	VSUBPD Z2, Z7, Z2 \
-	VADDPD Z1, Z4, Z7 \
-	VSUBPD Z1, Z4, Z1 \
-	VADDPD Z7, Z3, Z4 \
+	VFNMADD231PD Z0, Z3, Z1 \
+	VMOVUPS Z1, 1536(DI) \
+	VSHUFF64X2 $0x88, Z21, Z22, Z1 \
+	VSHUFF64X2 $0xdd, Z21, Z22, Z3 \
+	VSHUFF64X2 $0x88, Z2, Z8, Z4 \
+	VSHUFF64X2 $0xdd, Z2, Z8, Z2 \
+	VSHUFF64X2 $0x88, Z4, Z1, Z5 \
+	VSHUFF64X2 $0xdd, Z4, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z2, Z3, Z4 \
+	VSHUFF64X2 $0xdd, Z2, Z3, Z2 \
+	VADDPD Z1, Z5, Z3 \
+	VSUBPD Z1, Z5, Z1 \
+	VADDPD Z2, Z4, Z5 \
+	VSUBPD Z2, Z4, Z2 \
+	VADDPD Z5, Z3, Z4 \
 	VMOVUPS Z4, 256(DI) \
-	VSUBPD Z7, Z3, Z3 \
+	VSUBPD Z5, Z3, Z3 \
 	VMOVUPS Z3, 1152(DI) \
-	VSHUFPD $0x55, Z1, Z1, Z1 \
-	VMOVUPS Z2, Z3 \
-	VFMADD231PD 128(CX), Z1, Z3 \
+	VSHUFPD $0x55, Z2, Z2, Z2 \
+	VMOVUPS Z1, Z3 \
+	VFMADD231PD Z0, Z2, Z3 \
 	VMOVUPS Z3, 704(DI) \
-	VFNMADD231PD 128(CX), Z1, Z2 \
-	VMOVUPS Z2, 1600(DI) \
-	VSHUFF64X2 $0x88, Z28, Z29, Z1 \
-	VSHUFF64X2 $0xdd, Z28, Z29, Z2 \
-	VSHUFF64X2 $0x88, Z5, Z16, Z3 \
-	VSHUFF64X2 $0xdd, Z5, Z16, Z4 \
+	VFNMADD231PD Z0, Z2, Z1 \
+	VMOVUPS Z1, 1600(DI) \
+	VSHUFF64X2 $0x88, Z29, Z28, Z1 \
+	VSHUFF64X2 $0xdd, Z29, Z28, Z2 \
+	VSHUFF64X2 $0x88, Z6, Z10, Z3 \
+	VSHUFF64X2 $0xdd, Z6, Z10, Z4 \
 	VSHUFF64X2 $0x88, Z3, Z1, Z5 \
 	VSHUFF64X2 $0xdd, Z3, Z1, Z1 \
 	VSHUFF64X2 $0x88, Z4, Z2, Z3 \
@@ -43239,14 +45882,14 @@ streamed:
 	VMOVUPS Z3, 1216(DI) \
 	VSHUFPD $0x55, Z2, Z2, Z2 \
 	VMOVUPS Z1, Z3 \
-	VFMADD231PD 128(CX), Z2, Z3 \
+	VFMADD231PD Z0, Z2, Z3 \
 	VMOVUPS Z3, 768(DI) \
-	VFNMADD231PD 128(CX), Z2, Z1 \
+	VFNMADD231PD Z0, Z2, Z1 \
 	VMOVUPS Z1, 1664(DI) \
-	VSHUFF64X2 $0x88, Z13, Z27, Z1 \
-	VSHUFF64X2 $0xdd, Z13, Z27, Z2 \
-	VSHUFF64X2 $0x88, Z6, Z10, Z3 \
-	VSHUFF64X2 $0xdd, Z6, Z10, Z4 \
+	VSHUFF64X2 $0x88, Z14, Z27, Z1 \
+	VSHUFF64X2 $0xdd, Z14, Z27, Z2 \
+	VSHUFF64X2 $0x88, Z7, Z11, Z3 \
+	VSHUFF64X2 $0xdd, Z7, Z11, Z4 \
 	VSHUFF64X2 $0x88, Z3, Z1, Z5 \
 	VSHUFF64X2 $0xdd, Z3, Z1, Z1 \
 	VSHUFF64X2 $0x88, Z4, Z2, Z3 \
@@ -43261,9 +45904,9 @@ streamed:
 	VMOVUPS Z3, 1280(DI) \
 	VSHUFPD $0x55, Z2, Z2, Z2 \
 	VMOVUPS Z1, Z3 \
-	VFMADD231PD 128(CX), Z2, Z3 \
+	VFMADD231PD Z0, Z2, Z3 \
 	VMOVUPS Z3, 832(DI) \
-	VFNMADD231PD 128(CX), Z2, Z1 \
+	VFNMADD231PD Z0, Z2, Z1 \
 	VMOVUPS Z1, 1728(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
@@ -43287,11 +45930,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -43306,11 +45950,1271 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
-TEXT ·avx512DoubleScaledWholeRow32(SB), 0, $400-56
+TEXT ·avx512DoubleScaledWholeRow32(SB), 0, $272-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS Z0, (R12)
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 3968(BX), Z0 \
+	VMULPD 0(R12), Z0, Z0 \
+	VMULPD 0(SI), Z0, Z1 \
+	VMULPD 1024(SI), Z0, Z2 \
+	VADDPD Z2, Z1, Z3 \
+	VSUBPD Z2, Z1, Z1 \
+	VMULPD 512(SI), Z0, Z2 \
+	VMULPD 1536(SI), Z0, Z4 \
+	VADDPD Z4, Z2, Z5 \
+	VSUBPD Z4, Z2, Z2 \
+	VADDPD Z5, Z3, Z4 \
+	VSUBPD Z5, Z3, Z3 \
+	VSHUFPD $0x55, Z2, Z2, Z2 \
+	VMOVUPS Z1, Z5 \
+	VFMADD231PD 128(CX), Z2, Z5 \
+	VFNMADD231PD 128(CX), Z2, Z1 \
+	VMULPD 256(SI), Z0, Z2 \
+	VMULPD 1280(SI), Z0, Z6 \
+	VADDPD Z6, Z2, Z7 \
+	VSUBPD Z6, Z2, Z2 \
+	VMULPD 768(SI), Z0, Z6 \
+	VMULPD 1792(SI), Z0, Z8 \
+	VADDPD Z8, Z6, Z9 \
+	VSUBPD Z8, Z6, Z6 \
+	VADDPD Z9, Z7, Z8 \
+	VSUBPD Z9, Z7, Z7 \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VMOVUPS Z2, Z9 \
+	VFMADD231PD 128(CX), Z6, Z9 \
+	VFNMADD231PD 128(CX), Z6, Z2 \
+	VADDPD Z8, Z4, Z6 \
+	VSUBPD Z8, Z4, Z4 \
+	VSHUFPD $0x55, Z9, Z9, Z8 \
+	VFMADD231PD 128(CX), Z8, Z9 \
+	VMOVUPS Z5, Z8 \
+	VFMADD231PD 832(CX), Z9, Z8 \
+	VFNMADD231PD 832(CX), Z9, Z5 \
+	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VMOVUPS Z3, Z9 \
+	VFMADD231PD 128(CX), Z7, Z9 \
+	VFNMADD231PD 128(CX), Z7, Z3 \
+	VSHUFPD $0x55, Z2, Z2, Z7 \
+	VFNMADD231PD 128(CX), Z7, Z2 \
+	VMOVUPS Z1, Z7 \
+	VFNMADD231PD 832(CX), Z2, Z7 \
+	VFMADD231PD 832(CX), Z2, Z1 \
+	VMULPD 64(SI), Z0, Z2 \
+	VMULPD 1088(SI), Z0, Z10 \
+	VADDPD Z10, Z2, Z11 \
+	VSUBPD Z10, Z2, Z2 \
+	VMULPD 576(SI), Z0, Z10 \
+	VMULPD 1600(SI), Z0, Z12 \
+	VADDPD Z12, Z10, Z13 \
+	VSUBPD Z12, Z10, Z10 \
+	VADDPD Z13, Z11, Z12 \
+	VSUBPD Z13, Z11, Z11 \
+	VSHUFPD $0x55, Z10, Z10, Z10 \
+	VMOVUPS Z2, Z13 \
+	VFMADD231PD 128(CX), Z10, Z13 \
+	VFNMADD231PD 128(CX), Z10, Z2 \
+	VMULPD 320(SI), Z0, Z10 \
+	VMULPD 1344(SI), Z0, Z14 \
+	VADDPD Z14, Z10, Z15 \
+	VSUBPD Z14, Z10, Z10 \
+	VMULPD 832(SI), Z0, Z14 \
+	VMULPD 1856(SI), Z0, Z16 \
+	VADDPD Z16, Z14, Z17 \
+	VSUBPD Z16, Z14, Z14 \
+	VADDPD Z17, Z15, Z16 \
+	VSUBPD Z17, Z15, Z15 \
+	VSHUFPD $0x55, Z14, Z14, Z14 \
+	VMOVUPS Z10, Z17 \
+	VFMADD231PD 128(CX), Z14, Z17 \
+	VFNMADD231PD 128(CX), Z14, Z10 \
+	VADDPD Z16, Z12, Z14 \
+	VSUBPD Z16, Z12, Z12 \
+	VSHUFPD $0x55, Z17, Z17, Z16 \
+	VFMADD231PD 128(CX), Z16, Z17 \
+	VMOVUPS Z13, Z16 \
+	VFMADD231PD 832(CX), Z17, Z16 \
+	VFNMADD231PD 832(CX), Z17, Z13 \
+	VSHUFPD $0x55, Z15, Z15, Z15 \
+	VMOVUPS Z11, Z17 \
+	VFMADD231PD 128(CX), Z15, Z17 \
+	VFNMADD231PD 128(CX), Z15, Z11 \
+	VSHUFPD $0x55, Z10, Z10, Z15 \
+	VFNMADD231PD 128(CX), Z15, Z10 \
+	VMOVUPS Z2, Z15 \
+	VFNMADD231PD 832(CX), Z10, Z15 \
+	VFMADD231PD 832(CX), Z10, Z2 \
+	VMULPD 128(SI), Z0, Z10 \
+	VMULPD 1152(SI), Z0, Z18 \
+	VADDPD Z18, Z10, Z19 \
+	VSUBPD Z18, Z10, Z10 \
+	VMULPD 640(SI), Z0, Z18 \
+	VMULPD 1664(SI), Z0, Z20 \
+	VADDPD Z20, Z18, Z21 \
+	VSUBPD Z20, Z18, Z18 \
+	VADDPD Z21, Z19, Z20 \
+	VSUBPD Z21, Z19, Z19 \
+	VSHUFPD $0x55, Z18, Z18, Z18 \
+	VMOVUPS Z10, Z21 \
+	VFMADD231PD 128(CX), Z18, Z21 \
+	VFNMADD231PD 128(CX), Z18, Z10 \
+	VMULPD 384(SI), Z0, Z18 \
+	VMULPD 1408(SI), Z0, Z22 \
+	VADDPD Z22, Z18, Z23 \
+	VSUBPD Z22, Z18, Z18 \
+	VMULPD 896(SI), Z0, Z22 \
+	VMULPD 1920(SI), Z0, Z24 \
+	VADDPD Z24, Z22, Z25 \
+	VSUBPD Z24, Z22, Z22 \
+	VADDPD Z25, Z23, Z24 \
+	VSUBPD Z25, Z23, Z23 \
+	VSHUFPD $0x55, Z22, Z22, Z22 \
+	VMOVUPS Z18, Z25 \
+	VFMADD231PD 128(CX), Z22, Z25 \
+	VFNMADD231PD 128(CX), Z22, Z18 \
+	VADDPD Z24, Z20, Z22 \
+	VSUBPD Z24, Z20, Z20 \
+	VSHUFPD $0x55, Z25, Z25, Z24 \
+	VFMADD231PD 128(CX), Z24, Z25 \
+	VMOVUPS Z21, Z24 \
+	VFMADD231PD 832(CX), Z25, Z24 \
+	VFNMADD231PD 832(CX), Z25, Z21 \
+	VSHUFPD $0x55, Z23, Z23, Z23 \
+	VMOVUPS Z19, Z25 \
+	VFMADD231PD 128(CX), Z23, Z25 \
+	VFNMADD231PD 128(CX), Z23, Z19 \
+	VSHUFPD $0x55, Z18, Z18, Z23 \
+	VFNMADD231PD 128(CX), Z23, Z18 \
+	VMOVUPS Z10, Z23 \
+	VFNMADD231PD 832(CX), Z18, Z23 \
+	VFMADD231PD 832(CX), Z18, Z10 \
+	VMULPD 192(SI), Z0, Z18 \
+	VMULPD 1216(SI), Z0, Z26 \
+	VADDPD Z26, Z18, Z27 \
+	VSUBPD Z26, Z18, Z18 \
+	VMULPD 704(SI), Z0, Z26 \
+	VMULPD 1728(SI), Z0, Z28 \
+	VADDPD Z28, Z26, Z29 \
+	VSUBPD Z28, Z26, Z26 \
+	VADDPD Z29, Z27, Z28 \
+	VSUBPD Z29, Z27, Z27 \
+	VSHUFPD $0x55, Z26, Z26, Z26 \
+	VMOVUPS Z18, Z29 \
+	VFMADD231PD 128(CX), Z26, Z29 \
+	VFNMADD231PD 128(CX), Z26, Z18 \
+	VMULPD 448(SI), Z0, Z26 \
+	VMULPD 1472(SI), Z0, Z30 \
+	VADDPD Z30, Z26, Z31 \
+	VSUBPD Z30, Z26, Z26 \
+	VMULPD 960(SI), Z0, Z30 \
+	VMULPD 1984(SI), Z0, Z0 \
+	VMOVUPS Z2, 64(R12) \
+	VADDPD Z0, Z30, Z2 \
+	VSUBPD Z0, Z30, Z0 \
+	VADDPD Z2, Z31, Z30 \
+	VSUBPD Z2, Z31, Z2 \
+	VSHUFPD $0x55, Z0, Z0, Z0 \
+	VMOVUPS Z26, Z31 \
+	VFMADD231PD 128(CX), Z0, Z31 \
+	VFNMADD231PD 128(CX), Z0, Z26 \
+	VADDPD Z30, Z28, Z0 \
+	VSUBPD Z30, Z28, Z28 \
+	VSHUFPD $0x55, Z31, Z31, Z30 \
+	VFMADD231PD 128(CX), Z30, Z31 \
+	VMOVUPS Z29, Z30 \
+	VFMADD231PD 832(CX), Z31, Z30 \
+	VFNMADD231PD 832(CX), Z31, Z29 \
+	VSHUFPD $0x55, Z2, Z2, Z2 \
+	VMOVUPS Z27, Z31 \
+	VFMADD231PD 128(CX), Z2, Z31 \
+	VFNMADD231PD 128(CX), Z2, Z27 \
+	VSHUFPD $0x55, Z26, Z26, Z2 \
+	VFNMADD231PD 128(CX), Z2, Z26 \
+	VMOVUPS Z18, Z2 \
+	VFNMADD231PD 832(CX), Z26, Z2 \
+	VFMADD231PD 832(CX), Z26, Z18 \
+	VADDPD Z22, Z6, Z26 \
+	VSUBPD Z22, Z6, Z6 \
+	VADDPD Z0, Z14, Z22 \
+	VSUBPD Z0, Z14, Z0 \
+	VADDPD Z22, Z26, Z14 \
+	VSUBPD Z22, Z26, Z22 \
+	VSHUFPD $0x55, Z22, Z22, Z26 \
+	VMULPD 1984(BX), Z26, Z26 \
+	VFMADD231PD 1920(BX), Z22, Z26 \
+	VSHUFPD $0x55, Z0, Z0, Z0 \
+	VMOVUPS Z6, Z22 \
+	VFMADD231PD 128(CX), Z0, Z22 \
+	VMOVUPS Z26, 128(R12) \
+	VSHUFPD $0x55, Z22, Z22, Z26 \
+	VMULPD 960(BX), Z26, Z26 \
+	VFMADD231PD 896(BX), Z22, Z26 \
+	VFNMADD231PD 128(CX), Z0, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z0 \
+	VMULPD 3008(BX), Z0, Z0 \
+	VFMADD231PD 2944(BX), Z6, Z0 \
+	VSHUFPD $0x55, Z24, Z24, Z6 \
+	VFMADD231PD 2816(CX), Z6, Z24 \
+	VMOVUPS Z8, Z6 \
+	VFMADD231PD 2880(CX), Z24, Z6 \
+	VFNMADD231PD 2880(CX), Z24, Z8 \
+	VSHUFPD $0x55, Z16, Z16, Z22 \
+	VFMADD231PD 3264(CX), Z22, Z16 \
+	VSHUFPD $0x55, Z30, Z30, Z22 \
+	VFMADD231PD 3328(CX), Z22, Z30 \
+	VMOVUPS Z16, Z22 \
+	VFMADD231PD 3392(CX), Z30, Z22 \
+	VFNMADD231PD 3392(CX), Z30, Z16 \
+	VMOVUPS Z6, Z24 \
+	VFMADD231PD 3456(CX), Z22, Z24 \
+	VSHUFPD $0x55, Z24, Z24, Z30 \
+	VMULPD 64(BX), Z30, Z30 \
+	VFMADD231PD 0(BX), Z24, Z30 \
+	VFNMADD231PD 3456(CX), Z22, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z22 \
+	VMULPD 2112(BX), Z22, Z22 \
+	VFMADD231PD 2048(BX), Z6, Z22 \
+	VSHUFPD $0x55, Z16, Z16, Z6 \
+	VMOVUPS Z8, Z16 \
+	VFMADD231PD 3520(CX), Z6, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z24 \
+	VMULPD 1088(BX), Z24, Z24 \
+	VFMADD231PD 1024(BX), Z16, Z24 \
+	VFNMADD231PD 3520(CX), Z6, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z6 \
+	VMULPD 3136(BX), Z6, Z6 \
+	VFMADD231PD 3072(BX), Z8, Z6 \
+	VSHUFPD $0x55, Z25, Z25, Z8 \
+	VFMADD231PD 128(CX), Z8, Z25 \
+	VMOVUPS Z9, Z8 \
+	VFMADD231PD 832(CX), Z25, Z8 \
+	VFNMADD231PD 832(CX), Z25, Z9 \
+	VSHUFPD $0x55, Z17, Z17, Z16 \
+	VFMADD231PD 2816(CX), Z16, Z17 \
+	VSHUFPD $0x55, Z31, Z31, Z16 \
+	VFNMADD231PD 2816(CX), Z16, Z31 \
+	VSHUFPD $0x55, Z31, Z31, Z16 \
+	VMOVUPS Z17, Z25 \
+	VFMADD231PD 128(CX), Z16, Z25 \
+	VFNMADD231PD 128(CX), Z16, Z17 \
+	VMOVUPS Z8, Z16 \
+	VFMADD231PD 2880(CX), Z25, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z31 \
+	VMULPD 192(BX), Z31, Z31 \
+	VFMADD231PD 128(BX), Z16, Z31 \
+	VFNMADD231PD 2880(CX), Z25, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z16 \
+	VMULPD 2240(BX), Z16, Z16 \
+	VFMADD231PD 2176(BX), Z8, Z16 \
+	VSHUFPD $0x55, Z17, Z17, Z8 \
+	VMOVUPS Z9, Z17 \
+	VFMADD231PD 2944(CX), Z8, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z25 \
+	VMULPD 1216(BX), Z25, Z25 \
+	VFMADD231PD 1152(BX), Z17, Z25 \
+	VFNMADD231PD 2944(CX), Z8, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z8 \
+	VMULPD 3264(BX), Z8, Z8 \
+	VFMADD231PD 3200(BX), Z9, Z8 \
+	VSHUFPD $0x55, Z23, Z23, Z9 \
+	VFNMADD231PD 2816(CX), Z9, Z23 \
+	VSHUFPD $0x55, Z23, Z23, Z9 \
+	VMOVUPS Z7, Z17 \
+	VFMADD231PD 2944(CX), Z9, Z17 \
+	VFNMADD231PD 2944(CX), Z9, Z7 \
+	VSHUFPD $0x55, Z15, Z15, Z9 \
+	VFMADD231PD 3328(CX), Z9, Z15 \
+	VSHUFPD $0x55, Z2, Z2, Z9 \
+	VFMADD231PD 3264(CX), Z9, Z2 \
+	VSHUFPD $0x55, Z15, Z15, Z9 \
+	VMOVUPS Z2, Z15 \
+	VFNMADD231PD 3584(CX), Z9, Z15 \
+	VFMADD231PD 3584(CX), Z9, Z2 \
+	VSHUFPD $0x55, Z15, Z15, Z9 \
+	VMOVUPS Z17, Z15 \
+	VFMADD231PD 3520(CX), Z9, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z23 \
+	VMULPD 320(BX), Z23, Z23 \
+	VFMADD231PD 256(BX), Z15, Z23 \
+	VFNMADD231PD 3520(CX), Z9, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z9 \
+	VMULPD 2368(BX), Z9, Z9 \
+	VFMADD231PD 2304(BX), Z17, Z9 \
+	VMOVUPS Z7, Z15 \
+	VFMADD231PD 3456(CX), Z2, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z17 \
+	VMULPD 1344(BX), Z17, Z17 \
+	VFMADD231PD 1280(BX), Z15, Z17 \
+	VFNMADD231PD 3456(CX), Z2, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z2 \
+	VMULPD 3392(BX), Z2, Z2 \
+	VFMADD231PD 3328(BX), Z7, Z2 \
+	VSHUFPD $0x55, Z20, Z20, Z7 \
+	VMOVUPS Z4, Z15 \
+	VFMADD231PD 128(CX), Z7, Z15 \
+	VFNMADD231PD 128(CX), Z7, Z4 \
+	VSHUFPD $0x55, Z12, Z12, Z7 \
+	VFMADD231PD 128(CX), Z7, Z12 \
+	VSHUFPD $0x55, Z28, Z28, Z7 \
+	VFNMADD231PD 128(CX), Z7, Z28 \
+	VSUBPD Z28, Z12, Z7 \
+	VADDPD Z28, Z12, Z12 \
+	VMOVUPS Z15, Z20 \
+	VFMADD231PD 832(CX), Z7, Z20 \
+	VSHUFPD $0x55, Z20, Z20, Z28 \
+	VMULPD 448(BX), Z28, Z28 \
+	VFMADD231PD 384(BX), Z20, Z28 \
+	VFNMADD231PD 832(CX), Z7, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z7 \
+	VMULPD 2496(BX), Z7, Z7 \
+	VFMADD231PD 2432(BX), Z15, Z7 \
+	VSHUFPD $0x55, Z12, Z12, Z12 \
+	VMOVUPS Z4, Z15 \
+	VFMADD231PD 3008(CX), Z12, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z20 \
+	VMULPD 1472(BX), Z20, Z20 \
+	VFMADD231PD 1408(BX), Z15, Z20 \
+	VFNMADD231PD 3008(CX), Z12, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z12 \
+	VMULPD 3520(BX), Z12, Z12 \
+	VFMADD231PD 3456(BX), Z4, Z12 \
+	VSHUFPD $0x55, Z21, Z21, Z4 \
+	VFMADD231PD 2816(CX), Z4, Z21 \
+	VSHUFPD $0x55, Z21, Z21, Z4 \
+	VMOVUPS Z5, Z15 \
+	VFMADD231PD 2944(CX), Z4, Z15 \
+	VFNMADD231PD 2944(CX), Z4, Z5 \
+	VSHUFPD $0x55, Z13, Z13, Z4 \
+	VFNMADD231PD 3328(CX), Z4, Z13 \
+	VSHUFPD $0x55, Z29, Z29, Z4 \
+	VFNMADD231PD 3264(CX), Z4, Z29 \
+	VSHUFPD $0x55, Z13, Z13, Z4 \
+	VMOVUPS Z29, Z13 \
+	VFNMADD231PD 3584(CX), Z4, Z13 \
+	VFMADD231PD 3584(CX), Z4, Z29 \
+	VMOVUPS Z15, Z4 \
+	VFNMADD231PD 3456(CX), Z13, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z21 \
+	VMULPD 576(BX), Z21, Z21 \
+	VFMADD231PD 512(BX), Z4, Z21 \
+	VFMADD231PD 3456(CX), Z13, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z4 \
+	VMULPD 2624(BX), Z4, Z4 \
+	VFMADD231PD 2560(BX), Z15, Z4 \
+	VSHUFPD $0x55, Z29, Z29, Z13 \
+	VMOVUPS Z5, Z15 \
+	VFMADD231PD 3520(CX), Z13, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z29 \
+	VMULPD 1600(BX), Z29, Z29 \
+	VFMADD231PD 1536(BX), Z15, Z29 \
+	VFNMADD231PD 3520(CX), Z13, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z13 \
+	VMULPD 3648(BX), Z13, Z13 \
+	VFMADD231PD 3584(BX), Z5, Z13 \
+	VSHUFPD $0x55, Z19, Z19, Z5 \
+	VFNMADD231PD 128(CX), Z5, Z19 \
+	VMOVUPS Z3, Z5 \
+	VFNMADD231PD 832(CX), Z19, Z5 \
+	VFMADD231PD 832(CX), Z19, Z3 \
+	VSHUFPD $0x55, Z11, Z11, Z15 \
+	VFNMADD231PD 2816(CX), Z15, Z11 \
+	VSHUFPD $0x55, Z27, Z27, Z15 \
+	VFMADD231PD 2816(CX), Z15, Z27 \
+	VSHUFPD $0x55, Z27, Z27, Z15 \
+	VMOVUPS Z11, Z19 \
+	VFMADD231PD 128(CX), Z15, Z19 \
+	VFNMADD231PD 128(CX), Z15, Z11 \
+	VSHUFPD $0x55, Z19, Z19, Z15 \
+	VMOVUPS Z5, Z19 \
+	VFMADD231PD 2944(CX), Z15, Z19 \
+	VSHUFPD $0x55, Z19, Z19, Z27 \
+	VMULPD 704(BX), Z27, Z27 \
+	VFMADD231PD 640(BX), Z19, Z27 \
+	VFNMADD231PD 2944(CX), Z15, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z15 \
+	VMULPD 2752(BX), Z15, Z15 \
+	VFMADD231PD 2688(BX), Z5, Z15 \
+	VMOVUPS Z3, Z5 \
+	VFNMADD231PD 2880(CX), Z11, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z19 \
+	VMULPD 1728(BX), Z19, Z19 \
+	VFMADD231PD 1664(BX), Z5, Z19 \
+	VFMADD231PD 2880(CX), Z11, Z3 \
+	VSHUFPD $0x55, Z3, Z3, Z5 \
+	VMULPD 3776(BX), Z5, Z5 \
+	VFMADD231PD 3712(BX), Z3, Z5 \
+	VSHUFPD $0x55, Z10, Z10, Z3 \
+	VFNMADD231PD 2816(CX), Z3, Z10 \
+	VMOVUPS Z1, Z3 \
+	VFNMADD231PD 2880(CX), Z10, Z3 \
+	VFMADD231PD 2880(CX), Z10, Z1 \
+	VPERMILPD $0x55, 64(R12), Z10 \
+	VMOVUPS 64(R12), Z11 \
+	VFNMADD231PD 3264(CX), Z10, Z11 \
+	VSHUFPD $0x55, Z18, Z18, Z10 \
+	VFNMADD231PD 3328(CX), Z10, Z18 \
+	VMOVUPS Z11, Z10 \
+	VFNMADD231PD 3392(CX), Z18, Z10 \
+	VFMADD231PD 3392(CX), Z18, Z11 \
+	VSHUFPD $0x55, Z10, Z10, Z10 \
+	VMOVUPS Z3, Z18 \
+	VFMADD231PD 3520(CX), Z10, Z18 \
+	VMOVUPS Z5, 64(R12) \
+	VSHUFPD $0x55, Z18, Z18, Z5 \
+	VMULPD 832(BX), Z5, Z5 \
+	VFMADD231PD 768(BX), Z18, Z5 \
+	VFNMADD231PD 3520(CX), Z10, Z3 \
+	VSHUFPD $0x55, Z3, Z3, Z10 \
+	VMULPD 2880(BX), Z10, Z10 \
+	VFMADD231PD 2816(BX), Z3, Z10 \
+	VMOVUPS Z1, Z3 \
+	VFNMADD231PD 3456(CX), Z11, Z3 \
+	VSHUFPD $0x55, Z3, Z3, Z18 \
+	VMULPD 1856(BX), Z18, Z18 \
+	VFMADD231PD 1792(BX), Z3, Z18 \
+	VFMADD231PD 3456(CX), Z11, Z1 \
+	VSHUFPD $0x55, Z1, Z1, Z3 \
+	VMULPD 3904(BX), Z3, Z3 \
+	VFMADD231PD 3840(BX), Z1, Z3 \
+	VSHUFF64X2 $0x88, Z30, Z14, Z1 \
+	VSHUFF64X2 $0xdd, Z30, Z14, Z11 \
+	VSHUFF64X2 $0x88, Z23, Z31, Z14 \
+	VSHUFF64X2 $0xdd, Z23, Z31, Z23 \
+	VSHUFF64X2 $0x88, Z14, Z1, Z30 \
+	VSHUFF64X2 $0xdd, Z14, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z23, Z11, Z14 \
+	VSHUFF64X2 $0xdd, Z23, Z11, Z11 \
+	VADDPD Z1, Z30, Z23 \
+	VSUBPD Z1, Z30, Z1 \
+	VADDPD Z11, Z14, Z30 \
+	VSUBPD Z11, Z14, Z11 \
+	VADDPD Z30, Z23, Z14 \
+	VMOVUPS Z14, 0(DI) \
+	VSUBPD Z30, Z23, Z14 \
+	VMOVUPS Z14, 1024(DI) \
+	VSHUFPD $0x55, Z11, Z11, Z11 \
+	VMOVUPS Z1, Z14 \
+	VFMADD231PD 128(CX), Z11, Z14 \
+	VMOVUPS Z14, 512(DI) \
+	VFNMADD231PD 128(CX), Z11, Z1 \
+	VMOVUPS Z1, 1536(DI) \
+	VSHUFF64X2 $0x88, Z21, Z28, Z1 \
+	VSHUFF64X2 $0xdd, Z21, Z28, Z11 \
+	VSHUFF64X2 $0x88, Z5, Z27, Z14 \
+	VSHUFF64X2 $0xdd, Z5, Z27, Z5 \
+	VSHUFF64X2 $0x88, Z14, Z1, Z21 \
+	VSHUFF64X2 $0xdd, Z14, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z5, Z11, Z14 \
+	VSHUFF64X2 $0xdd, Z5, Z11, Z5 \
+	VADDPD Z1, Z21, Z11 \
+	VSUBPD Z1, Z21, Z1 \
+	VADDPD Z5, Z14, Z21 \
+	VSUBPD Z5, Z14, Z5 \
+	VADDPD Z21, Z11, Z14 \
+	VMOVUPS Z14, 64(DI) \
+	VSUBPD Z21, Z11, Z11 \
+	VMOVUPS Z11, 1088(DI) \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS Z1, Z11 \
+	VFMADD231PD 128(CX), Z5, Z11 \
+	VMOVUPS Z11, 576(DI) \
+	VFNMADD231PD 128(CX), Z5, Z1 \
+	VMOVUPS Z1, 1600(DI) \
+	VSHUFF64X2 $0x88, Z24, Z26, Z1 \
+	VSHUFF64X2 $0xdd, Z24, Z26, Z5 \
+	VSHUFF64X2 $0x88, Z17, Z25, Z11 \
+	VSHUFF64X2 $0xdd, Z17, Z25, Z14 \
+	VSHUFF64X2 $0x88, Z11, Z1, Z17 \
+	VSHUFF64X2 $0xdd, Z11, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z14, Z5, Z11 \
+	VSHUFF64X2 $0xdd, Z14, Z5, Z5 \
+	VADDPD Z1, Z17, Z14 \
+	VSUBPD Z1, Z17, Z1 \
+	VADDPD Z5, Z11, Z17 \
+	VSUBPD Z5, Z11, Z5 \
+	VADDPD Z17, Z14, Z11 \
+	VMOVUPS Z11, 128(DI) \
+	VSUBPD Z17, Z14, Z11 \
+	VMOVUPS Z11, 1152(DI) \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS Z1, Z11 \
+	VFMADD231PD 128(CX), Z5, Z11 \
+	VMOVUPS Z11, 640(DI) \
+	VFNMADD231PD 128(CX), Z5, Z1 \
+	VMOVUPS Z1, 1664(DI) \
+	VSHUFF64X2 $0x88, Z29, Z20, Z1 \
+	VSHUFF64X2 $0xdd, Z29, Z20, Z5 \
+	VSHUFF64X2 $0x88, Z18, Z19, Z11 \
+	VSHUFF64X2 $0xdd, Z18, Z19, Z14 \
+	VSHUFF64X2 $0x88, Z11, Z1, Z17 \
+	VSHUFF64X2 $0xdd, Z11, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z14, Z5, Z11 \
+	VSHUFF64X2 $0xdd, Z14, Z5, Z5 \
+	VADDPD Z1, Z17, Z14 \
+	VSUBPD Z1, Z17, Z1 \
+	VADDPD Z5, Z11, Z17 \
+	VSUBPD Z5, Z11, Z5 \
+	VADDPD Z17, Z14, Z11 \
+	VMOVUPS Z11, 192(DI) \
+	VSUBPD Z17, Z14, Z11 \
+	VMOVUPS Z11, 1216(DI) \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS Z1, Z11 \
+	VFMADD231PD 128(CX), Z5, Z11 \
+	VMOVUPS Z11, 704(DI) \
+	VFNMADD231PD 128(CX), Z5, Z1 \
+	VMOVUPS Z1, 1728(DI) \
+	VMOVUPS 128(R12), Z1 \
+	VSHUFF64X2 $0x88, Z22, Z1, Z5 \
+	VSHUFF64X2 $0xdd, Z22, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z9, Z16, Z11 \
+	VSHUFF64X2 $0xdd, Z9, Z16, Z9 \
+	VSHUFF64X2 $0x88, Z11, Z5, Z14 \
+	VSHUFF64X2 $0xdd, Z11, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z9, Z1, Z11 \
+	VSHUFF64X2 $0xdd, Z9, Z1, Z1 \
+	VADDPD Z5, Z14, Z9 \
+	VSUBPD Z5, Z14, Z5 \
+	VADDPD Z1, Z11, Z14 \
+	VSUBPD Z1, Z11, Z1 \
+	VADDPD Z14, Z9, Z11 \
+	VMOVUPS Z11, 256(DI) \
+	VSUBPD Z14, Z9, Z9 \
+	VMOVUPS Z9, 1280(DI) \
+	VSHUFPD $0x55, Z1, Z1, Z1 \
+	VMOVUPS Z5, Z9 \
+	VFMADD231PD 128(CX), Z1, Z9 \
+	VMOVUPS Z9, 768(DI) \
+	VFNMADD231PD 128(CX), Z1, Z5 \
+	VMOVUPS Z5, 1792(DI) \
+	VSHUFF64X2 $0x88, Z4, Z7, Z1 \
+	VSHUFF64X2 $0xdd, Z4, Z7, Z4 \
+	VSHUFF64X2 $0x88, Z10, Z15, Z5 \
+	VSHUFF64X2 $0xdd, Z10, Z15, Z7 \
+	VSHUFF64X2 $0x88, Z5, Z1, Z9 \
+	VSHUFF64X2 $0xdd, Z5, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z7, Z4, Z5 \
+	VSHUFF64X2 $0xdd, Z7, Z4, Z4 \
+	VADDPD Z1, Z9, Z7 \
+	VSUBPD Z1, Z9, Z1 \
+	VADDPD Z4, Z5, Z9 \
+	VSUBPD Z4, Z5, Z4 \
+	VADDPD Z9, Z7, Z5 \
+	VMOVUPS Z5, 320(DI) \
+	VSUBPD Z9, Z7, Z5 \
+	VMOVUPS Z5, 1344(DI) \
+	VSHUFPD $0x55, Z4, Z4, Z4 \
+	VMOVUPS Z1, Z5 \
+	VFMADD231PD 128(CX), Z4, Z5 \
+	VMOVUPS Z5, 832(DI) \
+	VFNMADD231PD 128(CX), Z4, Z1 \
+	VMOVUPS Z1, 1856(DI) \
+	VSHUFF64X2 $0x88, Z6, Z0, Z1 \
+	VSHUFF64X2 $0xdd, Z6, Z0, Z0 \
+	VSHUFF64X2 $0x88, Z2, Z8, Z4 \
+	VSHUFF64X2 $0xdd, Z2, Z8, Z2 \
+	VSHUFF64X2 $0x88, Z4, Z1, Z5 \
+	VSHUFF64X2 $0xdd, Z4, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z2, Z0, Z4 \
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0 \
+	VADDPD Z1, Z5, Z2 \
+	VSUBPD Z1, Z5, Z1 \
+	VADDPD Z0, Z4, Z5 \
+	VSUBPD Z0, Z4, Z0 \
+	VADDPD Z5, Z2, Z4 \
+	VMOVUPS Z4, 384(DI) \
+	VSUBPD Z5, Z2, Z2 \
+	VMOVUPS Z2, 1408(DI) \
+	VSHUFPD $0x55, Z0, Z0, Z0 \
+	VMOVUPS Z1, Z2 \
+	VFMADD231PD 128(CX), Z0, Z2 \
+	VMOVUPS Z2, 896(DI) \
+	VFNMADD231PD 128(CX), Z0, Z1 \
+	VMOVUPS Z1, 1920(DI) \
+	VSHUFF64X2 $0x88, Z13, Z12, Z0 \
+	VSHUFF64X2 $0xdd, Z13, Z12, Z1 \
+	VMOVUPS 64(R12), Z2 \
+	VSHUFF64X2 $0x88, Z3, Z2, Z4 \
+	VSHUFF64X2 $0xdd, Z3, Z2, Z2 \
+	VSHUFF64X2 $0x88, Z4, Z0, Z3 \
+	VSHUFF64X2 $0xdd, Z4, Z0, Z0 \
+	VSHUFF64X2 $0x88, Z2, Z1, Z4 \
+	VSHUFF64X2 $0xdd, Z2, Z1, Z1 \
+	VADDPD Z0, Z3, Z2 \
+	VSUBPD Z0, Z3, Z0 \
+	VADDPD Z1, Z4, Z3 \
+	VSUBPD Z1, Z4, Z1 \
+	VADDPD Z3, Z2, Z4 \
+	VMOVUPS Z4, 448(DI) \
+	VSUBPD Z3, Z2, Z2 \
+	VMOVUPS Z2, 1472(DI) \
+	VSHUFPD $0x55, Z1, Z1, Z1 \
+	VMOVUPS Z0, Z2 \
+	VFMADD231PD 128(CX), Z1, Z2 \
+	VMOVUPS Z2, 960(DI) \
+	VFNMADD231PD 128(CX), Z1, Z0 \
+	VMOVUPS Z0, 1984(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWholeRealRow8(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 3200(CX), Z0
+	VMOVUPS 128(CX), Z1
+	VMOVUPS 0(R12), Z2
+	VMOVUPS 832(CX), Z3
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPD 0(SI), Z2, Z4 \
+	VMULPD 256(SI), Z2, Z5 \
+	VADDPD Z5, Z4, Z6 \
+	VSUBPD Z5, Z4, Z4 \
+	VMULPD 128(SI), Z2, Z5 \
+	VMULPD 384(SI), Z2, Z7 \
+	VADDPD Z7, Z5, Z8 \
+	VSUBPD Z7, Z5, Z5 \
+	VADDPD Z8, Z6, Z7 \
+	VSUBPD Z8, Z6, Z6 \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS Z4, Z8 \
+	VFMADD231PD Z1, Z5, Z8 \
+	VFNMADD231PD Z1, Z5, Z4 \
+	VMULPD 64(SI), Z2, Z5 \
+	VMULPD 320(SI), Z2, Z9 \
+	VADDPD Z9, Z5, Z10 \
+	VSUBPD Z9, Z5, Z5 \
+	VMULPD 192(SI), Z2, Z9 \
+	VMULPD 448(SI), Z2, Z11 \
+	VADDPD Z11, Z9, Z12 \
+	VSUBPD Z11, Z9, Z9 \
+	VADDPD Z12, Z10, Z11 \
+	VSUBPD Z12, Z10, Z10 \
+	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VMOVUPS Z5, Z12 \
+	VFMADD231PD Z1, Z9, Z12 \
+	VFNMADD231PD Z1, Z9, Z5 \
+	VADDPD Z11, Z7, Z9 \
+	VSUBPD Z11, Z7, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z11 \
+	VMULPD 448(BX), Z11, Z11 \
+	VFMADD231PD 384(BX), Z7, Z11 \
+	VSHUFPD $0x55, Z12, Z12, Z7 \
+	VFMADD231PD Z1, Z7, Z12 \
+	VMOVUPS Z8, Z7 \
+	VFMADD231PD Z3, Z12, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z13 \
+	VMULPD 64(BX), Z13, Z13 \
+	VFMADD231PD 0(BX), Z7, Z13 \
+	VFNMADD231PD Z3, Z12, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z7 \
+	VMULPD 576(BX), Z7, Z7 \
+	VFMADD231PD 512(BX), Z8, Z7 \
+	VSHUFPD $0x55, Z10, Z10, Z8 \
+	VMOVUPS Z6, Z10 \
+	VFMADD231PD Z1, Z8, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z12 \
+	VMULPD 192(BX), Z12, Z12 \
+	VFMADD231PD 128(BX), Z10, Z12 \
+	VFNMADD231PD Z1, Z8, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z8 \
+	VMULPD 704(BX), Z8, Z8 \
+	VFMADD231PD 640(BX), Z6, Z8 \
+	VSHUFPD $0x55, Z5, Z5, Z6 \
+	VFNMADD231PD Z1, Z6, Z5 \
+	VMOVUPS Z4, Z6 \
+	VFNMADD231PD Z3, Z5, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z10 \
+	VMULPD 320(BX), Z10, Z10 \
+	VFMADD231PD 256(BX), Z6, Z10 \
+	VFMADD231PD Z3, Z5, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z5 \
+	VMULPD 832(BX), Z5, Z5 \
+	VFMADD231PD 768(BX), Z4, Z5 \
+	VSHUFF64X2 $0x88, Z13, Z9, Z4 \
+	VSHUFF64X2 $0xdd, Z13, Z9, Z6 \
+	VSHUFF64X2 $0x88, Z10, Z12, Z9 \
+	VSHUFF64X2 $0xdd, Z10, Z12, Z10 \
+	VSHUFF64X2 $0x88, Z9, Z4, Z12 \
+	VSHUFF64X2 $0xdd, Z9, Z4, Z4 \
+	VSHUFF64X2 $0x88, Z10, Z6, Z9 \
+	VSHUFF64X2 $0xdd, Z10, Z6, Z6 \
+	VADDPD Z4, Z12, Z10 \
+	VSUBPD Z4, Z12, Z4 \
+	VADDPD Z6, Z9, Z12 \
+	VSUBPD Z6, Z9, Z6 \
+	VADDPD Z12, Z10, Z9 \
+	VSUBPD Z12, Z10, Z10 \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VMOVUPS Z4, Z12 \
+	VFMADD231PD Z1, Z6, Z12 \
+	VFNMADD231PD Z1, Z6, Z4 \
+	VSHUFF64X2 $0x88, Z7, Z11, Z6 \
+	VSHUFF64X2 $0xdd, Z7, Z11, Z7 \
+	VSHUFF64X2 $0x88, Z5, Z8, Z11 \
+	VSHUFF64X2 $0xdd, Z5, Z8, Z5 \
+	VSHUFF64X2 $0x88, Z11, Z6, Z8 \
+	VSHUFF64X2 $0xdd, Z11, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z5, Z7, Z11 \
+	VSHUFF64X2 $0xdd, Z5, Z7, Z5 \
+	VADDPD Z6, Z8, Z7 \
+	VSUBPD Z6, Z8, Z6 \
+	VADDPD Z5, Z11, Z8 \
+	VSUBPD Z5, Z11, Z5 \
+	VADDPD Z8, Z7, Z11 \
+	VSUBPD Z8, Z7, Z7 \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS Z6, Z8 \
+	VFMADD231PD Z1, Z5, Z8 \
+	VFNMADD231PD Z1, Z5, Z6 \
+	VMULPD Z0, Z10, Z5 \
+	VMOVUPS Z5, 256(DI) \
+	VALIGNQ $2, Z6, Z9, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z9, Z13 \
+	VFNMADD231PD Z0, Z5, Z13 \
+	VSHUFPD $0x55, Z13, Z13, Z14 \
+	VMULPD 960(BX), Z14, Z14 \
+	VFMADD231PD 896(BX), Z13, Z14 \
+	VFMADD132PD Z0, Z14, Z5 \
+	VSUBPD Z14, Z9, Z9 \
+	VMULPD Z0, Z9, Z9 \
+	VPERMPD $0x4e, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z5, 0(DI) \
+	VMOVUPS Z9, 464(DI) \
+	VALIGNQ $2, Z4, Z6, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z11, Z6 \
+	VFNMADD231PD Z0, Z5, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z9 \
+	VMULPD 1088(BX), Z9, Z9 \
+	VFMADD231PD 1024(BX), Z6, Z9 \
+	VFMADD132PD Z0, Z9, Z5 \
+	VSUBPD Z9, Z11, Z6 \
+	VMULPD Z0, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 64(DI) \
+	VMOVUPS Z6, 400(DI) \
+	VALIGNQ $2, Z7, Z4, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z12, Z5 \
+	VFNMADD231PD Z0, Z4, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z6 \
+	VMULPD 1216(BX), Z6, Z6 \
+	VFMADD231PD 1152(BX), Z5, Z6 \
+	VFMADD132PD Z0, Z6, Z4 \
+	VSUBPD Z6, Z12, Z5 \
+	VMULPD Z0, Z5, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, 128(DI) \
+	VMOVUPS Z5, 336(DI) \
+	VALIGNQ $2, Z10, Z7, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z8, Z5 \
+	VFNMADD231PD Z0, Z4, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z6 \
+	VMULPD 1344(BX), Z6, Z6 \
+	VFMADD231PD 1280(BX), Z5, Z6 \
+	VFMADD132PD Z0, Z6, Z4 \
+	VSUBPD Z6, Z8, Z5 \
+	VMULPD Z0, Z5, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, 192(DI) \
+	VMOVUPS Z5, 272(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWholeRealRow12(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 3200(CX), Z0
+	VMOVUPS 0(R12), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 64(CX), Z3
+	VMOVUPS 0(CX), Z4
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPD 0(SI), Z1, Z5 \
+	VMULPD 256(SI), Z1, Z6 \
+	VMULPD 512(SI), Z1, Z7 \
+	VADDPD Z7, Z6, Z8 \
+	VSUBPD Z7, Z6, Z6 \
+	VADDPD Z8, Z5, Z7 \
+	VFNMADD231PD Z4, Z8, Z5 \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VMOVUPS Z5, Z8 \
+	VFMADD231PD Z3, Z6, Z8 \
+	VFNMADD231PD Z3, Z6, Z5 \
+	VMULPD 192(SI), Z1, Z6 \
+	VMULPD 448(SI), Z1, Z9 \
+	VMULPD 704(SI), Z1, Z10 \
+	VADDPD Z10, Z9, Z11 \
+	VSUBPD Z10, Z9, Z9 \
+	VADDPD Z11, Z6, Z10 \
+	VFNMADD231PD Z4, Z11, Z6 \
+	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VMOVUPS Z6, Z11 \
+	VFMADD231PD Z3, Z9, Z11 \
+	VFNMADD231PD Z3, Z9, Z6 \
+	VMULPD 384(SI), Z1, Z9 \
+	VMULPD 640(SI), Z1, Z12 \
+	VMULPD 128(SI), Z1, Z13 \
+	VADDPD Z13, Z12, Z14 \
+	VSUBPD Z13, Z12, Z12 \
+	VADDPD Z14, Z9, Z13 \
+	VFNMADD231PD Z4, Z14, Z9 \
+	VSHUFPD $0x55, Z12, Z12, Z12 \
+	VMOVUPS Z9, Z14 \
+	VFMADD231PD Z3, Z12, Z14 \
+	VFNMADD231PD Z3, Z12, Z9 \
+	VMULPD 576(SI), Z1, Z12 \
+	VMULPD 64(SI), Z1, Z15 \
+	VMULPD 320(SI), Z1, Z16 \
+	VADDPD Z16, Z15, Z17 \
+	VSUBPD Z16, Z15, Z15 \
+	VADDPD Z17, Z12, Z16 \
+	VFNMADD231PD Z4, Z17, Z12 \
+	VSHUFPD $0x55, Z15, Z15, Z15 \
+	VMOVUPS Z12, Z17 \
+	VFMADD231PD Z3, Z15, Z17 \
+	VFNMADD231PD Z3, Z15, Z12 \
+	VADDPD Z13, Z7, Z15 \
+	VSUBPD Z13, Z7, Z7 \
+	VADDPD Z16, Z10, Z13 \
+	VSUBPD Z16, Z10, Z10 \
+	VADDPD Z13, Z15, Z16 \
+	VSUBPD Z13, Z15, Z13 \
+	VSHUFPD $0x55, Z13, Z13, Z15 \
+	VMULPD 704(BX), Z15, Z15 \
+	VFMADD231PD 640(BX), Z13, Z15 \
+	VSHUFPD $0x55, Z10, Z10, Z10 \
+	VMOVUPS Z7, Z13 \
+	VFMADD231PD Z2, Z10, Z13 \
+	VSHUFPD $0x55, Z13, Z13, Z18 \
+	VMULPD 1088(BX), Z18, Z18 \
+	VFMADD231PD 1024(BX), Z13, Z18 \
+	VFNMADD231PD Z2, Z10, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z10 \
+	VMULPD 320(BX), Z10, Z10 \
+	VFMADD231PD 256(BX), Z7, Z10 \
+	VADDPD Z14, Z8, Z7 \
+	VSUBPD Z14, Z8, Z8 \
+	VADDPD Z17, Z11, Z13 \
+	VSUBPD Z17, Z11, Z11 \
+	VADDPD Z13, Z7, Z14 \
+	VSHUFPD $0x55, Z14, Z14, Z17 \
+	VMULPD 448(BX), Z17, Z17 \
+	VFMADD231PD 384(BX), Z14, Z17 \
+	VSUBPD Z13, Z7, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z13 \
+	VMULPD 1216(BX), Z13, Z13 \
+	VFMADD231PD 1152(BX), Z7, Z13 \
+	VSHUFPD $0x55, Z11, Z11, Z7 \
+	VMOVUPS Z8, Z11 \
+	VFMADD231PD Z2, Z7, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z14 \
+	VMULPD 64(BX), Z14, Z14 \
+	VFMADD231PD 0(BX), Z11, Z14 \
+	VFNMADD231PD Z2, Z7, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z7 \
+	VMULPD 832(BX), Z7, Z7 \
+	VFMADD231PD 768(BX), Z8, Z7 \
+	VADDPD Z9, Z5, Z8 \
+	VSUBPD Z9, Z5, Z5 \
+	VADDPD Z12, Z6, Z9 \
+	VSUBPD Z12, Z6, Z6 \
+	VADDPD Z9, Z8, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z12 \
+	VMULPD 960(BX), Z12, Z12 \
+	VFMADD231PD 896(BX), Z11, Z12 \
+	VSUBPD Z9, Z8, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z9 \
+	VMULPD 192(BX), Z9, Z9 \
+	VFMADD231PD 128(BX), Z8, Z9 \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VMOVUPS Z5, Z8 \
+	VFMADD231PD Z2, Z6, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z11 \
+	VMULPD 576(BX), Z11, Z11 \
+	VFMADD231PD 512(BX), Z8, Z11 \
+	VFNMADD231PD Z2, Z6, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z6 \
+	VMULPD 1344(BX), Z6, Z6 \
+	VFMADD231PD 1280(BX), Z5, Z6 \
+	VSHUFF64X2 $0x88, Z14, Z16, Z5 \
+	VSHUFF64X2 $0xdd, Z14, Z16, Z8 \
+	VSHUFF64X2 $0x88, Z10, Z9, Z14 \
+	VSHUFF64X2 $0xdd, Z10, Z9, Z9 \
+	VSHUFF64X2 $0x88, Z14, Z5, Z10 \
+	VSHUFF64X2 $0xdd, Z14, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z9, Z8, Z14 \
+	VSHUFF64X2 $0xdd, Z9, Z8, Z8 \
+	VADDPD Z5, Z10, Z9 \
+	VSUBPD Z5, Z10, Z5 \
+	VADDPD Z8, Z14, Z10 \
+	VSUBPD Z8, Z14, Z8 \
+	VADDPD Z10, Z9, Z14 \
+	VSUBPD Z10, Z9, Z9 \
+	VSHUFPD $0x55, Z8, Z8, Z8 \
+	VMOVUPS Z5, Z10 \
+	VFMADD231PD Z2, Z8, Z10 \
+	VFNMADD231PD Z2, Z8, Z5 \
+	VSHUFF64X2 $0x88, Z11, Z17, Z8 \
+	VSHUFF64X2 $0xdd, Z11, Z17, Z11 \
+	VSHUFF64X2 $0x88, Z7, Z15, Z16 \
+	VSHUFF64X2 $0xdd, Z7, Z15, Z7 \
+	VSHUFF64X2 $0x88, Z16, Z8, Z15 \
+	VSHUFF64X2 $0xdd, Z16, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z7, Z11, Z16 \
+	VSHUFF64X2 $0xdd, Z7, Z11, Z7 \
+	VADDPD Z8, Z15, Z11 \
+	VSUBPD Z8, Z15, Z8 \
+	VADDPD Z7, Z16, Z15 \
+	VSUBPD Z7, Z16, Z7 \
+	VADDPD Z15, Z11, Z16 \
+	VSUBPD Z15, Z11, Z11 \
+	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VMOVUPS Z8, Z15 \
+	VFMADD231PD Z2, Z7, Z15 \
+	VFNMADD231PD Z2, Z7, Z8 \
+	VSHUFF64X2 $0x88, Z18, Z12, Z7 \
+	VSHUFF64X2 $0xdd, Z18, Z12, Z12 \
+	VSHUFF64X2 $0x88, Z6, Z13, Z17 \
+	VSHUFF64X2 $0xdd, Z6, Z13, Z6 \
+	VSHUFF64X2 $0x88, Z17, Z7, Z13 \
+	VSHUFF64X2 $0xdd, Z17, Z7, Z7 \
+	VSHUFF64X2 $0x88, Z6, Z12, Z17 \
+	VSHUFF64X2 $0xdd, Z6, Z12, Z6 \
+	VADDPD Z7, Z13, Z12 \
+	VSUBPD Z7, Z13, Z7 \
+	VADDPD Z6, Z17, Z13 \
+	VSUBPD Z6, Z17, Z6 \
+	VADDPD Z13, Z12, Z17 \
+	VSUBPD Z13, Z12, Z12 \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VMOVUPS Z7, Z13 \
+	VFMADD231PD Z2, Z6, Z13 \
+	VFNMADD231PD Z2, Z6, Z7 \
+	VMULPD Z0, Z9, Z6 \
+	VMOVUPS Z6, 384(DI) \
+	VALIGNQ $2, Z7, Z14, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z14, Z18 \
+	VFNMADD231PD Z0, Z6, Z18 \
+	VSHUFPD $0x55, Z18, Z18, Z19 \
+	VMULPD 1472(BX), Z19, Z19 \
+	VFMADD231PD 1408(BX), Z18, Z19 \
+	VFMADD132PD Z0, Z19, Z6 \
+	VSUBPD Z19, Z14, Z14 \
+	VMULPD Z0, Z14, Z14 \
+	VPERMPD $0x4e, Z14, Z14 \
+	VSHUFF64X2 $0x4e, Z14, Z14, Z14 \
+	VMOVUPS Z6, 0(DI) \
+	VMOVUPS Z14, 720(DI) \
+	VALIGNQ $2, Z8, Z7, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z16, Z7 \
+	VFNMADD231PD Z0, Z6, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z14 \
+	VMULPD 1600(BX), Z14, Z14 \
+	VFMADD231PD 1536(BX), Z7, Z14 \
+	VFMADD132PD Z0, Z14, Z6 \
+	VSUBPD Z14, Z16, Z7 \
+	VMULPD Z0, Z7, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z6, 64(DI) \
+	VMOVUPS Z7, 656(DI) \
+	VALIGNQ $2, Z5, Z8, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z17, Z7 \
+	VFNMADD231PD Z0, Z6, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z8 \
+	VMULPD 1728(BX), Z8, Z8 \
+	VFMADD231PD 1664(BX), Z7, Z8 \
+	VFMADD132PD Z0, Z8, Z6 \
+	VSUBPD Z8, Z17, Z7 \
+	VMULPD Z0, Z7, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z6, 128(DI) \
+	VMOVUPS Z7, 592(DI) \
+	VALIGNQ $2, Z12, Z5, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z10, Z6 \
+	VFNMADD231PD Z0, Z5, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z7 \
+	VMULPD 1856(BX), Z7, Z7 \
+	VFMADD231PD 1792(BX), Z6, Z7 \
+	VFMADD132PD Z0, Z7, Z5 \
+	VSUBPD Z7, Z10, Z6 \
+	VMULPD Z0, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 192(DI) \
+	VMOVUPS Z6, 528(DI) \
+	VALIGNQ $2, Z11, Z12, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z15, Z6 \
+	VFNMADD231PD Z0, Z5, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z7 \
+	VMULPD 1984(BX), Z7, Z7 \
+	VFMADD231PD 1920(BX), Z6, Z7 \
+	VFMADD132PD Z0, Z7, Z5 \
+	VSUBPD Z7, Z15, Z6 \
+	VMULPD Z0, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 256(DI) \
+	VMOVUPS Z6, 464(DI) \
+	VALIGNQ $2, Z9, Z11, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z13, Z6 \
+	VFNMADD231PD Z0, Z5, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z7 \
+	VMULPD 2112(BX), Z7, Z7 \
+	VFMADD231PD 2048(BX), Z6, Z7 \
+	VFMADD132PD Z0, Z7, Z5 \
+	VSUBPD Z7, Z13, Z6 \
+	VMULPD Z0, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 320(DI) \
+	VMOVUPS Z6, 400(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWholeRealRow16(SB), 0, $144-56
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -43326,6 +47230,1631 @@ TEXT ·avx512DoubleScaledWholeRow32(SB), 0, $400-56
 	VBROADCASTSD X0, Z0
 	VMOVUPS Z0, (R12)
 	VMOVUPS 128(CX), Z0
+	VMOVUPS 3200(CX), Z1
+	VMOVUPS 0(R12), Z2
+	VMOVUPS 832(CX), Z3
+	VMOVUPS 2816(CX), Z4
+	VMOVUPS 2880(CX), Z5
+	VMOVUPS 2944(CX), Z6
+	VMOVUPS 3008(CX), Z7
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPD 0(SI), Z2, Z8 \
+	VMULPD 512(SI), Z2, Z9 \
+	VADDPD Z9, Z8, Z10 \
+	VSUBPD Z9, Z8, Z8 \
+	VMULPD 256(SI), Z2, Z9 \
+	VMULPD 768(SI), Z2, Z11 \
+	VADDPD Z11, Z9, Z12 \
+	VSUBPD Z11, Z9, Z9 \
+	VADDPD Z12, Z10, Z11 \
+	VSUBPD Z12, Z10, Z10 \
+	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VMOVUPS Z8, Z12 \
+	VFMADD231PD Z0, Z9, Z12 \
+	VFNMADD231PD Z0, Z9, Z8 \
+	VMULPD 64(SI), Z2, Z9 \
+	VMULPD 576(SI), Z2, Z13 \
+	VADDPD Z13, Z9, Z14 \
+	VSUBPD Z13, Z9, Z9 \
+	VMULPD 320(SI), Z2, Z13 \
+	VMULPD 832(SI), Z2, Z15 \
+	VADDPD Z15, Z13, Z16 \
+	VSUBPD Z15, Z13, Z13 \
+	VADDPD Z16, Z14, Z15 \
+	VSUBPD Z16, Z14, Z14 \
+	VSHUFPD $0x55, Z13, Z13, Z13 \
+	VMOVUPS Z9, Z16 \
+	VFMADD231PD Z0, Z13, Z16 \
+	VFNMADD231PD Z0, Z13, Z9 \
+	VMULPD 128(SI), Z2, Z13 \
+	VMULPD 640(SI), Z2, Z17 \
+	VADDPD Z17, Z13, Z18 \
+	VSUBPD Z17, Z13, Z13 \
+	VMULPD 384(SI), Z2, Z17 \
+	VMULPD 896(SI), Z2, Z19 \
+	VADDPD Z19, Z17, Z20 \
+	VSUBPD Z19, Z17, Z17 \
+	VADDPD Z20, Z18, Z19 \
+	VSUBPD Z20, Z18, Z18 \
+	VSHUFPD $0x55, Z17, Z17, Z17 \
+	VMOVUPS Z13, Z20 \
+	VFMADD231PD Z0, Z17, Z20 \
+	VFNMADD231PD Z0, Z17, Z13 \
+	VMULPD 192(SI), Z2, Z17 \
+	VMULPD 704(SI), Z2, Z21 \
+	VADDPD Z21, Z17, Z22 \
+	VSUBPD Z21, Z17, Z17 \
+	VMULPD 448(SI), Z2, Z21 \
+	VMULPD 960(SI), Z2, Z23 \
+	VADDPD Z23, Z21, Z24 \
+	VSUBPD Z23, Z21, Z21 \
+	VADDPD Z24, Z22, Z23 \
+	VSUBPD Z24, Z22, Z22 \
+	VSHUFPD $0x55, Z21, Z21, Z21 \
+	VMOVUPS Z17, Z24 \
+	VFMADD231PD Z0, Z21, Z24 \
+	VFNMADD231PD Z0, Z21, Z17 \
+	VADDPD Z19, Z11, Z21 \
+	VSUBPD Z19, Z11, Z11 \
+	VADDPD Z23, Z15, Z19 \
+	VSUBPD Z23, Z15, Z15 \
+	VADDPD Z19, Z21, Z23 \
+	VSUBPD Z19, Z21, Z19 \
+	VSHUFPD $0x55, Z19, Z19, Z21 \
+	VMULPD 960(BX), Z21, Z21 \
+	VFMADD231PD 896(BX), Z19, Z21 \
+	VSHUFPD $0x55, Z15, Z15, Z15 \
+	VMOVUPS Z11, Z19 \
+	VFMADD231PD Z0, Z15, Z19 \
+	VSHUFPD $0x55, Z19, Z19, Z25 \
+	VMULPD 448(BX), Z25, Z25 \
+	VFMADD231PD 384(BX), Z19, Z25 \
+	VFNMADD231PD Z0, Z15, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z15 \
+	VMULPD 1472(BX), Z15, Z15 \
+	VFMADD231PD 1408(BX), Z11, Z15 \
+	VSHUFPD $0x55, Z20, Z20, Z11 \
+	VFMADD231PD Z0, Z11, Z20 \
+	VMOVUPS Z12, Z11 \
+	VFMADD231PD Z3, Z20, Z11 \
+	VFNMADD231PD Z3, Z20, Z12 \
+	VSHUFPD $0x55, Z16, Z16, Z19 \
+	VFMADD231PD Z4, Z19, Z16 \
+	VSHUFPD $0x55, Z24, Z24, Z19 \
+	VFNMADD231PD Z4, Z19, Z24 \
+	VSHUFPD $0x55, Z24, Z24, Z19 \
+	VMOVUPS Z16, Z20 \
+	VFMADD231PD Z0, Z19, Z20 \
+	VFNMADD231PD Z0, Z19, Z16 \
+	VMOVUPS Z11, Z19 \
+	VFMADD231PD Z5, Z20, Z19 \
+	VSHUFPD $0x55, Z19, Z19, Z24 \
+	VMULPD 64(BX), Z24, Z24 \
+	VFMADD231PD 0(BX), Z19, Z24 \
+	VFNMADD231PD Z5, Z20, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z19 \
+	VMULPD 1088(BX), Z19, Z19 \
+	VFMADD231PD 1024(BX), Z11, Z19 \
+	VSHUFPD $0x55, Z16, Z16, Z11 \
+	VMOVUPS Z12, Z16 \
+	VFMADD231PD Z6, Z11, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z20 \
+	VMULPD 576(BX), Z20, Z20 \
+	VFMADD231PD 512(BX), Z16, Z20 \
+	VFNMADD231PD Z6, Z11, Z12 \
+	VSHUFPD $0x55, Z12, Z12, Z11 \
+	VMULPD 1600(BX), Z11, Z11 \
+	VFMADD231PD 1536(BX), Z12, Z11 \
+	VSHUFPD $0x55, Z18, Z18, Z12 \
+	VMOVUPS Z10, Z16 \
+	VFMADD231PD Z0, Z12, Z16 \
+	VFNMADD231PD Z0, Z12, Z10 \
+	VSHUFPD $0x55, Z14, Z14, Z12 \
+	VFMADD231PD Z0, Z12, Z14 \
+	VSHUFPD $0x55, Z22, Z22, Z12 \
+	VFNMADD231PD Z0, Z12, Z22 \
+	VSUBPD Z22, Z14, Z12 \
+	VADDPD Z22, Z14, Z14 \
+	VMOVUPS Z16, Z18 \
+	VFMADD231PD Z3, Z12, Z18 \
+	VSHUFPD $0x55, Z18, Z18, Z22 \
+	VMULPD 192(BX), Z22, Z22 \
+	VFMADD231PD 128(BX), Z18, Z22 \
+	VFNMADD231PD Z3, Z12, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z12 \
+	VMULPD 1216(BX), Z12, Z12 \
+	VFMADD231PD 1152(BX), Z16, Z12 \
+	VSHUFPD $0x55, Z14, Z14, Z14 \
+	VMOVUPS Z10, Z16 \
+	VFMADD231PD Z7, Z14, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z18 \
+	VMULPD 704(BX), Z18, Z18 \
+	VFMADD231PD 640(BX), Z16, Z18 \
+	VFNMADD231PD Z7, Z14, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z14 \
+	VMULPD 1728(BX), Z14, Z14 \
+	VFMADD231PD 1664(BX), Z10, Z14 \
+	VSHUFPD $0x55, Z13, Z13, Z10 \
+	VFNMADD231PD Z0, Z10, Z13 \
+	VMOVUPS Z8, Z10 \
+	VFNMADD231PD Z3, Z13, Z10 \
+	VFMADD231PD Z3, Z13, Z8 \
+	VSHUFPD $0x55, Z9, Z9, Z13 \
+	VFNMADD231PD Z4, Z13, Z9 \
+	VSHUFPD $0x55, Z17, Z17, Z13 \
+	VFMADD231PD Z4, Z13, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z13 \
+	VMOVUPS Z9, Z16 \
+	VFMADD231PD Z0, Z13, Z16 \
+	VFNMADD231PD Z0, Z13, Z9 \
+	VSHUFPD $0x55, Z16, Z16, Z13 \
+	VMOVUPS Z10, Z16 \
+	VFMADD231PD Z6, Z13, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z17 \
+	VMULPD 320(BX), Z17, Z17 \
+	VFMADD231PD 256(BX), Z16, Z17 \
+	VFNMADD231PD Z6, Z13, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z13 \
+	VMULPD 1344(BX), Z13, Z13 \
+	VFMADD231PD 1280(BX), Z10, Z13 \
+	VMOVUPS Z8, Z10 \
+	VFNMADD231PD Z5, Z9, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z16 \
+	VMULPD 832(BX), Z16, Z16 \
+	VFMADD231PD 768(BX), Z10, Z16 \
+	VFMADD231PD Z5, Z9, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z9 \
+	VMULPD 1856(BX), Z9, Z9 \
+	VFMADD231PD 1792(BX), Z8, Z9 \
+	VSHUFF64X2 $0x88, Z24, Z23, Z8 \
+	VSHUFF64X2 $0xdd, Z24, Z23, Z10 \
+	VSHUFF64X2 $0x88, Z17, Z22, Z23 \
+	VSHUFF64X2 $0xdd, Z17, Z22, Z17 \
+	VSHUFF64X2 $0x88, Z23, Z8, Z22 \
+	VSHUFF64X2 $0xdd, Z23, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z17, Z10, Z23 \
+	VSHUFF64X2 $0xdd, Z17, Z10, Z10 \
+	VADDPD Z8, Z22, Z17 \
+	VSUBPD Z8, Z22, Z8 \
+	VADDPD Z10, Z23, Z22 \
+	VSUBPD Z10, Z23, Z10 \
+	VADDPD Z22, Z17, Z23 \
+	VSUBPD Z22, Z17, Z17 \
+	VSHUFPD $0x55, Z10, Z10, Z10 \
+	VMOVUPS Z8, Z22 \
+	VFMADD231PD Z0, Z10, Z22 \
+	VFNMADD231PD Z0, Z10, Z8 \
+	VSHUFF64X2 $0x88, Z20, Z25, Z10 \
+	VSHUFF64X2 $0xdd, Z20, Z25, Z20 \
+	VSHUFF64X2 $0x88, Z16, Z18, Z24 \
+	VSHUFF64X2 $0xdd, Z16, Z18, Z16 \
+	VSHUFF64X2 $0x88, Z24, Z10, Z18 \
+	VSHUFF64X2 $0xdd, Z24, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z16, Z20, Z24 \
+	VSHUFF64X2 $0xdd, Z16, Z20, Z16 \
+	VADDPD Z10, Z18, Z20 \
+	VSUBPD Z10, Z18, Z10 \
+	VADDPD Z16, Z24, Z18 \
+	VSUBPD Z16, Z24, Z16 \
+	VADDPD Z18, Z20, Z24 \
+	VSUBPD Z18, Z20, Z18 \
+	VSHUFPD $0x55, Z16, Z16, Z16 \
+	VMOVUPS Z10, Z20 \
+	VFMADD231PD Z0, Z16, Z20 \
+	VFNMADD231PD Z0, Z16, Z10 \
+	VSHUFF64X2 $0x88, Z19, Z21, Z16 \
+	VSHUFF64X2 $0xdd, Z19, Z21, Z19 \
+	VSHUFF64X2 $0x88, Z13, Z12, Z21 \
+	VSHUFF64X2 $0xdd, Z13, Z12, Z12 \
+	VSHUFF64X2 $0x88, Z21, Z16, Z13 \
+	VSHUFF64X2 $0xdd, Z21, Z16, Z16 \
+	VSHUFF64X2 $0x88, Z12, Z19, Z21 \
+	VSHUFF64X2 $0xdd, Z12, Z19, Z12 \
+	VADDPD Z16, Z13, Z19 \
+	VSUBPD Z16, Z13, Z13 \
+	VADDPD Z12, Z21, Z16 \
+	VSUBPD Z12, Z21, Z12 \
+	VADDPD Z16, Z19, Z21 \
+	VSUBPD Z16, Z19, Z16 \
+	VSHUFPD $0x55, Z12, Z12, Z12 \
+	VMOVUPS Z13, Z19 \
+	VFMADD231PD Z0, Z12, Z19 \
+	VFNMADD231PD Z0, Z12, Z13 \
+	VSHUFF64X2 $0x88, Z11, Z15, Z12 \
+	VSHUFF64X2 $0xdd, Z11, Z15, Z11 \
+	VSHUFF64X2 $0x88, Z9, Z14, Z15 \
+	VSHUFF64X2 $0xdd, Z9, Z14, Z9 \
+	VSHUFF64X2 $0x88, Z15, Z12, Z14 \
+	VSHUFF64X2 $0xdd, Z15, Z12, Z12 \
+	VSHUFF64X2 $0x88, Z9, Z11, Z15 \
+	VSHUFF64X2 $0xdd, Z9, Z11, Z9 \
+	VADDPD Z12, Z14, Z11 \
+	VSUBPD Z12, Z14, Z12 \
+	VADDPD Z9, Z15, Z14 \
+	VSUBPD Z9, Z15, Z9 \
+	VADDPD Z14, Z11, Z15 \
+	VSUBPD Z14, Z11, Z11 \
+	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VMOVUPS Z12, Z14 \
+	VFMADD231PD Z0, Z9, Z14 \
+	VFNMADD231PD Z0, Z9, Z12 \
+	VMULPD Z1, Z17, Z9 \
+	VMOVUPS Z9, 512(DI) \
+	VALIGNQ $2, Z12, Z23, Z9 \
+	VPERMPD $0x4e, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z23, Z25 \
+	VFNMADD231PD Z1, Z9, Z25 \
+	VSHUFPD $0x55, Z25, Z25, Z26 \
+	VMULPD 1984(BX), Z26, Z26 \
+	VFMADD231PD 1920(BX), Z25, Z26 \
+	VFMADD132PD Z1, Z26, Z9 \
+	VSUBPD Z26, Z23, Z23 \
+	VMULPD Z1, Z23, Z23 \
+	VPERMPD $0x4e, Z23, Z23 \
+	VSHUFF64X2 $0x4e, Z23, Z23, Z23 \
+	VMOVUPS Z9, 0(DI) \
+	VMOVUPS Z23, 976(DI) \
+	VALIGNQ $2, Z13, Z12, Z9 \
+	VPERMPD $0x4e, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z24, Z12 \
+	VFNMADD231PD Z1, Z9, Z12 \
+	VSHUFPD $0x55, Z12, Z12, Z23 \
+	VMULPD 2112(BX), Z23, Z23 \
+	VFMADD231PD 2048(BX), Z12, Z23 \
+	VFMADD132PD Z1, Z23, Z9 \
+	VSUBPD Z23, Z24, Z12 \
+	VMULPD Z1, Z12, Z12 \
+	VPERMPD $0x4e, Z12, Z12 \
+	VSHUFF64X2 $0x4e, Z12, Z12, Z12 \
+	VMOVUPS Z9, 64(DI) \
+	VMOVUPS Z12, 912(DI) \
+	VALIGNQ $2, Z10, Z13, Z9 \
+	VPERMPD $0x4e, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z21, Z12 \
+	VFNMADD231PD Z1, Z9, Z12 \
+	VSHUFPD $0x55, Z12, Z12, Z13 \
+	VMULPD 2240(BX), Z13, Z13 \
+	VFMADD231PD 2176(BX), Z12, Z13 \
+	VFMADD132PD Z1, Z13, Z9 \
+	VSUBPD Z13, Z21, Z12 \
+	VMULPD Z1, Z12, Z12 \
+	VPERMPD $0x4e, Z12, Z12 \
+	VSHUFF64X2 $0x4e, Z12, Z12, Z12 \
+	VMOVUPS Z9, 128(DI) \
+	VMOVUPS Z12, 848(DI) \
+	VALIGNQ $2, Z8, Z10, Z9 \
+	VPERMPD $0x4e, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z15, Z10 \
+	VFNMADD231PD Z1, Z9, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z12 \
+	VMULPD 2368(BX), Z12, Z12 \
+	VFMADD231PD 2304(BX), Z10, Z12 \
+	VFMADD132PD Z1, Z12, Z9 \
+	VSUBPD Z12, Z15, Z10 \
+	VMULPD Z1, Z10, Z10 \
+	VPERMPD $0x4e, Z10, Z10 \
+	VSHUFF64X2 $0x4e, Z10, Z10, Z10 \
+	VMOVUPS Z9, 192(DI) \
+	VMOVUPS Z10, 784(DI) \
+	VALIGNQ $2, Z11, Z8, Z8 \
+	VPERMPD $0x4e, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z22, Z9 \
+	VFNMADD231PD Z1, Z8, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z10 \
+	VMULPD 2496(BX), Z10, Z10 \
+	VFMADD231PD 2432(BX), Z9, Z10 \
+	VFMADD132PD Z1, Z10, Z8 \
+	VSUBPD Z10, Z22, Z9 \
+	VMULPD Z1, Z9, Z9 \
+	VPERMPD $0x4e, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z8, 256(DI) \
+	VMOVUPS Z9, 720(DI) \
+	VALIGNQ $2, Z16, Z11, Z8 \
+	VPERMPD $0x4e, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z20, Z9 \
+	VFNMADD231PD Z1, Z8, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z10 \
+	VMULPD 2624(BX), Z10, Z10 \
+	VFMADD231PD 2560(BX), Z9, Z10 \
+	VFMADD132PD Z1, Z10, Z8 \
+	VSUBPD Z10, Z20, Z9 \
+	VMULPD Z1, Z9, Z9 \
+	VPERMPD $0x4e, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z8, 320(DI) \
+	VMOVUPS Z9, 656(DI) \
+	VALIGNQ $2, Z18, Z16, Z8 \
+	VPERMPD $0x4e, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z19, Z9 \
+	VFNMADD231PD Z1, Z8, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z10 \
+	VMULPD 2752(BX), Z10, Z10 \
+	VFMADD231PD 2688(BX), Z9, Z10 \
+	VFMADD132PD Z1, Z10, Z8 \
+	VSUBPD Z10, Z19, Z9 \
+	VMULPD Z1, Z9, Z9 \
+	VPERMPD $0x4e, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z8, 384(DI) \
+	VMOVUPS Z9, 592(DI) \
+	VALIGNQ $2, Z17, Z18, Z8 \
+	VPERMPD $0x4e, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z14, Z9 \
+	VFNMADD231PD Z1, Z8, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z10 \
+	VMULPD 2880(BX), Z10, Z10 \
+	VFMADD231PD 2816(BX), Z9, Z10 \
+	VFMADD132PD Z1, Z10, Z8 \
+	VSUBPD Z10, Z14, Z9 \
+	VMULPD Z1, Z9, Z9 \
+	VPERMPD $0x4e, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z8, 448(DI) \
+	VMOVUPS Z9, 528(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWholeRealRow20(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 3200(CX), Z0
+	VMOVUPS 0(R12), Z1
+	VMOVUPS 128(CX), Z2
+	VMOVUPS 384(CX), Z3
+	VMOVUPS 192(CX), Z4
+	VMOVUPS 256(CX), Z5
+	VMOVUPS 320(CX), Z6
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPD 0(SI), Z1, Z7 \
+	VMULPD 256(SI), Z1, Z8 \
+	VMULPD 1024(SI), Z1, Z9 \
+	VADDPD Z9, Z8, Z10 \
+	VSUBPD Z9, Z8, Z8 \
+	VADDPD Z10, Z7, Z9 \
+	VMULPD 512(SI), Z1, Z11 \
+	VMULPD 768(SI), Z1, Z12 \
+	VADDPD Z12, Z11, Z13 \
+	VSUBPD Z12, Z11, Z11 \
+	VADDPD Z13, Z9, Z9 \
+	VMOVUPS Z7, Z12 \
+	VFMADD231PD Z4, Z10, Z12 \
+	VFNMADD231PD Z5, Z10, Z7 \
+	VFNMADD231PD Z5, Z13, Z12 \
+	VFMADD231PD Z4, Z13, Z7 \
+	VMOVUPS Z11, Z10 \
+	VFNMADD231PD Z6, Z8, Z10 \
+	VFMADD231PD Z6, Z11, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z8 \
+	VMOVUPS Z12, Z11 \
+	VFMADD231PD Z3, Z8, Z11 \
+	VFNMADD231PD Z3, Z8, Z12 \
+	VSHUFPD $0x55, Z10, Z10, Z8 \
+	VMOVUPS Z7, Z10 \
+	VFNMADD231PD Z3, Z8, Z10 \
+	VFMADD231PD Z3, Z8, Z7 \
+	VMULPD 320(SI), Z1, Z8 \
+	VMULPD 576(SI), Z1, Z13 \
+	VMULPD 64(SI), Z1, Z14 \
+	VADDPD Z14, Z13, Z15 \
+	VSUBPD Z14, Z13, Z13 \
+	VADDPD Z15, Z8, Z14 \
+	VMULPD 832(SI), Z1, Z16 \
+	VMULPD 1088(SI), Z1, Z17 \
+	VADDPD Z17, Z16, Z18 \
+	VSUBPD Z17, Z16, Z16 \
+	VADDPD Z18, Z14, Z14 \
+	VMOVUPS Z8, Z17 \
+	VFMADD231PD Z4, Z15, Z17 \
+	VFNMADD231PD Z5, Z15, Z8 \
+	VFNMADD231PD Z5, Z18, Z17 \
+	VFMADD231PD Z4, Z18, Z8 \
+	VMOVUPS Z16, Z15 \
+	VFNMADD231PD Z6, Z13, Z15 \
+	VFMADD231PD Z6, Z16, Z13 \
+	VSHUFPD $0x55, Z13, Z13, Z13 \
+	VMOVUPS Z17, Z16 \
+	VFMADD231PD Z3, Z13, Z16 \
+	VFNMADD231PD Z3, Z13, Z17 \
+	VSHUFPD $0x55, Z15, Z15, Z13 \
+	VMOVUPS Z8, Z15 \
+	VFNMADD231PD Z3, Z13, Z15 \
+	VFMADD231PD Z3, Z13, Z8 \
+	VMULPD 640(SI), Z1, Z13 \
+	VMULPD 896(SI), Z1, Z18 \
+	VMULPD 384(SI), Z1, Z19 \
+	VADDPD Z19, Z18, Z20 \
+	VSUBPD Z19, Z18, Z18 \
+	VADDPD Z20, Z13, Z19 \
+	VMULPD 1152(SI), Z1, Z21 \
+	VMULPD 128(SI), Z1, Z22 \
+	VADDPD Z22, Z21, Z23 \
+	VSUBPD Z22, Z21, Z21 \
+	VADDPD Z23, Z19, Z19 \
+	VMOVUPS Z13, Z22 \
+	VFMADD231PD Z4, Z20, Z22 \
+	VFNMADD231PD Z5, Z20, Z13 \
+	VFNMADD231PD Z5, Z23, Z22 \
+	VFMADD231PD Z4, Z23, Z13 \
+	VMOVUPS Z21, Z20 \
+	VFNMADD231PD Z6, Z18, Z20 \
+	VFMADD231PD Z6, Z21, Z18 \
+	VSHUFPD $0x55, Z18, Z18, Z18 \
+	VMOVUPS Z22, Z21 \
+	VFMADD231PD Z3, Z18, Z21 \
+	VFNMADD231PD Z3, Z18, Z22 \
+	VSHUFPD $0x55, Z20, Z20, Z18 \
+	VMOVUPS Z13, Z20 \
+	VFNMADD231PD Z3, Z18, Z20 \
+	VFMADD231PD Z3, Z18, Z13 \
+	VMULPD 960(SI), Z1, Z18 \
+	VMULPD 1216(SI), Z1, Z23 \
+	VMULPD 704(SI), Z1, Z24 \
+	VADDPD Z24, Z23, Z25 \
+	VSUBPD Z24, Z23, Z23 \
+	VADDPD Z25, Z18, Z24 \
+	VMULPD 192(SI), Z1, Z26 \
+	VMULPD 448(SI), Z1, Z27 \
+	VADDPD Z27, Z26, Z28 \
+	VSUBPD Z27, Z26, Z26 \
+	VADDPD Z28, Z24, Z24 \
+	VMOVUPS Z18, Z27 \
+	VFMADD231PD Z4, Z25, Z27 \
+	VFNMADD231PD Z5, Z25, Z18 \
+	VFNMADD231PD Z5, Z28, Z27 \
+	VFMADD231PD Z4, Z28, Z18 \
+	VMOVUPS Z26, Z25 \
+	VFNMADD231PD Z6, Z23, Z25 \
+	VFMADD231PD Z6, Z26, Z23 \
+	VSHUFPD $0x55, Z23, Z23, Z23 \
+	VMOVUPS Z27, Z26 \
+	VFMADD231PD Z3, Z23, Z26 \
+	VFNMADD231PD Z3, Z23, Z27 \
+	VSHUFPD $0x55, Z25, Z25, Z23 \
+	VMOVUPS Z18, Z25 \
+	VFNMADD231PD Z3, Z23, Z25 \
+	VFMADD231PD Z3, Z23, Z18 \
+	VADDPD Z19, Z9, Z23 \
+	VSUBPD Z19, Z9, Z9 \
+	VADDPD Z24, Z14, Z19 \
+	VSUBPD Z24, Z14, Z14 \
+	VADDPD Z19, Z23, Z24 \
+	VSUBPD Z19, Z23, Z19 \
+	VSHUFPD $0x55, Z19, Z19, Z23 \
+	VMULPD 1216(BX), Z23, Z23 \
+	VFMADD231PD 1152(BX), Z19, Z23 \
+	VSHUFPD $0x55, Z14, Z14, Z14 \
+	VMOVUPS Z9, Z19 \
+	VFMADD231PD Z2, Z14, Z19 \
+	VSHUFPD $0x55, Z19, Z19, Z28 \
+	VMULPD 576(BX), Z28, Z28 \
+	VFMADD231PD 512(BX), Z19, Z28 \
+	VFNMADD231PD Z2, Z14, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z14 \
+	VMULPD 1856(BX), Z14, Z14 \
+	VFMADD231PD 1792(BX), Z9, Z14 \
+	VADDPD Z21, Z11, Z9 \
+	VSUBPD Z21, Z11, Z11 \
+	VADDPD Z26, Z16, Z19 \
+	VSUBPD Z26, Z16, Z16 \
+	VADDPD Z19, Z9, Z21 \
+	VSHUFPD $0x55, Z21, Z21, Z26 \
+	VMULPD 1984(BX), Z26, Z26 \
+	VFMADD231PD 1920(BX), Z21, Z26 \
+	VSUBPD Z19, Z9, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z19 \
+	VMULPD 704(BX), Z19, Z19 \
+	VFMADD231PD 640(BX), Z9, Z19 \
+	VSHUFPD $0x55, Z16, Z16, Z9 \
+	VMOVUPS Z11, Z16 \
+	VFMADD231PD Z2, Z9, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z21 \
+	VMULPD 64(BX), Z21, Z21 \
+	VFMADD231PD 0(BX), Z16, Z21 \
+	VFNMADD231PD Z2, Z9, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z9 \
+	VMULPD 1344(BX), Z9, Z9 \
+	VFMADD231PD 1280(BX), Z11, Z9 \
+	VADDPD Z20, Z10, Z11 \
+	VSUBPD Z20, Z10, Z10 \
+	VADDPD Z25, Z15, Z16 \
+	VSUBPD Z25, Z15, Z15 \
+	VADDPD Z16, Z11, Z20 \
+	VSHUFPD $0x55, Z20, Z20, Z25 \
+	VMULPD 1472(BX), Z25, Z25 \
+	VFMADD231PD 1408(BX), Z20, Z25 \
+	VSUBPD Z16, Z11, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z16 \
+	VMULPD 192(BX), Z16, Z16 \
+	VFMADD231PD 128(BX), Z11, Z16 \
+	VSHUFPD $0x55, Z15, Z15, Z11 \
+	VMOVUPS Z10, Z15 \
+	VFMADD231PD Z2, Z11, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z20 \
+	VMULPD 2112(BX), Z20, Z20 \
+	VFMADD231PD 2048(BX), Z15, Z20 \
+	VFNMADD231PD Z2, Z11, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z11 \
+	VMULPD 832(BX), Z11, Z11 \
+	VFMADD231PD 768(BX), Z10, Z11 \
+	VADDPD Z13, Z7, Z10 \
+	VSUBPD Z13, Z7, Z7 \
+	VADDPD Z18, Z8, Z13 \
+	VSUBPD Z18, Z8, Z8 \
+	VADDPD Z13, Z10, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z18 \
+	VMULPD 960(BX), Z18, Z18 \
+	VFMADD231PD 896(BX), Z15, Z18 \
+	VSUBPD Z13, Z10, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z13 \
+	VMULPD 2240(BX), Z13, Z13 \
+	VFMADD231PD 2176(BX), Z10, Z13 \
+	VSHUFPD $0x55, Z8, Z8, Z8 \
+	VMOVUPS Z7, Z10 \
+	VFMADD231PD Z2, Z8, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z15 \
+	VMULPD 1600(BX), Z15, Z15 \
+	VFMADD231PD 1536(BX), Z10, Z15 \
+	VFNMADD231PD Z2, Z8, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z8 \
+	VMULPD 320(BX), Z8, Z8 \
+	VFMADD231PD 256(BX), Z7, Z8 \
+	VADDPD Z22, Z12, Z7 \
+	VSUBPD Z22, Z12, Z10 \
+	VADDPD Z27, Z17, Z12 \
+	VSUBPD Z27, Z17, Z17 \
+	VADDPD Z12, Z7, Z22 \
+	VSHUFPD $0x55, Z22, Z22, Z27 \
+	VMULPD 448(BX), Z27, Z27 \
+	VFMADD231PD 384(BX), Z22, Z27 \
+	VSUBPD Z12, Z7, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z12 \
+	VMULPD 1728(BX), Z12, Z12 \
+	VFMADD231PD 1664(BX), Z7, Z12 \
+	VSHUFPD $0x55, Z17, Z17, Z7 \
+	VMOVUPS Z10, Z17 \
+	VFMADD231PD Z2, Z7, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z22 \
+	VMULPD 1088(BX), Z22, Z22 \
+	VFMADD231PD 1024(BX), Z17, Z22 \
+	VFNMADD231PD Z2, Z7, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z7 \
+	VMULPD 2368(BX), Z7, Z7 \
+	VFMADD231PD 2304(BX), Z10, Z7 \
+	VSHUFF64X2 $0x88, Z21, Z24, Z10 \
+	VSHUFF64X2 $0xdd, Z21, Z24, Z17 \
+	VSHUFF64X2 $0x88, Z8, Z16, Z21 \
+	VSHUFF64X2 $0xdd, Z8, Z16, Z8 \
+	VSHUFF64X2 $0x88, Z21, Z10, Z16 \
+	VSHUFF64X2 $0xdd, Z21, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z8, Z17, Z21 \
+	VSHUFF64X2 $0xdd, Z8, Z17, Z8 \
+	VADDPD Z10, Z16, Z17 \
+	VSUBPD Z10, Z16, Z10 \
+	VADDPD Z8, Z21, Z16 \
+	VSUBPD Z8, Z21, Z8 \
+	VADDPD Z16, Z17, Z21 \
+	VSUBPD Z16, Z17, Z16 \
+	VSHUFPD $0x55, Z8, Z8, Z8 \
+	VMOVUPS Z10, Z17 \
+	VFMADD231PD Z2, Z8, Z17 \
+	VFNMADD231PD Z2, Z8, Z10 \
+	VSHUFF64X2 $0x88, Z28, Z27, Z8 \
+	VSHUFF64X2 $0xdd, Z28, Z27, Z24 \
+	VSHUFF64X2 $0x88, Z11, Z19, Z27 \
+	VSHUFF64X2 $0xdd, Z11, Z19, Z11 \
+	VSHUFF64X2 $0x88, Z27, Z8, Z19 \
+	VSHUFF64X2 $0xdd, Z27, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z11, Z24, Z27 \
+	VSHUFF64X2 $0xdd, Z11, Z24, Z11 \
+	VADDPD Z8, Z19, Z24 \
+	VSUBPD Z8, Z19, Z8 \
+	VADDPD Z11, Z27, Z19 \
+	VSUBPD Z11, Z27, Z11 \
+	VADDPD Z19, Z24, Z27 \
+	VSUBPD Z19, Z24, Z19 \
+	VSHUFPD $0x55, Z11, Z11, Z11 \
+	VMOVUPS Z8, Z24 \
+	VFMADD231PD Z2, Z11, Z24 \
+	VFNMADD231PD Z2, Z11, Z8 \
+	VSHUFF64X2 $0x88, Z22, Z18, Z11 \
+	VSHUFF64X2 $0xdd, Z22, Z18, Z18 \
+	VSHUFF64X2 $0x88, Z9, Z23, Z22 \
+	VSHUFF64X2 $0xdd, Z9, Z23, Z9 \
+	VSHUFF64X2 $0x88, Z22, Z11, Z23 \
+	VSHUFF64X2 $0xdd, Z22, Z11, Z11 \
+	VSHUFF64X2 $0x88, Z9, Z18, Z22 \
+	VSHUFF64X2 $0xdd, Z9, Z18, Z9 \
+	VADDPD Z11, Z23, Z18 \
+	VSUBPD Z11, Z23, Z11 \
+	VADDPD Z9, Z22, Z23 \
+	VSUBPD Z9, Z22, Z9 \
+	VADDPD Z23, Z18, Z22 \
+	VSUBPD Z23, Z18, Z18 \
+	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VMOVUPS Z11, Z23 \
+	VFMADD231PD Z2, Z9, Z23 \
+	VFNMADD231PD Z2, Z9, Z11 \
+	VSHUFF64X2 $0x88, Z15, Z25, Z9 \
+	VSHUFF64X2 $0xdd, Z15, Z25, Z15 \
+	VSHUFF64X2 $0x88, Z14, Z12, Z25 \
+	VSHUFF64X2 $0xdd, Z14, Z12, Z12 \
+	VSHUFF64X2 $0x88, Z25, Z9, Z14 \
+	VSHUFF64X2 $0xdd, Z25, Z9, Z9 \
+	VSHUFF64X2 $0x88, Z12, Z15, Z25 \
+	VSHUFF64X2 $0xdd, Z12, Z15, Z12 \
+	VADDPD Z9, Z14, Z15 \
+	VSUBPD Z9, Z14, Z9 \
+	VADDPD Z12, Z25, Z14 \
+	VSUBPD Z12, Z25, Z12 \
+	VADDPD Z14, Z15, Z25 \
+	VSUBPD Z14, Z15, Z14 \
+	VSHUFPD $0x55, Z12, Z12, Z12 \
+	VMOVUPS Z9, Z15 \
+	VFMADD231PD Z2, Z12, Z15 \
+	VFNMADD231PD Z2, Z12, Z9 \
+	VSHUFF64X2 $0x88, Z20, Z26, Z12 \
+	VSHUFF64X2 $0xdd, Z20, Z26, Z20 \
+	VSHUFF64X2 $0x88, Z7, Z13, Z26 \
+	VSHUFF64X2 $0xdd, Z7, Z13, Z7 \
+	VSHUFF64X2 $0x88, Z26, Z12, Z13 \
+	VSHUFF64X2 $0xdd, Z26, Z12, Z12 \
+	VSHUFF64X2 $0x88, Z7, Z20, Z26 \
+	VSHUFF64X2 $0xdd, Z7, Z20, Z7 \
+	VADDPD Z12, Z13, Z20 \
+	VSUBPD Z12, Z13, Z12 \
+	VADDPD Z7, Z26, Z13 \
+	VSUBPD Z7, Z26, Z7 \
+	VADDPD Z13, Z20, Z26 \
+	VSUBPD Z13, Z20, Z13 \
+	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VMOVUPS Z12, Z20 \
+	VFMADD231PD Z2, Z7, Z20 \
+	VFNMADD231PD Z2, Z7, Z12 \
+	VMULPD Z0, Z16, Z7 \
+	VMOVUPS Z7, 640(DI) \
+	VALIGNQ $2, Z12, Z21, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z21, Z28 \
+	VFNMADD231PD Z0, Z7, Z28 \
+	VSHUFPD $0x55, Z28, Z28, Z29 \
+	VMULPD 2496(BX), Z29, Z29 \
+	VFMADD231PD 2432(BX), Z28, Z29 \
+	VFMADD132PD Z0, Z29, Z7 \
+	VSUBPD Z29, Z21, Z21 \
+	VMULPD Z0, Z21, Z21 \
+	VPERMPD $0x4e, Z21, Z21 \
+	VSHUFF64X2 $0x4e, Z21, Z21, Z21 \
+	VMOVUPS Z7, 0(DI) \
+	VMOVUPS Z21, 1232(DI) \
+	VALIGNQ $2, Z9, Z12, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z27, Z12 \
+	VFNMADD231PD Z0, Z7, Z12 \
+	VSHUFPD $0x55, Z12, Z12, Z21 \
+	VMULPD 2624(BX), Z21, Z21 \
+	VFMADD231PD 2560(BX), Z12, Z21 \
+	VFMADD132PD Z0, Z21, Z7 \
+	VSUBPD Z21, Z27, Z12 \
+	VMULPD Z0, Z12, Z12 \
+	VPERMPD $0x4e, Z12, Z12 \
+	VSHUFF64X2 $0x4e, Z12, Z12, Z12 \
+	VMOVUPS Z7, 64(DI) \
+	VMOVUPS Z12, 1168(DI) \
+	VALIGNQ $2, Z11, Z9, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z22, Z9 \
+	VFNMADD231PD Z0, Z7, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z12 \
+	VMULPD 2752(BX), Z12, Z12 \
+	VFMADD231PD 2688(BX), Z9, Z12 \
+	VFMADD132PD Z0, Z12, Z7 \
+	VSUBPD Z12, Z22, Z9 \
+	VMULPD Z0, Z9, Z9 \
+	VPERMPD $0x4e, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z7, 128(DI) \
+	VMOVUPS Z9, 1104(DI) \
+	VALIGNQ $2, Z8, Z11, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z25, Z9 \
+	VFNMADD231PD Z0, Z7, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z11 \
+	VMULPD 2880(BX), Z11, Z11 \
+	VFMADD231PD 2816(BX), Z9, Z11 \
+	VFMADD132PD Z0, Z11, Z7 \
+	VSUBPD Z11, Z25, Z9 \
+	VMULPD Z0, Z9, Z9 \
+	VPERMPD $0x4e, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z7, 192(DI) \
+	VMOVUPS Z9, 1040(DI) \
+	VALIGNQ $2, Z10, Z8, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z26, Z8 \
+	VFNMADD231PD Z0, Z7, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z9 \
+	VMULPD 3008(BX), Z9, Z9 \
+	VFMADD231PD 2944(BX), Z8, Z9 \
+	VFMADD132PD Z0, Z9, Z7 \
+	VSUBPD Z9, Z26, Z8 \
+	VMULPD Z0, Z8, Z8 \
+	VPERMPD $0x4e, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z7, 256(DI) \
+	VMOVUPS Z8, 976(DI) \
+	VALIGNQ $2, Z13, Z10, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z17, Z8 \
+	VFNMADD231PD Z0, Z7, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z9 \
+	VMULPD 3136(BX), Z9, Z9 \
+	VFMADD231PD 3072(BX), Z8, Z9 \
+	VFMADD132PD Z0, Z9, Z7 \
+	VSUBPD Z9, Z17, Z8 \
+	VMULPD Z0, Z8, Z8 \
+	VPERMPD $0x4e, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z7, 320(DI) \
+	VMOVUPS Z8, 912(DI) \
+	VALIGNQ $2, Z14, Z13, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z24, Z8 \
+	VFNMADD231PD Z0, Z7, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z9 \
+	VMULPD 3264(BX), Z9, Z9 \
+	VFMADD231PD 3200(BX), Z8, Z9 \
+	VFMADD132PD Z0, Z9, Z7 \
+	VSUBPD Z9, Z24, Z8 \
+	VMULPD Z0, Z8, Z8 \
+	VPERMPD $0x4e, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z7, 384(DI) \
+	VMOVUPS Z8, 848(DI) \
+	VALIGNQ $2, Z18, Z14, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z23, Z8 \
+	VFNMADD231PD Z0, Z7, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z9 \
+	VMULPD 3392(BX), Z9, Z9 \
+	VFMADD231PD 3328(BX), Z8, Z9 \
+	VFMADD132PD Z0, Z9, Z7 \
+	VSUBPD Z9, Z23, Z8 \
+	VMULPD Z0, Z8, Z8 \
+	VPERMPD $0x4e, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z7, 448(DI) \
+	VMOVUPS Z8, 784(DI) \
+	VALIGNQ $2, Z19, Z18, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z15, Z8 \
+	VFNMADD231PD Z0, Z7, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z9 \
+	VMULPD 3520(BX), Z9, Z9 \
+	VFMADD231PD 3456(BX), Z8, Z9 \
+	VFMADD132PD Z0, Z9, Z7 \
+	VSUBPD Z9, Z15, Z8 \
+	VMULPD Z0, Z8, Z8 \
+	VPERMPD $0x4e, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z7, 512(DI) \
+	VMOVUPS Z8, 720(DI) \
+	VALIGNQ $2, Z16, Z19, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z20, Z8 \
+	VFNMADD231PD Z0, Z7, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z9 \
+	VMULPD 3648(BX), Z9, Z9 \
+	VFMADD231PD 3584(BX), Z8, Z9 \
+	VFMADD132PD Z0, Z9, Z7 \
+	VSUBPD Z9, Z20, Z8 \
+	VMULPD Z0, Z8, Z8 \
+	VPERMPD $0x4e, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z7, 576(DI) \
+	VMOVUPS Z8, 656(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWholeRealRow24(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 3200(CX), Z0
+	VMOVUPS 128(CX), Z1
+	VMOVUPS 0(R12), Z2
+	VMOVUPS 64(CX), Z3
+	VMOVUPS 832(CX), Z4
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPD 0(SI), Z2, Z5 \
+	VMULPD 512(SI), Z2, Z6 \
+	VMULPD 1024(SI), Z2, Z7 \
+	VADDPD Z7, Z6, Z8 \
+	VSUBPD Z7, Z6, Z6 \
+	VADDPD Z8, Z5, Z7 \
+	VFNMADD231PD 0(CX), Z8, Z5 \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VMOVUPS Z5, Z8 \
+	VFMADD231PD Z3, Z6, Z8 \
+	VFNMADD231PD Z3, Z6, Z5 \
+	VMULPD 192(SI), Z2, Z6 \
+	VMULPD 704(SI), Z2, Z9 \
+	VMULPD 1216(SI), Z2, Z10 \
+	VADDPD Z10, Z9, Z11 \
+	VSUBPD Z10, Z9, Z9 \
+	VADDPD Z11, Z6, Z10 \
+	VFNMADD231PD 0(CX), Z11, Z6 \
+	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VMOVUPS Z6, Z11 \
+	VFMADD231PD Z3, Z9, Z11 \
+	VFNMADD231PD Z3, Z9, Z6 \
+	VMULPD 384(SI), Z2, Z9 \
+	VMULPD 896(SI), Z2, Z12 \
+	VMULPD 1408(SI), Z2, Z13 \
+	VADDPD Z13, Z12, Z14 \
+	VSUBPD Z13, Z12, Z12 \
+	VADDPD Z14, Z9, Z13 \
+	VFNMADD231PD 0(CX), Z14, Z9 \
+	VSHUFPD $0x55, Z12, Z12, Z12 \
+	VMOVUPS Z9, Z14 \
+	VFMADD231PD Z3, Z12, Z14 \
+	VFNMADD231PD Z3, Z12, Z9 \
+	VMULPD 576(SI), Z2, Z12 \
+	VMULPD 1088(SI), Z2, Z15 \
+	VMULPD 64(SI), Z2, Z16 \
+	VADDPD Z16, Z15, Z17 \
+	VSUBPD Z16, Z15, Z15 \
+	VADDPD Z17, Z12, Z16 \
+	VFNMADD231PD 0(CX), Z17, Z12 \
+	VSHUFPD $0x55, Z15, Z15, Z15 \
+	VMOVUPS Z12, Z17 \
+	VFMADD231PD Z3, Z15, Z17 \
+	VFNMADD231PD Z3, Z15, Z12 \
+	VMULPD 768(SI), Z2, Z15 \
+	VMULPD 1280(SI), Z2, Z18 \
+	VMULPD 256(SI), Z2, Z19 \
+	VADDPD Z19, Z18, Z20 \
+	VSUBPD Z19, Z18, Z18 \
+	VADDPD Z20, Z15, Z19 \
+	VFNMADD231PD 0(CX), Z20, Z15 \
+	VSHUFPD $0x55, Z18, Z18, Z18 \
+	VMOVUPS Z15, Z20 \
+	VFMADD231PD Z3, Z18, Z20 \
+	VFNMADD231PD Z3, Z18, Z15 \
+	VMULPD 960(SI), Z2, Z18 \
+	VMULPD 1472(SI), Z2, Z21 \
+	VMULPD 448(SI), Z2, Z22 \
+	VADDPD Z22, Z21, Z23 \
+	VSUBPD Z22, Z21, Z21 \
+	VADDPD Z23, Z18, Z22 \
+	VFNMADD231PD 0(CX), Z23, Z18 \
+	VSHUFPD $0x55, Z21, Z21, Z21 \
+	VMOVUPS Z18, Z23 \
+	VFMADD231PD Z3, Z21, Z23 \
+	VFNMADD231PD Z3, Z21, Z18 \
+	VMULPD 1152(SI), Z2, Z21 \
+	VMULPD 128(SI), Z2, Z24 \
+	VMULPD 640(SI), Z2, Z25 \
+	VADDPD Z25, Z24, Z26 \
+	VSUBPD Z25, Z24, Z24 \
+	VADDPD Z26, Z21, Z25 \
+	VFNMADD231PD 0(CX), Z26, Z21 \
+	VSHUFPD $0x55, Z24, Z24, Z24 \
+	VMOVUPS Z21, Z26 \
+	VFMADD231PD Z3, Z24, Z26 \
+	VFNMADD231PD Z3, Z24, Z21 \
+	VMULPD 1344(SI), Z2, Z24 \
+	VMULPD 320(SI), Z2, Z27 \
+	VMULPD 832(SI), Z2, Z28 \
+	VADDPD Z28, Z27, Z29 \
+	VSUBPD Z28, Z27, Z27 \
+	VADDPD Z29, Z24, Z28 \
+	VFNMADD231PD 0(CX), Z29, Z24 \
+	VSHUFPD $0x55, Z27, Z27, Z27 \
+	VMOVUPS Z24, Z29 \
+	VFMADD231PD Z3, Z27, Z29 \
+	VFNMADD231PD Z3, Z27, Z24 \
+	VADDPD Z19, Z7, Z27 \
+	VSUBPD Z19, Z7, Z7 \
+	VADDPD Z25, Z13, Z19 \
+	VSUBPD Z25, Z13, Z13 \
+	VADDPD Z19, Z27, Z25 \
+	VSUBPD Z19, Z27, Z19 \
+	VSHUFPD $0x55, Z13, Z13, Z13 \
+	VMOVUPS Z7, Z27 \
+	VFMADD231PD Z1, Z13, Z27 \
+	VFNMADD231PD Z1, Z13, Z7 \
+	VADDPD Z22, Z10, Z13 \
+	VSUBPD Z22, Z10, Z10 \
+	VADDPD Z28, Z16, Z22 \
+	VSUBPD Z28, Z16, Z16 \
+	VADDPD Z22, Z13, Z28 \
+	VSUBPD Z22, Z13, Z13 \
+	VSHUFPD $0x55, Z16, Z16, Z16 \
+	VMOVUPS Z10, Z22 \
+	VFMADD231PD Z1, Z16, Z22 \
+	VFNMADD231PD Z1, Z16, Z10 \
+	VADDPD Z28, Z25, Z16 \
+	VSUBPD Z28, Z25, Z25 \
+	VSHUFPD $0x55, Z25, Z25, Z28 \
+	VMULPD 1472(BX), Z28, Z28 \
+	VFMADD231PD 1408(BX), Z25, Z28 \
+	VSHUFPD $0x55, Z22, Z22, Z25 \
+	VFMADD231PD Z1, Z25, Z22 \
+	VMOVUPS Z27, Z25 \
+	VFMADD231PD Z4, Z22, Z25 \
+	VSHUFPD $0x55, Z25, Z25, Z30 \
+	VMULPD 1088(BX), Z30, Z30 \
+	VFMADD231PD 1024(BX), Z25, Z30 \
+	VFNMADD231PD Z4, Z22, Z27 \
+	VSHUFPD $0x55, Z27, Z27, Z22 \
+	VMULPD 2624(BX), Z22, Z22 \
+	VFMADD231PD 2560(BX), Z27, Z22 \
+	VSHUFPD $0x55, Z13, Z13, Z13 \
+	VMOVUPS Z19, Z25 \
+	VFMADD231PD Z1, Z13, Z25 \
+	VSHUFPD $0x55, Z25, Z25, Z27 \
+	VMULPD 2240(BX), Z27, Z27 \
+	VFMADD231PD 2176(BX), Z25, Z27 \
+	VFNMADD231PD Z1, Z13, Z19 \
+	VSHUFPD $0x55, Z19, Z19, Z13 \
+	VMULPD 704(BX), Z13, Z13 \
+	VFMADD231PD 640(BX), Z19, Z13 \
+	VSHUFPD $0x55, Z10, Z10, Z19 \
+	VFNMADD231PD Z1, Z19, Z10 \
+	VMOVUPS Z7, Z19 \
+	VFNMADD231PD Z4, Z10, Z19 \
+	VSHUFPD $0x55, Z19, Z19, Z25 \
+	VMULPD 320(BX), Z25, Z25 \
+	VFMADD231PD 256(BX), Z19, Z25 \
+	VFMADD231PD Z4, Z10, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z10 \
+	VMULPD 1856(BX), Z10, Z10 \
+	VFMADD231PD 1792(BX), Z7, Z10 \
+	VADDPD Z20, Z8, Z7 \
+	VSUBPD Z20, Z8, Z8 \
+	VADDPD Z26, Z14, Z19 \
+	VSUBPD Z26, Z14, Z14 \
+	VADDPD Z19, Z7, Z20 \
+	VSUBPD Z19, Z7, Z7 \
+	VSHUFPD $0x55, Z14, Z14, Z14 \
+	VMOVUPS Z8, Z19 \
+	VFMADD231PD Z1, Z14, Z19 \
+	VFNMADD231PD Z1, Z14, Z8 \
+	VADDPD Z23, Z11, Z14 \
+	VSUBPD Z23, Z11, Z11 \
+	VADDPD Z29, Z17, Z23 \
+	VSUBPD Z29, Z17, Z17 \
+	VADDPD Z23, Z14, Z26 \
+	VSUBPD Z23, Z14, Z14 \
+	VSHUFPD $0x55, Z17, Z17, Z17 \
+	VMOVUPS Z11, Z23 \
+	VFMADD231PD Z1, Z17, Z23 \
+	VFNMADD231PD Z1, Z17, Z11 \
+	VADDPD Z26, Z20, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z29 \
+	VMULPD 1984(BX), Z29, Z29 \
+	VFMADD231PD 1920(BX), Z17, Z29 \
+	VSUBPD Z26, Z20, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z20 \
+	VMULPD 448(BX), Z20, Z20 \
+	VFMADD231PD 384(BX), Z17, Z20 \
+	VSHUFPD $0x55, Z23, Z23, Z17 \
+	VFMADD231PD Z1, Z17, Z23 \
+	VMOVUPS Z19, Z17 \
+	VFMADD231PD Z4, Z23, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z26 \
+	VMULPD 64(BX), Z26, Z26 \
+	VFMADD231PD 0(BX), Z17, Z26 \
+	VFNMADD231PD Z4, Z23, Z19 \
+	VSHUFPD $0x55, Z19, Z19, Z17 \
+	VMULPD 1600(BX), Z17, Z17 \
+	VFMADD231PD 1536(BX), Z19, Z17 \
+	VSHUFPD $0x55, Z14, Z14, Z14 \
+	VMOVUPS Z7, Z19 \
+	VFMADD231PD Z1, Z14, Z19 \
+	VSHUFPD $0x55, Z19, Z19, Z23 \
+	VMULPD 1216(BX), Z23, Z23 \
+	VFMADD231PD 1152(BX), Z19, Z23 \
+	VFNMADD231PD Z1, Z14, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z14 \
+	VMULPD 2752(BX), Z14, Z14 \
+	VFMADD231PD 2688(BX), Z7, Z14 \
+	VSHUFPD $0x55, Z11, Z11, Z7 \
+	VFNMADD231PD Z1, Z7, Z11 \
+	VMOVUPS Z8, Z7 \
+	VFNMADD231PD Z4, Z11, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z19 \
+	VMULPD 2368(BX), Z19, Z19 \
+	VFMADD231PD 2304(BX), Z7, Z19 \
+	VFMADD231PD Z4, Z11, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z7 \
+	VMULPD 832(BX), Z7, Z7 \
+	VFMADD231PD 768(BX), Z8, Z7 \
+	VADDPD Z15, Z5, Z8 \
+	VSUBPD Z15, Z5, Z5 \
+	VADDPD Z21, Z9, Z11 \
+	VSUBPD Z21, Z9, Z9 \
+	VADDPD Z11, Z8, Z15 \
+	VSUBPD Z11, Z8, Z8 \
+	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VMOVUPS Z5, Z11 \
+	VFMADD231PD Z1, Z9, Z11 \
+	VFNMADD231PD Z1, Z9, Z5 \
+	VADDPD Z18, Z6, Z9 \
+	VSUBPD Z18, Z6, Z6 \
+	VADDPD Z24, Z12, Z18 \
+	VSUBPD Z24, Z12, Z12 \
+	VADDPD Z18, Z9, Z21 \
+	VSUBPD Z18, Z9, Z9 \
+	VSHUFPD $0x55, Z12, Z12, Z12 \
+	VMOVUPS Z6, Z18 \
+	VFMADD231PD Z1, Z12, Z18 \
+	VFNMADD231PD Z1, Z12, Z6 \
+	VADDPD Z21, Z15, Z12 \
+	VSHUFPD $0x55, Z12, Z12, Z24 \
+	VMULPD 960(BX), Z24, Z24 \
+	VFMADD231PD 896(BX), Z12, Z24 \
+	VSUBPD Z21, Z15, Z12 \
+	VSHUFPD $0x55, Z12, Z12, Z15 \
+	VMULPD 2496(BX), Z15, Z15 \
+	VFMADD231PD 2432(BX), Z12, Z15 \
+	VSHUFPD $0x55, Z18, Z18, Z12 \
+	VFMADD231PD Z1, Z12, Z18 \
+	VMOVUPS Z11, Z12 \
+	VFMADD231PD Z4, Z18, Z12 \
+	VSHUFPD $0x55, Z12, Z12, Z21 \
+	VMULPD 2112(BX), Z21, Z21 \
+	VFMADD231PD 2048(BX), Z12, Z21 \
+	VFNMADD231PD Z4, Z18, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z12 \
+	VMULPD 576(BX), Z12, Z12 \
+	VFMADD231PD 512(BX), Z11, Z12 \
+	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VMOVUPS Z8, Z11 \
+	VFMADD231PD Z1, Z9, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z18 \
+	VMULPD 192(BX), Z18, Z18 \
+	VFMADD231PD 128(BX), Z11, Z18 \
+	VFNMADD231PD Z1, Z9, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z9 \
+	VMULPD 1728(BX), Z9, Z9 \
+	VFMADD231PD 1664(BX), Z8, Z9 \
+	VSHUFPD $0x55, Z6, Z6, Z8 \
+	VFNMADD231PD Z1, Z8, Z6 \
+	VMOVUPS Z5, Z8 \
+	VFNMADD231PD Z4, Z6, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z11 \
+	VMULPD 1344(BX), Z11, Z11 \
+	VFMADD231PD 1280(BX), Z8, Z11 \
+	VFMADD231PD Z4, Z6, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z6 \
+	VMULPD 2880(BX), Z6, Z6 \
+	VFMADD231PD 2816(BX), Z5, Z6 \
+	VSHUFF64X2 $0x88, Z26, Z16, Z5 \
+	VSHUFF64X2 $0xdd, Z26, Z16, Z8 \
+	VSHUFF64X2 $0x88, Z25, Z18, Z16 \
+	VSHUFF64X2 $0xdd, Z25, Z18, Z18 \
+	VSHUFF64X2 $0x88, Z16, Z5, Z25 \
+	VSHUFF64X2 $0xdd, Z16, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z18, Z8, Z16 \
+	VSHUFF64X2 $0xdd, Z18, Z8, Z8 \
+	VADDPD Z5, Z25, Z18 \
+	VSUBPD Z5, Z25, Z5 \
+	VADDPD Z8, Z16, Z25 \
+	VSUBPD Z8, Z16, Z8 \
+	VADDPD Z25, Z18, Z16 \
+	VSUBPD Z25, Z18, Z18 \
+	VSHUFPD $0x55, Z8, Z8, Z8 \
+	VMOVUPS Z5, Z25 \
+	VFMADD231PD Z1, Z8, Z25 \
+	VFNMADD231PD Z1, Z8, Z5 \
+	VSHUFF64X2 $0x88, Z12, Z20, Z8 \
+	VSHUFF64X2 $0xdd, Z12, Z20, Z12 \
+	VSHUFF64X2 $0x88, Z7, Z13, Z20 \
+	VSHUFF64X2 $0xdd, Z7, Z13, Z7 \
+	VSHUFF64X2 $0x88, Z20, Z8, Z13 \
+	VSHUFF64X2 $0xdd, Z20, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z7, Z12, Z20 \
+	VSHUFF64X2 $0xdd, Z7, Z12, Z7 \
+	VADDPD Z8, Z13, Z12 \
+	VSUBPD Z8, Z13, Z8 \
+	VADDPD Z7, Z20, Z13 \
+	VSUBPD Z7, Z20, Z7 \
+	VADDPD Z13, Z12, Z20 \
+	VSUBPD Z13, Z12, Z12 \
+	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VMOVUPS Z8, Z13 \
+	VFMADD231PD Z1, Z7, Z13 \
+	VFNMADD231PD Z1, Z7, Z8 \
+	VSHUFF64X2 $0x88, Z30, Z24, Z7 \
+	VSHUFF64X2 $0xdd, Z30, Z24, Z24 \
+	VSHUFF64X2 $0x88, Z11, Z23, Z26 \
+	VSHUFF64X2 $0xdd, Z11, Z23, Z11 \
+	VSHUFF64X2 $0x88, Z26, Z7, Z23 \
+	VSHUFF64X2 $0xdd, Z26, Z7, Z7 \
+	VSHUFF64X2 $0x88, Z11, Z24, Z26 \
+	VSHUFF64X2 $0xdd, Z11, Z24, Z11 \
+	VADDPD Z7, Z23, Z24 \
+	VSUBPD Z7, Z23, Z7 \
+	VADDPD Z11, Z26, Z23 \
+	VSUBPD Z11, Z26, Z11 \
+	VADDPD Z23, Z24, Z26 \
+	VSUBPD Z23, Z24, Z23 \
+	VSHUFPD $0x55, Z11, Z11, Z11 \
+	VMOVUPS Z7, Z24 \
+	VFMADD231PD Z1, Z11, Z24 \
+	VFNMADD231PD Z1, Z11, Z7 \
+	VSHUFF64X2 $0x88, Z17, Z28, Z11 \
+	VSHUFF64X2 $0xdd, Z17, Z28, Z17 \
+	VSHUFF64X2 $0x88, Z10, Z9, Z28 \
+	VSHUFF64X2 $0xdd, Z10, Z9, Z9 \
+	VSHUFF64X2 $0x88, Z28, Z11, Z10 \
+	VSHUFF64X2 $0xdd, Z28, Z11, Z11 \
+	VSHUFF64X2 $0x88, Z9, Z17, Z28 \
+	VSHUFF64X2 $0xdd, Z9, Z17, Z9 \
+	VADDPD Z11, Z10, Z17 \
+	VSUBPD Z11, Z10, Z10 \
+	VADDPD Z9, Z28, Z11 \
+	VSUBPD Z9, Z28, Z9 \
+	VADDPD Z11, Z17, Z28 \
+	VSUBPD Z11, Z17, Z11 \
+	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VMOVUPS Z10, Z17 \
+	VFMADD231PD Z1, Z9, Z17 \
+	VFNMADD231PD Z1, Z9, Z10 \
+	VSHUFF64X2 $0x88, Z21, Z29, Z9 \
+	VSHUFF64X2 $0xdd, Z21, Z29, Z21 \
+	VSHUFF64X2 $0x88, Z19, Z27, Z29 \
+	VSHUFF64X2 $0xdd, Z19, Z27, Z19 \
+	VSHUFF64X2 $0x88, Z29, Z9, Z27 \
+	VSHUFF64X2 $0xdd, Z29, Z9, Z9 \
+	VSHUFF64X2 $0x88, Z19, Z21, Z29 \
+	VSHUFF64X2 $0xdd, Z19, Z21, Z19 \
+	VADDPD Z9, Z27, Z21 \
+	VSUBPD Z9, Z27, Z9 \
+	VADDPD Z19, Z29, Z27 \
+	VSUBPD Z19, Z29, Z19 \
+	VADDPD Z27, Z21, Z29 \
+	VSUBPD Z27, Z21, Z21 \
+	VSHUFPD $0x55, Z19, Z19, Z19 \
+	VMOVUPS Z9, Z27 \
+	VFMADD231PD Z1, Z19, Z27 \
+	VFNMADD231PD Z1, Z19, Z9 \
+	VSHUFF64X2 $0x88, Z22, Z15, Z19 \
+	VSHUFF64X2 $0xdd, Z22, Z15, Z15 \
+	VSHUFF64X2 $0x88, Z6, Z14, Z22 \
+	VSHUFF64X2 $0xdd, Z6, Z14, Z6 \
+	VSHUFF64X2 $0x88, Z22, Z19, Z14 \
+	VSHUFF64X2 $0xdd, Z22, Z19, Z19 \
+	VSHUFF64X2 $0x88, Z6, Z15, Z22 \
+	VSHUFF64X2 $0xdd, Z6, Z15, Z6 \
+	VADDPD Z19, Z14, Z15 \
+	VSUBPD Z19, Z14, Z14 \
+	VADDPD Z6, Z22, Z19 \
+	VSUBPD Z6, Z22, Z6 \
+	VADDPD Z19, Z15, Z22 \
+	VSUBPD Z19, Z15, Z15 \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VMOVUPS Z14, Z19 \
+	VFMADD231PD Z1, Z6, Z19 \
+	VFNMADD231PD Z1, Z6, Z14 \
+	VMULPD Z0, Z18, Z6 \
+	VMOVUPS Z6, 768(DI) \
+	VALIGNQ $2, Z14, Z16, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z16, Z30 \
+	VFNMADD231PD Z0, Z6, Z30 \
+	VSHUFPD $0x55, Z30, Z30, Z31 \
+	VMULPD 3008(BX), Z31, Z31 \
+	VFMADD231PD 2944(BX), Z30, Z31 \
+	VFMADD132PD Z0, Z31, Z6 \
+	VSUBPD Z31, Z16, Z16 \
+	VMULPD Z0, Z16, Z16 \
+	VPERMPD $0x4e, Z16, Z16 \
+	VSHUFF64X2 $0x4e, Z16, Z16, Z16 \
+	VMOVUPS Z6, 0(DI) \
+	VMOVUPS Z16, 1488(DI) \
+	VALIGNQ $2, Z9, Z14, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z20, Z14 \
+	VFNMADD231PD Z0, Z6, Z14 \
+	VSHUFPD $0x55, Z14, Z14, Z16 \
+	VMULPD 3136(BX), Z16, Z16 \
+	VFMADD231PD 3072(BX), Z14, Z16 \
+	VFMADD132PD Z0, Z16, Z6 \
+	VSUBPD Z16, Z20, Z14 \
+	VMULPD Z0, Z14, Z14 \
+	VPERMPD $0x4e, Z14, Z14 \
+	VSHUFF64X2 $0x4e, Z14, Z14, Z14 \
+	VMOVUPS Z6, 64(DI) \
+	VMOVUPS Z14, 1424(DI) \
+	VALIGNQ $2, Z10, Z9, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z26, Z9 \
+	VFNMADD231PD Z0, Z6, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z14 \
+	VMULPD 3264(BX), Z14, Z14 \
+	VFMADD231PD 3200(BX), Z9, Z14 \
+	VFMADD132PD Z0, Z14, Z6 \
+	VSUBPD Z14, Z26, Z9 \
+	VMULPD Z0, Z9, Z9 \
+	VPERMPD $0x4e, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z6, 128(DI) \
+	VMOVUPS Z9, 1360(DI) \
+	VALIGNQ $2, Z7, Z10, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z28, Z9 \
+	VFNMADD231PD Z0, Z6, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z10 \
+	VMULPD 3392(BX), Z10, Z10 \
+	VFMADD231PD 3328(BX), Z9, Z10 \
+	VFMADD132PD Z0, Z10, Z6 \
+	VSUBPD Z10, Z28, Z9 \
+	VMULPD Z0, Z9, Z9 \
+	VPERMPD $0x4e, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z6, 192(DI) \
+	VMOVUPS Z9, 1296(DI) \
+	VALIGNQ $2, Z8, Z7, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z29, Z7 \
+	VFNMADD231PD Z0, Z6, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z9 \
+	VMULPD 3520(BX), Z9, Z9 \
+	VFMADD231PD 3456(BX), Z7, Z9 \
+	VFMADD132PD Z0, Z9, Z6 \
+	VSUBPD Z9, Z29, Z7 \
+	VMULPD Z0, Z7, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z6, 256(DI) \
+	VMOVUPS Z7, 1232(DI) \
+	VALIGNQ $2, Z5, Z8, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z22, Z7 \
+	VFNMADD231PD Z0, Z6, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z8 \
+	VMULPD 3648(BX), Z8, Z8 \
+	VFMADD231PD 3584(BX), Z7, Z8 \
+	VFMADD132PD Z0, Z8, Z6 \
+	VSUBPD Z8, Z22, Z7 \
+	VMULPD Z0, Z7, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z6, 320(DI) \
+	VMOVUPS Z7, 1168(DI) \
+	VALIGNQ $2, Z15, Z5, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z25, Z6 \
+	VFNMADD231PD Z0, Z5, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z7 \
+	VMULPD 3776(BX), Z7, Z7 \
+	VFMADD231PD 3712(BX), Z6, Z7 \
+	VFMADD132PD Z0, Z7, Z5 \
+	VSUBPD Z7, Z25, Z6 \
+	VMULPD Z0, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 384(DI) \
+	VMOVUPS Z6, 1104(DI) \
+	VALIGNQ $2, Z21, Z15, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z13, Z6 \
+	VFNMADD231PD Z0, Z5, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z7 \
+	VMULPD 3904(BX), Z7, Z7 \
+	VFMADD231PD 3840(BX), Z6, Z7 \
+	VFMADD132PD Z0, Z7, Z5 \
+	VSUBPD Z7, Z13, Z6 \
+	VMULPD Z0, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 448(DI) \
+	VMOVUPS Z6, 1040(DI) \
+	VALIGNQ $2, Z11, Z21, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z24, Z6 \
+	VFNMADD231PD Z0, Z5, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z7 \
+	VMULPD 4032(BX), Z7, Z7 \
+	VFMADD231PD 3968(BX), Z6, Z7 \
+	VFMADD132PD Z0, Z7, Z5 \
+	VSUBPD Z7, Z24, Z6 \
+	VMULPD Z0, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 512(DI) \
+	VMOVUPS Z6, 976(DI) \
+	VALIGNQ $2, Z23, Z11, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z17, Z6 \
+	VFNMADD231PD Z0, Z5, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z7 \
+	VMULPD 4160(BX), Z7, Z7 \
+	VFMADD231PD 4096(BX), Z6, Z7 \
+	VFMADD132PD Z0, Z7, Z5 \
+	VSUBPD Z7, Z17, Z6 \
+	VMULPD Z0, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 576(DI) \
+	VMOVUPS Z6, 912(DI) \
+	VALIGNQ $2, Z12, Z23, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z27, Z6 \
+	VFNMADD231PD Z0, Z5, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z7 \
+	VMULPD 4288(BX), Z7, Z7 \
+	VFMADD231PD 4224(BX), Z6, Z7 \
+	VFMADD132PD Z0, Z7, Z5 \
+	VSUBPD Z7, Z27, Z6 \
+	VMULPD Z0, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 640(DI) \
+	VMOVUPS Z6, 848(DI) \
+	VALIGNQ $2, Z18, Z12, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z19, Z6 \
+	VFNMADD231PD Z0, Z5, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z7 \
+	VMULPD 4416(BX), Z7, Z7 \
+	VFMADD231PD 4352(BX), Z6, Z7 \
+	VFMADD132PD Z0, Z7, Z5 \
+	VSUBPD Z7, Z19, Z6 \
+	VMULPD Z0, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 704(DI) \
+	VMOVUPS Z6, 784(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWholeRealRow28(SB), 0, $208-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 3200(CX), Z0
 	VMOVUPS 0(R12), Z1
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
@@ -43340,2076 +48869,699 @@ loop0:
 streamed:
 #define BODY \
 	VMULPD 0(SI), Z1, Z2 \
-	VMULPD 1024(SI), Z1, Z3 \
-	VADDPD Z3, Z2, Z4 \
-	VSUBPD Z3, Z2, Z2 \
-	VMULPD 512(SI), Z1, Z3 \
-	VMULPD 1536(SI), Z1, Z5 \
-	VADDPD Z5, Z3, Z6 \
-	VSUBPD Z5, Z3, Z3 \
-	VADDPD Z6, Z4, Z5 \
-	VSUBPD Z6, Z4, Z4 \
-	VSHUFPD $0x55, Z3, Z3, Z3 \
-	VMOVUPS Z2, Z6 \
-	VFMADD231PD Z0, Z3, Z6 \
-	VFNMADD231PD Z0, Z3, Z2 \
 	VMULPD 256(SI), Z1, Z3 \
+	VMULPD 1536(SI), Z1, Z4 \
+	VADDPD Z4, Z3, Z5 \
+	VSUBPD Z4, Z3, Z3 \
+	VADDPD Z5, Z2, Z4 \
+	VMULPD 512(SI), Z1, Z6 \
 	VMULPD 1280(SI), Z1, Z7 \
-	VADDPD Z7, Z3, Z8 \
-	VSUBPD Z7, Z3, Z3 \
+	VADDPD Z7, Z6, Z8 \
+	VSUBPD Z7, Z6, Z6 \
+	VADDPD Z8, Z4, Z4 \
 	VMULPD 768(SI), Z1, Z7 \
-	VMULPD 1792(SI), Z1, Z9 \
+	VMULPD 1024(SI), Z1, Z9 \
 	VADDPD Z9, Z7, Z10 \
 	VSUBPD Z9, Z7, Z7 \
-	VADDPD Z10, Z8, Z9 \
-	VSUBPD Z10, Z8, Z8 \
-	VSHUFPD $0x55, Z7, Z7, Z7 \
-	VMOVUPS Z3, Z10 \
-	VFMADD231PD Z0, Z7, Z10 \
-	VFNMADD231PD Z0, Z7, Z3 \
-	VADDPD Z9, Z5, Z7 \
-	VSUBPD Z9, Z5, Z5 \
-	VSHUFPD $0x55, Z10, Z10, Z9 \
-	VFMADD231PD Z0, Z9, Z10 \
-	VMOVUPS Z6, Z9 \
-	VFMADD231PD 832(CX), Z10, Z9 \
-	VFNMADD231PD 832(CX), Z10, Z6 \
-	VSHUFPD $0x55, Z8, Z8, Z8 \
-	VMOVUPS Z4, Z10 \
-	VFMADD231PD Z0, Z8, Z10 \
-	VFNMADD231PD Z0, Z8, Z4 \
-	VSHUFPD $0x55, Z3, Z3, Z8 \
-	VFNMADD231PD Z0, Z8, Z3 \
-	VMOVUPS Z2, Z8 \
-	VFNMADD231PD 832(CX), Z3, Z8 \
-	VFMADD231PD 832(CX), Z3, Z2 \
-	VMULPD 64(SI), Z1, Z3 \
-	VMULPD 1088(SI), Z1, Z11 \
-	VADDPD Z11, Z3, Z12 \
-	VSUBPD Z11, Z3, Z3 \
-	VMULPD 576(SI), Z1, Z11 \
-	VMULPD 1600(SI), Z1, Z13 \
-	VADDPD Z13, Z11, Z14 \
-	VSUBPD Z13, Z11, Z11 \
-	VADDPD Z14, Z12, Z13 \
-	VSUBPD Z14, Z12, Z12 \
-	VSHUFPD $0x55, Z11, Z11, Z11 \
-	VMOVUPS Z3, Z14 \
-	VFMADD231PD Z0, Z11, Z14 \
-	VFNMADD231PD Z0, Z11, Z3 \
-	VMULPD 320(SI), Z1, Z11 \
-	VMULPD 1344(SI), Z1, Z15 \
-	VADDPD Z15, Z11, Z16 \
-	VSUBPD Z15, Z11, Z11 \
-	VMULPD 832(SI), Z1, Z15 \
-	VMULPD 1856(SI), Z1, Z17 \
-	VADDPD Z17, Z15, Z18 \
-	VSUBPD Z17, Z15, Z15 \
-	VADDPD Z18, Z16, Z17 \
-	VSUBPD Z18, Z16, Z16 \
-	VSHUFPD $0x55, Z15, Z15, Z15 \
-	VMOVUPS Z11, Z18 \
-	VFMADD231PD Z0, Z15, Z18 \
-	VFNMADD231PD Z0, Z15, Z11 \
-	VADDPD Z17, Z13, Z15 \
-	VSUBPD Z17, Z13, Z13 \
-	VSHUFPD $0x55, Z18, Z18, Z17 \
-	VFMADD231PD Z0, Z17, Z18 \
-	VMOVUPS Z14, Z17 \
-	VFMADD231PD 832(CX), Z18, Z17 \
-	VFNMADD231PD 832(CX), Z18, Z14 \
-	VSHUFPD $0x55, Z16, Z16, Z16 \
-	VMOVUPS Z12, Z18 \
-	VFMADD231PD Z0, Z16, Z18 \
-	VFNMADD231PD Z0, Z16, Z12 \
-	VSHUFPD $0x55, Z11, Z11, Z16 \
-	VFNMADD231PD Z0, Z16, Z11 \
-	VMOVUPS Z3, Z16 \
-	VFNMADD231PD 832(CX), Z11, Z16 \
-	VFMADD231PD 832(CX), Z11, Z3 \
-	VMULPD 128(SI), Z1, Z11 \
-	VMULPD 1152(SI), Z1, Z19 \
-	VADDPD Z19, Z11, Z20 \
-	VSUBPD Z19, Z11, Z11 \
-	VMULPD 640(SI), Z1, Z19 \
-	VMULPD 1664(SI), Z1, Z21 \
-	VADDPD Z21, Z19, Z22 \
-	VSUBPD Z21, Z19, Z19 \
-	VADDPD Z22, Z20, Z21 \
-	VSUBPD Z22, Z20, Z20 \
-	VSHUFPD $0x55, Z19, Z19, Z19 \
-	VMOVUPS Z11, Z22 \
-	VFMADD231PD Z0, Z19, Z22 \
-	VFNMADD231PD Z0, Z19, Z11 \
-	VMULPD 384(SI), Z1, Z19 \
-	VMULPD 1408(SI), Z1, Z23 \
-	VADDPD Z23, Z19, Z24 \
-	VSUBPD Z23, Z19, Z19 \
-	VMULPD 896(SI), Z1, Z23 \
-	VMULPD 1920(SI), Z1, Z25 \
-	VADDPD Z25, Z23, Z26 \
-	VSUBPD Z25, Z23, Z23 \
-	VADDPD Z26, Z24, Z25 \
-	VSUBPD Z26, Z24, Z24 \
-	VSHUFPD $0x55, Z23, Z23, Z23 \
-	VMOVUPS Z19, Z26 \
-	VFMADD231PD Z0, Z23, Z26 \
-	VFNMADD231PD Z0, Z23, Z19 \
-	VADDPD Z25, Z21, Z23 \
-	VSUBPD Z25, Z21, Z21 \
-	VSHUFPD $0x55, Z26, Z26, Z25 \
-	VFMADD231PD Z0, Z25, Z26 \
-	VMOVUPS Z22, Z25 \
-	VFMADD231PD 832(CX), Z26, Z25 \
-	VFNMADD231PD 832(CX), Z26, Z22 \
-	VSHUFPD $0x55, Z24, Z24, Z24 \
-	VMOVUPS Z20, Z26 \
-	VFMADD231PD Z0, Z24, Z26 \
-	VFNMADD231PD Z0, Z24, Z20 \
-	VSHUFPD $0x55, Z19, Z19, Z24 \
-	VFNMADD231PD Z0, Z24, Z19 \
-	VMOVUPS Z11, Z24 \
-	VFNMADD231PD 832(CX), Z19, Z24 \
-	VFMADD231PD 832(CX), Z19, Z11 \
-	VMULPD 192(SI), Z1, Z19 \
-	VMULPD 1216(SI), Z1, Z27 \
-	VADDPD Z27, Z19, Z28 \
-	VSUBPD Z27, Z19, Z19 \
-	VMULPD 704(SI), Z1, Z27 \
-	VMULPD 1728(SI), Z1, Z29 \
-	VADDPD Z29, Z27, Z30 \
-	VSUBPD Z29, Z27, Z27 \
-	VADDPD Z30, Z28, Z29 \
-	VSUBPD Z30, Z28, Z28 \
-	VSHUFPD $0x55, Z27, Z27, Z27 \
-	VMOVUPS Z19, Z30 \
-	VFMADD231PD Z0, Z27, Z30 \
-	VFNMADD231PD Z0, Z27, Z19 \
-	VMULPD 448(SI), Z1, Z27 \
-	VMULPD 1472(SI), Z1, Z31 \
-	VMOVUPS Z3, 64(R12) \
-	VADDPD Z31, Z27, Z3 \
-	VSUBPD Z31, Z27, Z27 \
-	VMULPD 960(SI), Z1, Z31 \
-	VMOVUPS Z2, 128(R12) \
-	VMULPD 1984(SI), Z1, Z2 \
-	VMOVUPS Z11, 192(R12) \
-	VADDPD Z2, Z31, Z11 \
-	VSUBPD Z2, Z31, Z2 \
-	VADDPD Z11, Z3, Z31 \
-	VSUBPD Z11, Z3, Z3 \
-	VSHUFPD $0x55, Z2, Z2, Z2 \
-	VMOVUPS Z27, Z11 \
-	VFMADD231PD Z0, Z2, Z11 \
-	VFNMADD231PD Z0, Z2, Z27 \
-	VADDPD Z31, Z29, Z2 \
-	VSUBPD Z31, Z29, Z29 \
-	VSHUFPD $0x55, Z11, Z11, Z31 \
-	VFMADD231PD Z0, Z31, Z11 \
-	VMOVUPS Z30, Z31 \
-	VFMADD231PD 832(CX), Z11, Z31 \
-	VFNMADD231PD 832(CX), Z11, Z30 \
-	VSHUFPD $0x55, Z3, Z3, Z3 \
-	VMOVUPS Z28, Z11 \
-	VFMADD231PD Z0, Z3, Z11 \
-	VFNMADD231PD Z0, Z3, Z28 \
-	VSHUFPD $0x55, Z27, Z27, Z3 \
-	VFNMADD231PD Z0, Z3, Z27 \
-	VMOVUPS Z19, Z3 \
-	VFNMADD231PD 832(CX), Z27, Z3 \
-	VFMADD231PD 832(CX), Z27, Z19 \
-	VADDPD Z23, Z7, Z27 \
-	VSUBPD Z23, Z7, Z7 \
-	VADDPD Z2, Z15, Z23 \
-	VSUBPD Z2, Z15, Z2 \
-	VADDPD Z23, Z27, Z15 \
-	VSUBPD Z23, Z27, Z23 \
-	VSHUFPD $0x55, Z23, Z23, Z27 \
-	VMULPD 1984(BX), Z27, Z27 \
-	VFMADD231PD 1920(BX), Z23, Z27 \
-	VSHUFPD $0x55, Z2, Z2, Z2 \
-	VMOVUPS Z7, Z23 \
-	VFMADD231PD Z0, Z2, Z23 \
-	VMOVUPS Z27, 256(R12) \
-	VSHUFPD $0x55, Z23, Z23, Z27 \
-	VMULPD 960(BX), Z27, Z27 \
-	VFMADD231PD 896(BX), Z23, Z27 \
-	VFNMADD231PD Z0, Z2, Z7 \
-	VSHUFPD $0x55, Z7, Z7, Z2 \
-	VMULPD 3008(BX), Z2, Z2 \
-	VFMADD231PD 2944(BX), Z7, Z2 \
-	VSHUFPD $0x55, Z25, Z25, Z7 \
-	VFMADD231PD 2816(CX), Z7, Z25 \
-	VMOVUPS Z9, Z7 \
-	VFMADD231PD 2880(CX), Z25, Z7 \
-	VFNMADD231PD 2880(CX), Z25, Z9 \
-	VSHUFPD $0x55, Z17, Z17, Z23 \
-	VFMADD231PD 3264(CX), Z23, Z17 \
-	VSHUFPD $0x55, Z31, Z31, Z23 \
-	VFMADD231PD 3328(CX), Z23, Z31 \
-	VMOVUPS Z17, Z23 \
-	VFMADD231PD 3392(CX), Z31, Z23 \
-	VFNMADD231PD 3392(CX), Z31, Z17 \
-	VMOVUPS Z7, Z25 \
-	VFMADD231PD 3456(CX), Z23, Z25 \
-	VSHUFPD $0x55, Z25, Z25, Z31 \
-	VMULPD 64(BX), Z31, Z31 \
-	VFMADD231PD 0(BX), Z25, Z31 \
-	VFNMADD231PD 3456(CX), Z23, Z7 \
-	VSHUFPD $0x55, Z7, Z7, Z23 \
-	VMULPD 2112(BX), Z23, Z23 \
-	VFMADD231PD 2048(BX), Z7, Z23 \
-	VSHUFPD $0x55, Z17, Z17, Z7 \
-	VMOVUPS Z9, Z17 \
-	VFMADD231PD 3520(CX), Z7, Z17 \
-	VSHUFPD $0x55, Z17, Z17, Z25 \
-	VMULPD 1088(BX), Z25, Z25 \
-	VFMADD231PD 1024(BX), Z17, Z25 \
-	VFNMADD231PD 3520(CX), Z7, Z9 \
-	VSHUFPD $0x55, Z9, Z9, Z7 \
-	VMULPD 3136(BX), Z7, Z7 \
-	VFMADD231PD 3072(BX), Z9, Z7 \
-	VSHUFPD $0x55, Z26, Z26, Z9 \
-	VFMADD231PD Z0, Z9, Z26 \
-	VMOVUPS Z10, Z9 \
-	VFMADD231PD 832(CX), Z26, Z9 \
-	VFNMADD231PD 832(CX), Z26, Z10 \
-	VSHUFPD $0x55, Z18, Z18, Z17 \
-	VFMADD231PD 2816(CX), Z17, Z18 \
-	VSHUFPD $0x55, Z11, Z11, Z17 \
-	VFNMADD231PD 2816(CX), Z17, Z11 \
-	VSHUFPD $0x55, Z11, Z11, Z11 \
-	VMOVUPS Z18, Z17 \
-	VFMADD231PD Z0, Z11, Z17 \
-	VFNMADD231PD Z0, Z11, Z18 \
-	VMOVUPS Z9, Z11 \
-	VFMADD231PD 2880(CX), Z17, Z11 \
-	VSHUFPD $0x55, Z11, Z11, Z26 \
-	VMULPD 192(BX), Z26, Z26 \
-	VFMADD231PD 128(BX), Z11, Z26 \
-	VFNMADD231PD 2880(CX), Z17, Z9 \
-	VSHUFPD $0x55, Z9, Z9, Z11 \
-	VMULPD 2240(BX), Z11, Z11 \
-	VFMADD231PD 2176(BX), Z9, Z11 \
-	VSHUFPD $0x55, Z18, Z18, Z9 \
-	VMOVUPS Z10, Z17 \
-	VFMADD231PD 2944(CX), Z9, Z17 \
-	VSHUFPD $0x55, Z17, Z17, Z18 \
-	VMULPD 1216(BX), Z18, Z18 \
-	VFMADD231PD 1152(BX), Z17, Z18 \
-	VFNMADD231PD 2944(CX), Z9, Z10 \
-	VSHUFPD $0x55, Z10, Z10, Z9 \
-	VMULPD 3264(BX), Z9, Z9 \
-	VFMADD231PD 3200(BX), Z10, Z9 \
-	VSHUFPD $0x55, Z24, Z24, Z10 \
-	VFNMADD231PD 2816(CX), Z10, Z24 \
-	VSHUFPD $0x55, Z24, Z24, Z10 \
-	VMOVUPS Z8, Z17 \
-	VFMADD231PD 2944(CX), Z10, Z17 \
-	VFNMADD231PD 2944(CX), Z10, Z8 \
-	VSHUFPD $0x55, Z16, Z16, Z10 \
-	VFMADD231PD 3328(CX), Z10, Z16 \
-	VSHUFPD $0x55, Z3, Z3, Z10 \
-	VFMADD231PD 3264(CX), Z10, Z3 \
-	VSHUFPD $0x55, Z16, Z16, Z10 \
-	VMOVUPS Z3, Z16 \
-	VFNMADD231PD 3584(CX), Z10, Z16 \
-	VFMADD231PD 3584(CX), Z10, Z3 \
-	VSHUFPD $0x55, Z16, Z16, Z10 \
-	VMOVUPS Z17, Z16 \
-	VFMADD231PD 3520(CX), Z10, Z16 \
-	VSHUFPD $0x55, Z16, Z16, Z24 \
-	VMULPD 320(BX), Z24, Z24 \
-	VFMADD231PD 256(BX), Z16, Z24 \
-	VFNMADD231PD 3520(CX), Z10, Z17 \
-	VSHUFPD $0x55, Z17, Z17, Z10 \
-	VMULPD 2368(BX), Z10, Z10 \
-	VFMADD231PD 2304(BX), Z17, Z10 \
-	VMOVUPS Z8, Z16 \
-	VFMADD231PD 3456(CX), Z3, Z16 \
-	VSHUFPD $0x55, Z16, Z16, Z17 \
-	VMULPD 1344(BX), Z17, Z17 \
-	VFMADD231PD 1280(BX), Z16, Z17 \
-	VFNMADD231PD 3456(CX), Z3, Z8 \
-	VSHUFPD $0x55, Z8, Z8, Z3 \
-	VMULPD 3392(BX), Z3, Z3 \
-	VFMADD231PD 3328(BX), Z8, Z3 \
-	VSHUFPD $0x55, Z21, Z21, Z8 \
-	VMOVUPS Z5, Z16 \
-	VFMADD231PD Z0, Z8, Z16 \
-	VFNMADD231PD Z0, Z8, Z5 \
-	VSHUFPD $0x55, Z13, Z13, Z8 \
-	VFMADD231PD Z0, Z8, Z13 \
-	VSHUFPD $0x55, Z29, Z29, Z8 \
-	VFNMADD231PD Z0, Z8, Z29 \
-	VSUBPD Z29, Z13, Z8 \
-	VADDPD Z29, Z13, Z13 \
-	VMOVUPS Z16, Z21 \
-	VFMADD231PD 832(CX), Z8, Z21 \
-	VSHUFPD $0x55, Z21, Z21, Z29 \
-	VMULPD 448(BX), Z29, Z29 \
-	VFMADD231PD 384(BX), Z21, Z29 \
-	VFNMADD231PD 832(CX), Z8, Z16 \
-	VSHUFPD $0x55, Z16, Z16, Z8 \
-	VMULPD 2496(BX), Z8, Z8 \
-	VFMADD231PD 2432(BX), Z16, Z8 \
-	VSHUFPD $0x55, Z13, Z13, Z13 \
-	VMOVUPS Z5, Z16 \
-	VFMADD231PD 3008(CX), Z13, Z16 \
-	VSHUFPD $0x55, Z16, Z16, Z21 \
-	VMULPD 1472(BX), Z21, Z21 \
-	VFMADD231PD 1408(BX), Z16, Z21 \
-	VFNMADD231PD 3008(CX), Z13, Z5 \
-	VSHUFPD $0x55, Z5, Z5, Z13 \
-	VMULPD 3520(BX), Z13, Z13 \
-	VFMADD231PD 3456(BX), Z5, Z13 \
-	VSHUFPD $0x55, Z22, Z22, Z5 \
-	VFMADD231PD 2816(CX), Z5, Z22 \
-	VSHUFPD $0x55, Z22, Z22, Z5 \
-	VMOVUPS Z6, Z16 \
-	VFMADD231PD 2944(CX), Z5, Z16 \
-	VFNMADD231PD 2944(CX), Z5, Z6 \
-	VSHUFPD $0x55, Z14, Z14, Z5 \
-	VFNMADD231PD 3328(CX), Z5, Z14 \
-	VSHUFPD $0x55, Z30, Z30, Z5 \
-	VFNMADD231PD 3264(CX), Z5, Z30 \
-	VSHUFPD $0x55, Z14, Z14, Z5 \
-	VMOVUPS Z30, Z14 \
-	VFNMADD231PD 3584(CX), Z5, Z14 \
-	VFMADD231PD 3584(CX), Z5, Z30 \
-	VMOVUPS Z16, Z5 \
-	VFNMADD231PD 3456(CX), Z14, Z5 \
-	VSHUFPD $0x55, Z5, Z5, Z22 \
-	VMULPD 576(BX), Z22, Z22 \
-	VFMADD231PD 512(BX), Z5, Z22 \
-	VFMADD231PD 3456(CX), Z14, Z16 \
-	VSHUFPD $0x55, Z16, Z16, Z5 \
-	VMULPD 2624(BX), Z5, Z5 \
-	VFMADD231PD 2560(BX), Z16, Z5 \
-	VSHUFPD $0x55, Z30, Z30, Z14 \
-	VMOVUPS Z6, Z16 \
-	VFMADD231PD 3520(CX), Z14, Z16 \
-	VSHUFPD $0x55, Z16, Z16, Z30 \
-	VMULPD 1600(BX), Z30, Z30 \
-	VFMADD231PD 1536(BX), Z16, Z30 \
-	VFNMADD231PD 3520(CX), Z14, Z6 \
-	VSHUFPD $0x55, Z6, Z6, Z14 \
-	VMULPD 3648(BX), Z14, Z14 \
-	VFMADD231PD 3584(BX), Z6, Z14 \
-	VSHUFPD $0x55, Z20, Z20, Z6 \
-	VFNMADD231PD Z0, Z6, Z20 \
-	VMOVUPS Z4, Z6 \
-	VFNMADD231PD 832(CX), Z20, Z6 \
-	VFMADD231PD 832(CX), Z20, Z4 \
-	VSHUFPD $0x55, Z12, Z12, Z16 \
-	VFNMADD231PD 2816(CX), Z16, Z12 \
-	VSHUFPD $0x55, Z28, Z28, Z16 \
-	VFMADD231PD 2816(CX), Z16, Z28 \
-	VSHUFPD $0x55, Z28, Z28, Z16 \
-	VMOVUPS Z12, Z20 \
-	VFMADD231PD Z0, Z16, Z20 \
-	VFNMADD231PD Z0, Z16, Z12 \
-	VSHUFPD $0x55, Z20, Z20, Z16 \
-	VMOVUPS Z6, Z20 \
-	VFMADD231PD 2944(CX), Z16, Z20 \
-	VSHUFPD $0x55, Z20, Z20, Z28 \
-	VMULPD 704(BX), Z28, Z28 \
-	VFMADD231PD 640(BX), Z20, Z28 \
-	VFNMADD231PD 2944(CX), Z16, Z6 \
-	VSHUFPD $0x55, Z6, Z6, Z16 \
-	VMULPD 2752(BX), Z16, Z16 \
-	VFMADD231PD 2688(BX), Z6, Z16 \
-	VMOVUPS Z4, Z6 \
-	VFNMADD231PD 2880(CX), Z12, Z6 \
-	VSHUFPD $0x55, Z6, Z6, Z20 \
-	VMULPD 1728(BX), Z20, Z20 \
-	VFMADD231PD 1664(BX), Z6, Z20 \
-	VFMADD231PD 2880(CX), Z12, Z4 \
-	VSHUFPD $0x55, Z4, Z4, Z6 \
-	VMULPD 3776(BX), Z6, Z6 \
-	VFMADD231PD 3712(BX), Z4, Z6 \
-	VPERMILPD $0x55, 192(R12), Z4 \
-	VMOVUPS 192(R12), Z12 \
-	VFNMADD231PD 2816(CX), Z4, Z12 \
-	VMOVUPS 128(R12), Z4 \
-	VFNMADD231PD 2880(CX), Z12, Z4 \
-	VMOVUPS Z6, 192(R12) \
-	VMOVUPS 128(R12), Z6 \
-	VFMADD231PD 2880(CX), Z12, Z6 \
-	VPERMILPD $0x55, 64(R12), Z12 \
-	VMOVUPS Z13, 128(R12) \
-	VMOVUPS 64(R12), Z13 \
-	VFNMADD231PD 3264(CX), Z12, Z13 \
-	VSHUFPD $0x55, Z19, Z19, Z12 \
-	VFNMADD231PD 3328(CX), Z12, Z19 \
-	VMOVUPS Z13, Z12 \
-	VFNMADD231PD 3392(CX), Z19, Z12 \
-	VFMADD231PD 3392(CX), Z19, Z13 \
-	VSHUFPD $0x55, Z12, Z12, Z12 \
-	VMOVUPS Z4, Z19 \
-	VFMADD231PD 3520(CX), Z12, Z19 \
-	VMOVUPS Z14, 64(R12) \
-	VSHUFPD $0x55, Z19, Z19, Z14 \
-	VMULPD 832(BX), Z14, Z14 \
-	VFMADD231PD 768(BX), Z19, Z14 \
-	VFNMADD231PD 3520(CX), Z12, Z4 \
-	VSHUFPD $0x55, Z4, Z4, Z12 \
-	VMULPD 2880(BX), Z12, Z12 \
-	VFMADD231PD 2816(BX), Z4, Z12 \
-	VMOVUPS Z6, Z4 \
-	VFNMADD231PD 3456(CX), Z13, Z4 \
-	VSHUFPD $0x55, Z4, Z4, Z19 \
-	VMULPD 1856(BX), Z19, Z19 \
-	VFMADD231PD 1792(BX), Z4, Z19 \
-	VFMADD231PD 3456(CX), Z13, Z6 \
-	VSHUFPD $0x55, Z6, Z6, Z4 \
-	VMULPD 3904(BX), Z4, Z4 \
-	VFMADD231PD 3840(BX), Z6, Z4 \
-	VSHUFF64X2 $0x88, Z31, Z15, Z6 \
-	VSHUFF64X2 $0xdd, Z31, Z15, Z13 \
-	VSHUFF64X2 $0x88, Z24, Z26, Z15 \
-	VSHUFF64X2 $0xdd, Z24, Z26, Z24 \
-	VSHUFF64X2 $0x88, Z15, Z6, Z26 \
-	VSHUFF64X2 $0xdd, Z15, Z6, Z6 \
-	VSHUFF64X2 $0x88, Z24, Z13, Z15 \
-	VSHUFF64X2 $0xdd, Z24, Z13, Z13 \
-	VADDPD Z6, Z26, Z24 \
-	VSUBPD Z6, Z26, Z6 \
-	VADDPD Z13, Z15, Z26 \
-	VSUBPD Z13, Z15, Z13 \
-	VADDPD Z26, Z24, Z15 \
-	VMOVUPS Z15, 0(DI) \
-	VSUBPD Z26, Z24, Z15 \
-	VMOVUPS Z15, 1024(DI) \
-	VSHUFPD $0x55, Z13, Z13, Z13 \
-	VMOVUPS Z6, Z15 \
-	VFMADD231PD Z0, Z13, Z15 \
-	VMOVUPS Z15, 512(DI) \
-	VFNMADD231PD Z0, Z13, Z6 \
-	VMOVUPS Z6, 1536(DI) \
-	VSHUFF64X2 $0x88, Z22, Z29, Z6 \
-	VSHUFF64X2 $0xdd, Z22, Z29, Z13 \
-	VSHUFF64X2 $0x88, Z14, Z28, Z15 \
-	VSHUFF64X2 $0xdd, Z14, Z28, Z14 \
-	VSHUFF64X2 $0x88, Z15, Z6, Z22 \
-	VSHUFF64X2 $0xdd, Z15, Z6, Z6 \
-	VSHUFF64X2 $0x88, Z14, Z13, Z15 \
-	VSHUFF64X2 $0xdd, Z14, Z13, Z13 \
-	VADDPD Z6, Z22, Z14 \
-	VSUBPD Z6, Z22, Z6 \
-	VADDPD Z13, Z15, Z22 \
-	VSUBPD Z13, Z15, Z13 \
-	VADDPD Z22, Z14, Z15 \
-	VMOVUPS Z15, 64(DI) \
-	VSUBPD Z22, Z14, Z14 \
-	VMOVUPS Z14, 1088(DI) \
-	VSHUFPD $0x55, Z13, Z13, Z13 \
-	VMOVUPS Z6, Z14 \
-	VFMADD231PD Z0, Z13, Z14 \
-	VMOVUPS Z14, 576(DI) \
-	VFNMADD231PD Z0, Z13, Z6 \
-	VMOVUPS Z6, 1600(DI) \
-	VSHUFF64X2 $0x88, Z25, Z27, Z6 \
-	VSHUFF64X2 $0xdd, Z25, Z27, Z13 \
-	VSHUFF64X2 $0x88, Z17, Z18, Z14 \
-	VSHUFF64X2 $0xdd, Z17, Z18, Z15 \
-	VSHUFF64X2 $0x88, Z14, Z6, Z17 \
-	VSHUFF64X2 $0xdd, Z14, Z6, Z6 \
-	VSHUFF64X2 $0x88, Z15, Z13, Z14 \
-	VSHUFF64X2 $0xdd, Z15, Z13, Z13 \
-	VADDPD Z6, Z17, Z15 \
-	VSUBPD Z6, Z17, Z6 \
-	VADDPD Z13, Z14, Z17 \
-	VSUBPD Z13, Z14, Z13 \
-	VADDPD Z17, Z15, Z14 \
-	VMOVUPS Z14, 128(DI) \
-	VSUBPD Z17, Z15, Z14 \
-	VMOVUPS Z14, 1152(DI) \
-	VSHUFPD $0x55, Z13, Z13, Z13 \
-	VMOVUPS Z6, Z14 \
-	VFMADD231PD Z0, Z13, Z14 \
-	VMOVUPS Z14, 640(DI) \
-	VFNMADD231PD Z0, Z13, Z6 \
-	VMOVUPS Z6, 1664(DI) \
-	VSHUFF64X2 $0x88, Z30, Z21, Z6 \
-	VSHUFF64X2 $0xdd, Z30, Z21, Z13 \
-	VSHUFF64X2 $0x88, Z19, Z20, Z14 \
-	VSHUFF64X2 $0xdd, Z19, Z20, Z15 \
-	VSHUFF64X2 $0x88, Z14, Z6, Z17 \
-	VSHUFF64X2 $0xdd, Z14, Z6, Z6 \
-	VSHUFF64X2 $0x88, Z15, Z13, Z14 \
-	VSHUFF64X2 $0xdd, Z15, Z13, Z13 \
-	VADDPD Z6, Z17, Z15 \
-	VSUBPD Z6, Z17, Z6 \
-	VADDPD Z13, Z14, Z17 \
-	VSUBPD Z13, Z14, Z13 \
-	VADDPD Z17, Z15, Z14 \
-	VMOVUPS Z14, 192(DI) \
-	VSUBPD Z17, Z15, Z14 \
-	VMOVUPS Z14, 1216(DI) \
-	VSHUFPD $0x55, Z13, Z13, Z13 \
-	VMOVUPS Z6, Z14 \
-	VFMADD231PD Z0, Z13, Z14 \
-	VMOVUPS Z14, 704(DI) \
-	VFNMADD231PD Z0, Z13, Z6 \
-	VMOVUPS Z6, 1728(DI) \
-	VMOVUPS 256(R12), Z6 \
-	VSHUFF64X2 $0x88, Z23, Z6, Z13 \
-	VSHUFF64X2 $0xdd, Z23, Z6, Z6 \
-	VSHUFF64X2 $0x88, Z10, Z11, Z14 \
-	VSHUFF64X2 $0xdd, Z10, Z11, Z10 \
-	VSHUFF64X2 $0x88, Z14, Z13, Z11 \
-	VSHUFF64X2 $0xdd, Z14, Z13, Z13 \
-	VSHUFF64X2 $0x88, Z10, Z6, Z14 \
-	VSHUFF64X2 $0xdd, Z10, Z6, Z6 \
-	VADDPD Z13, Z11, Z10 \
-	VSUBPD Z13, Z11, Z11 \
-	VADDPD Z6, Z14, Z13 \
-	VSUBPD Z6, Z14, Z6 \
-	VADDPD Z13, Z10, Z14 \
-	VMOVUPS Z14, 256(DI) \
-	VSUBPD Z13, Z10, Z10 \
-	VMOVUPS Z10, 1280(DI) \
-	VSHUFPD $0x55, Z6, Z6, Z6 \
-	VMOVUPS Z11, Z10 \
-	VFMADD231PD Z0, Z6, Z10 \
-	VMOVUPS Z10, 768(DI) \
-	VFNMADD231PD Z0, Z6, Z11 \
-	VMOVUPS Z11, 1792(DI) \
-	VSHUFF64X2 $0x88, Z5, Z8, Z6 \
-	VSHUFF64X2 $0xdd, Z5, Z8, Z5 \
-	VSHUFF64X2 $0x88, Z12, Z16, Z8 \
-	VSHUFF64X2 $0xdd, Z12, Z16, Z10 \
-	VSHUFF64X2 $0x88, Z8, Z6, Z11 \
-	VSHUFF64X2 $0xdd, Z8, Z6, Z6 \
-	VSHUFF64X2 $0x88, Z10, Z5, Z8 \
-	VSHUFF64X2 $0xdd, Z10, Z5, Z5 \
-	VADDPD Z6, Z11, Z10 \
-	VSUBPD Z6, Z11, Z6 \
-	VADDPD Z5, Z8, Z11 \
-	VSUBPD Z5, Z8, Z5 \
-	VADDPD Z11, Z10, Z8 \
-	VMOVUPS Z8, 320(DI) \
-	VSUBPD Z11, Z10, Z8 \
-	VMOVUPS Z8, 1344(DI) \
+	VADDPD Z10, Z4, Z4 \
+	VMOVUPS Z2, Z9 \
+	VFMADD231PD 448(CX), Z5, Z9 \
+	VMOVUPS Z2, Z11 \
+	VFNMADD231PD 512(CX), Z5, Z11 \
+	VFNMADD231PD 576(CX), Z5, Z2 \
+	VFNMADD231PD 512(CX), Z8, Z9 \
+	VFNMADD231PD 576(CX), Z8, Z11 \
+	VFMADD231PD 448(CX), Z8, Z2 \
+	VFNMADD231PD 576(CX), Z10, Z9 \
+	VFMADD231PD 448(CX), Z10, Z11 \
+	VFNMADD231PD 512(CX), Z10, Z2 \
+	VMOVUPS Z6, Z5 \
+	VFMADD231PD 640(CX), Z3, Z5 \
+	VMOVUPS Z7, Z8 \
+	VFMADD231PD 704(CX), Z3, Z8 \
+	VFNMADD231PD 704(CX), Z6, Z3 \
+	VFNMADD231PD 640(CX), Z6, Z8 \
+	VFMADD231PD 704(CX), Z7, Z5 \
+	VFNMADD231PD 640(CX), Z7, Z3 \
 	VSHUFPD $0x55, Z5, Z5, Z5 \
-	VMOVUPS Z6, Z8 \
-	VFMADD231PD Z0, Z5, Z8 \
-	VMOVUPS Z8, 832(DI) \
-	VFNMADD231PD Z0, Z5, Z6 \
-	VMOVUPS Z6, 1856(DI) \
-	VSHUFF64X2 $0x88, Z7, Z2, Z5 \
-	VSHUFF64X2 $0xdd, Z7, Z2, Z2 \
-	VSHUFF64X2 $0x88, Z3, Z9, Z6 \
-	VSHUFF64X2 $0xdd, Z3, Z9, Z3 \
-	VSHUFF64X2 $0x88, Z6, Z5, Z7 \
-	VSHUFF64X2 $0xdd, Z6, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z3, Z2, Z6 \
-	VSHUFF64X2 $0xdd, Z3, Z2, Z2 \
-	VADDPD Z5, Z7, Z3 \
-	VSUBPD Z5, Z7, Z5 \
-	VADDPD Z2, Z6, Z7 \
-	VSUBPD Z2, Z6, Z2 \
-	VADDPD Z7, Z3, Z6 \
-	VMOVUPS Z6, 384(DI) \
-	VSUBPD Z7, Z3, Z3 \
-	VMOVUPS Z3, 1408(DI) \
+	VMOVUPS Z9, Z6 \
+	VFMADD231PD 768(CX), Z5, Z6 \
+	VFNMADD231PD 768(CX), Z5, Z9 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VMOVUPS Z11, Z5 \
+	VFMADD231PD 768(CX), Z3, Z5 \
+	VFNMADD231PD 768(CX), Z3, Z11 \
+	VSHUFPD $0x55, Z8, Z8, Z3 \
+	VMOVUPS Z2, Z7 \
+	VFMADD231PD 768(CX), Z3, Z7 \
+	VFNMADD231PD 768(CX), Z3, Z2 \
+	VMULPD 448(SI), Z1, Z3 \
+	VMULPD 704(SI), Z1, Z8 \
+	VMULPD 192(SI), Z1, Z10 \
+	VADDPD Z10, Z8, Z12 \
+	VSUBPD Z10, Z8, Z8 \
+	VADDPD Z12, Z3, Z10 \
+	VMULPD 960(SI), Z1, Z13 \
+	VMULPD 1728(SI), Z1, Z14 \
+	VADDPD Z14, Z13, Z15 \
+	VSUBPD Z14, Z13, Z13 \
+	VADDPD Z15, Z10, Z10 \
+	VMULPD 1216(SI), Z1, Z14 \
+	VMULPD 1472(SI), Z1, Z16 \
+	VADDPD Z16, Z14, Z17 \
+	VSUBPD Z16, Z14, Z14 \
+	VADDPD Z17, Z10, Z10 \
+	VMOVUPS Z3, Z16 \
+	VFMADD231PD 448(CX), Z12, Z16 \
+	VMOVUPS Z3, Z18 \
+	VFNMADD231PD 512(CX), Z12, Z18 \
+	VFNMADD231PD 576(CX), Z12, Z3 \
+	VFNMADD231PD 512(CX), Z15, Z16 \
+	VFNMADD231PD 576(CX), Z15, Z18 \
+	VFMADD231PD 448(CX), Z15, Z3 \
+	VFNMADD231PD 576(CX), Z17, Z16 \
+	VFMADD231PD 448(CX), Z17, Z18 \
+	VFNMADD231PD 512(CX), Z17, Z3 \
+	VMOVUPS Z13, Z12 \
+	VFMADD231PD 640(CX), Z8, Z12 \
+	VMOVUPS Z14, Z15 \
+	VFMADD231PD 704(CX), Z8, Z15 \
+	VFNMADD231PD 704(CX), Z13, Z8 \
+	VFNMADD231PD 640(CX), Z13, Z15 \
+	VFMADD231PD 704(CX), Z14, Z12 \
+	VFNMADD231PD 640(CX), Z14, Z8 \
+	VSHUFPD $0x55, Z12, Z12, Z12 \
+	VMOVUPS Z16, Z13 \
+	VFMADD231PD 768(CX), Z12, Z13 \
+	VFNMADD231PD 768(CX), Z12, Z16 \
+	VSHUFPD $0x55, Z8, Z8, Z8 \
+	VMOVUPS Z18, Z12 \
+	VFMADD231PD 768(CX), Z8, Z12 \
+	VFNMADD231PD 768(CX), Z8, Z18 \
+	VSHUFPD $0x55, Z15, Z15, Z8 \
+	VMOVUPS Z3, Z14 \
+	VFMADD231PD 768(CX), Z8, Z14 \
+	VFNMADD231PD 768(CX), Z8, Z3 \
+	VMULPD 896(SI), Z1, Z8 \
+	VMULPD 1152(SI), Z1, Z15 \
+	VMULPD 640(SI), Z1, Z17 \
+	VADDPD Z17, Z15, Z19 \
+	VSUBPD Z17, Z15, Z15 \
+	VADDPD Z19, Z8, Z17 \
+	VMULPD 1408(SI), Z1, Z20 \
+	VMULPD 384(SI), Z1, Z21 \
+	VADDPD Z21, Z20, Z22 \
+	VSUBPD Z21, Z20, Z20 \
+	VADDPD Z22, Z17, Z17 \
+	VMULPD 1664(SI), Z1, Z21 \
+	VMULPD 128(SI), Z1, Z23 \
+	VADDPD Z23, Z21, Z24 \
+	VSUBPD Z23, Z21, Z21 \
+	VADDPD Z24, Z17, Z17 \
+	VMOVUPS Z8, Z23 \
+	VFMADD231PD 448(CX), Z19, Z23 \
+	VMOVUPS Z8, Z25 \
+	VFNMADD231PD 512(CX), Z19, Z25 \
+	VFNMADD231PD 576(CX), Z19, Z8 \
+	VFNMADD231PD 512(CX), Z22, Z23 \
+	VFNMADD231PD 576(CX), Z22, Z25 \
+	VFMADD231PD 448(CX), Z22, Z8 \
+	VFNMADD231PD 576(CX), Z24, Z23 \
+	VFMADD231PD 448(CX), Z24, Z25 \
+	VFNMADD231PD 512(CX), Z24, Z8 \
+	VMOVUPS Z20, Z19 \
+	VFMADD231PD 640(CX), Z15, Z19 \
+	VMOVUPS Z21, Z22 \
+	VFMADD231PD 704(CX), Z15, Z22 \
+	VFNMADD231PD 704(CX), Z20, Z15 \
+	VFNMADD231PD 640(CX), Z20, Z22 \
+	VFMADD231PD 704(CX), Z21, Z19 \
+	VFNMADD231PD 640(CX), Z21, Z15 \
+	VSHUFPD $0x55, Z19, Z19, Z19 \
+	VMOVUPS Z23, Z20 \
+	VFMADD231PD 768(CX), Z19, Z20 \
+	VFNMADD231PD 768(CX), Z19, Z23 \
+	VSHUFPD $0x55, Z15, Z15, Z15 \
+	VMOVUPS Z25, Z19 \
+	VFMADD231PD 768(CX), Z15, Z19 \
+	VFNMADD231PD 768(CX), Z15, Z25 \
+	VSHUFPD $0x55, Z22, Z22, Z15 \
+	VMOVUPS Z8, Z21 \
+	VFMADD231PD 768(CX), Z15, Z21 \
+	VFNMADD231PD 768(CX), Z15, Z8 \
+	VMULPD 1344(SI), Z1, Z15 \
+	VMULPD 1600(SI), Z1, Z22 \
+	VMULPD 1088(SI), Z1, Z24 \
+	VADDPD Z24, Z22, Z26 \
+	VSUBPD Z24, Z22, Z22 \
+	VADDPD Z26, Z15, Z24 \
+	VMULPD 64(SI), Z1, Z27 \
+	VMULPD 832(SI), Z1, Z28 \
+	VADDPD Z28, Z27, Z29 \
+	VSUBPD Z28, Z27, Z27 \
+	VADDPD Z29, Z24, Z24 \
+	VMULPD 320(SI), Z1, Z28 \
+	VMULPD 576(SI), Z1, Z30 \
+	VADDPD Z30, Z28, Z31 \
+	VSUBPD Z30, Z28, Z28 \
+	VADDPD Z31, Z24, Z24 \
+	VMOVUPS Z15, Z30 \
+	VFMADD231PD 448(CX), Z26, Z30 \
+	VMOVUPS Z16, 64(R12) \
+	VMOVUPS Z15, Z16 \
+	VFNMADD231PD 512(CX), Z26, Z16 \
+	VFNMADD231PD 576(CX), Z26, Z15 \
+	VFNMADD231PD 512(CX), Z29, Z30 \
+	VFNMADD231PD 576(CX), Z29, Z16 \
+	VFMADD231PD 448(CX), Z29, Z15 \
+	VFNMADD231PD 576(CX), Z31, Z30 \
+	VFMADD231PD 448(CX), Z31, Z16 \
+	VFNMADD231PD 512(CX), Z31, Z15 \
+	VMOVUPS Z27, Z26 \
+	VFMADD231PD 640(CX), Z22, Z26 \
+	VMOVUPS Z28, Z29 \
+	VFMADD231PD 704(CX), Z22, Z29 \
+	VFNMADD231PD 704(CX), Z27, Z22 \
+	VFNMADD231PD 640(CX), Z27, Z29 \
+	VFMADD231PD 704(CX), Z28, Z26 \
+	VFNMADD231PD 640(CX), Z28, Z22 \
+	VSHUFPD $0x55, Z26, Z26, Z26 \
+	VMOVUPS Z30, Z27 \
+	VFMADD231PD 768(CX), Z26, Z27 \
+	VFNMADD231PD 768(CX), Z26, Z30 \
+	VSHUFPD $0x55, Z22, Z22, Z22 \
+	VMOVUPS Z16, Z26 \
+	VFMADD231PD 768(CX), Z22, Z26 \
+	VFNMADD231PD 768(CX), Z22, Z16 \
+	VSHUFPD $0x55, Z29, Z29, Z22 \
+	VMOVUPS Z15, Z28 \
+	VFMADD231PD 768(CX), Z22, Z28 \
+	VFNMADD231PD 768(CX), Z22, Z15 \
+	VADDPD Z17, Z4, Z22 \
+	VSUBPD Z17, Z4, Z4 \
+	VADDPD Z24, Z10, Z17 \
+	VSUBPD Z24, Z10, Z10 \
+	VADDPD Z17, Z22, Z24 \
+	VSUBPD Z17, Z22, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z22 \
+	VMULPD 1728(BX), Z22, Z22 \
+	VFMADD231PD 1664(BX), Z17, Z22 \
+	VSHUFPD $0x55, Z10, Z10, Z10 \
+	VMOVUPS Z4, Z17 \
+	VFMADD231PD 128(CX), Z10, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z29 \
+	VMULPD 2624(BX), Z29, Z29 \
+	VFMADD231PD 2560(BX), Z17, Z29 \
+	VFNMADD231PD 128(CX), Z10, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z10 \
+	VMULPD 832(BX), Z10, Z10 \
+	VFMADD231PD 768(BX), Z4, Z10 \
+	VADDPD Z20, Z6, Z4 \
+	VSUBPD Z20, Z6, Z6 \
+	VADDPD Z27, Z13, Z17 \
+	VSUBPD Z27, Z13, Z13 \
+	VADDPD Z17, Z4, Z20 \
+	VSHUFPD $0x55, Z20, Z20, Z27 \
+	VMULPD 960(BX), Z27, Z27 \
+	VFMADD231PD 896(BX), Z20, Z27 \
+	VSUBPD Z17, Z4, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z17 \
+	VMULPD 2752(BX), Z17, Z17 \
+	VFMADD231PD 2688(BX), Z4, Z17 \
+	VSHUFPD $0x55, Z13, Z13, Z4 \
+	VMOVUPS Z6, Z13 \
+	VFMADD231PD 128(CX), Z4, Z13 \
+	VSHUFPD $0x55, Z13, Z13, Z20 \
+	VMULPD 64(BX), Z20, Z20 \
+	VFMADD231PD 0(BX), Z13, Z20 \
+	VFNMADD231PD 128(CX), Z4, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z4 \
+	VMULPD 1856(BX), Z4, Z4 \
+	VFMADD231PD 1792(BX), Z6, Z4 \
+	VADDPD Z19, Z5, Z6 \
+	VSUBPD Z19, Z5, Z5 \
+	VADDPD Z26, Z12, Z13 \
+	VSUBPD Z26, Z12, Z12 \
+	VADDPD Z13, Z6, Z19 \
+	VSHUFPD $0x55, Z19, Z19, Z26 \
+	VMULPD 1984(BX), Z26, Z26 \
+	VFMADD231PD 1920(BX), Z19, Z26 \
+	VSUBPD Z13, Z6, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z13 \
+	VMULPD 192(BX), Z13, Z13 \
+	VFMADD231PD 128(BX), Z6, Z13 \
+	VSHUFPD $0x55, Z12, Z12, Z6 \
+	VMOVUPS Z5, Z12 \
+	VFMADD231PD 128(CX), Z6, Z12 \
+	VSHUFPD $0x55, Z12, Z12, Z19 \
+	VMULPD 1088(BX), Z19, Z19 \
+	VFMADD231PD 1024(BX), Z12, Z19 \
+	VFNMADD231PD 128(CX), Z6, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z6 \
+	VMULPD 2880(BX), Z6, Z6 \
+	VFMADD231PD 2816(BX), Z5, Z6 \
+	VADDPD Z21, Z7, Z5 \
+	VSUBPD Z21, Z7, Z7 \
+	VADDPD Z28, Z14, Z12 \
+	VSUBPD Z28, Z14, Z14 \
+	VADDPD Z12, Z5, Z21 \
+	VSHUFPD $0x55, Z21, Z21, Z28 \
+	VMULPD 3008(BX), Z28, Z28 \
+	VFMADD231PD 2944(BX), Z21, Z28 \
+	VSUBPD Z12, Z5, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z12 \
+	VMULPD 1216(BX), Z12, Z12 \
+	VFMADD231PD 1152(BX), Z5, Z12 \
+	VSHUFPD $0x55, Z14, Z14, Z5 \
+	VMOVUPS Z7, Z14 \
+	VFMADD231PD 128(CX), Z5, Z14 \
+	VSHUFPD $0x55, Z14, Z14, Z21 \
+	VMULPD 2112(BX), Z21, Z21 \
+	VFMADD231PD 2048(BX), Z14, Z21 \
+	VFNMADD231PD 128(CX), Z5, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z5 \
+	VMULPD 320(BX), Z5, Z5 \
+	VFMADD231PD 256(BX), Z7, Z5 \
+	VADDPD Z8, Z2, Z7 \
+	VSUBPD Z8, Z2, Z2 \
+	VADDPD Z15, Z3, Z8 \
+	VSUBPD Z15, Z3, Z3 \
+	VADDPD Z8, Z7, Z14 \
+	VSHUFPD $0x55, Z14, Z14, Z15 \
+	VMULPD 448(BX), Z15, Z15 \
+	VFMADD231PD 384(BX), Z14, Z15 \
+	VSUBPD Z8, Z7, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z8 \
+	VMULPD 2240(BX), Z8, Z8 \
+	VFMADD231PD 2176(BX), Z7, Z8 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VMOVUPS Z2, Z7 \
+	VFMADD231PD 128(CX), Z3, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z14 \
+	VMULPD 3136(BX), Z14, Z14 \
+	VFMADD231PD 3072(BX), Z7, Z14 \
+	VFNMADD231PD 128(CX), Z3, Z2 \
+	VSHUFPD $0x55, Z2, Z2, Z3 \
+	VMULPD 1344(BX), Z3, Z3 \
+	VFMADD231PD 1280(BX), Z2, Z3 \
+	VADDPD Z25, Z11, Z2 \
+	VSUBPD Z25, Z11, Z7 \
+	VADDPD Z16, Z18, Z11 \
+	VSUBPD Z16, Z18, Z16 \
+	VADDPD Z11, Z2, Z18 \
+	VSHUFPD $0x55, Z18, Z18, Z25 \
+	VMULPD 1472(BX), Z25, Z25 \
+	VFMADD231PD 1408(BX), Z18, Z25 \
+	VSUBPD Z11, Z2, Z2 \
+	VSHUFPD $0x55, Z2, Z2, Z11 \
+	VMULPD 3264(BX), Z11, Z11 \
+	VFMADD231PD 3200(BX), Z2, Z11 \
+	VSHUFPD $0x55, Z16, Z16, Z2 \
+	VMOVUPS Z7, Z16 \
+	VFMADD231PD 128(CX), Z2, Z16 \
+	VSHUFPD $0x55, Z16, Z16, Z18 \
+	VMULPD 576(BX), Z18, Z18 \
+	VFMADD231PD 512(BX), Z16, Z18 \
+	VFNMADD231PD 128(CX), Z2, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z2 \
+	VMULPD 2368(BX), Z2, Z2 \
+	VFMADD231PD 2304(BX), Z7, Z2 \
+	VADDPD Z23, Z9, Z7 \
+	VSUBPD Z23, Z9, Z9 \
+	VADDPD 64(R12), Z30, Z16 \
+	VMOVUPS 64(R12), Z23 \
+	VSUBPD Z30, Z23, Z23 \
+	VADDPD Z16, Z7, Z30 \
+	VSHUFPD $0x55, Z30, Z30, Z31 \
+	VMULPD 2496(BX), Z31, Z31 \
+	VFMADD231PD 2432(BX), Z30, Z31 \
+	VSUBPD Z16, Z7, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z16 \
+	VMULPD 704(BX), Z16, Z16 \
+	VFMADD231PD 640(BX), Z7, Z16 \
+	VSHUFPD $0x55, Z23, Z23, Z7 \
+	VMOVUPS Z9, Z23 \
+	VFMADD231PD 128(CX), Z7, Z23 \
+	VSHUFPD $0x55, Z23, Z23, Z30 \
+	VMULPD 1600(BX), Z30, Z30 \
+	VFMADD231PD 1536(BX), Z23, Z30 \
+	VFNMADD231PD 128(CX), Z7, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z7 \
+	VMULPD 3392(BX), Z7, Z7 \
+	VFMADD231PD 3328(BX), Z9, Z7 \
+	VSHUFF64X2 $0x88, Z20, Z24, Z9 \
+	VSHUFF64X2 $0xdd, Z20, Z24, Z20 \
+	VSHUFF64X2 $0x88, Z5, Z13, Z23 \
+	VSHUFF64X2 $0xdd, Z5, Z13, Z5 \
+	VSHUFF64X2 $0x88, Z23, Z9, Z13 \
+	VSHUFF64X2 $0xdd, Z23, Z9, Z9 \
+	VSHUFF64X2 $0x88, Z5, Z20, Z23 \
+	VSHUFF64X2 $0xdd, Z5, Z20, Z5 \
+	VADDPD Z9, Z13, Z20 \
+	VSUBPD Z9, Z13, Z9 \
+	VADDPD Z5, Z23, Z13 \
+	VSUBPD Z5, Z23, Z5 \
+	VADDPD Z13, Z20, Z23 \
+	VSUBPD Z13, Z20, Z13 \
+	VSHUFPD $0x55, Z5, Z5, Z5 \
+	VMOVUPS Z9, Z20 \
+	VFMADD231PD 128(CX), Z5, Z20 \
+	VFNMADD231PD 128(CX), Z5, Z9 \
+	VSHUFF64X2 $0x88, Z18, Z15, Z5 \
+	VSHUFF64X2 $0xdd, Z18, Z15, Z15 \
+	VSHUFF64X2 $0x88, Z10, Z16, Z18 \
+	VSHUFF64X2 $0xdd, Z10, Z16, Z10 \
+	VSHUFF64X2 $0x88, Z18, Z5, Z16 \
+	VSHUFF64X2 $0xdd, Z18, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z10, Z15, Z18 \
+	VSHUFF64X2 $0xdd, Z10, Z15, Z10 \
+	VADDPD Z5, Z16, Z15 \
+	VSUBPD Z5, Z16, Z5 \
+	VADDPD Z10, Z18, Z16 \
+	VSUBPD Z10, Z18, Z10 \
+	VADDPD Z16, Z15, Z18 \
+	VSUBPD Z16, Z15, Z15 \
+	VSHUFPD $0x55, Z10, Z10, Z10 \
+	VMOVUPS Z5, Z16 \
+	VFMADD231PD 128(CX), Z10, Z16 \
+	VFNMADD231PD 128(CX), Z10, Z5 \
+	VSHUFF64X2 $0x88, Z19, Z27, Z10 \
+	VSHUFF64X2 $0xdd, Z19, Z27, Z19 \
+	VSHUFF64X2 $0x88, Z3, Z12, Z24 \
+	VSHUFF64X2 $0xdd, Z3, Z12, Z3 \
+	VSHUFF64X2 $0x88, Z24, Z10, Z12 \
+	VSHUFF64X2 $0xdd, Z24, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z3, Z19, Z24 \
+	VSHUFF64X2 $0xdd, Z3, Z19, Z3 \
+	VADDPD Z10, Z12, Z19 \
+	VSUBPD Z10, Z12, Z10 \
+	VADDPD Z3, Z24, Z12 \
+	VSUBPD Z3, Z24, Z3 \
+	VADDPD Z12, Z19, Z24 \
+	VSUBPD Z12, Z19, Z12 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VMOVUPS Z10, Z19 \
+	VFMADD231PD 128(CX), Z3, Z19 \
+	VFNMADD231PD 128(CX), Z3, Z10 \
+	VSHUFF64X2 $0x88, Z30, Z25, Z3 \
+	VSHUFF64X2 $0xdd, Z30, Z25, Z25 \
+	VSHUFF64X2 $0x88, Z4, Z22, Z27 \
+	VSHUFF64X2 $0xdd, Z4, Z22, Z4 \
+	VSHUFF64X2 $0x88, Z27, Z3, Z22 \
+	VSHUFF64X2 $0xdd, Z27, Z3, Z3 \
+	VSHUFF64X2 $0x88, Z4, Z25, Z27 \
+	VSHUFF64X2 $0xdd, Z4, Z25, Z4 \
+	VADDPD Z3, Z22, Z25 \
+	VSUBPD Z3, Z22, Z3 \
+	VADDPD Z4, Z27, Z22 \
+	VSUBPD Z4, Z27, Z4 \
+	VADDPD Z22, Z25, Z27 \
+	VSUBPD Z22, Z25, Z22 \
+	VSHUFPD $0x55, Z4, Z4, Z4 \
+	VMOVUPS Z3, Z25 \
+	VFMADD231PD 128(CX), Z4, Z25 \
+	VFNMADD231PD 128(CX), Z4, Z3 \
+	VSHUFF64X2 $0x88, Z21, Z26, Z4 \
+	VSHUFF64X2 $0xdd, Z21, Z26, Z21 \
+	VSHUFF64X2 $0x88, Z2, Z8, Z26 \
+	VSHUFF64X2 $0xdd, Z2, Z8, Z2 \
+	VSHUFF64X2 $0x88, Z26, Z4, Z8 \
+	VSHUFF64X2 $0xdd, Z26, Z4, Z4 \
+	VSHUFF64X2 $0x88, Z2, Z21, Z26 \
+	VSHUFF64X2 $0xdd, Z2, Z21, Z2 \
+	VADDPD Z4, Z8, Z21 \
+	VSUBPD Z4, Z8, Z4 \
+	VADDPD Z2, Z26, Z8 \
+	VSUBPD Z2, Z26, Z2 \
+	VADDPD Z8, Z21, Z26 \
+	VSUBPD Z8, Z21, Z8 \
 	VSHUFPD $0x55, Z2, Z2, Z2 \
-	VMOVUPS Z5, Z3 \
-	VFMADD231PD Z0, Z2, Z3 \
-	VMOVUPS Z3, 896(DI) \
-	VFNMADD231PD Z0, Z2, Z5 \
-	VMOVUPS Z5, 1920(DI) \
-	VMOVUPS 128(R12), Z2 \
-	VSHUFF64X2 $0x88, 64(R12), Z2, Z3 \
-	VSHUFF64X2 $0xdd, 64(R12), Z2, Z2 \
-	VMOVUPS 192(R12), Z5 \
-	VSHUFF64X2 $0x88, Z4, Z5, Z6 \
-	VSHUFF64X2 $0xdd, Z4, Z5, Z4 \
-	VSHUFF64X2 $0x88, Z6, Z3, Z5 \
-	VSHUFF64X2 $0xdd, Z6, Z3, Z3 \
-	VSHUFF64X2 $0x88, Z4, Z2, Z6 \
-	VSHUFF64X2 $0xdd, Z4, Z2, Z2 \
-	VADDPD Z3, Z5, Z4 \
-	VSUBPD Z3, Z5, Z3 \
-	VADDPD Z2, Z6, Z5 \
-	VSUBPD Z2, Z6, Z2 \
-	VADDPD Z5, Z4, Z6 \
-	VMOVUPS Z6, 448(DI) \
-	VSUBPD Z5, Z4, Z4 \
-	VMOVUPS Z4, 1472(DI) \
-	VSHUFPD $0x55, Z2, Z2, Z2 \
-	VMOVUPS Z3, Z4 \
-	VFMADD231PD Z0, Z2, Z4 \
-	VMOVUPS Z4, 960(DI) \
-	VFNMADD231PD Z0, Z2, Z3 \
-	VMOVUPS Z3, 1984(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleTranspose1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
-#define BODY \
-	VMOVUPS 0(SI), Y0 \
-	VINSERTF64X4 $1, 0(SI)(R8*1), Z0, Z0 \
-	VMOVUPS 0(SI)(R8*2), Y1 \
-	VINSERTF64X4 $1, 0(SI)(R9*1), Z1, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
-	VMOVUPS Z2, 0(DI) \
-	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
-	VMOVUPS Z0, 0(DI)(R10*1) \
-	VMOVUPS 32(SI), Y0 \
-	VINSERTF64X4 $1, 32(SI)(R8*1), Z0, Z0 \
-	VMOVUPS 32(SI)(R8*2), Y1 \
-	VINSERTF64X4 $1, 32(SI)(R9*1), Z1, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*2) \
-	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
-	VMOVUPS Z0, 0(DI)(R11*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-srcAhead:
-	ADDQ 16(DX), SI
-#define BODY \
-	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
-	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1) \
-	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleTwiddleTranspose1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
-#define BODY \
-	VMOVUPS 0(SI), Z0 \
-	VSHUFPD $0x55, Z0, Z0, Z1 \
-	VMOVDDUP 8(BX), Z2 \
-	VMULPD Z2, Z1, Z1 \
-	VMOVDDUP 0(BX), Z2 \
-	VFMADDSUB231PD Z2, Z0, Z1 \
-	VMOVUPS 0(SI)(R8*1), Z0 \
-	VSHUFPD $0x55, Z0, Z0, Z2 \
-	VMOVDDUP 72(BX), Z3 \
-	VMULPD Z3, Z2, Z2 \
-	VMOVDDUP 64(BX), Z3 \
-	VFMADDSUB231PD Z3, Z0, Z2 \
-	VSHUFF64X2 $0x88, Z2, Z1, Z0 \
-	VSHUFF64X2 $0xdd, Z2, Z1, Z1 \
-	VMOVUPS 0(SI)(R8*2), Z2 \
-	VSHUFPD $0x55, Z2, Z2, Z3 \
-	VMOVDDUP 136(BX), Z4 \
-	VMULPD Z4, Z3, Z3 \
-	VMOVDDUP 128(BX), Z4 \
-	VFMADDSUB231PD Z4, Z2, Z3 \
-	VMOVUPS 0(SI)(R9*1), Z2 \
-	VSHUFPD $0x55, Z2, Z2, Z4 \
-	VMOVDDUP 200(BX), Z5 \
-	VMULPD Z5, Z4, Z4 \
-	VMOVDDUP 192(BX), Z5 \
-	VFMADDSUB231PD Z5, Z2, Z4 \
-	VSHUFF64X2 $0x88, Z4, Z3, Z2 \
-	VSHUFF64X2 $0x88, Z2, Z0, Z5 \
-	VMOVUPS Z5, 0(DI) \
-	VSHUFF64X2 $0xdd, Z2, Z0, Z0 \
-	VMOVUPS Z0, 0(DI)(R10*2) \
-	VSHUFF64X2 $0xdd, Z4, Z3, Z0 \
-	VSHUFF64X2 $0x88, Z0, Z1, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*1) \
-	VSHUFF64X2 $0xdd, Z0, Z1, Z0 \
-	VMOVUPS Z0, 0(DI)(R11*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
-	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1) \
-	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleMultiply1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Z2 \
-	VSHUFPD $0x55, Z2, Z2, Z3 \
-	VMULPD.BCST 8(BX), Z3, Z3 \
-	VMULPD.BCST 0(BX), Z2, Z2 \
-	VFNMADD231PD Z0, Z3, Z2 \
-	VMULPD Z1, Z2, Z2 \
-	VMOVUPS Z2, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleMultiplyLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Z2 \
-	VSHUFPD $0x55, Z2, Z2, Z3 \
-	VPERMILPD $0xff, 0(BX), Z4 \
-	VMULPD Z4, Z3, Z3 \
-	VMOVDDUP 0(BX), Z4 \
-	VMULPD Z4, Z2, Z2 \
-	VFNMADD231PD Z0, Z3, Z2 \
-	VMULPD Z1, Z2, Z2 \
-	VMOVUPS Z2, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoublePick2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	MOVLQSX 0(BX), R13 \
-	IMULQ R8, R13 \
-	VMOVUPS (SI)(R13*1), Z0 \
-	VMOVUPS Z0, 0(DI) \
-	MOVLQSX 4(BX), R13 \
-	IMULQ R8, R13 \
-	VMOVUPS (SI)(R13*1), Z0 \
-	VMOVUPS Z0, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoublePlace1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VADDPD 0(SI), Z0, Z2 \
-	VMULPD Z1, Z2, Z2 \
-	MOVLQSX 0(BX), R13 \
-	IMULQ R10, R13 \
-	VMOVUPS Z2, (DI)(R13*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoublePlace2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VADDPD 0(SI), Z0, Z2 \
-	VMULPD Z1, Z2, Z2 \
-	MOVLQSX 0(BX), R13 \
-	IMULQ R10, R13 \
-	VMOVUPS Z2, (DI)(R13*1) \
-	VADDPD 0(SI)(R8*1), Z0, Z2 \
-	VMULPD Z1, Z2, Z2 \
-	MOVLQSX 4(BX), R13 \
-	IMULQ R10, R13 \
-	VMOVUPS Z2, (DI)(R13*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleNegate1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3072(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMULPD 0(SI), Z0, Z1 \
-	VMOVUPS Z1, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleZero1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3136(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS Z0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleBurn1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI)(R9*4), Z0 \
-	VMOVUPS 0(SI), Z1 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VMOVUPS 0(SI)(R8*1), Z2 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VMOVUPS 0(SI)(R8*2), Z3 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VMOVUPS 0(SI)(R9*1), Z4 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VMOVUPS 0(SI)(R8*4), Z5 \
-	VFMADD231PD Z0, Z0, Z5 \
-	LEAQ 0(SI)(R8*4), R13 \
-	VMOVUPS 0(R13)(R8*1), Z6 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VMOVUPS 0(SI)(R9*2), Z7 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VMOVUPS 0(R13)(R9*1), Z8 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VMOVUPS 0(SI)(R8*8), Z9 \
-	VFMADD231PD Z0, Z0, Z9 \
-	LEAQ 0(SI)(R8*8), R14 \
-	VMOVUPS 0(R14)(R8*1), Z10 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VMOVUPS 0(R13)(R9*2), Z11 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VMOVUPS 0(R14)(R9*1), Z12 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VFMADD231PD Z0, Z0, Z2 \
-	VFMADD231PD Z0, Z0, Z3 \
-	VFMADD231PD Z0, Z0, Z4 \
-	VFMADD231PD Z0, Z0, Z5 \
-	VFMADD231PD Z0, Z0, Z6 \
-	VFMADD231PD Z0, Z0, Z7 \
-	VFMADD231PD Z0, Z0, Z8 \
-	VFMADD231PD Z0, Z0, Z9 \
-	VFMADD231PD Z0, Z0, Z10 \
-	VFMADD231PD Z0, Z0, Z11 \
-	VFMADD231PD Z0, Z0, Z12 \
-	VFMADD231PD Z0, Z0, Z1 \
-	VMOVUPS Z1, 0(DI) \
-	VFMADD231PD Z0, Z0, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*1) \
-	VFMADD231PD Z0, Z0, Z3 \
-	VMOVUPS Z3, 0(DI)(R10*2) \
-	VFMADD231PD Z0, Z0, Z4 \
-	VMOVUPS Z4, 0(DI)(R11*1) \
-	VFMADD231PD Z0, Z0, Z5 \
-	VMOVUPS Z5, 0(DI)(R10*4) \
-	VFMADD231PD Z0, Z0, Z6 \
-	LEAQ 0(DI)(R10*4), R15 \
-	VMOVUPS Z6, 0(R15)(R10*1) \
-	VFMADD231PD Z0, Z0, Z7 \
-	VMOVUPS Z7, 0(DI)(R11*2) \
-	VFMADD231PD Z0, Z0, Z8 \
-	VMOVUPS Z8, 0(R15)(R11*1) \
-	VFMADD231PD Z0, Z0, Z9 \
-	VMOVUPS Z9, 0(DI)(R10*8) \
-	VFMADD231PD Z0, Z0, Z10 \
-	LEAQ 0(DI)(R10*8), R13 \
-	VMOVUPS Z10, 0(R13)(R10*1) \
-	VFMADD231PD Z0, Z0, Z11 \
-	VMOVUPS Z11, 0(R15)(R11*2) \
-	VFMADD231PD Z0, Z0, Z12 \
-	VMOVUPS Z12, 0(R13)(R11*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoublePack1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Y0 \
-	VINSERTF64X4 $1, 0(SI)(R8*1), Z0, Z0 \
-	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
-	VPERMPD $0xd8, Z0, Z0 \
-	VMOVUPS Z0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleUnpack1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Z0 \
-	VPERMPD $0xd8, Z0, Z0 \
-	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
-	VEXTRACTF64X4 $0, Z0, 0(DI) \
-	VEXTRACTF64X4 $1, Z0, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleRealParts1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Z0 \
-	VUNPCKLPD 0(SI)(R8*1), Z0, Z0 \
-	VMOVUPS Z0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleUntangle1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI)(R8*1), Z2 \
-	VMOVUPS 0(SI), Z3 \
-	VMOVUPS Z3, Z4 \
-	VFNMADD231PD Z0, Z2, Z4 \
-	VSHUFPD $0x55, Z4, Z4, Z5 \
-	VMULPD.BCST 8(BX), Z5, Z5 \
-	VMULPD.BCST 0(BX), Z4, Z4 \
-	VFNMADD231PD Z1, Z5, Z4 \
-	VFMADD132PD Z0, Z4, Z2 \
-	VMOVUPS Z2, 0(DI) \
-	VSUBPD Z4, Z3, Z2 \
-	VMULPD Z0, Z2, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleUntangleLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMPD $0x4e, 0(SI)(R8*1), Z2 \
-	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
-	VMOVUPS 0(SI), Z3 \
-	VMOVUPS Z3, Z4 \
-	VFNMADD231PD Z0, Z2, Z4 \
-	VSHUFPD $0x55, Z4, Z4, Z5 \
-	VMOVDDUP 8(BX), Z6 \
-	VMULPD Z6, Z5, Z5 \
-	VMOVDDUP 0(BX), Z6 \
-	VMULPD Z6, Z4, Z4 \
-	VFNMADD231PD Z1, Z5, Z4 \
-	VFMADD132PD Z0, Z4, Z2 \
-	VMOVUPS Z2, 0(DI) \
-	VSUBPD Z4, Z3, Z2 \
-	VMULPD Z0, Z2, Z2 \
+	VMOVUPS Z4, Z21 \
+	VFMADD231PD 128(CX), Z2, Z21 \
+	VFNMADD231PD 128(CX), Z2, Z4 \
+	VSHUFF64X2 $0x88, Z29, Z31, Z2 \
+	VSHUFF64X2 $0xdd, Z29, Z31, Z29 \
+	VSHUFF64X2 $0x88, Z6, Z17, Z30 \
+	VSHUFF64X2 $0xdd, Z6, Z17, Z6 \
+	VSHUFF64X2 $0x88, Z30, Z2, Z17 \
+	VSHUFF64X2 $0xdd, Z30, Z2, Z2 \
+	VSHUFF64X2 $0x88, Z6, Z29, Z30 \
+	VSHUFF64X2 $0xdd, Z6, Z29, Z6 \
+	VADDPD Z2, Z17, Z29 \
+	VSUBPD Z2, Z17, Z2 \
+	VADDPD Z6, Z30, Z17 \
+	VSUBPD Z6, Z30, Z6 \
+	VADDPD Z17, Z29, Z30 \
+	VSUBPD Z17, Z29, Z17 \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VMOVUPS Z2, Z29 \
+	VFMADD231PD 128(CX), Z6, Z29 \
+	VFNMADD231PD 128(CX), Z6, Z2 \
+	VSHUFF64X2 $0x88, Z14, Z28, Z6 \
+	VSHUFF64X2 $0xdd, Z14, Z28, Z14 \
+	VSHUFF64X2 $0x88, Z7, Z11, Z28 \
+	VSHUFF64X2 $0xdd, Z7, Z11, Z7 \
+	VSHUFF64X2 $0x88, Z28, Z6, Z11 \
+	VSHUFF64X2 $0xdd, Z28, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z7, Z14, Z28 \
+	VSHUFF64X2 $0xdd, Z7, Z14, Z7 \
+	VADDPD Z6, Z11, Z14 \
+	VSUBPD Z6, Z11, Z6 \
+	VADDPD Z7, Z28, Z11 \
+	VSUBPD Z7, Z28, Z7 \
+	VADDPD Z11, Z14, Z28 \
+	VSUBPD Z11, Z14, Z11 \
+	VSHUFPD $0x55, Z7, Z7, Z7 \
+	VMOVUPS Z6, Z14 \
+	VFMADD231PD 128(CX), Z7, Z14 \
+	VFNMADD231PD 128(CX), Z7, Z6 \
+	VMULPD Z0, Z13, Z7 \
+	VMOVUPS Z7, 896(DI) \
+	VALIGNQ $2, Z6, Z23, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z23, Z31 \
+	VFNMADD231PD Z0, Z7, Z31 \
+	VMOVUPS Z14, 64(R12) \
+	VSHUFPD $0x55, Z31, Z31, Z14 \
+	VMULPD 3520(BX), Z14, Z14 \
+	VFMADD231PD 3456(BX), Z31, Z14 \
+	VFMADD132PD Z0, Z14, Z7 \
+	VSUBPD Z14, Z23, Z14 \
+	VMULPD Z0, Z14, Z14 \
+	VPERMPD $0x4e, Z14, Z14 \
+	VSHUFF64X2 $0x4e, Z14, Z14, Z14 \
+	VMOVUPS Z7, 0(DI) \
+	VMOVUPS Z14, 1744(DI) \
+	VALIGNQ $2, Z2, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z18, Z7 \
+	VFNMADD231PD Z0, Z6, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z14 \
+	VMULPD 3648(BX), Z14, Z14 \
+	VFMADD231PD 3584(BX), Z7, Z14 \
+	VFMADD132PD Z0, Z14, Z6 \
+	VSUBPD Z14, Z18, Z7 \
+	VMULPD Z0, Z7, Z7 \
+	VPERMPD $0x4e, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z6, 64(DI) \
+	VMOVUPS Z7, 1680(DI) \
+	VALIGNQ $2, Z4, Z2, Z2 \
 	VPERMPD $0x4e, Z2, Z2 \
 	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*1) \
+	VMOVUPS Z24, Z6 \
+	VFNMADD231PD Z0, Z2, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z7 \
+	VMULPD 3776(BX), Z7, Z7 \
+	VFMADD231PD 3712(BX), Z6, Z7 \
+	VFMADD132PD Z0, Z7, Z2 \
+	VSUBPD Z7, Z24, Z6 \
+	VMULPD Z0, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z2, 128(DI) \
+	VMOVUPS Z6, 1616(DI) \
+	VALIGNQ $2, Z3, Z4, Z2 \
+	VPERMPD $0x4e, Z2, Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS Z27, Z4 \
+	VFNMADD231PD Z0, Z2, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z6 \
+	VMULPD 3904(BX), Z6, Z6 \
+	VFMADD231PD 3840(BX), Z4, Z6 \
+	VFMADD132PD Z0, Z6, Z2 \
+	VSUBPD Z6, Z27, Z4 \
+	VMULPD Z0, Z4, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z2, 192(DI) \
+	VMOVUPS Z4, 1552(DI) \
+	VALIGNQ $2, Z10, Z3, Z2 \
+	VPERMPD $0x4e, Z2, Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS Z26, Z3 \
+	VFNMADD231PD Z0, Z2, Z3 \
+	VSHUFPD $0x55, Z3, Z3, Z4 \
+	VMULPD 4032(BX), Z4, Z4 \
+	VFMADD231PD 3968(BX), Z3, Z4 \
+	VFMADD132PD Z0, Z4, Z2 \
+	VSUBPD Z4, Z26, Z3 \
+	VMULPD Z0, Z3, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z2, 256(DI) \
+	VMOVUPS Z3, 1488(DI) \
+	VALIGNQ $2, Z5, Z10, Z2 \
+	VPERMPD $0x4e, Z2, Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS Z30, Z3 \
+	VFNMADD231PD Z0, Z2, Z3 \
+	VSHUFPD $0x55, Z3, Z3, Z4 \
+	VMULPD 4160(BX), Z4, Z4 \
+	VFMADD231PD 4096(BX), Z3, Z4 \
+	VFMADD132PD Z0, Z4, Z2 \
+	VSUBPD Z4, Z30, Z3 \
+	VMULPD Z0, Z3, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z2, 320(DI) \
+	VMOVUPS Z3, 1424(DI) \
+	VALIGNQ $2, Z9, Z5, Z2 \
+	VPERMPD $0x4e, Z2, Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS Z28, Z3 \
+	VFNMADD231PD Z0, Z2, Z3 \
+	VSHUFPD $0x55, Z3, Z3, Z4 \
+	VMULPD 4288(BX), Z4, Z4 \
+	VFMADD231PD 4224(BX), Z3, Z4 \
+	VFMADD132PD Z0, Z4, Z2 \
+	VSUBPD Z4, Z28, Z3 \
+	VMULPD Z0, Z3, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z2, 384(DI) \
+	VMOVUPS Z3, 1360(DI) \
+	VALIGNQ $2, Z11, Z9, Z2 \
+	VPERMPD $0x4e, Z2, Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS Z20, Z3 \
+	VFNMADD231PD Z0, Z2, Z3 \
+	VSHUFPD $0x55, Z3, Z3, Z4 \
+	VMULPD 4416(BX), Z4, Z4 \
+	VFMADD231PD 4352(BX), Z3, Z4 \
+	VFMADD132PD Z0, Z4, Z2 \
+	VSUBPD Z4, Z20, Z3 \
+	VMULPD Z0, Z3, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z2, 448(DI) \
+	VMOVUPS Z3, 1296(DI) \
+	VALIGNQ $2, Z17, Z11, Z2 \
+	VPERMPD $0x4e, Z2, Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS Z16, Z3 \
+	VFNMADD231PD Z0, Z2, Z3 \
+	VSHUFPD $0x55, Z3, Z3, Z4 \
+	VMULPD 4544(BX), Z4, Z4 \
+	VFMADD231PD 4480(BX), Z3, Z4 \
+	VFMADD132PD Z0, Z4, Z2 \
+	VSUBPD Z4, Z16, Z3 \
+	VMULPD Z0, Z3, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z2, 512(DI) \
+	VMOVUPS Z3, 1232(DI) \
+	VALIGNQ $2, Z8, Z17, Z2 \
+	VPERMPD $0x4e, Z2, Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS Z19, Z3 \
+	VFNMADD231PD Z0, Z2, Z3 \
+	VSHUFPD $0x55, Z3, Z3, Z4 \
+	VMULPD 4672(BX), Z4, Z4 \
+	VFMADD231PD 4608(BX), Z3, Z4 \
+	VFMADD132PD Z0, Z4, Z2 \
+	VSUBPD Z4, Z19, Z3 \
+	VMULPD Z0, Z3, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z2, 576(DI) \
+	VMOVUPS Z3, 1168(DI) \
+	VALIGNQ $2, Z22, Z8, Z2 \
+	VPERMPD $0x4e, Z2, Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS Z25, Z3 \
+	VFNMADD231PD Z0, Z2, Z3 \
+	VSHUFPD $0x55, Z3, Z3, Z4 \
+	VMULPD 4800(BX), Z4, Z4 \
+	VFMADD231PD 4736(BX), Z3, Z4 \
+	VFMADD132PD Z0, Z4, Z2 \
+	VSUBPD Z4, Z25, Z3 \
+	VMULPD Z0, Z3, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z2, 640(DI) \
+	VMOVUPS Z3, 1104(DI) \
+	VALIGNQ $2, Z12, Z22, Z2 \
+	VPERMPD $0x4e, Z2, Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS Z21, Z3 \
+	VFNMADD231PD Z0, Z2, Z3 \
+	VSHUFPD $0x55, Z3, Z3, Z4 \
+	VMULPD 4928(BX), Z4, Z4 \
+	VFMADD231PD 4864(BX), Z3, Z4 \
+	VFMADD132PD Z0, Z4, Z2 \
+	VSUBPD Z4, Z21, Z3 \
+	VMULPD Z0, Z3, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z2, 704(DI) \
+	VMOVUPS Z3, 1040(DI) \
+	VALIGNQ $2, Z15, Z12, Z2 \
+	VPERMPD $0x4e, Z2, Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS Z29, Z3 \
+	VFNMADD231PD Z0, Z2, Z3 \
+	VSHUFPD $0x55, Z3, Z3, Z4 \
+	VMULPD 5056(BX), Z4, Z4 \
+	VFMADD231PD 4992(BX), Z3, Z4 \
+	VFMADD132PD Z0, Z4, Z2 \
+	VSUBPD Z4, Z29, Z3 \
+	VMULPD Z0, Z3, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z2, 768(DI) \
+	VMOVUPS Z3, 976(DI) \
+	VALIGNQ $2, Z13, Z15, Z2 \
+	VPERMPD $0x4e, Z2, Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS 64(R12), Z3 \
+	VFNMADD231PD Z0, Z2, Z3 \
+	VSHUFPD $0x55, Z3, Z3, Z4 \
+	VMULPD 5184(BX), Z4, Z4 \
+	VFMADD231PD 5120(BX), Z3, Z4 \
+	VFMADD132PD Z0, Z4, Z2 \
+	VMOVUPS 64(R12), Z3 \
+	VSUBPD Z4, Z3, Z3 \
+	VMULPD Z0, Z3, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z2, 832(DI) \
+	VMOVUPS Z3, 912(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
 	DECQ AX \
 	JNZ loop0 \
 	ADDQ 72(DX), SI \
 	ADDQ 80(DX), DI \
 	ADDQ 88(DX), BX \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
 	DECQ 0(SP) \
 	JNZ loop1 \
 	ADDQ 104(DX), SI \
 	ADDQ 112(DX), DI \
 	ADDQ 120(DX), BX \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
 	DECQ 8(SP) \
 	JNZ loop2
 	BODY
@@ -45419,11 +49571,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -45438,11 +49591,15 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
-TEXT ·avx512DoubleSeparate1(SB), 0, $144-56
+TEXT ·avx512DoubleWholeRealRow32(SB), 0, $528-56
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -45454,8 +49611,12 @@ TEXT ·avx512DoubleSeparate1(SB), 0, $144-56
 	LEAQ (R10)(R10*2), R11
 	LEAQ 79(SP), R12
 	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 0(CX), Z1
+	VMOVSD scale+40(FP), X0
+	VBROADCASTSD X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 128(CX), Z0
+	VMOVUPS 3200(CX), Z1
+	VMOVUPS 0(R12), Z2
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -45468,117 +49629,849 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMOVUPS 0(SI)(R8*1), Z2 \
-	VMOVUPS 0(SI), Z3 \
-	VMOVUPS Z3, Z4 \
-	VFMADD231PD Z0, Z2, Z4 \
-	VMULPD Z1, Z4, Z4 \
+	VMULPD 0(SI), Z2, Z3 \
+	VMULPD 1024(SI), Z2, Z4 \
+	VADDPD Z4, Z3, Z5 \
+	VSUBPD Z4, Z3, Z3 \
+	VMULPD 512(SI), Z2, Z4 \
+	VMULPD 1536(SI), Z2, Z6 \
+	VADDPD Z6, Z4, Z7 \
+	VSUBPD Z6, Z4, Z4 \
+	VADDPD Z7, Z5, Z6 \
+	VSUBPD Z7, Z5, Z5 \
+	VSHUFPD $0x55, Z4, Z4, Z4 \
+	VMOVUPS Z3, Z7 \
+	VFMADD231PD Z0, Z4, Z7 \
+	VFNMADD231PD Z0, Z4, Z3 \
+	VMULPD 256(SI), Z2, Z4 \
+	VMULPD 1280(SI), Z2, Z8 \
+	VADDPD Z8, Z4, Z9 \
+	VSUBPD Z8, Z4, Z4 \
+	VMULPD 768(SI), Z2, Z8 \
+	VMULPD 1792(SI), Z2, Z10 \
+	VADDPD Z10, Z8, Z11 \
+	VSUBPD Z10, Z8, Z8 \
+	VADDPD Z11, Z9, Z10 \
+	VSUBPD Z11, Z9, Z9 \
+	VSHUFPD $0x55, Z8, Z8, Z8 \
+	VMOVUPS Z4, Z11 \
+	VFMADD231PD Z0, Z8, Z11 \
+	VFNMADD231PD Z0, Z8, Z4 \
+	VADDPD Z10, Z6, Z8 \
+	VSUBPD Z10, Z6, Z6 \
+	VSHUFPD $0x55, Z11, Z11, Z10 \
+	VFMADD231PD Z0, Z10, Z11 \
+	VMOVUPS Z7, Z10 \
+	VFMADD231PD 832(CX), Z11, Z10 \
+	VFNMADD231PD 832(CX), Z11, Z7 \
+	VSHUFPD $0x55, Z9, Z9, Z9 \
+	VMOVUPS Z5, Z11 \
+	VFMADD231PD Z0, Z9, Z11 \
+	VFNMADD231PD Z0, Z9, Z5 \
+	VSHUFPD $0x55, Z4, Z4, Z9 \
+	VFNMADD231PD Z0, Z9, Z4 \
+	VMOVUPS Z3, Z9 \
+	VFNMADD231PD 832(CX), Z4, Z9 \
+	VFMADD231PD 832(CX), Z4, Z3 \
+	VMULPD 64(SI), Z2, Z4 \
+	VMULPD 1088(SI), Z2, Z12 \
+	VADDPD Z12, Z4, Z13 \
+	VSUBPD Z12, Z4, Z4 \
+	VMULPD 576(SI), Z2, Z12 \
+	VMULPD 1600(SI), Z2, Z14 \
+	VADDPD Z14, Z12, Z15 \
+	VSUBPD Z14, Z12, Z12 \
+	VADDPD Z15, Z13, Z14 \
+	VSUBPD Z15, Z13, Z13 \
+	VSHUFPD $0x55, Z12, Z12, Z12 \
+	VMOVUPS Z4, Z15 \
+	VFMADD231PD Z0, Z12, Z15 \
+	VFNMADD231PD Z0, Z12, Z4 \
+	VMULPD 320(SI), Z2, Z12 \
+	VMULPD 1344(SI), Z2, Z16 \
+	VADDPD Z16, Z12, Z17 \
+	VSUBPD Z16, Z12, Z12 \
+	VMULPD 832(SI), Z2, Z16 \
+	VMULPD 1856(SI), Z2, Z18 \
+	VADDPD Z18, Z16, Z19 \
+	VSUBPD Z18, Z16, Z16 \
+	VADDPD Z19, Z17, Z18 \
+	VSUBPD Z19, Z17, Z17 \
+	VSHUFPD $0x55, Z16, Z16, Z16 \
+	VMOVUPS Z12, Z19 \
+	VFMADD231PD Z0, Z16, Z19 \
+	VFNMADD231PD Z0, Z16, Z12 \
+	VADDPD Z18, Z14, Z16 \
+	VSUBPD Z18, Z14, Z14 \
+	VSHUFPD $0x55, Z19, Z19, Z18 \
+	VFMADD231PD Z0, Z18, Z19 \
+	VMOVUPS Z15, Z18 \
+	VFMADD231PD 832(CX), Z19, Z18 \
+	VFNMADD231PD 832(CX), Z19, Z15 \
+	VSHUFPD $0x55, Z17, Z17, Z17 \
+	VMOVUPS Z13, Z19 \
+	VFMADD231PD Z0, Z17, Z19 \
+	VFNMADD231PD Z0, Z17, Z13 \
+	VSHUFPD $0x55, Z12, Z12, Z17 \
+	VFNMADD231PD Z0, Z17, Z12 \
+	VMOVUPS Z4, Z17 \
+	VFNMADD231PD 832(CX), Z12, Z17 \
+	VFMADD231PD 832(CX), Z12, Z4 \
+	VMULPD 128(SI), Z2, Z12 \
+	VMULPD 1152(SI), Z2, Z20 \
+	VADDPD Z20, Z12, Z21 \
+	VSUBPD Z20, Z12, Z12 \
+	VMULPD 640(SI), Z2, Z20 \
+	VMULPD 1664(SI), Z2, Z22 \
+	VADDPD Z22, Z20, Z23 \
+	VSUBPD Z22, Z20, Z20 \
+	VADDPD Z23, Z21, Z22 \
+	VSUBPD Z23, Z21, Z21 \
+	VSHUFPD $0x55, Z20, Z20, Z20 \
+	VMOVUPS Z12, Z23 \
+	VFMADD231PD Z0, Z20, Z23 \
+	VFNMADD231PD Z0, Z20, Z12 \
+	VMULPD 384(SI), Z2, Z20 \
+	VMULPD 1408(SI), Z2, Z24 \
+	VADDPD Z24, Z20, Z25 \
+	VSUBPD Z24, Z20, Z20 \
+	VMULPD 896(SI), Z2, Z24 \
+	VMULPD 1920(SI), Z2, Z26 \
+	VADDPD Z26, Z24, Z27 \
+	VSUBPD Z26, Z24, Z24 \
+	VADDPD Z27, Z25, Z26 \
+	VSUBPD Z27, Z25, Z25 \
+	VSHUFPD $0x55, Z24, Z24, Z24 \
+	VMOVUPS Z20, Z27 \
+	VFMADD231PD Z0, Z24, Z27 \
+	VFNMADD231PD Z0, Z24, Z20 \
+	VADDPD Z26, Z22, Z24 \
+	VSUBPD Z26, Z22, Z22 \
+	VSHUFPD $0x55, Z27, Z27, Z26 \
+	VFMADD231PD Z0, Z26, Z27 \
+	VMOVUPS Z23, Z26 \
+	VFMADD231PD 832(CX), Z27, Z26 \
+	VFNMADD231PD 832(CX), Z27, Z23 \
+	VSHUFPD $0x55, Z25, Z25, Z25 \
+	VMOVUPS Z21, Z27 \
+	VFMADD231PD Z0, Z25, Z27 \
+	VFNMADD231PD Z0, Z25, Z21 \
+	VSHUFPD $0x55, Z20, Z20, Z25 \
+	VFNMADD231PD Z0, Z25, Z20 \
+	VMOVUPS Z12, Z25 \
+	VFNMADD231PD 832(CX), Z20, Z25 \
+	VFMADD231PD 832(CX), Z20, Z12 \
+	VMULPD 192(SI), Z2, Z20 \
+	VMULPD 1216(SI), Z2, Z28 \
+	VADDPD Z28, Z20, Z29 \
+	VSUBPD Z28, Z20, Z20 \
+	VMULPD 704(SI), Z2, Z28 \
+	VMULPD 1728(SI), Z2, Z30 \
+	VADDPD Z30, Z28, Z31 \
+	VSUBPD Z30, Z28, Z28 \
+	VADDPD Z31, Z29, Z30 \
+	VSUBPD Z31, Z29, Z29 \
+	VSHUFPD $0x55, Z28, Z28, Z28 \
+	VMOVUPS Z20, Z31 \
+	VFMADD231PD Z0, Z28, Z31 \
+	VFNMADD231PD Z0, Z28, Z20 \
+	VMULPD 448(SI), Z2, Z28 \
+	VMOVUPS Z4, 64(R12) \
+	VMULPD 1472(SI), Z2, Z4 \
+	VMOVUPS Z3, 128(R12) \
+	VADDPD Z4, Z28, Z3 \
+	VSUBPD Z4, Z28, Z4 \
+	VMULPD 960(SI), Z2, Z28 \
+	VMOVUPS Z12, 192(R12) \
+	VMULPD 1984(SI), Z2, Z12 \
+	VMOVUPS Z13, 256(R12) \
+	VADDPD Z12, Z28, Z13 \
+	VSUBPD Z12, Z28, Z12 \
+	VADDPD Z13, Z3, Z28 \
+	VSUBPD Z13, Z3, Z3 \
+	VSHUFPD $0x55, Z12, Z12, Z12 \
+	VMOVUPS Z4, Z13 \
+	VFMADD231PD Z0, Z12, Z13 \
+	VFNMADD231PD Z0, Z12, Z4 \
+	VADDPD Z28, Z30, Z12 \
+	VSUBPD Z28, Z30, Z28 \
+	VSHUFPD $0x55, Z13, Z13, Z30 \
+	VFMADD231PD Z0, Z30, Z13 \
+	VMOVUPS Z31, Z30 \
+	VFMADD231PD 832(CX), Z13, Z30 \
+	VFNMADD231PD 832(CX), Z13, Z31 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VMOVUPS Z29, Z13 \
+	VFMADD231PD Z0, Z3, Z13 \
+	VFNMADD231PD Z0, Z3, Z29 \
+	VSHUFPD $0x55, Z4, Z4, Z3 \
+	VFNMADD231PD Z0, Z3, Z4 \
+	VMOVUPS Z20, Z3 \
+	VFNMADD231PD 832(CX), Z4, Z3 \
+	VFMADD231PD 832(CX), Z4, Z20 \
+	VADDPD Z24, Z8, Z4 \
+	VSUBPD Z24, Z8, Z8 \
+	VADDPD Z12, Z16, Z24 \
+	VSUBPD Z12, Z16, Z12 \
+	VADDPD Z24, Z4, Z16 \
+	VSUBPD Z24, Z4, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z24 \
+	VMULPD 1984(BX), Z24, Z24 \
+	VFMADD231PD 1920(BX), Z4, Z24 \
+	VSHUFPD $0x55, Z12, Z12, Z4 \
+	VMOVUPS Z8, Z12 \
+	VFMADD231PD Z0, Z4, Z12 \
+	VMOVUPS Z24, 320(R12) \
+	VSHUFPD $0x55, Z12, Z12, Z24 \
+	VMULPD 960(BX), Z24, Z24 \
+	VFMADD231PD 896(BX), Z12, Z24 \
+	VFNMADD231PD Z0, Z4, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z4 \
+	VMULPD 3008(BX), Z4, Z4 \
+	VFMADD231PD 2944(BX), Z8, Z4 \
+	VSHUFPD $0x55, Z26, Z26, Z8 \
+	VFMADD231PD 2816(CX), Z8, Z26 \
+	VMOVUPS Z10, Z8 \
+	VFMADD231PD 2880(CX), Z26, Z8 \
+	VFNMADD231PD 2880(CX), Z26, Z10 \
+	VSHUFPD $0x55, Z18, Z18, Z12 \
+	VFMADD231PD 3264(CX), Z12, Z18 \
+	VSHUFPD $0x55, Z30, Z30, Z12 \
+	VFMADD231PD 3328(CX), Z12, Z30 \
+	VMOVUPS Z18, Z12 \
+	VFMADD231PD 3392(CX), Z30, Z12 \
+	VFNMADD231PD 3392(CX), Z30, Z18 \
+	VMOVUPS Z8, Z26 \
+	VFMADD231PD 3456(CX), Z12, Z26 \
+	VSHUFPD $0x55, Z26, Z26, Z30 \
+	VMULPD 64(BX), Z30, Z30 \
+	VFMADD231PD 0(BX), Z26, Z30 \
+	VFNMADD231PD 3456(CX), Z12, Z8 \
+	VSHUFPD $0x55, Z8, Z8, Z12 \
+	VMULPD 2112(BX), Z12, Z12 \
+	VFMADD231PD 2048(BX), Z8, Z12 \
+	VSHUFPD $0x55, Z18, Z18, Z8 \
+	VMOVUPS Z10, Z18 \
+	VFMADD231PD 3520(CX), Z8, Z18 \
+	VSHUFPD $0x55, Z18, Z18, Z26 \
+	VMULPD 1088(BX), Z26, Z26 \
+	VFMADD231PD 1024(BX), Z18, Z26 \
+	VFNMADD231PD 3520(CX), Z8, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z8 \
+	VMULPD 3136(BX), Z8, Z8 \
+	VFMADD231PD 3072(BX), Z10, Z8 \
+	VSHUFPD $0x55, Z27, Z27, Z10 \
+	VFMADD231PD Z0, Z10, Z27 \
+	VMOVUPS Z11, Z10 \
+	VFMADD231PD 832(CX), Z27, Z10 \
+	VFNMADD231PD 832(CX), Z27, Z11 \
+	VSHUFPD $0x55, Z19, Z19, Z18 \
+	VFMADD231PD 2816(CX), Z18, Z19 \
+	VSHUFPD $0x55, Z13, Z13, Z18 \
+	VFNMADD231PD 2816(CX), Z18, Z13 \
+	VSHUFPD $0x55, Z13, Z13, Z13 \
+	VMOVUPS Z19, Z18 \
+	VFMADD231PD Z0, Z13, Z18 \
+	VFNMADD231PD Z0, Z13, Z19 \
+	VMOVUPS Z10, Z13 \
+	VFMADD231PD 2880(CX), Z18, Z13 \
+	VSHUFPD $0x55, Z13, Z13, Z27 \
+	VMULPD 192(BX), Z27, Z27 \
+	VFMADD231PD 128(BX), Z13, Z27 \
+	VFNMADD231PD 2880(CX), Z18, Z10 \
+	VSHUFPD $0x55, Z10, Z10, Z13 \
+	VMULPD 2240(BX), Z13, Z13 \
+	VFMADD231PD 2176(BX), Z10, Z13 \
+	VSHUFPD $0x55, Z19, Z19, Z10 \
+	VMOVUPS Z11, Z18 \
+	VFMADD231PD 2944(CX), Z10, Z18 \
+	VSHUFPD $0x55, Z18, Z18, Z19 \
+	VMULPD 1216(BX), Z19, Z19 \
+	VFMADD231PD 1152(BX), Z18, Z19 \
+	VFNMADD231PD 2944(CX), Z10, Z11 \
+	VSHUFPD $0x55, Z11, Z11, Z10 \
+	VMULPD 3264(BX), Z10, Z10 \
+	VFMADD231PD 3200(BX), Z11, Z10 \
+	VSHUFPD $0x55, Z25, Z25, Z11 \
+	VFNMADD231PD 2816(CX), Z11, Z25 \
+	VSHUFPD $0x55, Z25, Z25, Z11 \
+	VMOVUPS Z9, Z18 \
+	VFMADD231PD 2944(CX), Z11, Z18 \
+	VFNMADD231PD 2944(CX), Z11, Z9 \
+	VSHUFPD $0x55, Z17, Z17, Z11 \
+	VFMADD231PD 3328(CX), Z11, Z17 \
+	VSHUFPD $0x55, Z3, Z3, Z11 \
+	VFMADD231PD 3264(CX), Z11, Z3 \
+	VSHUFPD $0x55, Z17, Z17, Z11 \
+	VMOVUPS Z3, Z17 \
+	VFNMADD231PD 3584(CX), Z11, Z17 \
+	VFMADD231PD 3584(CX), Z11, Z3 \
+	VSHUFPD $0x55, Z17, Z17, Z11 \
+	VMOVUPS Z18, Z17 \
+	VFMADD231PD 3520(CX), Z11, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z25 \
+	VMULPD 320(BX), Z25, Z25 \
+	VFMADD231PD 256(BX), Z17, Z25 \
+	VFNMADD231PD 3520(CX), Z11, Z18 \
+	VSHUFPD $0x55, Z18, Z18, Z11 \
+	VMULPD 2368(BX), Z11, Z11 \
+	VFMADD231PD 2304(BX), Z18, Z11 \
+	VMOVUPS Z9, Z17 \
+	VFMADD231PD 3456(CX), Z3, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z18 \
+	VMULPD 1344(BX), Z18, Z18 \
+	VFMADD231PD 1280(BX), Z17, Z18 \
+	VFNMADD231PD 3456(CX), Z3, Z9 \
+	VSHUFPD $0x55, Z9, Z9, Z3 \
+	VMULPD 3392(BX), Z3, Z3 \
+	VFMADD231PD 3328(BX), Z9, Z3 \
+	VSHUFPD $0x55, Z22, Z22, Z9 \
+	VMOVUPS Z6, Z17 \
+	VFMADD231PD Z0, Z9, Z17 \
+	VFNMADD231PD Z0, Z9, Z6 \
+	VSHUFPD $0x55, Z14, Z14, Z9 \
+	VFMADD231PD Z0, Z9, Z14 \
+	VSHUFPD $0x55, Z28, Z28, Z9 \
+	VFNMADD231PD Z0, Z9, Z28 \
+	VSUBPD Z28, Z14, Z9 \
+	VADDPD Z28, Z14, Z14 \
+	VMOVUPS Z17, Z22 \
+	VFMADD231PD 832(CX), Z9, Z22 \
+	VSHUFPD $0x55, Z22, Z22, Z28 \
+	VMULPD 448(BX), Z28, Z28 \
+	VFMADD231PD 384(BX), Z22, Z28 \
+	VFNMADD231PD 832(CX), Z9, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z9 \
+	VMULPD 2496(BX), Z9, Z9 \
+	VFMADD231PD 2432(BX), Z17, Z9 \
+	VSHUFPD $0x55, Z14, Z14, Z14 \
+	VMOVUPS Z6, Z17 \
+	VFMADD231PD 3008(CX), Z14, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z22 \
+	VMULPD 1472(BX), Z22, Z22 \
+	VFMADD231PD 1408(BX), Z17, Z22 \
+	VFNMADD231PD 3008(CX), Z14, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z14 \
+	VMULPD 3520(BX), Z14, Z14 \
+	VFMADD231PD 3456(BX), Z6, Z14 \
+	VSHUFPD $0x55, Z23, Z23, Z6 \
+	VFMADD231PD 2816(CX), Z6, Z23 \
+	VSHUFPD $0x55, Z23, Z23, Z6 \
+	VMOVUPS Z7, Z17 \
+	VFMADD231PD 2944(CX), Z6, Z17 \
+	VFNMADD231PD 2944(CX), Z6, Z7 \
+	VSHUFPD $0x55, Z15, Z15, Z6 \
+	VFNMADD231PD 3328(CX), Z6, Z15 \
+	VSHUFPD $0x55, Z31, Z31, Z6 \
+	VFNMADD231PD 3264(CX), Z6, Z31 \
+	VSHUFPD $0x55, Z15, Z15, Z6 \
+	VMOVUPS Z31, Z15 \
+	VFNMADD231PD 3584(CX), Z6, Z15 \
+	VFMADD231PD 3584(CX), Z6, Z31 \
+	VMOVUPS Z17, Z6 \
+	VFNMADD231PD 3456(CX), Z15, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z23 \
+	VMULPD 576(BX), Z23, Z23 \
+	VFMADD231PD 512(BX), Z6, Z23 \
+	VFMADD231PD 3456(CX), Z15, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z6 \
+	VMULPD 2624(BX), Z6, Z6 \
+	VFMADD231PD 2560(BX), Z17, Z6 \
+	VSHUFPD $0x55, Z31, Z31, Z15 \
+	VMOVUPS Z7, Z17 \
+	VFMADD231PD 3520(CX), Z15, Z17 \
+	VSHUFPD $0x55, Z17, Z17, Z31 \
+	VMULPD 1600(BX), Z31, Z31 \
+	VFMADD231PD 1536(BX), Z17, Z31 \
+	VFNMADD231PD 3520(CX), Z15, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z15 \
+	VMULPD 3648(BX), Z15, Z15 \
+	VFMADD231PD 3584(BX), Z7, Z15 \
+	VSHUFPD $0x55, Z21, Z21, Z7 \
+	VFNMADD231PD Z0, Z7, Z21 \
+	VMOVUPS Z5, Z7 \
+	VFNMADD231PD 832(CX), Z21, Z7 \
+	VFMADD231PD 832(CX), Z21, Z5 \
+	VPERMILPD $0x55, 256(R12), Z17 \
+	VMOVUPS 256(R12), Z21 \
+	VFNMADD231PD 2816(CX), Z17, Z21 \
+	VSHUFPD $0x55, Z29, Z29, Z17 \
+	VFMADD231PD 2816(CX), Z17, Z29 \
+	VSHUFPD $0x55, Z29, Z29, Z17 \
+	VMOVUPS Z21, Z29 \
+	VFMADD231PD Z0, Z17, Z29 \
+	VFNMADD231PD Z0, Z17, Z21 \
+	VSHUFPD $0x55, Z29, Z29, Z17 \
+	VMOVUPS Z7, Z29 \
+	VFMADD231PD 2944(CX), Z17, Z29 \
+	VMOVUPS Z14, 256(R12) \
+	VSHUFPD $0x55, Z29, Z29, Z14 \
+	VMULPD 704(BX), Z14, Z14 \
+	VFMADD231PD 640(BX), Z29, Z14 \
+	VFNMADD231PD 2944(CX), Z17, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z17 \
+	VMULPD 2752(BX), Z17, Z17 \
+	VFMADD231PD 2688(BX), Z7, Z17 \
+	VMOVUPS Z5, Z7 \
+	VFNMADD231PD 2880(CX), Z21, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z29 \
+	VMULPD 1728(BX), Z29, Z29 \
+	VFMADD231PD 1664(BX), Z7, Z29 \
+	VFMADD231PD 2880(CX), Z21, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z7 \
+	VMULPD 3776(BX), Z7, Z7 \
+	VFMADD231PD 3712(BX), Z5, Z7 \
+	VPERMILPD $0x55, 192(R12), Z5 \
+	VMOVUPS 192(R12), Z21 \
+	VFNMADD231PD 2816(CX), Z5, Z21 \
+	VMOVUPS 128(R12), Z5 \
+	VFNMADD231PD 2880(CX), Z21, Z5 \
+	VMOVUPS Z7, 192(R12) \
+	VMOVUPS 128(R12), Z7 \
+	VFMADD231PD 2880(CX), Z21, Z7 \
+	VPERMILPD $0x55, 64(R12), Z21 \
+	VMOVUPS Z15, 128(R12) \
+	VMOVUPS 64(R12), Z15 \
+	VFNMADD231PD 3264(CX), Z21, Z15 \
+	VSHUFPD $0x55, Z20, Z20, Z21 \
+	VFNMADD231PD 3328(CX), Z21, Z20 \
+	VMOVUPS Z15, Z21 \
+	VFNMADD231PD 3392(CX), Z20, Z21 \
+	VFMADD231PD 3392(CX), Z20, Z15 \
+	VSHUFPD $0x55, Z21, Z21, Z20 \
+	VMOVUPS Z5, Z21 \
+	VFMADD231PD 3520(CX), Z20, Z21 \
+	VMOVUPS Z3, 64(R12) \
+	VSHUFPD $0x55, Z21, Z21, Z3 \
+	VMULPD 832(BX), Z3, Z3 \
+	VFMADD231PD 768(BX), Z21, Z3 \
+	VFNMADD231PD 3520(CX), Z20, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z20 \
+	VMULPD 2880(BX), Z20, Z20 \
+	VFMADD231PD 2816(BX), Z5, Z20 \
+	VMOVUPS Z7, Z5 \
+	VFNMADD231PD 3456(CX), Z15, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z21 \
+	VMULPD 1856(BX), Z21, Z21 \
+	VFMADD231PD 1792(BX), Z5, Z21 \
+	VFMADD231PD 3456(CX), Z15, Z7 \
+	VSHUFPD $0x55, Z7, Z7, Z5 \
+	VMULPD 3904(BX), Z5, Z5 \
+	VFMADD231PD 3840(BX), Z7, Z5 \
+	VSHUFF64X2 $0x88, Z30, Z16, Z7 \
+	VSHUFF64X2 $0xdd, Z30, Z16, Z15 \
+	VSHUFF64X2 $0x88, Z25, Z27, Z16 \
+	VSHUFF64X2 $0xdd, Z25, Z27, Z25 \
+	VSHUFF64X2 $0x88, Z16, Z7, Z27 \
+	VSHUFF64X2 $0xdd, Z16, Z7, Z7 \
+	VSHUFF64X2 $0x88, Z25, Z15, Z16 \
+	VSHUFF64X2 $0xdd, Z25, Z15, Z15 \
+	VADDPD Z7, Z27, Z25 \
+	VSUBPD Z7, Z27, Z7 \
+	VADDPD Z15, Z16, Z27 \
+	VSUBPD Z15, Z16, Z15 \
+	VADDPD Z27, Z25, Z16 \
+	VSUBPD Z27, Z25, Z25 \
+	VSHUFPD $0x55, Z15, Z15, Z15 \
+	VMOVUPS Z7, Z27 \
+	VFMADD231PD Z0, Z15, Z27 \
+	VFNMADD231PD Z0, Z15, Z7 \
+	VSHUFF64X2 $0x88, Z23, Z28, Z15 \
+	VSHUFF64X2 $0xdd, Z23, Z28, Z23 \
+	VSHUFF64X2 $0x88, Z3, Z14, Z28 \
+	VSHUFF64X2 $0xdd, Z3, Z14, Z3 \
+	VSHUFF64X2 $0x88, Z28, Z15, Z14 \
+	VSHUFF64X2 $0xdd, Z28, Z15, Z15 \
+	VSHUFF64X2 $0x88, Z3, Z23, Z28 \
+	VSHUFF64X2 $0xdd, Z3, Z23, Z3 \
+	VADDPD Z15, Z14, Z23 \
+	VSUBPD Z15, Z14, Z14 \
+	VADDPD Z3, Z28, Z15 \
+	VSUBPD Z3, Z28, Z3 \
+	VADDPD Z15, Z23, Z28 \
+	VSUBPD Z15, Z23, Z15 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VMOVUPS Z14, Z23 \
+	VFMADD231PD Z0, Z3, Z23 \
+	VFNMADD231PD Z0, Z3, Z14 \
+	VSHUFF64X2 $0x88, Z26, Z24, Z3 \
+	VSHUFF64X2 $0xdd, Z26, Z24, Z24 \
+	VSHUFF64X2 $0x88, Z18, Z19, Z26 \
+	VSHUFF64X2 $0xdd, Z18, Z19, Z18 \
+	VSHUFF64X2 $0x88, Z26, Z3, Z19 \
+	VSHUFF64X2 $0xdd, Z26, Z3, Z3 \
+	VSHUFF64X2 $0x88, Z18, Z24, Z26 \
+	VSHUFF64X2 $0xdd, Z18, Z24, Z18 \
+	VADDPD Z3, Z19, Z24 \
+	VSUBPD Z3, Z19, Z3 \
+	VADDPD Z18, Z26, Z19 \
+	VSUBPD Z18, Z26, Z18 \
+	VADDPD Z19, Z24, Z26 \
+	VSUBPD Z19, Z24, Z19 \
+	VSHUFPD $0x55, Z18, Z18, Z18 \
+	VMOVUPS Z3, Z24 \
+	VFMADD231PD Z0, Z18, Z24 \
+	VFNMADD231PD Z0, Z18, Z3 \
+	VSHUFF64X2 $0x88, Z31, Z22, Z18 \
+	VSHUFF64X2 $0xdd, Z31, Z22, Z22 \
+	VSHUFF64X2 $0x88, Z21, Z29, Z30 \
+	VSHUFF64X2 $0xdd, Z21, Z29, Z21 \
+	VSHUFF64X2 $0x88, Z30, Z18, Z29 \
+	VSHUFF64X2 $0xdd, Z30, Z18, Z18 \
+	VSHUFF64X2 $0x88, Z21, Z22, Z30 \
+	VSHUFF64X2 $0xdd, Z21, Z22, Z21 \
+	VADDPD Z18, Z29, Z22 \
+	VSUBPD Z18, Z29, Z18 \
+	VADDPD Z21, Z30, Z29 \
+	VSUBPD Z21, Z30, Z21 \
+	VADDPD Z29, Z22, Z30 \
+	VSUBPD Z29, Z22, Z22 \
+	VSHUFPD $0x55, Z21, Z21, Z21 \
+	VMOVUPS Z18, Z29 \
+	VFMADD231PD Z0, Z21, Z29 \
+	VFNMADD231PD Z0, Z21, Z18 \
+	VMOVUPS 320(R12), Z21 \
+	VSHUFF64X2 $0x88, Z12, Z21, Z31 \
+	VSHUFF64X2 $0xdd, Z12, Z21, Z12 \
+	VSHUFF64X2 $0x88, Z11, Z13, Z21 \
+	VSHUFF64X2 $0xdd, Z11, Z13, Z11 \
+	VSHUFF64X2 $0x88, Z21, Z31, Z13 \
+	VSHUFF64X2 $0xdd, Z21, Z31, Z21 \
+	VSHUFF64X2 $0x88, Z11, Z12, Z31 \
+	VSHUFF64X2 $0xdd, Z11, Z12, Z11 \
+	VADDPD Z21, Z13, Z12 \
+	VSUBPD Z21, Z13, Z13 \
+	VADDPD Z11, Z31, Z21 \
+	VSUBPD Z11, Z31, Z11 \
+	VADDPD Z21, Z12, Z31 \
+	VSUBPD Z21, Z12, Z12 \
+	VSHUFPD $0x55, Z11, Z11, Z11 \
+	VMOVUPS Z13, Z21 \
+	VFMADD231PD Z0, Z11, Z21 \
+	VFNMADD231PD Z0, Z11, Z13 \
+	VSHUFF64X2 $0x88, Z6, Z9, Z11 \
+	VSHUFF64X2 $0xdd, Z6, Z9, Z6 \
+	VSHUFF64X2 $0x88, Z20, Z17, Z9 \
+	VSHUFF64X2 $0xdd, Z20, Z17, Z17 \
+	VSHUFF64X2 $0x88, Z9, Z11, Z20 \
+	VSHUFF64X2 $0xdd, Z9, Z11, Z9 \
+	VSHUFF64X2 $0x88, Z17, Z6, Z11 \
+	VSHUFF64X2 $0xdd, Z17, Z6, Z6 \
+	VADDPD Z9, Z20, Z17 \
+	VSUBPD Z9, Z20, Z9 \
+	VADDPD Z6, Z11, Z20 \
+	VSUBPD Z6, Z11, Z6 \
+	VADDPD Z20, Z17, Z11 \
+	VSUBPD Z20, Z17, Z17 \
+	VSHUFPD $0x55, Z6, Z6, Z6 \
+	VMOVUPS Z9, Z20 \
+	VFMADD231PD Z0, Z6, Z20 \
+	VFNMADD231PD Z0, Z6, Z9 \
+	VSHUFF64X2 $0x88, Z8, Z4, Z6 \
+	VSHUFF64X2 $0xdd, Z8, Z4, Z4 \
+	VSHUFF64X2 $0x88, 64(R12), Z10, Z8 \
+	VSHUFF64X2 $0xdd, 64(R12), Z10, Z10 \
+	VMOVUPS Z15, 64(R12) \
+	VSHUFF64X2 $0x88, Z8, Z6, Z15 \
+	VSHUFF64X2 $0xdd, Z8, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z10, Z4, Z8 \
+	VSHUFF64X2 $0xdd, Z10, Z4, Z4 \
+	VADDPD Z6, Z15, Z10 \
+	VSUBPD Z6, Z15, Z6 \
+	VADDPD Z4, Z8, Z15 \
+	VSUBPD Z4, Z8, Z4 \
+	VADDPD Z15, Z10, Z8 \
+	VSUBPD Z15, Z10, Z10 \
+	VSHUFPD $0x55, Z4, Z4, Z4 \
+	VMOVUPS Z6, Z15 \
+	VFMADD231PD Z0, Z4, Z15 \
+	VFNMADD231PD Z0, Z4, Z6 \
+	VMOVUPS 256(R12), Z4 \
+	VMOVUPS Z15, 320(R12) \
+	VSHUFF64X2 $0x88, 128(R12), Z4, Z15 \
+	VSHUFF64X2 $0xdd, 128(R12), Z4, Z4 \
+	VMOVUPS Z20, 128(R12) \
+	VMOVUPS 192(R12), Z20 \
+	VMOVUPS Z19, 256(R12) \
+	VSHUFF64X2 $0x88, Z5, Z20, Z19 \
+	VSHUFF64X2 $0xdd, Z5, Z20, Z5 \
+	VSHUFF64X2 $0x88, Z19, Z15, Z20 \
+	VSHUFF64X2 $0xdd, Z19, Z15, Z15 \
+	VSHUFF64X2 $0x88, Z5, Z4, Z19 \
+	VSHUFF64X2 $0xdd, Z5, Z4, Z4 \
+	VADDPD Z15, Z20, Z5 \
+	VSUBPD Z15, Z20, Z15 \
+	VADDPD Z4, Z19, Z20 \
+	VSUBPD Z4, Z19, Z4 \
+	VADDPD Z20, Z5, Z19 \
+	VSUBPD Z20, Z5, Z5 \
+	VSHUFPD $0x55, Z4, Z4, Z4 \
+	VMOVUPS Z15, Z20 \
+	VFMADD231PD Z0, Z4, Z20 \
+	VFNMADD231PD Z0, Z4, Z15 \
+	VMULPD Z1, Z25, Z4 \
+	VMOVUPS Z4, 1024(DI) \
+	VALIGNQ $2, Z15, Z16, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z20, 192(R12) \
+	VMOVUPS Z16, Z20 \
+	VFNMADD231PD Z1, Z4, Z20 \
+	VMOVUPS Z25, 384(R12) \
+	VSHUFPD $0x55, Z20, Z20, Z25 \
+	VMULPD 4032(BX), Z25, Z25 \
+	VFMADD231PD 3968(BX), Z20, Z25 \
+	VFMADD132PD Z1, Z25, Z4 \
+	VSUBPD Z25, Z16, Z16 \
+	VMULPD Z1, Z16, Z16 \
+	VPERMPD $0x4e, Z16, Z16 \
+	VSHUFF64X2 $0x4e, Z16, Z16, Z16 \
 	VMOVUPS Z4, 0(DI) \
-	VFNMADD231PD Z0, Z3, Z2 \
-	VSHUFPD $0x55, Z2, Z2, Z2 \
-	VMULPD Z1, Z2, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleSeparateLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMPD $0x4e, 0(SI)(R8*1), Z2 \
-	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
-	VMOVUPS 0(SI), Z3 \
-	VMOVUPS Z3, Z4 \
-	VFMADD231PD Z0, Z2, Z4 \
+	VMOVUPS Z16, 2000(DI) \
+	VALIGNQ $2, Z6, Z15, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z28, Z15 \
+	VFNMADD231PD Z1, Z4, Z15 \
+	VSHUFPD $0x55, Z15, Z15, Z16 \
+	VMULPD 4160(BX), Z16, Z16 \
+	VFMADD231PD 4096(BX), Z15, Z16 \
+	VFMADD132PD Z1, Z16, Z4 \
+	VSUBPD Z16, Z28, Z15 \
+	VMULPD Z1, Z15, Z15 \
+	VPERMPD $0x4e, Z15, Z15 \
+	VSHUFF64X2 $0x4e, Z15, Z15, Z15 \
+	VMOVUPS Z4, 64(DI) \
+	VMOVUPS Z15, 1936(DI) \
+	VALIGNQ $2, Z9, Z6, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z26, Z6 \
+	VFNMADD231PD Z1, Z4, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z15 \
+	VMULPD 4288(BX), Z15, Z15 \
+	VFMADD231PD 4224(BX), Z6, Z15 \
+	VFMADD132PD Z1, Z15, Z4 \
+	VSUBPD Z15, Z26, Z6 \
+	VMULPD Z1, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z4, 128(DI) \
+	VMOVUPS Z6, 1872(DI) \
+	VALIGNQ $2, Z13, Z9, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z30, Z6 \
+	VFNMADD231PD Z1, Z4, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z9 \
+	VMULPD 4416(BX), Z9, Z9 \
+	VFMADD231PD 4352(BX), Z6, Z9 \
+	VFMADD132PD Z1, Z9, Z4 \
+	VSUBPD Z9, Z30, Z6 \
+	VMULPD Z1, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z4, 192(DI) \
+	VMOVUPS Z6, 1808(DI) \
+	VALIGNQ $2, Z18, Z13, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z31, Z6 \
+	VFNMADD231PD Z1, Z4, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z9 \
+	VMULPD 4544(BX), Z9, Z9 \
+	VFMADD231PD 4480(BX), Z6, Z9 \
+	VFMADD132PD Z1, Z9, Z4 \
+	VSUBPD Z9, Z31, Z6 \
+	VMULPD Z1, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z4, 256(DI) \
+	VMOVUPS Z6, 1744(DI) \
+	VALIGNQ $2, Z3, Z18, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z11, Z6 \
+	VFNMADD231PD Z1, Z4, Z6 \
+	VSHUFPD $0x55, Z6, Z6, Z9 \
+	VMULPD 4672(BX), Z9, Z9 \
+	VFMADD231PD 4608(BX), Z6, Z9 \
+	VFMADD132PD Z1, Z9, Z4 \
+	VSUBPD Z9, Z11, Z6 \
+	VMULPD Z1, Z6, Z6 \
+	VPERMPD $0x4e, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z4, 320(DI) \
+	VMOVUPS Z6, 1680(DI) \
+	VALIGNQ $2, Z14, Z3, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z8, Z4 \
+	VFNMADD231PD Z1, Z3, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z6 \
+	VMULPD 4800(BX), Z6, Z6 \
+	VFMADD231PD 4736(BX), Z4, Z6 \
+	VFMADD132PD Z1, Z6, Z3 \
+	VSUBPD Z6, Z8, Z4 \
 	VMULPD Z1, Z4, Z4 \
-	VMOVUPS Z4, 0(DI) \
-	VFNMADD231PD Z0, Z3, Z2 \
-	VSHUFPD $0x55, Z2, Z2, Z2 \
-	VMULPD Z1, Z2, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*1) \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z3, 384(DI) \
+	VMOVUPS Z4, 1616(DI) \
+	VALIGNQ $2, Z7, Z14, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z19, Z4 \
+	VFNMADD231PD Z1, Z3, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z6 \
+	VMULPD 4928(BX), Z6, Z6 \
+	VFMADD231PD 4864(BX), Z4, Z6 \
+	VFMADD132PD Z1, Z6, Z3 \
+	VSUBPD Z6, Z19, Z4 \
+	VMULPD Z1, Z4, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z3, 448(DI) \
+	VMOVUPS Z4, 1552(DI) \
+	VALIGNQ $2, Z5, Z7, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z27, Z4 \
+	VFNMADD231PD Z1, Z3, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z6 \
+	VMULPD 5056(BX), Z6, Z6 \
+	VFMADD231PD 4992(BX), Z4, Z6 \
+	VFMADD132PD Z1, Z6, Z3 \
+	VSUBPD Z6, Z27, Z4 \
+	VMULPD Z1, Z4, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z3, 512(DI) \
+	VMOVUPS Z4, 1488(DI) \
+	VALIGNQ $2, Z10, Z5, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z23, Z4 \
+	VFNMADD231PD Z1, Z3, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z5 \
+	VMULPD 5184(BX), Z5, Z5 \
+	VFMADD231PD 5120(BX), Z4, Z5 \
+	VFMADD132PD Z1, Z5, Z3 \
+	VSUBPD Z5, Z23, Z4 \
+	VMULPD Z1, Z4, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z3, 576(DI) \
+	VMOVUPS Z4, 1424(DI) \
+	VALIGNQ $2, Z17, Z10, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z24, Z4 \
+	VFNMADD231PD Z1, Z3, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z5 \
+	VMULPD 5312(BX), Z5, Z5 \
+	VFMADD231PD 5248(BX), Z4, Z5 \
+	VFMADD132PD Z1, Z5, Z3 \
+	VSUBPD Z5, Z24, Z4 \
+	VMULPD Z1, Z4, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z3, 640(DI) \
+	VMOVUPS Z4, 1360(DI) \
+	VALIGNQ $2, Z12, Z17, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z29, Z4 \
+	VFNMADD231PD Z1, Z3, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z5 \
+	VMULPD 5440(BX), Z5, Z5 \
+	VFMADD231PD 5376(BX), Z4, Z5 \
+	VFMADD132PD Z1, Z5, Z3 \
+	VSUBPD Z5, Z29, Z4 \
+	VMULPD Z1, Z4, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z3, 704(DI) \
+	VMOVUPS Z4, 1296(DI) \
+	VALIGNQ $2, Z22, Z12, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS Z21, Z4 \
+	VFNMADD231PD Z1, Z3, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z5 \
+	VMULPD 5568(BX), Z5, Z5 \
+	VFMADD231PD 5504(BX), Z4, Z5 \
+	VFMADD132PD Z1, Z5, Z3 \
+	VSUBPD Z5, Z21, Z4 \
+	VMULPD Z1, Z4, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z3, 768(DI) \
+	VMOVUPS Z4, 1232(DI) \
+	VMOVUPS 256(R12), Z3 \
+	VALIGNQ $2, Z3, Z22, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS 128(R12), Z5 \
+	VFNMADD231PD Z1, Z4, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z6 \
+	VMULPD 5696(BX), Z6, Z6 \
+	VFMADD231PD 5632(BX), Z5, Z6 \
+	VFMADD132PD Z1, Z6, Z4 \
+	VMOVUPS 128(R12), Z5 \
+	VSUBPD Z6, Z5, Z5 \
+	VMULPD Z1, Z5, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, 832(DI) \
+	VMOVUPS Z5, 1168(DI) \
+	VMOVUPS 64(R12), Z4 \
+	VALIGNQ $2, Z4, Z3, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS 320(R12), Z5 \
+	VFNMADD231PD Z1, Z3, Z5 \
+	VSHUFPD $0x55, Z5, Z5, Z6 \
+	VMULPD 5824(BX), Z6, Z6 \
+	VFMADD231PD 5760(BX), Z5, Z6 \
+	VFMADD132PD Z1, Z6, Z3 \
+	VMOVUPS 320(R12), Z5 \
+	VSUBPD Z6, Z5, Z5 \
+	VMULPD Z1, Z5, Z5 \
+	VPERMPD $0x4e, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z3, 896(DI) \
+	VMOVUPS Z5, 1104(DI) \
+	VMOVUPS 384(R12), Z3 \
+	VALIGNQ $2, Z3, Z4, Z3 \
+	VPERMPD $0x4e, Z3, Z3 \
+	VSHUFF64X2 $0x4e, Z3, Z3, Z3 \
+	VMOVUPS 192(R12), Z4 \
+	VFNMADD231PD Z1, Z3, Z4 \
+	VSHUFPD $0x55, Z4, Z4, Z5 \
+	VMULPD 5952(BX), Z5, Z5 \
+	VFMADD231PD 5888(BX), Z4, Z5 \
+	VFMADD132PD Z1, Z5, Z3 \
+	VMOVUPS 192(R12), Z4 \
+	VSUBPD Z5, Z4, Z4 \
+	VMULPD Z1, Z4, Z4 \
+	VPERMPD $0x4e, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z3, 960(DI) \
+	VMOVUPS Z4, 1040(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
+	ADDQ 56(DX), BX \
 	DECQ AX \
 	JNZ loop0 \
 	ADDQ 72(DX), SI \
 	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
+	ADDQ 88(DX), BX \
 	DECQ 0(SP) \
 	JNZ loop1 \
 	ADDQ 104(DX), SI \
 	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
+	ADDQ 120(DX), BX \
 	DECQ 8(SP) \
 	JNZ loop2
 	BODY
@@ -45588,11 +50481,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -45607,170 +50501,10 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleCombine1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMILPD $0x55, 0(SI)(R8*1), Z1 \
-	VMOVUPS 0(SI), Z2 \
-	VMOVUPS Z2, Z3 \
-	VFNMADD231PD Z0, Z1, Z3 \
-	VMOVUPS Z3, 0(DI) \
-	VFMADD231PD Z0, Z1, Z2 \
-	VMULPD Z0, Z2, Z1 \
-	VMOVUPS Z1, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
+also: \
+	CMPQ 40(R15), $0 \
 	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleCombineLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMILPD $0x55, 0(SI)(R8*1), Z1 \
-	VMOVUPS 0(SI), Z2 \
-	VMOVUPS Z2, Z3 \
-	VFNMADD231PD Z0, Z1, Z3 \
-	VMOVUPS Z3, 0(DI) \
-	VFMADD231PD Z0, Z1, Z2 \
-	VMULPD Z0, Z2, Z1 \
-	VPERMPD $0x4e, Z1, Z1 \
-	VSHUFF64X2 $0x4e, Z1, Z1, Z1 \
-	VMOVUPS Z1, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY

@@ -58,11 +58,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -77,7 +78,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -142,11 +147,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -161,7 +167,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -237,11 +247,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -256,7 +267,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -336,11 +351,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -355,7 +371,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -453,11 +473,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -472,7 +493,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -574,11 +599,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -593,7 +619,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -720,11 +750,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -739,7 +770,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -861,11 +896,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -880,7 +916,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1039,11 +1079,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1058,7 +1099,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1209,11 +1254,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1228,7 +1274,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1422,11 +1472,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1441,7 +1492,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1605,11 +1660,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1624,7 +1680,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -1852,11 +1912,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -1871,7 +1932,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2079,11 +2144,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2098,7 +2164,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2321,11 +2391,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2340,7 +2411,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2567,11 +2642,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2586,7 +2662,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -2861,11 +2941,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -2880,7 +2961,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3363,11 +3448,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3382,7 +3468,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3447,11 +3537,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3466,7 +3557,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3536,11 +3631,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3555,7 +3651,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3636,11 +3736,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3655,7 +3756,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3740,11 +3845,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3759,7 +3865,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3862,11 +3972,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -3881,7 +3992,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -3988,11 +4103,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4007,7 +4123,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4139,11 +4259,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4158,7 +4279,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4285,11 +4410,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4304,7 +4430,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4468,11 +4598,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4487,7 +4618,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4643,11 +4778,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4662,7 +4798,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -4861,11 +5001,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -4880,7 +5021,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5049,11 +5194,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5068,7 +5214,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5300,11 +5450,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5319,7 +5470,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5532,11 +5687,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5551,7 +5707,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -5779,11 +5939,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -5798,7 +5959,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -6030,11 +6195,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -6049,7 +6215,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -6330,11 +6500,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -6349,7 +6520,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -6842,11 +7017,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -6861,7 +7037,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -7176,11 +7356,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -7195,7 +7376,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -7559,11 +7744,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -7578,7 +7764,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -8063,11 +8253,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -8082,7 +8273,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -8813,11 +9008,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -8832,7 +9028,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -9634,11 +9834,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -9653,7 +9854,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -9724,11 +9929,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -9743,7 +9949,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -9828,11 +10038,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -9847,7 +10058,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -9939,11 +10154,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -9958,7 +10174,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10071,11 +10291,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10090,7 +10311,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10210,11 +10435,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10229,7 +10455,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10377,11 +10607,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10396,7 +10627,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10542,11 +10777,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10561,7 +10797,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10747,11 +10987,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10766,7 +11007,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -10947,11 +11192,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -10966,7 +11212,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11193,11 +11443,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11212,7 +11463,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11412,11 +11667,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11431,7 +11687,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11698,11 +11958,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11717,7 +11978,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -11967,11 +12232,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -11986,7 +12252,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -12254,11 +12524,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -12273,7 +12544,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -12548,11 +12823,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -12567,7 +12843,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -12903,11 +13183,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -12922,7 +13203,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13501,11 +13786,12 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13520,7 +13806,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13591,11 +13881,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13610,7 +13901,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13695,11 +13990,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13714,7 +14010,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13806,11 +14106,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13825,7 +14126,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -13938,11 +14243,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -13957,7 +14263,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14077,11 +14387,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14096,7 +14407,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14244,11 +14559,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14263,7 +14579,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14409,11 +14729,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14428,7 +14749,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14614,11 +14939,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14633,7 +14959,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -14814,11 +15144,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -14833,7 +15164,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15060,11 +15395,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15079,7 +15415,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15279,11 +15619,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15298,7 +15639,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15564,11 +15909,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15583,7 +15929,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -15833,11 +16183,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -15852,7 +16203,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16120,11 +16475,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16139,7 +16495,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16414,11 +16774,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16433,7 +16794,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16561,11 +16926,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16580,7 +16946,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -16811,11 +17181,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -16830,7 +17201,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17046,11 +17421,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17065,7 +17441,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17360,11 +17740,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17379,7 +17760,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -17620,11 +18005,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -17639,7 +18025,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -18001,11 +18391,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -18020,7 +18411,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -18340,11 +18735,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -18359,7 +18755,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -18708,11 +19108,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -18727,7 +19128,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -19083,11 +19488,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -19102,7 +19508,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -19625,11 +20035,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -19644,7 +20055,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -20263,11 +20678,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -20282,7 +20698,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -21151,11 +21571,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -21170,7 +21591,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -22492,11 +22917,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -22511,7 +22937,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -23959,11 +24389,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -23978,7 +24409,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -24091,11 +24526,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -24110,7 +24546,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -24310,11 +24750,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -24329,7 +24770,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -24597,11 +25042,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -24616,7 +25062,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -24872,11 +25322,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -24891,7 +25342,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -25178,11 +25633,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -25197,7 +25653,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -25601,11 +26061,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -25620,7 +26081,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26034,11 +26499,12 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26053,7 +26519,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26237,11 +26707,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26256,7 +26727,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26513,11 +26988,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26532,7 +27008,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -26778,11 +27258,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -26797,7 +27278,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -27096,11 +27581,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -27115,7 +27601,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -27380,11 +27870,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -27399,7 +27890,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -27737,11 +28232,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -27756,7 +28252,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28078,11 +28578,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28097,7 +28598,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28440,11 +28945,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28459,7 +28965,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -28810,11 +29320,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -28829,7 +29340,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -29265,11 +29780,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -29284,7 +29800,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30023,11 +30543,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30042,7 +30563,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30212,11 +30737,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30231,7 +30757,282 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRows9(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 64(CX), Z0
+	VMOVUPS 0(CX), Z1
+	VMOVUPS 1216(CX), Z2
+	VMOVUPS 960(CX), Z3
+	VMOVUPS 1024(CX), Z4
+	VMOVUPS 1088(CX), Z5
+	VMOVUPS 1152(CX), Z6
+	VMOVUPS 1344(CX), Z7
+	VMOVUPS 896(CX), Z8
+	VMOVUPS 1280(CX), Z9
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+	CMPQ 16(DX), $0
+	JNE srcAhead
+srcReady:
+#define BODY \
+	VMOVUPS 0(SI), Y10 \
+	VINSERTF64X4 $1, 0(SI)(R8*2), Z10, Z10 \
+	VMOVUPS 0(SI)(R8*4), Y11 \
+	VINSERTF64X4 $1, 0(SI)(R9*2), Z11, Z11 \
+	VSHUFF64X2 $0x88, Z11, Z10, Z12 \
+	VSHUFF64X2 $0xdd, Z11, Z10, Z10 \
+	VMOVUPS 32(SI), Y11 \
+	VINSERTF64X4 $1, 32(SI)(R8*2), Z11, Z11 \
+	VMOVUPS 32(SI)(R8*4), Y13 \
+	VINSERTF64X4 $1, 32(SI)(R9*2), Z13, Z13 \
+	VSHUFF64X2 $0x88, Z13, Z11, Z14 \
+	VSHUFF64X2 $0xdd, Z13, Z11, Z11 \
+	VMOVUPS 0(SI)(R8*1), Y13 \
+	VINSERTF64X4 $1, 0(SI)(R9*1), Z13, Z13 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Y15 \
+	VINSERTF64X4 $1, 0(R13)(R9*1), Z15, Z15 \
+	VSHUFF64X2 $0x88, Z15, Z13, Z16 \
+	VSHUFF64X2 $0xdd, Z15, Z13, Z13 \
+	VMOVUPS 32(SI)(R8*1), Y15 \
+	VINSERTF64X4 $1, 32(SI)(R9*1), Z15, Z15 \
+	VMOVUPS 32(R13)(R8*1), Y17 \
+	VINSERTF64X4 $1, 32(R13)(R9*1), Z17, Z17 \
+	VSHUFF64X2 $0x88, Z17, Z15, Z18 \
+	VSHUFF64X2 $0xdd, Z17, Z15, Z15 \
+	VUNPCKLPD Z16, Z12, Z17 \
+	VUNPCKHPD Z16, Z12, Z12 \
+	VUNPCKLPD Z13, Z10, Z16 \
+	VUNPCKHPD Z13, Z10, Z10 \
+	VUNPCKLPD Z18, Z14, Z13 \
+	VUNPCKHPD Z18, Z14, Z14 \
+	VUNPCKLPD Z15, Z11, Z18 \
+	VUNPCKHPD Z15, Z11, Z11 \
+	VADDPS Z18, Z10, Z15 \
+	VSUBPS Z18, Z10, Z10 \
+	VADDPS Z15, Z17, Z18 \
+	VFNMADD231PS Z1, Z15, Z17 \
+	VSHUFPS $0xb1, Z10, Z10, Z10 \
+	VMOVUPS Z17, Z15 \
+	VFMADD231PS Z0, Z10, Z15 \
+	VFNMADD231PS Z0, Z10, Z17 \
+	VADDPS Z11, Z13, Z10 \
+	VSUBPS Z11, Z13, Z11 \
+	VADDPS Z10, Z12, Z13 \
+	VFNMADD231PS Z1, Z10, Z12 \
+	VSHUFPS $0xb1, Z11, Z11, Z10 \
+	VMOVUPS Z12, Z11 \
+	VFMADD231PS Z0, Z10, Z11 \
+	VFNMADD231PS Z0, Z10, Z12 \
+	VMOVUPS 40(SI), Y10 \
+	VINSERTF64X4 $1, 40(SI)(R8*2), Z10, Z10 \
+	VMOVUPS 40(SI)(R8*4), Y19 \
+	VINSERTF64X4 $1, 40(SI)(R9*2), Z19, Z19 \
+	VSHUFF64X2 $0xdd, Z19, Z10, Z10 \
+	VMOVUPS 40(SI)(R8*1), Y19 \
+	VINSERTF64X4 $1, 40(SI)(R9*1), Z19, Z19 \
+	VMOVUPS 40(R13)(R8*1), Y20 \
+	VINSERTF64X4 $1, 40(R13)(R9*1), Z20, Z20 \
+	VSHUFF64X2 $0xdd, Z20, Z19, Z19 \
+	VUNPCKHPD Z19, Z10, Z10 \
+	VADDPS Z10, Z14, Z19 \
+	VSUBPS Z10, Z14, Z10 \
+	VADDPS Z19, Z16, Z14 \
+	VFNMADD231PS Z1, Z19, Z16 \
+	VSHUFPS $0xb1, Z10, Z10, Z10 \
+	VMOVUPS Z16, Z19 \
+	VFMADD231PS Z0, Z10, Z19 \
+	VFNMADD231PS Z0, Z10, Z16 \
+	VADDPS Z14, Z13, Z10 \
+	VSUBPS Z14, Z13, Z13 \
+	VADDPS Z10, Z18, Z14 \
+	VFNMADD231PS Z1, Z10, Z18 \
+	VSHUFPS $0xb1, Z13, Z13, Z10 \
+	VMOVUPS Z18, Z13 \
+	VFMADD231PS Z0, Z10, Z13 \
+	VFNMADD231PS Z0, Z10, Z18 \
+	VSHUFPS $0xb1, Z11, Z11, Z10 \
+	VFMADD231PS Z8, Z10, Z11 \
+	VSHUFPS $0xb1, Z19, Z19, Z10 \
+	VFNMADD231PS Z3, Z10, Z19 \
+	VSHUFPS $0xb1, Z11, Z11, Z10 \
+	VMOVUPS Z19, Z11 \
+	VFNMADD231PS Z4, Z10, Z11 \
+	VFMADD231PS Z4, Z10, Z19 \
+	VSHUFPS $0xb1, Z11, Z11, Z10 \
+	VMOVUPS Z15, Z11 \
+	VFMADD231PS Z5, Z10, Z11 \
+	VUNPCKLPD Z11, Z14, Z20 \
+	VUNPCKHPD Z11, Z14, Z14 \
+	VFNMADD231PS Z6, Z10, Z15 \
+	VMOVUPS Z15, Z10 \
+	VFMADD231PS Z2, Z19, Z10 \
+	VUNPCKLPD Z10, Z13, Z21 \
+	VUNPCKHPD Z10, Z13, Z22 \
+	VFNMADD231PS Z2, Z19, Z15 \
+	VUNPCKLPD Z15, Z18, Z19 \
+	VUNPCKHPD Z15, Z18, Z23 \
+	VSHUFPS $0xb1, Z12, Z12, Z24 \
+	VFNMADD231PS Z3, Z24, Z12 \
+	VSHUFPS $0xb1, Z16, Z16, Z24 \
+	VFNMADD231PS Z9, Z24, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z16 \
+	VMOVUPS Z12, Z24 \
+	VFMADD231PS Z7, Z16, Z24 \
+	VFNMADD231PS Z7, Z16, Z12 \
+	VSHUFPS $0xb1, Z24, Z24, Z16 \
+	VMOVUPS Z17, Z24 \
+	VFMADD231PS Z5, Z16, Z24 \
+	VUNPCKLPD Z13, Z24, Z25 \
+	VSHUFF64X2 $0x88, Z25, Z20, Z26 \
+	VSHUFF64X2 $0xdd, Z25, Z20, Z20 \
+	VUNPCKHPD Z13, Z24, Z13 \
+	VSHUFF64X2 $0x88, Z13, Z14, Z25 \
+	VSHUFF64X2 $0xdd, Z13, Z14, Z13 \
+	VUNPCKLPD Z24, Z11, Z14 \
+	VSHUFF64X2 $0x88, Z21, Z14, Z27 \
+	VSHUFF64X2 $0xdd, Z21, Z14, Z14 \
+	VUNPCKHPD Z24, Z11, Z11 \
+	VSHUFF64X2 $0x88, Z22, Z11, Z21 \
+	VSHUFF64X2 $0xdd, Z22, Z11, Z11 \
+	VFNMADD231PS Z6, Z16, Z17 \
+	VMOVUPS Z17, Z16 \
+	VFNMADD231PS Z2, Z12, Z16 \
+	VUNPCKLPD Z16, Z10, Z22 \
+	VSHUFF64X2 $0x88, Z19, Z22, Z24 \
+	VSHUFF64X2 $0x88, Z24, Z26, Z28 \
+	VMOVUPS Z28, 0(DI) \
+	VSHUFF64X2 $0xdd, Z24, Z26, Z24 \
+	VMOVUPS Z24, 0(DI)(R10*4) \
+	VSHUFF64X2 $0xdd, Z19, Z22, Z19 \
+	VSHUFF64X2 $0x88, Z19, Z20, Z22 \
+	VMOVUPS Z22, 0(DI)(R10*2) \
+	VSHUFF64X2 $0xdd, Z19, Z20, Z19 \
+	VMOVUPS Z19, 0(DI)(R11*2) \
+	VUNPCKHPD Z16, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z23, Z10, Z19 \
+	VSHUFF64X2 $0x88, Z19, Z25, Z20 \
+	VMOVUPS Z20, 0(DI)(R10*1) \
+	VSHUFF64X2 $0xdd, Z19, Z25, Z19 \
+	LEAQ 0(DI)(R10*4), R14 \
+	VMOVUPS Z19, 0(R14)(R10*1) \
+	VSHUFF64X2 $0xdd, Z23, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z10, Z13, Z19 \
+	VMOVUPS Z19, 0(DI)(R11*1) \
+	VSHUFF64X2 $0xdd, Z10, Z13, Z10 \
+	VMOVUPS Z10, 0(R14)(R11*1) \
+	VUNPCKLPD Z18, Z16, Z10 \
+	VUNPCKHPD Z18, Z16, Z13 \
+	VFMADD231PS Z2, Z12, Z17 \
+	VUNPCKLPD Z17, Z15, Z12 \
+	VSHUFF64X2 $0x88, Z12, Z10, Z16 \
+	VSHUFF64X2 $0x88, Z16, Z27, Z18 \
+	VMOVUPS Z18, 8(DI) \
+	VSHUFF64X2 $0xdd, Z16, Z27, Z16 \
+	VMOVUPS Z16, 8(DI)(R10*4) \
+	VSHUFF64X2 $0xdd, Z12, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z10, Z14, Z12 \
+	VMOVUPS Z12, 8(DI)(R10*2) \
+	VSHUFF64X2 $0xdd, Z10, Z14, Z10 \
+	VMOVUPS Z10, 8(DI)(R11*2) \
+	VUNPCKHPD Z17, Z15, Z10 \
+	VSHUFF64X2 $0x88, Z10, Z13, Z12 \
+	VSHUFF64X2 $0x88, Z12, Z21, Z14 \
+	VMOVUPS Z14, 8(DI)(R10*1) \
+	VSHUFF64X2 $0xdd, Z12, Z21, Z12 \
+	VMOVUPS Z12, 8(R14)(R10*1) \
+	VSHUFF64X2 $0xdd, Z10, Z13, Z10 \
+	VSHUFF64X2 $0x88, Z10, Z11, Z12 \
+	VMOVUPS Z12, 8(DI)(R11*1) \
+	VSHUFF64X2 $0xdd, Z10, Z11, Z10 \
+	VMOVUPS Z10, 8(R14)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+srcAhead:
+	ADDQ 16(DX), SI
+#define BODY \
+	PREFETCHT0 0(SI) \
+	PREFETCHT0 0(SI)(R8*1) \
+	PREFETCHT0 0(SI)(R8*2) \
+	PREFETCHT0 0(SI)(R9*1) \
+	PREFETCHT0 0(SI)(R8*4) \
+	LEAQ 0(SI)(R8*4), R13 \
+	PREFETCHT0 0(R13)(R8*1) \
+	PREFETCHT0 0(SI)(R9*2) \
+	PREFETCHT0 0(R13)(R9*1)
+	BODY
+#undef BODY
+	SUBQ 16(DX), SI
+	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30459,11 +31260,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30478,7 +31280,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -30755,11 +31561,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -30774,7 +31581,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31019,11 +31830,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31038,7 +31850,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31352,11 +32168,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31371,7 +32188,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31661,11 +32482,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -31680,7 +32502,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -31987,11 +32813,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32006,7 +32833,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32323,11 +33154,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32342,7 +33174,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -32737,11 +33573,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -32756,7 +33593,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33411,11 +34252,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33430,7 +34272,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33613,11 +34459,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33632,7 +34479,296 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleScaledRows9(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 0(R12), Z0
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 0(CX), Z2
+	VMOVUPS 1216(CX), Z3
+	VMOVUPS 960(CX), Z4
+	VMOVUPS 1024(CX), Z5
+	VMOVUPS 1088(CX), Z6
+	VMOVUPS 1152(CX), Z7
+	VMOVUPS 1344(CX), Z8
+	VMOVUPS 896(CX), Z9
+	VMOVUPS 1280(CX), Z10
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+	CMPQ 16(DX), $0
+	JNE srcAhead
+srcReady:
+#define BODY \
+	VMOVUPS 0(SI), Y11 \
+	VINSERTF64X4 $1, 0(SI)(R8*2), Z11, Z11 \
+	VMOVUPS 0(SI)(R8*4), Y12 \
+	VINSERTF64X4 $1, 0(SI)(R9*2), Z12, Z12 \
+	VSHUFF64X2 $0x88, Z12, Z11, Z13 \
+	VSHUFF64X2 $0xdd, Z12, Z11, Z11 \
+	VMOVUPS 32(SI), Y12 \
+	VINSERTF64X4 $1, 32(SI)(R8*2), Z12, Z12 \
+	VMOVUPS 32(SI)(R8*4), Y14 \
+	VINSERTF64X4 $1, 32(SI)(R9*2), Z14, Z14 \
+	VSHUFF64X2 $0x88, Z14, Z12, Z15 \
+	VSHUFF64X2 $0xdd, Z14, Z12, Z12 \
+	VMOVUPS 0(SI)(R8*1), Y14 \
+	VINSERTF64X4 $1, 0(SI)(R9*1), Z14, Z14 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Y16 \
+	VINSERTF64X4 $1, 0(R13)(R9*1), Z16, Z16 \
+	VSHUFF64X2 $0x88, Z16, Z14, Z17 \
+	VSHUFF64X2 $0xdd, Z16, Z14, Z14 \
+	VMOVUPS 32(SI)(R8*1), Y16 \
+	VINSERTF64X4 $1, 32(SI)(R9*1), Z16, Z16 \
+	VMOVUPS 32(R13)(R8*1), Y18 \
+	VINSERTF64X4 $1, 32(R13)(R9*1), Z18, Z18 \
+	VSHUFF64X2 $0x88, Z18, Z16, Z19 \
+	VSHUFF64X2 $0xdd, Z18, Z16, Z16 \
+	VUNPCKLPD Z17, Z13, Z18 \
+	VUNPCKHPD Z17, Z13, Z13 \
+	VUNPCKLPD Z14, Z11, Z17 \
+	VUNPCKHPD Z14, Z11, Z11 \
+	VUNPCKLPD Z19, Z15, Z14 \
+	VUNPCKHPD Z19, Z15, Z15 \
+	VUNPCKLPD Z16, Z12, Z19 \
+	VUNPCKHPD Z16, Z12, Z12 \
+	VMULPS Z0, Z18, Z16 \
+	VMULPS Z0, Z11, Z11 \
+	VMULPS Z0, Z19, Z18 \
+	VADDPS Z18, Z11, Z19 \
+	VSUBPS Z18, Z11, Z11 \
+	VADDPS Z19, Z16, Z18 \
+	VFNMADD231PS Z2, Z19, Z16 \
+	VSHUFPS $0xb1, Z11, Z11, Z11 \
+	VMOVUPS Z16, Z19 \
+	VFMADD231PS Z1, Z11, Z19 \
+	VFNMADD231PS Z1, Z11, Z16 \
+	VMULPS Z0, Z13, Z11 \
+	VMULPS Z0, Z14, Z13 \
+	VMULPS Z0, Z12, Z12 \
+	VADDPS Z12, Z13, Z14 \
+	VSUBPS Z12, Z13, Z12 \
+	VADDPS Z14, Z11, Z13 \
+	VFNMADD231PS Z2, Z14, Z11 \
+	VSHUFPS $0xb1, Z12, Z12, Z12 \
+	VMOVUPS Z11, Z14 \
+	VFMADD231PS Z1, Z12, Z14 \
+	VFNMADD231PS Z1, Z12, Z11 \
+	VMULPS Z0, Z17, Z12 \
+	VMULPS Z0, Z15, Z15 \
+	VMOVUPS 40(SI), Y17 \
+	VINSERTF64X4 $1, 40(SI)(R8*2), Z17, Z17 \
+	VMOVUPS 40(SI)(R8*4), Y20 \
+	VINSERTF64X4 $1, 40(SI)(R9*2), Z20, Z20 \
+	VSHUFF64X2 $0xdd, Z20, Z17, Z17 \
+	VMOVUPS 40(SI)(R8*1), Y20 \
+	VINSERTF64X4 $1, 40(SI)(R9*1), Z20, Z20 \
+	VMOVUPS 40(R13)(R8*1), Y21 \
+	VINSERTF64X4 $1, 40(R13)(R9*1), Z21, Z21 \
+	VSHUFF64X2 $0xdd, Z21, Z20, Z20 \
+	VUNPCKHPD Z20, Z17, Z17 \
+	VMULPS Z0, Z17, Z17 \
+	VADDPS Z17, Z15, Z20 \
+	VSUBPS Z17, Z15, Z15 \
+	VADDPS Z20, Z12, Z17 \
+	VFNMADD231PS Z2, Z20, Z12 \
+	VSHUFPS $0xb1, Z15, Z15, Z15 \
+	VMOVUPS Z12, Z20 \
+	VFMADD231PS Z1, Z15, Z20 \
+	VFNMADD231PS Z1, Z15, Z12 \
+	VADDPS Z17, Z13, Z15 \
+	VSUBPS Z17, Z13, Z13 \
+	VADDPS Z15, Z18, Z17 \
+	VFNMADD231PS Z2, Z15, Z18 \
+	VSHUFPS $0xb1, Z13, Z13, Z13 \
+	VMOVUPS Z18, Z15 \
+	VFMADD231PS Z1, Z13, Z15 \
+	VFNMADD231PS Z1, Z13, Z18 \
+	VSHUFPS $0xb1, Z14, Z14, Z13 \
+	VFMADD231PS Z9, Z13, Z14 \
+	VSHUFPS $0xb1, Z20, Z20, Z13 \
+	VFNMADD231PS Z4, Z13, Z20 \
+	VSHUFPS $0xb1, Z14, Z14, Z13 \
+	VMOVUPS Z20, Z14 \
+	VFNMADD231PS Z5, Z13, Z14 \
+	VFMADD231PS Z5, Z13, Z20 \
+	VSHUFPS $0xb1, Z14, Z14, Z13 \
+	VMOVUPS Z19, Z14 \
+	VFMADD231PS Z6, Z13, Z14 \
+	VUNPCKLPD Z14, Z17, Z21 \
+	VUNPCKHPD Z14, Z17, Z17 \
+	VFNMADD231PS Z7, Z13, Z19 \
+	VMOVUPS Z19, Z13 \
+	VFMADD231PS Z3, Z20, Z13 \
+	VUNPCKLPD Z13, Z15, Z22 \
+	VUNPCKHPD Z13, Z15, Z23 \
+	VFNMADD231PS Z3, Z20, Z19 \
+	VUNPCKLPD Z19, Z18, Z20 \
+	VUNPCKHPD Z19, Z18, Z24 \
+	VSHUFPS $0xb1, Z11, Z11, Z25 \
+	VFNMADD231PS Z4, Z25, Z11 \
+	VSHUFPS $0xb1, Z12, Z12, Z25 \
+	VFNMADD231PS Z10, Z25, Z12 \
+	VSHUFPS $0xb1, Z12, Z12, Z12 \
+	VMOVUPS Z11, Z25 \
+	VFMADD231PS Z8, Z12, Z25 \
+	VFNMADD231PS Z8, Z12, Z11 \
+	VSHUFPS $0xb1, Z25, Z25, Z12 \
+	VMOVUPS Z16, Z25 \
+	VFMADD231PS Z6, Z12, Z25 \
+	VUNPCKLPD Z15, Z25, Z26 \
+	VSHUFF64X2 $0x88, Z26, Z21, Z27 \
+	VSHUFF64X2 $0xdd, Z26, Z21, Z21 \
+	VUNPCKHPD Z15, Z25, Z15 \
+	VSHUFF64X2 $0x88, Z15, Z17, Z26 \
+	VSHUFF64X2 $0xdd, Z15, Z17, Z15 \
+	VUNPCKLPD Z25, Z14, Z17 \
+	VSHUFF64X2 $0x88, Z22, Z17, Z28 \
+	VSHUFF64X2 $0xdd, Z22, Z17, Z17 \
+	VUNPCKHPD Z25, Z14, Z14 \
+	VSHUFF64X2 $0x88, Z23, Z14, Z22 \
+	VSHUFF64X2 $0xdd, Z23, Z14, Z14 \
+	VFNMADD231PS Z7, Z12, Z16 \
+	VMOVUPS Z16, Z12 \
+	VFNMADD231PS Z3, Z11, Z12 \
+	VUNPCKLPD Z12, Z13, Z23 \
+	VSHUFF64X2 $0x88, Z20, Z23, Z25 \
+	VSHUFF64X2 $0x88, Z25, Z27, Z29 \
+	VMOVUPS Z29, 0(DI) \
+	VSHUFF64X2 $0xdd, Z25, Z27, Z25 \
+	VMOVUPS Z25, 0(DI)(R10*4) \
+	VSHUFF64X2 $0xdd, Z20, Z23, Z20 \
+	VSHUFF64X2 $0x88, Z20, Z21, Z23 \
+	VMOVUPS Z23, 0(DI)(R10*2) \
+	VSHUFF64X2 $0xdd, Z20, Z21, Z20 \
+	VMOVUPS Z20, 0(DI)(R11*2) \
+	VUNPCKHPD Z12, Z13, Z13 \
+	VSHUFF64X2 $0x88, Z24, Z13, Z20 \
+	VSHUFF64X2 $0x88, Z20, Z26, Z21 \
+	VMOVUPS Z21, 0(DI)(R10*1) \
+	VSHUFF64X2 $0xdd, Z20, Z26, Z20 \
+	LEAQ 0(DI)(R10*4), R14 \
+	VMOVUPS Z20, 0(R14)(R10*1) \
+	VSHUFF64X2 $0xdd, Z24, Z13, Z13 \
+	VSHUFF64X2 $0x88, Z13, Z15, Z20 \
+	VMOVUPS Z20, 0(DI)(R11*1) \
+	VSHUFF64X2 $0xdd, Z13, Z15, Z13 \
+	VMOVUPS Z13, 0(R14)(R11*1) \
+	VUNPCKLPD Z18, Z12, Z13 \
+	VUNPCKHPD Z18, Z12, Z12 \
+	VFMADD231PS Z3, Z11, Z16 \
+	VUNPCKLPD Z16, Z19, Z11 \
+	VSHUFF64X2 $0x88, Z11, Z13, Z15 \
+	VSHUFF64X2 $0x88, Z15, Z28, Z18 \
+	VMOVUPS Z18, 8(DI) \
+	VSHUFF64X2 $0xdd, Z15, Z28, Z15 \
+	VMOVUPS Z15, 8(DI)(R10*4) \
+	VSHUFF64X2 $0xdd, Z11, Z13, Z11 \
+	VSHUFF64X2 $0x88, Z11, Z17, Z13 \
+	VMOVUPS Z13, 8(DI)(R10*2) \
+	VSHUFF64X2 $0xdd, Z11, Z17, Z11 \
+	VMOVUPS Z11, 8(DI)(R11*2) \
+	VUNPCKHPD Z16, Z19, Z11 \
+	VSHUFF64X2 $0x88, Z11, Z12, Z13 \
+	VSHUFF64X2 $0x88, Z13, Z22, Z15 \
+	VMOVUPS Z15, 8(DI)(R10*1) \
+	VSHUFF64X2 $0xdd, Z13, Z22, Z13 \
+	VMOVUPS Z13, 8(R14)(R10*1) \
+	VSHUFF64X2 $0xdd, Z11, Z12, Z11 \
+	VSHUFF64X2 $0x88, Z11, Z14, Z12 \
+	VMOVUPS Z12, 8(DI)(R11*1) \
+	VSHUFF64X2 $0xdd, Z11, Z14, Z11 \
+	VMOVUPS Z11, 8(R14)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+srcAhead:
+	ADDQ 16(DX), SI
+#define BODY \
+	PREFETCHT0 0(SI) \
+	PREFETCHT0 0(SI)(R8*1) \
+	PREFETCHT0 0(SI)(R8*2) \
+	PREFETCHT0 0(SI)(R9*1) \
+	PREFETCHT0 0(SI)(R8*4) \
+	LEAQ 0(SI)(R8*4), R13 \
+	PREFETCHT0 0(R13)(R8*1) \
+	PREFETCHT0 0(SI)(R9*2) \
+	PREFETCHT0 0(R13)(R9*1)
+	BODY
+#undef BODY
+	SUBQ 16(DX), SI
+	JMP srcReady
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -33875,11 +35011,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -33894,7 +35031,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34187,11 +35328,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34206,7 +35348,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34468,11 +35614,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34487,7 +35634,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -34818,11 +35969,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -34837,7 +35989,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35146,11 +36302,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35165,7 +36322,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35492,11 +36653,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35511,7 +36673,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -35849,11 +37015,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -35868,7 +37035,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36288,11 +37459,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -36307,7 +37479,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -36998,11 +38174,12 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37017,7 +38194,1986 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleTranspose1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+	CMPQ 16(DX), $0
+	JNE srcAhead
+srcReady:
+	CMPQ 24(DX), $0
+	JNE dstAhead
+dstReady:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VINSERTF64X4 $1, 0(SI)(R8*2), Z0, Z0 \
+	VMOVUPS 0(SI)(R8*4), Y1 \
+	VINSERTF64X4 $1, 0(SI)(R9*2), Z1, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VMOVUPS 32(SI), Y1 \
+	VINSERTF64X4 $1, 32(SI)(R8*2), Z1, Z1 \
+	VMOVUPS 32(SI)(R8*4), Y3 \
+	VINSERTF64X4 $1, 32(SI)(R9*2), Z3, Z3 \
+	VSHUFF64X2 $0x88, Z3, Z1, Z4 \
+	VSHUFF64X2 $0xdd, Z3, Z1, Z1 \
+	VMOVUPS 0(SI)(R8*1), Y3 \
+	VINSERTF64X4 $1, 0(SI)(R9*1), Z3, Z3 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Y5 \
+	VINSERTF64X4 $1, 0(R13)(R9*1), Z5, Z5 \
+	VSHUFF64X2 $0x88, Z5, Z3, Z6 \
+	VSHUFF64X2 $0xdd, Z5, Z3, Z3 \
+	VMOVUPS 32(SI)(R8*1), Y5 \
+	VINSERTF64X4 $1, 32(SI)(R9*1), Z5, Z5 \
+	VMOVUPS 32(R13)(R8*1), Y7 \
+	VINSERTF64X4 $1, 32(R13)(R9*1), Z7, Z7 \
+	VSHUFF64X2 $0x88, Z7, Z5, Z8 \
+	VSHUFF64X2 $0xdd, Z7, Z5, Z5 \
+	VUNPCKLPD Z6, Z2, Z7 \
+	VMOVUPS Z7, 0(DI) \
+	VUNPCKHPD Z6, Z2, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*1) \
+	VUNPCKLPD Z3, Z0, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*2) \
+	VUNPCKHPD Z3, Z0, Z0 \
+	VMOVUPS Z0, 0(DI)(R11*1) \
+	VUNPCKLPD Z8, Z4, Z0 \
+	VMOVUPS Z0, 0(DI)(R10*4) \
+	VUNPCKHPD Z8, Z4, Z0 \
+	LEAQ 0(DI)(R10*4), R14 \
+	VMOVUPS Z0, 0(R14)(R10*1) \
+	VUNPCKLPD Z5, Z1, Z0 \
+	VMOVUPS Z0, 0(DI)(R11*2) \
+	VUNPCKHPD Z5, Z1, Z0 \
+	VMOVUPS Z0, 0(R14)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+srcAhead:
+	ADDQ 16(DX), SI
+#define BODY \
+	PREFETCHT0 0(SI) \
+	PREFETCHT0 0(SI)(R8*1) \
+	PREFETCHT0 0(SI)(R8*2) \
+	PREFETCHT0 0(SI)(R9*1) \
+	PREFETCHT0 0(SI)(R8*4) \
+	LEAQ 0(SI)(R8*4), R13 \
+	PREFETCHT0 0(R13)(R8*1) \
+	PREFETCHT0 0(SI)(R9*2) \
+	PREFETCHT0 0(R13)(R9*1)
+	BODY
+#undef BODY
+	SUBQ 16(DX), SI
+	JMP srcReady
+dstAhead:
+	ADDQ 24(DX), DI
+#define BODY \
+	PREFETCHT0 0(DI) \
+	PREFETCHT0 0(DI)(R10*1) \
+	PREFETCHT0 0(DI)(R10*2) \
+	PREFETCHT0 0(DI)(R11*1) \
+	PREFETCHT0 0(DI)(R10*4) \
+	LEAQ 0(DI)(R10*4), R13 \
+	PREFETCHT0 0(R13)(R10*1) \
+	PREFETCHT0 0(DI)(R11*2) \
+	PREFETCHT0 0(R13)(R11*1)
+	BODY
+#undef BODY
+	SUBQ 24(DX), DI
+	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleTwiddleTranspose1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+	CMPQ 24(DX), $0
+	JNE dstAhead
+dstReady:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VSHUFPS $0xb1, Z0, Z0, Z1 \
+	VMOVSHDUP 0(BX), Z2 \
+	VMULPS Z2, Z1, Z1 \
+	VMOVSLDUP 0(BX), Z2 \
+	VFMADDSUB231PS Z2, Z0, Z1 \
+	VMOVUPS 0(SI)(R8*1), Z0 \
+	VSHUFPS $0xb1, Z0, Z0, Z2 \
+	VMOVSHDUP 64(BX), Z3 \
+	VMULPS Z3, Z2, Z2 \
+	VMOVSLDUP 64(BX), Z3 \
+	VFMADDSUB231PS Z3, Z0, Z2 \
+	VUNPCKLPD Z2, Z1, Z0 \
+	VUNPCKHPD Z2, Z1, Z1 \
+	VMOVUPS 0(SI)(R8*2), Z2 \
+	VSHUFPS $0xb1, Z2, Z2, Z3 \
+	VMOVSHDUP 128(BX), Z4 \
+	VMULPS Z4, Z3, Z3 \
+	VMOVSLDUP 128(BX), Z4 \
+	VFMADDSUB231PS Z4, Z2, Z3 \
+	VMOVUPS 0(SI)(R9*1), Z2 \
+	VSHUFPS $0xb1, Z2, Z2, Z4 \
+	VMOVSHDUP 192(BX), Z5 \
+	VMULPS Z5, Z4, Z4 \
+	VMOVSLDUP 192(BX), Z5 \
+	VFMADDSUB231PS Z5, Z2, Z4 \
+	VUNPCKLPD Z4, Z3, Z2 \
+	VSHUFF64X2 $0x88, Z2, Z0, Z5 \
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0 \
+	VUNPCKHPD Z4, Z3, Z2 \
+	VSHUFF64X2 $0x88, Z2, Z1, Z3 \
+	VSHUFF64X2 $0xdd, Z2, Z1, Z1 \
+	VMOVUPS 0(SI)(R8*4), Z2 \
+	VSHUFPS $0xb1, Z2, Z2, Z4 \
+	VMOVSHDUP 256(BX), Z6 \
+	VMULPS Z6, Z4, Z4 \
+	VMOVSLDUP 256(BX), Z6 \
+	VFMADDSUB231PS Z6, Z2, Z4 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Z2 \
+	VSHUFPS $0xb1, Z2, Z2, Z6 \
+	VMOVSHDUP 320(BX), Z7 \
+	VMULPS Z7, Z6, Z6 \
+	VMOVSLDUP 320(BX), Z7 \
+	VFMADDSUB231PS Z7, Z2, Z6 \
+	VUNPCKLPD Z6, Z4, Z2 \
+	VUNPCKHPD Z6, Z4, Z4 \
+	VMOVUPS 0(SI)(R9*2), Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z7 \
+	VMOVSHDUP 384(BX), Z8 \
+	VMULPS Z8, Z7, Z7 \
+	VMOVSLDUP 384(BX), Z8 \
+	VFMADDSUB231PS Z8, Z6, Z7 \
+	VMOVUPS 0(R13)(R9*1), Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z8 \
+	VMOVSHDUP 448(BX), Z9 \
+	VMULPS Z9, Z8, Z8 \
+	VMOVSLDUP 448(BX), Z9 \
+	VFMADDSUB231PS Z9, Z6, Z8 \
+	VUNPCKLPD Z8, Z7, Z6 \
+	VSHUFF64X2 $0x88, Z6, Z2, Z9 \
+	VSHUFF64X2 $0x88, Z9, Z5, Z10 \
+	VMOVUPS Z10, 0(DI) \
+	VSHUFF64X2 $0xdd, Z9, Z5, Z5 \
+	VMOVUPS Z5, 0(DI)(R10*4) \
+	VSHUFF64X2 $0xdd, Z6, Z2, Z2 \
+	VSHUFF64X2 $0x88, Z2, Z0, Z5 \
+	VMOVUPS Z5, 0(DI)(R10*2) \
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0 \
+	VMOVUPS Z0, 0(DI)(R11*2) \
+	VUNPCKHPD Z8, Z7, Z0 \
+	VSHUFF64X2 $0x88, Z0, Z4, Z2 \
+	VSHUFF64X2 $0x88, Z2, Z3, Z5 \
+	VMOVUPS Z5, 0(DI)(R10*1) \
+	VSHUFF64X2 $0xdd, Z2, Z3, Z2 \
+	LEAQ 0(DI)(R10*4), R14 \
+	VMOVUPS Z2, 0(R14)(R10*1) \
+	VSHUFF64X2 $0xdd, Z0, Z4, Z0 \
+	VSHUFF64X2 $0x88, Z0, Z1, Z2 \
+	VMOVUPS Z2, 0(DI)(R11*1) \
+	VSHUFF64X2 $0xdd, Z0, Z1, Z0 \
+	VMOVUPS Z0, 0(R14)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+dstAhead:
+	ADDQ 24(DX), DI
+#define BODY \
+	PREFETCHT0 0(DI) \
+	PREFETCHT0 0(DI)(R10*1) \
+	PREFETCHT0 0(DI)(R10*2) \
+	PREFETCHT0 0(DI)(R11*1) \
+	PREFETCHT0 0(DI)(R10*4) \
+	LEAQ 0(DI)(R10*4), R13 \
+	PREFETCHT0 0(R13)(R10*1) \
+	PREFETCHT0 0(DI)(R11*2) \
+	PREFETCHT0 0(R13)(R11*1)
+	BODY
+#undef BODY
+	SUBQ 24(DX), DI
+	JMP dstReady
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleMultiply1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 128(CX), Z0
+	VMOVUPS 0(R12), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z2 \
+	VSHUFPS $0xb1, Z2, Z2, Z3 \
+	VMULPS.BCST 4(BX), Z3, Z3 \
+	VMULPS.BCST 0(BX), Z2, Z2 \
+	VFNMADD231PS Z0, Z3, Z2 \
+	VMULPS Z1, Z2, Z2 \
+	VMOVUPS Z2, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleMultiplyLanes1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 128(CX), Z0
+	VMOVUPS 0(R12), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z2 \
+	VSHUFPS $0xb1, Z2, Z2, Z3 \
+	VMOVSHDUP 0(BX), Z4 \
+	VMULPS Z4, Z3, Z3 \
+	VMOVSLDUP 0(BX), Z4 \
+	VMULPS Z4, Z2, Z2 \
+	VFNMADD231PS Z0, Z3, Z2 \
+	VMULPS Z1, Z2, Z2 \
+	VMOVUPS Z2, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SinglePick2(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	MOVLQSX 0(BX), R13 \
+	IMULQ R8, R13 \
+	VMOVUPS (SI)(R13*1), Z0 \
+	VMOVUPS Z0, 0(DI) \
+	MOVLQSX 4(BX), R13 \
+	IMULQ R8, R13 \
+	VMOVUPS (SI)(R13*1), Z0 \
+	VMOVUPS Z0, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SinglePlace1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 0(CX), Z0
+	VMOVUPS 0(R12), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VADDPS 0(SI), Z0, Z2 \
+	VMULPS Z1, Z2, Z2 \
+	MOVLQSX 0(BX), R13 \
+	IMULQ R10, R13 \
+	VMOVUPS Z2, (DI)(R13*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SinglePlace2(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 0(CX), Z0
+	VMOVUPS 0(R12), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VADDPS 0(SI), Z0, Z2 \
+	VMULPS Z1, Z2, Z2 \
+	MOVLQSX 0(BX), R13 \
+	IMULQ R10, R13 \
+	VMOVUPS Z2, (DI)(R13*1) \
+	VADDPS 0(SI)(R8*1), Z0, Z2 \
+	VMULPS Z1, Z2, Z2 \
+	MOVLQSX 4(BX), R13 \
+	IMULQ R10, R13 \
+	VMOVUPS Z2, (DI)(R13*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleNegate1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3072(CX), Z0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPS 0(SI), Z0, Z1 \
+	VMOVUPS Z1, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleZero1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3136(CX), Z0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleBurn1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI)(R9*4), Z0 \
+	VMOVUPS 0(SI), Z1 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VMOVUPS 0(SI)(R8*1), Z2 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VMOVUPS 0(SI)(R8*2), Z3 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VMOVUPS 0(SI)(R9*1), Z4 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VMOVUPS 0(SI)(R8*4), Z5 \
+	VFMADD231PS Z0, Z0, Z5 \
+	LEAQ 0(SI)(R8*4), R13 \
+	VMOVUPS 0(R13)(R8*1), Z6 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VMOVUPS 0(SI)(R9*2), Z7 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VMOVUPS 0(R13)(R9*1), Z8 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VMOVUPS 0(SI)(R8*8), Z9 \
+	VFMADD231PS Z0, Z0, Z9 \
+	LEAQ 0(SI)(R8*8), R14 \
+	VMOVUPS 0(R14)(R8*1), Z10 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VMOVUPS 0(R13)(R9*2), Z11 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VMOVUPS 0(R14)(R9*1), Z12 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VFMADD231PS Z0, Z0, Z2 \
+	VFMADD231PS Z0, Z0, Z3 \
+	VFMADD231PS Z0, Z0, Z4 \
+	VFMADD231PS Z0, Z0, Z5 \
+	VFMADD231PS Z0, Z0, Z6 \
+	VFMADD231PS Z0, Z0, Z7 \
+	VFMADD231PS Z0, Z0, Z8 \
+	VFMADD231PS Z0, Z0, Z9 \
+	VFMADD231PS Z0, Z0, Z10 \
+	VFMADD231PS Z0, Z0, Z11 \
+	VFMADD231PS Z0, Z0, Z12 \
+	VFMADD231PS Z0, Z0, Z1 \
+	VMOVUPS Z1, 0(DI) \
+	VFMADD231PS Z0, Z0, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*1) \
+	VFMADD231PS Z0, Z0, Z3 \
+	VMOVUPS Z3, 0(DI)(R10*2) \
+	VFMADD231PS Z0, Z0, Z4 \
+	VMOVUPS Z4, 0(DI)(R11*1) \
+	VFMADD231PS Z0, Z0, Z5 \
+	VMOVUPS Z5, 0(DI)(R10*4) \
+	VFMADD231PS Z0, Z0, Z6 \
+	LEAQ 0(DI)(R10*4), R15 \
+	VMOVUPS Z6, 0(R15)(R10*1) \
+	VFMADD231PS Z0, Z0, Z7 \
+	VMOVUPS Z7, 0(DI)(R11*2) \
+	VFMADD231PS Z0, Z0, Z8 \
+	VMOVUPS Z8, 0(R15)(R11*1) \
+	VFMADD231PS Z0, Z0, Z9 \
+	VMOVUPS Z9, 0(DI)(R10*8) \
+	VFMADD231PS Z0, Z0, Z10 \
+	LEAQ 0(DI)(R10*8), R13 \
+	VMOVUPS Z10, 0(R13)(R10*1) \
+	VFMADD231PS Z0, Z0, Z11 \
+	VMOVUPS Z11, 0(R15)(R11*2) \
+	VFMADD231PS Z0, Z0, Z12 \
+	VMOVUPS Z12, 0(R13)(R11*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SinglePack1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VINSERTF64X4 $1, 0(SI)(R8*1), Z0, Z0 \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VPERMILPS $0xd8, Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleUnpack1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VPERMILPS $0xd8, Z0, Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VEXTRACTF64X4 $0, Z0, 0(DI) \
+	VEXTRACTF64X4 $1, Z0, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealParts1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VSHUFPS $0x88, 0(SI)(R8*1), Z0, Z0 \
+	VSHUFPS $0xd8, Z0, Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleUntangle1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3200(CX), Z0
+	VMOVUPS 128(CX), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI)(R8*1), Z2 \
+	VMOVUPS 0(SI), Z3 \
+	VMOVUPS Z3, Z4 \
+	VFNMADD231PS Z0, Z2, Z4 \
+	VSHUFPS $0xb1, Z4, Z4, Z5 \
+	VMULPS.BCST 4(BX), Z5, Z5 \
+	VMULPS.BCST 0(BX), Z4, Z4 \
+	VFNMADD231PS Z1, Z5, Z4 \
+	VFMADD132PS Z0, Z4, Z2 \
+	VMOVUPS Z2, 0(DI) \
+	VSUBPS Z4, Z3, Z2 \
+	VMULPS Z0, Z2, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleUntangleLanes1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3200(CX), Z0
+	VMOVUPS 128(CX), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMPD $0x1b, 0(SI)(R8*1), Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS 0(SI), Z3 \
+	VMOVUPS Z3, Z4 \
+	VFNMADD231PS Z0, Z2, Z4 \
+	VSHUFPS $0xb1, Z4, Z4, Z5 \
+	VMOVSHDUP 0(BX), Z6 \
+	VMULPS Z6, Z5, Z5 \
+	VMOVSLDUP 0(BX), Z6 \
+	VMULPS Z6, Z4, Z4 \
+	VFNMADD231PS Z1, Z5, Z4 \
+	VFMADD132PS Z0, Z4, Z2 \
+	VMOVUPS Z2, 0(DI) \
+	VSUBPS Z4, Z3, Z2 \
+	VMULPS Z0, Z2, Z2 \
+	VPERMPD $0x1b, Z2, Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleSeparate1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3200(CX), Z0
+	VMOVUPS 0(CX), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI)(R8*1), Z2 \
+	VMOVUPS 0(SI), Z3 \
+	VMOVUPS Z3, Z4 \
+	VFMADD231PS Z0, Z2, Z4 \
+	VMULPS Z1, Z4, Z4 \
+	VMOVUPS Z4, 0(DI) \
+	VFNMADD231PS Z0, Z3, Z2 \
+	VSHUFPS $0xb1, Z2, Z2, Z2 \
+	VMULPS Z1, Z2, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleSeparateLanes1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3200(CX), Z0
+	VMOVUPS 0(CX), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMPD $0x1b, 0(SI)(R8*1), Z2 \
+	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
+	VMOVUPS 0(SI), Z3 \
+	VMOVUPS Z3, Z4 \
+	VFMADD231PS Z0, Z2, Z4 \
+	VMULPS Z1, Z4, Z4 \
+	VMOVUPS Z4, 0(DI) \
+	VFNMADD231PS Z0, Z3, Z2 \
+	VSHUFPS $0xb1, Z2, Z2, Z2 \
+	VMULPS Z1, Z2, Z2 \
+	VMOVUPS Z2, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleCombine1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3200(CX), Z0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMILPS $0xb1, 0(SI)(R8*1), Z1 \
+	VMOVUPS 0(SI), Z2 \
+	VMOVUPS Z2, Z3 \
+	VFNMADD231PS Z0, Z1, Z3 \
+	VMOVUPS Z3, 0(DI) \
+	VFMADD231PS Z0, Z1, Z2 \
+	VMULPS Z0, Z2, Z1 \
+	VMOVUPS Z1, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleCombineLanes1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3200(CX), Z0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPERMILPS $0xb1, 0(SI)(R8*1), Z1 \
+	VMOVUPS 0(SI), Z2 \
+	VMOVUPS Z2, Z3 \
+	VFNMADD231PS Z0, Z1, Z3 \
+	VMOVUPS Z3, 0(DI) \
+	VFMADD231PS Z0, Z1, Z2 \
+	VMULPS Z0, Z2, Z1 \
+	VPERMPD $0x1b, Z1, Z1 \
+	VSHUFF64X2 $0x4e, Z1, Z1, Z1 \
+	VMOVUPS Z1, 0(DI)(R10*1) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 128(DX), R8 \
+	ADDQ 136(DX), R10 \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 144(DX), R8 \
+	ADDQ 152(DX), R10 \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 160(DX), R8 \
+	ADDQ 168(DX), R10 \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -37202,11 +40358,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37221,7 +40378,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -37510,11 +40671,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37529,7 +40691,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -37889,11 +41055,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -37908,7 +41075,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -38375,11 +41546,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -38394,7 +41566,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -38917,11 +42093,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -38936,7 +42113,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -39590,11 +42771,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -39609,7 +42791,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -40353,11 +43539,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -40372,7 +43559,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -40393,8 +43584,8 @@ TEXT ·avx512SingleScaledWholeRow8(SB), 0, $144-56
 	VBROADCASTSS X0, Z0
 	VMOVUPS Z0, (R12)
 	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
+	VMOVUPS 832(CX), Z1
+	VMOVUPS 0(R12), Z2
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -40407,139 +43598,140 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPS 0(SI), Z1, Z3 \
-	VMULPS 256(SI), Z1, Z4 \
-	VADDPS Z4, Z3, Z5 \
-	VSUBPS Z4, Z3, Z3 \
-	VMULPS 128(SI), Z1, Z4 \
-	VMULPS 384(SI), Z1, Z6 \
-	VADDPS Z6, Z4, Z7 \
-	VSUBPS Z6, Z4, Z4 \
-	VADDPS Z7, Z5, Z6 \
+	VMULPS 896(BX), Z2, Z3 \
+	VMULPS 0(SI), Z3, Z4 \
+	VMULPS 256(SI), Z3, Z5 \
+	VADDPS Z5, Z4, Z6 \
+	VSUBPS Z5, Z4, Z4 \
+	VMULPS 128(SI), Z3, Z5 \
+	VMULPS 384(SI), Z3, Z7 \
+	VADDPS Z7, Z5, Z8 \
 	VSUBPS Z7, Z5, Z5 \
-	VSHUFPS $0xb1, Z4, Z4, Z4 \
-	VMOVUPS Z3, Z7 \
-	VFMADD231PS Z0, Z4, Z7 \
-	VFNMADD231PS Z0, Z4, Z3 \
-	VMULPS 64(SI), Z1, Z4 \
-	VMULPS 320(SI), Z1, Z8 \
-	VADDPS Z8, Z4, Z9 \
-	VSUBPS Z8, Z4, Z4 \
-	VMULPS 192(SI), Z1, Z8 \
-	VMULPS 448(SI), Z1, Z10 \
-	VADDPS Z10, Z8, Z11 \
-	VSUBPS Z10, Z8, Z8 \
-	VADDPS Z11, Z9, Z10 \
-	VSUBPS Z11, Z9, Z9 \
-	VSHUFPS $0xb1, Z8, Z8, Z8 \
-	VMOVUPS Z4, Z11 \
-	VFMADD231PS Z0, Z8, Z11 \
-	VFNMADD231PS Z0, Z8, Z4 \
-	VADDPS Z10, Z6, Z8 \
-	VSUBPS Z10, Z6, Z6 \
-	VSHUFPS $0xb1, Z6, Z6, Z10 \
-	VMULPS 448(BX), Z10, Z10 \
-	VFMADD231PS 384(BX), Z6, Z10 \
-	VSHUFPS $0xb1, Z11, Z11, Z6 \
-	VFMADD231PS Z0, Z6, Z11 \
-	VMOVUPS Z7, Z6 \
-	VFMADD231PS Z2, Z11, Z6 \
-	VSHUFPS $0xb1, Z6, Z6, Z12 \
-	VMULPS 64(BX), Z12, Z12 \
-	VFMADD231PS 0(BX), Z6, Z12 \
-	VFNMADD231PS Z2, Z11, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z6 \
-	VMULPS 576(BX), Z6, Z6 \
-	VFMADD231PS 512(BX), Z7, Z6 \
-	VSHUFPS $0xb1, Z9, Z9, Z7 \
-	VMOVUPS Z5, Z9 \
-	VFMADD231PS Z0, Z7, Z9 \
-	VSHUFPS $0xb1, Z9, Z9, Z11 \
-	VMULPS 192(BX), Z11, Z11 \
-	VFMADD231PS 128(BX), Z9, Z11 \
-	VFNMADD231PS Z0, Z7, Z5 \
-	VSHUFPS $0xb1, Z5, Z5, Z7 \
-	VMULPS 704(BX), Z7, Z7 \
-	VFMADD231PS 640(BX), Z5, Z7 \
-	VSHUFPS $0xb1, Z4, Z4, Z5 \
+	VADDPS Z8, Z6, Z7 \
+	VSUBPS Z8, Z6, Z6 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z4, Z8 \
+	VFMADD231PS Z0, Z5, Z8 \
 	VFNMADD231PS Z0, Z5, Z4 \
-	VMOVUPS Z3, Z5 \
-	VFNMADD231PS Z2, Z4, Z5 \
-	VSHUFPS $0xb1, Z5, Z5, Z9 \
-	VMULPS 320(BX), Z9, Z9 \
-	VFMADD231PS 256(BX), Z5, Z9 \
-	VFMADD231PS Z2, Z4, Z3 \
-	VSHUFPS $0xb1, Z3, Z3, Z4 \
-	VMULPS 832(BX), Z4, Z4 \
-	VFMADD231PS 768(BX), Z3, Z4 \
-	VUNPCKLPD Z12, Z8, Z3 \
-	VUNPCKHPD Z12, Z8, Z5 \
-	VUNPCKLPD Z9, Z11, Z8 \
-	VUNPCKHPD Z9, Z11, Z9 \
-	VUNPCKLPD Z6, Z10, Z11 \
-	VUNPCKHPD Z6, Z10, Z6 \
-	VUNPCKLPD Z4, Z7, Z10 \
-	VUNPCKHPD Z4, Z7, Z4 \
-	VSHUFF64X2 $0x88, Z8, Z3, Z7 \
-	VSHUFF64X2 $0xdd, Z8, Z3, Z3 \
-	VSHUFF64X2 $0x88, Z10, Z11, Z8 \
-	VSHUFF64X2 $0xdd, Z10, Z11, Z10 \
-	VSHUFF64X2 $0x88, Z8, Z7, Z11 \
-	VSHUFF64X2 $0xdd, Z8, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z10, Z3, Z8 \
+	VMULPS 64(SI), Z3, Z5 \
+	VMULPS 320(SI), Z3, Z9 \
+	VADDPS Z9, Z5, Z10 \
+	VSUBPS Z9, Z5, Z5 \
+	VMULPS 192(SI), Z3, Z9 \
+	VMULPS 448(SI), Z3, Z3 \
+	VADDPS Z3, Z9, Z11 \
+	VSUBPS Z3, Z9, Z3 \
+	VADDPS Z11, Z10, Z9 \
+	VSUBPS Z11, Z10, Z10 \
+	VSHUFPS $0xb1, Z3, Z3, Z3 \
+	VMOVUPS Z5, Z11 \
+	VFMADD231PS Z0, Z3, Z11 \
+	VFNMADD231PS Z0, Z3, Z5 \
+	VADDPS Z9, Z7, Z3 \
+	VSUBPS Z9, Z7, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z9 \
+	VMULPS 448(BX), Z9, Z9 \
+	VFMADD231PS 384(BX), Z7, Z9 \
+	VSHUFPS $0xb1, Z11, Z11, Z7 \
+	VFMADD231PS Z0, Z7, Z11 \
+	VMOVUPS Z8, Z7 \
+	VFMADD231PS Z1, Z11, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z12 \
+	VMULPS 64(BX), Z12, Z12 \
+	VFMADD231PS 0(BX), Z7, Z12 \
+	VFNMADD231PS Z1, Z11, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z7 \
+	VMULPS 576(BX), Z7, Z7 \
+	VFMADD231PS 512(BX), Z8, Z7 \
+	VSHUFPS $0xb1, Z10, Z10, Z8 \
+	VMOVUPS Z6, Z10 \
+	VFMADD231PS Z0, Z8, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z11 \
+	VMULPS 192(BX), Z11, Z11 \
+	VFMADD231PS 128(BX), Z10, Z11 \
+	VFNMADD231PS Z0, Z8, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z8 \
+	VMULPS 704(BX), Z8, Z8 \
+	VFMADD231PS 640(BX), Z6, Z8 \
+	VSHUFPS $0xb1, Z5, Z5, Z6 \
+	VFNMADD231PS Z0, Z6, Z5 \
+	VMOVUPS Z4, Z6 \
+	VFNMADD231PS Z1, Z5, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z10 \
+	VMULPS 320(BX), Z10, Z10 \
+	VFMADD231PS 256(BX), Z6, Z10 \
+	VFMADD231PS Z1, Z5, Z4 \
+	VSHUFPS $0xb1, Z4, Z4, Z5 \
+	VMULPS 832(BX), Z5, Z5 \
+	VFMADD231PS 768(BX), Z4, Z5 \
+	VUNPCKLPD Z12, Z3, Z4 \
+	VUNPCKHPD Z12, Z3, Z3 \
+	VUNPCKLPD Z10, Z11, Z6 \
+	VUNPCKHPD Z10, Z11, Z10 \
+	VUNPCKLPD Z7, Z9, Z11 \
+	VUNPCKHPD Z7, Z9, Z7 \
+	VUNPCKLPD Z5, Z8, Z9 \
+	VUNPCKHPD Z5, Z8, Z5 \
+	VSHUFF64X2 $0x88, Z6, Z4, Z8 \
+	VSHUFF64X2 $0xdd, Z6, Z4, Z4 \
+	VSHUFF64X2 $0x88, Z9, Z11, Z6 \
+	VSHUFF64X2 $0xdd, Z9, Z11, Z9 \
+	VSHUFF64X2 $0x88, Z6, Z8, Z11 \
+	VSHUFF64X2 $0xdd, Z6, Z8, Z6 \
+	VSHUFF64X2 $0x88, Z9, Z4, Z8 \
+	VSHUFF64X2 $0xdd, Z9, Z4, Z4 \
+	VSHUFF64X2 $0x88, Z10, Z3, Z9 \
 	VSHUFF64X2 $0xdd, Z10, Z3, Z3 \
-	VSHUFF64X2 $0x88, Z9, Z5, Z10 \
-	VSHUFF64X2 $0xdd, Z9, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z4, Z6, Z9 \
-	VSHUFF64X2 $0xdd, Z4, Z6, Z4 \
-	VSHUFF64X2 $0x88, Z9, Z10, Z6 \
-	VSHUFF64X2 $0xdd, Z9, Z10, Z9 \
-	VSHUFF64X2 $0x88, Z4, Z5, Z10 \
-	VSHUFF64X2 $0xdd, Z4, Z5, Z4 \
-	VADDPS Z7, Z11, Z5 \
-	VSUBPS Z7, Z11, Z7 \
-	VADDPS Z3, Z8, Z11 \
-	VSUBPS Z3, Z8, Z3 \
+	VSHUFF64X2 $0x88, Z5, Z7, Z10 \
+	VSHUFF64X2 $0xdd, Z5, Z7, Z5 \
+	VSHUFF64X2 $0x88, Z10, Z9, Z7 \
+	VSHUFF64X2 $0xdd, Z10, Z9, Z9 \
+	VSHUFF64X2 $0x88, Z5, Z3, Z10 \
+	VSHUFF64X2 $0xdd, Z5, Z3, Z3 \
+	VADDPS Z6, Z11, Z5 \
+	VSUBPS Z6, Z11, Z6 \
+	VADDPS Z4, Z8, Z11 \
+	VSUBPS Z4, Z8, Z4 \
 	VADDPS Z11, Z5, Z8 \
 	VSUBPS Z11, Z5, Z5 \
-	VSHUFPS $0xb1, Z3, Z3, Z3 \
-	VMOVUPS Z7, Z11 \
-	VFMADD231PS Z0, Z3, Z11 \
-	VFNMADD231PS Z0, Z3, Z7 \
-	VADDPS Z9, Z6, Z3 \
-	VSUBPS Z9, Z6, Z6 \
-	VADDPS Z4, Z10, Z9 \
-	VSUBPS Z4, Z10, Z4 \
-	VADDPS Z9, Z3, Z10 \
-	VSUBPS Z9, Z3, Z3 \
 	VSHUFPS $0xb1, Z4, Z4, Z4 \
-	VMOVUPS Z6, Z9 \
-	VFMADD231PS Z0, Z4, Z9 \
+	VMOVUPS Z6, Z11 \
+	VFMADD231PS Z0, Z4, Z11 \
 	VFNMADD231PS Z0, Z4, Z6 \
-	VADDPS Z10, Z8, Z4 \
-	VMOVUPS Z4, 0(DI) \
-	VSUBPS Z10, Z8, Z4 \
-	VMOVUPS Z4, 256(DI) \
-	VSHUFPS $0xb1, Z9, Z9, Z4 \
-	VFMADD231PS Z0, Z4, Z9 \
-	VMOVUPS Z11, Z4 \
-	VFMADD231PS Z2, Z9, Z4 \
-	VMOVUPS Z4, 64(DI) \
-	VFNMADD231PS Z2, Z9, Z11 \
-	VMOVUPS Z11, 320(DI) \
+	VADDPS Z9, Z7, Z4 \
+	VSUBPS Z9, Z7, Z7 \
+	VADDPS Z3, Z10, Z9 \
+	VSUBPS Z3, Z10, Z3 \
+	VADDPS Z9, Z4, Z10 \
+	VSUBPS Z9, Z4, Z4 \
 	VSHUFPS $0xb1, Z3, Z3, Z3 \
+	VMOVUPS Z7, Z9 \
+	VFMADD231PS Z0, Z3, Z9 \
+	VFNMADD231PS Z0, Z3, Z7 \
+	VADDPS Z10, Z8, Z3 \
+	VMOVUPS Z3, 0(DI) \
+	VSUBPS Z10, Z8, Z3 \
+	VMOVUPS Z3, 256(DI) \
+	VSHUFPS $0xb1, Z9, Z9, Z3 \
+	VFMADD231PS Z0, Z3, Z9 \
+	VMOVUPS Z11, Z3 \
+	VFMADD231PS Z1, Z9, Z3 \
+	VMOVUPS Z3, 64(DI) \
+	VFNMADD231PS Z1, Z9, Z11 \
+	VMOVUPS Z11, 320(DI) \
+	VSHUFPS $0xb1, Z4, Z4, Z3 \
 	VMOVUPS Z5, Z4 \
 	VFMADD231PS Z0, Z3, Z4 \
 	VMOVUPS Z4, 128(DI) \
 	VFNMADD231PS Z0, Z3, Z5 \
 	VMOVUPS Z5, 384(DI) \
-	VSHUFPS $0xb1, Z6, Z6, Z3 \
-	VFNMADD231PS Z0, Z3, Z6 \
-	VMOVUPS Z7, Z3 \
-	VFNMADD231PS Z2, Z6, Z3 \
+	VSHUFPS $0xb1, Z7, Z7, Z3 \
+	VFNMADD231PS Z0, Z3, Z7 \
+	VMOVUPS Z6, Z3 \
+	VFNMADD231PS Z1, Z7, Z3 \
 	VMOVUPS Z3, 192(DI) \
-	VFMADD231PS Z2, Z6, Z7 \
-	VMOVUPS Z7, 448(DI) \
+	VFMADD231PS Z1, Z7, Z6 \
+	VMOVUPS Z6, 448(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -40562,11 +43754,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -40581,7 +43774,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -40602,10 +43799,10 @@ TEXT ·avx512SingleScaledWholeRow12(SB), 0, $144-56
 	VBROADCASTSS X0, Z0
 	VMOVUPS Z0, (R12)
 	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 64(CX), Z2
-	VMOVUPS 832(CX), Z3
-	VMOVUPS 0(CX), Z4
+	VMOVUPS 64(CX), Z1
+	VMOVUPS 832(CX), Z2
+	VMOVUPS 0(CX), Z3
+	VMOVUPS 0(R12), Z4
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -40618,217 +43815,218 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPS 0(SI), Z1, Z5 \
-	VMULPS 256(SI), Z1, Z6 \
-	VMULPS 512(SI), Z1, Z7 \
-	VADDPS Z7, Z6, Z8 \
-	VSUBPS Z7, Z6, Z6 \
-	VADDPS Z8, Z5, Z7 \
-	VFNMADD231PS Z4, Z8, Z5 \
-	VSHUFPS $0xb1, Z6, Z6, Z6 \
-	VMOVUPS Z5, Z8 \
-	VFMADD231PS Z2, Z6, Z8 \
-	VFNMADD231PS Z2, Z6, Z5 \
-	VMULPS 192(SI), Z1, Z6 \
-	VMULPS 448(SI), Z1, Z9 \
-	VMULPS 704(SI), Z1, Z10 \
-	VADDPS Z10, Z9, Z11 \
-	VSUBPS Z10, Z9, Z9 \
-	VADDPS Z11, Z6, Z10 \
-	VFNMADD231PS Z4, Z11, Z6 \
-	VSHUFPS $0xb1, Z9, Z9, Z9 \
-	VMOVUPS Z6, Z11 \
-	VFMADD231PS Z2, Z9, Z11 \
-	VFNMADD231PS Z2, Z9, Z6 \
-	VMULPS 384(SI), Z1, Z9 \
-	VMULPS 640(SI), Z1, Z12 \
-	VMULPS 128(SI), Z1, Z13 \
-	VADDPS Z13, Z12, Z14 \
-	VSUBPS Z13, Z12, Z12 \
-	VADDPS Z14, Z9, Z13 \
-	VFNMADD231PS Z4, Z14, Z9 \
-	VSHUFPS $0xb1, Z12, Z12, Z12 \
-	VMOVUPS Z9, Z14 \
-	VFMADD231PS Z2, Z12, Z14 \
-	VFNMADD231PS Z2, Z12, Z9 \
-	VMULPS 576(SI), Z1, Z12 \
-	VMULPS 64(SI), Z1, Z15 \
-	VMULPS 320(SI), Z1, Z16 \
-	VADDPS Z16, Z15, Z17 \
-	VSUBPS Z16, Z15, Z15 \
-	VADDPS Z17, Z12, Z16 \
-	VFNMADD231PS Z4, Z17, Z12 \
-	VSHUFPS $0xb1, Z15, Z15, Z15 \
-	VMOVUPS Z12, Z17 \
-	VFMADD231PS Z2, Z15, Z17 \
-	VFNMADD231PS Z2, Z15, Z12 \
-	VADDPS Z13, Z7, Z15 \
-	VSUBPS Z13, Z7, Z7 \
-	VADDPS Z16, Z10, Z13 \
-	VSUBPS Z16, Z10, Z10 \
-	VADDPS Z13, Z15, Z16 \
-	VSUBPS Z13, Z15, Z13 \
-	VSHUFPS $0xb1, Z13, Z13, Z15 \
-	VMULPS 704(BX), Z15, Z15 \
-	VFMADD231PS 640(BX), Z13, Z15 \
+	VMULPS 1408(BX), Z4, Z5 \
+	VMULPS 0(SI), Z5, Z6 \
+	VMULPS 256(SI), Z5, Z7 \
+	VMULPS 512(SI), Z5, Z8 \
+	VADDPS Z8, Z7, Z9 \
+	VSUBPS Z8, Z7, Z7 \
+	VADDPS Z9, Z6, Z8 \
+	VFNMADD231PS Z3, Z9, Z6 \
+	VSHUFPS $0xb1, Z7, Z7, Z7 \
+	VMOVUPS Z6, Z9 \
+	VFMADD231PS Z1, Z7, Z9 \
+	VFNMADD231PS Z1, Z7, Z6 \
+	VMULPS 192(SI), Z5, Z7 \
+	VMULPS 448(SI), Z5, Z10 \
+	VMULPS 704(SI), Z5, Z11 \
+	VADDPS Z11, Z10, Z12 \
+	VSUBPS Z11, Z10, Z10 \
+	VADDPS Z12, Z7, Z11 \
+	VFNMADD231PS Z3, Z12, Z7 \
 	VSHUFPS $0xb1, Z10, Z10, Z10 \
-	VMOVUPS Z7, Z13 \
-	VFMADD231PS Z0, Z10, Z13 \
-	VSHUFPS $0xb1, Z13, Z13, Z18 \
-	VMULPS 1088(BX), Z18, Z18 \
-	VFMADD231PS 1024(BX), Z13, Z18 \
-	VFNMADD231PS Z0, Z10, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z10 \
-	VMULPS 320(BX), Z10, Z10 \
-	VFMADD231PS 256(BX), Z7, Z10 \
-	VADDPS Z14, Z8, Z7 \
+	VMOVUPS Z7, Z12 \
+	VFMADD231PS Z1, Z10, Z12 \
+	VFNMADD231PS Z1, Z10, Z7 \
+	VMULPS 384(SI), Z5, Z10 \
+	VMULPS 640(SI), Z5, Z13 \
+	VMULPS 128(SI), Z5, Z14 \
+	VADDPS Z14, Z13, Z15 \
+	VSUBPS Z14, Z13, Z13 \
+	VADDPS Z15, Z10, Z14 \
+	VFNMADD231PS Z3, Z15, Z10 \
+	VSHUFPS $0xb1, Z13, Z13, Z13 \
+	VMOVUPS Z10, Z15 \
+	VFMADD231PS Z1, Z13, Z15 \
+	VFNMADD231PS Z1, Z13, Z10 \
+	VMULPS 576(SI), Z5, Z13 \
+	VMULPS 64(SI), Z5, Z16 \
+	VMULPS 320(SI), Z5, Z5 \
+	VADDPS Z5, Z16, Z17 \
+	VSUBPS Z5, Z16, Z5 \
+	VADDPS Z17, Z13, Z16 \
+	VFNMADD231PS Z3, Z17, Z13 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z13, Z17 \
+	VFMADD231PS Z1, Z5, Z17 \
+	VFNMADD231PS Z1, Z5, Z13 \
+	VADDPS Z14, Z8, Z5 \
 	VSUBPS Z14, Z8, Z8 \
-	VADDPS Z17, Z11, Z13 \
-	VSUBPS Z17, Z11, Z11 \
-	VADDPS Z13, Z7, Z14 \
-	VSHUFPS $0xb1, Z14, Z14, Z17 \
-	VMULPS 448(BX), Z17, Z17 \
-	VFMADD231PS 384(BX), Z14, Z17 \
-	VSUBPS Z13, Z7, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z13 \
-	VMULPS 1216(BX), Z13, Z13 \
-	VFMADD231PS 1152(BX), Z7, Z13 \
-	VSHUFPS $0xb1, Z11, Z11, Z7 \
+	VADDPS Z16, Z11, Z14 \
+	VSUBPS Z16, Z11, Z11 \
+	VADDPS Z14, Z5, Z16 \
+	VSUBPS Z14, Z5, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z14 \
+	VMULPS 704(BX), Z14, Z14 \
+	VFMADD231PS 640(BX), Z5, Z14 \
+	VSHUFPS $0xb1, Z11, Z11, Z5 \
 	VMOVUPS Z8, Z11 \
-	VFMADD231PS Z0, Z7, Z11 \
-	VSHUFPS $0xb1, Z11, Z11, Z14 \
-	VMULPS 64(BX), Z14, Z14 \
-	VFMADD231PS 0(BX), Z11, Z14 \
-	VFNMADD231PS Z0, Z7, Z8 \
-	VSHUFPS $0xb1, Z8, Z8, Z7 \
-	VMULPS 832(BX), Z7, Z7 \
-	VFMADD231PS 768(BX), Z8, Z7 \
-	VADDPS Z9, Z5, Z8 \
-	VSUBPS Z9, Z5, Z5 \
-	VADDPS Z12, Z6, Z9 \
-	VSUBPS Z12, Z6, Z6 \
-	VADDPS Z9, Z8, Z11 \
-	VSHUFPS $0xb1, Z11, Z11, Z12 \
-	VMULPS 960(BX), Z12, Z12 \
-	VFMADD231PS 896(BX), Z11, Z12 \
-	VSUBPS Z9, Z8, Z8 \
-	VSHUFPS $0xb1, Z8, Z8, Z9 \
-	VMULPS 192(BX), Z9, Z9 \
-	VFMADD231PS 128(BX), Z8, Z9 \
-	VSHUFPS $0xb1, Z6, Z6, Z6 \
-	VMOVUPS Z5, Z8 \
-	VFMADD231PS Z0, Z6, Z8 \
+	VFMADD231PS Z0, Z5, Z11 \
+	VSHUFPS $0xb1, Z11, Z11, Z18 \
+	VMULPS 1088(BX), Z18, Z18 \
+	VFMADD231PS 1024(BX), Z11, Z18 \
+	VFNMADD231PS Z0, Z5, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z5 \
+	VMULPS 320(BX), Z5, Z5 \
+	VFMADD231PS 256(BX), Z8, Z5 \
+	VADDPS Z15, Z9, Z8 \
+	VSUBPS Z15, Z9, Z9 \
+	VADDPS Z17, Z12, Z11 \
+	VSUBPS Z17, Z12, Z12 \
+	VADDPS Z11, Z8, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z17 \
+	VMULPS 448(BX), Z17, Z17 \
+	VFMADD231PS 384(BX), Z15, Z17 \
+	VSUBPS Z11, Z8, Z8 \
 	VSHUFPS $0xb1, Z8, Z8, Z11 \
-	VMULPS 576(BX), Z11, Z11 \
-	VFMADD231PS 512(BX), Z8, Z11 \
-	VFNMADD231PS Z0, Z6, Z5 \
-	VSHUFPS $0xb1, Z5, Z5, Z6 \
-	VMULPS 1344(BX), Z6, Z6 \
-	VFMADD231PS 1280(BX), Z5, Z6 \
-	VUNPCKLPD Z14, Z16, Z5 \
-	VUNPCKHPD Z14, Z16, Z8 \
-	VUNPCKLPD Z10, Z9, Z14 \
-	VUNPCKHPD Z10, Z9, Z9 \
-	VUNPCKLPD Z11, Z17, Z10 \
-	VUNPCKHPD Z11, Z17, Z11 \
-	VUNPCKLPD Z7, Z15, Z16 \
-	VUNPCKHPD Z7, Z15, Z7 \
-	VSHUFF64X2 $0x88, Z14, Z5, Z15 \
-	VSHUFF64X2 $0xdd, Z14, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z16, Z10, Z14 \
+	VMULPS 1216(BX), Z11, Z11 \
+	VFMADD231PS 1152(BX), Z8, Z11 \
+	VSHUFPS $0xb1, Z12, Z12, Z8 \
+	VMOVUPS Z9, Z12 \
+	VFMADD231PS Z0, Z8, Z12 \
+	VSHUFPS $0xb1, Z12, Z12, Z15 \
+	VMULPS 64(BX), Z15, Z15 \
+	VFMADD231PS 0(BX), Z12, Z15 \
+	VFNMADD231PS Z0, Z8, Z9 \
+	VSHUFPS $0xb1, Z9, Z9, Z8 \
+	VMULPS 832(BX), Z8, Z8 \
+	VFMADD231PS 768(BX), Z9, Z8 \
+	VADDPS Z10, Z6, Z9 \
+	VSUBPS Z10, Z6, Z6 \
+	VADDPS Z13, Z7, Z10 \
+	VSUBPS Z13, Z7, Z7 \
+	VADDPS Z10, Z9, Z12 \
+	VSHUFPS $0xb1, Z12, Z12, Z13 \
+	VMULPS 960(BX), Z13, Z13 \
+	VFMADD231PS 896(BX), Z12, Z13 \
+	VSUBPS Z10, Z9, Z9 \
+	VSHUFPS $0xb1, Z9, Z9, Z10 \
+	VMULPS 192(BX), Z10, Z10 \
+	VFMADD231PS 128(BX), Z9, Z10 \
+	VSHUFPS $0xb1, Z7, Z7, Z7 \
+	VMOVUPS Z6, Z9 \
+	VFMADD231PS Z0, Z7, Z9 \
+	VSHUFPS $0xb1, Z9, Z9, Z12 \
+	VMULPS 576(BX), Z12, Z12 \
+	VFMADD231PS 512(BX), Z9, Z12 \
+	VFNMADD231PS Z0, Z7, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z7 \
+	VMULPS 1344(BX), Z7, Z7 \
+	VFMADD231PS 1280(BX), Z6, Z7 \
+	VUNPCKLPD Z15, Z16, Z6 \
+	VUNPCKHPD Z15, Z16, Z9 \
+	VUNPCKLPD Z5, Z10, Z15 \
+	VUNPCKHPD Z5, Z10, Z5 \
+	VUNPCKLPD Z12, Z17, Z10 \
+	VUNPCKHPD Z12, Z17, Z12 \
+	VUNPCKLPD Z8, Z14, Z16 \
+	VUNPCKHPD Z8, Z14, Z8 \
+	VSHUFF64X2 $0x88, Z15, Z6, Z14 \
+	VSHUFF64X2 $0xdd, Z15, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z16, Z10, Z15 \
 	VSHUFF64X2 $0xdd, Z16, Z10, Z10 \
-	VSHUFF64X2 $0x88, Z14, Z15, Z16 \
-	VSHUFF64X2 $0xdd, Z14, Z15, Z15 \
-	VSHUFF64X2 $0x88, Z10, Z5, Z17 \
-	VSHUFF64X2 $0xdd, Z10, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z9, Z8, Z19 \
-	VSHUFF64X2 $0xdd, Z9, Z8, Z8 \
-	VSHUFF64X2 $0x88, Z7, Z11, Z9 \
-	VSHUFF64X2 $0xdd, Z7, Z11, Z7 \
-	VSHUFF64X2 $0x88, Z9, Z19, Z11 \
+	VSHUFF64X2 $0x88, Z15, Z14, Z16 \
+	VSHUFF64X2 $0xdd, Z15, Z14, Z14 \
+	VSHUFF64X2 $0x88, Z10, Z6, Z17 \
+	VSHUFF64X2 $0xdd, Z10, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z5, Z9, Z19 \
+	VSHUFF64X2 $0xdd, Z5, Z9, Z5 \
+	VSHUFF64X2 $0x88, Z8, Z12, Z9 \
+	VSHUFF64X2 $0xdd, Z8, Z12, Z8 \
+	VSHUFF64X2 $0x88, Z9, Z19, Z12 \
 	VSHUFF64X2 $0xdd, Z9, Z19, Z19 \
-	VSHUFF64X2 $0x88, Z7, Z8, Z20 \
-	VSHUFF64X2 $0xdd, Z7, Z8, Z8 \
-	VADDPS Z15, Z16, Z21 \
-	VSUBPS Z15, Z16, Z15 \
-	VADDPS Z5, Z17, Z16 \
-	VSUBPS Z5, Z17, Z5 \
+	VSHUFF64X2 $0x88, Z8, Z5, Z20 \
+	VSHUFF64X2 $0xdd, Z8, Z5, Z5 \
+	VADDPS Z14, Z16, Z21 \
+	VSUBPS Z14, Z16, Z14 \
+	VADDPS Z6, Z17, Z16 \
+	VSUBPS Z6, Z17, Z6 \
 	VADDPS Z16, Z21, Z17 \
 	VSUBPS Z16, Z21, Z16 \
+	VSHUFPS $0xb1, Z6, Z6, Z6 \
+	VMOVUPS Z14, Z21 \
+	VFMADD231PS Z0, Z6, Z21 \
+	VFNMADD231PS Z0, Z6, Z14 \
+	VADDPS Z19, Z12, Z6 \
+	VSUBPS Z19, Z12, Z12 \
+	VADDPS Z5, Z20, Z19 \
+	VSUBPS Z5, Z20, Z5 \
+	VADDPS Z19, Z6, Z20 \
+	VSUBPS Z19, Z6, Z6 \
 	VSHUFPS $0xb1, Z5, Z5, Z5 \
-	VMOVUPS Z15, Z21 \
-	VFMADD231PS Z0, Z5, Z21 \
-	VFNMADD231PS Z0, Z5, Z15 \
-	VADDPS Z19, Z11, Z5 \
-	VSUBPS Z19, Z11, Z11 \
-	VADDPS Z8, Z20, Z19 \
-	VSUBPS Z8, Z20, Z8 \
-	VADDPS Z19, Z5, Z20 \
-	VSUBPS Z19, Z5, Z5 \
-	VSHUFPS $0xb1, Z8, Z8, Z8 \
-	VMOVUPS Z11, Z19 \
-	VFMADD231PS Z0, Z8, Z19 \
-	VFNMADD231PS Z0, Z8, Z11 \
-	VADDPS Z20, Z17, Z8 \
-	VMOVUPS Z8, 0(DI) \
-	VSUBPS Z20, Z17, Z8 \
-	VMOVUPS Z8, 384(DI) \
-	VSHUFPS $0xb1, Z19, Z19, Z8 \
-	VFMADD231PS Z0, Z8, Z19 \
-	VMOVUPS Z21, Z8 \
-	VFMADD231PS Z3, Z19, Z8 \
-	VMOVUPS Z8, 96(DI) \
-	VFNMADD231PS Z3, Z19, Z21 \
+	VMOVUPS Z12, Z19 \
+	VFMADD231PS Z0, Z5, Z19 \
+	VFNMADD231PS Z0, Z5, Z12 \
+	VADDPS Z20, Z17, Z5 \
+	VMOVUPS Z5, 0(DI) \
+	VSUBPS Z20, Z17, Z5 \
+	VMOVUPS Z5, 384(DI) \
+	VSHUFPS $0xb1, Z19, Z19, Z5 \
+	VFMADD231PS Z0, Z5, Z19 \
+	VMOVUPS Z21, Z5 \
+	VFMADD231PS Z2, Z19, Z5 \
+	VMOVUPS Z5, 96(DI) \
+	VFNMADD231PS Z2, Z19, Z21 \
 	VMOVUPS Z21, 480(DI) \
-	VSHUFPS $0xb1, Z5, Z5, Z5 \
-	VMOVUPS Z16, Z8 \
-	VFMADD231PS Z0, Z5, Z8 \
-	VMOVUPS Z8, 192(DI) \
+	VSHUFPS $0xb1, Z6, Z6, Z5 \
+	VMOVUPS Z16, Z6 \
+	VFMADD231PS Z0, Z5, Z6 \
+	VMOVUPS Z6, 192(DI) \
 	VFNMADD231PS Z0, Z5, Z16 \
 	VMOVUPS Z16, 576(DI) \
-	VSHUFPS $0xb1, Z11, Z11, Z5 \
-	VFNMADD231PS Z0, Z5, Z11 \
-	VMOVUPS Z15, Z5 \
-	VFNMADD231PS Z3, Z11, Z5 \
+	VSHUFPS $0xb1, Z12, Z12, Z5 \
+	VFNMADD231PS Z0, Z5, Z12 \
+	VMOVUPS Z14, Z5 \
+	VFNMADD231PS Z2, Z12, Z5 \
 	VMOVUPS Z5, 288(DI) \
-	VFMADD231PS Z3, Z11, Z15 \
-	VMOVUPS Z15, 672(DI) \
-	VUNPCKLPD Z18, Z12, Z5 \
-	VUNPCKHPD Z18, Z12, Z8 \
-	VUNPCKLPD Z6, Z13, Z11 \
-	VUNPCKHPD Z6, Z13, Z6 \
-	VSHUFF64X2 $0x88, Z11, Z5, Z12 \
-	VSHUFF64X2 $0xdd, Z11, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z12, Z14, Z11 \
-	VSHUFF64X2 $0xdd, Z12, Z14, Z12 \
+	VFMADD231PS Z2, Z12, Z14 \
+	VMOVUPS Z14, 672(DI) \
+	VUNPCKLPD Z18, Z13, Z5 \
+	VUNPCKHPD Z18, Z13, Z6 \
+	VUNPCKLPD Z7, Z11, Z12 \
+	VUNPCKHPD Z7, Z11, Z7 \
+	VSHUFF64X2 $0x88, Z12, Z5, Z11 \
+	VSHUFF64X2 $0xdd, Z12, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z11, Z15, Z12 \
+	VSHUFF64X2 $0xdd, Z11, Z15, Z11 \
 	VSHUFF64X2 $0x88, Z5, Z10, Z13 \
 	VSHUFF64X2 $0xdd, Z5, Z10, Z5 \
+	VSHUFF64X2 $0x88, Z7, Z6, Z10 \
+	VSHUFF64X2 $0xdd, Z7, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z10, Z9, Z7 \
+	VSHUFF64X2 $0xdd, Z10, Z9, Z9 \
 	VSHUFF64X2 $0x88, Z6, Z8, Z10 \
 	VSHUFF64X2 $0xdd, Z6, Z8, Z6 \
-	VSHUFF64X2 $0x88, Z10, Z9, Z8 \
-	VSHUFF64X2 $0xdd, Z10, Z9, Z9 \
-	VSHUFF64X2 $0x88, Z6, Z7, Z10 \
-	VSHUFF64X2 $0xdd, Z6, Z7, Z6 \
-	VADDPS Z12, Z11, Z7 \
-	VSUBPS Z12, Z11, Z11 \
+	VADDPS Z11, Z12, Z8 \
+	VSUBPS Z11, Z12, Z11 \
 	VADDPS Z5, Z13, Z12 \
 	VSUBPS Z5, Z13, Z5 \
-	VADDPS Z12, Z7, Z13 \
-	VSUBPS Z12, Z7, Z7 \
+	VADDPS Z12, Z8, Z13 \
+	VSUBPS Z12, Z8, Z8 \
 	VSHUFPS $0xb1, Z5, Z5, Z5 \
 	VMOVUPS Z11, Z12 \
 	VFMADD231PS Z0, Z5, Z12 \
 	VFNMADD231PS Z0, Z5, Z11 \
-	VADDPS Z9, Z8, Z5 \
-	VSUBPS Z9, Z8, Z8 \
+	VADDPS Z9, Z7, Z5 \
+	VSUBPS Z9, Z7, Z7 \
 	VADDPS Z6, Z10, Z9 \
 	VSUBPS Z6, Z10, Z6 \
 	VADDPS Z9, Z5, Z10 \
 	VSUBPS Z9, Z5, Z5 \
 	VSHUFPS $0xb1, Z6, Z6, Z6 \
-	VMOVUPS Z8, Z9 \
+	VMOVUPS Z7, Z9 \
 	VFMADD231PS Z0, Z6, Z9 \
-	VFNMADD231PS Z0, Z6, Z8 \
+	VFNMADD231PS Z0, Z6, Z7 \
 	VADDPS Z10, Z13, Z6 \
 	VMOVUPS Z6, 32(DI) \
 	VSUBPS Z10, Z13, Z6 \
@@ -40836,22 +44034,22 @@ streamed:
 	VSHUFPS $0xb1, Z9, Z9, Z6 \
 	VFMADD231PS Z0, Z6, Z9 \
 	VMOVUPS Z12, Z6 \
-	VFMADD231PS Z3, Z9, Z6 \
+	VFMADD231PS Z2, Z9, Z6 \
 	VMOVUPS Z6, 128(DI) \
-	VFNMADD231PS Z3, Z9, Z12 \
+	VFNMADD231PS Z2, Z9, Z12 \
 	VMOVUPS Z12, 512(DI) \
 	VSHUFPS $0xb1, Z5, Z5, Z5 \
-	VMOVUPS Z7, Z6 \
+	VMOVUPS Z8, Z6 \
 	VFMADD231PS Z0, Z5, Z6 \
 	VMOVUPS Z6, 224(DI) \
-	VFNMADD231PS Z0, Z5, Z7 \
-	VMOVUPS Z7, 608(DI) \
-	VSHUFPS $0xb1, Z8, Z8, Z5 \
 	VFNMADD231PS Z0, Z5, Z8 \
+	VMOVUPS Z8, 608(DI) \
+	VSHUFPS $0xb1, Z7, Z7, Z5 \
+	VFNMADD231PS Z0, Z5, Z7 \
 	VMOVUPS Z11, Z5 \
-	VFNMADD231PS Z3, Z8, Z5 \
+	VFNMADD231PS Z2, Z7, Z5 \
 	VMOVUPS Z5, 320(DI) \
-	VFMADD231PS Z3, Z8, Z11 \
+	VFMADD231PS Z2, Z7, Z11 \
 	VMOVUPS Z11, 704(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
@@ -40875,11 +44073,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -40894,7 +44093,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -40915,12 +44118,12 @@ TEXT ·avx512SingleScaledWholeRow16(SB), 0, $144-56
 	VBROADCASTSS X0, Z0
 	VMOVUPS Z0, (R12)
 	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 2816(CX), Z3
-	VMOVUPS 2880(CX), Z4
-	VMOVUPS 2944(CX), Z5
-	VMOVUPS 3008(CX), Z6
+	VMOVUPS 832(CX), Z1
+	VMOVUPS 2816(CX), Z2
+	VMOVUPS 2880(CX), Z3
+	VMOVUPS 2944(CX), Z4
+	VMOVUPS 3008(CX), Z5
+	VMOVUPS 0(R12), Z6
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -40933,309 +44136,310 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPS 0(SI), Z1, Z7 \
-	VMULPS 512(SI), Z1, Z8 \
-	VADDPS Z8, Z7, Z9 \
-	VSUBPS Z8, Z7, Z7 \
-	VMULPS 256(SI), Z1, Z8 \
-	VMULPS 768(SI), Z1, Z10 \
-	VADDPS Z10, Z8, Z11 \
-	VSUBPS Z10, Z8, Z8 \
-	VADDPS Z11, Z9, Z10 \
+	VMULPS 1920(BX), Z6, Z7 \
+	VMULPS 0(SI), Z7, Z8 \
+	VMULPS 512(SI), Z7, Z9 \
+	VADDPS Z9, Z8, Z10 \
+	VSUBPS Z9, Z8, Z8 \
+	VMULPS 256(SI), Z7, Z9 \
+	VMULPS 768(SI), Z7, Z11 \
+	VADDPS Z11, Z9, Z12 \
 	VSUBPS Z11, Z9, Z9 \
-	VSHUFPS $0xb1, Z8, Z8, Z8 \
-	VMOVUPS Z7, Z11 \
-	VFMADD231PS Z0, Z8, Z11 \
-	VFNMADD231PS Z0, Z8, Z7 \
-	VMULPS 64(SI), Z1, Z8 \
-	VMULPS 576(SI), Z1, Z12 \
-	VADDPS Z12, Z8, Z13 \
-	VSUBPS Z12, Z8, Z8 \
-	VMULPS 320(SI), Z1, Z12 \
-	VMULPS 832(SI), Z1, Z14 \
-	VADDPS Z14, Z12, Z15 \
-	VSUBPS Z14, Z12, Z12 \
-	VADDPS Z15, Z13, Z14 \
+	VADDPS Z12, Z10, Z11 \
+	VSUBPS Z12, Z10, Z10 \
+	VSHUFPS $0xb1, Z9, Z9, Z9 \
+	VMOVUPS Z8, Z12 \
+	VFMADD231PS Z0, Z9, Z12 \
+	VFNMADD231PS Z0, Z9, Z8 \
+	VMULPS 64(SI), Z7, Z9 \
+	VMULPS 576(SI), Z7, Z13 \
+	VADDPS Z13, Z9, Z14 \
+	VSUBPS Z13, Z9, Z9 \
+	VMULPS 320(SI), Z7, Z13 \
+	VMULPS 832(SI), Z7, Z15 \
+	VADDPS Z15, Z13, Z16 \
 	VSUBPS Z15, Z13, Z13 \
-	VSHUFPS $0xb1, Z12, Z12, Z12 \
-	VMOVUPS Z8, Z15 \
-	VFMADD231PS Z0, Z12, Z15 \
-	VFNMADD231PS Z0, Z12, Z8 \
-	VMULPS 128(SI), Z1, Z12 \
-	VMULPS 640(SI), Z1, Z16 \
-	VADDPS Z16, Z12, Z17 \
-	VSUBPS Z16, Z12, Z12 \
-	VMULPS 384(SI), Z1, Z16 \
-	VMULPS 896(SI), Z1, Z18 \
-	VADDPS Z18, Z16, Z19 \
-	VSUBPS Z18, Z16, Z16 \
-	VADDPS Z19, Z17, Z18 \
-	VSUBPS Z19, Z17, Z17 \
-	VSHUFPS $0xb1, Z16, Z16, Z16 \
-	VMOVUPS Z12, Z19 \
-	VFMADD231PS Z0, Z16, Z19 \
-	VFNMADD231PS Z0, Z16, Z12 \
-	VMULPS 192(SI), Z1, Z16 \
-	VMULPS 704(SI), Z1, Z20 \
-	VADDPS Z20, Z16, Z21 \
-	VSUBPS Z20, Z16, Z16 \
-	VMULPS 448(SI), Z1, Z20 \
-	VMULPS 960(SI), Z1, Z22 \
-	VADDPS Z22, Z20, Z23 \
-	VSUBPS Z22, Z20, Z20 \
-	VADDPS Z23, Z21, Z22 \
-	VSUBPS Z23, Z21, Z21 \
-	VSHUFPS $0xb1, Z20, Z20, Z20 \
-	VMOVUPS Z16, Z23 \
-	VFMADD231PS Z0, Z20, Z23 \
-	VFNMADD231PS Z0, Z20, Z16 \
-	VADDPS Z18, Z10, Z20 \
-	VSUBPS Z18, Z10, Z10 \
-	VADDPS Z22, Z14, Z18 \
-	VSUBPS Z22, Z14, Z14 \
-	VADDPS Z18, Z20, Z22 \
-	VSUBPS Z18, Z20, Z18 \
-	VSHUFPS $0xb1, Z18, Z18, Z20 \
-	VMULPS 960(BX), Z20, Z20 \
-	VFMADD231PS 896(BX), Z18, Z20 \
-	VSHUFPS $0xb1, Z14, Z14, Z14 \
-	VMOVUPS Z10, Z18 \
-	VFMADD231PS Z0, Z14, Z18 \
-	VSHUFPS $0xb1, Z18, Z18, Z24 \
-	VMULPS 448(BX), Z24, Z24 \
-	VFMADD231PS 384(BX), Z18, Z24 \
-	VFNMADD231PS Z0, Z14, Z10 \
-	VSHUFPS $0xb1, Z10, Z10, Z14 \
-	VMULPS 1472(BX), Z14, Z14 \
-	VFMADD231PS 1408(BX), Z10, Z14 \
-	VSHUFPS $0xb1, Z19, Z19, Z10 \
-	VFMADD231PS Z0, Z10, Z19 \
-	VMOVUPS Z11, Z10 \
-	VFMADD231PS Z2, Z19, Z10 \
-	VFNMADD231PS Z2, Z19, Z11 \
-	VSHUFPS $0xb1, Z15, Z15, Z18 \
-	VFMADD231PS Z3, Z18, Z15 \
-	VSHUFPS $0xb1, Z23, Z23, Z18 \
-	VFNMADD231PS Z3, Z18, Z23 \
-	VSHUFPS $0xb1, Z23, Z23, Z18 \
-	VMOVUPS Z15, Z19 \
-	VFMADD231PS Z0, Z18, Z19 \
-	VFNMADD231PS Z0, Z18, Z15 \
-	VMOVUPS Z10, Z18 \
-	VFMADD231PS Z4, Z19, Z18 \
-	VSHUFPS $0xb1, Z18, Z18, Z23 \
-	VMULPS 64(BX), Z23, Z23 \
-	VFMADD231PS 0(BX), Z18, Z23 \
-	VFNMADD231PS Z4, Z19, Z10 \
-	VSHUFPS $0xb1, Z10, Z10, Z18 \
-	VMULPS 1088(BX), Z18, Z18 \
-	VFMADD231PS 1024(BX), Z10, Z18 \
-	VSHUFPS $0xb1, Z15, Z15, Z10 \
-	VMOVUPS Z11, Z15 \
-	VFMADD231PS Z5, Z10, Z15 \
-	VSHUFPS $0xb1, Z15, Z15, Z19 \
-	VMULPS 576(BX), Z19, Z19 \
-	VFMADD231PS 512(BX), Z15, Z19 \
-	VFNMADD231PS Z5, Z10, Z11 \
-	VSHUFPS $0xb1, Z11, Z11, Z10 \
-	VMULPS 1600(BX), Z10, Z10 \
-	VFMADD231PS 1536(BX), Z11, Z10 \
-	VSHUFPS $0xb1, Z17, Z17, Z11 \
-	VMOVUPS Z9, Z15 \
-	VFMADD231PS Z0, Z11, Z15 \
-	VFNMADD231PS Z0, Z11, Z9 \
-	VSHUFPS $0xb1, Z13, Z13, Z11 \
-	VFMADD231PS Z0, Z11, Z13 \
-	VSHUFPS $0xb1, Z21, Z21, Z11 \
-	VFNMADD231PS Z0, Z11, Z21 \
-	VSUBPS Z21, Z13, Z11 \
-	VADDPS Z21, Z13, Z13 \
-	VMOVUPS Z15, Z17 \
-	VFMADD231PS Z2, Z11, Z17 \
-	VSHUFPS $0xb1, Z17, Z17, Z21 \
-	VMULPS 192(BX), Z21, Z21 \
-	VFMADD231PS 128(BX), Z17, Z21 \
-	VFNMADD231PS Z2, Z11, Z15 \
-	VSHUFPS $0xb1, Z15, Z15, Z11 \
-	VMULPS 1216(BX), Z11, Z11 \
-	VFMADD231PS 1152(BX), Z15, Z11 \
+	VADDPS Z16, Z14, Z15 \
+	VSUBPS Z16, Z14, Z14 \
 	VSHUFPS $0xb1, Z13, Z13, Z13 \
-	VMOVUPS Z9, Z15 \
-	VFMADD231PS Z6, Z13, Z15 \
-	VSHUFPS $0xb1, Z15, Z15, Z17 \
-	VMULPS 704(BX), Z17, Z17 \
-	VFMADD231PS 640(BX), Z15, Z17 \
-	VFNMADD231PS Z6, Z13, Z9 \
-	VSHUFPS $0xb1, Z9, Z9, Z13 \
-	VMULPS 1728(BX), Z13, Z13 \
-	VFMADD231PS 1664(BX), Z9, Z13 \
-	VSHUFPS $0xb1, Z12, Z12, Z9 \
-	VFNMADD231PS Z0, Z9, Z12 \
-	VMOVUPS Z7, Z9 \
-	VFNMADD231PS Z2, Z12, Z9 \
-	VFMADD231PS Z2, Z12, Z7 \
-	VSHUFPS $0xb1, Z8, Z8, Z12 \
-	VFNMADD231PS Z3, Z12, Z8 \
-	VSHUFPS $0xb1, Z16, Z16, Z12 \
-	VFMADD231PS Z3, Z12, Z16 \
-	VSHUFPS $0xb1, Z16, Z16, Z12 \
-	VMOVUPS Z8, Z15 \
-	VFMADD231PS Z0, Z12, Z15 \
-	VFNMADD231PS Z0, Z12, Z8 \
-	VSHUFPS $0xb1, Z15, Z15, Z12 \
-	VMOVUPS Z9, Z15 \
-	VFMADD231PS Z5, Z12, Z15 \
-	VSHUFPS $0xb1, Z15, Z15, Z16 \
-	VMULPS 320(BX), Z16, Z16 \
-	VFMADD231PS 256(BX), Z15, Z16 \
-	VFNMADD231PS Z5, Z12, Z9 \
-	VSHUFPS $0xb1, Z9, Z9, Z12 \
-	VMULPS 1344(BX), Z12, Z12 \
-	VFMADD231PS 1280(BX), Z9, Z12 \
-	VMOVUPS Z7, Z9 \
-	VFNMADD231PS Z4, Z8, Z9 \
-	VSHUFPS $0xb1, Z9, Z9, Z15 \
-	VMULPS 832(BX), Z15, Z15 \
-	VFMADD231PS 768(BX), Z9, Z15 \
-	VFMADD231PS Z4, Z8, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z8 \
-	VMULPS 1856(BX), Z8, Z8 \
-	VFMADD231PS 1792(BX), Z7, Z8 \
-	VUNPCKLPD Z23, Z22, Z7 \
-	VUNPCKHPD Z23, Z22, Z9 \
-	VUNPCKLPD Z16, Z21, Z22 \
-	VUNPCKHPD Z16, Z21, Z16 \
-	VUNPCKLPD Z19, Z24, Z21 \
-	VUNPCKHPD Z19, Z24, Z19 \
-	VUNPCKLPD Z15, Z17, Z23 \
-	VUNPCKHPD Z15, Z17, Z15 \
-	VSHUFF64X2 $0x88, Z22, Z7, Z17 \
-	VSHUFF64X2 $0xdd, Z22, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z23, Z21, Z22 \
-	VSHUFF64X2 $0xdd, Z23, Z21, Z21 \
-	VSHUFF64X2 $0x88, Z22, Z17, Z23 \
-	VSHUFF64X2 $0xdd, Z22, Z17, Z17 \
-	VSHUFF64X2 $0x88, Z21, Z7, Z22 \
-	VSHUFF64X2 $0xdd, Z21, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z16, Z9, Z21 \
-	VSHUFF64X2 $0xdd, Z16, Z9, Z9 \
-	VSHUFF64X2 $0x88, Z15, Z19, Z16 \
-	VSHUFF64X2 $0xdd, Z15, Z19, Z15 \
-	VSHUFF64X2 $0x88, Z16, Z21, Z19 \
-	VSHUFF64X2 $0xdd, Z16, Z21, Z16 \
-	VSHUFF64X2 $0x88, Z15, Z9, Z21 \
-	VSHUFF64X2 $0xdd, Z15, Z9, Z9 \
-	VADDPS Z17, Z23, Z15 \
-	VSUBPS Z17, Z23, Z17 \
-	VADDPS Z7, Z22, Z23 \
-	VSUBPS Z7, Z22, Z7 \
-	VADDPS Z23, Z15, Z22 \
-	VSUBPS Z23, Z15, Z15 \
+	VMOVUPS Z9, Z16 \
+	VFMADD231PS Z0, Z13, Z16 \
+	VFNMADD231PS Z0, Z13, Z9 \
+	VMULPS 128(SI), Z7, Z13 \
+	VMULPS 640(SI), Z7, Z17 \
+	VADDPS Z17, Z13, Z18 \
+	VSUBPS Z17, Z13, Z13 \
+	VMULPS 384(SI), Z7, Z17 \
+	VMULPS 896(SI), Z7, Z19 \
+	VADDPS Z19, Z17, Z20 \
+	VSUBPS Z19, Z17, Z17 \
+	VADDPS Z20, Z18, Z19 \
+	VSUBPS Z20, Z18, Z18 \
+	VSHUFPS $0xb1, Z17, Z17, Z17 \
+	VMOVUPS Z13, Z20 \
+	VFMADD231PS Z0, Z17, Z20 \
+	VFNMADD231PS Z0, Z17, Z13 \
+	VMULPS 192(SI), Z7, Z17 \
+	VMULPS 704(SI), Z7, Z21 \
+	VADDPS Z21, Z17, Z22 \
+	VSUBPS Z21, Z17, Z17 \
+	VMULPS 448(SI), Z7, Z21 \
+	VMULPS 960(SI), Z7, Z7 \
+	VADDPS Z7, Z21, Z23 \
+	VSUBPS Z7, Z21, Z7 \
+	VADDPS Z23, Z22, Z21 \
+	VSUBPS Z23, Z22, Z22 \
 	VSHUFPS $0xb1, Z7, Z7, Z7 \
 	VMOVUPS Z17, Z23 \
 	VFMADD231PS Z0, Z7, Z23 \
 	VFNMADD231PS Z0, Z7, Z17 \
-	VADDPS Z16, Z19, Z7 \
-	VSUBPS Z16, Z19, Z16 \
-	VADDPS Z9, Z21, Z19 \
-	VSUBPS Z9, Z21, Z9 \
+	VADDPS Z19, Z11, Z7 \
+	VSUBPS Z19, Z11, Z11 \
+	VADDPS Z21, Z15, Z19 \
+	VSUBPS Z21, Z15, Z15 \
 	VADDPS Z19, Z7, Z21 \
 	VSUBPS Z19, Z7, Z7 \
-	VSHUFPS $0xb1, Z9, Z9, Z9 \
-	VMOVUPS Z16, Z19 \
-	VFMADD231PS Z0, Z9, Z19 \
-	VFNMADD231PS Z0, Z9, Z16 \
-	VADDPS Z21, Z22, Z9 \
-	VMOVUPS Z9, 0(DI) \
-	VSUBPS Z21, Z22, Z9 \
-	VMOVUPS Z9, 512(DI) \
-	VSHUFPS $0xb1, Z19, Z19, Z9 \
-	VFMADD231PS Z0, Z9, Z19 \
-	VMOVUPS Z23, Z9 \
-	VFMADD231PS Z2, Z19, Z9 \
-	VMOVUPS Z9, 128(DI) \
-	VFNMADD231PS Z2, Z19, Z23 \
-	VMOVUPS Z23, 640(DI) \
-	VSHUFPS $0xb1, Z7, Z7, Z7 \
-	VMOVUPS Z15, Z9 \
-	VFMADD231PS Z0, Z7, Z9 \
-	VMOVUPS Z9, 256(DI) \
-	VFNMADD231PS Z0, Z7, Z15 \
-	VMOVUPS Z15, 768(DI) \
-	VSHUFPS $0xb1, Z16, Z16, Z7 \
-	VFNMADD231PS Z0, Z7, Z16 \
-	VMOVUPS Z17, Z7 \
-	VFNMADD231PS Z2, Z16, Z7 \
-	VMOVUPS Z7, 384(DI) \
-	VFMADD231PS Z2, Z16, Z17 \
-	VMOVUPS Z17, 896(DI) \
-	VUNPCKLPD Z18, Z20, Z7 \
-	VUNPCKHPD Z18, Z20, Z9 \
-	VUNPCKLPD Z12, Z11, Z15 \
-	VUNPCKHPD Z12, Z11, Z11 \
-	VUNPCKLPD Z10, Z14, Z12 \
-	VUNPCKHPD Z10, Z14, Z10 \
-	VUNPCKLPD Z8, Z13, Z14 \
-	VUNPCKHPD Z8, Z13, Z8 \
-	VSHUFF64X2 $0x88, Z15, Z7, Z13 \
-	VSHUFF64X2 $0xdd, Z15, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z14, Z12, Z15 \
-	VSHUFF64X2 $0xdd, Z14, Z12, Z12 \
-	VSHUFF64X2 $0x88, Z15, Z13, Z14 \
-	VSHUFF64X2 $0xdd, Z15, Z13, Z13 \
-	VSHUFF64X2 $0x88, Z12, Z7, Z15 \
-	VSHUFF64X2 $0xdd, Z12, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z11, Z9, Z12 \
-	VSHUFF64X2 $0xdd, Z11, Z9, Z9 \
-	VSHUFF64X2 $0x88, Z8, Z10, Z11 \
-	VSHUFF64X2 $0xdd, Z8, Z10, Z8 \
-	VSHUFF64X2 $0x88, Z11, Z12, Z10 \
-	VSHUFF64X2 $0xdd, Z11, Z12, Z11 \
-	VSHUFF64X2 $0x88, Z8, Z9, Z12 \
-	VSHUFF64X2 $0xdd, Z8, Z9, Z8 \
-	VADDPS Z13, Z14, Z9 \
-	VSUBPS Z13, Z14, Z13 \
-	VADDPS Z7, Z15, Z14 \
-	VSUBPS Z7, Z15, Z7 \
-	VADDPS Z14, Z9, Z15 \
-	VSUBPS Z14, Z9, Z9 \
-	VSHUFPS $0xb1, Z7, Z7, Z7 \
-	VMOVUPS Z13, Z14 \
-	VFMADD231PS Z0, Z7, Z14 \
-	VFNMADD231PS Z0, Z7, Z13 \
-	VADDPS Z11, Z10, Z7 \
-	VSUBPS Z11, Z10, Z10 \
-	VADDPS Z8, Z12, Z11 \
-	VSUBPS Z8, Z12, Z8 \
-	VADDPS Z11, Z7, Z12 \
-	VSUBPS Z11, Z7, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z19 \
+	VMULPS 960(BX), Z19, Z19 \
+	VFMADD231PS 896(BX), Z7, Z19 \
+	VSHUFPS $0xb1, Z15, Z15, Z7 \
+	VMOVUPS Z11, Z15 \
+	VFMADD231PS Z0, Z7, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z24 \
+	VMULPS 448(BX), Z24, Z24 \
+	VFMADD231PS 384(BX), Z15, Z24 \
+	VFNMADD231PS Z0, Z7, Z11 \
+	VSHUFPS $0xb1, Z11, Z11, Z7 \
+	VMULPS 1472(BX), Z7, Z7 \
+	VFMADD231PS 1408(BX), Z11, Z7 \
+	VSHUFPS $0xb1, Z20, Z20, Z11 \
+	VFMADD231PS Z0, Z11, Z20 \
+	VMOVUPS Z12, Z11 \
+	VFMADD231PS Z1, Z20, Z11 \
+	VFNMADD231PS Z1, Z20, Z12 \
+	VSHUFPS $0xb1, Z16, Z16, Z15 \
+	VFMADD231PS Z2, Z15, Z16 \
+	VSHUFPS $0xb1, Z23, Z23, Z15 \
+	VFNMADD231PS Z2, Z15, Z23 \
+	VSHUFPS $0xb1, Z23, Z23, Z15 \
+	VMOVUPS Z16, Z20 \
+	VFMADD231PS Z0, Z15, Z20 \
+	VFNMADD231PS Z0, Z15, Z16 \
+	VMOVUPS Z11, Z15 \
+	VFMADD231PS Z3, Z20, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z23 \
+	VMULPS 64(BX), Z23, Z23 \
+	VFMADD231PS 0(BX), Z15, Z23 \
+	VFNMADD231PS Z3, Z20, Z11 \
+	VSHUFPS $0xb1, Z11, Z11, Z15 \
+	VMULPS 1088(BX), Z15, Z15 \
+	VFMADD231PS 1024(BX), Z11, Z15 \
+	VSHUFPS $0xb1, Z16, Z16, Z11 \
+	VMOVUPS Z12, Z16 \
+	VFMADD231PS Z4, Z11, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z20 \
+	VMULPS 576(BX), Z20, Z20 \
+	VFMADD231PS 512(BX), Z16, Z20 \
+	VFNMADD231PS Z4, Z11, Z12 \
+	VSHUFPS $0xb1, Z12, Z12, Z11 \
+	VMULPS 1600(BX), Z11, Z11 \
+	VFMADD231PS 1536(BX), Z12, Z11 \
+	VSHUFPS $0xb1, Z18, Z18, Z12 \
+	VMOVUPS Z10, Z16 \
+	VFMADD231PS Z0, Z12, Z16 \
+	VFNMADD231PS Z0, Z12, Z10 \
+	VSHUFPS $0xb1, Z14, Z14, Z12 \
+	VFMADD231PS Z0, Z12, Z14 \
+	VSHUFPS $0xb1, Z22, Z22, Z12 \
+	VFNMADD231PS Z0, Z12, Z22 \
+	VSUBPS Z22, Z14, Z12 \
+	VADDPS Z22, Z14, Z14 \
+	VMOVUPS Z16, Z18 \
+	VFMADD231PS Z1, Z12, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z22 \
+	VMULPS 192(BX), Z22, Z22 \
+	VFMADD231PS 128(BX), Z18, Z22 \
+	VFNMADD231PS Z1, Z12, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z12 \
+	VMULPS 1216(BX), Z12, Z12 \
+	VFMADD231PS 1152(BX), Z16, Z12 \
+	VSHUFPS $0xb1, Z14, Z14, Z14 \
+	VMOVUPS Z10, Z16 \
+	VFMADD231PS Z5, Z14, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z18 \
+	VMULPS 704(BX), Z18, Z18 \
+	VFMADD231PS 640(BX), Z16, Z18 \
+	VFNMADD231PS Z5, Z14, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z14 \
+	VMULPS 1728(BX), Z14, Z14 \
+	VFMADD231PS 1664(BX), Z10, Z14 \
+	VSHUFPS $0xb1, Z13, Z13, Z10 \
+	VFNMADD231PS Z0, Z10, Z13 \
+	VMOVUPS Z8, Z10 \
+	VFNMADD231PS Z1, Z13, Z10 \
+	VFMADD231PS Z1, Z13, Z8 \
+	VSHUFPS $0xb1, Z9, Z9, Z13 \
+	VFNMADD231PS Z2, Z13, Z9 \
+	VSHUFPS $0xb1, Z17, Z17, Z13 \
+	VFMADD231PS Z2, Z13, Z17 \
+	VSHUFPS $0xb1, Z17, Z17, Z13 \
+	VMOVUPS Z9, Z16 \
+	VFMADD231PS Z0, Z13, Z16 \
+	VFNMADD231PS Z0, Z13, Z9 \
+	VSHUFPS $0xb1, Z16, Z16, Z13 \
+	VMOVUPS Z10, Z16 \
+	VFMADD231PS Z4, Z13, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z17 \
+	VMULPS 320(BX), Z17, Z17 \
+	VFMADD231PS 256(BX), Z16, Z17 \
+	VFNMADD231PS Z4, Z13, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z13 \
+	VMULPS 1344(BX), Z13, Z13 \
+	VFMADD231PS 1280(BX), Z10, Z13 \
+	VMOVUPS Z8, Z10 \
+	VFNMADD231PS Z3, Z9, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z16 \
+	VMULPS 832(BX), Z16, Z16 \
+	VFMADD231PS 768(BX), Z10, Z16 \
+	VFMADD231PS Z3, Z9, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z9 \
+	VMULPS 1856(BX), Z9, Z9 \
+	VFMADD231PS 1792(BX), Z8, Z9 \
+	VUNPCKLPD Z23, Z21, Z8 \
+	VUNPCKHPD Z23, Z21, Z10 \
+	VUNPCKLPD Z17, Z22, Z21 \
+	VUNPCKHPD Z17, Z22, Z17 \
+	VUNPCKLPD Z20, Z24, Z22 \
+	VUNPCKHPD Z20, Z24, Z20 \
+	VUNPCKLPD Z16, Z18, Z23 \
+	VUNPCKHPD Z16, Z18, Z16 \
+	VSHUFF64X2 $0x88, Z21, Z8, Z18 \
+	VSHUFF64X2 $0xdd, Z21, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z23, Z22, Z21 \
+	VSHUFF64X2 $0xdd, Z23, Z22, Z22 \
+	VSHUFF64X2 $0x88, Z21, Z18, Z23 \
+	VSHUFF64X2 $0xdd, Z21, Z18, Z18 \
+	VSHUFF64X2 $0x88, Z22, Z8, Z21 \
+	VSHUFF64X2 $0xdd, Z22, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z17, Z10, Z22 \
+	VSHUFF64X2 $0xdd, Z17, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z16, Z20, Z17 \
+	VSHUFF64X2 $0xdd, Z16, Z20, Z16 \
+	VSHUFF64X2 $0x88, Z17, Z22, Z20 \
+	VSHUFF64X2 $0xdd, Z17, Z22, Z17 \
+	VSHUFF64X2 $0x88, Z16, Z10, Z22 \
+	VSHUFF64X2 $0xdd, Z16, Z10, Z10 \
+	VADDPS Z18, Z23, Z16 \
+	VSUBPS Z18, Z23, Z18 \
+	VADDPS Z8, Z21, Z23 \
+	VSUBPS Z8, Z21, Z8 \
+	VADDPS Z23, Z16, Z21 \
+	VSUBPS Z23, Z16, Z16 \
 	VSHUFPS $0xb1, Z8, Z8, Z8 \
-	VMOVUPS Z10, Z11 \
-	VFMADD231PS Z0, Z8, Z11 \
-	VFNMADD231PS Z0, Z8, Z10 \
-	VADDPS Z12, Z15, Z8 \
-	VMOVUPS Z8, 64(DI) \
-	VSUBPS Z12, Z15, Z8 \
-	VMOVUPS Z8, 576(DI) \
-	VSHUFPS $0xb1, Z11, Z11, Z8 \
-	VFMADD231PS Z0, Z8, Z11 \
-	VMOVUPS Z14, Z8 \
-	VFMADD231PS Z2, Z11, Z8 \
-	VMOVUPS Z8, 192(DI) \
-	VFNMADD231PS Z2, Z11, Z14 \
-	VMOVUPS Z14, 704(DI) \
+	VMOVUPS Z18, Z23 \
+	VFMADD231PS Z0, Z8, Z23 \
+	VFNMADD231PS Z0, Z8, Z18 \
+	VADDPS Z17, Z20, Z8 \
+	VSUBPS Z17, Z20, Z17 \
+	VADDPS Z10, Z22, Z20 \
+	VSUBPS Z10, Z22, Z10 \
+	VADDPS Z20, Z8, Z22 \
+	VSUBPS Z20, Z8, Z8 \
+	VSHUFPS $0xb1, Z10, Z10, Z10 \
+	VMOVUPS Z17, Z20 \
+	VFMADD231PS Z0, Z10, Z20 \
+	VFNMADD231PS Z0, Z10, Z17 \
+	VADDPS Z22, Z21, Z10 \
+	VMOVUPS Z10, 0(DI) \
+	VSUBPS Z22, Z21, Z10 \
+	VMOVUPS Z10, 512(DI) \
+	VSHUFPS $0xb1, Z20, Z20, Z10 \
+	VFMADD231PS Z0, Z10, Z20 \
+	VMOVUPS Z23, Z10 \
+	VFMADD231PS Z1, Z20, Z10 \
+	VMOVUPS Z10, 128(DI) \
+	VFNMADD231PS Z1, Z20, Z23 \
+	VMOVUPS Z23, 640(DI) \
+	VSHUFPS $0xb1, Z8, Z8, Z8 \
+	VMOVUPS Z16, Z10 \
+	VFMADD231PS Z0, Z8, Z10 \
+	VMOVUPS Z10, 256(DI) \
+	VFNMADD231PS Z0, Z8, Z16 \
+	VMOVUPS Z16, 768(DI) \
+	VSHUFPS $0xb1, Z17, Z17, Z8 \
+	VFNMADD231PS Z0, Z8, Z17 \
+	VMOVUPS Z18, Z8 \
+	VFNMADD231PS Z1, Z17, Z8 \
+	VMOVUPS Z8, 384(DI) \
+	VFMADD231PS Z1, Z17, Z18 \
+	VMOVUPS Z18, 896(DI) \
+	VUNPCKLPD Z15, Z19, Z8 \
+	VUNPCKHPD Z15, Z19, Z10 \
+	VUNPCKLPD Z13, Z12, Z15 \
+	VUNPCKHPD Z13, Z12, Z12 \
+	VUNPCKLPD Z11, Z7, Z13 \
+	VUNPCKHPD Z11, Z7, Z7 \
+	VUNPCKLPD Z9, Z14, Z11 \
+	VUNPCKHPD Z9, Z14, Z9 \
+	VSHUFF64X2 $0x88, Z15, Z8, Z14 \
+	VSHUFF64X2 $0xdd, Z15, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z11, Z13, Z15 \
+	VSHUFF64X2 $0xdd, Z11, Z13, Z11 \
+	VSHUFF64X2 $0x88, Z15, Z14, Z13 \
+	VSHUFF64X2 $0xdd, Z15, Z14, Z14 \
+	VSHUFF64X2 $0x88, Z11, Z8, Z15 \
+	VSHUFF64X2 $0xdd, Z11, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z12, Z10, Z11 \
+	VSHUFF64X2 $0xdd, Z12, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z9, Z7, Z12 \
+	VSHUFF64X2 $0xdd, Z9, Z7, Z7 \
+	VSHUFF64X2 $0x88, Z12, Z11, Z9 \
+	VSHUFF64X2 $0xdd, Z12, Z11, Z11 \
+	VSHUFF64X2 $0x88, Z7, Z10, Z12 \
+	VSHUFF64X2 $0xdd, Z7, Z10, Z7 \
+	VADDPS Z14, Z13, Z10 \
+	VSUBPS Z14, Z13, Z13 \
+	VADDPS Z8, Z15, Z14 \
+	VSUBPS Z8, Z15, Z8 \
+	VADDPS Z14, Z10, Z15 \
+	VSUBPS Z14, Z10, Z10 \
+	VSHUFPS $0xb1, Z8, Z8, Z8 \
+	VMOVUPS Z13, Z14 \
+	VFMADD231PS Z0, Z8, Z14 \
+	VFNMADD231PS Z0, Z8, Z13 \
+	VADDPS Z11, Z9, Z8 \
+	VSUBPS Z11, Z9, Z9 \
+	VADDPS Z7, Z12, Z11 \
+	VSUBPS Z7, Z12, Z7 \
+	VADDPS Z11, Z8, Z12 \
+	VSUBPS Z11, Z8, Z8 \
 	VSHUFPS $0xb1, Z7, Z7, Z7 \
-	VMOVUPS Z9, Z8 \
+	VMOVUPS Z9, Z11 \
+	VFMADD231PS Z0, Z7, Z11 \
+	VFNMADD231PS Z0, Z7, Z9 \
+	VADDPS Z12, Z15, Z7 \
+	VMOVUPS Z7, 64(DI) \
+	VSUBPS Z12, Z15, Z7 \
+	VMOVUPS Z7, 576(DI) \
+	VSHUFPS $0xb1, Z11, Z11, Z7 \
+	VFMADD231PS Z0, Z7, Z11 \
+	VMOVUPS Z14, Z7 \
+	VFMADD231PS Z1, Z11, Z7 \
+	VMOVUPS Z7, 192(DI) \
+	VFNMADD231PS Z1, Z11, Z14 \
+	VMOVUPS Z14, 704(DI) \
+	VSHUFPS $0xb1, Z8, Z8, Z7 \
+	VMOVUPS Z10, Z8 \
 	VFMADD231PS Z0, Z7, Z8 \
 	VMOVUPS Z8, 320(DI) \
-	VFNMADD231PS Z0, Z7, Z9 \
-	VMOVUPS Z9, 832(DI) \
-	VSHUFPS $0xb1, Z10, Z10, Z7 \
 	VFNMADD231PS Z0, Z7, Z10 \
+	VMOVUPS Z10, 832(DI) \
+	VSHUFPS $0xb1, Z9, Z9, Z7 \
+	VFNMADD231PS Z0, Z7, Z9 \
 	VMOVUPS Z13, Z7 \
-	VFNMADD231PS Z2, Z10, Z7 \
+	VFNMADD231PS Z1, Z9, Z7 \
 	VMOVUPS Z7, 448(DI) \
-	VFMADD231PS Z2, Z10, Z13 \
+	VFMADD231PS Z1, Z9, Z13 \
 	VMOVUPS Z13, 960(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
@@ -41259,11 +44463,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -41278,7 +44483,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -41299,12 +44508,12 @@ TEXT ·avx512SingleScaledWholeRow20(SB), 0, $144-56
 	VBROADCASTSS X0, Z0
 	VMOVUPS Z0, (R12)
 	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 384(CX), Z2
-	VMOVUPS 832(CX), Z3
-	VMOVUPS 192(CX), Z4
-	VMOVUPS 256(CX), Z5
-	VMOVUPS 320(CX), Z6
+	VMOVUPS 384(CX), Z1
+	VMOVUPS 832(CX), Z2
+	VMOVUPS 192(CX), Z3
+	VMOVUPS 256(CX), Z4
+	VMOVUPS 320(CX), Z5
+	VMOVUPS 0(R12), Z6
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -41317,417 +44526,418 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPS 0(SI), Z1, Z7 \
-	VMULPS 256(SI), Z1, Z8 \
-	VMULPS 1024(SI), Z1, Z9 \
-	VADDPS Z9, Z8, Z10 \
-	VSUBPS Z9, Z8, Z8 \
-	VADDPS Z10, Z7, Z9 \
-	VMULPS 512(SI), Z1, Z11 \
-	VMULPS 768(SI), Z1, Z12 \
-	VADDPS Z12, Z11, Z13 \
-	VSUBPS Z12, Z11, Z11 \
-	VADDPS Z13, Z9, Z9 \
-	VMOVUPS Z7, Z12 \
-	VFMADD231PS Z4, Z10, Z12 \
-	VFNMADD231PS Z5, Z10, Z7 \
-	VFNMADD231PS Z5, Z13, Z12 \
-	VFMADD231PS Z4, Z13, Z7 \
-	VMOVUPS Z11, Z10 \
-	VFNMADD231PS Z6, Z8, Z10 \
-	VFMADD231PS Z6, Z11, Z8 \
-	VSHUFPS $0xb1, Z8, Z8, Z8 \
+	VMULPS 2432(BX), Z6, Z7 \
+	VMULPS 0(SI), Z7, Z8 \
+	VMULPS 256(SI), Z7, Z9 \
+	VMULPS 1024(SI), Z7, Z10 \
+	VADDPS Z10, Z9, Z11 \
+	VSUBPS Z10, Z9, Z9 \
+	VADDPS Z11, Z8, Z10 \
+	VMULPS 512(SI), Z7, Z12 \
+	VMULPS 768(SI), Z7, Z13 \
+	VADDPS Z13, Z12, Z14 \
+	VSUBPS Z13, Z12, Z12 \
+	VADDPS Z14, Z10, Z10 \
+	VMOVUPS Z8, Z13 \
+	VFMADD231PS Z3, Z11, Z13 \
+	VFNMADD231PS Z4, Z11, Z8 \
+	VFNMADD231PS Z4, Z14, Z13 \
+	VFMADD231PS Z3, Z14, Z8 \
 	VMOVUPS Z12, Z11 \
-	VFMADD231PS Z2, Z8, Z11 \
-	VFNMADD231PS Z2, Z8, Z12 \
-	VSHUFPS $0xb1, Z10, Z10, Z8 \
-	VMOVUPS Z7, Z10 \
-	VFNMADD231PS Z2, Z8, Z10 \
-	VFMADD231PS Z2, Z8, Z7 \
-	VMULPS 320(SI), Z1, Z8 \
-	VMULPS 576(SI), Z1, Z13 \
-	VMULPS 64(SI), Z1, Z14 \
-	VADDPS Z14, Z13, Z15 \
-	VSUBPS Z14, Z13, Z13 \
-	VADDPS Z15, Z8, Z14 \
-	VMULPS 832(SI), Z1, Z16 \
-	VMULPS 1088(SI), Z1, Z17 \
-	VADDPS Z17, Z16, Z18 \
-	VSUBPS Z17, Z16, Z16 \
-	VADDPS Z18, Z14, Z14 \
-	VMOVUPS Z8, Z17 \
-	VFMADD231PS Z4, Z15, Z17 \
-	VFNMADD231PS Z5, Z15, Z8 \
-	VFNMADD231PS Z5, Z18, Z17 \
-	VFMADD231PS Z4, Z18, Z8 \
-	VMOVUPS Z16, Z15 \
-	VFNMADD231PS Z6, Z13, Z15 \
-	VFMADD231PS Z6, Z16, Z13 \
-	VSHUFPS $0xb1, Z13, Z13, Z13 \
-	VMOVUPS Z17, Z16 \
-	VFMADD231PS Z2, Z13, Z16 \
-	VFNMADD231PS Z2, Z13, Z17 \
-	VSHUFPS $0xb1, Z15, Z15, Z13 \
-	VMOVUPS Z8, Z15 \
-	VFNMADD231PS Z2, Z13, Z15 \
-	VFMADD231PS Z2, Z13, Z8 \
-	VMULPS 640(SI), Z1, Z13 \
-	VMULPS 896(SI), Z1, Z18 \
-	VMULPS 384(SI), Z1, Z19 \
-	VADDPS Z19, Z18, Z20 \
-	VSUBPS Z19, Z18, Z18 \
-	VADDPS Z20, Z13, Z19 \
-	VMULPS 1152(SI), Z1, Z21 \
-	VMULPS 128(SI), Z1, Z22 \
-	VADDPS Z22, Z21, Z23 \
-	VSUBPS Z22, Z21, Z21 \
-	VADDPS Z23, Z19, Z19 \
-	VMOVUPS Z13, Z22 \
-	VFMADD231PS Z4, Z20, Z22 \
-	VFNMADD231PS Z5, Z20, Z13 \
-	VFNMADD231PS Z5, Z23, Z22 \
-	VFMADD231PS Z4, Z23, Z13 \
-	VMOVUPS Z21, Z20 \
-	VFNMADD231PS Z6, Z18, Z20 \
-	VFMADD231PS Z6, Z21, Z18 \
-	VSHUFPS $0xb1, Z18, Z18, Z18 \
-	VMOVUPS Z22, Z21 \
-	VFMADD231PS Z2, Z18, Z21 \
-	VFNMADD231PS Z2, Z18, Z22 \
-	VSHUFPS $0xb1, Z20, Z20, Z18 \
-	VMOVUPS Z13, Z20 \
-	VFNMADD231PS Z2, Z18, Z20 \
-	VFMADD231PS Z2, Z18, Z13 \
-	VMULPS 960(SI), Z1, Z18 \
-	VMULPS 1216(SI), Z1, Z23 \
-	VMULPS 704(SI), Z1, Z24 \
-	VADDPS Z24, Z23, Z25 \
-	VSUBPS Z24, Z23, Z23 \
-	VADDPS Z25, Z18, Z24 \
-	VMULPS 192(SI), Z1, Z26 \
-	VMULPS 448(SI), Z1, Z27 \
-	VADDPS Z27, Z26, Z28 \
-	VSUBPS Z27, Z26, Z26 \
-	VADDPS Z28, Z24, Z24 \
-	VMOVUPS Z18, Z27 \
-	VFMADD231PS Z4, Z25, Z27 \
-	VFNMADD231PS Z5, Z25, Z18 \
-	VFNMADD231PS Z5, Z28, Z27 \
-	VFMADD231PS Z4, Z28, Z18 \
-	VMOVUPS Z26, Z25 \
-	VFNMADD231PS Z6, Z23, Z25 \
-	VFMADD231PS Z6, Z26, Z23 \
-	VSHUFPS $0xb1, Z23, Z23, Z23 \
-	VMOVUPS Z27, Z26 \
-	VFMADD231PS Z2, Z23, Z26 \
-	VFNMADD231PS Z2, Z23, Z27 \
-	VSHUFPS $0xb1, Z25, Z25, Z23 \
-	VMOVUPS Z18, Z25 \
-	VFNMADD231PS Z2, Z23, Z25 \
-	VFMADD231PS Z2, Z23, Z18 \
-	VADDPS Z19, Z9, Z23 \
-	VSUBPS Z19, Z9, Z9 \
-	VADDPS Z24, Z14, Z19 \
-	VSUBPS Z24, Z14, Z14 \
-	VADDPS Z19, Z23, Z24 \
-	VSUBPS Z19, Z23, Z19 \
-	VSHUFPS $0xb1, Z19, Z19, Z23 \
-	VMULPS 1216(BX), Z23, Z23 \
-	VFMADD231PS 1152(BX), Z19, Z23 \
-	VSHUFPS $0xb1, Z14, Z14, Z14 \
-	VMOVUPS Z9, Z19 \
-	VFMADD231PS Z0, Z14, Z19 \
-	VSHUFPS $0xb1, Z19, Z19, Z28 \
-	VMULPS 576(BX), Z28, Z28 \
-	VFMADD231PS 512(BX), Z19, Z28 \
-	VFNMADD231PS Z0, Z14, Z9 \
-	VSHUFPS $0xb1, Z9, Z9, Z14 \
-	VMULPS 1856(BX), Z14, Z14 \
-	VFMADD231PS 1792(BX), Z9, Z14 \
-	VADDPS Z21, Z11, Z9 \
-	VSUBPS Z21, Z11, Z11 \
-	VADDPS Z26, Z16, Z19 \
-	VSUBPS Z26, Z16, Z16 \
-	VADDPS Z19, Z9, Z21 \
-	VSHUFPS $0xb1, Z21, Z21, Z26 \
-	VMULPS 1984(BX), Z26, Z26 \
-	VFMADD231PS 1920(BX), Z21, Z26 \
-	VSUBPS Z19, Z9, Z9 \
-	VSHUFPS $0xb1, Z9, Z9, Z19 \
-	VMULPS 704(BX), Z19, Z19 \
-	VFMADD231PS 640(BX), Z9, Z19 \
-	VSHUFPS $0xb1, Z16, Z16, Z9 \
-	VMOVUPS Z11, Z16 \
-	VFMADD231PS Z0, Z9, Z16 \
-	VSHUFPS $0xb1, Z16, Z16, Z21 \
-	VMULPS 64(BX), Z21, Z21 \
-	VFMADD231PS 0(BX), Z16, Z21 \
-	VFNMADD231PS Z0, Z9, Z11 \
+	VFNMADD231PS Z5, Z9, Z11 \
+	VFMADD231PS Z5, Z12, Z9 \
+	VSHUFPS $0xb1, Z9, Z9, Z9 \
+	VMOVUPS Z13, Z12 \
+	VFMADD231PS Z1, Z9, Z12 \
+	VFNMADD231PS Z1, Z9, Z13 \
 	VSHUFPS $0xb1, Z11, Z11, Z9 \
-	VMULPS 1344(BX), Z9, Z9 \
-	VFMADD231PS 1280(BX), Z11, Z9 \
-	VADDPS Z20, Z10, Z11 \
+	VMOVUPS Z8, Z11 \
+	VFNMADD231PS Z1, Z9, Z11 \
+	VFMADD231PS Z1, Z9, Z8 \
+	VMULPS 320(SI), Z7, Z9 \
+	VMULPS 576(SI), Z7, Z14 \
+	VMULPS 64(SI), Z7, Z15 \
+	VADDPS Z15, Z14, Z16 \
+	VSUBPS Z15, Z14, Z14 \
+	VADDPS Z16, Z9, Z15 \
+	VMULPS 832(SI), Z7, Z17 \
+	VMULPS 1088(SI), Z7, Z18 \
+	VADDPS Z18, Z17, Z19 \
+	VSUBPS Z18, Z17, Z17 \
+	VADDPS Z19, Z15, Z15 \
+	VMOVUPS Z9, Z18 \
+	VFMADD231PS Z3, Z16, Z18 \
+	VFNMADD231PS Z4, Z16, Z9 \
+	VFNMADD231PS Z4, Z19, Z18 \
+	VFMADD231PS Z3, Z19, Z9 \
+	VMOVUPS Z17, Z16 \
+	VFNMADD231PS Z5, Z14, Z16 \
+	VFMADD231PS Z5, Z17, Z14 \
+	VSHUFPS $0xb1, Z14, Z14, Z14 \
+	VMOVUPS Z18, Z17 \
+	VFMADD231PS Z1, Z14, Z17 \
+	VFNMADD231PS Z1, Z14, Z18 \
+	VSHUFPS $0xb1, Z16, Z16, Z14 \
+	VMOVUPS Z9, Z16 \
+	VFNMADD231PS Z1, Z14, Z16 \
+	VFMADD231PS Z1, Z14, Z9 \
+	VMULPS 640(SI), Z7, Z14 \
+	VMULPS 896(SI), Z7, Z19 \
+	VMULPS 384(SI), Z7, Z20 \
+	VADDPS Z20, Z19, Z21 \
+	VSUBPS Z20, Z19, Z19 \
+	VADDPS Z21, Z14, Z20 \
+	VMULPS 1152(SI), Z7, Z22 \
+	VMULPS 128(SI), Z7, Z23 \
+	VADDPS Z23, Z22, Z24 \
+	VSUBPS Z23, Z22, Z22 \
+	VADDPS Z24, Z20, Z20 \
+	VMOVUPS Z14, Z23 \
+	VFMADD231PS Z3, Z21, Z23 \
+	VFNMADD231PS Z4, Z21, Z14 \
+	VFNMADD231PS Z4, Z24, Z23 \
+	VFMADD231PS Z3, Z24, Z14 \
+	VMOVUPS Z22, Z21 \
+	VFNMADD231PS Z5, Z19, Z21 \
+	VFMADD231PS Z5, Z22, Z19 \
+	VSHUFPS $0xb1, Z19, Z19, Z19 \
+	VMOVUPS Z23, Z22 \
+	VFMADD231PS Z1, Z19, Z22 \
+	VFNMADD231PS Z1, Z19, Z23 \
+	VSHUFPS $0xb1, Z21, Z21, Z19 \
+	VMOVUPS Z14, Z21 \
+	VFNMADD231PS Z1, Z19, Z21 \
+	VFMADD231PS Z1, Z19, Z14 \
+	VMULPS 960(SI), Z7, Z19 \
+	VMULPS 1216(SI), Z7, Z24 \
+	VMULPS 704(SI), Z7, Z25 \
+	VADDPS Z25, Z24, Z26 \
+	VSUBPS Z25, Z24, Z24 \
+	VADDPS Z26, Z19, Z25 \
+	VMULPS 192(SI), Z7, Z27 \
+	VMULPS 448(SI), Z7, Z7 \
+	VADDPS Z7, Z27, Z28 \
+	VSUBPS Z7, Z27, Z7 \
+	VADDPS Z28, Z25, Z25 \
+	VMOVUPS Z19, Z27 \
+	VFMADD231PS Z3, Z26, Z27 \
+	VFNMADD231PS Z4, Z26, Z19 \
+	VFNMADD231PS Z4, Z28, Z27 \
+	VFMADD231PS Z3, Z28, Z19 \
+	VMOVUPS Z7, Z26 \
+	VFNMADD231PS Z5, Z24, Z26 \
+	VFMADD231PS Z5, Z7, Z24 \
+	VSHUFPS $0xb1, Z24, Z24, Z7 \
+	VMOVUPS Z27, Z24 \
+	VFMADD231PS Z1, Z7, Z24 \
+	VFNMADD231PS Z1, Z7, Z27 \
+	VSHUFPS $0xb1, Z26, Z26, Z7 \
+	VMOVUPS Z19, Z26 \
+	VFNMADD231PS Z1, Z7, Z26 \
+	VFMADD231PS Z1, Z7, Z19 \
+	VADDPS Z20, Z10, Z7 \
 	VSUBPS Z20, Z10, Z10 \
-	VADDPS Z25, Z15, Z16 \
+	VADDPS Z25, Z15, Z20 \
 	VSUBPS Z25, Z15, Z15 \
-	VADDPS Z16, Z11, Z20 \
-	VSHUFPS $0xb1, Z20, Z20, Z25 \
-	VMULPS 1472(BX), Z25, Z25 \
-	VFMADD231PS 1408(BX), Z20, Z25 \
-	VSUBPS Z16, Z11, Z11 \
-	VSHUFPS $0xb1, Z11, Z11, Z16 \
-	VMULPS 192(BX), Z16, Z16 \
-	VFMADD231PS 128(BX), Z11, Z16 \
-	VSHUFPS $0xb1, Z15, Z15, Z11 \
+	VADDPS Z20, Z7, Z25 \
+	VSUBPS Z20, Z7, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z20 \
+	VMULPS 1216(BX), Z20, Z20 \
+	VFMADD231PS 1152(BX), Z7, Z20 \
+	VSHUFPS $0xb1, Z15, Z15, Z7 \
 	VMOVUPS Z10, Z15 \
-	VFMADD231PS Z0, Z11, Z15 \
-	VSHUFPS $0xb1, Z15, Z15, Z20 \
-	VMULPS 2112(BX), Z20, Z20 \
-	VFMADD231PS 2048(BX), Z15, Z20 \
-	VFNMADD231PS Z0, Z11, Z10 \
-	VSHUFPS $0xb1, Z10, Z10, Z11 \
-	VMULPS 832(BX), Z11, Z11 \
-	VFMADD231PS 768(BX), Z10, Z11 \
-	VADDPS Z13, Z7, Z10 \
-	VSUBPS Z13, Z7, Z7 \
-	VADDPS Z18, Z8, Z13 \
-	VSUBPS Z18, Z8, Z8 \
-	VADDPS Z13, Z10, Z15 \
-	VSHUFPS $0xb1, Z15, Z15, Z18 \
-	VMULPS 960(BX), Z18, Z18 \
-	VFMADD231PS 896(BX), Z15, Z18 \
-	VSUBPS Z13, Z10, Z10 \
-	VSHUFPS $0xb1, Z10, Z10, Z13 \
-	VMULPS 2240(BX), Z13, Z13 \
-	VFMADD231PS 2176(BX), Z10, Z13 \
-	VSHUFPS $0xb1, Z8, Z8, Z8 \
-	VMOVUPS Z7, Z10 \
-	VFMADD231PS Z0, Z8, Z10 \
-	VSHUFPS $0xb1, Z10, Z10, Z15 \
-	VMULPS 1600(BX), Z15, Z15 \
-	VFMADD231PS 1536(BX), Z10, Z15 \
-	VFNMADD231PS Z0, Z8, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z8 \
-	VMULPS 320(BX), Z8, Z8 \
-	VFMADD231PS 256(BX), Z7, Z8 \
-	VADDPS Z22, Z12, Z7 \
-	VSUBPS Z22, Z12, Z10 \
-	VADDPS Z27, Z17, Z12 \
-	VSUBPS Z27, Z17, Z17 \
-	VADDPS Z12, Z7, Z22 \
-	VSHUFPS $0xb1, Z22, Z22, Z27 \
-	VMULPS 448(BX), Z27, Z27 \
-	VFMADD231PS 384(BX), Z22, Z27 \
-	VSUBPS Z12, Z7, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z12 \
-	VMULPS 1728(BX), Z12, Z12 \
-	VFMADD231PS 1664(BX), Z7, Z12 \
-	VSHUFPS $0xb1, Z17, Z17, Z7 \
-	VMOVUPS Z10, Z17 \
-	VFMADD231PS Z0, Z7, Z17 \
-	VSHUFPS $0xb1, Z17, Z17, Z22 \
-	VMULPS 1088(BX), Z22, Z22 \
-	VFMADD231PS 1024(BX), Z17, Z22 \
+	VFMADD231PS Z0, Z7, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z28 \
+	VMULPS 576(BX), Z28, Z28 \
+	VFMADD231PS 512(BX), Z15, Z28 \
 	VFNMADD231PS Z0, Z7, Z10 \
 	VSHUFPS $0xb1, Z10, Z10, Z7 \
-	VMULPS 2368(BX), Z7, Z7 \
-	VFMADD231PS 2304(BX), Z10, Z7 \
-	VUNPCKLPD Z21, Z24, Z10 \
-	VUNPCKHPD Z21, Z24, Z17 \
-	VUNPCKLPD Z8, Z16, Z21 \
-	VUNPCKHPD Z8, Z16, Z8 \
-	VUNPCKLPD Z28, Z27, Z16 \
-	VUNPCKHPD Z28, Z27, Z24 \
-	VUNPCKLPD Z11, Z19, Z27 \
-	VUNPCKHPD Z11, Z19, Z11 \
-	VSHUFF64X2 $0x88, Z21, Z10, Z19 \
-	VSHUFF64X2 $0xdd, Z21, Z10, Z10 \
-	VSHUFF64X2 $0x88, Z27, Z16, Z21 \
-	VSHUFF64X2 $0xdd, Z27, Z16, Z16 \
-	VSHUFF64X2 $0x88, Z21, Z19, Z27 \
-	VSHUFF64X2 $0xdd, Z21, Z19, Z19 \
-	VSHUFF64X2 $0x88, Z16, Z10, Z21 \
-	VSHUFF64X2 $0xdd, Z16, Z10, Z10 \
-	VSHUFF64X2 $0x88, Z8, Z17, Z16 \
-	VSHUFF64X2 $0xdd, Z8, Z17, Z8 \
-	VSHUFF64X2 $0x88, Z11, Z24, Z17 \
-	VSHUFF64X2 $0xdd, Z11, Z24, Z11 \
-	VSHUFF64X2 $0x88, Z17, Z16, Z24 \
-	VSHUFF64X2 $0xdd, Z17, Z16, Z16 \
-	VSHUFF64X2 $0x88, Z11, Z8, Z17 \
-	VSHUFF64X2 $0xdd, Z11, Z8, Z8 \
-	VADDPS Z19, Z27, Z11 \
-	VSUBPS Z19, Z27, Z19 \
-	VADDPS Z10, Z21, Z27 \
-	VSUBPS Z10, Z21, Z10 \
-	VADDPS Z27, Z11, Z21 \
-	VSUBPS Z27, Z11, Z11 \
-	VSHUFPS $0xb1, Z10, Z10, Z10 \
-	VMOVUPS Z19, Z27 \
-	VFMADD231PS Z0, Z10, Z27 \
-	VFNMADD231PS Z0, Z10, Z19 \
-	VADDPS Z16, Z24, Z10 \
-	VSUBPS Z16, Z24, Z16 \
-	VADDPS Z8, Z17, Z24 \
-	VSUBPS Z8, Z17, Z8 \
-	VADDPS Z24, Z10, Z17 \
-	VSUBPS Z24, Z10, Z10 \
-	VSHUFPS $0xb1, Z8, Z8, Z8 \
-	VMOVUPS Z16, Z24 \
-	VFMADD231PS Z0, Z8, Z24 \
-	VFNMADD231PS Z0, Z8, Z16 \
-	VADDPS Z17, Z21, Z8 \
-	VMOVUPS Z8, 0(DI) \
-	VSUBPS Z17, Z21, Z8 \
-	VMOVUPS Z8, 640(DI) \
-	VSHUFPS $0xb1, Z24, Z24, Z8 \
-	VFMADD231PS Z0, Z8, Z24 \
-	VMOVUPS Z27, Z8 \
-	VFMADD231PS Z3, Z24, Z8 \
-	VMOVUPS Z8, 160(DI) \
-	VFNMADD231PS Z3, Z24, Z27 \
-	VMOVUPS Z27, 800(DI) \
-	VSHUFPS $0xb1, Z10, Z10, Z8 \
-	VMOVUPS Z11, Z10 \
-	VFMADD231PS Z0, Z8, Z10 \
-	VMOVUPS Z10, 320(DI) \
+	VMULPS 1856(BX), Z7, Z7 \
+	VFMADD231PS 1792(BX), Z10, Z7 \
+	VADDPS Z22, Z12, Z10 \
+	VSUBPS Z22, Z12, Z12 \
+	VADDPS Z24, Z17, Z15 \
+	VSUBPS Z24, Z17, Z17 \
+	VADDPS Z15, Z10, Z22 \
+	VSHUFPS $0xb1, Z22, Z22, Z24 \
+	VMULPS 1984(BX), Z24, Z24 \
+	VFMADD231PS 1920(BX), Z22, Z24 \
+	VSUBPS Z15, Z10, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z15 \
+	VMULPS 704(BX), Z15, Z15 \
+	VFMADD231PS 640(BX), Z10, Z15 \
+	VSHUFPS $0xb1, Z17, Z17, Z10 \
+	VMOVUPS Z12, Z17 \
+	VFMADD231PS Z0, Z10, Z17 \
+	VSHUFPS $0xb1, Z17, Z17, Z22 \
+	VMULPS 64(BX), Z22, Z22 \
+	VFMADD231PS 0(BX), Z17, Z22 \
+	VFNMADD231PS Z0, Z10, Z12 \
+	VSHUFPS $0xb1, Z12, Z12, Z10 \
+	VMULPS 1344(BX), Z10, Z10 \
+	VFMADD231PS 1280(BX), Z12, Z10 \
+	VADDPS Z21, Z11, Z12 \
+	VSUBPS Z21, Z11, Z11 \
+	VADDPS Z26, Z16, Z17 \
+	VSUBPS Z26, Z16, Z16 \
+	VADDPS Z17, Z12, Z21 \
+	VSHUFPS $0xb1, Z21, Z21, Z26 \
+	VMULPS 1472(BX), Z26, Z26 \
+	VFMADD231PS 1408(BX), Z21, Z26 \
+	VSUBPS Z17, Z12, Z12 \
+	VSHUFPS $0xb1, Z12, Z12, Z17 \
+	VMULPS 192(BX), Z17, Z17 \
+	VFMADD231PS 128(BX), Z12, Z17 \
+	VSHUFPS $0xb1, Z16, Z16, Z12 \
+	VMOVUPS Z11, Z16 \
+	VFMADD231PS Z0, Z12, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z21 \
+	VMULPS 2112(BX), Z21, Z21 \
+	VFMADD231PS 2048(BX), Z16, Z21 \
+	VFNMADD231PS Z0, Z12, Z11 \
+	VSHUFPS $0xb1, Z11, Z11, Z12 \
+	VMULPS 832(BX), Z12, Z12 \
+	VFMADD231PS 768(BX), Z11, Z12 \
+	VADDPS Z14, Z8, Z11 \
+	VSUBPS Z14, Z8, Z8 \
+	VADDPS Z19, Z9, Z14 \
+	VSUBPS Z19, Z9, Z9 \
+	VADDPS Z14, Z11, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z19 \
+	VMULPS 960(BX), Z19, Z19 \
+	VFMADD231PS 896(BX), Z16, Z19 \
+	VSUBPS Z14, Z11, Z11 \
+	VSHUFPS $0xb1, Z11, Z11, Z14 \
+	VMULPS 2240(BX), Z14, Z14 \
+	VFMADD231PS 2176(BX), Z11, Z14 \
+	VSHUFPS $0xb1, Z9, Z9, Z9 \
+	VMOVUPS Z8, Z11 \
+	VFMADD231PS Z0, Z9, Z11 \
+	VSHUFPS $0xb1, Z11, Z11, Z16 \
+	VMULPS 1600(BX), Z16, Z16 \
+	VFMADD231PS 1536(BX), Z11, Z16 \
+	VFNMADD231PS Z0, Z9, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z9 \
+	VMULPS 320(BX), Z9, Z9 \
+	VFMADD231PS 256(BX), Z8, Z9 \
+	VADDPS Z23, Z13, Z8 \
+	VSUBPS Z23, Z13, Z11 \
+	VADDPS Z27, Z18, Z13 \
+	VSUBPS Z27, Z18, Z18 \
+	VADDPS Z13, Z8, Z23 \
+	VSHUFPS $0xb1, Z23, Z23, Z27 \
+	VMULPS 448(BX), Z27, Z27 \
+	VFMADD231PS 384(BX), Z23, Z27 \
+	VSUBPS Z13, Z8, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z13 \
+	VMULPS 1728(BX), Z13, Z13 \
+	VFMADD231PS 1664(BX), Z8, Z13 \
+	VSHUFPS $0xb1, Z18, Z18, Z8 \
+	VMOVUPS Z11, Z18 \
+	VFMADD231PS Z0, Z8, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z23 \
+	VMULPS 1088(BX), Z23, Z23 \
+	VFMADD231PS 1024(BX), Z18, Z23 \
 	VFNMADD231PS Z0, Z8, Z11 \
-	VMOVUPS Z11, 960(DI) \
-	VSHUFPS $0xb1, Z16, Z16, Z8 \
-	VFNMADD231PS Z0, Z8, Z16 \
-	VMOVUPS Z19, Z8 \
-	VFNMADD231PS Z3, Z16, Z8 \
-	VMOVUPS Z8, 480(DI) \
-	VFMADD231PS Z3, Z16, Z19 \
-	VMOVUPS Z19, 1120(DI) \
-	VUNPCKLPD Z22, Z18, Z8 \
-	VUNPCKHPD Z22, Z18, Z10 \
-	VUNPCKLPD Z9, Z23, Z11 \
-	VUNPCKHPD Z9, Z23, Z9 \
-	VUNPCKLPD Z15, Z25, Z16 \
-	VUNPCKHPD Z15, Z25, Z15 \
-	VUNPCKLPD Z14, Z12, Z17 \
-	VUNPCKHPD Z14, Z12, Z12 \
-	VSHUFF64X2 $0x88, Z11, Z8, Z14 \
-	VSHUFF64X2 $0xdd, Z11, Z8, Z8 \
-	VSHUFF64X2 $0x88, Z17, Z16, Z11 \
-	VSHUFF64X2 $0xdd, Z17, Z16, Z16 \
-	VSHUFF64X2 $0x88, Z11, Z14, Z17 \
-	VSHUFF64X2 $0xdd, Z11, Z14, Z14 \
-	VSHUFF64X2 $0x88, Z16, Z8, Z18 \
-	VSHUFF64X2 $0xdd, Z16, Z8, Z8 \
-	VSHUFF64X2 $0x88, Z9, Z10, Z19 \
-	VSHUFF64X2 $0xdd, Z9, Z10, Z9 \
-	VSHUFF64X2 $0x88, Z12, Z15, Z10 \
-	VSHUFF64X2 $0xdd, Z12, Z15, Z12 \
-	VSHUFF64X2 $0x88, Z10, Z19, Z15 \
-	VSHUFF64X2 $0xdd, Z10, Z19, Z19 \
-	VSHUFF64X2 $0x88, Z12, Z9, Z21 \
+	VSHUFPS $0xb1, Z11, Z11, Z8 \
+	VMULPS 2368(BX), Z8, Z8 \
+	VFMADD231PS 2304(BX), Z11, Z8 \
+	VUNPCKLPD Z22, Z25, Z11 \
+	VUNPCKHPD Z22, Z25, Z18 \
+	VUNPCKLPD Z9, Z17, Z22 \
+	VUNPCKHPD Z9, Z17, Z9 \
+	VUNPCKLPD Z28, Z27, Z17 \
+	VUNPCKHPD Z28, Z27, Z25 \
+	VUNPCKLPD Z12, Z15, Z27 \
+	VUNPCKHPD Z12, Z15, Z12 \
+	VSHUFF64X2 $0x88, Z22, Z11, Z15 \
+	VSHUFF64X2 $0xdd, Z22, Z11, Z11 \
+	VSHUFF64X2 $0x88, Z27, Z17, Z22 \
+	VSHUFF64X2 $0xdd, Z27, Z17, Z17 \
+	VSHUFF64X2 $0x88, Z22, Z15, Z27 \
+	VSHUFF64X2 $0xdd, Z22, Z15, Z15 \
+	VSHUFF64X2 $0x88, Z17, Z11, Z22 \
+	VSHUFF64X2 $0xdd, Z17, Z11, Z11 \
+	VSHUFF64X2 $0x88, Z9, Z18, Z17 \
+	VSHUFF64X2 $0xdd, Z9, Z18, Z9 \
+	VSHUFF64X2 $0x88, Z12, Z25, Z18 \
+	VSHUFF64X2 $0xdd, Z12, Z25, Z12 \
+	VSHUFF64X2 $0x88, Z18, Z17, Z25 \
+	VSHUFF64X2 $0xdd, Z18, Z17, Z17 \
+	VSHUFF64X2 $0x88, Z12, Z9, Z18 \
 	VSHUFF64X2 $0xdd, Z12, Z9, Z9 \
-	VADDPS Z14, Z17, Z22 \
-	VSUBPS Z14, Z17, Z14 \
-	VADDPS Z8, Z18, Z17 \
-	VSUBPS Z8, Z18, Z8 \
+	VADDPS Z15, Z27, Z12 \
+	VSUBPS Z15, Z27, Z15 \
+	VADDPS Z11, Z22, Z27 \
+	VSUBPS Z11, Z22, Z11 \
+	VADDPS Z27, Z12, Z22 \
+	VSUBPS Z27, Z12, Z12 \
+	VSHUFPS $0xb1, Z11, Z11, Z11 \
+	VMOVUPS Z15, Z27 \
+	VFMADD231PS Z0, Z11, Z27 \
+	VFNMADD231PS Z0, Z11, Z15 \
+	VADDPS Z17, Z25, Z11 \
+	VSUBPS Z17, Z25, Z17 \
+	VADDPS Z9, Z18, Z25 \
+	VSUBPS Z9, Z18, Z9 \
+	VADDPS Z25, Z11, Z18 \
+	VSUBPS Z25, Z11, Z11 \
+	VSHUFPS $0xb1, Z9, Z9, Z9 \
+	VMOVUPS Z17, Z25 \
+	VFMADD231PS Z0, Z9, Z25 \
+	VFNMADD231PS Z0, Z9, Z17 \
+	VADDPS Z18, Z22, Z9 \
+	VMOVUPS Z9, 0(DI) \
+	VSUBPS Z18, Z22, Z9 \
+	VMOVUPS Z9, 640(DI) \
+	VSHUFPS $0xb1, Z25, Z25, Z9 \
+	VFMADD231PS Z0, Z9, Z25 \
+	VMOVUPS Z27, Z9 \
+	VFMADD231PS Z2, Z25, Z9 \
+	VMOVUPS Z9, 160(DI) \
+	VFNMADD231PS Z2, Z25, Z27 \
+	VMOVUPS Z27, 800(DI) \
+	VSHUFPS $0xb1, Z11, Z11, Z9 \
+	VMOVUPS Z12, Z11 \
+	VFMADD231PS Z0, Z9, Z11 \
+	VMOVUPS Z11, 320(DI) \
+	VFNMADD231PS Z0, Z9, Z12 \
+	VMOVUPS Z12, 960(DI) \
+	VSHUFPS $0xb1, Z17, Z17, Z9 \
+	VFNMADD231PS Z0, Z9, Z17 \
+	VMOVUPS Z15, Z9 \
+	VFNMADD231PS Z2, Z17, Z9 \
+	VMOVUPS Z9, 480(DI) \
+	VFMADD231PS Z2, Z17, Z15 \
+	VMOVUPS Z15, 1120(DI) \
+	VUNPCKLPD Z23, Z19, Z9 \
+	VUNPCKHPD Z23, Z19, Z11 \
+	VUNPCKLPD Z10, Z20, Z12 \
+	VUNPCKHPD Z10, Z20, Z10 \
+	VUNPCKLPD Z16, Z26, Z15 \
+	VUNPCKHPD Z16, Z26, Z16 \
+	VUNPCKLPD Z7, Z13, Z17 \
+	VUNPCKHPD Z7, Z13, Z7 \
+	VSHUFF64X2 $0x88, Z12, Z9, Z13 \
+	VSHUFF64X2 $0xdd, Z12, Z9, Z9 \
+	VSHUFF64X2 $0x88, Z17, Z15, Z12 \
+	VSHUFF64X2 $0xdd, Z17, Z15, Z15 \
+	VSHUFF64X2 $0x88, Z12, Z13, Z17 \
+	VSHUFF64X2 $0xdd, Z12, Z13, Z13 \
+	VSHUFF64X2 $0x88, Z15, Z9, Z18 \
+	VSHUFF64X2 $0xdd, Z15, Z9, Z9 \
+	VSHUFF64X2 $0x88, Z10, Z11, Z19 \
+	VSHUFF64X2 $0xdd, Z10, Z11, Z10 \
+	VSHUFF64X2 $0x88, Z7, Z16, Z11 \
+	VSHUFF64X2 $0xdd, Z7, Z16, Z7 \
+	VSHUFF64X2 $0x88, Z11, Z19, Z16 \
+	VSHUFF64X2 $0xdd, Z11, Z19, Z19 \
+	VSHUFF64X2 $0x88, Z7, Z10, Z20 \
+	VSHUFF64X2 $0xdd, Z7, Z10, Z10 \
+	VADDPS Z13, Z17, Z22 \
+	VSUBPS Z13, Z17, Z13 \
+	VADDPS Z9, Z18, Z17 \
+	VSUBPS Z9, Z18, Z9 \
 	VADDPS Z17, Z22, Z18 \
 	VSUBPS Z17, Z22, Z17 \
-	VSHUFPS $0xb1, Z8, Z8, Z8 \
-	VMOVUPS Z14, Z22 \
-	VFMADD231PS Z0, Z8, Z22 \
-	VFNMADD231PS Z0, Z8, Z14 \
-	VADDPS Z19, Z15, Z8 \
-	VSUBPS Z19, Z15, Z15 \
-	VADDPS Z9, Z21, Z19 \
-	VSUBPS Z9, Z21, Z9 \
-	VADDPS Z19, Z8, Z21 \
-	VSUBPS Z19, Z8, Z8 \
 	VSHUFPS $0xb1, Z9, Z9, Z9 \
-	VMOVUPS Z15, Z19 \
-	VFMADD231PS Z0, Z9, Z19 \
-	VFNMADD231PS Z0, Z9, Z15 \
-	VADDPS Z21, Z18, Z9 \
-	VMOVUPS Z9, 64(DI) \
-	VSUBPS Z21, Z18, Z9 \
-	VMOVUPS Z9, 704(DI) \
-	VSHUFPS $0xb1, Z19, Z19, Z9 \
-	VFMADD231PS Z0, Z9, Z19 \
-	VMOVUPS Z22, Z9 \
-	VFMADD231PS Z3, Z19, Z9 \
-	VMOVUPS Z9, 224(DI) \
-	VFNMADD231PS Z3, Z19, Z22 \
+	VMOVUPS Z13, Z22 \
+	VFMADD231PS Z0, Z9, Z22 \
+	VFNMADD231PS Z0, Z9, Z13 \
+	VADDPS Z19, Z16, Z9 \
+	VSUBPS Z19, Z16, Z16 \
+	VADDPS Z10, Z20, Z19 \
+	VSUBPS Z10, Z20, Z10 \
+	VADDPS Z19, Z9, Z20 \
+	VSUBPS Z19, Z9, Z9 \
+	VSHUFPS $0xb1, Z10, Z10, Z10 \
+	VMOVUPS Z16, Z19 \
+	VFMADD231PS Z0, Z10, Z19 \
+	VFNMADD231PS Z0, Z10, Z16 \
+	VADDPS Z20, Z18, Z10 \
+	VMOVUPS Z10, 64(DI) \
+	VSUBPS Z20, Z18, Z10 \
+	VMOVUPS Z10, 704(DI) \
+	VSHUFPS $0xb1, Z19, Z19, Z10 \
+	VFMADD231PS Z0, Z10, Z19 \
+	VMOVUPS Z22, Z10 \
+	VFMADD231PS Z2, Z19, Z10 \
+	VMOVUPS Z10, 224(DI) \
+	VFNMADD231PS Z2, Z19, Z22 \
 	VMOVUPS Z22, 864(DI) \
-	VSHUFPS $0xb1, Z8, Z8, Z8 \
-	VMOVUPS Z17, Z9 \
-	VFMADD231PS Z0, Z8, Z9 \
-	VMOVUPS Z9, 384(DI) \
-	VFNMADD231PS Z0, Z8, Z17 \
+	VSHUFPS $0xb1, Z9, Z9, Z9 \
+	VMOVUPS Z17, Z10 \
+	VFMADD231PS Z0, Z9, Z10 \
+	VMOVUPS Z10, 384(DI) \
+	VFNMADD231PS Z0, Z9, Z17 \
 	VMOVUPS Z17, 1024(DI) \
-	VSHUFPS $0xb1, Z15, Z15, Z8 \
-	VFNMADD231PS Z0, Z8, Z15 \
-	VMOVUPS Z14, Z8 \
-	VFNMADD231PS Z3, Z15, Z8 \
-	VMOVUPS Z8, 544(DI) \
-	VFMADD231PS Z3, Z15, Z14 \
-	VMOVUPS Z14, 1184(DI) \
-	VUNPCKLPD Z20, Z26, Z8 \
-	VUNPCKHPD Z20, Z26, Z9 \
-	VUNPCKLPD Z7, Z13, Z14 \
-	VUNPCKHPD Z7, Z13, Z7 \
-	VSHUFF64X2 $0x88, Z14, Z8, Z13 \
-	VSHUFF64X2 $0xdd, Z14, Z8, Z8 \
-	VSHUFF64X2 $0x88, Z13, Z11, Z14 \
-	VSHUFF64X2 $0xdd, Z13, Z11, Z11 \
-	VSHUFF64X2 $0x88, Z8, Z16, Z13 \
-	VSHUFF64X2 $0xdd, Z8, Z16, Z8 \
-	VSHUFF64X2 $0x88, Z7, Z9, Z15 \
-	VSHUFF64X2 $0xdd, Z7, Z9, Z7 \
-	VSHUFF64X2 $0x88, Z15, Z10, Z9 \
-	VSHUFF64X2 $0xdd, Z15, Z10, Z10 \
-	VSHUFF64X2 $0x88, Z7, Z12, Z15 \
-	VSHUFF64X2 $0xdd, Z7, Z12, Z7 \
-	VADDPS Z11, Z14, Z12 \
-	VSUBPS Z11, Z14, Z11 \
-	VADDPS Z8, Z13, Z14 \
-	VSUBPS Z8, Z13, Z8 \
-	VADDPS Z14, Z12, Z13 \
-	VSUBPS Z14, Z12, Z12 \
-	VSHUFPS $0xb1, Z8, Z8, Z8 \
-	VMOVUPS Z11, Z14 \
-	VFMADD231PS Z0, Z8, Z14 \
-	VFNMADD231PS Z0, Z8, Z11 \
-	VADDPS Z10, Z9, Z8 \
-	VSUBPS Z10, Z9, Z9 \
-	VADDPS Z7, Z15, Z10 \
+	VSHUFPS $0xb1, Z16, Z16, Z9 \
+	VFNMADD231PS Z0, Z9, Z16 \
+	VMOVUPS Z13, Z9 \
+	VFNMADD231PS Z2, Z16, Z9 \
+	VMOVUPS Z9, 544(DI) \
+	VFMADD231PS Z2, Z16, Z13 \
+	VMOVUPS Z13, 1184(DI) \
+	VUNPCKLPD Z21, Z24, Z9 \
+	VUNPCKHPD Z21, Z24, Z10 \
+	VUNPCKLPD Z8, Z14, Z13 \
+	VUNPCKHPD Z8, Z14, Z8 \
+	VSHUFF64X2 $0x88, Z13, Z9, Z14 \
+	VSHUFF64X2 $0xdd, Z13, Z9, Z9 \
+	VSHUFF64X2 $0x88, Z14, Z12, Z13 \
+	VSHUFF64X2 $0xdd, Z14, Z12, Z12 \
+	VSHUFF64X2 $0x88, Z9, Z15, Z14 \
+	VSHUFF64X2 $0xdd, Z9, Z15, Z9 \
+	VSHUFF64X2 $0x88, Z8, Z10, Z15 \
+	VSHUFF64X2 $0xdd, Z8, Z10, Z8 \
+	VSHUFF64X2 $0x88, Z15, Z11, Z10 \
+	VSHUFF64X2 $0xdd, Z15, Z11, Z11 \
+	VSHUFF64X2 $0x88, Z8, Z7, Z15 \
+	VSHUFF64X2 $0xdd, Z8, Z7, Z7 \
+	VADDPS Z12, Z13, Z8 \
+	VSUBPS Z12, Z13, Z12 \
+	VADDPS Z9, Z14, Z13 \
+	VSUBPS Z9, Z14, Z9 \
+	VADDPS Z13, Z8, Z14 \
+	VSUBPS Z13, Z8, Z8 \
+	VSHUFPS $0xb1, Z9, Z9, Z9 \
+	VMOVUPS Z12, Z13 \
+	VFMADD231PS Z0, Z9, Z13 \
+	VFNMADD231PS Z0, Z9, Z12 \
+	VADDPS Z11, Z10, Z9 \
+	VSUBPS Z11, Z10, Z10 \
+	VADDPS Z7, Z15, Z11 \
 	VSUBPS Z7, Z15, Z7 \
-	VADDPS Z10, Z8, Z15 \
-	VSUBPS Z10, Z8, Z8 \
+	VADDPS Z11, Z9, Z15 \
+	VSUBPS Z11, Z9, Z9 \
 	VSHUFPS $0xb1, Z7, Z7, Z7 \
-	VMOVUPS Z9, Z10 \
-	VFMADD231PS Z0, Z7, Z10 \
-	VFNMADD231PS Z0, Z7, Z9 \
-	VADDPS Z15, Z13, Z7 \
+	VMOVUPS Z10, Z11 \
+	VFMADD231PS Z0, Z7, Z11 \
+	VFNMADD231PS Z0, Z7, Z10 \
+	VADDPS Z15, Z14, Z7 \
 	VMOVUPS Z7, 96(DI) \
-	VSUBPS Z15, Z13, Z7 \
+	VSUBPS Z15, Z14, Z7 \
 	VMOVUPS Z7, 736(DI) \
-	VSHUFPS $0xb1, Z10, Z10, Z7 \
-	VFMADD231PS Z0, Z7, Z10 \
-	VMOVUPS Z14, Z7 \
-	VFMADD231PS Z3, Z10, Z7 \
+	VSHUFPS $0xb1, Z11, Z11, Z7 \
+	VFMADD231PS Z0, Z7, Z11 \
+	VMOVUPS Z13, Z7 \
+	VFMADD231PS Z2, Z11, Z7 \
 	VMOVUPS Z7, 256(DI) \
-	VFNMADD231PS Z3, Z10, Z14 \
-	VMOVUPS Z14, 896(DI) \
-	VSHUFPS $0xb1, Z8, Z8, Z7 \
-	VMOVUPS Z12, Z8 \
-	VFMADD231PS Z0, Z7, Z8 \
-	VMOVUPS Z8, 416(DI) \
-	VFNMADD231PS Z0, Z7, Z12 \
-	VMOVUPS Z12, 1056(DI) \
+	VFNMADD231PS Z2, Z11, Z13 \
+	VMOVUPS Z13, 896(DI) \
 	VSHUFPS $0xb1, Z9, Z9, Z7 \
-	VFNMADD231PS Z0, Z7, Z9 \
-	VMOVUPS Z11, Z7 \
-	VFNMADD231PS Z3, Z9, Z7 \
+	VMOVUPS Z8, Z9 \
+	VFMADD231PS Z0, Z7, Z9 \
+	VMOVUPS Z9, 416(DI) \
+	VFNMADD231PS Z0, Z7, Z8 \
+	VMOVUPS Z8, 1056(DI) \
+	VSHUFPS $0xb1, Z10, Z10, Z7 \
+	VFNMADD231PS Z0, Z7, Z10 \
+	VMOVUPS Z12, Z7 \
+	VFNMADD231PS Z2, Z10, Z7 \
 	VMOVUPS Z7, 576(DI) \
-	VFMADD231PS Z3, Z9, Z11 \
-	VMOVUPS Z11, 1216(DI) \
+	VFMADD231PS Z2, Z10, Z12 \
+	VMOVUPS Z12, 1216(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -41750,11 +44960,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -41769,7 +44980,11 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
@@ -41790,10 +45005,10 @@ TEXT ·avx512SingleScaledWholeRow24(SB), 0, $144-56
 	VBROADCASTSS X0, Z0
 	VMOVUPS Z0, (R12)
 	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 64(CX), Z3
-	VMOVUPS 0(CX), Z4
+	VMOVUPS 832(CX), Z1
+	VMOVUPS 64(CX), Z2
+	VMOVUPS 0(CX), Z3
+	VMOVUPS 0(R12), Z4
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -41806,462 +45021,463 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPS 0(SI), Z1, Z5 \
-	VMULPS 512(SI), Z1, Z6 \
-	VMULPS 1024(SI), Z1, Z7 \
-	VADDPS Z7, Z6, Z8 \
-	VSUBPS Z7, Z6, Z6 \
-	VADDPS Z8, Z5, Z7 \
-	VFNMADD231PS Z4, Z8, Z5 \
-	VSHUFPS $0xb1, Z6, Z6, Z6 \
-	VMOVUPS Z5, Z8 \
-	VFMADD231PS Z3, Z6, Z8 \
-	VFNMADD231PS Z3, Z6, Z5 \
-	VMULPS 192(SI), Z1, Z6 \
-	VMULPS 704(SI), Z1, Z9 \
-	VMULPS 1216(SI), Z1, Z10 \
-	VADDPS Z10, Z9, Z11 \
-	VSUBPS Z10, Z9, Z9 \
-	VADDPS Z11, Z6, Z10 \
-	VFNMADD231PS Z4, Z11, Z6 \
-	VSHUFPS $0xb1, Z9, Z9, Z9 \
-	VMOVUPS Z6, Z11 \
-	VFMADD231PS Z3, Z9, Z11 \
+	VMULPS 2944(BX), Z4, Z5 \
+	VMULPS 0(SI), Z5, Z6 \
+	VMULPS 512(SI), Z5, Z7 \
+	VMULPS 1024(SI), Z5, Z8 \
+	VADDPS Z8, Z7, Z9 \
+	VSUBPS Z8, Z7, Z7 \
+	VADDPS Z9, Z6, Z8 \
 	VFNMADD231PS Z3, Z9, Z6 \
-	VMULPS 384(SI), Z1, Z9 \
-	VMULPS 896(SI), Z1, Z12 \
-	VMULPS 1408(SI), Z1, Z13 \
-	VADDPS Z13, Z12, Z14 \
-	VSUBPS Z13, Z12, Z12 \
-	VADDPS Z14, Z9, Z13 \
-	VFNMADD231PS Z4, Z14, Z9 \
-	VSHUFPS $0xb1, Z12, Z12, Z12 \
-	VMOVUPS Z9, Z14 \
-	VFMADD231PS Z3, Z12, Z14 \
-	VFNMADD231PS Z3, Z12, Z9 \
-	VMULPS 576(SI), Z1, Z12 \
-	VMULPS 1088(SI), Z1, Z15 \
-	VMULPS 64(SI), Z1, Z16 \
-	VADDPS Z16, Z15, Z17 \
-	VSUBPS Z16, Z15, Z15 \
-	VADDPS Z17, Z12, Z16 \
-	VFNMADD231PS Z4, Z17, Z12 \
-	VSHUFPS $0xb1, Z15, Z15, Z15 \
-	VMOVUPS Z12, Z17 \
-	VFMADD231PS Z3, Z15, Z17 \
-	VFNMADD231PS Z3, Z15, Z12 \
-	VMULPS 768(SI), Z1, Z15 \
-	VMULPS 1280(SI), Z1, Z18 \
-	VMULPS 256(SI), Z1, Z19 \
-	VADDPS Z19, Z18, Z20 \
-	VSUBPS Z19, Z18, Z18 \
-	VADDPS Z20, Z15, Z19 \
-	VFNMADD231PS Z4, Z20, Z15 \
-	VSHUFPS $0xb1, Z18, Z18, Z18 \
-	VMOVUPS Z15, Z20 \
-	VFMADD231PS Z3, Z18, Z20 \
-	VFNMADD231PS Z3, Z18, Z15 \
-	VMULPS 960(SI), Z1, Z18 \
-	VMULPS 1472(SI), Z1, Z21 \
-	VMULPS 448(SI), Z1, Z22 \
-	VADDPS Z22, Z21, Z23 \
-	VSUBPS Z22, Z21, Z21 \
-	VADDPS Z23, Z18, Z22 \
-	VFNMADD231PS Z4, Z23, Z18 \
-	VSHUFPS $0xb1, Z21, Z21, Z21 \
-	VMOVUPS Z18, Z23 \
-	VFMADD231PS Z3, Z21, Z23 \
-	VFNMADD231PS Z3, Z21, Z18 \
-	VMULPS 1152(SI), Z1, Z21 \
-	VMULPS 128(SI), Z1, Z24 \
-	VMULPS 640(SI), Z1, Z25 \
-	VADDPS Z25, Z24, Z26 \
-	VSUBPS Z25, Z24, Z24 \
-	VADDPS Z26, Z21, Z25 \
-	VFNMADD231PS Z4, Z26, Z21 \
-	VSHUFPS $0xb1, Z24, Z24, Z24 \
-	VMOVUPS Z21, Z26 \
-	VFMADD231PS Z3, Z24, Z26 \
-	VFNMADD231PS Z3, Z24, Z21 \
-	VMULPS 1344(SI), Z1, Z24 \
-	VMULPS 320(SI), Z1, Z27 \
-	VMULPS 832(SI), Z1, Z28 \
-	VADDPS Z28, Z27, Z29 \
-	VSUBPS Z28, Z27, Z27 \
-	VADDPS Z29, Z24, Z28 \
-	VFNMADD231PS Z4, Z29, Z24 \
-	VSHUFPS $0xb1, Z27, Z27, Z27 \
-	VMOVUPS Z24, Z29 \
-	VFMADD231PS Z3, Z27, Z29 \
-	VFNMADD231PS Z3, Z27, Z24 \
-	VADDPS Z19, Z7, Z27 \
-	VSUBPS Z19, Z7, Z7 \
-	VADDPS Z25, Z13, Z19 \
-	VSUBPS Z25, Z13, Z13 \
-	VADDPS Z19, Z27, Z25 \
-	VSUBPS Z19, Z27, Z19 \
+	VSHUFPS $0xb1, Z7, Z7, Z7 \
+	VMOVUPS Z6, Z9 \
+	VFMADD231PS Z2, Z7, Z9 \
+	VFNMADD231PS Z2, Z7, Z6 \
+	VMULPS 192(SI), Z5, Z7 \
+	VMULPS 704(SI), Z5, Z10 \
+	VMULPS 1216(SI), Z5, Z11 \
+	VADDPS Z11, Z10, Z12 \
+	VSUBPS Z11, Z10, Z10 \
+	VADDPS Z12, Z7, Z11 \
+	VFNMADD231PS Z3, Z12, Z7 \
+	VSHUFPS $0xb1, Z10, Z10, Z10 \
+	VMOVUPS Z7, Z12 \
+	VFMADD231PS Z2, Z10, Z12 \
+	VFNMADD231PS Z2, Z10, Z7 \
+	VMULPS 384(SI), Z5, Z10 \
+	VMULPS 896(SI), Z5, Z13 \
+	VMULPS 1408(SI), Z5, Z14 \
+	VADDPS Z14, Z13, Z15 \
+	VSUBPS Z14, Z13, Z13 \
+	VADDPS Z15, Z10, Z14 \
+	VFNMADD231PS Z3, Z15, Z10 \
 	VSHUFPS $0xb1, Z13, Z13, Z13 \
-	VMOVUPS Z7, Z27 \
-	VFMADD231PS Z0, Z13, Z27 \
-	VFNMADD231PS Z0, Z13, Z7 \
-	VADDPS Z22, Z10, Z13 \
-	VSUBPS Z22, Z10, Z10 \
-	VADDPS Z28, Z16, Z22 \
-	VSUBPS Z28, Z16, Z16 \
-	VADDPS Z22, Z13, Z28 \
-	VSUBPS Z22, Z13, Z13 \
+	VMOVUPS Z10, Z15 \
+	VFMADD231PS Z2, Z13, Z15 \
+	VFNMADD231PS Z2, Z13, Z10 \
+	VMULPS 576(SI), Z5, Z13 \
+	VMULPS 1088(SI), Z5, Z16 \
+	VMULPS 64(SI), Z5, Z17 \
+	VADDPS Z17, Z16, Z18 \
+	VSUBPS Z17, Z16, Z16 \
+	VADDPS Z18, Z13, Z17 \
+	VFNMADD231PS Z3, Z18, Z13 \
 	VSHUFPS $0xb1, Z16, Z16, Z16 \
-	VMOVUPS Z10, Z22 \
-	VFMADD231PS Z0, Z16, Z22 \
-	VFNMADD231PS Z0, Z16, Z10 \
-	VADDPS Z28, Z25, Z16 \
-	VSUBPS Z28, Z25, Z25 \
-	VSHUFPS $0xb1, Z25, Z25, Z28 \
-	VMULPS 1472(BX), Z28, Z28 \
-	VFMADD231PS 1408(BX), Z25, Z28 \
-	VSHUFPS $0xb1, Z22, Z22, Z25 \
-	VFMADD231PS Z0, Z25, Z22 \
-	VMOVUPS Z27, Z25 \
-	VFMADD231PS Z2, Z22, Z25 \
-	VSHUFPS $0xb1, Z25, Z25, Z30 \
-	VMULPS 1088(BX), Z30, Z30 \
-	VFMADD231PS 1024(BX), Z25, Z30 \
-	VFNMADD231PS Z2, Z22, Z27 \
-	VSHUFPS $0xb1, Z27, Z27, Z22 \
-	VMULPS 2624(BX), Z22, Z22 \
-	VFMADD231PS 2560(BX), Z27, Z22 \
-	VSHUFPS $0xb1, Z13, Z13, Z13 \
-	VMOVUPS Z19, Z25 \
-	VFMADD231PS Z0, Z13, Z25 \
-	VSHUFPS $0xb1, Z25, Z25, Z27 \
-	VMULPS 2240(BX), Z27, Z27 \
-	VFMADD231PS 2176(BX), Z25, Z27 \
-	VFNMADD231PS Z0, Z13, Z19 \
-	VSHUFPS $0xb1, Z19, Z19, Z13 \
-	VMULPS 704(BX), Z13, Z13 \
-	VFMADD231PS 640(BX), Z19, Z13 \
-	VSHUFPS $0xb1, Z10, Z10, Z19 \
-	VFNMADD231PS Z0, Z19, Z10 \
-	VMOVUPS Z7, Z19 \
-	VFNMADD231PS Z2, Z10, Z19 \
-	VSHUFPS $0xb1, Z19, Z19, Z25 \
-	VMULPS 320(BX), Z25, Z25 \
-	VFMADD231PS 256(BX), Z19, Z25 \
-	VFMADD231PS Z2, Z10, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z10 \
-	VMULPS 1856(BX), Z10, Z10 \
-	VFMADD231PS 1792(BX), Z7, Z10 \
-	VADDPS Z20, Z8, Z7 \
+	VMOVUPS Z13, Z18 \
+	VFMADD231PS Z2, Z16, Z18 \
+	VFNMADD231PS Z2, Z16, Z13 \
+	VMULPS 768(SI), Z5, Z16 \
+	VMULPS 1280(SI), Z5, Z19 \
+	VMULPS 256(SI), Z5, Z20 \
+	VADDPS Z20, Z19, Z21 \
+	VSUBPS Z20, Z19, Z19 \
+	VADDPS Z21, Z16, Z20 \
+	VFNMADD231PS Z3, Z21, Z16 \
+	VSHUFPS $0xb1, Z19, Z19, Z19 \
+	VMOVUPS Z16, Z21 \
+	VFMADD231PS Z2, Z19, Z21 \
+	VFNMADD231PS Z2, Z19, Z16 \
+	VMULPS 960(SI), Z5, Z19 \
+	VMULPS 1472(SI), Z5, Z22 \
+	VMULPS 448(SI), Z5, Z23 \
+	VADDPS Z23, Z22, Z24 \
+	VSUBPS Z23, Z22, Z22 \
+	VADDPS Z24, Z19, Z23 \
+	VFNMADD231PS Z3, Z24, Z19 \
+	VSHUFPS $0xb1, Z22, Z22, Z22 \
+	VMOVUPS Z19, Z24 \
+	VFMADD231PS Z2, Z22, Z24 \
+	VFNMADD231PS Z2, Z22, Z19 \
+	VMULPS 1152(SI), Z5, Z22 \
+	VMULPS 128(SI), Z5, Z25 \
+	VMULPS 640(SI), Z5, Z26 \
+	VADDPS Z26, Z25, Z27 \
+	VSUBPS Z26, Z25, Z25 \
+	VADDPS Z27, Z22, Z26 \
+	VFNMADD231PS Z3, Z27, Z22 \
+	VSHUFPS $0xb1, Z25, Z25, Z25 \
+	VMOVUPS Z22, Z27 \
+	VFMADD231PS Z2, Z25, Z27 \
+	VFNMADD231PS Z2, Z25, Z22 \
+	VMULPS 1344(SI), Z5, Z25 \
+	VMULPS 320(SI), Z5, Z28 \
+	VMULPS 832(SI), Z5, Z5 \
+	VADDPS Z5, Z28, Z29 \
+	VSUBPS Z5, Z28, Z5 \
+	VADDPS Z29, Z25, Z28 \
+	VFNMADD231PS Z3, Z29, Z25 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z25, Z29 \
+	VFMADD231PS Z2, Z5, Z29 \
+	VFNMADD231PS Z2, Z5, Z25 \
+	VADDPS Z20, Z8, Z5 \
 	VSUBPS Z20, Z8, Z8 \
-	VADDPS Z26, Z14, Z19 \
+	VADDPS Z26, Z14, Z20 \
 	VSUBPS Z26, Z14, Z14 \
-	VADDPS Z19, Z7, Z20 \
-	VSUBPS Z19, Z7, Z7 \
+	VADDPS Z20, Z5, Z26 \
+	VSUBPS Z20, Z5, Z5 \
 	VSHUFPS $0xb1, Z14, Z14, Z14 \
-	VMOVUPS Z8, Z19 \
-	VFMADD231PS Z0, Z14, Z19 \
+	VMOVUPS Z8, Z20 \
+	VFMADD231PS Z0, Z14, Z20 \
 	VFNMADD231PS Z0, Z14, Z8 \
 	VADDPS Z23, Z11, Z14 \
 	VSUBPS Z23, Z11, Z11 \
-	VADDPS Z29, Z17, Z23 \
-	VSUBPS Z29, Z17, Z17 \
-	VADDPS Z23, Z14, Z26 \
+	VADDPS Z28, Z17, Z23 \
+	VSUBPS Z28, Z17, Z17 \
+	VADDPS Z23, Z14, Z28 \
 	VSUBPS Z23, Z14, Z14 \
 	VSHUFPS $0xb1, Z17, Z17, Z17 \
 	VMOVUPS Z11, Z23 \
 	VFMADD231PS Z0, Z17, Z23 \
 	VFNMADD231PS Z0, Z17, Z11 \
-	VADDPS Z26, Z20, Z17 \
-	VSHUFPS $0xb1, Z17, Z17, Z29 \
-	VMULPS 1984(BX), Z29, Z29 \
-	VFMADD231PS 1920(BX), Z17, Z29 \
-	VSUBPS Z26, Z20, Z17 \
-	VSHUFPS $0xb1, Z17, Z17, Z20 \
-	VMULPS 448(BX), Z20, Z20 \
-	VFMADD231PS 384(BX), Z17, Z20 \
-	VSHUFPS $0xb1, Z23, Z23, Z17 \
-	VFMADD231PS Z0, Z17, Z23 \
-	VMOVUPS Z19, Z17 \
-	VFMADD231PS Z2, Z23, Z17 \
-	VSHUFPS $0xb1, Z17, Z17, Z26 \
-	VMULPS 64(BX), Z26, Z26 \
-	VFMADD231PS 0(BX), Z17, Z26 \
-	VFNMADD231PS Z2, Z23, Z19 \
-	VSHUFPS $0xb1, Z19, Z19, Z17 \
-	VMULPS 1600(BX), Z17, Z17 \
-	VFMADD231PS 1536(BX), Z19, Z17 \
+	VADDPS Z28, Z26, Z17 \
+	VSUBPS Z28, Z26, Z26 \
+	VSHUFPS $0xb1, Z26, Z26, Z28 \
+	VMULPS 1472(BX), Z28, Z28 \
+	VFMADD231PS 1408(BX), Z26, Z28 \
+	VSHUFPS $0xb1, Z23, Z23, Z26 \
+	VFMADD231PS Z0, Z26, Z23 \
+	VMOVUPS Z20, Z26 \
+	VFMADD231PS Z1, Z23, Z26 \
+	VSHUFPS $0xb1, Z26, Z26, Z30 \
+	VMULPS 1088(BX), Z30, Z30 \
+	VFMADD231PS 1024(BX), Z26, Z30 \
+	VFNMADD231PS Z1, Z23, Z20 \
+	VSHUFPS $0xb1, Z20, Z20, Z23 \
+	VMULPS 2624(BX), Z23, Z23 \
+	VFMADD231PS 2560(BX), Z20, Z23 \
 	VSHUFPS $0xb1, Z14, Z14, Z14 \
-	VMOVUPS Z7, Z19 \
-	VFMADD231PS Z0, Z14, Z19 \
-	VSHUFPS $0xb1, Z19, Z19, Z23 \
-	VMULPS 1216(BX), Z23, Z23 \
-	VFMADD231PS 1152(BX), Z19, Z23 \
-	VFNMADD231PS Z0, Z14, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z14 \
-	VMULPS 2752(BX), Z14, Z14 \
-	VFMADD231PS 2688(BX), Z7, Z14 \
-	VSHUFPS $0xb1, Z11, Z11, Z7 \
-	VFNMADD231PS Z0, Z7, Z11 \
-	VMOVUPS Z8, Z7 \
-	VFNMADD231PS Z2, Z11, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z19 \
-	VMULPS 2368(BX), Z19, Z19 \
-	VFMADD231PS 2304(BX), Z7, Z19 \
-	VFMADD231PS Z2, Z11, Z8 \
-	VSHUFPS $0xb1, Z8, Z8, Z7 \
-	VMULPS 832(BX), Z7, Z7 \
-	VFMADD231PS 768(BX), Z8, Z7 \
-	VADDPS Z15, Z5, Z8 \
-	VSUBPS Z15, Z5, Z5 \
-	VADDPS Z21, Z9, Z11 \
-	VSUBPS Z21, Z9, Z9 \
-	VADDPS Z11, Z8, Z15 \
-	VSUBPS Z11, Z8, Z8 \
-	VSHUFPS $0xb1, Z9, Z9, Z9 \
-	VMOVUPS Z5, Z11 \
-	VFMADD231PS Z0, Z9, Z11 \
-	VFNMADD231PS Z0, Z9, Z5 \
-	VADDPS Z18, Z6, Z9 \
-	VSUBPS Z18, Z6, Z6 \
-	VADDPS Z24, Z12, Z18 \
-	VSUBPS Z24, Z12, Z12 \
-	VADDPS Z18, Z9, Z21 \
-	VSUBPS Z18, Z9, Z9 \
-	VSHUFPS $0xb1, Z12, Z12, Z12 \
-	VMOVUPS Z6, Z18 \
-	VFMADD231PS Z0, Z12, Z18 \
-	VFNMADD231PS Z0, Z12, Z6 \
-	VADDPS Z21, Z15, Z12 \
-	VSHUFPS $0xb1, Z12, Z12, Z24 \
-	VMULPS 960(BX), Z24, Z24 \
-	VFMADD231PS 896(BX), Z12, Z24 \
-	VSUBPS Z21, Z15, Z12 \
-	VSHUFPS $0xb1, Z12, Z12, Z15 \
-	VMULPS 2496(BX), Z15, Z15 \
-	VFMADD231PS 2432(BX), Z12, Z15 \
-	VSHUFPS $0xb1, Z18, Z18, Z12 \
-	VFMADD231PS Z0, Z12, Z18 \
-	VMOVUPS Z11, Z12 \
-	VFMADD231PS Z2, Z18, Z12 \
-	VSHUFPS $0xb1, Z12, Z12, Z21 \
-	VMULPS 2112(BX), Z21, Z21 \
-	VFMADD231PS 2048(BX), Z12, Z21 \
-	VFNMADD231PS Z2, Z18, Z11 \
-	VSHUFPS $0xb1, Z11, Z11, Z12 \
-	VMULPS 576(BX), Z12, Z12 \
-	VFMADD231PS 512(BX), Z11, Z12 \
-	VSHUFPS $0xb1, Z9, Z9, Z9 \
-	VMOVUPS Z8, Z11 \
-	VFMADD231PS Z0, Z9, Z11 \
-	VSHUFPS $0xb1, Z11, Z11, Z18 \
-	VMULPS 192(BX), Z18, Z18 \
-	VFMADD231PS 128(BX), Z11, Z18 \
-	VFNMADD231PS Z0, Z9, Z8 \
-	VSHUFPS $0xb1, Z8, Z8, Z9 \
-	VMULPS 1728(BX), Z9, Z9 \
-	VFMADD231PS 1664(BX), Z8, Z9 \
-	VSHUFPS $0xb1, Z6, Z6, Z8 \
-	VFNMADD231PS Z0, Z8, Z6 \
-	VMOVUPS Z5, Z8 \
-	VFNMADD231PS Z2, Z6, Z8 \
-	VSHUFPS $0xb1, Z8, Z8, Z11 \
-	VMULPS 1344(BX), Z11, Z11 \
-	VFMADD231PS 1280(BX), Z8, Z11 \
-	VFMADD231PS Z2, Z6, Z5 \
-	VSHUFPS $0xb1, Z5, Z5, Z6 \
-	VMULPS 2880(BX), Z6, Z6 \
-	VFMADD231PS 2816(BX), Z5, Z6 \
-	VUNPCKLPD Z26, Z16, Z5 \
-	VUNPCKHPD Z26, Z16, Z8 \
-	VUNPCKLPD Z25, Z18, Z16 \
-	VUNPCKHPD Z25, Z18, Z18 \
-	VUNPCKLPD Z12, Z20, Z25 \
-	VUNPCKHPD Z12, Z20, Z12 \
-	VUNPCKLPD Z7, Z13, Z20 \
-	VUNPCKHPD Z7, Z13, Z7 \
-	VSHUFF64X2 $0x88, Z16, Z5, Z13 \
-	VSHUFF64X2 $0xdd, Z16, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z20, Z25, Z16 \
-	VSHUFF64X2 $0xdd, Z20, Z25, Z20 \
-	VSHUFF64X2 $0x88, Z16, Z13, Z25 \
-	VSHUFF64X2 $0xdd, Z16, Z13, Z13 \
-	VSHUFF64X2 $0x88, Z20, Z5, Z16 \
-	VSHUFF64X2 $0xdd, Z20, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z18, Z8, Z20 \
-	VSHUFF64X2 $0xdd, Z18, Z8, Z8 \
-	VSHUFF64X2 $0x88, Z7, Z12, Z18 \
-	VSHUFF64X2 $0xdd, Z7, Z12, Z7 \
-	VSHUFF64X2 $0x88, Z18, Z20, Z12 \
-	VSHUFF64X2 $0xdd, Z18, Z20, Z18 \
-	VSHUFF64X2 $0x88, Z7, Z8, Z20 \
-	VSHUFF64X2 $0xdd, Z7, Z8, Z7 \
-	VADDPS Z13, Z25, Z8 \
-	VSUBPS Z13, Z25, Z13 \
-	VADDPS Z5, Z16, Z25 \
-	VSUBPS Z5, Z16, Z5 \
-	VADDPS Z25, Z8, Z16 \
-	VSUBPS Z25, Z8, Z8 \
-	VSHUFPS $0xb1, Z5, Z5, Z5 \
-	VMOVUPS Z13, Z25 \
-	VFMADD231PS Z0, Z5, Z25 \
-	VFNMADD231PS Z0, Z5, Z13 \
-	VADDPS Z18, Z12, Z5 \
-	VSUBPS Z18, Z12, Z12 \
-	VADDPS Z7, Z20, Z18 \
-	VSUBPS Z7, Z20, Z7 \
-	VADDPS Z18, Z5, Z20 \
-	VSUBPS Z18, Z5, Z5 \
-	VSHUFPS $0xb1, Z7, Z7, Z7 \
-	VMOVUPS Z12, Z18 \
-	VFMADD231PS Z0, Z7, Z18 \
-	VFNMADD231PS Z0, Z7, Z12 \
-	VADDPS Z20, Z16, Z7 \
-	VMOVUPS Z7, 0(DI) \
-	VSUBPS Z20, Z16, Z7 \
-	VMOVUPS Z7, 768(DI) \
-	VSHUFPS $0xb1, Z18, Z18, Z7 \
-	VFMADD231PS Z0, Z7, Z18 \
-	VMOVUPS Z25, Z7 \
-	VFMADD231PS Z2, Z18, Z7 \
-	VMOVUPS Z7, 192(DI) \
-	VFNMADD231PS Z2, Z18, Z25 \
-	VMOVUPS Z25, 960(DI) \
-	VSHUFPS $0xb1, Z5, Z5, Z5 \
-	VMOVUPS Z8, Z7 \
-	VFMADD231PS Z0, Z5, Z7 \
-	VMOVUPS Z7, 384(DI) \
-	VFNMADD231PS Z0, Z5, Z8 \
-	VMOVUPS Z8, 1152(DI) \
-	VSHUFPS $0xb1, Z12, Z12, Z5 \
-	VFNMADD231PS Z0, Z5, Z12 \
-	VMOVUPS Z13, Z5 \
-	VFNMADD231PS Z2, Z12, Z5 \
-	VMOVUPS Z5, 576(DI) \
-	VFMADD231PS Z2, Z12, Z13 \
-	VMOVUPS Z13, 1344(DI) \
-	VUNPCKLPD Z30, Z24, Z5 \
-	VUNPCKHPD Z30, Z24, Z7 \
-	VUNPCKLPD Z11, Z23, Z8 \
-	VUNPCKHPD Z11, Z23, Z11 \
-	VUNPCKLPD Z17, Z28, Z12 \
-	VUNPCKHPD Z17, Z28, Z13 \
-	VUNPCKLPD Z10, Z9, Z16 \
-	VUNPCKHPD Z10, Z9, Z9 \
-	VSHUFF64X2 $0x88, Z8, Z5, Z10 \
-	VSHUFF64X2 $0xdd, Z8, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z16, Z12, Z8 \
-	VSHUFF64X2 $0xdd, Z16, Z12, Z12 \
-	VSHUFF64X2 $0x88, Z8, Z10, Z16 \
-	VSHUFF64X2 $0xdd, Z8, Z10, Z8 \
-	VSHUFF64X2 $0x88, Z12, Z5, Z10 \
-	VSHUFF64X2 $0xdd, Z12, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z11, Z7, Z12 \
-	VSHUFF64X2 $0xdd, Z11, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z9, Z13, Z11 \
-	VSHUFF64X2 $0xdd, Z9, Z13, Z9 \
-	VSHUFF64X2 $0x88, Z11, Z12, Z13 \
-	VSHUFF64X2 $0xdd, Z11, Z12, Z11 \
-	VSHUFF64X2 $0x88, Z9, Z7, Z12 \
-	VSHUFF64X2 $0xdd, Z9, Z7, Z7 \
-	VADDPS Z8, Z16, Z9 \
-	VSUBPS Z8, Z16, Z8 \
-	VADDPS Z5, Z10, Z16 \
-	VSUBPS Z5, Z10, Z5 \
-	VADDPS Z16, Z9, Z10 \
-	VSUBPS Z16, Z9, Z9 \
-	VSHUFPS $0xb1, Z5, Z5, Z5 \
-	VMOVUPS Z8, Z16 \
-	VFMADD231PS Z0, Z5, Z16 \
-	VFNMADD231PS Z0, Z5, Z8 \
-	VADDPS Z11, Z13, Z5 \
-	VSUBPS Z11, Z13, Z11 \
-	VADDPS Z7, Z12, Z13 \
-	VSUBPS Z7, Z12, Z7 \
-	VADDPS Z13, Z5, Z12 \
-	VSUBPS Z13, Z5, Z5 \
-	VSHUFPS $0xb1, Z7, Z7, Z7 \
-	VMOVUPS Z11, Z13 \
-	VFMADD231PS Z0, Z7, Z13 \
-	VFNMADD231PS Z0, Z7, Z11 \
-	VADDPS Z12, Z10, Z7 \
-	VMOVUPS Z7, 64(DI) \
-	VSUBPS Z12, Z10, Z7 \
-	VMOVUPS Z7, 832(DI) \
-	VSHUFPS $0xb1, Z13, Z13, Z7 \
-	VFMADD231PS Z0, Z7, Z13 \
-	VMOVUPS Z16, Z7 \
-	VFMADD231PS Z2, Z13, Z7 \
-	VMOVUPS Z7, 256(DI) \
-	VFNMADD231PS Z2, Z13, Z16 \
-	VMOVUPS Z16, 1024(DI) \
-	VSHUFPS $0xb1, Z5, Z5, Z5 \
-	VMOVUPS Z9, Z7 \
-	VFMADD231PS Z0, Z5, Z7 \
-	VMOVUPS Z7, 448(DI) \
-	VFNMADD231PS Z0, Z5, Z9 \
-	VMOVUPS Z9, 1216(DI) \
+	VMOVUPS Z5, Z20 \
+	VFMADD231PS Z0, Z14, Z20 \
+	VSHUFPS $0xb1, Z20, Z20, Z26 \
+	VMULPS 2240(BX), Z26, Z26 \
+	VFMADD231PS 2176(BX), Z20, Z26 \
+	VFNMADD231PS Z0, Z14, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z14 \
+	VMULPS 704(BX), Z14, Z14 \
+	VFMADD231PS 640(BX), Z5, Z14 \
 	VSHUFPS $0xb1, Z11, Z11, Z5 \
 	VFNMADD231PS Z0, Z5, Z11 \
 	VMOVUPS Z8, Z5 \
-	VFNMADD231PS Z2, Z11, Z5 \
-	VMOVUPS Z5, 640(DI) \
-	VFMADD231PS Z2, Z11, Z8 \
-	VMOVUPS Z8, 1408(DI) \
-	VUNPCKLPD Z21, Z29, Z5 \
-	VUNPCKHPD Z21, Z29, Z7 \
-	VUNPCKLPD Z19, Z27, Z8 \
-	VUNPCKHPD Z19, Z27, Z9 \
-	VUNPCKLPD Z22, Z15, Z10 \
-	VUNPCKHPD Z22, Z15, Z11 \
-	VUNPCKLPD Z6, Z14, Z12 \
-	VUNPCKHPD Z6, Z14, Z6 \
-	VSHUFF64X2 $0x88, Z8, Z5, Z13 \
-	VSHUFF64X2 $0xdd, Z8, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z12, Z10, Z8 \
-	VSHUFF64X2 $0xdd, Z12, Z10, Z10 \
-	VSHUFF64X2 $0x88, Z8, Z13, Z12 \
+	VFNMADD231PS Z1, Z11, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z20 \
+	VMULPS 320(BX), Z20, Z20 \
+	VFMADD231PS 256(BX), Z5, Z20 \
+	VFMADD231PS Z1, Z11, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z5 \
+	VMULPS 1856(BX), Z5, Z5 \
+	VFMADD231PS 1792(BX), Z8, Z5 \
+	VADDPS Z21, Z9, Z8 \
+	VSUBPS Z21, Z9, Z9 \
+	VADDPS Z27, Z15, Z11 \
+	VSUBPS Z27, Z15, Z15 \
+	VADDPS Z11, Z8, Z21 \
+	VSUBPS Z11, Z8, Z8 \
+	VSHUFPS $0xb1, Z15, Z15, Z11 \
+	VMOVUPS Z9, Z15 \
+	VFMADD231PS Z0, Z11, Z15 \
+	VFNMADD231PS Z0, Z11, Z9 \
+	VADDPS Z24, Z12, Z11 \
+	VSUBPS Z24, Z12, Z12 \
+	VADDPS Z29, Z18, Z24 \
+	VSUBPS Z29, Z18, Z18 \
+	VADDPS Z24, Z11, Z27 \
+	VSUBPS Z24, Z11, Z11 \
+	VSHUFPS $0xb1, Z18, Z18, Z18 \
+	VMOVUPS Z12, Z24 \
+	VFMADD231PS Z0, Z18, Z24 \
+	VFNMADD231PS Z0, Z18, Z12 \
+	VADDPS Z27, Z21, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z29 \
+	VMULPS 1984(BX), Z29, Z29 \
+	VFMADD231PS 1920(BX), Z18, Z29 \
+	VSUBPS Z27, Z21, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z21 \
+	VMULPS 448(BX), Z21, Z21 \
+	VFMADD231PS 384(BX), Z18, Z21 \
+	VSHUFPS $0xb1, Z24, Z24, Z18 \
+	VFMADD231PS Z0, Z18, Z24 \
+	VMOVUPS Z15, Z18 \
+	VFMADD231PS Z1, Z24, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z27 \
+	VMULPS 64(BX), Z27, Z27 \
+	VFMADD231PS 0(BX), Z18, Z27 \
+	VFNMADD231PS Z1, Z24, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z18 \
+	VMULPS 1600(BX), Z18, Z18 \
+	VFMADD231PS 1536(BX), Z15, Z18 \
+	VSHUFPS $0xb1, Z11, Z11, Z11 \
+	VMOVUPS Z8, Z15 \
+	VFMADD231PS Z0, Z11, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z24 \
+	VMULPS 1216(BX), Z24, Z24 \
+	VFMADD231PS 1152(BX), Z15, Z24 \
+	VFNMADD231PS Z0, Z11, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z11 \
+	VMULPS 2752(BX), Z11, Z11 \
+	VFMADD231PS 2688(BX), Z8, Z11 \
+	VSHUFPS $0xb1, Z12, Z12, Z8 \
+	VFNMADD231PS Z0, Z8, Z12 \
+	VMOVUPS Z9, Z8 \
+	VFNMADD231PS Z1, Z12, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z15 \
+	VMULPS 2368(BX), Z15, Z15 \
+	VFMADD231PS 2304(BX), Z8, Z15 \
+	VFMADD231PS Z1, Z12, Z9 \
+	VSHUFPS $0xb1, Z9, Z9, Z8 \
+	VMULPS 832(BX), Z8, Z8 \
+	VFMADD231PS 768(BX), Z9, Z8 \
+	VADDPS Z16, Z6, Z9 \
+	VSUBPS Z16, Z6, Z6 \
+	VADDPS Z22, Z10, Z12 \
+	VSUBPS Z22, Z10, Z10 \
+	VADDPS Z12, Z9, Z16 \
+	VSUBPS Z12, Z9, Z9 \
+	VSHUFPS $0xb1, Z10, Z10, Z10 \
+	VMOVUPS Z6, Z12 \
+	VFMADD231PS Z0, Z10, Z12 \
+	VFNMADD231PS Z0, Z10, Z6 \
+	VADDPS Z19, Z7, Z10 \
+	VSUBPS Z19, Z7, Z7 \
+	VADDPS Z25, Z13, Z19 \
+	VSUBPS Z25, Z13, Z13 \
+	VADDPS Z19, Z10, Z22 \
+	VSUBPS Z19, Z10, Z10 \
+	VSHUFPS $0xb1, Z13, Z13, Z13 \
+	VMOVUPS Z7, Z19 \
+	VFMADD231PS Z0, Z13, Z19 \
+	VFNMADD231PS Z0, Z13, Z7 \
+	VADDPS Z22, Z16, Z13 \
+	VSHUFPS $0xb1, Z13, Z13, Z25 \
+	VMULPS 960(BX), Z25, Z25 \
+	VFMADD231PS 896(BX), Z13, Z25 \
+	VSUBPS Z22, Z16, Z13 \
+	VSHUFPS $0xb1, Z13, Z13, Z16 \
+	VMULPS 2496(BX), Z16, Z16 \
+	VFMADD231PS 2432(BX), Z13, Z16 \
+	VSHUFPS $0xb1, Z19, Z19, Z13 \
+	VFMADD231PS Z0, Z13, Z19 \
+	VMOVUPS Z12, Z13 \
+	VFMADD231PS Z1, Z19, Z13 \
+	VSHUFPS $0xb1, Z13, Z13, Z22 \
+	VMULPS 2112(BX), Z22, Z22 \
+	VFMADD231PS 2048(BX), Z13, Z22 \
+	VFNMADD231PS Z1, Z19, Z12 \
+	VSHUFPS $0xb1, Z12, Z12, Z13 \
+	VMULPS 576(BX), Z13, Z13 \
+	VFMADD231PS 512(BX), Z12, Z13 \
+	VSHUFPS $0xb1, Z10, Z10, Z10 \
+	VMOVUPS Z9, Z12 \
+	VFMADD231PS Z0, Z10, Z12 \
+	VSHUFPS $0xb1, Z12, Z12, Z19 \
+	VMULPS 192(BX), Z19, Z19 \
+	VFMADD231PS 128(BX), Z12, Z19 \
+	VFNMADD231PS Z0, Z10, Z9 \
+	VSHUFPS $0xb1, Z9, Z9, Z10 \
+	VMULPS 1728(BX), Z10, Z10 \
+	VFMADD231PS 1664(BX), Z9, Z10 \
+	VSHUFPS $0xb1, Z7, Z7, Z9 \
+	VFNMADD231PS Z0, Z9, Z7 \
+	VMOVUPS Z6, Z9 \
+	VFNMADD231PS Z1, Z7, Z9 \
+	VSHUFPS $0xb1, Z9, Z9, Z12 \
+	VMULPS 1344(BX), Z12, Z12 \
+	VFMADD231PS 1280(BX), Z9, Z12 \
+	VFMADD231PS Z1, Z7, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z7 \
+	VMULPS 2880(BX), Z7, Z7 \
+	VFMADD231PS 2816(BX), Z6, Z7 \
+	VUNPCKLPD Z27, Z17, Z6 \
+	VUNPCKHPD Z27, Z17, Z9 \
+	VUNPCKLPD Z20, Z19, Z17 \
+	VUNPCKHPD Z20, Z19, Z19 \
+	VUNPCKLPD Z13, Z21, Z20 \
+	VUNPCKHPD Z13, Z21, Z13 \
+	VUNPCKLPD Z8, Z14, Z21 \
+	VUNPCKHPD Z8, Z14, Z8 \
+	VSHUFF64X2 $0x88, Z17, Z6, Z14 \
+	VSHUFF64X2 $0xdd, Z17, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z21, Z20, Z17 \
+	VSHUFF64X2 $0xdd, Z21, Z20, Z20 \
+	VSHUFF64X2 $0x88, Z17, Z14, Z21 \
+	VSHUFF64X2 $0xdd, Z17, Z14, Z14 \
+	VSHUFF64X2 $0x88, Z20, Z6, Z17 \
+	VSHUFF64X2 $0xdd, Z20, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z19, Z9, Z20 \
+	VSHUFF64X2 $0xdd, Z19, Z9, Z9 \
+	VSHUFF64X2 $0x88, Z8, Z13, Z19 \
 	VSHUFF64X2 $0xdd, Z8, Z13, Z8 \
-	VSHUFF64X2 $0x88, Z10, Z5, Z13 \
-	VSHUFF64X2 $0xdd, Z10, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z9, Z7, Z10 \
-	VSHUFF64X2 $0xdd, Z9, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z6, Z11, Z9 \
-	VSHUFF64X2 $0xdd, Z6, Z11, Z6 \
-	VSHUFF64X2 $0x88, Z9, Z10, Z11 \
-	VSHUFF64X2 $0xdd, Z9, Z10, Z9 \
-	VSHUFF64X2 $0x88, Z6, Z7, Z10 \
-	VSHUFF64X2 $0xdd, Z6, Z7, Z6 \
-	VADDPS Z8, Z12, Z7 \
-	VSUBPS Z8, Z12, Z8 \
-	VADDPS Z5, Z13, Z12 \
-	VSUBPS Z5, Z13, Z5 \
-	VADDPS Z12, Z7, Z13 \
-	VSUBPS Z12, Z7, Z7 \
-	VSHUFPS $0xb1, Z5, Z5, Z5 \
-	VMOVUPS Z8, Z12 \
-	VFMADD231PS Z0, Z5, Z12 \
-	VFNMADD231PS Z0, Z5, Z8 \
-	VADDPS Z9, Z11, Z5 \
-	VSUBPS Z9, Z11, Z9 \
-	VADDPS Z6, Z10, Z11 \
-	VSUBPS Z6, Z10, Z6 \
-	VADDPS Z11, Z5, Z10 \
-	VSUBPS Z11, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z19, Z20, Z13 \
+	VSHUFF64X2 $0xdd, Z19, Z20, Z19 \
+	VSHUFF64X2 $0x88, Z8, Z9, Z20 \
+	VSHUFF64X2 $0xdd, Z8, Z9, Z8 \
+	VADDPS Z14, Z21, Z9 \
+	VSUBPS Z14, Z21, Z14 \
+	VADDPS Z6, Z17, Z21 \
+	VSUBPS Z6, Z17, Z6 \
+	VADDPS Z21, Z9, Z17 \
+	VSUBPS Z21, Z9, Z9 \
 	VSHUFPS $0xb1, Z6, Z6, Z6 \
-	VMOVUPS Z9, Z11 \
-	VFMADD231PS Z0, Z6, Z11 \
+	VMOVUPS Z14, Z21 \
+	VFMADD231PS Z0, Z6, Z21 \
+	VFNMADD231PS Z0, Z6, Z14 \
+	VADDPS Z19, Z13, Z6 \
+	VSUBPS Z19, Z13, Z13 \
+	VADDPS Z8, Z20, Z19 \
+	VSUBPS Z8, Z20, Z8 \
+	VADDPS Z19, Z6, Z20 \
+	VSUBPS Z19, Z6, Z6 \
+	VSHUFPS $0xb1, Z8, Z8, Z8 \
+	VMOVUPS Z13, Z19 \
+	VFMADD231PS Z0, Z8, Z19 \
+	VFNMADD231PS Z0, Z8, Z13 \
+	VADDPS Z20, Z17, Z8 \
+	VMOVUPS Z8, 0(DI) \
+	VSUBPS Z20, Z17, Z8 \
+	VMOVUPS Z8, 768(DI) \
+	VSHUFPS $0xb1, Z19, Z19, Z8 \
+	VFMADD231PS Z0, Z8, Z19 \
+	VMOVUPS Z21, Z8 \
+	VFMADD231PS Z1, Z19, Z8 \
+	VMOVUPS Z8, 192(DI) \
+	VFNMADD231PS Z1, Z19, Z21 \
+	VMOVUPS Z21, 960(DI) \
+	VSHUFPS $0xb1, Z6, Z6, Z6 \
+	VMOVUPS Z9, Z8 \
+	VFMADD231PS Z0, Z6, Z8 \
+	VMOVUPS Z8, 384(DI) \
 	VFNMADD231PS Z0, Z6, Z9 \
-	VADDPS Z10, Z13, Z6 \
+	VMOVUPS Z9, 1152(DI) \
+	VSHUFPS $0xb1, Z13, Z13, Z6 \
+	VFNMADD231PS Z0, Z6, Z13 \
+	VMOVUPS Z14, Z6 \
+	VFNMADD231PS Z1, Z13, Z6 \
+	VMOVUPS Z6, 576(DI) \
+	VFMADD231PS Z1, Z13, Z14 \
+	VMOVUPS Z14, 1344(DI) \
+	VUNPCKLPD Z30, Z25, Z6 \
+	VUNPCKHPD Z30, Z25, Z8 \
+	VUNPCKLPD Z12, Z24, Z9 \
+	VUNPCKHPD Z12, Z24, Z12 \
+	VUNPCKLPD Z18, Z28, Z13 \
+	VUNPCKHPD Z18, Z28, Z14 \
+	VUNPCKLPD Z5, Z10, Z17 \
+	VUNPCKHPD Z5, Z10, Z5 \
+	VSHUFF64X2 $0x88, Z9, Z6, Z10 \
+	VSHUFF64X2 $0xdd, Z9, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z17, Z13, Z9 \
+	VSHUFF64X2 $0xdd, Z17, Z13, Z13 \
+	VSHUFF64X2 $0x88, Z9, Z10, Z17 \
+	VSHUFF64X2 $0xdd, Z9, Z10, Z9 \
+	VSHUFF64X2 $0x88, Z13, Z6, Z10 \
+	VSHUFF64X2 $0xdd, Z13, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z12, Z8, Z13 \
+	VSHUFF64X2 $0xdd, Z12, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z5, Z14, Z12 \
+	VSHUFF64X2 $0xdd, Z5, Z14, Z5 \
+	VSHUFF64X2 $0x88, Z12, Z13, Z14 \
+	VSHUFF64X2 $0xdd, Z12, Z13, Z12 \
+	VSHUFF64X2 $0x88, Z5, Z8, Z13 \
+	VSHUFF64X2 $0xdd, Z5, Z8, Z5 \
+	VADDPS Z9, Z17, Z8 \
+	VSUBPS Z9, Z17, Z9 \
+	VADDPS Z6, Z10, Z17 \
+	VSUBPS Z6, Z10, Z6 \
+	VADDPS Z17, Z8, Z10 \
+	VSUBPS Z17, Z8, Z8 \
+	VSHUFPS $0xb1, Z6, Z6, Z6 \
+	VMOVUPS Z9, Z17 \
+	VFMADD231PS Z0, Z6, Z17 \
+	VFNMADD231PS Z0, Z6, Z9 \
+	VADDPS Z12, Z14, Z6 \
+	VSUBPS Z12, Z14, Z12 \
+	VADDPS Z5, Z13, Z14 \
+	VSUBPS Z5, Z13, Z5 \
+	VADDPS Z14, Z6, Z13 \
+	VSUBPS Z14, Z6, Z6 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z12, Z14 \
+	VFMADD231PS Z0, Z5, Z14 \
+	VFNMADD231PS Z0, Z5, Z12 \
+	VADDPS Z13, Z10, Z5 \
+	VMOVUPS Z5, 64(DI) \
+	VSUBPS Z13, Z10, Z5 \
+	VMOVUPS Z5, 832(DI) \
+	VSHUFPS $0xb1, Z14, Z14, Z5 \
+	VFMADD231PS Z0, Z5, Z14 \
+	VMOVUPS Z17, Z5 \
+	VFMADD231PS Z1, Z14, Z5 \
+	VMOVUPS Z5, 256(DI) \
+	VFNMADD231PS Z1, Z14, Z17 \
+	VMOVUPS Z17, 1024(DI) \
+	VSHUFPS $0xb1, Z6, Z6, Z5 \
+	VMOVUPS Z8, Z6 \
+	VFMADD231PS Z0, Z5, Z6 \
+	VMOVUPS Z6, 448(DI) \
+	VFNMADD231PS Z0, Z5, Z8 \
+	VMOVUPS Z8, 1216(DI) \
+	VSHUFPS $0xb1, Z12, Z12, Z5 \
+	VFNMADD231PS Z0, Z5, Z12 \
+	VMOVUPS Z9, Z5 \
+	VFNMADD231PS Z1, Z12, Z5 \
+	VMOVUPS Z5, 640(DI) \
+	VFMADD231PS Z1, Z12, Z9 \
+	VMOVUPS Z9, 1408(DI) \
+	VUNPCKLPD Z22, Z29, Z5 \
+	VUNPCKHPD Z22, Z29, Z6 \
+	VUNPCKLPD Z15, Z26, Z8 \
+	VUNPCKHPD Z15, Z26, Z9 \
+	VUNPCKLPD Z23, Z16, Z10 \
+	VUNPCKHPD Z23, Z16, Z12 \
+	VUNPCKLPD Z7, Z11, Z13 \
+	VUNPCKHPD Z7, Z11, Z7 \
+	VSHUFF64X2 $0x88, Z8, Z5, Z11 \
+	VSHUFF64X2 $0xdd, Z8, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z13, Z10, Z8 \
+	VSHUFF64X2 $0xdd, Z13, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z8, Z11, Z13 \
+	VSHUFF64X2 $0xdd, Z8, Z11, Z8 \
+	VSHUFF64X2 $0x88, Z10, Z5, Z11 \
+	VSHUFF64X2 $0xdd, Z10, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z9, Z6, Z10 \
+	VSHUFF64X2 $0xdd, Z9, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z7, Z12, Z9 \
+	VSHUFF64X2 $0xdd, Z7, Z12, Z7 \
+	VSHUFF64X2 $0x88, Z9, Z10, Z12 \
+	VSHUFF64X2 $0xdd, Z9, Z10, Z9 \
+	VSHUFF64X2 $0x88, Z7, Z6, Z10 \
+	VSHUFF64X2 $0xdd, Z7, Z6, Z6 \
+	VADDPS Z8, Z13, Z7 \
+	VSUBPS Z8, Z13, Z8 \
+	VADDPS Z5, Z11, Z13 \
+	VSUBPS Z5, Z11, Z5 \
+	VADDPS Z13, Z7, Z11 \
+	VSUBPS Z13, Z7, Z7 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z8, Z13 \
+	VFMADD231PS Z0, Z5, Z13 \
+	VFNMADD231PS Z0, Z5, Z8 \
+	VADDPS Z9, Z12, Z5 \
+	VSUBPS Z9, Z12, Z9 \
+	VADDPS Z6, Z10, Z12 \
+	VSUBPS Z6, Z10, Z6 \
+	VADDPS Z12, Z5, Z10 \
+	VSUBPS Z12, Z5, Z5 \
+	VSHUFPS $0xb1, Z6, Z6, Z6 \
+	VMOVUPS Z9, Z12 \
+	VFMADD231PS Z0, Z6, Z12 \
+	VFNMADD231PS Z0, Z6, Z9 \
+	VADDPS Z10, Z11, Z6 \
 	VMOVUPS Z6, 128(DI) \
-	VSUBPS Z10, Z13, Z6 \
+	VSUBPS Z10, Z11, Z6 \
 	VMOVUPS Z6, 896(DI) \
-	VSHUFPS $0xb1, Z11, Z11, Z6 \
-	VFMADD231PS Z0, Z6, Z11 \
-	VMOVUPS Z12, Z6 \
-	VFMADD231PS Z2, Z11, Z6 \
+	VSHUFPS $0xb1, Z12, Z12, Z6 \
+	VFMADD231PS Z0, Z6, Z12 \
+	VMOVUPS Z13, Z6 \
+	VFMADD231PS Z1, Z12, Z6 \
 	VMOVUPS Z6, 320(DI) \
-	VFNMADD231PS Z2, Z11, Z12 \
-	VMOVUPS Z12, 1088(DI) \
+	VFNMADD231PS Z1, Z12, Z13 \
+	VMOVUPS Z13, 1088(DI) \
 	VSHUFPS $0xb1, Z5, Z5, Z5 \
 	VMOVUPS Z7, Z6 \
 	VFMADD231PS Z0, Z5, Z6 \
@@ -42271,9 +45487,9 @@ streamed:
 	VSHUFPS $0xb1, Z9, Z9, Z5 \
 	VFNMADD231PS Z0, Z5, Z9 \
 	VMOVUPS Z8, Z5 \
-	VFNMADD231PS Z2, Z9, Z5 \
+	VFNMADD231PS Z1, Z9, Z5 \
 	VMOVUPS Z5, 704(DI) \
-	VFMADD231PS Z2, Z9, Z8 \
+	VFMADD231PS Z1, Z9, Z8 \
 	VMOVUPS Z8, 1472(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
@@ -42297,11 +45513,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -42316,11 +45533,15 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
-TEXT ·avx512SingleScaledWholeRow28(SB), 0, $208-56
+TEXT ·avx512SingleScaledWholeRow28(SB), 0, $144-56
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -42337,7 +45558,6 @@ TEXT ·avx512SingleScaledWholeRow28(SB), 0, $208-56
 	VBROADCASTSS X0, Z0
 	VMOVUPS Z0, (R12)
 	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -42350,6 +45570,8 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
+	VMOVUPS 3456(BX), Z1 \
+	VMULPS 0(R12), Z1, Z1 \
 	VMULPS 0(SI), Z1, Z2 \
 	VMULPS 256(SI), Z1, Z3 \
 	VMULPS 1536(SI), Z1, Z4 \
@@ -42503,73 +45725,72 @@ streamed:
 	VSUBPS Z28, Z27, Z27 \
 	VADDPS Z29, Z24, Z24 \
 	VMULPS 320(SI), Z1, Z28 \
-	VMULPS 576(SI), Z1, Z30 \
-	VADDPS Z30, Z28, Z31 \
-	VSUBPS Z30, Z28, Z28 \
-	VADDPS Z31, Z24, Z24 \
-	VMOVUPS Z15, Z30 \
-	VFMADD231PS 448(CX), Z26, Z30 \
-	VMOVUPS Z16, 64(R12) \
-	VMOVUPS Z15, Z16 \
-	VFNMADD231PS 512(CX), Z26, Z16 \
+	VMULPS 576(SI), Z1, Z1 \
+	VADDPS Z1, Z28, Z30 \
+	VSUBPS Z1, Z28, Z1 \
+	VADDPS Z30, Z24, Z24 \
+	VMOVUPS Z15, Z28 \
+	VFMADD231PS 448(CX), Z26, Z28 \
+	VMOVUPS Z15, Z31 \
+	VFNMADD231PS 512(CX), Z26, Z31 \
 	VFNMADD231PS 576(CX), Z26, Z15 \
-	VFNMADD231PS 512(CX), Z29, Z30 \
-	VFNMADD231PS 576(CX), Z29, Z16 \
+	VFNMADD231PS 512(CX), Z29, Z28 \
+	VFNMADD231PS 576(CX), Z29, Z31 \
 	VFMADD231PS 448(CX), Z29, Z15 \
-	VFNMADD231PS 576(CX), Z31, Z30 \
-	VFMADD231PS 448(CX), Z31, Z16 \
-	VFNMADD231PS 512(CX), Z31, Z15 \
+	VFNMADD231PS 576(CX), Z30, Z28 \
+	VFMADD231PS 448(CX), Z30, Z31 \
+	VFNMADD231PS 512(CX), Z30, Z15 \
 	VMOVUPS Z27, Z26 \
 	VFMADD231PS 640(CX), Z22, Z26 \
-	VMOVUPS Z28, Z29 \
+	VMOVUPS Z1, Z29 \
 	VFMADD231PS 704(CX), Z22, Z29 \
 	VFNMADD231PS 704(CX), Z27, Z22 \
 	VFNMADD231PS 640(CX), Z27, Z29 \
-	VFMADD231PS 704(CX), Z28, Z26 \
-	VFNMADD231PS 640(CX), Z28, Z22 \
-	VSHUFPS $0xb1, Z26, Z26, Z26 \
-	VMOVUPS Z30, Z27 \
-	VFMADD231PS 768(CX), Z26, Z27 \
-	VFNMADD231PS 768(CX), Z26, Z30 \
-	VSHUFPS $0xb1, Z22, Z22, Z22 \
-	VMOVUPS Z16, Z26 \
-	VFMADD231PS 768(CX), Z22, Z26 \
-	VFNMADD231PS 768(CX), Z22, Z16 \
-	VSHUFPS $0xb1, Z29, Z29, Z22 \
-	VMOVUPS Z15, Z28 \
-	VFMADD231PS 768(CX), Z22, Z28 \
-	VFNMADD231PS 768(CX), Z22, Z15 \
-	VADDPS Z17, Z4, Z22 \
+	VFMADD231PS 704(CX), Z1, Z26 \
+	VFNMADD231PS 640(CX), Z1, Z22 \
+	VSHUFPS $0xb1, Z26, Z26, Z1 \
+	VMOVUPS Z28, Z26 \
+	VFMADD231PS 768(CX), Z1, Z26 \
+	VFNMADD231PS 768(CX), Z1, Z28 \
+	VSHUFPS $0xb1, Z22, Z22, Z1 \
+	VMOVUPS Z31, Z22 \
+	VFMADD231PS 768(CX), Z1, Z22 \
+	VFNMADD231PS 768(CX), Z1, Z31 \
+	VSHUFPS $0xb1, Z29, Z29, Z1 \
+	VMOVUPS Z15, Z27 \
+	VFMADD231PS 768(CX), Z1, Z27 \
+	VFNMADD231PS 768(CX), Z1, Z15 \
+	VADDPS Z17, Z4, Z1 \
 	VSUBPS Z17, Z4, Z4 \
 	VADDPS Z24, Z10, Z17 \
 	VSUBPS Z24, Z10, Z10 \
-	VADDPS Z17, Z22, Z24 \
-	VSUBPS Z17, Z22, Z17 \
-	VSHUFPS $0xb1, Z17, Z17, Z22 \
-	VMULPS 1728(BX), Z22, Z22 \
-	VFMADD231PS 1664(BX), Z17, Z22 \
-	VSHUFPS $0xb1, Z10, Z10, Z10 \
-	VMOVUPS Z4, Z17 \
-	VFMADD231PS Z0, Z10, Z17 \
-	VSHUFPS $0xb1, Z17, Z17, Z29 \
+	VADDPS Z17, Z1, Z24 \
+	VSUBPS Z17, Z1, Z1 \
+	VSHUFPS $0xb1, Z1, Z1, Z17 \
+	VMULPS 1728(BX), Z17, Z17 \
+	VFMADD231PS 1664(BX), Z1, Z17 \
+	VSHUFPS $0xb1, Z10, Z10, Z1 \
+	VMOVUPS Z4, Z10 \
+	VFMADD231PS Z0, Z1, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z29 \
 	VMULPS 2624(BX), Z29, Z29 \
-	VFMADD231PS 2560(BX), Z17, Z29 \
-	VFNMADD231PS Z0, Z10, Z4 \
-	VSHUFPS $0xb1, Z4, Z4, Z10 \
-	VMULPS 832(BX), Z10, Z10 \
-	VFMADD231PS 768(BX), Z4, Z10 \
+	VFMADD231PS 2560(BX), Z10, Z29 \
+	VFNMADD231PS Z0, Z1, Z4 \
+	VSHUFPS $0xb1, Z4, Z4, Z1 \
+	VMULPS 832(BX), Z1, Z1 \
+	VFMADD231PS 768(BX), Z4, Z1 \
 	VADDPS Z20, Z6, Z4 \
 	VSUBPS Z20, Z6, Z6 \
-	VADDPS Z27, Z13, Z17 \
-	VSUBPS Z27, Z13, Z13 \
-	VADDPS Z17, Z4, Z20 \
-	VSHUFPS $0xb1, Z20, Z20, Z27 \
-	VMULPS 960(BX), Z27, Z27 \
-	VFMADD231PS 896(BX), Z20, Z27 \
-	VSUBPS Z17, Z4, Z4 \
-	VSHUFPS $0xb1, Z4, Z4, Z17 \
-	VMULPS 2752(BX), Z17, Z17 \
-	VFMADD231PS 2688(BX), Z4, Z17 \
+	VADDPS Z26, Z13, Z10 \
+	VSUBPS Z26, Z13, Z13 \
+	VADDPS Z10, Z4, Z20 \
+	VSHUFPS $0xb1, Z20, Z20, Z26 \
+	VMULPS 960(BX), Z26, Z26 \
+	VFMADD231PS 896(BX), Z20, Z26 \
+	VSUBPS Z10, Z4, Z4 \
+	VSHUFPS $0xb1, Z4, Z4, Z10 \
+	VMULPS 2752(BX), Z10, Z10 \
+	VFMADD231PS 2688(BX), Z4, Z10 \
 	VSHUFPS $0xb1, Z13, Z13, Z4 \
 	VMOVUPS Z6, Z13 \
 	VFMADD231PS Z0, Z4, Z13 \
@@ -42582,12 +45803,12 @@ streamed:
 	VFMADD231PS 1792(BX), Z6, Z4 \
 	VADDPS Z19, Z5, Z6 \
 	VSUBPS Z19, Z5, Z5 \
-	VADDPS Z26, Z12, Z13 \
-	VSUBPS Z26, Z12, Z12 \
+	VADDPS Z22, Z12, Z13 \
+	VSUBPS Z22, Z12, Z12 \
 	VADDPS Z13, Z6, Z19 \
-	VSHUFPS $0xb1, Z19, Z19, Z26 \
-	VMULPS 1984(BX), Z26, Z26 \
-	VFMADD231PS 1920(BX), Z19, Z26 \
+	VSHUFPS $0xb1, Z19, Z19, Z22 \
+	VMULPS 1984(BX), Z22, Z22 \
+	VFMADD231PS 1920(BX), Z19, Z22 \
 	VSUBPS Z13, Z6, Z6 \
 	VSHUFPS $0xb1, Z6, Z6, Z13 \
 	VMULPS 192(BX), Z13, Z13 \
@@ -42604,12 +45825,12 @@ streamed:
 	VFMADD231PS 2816(BX), Z5, Z6 \
 	VADDPS Z21, Z7, Z5 \
 	VSUBPS Z21, Z7, Z7 \
-	VADDPS Z28, Z14, Z12 \
-	VSUBPS Z28, Z14, Z14 \
+	VADDPS Z27, Z14, Z12 \
+	VSUBPS Z27, Z14, Z14 \
 	VADDPS Z12, Z5, Z21 \
-	VSHUFPS $0xb1, Z21, Z21, Z28 \
-	VMULPS 3008(BX), Z28, Z28 \
-	VFMADD231PS 2944(BX), Z21, Z28 \
+	VSHUFPS $0xb1, Z21, Z21, Z27 \
+	VMULPS 3008(BX), Z27, Z27 \
+	VFMADD231PS 2944(BX), Z21, Z27 \
 	VSUBPS Z12, Z5, Z5 \
 	VSHUFPS $0xb1, Z5, Z5, Z12 \
 	VMULPS 1216(BX), Z12, Z12 \
@@ -42648,161 +45869,160 @@ streamed:
 	VFMADD231PS 1280(BX), Z2, Z3 \
 	VADDPS Z25, Z11, Z2 \
 	VSUBPS Z25, Z11, Z7 \
-	VADDPS Z16, Z18, Z11 \
-	VSUBPS Z16, Z18, Z16 \
-	VADDPS Z11, Z2, Z18 \
-	VSHUFPS $0xb1, Z18, Z18, Z25 \
-	VMULPS 1472(BX), Z25, Z25 \
-	VFMADD231PS 1408(BX), Z18, Z25 \
+	VADDPS Z31, Z18, Z11 \
+	VSUBPS Z31, Z18, Z18 \
+	VADDPS Z11, Z2, Z25 \
+	VSHUFPS $0xb1, Z25, Z25, Z30 \
+	VMULPS 1472(BX), Z30, Z30 \
+	VFMADD231PS 1408(BX), Z25, Z30 \
 	VSUBPS Z11, Z2, Z2 \
 	VSHUFPS $0xb1, Z2, Z2, Z11 \
 	VMULPS 3264(BX), Z11, Z11 \
 	VFMADD231PS 3200(BX), Z2, Z11 \
-	VSHUFPS $0xb1, Z16, Z16, Z2 \
-	VMOVUPS Z7, Z16 \
-	VFMADD231PS Z0, Z2, Z16 \
-	VSHUFPS $0xb1, Z16, Z16, Z18 \
-	VMULPS 576(BX), Z18, Z18 \
-	VFMADD231PS 512(BX), Z16, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z2 \
+	VMOVUPS Z7, Z18 \
+	VFMADD231PS Z0, Z2, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z25 \
+	VMULPS 576(BX), Z25, Z25 \
+	VFMADD231PS 512(BX), Z18, Z25 \
 	VFNMADD231PS Z0, Z2, Z7 \
 	VSHUFPS $0xb1, Z7, Z7, Z2 \
 	VMULPS 2368(BX), Z2, Z2 \
 	VFMADD231PS 2304(BX), Z7, Z2 \
 	VADDPS Z23, Z9, Z7 \
 	VSUBPS Z23, Z9, Z9 \
-	VADDPS 64(R12), Z30, Z16 \
-	VMOVUPS 64(R12), Z23 \
-	VSUBPS Z30, Z23, Z23 \
-	VADDPS Z16, Z7, Z30 \
-	VSHUFPS $0xb1, Z30, Z30, Z31 \
-	VMULPS 2496(BX), Z31, Z31 \
-	VFMADD231PS 2432(BX), Z30, Z31 \
-	VSUBPS Z16, Z7, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z16 \
-	VMULPS 704(BX), Z16, Z16 \
-	VFMADD231PS 640(BX), Z7, Z16 \
-	VSHUFPS $0xb1, Z23, Z23, Z7 \
-	VMOVUPS Z9, Z23 \
-	VFMADD231PS Z0, Z7, Z23 \
-	VSHUFPS $0xb1, Z23, Z23, Z30 \
-	VMULPS 1600(BX), Z30, Z30 \
-	VFMADD231PS 1536(BX), Z23, Z30 \
+	VADDPS Z28, Z16, Z18 \
+	VSUBPS Z28, Z16, Z16 \
+	VADDPS Z18, Z7, Z23 \
+	VSHUFPS $0xb1, Z23, Z23, Z28 \
+	VMULPS 2496(BX), Z28, Z28 \
+	VFMADD231PS 2432(BX), Z23, Z28 \
+	VSUBPS Z18, Z7, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z18 \
+	VMULPS 704(BX), Z18, Z18 \
+	VFMADD231PS 640(BX), Z7, Z18 \
+	VSHUFPS $0xb1, Z16, Z16, Z7 \
+	VMOVUPS Z9, Z16 \
+	VFMADD231PS Z0, Z7, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z23 \
+	VMULPS 1600(BX), Z23, Z23 \
+	VFMADD231PS 1536(BX), Z16, Z23 \
 	VFNMADD231PS Z0, Z7, Z9 \
 	VSHUFPS $0xb1, Z9, Z9, Z7 \
 	VMULPS 3392(BX), Z7, Z7 \
 	VFMADD231PS 3328(BX), Z9, Z7 \
 	VUNPCKLPD Z20, Z24, Z9 \
-	VUNPCKHPD Z20, Z24, Z20 \
-	VUNPCKLPD Z5, Z13, Z23 \
+	VUNPCKHPD Z20, Z24, Z16 \
+	VUNPCKLPD Z5, Z13, Z20 \
 	VUNPCKHPD Z5, Z13, Z5 \
-	VUNPCKLPD Z18, Z15, Z13 \
-	VUNPCKHPD Z18, Z15, Z15 \
-	VUNPCKLPD Z10, Z16, Z18 \
-	VUNPCKHPD Z10, Z16, Z10 \
-	VSHUFF64X2 $0x88, Z23, Z9, Z16 \
-	VSHUFF64X2 $0xdd, Z23, Z9, Z9 \
-	VSHUFF64X2 $0x88, Z18, Z13, Z23 \
-	VSHUFF64X2 $0xdd, Z18, Z13, Z13 \
-	VSHUFF64X2 $0x88, Z23, Z16, Z18 \
-	VSHUFF64X2 $0xdd, Z23, Z16, Z16 \
-	VSHUFF64X2 $0x88, Z13, Z9, Z23 \
+	VUNPCKLPD Z25, Z15, Z13 \
+	VUNPCKHPD Z25, Z15, Z15 \
+	VUNPCKLPD Z1, Z18, Z24 \
+	VUNPCKHPD Z1, Z18, Z1 \
+	VSHUFF64X2 $0x88, Z20, Z9, Z18 \
+	VSHUFF64X2 $0xdd, Z20, Z9, Z9 \
+	VSHUFF64X2 $0x88, Z24, Z13, Z20 \
+	VSHUFF64X2 $0xdd, Z24, Z13, Z13 \
+	VSHUFF64X2 $0x88, Z20, Z18, Z24 \
+	VSHUFF64X2 $0xdd, Z20, Z18, Z18 \
+	VSHUFF64X2 $0x88, Z13, Z9, Z20 \
 	VSHUFF64X2 $0xdd, Z13, Z9, Z9 \
-	VSHUFF64X2 $0x88, Z5, Z20, Z13 \
-	VSHUFF64X2 $0xdd, Z5, Z20, Z5 \
-	VSHUFF64X2 $0x88, Z10, Z15, Z20 \
-	VSHUFF64X2 $0xdd, Z10, Z15, Z10 \
-	VSHUFF64X2 $0x88, Z20, Z13, Z15 \
-	VSHUFF64X2 $0xdd, Z20, Z13, Z13 \
-	VSHUFF64X2 $0x88, Z10, Z5, Z20 \
-	VSHUFF64X2 $0xdd, Z10, Z5, Z5 \
-	VADDPS Z16, Z18, Z10 \
-	VSUBPS Z16, Z18, Z16 \
-	VADDPS Z9, Z23, Z18 \
-	VSUBPS Z9, Z23, Z9 \
-	VADDPS Z18, Z10, Z23 \
-	VSUBPS Z18, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z5, Z16, Z13 \
+	VSHUFF64X2 $0xdd, Z5, Z16, Z5 \
+	VSHUFF64X2 $0x88, Z1, Z15, Z16 \
+	VSHUFF64X2 $0xdd, Z1, Z15, Z1 \
+	VSHUFF64X2 $0x88, Z16, Z13, Z15 \
+	VSHUFF64X2 $0xdd, Z16, Z13, Z13 \
+	VSHUFF64X2 $0x88, Z1, Z5, Z16 \
+	VSHUFF64X2 $0xdd, Z1, Z5, Z1 \
+	VADDPS Z18, Z24, Z5 \
+	VSUBPS Z18, Z24, Z18 \
+	VADDPS Z9, Z20, Z24 \
+	VSUBPS Z9, Z20, Z9 \
+	VADDPS Z24, Z5, Z20 \
+	VSUBPS Z24, Z5, Z5 \
 	VSHUFPS $0xb1, Z9, Z9, Z9 \
-	VMOVUPS Z16, Z18 \
-	VFMADD231PS Z0, Z9, Z18 \
-	VFNMADD231PS Z0, Z9, Z16 \
+	VMOVUPS Z18, Z24 \
+	VFMADD231PS Z0, Z9, Z24 \
+	VFNMADD231PS Z0, Z9, Z18 \
 	VADDPS Z13, Z15, Z9 \
 	VSUBPS Z13, Z15, Z13 \
-	VADDPS Z5, Z20, Z15 \
-	VSUBPS Z5, Z20, Z5 \
-	VADDPS Z15, Z9, Z20 \
+	VADDPS Z1, Z16, Z15 \
+	VSUBPS Z1, Z16, Z1 \
+	VADDPS Z15, Z9, Z16 \
 	VSUBPS Z15, Z9, Z9 \
-	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
 	VMOVUPS Z13, Z15 \
-	VFMADD231PS Z0, Z5, Z15 \
-	VFNMADD231PS Z0, Z5, Z13 \
-	VADDPS Z20, Z23, Z5 \
-	VMOVUPS Z5, 0(DI) \
-	VSUBPS Z20, Z23, Z5 \
-	VMOVUPS Z5, 896(DI) \
-	VSHUFPS $0xb1, Z15, Z15, Z5 \
-	VFMADD231PS Z0, Z5, Z15 \
-	VMOVUPS Z18, Z5 \
-	VFMADD231PS 832(CX), Z15, Z5 \
-	VMOVUPS Z5, 224(DI) \
-	VFNMADD231PS 832(CX), Z15, Z18 \
-	VMOVUPS Z18, 1120(DI) \
-	VSHUFPS $0xb1, Z9, Z9, Z5 \
-	VMOVUPS Z10, Z9 \
-	VFMADD231PS Z0, Z5, Z9 \
+	VFMADD231PS Z0, Z1, Z15 \
+	VFNMADD231PS Z0, Z1, Z13 \
+	VADDPS Z16, Z20, Z1 \
+	VMOVUPS Z1, 0(DI) \
+	VSUBPS Z16, Z20, Z1 \
+	VMOVUPS Z1, 896(DI) \
+	VSHUFPS $0xb1, Z15, Z15, Z1 \
+	VFMADD231PS Z0, Z1, Z15 \
+	VMOVUPS Z24, Z1 \
+	VFMADD231PS 832(CX), Z15, Z1 \
+	VMOVUPS Z1, 224(DI) \
+	VFNMADD231PS 832(CX), Z15, Z24 \
+	VMOVUPS Z24, 1120(DI) \
+	VSHUFPS $0xb1, Z9, Z9, Z1 \
+	VMOVUPS Z5, Z9 \
+	VFMADD231PS Z0, Z1, Z9 \
 	VMOVUPS Z9, 448(DI) \
-	VFNMADD231PS Z0, Z5, Z10 \
-	VMOVUPS Z10, 1344(DI) \
-	VSHUFPS $0xb1, Z13, Z13, Z5 \
-	VFNMADD231PS Z0, Z5, Z13 \
-	VMOVUPS Z16, Z5 \
-	VFNMADD231PS 832(CX), Z13, Z5 \
-	VMOVUPS Z5, 672(DI) \
-	VFMADD231PS 832(CX), Z13, Z16 \
-	VMOVUPS Z16, 1568(DI) \
-	VUNPCKLPD Z19, Z27, Z5 \
-	VUNPCKHPD Z19, Z27, Z9 \
-	VUNPCKLPD Z3, Z12, Z10 \
+	VFNMADD231PS Z0, Z1, Z5 \
+	VMOVUPS Z5, 1344(DI) \
+	VSHUFPS $0xb1, Z13, Z13, Z1 \
+	VFNMADD231PS Z0, Z1, Z13 \
+	VMOVUPS Z18, Z1 \
+	VFNMADD231PS 832(CX), Z13, Z1 \
+	VMOVUPS Z1, 672(DI) \
+	VFMADD231PS 832(CX), Z13, Z18 \
+	VMOVUPS Z18, 1568(DI) \
+	VUNPCKLPD Z19, Z26, Z1 \
+	VUNPCKHPD Z19, Z26, Z5 \
+	VUNPCKLPD Z3, Z12, Z9 \
 	VUNPCKHPD Z3, Z12, Z3 \
-	VUNPCKLPD Z30, Z25, Z12 \
-	VUNPCKHPD Z30, Z25, Z13 \
-	VUNPCKLPD Z4, Z22, Z15 \
-	VUNPCKHPD Z4, Z22, Z4 \
-	VSHUFF64X2 $0x88, Z10, Z5, Z16 \
-	VSHUFF64X2 $0xdd, Z10, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z15, Z12, Z10 \
+	VUNPCKLPD Z23, Z30, Z12 \
+	VUNPCKHPD Z23, Z30, Z13 \
+	VUNPCKLPD Z4, Z17, Z15 \
+	VUNPCKHPD Z4, Z17, Z4 \
+	VSHUFF64X2 $0x88, Z9, Z1, Z16 \
+	VSHUFF64X2 $0xdd, Z9, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z15, Z12, Z9 \
 	VSHUFF64X2 $0xdd, Z15, Z12, Z12 \
-	VSHUFF64X2 $0x88, Z10, Z16, Z15 \
-	VSHUFF64X2 $0xdd, Z10, Z16, Z10 \
-	VSHUFF64X2 $0x88, Z12, Z5, Z16 \
-	VSHUFF64X2 $0xdd, Z12, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z3, Z9, Z12 \
-	VSHUFF64X2 $0xdd, Z3, Z9, Z3 \
-	VSHUFF64X2 $0x88, Z4, Z13, Z9 \
+	VSHUFF64X2 $0x88, Z9, Z16, Z15 \
+	VSHUFF64X2 $0xdd, Z9, Z16, Z9 \
+	VSHUFF64X2 $0x88, Z12, Z1, Z16 \
+	VSHUFF64X2 $0xdd, Z12, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z3, Z5, Z12 \
+	VSHUFF64X2 $0xdd, Z3, Z5, Z3 \
+	VSHUFF64X2 $0x88, Z4, Z13, Z5 \
 	VSHUFF64X2 $0xdd, Z4, Z13, Z4 \
-	VSHUFF64X2 $0x88, Z9, Z12, Z13 \
-	VSHUFF64X2 $0xdd, Z9, Z12, Z9 \
+	VSHUFF64X2 $0x88, Z5, Z12, Z13 \
+	VSHUFF64X2 $0xdd, Z5, Z12, Z5 \
 	VSHUFF64X2 $0x88, Z4, Z3, Z12 \
 	VSHUFF64X2 $0xdd, Z4, Z3, Z3 \
-	VADDPS Z10, Z15, Z4 \
-	VSUBPS Z10, Z15, Z10 \
-	VADDPS Z5, Z16, Z15 \
-	VSUBPS Z5, Z16, Z5 \
+	VADDPS Z9, Z15, Z4 \
+	VSUBPS Z9, Z15, Z9 \
+	VADDPS Z1, Z16, Z15 \
+	VSUBPS Z1, Z16, Z1 \
 	VADDPS Z15, Z4, Z16 \
 	VSUBPS Z15, Z4, Z4 \
-	VSHUFPS $0xb1, Z5, Z5, Z5 \
-	VMOVUPS Z10, Z15 \
-	VFMADD231PS Z0, Z5, Z15 \
-	VFNMADD231PS Z0, Z5, Z10 \
-	VADDPS Z9, Z13, Z5 \
-	VSUBPS Z9, Z13, Z9 \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS Z9, Z15 \
+	VFMADD231PS Z0, Z1, Z15 \
+	VFNMADD231PS Z0, Z1, Z9 \
+	VADDPS Z5, Z13, Z1 \
+	VSUBPS Z5, Z13, Z5 \
 	VADDPS Z3, Z12, Z13 \
 	VSUBPS Z3, Z12, Z3 \
-	VADDPS Z13, Z5, Z12 \
-	VSUBPS Z13, Z5, Z5 \
+	VADDPS Z13, Z1, Z12 \
+	VSUBPS Z13, Z1, Z1 \
 	VSHUFPS $0xb1, Z3, Z3, Z3 \
-	VMOVUPS Z9, Z13 \
+	VMOVUPS Z5, Z13 \
 	VFMADD231PS Z0, Z3, Z13 \
-	VFNMADD231PS Z0, Z3, Z9 \
+	VFNMADD231PS Z0, Z3, Z5 \
 	VADDPS Z12, Z16, Z3 \
 	VMOVUPS Z3, 64(DI) \
 	VSUBPS Z12, Z16, Z3 \
@@ -42814,147 +46034,147 @@ streamed:
 	VMOVUPS Z3, 288(DI) \
 	VFNMADD231PS 832(CX), Z13, Z15 \
 	VMOVUPS Z15, 1184(DI) \
-	VSHUFPS $0xb1, Z5, Z5, Z3 \
-	VMOVUPS Z4, Z5 \
-	VFMADD231PS Z0, Z3, Z5 \
-	VMOVUPS Z5, 512(DI) \
-	VFNMADD231PS Z0, Z3, Z4 \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS Z4, Z3 \
+	VFMADD231PS Z0, Z1, Z3 \
+	VMOVUPS Z3, 512(DI) \
+	VFNMADD231PS Z0, Z1, Z4 \
 	VMOVUPS Z4, 1408(DI) \
-	VSHUFPS $0xb1, Z9, Z9, Z3 \
-	VFNMADD231PS Z0, Z3, Z9 \
-	VMOVUPS Z10, Z3 \
-	VFNMADD231PS 832(CX), Z9, Z3 \
-	VMOVUPS Z3, 736(DI) \
-	VFMADD231PS 832(CX), Z9, Z10 \
-	VMOVUPS Z10, 1632(DI) \
-	VUNPCKLPD Z21, Z26, Z3 \
-	VUNPCKHPD Z21, Z26, Z4 \
-	VUNPCKLPD Z2, Z8, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z1 \
+	VFNMADD231PS Z0, Z1, Z5 \
+	VMOVUPS Z9, Z1 \
+	VFNMADD231PS 832(CX), Z5, Z1 \
+	VMOVUPS Z1, 736(DI) \
+	VFMADD231PS 832(CX), Z5, Z9 \
+	VMOVUPS Z9, 1632(DI) \
+	VUNPCKLPD Z21, Z22, Z1 \
+	VUNPCKHPD Z21, Z22, Z3 \
+	VUNPCKLPD Z2, Z8, Z4 \
 	VUNPCKHPD Z2, Z8, Z2 \
-	VUNPCKLPD Z29, Z31, Z8 \
-	VUNPCKHPD Z29, Z31, Z9 \
-	VUNPCKLPD Z6, Z17, Z10 \
-	VUNPCKHPD Z6, Z17, Z6 \
-	VSHUFF64X2 $0x88, Z5, Z3, Z12 \
-	VSHUFF64X2 $0xdd, Z5, Z3, Z3 \
-	VSHUFF64X2 $0x88, Z10, Z8, Z5 \
-	VSHUFF64X2 $0xdd, Z10, Z8, Z8 \
-	VSHUFF64X2 $0x88, Z5, Z12, Z10 \
-	VSHUFF64X2 $0xdd, Z5, Z12, Z12 \
-	VSHUFF64X2 $0x88, Z8, Z3, Z13 \
-	VSHUFF64X2 $0xdd, Z8, Z3, Z3 \
-	VSHUFF64X2 $0x88, Z2, Z4, Z15 \
-	VSHUFF64X2 $0xdd, Z2, Z4, Z2 \
-	VSHUFF64X2 $0x88, Z6, Z9, Z4 \
-	VSHUFF64X2 $0xdd, Z6, Z9, Z6 \
-	VSHUFF64X2 $0x88, Z4, Z15, Z9 \
-	VSHUFF64X2 $0xdd, Z4, Z15, Z15 \
-	VSHUFF64X2 $0x88, Z6, Z2, Z16 \
+	VUNPCKLPD Z29, Z28, Z5 \
+	VUNPCKHPD Z29, Z28, Z8 \
+	VUNPCKLPD Z6, Z10, Z9 \
+	VUNPCKHPD Z6, Z10, Z6 \
+	VSHUFF64X2 $0x88, Z4, Z1, Z10 \
+	VSHUFF64X2 $0xdd, Z4, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z9, Z5, Z4 \
+	VSHUFF64X2 $0xdd, Z9, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z4, Z10, Z9 \
+	VSHUFF64X2 $0xdd, Z4, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z5, Z1, Z12 \
+	VSHUFF64X2 $0xdd, Z5, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z2, Z3, Z13 \
+	VSHUFF64X2 $0xdd, Z2, Z3, Z2 \
+	VSHUFF64X2 $0x88, Z6, Z8, Z3 \
+	VSHUFF64X2 $0xdd, Z6, Z8, Z6 \
+	VSHUFF64X2 $0x88, Z3, Z13, Z8 \
+	VSHUFF64X2 $0xdd, Z3, Z13, Z13 \
+	VSHUFF64X2 $0x88, Z6, Z2, Z15 \
 	VSHUFF64X2 $0xdd, Z6, Z2, Z2 \
-	VADDPS Z12, Z10, Z17 \
-	VSUBPS Z12, Z10, Z10 \
-	VADDPS Z3, Z13, Z12 \
-	VSUBPS Z3, Z13, Z3 \
-	VADDPS Z12, Z17, Z13 \
-	VSUBPS Z12, Z17, Z12 \
-	VSHUFPS $0xb1, Z3, Z3, Z3 \
-	VMOVUPS Z10, Z17 \
-	VFMADD231PS Z0, Z3, Z17 \
-	VFNMADD231PS Z0, Z3, Z10 \
-	VADDPS Z15, Z9, Z3 \
-	VSUBPS Z15, Z9, Z9 \
-	VADDPS Z2, Z16, Z15 \
-	VSUBPS Z2, Z16, Z2 \
-	VADDPS Z15, Z3, Z16 \
-	VSUBPS Z15, Z3, Z3 \
+	VADDPS Z10, Z9, Z16 \
+	VSUBPS Z10, Z9, Z9 \
+	VADDPS Z1, Z12, Z10 \
+	VSUBPS Z1, Z12, Z1 \
+	VADDPS Z10, Z16, Z12 \
+	VSUBPS Z10, Z16, Z10 \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS Z9, Z16 \
+	VFMADD231PS Z0, Z1, Z16 \
+	VFNMADD231PS Z0, Z1, Z9 \
+	VADDPS Z13, Z8, Z1 \
+	VSUBPS Z13, Z8, Z8 \
+	VADDPS Z2, Z15, Z13 \
+	VSUBPS Z2, Z15, Z2 \
+	VADDPS Z13, Z1, Z15 \
+	VSUBPS Z13, Z1, Z1 \
 	VSHUFPS $0xb1, Z2, Z2, Z2 \
-	VMOVUPS Z9, Z15 \
-	VFMADD231PS Z0, Z2, Z15 \
-	VFNMADD231PS Z0, Z2, Z9 \
-	VADDPS Z16, Z13, Z2 \
+	VMOVUPS Z8, Z13 \
+	VFMADD231PS Z0, Z2, Z13 \
+	VFNMADD231PS Z0, Z2, Z8 \
+	VADDPS Z15, Z12, Z2 \
 	VMOVUPS Z2, 128(DI) \
-	VSUBPS Z16, Z13, Z2 \
+	VSUBPS Z15, Z12, Z2 \
 	VMOVUPS Z2, 1024(DI) \
-	VSHUFPS $0xb1, Z15, Z15, Z2 \
-	VFMADD231PS Z0, Z2, Z15 \
-	VMOVUPS Z17, Z2 \
-	VFMADD231PS 832(CX), Z15, Z2 \
+	VSHUFPS $0xb1, Z13, Z13, Z2 \
+	VFMADD231PS Z0, Z2, Z13 \
+	VMOVUPS Z16, Z2 \
+	VFMADD231PS 832(CX), Z13, Z2 \
 	VMOVUPS Z2, 352(DI) \
-	VFNMADD231PS 832(CX), Z15, Z17 \
-	VMOVUPS Z17, 1248(DI) \
-	VSHUFPS $0xb1, Z3, Z3, Z2 \
-	VMOVUPS Z12, Z3 \
-	VFMADD231PS Z0, Z2, Z3 \
-	VMOVUPS Z3, 576(DI) \
-	VFNMADD231PS Z0, Z2, Z12 \
-	VMOVUPS Z12, 1472(DI) \
-	VSHUFPS $0xb1, Z9, Z9, Z2 \
-	VFNMADD231PS Z0, Z2, Z9 \
+	VFNMADD231PS 832(CX), Z13, Z16 \
+	VMOVUPS Z16, 1248(DI) \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
 	VMOVUPS Z10, Z2 \
-	VFNMADD231PS 832(CX), Z9, Z2 \
-	VMOVUPS Z2, 800(DI) \
-	VFMADD231PS 832(CX), Z9, Z10 \
-	VMOVUPS Z10, 1696(DI) \
-	VUNPCKLPD Z14, Z28, Z2 \
-	VUNPCKHPD Z14, Z28, Z3 \
-	VUNPCKLPD Z7, Z11, Z9 \
+	VFMADD231PS Z0, Z1, Z2 \
+	VMOVUPS Z2, 576(DI) \
+	VFNMADD231PS Z0, Z1, Z10 \
+	VMOVUPS Z10, 1472(DI) \
+	VSHUFPS $0xb1, Z8, Z8, Z1 \
+	VFNMADD231PS Z0, Z1, Z8 \
+	VMOVUPS Z9, Z1 \
+	VFNMADD231PS 832(CX), Z8, Z1 \
+	VMOVUPS Z1, 800(DI) \
+	VFMADD231PS 832(CX), Z8, Z9 \
+	VMOVUPS Z9, 1696(DI) \
+	VUNPCKLPD Z14, Z27, Z1 \
+	VUNPCKHPD Z14, Z27, Z2 \
+	VUNPCKLPD Z7, Z11, Z8 \
 	VUNPCKHPD Z7, Z11, Z7 \
-	VSHUFF64X2 $0x88, Z9, Z2, Z10 \
-	VSHUFF64X2 $0xdd, Z9, Z2, Z2 \
-	VSHUFF64X2 $0x88, Z10, Z5, Z9 \
-	VSHUFF64X2 $0xdd, Z10, Z5, Z5 \
-	VSHUFF64X2 $0x88, Z2, Z8, Z10 \
-	VSHUFF64X2 $0xdd, Z2, Z8, Z2 \
-	VSHUFF64X2 $0x88, Z7, Z3, Z8 \
-	VSHUFF64X2 $0xdd, Z7, Z3, Z3 \
-	VSHUFF64X2 $0x88, Z8, Z4, Z7 \
-	VSHUFF64X2 $0xdd, Z8, Z4, Z4 \
-	VSHUFF64X2 $0x88, Z3, Z6, Z8 \
-	VSHUFF64X2 $0xdd, Z3, Z6, Z3 \
-	VADDPS Z5, Z9, Z6 \
-	VSUBPS Z5, Z9, Z5 \
-	VADDPS Z2, Z10, Z9 \
-	VSUBPS Z2, Z10, Z2 \
-	VADDPS Z9, Z6, Z10 \
-	VSUBPS Z9, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z8, Z1, Z9 \
+	VSHUFF64X2 $0xdd, Z8, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z9, Z4, Z8 \
+	VSHUFF64X2 $0xdd, Z9, Z4, Z4 \
+	VSHUFF64X2 $0x88, Z1, Z5, Z9 \
+	VSHUFF64X2 $0xdd, Z1, Z5, Z1 \
+	VSHUFF64X2 $0x88, Z7, Z2, Z5 \
+	VSHUFF64X2 $0xdd, Z7, Z2, Z2 \
+	VSHUFF64X2 $0x88, Z5, Z3, Z7 \
+	VSHUFF64X2 $0xdd, Z5, Z3, Z3 \
+	VSHUFF64X2 $0x88, Z2, Z6, Z5 \
+	VSHUFF64X2 $0xdd, Z2, Z6, Z2 \
+	VADDPS Z4, Z8, Z6 \
+	VSUBPS Z4, Z8, Z4 \
+	VADDPS Z1, Z9, Z8 \
+	VSUBPS Z1, Z9, Z1 \
+	VADDPS Z8, Z6, Z9 \
+	VSUBPS Z8, Z6, Z6 \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS Z4, Z8 \
+	VFMADD231PS Z0, Z1, Z8 \
+	VFNMADD231PS Z0, Z1, Z4 \
+	VADDPS Z3, Z7, Z1 \
+	VSUBPS Z3, Z7, Z3 \
+	VADDPS Z2, Z5, Z7 \
+	VSUBPS Z2, Z5, Z2 \
+	VADDPS Z7, Z1, Z5 \
+	VSUBPS Z7, Z1, Z1 \
 	VSHUFPS $0xb1, Z2, Z2, Z2 \
-	VMOVUPS Z5, Z9 \
-	VFMADD231PS Z0, Z2, Z9 \
-	VFNMADD231PS Z0, Z2, Z5 \
-	VADDPS Z4, Z7, Z2 \
-	VSUBPS Z4, Z7, Z4 \
-	VADDPS Z3, Z8, Z7 \
-	VSUBPS Z3, Z8, Z3 \
-	VADDPS Z7, Z2, Z8 \
-	VSUBPS Z7, Z2, Z2 \
-	VSHUFPS $0xb1, Z3, Z3, Z3 \
-	VMOVUPS Z4, Z7 \
-	VFMADD231PS Z0, Z3, Z7 \
-	VFNMADD231PS Z0, Z3, Z4 \
-	VADDPS Z8, Z10, Z3 \
-	VMOVUPS Z3, 160(DI) \
-	VSUBPS Z8, Z10, Z3 \
-	VMOVUPS Z3, 1056(DI) \
-	VSHUFPS $0xb1, Z7, Z7, Z3 \
-	VFMADD231PS Z0, Z3, Z7 \
-	VMOVUPS Z9, Z3 \
-	VFMADD231PS 832(CX), Z7, Z3 \
-	VMOVUPS Z3, 384(DI) \
-	VFNMADD231PS 832(CX), Z7, Z9 \
-	VMOVUPS Z9, 1280(DI) \
-	VSHUFPS $0xb1, Z2, Z2, Z2 \
-	VMOVUPS Z6, Z3 \
-	VFMADD231PS Z0, Z2, Z3 \
-	VMOVUPS Z3, 608(DI) \
-	VFNMADD231PS Z0, Z2, Z6 \
+	VMOVUPS Z3, Z7 \
+	VFMADD231PS Z0, Z2, Z7 \
+	VFNMADD231PS Z0, Z2, Z3 \
+	VADDPS Z5, Z9, Z2 \
+	VMOVUPS Z2, 160(DI) \
+	VSUBPS Z5, Z9, Z2 \
+	VMOVUPS Z2, 1056(DI) \
+	VSHUFPS $0xb1, Z7, Z7, Z2 \
+	VFMADD231PS Z0, Z2, Z7 \
+	VMOVUPS Z8, Z2 \
+	VFMADD231PS 832(CX), Z7, Z2 \
+	VMOVUPS Z2, 384(DI) \
+	VFNMADD231PS 832(CX), Z7, Z8 \
+	VMOVUPS Z8, 1280(DI) \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS Z6, Z2 \
+	VFMADD231PS Z0, Z1, Z2 \
+	VMOVUPS Z2, 608(DI) \
+	VFNMADD231PS Z0, Z1, Z6 \
 	VMOVUPS Z6, 1504(DI) \
-	VSHUFPS $0xb1, Z4, Z4, Z2 \
-	VFNMADD231PS Z0, Z2, Z4 \
-	VMOVUPS Z5, Z2 \
-	VFNMADD231PS 832(CX), Z4, Z2 \
-	VMOVUPS Z2, 832(DI) \
-	VFMADD231PS 832(CX), Z4, Z5 \
-	VMOVUPS Z5, 1728(DI) \
+	VSHUFPS $0xb1, Z3, Z3, Z1 \
+	VFNMADD231PS Z0, Z1, Z3 \
+	VMOVUPS Z4, Z1 \
+	VFNMADD231PS 832(CX), Z3, Z1 \
+	VMOVUPS Z1, 832(DI) \
+	VFMADD231PS 832(CX), Z3, Z4 \
+	VMOVUPS Z4, 1728(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -42977,11 +46197,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -42996,11 +46217,789 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
-TEXT ·avx512SingleScaledWholeRow32(SB), 0, $464-56
+TEXT ·avx512SingleScaledWholeRow32(SB), 0, $272-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Z0
+	VMOVUPS Z0, (R12)
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 3968(BX), Z0 \
+	VMULPS 0(R12), Z0, Z0 \
+	VMULPS 0(SI), Z0, Z1 \
+	VMULPS 1024(SI), Z0, Z2 \
+	VADDPS Z2, Z1, Z3 \
+	VSUBPS Z2, Z1, Z1 \
+	VMULPS 512(SI), Z0, Z2 \
+	VMULPS 1536(SI), Z0, Z4 \
+	VADDPS Z4, Z2, Z5 \
+	VSUBPS Z4, Z2, Z2 \
+	VADDPS Z5, Z3, Z4 \
+	VSUBPS Z5, Z3, Z3 \
+	VSHUFPS $0xb1, Z2, Z2, Z2 \
+	VMOVUPS Z1, Z5 \
+	VFMADD231PS 128(CX), Z2, Z5 \
+	VFNMADD231PS 128(CX), Z2, Z1 \
+	VMULPS 256(SI), Z0, Z2 \
+	VMULPS 1280(SI), Z0, Z6 \
+	VADDPS Z6, Z2, Z7 \
+	VSUBPS Z6, Z2, Z2 \
+	VMULPS 768(SI), Z0, Z6 \
+	VMULPS 1792(SI), Z0, Z8 \
+	VADDPS Z8, Z6, Z9 \
+	VSUBPS Z8, Z6, Z6 \
+	VADDPS Z9, Z7, Z8 \
+	VSUBPS Z9, Z7, Z7 \
+	VSHUFPS $0xb1, Z6, Z6, Z6 \
+	VMOVUPS Z2, Z9 \
+	VFMADD231PS 128(CX), Z6, Z9 \
+	VFNMADD231PS 128(CX), Z6, Z2 \
+	VADDPS Z8, Z4, Z6 \
+	VSUBPS Z8, Z4, Z4 \
+	VSHUFPS $0xb1, Z9, Z9, Z8 \
+	VFMADD231PS 128(CX), Z8, Z9 \
+	VMOVUPS Z5, Z8 \
+	VFMADD231PS 832(CX), Z9, Z8 \
+	VFNMADD231PS 832(CX), Z9, Z5 \
+	VSHUFPS $0xb1, Z7, Z7, Z7 \
+	VMOVUPS Z3, Z9 \
+	VFMADD231PS 128(CX), Z7, Z9 \
+	VFNMADD231PS 128(CX), Z7, Z3 \
+	VSHUFPS $0xb1, Z2, Z2, Z7 \
+	VFNMADD231PS 128(CX), Z7, Z2 \
+	VMOVUPS Z1, Z7 \
+	VFNMADD231PS 832(CX), Z2, Z7 \
+	VFMADD231PS 832(CX), Z2, Z1 \
+	VMULPS 64(SI), Z0, Z2 \
+	VMULPS 1088(SI), Z0, Z10 \
+	VADDPS Z10, Z2, Z11 \
+	VSUBPS Z10, Z2, Z2 \
+	VMULPS 576(SI), Z0, Z10 \
+	VMULPS 1600(SI), Z0, Z12 \
+	VADDPS Z12, Z10, Z13 \
+	VSUBPS Z12, Z10, Z10 \
+	VADDPS Z13, Z11, Z12 \
+	VSUBPS Z13, Z11, Z11 \
+	VSHUFPS $0xb1, Z10, Z10, Z10 \
+	VMOVUPS Z2, Z13 \
+	VFMADD231PS 128(CX), Z10, Z13 \
+	VFNMADD231PS 128(CX), Z10, Z2 \
+	VMULPS 320(SI), Z0, Z10 \
+	VMULPS 1344(SI), Z0, Z14 \
+	VADDPS Z14, Z10, Z15 \
+	VSUBPS Z14, Z10, Z10 \
+	VMULPS 832(SI), Z0, Z14 \
+	VMULPS 1856(SI), Z0, Z16 \
+	VADDPS Z16, Z14, Z17 \
+	VSUBPS Z16, Z14, Z14 \
+	VADDPS Z17, Z15, Z16 \
+	VSUBPS Z17, Z15, Z15 \
+	VSHUFPS $0xb1, Z14, Z14, Z14 \
+	VMOVUPS Z10, Z17 \
+	VFMADD231PS 128(CX), Z14, Z17 \
+	VFNMADD231PS 128(CX), Z14, Z10 \
+	VADDPS Z16, Z12, Z14 \
+	VSUBPS Z16, Z12, Z12 \
+	VSHUFPS $0xb1, Z17, Z17, Z16 \
+	VFMADD231PS 128(CX), Z16, Z17 \
+	VMOVUPS Z13, Z16 \
+	VFMADD231PS 832(CX), Z17, Z16 \
+	VFNMADD231PS 832(CX), Z17, Z13 \
+	VSHUFPS $0xb1, Z15, Z15, Z15 \
+	VMOVUPS Z11, Z17 \
+	VFMADD231PS 128(CX), Z15, Z17 \
+	VFNMADD231PS 128(CX), Z15, Z11 \
+	VSHUFPS $0xb1, Z10, Z10, Z15 \
+	VFNMADD231PS 128(CX), Z15, Z10 \
+	VMOVUPS Z2, Z15 \
+	VFNMADD231PS 832(CX), Z10, Z15 \
+	VFMADD231PS 832(CX), Z10, Z2 \
+	VMULPS 128(SI), Z0, Z10 \
+	VMULPS 1152(SI), Z0, Z18 \
+	VADDPS Z18, Z10, Z19 \
+	VSUBPS Z18, Z10, Z10 \
+	VMULPS 640(SI), Z0, Z18 \
+	VMULPS 1664(SI), Z0, Z20 \
+	VADDPS Z20, Z18, Z21 \
+	VSUBPS Z20, Z18, Z18 \
+	VADDPS Z21, Z19, Z20 \
+	VSUBPS Z21, Z19, Z19 \
+	VSHUFPS $0xb1, Z18, Z18, Z18 \
+	VMOVUPS Z10, Z21 \
+	VFMADD231PS 128(CX), Z18, Z21 \
+	VFNMADD231PS 128(CX), Z18, Z10 \
+	VMULPS 384(SI), Z0, Z18 \
+	VMULPS 1408(SI), Z0, Z22 \
+	VADDPS Z22, Z18, Z23 \
+	VSUBPS Z22, Z18, Z18 \
+	VMULPS 896(SI), Z0, Z22 \
+	VMULPS 1920(SI), Z0, Z24 \
+	VADDPS Z24, Z22, Z25 \
+	VSUBPS Z24, Z22, Z22 \
+	VADDPS Z25, Z23, Z24 \
+	VSUBPS Z25, Z23, Z23 \
+	VSHUFPS $0xb1, Z22, Z22, Z22 \
+	VMOVUPS Z18, Z25 \
+	VFMADD231PS 128(CX), Z22, Z25 \
+	VFNMADD231PS 128(CX), Z22, Z18 \
+	VADDPS Z24, Z20, Z22 \
+	VSUBPS Z24, Z20, Z20 \
+	VSHUFPS $0xb1, Z25, Z25, Z24 \
+	VFMADD231PS 128(CX), Z24, Z25 \
+	VMOVUPS Z21, Z24 \
+	VFMADD231PS 832(CX), Z25, Z24 \
+	VFNMADD231PS 832(CX), Z25, Z21 \
+	VSHUFPS $0xb1, Z23, Z23, Z23 \
+	VMOVUPS Z19, Z25 \
+	VFMADD231PS 128(CX), Z23, Z25 \
+	VFNMADD231PS 128(CX), Z23, Z19 \
+	VSHUFPS $0xb1, Z18, Z18, Z23 \
+	VFNMADD231PS 128(CX), Z23, Z18 \
+	VMOVUPS Z10, Z23 \
+	VFNMADD231PS 832(CX), Z18, Z23 \
+	VFMADD231PS 832(CX), Z18, Z10 \
+	VMULPS 192(SI), Z0, Z18 \
+	VMULPS 1216(SI), Z0, Z26 \
+	VADDPS Z26, Z18, Z27 \
+	VSUBPS Z26, Z18, Z18 \
+	VMULPS 704(SI), Z0, Z26 \
+	VMULPS 1728(SI), Z0, Z28 \
+	VADDPS Z28, Z26, Z29 \
+	VSUBPS Z28, Z26, Z26 \
+	VADDPS Z29, Z27, Z28 \
+	VSUBPS Z29, Z27, Z27 \
+	VSHUFPS $0xb1, Z26, Z26, Z26 \
+	VMOVUPS Z18, Z29 \
+	VFMADD231PS 128(CX), Z26, Z29 \
+	VFNMADD231PS 128(CX), Z26, Z18 \
+	VMULPS 448(SI), Z0, Z26 \
+	VMULPS 1472(SI), Z0, Z30 \
+	VADDPS Z30, Z26, Z31 \
+	VSUBPS Z30, Z26, Z26 \
+	VMULPS 960(SI), Z0, Z30 \
+	VMULPS 1984(SI), Z0, Z0 \
+	VMOVUPS Z2, 64(R12) \
+	VADDPS Z0, Z30, Z2 \
+	VSUBPS Z0, Z30, Z0 \
+	VADDPS Z2, Z31, Z30 \
+	VSUBPS Z2, Z31, Z2 \
+	VSHUFPS $0xb1, Z0, Z0, Z0 \
+	VMOVUPS Z26, Z31 \
+	VFMADD231PS 128(CX), Z0, Z31 \
+	VFNMADD231PS 128(CX), Z0, Z26 \
+	VADDPS Z30, Z28, Z0 \
+	VSUBPS Z30, Z28, Z28 \
+	VSHUFPS $0xb1, Z31, Z31, Z30 \
+	VFMADD231PS 128(CX), Z30, Z31 \
+	VMOVUPS Z29, Z30 \
+	VFMADD231PS 832(CX), Z31, Z30 \
+	VFNMADD231PS 832(CX), Z31, Z29 \
+	VSHUFPS $0xb1, Z2, Z2, Z2 \
+	VMOVUPS Z27, Z31 \
+	VFMADD231PS 128(CX), Z2, Z31 \
+	VFNMADD231PS 128(CX), Z2, Z27 \
+	VSHUFPS $0xb1, Z26, Z26, Z2 \
+	VFNMADD231PS 128(CX), Z2, Z26 \
+	VMOVUPS Z18, Z2 \
+	VFNMADD231PS 832(CX), Z26, Z2 \
+	VFMADD231PS 832(CX), Z26, Z18 \
+	VADDPS Z22, Z6, Z26 \
+	VSUBPS Z22, Z6, Z6 \
+	VADDPS Z0, Z14, Z22 \
+	VSUBPS Z0, Z14, Z0 \
+	VADDPS Z22, Z26, Z14 \
+	VSUBPS Z22, Z26, Z22 \
+	VSHUFPS $0xb1, Z22, Z22, Z26 \
+	VMULPS 1984(BX), Z26, Z26 \
+	VFMADD231PS 1920(BX), Z22, Z26 \
+	VSHUFPS $0xb1, Z0, Z0, Z0 \
+	VMOVUPS Z6, Z22 \
+	VFMADD231PS 128(CX), Z0, Z22 \
+	VMOVUPS Z26, 128(R12) \
+	VSHUFPS $0xb1, Z22, Z22, Z26 \
+	VMULPS 960(BX), Z26, Z26 \
+	VFMADD231PS 896(BX), Z22, Z26 \
+	VFNMADD231PS 128(CX), Z0, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z0 \
+	VMULPS 3008(BX), Z0, Z0 \
+	VFMADD231PS 2944(BX), Z6, Z0 \
+	VSHUFPS $0xb1, Z24, Z24, Z6 \
+	VFMADD231PS 2816(CX), Z6, Z24 \
+	VMOVUPS Z8, Z6 \
+	VFMADD231PS 2880(CX), Z24, Z6 \
+	VFNMADD231PS 2880(CX), Z24, Z8 \
+	VSHUFPS $0xb1, Z16, Z16, Z22 \
+	VFMADD231PS 3264(CX), Z22, Z16 \
+	VSHUFPS $0xb1, Z30, Z30, Z22 \
+	VFMADD231PS 3328(CX), Z22, Z30 \
+	VMOVUPS Z16, Z22 \
+	VFMADD231PS 3392(CX), Z30, Z22 \
+	VFNMADD231PS 3392(CX), Z30, Z16 \
+	VMOVUPS Z6, Z24 \
+	VFMADD231PS 3456(CX), Z22, Z24 \
+	VSHUFPS $0xb1, Z24, Z24, Z30 \
+	VMULPS 64(BX), Z30, Z30 \
+	VFMADD231PS 0(BX), Z24, Z30 \
+	VFNMADD231PS 3456(CX), Z22, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z22 \
+	VMULPS 2112(BX), Z22, Z22 \
+	VFMADD231PS 2048(BX), Z6, Z22 \
+	VSHUFPS $0xb1, Z16, Z16, Z6 \
+	VMOVUPS Z8, Z16 \
+	VFMADD231PS 3520(CX), Z6, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z24 \
+	VMULPS 1088(BX), Z24, Z24 \
+	VFMADD231PS 1024(BX), Z16, Z24 \
+	VFNMADD231PS 3520(CX), Z6, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z6 \
+	VMULPS 3136(BX), Z6, Z6 \
+	VFMADD231PS 3072(BX), Z8, Z6 \
+	VSHUFPS $0xb1, Z25, Z25, Z8 \
+	VFMADD231PS 128(CX), Z8, Z25 \
+	VMOVUPS Z9, Z8 \
+	VFMADD231PS 832(CX), Z25, Z8 \
+	VFNMADD231PS 832(CX), Z25, Z9 \
+	VSHUFPS $0xb1, Z17, Z17, Z16 \
+	VFMADD231PS 2816(CX), Z16, Z17 \
+	VSHUFPS $0xb1, Z31, Z31, Z16 \
+	VFNMADD231PS 2816(CX), Z16, Z31 \
+	VSHUFPS $0xb1, Z31, Z31, Z16 \
+	VMOVUPS Z17, Z25 \
+	VFMADD231PS 128(CX), Z16, Z25 \
+	VFNMADD231PS 128(CX), Z16, Z17 \
+	VMOVUPS Z8, Z16 \
+	VFMADD231PS 2880(CX), Z25, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z31 \
+	VMULPS 192(BX), Z31, Z31 \
+	VFMADD231PS 128(BX), Z16, Z31 \
+	VFNMADD231PS 2880(CX), Z25, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z16 \
+	VMULPS 2240(BX), Z16, Z16 \
+	VFMADD231PS 2176(BX), Z8, Z16 \
+	VSHUFPS $0xb1, Z17, Z17, Z8 \
+	VMOVUPS Z9, Z17 \
+	VFMADD231PS 2944(CX), Z8, Z17 \
+	VSHUFPS $0xb1, Z17, Z17, Z25 \
+	VMULPS 1216(BX), Z25, Z25 \
+	VFMADD231PS 1152(BX), Z17, Z25 \
+	VFNMADD231PS 2944(CX), Z8, Z9 \
+	VSHUFPS $0xb1, Z9, Z9, Z8 \
+	VMULPS 3264(BX), Z8, Z8 \
+	VFMADD231PS 3200(BX), Z9, Z8 \
+	VSHUFPS $0xb1, Z23, Z23, Z9 \
+	VFNMADD231PS 2816(CX), Z9, Z23 \
+	VSHUFPS $0xb1, Z23, Z23, Z9 \
+	VMOVUPS Z7, Z17 \
+	VFMADD231PS 2944(CX), Z9, Z17 \
+	VFNMADD231PS 2944(CX), Z9, Z7 \
+	VSHUFPS $0xb1, Z15, Z15, Z9 \
+	VFMADD231PS 3328(CX), Z9, Z15 \
+	VSHUFPS $0xb1, Z2, Z2, Z9 \
+	VFMADD231PS 3264(CX), Z9, Z2 \
+	VSHUFPS $0xb1, Z15, Z15, Z9 \
+	VMOVUPS Z2, Z15 \
+	VFNMADD231PS 3584(CX), Z9, Z15 \
+	VFMADD231PS 3584(CX), Z9, Z2 \
+	VSHUFPS $0xb1, Z15, Z15, Z9 \
+	VMOVUPS Z17, Z15 \
+	VFMADD231PS 3520(CX), Z9, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z23 \
+	VMULPS 320(BX), Z23, Z23 \
+	VFMADD231PS 256(BX), Z15, Z23 \
+	VFNMADD231PS 3520(CX), Z9, Z17 \
+	VSHUFPS $0xb1, Z17, Z17, Z9 \
+	VMULPS 2368(BX), Z9, Z9 \
+	VFMADD231PS 2304(BX), Z17, Z9 \
+	VMOVUPS Z7, Z15 \
+	VFMADD231PS 3456(CX), Z2, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z17 \
+	VMULPS 1344(BX), Z17, Z17 \
+	VFMADD231PS 1280(BX), Z15, Z17 \
+	VFNMADD231PS 3456(CX), Z2, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z2 \
+	VMULPS 3392(BX), Z2, Z2 \
+	VFMADD231PS 3328(BX), Z7, Z2 \
+	VSHUFPS $0xb1, Z20, Z20, Z7 \
+	VMOVUPS Z4, Z15 \
+	VFMADD231PS 128(CX), Z7, Z15 \
+	VFNMADD231PS 128(CX), Z7, Z4 \
+	VSHUFPS $0xb1, Z12, Z12, Z7 \
+	VFMADD231PS 128(CX), Z7, Z12 \
+	VSHUFPS $0xb1, Z28, Z28, Z7 \
+	VFNMADD231PS 128(CX), Z7, Z28 \
+	VSUBPS Z28, Z12, Z7 \
+	VADDPS Z28, Z12, Z12 \
+	VMOVUPS Z15, Z20 \
+	VFMADD231PS 832(CX), Z7, Z20 \
+	VSHUFPS $0xb1, Z20, Z20, Z28 \
+	VMULPS 448(BX), Z28, Z28 \
+	VFMADD231PS 384(BX), Z20, Z28 \
+	VFNMADD231PS 832(CX), Z7, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z7 \
+	VMULPS 2496(BX), Z7, Z7 \
+	VFMADD231PS 2432(BX), Z15, Z7 \
+	VSHUFPS $0xb1, Z12, Z12, Z12 \
+	VMOVUPS Z4, Z15 \
+	VFMADD231PS 3008(CX), Z12, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z20 \
+	VMULPS 1472(BX), Z20, Z20 \
+	VFMADD231PS 1408(BX), Z15, Z20 \
+	VFNMADD231PS 3008(CX), Z12, Z4 \
+	VSHUFPS $0xb1, Z4, Z4, Z12 \
+	VMULPS 3520(BX), Z12, Z12 \
+	VFMADD231PS 3456(BX), Z4, Z12 \
+	VSHUFPS $0xb1, Z21, Z21, Z4 \
+	VFMADD231PS 2816(CX), Z4, Z21 \
+	VSHUFPS $0xb1, Z21, Z21, Z4 \
+	VMOVUPS Z5, Z15 \
+	VFMADD231PS 2944(CX), Z4, Z15 \
+	VFNMADD231PS 2944(CX), Z4, Z5 \
+	VSHUFPS $0xb1, Z13, Z13, Z4 \
+	VFNMADD231PS 3328(CX), Z4, Z13 \
+	VSHUFPS $0xb1, Z29, Z29, Z4 \
+	VFNMADD231PS 3264(CX), Z4, Z29 \
+	VSHUFPS $0xb1, Z13, Z13, Z4 \
+	VMOVUPS Z29, Z13 \
+	VFNMADD231PS 3584(CX), Z4, Z13 \
+	VFMADD231PS 3584(CX), Z4, Z29 \
+	VMOVUPS Z15, Z4 \
+	VFNMADD231PS 3456(CX), Z13, Z4 \
+	VSHUFPS $0xb1, Z4, Z4, Z21 \
+	VMULPS 576(BX), Z21, Z21 \
+	VFMADD231PS 512(BX), Z4, Z21 \
+	VFMADD231PS 3456(CX), Z13, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z4 \
+	VMULPS 2624(BX), Z4, Z4 \
+	VFMADD231PS 2560(BX), Z15, Z4 \
+	VSHUFPS $0xb1, Z29, Z29, Z13 \
+	VMOVUPS Z5, Z15 \
+	VFMADD231PS 3520(CX), Z13, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z29 \
+	VMULPS 1600(BX), Z29, Z29 \
+	VFMADD231PS 1536(BX), Z15, Z29 \
+	VFNMADD231PS 3520(CX), Z13, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z13 \
+	VMULPS 3648(BX), Z13, Z13 \
+	VFMADD231PS 3584(BX), Z5, Z13 \
+	VSHUFPS $0xb1, Z19, Z19, Z5 \
+	VFNMADD231PS 128(CX), Z5, Z19 \
+	VMOVUPS Z3, Z5 \
+	VFNMADD231PS 832(CX), Z19, Z5 \
+	VFMADD231PS 832(CX), Z19, Z3 \
+	VSHUFPS $0xb1, Z11, Z11, Z15 \
+	VFNMADD231PS 2816(CX), Z15, Z11 \
+	VSHUFPS $0xb1, Z27, Z27, Z15 \
+	VFMADD231PS 2816(CX), Z15, Z27 \
+	VSHUFPS $0xb1, Z27, Z27, Z15 \
+	VMOVUPS Z11, Z19 \
+	VFMADD231PS 128(CX), Z15, Z19 \
+	VFNMADD231PS 128(CX), Z15, Z11 \
+	VSHUFPS $0xb1, Z19, Z19, Z15 \
+	VMOVUPS Z5, Z19 \
+	VFMADD231PS 2944(CX), Z15, Z19 \
+	VSHUFPS $0xb1, Z19, Z19, Z27 \
+	VMULPS 704(BX), Z27, Z27 \
+	VFMADD231PS 640(BX), Z19, Z27 \
+	VFNMADD231PS 2944(CX), Z15, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z15 \
+	VMULPS 2752(BX), Z15, Z15 \
+	VFMADD231PS 2688(BX), Z5, Z15 \
+	VMOVUPS Z3, Z5 \
+	VFNMADD231PS 2880(CX), Z11, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z19 \
+	VMULPS 1728(BX), Z19, Z19 \
+	VFMADD231PS 1664(BX), Z5, Z19 \
+	VFMADD231PS 2880(CX), Z11, Z3 \
+	VSHUFPS $0xb1, Z3, Z3, Z5 \
+	VMULPS 3776(BX), Z5, Z5 \
+	VFMADD231PS 3712(BX), Z3, Z5 \
+	VSHUFPS $0xb1, Z10, Z10, Z3 \
+	VFNMADD231PS 2816(CX), Z3, Z10 \
+	VMOVUPS Z1, Z3 \
+	VFNMADD231PS 2880(CX), Z10, Z3 \
+	VFMADD231PS 2880(CX), Z10, Z1 \
+	VPERMILPS $0xb1, 64(R12), Z10 \
+	VMOVUPS 64(R12), Z11 \
+	VFNMADD231PS 3264(CX), Z10, Z11 \
+	VSHUFPS $0xb1, Z18, Z18, Z10 \
+	VFNMADD231PS 3328(CX), Z10, Z18 \
+	VMOVUPS Z11, Z10 \
+	VFNMADD231PS 3392(CX), Z18, Z10 \
+	VFMADD231PS 3392(CX), Z18, Z11 \
+	VSHUFPS $0xb1, Z10, Z10, Z10 \
+	VMOVUPS Z3, Z18 \
+	VFMADD231PS 3520(CX), Z10, Z18 \
+	VMOVUPS Z5, 64(R12) \
+	VSHUFPS $0xb1, Z18, Z18, Z5 \
+	VMULPS 832(BX), Z5, Z5 \
+	VFMADD231PS 768(BX), Z18, Z5 \
+	VFNMADD231PS 3520(CX), Z10, Z3 \
+	VSHUFPS $0xb1, Z3, Z3, Z10 \
+	VMULPS 2880(BX), Z10, Z10 \
+	VFMADD231PS 2816(BX), Z3, Z10 \
+	VMOVUPS Z1, Z3 \
+	VFNMADD231PS 3456(CX), Z11, Z3 \
+	VSHUFPS $0xb1, Z3, Z3, Z18 \
+	VMULPS 1856(BX), Z18, Z18 \
+	VFMADD231PS 1792(BX), Z3, Z18 \
+	VFMADD231PS 3456(CX), Z11, Z1 \
+	VSHUFPS $0xb1, Z1, Z1, Z3 \
+	VMULPS 3904(BX), Z3, Z3 \
+	VFMADD231PS 3840(BX), Z1, Z3 \
+	VUNPCKLPD Z30, Z14, Z1 \
+	VUNPCKHPD Z30, Z14, Z11 \
+	VUNPCKLPD Z23, Z31, Z14 \
+	VUNPCKHPD Z23, Z31, Z23 \
+	VUNPCKLPD Z21, Z28, Z30 \
+	VUNPCKHPD Z21, Z28, Z21 \
+	VUNPCKLPD Z5, Z27, Z28 \
+	VUNPCKHPD Z5, Z27, Z5 \
+	VSHUFF64X2 $0x88, Z14, Z1, Z27 \
+	VSHUFF64X2 $0xdd, Z14, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z28, Z30, Z14 \
+	VSHUFF64X2 $0xdd, Z28, Z30, Z28 \
+	VSHUFF64X2 $0x88, Z14, Z27, Z30 \
+	VSHUFF64X2 $0xdd, Z14, Z27, Z14 \
+	VSHUFF64X2 $0x88, Z28, Z1, Z27 \
+	VSHUFF64X2 $0xdd, Z28, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z23, Z11, Z28 \
+	VSHUFF64X2 $0xdd, Z23, Z11, Z11 \
+	VSHUFF64X2 $0x88, Z5, Z21, Z23 \
+	VSHUFF64X2 $0xdd, Z5, Z21, Z5 \
+	VSHUFF64X2 $0x88, Z23, Z28, Z21 \
+	VSHUFF64X2 $0xdd, Z23, Z28, Z23 \
+	VSHUFF64X2 $0x88, Z5, Z11, Z28 \
+	VSHUFF64X2 $0xdd, Z5, Z11, Z5 \
+	VADDPS Z14, Z30, Z11 \
+	VSUBPS Z14, Z30, Z14 \
+	VADDPS Z1, Z27, Z30 \
+	VSUBPS Z1, Z27, Z1 \
+	VADDPS Z30, Z11, Z27 \
+	VSUBPS Z30, Z11, Z11 \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS Z14, Z30 \
+	VFMADD231PS 128(CX), Z1, Z30 \
+	VFNMADD231PS 128(CX), Z1, Z14 \
+	VADDPS Z23, Z21, Z1 \
+	VSUBPS Z23, Z21, Z21 \
+	VADDPS Z5, Z28, Z23 \
+	VSUBPS Z5, Z28, Z5 \
+	VADDPS Z23, Z1, Z28 \
+	VSUBPS Z23, Z1, Z1 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z21, Z23 \
+	VFMADD231PS 128(CX), Z5, Z23 \
+	VFNMADD231PS 128(CX), Z5, Z21 \
+	VADDPS Z28, Z27, Z5 \
+	VMOVUPS Z5, 0(DI) \
+	VSUBPS Z28, Z27, Z5 \
+	VMOVUPS Z5, 1024(DI) \
+	VSHUFPS $0xb1, Z23, Z23, Z5 \
+	VFMADD231PS 128(CX), Z5, Z23 \
+	VMOVUPS Z30, Z5 \
+	VFMADD231PS 832(CX), Z23, Z5 \
+	VMOVUPS Z5, 256(DI) \
+	VFNMADD231PS 832(CX), Z23, Z30 \
+	VMOVUPS Z30, 1280(DI) \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS Z11, Z5 \
+	VFMADD231PS 128(CX), Z1, Z5 \
+	VMOVUPS Z5, 512(DI) \
+	VFNMADD231PS 128(CX), Z1, Z11 \
+	VMOVUPS Z11, 1536(DI) \
+	VSHUFPS $0xb1, Z21, Z21, Z1 \
+	VFNMADD231PS 128(CX), Z1, Z21 \
+	VMOVUPS Z14, Z1 \
+	VFNMADD231PS 832(CX), Z21, Z1 \
+	VMOVUPS Z1, 768(DI) \
+	VFMADD231PS 832(CX), Z21, Z14 \
+	VMOVUPS Z14, 1792(DI) \
+	VUNPCKLPD Z24, Z26, Z1 \
+	VUNPCKHPD Z24, Z26, Z5 \
+	VUNPCKLPD Z17, Z25, Z11 \
+	VUNPCKHPD Z17, Z25, Z14 \
+	VUNPCKLPD Z29, Z20, Z17 \
+	VUNPCKHPD Z29, Z20, Z20 \
+	VUNPCKLPD Z18, Z19, Z21 \
+	VUNPCKHPD Z18, Z19, Z18 \
+	VSHUFF64X2 $0x88, Z11, Z1, Z19 \
+	VSHUFF64X2 $0xdd, Z11, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z21, Z17, Z11 \
+	VSHUFF64X2 $0xdd, Z21, Z17, Z17 \
+	VSHUFF64X2 $0x88, Z11, Z19, Z21 \
+	VSHUFF64X2 $0xdd, Z11, Z19, Z11 \
+	VSHUFF64X2 $0x88, Z17, Z1, Z19 \
+	VSHUFF64X2 $0xdd, Z17, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z14, Z5, Z17 \
+	VSHUFF64X2 $0xdd, Z14, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z18, Z20, Z14 \
+	VSHUFF64X2 $0xdd, Z18, Z20, Z18 \
+	VSHUFF64X2 $0x88, Z14, Z17, Z20 \
+	VSHUFF64X2 $0xdd, Z14, Z17, Z14 \
+	VSHUFF64X2 $0x88, Z18, Z5, Z17 \
+	VSHUFF64X2 $0xdd, Z18, Z5, Z5 \
+	VADDPS Z11, Z21, Z18 \
+	VSUBPS Z11, Z21, Z11 \
+	VADDPS Z1, Z19, Z21 \
+	VSUBPS Z1, Z19, Z1 \
+	VADDPS Z21, Z18, Z19 \
+	VSUBPS Z21, Z18, Z18 \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS Z11, Z21 \
+	VFMADD231PS 128(CX), Z1, Z21 \
+	VFNMADD231PS 128(CX), Z1, Z11 \
+	VADDPS Z14, Z20, Z1 \
+	VSUBPS Z14, Z20, Z14 \
+	VADDPS Z5, Z17, Z20 \
+	VSUBPS Z5, Z17, Z5 \
+	VADDPS Z20, Z1, Z17 \
+	VSUBPS Z20, Z1, Z1 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z14, Z20 \
+	VFMADD231PS 128(CX), Z5, Z20 \
+	VFNMADD231PS 128(CX), Z5, Z14 \
+	VADDPS Z17, Z19, Z5 \
+	VMOVUPS Z5, 64(DI) \
+	VSUBPS Z17, Z19, Z5 \
+	VMOVUPS Z5, 1088(DI) \
+	VSHUFPS $0xb1, Z20, Z20, Z5 \
+	VFMADD231PS 128(CX), Z5, Z20 \
+	VMOVUPS Z21, Z5 \
+	VFMADD231PS 832(CX), Z20, Z5 \
+	VMOVUPS Z5, 320(DI) \
+	VFNMADD231PS 832(CX), Z20, Z21 \
+	VMOVUPS Z21, 1344(DI) \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS Z18, Z5 \
+	VFMADD231PS 128(CX), Z1, Z5 \
+	VMOVUPS Z5, 576(DI) \
+	VFNMADD231PS 128(CX), Z1, Z18 \
+	VMOVUPS Z18, 1600(DI) \
+	VSHUFPS $0xb1, Z14, Z14, Z1 \
+	VFNMADD231PS 128(CX), Z1, Z14 \
+	VMOVUPS Z11, Z1 \
+	VFNMADD231PS 832(CX), Z14, Z1 \
+	VMOVUPS Z1, 832(DI) \
+	VFMADD231PS 832(CX), Z14, Z11 \
+	VMOVUPS Z11, 1856(DI) \
+	VMOVUPS 128(R12), Z1 \
+	VUNPCKLPD Z22, Z1, Z5 \
+	VUNPCKHPD Z22, Z1, Z1 \
+	VUNPCKLPD Z9, Z16, Z11 \
+	VUNPCKHPD Z9, Z16, Z9 \
+	VUNPCKLPD Z4, Z7, Z14 \
+	VUNPCKHPD Z4, Z7, Z4 \
+	VUNPCKLPD Z10, Z15, Z7 \
+	VUNPCKHPD Z10, Z15, Z10 \
+	VSHUFF64X2 $0x88, Z11, Z5, Z15 \
+	VSHUFF64X2 $0xdd, Z11, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z7, Z14, Z11 \
+	VSHUFF64X2 $0xdd, Z7, Z14, Z7 \
+	VSHUFF64X2 $0x88, Z11, Z15, Z14 \
+	VSHUFF64X2 $0xdd, Z11, Z15, Z11 \
+	VSHUFF64X2 $0x88, Z7, Z5, Z15 \
+	VSHUFF64X2 $0xdd, Z7, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z9, Z1, Z7 \
+	VSHUFF64X2 $0xdd, Z9, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z10, Z4, Z9 \
+	VSHUFF64X2 $0xdd, Z10, Z4, Z4 \
+	VSHUFF64X2 $0x88, Z9, Z7, Z10 \
+	VSHUFF64X2 $0xdd, Z9, Z7, Z7 \
+	VSHUFF64X2 $0x88, Z4, Z1, Z9 \
+	VSHUFF64X2 $0xdd, Z4, Z1, Z1 \
+	VADDPS Z11, Z14, Z4 \
+	VSUBPS Z11, Z14, Z11 \
+	VADDPS Z5, Z15, Z14 \
+	VSUBPS Z5, Z15, Z5 \
+	VADDPS Z14, Z4, Z15 \
+	VSUBPS Z14, Z4, Z4 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z11, Z14 \
+	VFMADD231PS 128(CX), Z5, Z14 \
+	VFNMADD231PS 128(CX), Z5, Z11 \
+	VADDPS Z7, Z10, Z5 \
+	VSUBPS Z7, Z10, Z7 \
+	VADDPS Z1, Z9, Z10 \
+	VSUBPS Z1, Z9, Z1 \
+	VADDPS Z10, Z5, Z9 \
+	VSUBPS Z10, Z5, Z5 \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS Z7, Z10 \
+	VFMADD231PS 128(CX), Z1, Z10 \
+	VFNMADD231PS 128(CX), Z1, Z7 \
+	VADDPS Z9, Z15, Z1 \
+	VMOVUPS Z1, 128(DI) \
+	VSUBPS Z9, Z15, Z1 \
+	VMOVUPS Z1, 1152(DI) \
+	VSHUFPS $0xb1, Z10, Z10, Z1 \
+	VFMADD231PS 128(CX), Z1, Z10 \
+	VMOVUPS Z14, Z1 \
+	VFMADD231PS 832(CX), Z10, Z1 \
+	VMOVUPS Z1, 384(DI) \
+	VFNMADD231PS 832(CX), Z10, Z14 \
+	VMOVUPS Z14, 1408(DI) \
+	VSHUFPS $0xb1, Z5, Z5, Z1 \
+	VMOVUPS Z4, Z5 \
+	VFMADD231PS 128(CX), Z1, Z5 \
+	VMOVUPS Z5, 640(DI) \
+	VFNMADD231PS 128(CX), Z1, Z4 \
+	VMOVUPS Z4, 1664(DI) \
+	VSHUFPS $0xb1, Z7, Z7, Z1 \
+	VFNMADD231PS 128(CX), Z1, Z7 \
+	VMOVUPS Z11, Z1 \
+	VFNMADD231PS 832(CX), Z7, Z1 \
+	VMOVUPS Z1, 896(DI) \
+	VFMADD231PS 832(CX), Z7, Z11 \
+	VMOVUPS Z11, 1920(DI) \
+	VUNPCKLPD Z6, Z0, Z1 \
+	VUNPCKHPD Z6, Z0, Z0 \
+	VUNPCKLPD Z2, Z8, Z4 \
+	VUNPCKHPD Z2, Z8, Z2 \
+	VUNPCKLPD Z13, Z12, Z5 \
+	VUNPCKHPD Z13, Z12, Z6 \
+	VMOVUPS 64(R12), Z7 \
+	VUNPCKLPD Z3, Z7, Z8 \
+	VUNPCKHPD Z3, Z7, Z3 \
+	VSHUFF64X2 $0x88, Z4, Z1, Z7 \
+	VSHUFF64X2 $0xdd, Z4, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z8, Z5, Z4 \
+	VSHUFF64X2 $0xdd, Z8, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z4, Z7, Z8 \
+	VSHUFF64X2 $0xdd, Z4, Z7, Z4 \
+	VSHUFF64X2 $0x88, Z5, Z1, Z7 \
+	VSHUFF64X2 $0xdd, Z5, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z2, Z0, Z5 \
+	VSHUFF64X2 $0xdd, Z2, Z0, Z0 \
+	VSHUFF64X2 $0x88, Z3, Z6, Z2 \
+	VSHUFF64X2 $0xdd, Z3, Z6, Z3 \
+	VSHUFF64X2 $0x88, Z2, Z5, Z6 \
+	VSHUFF64X2 $0xdd, Z2, Z5, Z2 \
+	VSHUFF64X2 $0x88, Z3, Z0, Z5 \
+	VSHUFF64X2 $0xdd, Z3, Z0, Z0 \
+	VADDPS Z4, Z8, Z3 \
+	VSUBPS Z4, Z8, Z4 \
+	VADDPS Z1, Z7, Z8 \
+	VSUBPS Z1, Z7, Z1 \
+	VADDPS Z8, Z3, Z7 \
+	VSUBPS Z8, Z3, Z3 \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS Z4, Z8 \
+	VFMADD231PS 128(CX), Z1, Z8 \
+	VFNMADD231PS 128(CX), Z1, Z4 \
+	VADDPS Z2, Z6, Z1 \
+	VSUBPS Z2, Z6, Z2 \
+	VADDPS Z0, Z5, Z6 \
+	VSUBPS Z0, Z5, Z0 \
+	VADDPS Z6, Z1, Z5 \
+	VSUBPS Z6, Z1, Z1 \
+	VSHUFPS $0xb1, Z0, Z0, Z0 \
+	VMOVUPS Z2, Z6 \
+	VFMADD231PS 128(CX), Z0, Z6 \
+	VFNMADD231PS 128(CX), Z0, Z2 \
+	VADDPS Z5, Z7, Z0 \
+	VMOVUPS Z0, 192(DI) \
+	VSUBPS Z5, Z7, Z0 \
+	VMOVUPS Z0, 1216(DI) \
+	VSHUFPS $0xb1, Z6, Z6, Z0 \
+	VFMADD231PS 128(CX), Z0, Z6 \
+	VMOVUPS Z8, Z0 \
+	VFMADD231PS 832(CX), Z6, Z0 \
+	VMOVUPS Z0, 448(DI) \
+	VFNMADD231PS 832(CX), Z6, Z8 \
+	VMOVUPS Z8, 1472(DI) \
+	VSHUFPS $0xb1, Z1, Z1, Z0 \
+	VMOVUPS Z3, Z1 \
+	VFMADD231PS 128(CX), Z0, Z1 \
+	VMOVUPS Z1, 704(DI) \
+	VFNMADD231PS 128(CX), Z0, Z3 \
+	VMOVUPS Z3, 1728(DI) \
+	VSHUFPS $0xb1, Z2, Z2, Z0 \
+	VFNMADD231PS 128(CX), Z0, Z2 \
+	VMOVUPS Z4, Z0 \
+	VFNMADD231PS 832(CX), Z2, Z0 \
+	VMOVUPS Z0, 960(DI) \
+	VFMADD231PS 832(CX), Z2, Z4 \
+	VMOVUPS Z4, 1984(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleWholeRealRow8(SB), 0, $144-56
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -43017,8 +47016,9 @@ TEXT ·avx512SingleScaledWholeRow32(SB), 0, $464-56
 	VBROADCASTSS X0, Z0
 	VMOVUPS Z0, (R12)
 	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
+	VMOVUPS 3200(CX), Z1
 	VMOVUPS 0(R12), Z2
+	VMOVUPS 832(CX), Z3
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -43031,1010 +47031,1399 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMULPS 0(SI), Z2, Z3 \
-	VMULPS 1024(SI), Z2, Z4 \
-	VADDPS Z4, Z3, Z5 \
-	VSUBPS Z4, Z3, Z3 \
-	VMULPS 512(SI), Z2, Z4 \
-	VMULPS 1536(SI), Z2, Z6 \
-	VADDPS Z6, Z4, Z7 \
-	VSUBPS Z6, Z4, Z4 \
-	VADDPS Z7, Z5, Z6 \
+	VMULPS 0(SI), Z2, Z4 \
+	VMULPS 256(SI), Z2, Z5 \
+	VADDPS Z5, Z4, Z6 \
+	VSUBPS Z5, Z4, Z4 \
+	VMULPS 128(SI), Z2, Z5 \
+	VMULPS 384(SI), Z2, Z7 \
+	VADDPS Z7, Z5, Z8 \
 	VSUBPS Z7, Z5, Z5 \
-	VSHUFPS $0xb1, Z4, Z4, Z4 \
-	VMOVUPS Z3, Z7 \
-	VFMADD231PS Z0, Z4, Z7 \
-	VFNMADD231PS Z0, Z4, Z3 \
-	VMULPS 256(SI), Z2, Z4 \
-	VMULPS 1280(SI), Z2, Z8 \
-	VADDPS Z8, Z4, Z9 \
-	VSUBPS Z8, Z4, Z4 \
-	VMULPS 768(SI), Z2, Z8 \
-	VMULPS 1792(SI), Z2, Z10 \
-	VADDPS Z10, Z8, Z11 \
-	VSUBPS Z10, Z8, Z8 \
-	VADDPS Z11, Z9, Z10 \
+	VADDPS Z8, Z6, Z7 \
+	VSUBPS Z8, Z6, Z6 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z4, Z8 \
+	VFMADD231PS Z0, Z5, Z8 \
+	VFNMADD231PS Z0, Z5, Z4 \
+	VMULPS 64(SI), Z2, Z5 \
+	VMULPS 320(SI), Z2, Z9 \
+	VADDPS Z9, Z5, Z10 \
+	VSUBPS Z9, Z5, Z5 \
+	VMULPS 192(SI), Z2, Z9 \
+	VMULPS 448(SI), Z2, Z11 \
+	VADDPS Z11, Z9, Z12 \
 	VSUBPS Z11, Z9, Z9 \
-	VSHUFPS $0xb1, Z8, Z8, Z8 \
-	VMOVUPS Z4, Z11 \
-	VFMADD231PS Z0, Z8, Z11 \
-	VFNMADD231PS Z0, Z8, Z4 \
-	VADDPS Z10, Z6, Z8 \
-	VSUBPS Z10, Z6, Z6 \
-	VSHUFPS $0xb1, Z11, Z11, Z10 \
-	VFMADD231PS Z0, Z10, Z11 \
+	VADDPS Z12, Z10, Z11 \
+	VSUBPS Z12, Z10, Z10 \
+	VSHUFPS $0xb1, Z9, Z9, Z9 \
+	VMOVUPS Z5, Z12 \
+	VFMADD231PS Z0, Z9, Z12 \
+	VFNMADD231PS Z0, Z9, Z5 \
+	VADDPS Z11, Z7, Z9 \
+	VSUBPS Z11, Z7, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z11 \
+	VMULPS 448(BX), Z11, Z11 \
+	VFMADD231PS 384(BX), Z7, Z11 \
+	VSHUFPS $0xb1, Z12, Z12, Z7 \
+	VFMADD231PS Z0, Z7, Z12 \
+	VMOVUPS Z8, Z7 \
+	VFMADD231PS Z3, Z12, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z13 \
+	VMULPS 64(BX), Z13, Z13 \
+	VFMADD231PS 0(BX), Z7, Z13 \
+	VFNMADD231PS Z3, Z12, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z7 \
+	VMULPS 576(BX), Z7, Z7 \
+	VFMADD231PS 512(BX), Z8, Z7 \
+	VSHUFPS $0xb1, Z10, Z10, Z8 \
+	VMOVUPS Z6, Z10 \
+	VFMADD231PS Z0, Z8, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z12 \
+	VMULPS 192(BX), Z12, Z12 \
+	VFMADD231PS 128(BX), Z10, Z12 \
+	VFNMADD231PS Z0, Z8, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z8 \
+	VMULPS 704(BX), Z8, Z8 \
+	VFMADD231PS 640(BX), Z6, Z8 \
+	VSHUFPS $0xb1, Z5, Z5, Z6 \
+	VFNMADD231PS Z0, Z6, Z5 \
+	VMOVUPS Z4, Z6 \
+	VFNMADD231PS Z3, Z5, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z10 \
+	VMULPS 320(BX), Z10, Z10 \
+	VFMADD231PS 256(BX), Z6, Z10 \
+	VFMADD231PS Z3, Z5, Z4 \
+	VSHUFPS $0xb1, Z4, Z4, Z5 \
+	VMULPS 832(BX), Z5, Z5 \
+	VFMADD231PS 768(BX), Z4, Z5 \
+	VUNPCKLPD Z13, Z9, Z4 \
+	VUNPCKHPD Z13, Z9, Z6 \
+	VUNPCKLPD Z10, Z12, Z9 \
+	VUNPCKHPD Z10, Z12, Z10 \
+	VUNPCKLPD Z7, Z11, Z12 \
+	VUNPCKHPD Z7, Z11, Z7 \
+	VUNPCKLPD Z5, Z8, Z11 \
+	VUNPCKHPD Z5, Z8, Z5 \
+	VSHUFF64X2 $0x88, Z9, Z4, Z8 \
+	VSHUFF64X2 $0xdd, Z9, Z4, Z4 \
+	VSHUFF64X2 $0x88, Z11, Z12, Z9 \
+	VSHUFF64X2 $0xdd, Z11, Z12, Z11 \
+	VSHUFF64X2 $0x88, Z9, Z8, Z12 \
+	VSHUFF64X2 $0xdd, Z9, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z11, Z4, Z9 \
+	VSHUFF64X2 $0xdd, Z11, Z4, Z4 \
+	VSHUFF64X2 $0x88, Z10, Z6, Z11 \
+	VSHUFF64X2 $0xdd, Z10, Z6, Z6 \
+	VSHUFF64X2 $0x88, Z5, Z7, Z10 \
+	VSHUFF64X2 $0xdd, Z5, Z7, Z5 \
+	VSHUFF64X2 $0x88, Z10, Z11, Z7 \
+	VSHUFF64X2 $0xdd, Z10, Z11, Z10 \
+	VSHUFF64X2 $0x88, Z5, Z6, Z11 \
+	VSHUFF64X2 $0xdd, Z5, Z6, Z5 \
+	VADDPS Z8, Z12, Z6 \
+	VSUBPS Z8, Z12, Z8 \
+	VADDPS Z4, Z9, Z12 \
+	VSUBPS Z4, Z9, Z4 \
+	VADDPS Z12, Z6, Z9 \
+	VSUBPS Z12, Z6, Z6 \
+	VSHUFPS $0xb1, Z4, Z4, Z4 \
+	VMOVUPS Z8, Z12 \
+	VFMADD231PS Z0, Z4, Z12 \
+	VFNMADD231PS Z0, Z4, Z8 \
+	VADDPS Z10, Z7, Z4 \
+	VSUBPS Z10, Z7, Z7 \
+	VADDPS Z5, Z11, Z10 \
+	VSUBPS Z5, Z11, Z5 \
+	VADDPS Z10, Z4, Z11 \
+	VSUBPS Z10, Z4, Z4 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
 	VMOVUPS Z7, Z10 \
-	VFMADD231PS Z1, Z11, Z10 \
-	VFNMADD231PS Z1, Z11, Z7 \
+	VFMADD231PS Z0, Z5, Z10 \
+	VFNMADD231PS Z0, Z5, Z7 \
+	VADDPS Z11, Z9, Z5 \
+	VSUBPS Z11, Z9, Z9 \
+	VSHUFPS $0xb1, Z10, Z10, Z11 \
+	VFMADD231PS Z0, Z11, Z10 \
+	VMOVUPS Z12, Z11 \
+	VFMADD231PS Z3, Z10, Z11 \
+	VFNMADD231PS Z3, Z10, Z12 \
+	VSHUFPS $0xb1, Z4, Z4, Z4 \
+	VMOVUPS Z6, Z10 \
+	VFMADD231PS Z0, Z4, Z10 \
+	VFNMADD231PS Z0, Z4, Z6 \
+	VSHUFPS $0xb1, Z7, Z7, Z4 \
+	VFNMADD231PS Z0, Z4, Z7 \
+	VMOVUPS Z8, Z4 \
+	VFNMADD231PS Z3, Z7, Z4 \
+	VFMADD231PS Z3, Z7, Z8 \
+	VMULPS Z1, Z9, Z7 \
+	VMOVUPS Z7, 256(DI) \
+	VALIGNQ $1, Z8, Z5, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z5, Z13 \
+	VFNMADD231PS Z1, Z7, Z13 \
+	VSHUFPS $0xb1, Z13, Z13, Z14 \
+	VMULPS 960(BX), Z14, Z14 \
+	VFMADD231PS 896(BX), Z13, Z14 \
+	VFMADD132PS Z1, Z14, Z7 \
+	VSUBPS Z14, Z5, Z5 \
+	VMULPS Z1, Z5, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z7, 0(DI) \
+	VMOVUPS Z5, 456(DI) \
+	VALIGNQ $1, Z6, Z8, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z11, Z7 \
+	VFNMADD231PS Z1, Z5, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z8 \
+	VMULPS 1088(BX), Z8, Z8 \
+	VFMADD231PS 1024(BX), Z7, Z8 \
+	VFMADD132PS Z1, Z8, Z5 \
+	VSUBPS Z8, Z11, Z7 \
+	VMULPS Z1, Z7, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z5, 64(DI) \
+	VMOVUPS Z7, 392(DI) \
+	VALIGNQ $1, Z12, Z6, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z10, Z6 \
+	VFNMADD231PS Z1, Z5, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z7 \
+	VMULPS 1216(BX), Z7, Z7 \
+	VFMADD231PS 1152(BX), Z6, Z7 \
+	VFMADD132PS Z1, Z7, Z5 \
+	VSUBPS Z7, Z10, Z6 \
+	VMULPS Z1, Z6, Z6 \
+	VPERMPD $0x1b, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 128(DI) \
+	VMOVUPS Z6, 328(DI) \
+	VALIGNQ $1, Z9, Z12, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, Z6 \
+	VFNMADD231PS Z1, Z5, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z7 \
+	VMULPS 1344(BX), Z7, Z7 \
+	VFMADD231PS 1280(BX), Z6, Z7 \
+	VFMADD132PS Z1, Z7, Z5 \
+	VSUBPS Z7, Z4, Z4 \
+	VMULPS Z1, Z4, Z4 \
+	VPERMPD $0x1b, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z5, 192(DI) \
+	VMOVUPS Z4, 264(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleWholeRealRow16(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 128(CX), Z0
+	VMOVUPS 3200(CX), Z1
+	VMOVUPS 0(R12), Z2
+	VMOVUPS 832(CX), Z3
+	VMOVUPS 2816(CX), Z4
+	VMOVUPS 2880(CX), Z5
+	VMOVUPS 2944(CX), Z6
+	VMOVUPS 3008(CX), Z7
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPS 0(SI), Z2, Z8 \
+	VMULPS 512(SI), Z2, Z9 \
+	VADDPS Z9, Z8, Z10 \
+	VSUBPS Z9, Z8, Z8 \
+	VMULPS 256(SI), Z2, Z9 \
+	VMULPS 768(SI), Z2, Z11 \
+	VADDPS Z11, Z9, Z12 \
+	VSUBPS Z11, Z9, Z9 \
+	VADDPS Z12, Z10, Z11 \
+	VSUBPS Z12, Z10, Z10 \
+	VSHUFPS $0xb1, Z9, Z9, Z9 \
+	VMOVUPS Z8, Z12 \
+	VFMADD231PS Z0, Z9, Z12 \
+	VFNMADD231PS Z0, Z9, Z8 \
+	VMULPS 64(SI), Z2, Z9 \
+	VMULPS 576(SI), Z2, Z13 \
+	VADDPS Z13, Z9, Z14 \
+	VSUBPS Z13, Z9, Z9 \
+	VMULPS 320(SI), Z2, Z13 \
+	VMULPS 832(SI), Z2, Z15 \
+	VADDPS Z15, Z13, Z16 \
+	VSUBPS Z15, Z13, Z13 \
+	VADDPS Z16, Z14, Z15 \
+	VSUBPS Z16, Z14, Z14 \
+	VSHUFPS $0xb1, Z13, Z13, Z13 \
+	VMOVUPS Z9, Z16 \
+	VFMADD231PS Z0, Z13, Z16 \
+	VFNMADD231PS Z0, Z13, Z9 \
+	VMULPS 128(SI), Z2, Z13 \
+	VMULPS 640(SI), Z2, Z17 \
+	VADDPS Z17, Z13, Z18 \
+	VSUBPS Z17, Z13, Z13 \
+	VMULPS 384(SI), Z2, Z17 \
+	VMULPS 896(SI), Z2, Z19 \
+	VADDPS Z19, Z17, Z20 \
+	VSUBPS Z19, Z17, Z17 \
+	VADDPS Z20, Z18, Z19 \
+	VSUBPS Z20, Z18, Z18 \
+	VSHUFPS $0xb1, Z17, Z17, Z17 \
+	VMOVUPS Z13, Z20 \
+	VFMADD231PS Z0, Z17, Z20 \
+	VFNMADD231PS Z0, Z17, Z13 \
+	VMULPS 192(SI), Z2, Z17 \
+	VMULPS 704(SI), Z2, Z21 \
+	VADDPS Z21, Z17, Z22 \
+	VSUBPS Z21, Z17, Z17 \
+	VMULPS 448(SI), Z2, Z21 \
+	VMULPS 960(SI), Z2, Z23 \
+	VADDPS Z23, Z21, Z24 \
+	VSUBPS Z23, Z21, Z21 \
+	VADDPS Z24, Z22, Z23 \
+	VSUBPS Z24, Z22, Z22 \
+	VSHUFPS $0xb1, Z21, Z21, Z21 \
+	VMOVUPS Z17, Z24 \
+	VFMADD231PS Z0, Z21, Z24 \
+	VFNMADD231PS Z0, Z21, Z17 \
+	VADDPS Z19, Z11, Z21 \
+	VSUBPS Z19, Z11, Z11 \
+	VADDPS Z23, Z15, Z19 \
+	VSUBPS Z23, Z15, Z15 \
+	VADDPS Z19, Z21, Z23 \
+	VSUBPS Z19, Z21, Z19 \
+	VSHUFPS $0xb1, Z19, Z19, Z21 \
+	VMULPS 960(BX), Z21, Z21 \
+	VFMADD231PS 896(BX), Z19, Z21 \
+	VSHUFPS $0xb1, Z15, Z15, Z15 \
+	VMOVUPS Z11, Z19 \
+	VFMADD231PS Z0, Z15, Z19 \
+	VSHUFPS $0xb1, Z19, Z19, Z25 \
+	VMULPS 448(BX), Z25, Z25 \
+	VFMADD231PS 384(BX), Z19, Z25 \
+	VFNMADD231PS Z0, Z15, Z11 \
+	VSHUFPS $0xb1, Z11, Z11, Z15 \
+	VMULPS 1472(BX), Z15, Z15 \
+	VFMADD231PS 1408(BX), Z11, Z15 \
+	VSHUFPS $0xb1, Z20, Z20, Z11 \
+	VFMADD231PS Z0, Z11, Z20 \
+	VMOVUPS Z12, Z11 \
+	VFMADD231PS Z3, Z20, Z11 \
+	VFNMADD231PS Z3, Z20, Z12 \
+	VSHUFPS $0xb1, Z16, Z16, Z19 \
+	VFMADD231PS Z4, Z19, Z16 \
+	VSHUFPS $0xb1, Z24, Z24, Z19 \
+	VFNMADD231PS Z4, Z19, Z24 \
+	VSHUFPS $0xb1, Z24, Z24, Z19 \
+	VMOVUPS Z16, Z20 \
+	VFMADD231PS Z0, Z19, Z20 \
+	VFNMADD231PS Z0, Z19, Z16 \
+	VMOVUPS Z11, Z19 \
+	VFMADD231PS Z5, Z20, Z19 \
+	VSHUFPS $0xb1, Z19, Z19, Z24 \
+	VMULPS 64(BX), Z24, Z24 \
+	VFMADD231PS 0(BX), Z19, Z24 \
+	VFNMADD231PS Z5, Z20, Z11 \
+	VSHUFPS $0xb1, Z11, Z11, Z19 \
+	VMULPS 1088(BX), Z19, Z19 \
+	VFMADD231PS 1024(BX), Z11, Z19 \
+	VSHUFPS $0xb1, Z16, Z16, Z11 \
+	VMOVUPS Z12, Z16 \
+	VFMADD231PS Z6, Z11, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z20 \
+	VMULPS 576(BX), Z20, Z20 \
+	VFMADD231PS 512(BX), Z16, Z20 \
+	VFNMADD231PS Z6, Z11, Z12 \
+	VSHUFPS $0xb1, Z12, Z12, Z11 \
+	VMULPS 1600(BX), Z11, Z11 \
+	VFMADD231PS 1536(BX), Z12, Z11 \
+	VSHUFPS $0xb1, Z18, Z18, Z12 \
+	VMOVUPS Z10, Z16 \
+	VFMADD231PS Z0, Z12, Z16 \
+	VFNMADD231PS Z0, Z12, Z10 \
+	VSHUFPS $0xb1, Z14, Z14, Z12 \
+	VFMADD231PS Z0, Z12, Z14 \
+	VSHUFPS $0xb1, Z22, Z22, Z12 \
+	VFNMADD231PS Z0, Z12, Z22 \
+	VSUBPS Z22, Z14, Z12 \
+	VADDPS Z22, Z14, Z14 \
+	VMOVUPS Z16, Z18 \
+	VFMADD231PS Z3, Z12, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z22 \
+	VMULPS 192(BX), Z22, Z22 \
+	VFMADD231PS 128(BX), Z18, Z22 \
+	VFNMADD231PS Z3, Z12, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z12 \
+	VMULPS 1216(BX), Z12, Z12 \
+	VFMADD231PS 1152(BX), Z16, Z12 \
+	VSHUFPS $0xb1, Z14, Z14, Z14 \
+	VMOVUPS Z10, Z16 \
+	VFMADD231PS Z7, Z14, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z18 \
+	VMULPS 704(BX), Z18, Z18 \
+	VFMADD231PS 640(BX), Z16, Z18 \
+	VFNMADD231PS Z7, Z14, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z14 \
+	VMULPS 1728(BX), Z14, Z14 \
+	VFMADD231PS 1664(BX), Z10, Z14 \
+	VSHUFPS $0xb1, Z13, Z13, Z10 \
+	VFNMADD231PS Z0, Z10, Z13 \
+	VMOVUPS Z8, Z10 \
+	VFNMADD231PS Z3, Z13, Z10 \
+	VFMADD231PS Z3, Z13, Z8 \
+	VSHUFPS $0xb1, Z9, Z9, Z13 \
+	VFNMADD231PS Z4, Z13, Z9 \
+	VSHUFPS $0xb1, Z17, Z17, Z13 \
+	VFMADD231PS Z4, Z13, Z17 \
+	VSHUFPS $0xb1, Z17, Z17, Z13 \
+	VMOVUPS Z9, Z16 \
+	VFMADD231PS Z0, Z13, Z16 \
+	VFNMADD231PS Z0, Z13, Z9 \
+	VSHUFPS $0xb1, Z16, Z16, Z13 \
+	VMOVUPS Z10, Z16 \
+	VFMADD231PS Z6, Z13, Z16 \
+	VSHUFPS $0xb1, Z16, Z16, Z17 \
+	VMULPS 320(BX), Z17, Z17 \
+	VFMADD231PS 256(BX), Z16, Z17 \
+	VFNMADD231PS Z6, Z13, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z13 \
+	VMULPS 1344(BX), Z13, Z13 \
+	VFMADD231PS 1280(BX), Z10, Z13 \
+	VMOVUPS Z8, Z10 \
+	VFNMADD231PS Z5, Z9, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z16 \
+	VMULPS 832(BX), Z16, Z16 \
+	VFMADD231PS 768(BX), Z10, Z16 \
+	VFMADD231PS Z5, Z9, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z9 \
+	VMULPS 1856(BX), Z9, Z9 \
+	VFMADD231PS 1792(BX), Z8, Z9 \
+	VUNPCKLPD Z24, Z23, Z8 \
+	VUNPCKHPD Z24, Z23, Z10 \
+	VUNPCKLPD Z17, Z22, Z23 \
+	VUNPCKHPD Z17, Z22, Z17 \
+	VUNPCKLPD Z20, Z25, Z22 \
+	VUNPCKHPD Z20, Z25, Z20 \
+	VUNPCKLPD Z16, Z18, Z24 \
+	VUNPCKHPD Z16, Z18, Z16 \
+	VSHUFF64X2 $0x88, Z23, Z8, Z18 \
+	VSHUFF64X2 $0xdd, Z23, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z24, Z22, Z23 \
+	VSHUFF64X2 $0xdd, Z24, Z22, Z22 \
+	VSHUFF64X2 $0x88, Z23, Z18, Z24 \
+	VSHUFF64X2 $0xdd, Z23, Z18, Z18 \
+	VSHUFF64X2 $0x88, Z22, Z8, Z23 \
+	VSHUFF64X2 $0xdd, Z22, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z17, Z10, Z22 \
+	VSHUFF64X2 $0xdd, Z17, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z16, Z20, Z17 \
+	VSHUFF64X2 $0xdd, Z16, Z20, Z16 \
+	VSHUFF64X2 $0x88, Z17, Z22, Z20 \
+	VSHUFF64X2 $0xdd, Z17, Z22, Z17 \
+	VSHUFF64X2 $0x88, Z16, Z10, Z22 \
+	VSHUFF64X2 $0xdd, Z16, Z10, Z10 \
+	VADDPS Z18, Z24, Z16 \
+	VSUBPS Z18, Z24, Z18 \
+	VADDPS Z8, Z23, Z24 \
+	VSUBPS Z8, Z23, Z8 \
+	VADDPS Z24, Z16, Z23 \
+	VSUBPS Z24, Z16, Z16 \
+	VSHUFPS $0xb1, Z8, Z8, Z8 \
+	VMOVUPS Z18, Z24 \
+	VFMADD231PS Z0, Z8, Z24 \
+	VFNMADD231PS Z0, Z8, Z18 \
+	VADDPS Z17, Z20, Z8 \
+	VSUBPS Z17, Z20, Z17 \
+	VADDPS Z10, Z22, Z20 \
+	VSUBPS Z10, Z22, Z10 \
+	VADDPS Z20, Z8, Z22 \
+	VSUBPS Z20, Z8, Z8 \
+	VSHUFPS $0xb1, Z10, Z10, Z10 \
+	VMOVUPS Z17, Z20 \
+	VFMADD231PS Z0, Z10, Z20 \
+	VFNMADD231PS Z0, Z10, Z17 \
+	VADDPS Z22, Z23, Z10 \
+	VSUBPS Z22, Z23, Z22 \
+	VSHUFPS $0xb1, Z20, Z20, Z23 \
+	VFMADD231PS Z0, Z23, Z20 \
+	VMOVUPS Z24, Z23 \
+	VFMADD231PS Z3, Z20, Z23 \
+	VFNMADD231PS Z3, Z20, Z24 \
+	VSHUFPS $0xb1, Z8, Z8, Z8 \
+	VMOVUPS Z16, Z20 \
+	VFMADD231PS Z0, Z8, Z20 \
+	VFNMADD231PS Z0, Z8, Z16 \
+	VSHUFPS $0xb1, Z17, Z17, Z8 \
+	VFNMADD231PS Z0, Z8, Z17 \
+	VMOVUPS Z18, Z8 \
+	VFNMADD231PS Z3, Z17, Z8 \
+	VFMADD231PS Z3, Z17, Z18 \
+	VUNPCKLPD Z19, Z21, Z17 \
+	VUNPCKHPD Z19, Z21, Z19 \
+	VUNPCKLPD Z13, Z12, Z21 \
+	VUNPCKHPD Z13, Z12, Z12 \
+	VUNPCKLPD Z11, Z15, Z13 \
+	VUNPCKHPD Z11, Z15, Z11 \
+	VUNPCKLPD Z9, Z14, Z15 \
+	VUNPCKHPD Z9, Z14, Z9 \
+	VSHUFF64X2 $0x88, Z21, Z17, Z14 \
+	VSHUFF64X2 $0xdd, Z21, Z17, Z17 \
+	VSHUFF64X2 $0x88, Z15, Z13, Z21 \
+	VSHUFF64X2 $0xdd, Z15, Z13, Z13 \
+	VSHUFF64X2 $0x88, Z21, Z14, Z15 \
+	VSHUFF64X2 $0xdd, Z21, Z14, Z14 \
+	VSHUFF64X2 $0x88, Z13, Z17, Z21 \
+	VSHUFF64X2 $0xdd, Z13, Z17, Z13 \
+	VSHUFF64X2 $0x88, Z12, Z19, Z17 \
+	VSHUFF64X2 $0xdd, Z12, Z19, Z12 \
+	VSHUFF64X2 $0x88, Z9, Z11, Z19 \
+	VSHUFF64X2 $0xdd, Z9, Z11, Z9 \
+	VSHUFF64X2 $0x88, Z19, Z17, Z11 \
+	VSHUFF64X2 $0xdd, Z19, Z17, Z17 \
+	VSHUFF64X2 $0x88, Z9, Z12, Z19 \
+	VSHUFF64X2 $0xdd, Z9, Z12, Z9 \
+	VADDPS Z14, Z15, Z12 \
+	VSUBPS Z14, Z15, Z14 \
+	VADDPS Z13, Z21, Z15 \
+	VSUBPS Z13, Z21, Z13 \
+	VADDPS Z15, Z12, Z21 \
+	VSUBPS Z15, Z12, Z12 \
+	VSHUFPS $0xb1, Z13, Z13, Z13 \
+	VMOVUPS Z14, Z15 \
+	VFMADD231PS Z0, Z13, Z15 \
+	VFNMADD231PS Z0, Z13, Z14 \
+	VADDPS Z17, Z11, Z13 \
+	VSUBPS Z17, Z11, Z11 \
+	VADDPS Z9, Z19, Z17 \
+	VSUBPS Z9, Z19, Z9 \
+	VADDPS Z17, Z13, Z19 \
+	VSUBPS Z17, Z13, Z13 \
+	VSHUFPS $0xb1, Z9, Z9, Z9 \
+	VMOVUPS Z11, Z17 \
+	VFMADD231PS Z0, Z9, Z17 \
+	VFNMADD231PS Z0, Z9, Z11 \
+	VADDPS Z19, Z21, Z9 \
+	VSUBPS Z19, Z21, Z19 \
+	VSHUFPS $0xb1, Z17, Z17, Z21 \
+	VFMADD231PS Z0, Z21, Z17 \
+	VMOVUPS Z15, Z21 \
+	VFMADD231PS Z3, Z17, Z21 \
+	VFNMADD231PS Z3, Z17, Z15 \
+	VSHUFPS $0xb1, Z13, Z13, Z13 \
+	VMOVUPS Z12, Z17 \
+	VFMADD231PS Z0, Z13, Z17 \
+	VFNMADD231PS Z0, Z13, Z12 \
+	VSHUFPS $0xb1, Z11, Z11, Z13 \
+	VFNMADD231PS Z0, Z13, Z11 \
+	VMOVUPS Z14, Z13 \
+	VFNMADD231PS Z3, Z11, Z13 \
+	VFMADD231PS Z3, Z11, Z14 \
+	VMULPS Z1, Z22, Z11 \
+	VMOVUPS Z11, 512(DI) \
+	VALIGNQ $1, Z14, Z10, Z11 \
+	VPERMPD $0x1b, Z11, Z11 \
+	VSHUFF64X2 $0x4e, Z11, Z11, Z11 \
+	VMOVUPS Z10, Z25 \
+	VFNMADD231PS Z1, Z11, Z25 \
+	VSHUFPS $0xb1, Z25, Z25, Z26 \
+	VMULPS 1984(BX), Z26, Z26 \
+	VFMADD231PS 1920(BX), Z25, Z26 \
+	VFMADD132PS Z1, Z26, Z11 \
+	VSUBPS Z26, Z10, Z10 \
+	VMULPS Z1, Z10, Z10 \
+	VPERMPD $0x1b, Z10, Z10 \
+	VSHUFF64X2 $0x4e, Z10, Z10, Z10 \
+	VMOVUPS Z11, 0(DI) \
+	VMOVUPS Z10, 968(DI) \
+	VALIGNQ $1, Z18, Z14, Z10 \
+	VPERMPD $0x1b, Z10, Z10 \
+	VSHUFF64X2 $0x4e, Z10, Z10, Z10 \
+	VMOVUPS Z9, Z11 \
+	VFNMADD231PS Z1, Z10, Z11 \
+	VSHUFPS $0xb1, Z11, Z11, Z14 \
+	VMULPS 2112(BX), Z14, Z14 \
+	VFMADD231PS 2048(BX), Z11, Z14 \
+	VFMADD132PS Z1, Z14, Z10 \
+	VSUBPS Z14, Z9, Z9 \
+	VMULPS Z1, Z9, Z9 \
+	VPERMPD $0x1b, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z10, 64(DI) \
+	VMOVUPS Z9, 904(DI) \
+	VALIGNQ $1, Z12, Z18, Z9 \
+	VPERMPD $0x1b, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z23, Z10 \
+	VFNMADD231PS Z1, Z9, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z11 \
+	VMULPS 2240(BX), Z11, Z11 \
+	VFMADD231PS 2176(BX), Z10, Z11 \
+	VFMADD132PS Z1, Z11, Z9 \
+	VSUBPS Z11, Z23, Z10 \
+	VMULPS Z1, Z10, Z10 \
+	VPERMPD $0x1b, Z10, Z10 \
+	VSHUFF64X2 $0x4e, Z10, Z10, Z10 \
+	VMOVUPS Z9, 128(DI) \
+	VMOVUPS Z10, 840(DI) \
+	VALIGNQ $1, Z16, Z12, Z9 \
+	VPERMPD $0x1b, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z21, Z10 \
+	VFNMADD231PS Z1, Z9, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z11 \
+	VMULPS 2368(BX), Z11, Z11 \
+	VFMADD231PS 2304(BX), Z10, Z11 \
+	VFMADD132PS Z1, Z11, Z9 \
+	VSUBPS Z11, Z21, Z10 \
+	VMULPS Z1, Z10, Z10 \
+	VPERMPD $0x1b, Z10, Z10 \
+	VSHUFF64X2 $0x4e, Z10, Z10, Z10 \
+	VMOVUPS Z9, 192(DI) \
+	VMOVUPS Z10, 776(DI) \
+	VALIGNQ $1, Z15, Z16, Z9 \
+	VPERMPD $0x1b, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z20, Z10 \
+	VFNMADD231PS Z1, Z9, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z11 \
+	VMULPS 2496(BX), Z11, Z11 \
+	VFMADD231PS 2432(BX), Z10, Z11 \
+	VFMADD132PS Z1, Z11, Z9 \
+	VSUBPS Z11, Z20, Z10 \
+	VMULPS Z1, Z10, Z10 \
+	VPERMPD $0x1b, Z10, Z10 \
+	VSHUFF64X2 $0x4e, Z10, Z10, Z10 \
+	VMOVUPS Z9, 256(DI) \
+	VMOVUPS Z10, 712(DI) \
+	VALIGNQ $1, Z24, Z15, Z9 \
+	VPERMPD $0x1b, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z17, Z10 \
+	VFNMADD231PS Z1, Z9, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z11 \
+	VMULPS 2624(BX), Z11, Z11 \
+	VFMADD231PS 2560(BX), Z10, Z11 \
+	VFMADD132PS Z1, Z11, Z9 \
+	VSUBPS Z11, Z17, Z10 \
+	VMULPS Z1, Z10, Z10 \
+	VPERMPD $0x1b, Z10, Z10 \
+	VSHUFF64X2 $0x4e, Z10, Z10, Z10 \
+	VMOVUPS Z9, 320(DI) \
+	VMOVUPS Z10, 648(DI) \
+	VALIGNQ $1, Z19, Z24, Z9 \
+	VPERMPD $0x1b, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z8, Z10 \
+	VFNMADD231PS Z1, Z9, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z11 \
+	VMULPS 2752(BX), Z11, Z11 \
+	VFMADD231PS 2688(BX), Z10, Z11 \
+	VFMADD132PS Z1, Z11, Z9 \
+	VSUBPS Z11, Z8, Z8 \
+	VMULPS Z1, Z8, Z8 \
+	VPERMPD $0x1b, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z9, 384(DI) \
+	VMOVUPS Z8, 584(DI) \
+	VALIGNQ $1, Z22, Z19, Z8 \
+	VPERMPD $0x1b, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z13, Z9 \
+	VFNMADD231PS Z1, Z8, Z9 \
+	VSHUFPS $0xb1, Z9, Z9, Z10 \
+	VMULPS 2880(BX), Z10, Z10 \
+	VFMADD231PS 2816(BX), Z9, Z10 \
+	VFMADD132PS Z1, Z10, Z8 \
+	VSUBPS Z10, Z13, Z9 \
+	VMULPS Z1, Z9, Z9 \
+	VPERMPD $0x1b, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z8, 448(DI) \
+	VMOVUPS Z9, 520(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleWholeRealRow24(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVSD scale+40(FP), X0
+	VCVTSD2SS X0, X0, X0
+	VBROADCASTSS X0, Z0
+	VMOVUPS Z0, (R12)
+	VMOVUPS 128(CX), Z0
+	VMOVUPS 3200(CX), Z1
+	VMOVUPS 0(R12), Z2
+	VMOVUPS 832(CX), Z3
+	VMOVUPS 64(CX), Z4
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMULPS 0(SI), Z2, Z5 \
+	VMULPS 512(SI), Z2, Z6 \
+	VMULPS 1024(SI), Z2, Z7 \
+	VADDPS Z7, Z6, Z8 \
+	VSUBPS Z7, Z6, Z6 \
+	VADDPS Z8, Z5, Z7 \
+	VFNMADD231PS 0(CX), Z8, Z5 \
+	VSHUFPS $0xb1, Z6, Z6, Z6 \
+	VMOVUPS Z5, Z8 \
+	VFMADD231PS Z4, Z6, Z8 \
+	VFNMADD231PS Z4, Z6, Z5 \
+	VMULPS 192(SI), Z2, Z6 \
+	VMULPS 704(SI), Z2, Z9 \
+	VMULPS 1216(SI), Z2, Z10 \
+	VADDPS Z10, Z9, Z11 \
+	VSUBPS Z10, Z9, Z9 \
+	VADDPS Z11, Z6, Z10 \
+	VFNMADD231PS 0(CX), Z11, Z6 \
+	VSHUFPS $0xb1, Z9, Z9, Z9 \
+	VMOVUPS Z6, Z11 \
+	VFMADD231PS Z4, Z9, Z11 \
+	VFNMADD231PS Z4, Z9, Z6 \
+	VMULPS 384(SI), Z2, Z9 \
+	VMULPS 896(SI), Z2, Z12 \
+	VMULPS 1408(SI), Z2, Z13 \
+	VADDPS Z13, Z12, Z14 \
+	VSUBPS Z13, Z12, Z12 \
+	VADDPS Z14, Z9, Z13 \
+	VFNMADD231PS 0(CX), Z14, Z9 \
+	VSHUFPS $0xb1, Z12, Z12, Z12 \
+	VMOVUPS Z9, Z14 \
+	VFMADD231PS Z4, Z12, Z14 \
+	VFNMADD231PS Z4, Z12, Z9 \
+	VMULPS 576(SI), Z2, Z12 \
+	VMULPS 1088(SI), Z2, Z15 \
+	VMULPS 64(SI), Z2, Z16 \
+	VADDPS Z16, Z15, Z17 \
+	VSUBPS Z16, Z15, Z15 \
+	VADDPS Z17, Z12, Z16 \
+	VFNMADD231PS 0(CX), Z17, Z12 \
+	VSHUFPS $0xb1, Z15, Z15, Z15 \
+	VMOVUPS Z12, Z17 \
+	VFMADD231PS Z4, Z15, Z17 \
+	VFNMADD231PS Z4, Z15, Z12 \
+	VMULPS 768(SI), Z2, Z15 \
+	VMULPS 1280(SI), Z2, Z18 \
+	VMULPS 256(SI), Z2, Z19 \
+	VADDPS Z19, Z18, Z20 \
+	VSUBPS Z19, Z18, Z18 \
+	VADDPS Z20, Z15, Z19 \
+	VFNMADD231PS 0(CX), Z20, Z15 \
+	VSHUFPS $0xb1, Z18, Z18, Z18 \
+	VMOVUPS Z15, Z20 \
+	VFMADD231PS Z4, Z18, Z20 \
+	VFNMADD231PS Z4, Z18, Z15 \
+	VMULPS 960(SI), Z2, Z18 \
+	VMULPS 1472(SI), Z2, Z21 \
+	VMULPS 448(SI), Z2, Z22 \
+	VADDPS Z22, Z21, Z23 \
+	VSUBPS Z22, Z21, Z21 \
+	VADDPS Z23, Z18, Z22 \
+	VFNMADD231PS 0(CX), Z23, Z18 \
+	VSHUFPS $0xb1, Z21, Z21, Z21 \
+	VMOVUPS Z18, Z23 \
+	VFMADD231PS Z4, Z21, Z23 \
+	VFNMADD231PS Z4, Z21, Z18 \
+	VMULPS 1152(SI), Z2, Z21 \
+	VMULPS 128(SI), Z2, Z24 \
+	VMULPS 640(SI), Z2, Z25 \
+	VADDPS Z25, Z24, Z26 \
+	VSUBPS Z25, Z24, Z24 \
+	VADDPS Z26, Z21, Z25 \
+	VFNMADD231PS 0(CX), Z26, Z21 \
+	VSHUFPS $0xb1, Z24, Z24, Z24 \
+	VMOVUPS Z21, Z26 \
+	VFMADD231PS Z4, Z24, Z26 \
+	VFNMADD231PS Z4, Z24, Z21 \
+	VMULPS 1344(SI), Z2, Z24 \
+	VMULPS 320(SI), Z2, Z27 \
+	VMULPS 832(SI), Z2, Z28 \
+	VADDPS Z28, Z27, Z29 \
+	VSUBPS Z28, Z27, Z27 \
+	VADDPS Z29, Z24, Z28 \
+	VFNMADD231PS 0(CX), Z29, Z24 \
+	VSHUFPS $0xb1, Z27, Z27, Z27 \
+	VMOVUPS Z24, Z29 \
+	VFMADD231PS Z4, Z27, Z29 \
+	VFNMADD231PS Z4, Z27, Z24 \
+	VADDPS Z19, Z7, Z27 \
+	VSUBPS Z19, Z7, Z7 \
+	VADDPS Z25, Z13, Z19 \
+	VSUBPS Z25, Z13, Z13 \
+	VADDPS Z19, Z27, Z25 \
+	VSUBPS Z19, Z27, Z19 \
+	VSHUFPS $0xb1, Z13, Z13, Z13 \
+	VMOVUPS Z7, Z27 \
+	VFMADD231PS Z0, Z13, Z27 \
+	VFNMADD231PS Z0, Z13, Z7 \
+	VADDPS Z22, Z10, Z13 \
+	VSUBPS Z22, Z10, Z10 \
+	VADDPS Z28, Z16, Z22 \
+	VSUBPS Z28, Z16, Z16 \
+	VADDPS Z22, Z13, Z28 \
+	VSUBPS Z22, Z13, Z13 \
+	VSHUFPS $0xb1, Z16, Z16, Z16 \
+	VMOVUPS Z10, Z22 \
+	VFMADD231PS Z0, Z16, Z22 \
+	VFNMADD231PS Z0, Z16, Z10 \
+	VADDPS Z28, Z25, Z16 \
+	VSUBPS Z28, Z25, Z25 \
+	VSHUFPS $0xb1, Z25, Z25, Z28 \
+	VMULPS 1472(BX), Z28, Z28 \
+	VFMADD231PS 1408(BX), Z25, Z28 \
+	VSHUFPS $0xb1, Z22, Z22, Z25 \
+	VFMADD231PS Z0, Z25, Z22 \
+	VMOVUPS Z27, Z25 \
+	VFMADD231PS Z3, Z22, Z25 \
+	VSHUFPS $0xb1, Z25, Z25, Z30 \
+	VMULPS 1088(BX), Z30, Z30 \
+	VFMADD231PS 1024(BX), Z25, Z30 \
+	VFNMADD231PS Z3, Z22, Z27 \
+	VSHUFPS $0xb1, Z27, Z27, Z22 \
+	VMULPS 2624(BX), Z22, Z22 \
+	VFMADD231PS 2560(BX), Z27, Z22 \
+	VSHUFPS $0xb1, Z13, Z13, Z13 \
+	VMOVUPS Z19, Z25 \
+	VFMADD231PS Z0, Z13, Z25 \
+	VSHUFPS $0xb1, Z25, Z25, Z27 \
+	VMULPS 2240(BX), Z27, Z27 \
+	VFMADD231PS 2176(BX), Z25, Z27 \
+	VFNMADD231PS Z0, Z13, Z19 \
+	VSHUFPS $0xb1, Z19, Z19, Z13 \
+	VMULPS 704(BX), Z13, Z13 \
+	VFMADD231PS 640(BX), Z19, Z13 \
+	VSHUFPS $0xb1, Z10, Z10, Z19 \
+	VFNMADD231PS Z0, Z19, Z10 \
+	VMOVUPS Z7, Z19 \
+	VFNMADD231PS Z3, Z10, Z19 \
+	VSHUFPS $0xb1, Z19, Z19, Z25 \
+	VMULPS 320(BX), Z25, Z25 \
+	VFMADD231PS 256(BX), Z19, Z25 \
+	VFMADD231PS Z3, Z10, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z10 \
+	VMULPS 1856(BX), Z10, Z10 \
+	VFMADD231PS 1792(BX), Z7, Z10 \
+	VADDPS Z20, Z8, Z7 \
+	VSUBPS Z20, Z8, Z8 \
+	VADDPS Z26, Z14, Z19 \
+	VSUBPS Z26, Z14, Z14 \
+	VADDPS Z19, Z7, Z20 \
+	VSUBPS Z19, Z7, Z7 \
+	VSHUFPS $0xb1, Z14, Z14, Z14 \
+	VMOVUPS Z8, Z19 \
+	VFMADD231PS Z0, Z14, Z19 \
+	VFNMADD231PS Z0, Z14, Z8 \
+	VADDPS Z23, Z11, Z14 \
+	VSUBPS Z23, Z11, Z11 \
+	VADDPS Z29, Z17, Z23 \
+	VSUBPS Z29, Z17, Z17 \
+	VADDPS Z23, Z14, Z26 \
+	VSUBPS Z23, Z14, Z14 \
+	VSHUFPS $0xb1, Z17, Z17, Z17 \
+	VMOVUPS Z11, Z23 \
+	VFMADD231PS Z0, Z17, Z23 \
+	VFNMADD231PS Z0, Z17, Z11 \
+	VADDPS Z26, Z20, Z17 \
+	VSHUFPS $0xb1, Z17, Z17, Z29 \
+	VMULPS 1984(BX), Z29, Z29 \
+	VFMADD231PS 1920(BX), Z17, Z29 \
+	VSUBPS Z26, Z20, Z17 \
+	VSHUFPS $0xb1, Z17, Z17, Z20 \
+	VMULPS 448(BX), Z20, Z20 \
+	VFMADD231PS 384(BX), Z17, Z20 \
+	VSHUFPS $0xb1, Z23, Z23, Z17 \
+	VFMADD231PS Z0, Z17, Z23 \
+	VMOVUPS Z19, Z17 \
+	VFMADD231PS Z3, Z23, Z17 \
+	VSHUFPS $0xb1, Z17, Z17, Z26 \
+	VMULPS 64(BX), Z26, Z26 \
+	VFMADD231PS 0(BX), Z17, Z26 \
+	VFNMADD231PS Z3, Z23, Z19 \
+	VSHUFPS $0xb1, Z19, Z19, Z17 \
+	VMULPS 1600(BX), Z17, Z17 \
+	VFMADD231PS 1536(BX), Z19, Z17 \
+	VSHUFPS $0xb1, Z14, Z14, Z14 \
+	VMOVUPS Z7, Z19 \
+	VFMADD231PS Z0, Z14, Z19 \
+	VSHUFPS $0xb1, Z19, Z19, Z23 \
+	VMULPS 1216(BX), Z23, Z23 \
+	VFMADD231PS 1152(BX), Z19, Z23 \
+	VFNMADD231PS Z0, Z14, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z14 \
+	VMULPS 2752(BX), Z14, Z14 \
+	VFMADD231PS 2688(BX), Z7, Z14 \
+	VSHUFPS $0xb1, Z11, Z11, Z7 \
+	VFNMADD231PS Z0, Z7, Z11 \
+	VMOVUPS Z8, Z7 \
+	VFNMADD231PS Z3, Z11, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z19 \
+	VMULPS 2368(BX), Z19, Z19 \
+	VFMADD231PS 2304(BX), Z7, Z19 \
+	VFMADD231PS Z3, Z11, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z7 \
+	VMULPS 832(BX), Z7, Z7 \
+	VFMADD231PS 768(BX), Z8, Z7 \
+	VADDPS Z15, Z5, Z8 \
+	VSUBPS Z15, Z5, Z5 \
+	VADDPS Z21, Z9, Z11 \
+	VSUBPS Z21, Z9, Z9 \
+	VADDPS Z11, Z8, Z15 \
+	VSUBPS Z11, Z8, Z8 \
 	VSHUFPS $0xb1, Z9, Z9, Z9 \
 	VMOVUPS Z5, Z11 \
 	VFMADD231PS Z0, Z9, Z11 \
 	VFNMADD231PS Z0, Z9, Z5 \
-	VSHUFPS $0xb1, Z4, Z4, Z9 \
-	VFNMADD231PS Z0, Z9, Z4 \
-	VMOVUPS Z3, Z9 \
-	VFNMADD231PS Z1, Z4, Z9 \
-	VFMADD231PS Z1, Z4, Z3 \
-	VMULPS 64(SI), Z2, Z4 \
-	VMULPS 1088(SI), Z2, Z12 \
-	VADDPS Z12, Z4, Z13 \
-	VSUBPS Z12, Z4, Z4 \
-	VMULPS 576(SI), Z2, Z12 \
-	VMULPS 1600(SI), Z2, Z14 \
-	VADDPS Z14, Z12, Z15 \
-	VSUBPS Z14, Z12, Z12 \
-	VADDPS Z15, Z13, Z14 \
-	VSUBPS Z15, Z13, Z13 \
+	VADDPS Z18, Z6, Z9 \
+	VSUBPS Z18, Z6, Z6 \
+	VADDPS Z24, Z12, Z18 \
+	VSUBPS Z24, Z12, Z12 \
+	VADDPS Z18, Z9, Z21 \
+	VSUBPS Z18, Z9, Z9 \
 	VSHUFPS $0xb1, Z12, Z12, Z12 \
-	VMOVUPS Z4, Z15 \
-	VFMADD231PS Z0, Z12, Z15 \
-	VFNMADD231PS Z0, Z12, Z4 \
-	VMULPS 320(SI), Z2, Z12 \
-	VMULPS 1344(SI), Z2, Z16 \
-	VADDPS Z16, Z12, Z17 \
-	VSUBPS Z16, Z12, Z12 \
-	VMULPS 832(SI), Z2, Z16 \
-	VMULPS 1856(SI), Z2, Z18 \
-	VADDPS Z18, Z16, Z19 \
-	VSUBPS Z18, Z16, Z16 \
-	VADDPS Z19, Z17, Z18 \
-	VSUBPS Z19, Z17, Z17 \
-	VSHUFPS $0xb1, Z16, Z16, Z16 \
-	VMOVUPS Z12, Z19 \
-	VFMADD231PS Z0, Z16, Z19 \
-	VFNMADD231PS Z0, Z16, Z12 \
-	VADDPS Z18, Z14, Z16 \
-	VSUBPS Z18, Z14, Z14 \
-	VSHUFPS $0xb1, Z19, Z19, Z18 \
-	VFMADD231PS Z0, Z18, Z19 \
-	VMOVUPS Z15, Z18 \
-	VFMADD231PS Z1, Z19, Z18 \
-	VFNMADD231PS Z1, Z19, Z15 \
-	VSHUFPS $0xb1, Z17, Z17, Z17 \
-	VMOVUPS Z13, Z19 \
-	VFMADD231PS Z0, Z17, Z19 \
-	VFNMADD231PS Z0, Z17, Z13 \
-	VSHUFPS $0xb1, Z12, Z12, Z17 \
-	VFNMADD231PS Z0, Z17, Z12 \
-	VMOVUPS Z4, Z17 \
-	VFNMADD231PS Z1, Z12, Z17 \
-	VFMADD231PS Z1, Z12, Z4 \
-	VMULPS 128(SI), Z2, Z12 \
-	VMULPS 1152(SI), Z2, Z20 \
-	VADDPS Z20, Z12, Z21 \
-	VSUBPS Z20, Z12, Z12 \
-	VMULPS 640(SI), Z2, Z20 \
-	VMULPS 1664(SI), Z2, Z22 \
-	VADDPS Z22, Z20, Z23 \
-	VSUBPS Z22, Z20, Z20 \
-	VADDPS Z23, Z21, Z22 \
-	VSUBPS Z23, Z21, Z21 \
-	VSHUFPS $0xb1, Z20, Z20, Z20 \
-	VMOVUPS Z12, Z23 \
-	VFMADD231PS Z0, Z20, Z23 \
-	VFNMADD231PS Z0, Z20, Z12 \
-	VMULPS 384(SI), Z2, Z20 \
-	VMULPS 1408(SI), Z2, Z24 \
-	VADDPS Z24, Z20, Z25 \
-	VSUBPS Z24, Z20, Z20 \
-	VMULPS 896(SI), Z2, Z24 \
-	VMULPS 1920(SI), Z2, Z26 \
-	VADDPS Z26, Z24, Z27 \
-	VSUBPS Z26, Z24, Z24 \
-	VADDPS Z27, Z25, Z26 \
-	VSUBPS Z27, Z25, Z25 \
-	VSHUFPS $0xb1, Z24, Z24, Z24 \
-	VMOVUPS Z20, Z27 \
-	VFMADD231PS Z0, Z24, Z27 \
-	VFNMADD231PS Z0, Z24, Z20 \
-	VADDPS Z26, Z22, Z24 \
-	VSUBPS Z26, Z22, Z22 \
-	VSHUFPS $0xb1, Z27, Z27, Z26 \
-	VFMADD231PS Z0, Z26, Z27 \
-	VMOVUPS Z23, Z26 \
-	VFMADD231PS Z1, Z27, Z26 \
-	VFNMADD231PS Z1, Z27, Z23 \
-	VSHUFPS $0xb1, Z25, Z25, Z25 \
-	VMOVUPS Z21, Z27 \
-	VFMADD231PS Z0, Z25, Z27 \
-	VFNMADD231PS Z0, Z25, Z21 \
-	VSHUFPS $0xb1, Z20, Z20, Z25 \
-	VFNMADD231PS Z0, Z25, Z20 \
-	VMOVUPS Z12, Z25 \
-	VFNMADD231PS Z1, Z20, Z25 \
-	VFMADD231PS Z1, Z20, Z12 \
-	VMULPS 192(SI), Z2, Z20 \
-	VMULPS 1216(SI), Z2, Z28 \
-	VADDPS Z28, Z20, Z29 \
-	VSUBPS Z28, Z20, Z20 \
-	VMULPS 704(SI), Z2, Z28 \
-	VMULPS 1728(SI), Z2, Z30 \
-	VADDPS Z30, Z28, Z31 \
-	VSUBPS Z30, Z28, Z28 \
-	VADDPS Z31, Z29, Z30 \
-	VSUBPS Z31, Z29, Z29 \
-	VSHUFPS $0xb1, Z28, Z28, Z28 \
-	VMOVUPS Z20, Z31 \
-	VFMADD231PS Z0, Z28, Z31 \
-	VFNMADD231PS Z0, Z28, Z20 \
-	VMULPS 448(SI), Z2, Z28 \
-	VMOVUPS Z4, 64(R12) \
-	VMULPS 1472(SI), Z2, Z4 \
-	VMOVUPS Z3, 128(R12) \
-	VADDPS Z4, Z28, Z3 \
-	VSUBPS Z4, Z28, Z4 \
-	VMULPS 960(SI), Z2, Z28 \
-	VMOVUPS Z12, 192(R12) \
-	VMULPS 1984(SI), Z2, Z12 \
-	VMOVUPS Z13, 256(R12) \
-	VADDPS Z12, Z28, Z13 \
-	VSUBPS Z12, Z28, Z12 \
-	VADDPS Z13, Z3, Z28 \
-	VSUBPS Z13, Z3, Z3 \
-	VSHUFPS $0xb1, Z12, Z12, Z12 \
-	VMOVUPS Z4, Z13 \
-	VFMADD231PS Z0, Z12, Z13 \
-	VFNMADD231PS Z0, Z12, Z4 \
-	VADDPS Z28, Z30, Z12 \
-	VSUBPS Z28, Z30, Z28 \
-	VSHUFPS $0xb1, Z13, Z13, Z30 \
-	VFMADD231PS Z0, Z30, Z13 \
-	VMOVUPS Z31, Z30 \
-	VFMADD231PS Z1, Z13, Z30 \
-	VFNMADD231PS Z1, Z13, Z31 \
-	VSHUFPS $0xb1, Z3, Z3, Z3 \
-	VMOVUPS Z29, Z13 \
-	VFMADD231PS Z0, Z3, Z13 \
-	VFNMADD231PS Z0, Z3, Z29 \
-	VSHUFPS $0xb1, Z4, Z4, Z3 \
-	VFNMADD231PS Z0, Z3, Z4 \
-	VMOVUPS Z20, Z3 \
-	VFNMADD231PS Z1, Z4, Z3 \
-	VFMADD231PS Z1, Z4, Z20 \
-	VADDPS Z24, Z8, Z4 \
-	VSUBPS Z24, Z8, Z8 \
-	VADDPS Z12, Z16, Z24 \
-	VSUBPS Z12, Z16, Z12 \
-	VADDPS Z24, Z4, Z16 \
-	VSUBPS Z24, Z4, Z4 \
-	VSHUFPS $0xb1, Z4, Z4, Z24 \
-	VMULPS 1984(BX), Z24, Z24 \
-	VFMADD231PS 1920(BX), Z4, Z24 \
-	VSHUFPS $0xb1, Z12, Z12, Z4 \
-	VMOVUPS Z8, Z12 \
-	VFMADD231PS Z0, Z4, Z12 \
-	VMOVUPS Z24, 320(R12) \
+	VMOVUPS Z6, Z18 \
+	VFMADD231PS Z0, Z12, Z18 \
+	VFNMADD231PS Z0, Z12, Z6 \
+	VADDPS Z21, Z15, Z12 \
 	VSHUFPS $0xb1, Z12, Z12, Z24 \
 	VMULPS 960(BX), Z24, Z24 \
 	VFMADD231PS 896(BX), Z12, Z24 \
-	VFNMADD231PS Z0, Z4, Z8 \
-	VSHUFPS $0xb1, Z8, Z8, Z4 \
-	VMULPS 3008(BX), Z4, Z4 \
-	VFMADD231PS 2944(BX), Z8, Z4 \
-	VSHUFPS $0xb1, Z26, Z26, Z8 \
-	VFMADD231PS 2816(CX), Z8, Z26 \
-	VMOVUPS Z10, Z8 \
-	VFMADD231PS 2880(CX), Z26, Z8 \
-	VFNMADD231PS 2880(CX), Z26, Z10 \
+	VSUBPS Z21, Z15, Z12 \
+	VSHUFPS $0xb1, Z12, Z12, Z15 \
+	VMULPS 2496(BX), Z15, Z15 \
+	VFMADD231PS 2432(BX), Z12, Z15 \
 	VSHUFPS $0xb1, Z18, Z18, Z12 \
-	VFMADD231PS 3264(CX), Z12, Z18 \
-	VSHUFPS $0xb1, Z30, Z30, Z12 \
-	VFMADD231PS 3328(CX), Z12, Z30 \
-	VMOVUPS Z18, Z12 \
-	VFMADD231PS 3392(CX), Z30, Z12 \
-	VFNMADD231PS 3392(CX), Z30, Z18 \
-	VMOVUPS Z8, Z26 \
-	VFMADD231PS 3456(CX), Z12, Z26 \
-	VSHUFPS $0xb1, Z26, Z26, Z30 \
-	VMULPS 64(BX), Z30, Z30 \
-	VFMADD231PS 0(BX), Z26, Z30 \
-	VFNMADD231PS 3456(CX), Z12, Z8 \
-	VSHUFPS $0xb1, Z8, Z8, Z12 \
-	VMULPS 2112(BX), Z12, Z12 \
-	VFMADD231PS 2048(BX), Z8, Z12 \
-	VSHUFPS $0xb1, Z18, Z18, Z8 \
-	VMOVUPS Z10, Z18 \
-	VFMADD231PS 3520(CX), Z8, Z18 \
-	VSHUFPS $0xb1, Z18, Z18, Z26 \
-	VMULPS 1088(BX), Z26, Z26 \
-	VFMADD231PS 1024(BX), Z18, Z26 \
-	VFNMADD231PS 3520(CX), Z8, Z10 \
-	VSHUFPS $0xb1, Z10, Z10, Z8 \
-	VMULPS 3136(BX), Z8, Z8 \
-	VFMADD231PS 3072(BX), Z10, Z8 \
-	VSHUFPS $0xb1, Z27, Z27, Z10 \
-	VFMADD231PS Z0, Z10, Z27 \
-	VMOVUPS Z11, Z10 \
-	VFMADD231PS Z1, Z27, Z10 \
-	VFNMADD231PS Z1, Z27, Z11 \
-	VSHUFPS $0xb1, Z19, Z19, Z18 \
-	VFMADD231PS 2816(CX), Z18, Z19 \
-	VSHUFPS $0xb1, Z13, Z13, Z18 \
-	VFNMADD231PS 2816(CX), Z18, Z13 \
-	VSHUFPS $0xb1, Z13, Z13, Z13 \
-	VMOVUPS Z19, Z18 \
-	VFMADD231PS Z0, Z13, Z18 \
-	VFNMADD231PS Z0, Z13, Z19 \
-	VMOVUPS Z10, Z13 \
-	VFMADD231PS 2880(CX), Z18, Z13 \
-	VSHUFPS $0xb1, Z13, Z13, Z27 \
-	VMULPS 192(BX), Z27, Z27 \
-	VFMADD231PS 128(BX), Z13, Z27 \
-	VFNMADD231PS 2880(CX), Z18, Z10 \
-	VSHUFPS $0xb1, Z10, Z10, Z13 \
-	VMULPS 2240(BX), Z13, Z13 \
-	VFMADD231PS 2176(BX), Z10, Z13 \
-	VSHUFPS $0xb1, Z19, Z19, Z10 \
-	VMOVUPS Z11, Z18 \
-	VFMADD231PS 2944(CX), Z10, Z18 \
-	VSHUFPS $0xb1, Z18, Z18, Z19 \
-	VMULPS 1216(BX), Z19, Z19 \
-	VFMADD231PS 1152(BX), Z18, Z19 \
-	VFNMADD231PS 2944(CX), Z10, Z11 \
-	VSHUFPS $0xb1, Z11, Z11, Z10 \
-	VMULPS 3264(BX), Z10, Z10 \
-	VFMADD231PS 3200(BX), Z11, Z10 \
-	VSHUFPS $0xb1, Z25, Z25, Z11 \
-	VFNMADD231PS 2816(CX), Z11, Z25 \
-	VSHUFPS $0xb1, Z25, Z25, Z11 \
-	VMOVUPS Z9, Z18 \
-	VFMADD231PS 2944(CX), Z11, Z18 \
-	VFNMADD231PS 2944(CX), Z11, Z9 \
-	VSHUFPS $0xb1, Z17, Z17, Z11 \
-	VFMADD231PS 3328(CX), Z11, Z17 \
-	VSHUFPS $0xb1, Z3, Z3, Z11 \
-	VFMADD231PS 3264(CX), Z11, Z3 \
-	VSHUFPS $0xb1, Z17, Z17, Z11 \
-	VMOVUPS Z3, Z17 \
-	VFNMADD231PS 3584(CX), Z11, Z17 \
-	VFMADD231PS 3584(CX), Z11, Z3 \
-	VSHUFPS $0xb1, Z17, Z17, Z11 \
-	VMOVUPS Z18, Z17 \
-	VFMADD231PS 3520(CX), Z11, Z17 \
-	VSHUFPS $0xb1, Z17, Z17, Z25 \
-	VMULPS 320(BX), Z25, Z25 \
-	VFMADD231PS 256(BX), Z17, Z25 \
-	VFNMADD231PS 3520(CX), Z11, Z18 \
-	VSHUFPS $0xb1, Z18, Z18, Z11 \
-	VMULPS 2368(BX), Z11, Z11 \
-	VFMADD231PS 2304(BX), Z18, Z11 \
-	VMOVUPS Z9, Z17 \
-	VFMADD231PS 3456(CX), Z3, Z17 \
-	VSHUFPS $0xb1, Z17, Z17, Z18 \
-	VMULPS 1344(BX), Z18, Z18 \
-	VFMADD231PS 1280(BX), Z17, Z18 \
-	VFNMADD231PS 3456(CX), Z3, Z9 \
-	VSHUFPS $0xb1, Z9, Z9, Z3 \
-	VMULPS 3392(BX), Z3, Z3 \
-	VFMADD231PS 3328(BX), Z9, Z3 \
-	VSHUFPS $0xb1, Z22, Z22, Z9 \
-	VMOVUPS Z6, Z17 \
-	VFMADD231PS Z0, Z9, Z17 \
-	VFNMADD231PS Z0, Z9, Z6 \
-	VSHUFPS $0xb1, Z14, Z14, Z9 \
-	VFMADD231PS Z0, Z9, Z14 \
-	VSHUFPS $0xb1, Z28, Z28, Z9 \
-	VFNMADD231PS Z0, Z9, Z28 \
-	VSUBPS Z28, Z14, Z9 \
-	VADDPS Z28, Z14, Z14 \
-	VMOVUPS Z17, Z22 \
-	VFMADD231PS Z1, Z9, Z22 \
-	VSHUFPS $0xb1, Z22, Z22, Z28 \
-	VMULPS 448(BX), Z28, Z28 \
-	VFMADD231PS 384(BX), Z22, Z28 \
-	VFNMADD231PS Z1, Z9, Z17 \
-	VSHUFPS $0xb1, Z17, Z17, Z9 \
-	VMULPS 2496(BX), Z9, Z9 \
-	VFMADD231PS 2432(BX), Z17, Z9 \
-	VSHUFPS $0xb1, Z14, Z14, Z14 \
-	VMOVUPS Z6, Z17 \
-	VFMADD231PS 3008(CX), Z14, Z17 \
-	VSHUFPS $0xb1, Z17, Z17, Z22 \
-	VMULPS 1472(BX), Z22, Z22 \
-	VFMADD231PS 1408(BX), Z17, Z22 \
-	VFNMADD231PS 3008(CX), Z14, Z6 \
-	VSHUFPS $0xb1, Z6, Z6, Z14 \
-	VMULPS 3520(BX), Z14, Z14 \
-	VFMADD231PS 3456(BX), Z6, Z14 \
-	VSHUFPS $0xb1, Z23, Z23, Z6 \
-	VFMADD231PS 2816(CX), Z6, Z23 \
-	VSHUFPS $0xb1, Z23, Z23, Z6 \
-	VMOVUPS Z7, Z17 \
-	VFMADD231PS 2944(CX), Z6, Z17 \
-	VFNMADD231PS 2944(CX), Z6, Z7 \
-	VSHUFPS $0xb1, Z15, Z15, Z6 \
-	VFNMADD231PS 3328(CX), Z6, Z15 \
-	VSHUFPS $0xb1, Z31, Z31, Z6 \
-	VFNMADD231PS 3264(CX), Z6, Z31 \
-	VSHUFPS $0xb1, Z15, Z15, Z6 \
-	VMOVUPS Z31, Z15 \
-	VFNMADD231PS 3584(CX), Z6, Z15 \
-	VFMADD231PS 3584(CX), Z6, Z31 \
-	VMOVUPS Z17, Z6 \
-	VFNMADD231PS 3456(CX), Z15, Z6 \
-	VSHUFPS $0xb1, Z6, Z6, Z23 \
-	VMULPS 576(BX), Z23, Z23 \
-	VFMADD231PS 512(BX), Z6, Z23 \
-	VFMADD231PS 3456(CX), Z15, Z17 \
-	VSHUFPS $0xb1, Z17, Z17, Z6 \
-	VMULPS 2624(BX), Z6, Z6 \
-	VFMADD231PS 2560(BX), Z17, Z6 \
-	VSHUFPS $0xb1, Z31, Z31, Z15 \
-	VMOVUPS Z7, Z17 \
-	VFMADD231PS 3520(CX), Z15, Z17 \
-	VSHUFPS $0xb1, Z17, Z17, Z31 \
-	VMULPS 1600(BX), Z31, Z31 \
-	VFMADD231PS 1536(BX), Z17, Z31 \
-	VFNMADD231PS 3520(CX), Z15, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z15 \
-	VMULPS 3648(BX), Z15, Z15 \
-	VFMADD231PS 3584(BX), Z7, Z15 \
-	VSHUFPS $0xb1, Z21, Z21, Z7 \
-	VFNMADD231PS Z0, Z7, Z21 \
-	VMOVUPS Z5, Z7 \
-	VFNMADD231PS Z1, Z21, Z7 \
-	VFMADD231PS Z1, Z21, Z5 \
-	VPERMILPS $0xb1, 256(R12), Z17 \
-	VMOVUPS 256(R12), Z21 \
-	VFNMADD231PS 2816(CX), Z17, Z21 \
-	VSHUFPS $0xb1, Z29, Z29, Z17 \
-	VFMADD231PS 2816(CX), Z17, Z29 \
-	VSHUFPS $0xb1, Z29, Z29, Z17 \
-	VMOVUPS Z21, Z29 \
-	VFMADD231PS Z0, Z17, Z29 \
-	VFNMADD231PS Z0, Z17, Z21 \
-	VSHUFPS $0xb1, Z29, Z29, Z17 \
-	VMOVUPS Z7, Z29 \
-	VFMADD231PS 2944(CX), Z17, Z29 \
-	VMOVUPS Z14, 256(R12) \
-	VSHUFPS $0xb1, Z29, Z29, Z14 \
-	VMULPS 704(BX), Z14, Z14 \
-	VFMADD231PS 640(BX), Z29, Z14 \
-	VFNMADD231PS 2944(CX), Z17, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z17 \
-	VMULPS 2752(BX), Z17, Z17 \
-	VFMADD231PS 2688(BX), Z7, Z17 \
-	VMOVUPS Z5, Z7 \
-	VFNMADD231PS 2880(CX), Z21, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z29 \
-	VMULPS 1728(BX), Z29, Z29 \
-	VFMADD231PS 1664(BX), Z7, Z29 \
-	VFMADD231PS 2880(CX), Z21, Z5 \
-	VSHUFPS $0xb1, Z5, Z5, Z7 \
-	VMULPS 3776(BX), Z7, Z7 \
-	VFMADD231PS 3712(BX), Z5, Z7 \
-	VPERMILPS $0xb1, 192(R12), Z5 \
-	VMOVUPS 192(R12), Z21 \
-	VFNMADD231PS 2816(CX), Z5, Z21 \
-	VMOVUPS 128(R12), Z5 \
-	VFNMADD231PS 2880(CX), Z21, Z5 \
-	VMOVUPS Z7, 192(R12) \
-	VMOVUPS 128(R12), Z7 \
-	VFMADD231PS 2880(CX), Z21, Z7 \
-	VPERMILPS $0xb1, 64(R12), Z21 \
-	VMOVUPS Z15, 128(R12) \
-	VMOVUPS 64(R12), Z15 \
-	VFNMADD231PS 3264(CX), Z21, Z15 \
-	VSHUFPS $0xb1, Z20, Z20, Z21 \
-	VFNMADD231PS 3328(CX), Z21, Z20 \
-	VMOVUPS Z15, Z21 \
-	VFNMADD231PS 3392(CX), Z20, Z21 \
-	VFMADD231PS 3392(CX), Z20, Z15 \
-	VSHUFPS $0xb1, Z21, Z21, Z20 \
-	VMOVUPS Z5, Z21 \
-	VFMADD231PS 3520(CX), Z20, Z21 \
-	VMOVUPS Z3, 64(R12) \
-	VSHUFPS $0xb1, Z21, Z21, Z3 \
-	VMULPS 832(BX), Z3, Z3 \
-	VFMADD231PS 768(BX), Z21, Z3 \
-	VFNMADD231PS 3520(CX), Z20, Z5 \
-	VSHUFPS $0xb1, Z5, Z5, Z20 \
-	VMULPS 2880(BX), Z20, Z20 \
-	VFMADD231PS 2816(BX), Z5, Z20 \
-	VMOVUPS Z7, Z5 \
-	VFNMADD231PS 3456(CX), Z15, Z5 \
-	VSHUFPS $0xb1, Z5, Z5, Z21 \
-	VMULPS 1856(BX), Z21, Z21 \
-	VFMADD231PS 1792(BX), Z5, Z21 \
-	VFMADD231PS 3456(CX), Z15, Z7 \
-	VSHUFPS $0xb1, Z7, Z7, Z5 \
-	VMULPS 3904(BX), Z5, Z5 \
-	VFMADD231PS 3840(BX), Z7, Z5 \
-	VUNPCKLPD Z30, Z16, Z7 \
-	VUNPCKHPD Z30, Z16, Z15 \
-	VUNPCKLPD Z25, Z27, Z16 \
-	VUNPCKHPD Z25, Z27, Z25 \
-	VUNPCKLPD Z23, Z28, Z27 \
-	VUNPCKHPD Z23, Z28, Z23 \
-	VUNPCKLPD Z3, Z14, Z28 \
-	VUNPCKHPD Z3, Z14, Z3 \
-	VSHUFF64X2 $0x88, Z16, Z7, Z14 \
-	VSHUFF64X2 $0xdd, Z16, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z28, Z27, Z16 \
-	VSHUFF64X2 $0xdd, Z28, Z27, Z27 \
-	VSHUFF64X2 $0x88, Z16, Z14, Z28 \
-	VSHUFF64X2 $0xdd, Z16, Z14, Z14 \
-	VSHUFF64X2 $0x88, Z27, Z7, Z16 \
-	VSHUFF64X2 $0xdd, Z27, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z25, Z15, Z27 \
-	VSHUFF64X2 $0xdd, Z25, Z15, Z15 \
-	VSHUFF64X2 $0x88, Z3, Z23, Z25 \
-	VSHUFF64X2 $0xdd, Z3, Z23, Z3 \
-	VSHUFF64X2 $0x88, Z25, Z27, Z23 \
-	VSHUFF64X2 $0xdd, Z25, Z27, Z25 \
-	VSHUFF64X2 $0x88, Z3, Z15, Z27 \
-	VSHUFF64X2 $0xdd, Z3, Z15, Z3 \
-	VADDPS Z14, Z28, Z15 \
-	VSUBPS Z14, Z28, Z14 \
-	VADDPS Z7, Z16, Z28 \
-	VSUBPS Z7, Z16, Z7 \
-	VADDPS Z28, Z15, Z16 \
-	VSUBPS Z28, Z15, Z15 \
-	VSHUFPS $0xb1, Z7, Z7, Z7 \
-	VMOVUPS Z14, Z28 \
-	VFMADD231PS Z0, Z7, Z28 \
-	VFNMADD231PS Z0, Z7, Z14 \
-	VADDPS Z25, Z23, Z7 \
-	VSUBPS Z25, Z23, Z23 \
-	VADDPS Z3, Z27, Z25 \
-	VSUBPS Z3, Z27, Z3 \
-	VADDPS Z25, Z7, Z27 \
-	VSUBPS Z25, Z7, Z7 \
-	VSHUFPS $0xb1, Z3, Z3, Z3 \
-	VMOVUPS Z23, Z25 \
-	VFMADD231PS Z0, Z3, Z25 \
-	VFNMADD231PS Z0, Z3, Z23 \
-	VADDPS Z27, Z16, Z3 \
-	VMOVUPS Z3, 0(DI) \
-	VSUBPS Z27, Z16, Z3 \
-	VMOVUPS Z3, 1024(DI) \
-	VSHUFPS $0xb1, Z25, Z25, Z3 \
-	VFMADD231PS Z0, Z3, Z25 \
-	VMOVUPS Z28, Z3 \
-	VFMADD231PS Z1, Z25, Z3 \
-	VMOVUPS Z3, 256(DI) \
-	VFNMADD231PS Z1, Z25, Z28 \
-	VMOVUPS Z28, 1280(DI) \
-	VSHUFPS $0xb1, Z7, Z7, Z3 \
-	VMOVUPS Z15, Z7 \
-	VFMADD231PS Z0, Z3, Z7 \
-	VMOVUPS Z7, 512(DI) \
-	VFNMADD231PS Z0, Z3, Z15 \
-	VMOVUPS Z15, 1536(DI) \
-	VSHUFPS $0xb1, Z23, Z23, Z3 \
-	VFNMADD231PS Z0, Z3, Z23 \
-	VMOVUPS Z14, Z3 \
-	VFNMADD231PS Z1, Z23, Z3 \
-	VMOVUPS Z3, 768(DI) \
-	VFMADD231PS Z1, Z23, Z14 \
-	VMOVUPS Z14, 1792(DI) \
-	VUNPCKLPD Z26, Z24, Z3 \
-	VUNPCKHPD Z26, Z24, Z7 \
-	VUNPCKLPD Z18, Z19, Z14 \
-	VUNPCKHPD Z18, Z19, Z15 \
-	VUNPCKLPD Z31, Z22, Z16 \
-	VUNPCKHPD Z31, Z22, Z18 \
-	VUNPCKLPD Z21, Z29, Z19 \
-	VUNPCKHPD Z21, Z29, Z21 \
-	VSHUFF64X2 $0x88, Z14, Z3, Z22 \
-	VSHUFF64X2 $0xdd, Z14, Z3, Z3 \
-	VSHUFF64X2 $0x88, Z19, Z16, Z14 \
-	VSHUFF64X2 $0xdd, Z19, Z16, Z16 \
-	VSHUFF64X2 $0x88, Z14, Z22, Z19 \
-	VSHUFF64X2 $0xdd, Z14, Z22, Z14 \
-	VSHUFF64X2 $0x88, Z16, Z3, Z22 \
-	VSHUFF64X2 $0xdd, Z16, Z3, Z3 \
-	VSHUFF64X2 $0x88, Z15, Z7, Z16 \
-	VSHUFF64X2 $0xdd, Z15, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z21, Z18, Z15 \
-	VSHUFF64X2 $0xdd, Z21, Z18, Z18 \
-	VSHUFF64X2 $0x88, Z15, Z16, Z21 \
-	VSHUFF64X2 $0xdd, Z15, Z16, Z15 \
-	VSHUFF64X2 $0x88, Z18, Z7, Z16 \
-	VSHUFF64X2 $0xdd, Z18, Z7, Z7 \
-	VADDPS Z14, Z19, Z18 \
-	VSUBPS Z14, Z19, Z14 \
-	VADDPS Z3, Z22, Z19 \
-	VSUBPS Z3, Z22, Z3 \
-	VADDPS Z19, Z18, Z22 \
-	VSUBPS Z19, Z18, Z18 \
-	VSHUFPS $0xb1, Z3, Z3, Z3 \
-	VMOVUPS Z14, Z19 \
-	VFMADD231PS Z0, Z3, Z19 \
-	VFNMADD231PS Z0, Z3, Z14 \
-	VADDPS Z15, Z21, Z3 \
-	VSUBPS Z15, Z21, Z15 \
-	VADDPS Z7, Z16, Z21 \
-	VSUBPS Z7, Z16, Z7 \
-	VADDPS Z21, Z3, Z16 \
-	VSUBPS Z21, Z3, Z3 \
-	VSHUFPS $0xb1, Z7, Z7, Z7 \
-	VMOVUPS Z15, Z21 \
-	VFMADD231PS Z0, Z7, Z21 \
-	VFNMADD231PS Z0, Z7, Z15 \
-	VADDPS Z16, Z22, Z7 \
-	VMOVUPS Z7, 64(DI) \
-	VSUBPS Z16, Z22, Z7 \
-	VMOVUPS Z7, 1088(DI) \
-	VSHUFPS $0xb1, Z21, Z21, Z7 \
-	VFMADD231PS Z0, Z7, Z21 \
-	VMOVUPS Z19, Z7 \
-	VFMADD231PS Z1, Z21, Z7 \
-	VMOVUPS Z7, 320(DI) \
-	VFNMADD231PS Z1, Z21, Z19 \
-	VMOVUPS Z19, 1344(DI) \
-	VSHUFPS $0xb1, Z3, Z3, Z3 \
-	VMOVUPS Z18, Z7 \
-	VFMADD231PS Z0, Z3, Z7 \
-	VMOVUPS Z7, 576(DI) \
-	VFNMADD231PS Z0, Z3, Z18 \
-	VMOVUPS Z18, 1600(DI) \
-	VSHUFPS $0xb1, Z15, Z15, Z3 \
-	VFNMADD231PS Z0, Z3, Z15 \
-	VMOVUPS Z14, Z3 \
-	VFNMADD231PS Z1, Z15, Z3 \
-	VMOVUPS Z3, 832(DI) \
-	VFMADD231PS Z1, Z15, Z14 \
-	VMOVUPS Z14, 1856(DI) \
-	VMOVUPS 320(R12), Z3 \
-	VUNPCKLPD Z12, Z3, Z7 \
-	VUNPCKHPD Z12, Z3, Z3 \
-	VUNPCKLPD Z11, Z13, Z12 \
-	VUNPCKHPD Z11, Z13, Z11 \
-	VUNPCKLPD Z6, Z9, Z13 \
-	VUNPCKHPD Z6, Z9, Z6 \
-	VUNPCKLPD Z20, Z17, Z9 \
-	VUNPCKHPD Z20, Z17, Z14 \
-	VSHUFF64X2 $0x88, Z12, Z7, Z15 \
-	VSHUFF64X2 $0xdd, Z12, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z9, Z13, Z12 \
-	VSHUFF64X2 $0xdd, Z9, Z13, Z9 \
-	VSHUFF64X2 $0x88, Z12, Z15, Z13 \
-	VSHUFF64X2 $0xdd, Z12, Z15, Z12 \
-	VSHUFF64X2 $0x88, Z9, Z7, Z15 \
-	VSHUFF64X2 $0xdd, Z9, Z7, Z7 \
-	VSHUFF64X2 $0x88, Z11, Z3, Z9 \
-	VSHUFF64X2 $0xdd, Z11, Z3, Z3 \
-	VSHUFF64X2 $0x88, Z14, Z6, Z11 \
-	VSHUFF64X2 $0xdd, Z14, Z6, Z6 \
-	VSHUFF64X2 $0x88, Z11, Z9, Z14 \
-	VSHUFF64X2 $0xdd, Z11, Z9, Z9 \
-	VSHUFF64X2 $0x88, Z6, Z3, Z11 \
-	VSHUFF64X2 $0xdd, Z6, Z3, Z3 \
-	VADDPS Z12, Z13, Z6 \
-	VSUBPS Z12, Z13, Z12 \
-	VADDPS Z7, Z15, Z13 \
-	VSUBPS Z7, Z15, Z7 \
-	VADDPS Z13, Z6, Z15 \
-	VSUBPS Z13, Z6, Z6 \
-	VSHUFPS $0xb1, Z7, Z7, Z7 \
-	VMOVUPS Z12, Z13 \
-	VFMADD231PS Z0, Z7, Z13 \
-	VFNMADD231PS Z0, Z7, Z12 \
-	VADDPS Z9, Z14, Z7 \
-	VSUBPS Z9, Z14, Z9 \
-	VADDPS Z3, Z11, Z14 \
-	VSUBPS Z3, Z11, Z3 \
-	VADDPS Z14, Z7, Z11 \
-	VSUBPS Z14, Z7, Z7 \
-	VSHUFPS $0xb1, Z3, Z3, Z3 \
-	VMOVUPS Z9, Z14 \
-	VFMADD231PS Z0, Z3, Z14 \
-	VFNMADD231PS Z0, Z3, Z9 \
-	VADDPS Z11, Z15, Z3 \
-	VMOVUPS Z3, 128(DI) \
-	VSUBPS Z11, Z15, Z3 \
-	VMOVUPS Z3, 1152(DI) \
-	VSHUFPS $0xb1, Z14, Z14, Z3 \
-	VFMADD231PS Z0, Z3, Z14 \
-	VMOVUPS Z13, Z3 \
-	VFMADD231PS Z1, Z14, Z3 \
-	VMOVUPS Z3, 384(DI) \
-	VFNMADD231PS Z1, Z14, Z13 \
-	VMOVUPS Z13, 1408(DI) \
-	VSHUFPS $0xb1, Z7, Z7, Z3 \
-	VMOVUPS Z6, Z7 \
-	VFMADD231PS Z0, Z3, Z7 \
-	VMOVUPS Z7, 640(DI) \
-	VFNMADD231PS Z0, Z3, Z6 \
-	VMOVUPS Z6, 1664(DI) \
-	VSHUFPS $0xb1, Z9, Z9, Z3 \
-	VFNMADD231PS Z0, Z3, Z9 \
-	VMOVUPS Z12, Z3 \
-	VFNMADD231PS Z1, Z9, Z3 \
-	VMOVUPS Z3, 896(DI) \
-	VFMADD231PS Z1, Z9, Z12 \
-	VMOVUPS Z12, 1920(DI) \
-	VUNPCKLPD Z8, Z4, Z3 \
-	VUNPCKHPD Z8, Z4, Z4 \
-	VUNPCKLPD 64(R12), Z10, Z6 \
-	VUNPCKHPD 64(R12), Z10, Z7 \
-	VMOVUPS 256(R12), Z8 \
-	VUNPCKLPD 128(R12), Z8, Z9 \
-	VUNPCKHPD 128(R12), Z8, Z8 \
-	VMOVUPS 192(R12), Z10 \
-	VUNPCKLPD Z5, Z10, Z11 \
-	VUNPCKHPD Z5, Z10, Z5 \
-	VSHUFF64X2 $0x88, Z6, Z3, Z10 \
-	VSHUFF64X2 $0xdd, Z6, Z3, Z3 \
-	VSHUFF64X2 $0x88, Z11, Z9, Z6 \
-	VSHUFF64X2 $0xdd, Z11, Z9, Z9 \
-	VSHUFF64X2 $0x88, Z6, Z10, Z11 \
-	VSHUFF64X2 $0xdd, Z6, Z10, Z6 \
-	VSHUFF64X2 $0x88, Z9, Z3, Z10 \
-	VSHUFF64X2 $0xdd, Z9, Z3, Z3 \
-	VSHUFF64X2 $0x88, Z7, Z4, Z9 \
-	VSHUFF64X2 $0xdd, Z7, Z4, Z4 \
-	VSHUFF64X2 $0x88, Z5, Z8, Z7 \
-	VSHUFF64X2 $0xdd, Z5, Z8, Z5 \
-	VSHUFF64X2 $0x88, Z7, Z9, Z8 \
-	VSHUFF64X2 $0xdd, Z7, Z9, Z7 \
-	VSHUFF64X2 $0x88, Z5, Z4, Z9 \
-	VSHUFF64X2 $0xdd, Z5, Z4, Z4 \
-	VADDPS Z6, Z11, Z5 \
-	VSUBPS Z6, Z11, Z6 \
-	VADDPS Z3, Z10, Z11 \
-	VSUBPS Z3, Z10, Z3 \
-	VADDPS Z11, Z5, Z10 \
-	VSUBPS Z11, Z5, Z5 \
-	VSHUFPS $0xb1, Z3, Z3, Z3 \
-	VMOVUPS Z6, Z11 \
-	VFMADD231PS Z0, Z3, Z11 \
-	VFNMADD231PS Z0, Z3, Z6 \
-	VADDPS Z7, Z8, Z3 \
-	VSUBPS Z7, Z8, Z7 \
-	VADDPS Z4, Z9, Z8 \
-	VSUBPS Z4, Z9, Z4 \
-	VADDPS Z8, Z3, Z9 \
-	VSUBPS Z8, Z3, Z3 \
-	VSHUFPS $0xb1, Z4, Z4, Z4 \
-	VMOVUPS Z7, Z8 \
-	VFMADD231PS Z0, Z4, Z8 \
-	VFNMADD231PS Z0, Z4, Z7 \
-	VADDPS Z9, Z10, Z4 \
-	VMOVUPS Z4, 192(DI) \
-	VSUBPS Z9, Z10, Z4 \
-	VMOVUPS Z4, 1216(DI) \
-	VSHUFPS $0xb1, Z8, Z8, Z4 \
-	VFMADD231PS Z0, Z4, Z8 \
-	VMOVUPS Z11, Z4 \
-	VFMADD231PS Z1, Z8, Z4 \
-	VMOVUPS Z4, 448(DI) \
-	VFNMADD231PS Z1, Z8, Z11 \
-	VMOVUPS Z11, 1472(DI) \
-	VSHUFPS $0xb1, Z3, Z3, Z3 \
-	VMOVUPS Z5, Z4 \
-	VFMADD231PS Z0, Z3, Z4 \
-	VMOVUPS Z4, 704(DI) \
-	VFNMADD231PS Z0, Z3, Z5 \
-	VMOVUPS Z5, 1728(DI) \
-	VSHUFPS $0xb1, Z7, Z7, Z3 \
-	VFNMADD231PS Z0, Z3, Z7 \
-	VMOVUPS Z6, Z3 \
-	VFNMADD231PS Z1, Z7, Z3 \
-	VMOVUPS Z3, 960(DI) \
-	VFMADD231PS Z1, Z7, Z6 \
-	VMOVUPS Z6, 1984(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleTranspose1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
-#define BODY \
-	VMOVUPS 0(SI), Y0 \
-	VINSERTF64X4 $1, 0(SI)(R8*2), Z0, Z0 \
-	VMOVUPS 0(SI)(R8*4), Y1 \
-	VINSERTF64X4 $1, 0(SI)(R9*2), Z1, Z1 \
-	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
-	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
-	VMOVUPS 32(SI), Y1 \
-	VINSERTF64X4 $1, 32(SI)(R8*2), Z1, Z1 \
-	VMOVUPS 32(SI)(R8*4), Y3 \
-	VINSERTF64X4 $1, 32(SI)(R9*2), Z3, Z3 \
-	VSHUFF64X2 $0x88, Z3, Z1, Z4 \
-	VSHUFF64X2 $0xdd, Z3, Z1, Z1 \
-	VMOVUPS 0(SI)(R8*1), Y3 \
-	VINSERTF64X4 $1, 0(SI)(R9*1), Z3, Z3 \
-	LEAQ 0(SI)(R8*4), R13 \
-	VMOVUPS 0(R13)(R8*1), Y5 \
-	VINSERTF64X4 $1, 0(R13)(R9*1), Z5, Z5 \
-	VSHUFF64X2 $0x88, Z5, Z3, Z6 \
-	VSHUFF64X2 $0xdd, Z5, Z3, Z3 \
-	VMOVUPS 32(SI)(R8*1), Y5 \
-	VINSERTF64X4 $1, 32(SI)(R9*1), Z5, Z5 \
-	VMOVUPS 32(R13)(R8*1), Y7 \
-	VINSERTF64X4 $1, 32(R13)(R9*1), Z7, Z7 \
-	VSHUFF64X2 $0x88, Z7, Z5, Z8 \
-	VSHUFF64X2 $0xdd, Z7, Z5, Z5 \
-	VUNPCKLPD Z6, Z2, Z7 \
-	VMOVUPS Z7, 0(DI) \
-	VUNPCKHPD Z6, Z2, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*1) \
-	VUNPCKLPD Z3, Z0, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*2) \
-	VUNPCKHPD Z3, Z0, Z0 \
-	VMOVUPS Z0, 0(DI)(R11*1) \
-	VUNPCKLPD Z8, Z4, Z0 \
-	VMOVUPS Z0, 0(DI)(R10*4) \
-	VUNPCKHPD Z8, Z4, Z0 \
-	LEAQ 0(DI)(R10*4), R14 \
-	VMOVUPS Z0, 0(R14)(R10*1) \
-	VUNPCKLPD Z5, Z1, Z0 \
-	VMOVUPS Z0, 0(DI)(R11*2) \
-	VUNPCKHPD Z5, Z1, Z0 \
-	VMOVUPS Z0, 0(R14)(R11*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-srcAhead:
-	ADDQ 16(DX), SI
-#define BODY \
-	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4) \
-	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
-	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1) \
-	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1) \
-	PREFETCHT0 0(DI)(R10*4) \
-	LEAQ 0(DI)(R10*4), R13 \
-	PREFETCHT0 0(R13)(R10*1) \
-	PREFETCHT0 0(DI)(R11*2) \
-	PREFETCHT0 0(R13)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleTwiddleTranspose1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
-#define BODY \
-	VMOVUPS 0(SI), Z0 \
-	VSHUFPS $0xb1, Z0, Z0, Z1 \
-	VMOVSHDUP 0(BX), Z2 \
-	VMULPS Z2, Z1, Z1 \
-	VMOVSLDUP 0(BX), Z2 \
-	VFMADDSUB231PS Z2, Z0, Z1 \
-	VMOVUPS 0(SI)(R8*1), Z0 \
-	VSHUFPS $0xb1, Z0, Z0, Z2 \
-	VMOVSHDUP 64(BX), Z3 \
-	VMULPS Z3, Z2, Z2 \
-	VMOVSLDUP 64(BX), Z3 \
-	VFMADDSUB231PS Z3, Z0, Z2 \
-	VUNPCKLPD Z2, Z1, Z0 \
-	VUNPCKHPD Z2, Z1, Z1 \
-	VMOVUPS 0(SI)(R8*2), Z2 \
-	VSHUFPS $0xb1, Z2, Z2, Z3 \
-	VMOVSHDUP 128(BX), Z4 \
-	VMULPS Z4, Z3, Z3 \
-	VMOVSLDUP 128(BX), Z4 \
-	VFMADDSUB231PS Z4, Z2, Z3 \
-	VMOVUPS 0(SI)(R9*1), Z2 \
-	VSHUFPS $0xb1, Z2, Z2, Z4 \
-	VMOVSHDUP 192(BX), Z5 \
-	VMULPS Z5, Z4, Z4 \
-	VMOVSLDUP 192(BX), Z5 \
-	VFMADDSUB231PS Z5, Z2, Z4 \
-	VUNPCKLPD Z4, Z3, Z2 \
-	VSHUFF64X2 $0x88, Z2, Z0, Z5 \
-	VSHUFF64X2 $0xdd, Z2, Z0, Z0 \
-	VUNPCKHPD Z4, Z3, Z2 \
-	VSHUFF64X2 $0x88, Z2, Z1, Z3 \
-	VSHUFF64X2 $0xdd, Z2, Z1, Z1 \
-	VMOVUPS 0(SI)(R8*4), Z2 \
-	VSHUFPS $0xb1, Z2, Z2, Z4 \
-	VMOVSHDUP 256(BX), Z6 \
-	VMULPS Z6, Z4, Z4 \
-	VMOVSLDUP 256(BX), Z6 \
-	VFMADDSUB231PS Z6, Z2, Z4 \
-	LEAQ 0(SI)(R8*4), R13 \
-	VMOVUPS 0(R13)(R8*1), Z2 \
-	VSHUFPS $0xb1, Z2, Z2, Z6 \
-	VMOVSHDUP 320(BX), Z7 \
-	VMULPS Z7, Z6, Z6 \
-	VMOVSLDUP 320(BX), Z7 \
-	VFMADDSUB231PS Z7, Z2, Z6 \
-	VUNPCKLPD Z6, Z4, Z2 \
-	VUNPCKHPD Z6, Z4, Z4 \
-	VMOVUPS 0(SI)(R9*2), Z6 \
-	VSHUFPS $0xb1, Z6, Z6, Z7 \
-	VMOVSHDUP 384(BX), Z8 \
-	VMULPS Z8, Z7, Z7 \
-	VMOVSLDUP 384(BX), Z8 \
-	VFMADDSUB231PS Z8, Z6, Z7 \
-	VMOVUPS 0(R13)(R9*1), Z6 \
+	VFMADD231PS Z0, Z12, Z18 \
+	VMOVUPS Z11, Z12 \
+	VFMADD231PS Z3, Z18, Z12 \
+	VSHUFPS $0xb1, Z12, Z12, Z21 \
+	VMULPS 2112(BX), Z21, Z21 \
+	VFMADD231PS 2048(BX), Z12, Z21 \
+	VFNMADD231PS Z3, Z18, Z11 \
+	VSHUFPS $0xb1, Z11, Z11, Z12 \
+	VMULPS 576(BX), Z12, Z12 \
+	VFMADD231PS 512(BX), Z11, Z12 \
+	VSHUFPS $0xb1, Z9, Z9, Z9 \
+	VMOVUPS Z8, Z11 \
+	VFMADD231PS Z0, Z9, Z11 \
+	VSHUFPS $0xb1, Z11, Z11, Z18 \
+	VMULPS 192(BX), Z18, Z18 \
+	VFMADD231PS 128(BX), Z11, Z18 \
+	VFNMADD231PS Z0, Z9, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z9 \
+	VMULPS 1728(BX), Z9, Z9 \
+	VFMADD231PS 1664(BX), Z8, Z9 \
 	VSHUFPS $0xb1, Z6, Z6, Z8 \
-	VMOVSHDUP 448(BX), Z9 \
-	VMULPS Z9, Z8, Z8 \
-	VMOVSLDUP 448(BX), Z9 \
-	VFMADDSUB231PS Z9, Z6, Z8 \
-	VUNPCKLPD Z8, Z7, Z6 \
-	VSHUFF64X2 $0x88, Z6, Z2, Z9 \
-	VSHUFF64X2 $0x88, Z9, Z5, Z10 \
-	VMOVUPS Z10, 0(DI) \
-	VSHUFF64X2 $0xdd, Z9, Z5, Z5 \
-	VMOVUPS Z5, 0(DI)(R10*4) \
-	VSHUFF64X2 $0xdd, Z6, Z2, Z2 \
-	VSHUFF64X2 $0x88, Z2, Z0, Z5 \
-	VMOVUPS Z5, 0(DI)(R10*2) \
-	VSHUFF64X2 $0xdd, Z2, Z0, Z0 \
-	VMOVUPS Z0, 0(DI)(R11*2) \
-	VUNPCKHPD Z8, Z7, Z0 \
-	VSHUFF64X2 $0x88, Z0, Z4, Z2 \
-	VSHUFF64X2 $0x88, Z2, Z3, Z5 \
-	VMOVUPS Z5, 0(DI)(R10*1) \
-	VSHUFF64X2 $0xdd, Z2, Z3, Z2 \
-	LEAQ 0(DI)(R10*4), R14 \
-	VMOVUPS Z2, 0(R14)(R10*1) \
-	VSHUFF64X2 $0xdd, Z0, Z4, Z0 \
-	VSHUFF64X2 $0x88, Z0, Z1, Z2 \
-	VMOVUPS Z2, 0(DI)(R11*1) \
-	VSHUFF64X2 $0xdd, Z0, Z1, Z0 \
-	VMOVUPS Z0, 0(R14)(R11*1) \
+	VFNMADD231PS Z0, Z8, Z6 \
+	VMOVUPS Z5, Z8 \
+	VFNMADD231PS Z3, Z6, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z11 \
+	VMULPS 1344(BX), Z11, Z11 \
+	VFMADD231PS 1280(BX), Z8, Z11 \
+	VFMADD231PS Z3, Z6, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z6 \
+	VMULPS 2880(BX), Z6, Z6 \
+	VFMADD231PS 2816(BX), Z5, Z6 \
+	VUNPCKLPD Z26, Z16, Z5 \
+	VUNPCKHPD Z26, Z16, Z8 \
+	VUNPCKLPD Z25, Z18, Z16 \
+	VUNPCKHPD Z25, Z18, Z18 \
+	VUNPCKLPD Z12, Z20, Z25 \
+	VUNPCKHPD Z12, Z20, Z12 \
+	VUNPCKLPD Z7, Z13, Z20 \
+	VUNPCKHPD Z7, Z13, Z7 \
+	VSHUFF64X2 $0x88, Z16, Z5, Z13 \
+	VSHUFF64X2 $0xdd, Z16, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z20, Z25, Z16 \
+	VSHUFF64X2 $0xdd, Z20, Z25, Z20 \
+	VSHUFF64X2 $0x88, Z16, Z13, Z25 \
+	VSHUFF64X2 $0xdd, Z16, Z13, Z13 \
+	VSHUFF64X2 $0x88, Z20, Z5, Z16 \
+	VSHUFF64X2 $0xdd, Z20, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z18, Z8, Z20 \
+	VSHUFF64X2 $0xdd, Z18, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z7, Z12, Z18 \
+	VSHUFF64X2 $0xdd, Z7, Z12, Z7 \
+	VSHUFF64X2 $0x88, Z18, Z20, Z12 \
+	VSHUFF64X2 $0xdd, Z18, Z20, Z18 \
+	VSHUFF64X2 $0x88, Z7, Z8, Z20 \
+	VSHUFF64X2 $0xdd, Z7, Z8, Z7 \
+	VADDPS Z13, Z25, Z8 \
+	VSUBPS Z13, Z25, Z13 \
+	VADDPS Z5, Z16, Z25 \
+	VSUBPS Z5, Z16, Z5 \
+	VADDPS Z25, Z8, Z16 \
+	VSUBPS Z25, Z8, Z8 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z13, Z25 \
+	VFMADD231PS Z0, Z5, Z25 \
+	VFNMADD231PS Z0, Z5, Z13 \
+	VADDPS Z18, Z12, Z5 \
+	VSUBPS Z18, Z12, Z12 \
+	VADDPS Z7, Z20, Z18 \
+	VSUBPS Z7, Z20, Z7 \
+	VADDPS Z18, Z5, Z20 \
+	VSUBPS Z18, Z5, Z5 \
+	VSHUFPS $0xb1, Z7, Z7, Z7 \
+	VMOVUPS Z12, Z18 \
+	VFMADD231PS Z0, Z7, Z18 \
+	VFNMADD231PS Z0, Z7, Z12 \
+	VADDPS Z20, Z16, Z7 \
+	VSUBPS Z20, Z16, Z16 \
+	VSHUFPS $0xb1, Z18, Z18, Z20 \
+	VFMADD231PS Z0, Z20, Z18 \
+	VMOVUPS Z25, Z20 \
+	VFMADD231PS Z3, Z18, Z20 \
+	VFNMADD231PS Z3, Z18, Z25 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z8, Z18 \
+	VFMADD231PS Z0, Z5, Z18 \
+	VFNMADD231PS Z0, Z5, Z8 \
+	VSHUFPS $0xb1, Z12, Z12, Z5 \
+	VFNMADD231PS Z0, Z5, Z12 \
+	VMOVUPS Z13, Z5 \
+	VFNMADD231PS Z3, Z12, Z5 \
+	VFMADD231PS Z3, Z12, Z13 \
+	VUNPCKLPD Z30, Z24, Z12 \
+	VUNPCKHPD Z30, Z24, Z24 \
+	VUNPCKLPD Z11, Z23, Z26 \
+	VUNPCKHPD Z11, Z23, Z11 \
+	VUNPCKLPD Z17, Z28, Z23 \
+	VUNPCKHPD Z17, Z28, Z17 \
+	VUNPCKLPD Z10, Z9, Z28 \
+	VUNPCKHPD Z10, Z9, Z9 \
+	VSHUFF64X2 $0x88, Z26, Z12, Z10 \
+	VSHUFF64X2 $0xdd, Z26, Z12, Z12 \
+	VSHUFF64X2 $0x88, Z28, Z23, Z26 \
+	VSHUFF64X2 $0xdd, Z28, Z23, Z23 \
+	VSHUFF64X2 $0x88, Z26, Z10, Z28 \
+	VSHUFF64X2 $0xdd, Z26, Z10, Z10 \
+	VSHUFF64X2 $0x88, Z23, Z12, Z26 \
+	VSHUFF64X2 $0xdd, Z23, Z12, Z12 \
+	VSHUFF64X2 $0x88, Z11, Z24, Z23 \
+	VSHUFF64X2 $0xdd, Z11, Z24, Z11 \
+	VSHUFF64X2 $0x88, Z9, Z17, Z24 \
+	VSHUFF64X2 $0xdd, Z9, Z17, Z9 \
+	VSHUFF64X2 $0x88, Z24, Z23, Z17 \
+	VSHUFF64X2 $0xdd, Z24, Z23, Z23 \
+	VSHUFF64X2 $0x88, Z9, Z11, Z24 \
+	VSHUFF64X2 $0xdd, Z9, Z11, Z9 \
+	VADDPS Z10, Z28, Z11 \
+	VSUBPS Z10, Z28, Z10 \
+	VADDPS Z12, Z26, Z28 \
+	VSUBPS Z12, Z26, Z12 \
+	VADDPS Z28, Z11, Z26 \
+	VSUBPS Z28, Z11, Z11 \
+	VSHUFPS $0xb1, Z12, Z12, Z12 \
+	VMOVUPS Z10, Z28 \
+	VFMADD231PS Z0, Z12, Z28 \
+	VFNMADD231PS Z0, Z12, Z10 \
+	VADDPS Z23, Z17, Z12 \
+	VSUBPS Z23, Z17, Z17 \
+	VADDPS Z9, Z24, Z23 \
+	VSUBPS Z9, Z24, Z9 \
+	VADDPS Z23, Z12, Z24 \
+	VSUBPS Z23, Z12, Z12 \
+	VSHUFPS $0xb1, Z9, Z9, Z9 \
+	VMOVUPS Z17, Z23 \
+	VFMADD231PS Z0, Z9, Z23 \
+	VFNMADD231PS Z0, Z9, Z17 \
+	VADDPS Z24, Z26, Z9 \
+	VSUBPS Z24, Z26, Z24 \
+	VSHUFPS $0xb1, Z23, Z23, Z26 \
+	VFMADD231PS Z0, Z26, Z23 \
+	VMOVUPS Z28, Z26 \
+	VFMADD231PS Z3, Z23, Z26 \
+	VFNMADD231PS Z3, Z23, Z28 \
+	VSHUFPS $0xb1, Z12, Z12, Z12 \
+	VMOVUPS Z11, Z23 \
+	VFMADD231PS Z0, Z12, Z23 \
+	VFNMADD231PS Z0, Z12, Z11 \
+	VSHUFPS $0xb1, Z17, Z17, Z12 \
+	VFNMADD231PS Z0, Z12, Z17 \
+	VMOVUPS Z10, Z12 \
+	VFNMADD231PS Z3, Z17, Z12 \
+	VFMADD231PS Z3, Z17, Z10 \
+	VUNPCKLPD Z21, Z29, Z17 \
+	VUNPCKHPD Z21, Z29, Z21 \
+	VUNPCKLPD Z19, Z27, Z29 \
+	VUNPCKHPD Z19, Z27, Z19 \
+	VUNPCKLPD Z22, Z15, Z27 \
+	VUNPCKHPD Z22, Z15, Z15 \
+	VUNPCKLPD Z6, Z14, Z22 \
+	VUNPCKHPD Z6, Z14, Z6 \
+	VSHUFF64X2 $0x88, Z29, Z17, Z14 \
+	VSHUFF64X2 $0xdd, Z29, Z17, Z17 \
+	VSHUFF64X2 $0x88, Z22, Z27, Z29 \
+	VSHUFF64X2 $0xdd, Z22, Z27, Z22 \
+	VSHUFF64X2 $0x88, Z29, Z14, Z27 \
+	VSHUFF64X2 $0xdd, Z29, Z14, Z14 \
+	VSHUFF64X2 $0x88, Z22, Z17, Z29 \
+	VSHUFF64X2 $0xdd, Z22, Z17, Z17 \
+	VSHUFF64X2 $0x88, Z19, Z21, Z22 \
+	VSHUFF64X2 $0xdd, Z19, Z21, Z19 \
+	VSHUFF64X2 $0x88, Z6, Z15, Z21 \
+	VSHUFF64X2 $0xdd, Z6, Z15, Z6 \
+	VSHUFF64X2 $0x88, Z21, Z22, Z15 \
+	VSHUFF64X2 $0xdd, Z21, Z22, Z21 \
+	VSHUFF64X2 $0x88, Z6, Z19, Z22 \
+	VSHUFF64X2 $0xdd, Z6, Z19, Z6 \
+	VADDPS Z14, Z27, Z19 \
+	VSUBPS Z14, Z27, Z14 \
+	VADDPS Z17, Z29, Z27 \
+	VSUBPS Z17, Z29, Z17 \
+	VADDPS Z27, Z19, Z29 \
+	VSUBPS Z27, Z19, Z19 \
+	VSHUFPS $0xb1, Z17, Z17, Z17 \
+	VMOVUPS Z14, Z27 \
+	VFMADD231PS Z0, Z17, Z27 \
+	VFNMADD231PS Z0, Z17, Z14 \
+	VADDPS Z21, Z15, Z17 \
+	VSUBPS Z21, Z15, Z15 \
+	VADDPS Z6, Z22, Z21 \
+	VSUBPS Z6, Z22, Z6 \
+	VADDPS Z21, Z17, Z22 \
+	VSUBPS Z21, Z17, Z17 \
+	VSHUFPS $0xb1, Z6, Z6, Z6 \
+	VMOVUPS Z15, Z21 \
+	VFMADD231PS Z0, Z6, Z21 \
+	VFNMADD231PS Z0, Z6, Z15 \
+	VADDPS Z22, Z29, Z6 \
+	VSUBPS Z22, Z29, Z22 \
+	VSHUFPS $0xb1, Z21, Z21, Z29 \
+	VFMADD231PS Z0, Z29, Z21 \
+	VMOVUPS Z27, Z29 \
+	VFMADD231PS Z3, Z21, Z29 \
+	VFNMADD231PS Z3, Z21, Z27 \
+	VSHUFPS $0xb1, Z17, Z17, Z17 \
+	VMOVUPS Z19, Z21 \
+	VFMADD231PS Z0, Z17, Z21 \
+	VFNMADD231PS Z0, Z17, Z19 \
+	VSHUFPS $0xb1, Z15, Z15, Z17 \
+	VFNMADD231PS Z0, Z17, Z15 \
+	VMOVUPS Z14, Z17 \
+	VFNMADD231PS Z3, Z15, Z17 \
+	VFMADD231PS Z3, Z15, Z14 \
+	VMULPS Z1, Z16, Z15 \
+	VMOVUPS Z15, 768(DI) \
+	VALIGNQ $1, Z14, Z7, Z15 \
+	VPERMPD $0x1b, Z15, Z15 \
+	VSHUFF64X2 $0x4e, Z15, Z15, Z15 \
+	VMOVUPS Z7, Z30 \
+	VFNMADD231PS Z1, Z15, Z30 \
+	VSHUFPS $0xb1, Z30, Z30, Z31 \
+	VMULPS 3008(BX), Z31, Z31 \
+	VFMADD231PS 2944(BX), Z30, Z31 \
+	VFMADD132PS Z1, Z31, Z15 \
+	VSUBPS Z31, Z7, Z7 \
+	VMULPS Z1, Z7, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z15, 0(DI) \
+	VMOVUPS Z7, 1480(DI) \
+	VALIGNQ $1, Z10, Z14, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z9, Z14 \
+	VFNMADD231PS Z1, Z7, Z14 \
+	VSHUFPS $0xb1, Z14, Z14, Z15 \
+	VMULPS 3136(BX), Z15, Z15 \
+	VFMADD231PS 3072(BX), Z14, Z15 \
+	VFMADD132PS Z1, Z15, Z7 \
+	VSUBPS Z15, Z9, Z9 \
+	VMULPS Z1, Z9, Z9 \
+	VPERMPD $0x1b, Z9, Z9 \
+	VSHUFF64X2 $0x4e, Z9, Z9, Z9 \
+	VMOVUPS Z7, 64(DI) \
+	VMOVUPS Z9, 1416(DI) \
+	VALIGNQ $1, Z13, Z10, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z6, Z9 \
+	VFNMADD231PS Z1, Z7, Z9 \
+	VSHUFPS $0xb1, Z9, Z9, Z10 \
+	VMULPS 3264(BX), Z10, Z10 \
+	VFMADD231PS 3200(BX), Z9, Z10 \
+	VFMADD132PS Z1, Z10, Z7 \
+	VSUBPS Z10, Z6, Z6 \
+	VMULPS Z1, Z6, Z6 \
+	VPERMPD $0x1b, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z7, 128(DI) \
+	VMOVUPS Z6, 1352(DI) \
+	VALIGNQ $1, Z19, Z13, Z6 \
+	VPERMPD $0x1b, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z20, Z7 \
+	VFNMADD231PS Z1, Z6, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z9 \
+	VMULPS 3392(BX), Z9, Z9 \
+	VFMADD231PS 3328(BX), Z7, Z9 \
+	VFMADD132PS Z1, Z9, Z6 \
+	VSUBPS Z9, Z20, Z7 \
+	VMULPS Z1, Z7, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z6, 192(DI) \
+	VMOVUPS Z7, 1288(DI) \
+	VALIGNQ $1, Z11, Z19, Z6 \
+	VPERMPD $0x1b, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z26, Z7 \
+	VFNMADD231PS Z1, Z6, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z9 \
+	VMULPS 3520(BX), Z9, Z9 \
+	VFMADD231PS 3456(BX), Z7, Z9 \
+	VFMADD132PS Z1, Z9, Z6 \
+	VSUBPS Z9, Z26, Z7 \
+	VMULPS Z1, Z7, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z6, 256(DI) \
+	VMOVUPS Z7, 1224(DI) \
+	VALIGNQ $1, Z8, Z11, Z6 \
+	VPERMPD $0x1b, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z29, Z7 \
+	VFNMADD231PS Z1, Z6, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z9 \
+	VMULPS 3648(BX), Z9, Z9 \
+	VFMADD231PS 3584(BX), Z7, Z9 \
+	VFMADD132PS Z1, Z9, Z6 \
+	VSUBPS Z9, Z29, Z7 \
+	VMULPS Z1, Z7, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z6, 320(DI) \
+	VMOVUPS Z7, 1160(DI) \
+	VALIGNQ $1, Z27, Z8, Z6 \
+	VPERMPD $0x1b, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z18, Z7 \
+	VFNMADD231PS Z1, Z6, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z8 \
+	VMULPS 3776(BX), Z8, Z8 \
+	VFMADD231PS 3712(BX), Z7, Z8 \
+	VFMADD132PS Z1, Z8, Z6 \
+	VSUBPS Z8, Z18, Z7 \
+	VMULPS Z1, Z7, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z6, 384(DI) \
+	VMOVUPS Z7, 1096(DI) \
+	VALIGNQ $1, Z28, Z27, Z6 \
+	VPERMPD $0x1b, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z23, Z7 \
+	VFNMADD231PS Z1, Z6, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z8 \
+	VMULPS 3904(BX), Z8, Z8 \
+	VFMADD231PS 3840(BX), Z7, Z8 \
+	VFMADD132PS Z1, Z8, Z6 \
+	VSUBPS Z8, Z23, Z7 \
+	VMULPS Z1, Z7, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z6, 448(DI) \
+	VMOVUPS Z7, 1032(DI) \
+	VALIGNQ $1, Z25, Z28, Z6 \
+	VPERMPD $0x1b, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z21, Z7 \
+	VFNMADD231PS Z1, Z6, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z8 \
+	VMULPS 4032(BX), Z8, Z8 \
+	VFMADD231PS 3968(BX), Z7, Z8 \
+	VFMADD132PS Z1, Z8, Z6 \
+	VSUBPS Z8, Z21, Z7 \
+	VMULPS Z1, Z7, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z6, 512(DI) \
+	VMOVUPS Z7, 968(DI) \
+	VALIGNQ $1, Z22, Z25, Z6 \
+	VPERMPD $0x1b, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, Z7 \
+	VFNMADD231PS Z1, Z6, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z8 \
+	VMULPS 4160(BX), Z8, Z8 \
+	VFMADD231PS 4096(BX), Z7, Z8 \
+	VFMADD132PS Z1, Z8, Z6 \
+	VSUBPS Z8, Z5, Z5 \
+	VMULPS Z1, Z5, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z6, 576(DI) \
+	VMOVUPS Z5, 904(DI) \
+	VALIGNQ $1, Z24, Z22, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z12, Z6 \
+	VFNMADD231PS Z1, Z5, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z7 \
+	VMULPS 4288(BX), Z7, Z7 \
+	VFMADD231PS 4224(BX), Z6, Z7 \
+	VFMADD132PS Z1, Z7, Z5 \
+	VSUBPS Z7, Z12, Z6 \
+	VMULPS Z1, Z6, Z6 \
+	VPERMPD $0x1b, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 640(DI) \
+	VMOVUPS Z6, 840(DI) \
+	VALIGNQ $1, Z16, Z24, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z17, Z6 \
+	VFNMADD231PS Z1, Z5, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z7 \
+	VMULPS 4416(BX), Z7, Z7 \
+	VFMADD231PS 4352(BX), Z6, Z7 \
+	VFMADD132PS Z1, Z7, Z5 \
+	VSUBPS Z7, Z17, Z6 \
+	VMULPS Z1, Z6, Z6 \
+	VPERMPD $0x1b, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 704(DI) \
+	VMOVUPS Z6, 776(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -44054,30 +48443,15 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
-	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1) \
-	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1) \
-	PREFETCHT0 0(DI)(R10*4) \
-	LEAQ 0(DI)(R10*4), R13 \
-	PREFETCHT0 0(R13)(R10*1) \
-	PREFETCHT0 0(DI)(R11*2) \
-	PREFETCHT0 0(R13)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -44092,11 +48466,15 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY
 
-TEXT ·avx512SingleMultiply1(SB), 0, $144-56
+TEXT ·avx512SingleWholeRealRow32(SB), 0, $592-56
 	MOVQ dst+0(FP), DI
 	MOVQ src+8(FP), SI
 	MOVQ table+16(FP), BX
@@ -44113,7 +48491,9 @@ TEXT ·avx512SingleMultiply1(SB), 0, $144-56
 	VBROADCASTSS X0, Z0
 	VMOVUPS Z0, (R12)
 	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
+	VMOVUPS 3200(CX), Z1
+	VMOVUPS 832(CX), Z2
+	VMOVUPS 0(R12), Z3
 	MOVQ 96(DX), AX
 	MOVQ AX, 8(SP)
 loop2:
@@ -44126,1259 +48506,951 @@ loop0:
 	JNE stream
 streamed:
 #define BODY \
-	VMOVUPS 0(SI), Z2 \
-	VSHUFPS $0xb1, Z2, Z2, Z3 \
-	VMULPS.BCST 4(BX), Z3, Z3 \
-	VMULPS.BCST 0(BX), Z2, Z2 \
-	VFNMADD231PS Z0, Z3, Z2 \
-	VMULPS Z1, Z2, Z2 \
-	VMOVUPS Z2, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleMultiplyLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Z2 \
-	VSHUFPS $0xb1, Z2, Z2, Z3 \
-	VMOVSHDUP 0(BX), Z4 \
-	VMULPS Z4, Z3, Z3 \
-	VMOVSLDUP 0(BX), Z4 \
-	VMULPS Z4, Z2, Z2 \
-	VFNMADD231PS Z0, Z3, Z2 \
-	VMULPS Z1, Z2, Z2 \
-	VMOVUPS Z2, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SinglePick2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	MOVLQSX 0(BX), R13 \
-	IMULQ R8, R13 \
-	VMOVUPS (SI)(R13*1), Z0 \
-	VMOVUPS Z0, 0(DI) \
-	MOVLQSX 4(BX), R13 \
-	IMULQ R8, R13 \
-	VMOVUPS (SI)(R13*1), Z0 \
-	VMOVUPS Z0, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SinglePlace1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VADDPS 0(SI), Z0, Z2 \
-	VMULPS Z1, Z2, Z2 \
-	MOVLQSX 0(BX), R13 \
-	IMULQ R10, R13 \
-	VMOVUPS Z2, (DI)(R13*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SinglePlace2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VADDPS 0(SI), Z0, Z2 \
-	VMULPS Z1, Z2, Z2 \
-	MOVLQSX 0(BX), R13 \
-	IMULQ R10, R13 \
-	VMOVUPS Z2, (DI)(R13*1) \
-	VADDPS 0(SI)(R8*1), Z0, Z2 \
-	VMULPS Z1, Z2, Z2 \
-	MOVLQSX 4(BX), R13 \
-	IMULQ R10, R13 \
-	VMOVUPS Z2, (DI)(R13*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleNegate1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3072(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMULPS 0(SI), Z0, Z1 \
-	VMOVUPS Z1, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleZero1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3136(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS Z0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleBurn1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI)(R9*4), Z0 \
-	VMOVUPS 0(SI), Z1 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VMOVUPS 0(SI)(R8*1), Z2 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VMOVUPS 0(SI)(R8*2), Z3 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VMOVUPS 0(SI)(R9*1), Z4 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VMOVUPS 0(SI)(R8*4), Z5 \
-	VFMADD231PS Z0, Z0, Z5 \
-	LEAQ 0(SI)(R8*4), R13 \
-	VMOVUPS 0(R13)(R8*1), Z6 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VMOVUPS 0(SI)(R9*2), Z7 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VMOVUPS 0(R13)(R9*1), Z8 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VMOVUPS 0(SI)(R8*8), Z9 \
-	VFMADD231PS Z0, Z0, Z9 \
-	LEAQ 0(SI)(R8*8), R14 \
-	VMOVUPS 0(R14)(R8*1), Z10 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VMOVUPS 0(R13)(R9*2), Z11 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VMOVUPS 0(R14)(R9*1), Z12 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VFMADD231PS Z0, Z0, Z2 \
-	VFMADD231PS Z0, Z0, Z3 \
-	VFMADD231PS Z0, Z0, Z4 \
-	VFMADD231PS Z0, Z0, Z5 \
-	VFMADD231PS Z0, Z0, Z6 \
-	VFMADD231PS Z0, Z0, Z7 \
-	VFMADD231PS Z0, Z0, Z8 \
-	VFMADD231PS Z0, Z0, Z9 \
-	VFMADD231PS Z0, Z0, Z10 \
-	VFMADD231PS Z0, Z0, Z11 \
-	VFMADD231PS Z0, Z0, Z12 \
-	VFMADD231PS Z0, Z0, Z1 \
-	VMOVUPS Z1, 0(DI) \
-	VFMADD231PS Z0, Z0, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*1) \
-	VFMADD231PS Z0, Z0, Z3 \
-	VMOVUPS Z3, 0(DI)(R10*2) \
-	VFMADD231PS Z0, Z0, Z4 \
-	VMOVUPS Z4, 0(DI)(R11*1) \
-	VFMADD231PS Z0, Z0, Z5 \
-	VMOVUPS Z5, 0(DI)(R10*4) \
-	VFMADD231PS Z0, Z0, Z6 \
-	LEAQ 0(DI)(R10*4), R15 \
-	VMOVUPS Z6, 0(R15)(R10*1) \
-	VFMADD231PS Z0, Z0, Z7 \
-	VMOVUPS Z7, 0(DI)(R11*2) \
-	VFMADD231PS Z0, Z0, Z8 \
-	VMOVUPS Z8, 0(R15)(R11*1) \
-	VFMADD231PS Z0, Z0, Z9 \
-	VMOVUPS Z9, 0(DI)(R10*8) \
-	VFMADD231PS Z0, Z0, Z10 \
-	LEAQ 0(DI)(R10*8), R13 \
-	VMOVUPS Z10, 0(R13)(R10*1) \
-	VFMADD231PS Z0, Z0, Z11 \
-	VMOVUPS Z11, 0(R15)(R11*2) \
-	VFMADD231PS Z0, Z0, Z12 \
-	VMOVUPS Z12, 0(R13)(R11*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SinglePack1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Y0 \
-	VINSERTF64X4 $1, 0(SI)(R8*1), Z0, Z0 \
-	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
-	VPERMPD $0xd8, Z0, Z0 \
-	VPERMILPS $0xd8, Z0, Z0 \
-	VMOVUPS Z0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleUnpack1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Z0 \
-	VPERMILPS $0xd8, Z0, Z0 \
-	VPERMPD $0xd8, Z0, Z0 \
-	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
-	VEXTRACTF64X4 $0, Z0, 0(DI) \
-	VEXTRACTF64X4 $1, Z0, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleRealParts1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI), Z0 \
-	VSHUFPS $0x88, 0(SI)(R8*1), Z0, Z0 \
-	VSHUFPS $0xd8, Z0, Z0, Z0 \
-	VMOVUPS Z0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleUntangle1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI)(R8*1), Z2 \
-	VMOVUPS 0(SI), Z3 \
-	VMOVUPS Z3, Z4 \
-	VFNMADD231PS Z0, Z2, Z4 \
-	VSHUFPS $0xb1, Z4, Z4, Z5 \
-	VMULPS.BCST 4(BX), Z5, Z5 \
-	VMULPS.BCST 0(BX), Z4, Z4 \
-	VFNMADD231PS Z1, Z5, Z4 \
-	VFMADD132PS Z0, Z4, Z2 \
-	VMOVUPS Z2, 0(DI) \
-	VSUBPS Z4, Z3, Z2 \
-	VMULPS Z0, Z2, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleUntangleLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMPD $0x1b, 0(SI)(R8*1), Z2 \
-	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
-	VMOVUPS 0(SI), Z3 \
-	VMOVUPS Z3, Z4 \
-	VFNMADD231PS Z0, Z2, Z4 \
-	VSHUFPS $0xb1, Z4, Z4, Z5 \
-	VMOVSHDUP 0(BX), Z6 \
-	VMULPS Z6, Z5, Z5 \
-	VMOVSLDUP 0(BX), Z6 \
-	VMULPS Z6, Z4, Z4 \
-	VFNMADD231PS Z1, Z5, Z4 \
-	VFMADD132PS Z0, Z4, Z2 \
-	VMOVUPS Z2, 0(DI) \
-	VSUBPS Z4, Z3, Z2 \
-	VMULPS Z0, Z2, Z2 \
-	VPERMPD $0x1b, Z2, Z2 \
-	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleSeparate1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VMOVUPS 0(SI)(R8*1), Z2 \
-	VMOVUPS 0(SI), Z3 \
-	VMOVUPS Z3, Z4 \
-	VFMADD231PS Z0, Z2, Z4 \
+	VMULPS 0(SI), Z3, Z4 \
+	VMULPS 1024(SI), Z3, Z5 \
+	VADDPS Z5, Z4, Z6 \
+	VSUBPS Z5, Z4, Z4 \
+	VMULPS 512(SI), Z3, Z5 \
+	VMULPS 1536(SI), Z3, Z7 \
+	VADDPS Z7, Z5, Z8 \
+	VSUBPS Z7, Z5, Z5 \
+	VADDPS Z8, Z6, Z7 \
+	VSUBPS Z8, Z6, Z6 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z4, Z8 \
+	VFMADD231PS Z0, Z5, Z8 \
+	VFNMADD231PS Z0, Z5, Z4 \
+	VMULPS 256(SI), Z3, Z5 \
+	VMULPS 1280(SI), Z3, Z9 \
+	VADDPS Z9, Z5, Z10 \
+	VSUBPS Z9, Z5, Z5 \
+	VMULPS 768(SI), Z3, Z9 \
+	VMULPS 1792(SI), Z3, Z11 \
+	VADDPS Z11, Z9, Z12 \
+	VSUBPS Z11, Z9, Z9 \
+	VADDPS Z12, Z10, Z11 \
+	VSUBPS Z12, Z10, Z10 \
+	VSHUFPS $0xb1, Z9, Z9, Z9 \
+	VMOVUPS Z5, Z12 \
+	VFMADD231PS Z0, Z9, Z12 \
+	VFNMADD231PS Z0, Z9, Z5 \
+	VADDPS Z11, Z7, Z9 \
+	VSUBPS Z11, Z7, Z7 \
+	VSHUFPS $0xb1, Z12, Z12, Z11 \
+	VFMADD231PS Z0, Z11, Z12 \
+	VMOVUPS Z8, Z11 \
+	VFMADD231PS Z2, Z12, Z11 \
+	VFNMADD231PS Z2, Z12, Z8 \
+	VSHUFPS $0xb1, Z10, Z10, Z10 \
+	VMOVUPS Z6, Z12 \
+	VFMADD231PS Z0, Z10, Z12 \
+	VFNMADD231PS Z0, Z10, Z6 \
+	VSHUFPS $0xb1, Z5, Z5, Z10 \
+	VFNMADD231PS Z0, Z10, Z5 \
+	VMOVUPS Z4, Z10 \
+	VFNMADD231PS Z2, Z5, Z10 \
+	VFMADD231PS Z2, Z5, Z4 \
+	VMULPS 64(SI), Z3, Z5 \
+	VMULPS 1088(SI), Z3, Z13 \
+	VADDPS Z13, Z5, Z14 \
+	VSUBPS Z13, Z5, Z5 \
+	VMULPS 576(SI), Z3, Z13 \
+	VMULPS 1600(SI), Z3, Z15 \
+	VADDPS Z15, Z13, Z16 \
+	VSUBPS Z15, Z13, Z13 \
+	VADDPS Z16, Z14, Z15 \
+	VSUBPS Z16, Z14, Z14 \
+	VSHUFPS $0xb1, Z13, Z13, Z13 \
+	VMOVUPS Z5, Z16 \
+	VFMADD231PS Z0, Z13, Z16 \
+	VFNMADD231PS Z0, Z13, Z5 \
+	VMULPS 320(SI), Z3, Z13 \
+	VMULPS 1344(SI), Z3, Z17 \
+	VADDPS Z17, Z13, Z18 \
+	VSUBPS Z17, Z13, Z13 \
+	VMULPS 832(SI), Z3, Z17 \
+	VMULPS 1856(SI), Z3, Z19 \
+	VADDPS Z19, Z17, Z20 \
+	VSUBPS Z19, Z17, Z17 \
+	VADDPS Z20, Z18, Z19 \
+	VSUBPS Z20, Z18, Z18 \
+	VSHUFPS $0xb1, Z17, Z17, Z17 \
+	VMOVUPS Z13, Z20 \
+	VFMADD231PS Z0, Z17, Z20 \
+	VFNMADD231PS Z0, Z17, Z13 \
+	VADDPS Z19, Z15, Z17 \
+	VSUBPS Z19, Z15, Z15 \
+	VSHUFPS $0xb1, Z20, Z20, Z19 \
+	VFMADD231PS Z0, Z19, Z20 \
+	VMOVUPS Z16, Z19 \
+	VFMADD231PS Z2, Z20, Z19 \
+	VFNMADD231PS Z2, Z20, Z16 \
+	VSHUFPS $0xb1, Z18, Z18, Z18 \
+	VMOVUPS Z14, Z20 \
+	VFMADD231PS Z0, Z18, Z20 \
+	VFNMADD231PS Z0, Z18, Z14 \
+	VSHUFPS $0xb1, Z13, Z13, Z18 \
+	VFNMADD231PS Z0, Z18, Z13 \
+	VMOVUPS Z5, Z18 \
+	VFNMADD231PS Z2, Z13, Z18 \
+	VFMADD231PS Z2, Z13, Z5 \
+	VMULPS 128(SI), Z3, Z13 \
+	VMULPS 1152(SI), Z3, Z21 \
+	VADDPS Z21, Z13, Z22 \
+	VSUBPS Z21, Z13, Z13 \
+	VMULPS 640(SI), Z3, Z21 \
+	VMULPS 1664(SI), Z3, Z23 \
+	VADDPS Z23, Z21, Z24 \
+	VSUBPS Z23, Z21, Z21 \
+	VADDPS Z24, Z22, Z23 \
+	VSUBPS Z24, Z22, Z22 \
+	VSHUFPS $0xb1, Z21, Z21, Z21 \
+	VMOVUPS Z13, Z24 \
+	VFMADD231PS Z0, Z21, Z24 \
+	VFNMADD231PS Z0, Z21, Z13 \
+	VMULPS 384(SI), Z3, Z21 \
+	VMULPS 1408(SI), Z3, Z25 \
+	VADDPS Z25, Z21, Z26 \
+	VSUBPS Z25, Z21, Z21 \
+	VMULPS 896(SI), Z3, Z25 \
+	VMULPS 1920(SI), Z3, Z27 \
+	VADDPS Z27, Z25, Z28 \
+	VSUBPS Z27, Z25, Z25 \
+	VADDPS Z28, Z26, Z27 \
+	VSUBPS Z28, Z26, Z26 \
+	VSHUFPS $0xb1, Z25, Z25, Z25 \
+	VMOVUPS Z21, Z28 \
+	VFMADD231PS Z0, Z25, Z28 \
+	VFNMADD231PS Z0, Z25, Z21 \
+	VADDPS Z27, Z23, Z25 \
+	VSUBPS Z27, Z23, Z23 \
+	VSHUFPS $0xb1, Z28, Z28, Z27 \
+	VFMADD231PS Z0, Z27, Z28 \
+	VMOVUPS Z24, Z27 \
+	VFMADD231PS Z2, Z28, Z27 \
+	VFNMADD231PS Z2, Z28, Z24 \
+	VSHUFPS $0xb1, Z26, Z26, Z26 \
+	VMOVUPS Z22, Z28 \
+	VFMADD231PS Z0, Z26, Z28 \
+	VFNMADD231PS Z0, Z26, Z22 \
+	VSHUFPS $0xb1, Z21, Z21, Z26 \
+	VFNMADD231PS Z0, Z26, Z21 \
+	VMOVUPS Z13, Z26 \
+	VFNMADD231PS Z2, Z21, Z26 \
+	VFMADD231PS Z2, Z21, Z13 \
+	VMULPS 192(SI), Z3, Z21 \
+	VMULPS 1216(SI), Z3, Z29 \
+	VADDPS Z29, Z21, Z30 \
+	VSUBPS Z29, Z21, Z21 \
+	VMULPS 704(SI), Z3, Z29 \
+	VMULPS 1728(SI), Z3, Z31 \
+	VMOVUPS Z5, 64(R12) \
+	VADDPS Z31, Z29, Z5 \
+	VSUBPS Z31, Z29, Z29 \
+	VADDPS Z5, Z30, Z31 \
+	VSUBPS Z5, Z30, Z5 \
+	VSHUFPS $0xb1, Z29, Z29, Z29 \
+	VMOVUPS Z21, Z30 \
+	VFMADD231PS Z0, Z29, Z30 \
+	VFNMADD231PS Z0, Z29, Z21 \
+	VMULPS 448(SI), Z3, Z29 \
+	VMOVUPS Z4, 128(R12) \
+	VMULPS 1472(SI), Z3, Z4 \
+	VMOVUPS Z13, 192(R12) \
+	VADDPS Z4, Z29, Z13 \
+	VSUBPS Z4, Z29, Z4 \
+	VMULPS 960(SI), Z3, Z29 \
+	VMOVUPS Z14, 256(R12) \
+	VMULPS 1984(SI), Z3, Z14 \
+	VMOVUPS Z6, 320(R12) \
+	VADDPS Z14, Z29, Z6 \
+	VSUBPS Z14, Z29, Z14 \
+	VADDPS Z6, Z13, Z29 \
+	VSUBPS Z6, Z13, Z6 \
+	VSHUFPS $0xb1, Z14, Z14, Z13 \
+	VMOVUPS Z4, Z14 \
+	VFMADD231PS Z0, Z13, Z14 \
+	VFNMADD231PS Z0, Z13, Z4 \
+	VADDPS Z29, Z31, Z13 \
+	VSUBPS Z29, Z31, Z29 \
+	VSHUFPS $0xb1, Z14, Z14, Z31 \
+	VFMADD231PS Z0, Z31, Z14 \
+	VMOVUPS Z30, Z31 \
+	VFMADD231PS Z2, Z14, Z31 \
+	VFNMADD231PS Z2, Z14, Z30 \
+	VSHUFPS $0xb1, Z6, Z6, Z6 \
+	VMOVUPS Z5, Z14 \
+	VFMADD231PS Z0, Z6, Z14 \
+	VFNMADD231PS Z0, Z6, Z5 \
+	VSHUFPS $0xb1, Z4, Z4, Z6 \
+	VFNMADD231PS Z0, Z6, Z4 \
+	VMOVUPS Z21, Z6 \
+	VFNMADD231PS Z2, Z4, Z6 \
+	VFMADD231PS Z2, Z4, Z21 \
+	VADDPS Z25, Z9, Z4 \
+	VSUBPS Z25, Z9, Z9 \
+	VADDPS Z13, Z17, Z25 \
+	VSUBPS Z13, Z17, Z13 \
+	VADDPS Z25, Z4, Z17 \
+	VSUBPS Z25, Z4, Z4 \
+	VSHUFPS $0xb1, Z4, Z4, Z25 \
+	VMULPS 1984(BX), Z25, Z25 \
+	VFMADD231PS 1920(BX), Z4, Z25 \
+	VSHUFPS $0xb1, Z13, Z13, Z4 \
+	VMOVUPS Z9, Z13 \
+	VFMADD231PS Z0, Z4, Z13 \
+	VMOVUPS Z25, 384(R12) \
+	VSHUFPS $0xb1, Z13, Z13, Z25 \
+	VMULPS 960(BX), Z25, Z25 \
+	VFMADD231PS 896(BX), Z13, Z25 \
+	VFNMADD231PS Z0, Z4, Z9 \
+	VSHUFPS $0xb1, Z9, Z9, Z4 \
+	VMULPS 3008(BX), Z4, Z4 \
+	VFMADD231PS 2944(BX), Z9, Z4 \
+	VSHUFPS $0xb1, Z27, Z27, Z9 \
+	VFMADD231PS 2816(CX), Z9, Z27 \
+	VMOVUPS Z11, Z9 \
+	VFMADD231PS 2880(CX), Z27, Z9 \
+	VFNMADD231PS 2880(CX), Z27, Z11 \
+	VSHUFPS $0xb1, Z19, Z19, Z13 \
+	VFMADD231PS 3264(CX), Z13, Z19 \
+	VSHUFPS $0xb1, Z31, Z31, Z13 \
+	VFMADD231PS 3328(CX), Z13, Z31 \
+	VMOVUPS Z19, Z13 \
+	VFMADD231PS 3392(CX), Z31, Z13 \
+	VFNMADD231PS 3392(CX), Z31, Z19 \
+	VMOVUPS Z9, Z27 \
+	VFMADD231PS 3456(CX), Z13, Z27 \
+	VSHUFPS $0xb1, Z27, Z27, Z31 \
+	VMULPS 64(BX), Z31, Z31 \
+	VFMADD231PS 0(BX), Z27, Z31 \
+	VFNMADD231PS 3456(CX), Z13, Z9 \
+	VSHUFPS $0xb1, Z9, Z9, Z13 \
+	VMULPS 2112(BX), Z13, Z13 \
+	VFMADD231PS 2048(BX), Z9, Z13 \
+	VSHUFPS $0xb1, Z19, Z19, Z9 \
+	VMOVUPS Z11, Z19 \
+	VFMADD231PS 3520(CX), Z9, Z19 \
+	VSHUFPS $0xb1, Z19, Z19, Z27 \
+	VMULPS 1088(BX), Z27, Z27 \
+	VFMADD231PS 1024(BX), Z19, Z27 \
+	VFNMADD231PS 3520(CX), Z9, Z11 \
+	VSHUFPS $0xb1, Z11, Z11, Z9 \
+	VMULPS 3136(BX), Z9, Z9 \
+	VFMADD231PS 3072(BX), Z11, Z9 \
+	VSHUFPS $0xb1, Z28, Z28, Z11 \
+	VFMADD231PS Z0, Z11, Z28 \
+	VMOVUPS Z12, Z11 \
+	VFMADD231PS Z2, Z28, Z11 \
+	VFNMADD231PS Z2, Z28, Z12 \
+	VSHUFPS $0xb1, Z20, Z20, Z19 \
+	VFMADD231PS 2816(CX), Z19, Z20 \
+	VSHUFPS $0xb1, Z14, Z14, Z19 \
+	VFNMADD231PS 2816(CX), Z19, Z14 \
+	VSHUFPS $0xb1, Z14, Z14, Z14 \
+	VMOVUPS Z20, Z19 \
+	VFMADD231PS Z0, Z14, Z19 \
+	VFNMADD231PS Z0, Z14, Z20 \
+	VMOVUPS Z11, Z14 \
+	VFMADD231PS 2880(CX), Z19, Z14 \
+	VSHUFPS $0xb1, Z14, Z14, Z28 \
+	VMULPS 192(BX), Z28, Z28 \
+	VFMADD231PS 128(BX), Z14, Z28 \
+	VFNMADD231PS 2880(CX), Z19, Z11 \
+	VSHUFPS $0xb1, Z11, Z11, Z14 \
+	VMULPS 2240(BX), Z14, Z14 \
+	VFMADD231PS 2176(BX), Z11, Z14 \
+	VSHUFPS $0xb1, Z20, Z20, Z11 \
+	VMOVUPS Z12, Z19 \
+	VFMADD231PS 2944(CX), Z11, Z19 \
+	VSHUFPS $0xb1, Z19, Z19, Z20 \
+	VMULPS 1216(BX), Z20, Z20 \
+	VFMADD231PS 1152(BX), Z19, Z20 \
+	VFNMADD231PS 2944(CX), Z11, Z12 \
+	VSHUFPS $0xb1, Z12, Z12, Z11 \
+	VMULPS 3264(BX), Z11, Z11 \
+	VFMADD231PS 3200(BX), Z12, Z11 \
+	VSHUFPS $0xb1, Z26, Z26, Z12 \
+	VFNMADD231PS 2816(CX), Z12, Z26 \
+	VSHUFPS $0xb1, Z26, Z26, Z12 \
+	VMOVUPS Z10, Z19 \
+	VFMADD231PS 2944(CX), Z12, Z19 \
+	VFNMADD231PS 2944(CX), Z12, Z10 \
+	VSHUFPS $0xb1, Z18, Z18, Z12 \
+	VFMADD231PS 3328(CX), Z12, Z18 \
+	VSHUFPS $0xb1, Z6, Z6, Z12 \
+	VFMADD231PS 3264(CX), Z12, Z6 \
+	VSHUFPS $0xb1, Z18, Z18, Z12 \
+	VMOVUPS Z6, Z18 \
+	VFNMADD231PS 3584(CX), Z12, Z18 \
+	VFMADD231PS 3584(CX), Z12, Z6 \
+	VSHUFPS $0xb1, Z18, Z18, Z12 \
+	VMOVUPS Z19, Z18 \
+	VFMADD231PS 3520(CX), Z12, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z26 \
+	VMULPS 320(BX), Z26, Z26 \
+	VFMADD231PS 256(BX), Z18, Z26 \
+	VFNMADD231PS 3520(CX), Z12, Z19 \
+	VSHUFPS $0xb1, Z19, Z19, Z12 \
+	VMULPS 2368(BX), Z12, Z12 \
+	VFMADD231PS 2304(BX), Z19, Z12 \
+	VMOVUPS Z10, Z18 \
+	VFMADD231PS 3456(CX), Z6, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z19 \
+	VMULPS 1344(BX), Z19, Z19 \
+	VFMADD231PS 1280(BX), Z18, Z19 \
+	VFNMADD231PS 3456(CX), Z6, Z10 \
+	VSHUFPS $0xb1, Z10, Z10, Z6 \
+	VMULPS 3392(BX), Z6, Z6 \
+	VFMADD231PS 3328(BX), Z10, Z6 \
+	VSHUFPS $0xb1, Z23, Z23, Z10 \
+	VMOVUPS Z7, Z18 \
+	VFMADD231PS Z0, Z10, Z18 \
+	VFNMADD231PS Z0, Z10, Z7 \
+	VSHUFPS $0xb1, Z15, Z15, Z10 \
+	VFMADD231PS Z0, Z10, Z15 \
+	VSHUFPS $0xb1, Z29, Z29, Z10 \
+	VFNMADD231PS Z0, Z10, Z29 \
+	VSUBPS Z29, Z15, Z10 \
+	VADDPS Z29, Z15, Z15 \
+	VMOVUPS Z18, Z23 \
+	VFMADD231PS Z2, Z10, Z23 \
+	VSHUFPS $0xb1, Z23, Z23, Z29 \
+	VMULPS 448(BX), Z29, Z29 \
+	VFMADD231PS 384(BX), Z23, Z29 \
+	VFNMADD231PS Z2, Z10, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z10 \
+	VMULPS 2496(BX), Z10, Z10 \
+	VFMADD231PS 2432(BX), Z18, Z10 \
+	VSHUFPS $0xb1, Z15, Z15, Z15 \
+	VMOVUPS Z7, Z18 \
+	VFMADD231PS 3008(CX), Z15, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z23 \
+	VMULPS 1472(BX), Z23, Z23 \
+	VFMADD231PS 1408(BX), Z18, Z23 \
+	VFNMADD231PS 3008(CX), Z15, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z15 \
+	VMULPS 3520(BX), Z15, Z15 \
+	VFMADD231PS 3456(BX), Z7, Z15 \
+	VSHUFPS $0xb1, Z24, Z24, Z7 \
+	VFMADD231PS 2816(CX), Z7, Z24 \
+	VSHUFPS $0xb1, Z24, Z24, Z7 \
+	VMOVUPS Z8, Z18 \
+	VFMADD231PS 2944(CX), Z7, Z18 \
+	VFNMADD231PS 2944(CX), Z7, Z8 \
+	VSHUFPS $0xb1, Z16, Z16, Z7 \
+	VFNMADD231PS 3328(CX), Z7, Z16 \
+	VSHUFPS $0xb1, Z30, Z30, Z7 \
+	VFNMADD231PS 3264(CX), Z7, Z30 \
+	VSHUFPS $0xb1, Z16, Z16, Z7 \
+	VMOVUPS Z30, Z16 \
+	VFNMADD231PS 3584(CX), Z7, Z16 \
+	VFMADD231PS 3584(CX), Z7, Z30 \
+	VMOVUPS Z18, Z7 \
+	VFNMADD231PS 3456(CX), Z16, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z24 \
+	VMULPS 576(BX), Z24, Z24 \
+	VFMADD231PS 512(BX), Z7, Z24 \
+	VFMADD231PS 3456(CX), Z16, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z7 \
+	VMULPS 2624(BX), Z7, Z7 \
+	VFMADD231PS 2560(BX), Z18, Z7 \
+	VSHUFPS $0xb1, Z30, Z30, Z16 \
+	VMOVUPS Z8, Z18 \
+	VFMADD231PS 3520(CX), Z16, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z30 \
+	VMULPS 1600(BX), Z30, Z30 \
+	VFMADD231PS 1536(BX), Z18, Z30 \
+	VFNMADD231PS 3520(CX), Z16, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z16 \
+	VMULPS 3648(BX), Z16, Z16 \
+	VFMADD231PS 3584(BX), Z8, Z16 \
+	VSHUFPS $0xb1, Z22, Z22, Z8 \
+	VFNMADD231PS Z0, Z8, Z22 \
+	VMOVUPS 320(R12), Z8 \
+	VFNMADD231PS Z2, Z22, Z8 \
+	VMOVUPS 320(R12), Z18 \
+	VFMADD231PS Z2, Z22, Z18 \
+	VPERMILPS $0xb1, 256(R12), Z22 \
+	VMOVUPS Z15, 320(R12) \
+	VMOVUPS 256(R12), Z15 \
+	VFNMADD231PS 2816(CX), Z22, Z15 \
+	VSHUFPS $0xb1, Z5, Z5, Z22 \
+	VFMADD231PS 2816(CX), Z22, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z15, Z22 \
+	VFMADD231PS Z0, Z5, Z22 \
+	VFNMADD231PS Z0, Z5, Z15 \
+	VSHUFPS $0xb1, Z22, Z22, Z5 \
+	VMOVUPS Z8, Z22 \
+	VFMADD231PS 2944(CX), Z5, Z22 \
+	VMOVUPS Z16, 256(R12) \
+	VSHUFPS $0xb1, Z22, Z22, Z16 \
+	VMULPS 704(BX), Z16, Z16 \
+	VFMADD231PS 640(BX), Z22, Z16 \
+	VFNMADD231PS 2944(CX), Z5, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z5 \
+	VMULPS 2752(BX), Z5, Z5 \
+	VFMADD231PS 2688(BX), Z8, Z5 \
+	VMOVUPS Z18, Z8 \
+	VFNMADD231PS 2880(CX), Z15, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z22 \
+	VMULPS 1728(BX), Z22, Z22 \
+	VFMADD231PS 1664(BX), Z8, Z22 \
+	VFMADD231PS 2880(CX), Z15, Z18 \
+	VSHUFPS $0xb1, Z18, Z18, Z8 \
+	VMULPS 3776(BX), Z8, Z8 \
+	VFMADD231PS 3712(BX), Z18, Z8 \
+	VPERMILPS $0xb1, 192(R12), Z15 \
+	VMOVUPS 192(R12), Z18 \
+	VFNMADD231PS 2816(CX), Z15, Z18 \
+	VMOVUPS 128(R12), Z15 \
+	VFNMADD231PS 2880(CX), Z18, Z15 \
+	VMOVUPS Z8, 192(R12) \
+	VMOVUPS 128(R12), Z8 \
+	VFMADD231PS 2880(CX), Z18, Z8 \
+	VPERMILPS $0xb1, 64(R12), Z18 \
+	VMOVUPS Z6, 128(R12) \
+	VMOVUPS 64(R12), Z6 \
+	VFNMADD231PS 3264(CX), Z18, Z6 \
+	VSHUFPS $0xb1, Z21, Z21, Z18 \
+	VFNMADD231PS 3328(CX), Z18, Z21 \
+	VMOVUPS Z6, Z18 \
+	VFNMADD231PS 3392(CX), Z21, Z18 \
+	VFMADD231PS 3392(CX), Z21, Z6 \
+	VSHUFPS $0xb1, Z18, Z18, Z18 \
+	VMOVUPS Z15, Z21 \
+	VFMADD231PS 3520(CX), Z18, Z21 \
+	VMOVUPS Z11, 64(R12) \
+	VSHUFPS $0xb1, Z21, Z21, Z11 \
+	VMULPS 832(BX), Z11, Z11 \
+	VFMADD231PS 768(BX), Z21, Z11 \
+	VFNMADD231PS 3520(CX), Z18, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z18 \
+	VMULPS 2880(BX), Z18, Z18 \
+	VFMADD231PS 2816(BX), Z15, Z18 \
+	VMOVUPS Z8, Z15 \
+	VFNMADD231PS 3456(CX), Z6, Z15 \
+	VSHUFPS $0xb1, Z15, Z15, Z21 \
+	VMULPS 1856(BX), Z21, Z21 \
+	VFMADD231PS 1792(BX), Z15, Z21 \
+	VFMADD231PS 3456(CX), Z6, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z6 \
+	VMULPS 3904(BX), Z6, Z6 \
+	VFMADD231PS 3840(BX), Z8, Z6 \
+	VUNPCKLPD Z31, Z17, Z8 \
+	VUNPCKHPD Z31, Z17, Z15 \
+	VUNPCKLPD Z26, Z28, Z17 \
+	VUNPCKHPD Z26, Z28, Z26 \
+	VUNPCKLPD Z24, Z29, Z28 \
+	VUNPCKHPD Z24, Z29, Z24 \
+	VUNPCKLPD Z11, Z16, Z29 \
+	VUNPCKHPD Z11, Z16, Z11 \
+	VSHUFF64X2 $0x88, Z17, Z8, Z16 \
+	VSHUFF64X2 $0xdd, Z17, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z29, Z28, Z17 \
+	VSHUFF64X2 $0xdd, Z29, Z28, Z28 \
+	VSHUFF64X2 $0x88, Z17, Z16, Z29 \
+	VSHUFF64X2 $0xdd, Z17, Z16, Z16 \
+	VSHUFF64X2 $0x88, Z28, Z8, Z17 \
+	VSHUFF64X2 $0xdd, Z28, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z26, Z15, Z28 \
+	VSHUFF64X2 $0xdd, Z26, Z15, Z15 \
+	VSHUFF64X2 $0x88, Z11, Z24, Z26 \
+	VSHUFF64X2 $0xdd, Z11, Z24, Z11 \
+	VSHUFF64X2 $0x88, Z26, Z28, Z24 \
+	VSHUFF64X2 $0xdd, Z26, Z28, Z26 \
+	VSHUFF64X2 $0x88, Z11, Z15, Z28 \
+	VSHUFF64X2 $0xdd, Z11, Z15, Z11 \
+	VADDPS Z16, Z29, Z15 \
+	VSUBPS Z16, Z29, Z16 \
+	VADDPS Z8, Z17, Z29 \
+	VSUBPS Z8, Z17, Z8 \
+	VADDPS Z29, Z15, Z17 \
+	VSUBPS Z29, Z15, Z15 \
+	VSHUFPS $0xb1, Z8, Z8, Z8 \
+	VMOVUPS Z16, Z29 \
+	VFMADD231PS Z0, Z8, Z29 \
+	VFNMADD231PS Z0, Z8, Z16 \
+	VADDPS Z26, Z24, Z8 \
+	VSUBPS Z26, Z24, Z24 \
+	VADDPS Z11, Z28, Z26 \
+	VSUBPS Z11, Z28, Z11 \
+	VADDPS Z26, Z8, Z28 \
+	VSUBPS Z26, Z8, Z8 \
+	VSHUFPS $0xb1, Z11, Z11, Z11 \
+	VMOVUPS Z24, Z26 \
+	VFMADD231PS Z0, Z11, Z26 \
+	VFNMADD231PS Z0, Z11, Z24 \
+	VADDPS Z28, Z17, Z11 \
+	VSUBPS Z28, Z17, Z17 \
+	VSHUFPS $0xb1, Z26, Z26, Z28 \
+	VFMADD231PS Z0, Z28, Z26 \
+	VMOVUPS Z29, Z28 \
+	VFMADD231PS Z2, Z26, Z28 \
+	VFNMADD231PS Z2, Z26, Z29 \
+	VSHUFPS $0xb1, Z8, Z8, Z8 \
+	VMOVUPS Z15, Z26 \
+	VFMADD231PS Z0, Z8, Z26 \
+	VFNMADD231PS Z0, Z8, Z15 \
+	VSHUFPS $0xb1, Z24, Z24, Z8 \
+	VFNMADD231PS Z0, Z8, Z24 \
+	VMOVUPS Z16, Z8 \
+	VFNMADD231PS Z2, Z24, Z8 \
+	VFMADD231PS Z2, Z24, Z16 \
+	VUNPCKLPD Z27, Z25, Z24 \
+	VUNPCKHPD Z27, Z25, Z25 \
+	VUNPCKLPD Z19, Z20, Z27 \
+	VUNPCKHPD Z19, Z20, Z19 \
+	VUNPCKLPD Z30, Z23, Z20 \
+	VUNPCKHPD Z30, Z23, Z23 \
+	VUNPCKLPD Z21, Z22, Z30 \
+	VUNPCKHPD Z21, Z22, Z21 \
+	VSHUFF64X2 $0x88, Z27, Z24, Z22 \
+	VSHUFF64X2 $0xdd, Z27, Z24, Z24 \
+	VSHUFF64X2 $0x88, Z30, Z20, Z27 \
+	VSHUFF64X2 $0xdd, Z30, Z20, Z20 \
+	VSHUFF64X2 $0x88, Z27, Z22, Z30 \
+	VSHUFF64X2 $0xdd, Z27, Z22, Z22 \
+	VSHUFF64X2 $0x88, Z20, Z24, Z27 \
+	VSHUFF64X2 $0xdd, Z20, Z24, Z20 \
+	VSHUFF64X2 $0x88, Z19, Z25, Z24 \
+	VSHUFF64X2 $0xdd, Z19, Z25, Z19 \
+	VSHUFF64X2 $0x88, Z21, Z23, Z25 \
+	VSHUFF64X2 $0xdd, Z21, Z23, Z21 \
+	VSHUFF64X2 $0x88, Z25, Z24, Z23 \
+	VSHUFF64X2 $0xdd, Z25, Z24, Z24 \
+	VSHUFF64X2 $0x88, Z21, Z19, Z25 \
+	VSHUFF64X2 $0xdd, Z21, Z19, Z19 \
+	VADDPS Z22, Z30, Z21 \
+	VSUBPS Z22, Z30, Z22 \
+	VADDPS Z20, Z27, Z30 \
+	VSUBPS Z20, Z27, Z20 \
+	VADDPS Z30, Z21, Z27 \
+	VSUBPS Z30, Z21, Z21 \
+	VSHUFPS $0xb1, Z20, Z20, Z20 \
+	VMOVUPS Z22, Z30 \
+	VFMADD231PS Z0, Z20, Z30 \
+	VFNMADD231PS Z0, Z20, Z22 \
+	VADDPS Z24, Z23, Z20 \
+	VSUBPS Z24, Z23, Z23 \
+	VADDPS Z19, Z25, Z24 \
+	VSUBPS Z19, Z25, Z19 \
+	VADDPS Z24, Z20, Z25 \
+	VSUBPS Z24, Z20, Z20 \
+	VSHUFPS $0xb1, Z19, Z19, Z19 \
+	VMOVUPS Z23, Z24 \
+	VFMADD231PS Z0, Z19, Z24 \
+	VFNMADD231PS Z0, Z19, Z23 \
+	VADDPS Z25, Z27, Z19 \
+	VSUBPS Z25, Z27, Z25 \
+	VSHUFPS $0xb1, Z24, Z24, Z27 \
+	VFMADD231PS Z0, Z27, Z24 \
+	VMOVUPS Z30, Z27 \
+	VFMADD231PS Z2, Z24, Z27 \
+	VFNMADD231PS Z2, Z24, Z30 \
+	VSHUFPS $0xb1, Z20, Z20, Z20 \
+	VMOVUPS Z21, Z24 \
+	VFMADD231PS Z0, Z20, Z24 \
+	VFNMADD231PS Z0, Z20, Z21 \
+	VSHUFPS $0xb1, Z23, Z23, Z20 \
+	VFNMADD231PS Z0, Z20, Z23 \
+	VMOVUPS Z22, Z20 \
+	VFNMADD231PS Z2, Z23, Z20 \
+	VFMADD231PS Z2, Z23, Z22 \
+	VMOVUPS 384(R12), Z23 \
+	VUNPCKLPD Z13, Z23, Z31 \
+	VUNPCKHPD Z13, Z23, Z13 \
+	VUNPCKLPD Z12, Z14, Z23 \
+	VUNPCKHPD Z12, Z14, Z12 \
+	VUNPCKLPD Z7, Z10, Z14 \
+	VUNPCKHPD Z7, Z10, Z7 \
+	VUNPCKLPD Z18, Z5, Z10 \
+	VUNPCKHPD Z18, Z5, Z5 \
+	VSHUFF64X2 $0x88, Z23, Z31, Z18 \
+	VSHUFF64X2 $0xdd, Z23, Z31, Z23 \
+	VSHUFF64X2 $0x88, Z10, Z14, Z31 \
+	VSHUFF64X2 $0xdd, Z10, Z14, Z10 \
+	VSHUFF64X2 $0x88, Z31, Z18, Z14 \
+	VSHUFF64X2 $0xdd, Z31, Z18, Z18 \
+	VSHUFF64X2 $0x88, Z10, Z23, Z31 \
+	VSHUFF64X2 $0xdd, Z10, Z23, Z10 \
+	VSHUFF64X2 $0x88, Z12, Z13, Z23 \
+	VSHUFF64X2 $0xdd, Z12, Z13, Z12 \
+	VSHUFF64X2 $0x88, Z5, Z7, Z13 \
+	VSHUFF64X2 $0xdd, Z5, Z7, Z5 \
+	VSHUFF64X2 $0x88, Z13, Z23, Z7 \
+	VSHUFF64X2 $0xdd, Z13, Z23, Z13 \
+	VSHUFF64X2 $0x88, Z5, Z12, Z23 \
+	VSHUFF64X2 $0xdd, Z5, Z12, Z5 \
+	VADDPS Z18, Z14, Z12 \
+	VSUBPS Z18, Z14, Z14 \
+	VADDPS Z10, Z31, Z18 \
+	VSUBPS Z10, Z31, Z10 \
+	VADDPS Z18, Z12, Z31 \
+	VSUBPS Z18, Z12, Z12 \
+	VSHUFPS $0xb1, Z10, Z10, Z10 \
+	VMOVUPS Z14, Z18 \
+	VFMADD231PS Z0, Z10, Z18 \
+	VFNMADD231PS Z0, Z10, Z14 \
+	VADDPS Z13, Z7, Z10 \
+	VSUBPS Z13, Z7, Z7 \
+	VADDPS Z5, Z23, Z13 \
+	VSUBPS Z5, Z23, Z5 \
+	VADDPS Z13, Z10, Z23 \
+	VSUBPS Z13, Z10, Z10 \
+	VSHUFPS $0xb1, Z5, Z5, Z5 \
+	VMOVUPS Z7, Z13 \
+	VFMADD231PS Z0, Z5, Z13 \
+	VFNMADD231PS Z0, Z5, Z7 \
+	VADDPS Z23, Z31, Z5 \
+	VSUBPS Z23, Z31, Z23 \
+	VSHUFPS $0xb1, Z13, Z13, Z31 \
+	VFMADD231PS Z0, Z31, Z13 \
+	VMOVUPS Z18, Z31 \
+	VFMADD231PS Z2, Z13, Z31 \
+	VFNMADD231PS Z2, Z13, Z18 \
+	VSHUFPS $0xb1, Z10, Z10, Z10 \
+	VMOVUPS Z12, Z13 \
+	VFMADD231PS Z0, Z10, Z13 \
+	VFNMADD231PS Z0, Z10, Z12 \
+	VSHUFPS $0xb1, Z7, Z7, Z10 \
+	VFNMADD231PS Z0, Z10, Z7 \
+	VMOVUPS Z14, Z10 \
+	VFNMADD231PS Z2, Z7, Z10 \
+	VFMADD231PS Z2, Z7, Z14 \
+	VUNPCKLPD Z9, Z4, Z7 \
+	VUNPCKHPD Z9, Z4, Z4 \
+	VMOVUPS 64(R12), Z9 \
+	VMOVUPS Z10, 384(R12) \
+	VUNPCKLPD 128(R12), Z9, Z10 \
+	VUNPCKHPD 128(R12), Z9, Z9 \
+	VMOVUPS Z25, 64(R12) \
+	VMOVUPS 320(R12), Z25 \
+	VMOVUPS Z20, 128(R12) \
+	VUNPCKLPD 256(R12), Z25, Z20 \
+	VUNPCKHPD 256(R12), Z25, Z25 \
+	VMOVUPS Z23, 256(R12) \
+	VMOVUPS 192(R12), Z23 \
+	VMOVUPS Z8, 320(R12) \
+	VUNPCKLPD Z6, Z23, Z8 \
+	VUNPCKHPD Z6, Z23, Z6 \
+	VSHUFF64X2 $0x88, Z10, Z7, Z23 \
+	VSHUFF64X2 $0xdd, Z10, Z7, Z7 \
+	VSHUFF64X2 $0x88, Z8, Z20, Z10 \
+	VSHUFF64X2 $0xdd, Z8, Z20, Z8 \
+	VSHUFF64X2 $0x88, Z10, Z23, Z20 \
+	VSHUFF64X2 $0xdd, Z10, Z23, Z10 \
+	VSHUFF64X2 $0x88, Z8, Z7, Z23 \
+	VSHUFF64X2 $0xdd, Z8, Z7, Z7 \
+	VSHUFF64X2 $0x88, Z9, Z4, Z8 \
+	VSHUFF64X2 $0xdd, Z9, Z4, Z4 \
+	VSHUFF64X2 $0x88, Z6, Z25, Z9 \
+	VSHUFF64X2 $0xdd, Z6, Z25, Z6 \
+	VSHUFF64X2 $0x88, Z9, Z8, Z25 \
+	VSHUFF64X2 $0xdd, Z9, Z8, Z8 \
+	VSHUFF64X2 $0x88, Z6, Z4, Z9 \
+	VSHUFF64X2 $0xdd, Z6, Z4, Z4 \
+	VADDPS Z10, Z20, Z6 \
+	VSUBPS Z10, Z20, Z10 \
+	VADDPS Z7, Z23, Z20 \
+	VSUBPS Z7, Z23, Z7 \
+	VADDPS Z20, Z6, Z23 \
+	VSUBPS Z20, Z6, Z6 \
+	VSHUFPS $0xb1, Z7, Z7, Z7 \
+	VMOVUPS Z10, Z20 \
+	VFMADD231PS Z0, Z7, Z20 \
+	VFNMADD231PS Z0, Z7, Z10 \
+	VADDPS Z8, Z25, Z7 \
+	VSUBPS Z8, Z25, Z8 \
+	VADDPS Z4, Z9, Z25 \
+	VSUBPS Z4, Z9, Z4 \
+	VADDPS Z25, Z7, Z9 \
+	VSUBPS Z25, Z7, Z7 \
+	VSHUFPS $0xb1, Z4, Z4, Z4 \
+	VMOVUPS Z8, Z25 \
+	VFMADD231PS Z0, Z4, Z25 \
+	VFNMADD231PS Z0, Z4, Z8 \
+	VADDPS Z9, Z23, Z4 \
+	VSUBPS Z9, Z23, Z9 \
+	VSHUFPS $0xb1, Z25, Z25, Z23 \
+	VFMADD231PS Z0, Z23, Z25 \
+	VMOVUPS Z20, Z23 \
+	VFMADD231PS Z2, Z25, Z23 \
+	VFNMADD231PS Z2, Z25, Z20 \
+	VSHUFPS $0xb1, Z7, Z7, Z7 \
+	VMOVUPS Z6, Z25 \
+	VFMADD231PS Z0, Z7, Z25 \
+	VFNMADD231PS Z0, Z7, Z6 \
+	VSHUFPS $0xb1, Z8, Z8, Z7 \
+	VFNMADD231PS Z0, Z7, Z8 \
+	VMOVUPS Z10, Z7 \
+	VFNMADD231PS Z2, Z8, Z7 \
+	VFMADD231PS Z2, Z8, Z10 \
+	VMULPS Z1, Z17, Z8 \
+	VMOVUPS Z8, 1024(DI) \
+	VALIGNQ $1, Z10, Z11, Z8 \
+	VPERMPD $0x1b, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z7, 192(R12) \
+	VMOVUPS Z11, Z7 \
+	VFNMADD231PS Z1, Z8, Z7 \
+	VMOVUPS Z17, 448(R12) \
+	VSHUFPS $0xb1, Z7, Z7, Z17 \
+	VMULPS 4032(BX), Z17, Z17 \
+	VFMADD231PS 3968(BX), Z7, Z17 \
+	VFMADD132PS Z1, Z17, Z8 \
+	VSUBPS Z17, Z11, Z7 \
+	VMULPS Z1, Z7, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z8, 0(DI) \
+	VMOVUPS Z7, 1992(DI) \
+	VALIGNQ $1, Z14, Z10, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z19, Z8 \
+	VFNMADD231PS Z1, Z7, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z10 \
+	VMULPS 4160(BX), Z10, Z10 \
+	VFMADD231PS 4096(BX), Z8, Z10 \
+	VFMADD132PS Z1, Z10, Z7 \
+	VSUBPS Z10, Z19, Z8 \
+	VMULPS Z1, Z8, Z8 \
+	VPERMPD $0x1b, Z8, Z8 \
+	VSHUFF64X2 $0x4e, Z8, Z8, Z8 \
+	VMOVUPS Z7, 64(DI) \
+	VMOVUPS Z8, 1928(DI) \
+	VALIGNQ $1, Z22, Z14, Z7 \
+	VPERMPD $0x1b, Z7, Z7 \
+	VSHUFF64X2 $0x4e, Z7, Z7, Z7 \
+	VMOVUPS Z5, Z8 \
+	VFNMADD231PS Z1, Z7, Z8 \
+	VSHUFPS $0xb1, Z8, Z8, Z10 \
+	VMULPS 4288(BX), Z10, Z10 \
+	VFMADD231PS 4224(BX), Z8, Z10 \
+	VFMADD132PS Z1, Z10, Z7 \
+	VSUBPS Z10, Z5, Z5 \
+	VMULPS Z1, Z5, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z7, 128(DI) \
+	VMOVUPS Z5, 1864(DI) \
+	VALIGNQ $1, Z16, Z22, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, Z7 \
+	VFNMADD231PS Z1, Z5, Z7 \
+	VSHUFPS $0xb1, Z7, Z7, Z8 \
+	VMULPS 4416(BX), Z8, Z8 \
+	VFMADD231PS 4352(BX), Z7, Z8 \
+	VFMADD132PS Z1, Z8, Z5 \
+	VSUBPS Z8, Z4, Z4 \
 	VMULPS Z1, Z4, Z4 \
-	VMOVUPS Z4, 0(DI) \
-	VFNMADD231PS Z0, Z3, Z2 \
-	VSHUFPS $0xb1, Z2, Z2, Z2 \
-	VMULPS Z1, Z2, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*1) \
+	VPERMPD $0x1b, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z5, 192(DI) \
+	VMOVUPS Z4, 1800(DI) \
+	VALIGNQ $1, Z6, Z16, Z4 \
+	VPERMPD $0x1b, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z28, Z5 \
+	VFNMADD231PS Z1, Z4, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z7 \
+	VMULPS 4544(BX), Z7, Z7 \
+	VFMADD231PS 4480(BX), Z5, Z7 \
+	VFMADD132PS Z1, Z7, Z4 \
+	VSUBPS Z7, Z28, Z5 \
+	VMULPS Z1, Z5, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, 256(DI) \
+	VMOVUPS Z5, 1736(DI) \
+	VALIGNQ $1, Z12, Z6, Z4 \
+	VPERMPD $0x1b, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z27, Z5 \
+	VFNMADD231PS Z1, Z4, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z6 \
+	VMULPS 4672(BX), Z6, Z6 \
+	VFMADD231PS 4608(BX), Z5, Z6 \
+	VFMADD132PS Z1, Z6, Z4 \
+	VSUBPS Z6, Z27, Z5 \
+	VMULPS Z1, Z5, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, 320(DI) \
+	VMOVUPS Z5, 1672(DI) \
+	VALIGNQ $1, Z21, Z12, Z4 \
+	VPERMPD $0x1b, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z31, Z5 \
+	VFNMADD231PS Z1, Z4, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z6 \
+	VMULPS 4800(BX), Z6, Z6 \
+	VFMADD231PS 4736(BX), Z5, Z6 \
+	VFMADD132PS Z1, Z6, Z4 \
+	VSUBPS Z6, Z31, Z5 \
+	VMULPS Z1, Z5, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, 384(DI) \
+	VMOVUPS Z5, 1608(DI) \
+	VALIGNQ $1, Z15, Z21, Z4 \
+	VPERMPD $0x1b, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z23, Z5 \
+	VFNMADD231PS Z1, Z4, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z6 \
+	VMULPS 4928(BX), Z6, Z6 \
+	VFMADD231PS 4864(BX), Z5, Z6 \
+	VFMADD132PS Z1, Z6, Z4 \
+	VSUBPS Z6, Z23, Z5 \
+	VMULPS Z1, Z5, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, 448(DI) \
+	VMOVUPS Z5, 1544(DI) \
+	VALIGNQ $1, Z20, Z15, Z4 \
+	VPERMPD $0x1b, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z26, Z5 \
+	VFNMADD231PS Z1, Z4, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z6 \
+	VMULPS 5056(BX), Z6, Z6 \
+	VFMADD231PS 4992(BX), Z5, Z6 \
+	VFMADD132PS Z1, Z6, Z4 \
+	VSUBPS Z6, Z26, Z5 \
+	VMULPS Z1, Z5, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, 512(DI) \
+	VMOVUPS Z5, 1480(DI) \
+	VALIGNQ $1, Z18, Z20, Z4 \
+	VPERMPD $0x1b, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z24, Z5 \
+	VFNMADD231PS Z1, Z4, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z6 \
+	VMULPS 5184(BX), Z6, Z6 \
+	VFMADD231PS 5120(BX), Z5, Z6 \
+	VFMADD132PS Z1, Z6, Z4 \
+	VSUBPS Z6, Z24, Z5 \
+	VMULPS Z1, Z5, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, 576(DI) \
+	VMOVUPS Z5, 1416(DI) \
+	VALIGNQ $1, Z30, Z18, Z4 \
+	VPERMPD $0x1b, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z13, Z5 \
+	VFNMADD231PS Z1, Z4, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z6 \
+	VMULPS 5312(BX), Z6, Z6 \
+	VFMADD231PS 5248(BX), Z5, Z6 \
+	VFMADD132PS Z1, Z6, Z4 \
+	VSUBPS Z6, Z13, Z5 \
+	VMULPS Z1, Z5, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, 640(DI) \
+	VMOVUPS Z5, 1352(DI) \
+	VALIGNQ $1, Z29, Z30, Z4 \
+	VPERMPD $0x1b, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS Z25, Z5 \
+	VFNMADD231PS Z1, Z4, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z6 \
+	VMULPS 5440(BX), Z6, Z6 \
+	VFMADD231PS 5376(BX), Z5, Z6 \
+	VFMADD132PS Z1, Z6, Z4 \
+	VSUBPS Z6, Z25, Z5 \
+	VMULPS Z1, Z5, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, 704(DI) \
+	VMOVUPS Z5, 1288(DI) \
+	VALIGNQ $1, Z9, Z29, Z4 \
+	VPERMPD $0x1b, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS 320(R12), Z5 \
+	VFNMADD231PS Z1, Z4, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z6 \
+	VMULPS 5568(BX), Z6, Z6 \
+	VFMADD231PS 5504(BX), Z5, Z6 \
+	VFMADD132PS Z1, Z6, Z4 \
+	VMOVUPS 320(R12), Z5 \
+	VSUBPS Z6, Z5, Z5 \
+	VMULPS Z1, Z5, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, 768(DI) \
+	VMOVUPS Z5, 1224(DI) \
+	VMOVUPS 256(R12), Z4 \
+	VALIGNQ $1, Z4, Z9, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS 128(R12), Z6 \
+	VFNMADD231PS Z1, Z5, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z7 \
+	VMULPS 5696(BX), Z7, Z7 \
+	VFMADD231PS 5632(BX), Z6, Z7 \
+	VFMADD132PS Z1, Z7, Z5 \
+	VMOVUPS 128(R12), Z6 \
+	VSUBPS Z7, Z6, Z6 \
+	VMULPS Z1, Z6, Z6 \
+	VPERMPD $0x1b, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z5, 832(DI) \
+	VMOVUPS Z6, 1160(DI) \
+	VMOVUPS 64(R12), Z5 \
+	VALIGNQ $1, Z5, Z4, Z4 \
+	VPERMPD $0x1b, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS 384(R12), Z6 \
+	VFNMADD231PS Z1, Z4, Z6 \
+	VSHUFPS $0xb1, Z6, Z6, Z7 \
+	VMULPS 5824(BX), Z7, Z7 \
+	VFMADD231PS 5760(BX), Z6, Z7 \
+	VFMADD132PS Z1, Z7, Z4 \
+	VMOVUPS 384(R12), Z6 \
+	VSUBPS Z7, Z6, Z6 \
+	VMULPS Z1, Z6, Z6 \
+	VPERMPD $0x1b, Z6, Z6 \
+	VSHUFF64X2 $0x4e, Z6, Z6, Z6 \
+	VMOVUPS Z4, 896(DI) \
+	VMOVUPS Z6, 1096(DI) \
+	VMOVUPS 448(R12), Z4 \
+	VALIGNQ $1, Z4, Z5, Z4 \
+	VPERMPD $0x1b, Z4, Z4 \
+	VSHUFF64X2 $0x4e, Z4, Z4, Z4 \
+	VMOVUPS 192(R12), Z5 \
+	VFNMADD231PS Z1, Z4, Z5 \
+	VSHUFPS $0xb1, Z5, Z5, Z6 \
+	VMULPS 5952(BX), Z6, Z6 \
+	VFMADD231PS 5888(BX), Z5, Z6 \
+	VFMADD132PS Z1, Z6, Z4 \
+	VMOVUPS 192(R12), Z5 \
+	VSUBPS Z6, Z5, Z5 \
+	VMULPS Z1, Z5, Z5 \
+	VPERMPD $0x1b, Z5, Z5 \
+	VSHUFF64X2 $0x4e, Z5, Z5, Z5 \
+	VMOVUPS Z4, 960(DI) \
+	VMOVUPS Z5, 1032(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
+	ADDQ 56(DX), BX \
 	DECQ AX \
 	JNZ loop0 \
 	ADDQ 72(DX), SI \
 	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
+	ADDQ 88(DX), BX \
 	DECQ 0(SP) \
 	JNZ loop1 \
 	ADDQ 104(DX), SI \
 	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
+	ADDQ 120(DX), BX \
 	DECQ 8(SP) \
 	JNZ loop2
 	BODY
@@ -45388,11 +49460,12 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
+run: \
 	MOVQ 0(R15), R13 \
 	CMPQ R13, 8(R15) \
 	JCS share \
 	CMPQ 16(R15), $0 \
-	JEQ streamed \
+	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
 	ADDQ 32(R15), R13 \
@@ -45407,255 +49480,10 @@ line: \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
 	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleSeparateLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMPD $0x1b, 0(SI)(R8*1), Z2 \
-	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
-	VMOVUPS 0(SI), Z3 \
-	VMOVUPS Z3, Z4 \
-	VFMADD231PS Z0, Z2, Z4 \
-	VMULPS Z1, Z4, Z4 \
-	VMOVUPS Z4, 0(DI) \
-	VFNMADD231PS Z0, Z3, Z2 \
-	VSHUFPS $0xb1, Z2, Z2, Z2 \
-	VMULPS Z1, Z2, Z2 \
-	VMOVUPS Z2, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
+also: \
+	CMPQ 40(R15), $0 \
 	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleCombine1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMILPS $0xb1, 0(SI)(R8*1), Z1 \
-	VMOVUPS 0(SI), Z2 \
-	VMOVUPS Z2, Z3 \
-	VFNMADD231PS Z0, Z1, Z3 \
-	VMOVUPS Z3, 0(DI) \
-	VFMADD231PS Z0, Z1, Z2 \
-	VMULPS Z0, Z2, Z1 \
-	VMOVUPS Z1, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleCombineLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-#define BODY \
-	VPERMILPS $0xb1, 0(SI)(R8*1), Z1 \
-	VMOVUPS 0(SI), Z2 \
-	VMOVUPS Z2, Z3 \
-	VFNMADD231PS Z0, Z1, Z3 \
-	VMOVUPS Z3, 0(DI) \
-	VFMADD231PS Z0, Z1, Z2 \
-	VMULPS Z0, Z2, Z1 \
-	VPERMPD $0x1b, Z1, Z1 \
-	VSHUFF64X2 $0x4e, Z1, Z1, Z1 \
-	VMOVUPS Z1, 0(DI)(R10*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 128(DX), R8 \
-	ADDQ 136(DX), R10 \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 144(DX), R8 \
-	ADDQ 152(DX), R10 \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 160(DX), R8 \
-	ADDQ 168(DX), R10 \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCS share \
-	CMPQ 16(R15), $0 \
-	JEQ streamed \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS line \
-	JMP streamed
+	ADDQ $48, R15 \
+	JMP run
 	BODY
 #undef BODY

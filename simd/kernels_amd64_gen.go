@@ -119,6 +119,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 244, Run: avx2SingleDIFTranspose15},
 	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 258, Run: avx2SingleDIFTranspose16},
 	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 329, Run: avx2SingleDIFTranspose20},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 627, Run: avx2SingleDIFTranspose32},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34, Run: avx2SingleRows4},
 	{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63, Run: avx2SingleRows5},
 	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 62, Run: avx2SingleRows6},
@@ -133,6 +134,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 208, Run: avx2SingleRows15},
 	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 215, Run: avx2SingleRows16},
 	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 283, Run: avx2SingleRows20},
+	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 562, Run: avx2SingleRows32},
 	{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 38, Run: avx2SingleScaledRows4},
 	{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 68, Run: avx2SingleScaledRows5},
 	{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 68, Run: avx2SingleScaledRows6},
@@ -147,12 +149,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 223, Run: avx2SingleScaledRows15},
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 231, Run: avx2SingleScaledRows16},
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 304, Run: avx2SingleScaledRows20},
-	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 56, Instructions: 109, Run: avx2SingleWholeRow8},
-	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 94, Instructions: 173, Run: avx2SingleWholeRow12},
-	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 134, Instructions: 262, Run: avx2SingleWholeRow16},
-	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 64, Instructions: 109, Run: avx2SingleScaledWholeRow8},
-	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 106, Instructions: 173, Run: avx2SingleScaledWholeRow12},
-	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 150, Instructions: 269, Run: avx2SingleScaledWholeRow16},
+	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 599, Run: avx2SingleScaledRows32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx2SingleTranspose1},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx2SingleTwiddleTranspose1},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2SingleMultiply1},
@@ -172,6 +169,15 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx2SingleSeparateLanes1},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2SingleCombine1},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9, Run: avx2SingleCombineLanes1},
+	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 56, Instructions: 109, Run: avx2SingleWholeRow8},
+	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 94, Instructions: 173, Run: avx2SingleWholeRow12},
+	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 134, Instructions: 262, Run: avx2SingleWholeRow16},
+	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 65, Instructions: 110, Run: avx2SingleScaledWholeRow8},
+	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 107, Instructions: 175, Run: avx2SingleScaledWholeRow12},
+	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 151, Instructions: 264, Run: avx2SingleScaledWholeRow16},
+	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 89, Instructions: 155, Run: avx2SingleWholeRealRow8},
+	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 143, Instructions: 243, Run: avx2SingleWholeRealRow12},
+	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 199, Instructions: 374, Run: avx2SingleWholeRealRow16},
 }}
 
 //go:noescape
@@ -499,6 +505,9 @@ func avx2SingleDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *k
 func avx2SingleDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -539,6 +548,9 @@ func avx2SingleRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Ne
 
 //go:noescape
 func avx2SingleRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleScaledRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -583,22 +595,7 @@ func avx2SingleScaledRows16(dst, src, table, constants unsafe.Pointer, nest *ker
 func avx2SingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2SingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -656,6 +653,33 @@ func avx2SingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx2SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRealRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRealRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRealRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoublePlain1},
@@ -803,12 +827,6 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 191, Run: avx2DoubleScaledRows16},
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 248, Run: avx2DoubleScaledRows20},
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 486, Run: avx2DoubleScaledRows32},
-	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 48, Instructions: 89, Run: avx2DoubleWholeRow8},
-	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 82, Instructions: 143, Run: avx2DoubleWholeRow12},
-	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 118, Instructions: 222, Run: avx2DoubleWholeRow16},
-	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 56, Instructions: 89, Run: avx2DoubleScaledWholeRow8},
-	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 94, Instructions: 143, Run: avx2DoubleScaledWholeRow12},
-	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 134, Instructions: 229, Run: avx2DoubleScaledWholeRow16},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx2DoubleTranspose1},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 4, Instructions: 16, Run: avx2DoubleTwiddleTranspose1},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: avx2DoubleMultiply1},
@@ -828,6 +846,15 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx2DoubleSeparateLanes1},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx2DoubleCombine1},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9, Run: avx2DoubleCombineLanes1},
+	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 48, Instructions: 89, Run: avx2DoubleWholeRow8},
+	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 82, Instructions: 143, Run: avx2DoubleWholeRow12},
+	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 118, Instructions: 222, Run: avx2DoubleWholeRow16},
+	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 57, Instructions: 90, Run: avx2DoubleScaledWholeRow8},
+	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 95, Instructions: 145, Run: avx2DoubleScaledWholeRow12},
+	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 135, Instructions: 224, Run: avx2DoubleScaledWholeRow16},
+	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 81, Instructions: 135, Run: avx2DoubleWholeRealRow8},
+	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 131, Instructions: 213, Run: avx2DoubleWholeRealRow12},
+	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 183, Instructions: 334, Run: avx2DoubleWholeRealRow16},
 }}
 
 //go:noescape
@@ -1266,24 +1293,6 @@ func avx2DoubleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *ker
 func avx2DoubleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx2DoubleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1339,6 +1348,33 @@ func avx2DoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func avx2DoubleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRealRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRealRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRealRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SinglePlain1},
@@ -1447,6 +1483,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 341, Run: avx512SingleDIFTranspose20},
 	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 620, Run: avx512SingleDIFTranspose32},
 	{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 100, Run: avx512SingleRows8},
+	{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 169, Run: avx512SingleRows9},
 	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 156, Run: avx512SingleRows10},
 	{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 199, Run: avx512SingleRows11},
 	{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 166, Run: avx512SingleRows12},
@@ -1457,6 +1494,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 306, Run: avx512SingleRows20},
 	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 563, Run: avx512SingleRows32},
 	{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 108, Run: avx512SingleScaledRows8},
+	{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 178, Run: avx512SingleScaledRows9},
 	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 166, Run: avx512SingleScaledRows10},
 	{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 210, Run: avx512SingleScaledRows11},
 	{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 178, Run: avx512SingleScaledRows12},
@@ -1466,20 +1504,6 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 251, Run: avx512SingleScaledRows16},
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 326, Run: avx512SingleScaledRows20},
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 595, Run: avx512SingleScaledRows32},
-	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 66, Instructions: 133, Run: avx512SingleWholeRow8},
-	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 122, Instructions: 235, Run: avx512SingleWholeRow12},
-	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 154, Instructions: 304, Run: avx512SingleWholeRow16},
-	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 220, Instructions: 411, Run: avx512SingleWholeRow20},
-	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 250, Instructions: 469, Run: avx512SingleWholeRow24},
-	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 334, Instructions: 603, Run: avx512SingleWholeRow28},
-	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 354, Instructions: 694, Run: avx512SingleWholeRow32},
-	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 74, Instructions: 133, Run: avx512SingleScaledWholeRow8},
-	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 134, Instructions: 235, Run: avx512SingleScaledWholeRow12},
-	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 170, Instructions: 304, Run: avx512SingleScaledWholeRow16},
-	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 240, Instructions: 411, Run: avx512SingleScaledWholeRow20},
-	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 274, Instructions: 469, Run: avx512SingleScaledWholeRow24},
-	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 362, Instructions: 605, Run: avx512SingleScaledWholeRow28},
-	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 386, Instructions: 704, Run: avx512SingleScaledWholeRow32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 40, Run: avx512SingleTranspose1},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 16, Instructions: 80, Run: avx512SingleTwiddleTranspose1},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 7, Run: avx512SingleMultiply1},
@@ -1499,6 +1523,24 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512SingleSeparateLanes1},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512SingleCombine1},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9, Run: avx512SingleCombineLanes1},
+	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 66, Instructions: 133, Run: avx512SingleWholeRow8},
+	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 122, Instructions: 235, Run: avx512SingleWholeRow12},
+	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 154, Instructions: 304, Run: avx512SingleWholeRow16},
+	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 220, Instructions: 411, Run: avx512SingleWholeRow20},
+	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 250, Instructions: 469, Run: avx512SingleWholeRow24},
+	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 334, Instructions: 603, Run: avx512SingleWholeRow28},
+	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 354, Instructions: 694, Run: avx512SingleWholeRow32},
+	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 75, Instructions: 134, Run: avx512SingleScaledWholeRow8},
+	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 135, Instructions: 236, Run: avx512SingleScaledWholeRow12},
+	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 171, Instructions: 305, Run: avx512SingleScaledWholeRow16},
+	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 241, Instructions: 412, Run: avx512SingleScaledWholeRow20},
+	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 275, Instructions: 470, Run: avx512SingleScaledWholeRow24},
+	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 363, Instructions: 605, Run: avx512SingleScaledWholeRow28},
+	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 387, Instructions: 696, Run: avx512SingleScaledWholeRow32},
+	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 99, Instructions: 179, Run: avx512SingleWholeRealRow8},
+	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 219, Instructions: 394, Run: avx512SingleWholeRealRow16},
+	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 347, Instructions: 603, Run: avx512SingleWholeRealRow24},
+	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 483, Instructions: 900, Run: avx512SingleWholeRealRow32},
 }}
 
 //go:noescape
@@ -1820,6 +1862,9 @@ func avx512SingleDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest 
 func avx512SingleRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1850,6 +1895,9 @@ func avx512SingleRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx512SingleScaledRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleScaledRows9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleScaledRows10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1875,48 +1923,6 @@ func avx512SingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *k
 
 //go:noescape
 func avx512SingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleScaledWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleScaledWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleScaledWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleScaledWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1974,6 +1980,60 @@ func avx512SingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func avx512SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWholeRealRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWholeRealRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWholeRealRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWholeRealRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoublePlain1},
@@ -2115,20 +2175,6 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 219, Run: avx512DoubleScaledRows16},
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 278, Run: avx512DoubleScaledRows20},
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 523, Run: avx512DoubleScaledRows32},
-	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 56, Instructions: 109, Run: avx512DoubleWholeRow8},
-	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 94, Instructions: 173, Run: avx512DoubleWholeRow12},
-	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 134, Instructions: 256, Run: avx512DoubleWholeRow16},
-	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 182, Instructions: 325, Run: avx512DoubleWholeRow20},
-	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 220, Instructions: 397, Run: avx512DoubleWholeRow24},
-	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 286, Instructions: 493, Run: avx512DoubleWholeRow28},
-	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 314, Instructions: 598, Run: avx512DoubleWholeRow32},
-	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 64, Instructions: 109, Run: avx512DoubleScaledWholeRow8},
-	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 106, Instructions: 173, Run: avx512DoubleScaledWholeRow12},
-	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 150, Instructions: 256, Run: avx512DoubleScaledWholeRow16},
-	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 202, Instructions: 325, Run: avx512DoubleScaledWholeRow20},
-	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 244, Instructions: 397, Run: avx512DoubleScaledWholeRow24},
-	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 314, Instructions: 493, Run: avx512DoubleScaledWholeRow28},
-	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 346, Instructions: 605, Run: avx512DoubleScaledWholeRow32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx512DoubleTranspose1},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 8, Instructions: 36, Run: avx512DoubleTwiddleTranspose1},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 7, Run: avx512DoubleMultiply1},
@@ -2148,6 +2194,27 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512DoubleSeparateLanes1},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8, Run: avx512DoubleCombine1},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9, Run: avx512DoubleCombineLanes1},
+	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 56, Instructions: 109, Run: avx512DoubleWholeRow8},
+	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 94, Instructions: 173, Run: avx512DoubleWholeRow12},
+	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 134, Instructions: 256, Run: avx512DoubleWholeRow16},
+	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 182, Instructions: 325, Run: avx512DoubleWholeRow20},
+	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 220, Instructions: 397, Run: avx512DoubleWholeRow24},
+	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 286, Instructions: 493, Run: avx512DoubleWholeRow28},
+	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 314, Instructions: 598, Run: avx512DoubleWholeRow32},
+	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 65, Instructions: 110, Run: avx512DoubleScaledWholeRow8},
+	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 107, Instructions: 174, Run: avx512DoubleScaledWholeRow12},
+	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 151, Instructions: 257, Run: avx512DoubleScaledWholeRow16},
+	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 203, Instructions: 326, Run: avx512DoubleScaledWholeRow20},
+	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 245, Instructions: 398, Run: avx512DoubleScaledWholeRow24},
+	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 315, Instructions: 495, Run: avx512DoubleScaledWholeRow28},
+	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 347, Instructions: 600, Run: avx512DoubleScaledWholeRow32},
+	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 89, Instructions: 155, Run: avx512DoubleWholeRealRow8},
+	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 143, Instructions: 241, Run: avx512DoubleWholeRealRow12},
+	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 199, Instructions: 346, Run: avx512DoubleWholeRealRow16},
+	{Kind: kernel.WholeRealRow, Radix: 20, Arithmetic: 263, Instructions: 437, Run: avx512DoubleWholeRealRow20},
+	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 317, Instructions: 531, Run: avx512DoubleWholeRealRow24},
+	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 399, Instructions: 653, Run: avx512DoubleWholeRealRow28},
+	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 443, Instructions: 798, Run: avx512DoubleWholeRealRow32},
 }}
 
 //go:noescape
@@ -2568,48 +2635,6 @@ func avx512DoubleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *k
 func avx512DoubleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleScaledWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleScaledWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleScaledWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleScaledWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx512DoubleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -2665,3 +2690,66 @@ func avx512DoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kerne
 
 //go:noescape
 func avx512DoubleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRealRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRealRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRealRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRealRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRealRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRealRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRealRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

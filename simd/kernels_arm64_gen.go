@@ -156,20 +156,6 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 187, Run: neonSingleScaledRows16},
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 238, Run: neonSingleScaledRows20},
 	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 479, Run: neonSingleScaledRows32},
-	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 48, Instructions: 103, Run: neonSingleWholeRow8},
-	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 82, Instructions: 165, Run: neonSingleWholeRow12},
-	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 118, Instructions: 246, Run: neonSingleWholeRow16},
-	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 162, Instructions: 313, Run: neonSingleWholeRow20},
-	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 196, Instructions: 383, Run: neonSingleWholeRow24},
-	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 258, Instructions: 494, Run: neonSingleWholeRow28},
-	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 282, Instructions: 612, Run: neonSingleWholeRow32},
-	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 56, Instructions: 111, Run: neonSingleScaledWholeRow8},
-	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 94, Instructions: 177, Run: neonSingleScaledWholeRow12},
-	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 134, Instructions: 262, Run: neonSingleScaledWholeRow16},
-	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 182, Instructions: 333, Run: neonSingleScaledWholeRow20},
-	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 220, Instructions: 407, Run: neonSingleScaledWholeRow24},
-	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 286, Instructions: 523, Run: neonSingleScaledWholeRow28},
-	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 314, Instructions: 647, Run: neonSingleScaledWholeRow32},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 6, Run: neonSingleTranspose1},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 6, Instructions: 18, Run: neonSingleTwiddleTranspose1},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9, Run: neonSingleMultiply1},
@@ -189,6 +175,27 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 11, Run: neonSingleSeparateLanes1},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9, Run: neonSingleCombine1},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 10, Run: neonSingleCombineLanes1},
+	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 48, Instructions: 103, Run: neonSingleWholeRow8},
+	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 82, Instructions: 165, Run: neonSingleWholeRow12},
+	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 118, Instructions: 246, Run: neonSingleWholeRow16},
+	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 162, Instructions: 313, Run: neonSingleWholeRow20},
+	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 196, Instructions: 383, Run: neonSingleWholeRow24},
+	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 258, Instructions: 494, Run: neonSingleWholeRow28},
+	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 282, Instructions: 612, Run: neonSingleWholeRow32},
+	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 57, Instructions: 113, Run: neonSingleScaledWholeRow8},
+	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 95, Instructions: 179, Run: neonSingleScaledWholeRow12},
+	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 135, Instructions: 264, Run: neonSingleScaledWholeRow16},
+	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 183, Instructions: 335, Run: neonSingleScaledWholeRow20},
+	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 221, Instructions: 409, Run: neonSingleScaledWholeRow24},
+	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 287, Instructions: 525, Run: neonSingleScaledWholeRow28},
+	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 315, Instructions: 647, Run: neonSingleScaledWholeRow32},
+	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 81, Instructions: 169, Run: neonSingleWholeRealRow8},
+	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 131, Instructions: 263, Run: neonSingleWholeRealRow12},
+	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 183, Instructions: 376, Run: neonSingleWholeRealRow16},
+	{Kind: kernel.WholeRealRow, Radix: 20, Arithmetic: 243, Instructions: 475, Run: neonSingleWholeRealRow20},
+	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 293, Instructions: 579, Run: neonSingleWholeRealRow24},
+	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 371, Instructions: 724, Run: neonSingleWholeRealRow28},
+	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 411, Instructions: 885, Run: neonSingleWholeRealRow32},
 }}
 
 //go:noescape
@@ -627,48 +634,6 @@ func neonSingleScaledRows20(dst, src, table, constants unsafe.Pointer, nest *ker
 func neonSingleScaledRows32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleScaledWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleScaledWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleScaledWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleScaledWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonSingleTranspose1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -724,6 +689,69 @@ func neonSingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 
 //go:noescape
 func neonSingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRealRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRealRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRealRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRealRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRealRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRealRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRealRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoublePlain1},

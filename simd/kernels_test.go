@@ -136,9 +136,16 @@ func (m model) run(kind kernel.Kind, lane int) {
 	case kernel.ScaledRows:
 		write(dft(read(lane*m.srcStride, 1, r), m.sign), lane*m.dstStride, 1, scale)
 	case kernel.WholeRow:
-		m.wholeRow(lane, 1)
+		m.wholeRow(lane, func(z complex128, _ int) complex128 { return z })
 	case kernel.ScaledWholeRow:
-		m.wholeRow(lane, scale)
+		m.wholeRow(lane, func(z complex128, j int) complex128 {
+			factors := m.table[(2*r-2)*m.lanes+j] * scale
+			return complex(real(z)*real(factors), imag(z)*imag(factors))
+		})
+	case kernel.WholeRealRow:
+		if lane == 0 {
+			m.wholeRealRow()
+		}
 	case kernel.Transpose:
 		write(read(lane, m.srcStride, m.lanes), lane*m.dstStride, 1, 1)
 	case kernel.TwiddleTranspose:
@@ -164,18 +171,36 @@ func (m model) run(kind kernel.Kind, lane int) {
 	}
 }
 
+func (m model) timesSplit(z complex128, entry, lane int) complex128 {
+	re, im := m.table[2*entry*m.lanes+lane], m.table[(2*entry+1)*m.lanes+lane]
+	return complex(real(z)*real(re)+imag(z)*real(im), imag(z)*imag(re)+real(z)*imag(im))
+}
+
+func (m model) wholeRealRow() {
+	n, packed := m.radix*m.lanes, m
+	packed.dst = make([]complex128, n)
+	for lane := range m.lanes {
+		packed.wholeRow(lane, func(z complex128, _ int) complex128 { return z * complex(m.scale, 0) })
+	}
+	m.dst[n/2] = cmplx.Conj(packed.dst[n/2])
+	for k, z := range packed.dst[:n/2] {
+		image := cmplx.Conj(packed.dst[(n-k)%n])
+		t := m.timesSplit(z-image, m.radix-1+k/m.lanes, k%m.lanes)
+		m.dst[k], m.dst[n-k] = image+t, cmplx.Conj(z-t)
+	}
+}
+
 // wholeRow gives the outputs that lie in one lane.
-func (m model) wholeRow(lane int, scale complex128) {
+func (m model) wholeRow(lane int, prepare func(z complex128, lane int) complex128) {
 	for k := lane; k < m.radix; k += m.lanes {
 		along := make([]complex128, m.lanes)
 		for j := range along {
 			across := make([]complex128, m.radix)
 			for i := range across {
-				across[i] = m.src[j+i*m.lanes] * scale
+				across[i] = prepare(m.src[j+i*m.lanes], j)
 			}
 			if along[j] = dft(across, m.sign)[k]; k > 0 {
-				z, re, im := along[j], m.table[(2*k-2)*m.lanes+j], m.table[(2*k-1)*m.lanes+j]
-				along[j] = complex(real(z)*real(re)+imag(z)*real(im), imag(z)*imag(re)+real(z)*imag(im))
+				along[j] = m.timesSplit(along[j], k-1, j)
 			}
 		}
 		for q, z := range dft(along, m.sign) {
@@ -261,10 +286,10 @@ func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tole
 			nest := m.nest(k.Kind, size)
 			nest.SrcAhead, nest.DstAhead = direction*64, direction*64
 			nest.StreamShare = direction * 128
-			stream := kernel.Stream{Next: 64, End: 64 + 320, More: 2, Run: 320, Stride: 1024} // no memory is there
-			k.Run(unsafe.Pointer(&got[0]), unsafe.Pointer(&src[0]), entries, constants, &nest, m.scale, &stream)
-			if prefetches := direction == 1 && (level == simd.AVX2 || level == simd.AVX512); prefetches != (stream.More == 0 && stream.Next == 64+2*1024+3*128) {
-				t.Errorf("%v, kind %d, radix %d: a share of %d leaves the stream at %+v", sealed, k.Kind, k.Radix, nest.StreamShare, stream)
+			streams := [2]kernel.Stream{{Next: 64, End: 65, Also: 1}, {Next: 64, End: 64 + 320, More: 2, Run: 320, Stride: 1024}} // no memory is there
+			k.Run(unsafe.Pointer(&got[0]), unsafe.Pointer(&src[0]), entries, constants, &nest, m.scale, &streams[0])
+			if prefetches := direction == 1 && (level == simd.AVX2 || level == simd.AVX512); prefetches != (streams[0].Next == 64+128 && streams[1].Next == 64+2*1024+3*128) {
+				t.Errorf("%v, kind %d, radix %d: a share of %d leaves the streams at %+v", sealed, k.Kind, k.Radix, nest.StreamShare, streams)
 			}
 			for i, want := range m.dst {
 				if d := complex128(got[i]) - want; !(math.Abs(real(d))+math.Abs(imag(d)) <= tolerance) {

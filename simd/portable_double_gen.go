@@ -6031,8 +6031,7 @@ func portableDoubleRealParts1(dst, src, table, constants unsafe.Pointer, nest *k
 				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
 				r1, i1 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
 				_, _ = i0, i1
-				r0, i0 = r0, r1
-				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, i0}
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, r1}
 				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
 			}
 			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table

@@ -23,7 +23,10 @@ func TestSavedMeasurementsAddUpAndServeTensorCalls(t *testing.T) {
 		t.Fatalf("loaded %d and skipped %d: %v", loaded, skipped, err)
 	}
 	for op, want := range recipes {
-		b := workload.NewBuffer(workload.Case{Op: op, Batch: 3, Sides: []int{12, 20}, Layout: workload.Dense})
+		b, err := workload.NewBuffer(workload.Case{Op: op, Batch: 3, Sides: []int{12, 20}, Layout: workload.Dense})
+		if err != nil {
+			t.Fatal(err)
+		}
 		if got, err := (setup{simd.Best(), 1}).recipe(problemOf(b)); err != nil || got != want {
 			t.Errorf("%v: %v, with\n%s\nand not\n%s", op, err, got, want)
 		}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"strings"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // withSuggestion adds the nearest flag to an error about an unknown one, and passes any other on.
@@ -19,7 +21,7 @@ func withSuggestion(err error, set *flag.FlagSet) error {
 	typed = strings.ToLower(typed)
 	nearest, least := "", math.MaxInt
 	set.VisitAll(func(f *flag.Flag) {
-		distance := editDistance(typed, f.Name)
+		distance := levenshtein.ComputeDistance(typed, f.Name)
 		alike := 2*distance <= max(len(typed), len(f.Name)) || strings.HasPrefix(typed, f.Name) || strings.HasPrefix(f.Name, typed)
 		if alike && distance < least {
 			nearest, least = f.Name, distance
@@ -29,23 +31,4 @@ func withSuggestion(err error, set *flag.FlagSet) error {
 		return fmt.Errorf("%w; -help lists the flags", err)
 	}
 	return fmt.Errorf("%w; did you mean -%s?", err, nearest)
-}
-
-// editDistance is Levenshtein's: the fewest insertions, deletions and substitutions of bytes that make a into b.
-func editDistance(a, b string) int {
-	row := make([]int, len(b)+1) // from a[:i] to each prefix of b
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
 }

@@ -68,10 +68,10 @@ func (c *compiler) node(n recipe.Node) node {
 	case *recipe.Loop:
 		return c.loop(n)
 	case *recipe.Sequence:
-		defer c.prefetching(n.Prefetch.Total(), n)()
+		defer c.prefetching(n, n.Prefetch...)()
 		return c.sequence(n)
 	case *recipe.Permutation:
-		defer c.prefetching(n.From.Bytes, n.Body)()
+		defer c.prefetching(n.Body, n.From)()
 		return &permutation{n, c.orderTable(n.Order), c.node(n.Body)}
 	}
 	leaf, e := n.(*recipe.Leaf), &emitter{compiler: c}

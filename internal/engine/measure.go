@@ -120,7 +120,7 @@ func planOffered(p *planner.Problem, c cpu.Description, choices planner.Choices)
 }
 
 // weighty marks the decisions that set a pass's arithmetic, on which its other decisions then depend.
-var weighty = []string{"method", "radices", "matrix", "rader", "fold"}
+var weighty = []string{"method", "radices", "matrix", "rader", "fold", "square", "batch in lanes"}
 
 // likeliest picks the untried change that promises most. The planner lists options
 // best first, so every decision's runner-up comes before any third option.

@@ -6,6 +6,7 @@ import (
 	"math/cmplx"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"unsafe"
 
@@ -278,7 +279,7 @@ func TestEveryOptionForAnOperationIsRight(t *testing.T) {
 		t.Skip("builds thousands of recipes")
 	}
 	random := rand.New(rand.NewPCG(1, 0))
-	for _, shape := range [][]int{{3, 1, 24, 36}, {1, 1, 148, 74}, {1, 1, 768, 40}, {2, 1, 45, 135}, {1, 1, 2, 2 * 1031}, {1, 1, 2, 4 * 2050}} {
+	for _, shape := range [][]int{{3, 1, 24, 36}, {1, 1, 148, 74}, {1, 1, 768, 40}, {2, 1, 45, 135}, {1, 1, 2, 2 * 1031}, {1, 1, 2, 4 * 2050}, {37, 1, 5, 6}, {1, 1, 40, 128}, {1, 1, 1, 3 << 11}} {
 		for _, kind := range chains[1:] {
 			checkOperation[float32](t, random, operation{kind: kind, shape: shape, axes: []int{2, 3}}, cputest.IceLake.Runnable(), eachRecipe)
 		}
@@ -294,5 +295,44 @@ func TestBinZeroOfARealLineHasAPositiveZeroAsItsImaginaryPart(t *testing.T) {
 		if err := must(Lookup(p, simd.Best(), noLimit)).Run(call); err != nil || cmplx.Phase(spectrum[0]) != math.Pi {
 			t.Errorf("length %d: %v, %v", n, spectrum[0], err)
 		}
+	}
+}
+
+// Only planes beyond the cache are streamed by default, so these take random options other than not to.
+func TestStreamedOperationsMatchTheReference(t *testing.T) {
+	const seed = 1
+	random, cases := rand.New(rand.NewPCG(seed, 0)), 120
+	if testing.Short() {
+		cases = 12
+	}
+	streamed := 0
+	recipes := func(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
+		choices := planner.Choices{}
+		for range 2 { // the second round meets the decisions that the first has opened
+			_, decisions := planner.Plan(p, c.Description, choices)
+			for _, d := range decisions {
+				if options := slices.DeleteFunc(d.Options, func(o string) bool { return o == "none" }); choices[d.Name] == "" && len(options) > 0 {
+					choices[d.Name] = options[random.IntN(len(options))]
+				}
+			}
+		}
+		r, _ := planner.Plan(p, c.Description, choices)
+		if see(r); strings.Contains(r.String(), "streamed stage") {
+			streamed++
+		}
+	}
+	for i := range cases {
+		o := operation{kind: chains[i%len(chains)], shape: []int{1 + random.IntN(2), 1, 4 * (9 + random.IntN(12)), 4 * (9 + random.IntN(30))}, axes: []int{2, 3}}
+		if random.IntN(3) == 0 {
+			o.shape, o.axes = []int{1, 1, 6 * (1 + random.IntN(6)), 2 + random.IntN(8), 16 + random.IntN(20)}, []int{2, 3, 4}
+		}
+		if c := cputest.All[i%len(cputest.All)].Runnable(); random.IntN(2) == 0 {
+			checkOperation[float32](t, random, o, c, recipes)
+		} else {
+			checkOperation[float64](t, random, o, c, recipes)
+		}
+	}
+	if streamed < cases/8 {
+		t.Errorf("seed %d: only %d of %d recipes were streamed", seed, streamed, cases)
 	}
 }

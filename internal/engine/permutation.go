@@ -118,6 +118,8 @@ func (p *permutation) run(f *frame, workers int) {
 	starts, _, moves := splitOrder(p.Order, p.order.data[0])
 	segment, to := f.offsets[p.Segment], f.offsets[p.To.Buffer]
 	moves = moves[starts[segment]:starts[segment+1]]
+	written := recipe.Span{Place: place{Buffer: p.To.Buffer}, Bytes: p.From.Bytes}
+	inPlace := f.at(written.Place, 0) == f.at(p.From.Place, 0) // then each row is written just after it was read
 	for i, m := range moves {
 		row := f.at(place{Buffer: p.Spare}, 0)
 		if m.from >= 0 {
@@ -130,7 +132,9 @@ func (p *permutation) run(f *frame, workers int) {
 			continue
 		}
 		if i+1 < len(moves) && moves[i+1].from >= 0 {
-			f.prefetch(&p.From, int(moves[i+1].from)*p.Stride)
+			if f.prefetch(0, &p.From, int(moves[i+1].from)*p.Stride); !inPlace && moves[i+1].to >= 0 {
+				f.prefetch(1, &written, int(moves[i+1].to)*p.To.Bytes)
+			}
 		}
 		f.bases[p.Row], f.offsets[p.To.Buffer] = row, to+int(m.to)*p.To.Bytes
 		p.body.run(f, workers)

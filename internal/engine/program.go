@@ -97,7 +97,7 @@ func (f *frame) call(s *step, nest *kernel.Nest, src, dst, entry int) {
 	} else if s.with.Buffer != recipe.Source {
 		table = f.at(s.with, entry)
 	}
-	k.Run(f.at(s.dst, dst), f.at(s.src, src), table, constants, nest, scale, &f.stream)
+	k.Run(f.at(s.dst, dst), f.at(s.src, src), table, constants, nest, scale, &f.streams[0])
 }
 
 // visit calls see for each kernel step, with the number of times that its body runs.

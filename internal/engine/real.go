@@ -24,6 +24,7 @@ func init() {
 	register((*emitter).pack)
 	register((*emitter).untangle)
 	register((*emitter).separate)
+	register((*emitter).wholeRealRows)
 }
 
 func (e *emitter) pack(leaf planner.Pack) {
@@ -76,10 +77,27 @@ func (e *emitter) separate(leaf planner.Separate) {
 	e.sweep(w.part(1, n/2))
 }
 
-// untangleFactors holds ½(1 − i·w^k) for k ≤ m/2, with w the 2m-th root of unity.
+func (e *emitter) wholeRealRows(r planner.WholeRealRows) {
+	m, lanes := r.Line.Len, e.lanes
+	s := e.newStep(kernel.WholeRealRow, m/lanes, r.From, 0, r.To, 0)
+	if r.Scaled {
+		s.scaled = s.kernel
+	}
+	s.table = e.splitTable(fmt.Sprint("whole real row ", m), m-lanes+m/2, func(i int) complex128 {
+		if k := i - (m - lanes); k >= 0 {
+			return untangleFactor(k, m)
+		}
+		return rootOfProduct(i%lanes, i/lanes+1, m)
+	})
+	e.emit(s, withoutTable(r.Around)...)
+}
+
+// untangleFactor is ½(1 − i·w^k), with w the 2m-th root of unity.
+func untangleFactor(k, m int) complex128 {
+	w := root(int64(k), 2*int64(m))
+	return complex(1+imag(w), -real(w)) / 2
+}
+
 func (c *compiler) untangleFactors(m int) *table {
-	return c.factorTable(entriesOf(fmt.Sprint("untangle ", m), m/2+1, func(k int) complex128 {
-		w := root(int64(k), 2*int64(m))
-		return complex(1+imag(w), -real(w)) / 2
-	}))
+	return c.factorTable(entriesOf(fmt.Sprint("untangle ", m), m/2+1, func(k int) complex128 { return untangleFactor(k, m) }))
 }

@@ -111,6 +111,7 @@ func TestEveryOptionOfThePlannerIsRight(t *testing.T) {
 	cases := []dense{
 		{[]int{3, 14, 20}, []int{1, 2}}, {[]int{9, 74}, []int{0, 1}}, {[]int{263}, []int{0}},
 		{[]int{323, 9}, []int{0}}, {[]int{360}, []int{0}}, {[]int{10, 12, 3}, []int{0, 1}}, {[]int{32, 130}, []int{0, 1}},
+		{[]int{19, 3, 5}, []int{1, 2}}, {[]int{24, 67}, []int{0, 1}}, {[]int{3 << 10}, []int{0}},
 	}
 	if !testing.Short() {
 		cases = append(cases, dense{[]int{200, 384}, []int{0, 1}}, dense{[]int{2, 16 * 37, 135}, []int{1, 2}}, dense{[]int{37 * 41, 11}, []int{0}}, dense{[]int{9, 2003}, []int{1}},
@@ -151,17 +152,28 @@ func TestRecipesForLargeProblemsAreRightForEveryCPU(t *testing.T) {
 	}
 }
 
-func TestEveryKernelIsReachedByADefaultPlan(t *testing.T) {
+func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 	if testing.Short() {
 		t.Skip("plans thousands of problems")
 	}
 	for level := simd.Portable; level <= simd.NEON; level++ {
 		for _, double := range []bool{false, true} {
 			c, reached := cputest.Zen3.At(level), map[*kernel.Kernel]bool{}
+			see := func(s *step) { reached[s.kernel], reached[s.scaled] = true, true }
 			reach := func(chain *planner.Chain, cases ...dense) {
 				for _, d := range cases {
-					draft(d.problem(chain, double), c, func(s *step) { reached[s.kernel], reached[s.scaled] = true, true })
+					draft(d.problem(chain, double), c, see)
 				}
+			}
+			tryAll := func(chain *planner.Chain, d dense) {
+				eachRecipe(d.problem(chain, double), c, func(r *recipe.Recipe) { seeingSteps(newCompiler(r, c.Description), see).draft() })
+			}
+			reach(planner.CenteredChain, dense{[]int{64, 64}, []int{0, 1}})
+			for radix := 2; radix <= kernel.MaxRadix; radix++ {
+				lanes := c.Kernels(double).Lanes
+				tryAll(planner.ComplexChain, dense{[]int{16, radix}, []int{0, 1}})
+				tryAll(planner.ComplexChain, dense{[]int{radix * lanes}, []int{0}})
+				reach(planner.RealForwardChain, dense{[]int{2 * radix * lanes}, []int{0}})
 			}
 			for n := 1; n <= 2400; n++ {
 				reach(planner.ComplexChain, dense{[]int{16, n}, []int{1}}, dense{[]int{n, 1024}, []int{0}})

@@ -29,10 +29,19 @@ func (e *emitter) wholeRows(r planner.WholeRows) {
 	n, lanes := r.Line.Len, e.lanes
 	e.reverseIf(r.Inverse)
 	s := e.newStep(kernel.WholeRow, n/lanes, r.From, 0, r.To, 0)
+	if r.Input {
+		s.kernel = e.kernels.Find(kernel.ScaledWholeRow, n/lanes)
+	}
 	if r.Scaled {
 		s.scaled = e.kernels.Find(kernel.ScaledWholeRow, n/lanes)
 	}
-	s.table = e.splitTable(fmt.Sprint("whole row ", n), n-lanes, func(i int) complex128 { return rootOfProduct(i%lanes, i/lanes+1, n) })
+	s.table = e.splitTable(fmt.Sprint("whole row ", n, r.Signs), n, func(i int) complex128 {
+		j, k := i%lanes, i/lanes+1
+		if k == n/lanes { // past the twiddles, the factors of the input
+			return signed(1, r.Signs, j, 0)
+		}
+		return signed(rootOfProduct(j, k, n), r.Signs, 0, k)
+	})
 	e.emit(s, withoutTable(r.Around)...)
 }
 

@@ -40,6 +40,9 @@ func takeWorkspace(bytes int) (*workspace, error) {
 	if w := latest.Load(); w != nil && w.block.Bytes >= bytes && latest.CompareAndSwap(w, nil) {
 		return w, nil
 	}
+	if w := latest.Swap(nil); w != nil {
+		w.shelve()
+	}
 	idle.Lock()
 	var w *workspace
 	if len(idle.workspaces) > 0 {

@@ -30,9 +30,9 @@ func (e *emitter) squares(s step, t planner.Transpose, period, tableBytes int) {
 // twiddleTranspose splits w^(jk) as w^(j·Period·a) · w^(j·b), for k = Period·a + b.
 // The first factor is taken in the panel, and the second on the way out of it.
 func (e *emitter) twiddleTranspose(t planner.TwiddleTranspose) {
-	lanes, n, periods := e.lanes, t.Len*t.Columns, t.Len/t.Period
+	lanes, n, periods := e.lanes, t.N, t.Len/t.Period
 	columns, down := planner.Cover(t.Columns, lanes).Count()*lanes, planner.Cover(t.Period, lanes).Count()
-	name := fmt.Sprint(t.Len, t.Columns, t.Period, t.Signs)
+	name := fmt.Sprint(n, t.Len, t.Columns, t.Period, t.Signs)
 	e.reverseIf(t.Inverse)
 	if second := t.Src.Plus(t.Period * t.Src.Elem); periods > 1 {
 		s := e.newStep(kernel.MultiplyLanes, 1, second, 0, second, 0)

@@ -27,8 +27,8 @@ type frame struct {
 	items      int
 	spareBytes int64 // that helpers may take as scratch
 
-	stream kernel.Stream // what is left to prefetch
-	nest   kernel.Nest   // for a call whose strides have to be worked out
+	streams [2]kernel.Stream // what is left to prefetch, of a source and a destination
+	nest    kernel.Nest      // for a call whose strides have to be worked out
 }
 
 func (f *frame) begin(t *Transform, c *Call) {
@@ -46,7 +46,7 @@ type sequence struct {
 	scratch  []recipe.Allocation
 	nodes    []node
 	workers  int
-	prefetch recipe.Span
+	prefetch []recipe.Span
 }
 
 func (s *sequence) run(f *frame, workers int) {
@@ -55,8 +55,8 @@ func (s *sequence) run(f *frame, workers int) {
 		f.bases[a.Buffer], f.offsets[a.Buffer] = unsafe.Add(f.scratch, f.used), 0
 		f.used += int(a.Bytes)
 	}
-	if s.prefetch.Bytes > 0 {
-		f.prefetch(&s.prefetch, 0)
+	for i := range s.prefetch {
+		f.prefetch(i, &s.prefetch[i], 0)
 	}
 	for _, n := range s.nodes {
 		n.run(f, min(workers, s.workers))

@@ -93,7 +93,7 @@ func TestWorkersVariable(t *testing.T) {
 		"": 0, " ": 0, "3": 3, " 12\n": 12, "0": refused, "-1": refused, "two": refused, "2.5": refused, "99999999999999999999": refused,
 	} {
 		n, err := parseWorkers(text)
-		if want == refused && !(errors.Is(err, ErrOption) && strings.Contains(err.Error(), "DLFFT_WORKERS")) || want != refused && (n != want || err != nil) {
+		if want == refused && (!errors.Is(err, ErrOption) || !strings.Contains(err.Error(), "DLFFT_WORKERS")) || want != refused && (n != want || err != nil) {
 			t.Errorf("%q: got %d workers and error %v", text, n, err)
 		}
 	}

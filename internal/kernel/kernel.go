@@ -25,7 +25,7 @@ const (
 	Rows                         // a DFT along each of L contiguous rows
 	ScaledRows                   // that, times the scale
 	WholeRow                     // a DFT of one contiguous row of R·L. For each of rows 1…, the table has L of (re, re) and L of (−im, im)
-	ScaledWholeRow               // that, times the scale
+	ScaledWholeRow               // likewise, once each vector is times the scale and, part by part, one more vector of the table
 	Transpose                    // an L×L block
 	TwiddleTranspose             // an L×L block times L×L table entries, transposed
 	Multiply                     // a vector times one table entry and the scale
@@ -49,6 +49,7 @@ const (
 	SeparateLanes
 	Combine // gives z + i·z′ and its mirror image (z − i·z′)*
 	CombineLanes
+	WholeRealRow // WholeRow times the scale, untangled into R·L+1 bins by R/2 more pairs of vectors in the table
 	kinds
 )
 
@@ -79,6 +80,7 @@ type Nest struct {
 type Stream struct {
 	Next, End         uintptr // of the run in hand
 	More, Run, Stride int     // how many runs follow, their bytes, and those from each to the next
+	Also              int     // if not 0, the Stream that follows it in memory takes a share too
 }
 
 // A StrideStep is added to the strides after each round of a loop, like that loop's steps.

@@ -53,12 +53,15 @@ func (p *planner) batch(problem *Problem) node {
 	for ; ; inner-- {
 		spareBytes, outer := 0.0, slices.Concat(batch[inner:], open)
 		along, _ := strided.Take(outer, 0)
-		// A chunk that stays in cache leaves memory idle while it is worked on, unless the next is asked for.
 		span := p.sideOf(problem.Source, slices.Concat(batch[:inner], item), along.Src, true).span
-		isDense, prefetches := along.Len > 1 && span > 0, p.problemBytes > 2*p.l2 && span <= p.l2
+		written := 0
+		if !problem.copiesIn() {
+			written = p.sideOf(problem.Result, inPlace(batch[:inner], item), along.Dst, true).span
+		}
+		isDense, prefetches := along.Len > 1 && span > 0, p.problemBytes > 2*p.l2 && span <= p.l2/4
 		chunk := func(size int) []node {
 			if isDense && decide(p, "prefetch chunks", either(prefetches)...) {
-				p.prefetchNext(callersPorts.From, size, along.Src, span)
+				p.prefetchNext(callersPorts, along.Every(1, size), span, written)
 			}
 			c := newChain(p, problem, callersPorts, item, batch[:inner], along.Every(1, size), bank)
 			nodes := c.rest()

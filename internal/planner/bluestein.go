@@ -62,7 +62,7 @@ func (p *planner) bluestein(ps pass, a axis) []node {
 			if rows := p.rowMethods(m, Signs{}); len(rows) > 0 && p.rowFits(m) {
 				return []node{p.rows(inner, padded, nil, settle(p, inner.name("method"), func() []method { return rows }))}
 			}
-			return p.fourStep(inner, padded)
+			return p.line(inner, padded)
 		})
 	}
 	product := func(c Chirp, from, to place, along axis) node {

@@ -26,8 +26,8 @@ const minLoneLine = 128
 type TwiddleTranspose struct {
 	Transpose
 	Direction
-	Columns, Period int
-	Column          recipe.Buffer // a cursor that counts the columns before the tile
+	N, Columns, Period int
+	Column             recipe.Buffer // a cursor that counts the columns before the tile
 }
 
 func (t TwiddleTranspose) String() string {
@@ -61,6 +61,9 @@ func (p *planner) stridedCost(a axis) float64 {
 func (p *planner) line(ps pass, a axis) []node {
 	if p.bluesteinCost(a.Len) < p.matrices(a.Len)[0].cost {
 		return p.bluestein(ps, a)
+	}
+	if side := p.squareSide(ps, a); side != 0 {
+		return p.threeFactors(ps, a.Len, side)
 	}
 	return p.fourStep(ps, a)
 }
@@ -101,19 +104,22 @@ func (p *planner) fourStep(ps pass, a axis) []node {
 	column, lanes := axis{Len: n1, Src: n2 * a.Src, Dst: p.elemBytes}, axis{Len: n2, Src: a.Src, Dst: pitch, Operand: 1}
 	whole := p.chooseLanes(column, []axis{lanes})
 	whole.lanes, whole.blocks, whole.out, whole.overlaps = lanes, axis{Len: 1}, transposed, true
-	radices := settle(p, first.name("method"), func() []method {
-		return slices.DeleteFunc(p.methods(column, []axis{lanes}, Signs{}), func(m method) bool { return m.shortRows || m.rowRadix != 0 })
-	}).radices
+	radices := settle(p, first.name("method"), func() []method { return p.columnMethods(column, lanes) }).radices
 	period := settle(p, first.name("twiddle period"), func() []int { return p.twiddlePeriods(n1, n2) })
 	return []node{
 		p.tiles(first, whole, func(t tile) []node {
 			nodes, c := p.columnsToPanel(first, t, radices)
-			out := TwiddleTranspose{p.transposeOut(first.Ports, t, c.Dst.View), Direction{Inverse: ps.Inverse, Signs: ps.Signs}, n2, period, first.With.Buffer}
+			out := TwiddleTranspose{p.transposeOut(first.Ports, t, c.Dst.View), Direction{Inverse: ps.Inverse, Signs: ps.Signs}, a.Len, n2, period, first.With.Buffer}
 			out.Dst.Ahead = t.writeAhead(out.Dst.Vectors.Step)
 			return append(nodes, p.leaf(out, out.Src.Place, matrix, t.volume(), p.kernelCost(kernel.TwiddleTranspose, 1)/float64(p.lanes), productFlops))
 		}),
 		p.pass(second, axis{Len: n2, Src: pitch, Dst: n1 * a.Dst}, []axis{{Len: n1, Src: p.elemBytes, Dst: a.Dst}}),
 	}
+}
+
+// columnMethods keeps those that have a line in each lane, and a panel.
+func (p *planner) columnMethods(column, lanes axis) []method {
+	return slices.DeleteFunc(p.methods(column, []axis{lanes}, Signs{}), func(m method) bool { return m.shortRows || m.rowRadix != 0 })
 }
 
 // twiddlePeriods lists divisors of n1. A period of n1 spares a product, and one near its root has the smallest tables.

@@ -74,7 +74,7 @@ func (p *planner) batchInLanes(problem *Problem, item, batch []axis) node {
 	l := inLanes{p, problem, item, src, dst, sameRows}
 	return p.loop(callersPorts, chunks, func(size int) (nodes []node) {
 		if p.problemBytes > 2*p.l2 && decide(p, "prefetch chunks", either(true)...) {
-			p.prefetchNext(callersPorts.From, size, along.Src, src.span)
+			p.prefetchNext(callersPorts, along.Every(1, size), src.span, dst.span)
 		}
 		if each := size / p.lanes; each > 0 {
 			nodes = append(nodes, l.chunk(0, p.lanes, each))

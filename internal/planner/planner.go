@@ -40,7 +40,7 @@ type planner struct {
 
 	problemBytes int                     // of all the data that is known to come
 	live         []recipe.Allocation     // the scratch around the node in hand
-	prefetch     recipe.Span             // that the sequence in hand asks for
+	prefetch     []recipe.Span           // that the sequence in hand asks for
 	isPrefetched bool                    // by a node around the one in hand
 	usedWithin   [recipe.MaxBuffers]bool // by the sequences so far within the one in hand
 

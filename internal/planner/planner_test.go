@@ -49,28 +49,36 @@ func TestRecipesFollowFactorsAndStridesOnEveryCPU(t *testing.T) {
 		problem      *Problem
 		want, vector string // in order, on every CPU, and on those with several lanes
 	}{
-		"tiny planes go in groups":          {rowMajor(ComplexChain, 1, 1000, 8, 8), "for 1000, ; at a time", "short rows 8"},
-		"rows have lanes along them":        {plane(256, 256), "columns 256 = ", "rows 256 = "},
-		"a smooth p−1 is not padded":        {plane(257, 257), "rader(257 by 256 = ", "transpose;rader;transpose"},
-		"only the awkward factor is Rader":  {plane(64, 2*683), "rader(683 by ", ""},
-		"small primes have kernels":         {plane(31, 64), "columns 31 = ", "columns 31 = 31,"},
-		"a lone long prime is Bluestein":    {rowMajor(ComplexChain, 0, 100003), "100003", "chirp;zero;chirp's spectrum;chirp"},
-		"a long line is a matrix":           {rowMajor(ComplexChain, 0, 1<<20), "twiddle in", ""},
-		"data in main memory is prefetched": {plane(4096, 4096), "prefetching", ""},
-		"very long columns are folded":      {plane(8192, 2048), "", "fold 8192 = 4·2048"},
-		"gaps are copied around":            {with(plane(40, 40), func(p *Problem) { p.Item = []axis{{Len: 40, Src: 100, Dst: 100}, {Len: 40, Src: 2, Dst: 2}} }), "", "copy;columns 40;copy"},
+		"tiny planes go in groups":            {rowMajor(ComplexChain, 1, 1000, 8, 8), "for 1000, ; at a time", "short rows 8"},
+		"tiny real planes take a lane each":   {rowMajor(RealForwardChain, 1, 1000, 8, 8), "untangle", "src → s0: transpose;untangle;→ dst: transpose"},
+		"so do short odd lines":               {rowMajor(RealForwardChain, 1, 1000, 5), "separate", "transpose;pack reals, inverse;separate;transpose"},
+		"short rows stay in registers":        {rowMajor(ComplexChain, 1, 100, 64), "", "whole rows 64"},
+		"a very long line is squares":         {rowMajor(ComplexChain, 0, 1<<22), "src → ;twiddle;→ dst: twiddle in 1 parts;dst → dst: twiddle", ""},
+		"a large real plane is streamed":      {rowMajor(RealForwardChain, 0, 2048, 2048), "", "into digit-reversed;untangle;streamed stage 2048 = "},
+		"and so is its inverse":               {rowMajor(RealInverseChain, 0, 2048, 2048), "", "streamed stage 2048 = ;DIF;out of digit-reversed;untangle, inverse"},
+		"a large filter takes three sweeps":   {rowMajor(FilterChain, 0, 2048, 2048), "streamed stage 2048 = ;DIF;filtered columns;streamed stage 2048 = ;inverse", ""},
+		"twiddles take the signs of centring": {rowMajor(CenteredChain, 0, 48, 64), "64;alternating signs;columns 48;alternating signs", ""},
+		"rows have lanes along them":          {plane(32, 1024), "columns 32 = ", "rows 1024 = "},
+		"a smooth p−1 is not padded":          {plane(257, 257), "rader(257 by 256 = ", "transpose;rader;transpose"},
+		"only the awkward factor is Rader":    {plane(64, 2*683), "rader(683 by ", ""},
+		"small primes have kernels":           {plane(31, 64), "columns 31 = ", "columns 31 = 31,"},
+		"a lone long prime is Bluestein":      {rowMajor(ComplexChain, 0, 100003), "100003", "chirp;zero;chirp's spectrum;chirp"},
+		"a long line is a matrix":             {rowMajor(ComplexChain, 0, 3*5*7*11*13*32), "twiddle in", ""},
+		"data in main memory is prefetched":   {rowMajor(ComplexChain, 1, 4096, 64, 64), "prefetching the next ; of src;prefetching the next ; of dst", ""},
+		"very long columns are streamed":      {plane(8192, 2048), "", "into digit-reversed;streamed stage 8192 = "},
+		"gaps are copied around":              {with(plane(40, 40), func(p *Problem) { p.Item = []axis{{Len: 40, Src: 100, Dst: 100}, {Len: 40, Src: 2, Dst: 2}} }), "", "copy;columns 40;copy"},
 
-		"even real lines are read in place":  {rowMajor(RealForwardChain, 0, 48, 64), "src → ;untangle;columns 48", ""},
+		"even real lines are read in place":  {rowMajor(RealForwardChain, 0, 48, 72), "src → ;untangle;columns 48", ""},
 		"odd real lines go in twos":          {rowMajor(RealForwardChain, 0, 48, 63), "pack reals;separate two lines;columns 48", ""},
 		"a real inverse spares its source":   {rowMajor(RealInverseChain, 0, 48, 64), "src → s0: columns 48;untangle, inverse", ""},
 		"or may overwrite it":                {with(rowMajor(RealInverseChain, 0, 48, 64), func(p *Problem) { p.Overwrite = true }), "src → src: columns 48", ""},
-		"even axes are centred together":     {rowMajor(CenteredChain, 0, 48, 64), "alternate signs;dst → dst: columns 48", ""},
+		"even axes are centred together":     {rowMajor(CenteredChain, 0, 50, 64), "alternate signs;dst → dst: columns 50", ""},
 		"odd axes are rotated":               {rowMajor(CenteredChain, 0, 63), "copy;copy;63;copy;copy", ""},
 		"a filter is fused":                  {rowMajor(FilterChain, 0, 48, 64), "filtered columns 48;scaled;inverse", ""},
-		"so is a real filter":                {rowMajor(RealFilterChain, 0, 48, 64), "untangle;filtered columns 48;untangle, inverse", ""},
+		"so is a real filter":                {rowMajor(RealFilterChain, 0, 48, 72), "untangle;filtered columns 48;untangle, inverse", ""},
 		"a prepared response is arranged":    {with(rowMajor(FilterChain, 0, 48, 64), func(p *Problem) { p.Prepared = true }), "arranged response", ""},
 		"a bank goes forward once":           {with(rowMajor(FilterChain, 0, 48, 64), func(p *Problem) { p.Bank = axis{Len: 5, Dst: 3072, Operand: 3072} }), "columns 48;for 5, ;times the operand", ""},
-		"a convolution pads, filters, crops": {rowMajor(padded, 1, 9, 60, 60), "for 9, ;zero;src → s0: copy;untangle;s0 → dst: copy", ""},
+		"a convolution pads, filters, crops": {rowMajor(padded, 1, 9, 60, 60), "for 9, ;zero;src → s0: copy;untangle, inverse;s0 → dst: copy", ""},
 	} {
 		for _, c := range cputest.All {
 			r := planned(test.problem, c)
@@ -80,6 +88,47 @@ func TestRecipesFollowFactorsAndStridesOnEveryCPU(t *testing.T) {
 		}
 	}
 }
+
+// These methods were the fastest on that CPU, whatever wins elsewhere.
+func TestIceLakeGetsTheMethodsMeasuredOnIt(t *testing.T) {
+	for _, shape := range [][2]int{{480, 640}, {512, 512}, {1024, 1024}, {1080, 1920}, {1536, 1536}, {2048, 2048}, {4096, 4096}} {
+		r := planned(plane(shape[0], shape[1]), cputest.IceLake)
+		var stages []StreamedStage
+		walk(t, r.Root, callersBuffers, func(leaf *recipe.Leaf) {
+			if s, is := leaf.Algorithm.(StreamedStage); is {
+				stages = append(stages, s)
+			}
+		})
+		if !mentions(r.String(), "into digit-reversed order;rows;streamed stage") || slices.ContainsFunc(stages, func(s StreamedStage) bool {
+			stride := s.Line.Dst
+			return s.Line.Len*min(stride&-stride, setPeriod)/setPeriod > cputest.IceLake.L1.Ways
+		}) {
+			t.Fatalf("%v is not streamed, or has more rows in a set than ways:\n%v", shape, r)
+		}
+		if strip := 8 * stages[0].Width; stages[1].Width != stages[0].Width || stages[1].Joined == 1 || strip < 2<<10 || strip > 4<<10 {
+			t.Errorf("%v does not run its first two stages on strips of 2 to 4 KiB:\n%v", shape, r)
+		}
+	}
+	for side, want := range map[int]string{64: "whole rows 64;columns 64 = ;4 vectors wide", 128: "whole rows 128;columns 128 = ;2 vectors wide", 256: "columns 256 = ;1 vectors wide"} {
+		if r := planned(plane(side, side), cputest.IceLake); !mentions(r.String(), want) {
+			t.Errorf("%d² does not keep its rows in registers and its panel in the first-level cache:\n%v", side, r)
+		}
+	}
+}
+
+func TestALongSmoothLineNeedsNoCopyOfItself(t *testing.T) {
+	for _, c := range cputest.All {
+		for _, chain := range []*Chain{ComplexChain, CenteredChain, RealForwardChain, RealInverseChain} {
+			for _, n := range []int{1 << 22, 3 << 22, 9600000} {
+				if r := planned(rowMajor(chain, 0, n), c); r.Root.Needs().ScratchBytes > int64(n) {
+					t.Errorf("%v of %d for %v:\n%v", chain.Name, n, c, r)
+				}
+			}
+		}
+	}
+}
+
+var callersBuffers = []recipe.Buffer{recipe.Source, recipe.Destination}
 
 // mentions reports whether text has each of the phrases, in order.
 func mentions(text, phrases string) bool {
@@ -128,7 +177,7 @@ func TestRandomRecipesAreWellFormed(t *testing.T) {
 		problem, c := rowMajor(chain, random.IntN(3), 1+random.IntN(3), side(), side()), cputest.All[i%len(cputest.All)]
 		problem.Double = random.IntN(2) == 0
 		r := planned(problem, c)
-		walk(t, r.Root, []recipe.Buffer{recipe.Source, recipe.Destination}, func(leaf *recipe.Leaf) {
+		walk(t, r.Root, callersBuffers, func(leaf *recipe.Leaf) {
 			columns, _ := leaf.Algorithm.(Columns)
 			for prime, rader := range columns.Rader {
 				if m := Product(rader.Radices); m != prime-1 && m < 2*prime-3 {

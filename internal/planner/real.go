@@ -1,6 +1,10 @@
 package planner
 
 import (
+	"fmt"
+	"math"
+
+	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -38,6 +42,13 @@ type Separate struct {
 	Sweep
 	Partner int
 	Inverse bool
+}
+
+// WholeRealRows is the leaf that takes even lines to their half spectra in registers. Its Line is a packed one.
+type WholeRealRows WholeRows
+
+func (l WholeRealRows) String() string {
+	return fmt.Sprintf("whole real rows %d%v", 2*l.Line.Len, l.Direction)
 }
 
 func (l Pack) String() string     { return "pack reals" + note(l.Inverse, "inverse") }
@@ -94,7 +105,29 @@ func (p *planner) evenLines(ps pass, line axis, others []axis, paired bool) node
 	if paired || *realStride == p.elemBytes {
 		pack = nil // the reals already lie as complex numbers do
 	}
-	return p.packedLines(ps, line, others, pack, func(s Sweep) []node { return []node{p.sweep(Untangle{s, ps.Inverse}, s, transformFlops(2))} })
+	untangle := func(s Sweep) []node { return []node{p.sweep(Untangle{s, ps.Inverse}, s, transformFlops(2))} }
+	if pack == nil && line.Src == p.elemBytes && line.Dst == p.elemBytes {
+		others = strided.Merged(others)
+		cost := p.kernelCost(kernel.WholeRealRow, line.Len/p.lanes)
+		if !ps.Inverse && line.Len%p.lanes == 0 && !math.IsInf(cost, 1) && settle(p, ps.name("whole real rows"), func() []bool { return either(true) }) {
+			return p.eachRows(ps, line, others, func(rows axis) []node {
+				leaf := WholeRealRows{ps.Direction, Sweep{ps.Ports, line, []axis{rows}}}
+				return []node{p.leaf(leaf, ps.From, ps.To, rows.Len*line.Len, cost, transformFlops(2*line.Len))}
+			})
+		}
+		if !p.rowFits(line.Len) {
+			return p.loop(ps.Ports, cutInto(1, others), func(int) []node { return p.longRealLine(ps, line, untangle) })
+		}
+	}
+	return p.packedLines(ps, line, others, pack, untangle)
+}
+
+// longRealLine needs no buffer, since the destination has room for the packed line.
+func (p *planner) longRealLine(ps pass, line axis, untangle func(Sweep) []node) []node {
+	if ps.Inverse {
+		return append(untangle(Sweep{Ports: ps.Ports, Line: line}), p.line(ps.part("packed", ps.To, ps.To), line)...)
+	}
+	return append(p.line(ps, line), untangle(Sweep{Ports: Ports{From: ps.To, To: ps.To}, Line: line})...)
 }
 
 func (p *planner) pairedLines(ps pass, line, partner axis, others []axis) node {

@@ -38,32 +38,32 @@ func (p *planner) rowMethods(n int, signs Signs) (found []method) {
 			found = append(found, method{factoring: factoring{f.radices, first + f.cost*p.waste(radix)}, rowRadix: radix})
 		}
 	}
-	if radix := n / p.lanes; n%p.lanes == 0 && !signs.Input {
+	if radix := n / p.lanes; n%p.lanes == 0 {
 		found = append(found, method{factoring: factoring{cost: p.kernelCost(kernel.WholeRow, radix)}, rowRadix: radix, wholeRow: true})
 	}
 	return cheapestFirst(found)
 }
 
 func (p *planner) rows(ps pass, a axis, around []axis, m method) node {
+	return p.eachRows(ps, a, around, func(rows axis) []node {
+		if m.wholeRow {
+			return []node{p.leaf(WholeRows{ps.Direction, Sweep{ps.Ports, a, []axis{rows}}}, ps.From, ps.To, rows.Len*a.Len, m.cost, transformFlops(a.Len))}
+		}
+		return p.rowStages(ps.Direction, m, rows.Len, View{Place: ps.From, Elem: p.elemBytes, Block: rows.Src}, View{Place: ps.To, Block: rows.Dst})
+	})
+}
+
+// eachRows loops over a few contiguous rows at a time, and gives body the axis along them.
+func (p *planner) eachRows(ps pass, a axis, around []axis, body func(rows axis) []node) node {
 	lines := p.cachedLines(a.Len)
 	rows := cutInto(decide(p, ps.name("tile"), max(lines/2, 1), max(lines, 1), max(lines/4, 1)), around)
 	along, _ := strided.Take(around, 0)
 	prefetches := !p.isPrefetched && len(around) > 0 && decide(p, ps.name("prefetch"), either(p.hasDistantRows(a.Len))...)
 	return p.loop(ps.Ports, rows, func(size int) []node {
-		src, dst := View{Place: ps.From, Elem: p.elemBytes, Block: along.Src}, View{Place: ps.To, Block: along.Dst}
-		if prefetches && !p.isCached(ps.From) {
-			p.prefetchNext(ps.From, size, along.Src, a.Len*p.elemBytes)
-			if ps.From != ps.To && !p.isCached(ps.To) { // reading does not bring the next row in
-				dst.Ahead = along.Dst
-			}
-		} else if prefetches && !p.isCached(ps.To) {
-			p.prefetchNext(ps.To, size, along.Dst, a.Len*p.elemBytes)
+		if prefetches {
+			p.prefetchNext(ps.Ports, along.Every(1, size), a.Len*p.elemBytes, a.Len*p.elemBytes)
 		}
-		if m.wholeRow {
-			leaf := WholeRows{ps.Direction, Sweep{ps.Ports, a, []axis{along.Every(1, size)}}}
-			return []node{p.leaf(leaf, ps.From, ps.To, size*a.Len, m.cost, transformFlops(a.Len))}
-		}
-		return p.rowStages(ps.Direction, m, size, src, dst)
+		return body(along.Every(1, size))
 	})
 }
 
@@ -90,7 +90,7 @@ type WholeRows struct {
 	Sweep
 }
 
-func (r WholeRows) String() string { return fmt.Sprint("whole rows ", r.Line.Len, r.Direction) }
+func (r WholeRows) String() string { return fmt.Sprintf("whole rows %d%v", r.Line.Len, r.Direction) }
 
 // ShortRows is the leaf for rows that fit in registers. One kernel transposes a
 // lane-count of them, transforms them, and transposes them back.

@@ -3,6 +3,7 @@ package planner
 import (
 	"slices"
 
+	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -31,7 +32,15 @@ func (p *planner) staged(ps pass, s staging) node {
 	if byLine {
 		g = p.fillGroup(s, others, 1, 1, false)
 	}
+	along, _ := strided.Take(g.axes, 0)
+	lineBytes := s.line.Len * p.elemBytes
+	isDense := func(stride int) bool { return stride >= lineBytes && stride <= lineBytes+2*kernel.LineBytes }
+	prefetches := !p.isPrefetched && !byLine && len(g.whole)+len(g.bound) == 0 && isDense(along.Src) && isDense(along.Dst) &&
+		decide(p, ps.name("prefetch lines"), either(p.hasDistantRows(s.line.Len))...)
 	return p.loop(ps.Ports, g.cut, func(size int) (nodes []node) {
+		if prefetches {
+			p.prefetchNext(ps.Ports, along.Every(1, size), lineBytes, lineBytes)
+		}
 		axes, strides, bytes := p.layOutGroup(g, size)
 		buffer, transform := p.scratch(bytes), ps
 		if s.load != nil {

@@ -151,7 +151,7 @@ func (p *planner) streamedSweep(ps pass, s stream, first, end int) node {
 				if width == s.width {
 					next = strided.Joined([]axis{places, groups, {Len: 2}})[0].Src
 				}
-				p.prefetchRuns(ps.From.Plus(next), width*p.elemBytes, rows)
+				p.prefetchRuns(ps.From.Plus(next), width*p.elemBytes, rows.Len, rows.Src)
 			}
 			for _, leaf := range s.stages(ps, first, end) {
 				leaf.Width = width

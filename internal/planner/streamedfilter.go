@@ -89,8 +89,10 @@ func (c *chain) rowGroups(next shape, inverse bool, dimensions []int, r int) nod
 
 	column, others := split(c.pair(spectrum, spectrum)[:rank], outermost)
 	lanes, around := strided.Take(strided.Merged(others), 0)
-	_, row := split(c.pair(from, from)[:rank], outermost)
-	rowBytes := runOf(row, from.format.ElementSize(c.problem.Double), c.elemBytes)
+	rowBytes := func(a array) int {
+		_, row := split(c.pair(a, a)[:rank], outermost)
+		return runOf(row, a.format.ElementSize(c.problem.Double), c.elemBytes)
+	}
 	return c.sequence(func() []node {
 		groups.Operand, ps.With = 1, c.cursor()
 		stage := StreamedStage{
@@ -98,8 +100,9 @@ func (c *chain) rowGroups(next shape, inverse bool, dimensions []int, r int) nod
 			Direction: Direction{Inverse: inverse}, DIF: !inverse, Joined: b, Width: lanes.Len,
 		}
 		return []node{c.loop(ps.Ports, cutInto(1, slices.Concat([]axis{groups}, strided.Merged(axes[rank:]))), func(int) []node {
-			if rowBytes > 0 && decide(c.planner, ps.name("prefetch groups"), either(true)...) {
-				c.prefetchRuns(ps.From.Plus(groups.Src), rowBytes, rows[outermost])
+			if decide(c.planner, ps.name("prefetch groups"), either(true)...) {
+				c.prefetchRuns(ps.From.Plus(groups.Src), rowBytes(from), r, b*groups.Src)
+				c.prefetchRuns(ps.To.Plus(groups.Dst), rowBytes(c.item), r, b*groups.Dst)
 			}
 			if inverse {
 				return append([]node{c.streamedLeaf(stage)}, c.withinRows(ps, rows, dimensions)...)

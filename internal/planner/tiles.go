@@ -18,8 +18,6 @@ const (
 	workerRowBytes = 512
 	// maxPanelBytes narrows the panels of very long columns, to bound scratch.
 	maxPanelBytes = 3 << 20
-	// streamedRowBytes is the length below which rows are read nearly in order, and the hardware prefetches them.
-	streamedRowBytes = 1024
 
 	// The sizes of a plane, in second-level caches, from which its columns get
 	// panels twice as wide, and from which it is mostly in main memory and is prefetched.
@@ -74,11 +72,6 @@ func (t tile) readAhead(rows int) int {
 // writeAhead is that of a last stage.
 func (t tile) writeAhead(rows int) int {
 	return map[prefetch]int{nextRows: rows, nextTile: rows}[t.prefetch]
-}
-
-// hasDistantRows reports whether contiguous lines are worth prefetching.
-func (p *planner) hasDistantRows(n int) bool {
-	return !p.isPrefetched && p.problemBytes > p.l2 && n*p.elemBytes >= streamedRowBytes
 }
 
 // cachedLines is how many lines fill the first-level cache, with their panel.
@@ -140,9 +133,9 @@ func (p *planner) prefetchTile(ps pass, t tile) {
 		return
 	}
 	if next := ps.From.Plus(t.next.Src); t.lanes.Src == p.elemBytes {
-		p.prefetchRuns(next, t.lanes.Len*p.elemBytes, t.line)
+		p.prefetchRuns(next, t.lanes.Len*p.elemBytes, t.line.Len, t.line.Src)
 	} else if t.line.Src == p.elemBytes {
-		p.prefetchRuns(next, t.line.Len*p.elemBytes, t.lanes)
+		p.prefetchRuns(next, t.line.Len*p.elemBytes, t.lanes.Len, t.lanes.Src)
 	}
 }
 

@@ -116,29 +116,10 @@ func (p *planner) allocation(b recipe.Buffer) *recipe.Allocation {
 
 func (p *planner) cursor() place { return p.scratch(0) }
 
-// isCached reports whether a place is in scratch that stays in the second-level cache.
-func (p *planner) isCached(at place) bool {
-	a := p.allocation(at.Buffer)
-	return a != nil && a.Bytes <= int64(p.l2/2)
-}
-
-// prefetchRuns has the sequence in hand prefetch a run of that many bytes at each source place of an axis.
-func (p *planner) prefetchRuns(at place, bytes int, runs axis) {
-	p.prefetch, p.isPrefetched = recipe.Span{Place: at, Bytes: bytes, More: runs.Len - 1, Stride: runs.Src}, true
-	if runs.Src >= bytes && runs.Src < bytes+kernel.LineBytes {
-		p.prefetch = recipe.Span{Place: at, Bytes: bytes + (runs.Len-1)*runs.Src}
-	}
-}
-
-// prefetchNext prefetches the count runs along an axis that follow the sequence's own.
-func (p *planner) prefetchNext(at place, count, stride, bytes int) {
-	p.prefetchRuns(at.Plus(count*stride), bytes, axis{Len: count, Src: stride})
-}
-
 // sequence holds the nodes that plan gives, with the scratch that it takes.
 func (p *planner) sequence(plan func() []node) node {
 	outer, used, prefetch, wasPrefetched := len(p.live), p.usedWithin, p.prefetch, p.isPrefetched
-	p.prefetch = recipe.Span{}
+	p.prefetch = nil
 	clear(p.usedWithin[:])
 	s := &recipe.Sequence{Nodes: plan()}
 	s.Scratch, p.live = slices.Clone(p.live[outer:]), p.live[:outer]
@@ -149,7 +130,7 @@ func (p *planner) sequence(plan func() []node) node {
 	for _, a := range s.Scratch {
 		p.usedWithin[a.Buffer], s.ScratchBytes = true, s.ScratchBytes+a.Bytes
 	}
-	if len(s.Nodes) == 1 && len(s.Scratch) == 0 && s.Prefetch.Bytes == 0 {
+	if len(s.Nodes) == 1 && len(s.Scratch) == 0 && s.Prefetch == nil {
 		return s.Nodes[0]
 	}
 	dearest, own := recipe.Cost{Workers: 1}, s.ScratchBytes

@@ -27,8 +27,8 @@ func lines(node Node) (text []string) {
 		if sizes != nil {
 			text = append(text, "with "+strings.Join(sizes, ", "))
 		}
-		if n.Prefetch.Bytes > 0 {
-			text = append(text, fmt.Sprintf("prefetching the next %d KiB of %v", (n.Prefetch.Total()+1023)/1024, n.Prefetch.Buffer))
+		for _, s := range n.Prefetch {
+			text = append(text, fmt.Sprintf("prefetching the next %d KiB of %v", (s.Total()+1023)/1024, s.Buffer))
 		}
 		for _, child := range n.Nodes {
 			text = append(text, lines(child)...)

@@ -76,7 +76,7 @@ type Sequence struct {
 	Cost
 	Scratch  []Allocation
 	Nodes    []Node
-	Prefetch Span // which its kernels ask for evenly as they run
+	Prefetch []Span // at most two, which its kernels ask for evenly as they run
 }
 
 // An Allocation is scratch, in whole cache lines. One of no bytes is a cursor:

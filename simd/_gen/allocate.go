@@ -94,7 +94,7 @@ func (a *allocator) place(n *node) {
 	}
 	args := make([]location, len(operands))
 	for i, x := range operands {
-		mayStay := a.target.readsMemory && !n.op.isStore() && i == min(1, len(operands)-1)
+		mayStay := a.target.readsMemory && !n.op.isStore() && n.op != opShift && i == min(1, len(operands)-1)
 		if !a.inRegister(x) && !mayStay && i != 2 {
 			a.moveTo(a.vacant(operands), x)
 		}

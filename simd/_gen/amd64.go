@@ -94,13 +94,17 @@ func printAMD64(out *listing, k *kernel) {
 func (p *amd64Printer) stream() {
 	out := p.out
 	out.line("stream:")
-	out.code("MOVQ stream+48(FP), R15\n\tMOVQ %d(R15), R13\n\tCMPQ R13, %d(R15)\n\tJCS share", streamNext, streamEnd)
-	out.code("CMPQ %d(R15), $0\n\tJEQ streamed\n\tDECQ %[1]d(R15)", streamMore)
+	out.code("MOVQ stream+48(FP), R15")
+	out.line("run:")
+	out.code("MOVQ %d(R15), R13\n\tCMPQ R13, %d(R15)\n\tJCS share", streamNext, streamEnd)
+	out.code("CMPQ %d(R15), $0\n\tJEQ also\n\tDECQ %[1]d(R15)", streamMore)
 	out.code("MOVQ %d(R15), R13\n\tADDQ %d(R15), R13\n\tMOVQ R13, %[1]d(R15)\n\tSUBQ %[3]d(R15), R13", streamEnd, streamStride, streamRun)
 	out.line("share:")
 	out.code("MOVQ %d(DX), R14\n\tADDQ R13, R14\n\tMOVQ R14, %d(R15)", nestStreamShare, streamNext)
 	out.line("line:")
-	out.code("PREFETCHT1 (R13)\n\tADDQ $%d, R13\n\tCMPQ R13, R14\n\tJCS line\n\tJMP streamed", cacheLineBytes)
+	out.code("PREFETCHT1 (R13)\n\tADDQ $%d, R13\n\tCMPQ R13, R14\n\tJCS line", cacheLineBytes)
+	out.line("also:")
+	out.code("CMPQ %d(R15), $0\n\tJEQ streamed\n\tADDQ $%d, R15\n\tJMP run", streamAlso, streamBytes)
 }
 
 // advance ends a round of each loop.
@@ -208,6 +212,12 @@ func (p *amd64Printer) instruction(in instruction) {
 		out.code("VPERMPD $0x%x, %s, %s", pick(t, 0x1b, 0x4e), args[0], args[1])
 		if wide {
 			out.code("VSHUFF64X2 $0x4e, %[1]s, %[1]s, %[1]s", args[1])
+		}
+	case opShift:
+		if wide {
+			out.code("VALIGNQ $%d, %s, %s, %s", t.elemBytes()/8, args[1], args[0], args[2])
+		} else {
+			out.code(pick(t, "VBLENDPD $1, %s, %s, %s\n\tVPERMPD $0x39, %[3]s, %[3]s", "VPERM2F128 $0x21, %s, %s, %s"), args...)
 		}
 	case opRealParts:
 		out.code(pick(t, "VSHUFPS $0x88, %s, %s, %s\n\tVSHUFPS $0xd8, %[3]s, %[3]s, %[3]s", "VUNPCKLPD %s, %s, %s"), args...)

@@ -101,6 +101,8 @@ func (p arm64Printer) instruction(in instruction) {
 		p.code(pick(t, "VREV64 V%d.S4, V%d.S4", "VEXT $8, V%[1]d.B16, V%[1]d.B16, V%[2]d.B16"), a, d)
 	case opReverse:
 		p.code("VEXT $8, V%[1]d.B16, V%[1]d.B16, V%[2]d.B16", a, d)
+	case opShift:
+		p.code("VEXT $8, V%d.B16, V%d.B16, V%d.B16", b, a, d)
 	case opRealParts:
 		p.code("VTRN1 V%d.%[4]s, V%[2]d.%[4]s, V%[3]d.%[4]s", b, a, d, lanes)
 	case opZipLow, opZipHigh:

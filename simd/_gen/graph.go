@@ -28,6 +28,7 @@ const (
 
 	opSwap       // exchanges real and imaginary parts
 	opReverse    // reverses the lanes
+	opShift      // a's lanes from the second on, and then b's first
 	opRealParts  // a's real parts, with b's as the imaginary ones
 	opZipLow     // in each 128-bit chunk, the low halves of a and b
 	opZipHigh    // likewise the high halves

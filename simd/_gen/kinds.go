@@ -1,9 +1,6 @@
 package main
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // A kind is a family of kernels. Package internal/kernel says what each does.
 type kind struct {
@@ -13,6 +10,7 @@ type kind struct {
 
 	transposes               bool // moves a butterfly between rows and lanes
 	inRegisters              bool // it gains only if its rows all fit in registers
+	wholeBlocks              bool // its radix is a multiple of the lane count
 	needsLanes               bool // would repeat another kind on a target with one lane
 	stepsStrides             bool // its loops change its strides
 	prefetchSrc, prefetchDst bool
@@ -25,16 +23,15 @@ type kind struct {
 }
 
 var (
-	smallRadices    = []int{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}
-	allRadices      = slices.Concat(smallRadices, []int{20, 32})
-	largePrimes     = []int{17, 19, 23, 29, 31}               // still cheaper straight than as convolutions
-	coreRadices     = []int{6, 9, 10, 11, 12, 13, 14, 15, 16} // a convolution is best fused at its largest radix
-	filterRadices   = []int{4, 8, 9, 10, 12, 15, 16}          // one of them divides nearly any fast length
-	wholeRowRadices = []int{8, 12, 16, 20, 24, 28, 32}
-	noButterfly     = []int{1}
+	smallRadices  = []int{2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16}
+	allRadices    = slices.Concat(smallRadices, []int{20, 32})
+	largePrimes   = []int{17, 19, 23, 29, 31}               // still cheaper straight than as convolutions
+	coreRadices   = []int{6, 9, 10, 11, 12, 13, 14, 15, 16} // a convolution is best fused at its largest radix
+	filterRadices = []int{4, 8, 9, 10, 12, 15, 16}          // one of them divides nearly any fast length
+	noButterfly   = []int{1}
 )
 
-var kinds = slices.Concat(complexKinds, realKinds)
+var kinds = slices.Concat(complexKinds, realKinds, wholeRowKinds)
 
 var complexKinds = []kind{
 	{name: "Plain", radices: slices.Concat(noButterfly, allRadices), prefetchSrc: true, build: func(g *graph, r int) {
@@ -67,13 +64,7 @@ var complexKinds = []kind{
 	{name: "ScaledRows", radices: allRadices, transposes: true, prefetchSrc: true, build: func(g *graph, r int) {
 		g.alongRows(r, g.scaled)
 	}},
-	{name: "WholeRow", radices: wholeRowRadices, transposes: true, inRegisters: true, build: func(g *graph, r int) {
-		g.wholeRow(r, func(x *node) *node { return x })
-	}},
-	{name: "ScaledWholeRow", radices: wholeRowRadices, transposes: true, inRegisters: true, build: func(g *graph, r int) {
-		g.wholeRow(r, g.scaled)
-	}},
-	{name: "Transpose", radices: noButterfly, prefetchSrc: true, prefetchDst: true, build: func(g *graph, _ int) {
+	{name: "Transpose", radices: noButterfly, needsLanes: true, prefetchSrc: true, prefetchDst: true, build: func(g *graph, _ int) {
 		g.storeRows(g.loadTransposed(0))
 	}},
 	{name: "TwiddleTranspose", radices: noButterfly, prefetchDst: true, build: func(g *graph, _ int) {
@@ -119,24 +110,12 @@ var complexKinds = []kind{
 	}},
 }
 
-// neverPlanned lists the kernels that always lose to others. The engine's tests find them.
-var neverPlanned = map[string][]string{
-	"portableSingle": {"Transpose1"},
-	"portableDouble": {"Transpose1"},
-	"avx2Single":     {"DIFTranspose32", "Rows32", "ScaledRows32"},
-	"avx512Single":   {"Rows9", "ScaledRows9"},
-	"neonDouble":     {"Transpose1"},
-}
-
 // existsOn reports whether the kernel is worth having on a target.
 func (k kind) existsOn(t target, radix int) bool {
 	if (k.transposes || k.needsLanes) && t.lanes == 1 || k.transposes && radix < t.lanes {
 		return false
 	}
-	if k.inRegisters && radix > t.registers {
-		return false
-	}
-	if slices.Contains(neverPlanned[t.name()], fmt.Sprint(k.name, radix)) {
+	if k.inRegisters && radix > t.registers || k.wholeBlocks && radix%t.lanes != 0 {
 		return false
 	}
 	// Compiled Go is too bulky for larger radices, or for Plain beside Scaled.
@@ -213,26 +192,6 @@ func (g *graph) alongRows(radix int, prepare func(*node) *node) {
 	}
 }
 
-// wholeRow transforms a contiguous row of radix vectors: across them, and then along each.
-func (g *graph) wholeRow(radix int, prepare func(*node) *node) {
-	lanes := g.target.lanes
-	across := g.butterfly(radix, func(j int) *node { return prepare(g.leaf(opLoad, place{elem: j * lanes})) })
-	times := func(x *node, entry int) *node {
-		re, im := g.leaf(opTable, place{elem: 2 * entry * lanes}), g.leaf(opTable, place{elem: (2*entry + 1) * lanes})
-		return g.fused(opMulAdd, x, re, g.binary(opMul, g.swap(x), im))
-	}
-	across = g.twiddleOutputs(times, across)
-	for _, start := range g.blockStarts(radix) {
-		g.eager = false
-		block := g.transpose(across[start : start+lanes])
-		out := g.butterfly(lanes, func(j int) *node { return block[j] })
-		g.eager = true
-		for q, x := range out {
-			g.store(x, place{elem: start + q*radix})
-		}
-	}
-}
-
 // blockStarts covers n elements with whole vectors; the last may overlap the one before.
 func (g *graph) blockStarts(n int) []int {
 	var starts []int
@@ -247,7 +206,7 @@ func (g *graph) blockStarts(n int) []int {
 func (g *graph) loadTransposed(elem int) []*node {
 	t := g.target
 	chunksOf := func(first int) (columns []*node) {
-		if t.lanes == t.chunkLanes() || t.lanes == 1 {
+		if t.lanes == t.chunkLanes() {
 			return []*node{g.leaf(opLoad, place{first, elem})}
 		}
 		for half := range 2 {

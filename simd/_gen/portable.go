@@ -77,7 +77,7 @@ func printGo(out *listing, k *kernel) {
 			values[n] = [2]string{a[1], a[0]}
 		case opRealParts:
 			out.line("_, _ = %s, %s", a[1], b[1])
-			define("%s, %s", a[0], b[0])
+			values[n] = [2]string{a[0], b[0]}
 		case opAdd, opSub, opMul:
 			format := "%s %[5]c %[2]s, %[3]s %[5]c %[4]s"
 			if n.op == opMul && k.kind.unfused { // only a conversion keeps the compiler from fusing
@@ -114,7 +114,7 @@ func nameVariables(order []*node) map[*node]int {
 	names := map[*node]int{}
 	var busyUntil []int
 	for i, n := range order {
-		if n.op > opLoadParts && !n.op.isArithmetic() && n.op != opRealParts {
+		if n.op > opLoadParts && !n.op.isArithmetic() {
 			continue
 		}
 		v := slices.IndexFunc(busyUntil, func(until int) bool { return until <= i })

@@ -39,8 +39,10 @@ func bothWays(name string, build func(*graph, orientation) []*node) []kind {
 
 var conjugator = constant{re: 1, im: -1}
 
-func untangle(g *graph, o orientation) []*node {
-	z, image, conj := g.row(0), o.mirror(g.row(1)), g.constant(conjugator)
+func untangle(g *graph, o orientation) []*node { return untangled(g, o, g.row(0), g.row(1)) }
+
+func untangled(g *graph, o orientation, z, partner *node) []*node {
+	image, conj := o.mirror(partner), g.constant(conjugator)
 	t := o.times(g.fused(opMulSub, image, conj, z), 0)
 	return []*node{g.fused(opMulAdd, image, conj, t), o.mirror(g.binary(opMul, g.binary(opSub, z, t), conj))}
 }

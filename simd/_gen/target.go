@@ -64,6 +64,8 @@ const (
 	streamMore   = 16
 	streamRun    = 24
 	streamStride = 32
+	streamAlso   = 40
+	streamBytes  = 48
 
 	loopCount = 0
 	loopSrc   = 8
