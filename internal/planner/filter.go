@@ -76,7 +76,8 @@ func (c *chain) filteredColumns(column axis, around []axis, radices []int, outer
 	ps, _ := c.advance(c.item.shape, false)
 	n, vector, lanes := column.Len/outer, c.vectorBytes, around[0]
 	isWhole := column.Operand == lanes.Len*c.elemBytes && !slices.ContainsFunc(around[1:], func(a axis) bool { return a.Operand != 0 })
-	arranged := c.problem.Prepared && isWhole
+	// A filter that goes in lanes keeps its response as it is, for calls with few items too.
+	arranged := c.problem.Prepared && isWhole && (c.lanes == 1 || !c.prefersLanes(c.problem, recipe.Open))
 	c.steps, c.scaled = c.steps[len(filterMiddle)-1:], arranged
 
 	// A block holds every outer-th frequency.
