@@ -10,8 +10,8 @@
 # shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
 set -euo pipefail
 
-results=(standard go-peers workers small-workers avx2 unaligned random classes 1d 3d portable measured scaling
-	inverse complex-out huge lines real real-out real-inverse real-small real-lines filter filter-large real-filter centered)
+results=(standard go-peers workers small-workers avx2 unaligned random classes 3d portable measured scaling
+	inverse complex-out huge lines real real-out real-inverse real-small real-lines filter real-filter centered)
 folder=$(cd "$(dirname "$0")" && pwd)
 
 die() {
@@ -26,7 +26,6 @@ result_small-workers() { fftbench -suite tiny,cached,thin,1d -workers 2 -peers d
 result_unaligned() { fftbench -suite unaligned -peers mkl -time 200ms; }
 result_random() { fftbench -suite random -seed "$(git -C "$folder" rev-parse --short=7 HEAD)" -peers mkl -time 150ms; }
 result_classes() { fftbench -suite tiny,cached,video,primes,thin,complex128,padded,channels-last -peers mkl -time 120ms; }
-result_1d() { fftbench -suite 1d -peers mkl -time 200ms; }
 result_3d() { fftbench -suite 3d -peers mkl -time 200ms; }
 result_portable() { fftbench -suite complex128 -simd portable -peers gonum -time 200ms; }
 result_measured() { fftbench -suite standard -measure -explain -time 150ms; }
@@ -41,7 +40,6 @@ result_real-inverse() { fftbench -op real-inverse -suite standard -peers mkl -ti
 result_real-small() { fftbench -op real -suite tiny,cached -peers mkl -time 200ms; }
 result_real-lines() { fftbench -op real -suite lines -plan -peers mkl -time 150ms; }
 result_filter() { fftbench -op filter -suite standard-256 -peers mkl,dlfft-steps -time 200ms; }
-result_filter-large() { fftbench -op filter -suite standard-1024 -peers mkl,dlfft-steps -time 400ms; }
 result_real-filter() { fftbench -op real-filter -suite standard-256 -peers mkl,dlfft-steps -time 250ms; }
 result_centered() { fftbench -op centered -suite standard-256 -peers dlfft-complex -time 400ms; }
 
