@@ -17,7 +17,7 @@ import (
 // It does so as inverse(forward(src)·response) in one go, with a response that
 // is prepared once. It is immutable, so any number of goroutines may use it at
 // once. A warm call allocates nothing while its scratch is within the cap that
-// [CacheInfo] describes; for real items or a bank, that holds an item's spectrum.
+// [CacheInfo] describes; for real items or a bank, that may hold an item's spectrum.
 type Filter[T Float | Complex] struct {
 	response
 	settings  settings        // with what the response leaves of the limit

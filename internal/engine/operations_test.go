@@ -322,7 +322,7 @@ func TestStreamedOperationsMatchTheReference(t *testing.T) {
 		}
 	}
 	for i := range cases {
-		o := operation{kind: chains[i%len(chains)], shape: []int{1 + random.IntN(2), 1, 4 * (9 + random.IntN(12)), 4 * (9 + random.IntN(30))}, axes: []int{2, 3}}
+		o := operation{kind: chains[i%len(chains)], shape: []int{1 + random.IntN(2), 1, 4 * (9 + random.IntN(12)), 4*(9+random.IntN(30)) + random.IntN(5)/4}, axes: []int{2, 3}}
 		if random.IntN(3) == 0 {
 			o.shape, o.axes = []int{1, 1, 6 * (1 + random.IntN(6)), 2 + random.IntN(8), 16 + random.IntN(20)}, []int{2, 3, 4}
 		}

@@ -131,13 +131,18 @@ func (c *chain) between(to array) []axis {
 // has to take it there, with any waiting elementwise steps, and its axes by dimension.
 func (c *chain) advance(next shape, inverse bool) (pass, []axis) {
 	home := c.home(next)
-	ps, axes := pass{
-		Ports:     Ports{c.item.place, home.place, c.operand.place},
-		Direction: Direction{Inverse: inverse, Scaled: c.scaled},
-		step:      fmt.Sprint("step ", len(c.problem.Steps)-len(c.steps)),
-	}, c.between(home)
+	ps, axes := c.passTo(home.place, inverse), c.between(home)
 	c.item, c.scaled, c.multiplied = home, false, false
 	return ps, axes
+}
+
+// passTo gives the pass of the step in hand, from where the item is.
+func (c *chain) passTo(to place, inverse bool) pass {
+	return pass{
+		Ports:     Ports{c.item.place, to, c.operand.place},
+		Direction: Direction{Inverse: inverse, Scaled: c.scaled},
+		step:      fmt.Sprint("step ", len(c.problem.Steps)-len(c.steps)),
+	}
 }
 
 // home finds an array for a shape, or else lays one out in scratch, in the destination's order.

@@ -65,47 +65,64 @@ func (c *chain) fusedFilter(dimensions []int) []node {
 	if radices == nil {
 		return nil
 	}
-	nodes := append(c.transform(inner, 0, false), c.filteredColumns(column, around, radices, 1))
+	nodes := c.transform(inner, 0, false)
+	ps, f := c.takeFilterMiddle(column, around, radices, 1)
+	nodes = append(nodes, c.filteredColumns(ps, f))
 	return append(nodes, c.transform(inner, 0, true)...)
 }
 
-// filteredColumns takes the steps of filterMiddle along one column. If outer is above 1, a
-// stage of that radix has already split the column into as many blocks, and will join them.
-func (c *chain) filteredColumns(column axis, around []axis, radices []int, outer int) node {
-	c.steps = c.steps[1:]
-	ps, _ := c.advance(c.item.shape, false)
-	n, vector, lanes := column.Len/outer, c.vectorBytes, around[0]
+// A filtering is the columns of a fused filter, with the response's strides as their Operand.
+type filtering struct {
+	line, lanes axis
+	around      []axis
+	radices     []int
+	groupBytes  int  // of an arranged response, for one butterfly of the core on all columns; 0 if it is not arranged
+	inBlocks    bool // an outer stage has split the columns
+}
+
+// takeFilterMiddle takes the steps of filterMiddle, to run where the item is. If outer is above
+// 1, a stage of that radix has already split the column into as many blocks, and will join them.
+func (c *chain) takeFilterMiddle(column axis, around []axis, radices []int, outer int) (pass, filtering) {
+	c.steps = c.steps[slices.Index(c.steps, filterMiddle[0])+1:]
+	ps := c.passTo(c.item.place, false)
+	n, lanes := column.Len/outer, around[0]
 	isWhole := column.Operand == lanes.Len*c.elemBytes && !slices.ContainsFunc(around[1:], func(a axis) bool { return a.Operand != 0 })
 	// A filter that goes in lanes keeps its response as it is, for calls with few items too.
 	arranged := c.problem.Prepared && isWhole && (c.lanes == 1 || !c.prefersLanes(c.problem, recipe.Open))
 	c.steps, c.scaled = c.steps[len(filterMiddle)-1:], arranged
 
 	// A block holds every outer-th frequency.
-	line, blocks := column.Every(1, n), column.Every(n, outer)
-	line.Operand, blocks.Operand = outer*column.Operand, column.Operand
-	pieces := ceilDiv(lanes.Len, c.lanes) * radices[0] * vector // of all columns, for one butterfly of the core
+	f, blocks := filtering{line: column.Every(1, n), lanes: lanes, radices: radices, inBlocks: outer > 1}, column.Every(n, outer)
+	f.line.Operand, blocks.Operand = outer*column.Operand, column.Operand
 	if arranged {
 		c.recipe.Arrangement = recipe.Arrangement{Rows: column.Len, Columns: lanes.Len, Radices: append(slices.Clone(radices), outer)}
-		lanes.Operand, blocks.Operand = radices[0]*c.elemBytes, n/radices[0]*pieces
+		f.groupBytes = ceilDiv(lanes.Len, c.lanes) * radices[0] * c.vectorBytes
+		f.lanes.Operand, blocks.Operand = radices[0]*c.elemBytes, n/radices[0]*f.groupBytes
 	}
-	whole := wholeTile(line, slices.Concat([]axis{lanes}, strided.Sorted([]axis{blocks}), around[1:]), 0)
-	if whole.overlaps = true; outer > 1 {
-		whole.rowBytes, whole.prefetch = min(c.l2/8/n, stripBytes), spread
+	f.around = slices.Concat(strided.Sorted([]axis{blocks}), around[1:])
+	return ps, f
+}
+
+func (p *planner) filteredColumns(ps pass, columns filtering) node {
+	n, radices := columns.line.Len, columns.radices
+	whole := wholeTile(columns.line, slices.Concat([]axis{columns.lanes}, columns.around), 0)
+	if whole.overlaps = true; columns.inBlocks {
+		whole.rowBytes, whole.prefetch = min(p.l2/8/n, stripBytes), spread
 	}
-	return c.tiles(ps, whole, func(t tile) []node {
-		e, src, dst := c.views(ps.Ports, t)
+	return p.tiles(ps, whole, func(t tile) []node {
+		e, src, dst := p.views(ps.Ports, t)
 		src.Ahead, dst.Ahead = t.readAhead(src.Elem), t.writeAhead(dst.Elem)
 		var f FilteredColumns
-		f.Columns = c.newColumns(Direction{}, radices, e, src, dst)
-		f.Src, f.Work, f.Cached = src.outputOrder(radices), c.paddedPanel(radices, e), c.cachedStages(f.Columns, c.l1/2)
-		f.FusedCore = len(radices) > 1 && c.kernels.Find(kernel.ConvolveLanes, radices[0]) != nil
-		if arranged {
-			f.Factors = View{Place: ps.With, Elem: pieces, Vectors: e.Vectors.Evenly(radices[0] * vector), Block: t.blocks.Operand, Ahead: pieces}.outputOrder(radices[1:])
-			f.Factors.Digits = slices.Insert(f.Factors.Digits, 0, vector)
+		f.Columns = p.newColumns(Direction{}, radices, e, src, dst)
+		f.Src, f.Work, f.Cached = src.outputOrder(radices), p.paddedPanel(radices, e), p.cachedStages(f.Columns, p.l1/2)
+		f.FusedCore = len(radices) > 1 && p.kernels.Find(kernel.ConvolveLanes, radices[0]) != nil
+		if group := columns.groupBytes; group > 0 {
+			groups := View{Place: ps.With, Elem: group, Vectors: e.Vectors.Evenly(radices[0] * p.vectorBytes), Block: t.blocks.Operand, Ahead: group}
+			f.Factors = Layout{groups, slices.Insert(groups.outputOrder(radices[1:]).Digits, 0, p.vectorBytes)}
 		} else {
-			c.gatherResponse(&f, ps.With, t)
+			p.gatherResponse(&f, ps.With, t)
 		}
-		return []node{c.leaf(f, ps.From, ps.To, t.volume(), 2*c.stagesCost(radices), 2*transformFlops(n)+productFlops)}
+		return []node{p.leaf(f, ps.From, ps.To, t.volume(), 2*p.stagesCost(radices), 2*transformFlops(n)+productFlops)}
 	})
 }
 

@@ -57,6 +57,7 @@ func TestRecipesFollowFactorsAndStridesOnEveryCPU(t *testing.T) {
 		"a large real plane is streamed":      {rowMajor(RealForwardChain, 0, 2048, 2048), "", "into digit-reversed;untangle;streamed stage 2048 = "},
 		"and so is its inverse":               {rowMajor(RealInverseChain, 0, 2048, 2048), "", "streamed stage 2048 = ;DIF;out of digit-reversed;untangle, inverse"},
 		"a large filter takes three sweeps":   {rowMajor(FilterChain, 0, 2048, 2048), "streamed stage 2048 = ;DIF;filtered columns;streamed stage 2048 = ;inverse", ""},
+		"a large real one needs no spectrum":  {rowMajor(RealFilterChain, 0, 2048, 2048), "untangle;→ dst: streamed stage;dst → dst: filtered columns;untangle, inverse", ""},
 		"twiddles take the signs of centring": {rowMajor(CenteredChain, 0, 48, 64), "64;alternating signs;columns 48;alternating signs", ""},
 		"rows have lanes along them":          {plane(32, 1024), "columns 32 = ", "rows 1024 = "},
 		"a smooth p−1 is not padded":          {plane(257, 257), "rader(257 by 256 = ", "transpose;rader;transpose"},

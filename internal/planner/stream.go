@@ -67,7 +67,7 @@ func (p *planner) stream(ps pass, column axis, row []axis) stream {
 	s.radices = settle(p, ps.name("streamed radices"), func() []factoring {
 		options := slices.DeleteFunc(p.streamedFactorings(column), func(f factoring) bool { return ps.Input && f.radices[len(f.radices)-1]%2 == 1 })
 		options = options[:min(len(options), maxOptions-1)]
-		if p.repaysStreaming(column, s.width) {
+		if p.repaysStreaming(column.Len, s.width, column.Dst%kernel.LineBytes != 0) {
 			return append(options, factoring{})
 		}
 		return slices.Insert(options, 0, factoring{})
@@ -75,12 +75,12 @@ func (p *planner) stream(ps pass, column axis, row []axis) stream {
 	return s
 }
 
-func (p *planner) repaysStreaming(column axis, width int) bool {
+func (p *planner) repaysStreaming(rows, width int, splitsLines bool) bool {
 	rowBytes, planeBytes := width*p.elemBytes, p.l2*3/2
-	if column.Dst%kernel.LineBytes != 0 { // each stage splits cache lines, while a panel's rows spread over all the sets
+	if splitsLines { // every stage then pays for that, while a panel's rows spread over all the sets
 		planeBytes *= 4
 	}
-	return rowBytes >= leastStreamedRow && column.Len > maxStreams && column.Len > planeBytes/rowBytes
+	return rowBytes >= leastStreamedRow && rows > maxStreams && rows > planeBytes/rowBytes
 }
 
 // streamedFactorings lists the ways to split a column into streamed stages, cheapest first. Each has rising radices.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -23,7 +24,12 @@ func (c *chain) streamedFilter() []node {
 	if !c.comesNext(following...) || len(dimensions) == 0 || outside.format != Real && (len(dimensions) == 1 || outside.format != Complex) {
 		return nil
 	}
-	column, around := c.filterColumns(c.home(spectrum), dimensions[len(dimensions)-1])
+	outermost, home := dimensions[len(dimensions)-1], c.spectrumOverReals(dimensions)
+	overReals := home.strides != nil
+	if !overReals {
+		home = c.home(spectrum)
+	}
+	column, around := c.filterColumns(home, outermost)
 	if around == nil {
 		return nil
 	}
@@ -37,12 +43,40 @@ func (c *chain) streamedFilter() []node {
 		return options[:len(options)-1]
 	}).radices
 
-	rest := c.steps[len(following):]
-	nodes := []node{c.rowGroups(spectrum, false, dimensions, r)}
-	c.steps = c.steps[slices.Index(c.steps, filterMiddle[0]):]
-	nodes = append(nodes, c.filteredColumns(column, around, radices, r))
-	c.steps = rest
-	return append(nodes, c.rowGroups(outside, true, dimensions, r))
+	g := rowGroups{chain: c, dimensions: dimensions, radix: r, spectrum: home}
+	if overReals {
+		g.lastVectors = new(c.scratch(float64(column.Len) * float64(c.vectorBytes)))
+	}
+	rest, nodes := c.steps[len(following):], []node{g.sweep(home, false)}
+	ps, columns := c.takeFilterMiddle(column, around, radices, r)
+	if overReals {
+		last, width, inScratch := columns, g.wholeWidth(), *g.lastVectors
+		last.lanes.Len, columns.lanes.Len, last.around = c.lanes, width, slices.Clone(columns.around)
+		last.line.Src, last.line.Dst = c.vectorBytes, c.vectorBytes
+		last.around[0].Src, last.around[0].Dst = last.line.Len*c.vectorBytes, last.line.Len*c.vectorBytes
+		lastPass := ps.part("last vector", inScratch, inScratch)
+		if lastPass.With.Offset += width * last.lanes.Operand; columns.groupBytes == 0 {
+			lastPass.With = ps.With.Plus((around[0].Len - c.lanes) * last.lanes.Operand)
+		}
+		nodes = append(nodes, c.filteredColumns(lastPass, last))
+	}
+	nodes, c.steps = append(nodes, c.filteredColumns(ps, columns)), rest
+	return append(nodes, g.sweep(c.home(outside), true))
+}
+
+// spectrumOverReals lays a lone real plane's spectrum over its result, if that can be done. Each row has room for all but its last vector.
+func (c *chain) spectrumOverReals(dimensions []int) array {
+	last := len(c.item.lens) - 1
+	if c.item.format != Real || len(dimensions) > 1 || Product(c.batch) > 1 || c.item.lens[last] < 2*c.lanes || c.bank.Len > 1 {
+		return array{}
+	}
+	a := c.home(c.item.shape)
+	if a.strides[last] != c.elemBytes/2 {
+		return array{}
+	}
+	a.shape, a.strides = Halve{}.result(a.shape), slices.Clone(a.strides)
+	a.strides[last] = c.elemBytes
+	return a
 }
 
 // outerRadices lists the choices of r, and that of not streaming.
@@ -69,45 +103,85 @@ func (p *planner) outerRadices(column axis, around []axis) (options []factoring)
 		}
 	}
 	options = cheapestFirst(options)
-	if options = options[:min(len(options), maxOptions-1)]; p.repaysStreaming(column, width) {
+	if options = options[:min(len(options), maxOptions-1)]; p.repaysStreaming(column.Len, width, false) {
 		return append(options, factoring{})
 	}
 	return slices.Insert(options, 0, factoring{})
 }
 
-// rowGroups plans the first sweep, which takes the item to its next shape, or if inverse the third.
-func (c *chain) rowGroups(next shape, inverse bool, dimensions []int, r int) node {
-	outermost, spectrum := dimensions[len(dimensions)-1], c.home(next)
-	if inverse {
-		spectrum = c.item
-	}
-	from := c.item
-	ps, axes := c.advance(next, inverse)
-	rank, b := len(next.lens), axes[outermost].Len/r
-	groups, rows := axes[outermost].Every(1, b), slices.Clone(axes[:rank])
-	rows[outermost] = rows[outermost].Every(b, r)
+// rowGroups is the first and third sweeps.
+type rowGroups struct {
+	*chain
+	dimensions []int
+	radix      int
+	spectrum   array
 
-	column, others := split(c.pair(spectrum, spectrum)[:rank], outermost)
-	lanes, around := strided.Take(strided.Merged(others), 0)
-	rowBytes := func(a array) int {
+	// If the spectrum lies over the reals, this has the last vector of each row, and a group's whole rows go through scratch.
+	lastVectors *place
+}
+
+// wholeWidth is the columns that such a spectrum has in its own rows.
+func (g rowGroups) wholeWidth() int { return g.item.lens[len(g.item.lens)-1] / 2 / g.lanes * g.lanes }
+
+// sweep takes the item to its spectrum, or if inverse from that.
+func (g rowGroups) sweep(to array, inverse bool) node {
+	c, from, outermost, rank := g.chain, g.item, g.dimensions[len(g.dimensions)-1], len(to.lens)
+	ps, axes := c.passTo(to.place, inverse), c.pair(from, to)
+	c.item, c.scaled = to, false
+	b := axes[outermost].Len / g.radix
+	groups, rows := axes[outermost].Every(1, b), slices.Clone(axes[:rank])
+	rows[outermost] = rows[outermost].Every(b, g.radix)
+	prefetchNext := func(a array) {
 		_, row := split(c.pair(a, a)[:rank], outermost)
-		return runOf(row, a.format.ElementSize(c.problem.Double), c.elemBytes)
+		stride := a.strides[outermost]
+		c.prefetchRuns(a.Plus(stride), runOf(row, a.format.ElementSize(c.problem.Double), c.elemBytes), g.radix, b*stride)
 	}
 	return c.sequence(func() []node {
 		groups.Operand, ps.With = 1, c.cursor()
-		stage := StreamedStage{
-			Sweep:     Sweep{Ports{spectrum.place, spectrum.place, ps.With}, column[0].Every(b, r), around},
-			Direction: Direction{Inverse: inverse}, DIF: !inverse, Joined: b, Width: lanes.Len,
+		all := cutInto(1, slices.Concat([]axis{groups}, strided.Merged(axes[rank:])))
+		if g.lastVectors != nil {
+			all.also = []recipe.Move{{Buffer: g.lastVectors.Buffer, Bytes: c.vectorBytes}}
 		}
-		return []node{c.loop(ps.Ports, cutInto(1, slices.Concat([]axis{groups}, strided.Merged(axes[rank:]))), func(int) []node {
+		return []node{c.loop(ps.Ports, all, func(int) []node {
 			if decide(c.planner, ps.name("prefetch groups"), either(true)...) {
-				c.prefetchRuns(ps.From.Plus(groups.Src), rowBytes(from), r, b*groups.Src)
-				c.prefetchRuns(ps.To.Plus(groups.Dst), rowBytes(c.item), r, b*groups.Dst)
+				prefetchNext(from)
+				prefetchNext(to)
 			}
-			if inverse {
-				return append([]node{c.streamedLeaf(stage)}, c.withinRows(ps, rows, dimensions)...)
-			}
-			return append(c.withinRows(ps, rows, dimensions), c.streamedLeaf(stage))
+			return g.group(ps, rows)
 		})}
 	})
+}
+
+// group takes the axes of a group's rows, by dimension.
+func (g rowGroups) group(ps pass, rows []axis) (nodes []node) {
+	outermost := g.dimensions[len(g.dimensions)-1]
+	column, others := split(g.pair(g.spectrum, g.spectrum)[:len(rows)], outermost)
+	lanes, around := strided.Take(strided.Merged(others), 0)
+	b := column[0].Len / g.radix
+
+	// The stage joins the group's rows where they are transformed to those of the spectrum.
+	near, nearStride := g.spectrum.place, b*column[0].Dst
+	stage := func(near, far place, farStride, width int) {
+		s := Sweep{Ports{near, far, ps.With}, axis{Len: g.radix, Src: nearStride, Dst: farStride}, around}
+		if ps.Inverse {
+			s = s.reversed()
+		}
+		nodes = append(nodes, g.streamedLeaf(StreamedStage{Sweep: s, Direction: Direction{Inverse: ps.Inverse}, DIF: !ps.Inverse, Joined: b, Width: width}))
+	}
+	if g.lastVectors == nil {
+		stage(near, near, nearStride, lanes.Len)
+	} else {
+		nearStride = spreadPitch(lanes.Len * g.elemBytes)
+		if near = g.scratch(float64(g.radix * nearStride)); ps.Inverse {
+			ps.From, rows[outermost].Src = near, nearStride
+		} else {
+			ps.To, rows[outermost].Dst = near, nearStride
+		}
+		stage(near, g.spectrum.place, b*column[0].Dst, g.wholeWidth())
+		stage(near.Plus((lanes.Len-g.lanes)*g.elemBytes), *g.lastVectors, b*g.vectorBytes, g.lanes)
+	}
+	if ps.Inverse {
+		return append(nodes, g.withinRows(ps, rows, g.dimensions)...)
+	}
+	return append(g.withinRows(ps, rows, g.dimensions), nodes...)
 }

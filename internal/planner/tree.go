@@ -152,7 +152,8 @@ func (p *planner) sequence(plan func() []node) node {
 type cut struct {
 	axes  []axis
 	sizes []int
-	team  int // the most workers that stay out of each other's way, or 0 for any
+	also  []recipe.Move // along the first axis, of buffers other than the loop's ports
+	team  int           // the most workers that stay out of each other's way, or 0 for any
 }
 
 // cutInto takes size neighbours at a time along the first axis, and last what that leaves.
@@ -178,6 +179,7 @@ func (p *planner) loop(at Ports, c cut, body func(size int) []node) node {
 	if len(c.axes) == 0 || strided.Volume(c.axes) == c.sizes[0] && c.axes[0].Len == c.sizes[0] {
 		return l.Bodies[0].Node
 	}
+	l.Axes[0].Moves = append(l.Axes[0].Moves, c.also...)
 	usual := l.Bodies[0].Node.Needs()
 	l.Instructions, l.Grain = rounds*usual.Instructions, int(math.Ceil(loopShare/max(usual.Instructions, 1)))
 	if l.Team = recipe.MaxWorkers; c.team > 0 {
