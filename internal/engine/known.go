@@ -37,6 +37,7 @@ func record(usable, others []*measurements.Entry) {
 	maps.Copy(set, knownSet())
 	set.Add(usable...)
 	known.set.Store(&set)
+	tellWatcher(set)
 }
 
 // ForgetMeasurements lets a test leave the process as it found it.
