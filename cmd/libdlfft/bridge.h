@@ -28,6 +28,10 @@ const char *keep_level(const char *text, size_t length);
 // last_message returns what keep_message kept, or "".
 const char *last_message(void);
 
+// These keep a copy of something for the runtime of a forked child.
+void bequeath_cache_limit(int64_t bytes);
+void bequeath_measurements(const char *text, size_t length);
+
 #pragma GCC visibility pop
 
 #endif

@@ -11,9 +11,11 @@
  *  - No argument is kept after the call, except by the two imports.
  *  - Any thread may call, at any time, as long as no call writes memory that
  *    another uses.
- *  - The library holds a Go runtime, which does not survive fork(). In the
- *    child of a process that has loaded it, calls fail at once with
- *    DLFFT_ERROR_FORKED. It cannot be unloaded.
+ *  - The caller's floating-point mode changes no result, and is left as it was.
+ *  - Calls work in a forked child, but a handle made before the fork is
+ *    DLFFT_ERROR_FORKED there. So is every call, if the child cannot load the
+ *    copy of the library that it needs.
+ *  - The library cannot be unloaded.
  */
 #ifndef DLFFT_H
 #define DLFFT_H
@@ -49,17 +51,17 @@ typedef enum dlfft_status {
   DLFFT_ERROR_OVERLAP = 11,   /* the destination overlaps itself or, in part, an input */
   DLFFT_ERROR_OPTION = 12,    /* an option has a bad value, or no meaning for the call */
   DLFFT_ERROR_SIMD = 13,      /* a SIMD level is unknown, or this CPU lacks it */
-  DLFFT_ERROR_TOO_LARGE = 14, /* the call needs more memory than its limit allows */
-  DLFFT_ERROR_FORKED = 15,    /* the process was forked after the library was loaded */
+  DLFFT_ERROR_TOO_LARGE = 14, /* the call needs more memory than its limit or the system allows */
+  DLFFT_ERROR_FORKED = 15,    /* a handle, or the library, did not survive a fork */
   DLFFT_ERROR_INTERNAL = 16,  /* a fault in dlfft; outputs may be partly written */
   DLFFT_ERROR_FILE = 17       /* a file of measurements is damaged, or cannot be read or written */
 } dlfft_status;
 
-/* A static description of any status. Works in a forked child. */
+/* A static description of any status. */
 const char *dlfft_status_text(dlfft_status status);
 
 /* The detailed message of this thread's last failure, or "". It is valid until
- * the thread fails again or ends. Works in a forked child. */
+ * the thread fails again or ends. */
 const char *dlfft_last_error(void);
 
 /* ---- Element types ----------------------------------------------------- */
@@ -178,7 +180,8 @@ dlfft_status dlfft_explain(const char **recipe, dlfft_operand dst, dlfft_operand
 dlfft_status dlfft_plan_create(dlfft_plan *plan, dlfft_dtype dtype, const int64_t *shape, int rank,
                                const int *axes, int naxes, const dlfft_options *options);
 
-/* Transform that many consecutive items. For a complex plan, dst may be src. */
+/* Transform that many consecutive items; dst may be src. In place, each row of n
+ * reals is padded to 2*(n/2+1), as for FFTW, and the halved axis must be the last. */
 dlfft_status dlfft_plan_forward(dlfft_plan plan, void *dst, const void *src, int64_t items);
 dlfft_status dlfft_plan_inverse(dlfft_plan plan, void *dst, const void *src, int64_t items);
 
@@ -255,8 +258,8 @@ dlfft_status dlfft_next_fast_len(int64_t *length, dlfft_dtype dtype, int64_t n);
 /* Take ownership of a tensor on any device, without copying elements. Its dtype
  * may be any but an FP4 or FP6 type that does not have 4 or 6 bits. Its deleter
  * runs once, after the last handle, export and call that uses it, on that user's
- * thread. An import always consumes: on any failure, in a forked child too, the
- * deleter has run. A legacy tensor counts as writable. */
+ * thread. An import always consumes: on any failure, the deleter has
+ * run. A legacy tensor counts as writable. */
 dlfft_status dlfft_tensor_import(dlfft_tensor *tensor, struct DLManagedTensorVersioned *managed);
 dlfft_status dlfft_tensor_import_legacy(dlfft_tensor *tensor, struct DLManagedTensor *managed);
 
@@ -285,8 +288,8 @@ dlfft_status dlfft_tensor_inspect(dlfft_tensor_info *info, dlfft_tensor tensor);
 dlfft_status dlfft_tensor_share(dlfft_tensor *shared, dlfft_tensor tensor);
 
 /* A managed tensor over the same memory, which may outlive the handle. Its
- * consumer calls the deleter once, from any thread; in a forked child that does
- * nothing. A read-only tensor has no legacy export. */
+ * consumer calls the deleter once, from any thread. That does nothing in a child
+ * forked since the export. A read-only tensor has no legacy export. */
 dlfft_status dlfft_tensor_export(struct DLManagedTensorVersioned **managed, dlfft_tensor tensor);
 dlfft_status dlfft_tensor_export_legacy(struct DLManagedTensor **managed, dlfft_tensor tensor);
 
@@ -304,6 +307,10 @@ dlfft_status dlfft_simd_level(const char **name);
  * the library, it sees a setenv() of that or of DLFFT_MEASUREMENTS made since the
  * process started, and no other thread may use the environment meanwhile. */
 dlfft_status dlfft_environment_workers(int32_t *workers);
+
+/* How many CPUs the process may use, which may be more than the calling thread
+ * may. The library's threads run on those. */
+dlfft_status dlfft_cpu_count(int32_t *count);
 
 /* Calls on tensors keep their plans in a cache. Set size before the call, as
  * for dlfft_tensor_info. */

@@ -89,7 +89,7 @@ func goCacheInspect(info *C.dlfft_cache_info) C.dlfft_status {
 
 //export goCacheSetLimit
 func goCacheSetLimit(bytes C.int64_t) C.dlfft_status {
-	return enter(func() error { return fft.SetCacheLimit(int64(bytes)) })
+	return enter(func() error { return setCacheLimit(bytes) })
 }
 
 //export goCacheClear

@@ -109,7 +109,7 @@ func TestForkTestCallsEveryFunction(t *testing.T) {
 	}
 	calls := read("testdata/fork.c")
 	for _, function := range functions {
-		if !strings.Contains(calls, "REFUSED("+function[1]) {
+		if needsGo := function[1] != "dlfft_cpu_count("; needsGo && !strings.Contains(calls, "REFUSED("+function[1]) {
 			t.Errorf("fork.c does not call %s)", function[1])
 		}
 	}

@@ -3,7 +3,7 @@
 //	go build -buildmode=c-shared -o libdlfft.so ./cmd/libdlfft
 //
 // dlfft.h declares its functions. They are defined in entry.c, which makes sure
-// that the Go runtime is alive before it calls the Go function behind each.
+// that a Go runtime is running before it calls the Go function behind each.
 // Without cgo, or off Unix, the package is empty.
 package main
 

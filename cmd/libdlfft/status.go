@@ -19,6 +19,7 @@ import (
 var (
 	errArgument = errors.New("bad argument")
 	errHandle   = errors.New("bad handle")
+	errForked   = errors.New("stale handle")
 )
 
 var statuses = []struct {
@@ -27,6 +28,7 @@ var statuses = []struct {
 }{
 	{errArgument, C.DLFFT_ERROR_ARGUMENT},
 	{errHandle, C.DLFFT_ERROR_HANDLE},
+	{errForked, C.DLFFT_ERROR_FORKED},
 	{dlpack.ErrClosed, C.DLFFT_ERROR_HANDLE}, // released by another thread as the call began
 	{dlpack.ErrMalformed, C.DLFFT_ERROR_MALFORMED},
 	{dlpack.ErrVersion, C.DLFFT_ERROR_VERSION},
@@ -52,7 +54,7 @@ var terms = map[cause.Term]string{
 	cause.MeasuringOption:   "measure_seconds",
 	cause.Nil:               "NULL",
 	cause.Slice:             "array",
-	cause.RealInPlace:       "dlfft_forward_real or dlfft_inverse_real on padded rows",
+	cause.RealInPlace:       "one array of padded rows as both dst and src",
 }
 
 // enter runs the body of a public function. A panic must stop here, or it would end the host.

@@ -58,7 +58,7 @@ const char *dlfft_status_text(dlfft_status status) {
     case DLFFT_ERROR_OPTION: return "bad option";
     case DLFFT_ERROR_SIMD: return "unusable SIMD level";
     case DLFFT_ERROR_TOO_LARGE: return "too large";
-    case DLFFT_ERROR_FORKED: return "called in a forked child";
+    case DLFFT_ERROR_FORKED: return "lost in a fork";
     case DLFFT_ERROR_INTERNAL: return "internal fault";
     case DLFFT_ERROR_FILE: return "unusable file of measurements";
   }

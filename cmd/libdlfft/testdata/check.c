@@ -3,6 +3,8 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static struct {
   const char *name;
@@ -40,6 +42,33 @@ void check_status(dlfft_status got, dlfft_status want, const char *words, const 
   fprintf(stderr, "got %s (%s), want %s (%s)\n", dlfft_status_text(got), dlfft_last_error(),
           dlfft_status_text(want), words);
   check(false, "the expected status", file, line);
+}
+
+bool any_check_failed(void) { return failures > 0; }
+
+bool in_child(void) {
+  pid_t child = fork();
+  if (child == 0) {
+    alarm(120);  // ends a child that hangs
+    return true;
+  }
+  int status = -1;
+  CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+  return false;
+}
+
+bool transforms_correctly(void) {
+  enum { SIDE = 512 };
+  float complex *plane = calloc(SIDE * SIDE, sizeof *plane);
+  DLTensor tensor = {plane, {kDLCPU, 0}, 2, {kDLComplex, 64, 1}, (int64_t[]){SIDE, SIDE}, NULL, 0};
+  plane[SIDE + 2] = 1;
+  OK(dlfft_forward(dlfft_bare(&tensor), dlfft_bare(&tensor), ALL_AXES, OPTIONS(.workers = 2)));
+  bool right = true;
+  for (int k = 0; k < SIDE * SIDE; k += 1009) {
+    right &= cabs(plane[k] - cexp(-2 * I * M_PI * (k / SIDE + 2 * (k % SIDE)) / SIDE)) < 1e-6;
+  }
+  free(plane);
+  return right;
 }
 
 const dlfft_dtype all_dtypes[4] = {DLFFT_FLOAT32, DLFFT_FLOAT64, DLFFT_COMPLEX64, DLFFT_COMPLEX128};

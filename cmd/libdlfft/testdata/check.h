@@ -45,6 +45,14 @@ void add_test(const char *name, void (*run)(void));
 void check(bool holds, const char *condition, const char *file, int line);
 void check_status(dlfft_status got, dlfft_status want, const char *words, const char *file, int line);
 
+bool any_check_failed(void);
+
+// in_child forks, and returns in both processes: in the parent, once the child has ended with no failure.
+bool in_child(void);
+
+// transforms_correctly checks a plane that is large enough for two workers. Any thread may call it.
+bool transforms_correctly(void);
+
 bool is_real(dlfft_dtype dtype);
 dlfft_dtype complex_of(dlfft_dtype dtype);
 

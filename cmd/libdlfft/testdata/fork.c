@@ -1,4 +1,8 @@
-#include <sys/wait.h>
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "check.h"
@@ -10,7 +14,7 @@ static dlfft_filter filter;
 static DLManagedTensorVersioned *managed;
 static DLManagedTensor *legacy;
 
-#define REFUSED(call) FAILS(FORKED, "fork", call)
+#define REFUSED(call) FAILS(FORKED, "ulimit -f", call)
 
 static void call_everything(void) {
   array *before = copy_of(x), *other = copy_of(x);
@@ -65,39 +69,104 @@ static void delete_exports(void) {
   legacy->deleter(legacy);
 }
 
-// in_child returns in both processes, so the child's failures decide its exit status.
-static bool in_child(void) {
-  pid_t child = fork();
-  if (child == 0) {
-    alarm(60);  // ends a child that hangs
-    return true;
-  }
-  int status = -1;
-  CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
-  return false;
-}
-
-TEST(a_child_forked_before_any_call_is_refused) {
-  x = random_array(DLFFT_COMPLEX64, SHAPE(4));
-  if (in_child()) call_everything();
-}
-
-TEST(a_forked_child_is_refused_and_the_parent_goes_on) {
+static void make_handles(void) {
   x = random_array(DLFFT_COMPLEX64, SHAPE(ROWS, COLUMNS));
-  array *want = spectrum_of(x, COLUMNS, false);
   OK(dlfft_plan_create(&plan, x->dtype, x->shape, 2, ALL_AXES, NULL));
   OK(dlfft_filter_create(&filter, x->dtype, x->data, x->shape, 2, NULL));
   OK(dlfft_tensor_import(&tensor, &x->managed));
   OK(dlfft_tensor_export(&managed, tensor));
   OK(dlfft_tensor_export_legacy(&legacy, tensor));
-  OK(dlfft_tensor_release(tensor));
+}
+
+// With no room for a file, a child cannot copy the library.
+static struct rlimit forbid_copies(void) {
+  struct rlimit before;
+  CHECK(getrlimit(RLIMIT_FSIZE, &before) == 0 && setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, before.rlim_max}) == 0);
+  return before;
+}
+
+TEST(a_child_forked_before_any_call_needs_no_copy) {
+  forbid_copies();
+  if (in_child()) CHECK(transforms_correctly());
+}
+
+TEST(a_child_that_cannot_copy_the_library_is_refused_until_it_can) {
+  make_handles();
+  if (!in_child()) return;
+  struct rlimit before = forbid_copies();
+  call_everything();
+  CHECK(setrlimit(RLIMIT_FSIZE, &before) == 0 && transforms_correctly());
+}
+
+TEST(a_child_makes_its_own_handles_and_the_parent_keeps_its_own) {
+  make_handles();
+  array *want = spectrum_of(x, COLUMNS, false);
+  dlfft_plan parents_plan = plan;
+  dlfft_filter parents_filter = filter;
+  dlfft_tensor parents_tensor = tensor;
   if (in_child()) {
-    call_everything();
+    array *parents = x;
     delete_exports();
-    CHECK(x->deleted == 0);
-    return;
+    make_handles();  // in the same order, so that ids would collide if they could
+    FAILS(FORKED, "plan was made before", dlfft_plan_forward(parents_plan, x->data, x->data, 1));
+    FAILS(FORKED, "filter was made before", dlfft_filter_release(parents_filter));
+    FAILS(FORKED, "tensor was made before", dlfft_forward(lend(x), dlfft_handle(parents_tensor), ALL_AXES, NULL));
+    CHECK(parents->deleted == 0);
+    want = spectrum_of(x, COLUMNS, false);
   }
   OK(dlfft_plan_forward(plan, x->data, x->data, 1));
+  OK(dlfft_tensor_release(tensor));
+  FAILS(HANDLE, "released", dlfft_tensor_release(tensor));
   delete_exports();
   CHECK(close_to(x, want) && x->deleted == 1);
 }
+
+TEST(descendants_keep_the_cache_limit_and_measurements) {
+  char path[] = "/tmp/dlfft-measurements-XXXXXX";
+  close(mkstemp(path));
+  OK(dlfft_cache_set_limit(123456));
+  OK(dlfft_cache_warm(DLFFT_COMPLEX64, SHAPE(6, 10), ALL_AXES, OPTIONS(.measure_seconds = 0.01)));
+  for (int depth = 1; depth <= 3 && in_child(); depth++) {
+    dlfft_cache_info cache = {.size = sizeof cache};
+    int64_t loaded = 0;
+    OK(dlfft_cache_inspect(&cache));
+    OK(dlfft_measurements_save(path));
+    OK(dlfft_measurements_load(&loaded, NULL, path));
+    CHECK(cache.limit == 123456 && loaded == depth);
+    OK(dlfft_cache_warm(DLFFT_COMPLEX64, SHAPE(6, 10 + depth), ALL_AXES, OPTIONS(.measure_seconds = 0.01)));
+  }
+  remove(path);
+}
+
+TEST(a_child_does_not_need_the_librarys_file) {
+  Dl_info library;
+  CHECK(dladdr(dlfft_status_text(DLFFT_OK), &library) && transforms_correctly());
+  char elsewhere[4096];
+  snprintf(elsewhere, sizeof elsewhere, "%s.moved", library.dli_fname);
+  CHECK(rename(library.dli_fname, elsewhere) == 0);
+  if (in_child()) {
+    CHECK(transforms_correctly());
+  } else {
+    CHECK(rename(elsewhere, library.dli_fname) == 0);
+  }
+}
+
+static void *transform_for_ever(void *unused) {
+  for (;;) CHECK(transforms_correctly());
+  return unused;
+}
+
+// Each process forks at once, so some forks meet a runtime that is just starting.
+static void fork_while_busy(int children, int depth) {
+  pthread_t thread;
+  CHECK(pthread_create(&thread, NULL, transform_for_ever, NULL) == 0);
+  for (int i = 0; i < children; i++) {
+    usleep(rand() % 3000);
+    if (in_child()) {
+      if (depth > 1) fork_while_busy(1, depth - 1);
+      _exit(!transforms_correctly() || any_check_failed());
+    }
+  }
+}
+
+TEST(forks_three_deep_work_while_other_threads_transform) { fork_while_busy(20, 3); }

@@ -1,0 +1,48 @@
+//go:build cgo && unix
+
+package main
+
+// #cgo linux LDFLAGS: -ldl
+// #cgo !amd64,!arm64 LDFLAGS: -lm
+// #include "bridge.h"
+import "C"
+
+import (
+	"sync"
+
+	"github.com/dlfft/dlfft/fft"
+	"github.com/dlfft/dlfft/internal/engine"
+)
+
+// goInherit is the first call into every runtime. After the first generation, it is
+// in a forked child, and takes up what the runtime of the parent had been told.
+//
+//export goInherit
+func goInherit(generation C.int, cacheLimit C.int64_t, measurements C.text_in) {
+	numberHandlesFor(uint64(generation))
+	// A failure costs only what was inherited, and must not end the host.
+	defer func() { _ = recover() }()
+	defer engine.WatchMeasurements(func(text []byte) { C.bequeath_measurements(cText(string(text))) })
+	if generation > 0 {
+		_ = refreshVariables()
+	}
+	if cacheLimit >= 0 {
+		_ = fft.SetCacheLimit(int64(cacheLimit))
+	}
+	if measurements != nil {
+		_ = engine.InheritMeasurements([]byte(C.GoString(measurements)))
+	}
+}
+
+var settingCacheLimit sync.Mutex
+
+// setCacheLimit sets it for this process and for those that it forks.
+func setCacheLimit(bytes C.int64_t) error {
+	settingCacheLimit.Lock()
+	defer settingCacheLimit.Unlock()
+	err := fft.SetCacheLimit(int64(bytes))
+	if err == nil {
+		C.bequeath_cache_limit(bytes)
+	}
+	return err
+}

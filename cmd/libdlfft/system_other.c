@@ -1,0 +1,46 @@
+//go:build unix && !linux
+
+// Off Linux, the runtime starts as the library is loaded, and a forked child cannot have another.
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "float_mode.h"
+#include "runtime.h"
+
+static sigset_t hosts_mask;
+static float_mode hosts_mode;
+
+// Go's threads inherit from the thread that loads the library. With an empty signal mask they would
+// receive, and die of, a signal that the host later blocks for sigwait. Go unblocks what it needs.
+// A priority puts this before Go's constructor.
+__attribute__((constructor(101))) static void before_go_starts(void) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &hosts_mask);
+  hosts_mode = use_default_float_mode();
+}
+
+// This follows Go's constructor, whose object file is linked first.
+__attribute__((constructor)) static void after_go_starts(void) {
+  restore_float_mode(hosts_mode);
+  pthread_sigmask(SIG_SETMASK, &hosts_mask, NULL);
+}
+
+bool is_copy(void) { return false; }
+
+const char *load_copy(uintptr_t *offset) {
+  (void)offset;
+  return "that works only on Linux";
+}
+
+bool go_has_started(void) { return true; }
+
+bool start_go(void (*first_call)(void)) {
+  first_call();
+  return true;
+}
+
+bool go_has_room(void) { return true; }
+
+int count_cpus(void) { return (int)sysconf(_SC_NPROCESSORS_ONLN); }
