@@ -8,6 +8,7 @@ import "C"
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/fft"
@@ -18,10 +19,10 @@ import (
 func product(lengths ...int) int {
 	total := 1
 	for _, n := range lengths {
-		if n > 0 && total > math.MaxInt/n {
+		if high, low := bits.Mul(uint(total), uint(n)); high != 0 || low > math.MaxInt {
 			total = math.MaxInt
 		} else {
-			total *= n
+			total = int(low)
 		}
 	}
 	return total
@@ -62,5 +63,19 @@ func onArrays[D, S any](method func([]D, []S) error, dstLen, srcLen int) arrayFu
 			return err
 		}
 		return method(to, from)
+	}
+}
+
+// orInPlace sends a call whose dst is its src to a method that takes padded items of itemLen elements.
+func orInPlace[D, S any](apart arrayFunc, inPlace func([]S) ([]D, error), itemLen int) arrayFunc {
+	return func(dst, src unsafe.Pointer, items C.int64_t) error {
+		if dst != src || items == 0 {
+			return apart(dst, src, items)
+		}
+		data, err := readArray[S](dst, items, itemLen, "dst")
+		if err == nil {
+			_, err = inPlace(data)
+		}
+		return err
 	}
 }

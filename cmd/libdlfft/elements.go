@@ -69,7 +69,11 @@ func (realType[F, T]) newPlan(r request) (*plan, error) {
 		return nil, err
 	}
 	reals, bins := product(r.shape...), product(p.SpectrumShape()...)
-	return &plan{p, onArrays(p.Forward, bins, reals), onArrays(p.Inverse, reals, bins)}, nil
+	return &plan{
+		p,
+		orInPlace(onArrays(p.Forward, bins, reals), p.ForwardInPlace, product(2, bins)),
+		orInPlace(onArrays(p.Inverse, reals, bins), p.InverseInPlace, bins),
+	}, nil
 }
 
 func (realType[F, T]) newFilter(kernel unsafe.Pointer, r request) (*filter, error) {

@@ -25,6 +25,39 @@ TEST(a_plan_takes_axes_and_works_in_place) {
   CHECK(close_to(x, want));
 }
 
+TEST(a_real_plan_works_in_place_on_padded_rows) {
+  for (int i = 0; i < 2; i++) {
+    array *src = random_array(all_dtypes[i], SHAPE(ITEMS, ROWS, COLUMNS)), *back = random_array(src->dtype, src->shape, 3);
+    array *padded = random_array(src->dtype, SHAPE(ITEMS, ROWS, 2 * BINS));
+    array *want = spectrum_of(src, BINS, false), *spectrum = copy_of(want);
+    for (int k = 0; k < src->count; k++) set(padded, k / COLUMNS * 2 * BINS + k % COLUMNS, get(src, k));
+    dlfft_plan plan;
+    OK(dlfft_plan_create(&plan, src->dtype, SHAPE(ROWS, COLUMNS), ALL_AXES, NULL));
+    OK(dlfft_plan_forward(plan, padded->data, padded->data, ITEMS));
+    memcpy(spectrum->data, padded->data, sizeof padded->data);
+    OK(dlfft_plan_inverse(plan, padded->data, padded->data, ITEMS));
+    for (int k = 0; k < src->count; k++) set(back, k, get(padded, k / COLUMNS * 2 * BINS + k % COLUMNS));
+    CHECK(close_to(spectrum, want) && close_to(back, src));
+
+    FAILS(OVERLAP, "as both dst and src", dlfft_plan_forward(plan, padded->data + 2, padded->data, 1));
+    FAILS(ARGUMENT, "dst is NULL", dlfft_plan_forward(plan, NULL, NULL, 1));
+    OK(dlfft_plan_create(&plan, src->dtype, SHAPE(ROWS, COLUMNS), AXES(1, 0), NULL));
+    FAILS(AXES, "must be the last", dlfft_plan_forward(plan, padded->data, padded->data, 1));
+  }
+}
+
+TEST(many_plans_are_told_apart) {
+  enum { PLANS = 1000 };
+  static dlfft_plan plans[PLANS];
+  for (int i = 0; i < PLANS; i++) OK(dlfft_plan_create(&plans[i], DLFFT_COMPLEX64, SHAPE(1 + i % 7), ALL_AXES, NULL));
+  for (int i = 0; i < PLANS; i += 3) OK(dlfft_plan_release(plans[i]));
+  for (int i = 0; i < PLANS; i++) {
+    float complex ones[] = {1, 1, 1, 1, 1, 1, 1};
+    dlfft_status status = dlfft_plan_forward(plans[i], ones, ones, 1);
+    CHECK(i % 3 == 0 ? status == DLFFT_ERROR_HANDLE : status == DLFFT_OK && cabs(ones[0] - (1 + i % 7)) < 1e-5);
+  }
+}
+
 TEST(bad_plans_are_refused) {
   dlfft_plan plan = {7};
   const int64_t huge = INT64_C(1) << 40;
