@@ -72,12 +72,10 @@ func readRequest(dtype C.dlfft_dtype, shape *C.int64_t, rank C.int, axes *C.int,
 	if r.axes, err = readAxes(new([usualRank]int), axes, naxes); err != nil {
 		return r, err
 	}
-	list, err := readOptions(options)
-	if err != nil {
+	if r.options, err = readOptions(new(optionList), options); err != nil {
 		return r, err
 	}
-	r.options, r.kernels = list[:], 1
-	if options != nil {
+	if r.kernels = 1; options != nil {
 		r.kernels = max(1, int(options.bank))
 	}
 	return r, nil

@@ -16,38 +16,36 @@ import (
 	"github.com/dlfft/dlfft/simd"
 )
 
-// optionList has a place for each kind of option. The zero Option changes nothing.
+// optionList has room for every kind of option.
 type optionList [8]fft.Option
 
-func readOptions(o *C.dlfft_options) (optionList, error) {
-	var list optionList
+// readOptions gives those that are set, in buffer.
+func readOptions(buffer *optionList, o *C.dlfft_options) ([]fft.Option, error) {
+	list := buffer[:0]
 	if o == nil {
 		return list, nil
 	}
 	if err := checkOptions(o); err != nil {
-		return list, err
+		return nil, err
 	}
 	if o.simd != nil {
 		level, err := simd.ParseLevel(C.GoString(o.simd))
 		if err != nil {
-			return list, err
+			return nil, err
 		}
-		list[0] = fft.WithSIMD(level)
+		list = append(list, fft.WithSIMD(level))
 	}
 	budget, err := readBudget(o)
 	if err != nil {
-		return list, err
+		return nil, err
 	}
-	copy(list[1:], []fft.Option{
-		optionIf(o.memory_limit != 0, fft.WithMemoryLimit(int64(o.memory_limit))),
-		optionIf(o.norm != 0, fft.WithNorm(fft.Norm(o.norm))),
-		optionIf(o.workers != 0, fft.WithWorkers(int(o.workers))),
-		optionIf(o.bank != 0, fft.WithBank(int(o.bank))),
-		optionIf(o.flags&C.DLFFT_CENTERED != 0, fft.WithCentered()),
-		optionIf(o.flags&C.DLFFT_CORRELATION != 0, fft.WithCorrelation()),
-		optionIf(budget != 0, fft.WithMeasuring(budget)),
-	})
-	return list, nil
+	list = appendIf(list, o.memory_limit != 0, fft.WithMemoryLimit(int64(o.memory_limit)))
+	list = appendIf(list, o.norm != 0, fft.WithNorm(fft.Norm(o.norm)))
+	list = appendIf(list, o.workers != 0, fft.WithWorkers(int(o.workers)))
+	list = appendIf(list, o.bank != 0, fft.WithBank(int(o.bank)))
+	list = appendIf(list, o.flags&C.DLFFT_CENTERED != 0, fft.WithCentered())
+	list = appendIf(list, o.flags&C.DLFFT_CORRELATION != 0, fft.WithCorrelation())
+	return appendIf(list, budget != 0, fft.WithMeasuring(budget)), nil
 }
 
 // readBudget gives 0 for a caller whose header had no measure_seconds.
@@ -65,11 +63,11 @@ func readBudget(o *C.dlfft_options) (time.Duration, error) {
 	}
 }
 
-func optionIf(set bool, option fft.Option) fft.Option {
+func appendIf(list []fft.Option, set bool, option fft.Option) []fft.Option {
 	if set {
-		return option
+		return append(list, option)
 	}
-	return fft.Option{}
+	return list
 }
 
 // checkOptions refuses what only a later version of the library could honour.

@@ -12,53 +12,80 @@ import (
 	"github.com/dlfft/dlfft/fft"
 )
 
-type transformFunc func(dst, src *dlpack.Tensor, axes []int, opts ...fft.Option) error
+// transformCall is one of package fft's functions on a pair of tensors.
+// A function value would make the axes and options escape to the heap.
+type transformCall int
+
+const (
+	callForward transformCall = iota
+	callInverse
+	callForwardReal
+	callInverseReal
+)
+
+func (c transformCall) run(dst, src *dlpack.Tensor, axes []int, opts []fft.Option) error {
+	switch c {
+	case callForward:
+		return fft.Forward(dst, src, axes, opts...)
+	case callInverse:
+		return fft.Inverse(dst, src, axes, opts...)
+	case callForwardReal:
+		return fft.ForwardReal(dst, src, axes, opts...)
+	}
+	return fft.InverseReal(dst, src, axes, opts...)
+}
 
 //export goForward
 func goForward(dst, src C.dlfft_operand, axes C.int_list, naxes C.int, options C.options_in) C.dlfft_status {
-	return enter(func() error { return transform(fft.Forward, dst, src, axes, naxes, options) })
+	return transform(callForward, dst, src, axes, naxes, options)
 }
 
 //export goInverse
 func goInverse(dst, src C.dlfft_operand, axes C.int_list, naxes C.int, options C.options_in) C.dlfft_status {
-	return enter(func() error { return transform(fft.Inverse, dst, src, axes, naxes, options) })
+	return transform(callInverse, dst, src, axes, naxes, options)
 }
 
 //export goForwardReal
 func goForwardReal(dst, src C.dlfft_operand, axes C.int_list, naxes C.int, options C.options_in) C.dlfft_status {
-	return enter(func() error { return transform(fft.ForwardReal, dst, src, axes, naxes, options) })
+	return transform(callForwardReal, dst, src, axes, naxes, options)
 }
 
 //export goInverseReal
 func goInverseReal(dst, src C.dlfft_operand, axes C.int_list, naxes C.int, options C.options_in) C.dlfft_status {
-	return enter(func() error { return transform(fft.InverseReal, dst, src, axes, naxes, options) })
+	return transform(callInverseReal, dst, src, axes, naxes, options)
+}
+
+func transform(call transformCall, dst, src C.dlfft_operand, axes *C.int, naxes C.int, options *C.dlfft_options) C.dlfft_status {
+	return enter(func() error {
+		selected, err := readAxes(new([usualRank]int), axes, naxes)
+		if err != nil {
+			return err
+		}
+		list, err := readOptions(new(optionList), options)
+		if err != nil {
+			return err
+		}
+		return borrowPair(dst, src, func(to, from *dlpack.Tensor) error { return call.run(to, from, selected, list) })
+	})
 }
 
 //export goExplain
 func goExplain(output **C.char, dst, src C.dlfft_operand, axes C.int_list, naxes C.int, options C.options_in) C.dlfft_status {
 	return explain(output, func() (recipe string, err error) {
-		err = transform(func(to, from *dlpack.Tensor, axes []int, opts ...fft.Option) (err error) {
-			recipe, err = fft.Explain(to, from, axes, opts...)
+		selected, err := readAxes(new([usualRank]int), axes, naxes)
+		if err != nil {
+			return "", err
+		}
+		list, err := readOptions(new(optionList), options)
+		if err != nil {
+			return "", err
+		}
+		err = borrowPair(dst, src, func(to, from *dlpack.Tensor) (err error) {
+			recipe, err = fft.Explain(to, from, selected, list...)
 			return err
-		}, dst, src, axes, naxes, options)
+		})
 		return recipe, err
 	})
-}
-
-func transform(run transformFunc, dst, src C.dlfft_operand, axes *C.int, naxes C.int, options *C.dlfft_options) error {
-	// Both escape through run, so they share one allocation.
-	var room struct {
-		axes    [usualRank]int
-		options optionList
-	}
-	selected, err := readAxes(&room.axes, axes, naxes)
-	if err != nil {
-		return err
-	}
-	if room.options, err = readOptions(options); err != nil {
-		return err
-	}
-	return borrowPair(dst, src, func(to, from *dlpack.Tensor) error { return run(to, from, selected, room.options[:]...) })
 }
 
 //export goApplyResponse
@@ -81,12 +108,12 @@ func goConvolve(dst, src, kernel C.dlfft_operand, axes C.int_list, naxes, mode C
 func combine(dst, src, other C.dlfft_operand, otherName string, options *C.dlfft_options,
 	run func(dst, src, other *dlpack.Tensor, opts ...fft.Option) error) C.dlfft_status {
 	return enter(func() error {
-		list, err := readOptions(options)
+		list, err := readOptions(new(optionList), options)
 		if err != nil {
 			return err
 		}
 		return borrow(other, otherName, func(with *dlpack.Tensor) error {
-			return borrowPair(dst, src, func(to, from *dlpack.Tensor) error { return run(to, from, with, list[:]...) })
+			return borrowPair(dst, src, func(to, from *dlpack.Tensor) error { return run(to, from, with, list...) })
 		})
 	})
 }
