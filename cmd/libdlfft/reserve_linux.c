@@ -11,8 +11,9 @@
 
 enum {
   MIB = 1 << 20,
-  // Go's maps of a 48-bit address space, its first arena and its first threads.
-  START_MIB = sizeof(void *) == 8 ? 1216 : 0,
+  // Go's maps of a 48-bit address space, its first arena, and its first
+  // threads, for each of which malloc also takes an arena of 64 MiB.
+  START_MIB = sizeof(void *) == 8 ? 1472 : 0,
   // Another arena of 64 MiB, and the collector's records.
   GROWTH_MIB = 80,
   // Beyond one for each CPU.

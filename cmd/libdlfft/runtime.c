@@ -78,7 +78,7 @@ static dlfft_status start_runtime(void) {
   running = TWIN(start_go)(TWIN(inherit));
   if (running) return DLFFT_OK;
   return refuse(DLFFT_ERROR_TOO_LARGE,
-                "too large: dlfft needs a few threads and about 1.4 GB of address space to start, "
+                "too large: dlfft needs a few threads and about 1.7 GB of address space to start, "
                 "which the limits of this process (ulimit -v, -d or -u) do not leave");
 }
 
