@@ -1,5 +1,6 @@
 """Other libraries' tensors, in and out. A library is used only if the caller has imported it."""
 
+import contextlib
 import sys
 from typing import Any, TypeAlias
 
@@ -40,10 +41,46 @@ def _refuse_gradient(x: Tensor) -> None:
         )
 
 
-def _is_on_cpu(x: Tensor) -> bool:
+def _refuse_missing_storage(x: Tensor) -> None:
+    """PyTorch exports such a tensor without complaint, as NULL plus its offset."""
+    torch = sys.modules["torch"]
+    advice = "pass a plain tensor, such as to_local(), full_tensor() or to_dense() gives"
+    if type(x).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+        raise BufferError(f"a {type(x).__name__} does not keep its values in memory; {advice}")
+    if not x.is_cpu or x.numel() == 0:
+        return
+    try:
+        storage = x.untyped_storage()
+        held = storage.nbytes() if storage.data_ptr() else 0
+        last = sum((n - 1) * stride for n, stride in zip(x.shape, x.stride(), strict=True))
+    except RuntimeError as error:
+        raise BufferError(f"this tensor has no storage to lend ({error}); {advice}") from error
+    if (x.storage_offset() + last + 1) * x.element_size() > held:
+        raise BufferError("this tensor's storage was freed, or never held its values")
+
+
+def _needs_gradient(x: Tensor) -> bool:
+    """By the names of PyTorch and those like it, and of Paddle."""
+    return bool(getattr(x, "requires_grad", False) or not getattr(x, "stop_gradient", True))
+
+
+def _foreign_device(x: Tensor) -> object:
+    """The device of a producer that says that it is not in CPU memory, or else None."""
     if _is_torch(x):  # its __dlpack_device__ is slow, and fails on some devices
-        return bool(x.is_cpu)
-    return not hasattr(x, "__dlpack_device__") or x.__dlpack_device__()[0] in _CPU_MEMORY
+        return None if x.is_cpu else x.device
+    with contextlib.suppress(Exception):  # what cannot say may still be readable
+        if _is_jax(x):
+            return next((device for device in x.devices() if device.platform != "cpu"), None)
+        if (device := x.__dlpack_device__())[0] not in _CPU_MEMORY:
+            return getattr(x, "device", None) or f"DLPack device {device}"
+    return None
+
+
+def _from_dlpack(x: Tensor, **options: Any) -> Array:
+    array: Array = np.from_dlpack(x, **options)
+    if array.flags.owndata and array.size:  # NumPy has allocated in place of NULL
+        raise BufferError(f"this {type(x).__name__} has no memory to lend")
+    return array
 
 
 def as_array(x: Tensor) -> Array:
@@ -52,37 +89,56 @@ def as_array(x: Tensor) -> Array:
         return x
     if isinstance(x, np.ndarray) or not hasattr(x, "__dlpack__"):
         return np.asarray(x)
+    if device := _foreign_device(x):
+        raise BufferError(f"cannot read a tensor on {device}: dlfft needs CPU memory")
     if _is_torch(x):
         _refuse_gradient(x)
+        _refuse_missing_storage(x)
         if x.is_conj() or x.is_neg():
             x = x.resolve_conj().resolve_neg()
     try:
-        if not _is_on_cpu(x):
-            device = getattr(x, "device", None) or f"DLPack device {x.__dlpack_device__()}"
-            raise BufferError(f"it is on {device}, and dlfft needs CPU memory")
-        return np.from_dlpack(x)
-    except TypeError:  # Arrow's booleans and nulls, which numpy.fft takes
-        return np.asarray(x)
-    except (BufferError, RuntimeError) as error:
-        dtype = getattr(x, "dtype", "unknown")
-        raise BufferError(f"cannot read a tensor of dtype {dtype}: {error}") from error
+        return _from_dlpack(x)
+    except Exception as error:
+        return _read_without_dlpack(x, error)
+
+
+def _read_without_dlpack(x: Tensor, error: Exception) -> Array:
+    """As numpy.fft reads it: a sharded JAX array, say, or Arrow's booleans and nulls."""
+    could_drop_gradient = _needs_gradient(x) or "gradient" in str(error)
+    has_values = hasattr(x, "__array__") or isinstance(error, TypeError)
+    if has_values and not could_drop_gradient and not _is_torch(x):
+        array = np.asarray(x)
+        if array.dtype.kind != "V":  # as bfloat16 is
+            return array
+    dtype = getattr(x, "dtype", "unknown")
+    raise BufferError(f"cannot read a tensor of dtype {dtype}: {error}") from error
 
 
 def like(x: Tensor, result: Array) -> Tensor:
-    """A new result in x's own type, if that is PyTorch's or JAX's, sharing its memory."""
+    """A new result in x's own type and on its device, if that is PyTorch's or JAX's."""
     if type(x) is np.ndarray:
         return result
     if _is_torch(x):
         return sys.modules["torch"].from_numpy(result)
     if _is_jax(x):
-        return sys.modules["jax"].dlpack.from_dlpack(result)
+        return _like_jax(x, result)
     return result
+
+
+def _like_jax(x: Tensor, result: Array) -> Tensor:
+    jax = sys.modules["jax"]
+    if len(x.devices()) > 1:
+        # A result of another shape may not divide. Left uncommitted, it mixes with any array.
+        return jax.device_put(result, x.sharding if result.shape == x.shape else None)
+    shared = jax.dlpack.from_dlpack(result)
+    return shared if shared.devices() == x.devices() else jax.device_put(shared, x.sharding)
 
 
 def before_write(x: Tensor) -> None:
     """Refuse a destination with properties that DLPack would drop."""
     if _is_torch(x):
         _refuse_gradient(x)
+        _refuse_missing_storage(x)
         if x.is_conj() or x.is_neg():
             raise BufferError(
                 "cannot write to a lazily conjugated or negated tensor; "
@@ -96,6 +152,11 @@ def after_write(x: Tensor) -> None:
         sys.modules["torch"].autograd.graph.increment_version(x)
 
 
+def unpack_out(out: Tensor) -> Tensor:
+    """NumPy also takes `out` as a tuple of one."""
+    return out[0] if type(out) is tuple and len(out) == 1 else out
+
+
 def as_destination(out: Tensor) -> Array:
     """The memory of an `out` argument."""
     if isinstance(out, np.ndarray):
@@ -103,4 +164,4 @@ def as_destination(out: Tensor) -> Array:
     if not hasattr(out, "__dlpack__"):
         raise TypeError(f"out must be an array or a DLPack producer, not {type(out).__name__}")
     before_write(out)
-    return np.from_dlpack(out, copy=False)
+    return _from_dlpack(out, copy=False)
