@@ -9,7 +9,7 @@ from numpy.fft import fftfreq, rfftfreq
 from . import _core, scipy_backend
 from ._convolve import fftconvolve, next_fast_len
 from ._filter import Filter
-from ._inplace import fft2_, ifft2_
+from ._inplace import fft2_, fftn_, ifft2_, ifftn_
 from ._library import CacheInfo, cache_info, clear_cache, explain, set_cache_limit, simd_level
 from ._measuring import load_measurements, measure, save_measurements
 from ._numpy_api import (
@@ -31,6 +31,7 @@ from ._numpy_api import (
     rfftn,
 )
 from ._options import get_workers, set_workers
+from ._switch import disable, enable
 
 __version__ = _core.VERSION
 
@@ -39,6 +40,8 @@ __all__ = [
     "Filter",
     "cache_info",
     "clear_cache",
+    "disable",
+    "enable",
     "explain",
     "fft",
     "fft2",
@@ -46,6 +49,7 @@ __all__ = [
     "fftconvolve",
     "fftfreq",
     "fftn",
+    "fftn_",
     "fftshift",
     "get_workers",
     "hfft",
@@ -53,6 +57,7 @@ __all__ = [
     "ifft2",
     "ifft2_",
     "ifftn",
+    "ifftn_",
     "ifftshift",
     "ihfft",
     "irfft",

@@ -81,3 +81,18 @@ def fit(array: Array, shape: tuple[int, ...], dtype: DType) -> tuple[Array, bool
     copy = allocate(shape, dtype, array, np.zeros if padded else np.empty)
     copy[tuple(map(slice, array.shape)) if padded else ...] = array
     return copy, True
+
+
+def fit_about_centre(array: Array, shape: tuple[int, ...], dtype: DType) -> tuple[Array, bool]:
+    """As `fit`, with index n//2 of each axis staying the centre."""
+
+    def middle(lengths: tuple[int, ...]) -> tuple[slice, ...]:
+        spans = zip(lengths, map(min, array.shape, shape), strict=True)
+        return tuple(slice(n // 2 - kept // 2, n // 2 + (kept + 1) // 2) for n, kept in spans)
+
+    kept = array if array.shape == shape else array[middle(array.shape)]
+    if kept.shape == shape:
+        return fit(kept, shape, dtype)
+    copy = allocate(shape, dtype, array, np.zeros)
+    copy[middle(shape)] = kept
+    return copy, True

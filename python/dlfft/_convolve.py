@@ -27,6 +27,7 @@ def next_fast_len(target: int, real: bool = False) -> int:
     try:
         return _core.next_fast_len(dtype_code(dtype), target)
     except MemoryError as error:
+        _core.simd_level()  # raises if it is the library that has no room
         raise ValueError(*error.args) from None
 
 

@@ -3,7 +3,7 @@
 dst, src and kernel are DLPack producers. norm, mode and dtype are the codes of dlfft.h.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Final, NewType
 
 from numpy.typing import NDArray
@@ -14,8 +14,39 @@ FORWARD_REAL: Final[int]
 INVERSE_REAL: Final[int]
 VERSION: Final[str]
 
+# The style of a direct call is an operation and any of these.
+HERMITIAN: Final[int]  # a real operation with the opposite sign in its exponent
+ONE_AXIS: Final[int]  # lengths and axes are n and axis
+TWO_AXES: Final[int]  # for scipy_call: the axes default to the last two
+AS_NUMPY: Final[int]  # a result owns its memory, and has the input's order of axes
+AS_SCIPY: Final[int]  # a result owns its memory, and is row-major; lengths need no axes
+IN_DOUBLE: Final[int]  # whatever the input's precision
+
 _Filter = NewType("_Filter", object)
 
+# A whole transform into a NumPy array. None means that it is left to the caller.
+def direct(
+    style: int,
+    x: object,
+    lengths: object,
+    axes: object,
+    norm: object,
+    out: object,
+    workers: int | None,
+    count_workers: Callable[[int | None], int],
+    /,
+) -> NDArray[Any] | None: ...
+
+# The last three are those of __ua_function__. They go to `otherwise` if `direct` cannot take them.
+def scipy_call(
+    styles: dict[str, int],
+    count_workers: Callable[[int | None], int],
+    otherwise: Callable[..., Any],
+    method: Callable[..., Any],
+    args: tuple[Any, ...],
+    kwargs: dict[str, Any],
+    /,
+) -> Any: ...
 def transform(
     operation: int,
     dst: object,
@@ -47,6 +78,7 @@ def filter_create(
 ) -> _Filter: ...
 def filter_apply(filter: _Filter, dst: object, src: object, assume_writable: bool, /) -> None: ...
 def filter_explain(filter: _Filter, /) -> str: ...
+def filter_is_stale(filter: _Filter, /) -> bool: ...
 def measure(
     dtype: int,
     shape: Iterable[int],
@@ -61,6 +93,7 @@ def load_measurements(path: bytes, /) -> tuple[int, int]: ...
 def next_fast_len(dtype: int, n: int, /) -> int: ...
 def simd_level() -> str: ...
 def environment_workers() -> int: ...
+def cpu_count() -> int: ...
 def cache_info() -> tuple[int, int, int, int, int, int]: ...
 def set_cache_limit(limit: int, /) -> None: ...
 def clear_cache() -> None: ...

@@ -1,4 +1,4 @@
-"""NumPy's stand-in for the library: in a forked child, and past the library's memory limit."""
+"""NumPy's stand-in for the library: where that cannot start, and past its memory limit."""
 
 import functools
 import warnings
@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 
 import numpy as np
+from numpy.fft import fftshift, ifftshift
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _core
@@ -38,7 +39,7 @@ def stand_in(
     if isinstance(error, MemoryError):
         warnings.warn(f"{error}, so numpy.fft runs instead", RuntimeWarning, stacklevel=1)
     elif _core.forked():
-        _warn_of_fork()
+        _warn_once(f"{error}. Until then numpy.fft runs instead")
     else:
         raise error
     source = np.from_dlpack(src)
@@ -49,13 +50,8 @@ def stand_in(
 
 
 @functools.cache
-def _warn_of_fork() -> None:
-    warnings.warn(
-        "dlfft cannot run in a process forked after its first use, so numpy.fft runs instead; "
-        "start workers with the spawn or forkserver method for full speed",
-        RuntimeWarning,
-        stacklevel=1,
-    )
+def _warn_once(message: str) -> None:
+    warnings.warn(message, RuntimeWarning, stacklevel=1)
 
 
 def _writable(dst: Tensor, assume_writable: bool) -> Array:
@@ -78,6 +74,6 @@ def _transform_in_numpy(
     function = _NUMPY_FUNCTIONS[operation]
     axes = normalize_axis_tuple(range(src.ndim) if axes is None else axes, src.ndim)
     shape = dst.shape if operation == _core.INVERSE_REAL else src.shape
-    source = np.fft.ifftshift(src, axes) if centered else src
+    source = ifftshift(src, axes) if centered else src
     result = function(source, [shape[axis] for axis in axes], axes, NORMS[norm])
-    dst[...] = np.fft.fftshift(result, axes) if centered else result
+    dst[...] = fftshift(result, axes) if centered else result

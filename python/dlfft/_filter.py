@@ -1,6 +1,5 @@
 """Circular convolution with a kernel that is transformed once."""
 
-import functools
 import operator
 from collections.abc import Sequence
 from typing import Any, Self, TypeVar
@@ -9,11 +8,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._arrays import Array, DType, allocate, dtype_code, fit, precision_of, working_dtype
-from ._interop import Tensor, after_write, as_array, before_write, like
+from ._arrays import Array, DType, dtype_code, fit, precision_of, working_dtype
+from ._interop import Tensor, after_write, as_array, as_destination, before_write, like, unpack_out
 from ._measuring import budget
 from ._options import chosen_workers, default_workers
-from ._transform import halved
+from ._transform import choose_destination, halved
 
 T = TypeVar("T")
 
@@ -30,6 +29,7 @@ class Filter:
     """
 
     _measure_seconds = 0.0  # for a filter that an earlier release pickled
+    _prepared: "_core._Filter | None" = None
 
     def __init__(
         self,
@@ -107,30 +107,46 @@ class Filter:
         if self._bank:
             raise ValueError("a bank cannot work in place; call it for a new result")
         before_write(x)
-        _core.filter_apply(self._prepared, x, x, assume_writable)
+        _core.filter_apply(self._prepare(), x, x, assume_writable)
         after_write(x)
         return x
 
-    def __call__(self, x: Tensor) -> Tensor:
-        """Filter into a new result. A bank adds an axis just before the filtered ones."""
-        source = as_array(x)
+    def __call__(self, x: Tensor, out: Tensor | None = None) -> Tensor:
+        """Filter into a new result, or into `out`, which may be x.
+
+        A bank adds an axis just before the filtered ones.
+        """
+        out = unpack_out(out)
+        target = None if out is None else as_destination(out)
+        source = target if target is not None and out is x else as_array(x)
         _check_convertible(source, self._dtype)
-        rank = len(self._shape)
-        if source.shape[-rank:] != self._shape:
-            raise ValueError(f"shape {source.shape} does not end in the filter's, {self._shape}")
+        shape = self._result_shape(source.shape)
+        if target is not None and target.shape != shape:
+            raise ValueError(f"out has shape {target.shape}, and the result {shape}")
+        if target is not None and not np.can_cast(self._dtype, target.dtype, "same_kind"):
+            raise TypeError(f"out has dtype {target.dtype}, which cannot hold {self._dtype}")
         source, copied = fit(source, source.shape, self._dtype)
-        if self._bank:
-            result = allocate(
-                (*source.shape[:-rank], self._bank, *self._shape), self._dtype, source
-            )
+        if copied and not self._bank and target is None:
+            result = source
         else:
-            result = source if copied else allocate(source.shape, self._dtype, source)
-        _core.filter_apply(self._prepared, result, source, False)
-        return like(x, result)
+            result = choose_destination(target, shape, self._dtype, source)
+        _core.filter_apply(self._prepare(), result, source, False)
+        if target is None:
+            return like(x, result)
+        if result is not target:
+            np.copyto(target, result)
+        after_write(out)
+        return out
+
+    def _result_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        rank = len(self._shape)
+        if shape[-rank:] != self._shape:
+            raise ValueError(f"shape {shape} does not end in the filter's, {self._shape}")
+        return (*shape[:-rank], self._bank, *self._shape) if self._bank else shape
 
     def explain(self) -> str:
         """The SIMD level and recipe, as text whose form may change."""
-        return _core.filter_explain(self._prepared)
+        return _core.filter_explain(self._prepare())
 
     def __repr__(self) -> str:
         bank = f", bank of {self._bank}" if self._bank else ""
@@ -139,19 +155,21 @@ class Filter:
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_prepared"}
 
-    # Made late, so that a parent process can build a filter for workers that it then forks.
-    @functools.cached_property
-    def _prepared(self) -> "_core._Filter":
-        return _core.filter_create(
-            np.require(self._weights, requirements=["C", "A"]),  # pickle may misalign a buffer
-            self._is_response,
-            dtype_code(self._dtype),
-            self._shape,
-            self._bank,
-            self._correlate,
-            self._workers or default_workers(),
-            self._measure_seconds,
-        )
+    def _prepare(self) -> "_core._Filter":
+        """The library's filter, which is made on first use in each process."""
+        # No lock, which a fork could leave held. Threads that race here make equal filters.
+        if self._prepared is None or _core.filter_is_stale(self._prepared):
+            self._prepared = _core.filter_create(
+                np.require(self._weights, requirements=["C", "A"]),  # pickle may misalign it
+                self._is_response,
+                dtype_code(self._dtype),
+                self._shape,
+                self._bank,
+                self._correlate,
+                self._workers or default_workers(),
+                self._measure_seconds,
+            )
+        return self._prepared
 
 
 def _check_convertible(array: Array, dtype: DType) -> None:

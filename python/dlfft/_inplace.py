@@ -44,6 +44,32 @@ def ifft2_(
     return _overwrite(_core.INVERSE, x, axes, norm, centered, workers, assume_writable)
 
 
+def fftn_(
+    x: T,
+    axes: Sequence[int] | None = None,
+    norm: Norm = None,
+    *,
+    centered: bool = False,
+    workers: int | None = None,
+    assume_writable: bool = False,
+) -> T:
+    """As `fft2_`, over all axes by default."""
+    return _overwrite(_core.FORWARD, x, axes, norm, centered, workers, assume_writable)
+
+
+def ifftn_(
+    x: T,
+    axes: Sequence[int] | None = None,
+    norm: Norm = None,
+    *,
+    centered: bool = False,
+    workers: int | None = None,
+    assume_writable: bool = False,
+) -> T:
+    """The inverse of `fftn_`, with the same arguments."""
+    return _overwrite(_core.INVERSE, x, axes, norm, centered, workers, assume_writable)
+
+
 def _overwrite(
     operation: int,
     x: T,

@@ -1,24 +1,34 @@
-"""The functions of numpy.fft, with its arguments, dtypes and exception types, plus `workers`."""
+"""The functions of numpy.fft, with its arguments, dtypes and exception types.
 
+Each tries the direct path, and the code here takes what that leaves. They add `workers`, and the
+complex ones `centered`.
+"""
+
+import functools
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Protocol, TypeAlias, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.fft import fftshift as numpy_fftshift
+from numpy.fft import ifftshift as numpy_ifftshift
 from numpy.lib.array_utils import normalize_axis_index
 
 from ._arrays import Array
-from ._interop import Tensor, after_write, as_array, as_destination, keeps_type, like
+from ._core import direct
+from ._interop import Tensor, after_write, as_array, as_destination, keeps_type, like, unpack_out
 from ._options import Norm, norm_code, worker_count
-from ._transform import FFT, HFFT, IFFT, IHFFT, IRFFT, RFFT, Kind, compute
+from ._signatures import Complex1D, ComplexND, Integers, Real1D, RealND
+from ._subclasses import has_own_rules, run_by_own_rules
+from ._transform import FFT, HFFT, IFFT, IRFFT, KINDS, RFFT, Kind, compute, direct_style, kind_of
 
-Integers: TypeAlias = Sequence[int] | None
 Function = TypeVar("Function", bound=Callable[..., Tensor])
 
 
-class Transform1D(Protocol):
-    def __call__(
-        self,
+def _define_complex_1d(name: str, summary: str) -> Complex1D:
+    style = direct_style(name)
+
+    def function(
         a: Tensor,
         n: int | None = None,
         axis: int = -1,
@@ -26,23 +36,19 @@ class Transform1D(Protocol):
         out: Tensor | None = None,
         *,
         workers: int | None = None,
-    ) -> Tensor: ...
+        centered: bool = False,
+    ) -> Tensor:
+        result = None if centered else direct(style, a, n, axis, norm, out, workers, worker_count)
+        if result is None:
+            return _run(name, a, n, axis, norm, out, workers=workers, centered=centered)
+        return result
+
+    return _publish(function, name, summary)
 
 
-class TransformND(Protocol):
-    def __call__(
-        self,
-        a: Tensor,
-        s: Integers = None,
-        axes: Integers = ...,
-        norm: Norm = None,
-        out: Tensor | None = None,
-        *,
-        workers: int | None = None,
-    ) -> Tensor: ...
+def _define_real_1d(name: str, summary: str) -> Real1D:
+    style = direct_style(name)
 
-
-def _define_1d(name: str, kind: Kind, summary: str) -> Transform1D:
     def function(
         a: Tensor,
         n: int | None = None,
@@ -52,12 +58,36 @@ def _define_1d(name: str, kind: Kind, summary: str) -> Transform1D:
         *,
         workers: int | None = None,
     ) -> Tensor:
-        return _run(kind, a, as_array(a), None if n is None else (n,), (axis,), norm, out, workers)
+        result = direct(style, a, n, axis, norm, out, workers, worker_count)
+        return _run(name, a, n, axis, norm, out, workers=workers) if result is None else result
 
     return _publish(function, name, summary)
 
 
-def _define_nd(name: str, kind: Kind, default_axes: Integers, summary: str) -> TransformND:
+def _define_complex_nd(name: str, default_axes: Integers, summary: str) -> ComplexND:
+    style = direct_style(name)
+
+    def function(
+        a: Tensor,
+        s: Integers = None,
+        axes: Integers = default_axes,
+        norm: Norm = None,
+        out: Tensor | None = None,
+        *,
+        workers: int | None = None,
+        centered: bool = False,
+    ) -> Tensor:
+        result = None if centered else direct(style, a, s, axes, norm, out, workers, worker_count)
+        if result is None:
+            return _run(name, a, s, axes, norm, out, workers=workers, centered=centered)
+        return result
+
+    return _publish(function, name, summary)
+
+
+def _define_real_nd(name: str, default_axes: Integers, summary: str) -> RealND:
+    style = direct_style(name)
+
     def function(
         a: Tensor,
         s: Integers = None,
@@ -67,12 +97,8 @@ def _define_nd(name: str, kind: Kind, default_axes: Integers, summary: str) -> T
         *,
         workers: int | None = None,
     ) -> Tensor:
-        source = as_array(a)
-        if s is not None:
-            s, axes = _check_lengths(source, s, axes)
-        elif axes is None:
-            axes = range(source.ndim)
-        return _run(kind, a, source, s, axes, norm, out, workers)
+        result = direct(style, a, s, axes, norm, out, workers, worker_count)
+        return _run(name, a, s, axes, norm, out, workers=workers) if result is None else result
 
     return _publish(function, name, summary)
 
@@ -85,59 +111,76 @@ def _publish(function: Function, name: str, summary: str) -> Function:
         f"{summary}\n\nAs numpy.fft.{name}, on at most `workers` threads. "
         "A PyTorch or JAX input gives a result of its own type."
     )
+    if kind_of(name) in (FFT, IFFT):
+        function.__doc__ += " `centered` puts the origin of both sides at index n//2."
     return function
 
 
-fft = _define_1d("fft", FFT, "The 1D discrete Fourier transform.")
-ifft = _define_1d("ifft", IFFT, "The inverse of `fft`.")
-rfft = _define_1d("rfft", RFFT, "The first n//2+1 terms of the transform of real input.")
-irfft = _define_1d("irfft", IRFFT, "The inverse of `rfft`.")
-hfft = _define_1d("hfft", HFFT, "The real transform of a Hermitian signal, from its first half.")
-ihfft = _define_1d("ihfft", IHFFT, "The inverse of `hfft`.")
-fft2 = _define_nd("fft2", FFT, (-2, -1), "The 2D discrete Fourier transform.")
-ifft2 = _define_nd("ifft2", IFFT, (-2, -1), "The inverse of `fft2`.")
-rfft2 = _define_nd("rfft2", RFFT, (-2, -1), "`fft2` of real input, with the last axis halved.")
-irfft2 = _define_nd("irfft2", IRFFT, (-2, -1), "The inverse of `rfft2`.")
-fftn = _define_nd("fftn", FFT, None, "The N-D discrete Fourier transform.")
-ifftn = _define_nd("ifftn", IFFT, None, "The inverse of `fftn`.")
-rfftn = _define_nd("rfftn", RFFT, None, "`fftn` of real input, with the last axis halved.")
-irfftn = _define_nd("irfftn", IRFFT, None, "The inverse of `rfftn`.")
+fft = _define_complex_1d("fft", "The 1D discrete Fourier transform.")
+ifft = _define_complex_1d("ifft", "The inverse of `fft`.")
+rfft = _define_real_1d("rfft", "The first n//2+1 terms of the transform of real input.")
+irfft = _define_real_1d("irfft", "The inverse of `rfft`.")
+hfft = _define_real_1d("hfft", "The real transform of a Hermitian signal, from its first half.")
+ihfft = _define_real_1d("ihfft", "The inverse of `hfft`.")
+fft2 = _define_complex_nd("fft2", (-2, -1), "The 2D discrete Fourier transform.")
+ifft2 = _define_complex_nd("ifft2", (-2, -1), "The inverse of `fft2`.")
+rfft2 = _define_real_nd("rfft2", (-2, -1), "`fft2` of real input, with the last axis halved.")
+irfft2 = _define_real_nd("irfft2", (-2, -1), "The inverse of `rfft2`.")
+fftn = _define_complex_nd("fftn", None, "The N-D discrete Fourier transform.")
+ifftn = _define_complex_nd("ifftn", None, "The inverse of `fftn`.")
+rfftn = _define_real_nd("rfftn", None, "`fftn` of real input, with the last axis halved.")
+irfftn = _define_real_nd("irfftn", None, "The inverse of `rfftn`.")
 
 
 def fftshift(x: Tensor, axes: int | Integers = None) -> Tensor:
     """Move the zero frequency to the centre, as numpy.fft.fftshift."""
-    return like(x, np.fft.fftshift(as_array(x), axes))
+    return _shift(numpy_fftshift, x, axes)
 
 
 def ifftshift(x: Tensor, axes: int | Integers = None) -> Tensor:
     """The inverse of `fftshift`."""
-    return like(x, np.fft.ifftshift(as_array(x), axes))
+    return _shift(numpy_ifftshift, x, axes)
 
 
-def _check_lengths(
-    source: Array, s: Sequence[int], axes: Integers
-) -> tuple[Sequence[int], Sequence[int]]:
-    s = list(s)
+def _shift(shift: Callable[..., Array], x: Tensor, axes: int | Integers) -> Tensor:
+    return shift(x, axes) if has_own_rules(x) else like(x, shift(as_array(x), axes))
+
+
+def _lengths_and_axes(
+    name: str, source: Array, lengths: Any, axes: Any
+) -> tuple[Integers, Sequence[int]]:
+    """Lists of both, from a function's n and axis, or its s and axes."""
+    if name in KINDS:
+        return None if lengths is None else (lengths,), (axes,)
+    if lengths is None:
+        return None, range(source.ndim) if axes is None else axes
+    s = list(lengths)
     if axes is None:
-        warnings.warn("giving s without axes is deprecated", DeprecationWarning, stacklevel=3)
+        warnings.warn("giving s without axes is deprecated", DeprecationWarning, stacklevel=4)
         axes = range(-len(s), 0)
     if len(s) != len(axes):
         raise ValueError(f"s has {len(s)} entries, and axes {len(axes)}")
     if None in s:
-        warnings.warn("None as an entry of s is deprecated", DeprecationWarning, stacklevel=3)
+        warnings.warn("None as an entry of s is deprecated", DeprecationWarning, stacklevel=4)
     return [source.shape[axis] if n == -1 else n for n, axis in zip(s, axes, strict=True)], axes
 
 
 def _run(
-    kind: Kind,
+    name: str,
     a: Tensor,
-    source: Array,
-    lengths: Integers,
-    axes: Sequence[int],
+    lengths: Any,
+    axes: Any,
     norm: Norm,
-    out: Tensor | None,
+    out: Tensor | None = None,
+    *,
     workers: int | None,
+    centered: bool = False,
 ) -> Tensor:
+    if has_own_rules(a):
+        plain = functools.partial(_run, name, workers=workers, centered=centered)
+        return run_by_own_rules(name, plain, (a, lengths, axes, norm), out, centered)
+    kind, source, out = kind_of(name), as_array(a), unpack_out(out)
+    lengths, axes = _lengths_and_axes(name, source, lengths, axes)
     rank = source.ndim
     axes = [normalize_axis_index(axis, rank) for axis in axes]
     if not axes:
@@ -147,7 +190,7 @@ def _run(
     destination = None if out is None else as_destination(out)
     method = compute if len(set(axes)) == len(axes) else _compute_by_axis
     result = method(
-        kind, source, lengths, axes, norm_code(norm), worker_count(workers), destination
+        kind, source, lengths, axes, norm_code(norm), worker_count(workers), destination, centered
     )
     if out is not None:
         after_write(out)
@@ -165,6 +208,7 @@ def _compute_by_axis(
     norm: int,
     workers: int,
     out: Array | None,
+    centered: bool,
 ) -> Array:
     """Transform one axis at a time, in NumPy's order, which matters when an axis is repeated."""
     if lengths is None:
@@ -178,5 +222,5 @@ def _compute_by_axis(
         steps.reverse()
     for i, (step, length, axis) in enumerate(steps, 1):
         destination = out if i == len(steps) else None
-        source = compute(step, source, (length,), (axis,), norm, workers, destination)
+        source = compute(step, source, (length,), (axis,), norm, workers, destination, centered)
     return source

@@ -33,7 +33,7 @@ def opposite_norm(code: int) -> int:
 
 
 def chosen_workers(workers: int | None) -> int:
-    """The count from the argument or set_workers, or else 0. It never loads the library."""
+    """The count from the argument or set_workers, or else 0. It never starts the library."""
     return _workers.get() if workers is None else worker_count(workers)
 
 
@@ -42,7 +42,7 @@ def worker_count(workers: int | None) -> int:
         return _workers.get() or default_workers()
     count = operator.index(workers)
     if count < 0:
-        count += len(os.sched_getaffinity(0)) + 1
+        count += _core.cpu_count() + 1
     if count < 1:
         raise ValueError(
             f"workers must be positive, or count back from -1 for all CPUs, not {workers}"
@@ -69,6 +69,9 @@ def set_workers(workers: int) -> AbstractContextManager[object]:
 @functools.cache
 def default_workers() -> int:
     """DLFFT_WORKERS, else 1."""
-    if "DLFFT_WORKERS" not in os.environ:  # asking would load the library, which hinders a fork
+    if "DLFFT_WORKERS" not in os.environ:  # asking would start the library
         return 1
-    return _core.environment_workers() or 1
+    try:
+        return _core.environment_workers() or 1
+    except MemoryError:  # NumPy will run instead
+        return 1

@@ -7,7 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from . import _core
-from ._arrays import DOUBLE, Array, DType, allocate, fit, is_lendable, precision_of
+from ._arrays import (
+    DOUBLE,
+    Array,
+    DType,
+    allocate,
+    fit,
+    fit_about_centre,
+    is_lendable,
+    precision_of,
+)
 from ._fallback import REFUSALS, stand_in
 from ._options import opposite_norm
 
@@ -24,6 +33,20 @@ IRFFT = Kind(_core.INVERSE_REAL)
 HFFT = Kind(_core.INVERSE_REAL, hermitian=True)
 IHFFT = Kind(_core.FORWARD_REAL, hermitian=True)
 
+KINDS = {"fft": FFT, "ifft": IFFT, "rfft": RFFT, "irfft": IRFFT, "hfft": HFFT, "ihfft": IHFFT}
+
+
+def kind_of(name: str) -> Kind:
+    """The kind of the function of scipy.fft that has this name."""
+    return KINDS[name.rstrip("2n")]
+
+
+def direct_style(name: str) -> int:
+    """Its style for _core.direct."""
+    operation, hermitian = kind_of(name)
+    axes = {"2": _core.TWO_AXES, "n": 0}.get(name[-1], _core.ONE_AXIS)
+    return operation | axes | (_core.HERMITIAN if hermitian else 0)
+
 
 def compute(
     kind: Kind,
@@ -33,6 +56,7 @@ def compute(
     norm: int,
     workers: int,
     out: Array | None = None,
+    centered: bool = False,
 ) -> Array:
     """Transform over distinct, non-negative axes. A length of None is NumPy's default."""
     operation, hermitian = kind
@@ -52,14 +76,14 @@ def compute(
         signal, spectrum = (shape, precision.real), (halved(shape, axes[-1]), precision.complex)
         before, after = (signal, spectrum) if real_input else (spectrum, signal)
         source, _ = fit(source, *before)
-        result = _destination(out, *after, source)
+        result = choose_destination(out, *after, source)
     else:  # input that must be converted or padded goes straight into the result
-        source, copied = fit(source, shape, precision.complex)
-        result = source if copied else _destination(out, shape, precision.complex, source)
+        source, copied = (fit_about_centre if centered else fit)(source, shape, precision.complex)
+        result = source if copied else choose_destination(out, shape, precision.complex, source)
     try:
-        _core.transform(operation, result, source, axes, norm, workers, False, False)
+        _core.transform(operation, result, source, axes, norm, workers, centered, False)
     except REFUSALS as error:
-        stand_in(error, operation, result, source, axes, norm)
+        stand_in(error, operation, result, source, axes, norm, centered)
 
     if hermitian and real_input:
         np.conjugate(result, out=result)
@@ -96,7 +120,9 @@ def halved(shape: tuple[int, ...], axis: int) -> tuple[int, ...]:
     return (*shape[:axis], shape[axis] // 2 + 1, *shape[axis + 1 :])
 
 
-def _destination(out: Array | None, shape: tuple[int, ...], dtype: DType, source: Array) -> Array:
+def choose_destination(
+    out: Array | None, shape: tuple[int, ...], dtype: DType, source: Array
+) -> Array:
     """`out` if the library can write straight to it, or else a new array."""
     if (
         out is not None

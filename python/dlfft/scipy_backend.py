@@ -12,29 +12,44 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _core
 from ._arrays import Array
-from ._options import Norm, norm_code, worker_count
-from ._transform import FFT, HFFT, IFFT, IHFFT, IRFFT, RFFT, Kind, compute
+from ._options import Norm, norm_code
+from ._transform import FFT, IFFT, Kind, compute, kind_of
+from ._under_scipy import DOMAIN, STYLES, count_workers, direct_or, read_globals
 
 __all__ = ["__ua_domain__", "__ua_function__"]
 
-__ua_domain__ = "numpy.scipy.fft"
-
-_KINDS = {"fft": FFT, "ifft": IFFT, "rfft": RFFT, "irfft": IRFFT, "hfft": HFFT, "ihfft": IHFFT}
+__ua_domain__ = DOMAIN
 
 
 def __ua_function__(method: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-    name = method.__name__
-    kind = _KINDS.get(name.rstrip("2n"))
-    if kind is None or _core.forked():
-        return NotImplemented
     try:
-        if name.endswith("2"):
-            return _transform_2d(kind, *args, **kwargs)
-        if name.endswith("n"):
-            return _transform_nd(kind, *args, **kwargs)
-        return _transform_1d(kind, *args, **kwargs)
+        result = _direct_or_general(method, args, kwargs)
     except (TypeError, ValueError, OverflowError, MemoryError):  # nothing has been written
+        result = NotImplemented
+    if result is NotImplemented:
+        _keep_a_fallback()
+    return result
+
+
+def _keep_a_fallback() -> None:
+    """set_global_backend removes SciPy's own. A registered one is tried next, in the same call."""
+    chosen = read_globals()
+    if chosen.backend is sys.modules[__name__] and not chosen.registered:
+        sys.modules["scipy.fft"].register_backend("scipy")
+
+
+def _general(method: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+    name = method.__name__
+    if name not in STYLES or _core.forked():
         return NotImplemented
+    if name.endswith("2"):
+        return _transform_2d(kind_of(name), *args, **kwargs)
+    if name.endswith("n"):
+        return _transform_nd(kind_of(name), *args, **kwargs)
+    return _transform_1d(kind_of(name), *args, **kwargs)
+
+
+_direct_or_general = direct_or(_general)
 
 
 def _transform_1d(
@@ -67,8 +82,6 @@ def _transform_nd(
         raise TypeError("this call is left to SciPy")
     source = np.asarray(x)
     lengths, axes = _lengths_and_axes(source.shape, s, axes)
-    if workers is None and (default := sys.modules["scipy.fft"].get_workers()) > 1:
-        workers = default
     in_place = (
         overwrite_x
         and kind in (FFT, IFFT)
@@ -77,7 +90,7 @@ def _transform_nd(
         and source.flags.writeable
     )
     out = source if in_place else None
-    return compute(kind, source, lengths, axes, norm_code(norm), worker_count(workers), out)
+    return compute(kind, source, lengths, axes, norm_code(norm), count_workers(workers), out)
 
 
 def _lengths_and_axes(

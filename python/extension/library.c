@@ -1,19 +1,64 @@
 #include "library.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#include "direct.h"
 
 struct library library;
 
 /* Guarded by the GIL, which loading does not release. */
 static bool loaded;
 
-/* DLFFT_WORKERS, or what is wrong with it. It is kept here because a forked child cannot ask. */
+/* DLFFT_WORKERS, or what is wrong with it. It is kept here so that a forked child has the same. */
+static bool environment_is_read;
 static int32_t environment_workers;
 static char environment_error[256];
+
+long library_forks;
+
+static void count_fork(void) { library_forks++; }
+
+#ifdef __linux__
+static cpu_set_t cpus_at_import;
+#endif
+
+void library_init(void) {
+  pthread_atfork(NULL, NULL, count_fork);
+#ifdef __linux__
+  sched_getaffinity(0, sizeof cpus_at_import, &cpus_at_import);
+#endif
+}
+
+/* The library counts the CPUs that it is loaded with among the process's. This thread may have been pinned since import. */
+static void *open_as_at_import(const char *path) {
+#ifdef __linux__
+  cpu_set_t own, both;
+  bool widens = library_forks == 0 && sched_getaffinity(0, sizeof own, &own) == 0;
+  if (widens) CPU_OR(&both, &own, &cpus_at_import);
+  widens = widens && !CPU_EQUAL(&both, &own) && sched_setaffinity(0, sizeof both, &both) == 0;
+#endif
+  void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+#ifdef __linux__
+  if (widens) sched_setaffinity(0, sizeof own, &own);
+#endif
+  return handle;
+}
+
+/* The loader gives its reason only in words. */
+static PyObject *exception_for_loading(void) {
+  const size_t library_bytes = 64 << 20;
+  void *room = mmap(NULL, library_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) return PyExc_MemoryError;
+  munmap(room, library_bytes);
+  return PyExc_OSError;
+}
 
 static void *open_beside(const char *file) {
   static const char name[] = "libdlfft.so";
@@ -23,9 +68,9 @@ static void *open_beside(const char *file) {
   if (!path) return PyErr_NoMemory();
   memcpy(path, file, folder);
   memcpy(path + folder, name, sizeof name);
-  void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  void *handle = open_as_at_import(path);
   PyMem_Free(path);
-  return handle ? handle : PyErr_Format(PyExc_OSError, "cannot load libdlfft: %s", dlerror());
+  return handle ? handle : PyErr_Format(exception_for_loading(), "cannot load libdlfft: %s", dlerror());
 }
 
 /* The system promises more than it has, so a call may ask for half of what it can have. */
@@ -37,7 +82,7 @@ static int64_t memory_limit(void) {
   return (int64_t)(bytes / 2);
 }
 
-bool library_load(PyObject *module) {
+bool library_open(PyObject *module) {
   if (loaded) return true;
   PyObject *name = PyModule_GetFilenameObject(module);
   PyObject *file = name ? PyUnicode_EncodeFSDefault(name) : NULL;
@@ -55,17 +100,35 @@ bool library_load(PyObject *module) {
 #undef RESOLVE
   library.defaults = (dlfft_options)DLFFT_OPTIONS_INIT;
   library.defaults.memory_limit = memory_limit();
-  if (library.environment_workers(&environment_workers) != DLFFT_OK) {
-    snprintf(environment_error, sizeof environment_error, "%s", library.last_error());
-  }
   loaded = true;
   return true;
+}
+
+/* The library sees os.environ only if this is its first call. If it cannot start, the caller's own call will say so. */
+static void read_environment(void) {
+  dlfft_status status = library.environment_workers(&environment_workers);
+  environment_is_read = status == DLFFT_OK || status == DLFFT_ERROR_OPTION;
+  if (status == DLFFT_ERROR_OPTION) snprintf(environment_error, sizeof environment_error, "%s", library.last_error());
+}
+
+bool library_load(PyObject *module) {
+  if (!environment_is_read && library_open(module)) read_environment();
+  return loaded;
+}
+
+__typeof__(dlfft_forward) *library_transform(int operation) {
+  return operation == FORWARD        ? library.forward
+         : operation == INVERSE      ? library.inverse
+         : operation == FORWARD_REAL ? library.forward_real
+                                     : library.inverse_real;
 }
 
 PyObject *library_environment_workers(void) {
   if (environment_error[0]) return PyErr_Format(PyExc_ValueError, "%s", environment_error);
   return PyLong_FromLong(environment_workers);
 }
+
+bool library_environment_is_sound(void) { return !environment_error[0]; }
 
 bool library_forked(void) {
   if (!loaded) return false;
@@ -88,6 +151,7 @@ static PyObject *exception_for(dlfft_status status) {
     return PyExc_MemoryError;
   case DLFFT_ERROR_FILE:
     return PyExc_OSError;
+  case DLFFT_ERROR_FORKED:
   case DLFFT_ERROR_INTERNAL:
     return PyExc_RuntimeError;
   default:
@@ -97,12 +161,7 @@ static PyObject *exception_for(dlfft_status status) {
 
 bool library_check(dlfft_status status) {
   if (status == DLFFT_OK) return true;
-  if (status == DLFFT_ERROR_FORKED) {
-    PyErr_SetString(PyExc_RuntimeError,
-                    "dlfft cannot run in a process forked after its first use; "
-                    "start workers with the spawn or forkserver method");
-  } else {
-    PyErr_Format(exception_for(status), "%s", library.last_error());
-  }
+  const char *advice = status == DLFFT_ERROR_FORKED ? "; start workers with the spawn or forkserver method" : "";
+  PyErr_Format(exception_for(status), "%s%s", library.last_error(), advice);
   return false;
 }

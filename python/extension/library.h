@@ -1,4 +1,4 @@
-/* libdlfft, loaded on first use, so that a process that only imported dlfft can fork. */
+/* libdlfft, loaded on first use, so that importing dlfft costs the process nothing. */
 #ifndef LIBRARY_H
 #define LIBRARY_H
 
@@ -13,9 +13,9 @@
   X(filter_create_response) X(filter_apply_tensor) X(filter_explain) X(filter_release) \
   X(convolve_axes) X(convolved_shape_axes) X(next_fast_len) X(environment_workers)    \
   X(cache_inspect) X(cache_set_limit) X(cache_clear) X(cache_warm)                    \
-  X(measurements_save) X(measurements_load)
+  X(measurements_save) X(measurements_load) X(cpu_count)
 
-/* Valid once library_load has succeeded. */
+/* Valid once library_open has succeeded. */
 extern struct library {
 #define DECLARE(name) __typeof__(dlfft_##name) *name;
   LIBRARY_FUNCTIONS(DECLARE)
@@ -23,14 +23,29 @@ extern struct library {
   dlfft_options defaults;
 } library;
 
-/* Loads the libdlfft.so beside the module's file, or raises. */
+/* Call once, at import. */
+void library_init(void);
+
+/* Opens the libdlfft.so beside the module's file, or raises. That starts no thread. */
+bool library_open(PyObject *module);
+
+/* Opens it, and has it read the environment. */
 bool library_load(PyObject *module);
 
 /* DLFFT_WORKERS as it was when the library was loaded, or 0 if unset. Raises if it was bad. */
 PyObject *library_environment_workers(void);
 
-/* Whether the library was loaded before this process was forked. */
+/* Whether that would not raise. */
+bool library_environment_is_sound(void);
+
+/* Whether this is a forked child in which the library cannot run. */
 bool library_forked(void);
+
+/* How many forks lie between the import and this process. A handle is good while that stays the same. */
+extern long library_forks;
+
+/* The function for an operation of direct.h. */
+__typeof__(dlfft_forward) *library_transform(int operation);
 
 /* Raises the exception for a status other than DLFFT_OK. */
 bool library_check(dlfft_status status);

@@ -3,13 +3,7 @@
 /* The parts of the DLPack 1.3 ABI that ownership needs. libdlfft reads the rest. */
 
 struct DLManagedTensor {
-  struct {
-    void *data;
-    int32_t device_type, device_id, ndim;
-    uint32_t dtype;
-    int64_t *shape, *strides;
-    uint64_t byte_offset;
-  } tensor;
+  bare_tensor tensor;
   void *context;
   void (*deleter)(struct DLManagedTensor *);
 };
@@ -63,7 +57,17 @@ static void *consume(PyObject *capsule, const char *name, const char *used_name)
   return managed;
 }
 
+/* An ordinary NumPy array is quicker to read than to export. */
+static bool lend_ndarray(loan *loan, access_mode access) {
+  loan->operand = dlfft_bare(&loan->array.tensor);
+  return loan->array.tensor.dtype && (access == READ || loan->array.writable);
+}
+
 bool loan_begin(loan *loan, PyObject *producer, access_mode access) {
+  if (ndarray_check(producer)) {
+    if (!ndarray_describe(&loan->array, producer)) return false;
+    if (lend_ndarray(loan, access)) return true;
+  }
   PyObject *capsule = request_capsule(producer);
   if (!capsule) return false;
   loan->versioned = consume(capsule, "dltensor_versioned", "used_dltensor_versioned");

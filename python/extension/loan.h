@@ -5,13 +5,14 @@
 #include <Python.h>
 #include <stdbool.h>
 
-#include "dlfft.h"
+#include "ndarray.h"
 
 /* A zeroed loan holds nothing. */
 typedef struct loan {
   dlfft_operand operand;
   struct DLManagedTensorVersioned *versioned;
   struct DLManagedTensor *legacy;
+  ndarray array;
 } loan;
 
 typedef enum access_mode {

@@ -1,8 +1,7 @@
 /* dlfft._core: the calls of libdlfft, on DLPack producers. _core.pyi describes them. */
+#include "direct.h"
 #include "library.h"
 #include "loan.h"
-
-enum { FORWARD, INVERSE, FORWARD_REAL, INVERSE_REAL };
 
 static const char filter_name[] = "dlfft.filter";
 
@@ -91,10 +90,7 @@ static PyObject *transform(PyObject *module, PyObject *args) {
     return NULL;
   }
   options.flags = centered ? DLFFT_CENTERED : 0;
-  __typeof__(dlfft_forward) *run = operation == FORWARD        ? library.forward
-                                   : operation == INVERSE      ? library.inverse
-                                   : operation == FORWARD_REAL ? library.forward_real
-                                                               : library.inverse_real;
+  __typeof__(dlfft_forward) *run = library_transform(operation);
   operands held = {0};
   bool ok =
       operands_begin(&held, dst, src, assume_writable) &&
@@ -159,10 +155,17 @@ static PyObject *convolved_shape(PyObject *module, PyObject *args) {
 
 /* ---- Filters, as capsules that own a dlfft_filter ---- */
 
-static void filter_free(dlfft_filter *filter) {
-  Py_BEGIN_ALLOW_THREADS
-  library.filter_release(*filter); /* fails harmlessly in a forked child */
-  Py_END_ALLOW_THREADS
+typedef struct owned_filter {
+  dlfft_filter handle;
+  long forks; /* library_forks, when it was made */
+} owned_filter;
+
+static void filter_free(owned_filter *filter) {
+  if (filter->handle.id && filter->forks == library_forks) {
+    Py_BEGIN_ALLOW_THREADS
+    library.filter_release(filter->handle);
+    Py_END_ALLOW_THREADS
+  }
   PyMem_Free(filter);
 }
 
@@ -171,9 +174,14 @@ static void filter_destroy(PyObject *capsule) {
 }
 
 static int parse_filter(PyObject *capsule, void *result) {
-  dlfft_filter *filter = PyCapsule_GetPointer(capsule, filter_name);
-  if (filter) *(dlfft_filter *)result = *filter;
+  owned_filter *filter = PyCapsule_GetPointer(capsule, filter_name);
+  if (filter) *(dlfft_filter *)result = filter->handle;
   return filter != NULL;
+}
+
+static PyObject *filter_is_stale(PyObject *Py_UNUSED(module), PyObject *capsule) {
+  owned_filter *filter = PyCapsule_GetPointer(capsule, filter_name);
+  return filter ? PyBool_FromLong(filter->forks != library_forks) : NULL;
 }
 
 static PyObject *filter_create(PyObject *module, PyObject *args) {
@@ -190,11 +198,12 @@ static PyObject *filter_create(PyObject *module, PyObject *args) {
   options.flags = correlate ? DLFFT_CORRELATION : 0;
   __typeof__(dlfft_filter_create) *create =
       is_response ? library.filter_create_response : library.filter_create;
-  dlfft_filter *filter = PyMem_Calloc(1, sizeof *filter);
+  owned_filter *filter = PyMem_Calloc(1, sizeof *filter);
   PyObject *capsule = NULL;
   if (!filter) {
     PyErr_NoMemory();
-  } else if (LIBRARY_CALL(create(filter, dtype, weights.buf, shape.values, shape.count, &options))) {
+  } else if (LIBRARY_CALL(create(&filter->handle, dtype, weights.buf, shape.values, shape.count, &options))) {
+    filter->forks = library_forks;
     capsule = PyCapsule_New(filter, filter_name, filter_destroy);
   }
   if (filter && !capsule) filter_free(filter);
@@ -275,6 +284,11 @@ static PyObject *environment_workers(PyObject *module, PyObject *Py_UNUSED(args)
   return library_load(module) ? library_environment_workers() : NULL;
 }
 
+static PyObject *cpu_count(PyObject *module, PyObject *Py_UNUSED(args)) {
+  int32_t count;
+  return library_open(module) && library_check(library.cpu_count(&count)) ? PyLong_FromLong(count) : NULL;
+}
+
 static PyObject *cache_info(PyObject *module, PyObject *Py_UNUSED(args)) {
   dlfft_cache_info info = {.size = sizeof info};
   if (!library_load(module) || !LIBRARY_CALL(library.cache_inspect(&info))) return NULL;
@@ -306,9 +320,11 @@ static PyObject *address(PyObject *Py_UNUSED(module), PyObject *object) {
   return PyLong_FromVoidPtr(start);
 }
 
-#define METHOD(name, convention) {#name, name, convention, NULL}
+#define METHOD(name, convention) {#name, (PyCFunction)(void (*)(void))name, convention, NULL}
 
 static PyMethodDef methods[] = {
+    METHOD(direct, METH_FASTCALL),
+    METHOD(scipy_call, METH_FASTCALL),
     METHOD(transform, METH_VARARGS),
     METHOD(explain, METH_VARARGS),
     METHOD(convolve, METH_VARARGS),
@@ -316,12 +332,14 @@ static PyMethodDef methods[] = {
     METHOD(filter_create, METH_VARARGS),
     METHOD(filter_apply, METH_VARARGS),
     METHOD(filter_explain, METH_O),
+    METHOD(filter_is_stale, METH_O),
     METHOD(measure, METH_VARARGS),
     METHOD(save_measurements, METH_VARARGS),
     METHOD(load_measurements, METH_VARARGS),
     METHOD(next_fast_len, METH_VARARGS),
     METHOD(simd_level, METH_NOARGS),
     METHOD(environment_workers, METH_NOARGS),
+    METHOD(cpu_count, METH_NOARGS),
     METHOD(cache_info, METH_NOARGS),
     METHOD(set_cache_limit, METH_VARARGS),
     METHOD(clear_cache, METH_NOARGS),
@@ -333,13 +351,16 @@ static PyMethodDef methods[] = {
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "dlfft._core", .m_size = -1,
                                  .m_methods = methods};
 
+static bool add_constants(PyObject *module) {
+#define ADD(name) (PyModule_AddIntConstant(module, #name, name) == 0)
+  return ADD(FORWARD) && ADD(INVERSE) && ADD(FORWARD_REAL) && ADD(INVERSE_REAL) && ADD(HERMITIAN) &&
+         ADD(ONE_AXIS) && ADD(TWO_AXES) && ADD(AS_NUMPY) && ADD(AS_SCIPY) && ADD(IN_DOUBLE) &&
+         PyModule_AddStringConstant(module, "VERSION", DLFFT_VERSION) == 0;
+}
+
 PyMODINIT_FUNC PyInit__core(void) {
-  PyObject *module = loan_init() ? PyModule_Create(&definition) : NULL;
-  if (module && (PyModule_AddIntMacro(module, FORWARD) || PyModule_AddIntMacro(module, INVERSE) ||
-                 PyModule_AddIntMacro(module, FORWARD_REAL) ||
-                 PyModule_AddIntMacro(module, INVERSE_REAL) ||
-                 PyModule_AddStringConstant(module, "VERSION", DLFFT_VERSION))) {
-    Py_CLEAR(module);
-  }
+  library_init();
+  PyObject *module = ndarray_init() && loan_init() && scipy_init() ? PyModule_Create(&definition) : NULL;
+  if (module && !add_constants(module)) Py_CLEAR(module);
   return module;
 }

@@ -6,7 +6,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import LENGTHS, WRITABLE_VIEWS, arrays, assert_close, noise, widen
+from support import (
+    AWKWARD_VIEWS,
+    LENGTHS,
+    VIEWS,
+    WRITABLE_VIEWS,
+    arrays,
+    assert_close,
+    noise,
+    widen,
+)
 
 SHAPES = st.lists(LENGTHS, min_size=1, max_size=3).map(tuple)
 BATCHES = st.lists(st.integers(1, 3), max_size=2).map(tuple)
@@ -55,6 +64,32 @@ def test_calling_a_filter_gives_a_new_result(shape, batch, bank, dtype, from_res
     assert_filtered(result, np.expand_dims(x, len(batch)) if bank else x, kernel, len(shape))
 
 
+@given(
+    shape=SHAPES,
+    batch=BATCHES,
+    bank=st.sampled_from([(), (2,)]),
+    dtype=DTYPES,
+    view=st.sampled_from([*WRITABLE_VIEWS, *AWKWARD_VIEWS]),
+    data=st.data(),
+)
+def test_out_receives_the_result(shape, batch, bank, dtype, view, data):
+    kernel = data.draw(arrays([dtype], shape=bank + shape))
+    x = data.draw(arrays([dtype, "u1"], shape=batch + shape))
+    out = VIEWS[view](np.zeros(batch + bank + shape, dtype))
+    assert dlfft.Filter(kernel, bank=bool(bank))(x, out=out) is out
+    assert_filtered(out, np.expand_dims(x, len(batch)) if bank else x, kernel, len(shape))
+
+
+def test_out_may_be_the_input_overlap_it_or_be_wider(rng):
+    kernel, x = noise(rng, 8, "f4"), noise(rng, (5, 8), "f4")
+    blur, same, shifted, wider = dlfft.Filter(kernel), x.copy(), np.vstack([x, x]), x * 1j
+    assert blur(same, out=same) is same
+    blur(shifted[:5], out=shifted[1:6])
+    assert blur(x, out=(wider,)) is wider
+    for result in (same, shifted[1:6], wider):
+        assert_filtered(result, x, kernel, 1)
+
+
 def test_a_filter_keeps_its_own_kernel_through_pickling(rng):
     kernel, x = noise(rng, (6, 8), "f8"), noise(rng, (2, 6, 8), "c8")
     scratch = kernel.copy()
@@ -94,6 +129,10 @@ ONES = np.ones((4, 4), "f4")
         (lambda: dlfft.Filter.from_response(ONES, real_shape=()), ValueError, "rfftn"),
         (lambda: dlfft.Filter(ONES)(ONES * 1j), TypeError, "complex"),
         (lambda: dlfft.Filter(ONES)(ONES[0]), ValueError, "shape"),
+        (lambda: dlfft.Filter(ONES)(ONES, out=np.ones((2, 4, 4))), ValueError, "out has shape"),
+        (lambda: dlfft.Filter(ONES)(ONES, out=ONES.astype(int)), TypeError, "out has dtype"),
+        (lambda: dlfft.Filter(ONES)(ONES, out=VIEWS["read-only"](ONES)), ValueError, "read-only"),
+        (lambda: dlfft.Filter(ONES)(ONES, out=ONES.tolist()), TypeError, "list"),
         (lambda: dlfft.Filter(ONES).apply_(ONES[:3].copy()), ValueError, "shape"),
         (lambda: dlfft.Filter(ONES).apply_(ONES.astype("f8")), TypeError, "float64"),
         (lambda: dlfft.Filter(ONES, bank=True).apply_(ONES.copy()), ValueError, "bank"),

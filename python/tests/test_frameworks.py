@@ -61,6 +61,7 @@ def test_torch_as_out(x):
 WRITERS = {
     "fft2_": dlfft.fft2_,
     "out": lambda t: dlfft.fft2(np.ones(t.shape, "c8"), out=t),
+    "a filter's out": lambda t: dlfft.Filter(np.ones(t.shape, "c8"))(np.ones(t.shape), out=t),
     "apply_": lambda t: dlfft.Filter(np.ones(t.shape, "c8")).apply_(t),
 }
 

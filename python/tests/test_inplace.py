@@ -86,3 +86,15 @@ def test_a_bad_option_is_refused(options, error, message):
     with pytest.raises(error, match=message):
         dlfft.fft2_(x, **options)
     assert (x == 1).all()
+
+
+@pytest.mark.parametrize("shape", [(7,), (3, 4, 5)])
+def test_fftn_and_its_inverse_take_all_axes_by_default(rng, shape):
+    x = noise(rng, shape, "c16")
+    before = x.copy()
+    assert dlfft.fftn_(x) is x
+    assert_close(x, np.fft.fftn(before))
+    assert dlfft.ifftn_(x) is x
+    assert_close(x, before)
+    dlfft.fftn_(x, (0,), "ortho", centered=True)
+    assert_close(x, dlfft.fft(before, axis=0, norm="ortho", centered=True))

@@ -14,12 +14,14 @@ from support import (
     WRITABLE_VIEWS,
     arrays,
     assert_close,
+    distinct_axes,
     noise,
     widen,
 )
 
 NAMES_1D = ["fft", "ifft", "rfft", "irfft", "hfft", "ihfft"]
 NAMES_ND = [name + rank for name in ("fft", "ifft", "rfft", "irfft") for rank in "2n"]
+COMPLEX_NAMES = ["fft", "ifft", "fft2", "ifft2", "fftn", "ifftn"]
 REAL_DTYPES = ["f4", "f8", "f2", "?", "u1", "i2", "i8"]
 
 
@@ -85,17 +87,18 @@ def test_larger_arrays_match_numpy(rng, name, view, shape, s, axes):
 
 
 @pytest.mark.parametrize("name", NAMES_1D + NAMES_ND)
-def test_signatures_are_numpys_plus_workers(name):
+def test_signatures_are_numpys_plus_workers_and_centered(name):
     def parameters(module):
         signature = inspect.signature(getattr(module, name))
         return [(p.name, p.default) for p in signature.parameters.values()]
 
-    assert parameters(dlfft) == [*parameters(np.fft), ("workers", None)]
+    centered = [("centered", False)] if name in COMPLEX_NAMES else []
+    assert parameters(dlfft) == [*parameters(np.fft), ("workers", None), *centered]
 
 
 def test_every_name_of_numpy_fft_is_here_and_pickles():
     assert set(np.fft.__all__) <= set(dlfft.__all__)
-    for name in [*np.fft.__all__, "fft2_", "ifft2_", "fftconvolve"]:
+    for name in [*np.fft.__all__, "fft2_", "ifft2_", "fftn_", "ifftn_", "fftconvolve"]:
         assert pickle.loads(pickle.dumps(getattr(dlfft, name))) is getattr(dlfft, name)
 
 
@@ -189,6 +192,56 @@ def test_out_receives_the_result(rng, name, view):
         out = VIEWS[view](np.zeros(expected.shape, dtype))
         assert getattr(dlfft, name)(a, out=out) is out
         assert_close(out, expected)
+
+
+@pytest.mark.parametrize("name", NAMES_1D + NAMES_ND)
+def test_out_may_be_a_tuple_of_one(rng, name):
+    a, function = noise(rng, (6, 5), "f8"), getattr(dlfft, name)
+    out = np.zeros_like(function(a))
+    assert function(a, out=(out,)) is out
+    assert_close(out, getattr(np.fft, name)(a))
+    with pytest.raises(TypeError, match="tuple"):
+        function(a, out=(out, out))
+
+
+def resized_about_centre(a, n, axis):
+    """Index i - n//2 of the result is index i - m//2 of the input, where it has one."""
+    m = a.shape[axis]
+    padded = np.pad(a, [(n, n) if i == axis % a.ndim else (0, 0) for i in range(a.ndim)])
+    return padded.take(np.arange(n) - n // 2 + m // 2 + n, axis)
+
+
+@pytest.mark.parametrize("name", COMPLEX_NAMES)
+@given(data=st.data())
+def test_centered_is_shift_transform_shift(name, data):
+    a = data.draw(arrays(["c8", "c16", "f4", "i4"]))
+    axes = data.draw(distinct_axes(a.ndim))[: 1 if name in NAMES_1D else None]
+    s = data.draw(st.none() | st.lists(LENGTHS, min_size=len(axes), max_size=len(axes)))
+    norm, expected, before = data.draw(NORMS), widen(a), a.copy()
+    for n, axis in zip(s or (), axes, strict=False):
+        expected = resized_about_centre(expected, n, axis)
+    transform = np.fft.ifftn if name.startswith("i") else np.fft.fftn
+    expected = np.fft.fftshift(transform(np.fft.ifftshift(expected, axes), None, axes, norm), axes)
+    where = (s and s[0], axes[0]) if name in NAMES_1D else (s, axes)
+    assert_close(getattr(dlfft, name)(a, *where, norm, centered=True), expected)
+    out = np.empty(expected.shape, "c16")
+    assert_close(getattr(dlfft, name)(a, *where, norm, out, centered=True), expected)
+    np.testing.assert_array_equal(a, before)
+
+
+def test_centered_takes_a_repeated_axis(rng):
+    a = noise(rng, (5, 6), "c16")
+    twice = dlfft.fft(dlfft.fft(a, centered=True), centered=True)
+    assert_close(dlfft.fftn(a, axes=(1, 1), centered=True), twice)
+
+
+def test_numpys_functions_may_be_replaced_by_dlffts(monkeypatch, rng):
+    a = noise(rng, (4, 5), "f8")
+    expected = {name: getattr(np.fft, name)(a) for name in np.fft.__all__ if "freq" not in name}
+    for name in np.fft.__all__:
+        monkeypatch.setattr(np.fft, name, getattr(dlfft, name))
+    for name, values in expected.items():
+        assert_close(getattr(np.fft, name)(a), values)
 
 
 def test_out_may_be_or_overlap_the_input(rng):

@@ -1,4 +1,4 @@
-"""Living in a Python process: loading, fork, the GIL, signals, leaks and exit."""
+"""Living in a Python process: loading, the GIL, signals, leaks and exit."""
 
 import os
 import sys
@@ -25,94 +25,6 @@ def test_importing_loads_neither_the_library_nor_a_framework(run_script):
         assert loaded()
         assert not {"torch", "jax", "scipy", "pyarrow", "dask"} & set(sys.modules)
     """)
-
-
-def test_a_child_forked_after_use_falls_back_or_refuses(run_script):
-    run_script("""
-        import multiprocessing, warnings
-        import numpy as np, pytest, scipy.fft
-        import dlfft
-
-        x = np.random.default_rng(0).standard_normal((3, 130, 71))
-
-        class Legacy:
-            def __init__(self, array):
-                self.array = array
-
-            def __dlpack__(self):
-                return self.array.__dlpack__()
-
-        def transforms():
-            with scipy.fft.set_backend(dlfft.scipy_backend):
-                yield scipy.fft.fft2(x)
-            for name in ("fft", "ifftn", "rfft2", "irfft2", "hfft", "ihfft"):
-                yield getattr(dlfft, name)(x, norm="forward")
-            yield dlfft.fft2_(x + 1j, centered=True)
-            yield dlfft.ifft2_(Legacy(x + 1j), None, assume_writable=True).array
-
-        def child():
-            global blur
-            with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always")
-                for result, wanted in zip(transforms(), expected, strict=True):
-                    np.testing.assert_allclose(result, wanted, rtol=0, atol=1e-10)
-            [warning] = caught
-            assert "spawn or forkserver" in str(warning.message)
-            assert dlfft.fftconvolve([2], [3, 4]).tolist() == [6, 8]
-            with pytest.raises(TypeError, match="float64"):
-                dlfft.fft2_(x)
-            with pytest.raises(ValueError, match="read-only"):
-                dlfft.fft2_(np.broadcast_to(x + 1j, x.shape))
-            for call in (
-                dlfft.cache_info,
-                lambda: blur(x),
-                lambda: dlfft.Filter(x)(x),
-                lambda: dlfft.fftconvolve(x, x),
-                lambda: dlfft.fftconvolve(x, x, axes=-1),
-                lambda: dlfft.next_fast_len(5),
-            ):
-                with pytest.raises(RuntimeError, match="spawn or forkserver"):
-                    call()
-            del blur
-
-        blur = dlfft.Filter(x[0])
-        blur(x)
-        expected = list(transforms())
-        process = multiprocessing.get_context("fork").Process(target=child)
-        process.start()
-        process.join()
-        assert process.exitcode == 0
-    """)
-
-
-@pytest.mark.parametrize("text", ["3", "all"])
-def test_the_workers_variable_does_not_hinder_a_fork(
-    run_script: Callable[..., object], text: str
-) -> None:
-    code = """
-        import multiprocessing, os
-        import pytest
-        import dlfft
-
-        def in_child(call):
-            process = multiprocessing.get_context("fork").Process(target=check, args=(call,))
-            process.start()
-            process.join()
-            assert process.exitcode == 0
-
-        def check(call):
-            if os.environ["DLFFT_WORKERS"] == "3":
-                assert call() == pytest.approx(3)
-            else:
-                with pytest.raises(ValueError, match="DLFFT_WORKERS"):
-                    call()
-
-        identity = dlfft.Filter([1, 0])
-        in_child(lambda: identity([3, 4])[0])
-        dlfft.simd_level()  # loads the library, and needs no worker count
-        in_child(dlfft.get_workers)
-    """
-    run_script(code, os.environ | {"DLFFT_WORKERS": text})
 
 
 def test_many_kernels_are_convolved_past_the_memory_limit(
@@ -166,30 +78,9 @@ def test_the_memory_limit_follows_the_process_and_numpy_runs_what_is_past_it(run
     run_script(code, os.environ | {"OPENBLAS_NUM_THREADS": "1"})  # each has a large buffer
 
 
-def test_a_dataloader_with_forked_workers_runs_before_and_after_first_use(run_script):
-    done = run_script("""
-        import torch
-        import dlfft
-
-        images = torch.randn(8, 32, 32, dtype=torch.complex64)
-        spectra = torch.fft.fft2(images)
-
-        def load(step):
-            return torch.cat(list(torch.utils.data.DataLoader(
-                images, batch_size=2, num_workers=2, multiprocessing_context="fork",
-                collate_fn=lambda batch: step(torch.stack(batch)),
-            )))
-
-        identity = dlfft.Filter.from_response(torch.ones(32, 32))
-        torch.testing.assert_close(load(identity.apply_), images)
-        torch.testing.assert_close(load(dlfft.fft2_), spectra, rtol=0, atol=1e-4)
-        dlfft.fft2(images)
-        torch.testing.assert_close(load(dlfft.fft2_), spectra, rtol=0, atol=1e-4)
-    """)
-    assert done.stderr.count("numpy.fft runs instead") == 2  # once in each of the last two workers
-
-
-@pytest.mark.parametrize("call", [dlfft.fft2_, dlfft.Filter(np.ones((512, 512), "c8")).apply_])
+@pytest.mark.parametrize(
+    "call", [dlfft.fft2, dlfft.fft2_, dlfft.Filter(np.ones((512, 512), "c8")).apply_]
+)
 def test_calls_release_the_gil(call):
     x = np.zeros((512, 512), "c8")
     call(x)
@@ -232,9 +123,10 @@ def test_ctrl_c_still_interrupts(run_script):
 def test_200000_calls_leave_memory_and_references_flat_and_exit_is_clean(run_script):
     done = run_script("""
         import gc, sys, threading
-        import jax.numpy as jnp, numpy as np, psutil, pyarrow as pa, torch
+        import jax.numpy as jnp, numpy as np, psutil, pyarrow as pa, scipy.fft, torch
         import dlfft
 
+        dlfft.enable()
         x = np.zeros((8, 8), "c8")
         tensor, frozen, column = torch.tensor(x), jnp.array(x), pa.array(np.zeros(8))
         real, axes, blur = x.real.copy(), (0, 0), dlfft.Filter(x)
@@ -242,6 +134,10 @@ def test_200000_calls_leave_memory_and_references_flat_and_exit_is_clean(run_scr
             lambda: dlfft.fft2_(x),
             lambda: dlfft.ifft2_(tensor),
             lambda: dlfft.fft2(x, (9, 4)),
+            lambda: np.fft.hfft(x.T, 30),
+            lambda: np.fft.ifft([1, 2]),
+            lambda: scipy.fft.fft(x, overwrite_x=True, workers=2),
+            lambda: scipy.fft.dct(real),
             lambda: dlfft.rfft2(tensor.real),
             lambda: dlfft.fft2(frozen),
             lambda: dlfft.rfft(column),
@@ -259,6 +155,7 @@ def test_200000_calls_leave_memory_and_references_flat_and_exit_is_clean(run_scr
             lambda: dlfft.fft2_(axes),
             lambda: dlfft.fft2_(x, (0, None)),
             lambda: dlfft.fft2(x, out=real),
+            lambda: scipy.fft.fftn(x, axes=axes),
             lambda: blur.apply_(real),
             lambda: blur.apply_(x[:4]),
         ]

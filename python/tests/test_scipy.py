@@ -103,12 +103,13 @@ def test_bad_arguments_raise_scipys_exception(call, error):
         call(np.ones((4, 4)))
 
 
-def test_the_documented_global_set_up_keeps_the_fallback(run_script):
-    run_script("""
+@pytest.mark.parametrize("more", ["", "scipy.fft.register_backend('scipy')"])
+def test_the_global_backend_keeps_the_fallback(run_script, more):
+    run_script(f"""
         import dlfft, scipy.fft
 
         scipy.fft.set_global_backend(dlfft.scipy_backend)
-        scipy.fft.register_backend("scipy")
+        {more}
         assert scipy.fft.fft([1.0, 1.0])[0] == 2 and dlfft.cache_info().misses == 1
         assert scipy.fft.dct([1.0, 1.0])[0] == 4
     """)

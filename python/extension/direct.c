@@ -1,0 +1,244 @@
+/* Only well-formed calls are taken. Any other is declined with nothing written, so the
+ * errors and the odd cases of each interface stay with the Python code that has them. */
+#include "direct.h"
+
+#include <string.h>
+
+#include "library.h"
+#include "symmetry.h"
+
+/* A call on fewer elements takes less time than getting the GIL back may. NumPy has a like rule. */
+enum { ELEMENTS_TO_RELEASE_GIL = 512 };
+
+/* No worker would help with fewer, so their default number is not looked up. */
+enum { ELEMENTS_TO_SHARE = 4096 };
+
+typedef struct call {
+  long style;
+  bool hermitian, whole_spectrum; /* the second: of a real input, which is completed from its half */
+  int operation, axis_count, axes[DLFFT_MAX_RANK];
+  int64_t input_shape[DLFFT_MAX_RANK], result_shape[DLFFT_MAX_RANK];
+  dlfft_dtype input_dtype, result_dtype;
+  dlfft_options options;
+} call;
+
+/* ---- Arguments. False declines the call, and may leave an exception to clear. ---- */
+
+static bool read_integer(PyObject *object, int64_t *value) {
+  if (PyBool_Check(object)) return false;
+  *value = PyNumber_AsSsize_t(object, PyExc_OverflowError);
+  return *value != -1 || !PyErr_Occurred();
+}
+
+typedef struct integers {
+  int count; /* 0 for None */
+  int64_t values[DLFFT_MAX_RANK];
+} integers;
+
+static bool read_integers(PyObject *object, bool just_one, integers *list) {
+  list->count = object != Py_None;
+  if (object == Py_None) return true;
+  if (just_one) return read_integer(object, list->values);
+  /* Reading an iterator would use it up. */
+  Py_ssize_t count = PySequence_Check(object) ? PySequence_Size(object) : 0;
+  if (count < 1 || count > DLFFT_MAX_RANK) return false;
+  for (list->count = 0; list->count < count; list->count++) {
+    PyObject *item = PySequence_GetItem(object, list->count);
+    bool read = item && read_integer(item, &list->values[list->count]);
+    Py_XDECREF(item);
+    if (!read) return false;
+  }
+  return true;
+}
+
+static bool read_axes(call *c, const integers *axes, int length_count, int rank) {
+  /* NumPy deprecates lengths without axes, and warns. */
+  if (axes->count == 0 && (c->style & ONE_AXIS || (length_count && !(c->style & AS_SCIPY)))) return false;
+  c->axis_count = axes->count ? axes->count : length_count ? length_count : rank;
+  uint64_t seen = 0;
+  for (int i = 0; i < c->axis_count; i++) {
+    int64_t axis = axes->count ? axes->values[i] : i - c->axis_count;
+    if (axis < 0) axis += rank;
+    if (axis < 0 || axis >= rank || seen >> axis & 1) return false;
+    seen |= UINT64_C(1) << axis;
+    c->axes[i] = (int)axis;
+  }
+  return length_count == 0 || length_count == c->axis_count;
+}
+
+static bool read_shapes(call *c, const integers *lengths, const ndarray *x) {
+  int last = c->axes[c->axis_count - 1];
+  size_t bytes = x->tensor.ndim * sizeof *x->shape;
+  int64_t *signal = memcpy(c->input_shape, x->shape, bytes);
+  if (c->operation == INVERSE_REAL) signal[last] = 2 * (signal[last] - 1);
+  for (int i = 0; i < lengths->count; i++) {
+    bool keeps = lengths->values[i] == -1 && !(c->style & ONE_AXIS);
+    signal[c->axes[i]] = keeps ? x->shape[c->axes[i]] : lengths->values[i];
+  }
+  for (int i = 0; i < c->axis_count; i++) {
+    if (signal[c->axes[i]] < 1) return false;
+  }
+  memcpy(c->result_shape, signal, bytes);
+  if (c->operation == FORWARD_REAL && !c->whole_spectrum) c->result_shape[last] = signal[last] / 2 + 1;
+  if (c->operation == INVERSE_REAL) c->input_shape[last] = signal[last] / 2 + 1;
+  return true;
+}
+
+/* A complex transform of real input is rfft, or ihfft for the inverse, and its mirror image. */
+static void read_operation(call *c, const request *r, const ndarray *x) {
+  c->style = r->style;
+  c->operation = r->style & OPERATION_BITS;
+  c->whole_spectrum = (c->operation == FORWARD || c->operation == INVERSE) && !is_complex(x->values) && r->out == Py_None;
+  c->hermitian = r->style & HERMITIAN || (c->whole_spectrum && c->operation == INVERSE);
+  if (c->whole_spectrum) c->operation = FORWARD_REAL;
+}
+
+static bool read_dtypes(call *c, const ndarray *x) {
+  bool single = is_single(x->values) && !(c->style & IN_DOUBLE);
+  dlfft_dtype reals = single ? DLFFT_FLOAT32 : DLFFT_FLOAT64, complexes = single ? DLFFT_COMPLEX64 : DLFFT_COMPLEX128;
+  c->input_dtype = c->operation == FORWARD_REAL ? reals : complexes;
+  c->result_dtype = c->operation == INVERSE_REAL ? reals : complexes;
+  /* NumPy keeps half precision in a real result. */
+  if (x->is_half && c->operation == INVERSE_REAL && !(c->style & (AS_SCIPY | IN_DOUBLE))) return false;
+  return x->values && !(c->operation == FORWARD_REAL && is_complex(x->values));
+}
+
+static bool read_norm(call *c, PyObject *norm, int32_t *code) {
+  static const char *const names[] = {"backward", "ortho", "forward"}; /* in the order of their codes */
+  *code = DLFFT_NORM_BACKWARD;
+  if (norm != Py_None && !PyUnicode_Check(norm)) return false;
+  while (norm != Py_None && PyUnicode_CompareWithASCIIString(norm, names[*code]) != 0) {
+    if (++*code > DLFFT_NORM_FORWARD) return false;
+  }
+  if (c->hermitian) *code = DLFFT_NORM_FORWARD - *code;
+  return true;
+}
+
+static bool read_call(call *c, const ndarray *x, PyObject *lengths_object, PyObject *axes_object) {
+  integers lengths, axes;
+  bool just_one = c->style & ONE_AXIS;
+  return x->tensor.ndim > 0 && x->count > 0 && read_dtypes(c, x) && read_integers(lengths_object, just_one, &lengths) &&
+         read_integers(axes_object, just_one, &axes) && read_axes(c, &axes, lengths.count, x->tensor.ndim) &&
+         read_shapes(c, &lengths, x);
+}
+
+/* This one raises, as a bad count may come from the environment. */
+static bool read_workers(call *c, const request *r, int rank) {
+  double elements = 1;
+  for (int i = 0; i < rank; i++) elements *= c->result_shape[i];
+  c->options.workers = 1;
+  if (elements < ELEMENTS_TO_SHARE && r->workers == Py_None && library_environment_is_sound()) return true;
+  PyObject *count = PyObject_CallFunctionObjArgs(r->count_workers, r->workers, NULL);
+  if (count) c->options.workers = (int32_t)PyLong_AsLong(count);
+  Py_XDECREF(count);
+  return !PyErr_Occurred();
+}
+
+/* ---- Running ---- */
+
+PyObject *direct_decline(void) {
+  if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) return NULL;
+  PyErr_Clear();
+  Py_RETURN_NONE;
+}
+
+static layout layout_for(const call *c) {
+  return c->style & AS_NUMPY ? SAME_ORDER : c->style & AS_SCIPY ? ROW_MAJOR : ALIGNED;
+}
+
+static bool can_hold_result(const call *c, const ndarray *array, int rank) {
+  return array->writable && array->tensor.dtype == c->result_dtype && array->tensor.ndim == rank &&
+         memcmp(array->shape, c->result_shape, rank * sizeof *array->shape) == 0;
+}
+
+/* Whether the library can read the input where it lies, which it can if it is only cropped. */
+static bool can_be_read(const call *c, const ndarray *x) {
+  for (int i = 0; i < c->axis_count; i++) {
+    if (c->input_shape[c->axes[i]] > x->shape[c->axes[i]]) return false;
+  }
+  return x->tensor.dtype == c->input_dtype && !(c->hermitian && c->operation == INVERSE_REAL);
+}
+
+static dlfft_status transform(call *c, ndarray *dst, const ndarray *src) {
+  bare_tensor to = dst->tensor, from = src->tensor;
+  to.shape = c->result_shape;
+  from.shape = c->input_shape;
+  int last = c->axes[c->axis_count - 1];
+  if (c->whole_spectrum) to.shape[last] = from.shape[last] / 2 + 1;
+  dlfft_status status =
+      library_transform(c->operation)(dlfft_bare(&to), dlfft_bare(dst == src ? &to : &from), c->axes, c->axis_count, &c->options);
+  if (status != DLFFT_OK) return status;
+  if (c->whole_spectrum) complete_spectrum(dst, c->axes, c->axis_count);
+  if (c->hermitian && c->operation == FORWARD_REAL) conjugate(dst);
+  return DLFFT_OK;
+}
+
+static PyObject *run(call *c, ndarray *dst, const ndarray *src) {
+  PyThreadState *thread = dst->count < ELEMENTS_TO_RELEASE_GIL && src->count < ELEMENTS_TO_RELEASE_GIL ? NULL : PyEval_SaveThread();
+  dlfft_status status = transform(c, dst, src);
+  if (thread) PyEval_RestoreThread(thread);
+  if (status == DLFFT_ERROR_TOO_LARGE || status == DLFFT_ERROR_FORKED || status == DLFFT_ERROR_OVERLAP) return direct_decline();
+  return library_check(status) ? Py_NewRef(dst->object) : NULL;
+}
+
+/* `out` may be NULL. The source is x itself or a copy, which may be overwritten. */
+static PyObject *run_from(call *c, ndarray *out, ndarray *source, const ndarray *x) {
+  bool is_real = c->input_dtype != c->result_dtype;
+  if (out) return is_real && out->tensor.data == source->tensor.data ? direct_decline() : run(c, out, source);
+  bool may_overwrite = source != x || c->style & OVERWRITE;
+  if (!is_real && may_overwrite && can_hold_result(c, source, x->tensor.ndim)) return run(c, source, source);
+  ndarray result;
+  if (!ndarray_new(&result, c->result_shape, c->result_dtype, layout_for(c), x)) return direct_decline();
+  PyObject *outcome = run(c, &result, source);
+  Py_DECREF(result.object);
+  return outcome;
+}
+
+static PyObject *run_on(call *c, ndarray *out, ndarray *x) {
+  if (can_be_read(c, x)) return run_from(c, out, x, x);
+  ndarray copy;
+  if (!ndarray_new(&copy, c->input_shape, c->input_dtype, layout_for(c), x)) return direct_decline();
+  bool filled = ndarray_fill(&copy, x);
+  if (filled && c->hermitian && c->operation == INVERSE_REAL) conjugate(&copy);
+  PyObject *outcome = filled ? run_from(c, out, &copy, x) : direct_decline();
+  Py_DECREF(copy.object);
+  return outcome;
+}
+
+static PyObject *run_request(PyObject *module, PyObject *array, const request *r) {
+  call c;
+  ndarray x, out;
+  int32_t norm;
+  if (!ndarray_describe(&x, array)) return direct_decline();
+  read_operation(&c, r, &x);
+  if (!read_call(&c, &x, r->lengths, r->axes) || !read_norm(&c, r->norm, &norm)) return direct_decline();
+  bool has_out = r->out != Py_None;
+  if (has_out && (c.hermitian || !ndarray_check(r->out) || !ndarray_describe(&out, r->out) ||
+                  !can_hold_result(&c, &out, x.tensor.ndim))) {
+    return direct_decline();
+  }
+  if (!library_load(module)) return direct_decline();
+  c.options = library.defaults;
+  c.options.norm = norm;
+  return read_workers(&c, r, x.tensor.ndim) ? run_on(&c, has_out ? &out : NULL, &x) : NULL;
+}
+
+/* Whether the interface treats an input just as numpy.asarray of it. */
+static bool is_converted(const request *r) {
+  return r->style & AS_NUMPY || PyList_CheckExact(r->x) || PyTuple_CheckExact(r->x) ||
+         (r->style & AS_SCIPY && ndarray_check_subclass(r->x));
+}
+
+PyObject *direct_run(PyObject *module, const request *r) {
+  if (ndarray_check(r->x)) return ndarray_is_long_double(r->x) ? direct_decline() : run_request(module, r->x, r);
+  PyObject *array = is_converted(r) ? ndarray_from(r->x) : NULL;
+  PyObject *outcome = array ? run_request(module, array, r) : direct_decline();
+  Py_XDECREF(array);
+  return outcome;
+}
+
+PyObject *direct(PyObject *module, PyObject *const *args, Py_ssize_t count) {
+  if (count != 8) return PyErr_Format(PyExc_TypeError, "direct takes 8 arguments");
+  request r = {PyLong_AsLong(args[0]), args[1], args[2], args[3], args[4], args[5], args[6], args[7]};
+  return direct_run(module, &r);
+}

@@ -1,0 +1,186 @@
+#include "ndarray.h"
+
+#include <string.h>
+
+/* PyArrayInterface, of NumPy's array interface protocol. */
+typedef struct array_struct {
+  int two, rank;
+  char kind;
+  int item_bytes, flags;
+  intptr_t *shape, *strides;
+  void *data;
+} array_struct;
+
+enum { C_CONTIGUOUS = 1, F_CONTIGUOUS = 2, IS_ALIGNED = 0x100, NOT_SWAPPED = 0x200, WRITEABLE = 0x400 };
+
+enum {
+  CPU = 1,
+  LINE_BYTES = 64,
+  /* From here up, NumPy's allocator asks for huge pages. Below, a bytearray is quicker to make. */
+  HUGE_BYTES = 4 << 20
+};
+
+static struct {
+  PyObject *ndarray, *asarray, *empty, *empty_like;
+  PyObject *uint8, *float32, *float64, *complex64, *complex128, *longdouble, *clongdouble;
+  PyObject *array_struct, *dtype, *order_f, *order_k;
+} numpy;
+
+static bool find(PyObject *module) {
+#define FUNCTION(name) (numpy.name = PyObject_GetAttrString(module, #name))
+#define DTYPE(name) (numpy.name = PyObject_CallMethod(module, "dtype", "s", #name))
+#define TEXT(name, text) (numpy.name = PyUnicode_InternFromString(text))
+  return FUNCTION(ndarray) && FUNCTION(asarray) && FUNCTION(empty) && FUNCTION(empty_like) && DTYPE(uint8) &&
+         DTYPE(float32) && DTYPE(float64) && DTYPE(complex64) && DTYPE(complex128) && DTYPE(longdouble) &&
+         DTYPE(clongdouble) && TEXT(dtype, "dtype") &&
+         TEXT(array_struct, "__array_struct__") && TEXT(order_f, "F") && TEXT(order_k, "K");
+}
+
+bool ndarray_init(void) {
+  PyObject *module = PyImport_ImportModule("numpy");
+  bool found = module && find(module);
+  Py_XDECREF(module);
+  return found;
+}
+
+bool ndarray_check(PyObject *object) { return (PyObject *)Py_TYPE(object) == numpy.ndarray; }
+
+bool ndarray_check_subclass(PyObject *object) { return PyObject_TypeCheck(object, (PyTypeObject *)numpy.ndarray); }
+
+bool ndarray_is_long_double(PyObject *array) {
+  PyObject *dtype = PyObject_GetAttr(array, numpy.dtype);
+  bool is_long = dtype == numpy.longdouble || dtype == numpy.clongdouble;
+  Py_XDECREF(dtype);
+  return is_long;
+}
+
+PyObject *ndarray_from(PyObject *object) { return PyObject_CallFunctionObjArgs(numpy.asarray, object, NULL); }
+
+static size_t item_bytes(dlfft_dtype dtype) { return (dtype >> 8 & 0xff) / 8; }
+
+static PyObject *dtype_object(dlfft_dtype dtype) {
+  if (is_complex(dtype)) return is_single(dtype) ? numpy.complex64 : numpy.complex128;
+  return is_single(dtype) ? numpy.float32 : numpy.float64;
+}
+
+static dlfft_dtype exact_dtype(const array_struct *given) {
+  int bytes = given->item_bytes;
+  if (given->kind == 'f') return bytes == 4 ? DLFFT_FLOAT32 : bytes == 8 ? DLFFT_FLOAT64 : 0;
+  if (given->kind == 'c') return bytes == 8 ? DLFFT_COMPLEX64 : bytes == 16 ? DLFFT_COMPLEX128 : 0;
+  return 0;
+}
+
+static void read_struct(ndarray *array, const array_struct *given) {
+  bool is_integer = given->kind == 'b' || given->kind == 'i' || given->kind == 'u';
+  dlfft_dtype dtype = exact_dtype(given);
+  array->is_half = given->kind == 'f' && given->item_bytes == 2;
+  array->values = is_integer ? DLFFT_FLOAT64 : array->is_half ? DLFFT_FLOAT32 : dtype;
+  array->writable = given->flags & WRITEABLE;
+  array->row_major = given->flags & C_CONTIGUOUS;
+  array->column_major = given->flags & F_CONTIGUOUS;
+  if (!(given->flags & IS_ALIGNED) || !(given->flags & NOT_SWAPPED)) dtype = 0;
+  array->count = 1;
+  for (int i = 0; i < given->rank; i++) {
+    array->count *= array->shape[i] = given->shape[i];
+    if (dtype && given->strides[i] % given->item_bytes != 0) dtype = 0;
+    if (dtype) array->strides[i] = given->strides[i] / given->item_bytes;
+  }
+  array->tensor = (bare_tensor){given->data, CPU, 0, given->rank, dtype, array->shape, array->strides, 0};
+}
+
+bool ndarray_describe(ndarray *array, PyObject *object) {
+  PyObject *capsule = PyObject_GetAttr(object, numpy.array_struct);
+  const array_struct *given = capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
+  bool fits = given && given->rank <= DLFFT_MAX_RANK;
+  if (fits) {
+    array->object = object;
+    read_struct(array, given);
+  } else if (given) {
+    PyErr_Format(PyExc_ValueError, "an array may have %d axes at most", DLFFT_MAX_RANK);
+  }
+  Py_XDECREF(capsule);
+  return fits;
+}
+
+static PyObject *tuple_of(const int64_t *values, int count) {
+  PyObject *tuple = PyTuple_New(count);
+  for (int i = 0; tuple && i < count; i++) {
+    PyObject *item = PyLong_FromLongLong(values[i]);
+    if (!item || PyTuple_SetItem(tuple, i, item) < 0) Py_CLEAR(tuple);
+  }
+  return tuple;
+}
+
+static PyObject *new_buffer(Py_ssize_t bytes, uintptr_t *address) {
+  if (bytes < HUGE_BYTES) {
+    PyObject *buffer = PyByteArray_FromStringAndSize(NULL, bytes);
+    if (buffer) *address = (uintptr_t)PyByteArray_AsString(buffer);
+    return buffer;
+  }
+  ndarray described;
+  PyObject *buffer = PyObject_CallFunction(numpy.empty, "nO", bytes, numpy.uint8);
+  if (buffer && !ndarray_describe(&described, buffer)) Py_CLEAR(buffer);
+  if (buffer) *address = (uintptr_t)described.tensor.data;
+  return buffer;
+}
+
+static PyObject *new_aligned(PyObject *lengths, const int64_t *shape, dlfft_dtype dtype, const ndarray *model) {
+  Py_ssize_t bytes = item_bytes(dtype);
+  for (int i = 0; i < model->tensor.ndim; i++) {
+    if (__builtin_mul_overflow(bytes, shape[i], &bytes) || bytes > PY_SSIZE_T_MAX / 2) return PyErr_NoMemory();
+  }
+  uintptr_t address = 0;
+  PyObject *buffer = new_buffer(bytes + LINE_BYTES, &address);
+  PyObject *offset = buffer ? PyLong_FromSize_t(-address % LINE_BYTES) : NULL;
+  PyObject *order = model->column_major && !model->row_major ? numpy.order_f : NULL; /* NULL ends the arguments */
+  PyObject *made = offset ? PyObject_CallFunctionObjArgs(numpy.ndarray, lengths, dtype_object(dtype), buffer, offset,
+                                                         Py_None, order, NULL)
+                          : NULL;
+  Py_XDECREF(offset);
+  Py_XDECREF(buffer);
+  return made;
+}
+
+PyObject *ndarray_new(ndarray *array, const int64_t *shape, dlfft_dtype dtype, layout layout, const ndarray *model) {
+  PyObject *lengths = tuple_of(shape, model->tensor.ndim), *made;
+  if (!lengths) return NULL;
+  if (layout == ALIGNED) {
+    made = new_aligned(lengths, shape, dtype, model);
+  } else if (layout == ROW_MAJOR || model->row_major || model->tensor.ndim == 1) {
+    made = PyObject_CallFunctionObjArgs(numpy.empty, lengths, dtype_object(dtype), NULL);
+  } else {
+    made = PyObject_CallFunctionObjArgs(numpy.empty_like, model->object, dtype_object(dtype), numpy.order_k, Py_False,
+                                        lengths, NULL);
+  }
+  Py_DECREF(lengths);
+  if (made && !ndarray_describe(array, made)) Py_CLEAR(made);
+  return made;
+}
+
+/* The index of the part that two arrays have in common. */
+static PyObject *common_part(const ndarray *a, const ndarray *b) {
+  PyObject *index = PyTuple_New(a->tensor.ndim);
+  for (int i = 0; index && i < a->tensor.ndim; i++) {
+    PyObject *stop = PyLong_FromLongLong(a->shape[i] < b->shape[i] ? a->shape[i] : b->shape[i]);
+    PyObject *slice = stop ? PySlice_New(NULL, stop, NULL) : NULL;
+    Py_XDECREF(stop);
+    if (!slice || PyTuple_SetItem(index, i, slice) < 0) Py_CLEAR(index);
+  }
+  return index;
+}
+
+bool ndarray_fill(ndarray *dense, const ndarray *source) {
+  bool crops = false, pads = false;
+  for (int i = 0; i < dense->tensor.ndim; i++) {
+    crops |= dense->shape[i] < source->shape[i];
+    pads |= dense->shape[i] > source->shape[i];
+  }
+  if (pads) memset(dense->tensor.data, 0, dense->count * item_bytes(dense->values));
+  PyObject *index = crops || pads ? common_part(dense, source) : Py_NewRef(Py_Ellipsis);
+  if (!index) return false;
+  PyObject *part = crops ? PyObject_GetItem(source->object, index) : Py_NewRef(source->object);
+  bool filled = part && PyObject_SetItem(dense->object, index, part) == 0;
+  Py_XDECREF(part);
+  Py_DECREF(index);
+  return filled;
+}
