@@ -1,0 +1,147 @@
+"""Time calls of numpy.fft, scipy.fft and scipy.signal with and without dlfft.enable().
+
+    python bench_results/switch.py > bench_results/switch.txt
+
+Each result is checked first. The two then alternate in short rounds, and a figure is the median
+over the rounds of the time without the switch divided by the time with it.
+"""
+
+import argparse
+import functools
+import importlib.metadata
+import math
+import platform
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+import dlfft
+import numpy as np
+import scipy.fft
+import scipy.signal
+from numpy.typing import NDArray
+
+Call: TypeAlias = Callable[[], Any]
+Cases: TypeAlias = Iterator[tuple[str, Call]]
+
+LINES = (8, 9, 17, 64, 256, 1000, 1009, 4096, 10007, 65536, 100_003, 10**6, 2**20, 2**22)
+PLANES = ((2, 4), (8, 8), (30, 50), (127, 127), (256, 256), (3, 20_000), (20_000, 3), (1024, 1024))
+BATCHES = ((10_000, 8), (8, 10_000), (3000, 17), (500, 255), (4096, 256), (64, 4096))
+ROUND_SECONDS = 0.002
+TOLERANCE = 1e-5
+
+rng = np.random.default_rng(1)
+
+
+def noise(shape: int | tuple[int, ...], dtype: str) -> NDArray[Any]:
+    values = rng.standard_normal(shape)
+    return np.asarray(values + 1j * rng.standard_normal(shape) if "c" in dtype else values, dtype)
+
+
+def transforms(module: Any, names: str, shapes: tuple[Any, ...], **options: Any) -> Cases:
+    for name in names.split():
+        kinds = "f" if name.startswith(("rfft", "ihfft")) else "cf" if "i" not in name else "c"
+        for dtype in ("f4", "f8", "c8", "c16"):
+            for shape in shapes if dtype[0] in kinds else ():
+                call = functools.partial(getattr(module, name), noise(shape, dtype), **options)
+                yield f"{name} {dtype} {shape}", call
+
+
+def declined(module: Any) -> Cases:
+    for n in (8, 256):
+        yield f"fft longdouble {n}", functools.partial(module.fft, noise(n, "g"))
+        yield f"fft float16 {n}", functools.partial(module.fft, noise(n, "e"))
+        yield f"fft subclass {n}", functools.partial(module.fft, noise(n, "c16").view(np.memmap))
+        if module is scipy.fft:
+            yield f"dct f8 {n}", functools.partial(module.dct, noise(n, "f8"))
+
+
+def signals() -> Cases:
+    signal, stft = scipy.signal, scipy.signal.ShortTimeFFT.from_window("hann", 1, 256, 128)
+    for dtype in ("f4", "f8"):
+        for n in (1000, 10_007, 2**20):
+            x, size = noise(n, dtype), f"{dtype} {n}"
+            yield f"welch {size}", functools.partial(signal.welch, x)
+            yield f"ShortTimeFFT.stft {size}", functools.partial(stft.stft, x)
+            yield f"ShortTimeFFT.istft {size}", functools.partial(stft.istft, stft.stft(x))
+            yield f"hilbert {size}", functools.partial(signal.hilbert, x)
+            yield f"resample {size}", functools.partial(signal.resample, x, n * 2 // 3)
+            yield f"fftconvolve {size}", functools.partial(signal.fftconvolve, x, x[:101])
+        image = noise((512, 512), dtype)
+        blur = functools.partial(signal.fftconvolve, image, image[:31, :31], "same")
+        yield f"fftconvolve {dtype} {image.shape}", blur
+
+
+def groups() -> dict[str, Cases]:
+    found = {"signal": signals()}
+    for library, module in (("numpy", np.fft), ("scipy", scipy.fft)):
+        found |= {
+            f"{library}-lines": transforms(module, "fft ifft rfft irfft hfft ihfft", LINES),
+            f"{library}-rows": transforms(module, "fft rfft irfft", BATCHES),
+            f"{library}-columns": transforms(module, "fft rfft irfft", BATCHES, axis=0),
+            f"{library}-planes": transforms(module, "fft2 rfft2 irfft2", PLANES),
+            f"{library}-declined": declined(module),
+        }
+    return found
+
+
+def seconds_per_call(call: Call, calls: int, switched: bool) -> float:
+    with dlfft.enable(switched, switched):
+        if calls > 1:
+            call()
+        start = time.perf_counter()
+        for _ in range(calls):
+            call()
+        return (time.perf_counter() - start) / calls
+
+
+def compare(label: str, call: Call, rounds: int) -> tuple[float, float]:
+    """Seconds per call with the switch, and the speed-up."""
+    expected = np.asarray(call())
+    with dlfft.enable():
+        error = np.linalg.norm(np.asarray(call()) - expected)
+    if not error < TOLERANCE * np.linalg.norm(expected):
+        raise SystemExit(f"{label} is wrong under the switch")
+    calls = math.ceil(ROUND_SECONDS / seconds_per_call(call, 1, False))
+    times = [
+        {on: seconds_per_call(call, calls, on) for on in (turn % 2 == 0, turn % 2 == 1)}
+        for turn in range(rounds)
+    ]
+    median = statistics.median
+    return median(t[True] for t in times), median(t[False] / t[True] for t in times)
+
+
+def main() -> None:
+    known = groups()
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("groups", nargs="*", help=f"of {', '.join(known)}; default: all")
+    parser.add_argument("--rounds", type=int, default=7, help="default: 7")
+    parser.add_argument("--only", default="", help="just the calls whose label has this text")
+    args = parser.parse_args()
+    if args.rounds < 1 or not set(args.groups) <= set(known):
+        parser.error("--rounds must be positive, and each group one of those listed")
+
+    packages = ("numpy", "scipy")
+    versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in packages)
+    print(f"Python {platform.python_version()}, {versions}; simd {dlfft.simd_level()}; one thread")
+    print("Time with the switch, and speed-up: above 1, the switch gains.")
+    for group in args.groups or known:
+        print(f"\n{group}")
+        gains = {}
+        for label, call in known[group]:
+            if args.only in label:
+                seconds, gains[label] = compare(label, call, args.rounds)
+                print(f"{label:<36}{seconds * 1e6:>12.1f} µs{gains[label]:>8.2f}x", flush=True)
+        if gains:
+            mean, worst = (
+                statistics.geometric_mean(gains.values()),
+                min(gains, key=gains.__getitem__),
+            )
+            print(f"{group}: geometric mean {mean:.2f}x, worst {gains[worst]:.2f}x ({worst})")
+
+
+if __name__ == "__main__":
+    main()
