@@ -15,7 +15,7 @@ bool find_process_cpus(cpu_set_t *cpus);
 
 // ---- reserve_linux.c ----
 
-// Sets aside the address space in which Go will start and grow, or else takes nothing.
+// Sets aside the address space in which Go will start and grow. Call end_start_reserve either way.
 bool reserve_for_start(int cpus);
 
 // Gives back what Go did not need for starting, or everything if it did not start.

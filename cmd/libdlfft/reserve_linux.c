@@ -18,6 +18,9 @@ enum {
   GROWTH_MIB = 80,
   // Beyond one for each CPU.
   SPARE_THREADS = 4,
+  // Only Go's two largest maps are this large.
+  LARGE_MAP_MIB = 256,
+  LARGE_MAPS = 2,
 };
 
 typedef struct {
@@ -26,7 +29,7 @@ typedef struct {
 } region;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static region for_start, for_growth;
+static region for_start, for_growth, large_maps[LARGE_MAPS];
 static size_t growth_bytes;
 static int growth_protection;
 static atomic_bool is_short;
@@ -74,9 +77,7 @@ bool reserve_for_start(int cpus) {
   bool limits_data = getrlimit(RLIMIT_DATA, &data) == 0 && data.rlim_cur != RLIM_INFINITY;
   growth_protection = limits_data ? PROT_READ | PROT_WRITE : PROT_NONE;
   growth_bytes = (size_t)GROWTH_MIB * MIB + (cpus + SPARE_THREADS) * stack_bytes();
-  if (grow(&for_start, (size_t)START_MIB * MIB, PROT_NONE) && grow(&for_growth, growth_bytes, growth_protection)) return true;
-  end_start_reserve(false);
-  return false;
+  return grow(&for_start, (size_t)START_MIB * MIB, PROT_NONE) && grow(&for_growth, growth_bytes, growth_protection);
 }
 
 void end_start_reserve(bool started) {
@@ -95,6 +96,23 @@ bool go_has_room(void) {
   return is_whole;
 }
 
+void discard_dead_runtime(void) {
+  if (pthread_mutex_trylock(&lock) != 0) return;  // the regions were changing at the fork
+  shrink(&for_growth, for_growth.bytes);
+  for (int i = 0; i < LARGE_MAPS; i++) shrink(&large_maps[i], large_maps[i].bytes);
+  pthread_mutex_unlock(&lock);
+}
+
+static void note_large_map(region map) {
+  pthread_mutex_lock(&lock);
+  for (int i = 0; i < LARGE_MAPS && for_start.bytes > 0; i++) {
+    if (large_maps[i].bytes > 0) continue;
+    large_maps[i] = map;
+    break;
+  }
+  pthread_mutex_unlock(&lock);
+}
+
 // This is the mmap that Go's runtime calls. It is hidden, so the host's calls are untouched. Tables
 // and scratch do not come through here, since the engine makes its own system calls and can be refused.
 __attribute__((visibility("hidden"))) void *map_for_go(void *, size_t, int, int, int, long) __asm__("mmap");
@@ -102,6 +120,17 @@ __attribute__((visibility("hidden"))) void *map_for_go(void *, size_t, int, int,
 void *map_for_go(void *address, size_t bytes, int protection, int flags, int file, long offset) {
   for (;;) {
     void *mapped = mmap64(address, bytes, protection, flags, file, offset);
+    if (mapped != MAP_FAILED && bytes >= LARGE_MAP_MIB * MIB) note_large_map((region){mapped, bytes});
     if (mapped != MAP_FAILED || errno != ENOMEM || !make_room(bytes)) return mapped;
+  }
+}
+
+// Likewise the malloc with which Go starts a thread.
+__attribute__((visibility("hidden"))) void *allocate_for_go(size_t) __asm__("malloc");
+
+void *allocate_for_go(size_t bytes) {
+  for (;;) {
+    void *allocated = calloc(1, bytes);
+    if (allocated || bytes == 0 || !make_room(bytes)) return allocated;
   }
 }

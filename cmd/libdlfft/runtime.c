@@ -43,6 +43,7 @@ static void in_parent(void) { pthread_mutex_unlock(&starting); }
 static void in_child(void) {
   running = false;
   orphaned = TWIN(go_has_started)();
+  if (orphaned) TWIN(discard_dead_runtime)();
   pthread_mutex_unlock(&starting);
 }
 

@@ -46,6 +46,9 @@ bool start_go(void (*first_call)(void));
 // Whether Go can grow without ending the process for want of address space.
 bool go_has_room(void);
 
+// In a forked child, frees most of the address space of the parent's runtime. Its heap stays, for exported tensors.
+void discard_dead_runtime(void);
+
 // How many CPUs this copy's threads run on, or would if they started now.
 int count_cpus(void);
 

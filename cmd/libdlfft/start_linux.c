@@ -56,8 +56,10 @@ static int create_thread(pthread_t *thread, const pthread_attr_t *attributes, th
 __attribute__((visibility("hidden"))) __typeof__(pthread_create) create_for_go __asm__("pthread_create");
 
 int create_for_go(pthread_t *thread, const pthread_attr_t *attributes, thread_body *body, void *argument) {
-  if (argument) return create_thread(thread, attributes, body, argument);
-  held_back = body;  // only the first has no argument
+  // A library's first thread has no argument. In a program, such as this package's tests, none is held back.
+  static atomic_bool any_before;
+  if (atomic_exchange(&any_before, true) || argument) return create_thread(thread, attributes, body, argument);
+  held_back = body;
   return 0;
 }
 

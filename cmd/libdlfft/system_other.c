@@ -43,4 +43,6 @@ bool start_go(void (*first_call)(void)) {
 
 bool go_has_room(void) { return true; }
 
+void discard_dead_runtime(void) {}
+
 int count_cpus(void) { return (int)sysconf(_SC_NPROCESSORS_ONLN); }

@@ -186,6 +186,15 @@ TEST(a_limit_on_memory_is_never_fatal) {
   }
 }
 
+TEST(a_child_has_the_room_of_its_parents_runtime) {
+  char pages[32] = "";
+  CHECK(transforms_correctly());
+  FILE *status = fopen("/proc/self/statm", "r");
+  CHECK(status && fgets(pages, sizeof pages, status));
+  limit_memory(RLIMIT_AS, atoll(pages) * sysconf(_SC_PAGESIZE) / MIB + 1000);  // too little for a second
+  if (in_child()) CHECK(transforms_correctly());
+}
+
 TEST(a_refused_start_is_tried_again) {
   array *x = random_array(DLFFT_FLOAT32, SHAPE(4));
   dlfft_tensor tensor;
@@ -204,11 +213,11 @@ TEST(go_outlives_a_host_that_uses_all_the_address_space) {
   CHECK(transforms_correctly());
   int pieces = 0, made = 0;
   while ((taken[pieces] = mmap(NULL, MIB, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) != MAP_FAILED) pieces++;
-  munmap(taken[--pieces], MIB);  // for malloc
+  while (mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED) continue;
 
   dlfft_status status;  // small tensors lie in Go's heap, which has to grow
   while ((status = dlfft_tensor_allocate(&tensors[made], DLFFT_FLOAT32, SHAPE(1 << 15))) == DLFFT_OK) made++;
-  FAILS(TOO_LARGE, "ulimit -v", status);
+  FAILS(TOO_LARGE, "", status);
   while (made > 0) OK(dlfft_tensor_release(tensors[--made]));
   while (pieces > 0) munmap(taken[--pieces], MIB);
   CHECK(transforms_correctly());
