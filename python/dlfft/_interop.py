@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -52,11 +53,15 @@ def _refuse_missing_storage(x: Tensor) -> None:
     try:
         storage = x.untyped_storage()
         held = storage.nbytes() if storage.data_ptr() else 0
-        last = sum((n - 1) * stride for n, stride in zip(x.shape, x.stride(), strict=True))
+        span = x.numel() if x.is_contiguous() else _span(x.shape, x.stride())
     except RuntimeError as error:
         raise BufferError(f"this tensor has no storage to lend ({error}); {advice}") from error
-    if (x.storage_offset() + last + 1) * x.element_size() > held:
+    if (x.storage_offset() + span) * x.element_size() > held:
         raise BufferError("this tensor's storage was freed, or never held its values")
+
+
+def _span(shape: Sequence[int], strides: Sequence[int]) -> int:
+    return 1 + sum((n - 1) * stride for n, stride in zip(shape, strides, strict=True))
 
 
 def _needs_gradient(x: Tensor) -> bool:

@@ -88,7 +88,8 @@ static bool read_shapes(call *c, const integers *lengths, const ndarray *x) {
 static void read_operation(call *c, const request *r, const ndarray *x) {
   c->style = r->style;
   c->operation = r->style & OPERATION_BITS;
-  c->whole_spectrum = (c->operation == FORWARD || c->operation == INVERSE) && !is_complex(x->values) && r->out == Py_None;
+  bool is_complex_transform = c->operation == FORWARD || c->operation == INVERSE;
+  c->whole_spectrum = is_complex_transform && !is_complex(x->values) && r->out == Py_None;
   c->hermitian = r->style & HERMITIAN || (c->whole_spectrum && c->operation == INVERSE);
   if (c->whole_spectrum) c->operation = FORWARD_REAL;
 }
@@ -142,6 +143,11 @@ PyObject *direct_decline(void) {
   Py_RETURN_NONE;
 }
 
+static PyObject *leave_refused(void) {
+  library_note_refusal();
+  return direct_decline();
+}
+
 static layout layout_for(const call *c) {
   return c->style & AS_NUMPY ? SAME_ORDER : c->style & AS_SCIPY ? ROW_MAJOR : ALIGNED;
 }
@@ -165,8 +171,8 @@ static dlfft_status transform(call *c, ndarray *dst, const ndarray *src) {
   from.shape = c->input_shape;
   int last = c->axes[c->axis_count - 1];
   if (c->whole_spectrum) to.shape[last] = from.shape[last] / 2 + 1;
-  dlfft_status status =
-      library_transform(c->operation)(dlfft_bare(&to), dlfft_bare(dst == src ? &to : &from), c->axes, c->axis_count, &c->options);
+  dlfft_operand target = dlfft_bare(&to), source = dst == src ? target : dlfft_bare(&from);
+  dlfft_status status = library_transform(c->operation)(target, source, c->axes, c->axis_count, &c->options);
   if (status != DLFFT_OK) return status;
   if (c->whole_spectrum) complete_spectrum(dst, c->axes, c->axis_count);
   if (c->hermitian && c->operation == FORWARD_REAL) conjugate(dst);
@@ -174,10 +180,12 @@ static dlfft_status transform(call *c, ndarray *dst, const ndarray *src) {
 }
 
 static PyObject *run(call *c, ndarray *dst, const ndarray *src) {
-  PyThreadState *thread = dst->count < ELEMENTS_TO_RELEASE_GIL && src->count < ELEMENTS_TO_RELEASE_GIL ? NULL : PyEval_SaveThread();
+  bool is_short = dst->count < ELEMENTS_TO_RELEASE_GIL && src->count < ELEMENTS_TO_RELEASE_GIL;
+  PyThreadState *thread = is_short ? NULL : PyEval_SaveThread();
   dlfft_status status = transform(c, dst, src);
   if (thread) PyEval_RestoreThread(thread);
-  if (status == DLFFT_ERROR_TOO_LARGE || status == DLFFT_ERROR_FORKED || status == DLFFT_ERROR_OVERLAP) return direct_decline();
+  if (status == DLFFT_ERROR_TOO_LARGE || status == DLFFT_ERROR_FORKED) return leave_refused();
+  if (status == DLFFT_ERROR_OVERLAP) return direct_decline();
   return library_check(status) ? Py_NewRef(dst->object) : NULL;
 }
 
@@ -217,7 +225,7 @@ static PyObject *run_request(PyObject *module, PyObject *array, const request *r
                   !can_hold_result(&c, &out, x.tensor.ndim))) {
     return direct_decline();
   }
-  if (!library_load(module)) return direct_decline();
+  if (!library_load(module)) return leave_refused();
   c.options = library.defaults;
   c.options.norm = norm;
   return read_workers(&c, r, x.tensor.ndim) ? run_on(&c, has_out ? &out : NULL, &x) : NULL;
@@ -230,6 +238,7 @@ static bool is_converted(const request *r) {
 }
 
 PyObject *direct_run(PyObject *module, const request *r) {
+  if (r->style & (AS_NUMPY | AS_SCIPY) && library_is_down()) return direct_decline();
   if (ndarray_check(r->x)) return ndarray_is_long_double(r->x) ? direct_decline() : run_request(module, r->x, r);
   PyObject *array = is_converted(r) ? ndarray_from(r->x) : NULL;
   PyObject *outcome = array ? run_request(module, array, r) : direct_decline();

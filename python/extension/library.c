@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "direct.h"
@@ -36,7 +37,8 @@ void library_init(void) {
 #endif
 }
 
-/* The library counts the CPUs that it is loaded with among the process's. This thread may have been pinned since import. */
+/* The library counts the CPUs of the thread that loads it among the process's,
+ * and this one may have been pinned since the import. */
 static void *open_as_at_import(const char *path) {
 #ifdef __linux__
   cpu_set_t own, both;
@@ -138,6 +140,15 @@ bool library_forked(void) {
   PyEval_RestoreThread(thread);
   return status == DLFFT_ERROR_FORKED;
 }
+
+static time_t down_at;
+
+void library_note_refusal(void) {
+  const char *level;
+  if (!loaded || library.simd_level(&level) != DLFFT_OK) down_at = time(NULL);
+}
+
+bool library_is_down(void) { return down_at && down_at == time(NULL); }
 
 static PyObject *exception_for(dlfft_status status) {
   switch (status) {

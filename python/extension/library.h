@@ -41,6 +41,11 @@ bool library_environment_is_sound(void);
 /* Whether this is a forked child in which the library cannot run. */
 bool library_forked(void);
 
+/* Finding that the library cannot start costs more than a small transform. So once library_note_refusal
+ * has found that, library_is_down says so for up to a second, without asking again. */
+void library_note_refusal(void);
+bool library_is_down(void);
+
 /* How many forks lie between the import and this process. A handle is good while that stays the same. */
 extern long library_forks;
 

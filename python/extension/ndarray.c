@@ -113,7 +113,9 @@ static PyObject *tuple_of(const int64_t *values, int count) {
 
 static PyObject *new_buffer(Py_ssize_t bytes, uintptr_t *address) {
   if (bytes < HUGE_BYTES) {
-    PyObject *buffer = PyByteArray_FromStringAndSize(NULL, bytes);
+    /* Made at its full size, one that finds no memory prints a SystemError. */
+    PyObject *buffer = PyByteArray_FromStringAndSize(NULL, 0);
+    if (buffer && PyByteArray_Resize(buffer, bytes) < 0) Py_CLEAR(buffer);
     if (buffer) *address = (uintptr_t)PyByteArray_AsString(buffer);
     return buffer;
   }

@@ -43,6 +43,7 @@ WITHOUT_STORAGE = {
     "functional": lambda t, _: torch._to_functional_tensor(t[64:]),
     "freed": lambda t, _: shrunk(t, 0),
     "shrunk": lambda t, _: shrunk(t, 64),
+    "shrunk and strided": lambda t, _: shrunk(t.view(64, 128)[:, :64], t.nbytes * 3 // 4),
     "sparse": lambda t, _: t.to_sparse(),
     "mkldnn": lambda t, _: t.to_mkldnn(),
 }
