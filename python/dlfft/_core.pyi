@@ -37,10 +37,12 @@ def direct(
     /,
 ) -> NDArray[Any] | None: ...
 
-# The last three are those of __ua_function__. They go to `otherwise` if `direct` cannot take them.
+# The last three are those of __ua_function__. A call that `direct` cannot take goes to the
+# shortcut of its name, or else to `otherwise`.
 def scipy_call(
     styles: dict[str, int],
     count_workers: Callable[[int | None], int],
+    shortcuts: dict[str, Callable[..., Any]],
     otherwise: Callable[..., Any],
     method: Callable[..., Any],
     args: tuple[Any, ...],

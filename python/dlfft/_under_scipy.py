@@ -27,9 +27,9 @@ def count_workers(workers: int | None) -> int:
     return worker_count(workers)
 
 
-def direct_or(otherwise: Callable[..., Any]) -> Callable[..., Any]:
+def direct_or(otherwise: Callable[..., Any], **shortcuts: Callable[..., Any]) -> Callable[..., Any]:
     """A backend's function, which hands to another whatever the direct path declines."""
-    return functools.partial(_core.scipy_call, STYLES, count_workers, otherwise)
+    return functools.partial(_core.scipy_call, STYLES, count_workers, shortcuts, otherwise)
 
 
 class Globals(NamedTuple):
@@ -49,6 +49,16 @@ def read_globals() -> Globals:
     return Globals._make((*options, try_last, registered))
 
 
+def _functions_of(backend: Any) -> dict[str, Callable[..., Any]]:
+    """Those that SciPy's own backend looks up. Skipping that saves what standing in front costs."""
+    home = sys.modules.get("scipy.fft._backend")
+    if backend is not getattr(home, "_ScipyBackend", None):
+        return {}
+    modules = [getattr(home, name, None) for name in ("_realtransforms_backend", "_basic_backend")]
+    names = sys.modules["scipy.fft"].__all__
+    return {name: getattr(m, name) for m in modules for name in names if hasattr(m, name)}
+
+
 class _InFront:
     """A backend that hands what it declines to the one that it replaced."""
 
@@ -56,7 +66,7 @@ class _InFront:
 
     def __init__(self, behind: Any) -> None:
         self.behind = behind
-        self.__ua_function__ = direct_or(behind.__ua_function__)
+        self.__ua_function__ = direct_or(behind.__ua_function__, **_functions_of(behind))
         if hasattr(behind, "__ua_convert__"):
             self.__ua_convert__ = behind.__ua_convert__
 

@@ -23,7 +23,7 @@ __ua_domain__ = DOMAIN
 
 def __ua_function__(method: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
     try:
-        result = _direct_or_general(method, args, kwargs)
+        result = _direct_or_general(method, tuple(args), kwargs)
     except (TypeError, ValueError, OverflowError, MemoryError):  # nothing has been written
         result = NotImplemented
     if result is NotImplemented:

@@ -24,16 +24,20 @@ static PyObject *try_direct(PyObject *module, long style, PyObject *count_worker
 }
 
 PyObject *scipy_call(PyObject *module, PyObject *const *given, Py_ssize_t count) {
-  enum { STYLES, COUNT_WORKERS, OTHERWISE, METHOD, ARGS, KWARGS, ARGUMENTS };
+  enum { STYLES, COUNT_WORKERS, SHORTCUTS, OTHERWISE, METHOD, ARGS, KWARGS, ARGUMENTS };
   if (count != ARGUMENTS) return PyErr_Format(PyExc_TypeError, "scipy_call takes %d arguments", ARGUMENTS);
+  if (!PyTuple_Check(given[ARGS]) || !PyDict_Check(given[KWARGS])) {
+    return PyErr_Format(PyExc_TypeError, "a backend takes a tuple of arguments and a dict of keywords");
+  }
   PyObject *name = PyObject_GetAttr(given[METHOD], name_attribute);
   if (!name) return NULL;
-  PyObject *style = PyDict_GetItem(given[STYLES], name);
+  PyObject *style = PyDict_GetItem(given[STYLES], name), *shortcut = PyDict_GetItem(given[SHORTCUTS], name);
   Py_DECREF(name);
   if (style) {
     PyObject *result = try_direct(module, PyLong_AsLong(style), given[COUNT_WORKERS], given[ARGS], given[KWARGS]);
     if (result != Py_None) return result;
     Py_DECREF(result);
   }
+  if (shortcut) return PyObject_Call(shortcut, given[ARGS], given[KWARGS]);
   return PyObject_CallFunctionObjArgs(given[OTHERWISE], given[METHOD], given[ARGS], given[KWARGS], NULL);
 }
