@@ -11,6 +11,18 @@ typedef struct array_struct {
   void *data;
 } array_struct;
 
+/* The start of PyArrayObject, in the ABI of NumPy 1 and 2. It is several times quicker to read. */
+typedef struct array_fields {
+  PyObject_HEAD
+  void *data;
+  int rank;
+  intptr_t *shape, *strides;
+  PyObject *base, *dtype;
+  int flags;
+} array_fields;
+
+static bool fields_are_known;
+
 enum { C_CONTIGUOUS = 1, F_CONTIGUOUS = 2, IS_ALIGNED = 0x100, NOT_SWAPPED = 0x200, WRITEABLE = 0x400 };
 
 enum {
@@ -23,7 +35,7 @@ enum {
 static struct {
   PyObject *ndarray, *asarray, *empty, *empty_like;
   PyObject *uint8, *float32, *float64, *complex64, *complex128, *longdouble, *clongdouble;
-  PyObject *array_struct, *dtype, *order_f, *order_k;
+  PyObject *array_struct, *order_f, *order_k;
 } numpy;
 
 static bool find(PyObject *module) {
@@ -32,13 +44,24 @@ static bool find(PyObject *module) {
 #define TEXT(name, text) (numpy.name = PyUnicode_InternFromString(text))
   return FUNCTION(ndarray) && FUNCTION(asarray) && FUNCTION(empty) && FUNCTION(empty_like) && DTYPE(uint8) &&
          DTYPE(float32) && DTYPE(float64) && DTYPE(complex64) && DTYPE(complex128) && DTYPE(longdouble) &&
-         DTYPE(clongdouble) && TEXT(dtype, "dtype") &&
-         TEXT(array_struct, "__array_struct__") && TEXT(order_f, "F") && TEXT(order_k, "K");
+         DTYPE(clongdouble) && TEXT(array_struct, "__array_struct__") && TEXT(order_f, "F") && TEXT(order_k, "K");
+}
+
+/* A later NumPy may lay its arrays out otherwise. Then only the protocol is used. */
+static bool check_fields(void) {
+  ndarray described;
+  PyObject *sample = PyObject_CallFunction(numpy.empty, "(ii)O", 2, 3, numpy.float32);
+  bool checked = sample && ndarray_describe(&described, sample);
+  const array_fields *own = (const array_fields *)sample;
+  fields_are_known = checked && own->data == described.tensor.data && own->rank == 2 && own->dtype == numpy.float32 &&
+                     own->shape[1] == 3 && own->strides[0] == 12 && own->flags & WRITEABLE;
+  Py_XDECREF(sample);
+  return checked;
 }
 
 bool ndarray_init(void) {
   PyObject *module = PyImport_ImportModule("numpy");
-  bool found = module && find(module);
+  bool found = module && find(module) && check_fields();
   Py_XDECREF(module);
   return found;
 }
@@ -48,10 +71,8 @@ bool ndarray_check(PyObject *object) { return (PyObject *)Py_TYPE(object) == num
 bool ndarray_check_subclass(PyObject *object) { return PyObject_TypeCheck(object, (PyTypeObject *)numpy.ndarray); }
 
 bool ndarray_is_long_double(PyObject *array) {
-  PyObject *dtype = PyObject_GetAttr(array, numpy.dtype);
-  bool is_long = dtype == numpy.longdouble || dtype == numpy.clongdouble;
-  Py_XDECREF(dtype);
-  return is_long;
+  const array_fields *own = (const array_fields *)array;
+  return fields_are_known && (own->dtype == numpy.longdouble || own->dtype == numpy.clongdouble);
 }
 
 PyObject *ndarray_from(PyObject *object) { return PyObject_CallFunctionObjArgs(numpy.asarray, object, NULL); }
@@ -88,12 +109,27 @@ static void read_struct(ndarray *array, const array_struct *given) {
   array->tensor = (bare_tensor){given->data, CPU, 0, given->rank, dtype, array->shape, array->strides, 0};
 }
 
+/* It is false for all but the usual arrays. */
+static bool read_fields(ndarray *array, PyObject *object) {
+  if (!fields_are_known || !ndarray_check(object)) return false;
+  const array_fields *own = (const array_fields *)object;
+  PyObject *dtype = own->dtype;
+  bool real = dtype == numpy.float32 || dtype == numpy.float64;
+  bool single = dtype == numpy.float32 || dtype == numpy.complex64;
+  if (!(real || single || dtype == numpy.complex128) || own->rank > DLFFT_MAX_RANK) return false;
+  int bytes = (single ? 4 : 8) * (real ? 1 : 2), flags = own->flags | NOT_SWAPPED;
+  array_struct given = {2, own->rank, real ? 'f' : 'c', bytes, flags, own->shape, own->strides, own->data};
+  read_struct(array, &given);
+  return true;
+}
+
 bool ndarray_describe(ndarray *array, PyObject *object) {
+  array->object = object;
+  if (read_fields(array, object)) return true;
   PyObject *capsule = PyObject_GetAttr(object, numpy.array_struct);
   const array_struct *given = capsule ? PyCapsule_GetPointer(capsule, NULL) : NULL;
   bool fits = given && given->rank <= DLFFT_MAX_RANK;
   if (fits) {
-    array->object = object;
     read_struct(array, given);
   } else if (given) {
     PyErr_Format(PyExc_ValueError, "an array may have %d axes at most", DLFFT_MAX_RANK);

@@ -1,4 +1,4 @@
-/* NumPy arrays, through __array_struct__ and NumPy's Python functions, which every version has. */
+/* NumPy arrays, without NumPy's headers, so that one build serves every version. */
 #ifndef NDARRAY_H
 #define NDARRAY_H
 
@@ -44,7 +44,7 @@ bool ndarray_check(PyObject *object);
 
 bool ndarray_check_subclass(PyObject *object);
 
-/* A quick test of an ndarray, for the one common dtype that the library lacks. */
+/* A quick test of an ndarray, for the one common dtype that the library lacks. It may miss it. */
 bool ndarray_is_long_double(PyObject *array);
 
 /* numpy.asarray. */
