@@ -16,17 +16,28 @@ typedef struct sweep {
   bool reflects;
 } sweep;
 
-#define DEFINE_REFLECT(name, real)                                                        \
-  static void name(real *to, const real *from, const sweep *s, int axes_left) {           \
-    for (int64_t i = s->first; i < s->length; i++) {                                      \
-      real *target = to + i * s->stride;                                                  \
-      const real *source = from + (s->reflects && i > 0 ? s->length - i : i) * s->stride; \
-      if (axes_left > 1) {                                                                \
-        name(target, source, s + 1, axes_left - 1);                                       \
-      } else {                                                                            \
-        target[0] = source[0], target[1] = -source[1];                                    \
-      }                                                                                   \
-    }                                                                                     \
+#define DEFINE_REFLECT(name, real)                                                               \
+  static inline void name##_line(real *to, const real *from, sweep s) {                          \
+    int64_t i = s.first, step = s.reflects ? -s.stride : s.stride;                               \
+    if (i == 0) to[0] = from[0], to[1] = -from[1], i++;                                          \
+    int64_t source = (s.reflects ? s.length - i : i) * s.stride;                                 \
+    for (int64_t target = i * s.stride; i < s.length; i++, target += s.stride, source += step) { \
+      real re = from[source], im = from[source + 1];                                             \
+      to[target] = re, to[target + 1] = -im;                                                     \
+    }                                                                                            \
+  }                                                                                              \
+                                                                                                 \
+  static void name(real *to, const real *from, const sweep *sweeps, int count) {                 \
+    sweep s = sweeps[0], innermost = sweeps[count - 1];                                          \
+    if (count == 1) name##_line(to, from, s);                                                    \
+    for (int64_t i = s.first; count > 1 && i < s.length; i++) {                                  \
+      const real *source = from + (s.reflects && i > 0 ? s.length - i : i) * s.stride;           \
+      if (count == 2) {                                                                          \
+        name##_line(to + i * s.stride, source, innermost);                                       \
+      } else {                                                                                   \
+        name(to + i * s.stride, source, sweeps + 1, count - 1);                                  \
+      }                                                                                          \
+    }                                                                                            \
   }
 
 DEFINE_REFLECT(reflect_singles, float)
