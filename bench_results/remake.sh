@@ -6,6 +6,7 @@
 #   bench_results/remake.sh NAME...      only those; an unknown name prints the list
 #   bench_results/remake.sh python       python.txt, by $PYTHON or python3, which needs dlfft and its peers
 #   bench_results/remake.sh -FLAG...     one fftbench run with the same MKL set-up, to stdout
+#   bench_results/remake.sh switch fork  switch.txt and fork.txt, by that Python, with PyPI's SciPy and PyTorch
 #
 # shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
 set -euo pipefail
@@ -49,6 +50,9 @@ result_avx2() {
 
 # PyTorch transforms with MKL too.
 result_python() { with_fast_mkl "${PYTHON:-python3}" "$folder/python.py"; }
+
+result_switch() { "${PYTHON:-python3}" "$folder/switch.py"; }
+result_fork() { "${PYTHON:-python3}" "$folder/fork.py"; }
 
 fftbench() { with_fast_mkl "$work/fftbench" "$@"; }
 

@@ -30,6 +30,8 @@ PLANES = ((2, 4), (8, 8), (30, 50), (127, 127), (256, 256), (3, 20_000), (20_000
 BATCHES = ((10_000, 8), (8, 10_000), (3000, 17), (500, 255), (4096, 256), (64, 4096))
 ROUND_SECONDS = 0.002
 TOLERANCE = 1e-5
+# In these groups a few percent matter, and the calls are short.
+FINE_GROUPS, FINE_ROUNDS_FACTOR = ("-declined", "-rfft-256"), 30
 
 rng = np.random.default_rng(1)
 
@@ -77,6 +79,7 @@ def groups() -> dict[str, Cases]:
     found = {"signal": signals()}
     for library, module in (("numpy", np.fft), ("scipy", scipy.fft)):
         found |= {
+            f"{library}-rfft-256": transforms(module, "rfft", (256,)),
             f"{library}-lines": transforms(module, "fft ifft rfft irfft hfft ihfft", LINES),
             f"{library}-rows": transforms(module, "fft rfft irfft", BATCHES),
             f"{library}-columns": transforms(module, "fft rfft irfft", BATCHES, axis=0),
@@ -112,14 +115,24 @@ def compare(label: str, call: Call, rounds: int) -> tuple[float, float]:
     return median(t[True] for t in times), median(t[False] / t[True] for t in times)
 
 
+def report(group: str, cases: Cases, rounds: int, show: bool) -> None:
+    gains = {}
+    for label, call in cases:
+        seconds, gains[label] = compare(label, call, rounds)
+        if show:
+            print(f"  {label:<36}{seconds * 1e6:>12.1f} µs{gains[label]:>8.2f}x", flush=True)
+    mean, worst = statistics.geometric_mean(gains.values()), min(gains, key=gains.__getitem__)
+    print(f"{group}: geometric mean {mean:.2f}x, worst {gains[worst]:.2f}x ({worst})", flush=True)
+
+
 def main() -> None:
     known = groups()
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("groups", nargs="*", help=f"of {', '.join(known)}; default: all")
-    parser.add_argument("--rounds", type=int, default=7, help="default: 7")
-    parser.add_argument("--only", default="", help="just the calls whose label has this text")
+    parser.add_argument("--rounds", type=int, default=5, help="default: 5")
+    parser.add_argument("--show", action="store_true", help="print every call, not just each group")
     args = parser.parse_args()
     if args.rounds < 1 or not set(args.groups) <= set(known):
         parser.error("--rounds must be positive, and each group one of those listed")
@@ -127,20 +140,10 @@ def main() -> None:
     packages = ("numpy", "scipy")
     versions = ", ".join(f"{name} {importlib.metadata.version(name)}" for name in packages)
     print(f"Python {platform.python_version()}, {versions}; simd {dlfft.simd_level()}; one thread")
-    print("Time with the switch, and speed-up: above 1, the switch gains.")
+    print("Speed-ups: above 1, the switch gains. A time is with the switch.")
     for group in args.groups or known:
-        print(f"\n{group}")
-        gains = {}
-        for label, call in known[group]:
-            if args.only in label:
-                seconds, gains[label] = compare(label, call, args.rounds)
-                print(f"{label:<36}{seconds * 1e6:>12.1f} µs{gains[label]:>8.2f}x", flush=True)
-        if gains:
-            mean, worst = (
-                statistics.geometric_mean(gains.values()),
-                min(gains, key=gains.__getitem__),
-            )
-            print(f"{group}: geometric mean {mean:.2f}x, worst {gains[worst]:.2f}x ({worst})")
+        rounds = args.rounds * (FINE_ROUNDS_FACTOR if group.endswith(FINE_GROUPS) else 1)
+        report(group, known[group], rounds, args.show)
 
 
 if __name__ == "__main__":
