@@ -279,7 +279,7 @@ func TestEveryOptionForAnOperationIsRight(t *testing.T) {
 		t.Skip("builds thousands of recipes")
 	}
 	random := rand.New(rand.NewPCG(1, 0))
-	for _, shape := range [][]int{{3, 1, 24, 36}, {1, 1, 148, 74}, {1, 1, 768, 40}, {2, 1, 45, 135}, {1, 1, 2, 2 * 1031}, {1, 1, 2, 4 * 2050}, {37, 1, 5, 6}, {1, 1, 40, 128}, {1, 1, 1, 3 << 11}} {
+	for _, shape := range [][]int{{3, 1, 24, 36}, {1, 1, 148, 74}, {1, 1, 768, 40}, {2, 1, 45, 135}, {1, 1, 2, 2 * 1031}, {1, 1, 2, 4 * 2050}, {37, 1, 5, 6}, {2, 1, 41, 131}, {1, 1, 40, 128}, {1, 1, 1, 3 << 11}} {
 		for _, kind := range chains[1:] {
 			checkOperation[float32](t, random, operation{kind: kind, shape: shape, axes: []int{2, 3}}, cputest.IceLake.Runnable(), eachRecipe)
 		}

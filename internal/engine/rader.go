@@ -21,7 +21,7 @@ import (
 func (e *emitter) rader(p int, c *planner.Rader, io step, scales bool) {
 	m, vector, work := planner.Product(c.Radices), e.vectorBytes, c.Work.Place
 	pick := e.newStep(kernel.Pick, 2, io.src, io.nest.SrcStride, work, vector)
-	pick.table = e.generatorPowers(p)
+	pick.table = e.generatorPowers(p, c.Origin)
 	e.emit(pick, over(p/2, 0, 2*vector, 2*indexBytes))
 	if padding := work.Plus((p - 1) * vector); m > p-1 {
 		e.emit(e.newStep(kernel.Zero, 1, padding, 0, padding, 0), over(m-(p-1), 0, vector, 0))
@@ -33,7 +33,7 @@ func (e *emitter) rader(p int, c *planner.Rader, io step, scales bool) {
 
 	scatter := func(rows int, from place, entry, rounds int) {
 		s := e.newStep(kernel.Place, rows, from, vector, io.dst, io.nest.DstStride)
-		s.table, s.with.Offset, s.bias = pick.table, entry*indexBytes, &io.src
+		s.table, s.with.Offset, s.bias = pick.table, entry*indexBytes, new(io.src.Plus(c.Origin*io.nest.SrcStride))
 		if scales {
 			s.scaled = s.kernel
 		}
@@ -43,12 +43,14 @@ func (e *emitter) rader(p int, c *planner.Rader, io step, scales bool) {
 	scatter(1, c.Sums, 2*(p-1), 1) // last, since it may overwrite x[0]
 }
 
-// generatorPowers holds g^q and then g^−q, each for q < p−1, and last a 0.
-func (c *compiler) generatorPowers(p int) *table {
-	return c.indexTable(fmt.Sprint("powers ", p), 2*p-1, func(indices []int32) {
+// generatorPowers holds the rows of g^q and then of g^−q, each for q < p−1, and last that of 0.
+func (c *compiler) generatorPowers(p, origin int) *table {
+	return c.indexTable(fmt.Sprint("powers ", p, origin), 2*p-1, func(rows []int32) {
 		for q, power := range powers(p) {
-			indices[q], indices[p-1+(p-1-q)%(p-1)] = int32(power), int32(power)
+			row := int32((power + int64(origin)) % int64(p))
+			rows[q], rows[p-1+(p-1-q)%(p-1)] = row, row
 		}
+		rows[2*p-2] = int32(origin)
 	})
 }
 

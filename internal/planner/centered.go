@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/strided"
 )
 
 // Centered is the step that transforms every axis with the origin of both sides at its middle.
@@ -12,7 +13,7 @@ import (
 // rotating one side is alternating the other's signs. Where the first and last
 // stages have even radices, twiddles take those signs at next to no cost. Otherwise
 // one pass centres its own axis and the next few, on the way into the cache. An odd
-// axis is rotated on the way in and on the way out.
+// axis is rotated on the way in and on the way out, for a large prime by its tables of rows.
 type Centered struct{ sameShape }
 
 func (Centered) String() string { return "centered" }
@@ -111,6 +112,10 @@ func (p *planner) alternating(axes []axis, dimensions []int) (s staging, start i
 
 func (p *planner) rotating(ps pass, line axis, others []axis) node {
 	n := line.Len
+	if around := strided.Merged(others); slices.Equal(p.length(n).factors, []int{n}) && p.isRader(n) && !p.goesByLine(ps, line, around) {
+		ps.Origin = n / 2
+		return p.pass(ps, line, around)
+	}
 	// rotate copies element j+by, modulo n, to place j.
 	rotate := func(by int) func(Sweep) []node {
 		return func(tail Sweep) []node {

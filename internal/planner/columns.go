@@ -37,7 +37,7 @@ func (c Columns) String() string {
 // newColumns leaves Work to its caller.
 func (p *planner) newColumns(d Direction, radices []int, e Extent, src, dst View) Columns {
 	c := Columns{Direction: d, Extent: e, Radices: radices, Src: src.inputOrder(radices), Dst: dst.outputOrder(radices)}
-	c.Cached, c.Rader = min(max(p.cachedStages(c, p.l1), 1), len(radices)-1), p.raderConvolutions(radices)
+	c.Cached, c.Rader = min(max(p.cachedStages(c, p.l1), 1), len(radices)-1), p.raderConvolutions(radices, d.Origin)
 	return c
 }
 

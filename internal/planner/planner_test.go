@@ -74,6 +74,7 @@ func TestRecipesFollowFactorsAndStridesOnEveryCPU(t *testing.T) {
 		"a real inverse spares its source":   {rowMajor(RealInverseChain, 0, 48, 64), "src → s0: columns 48;untangle, inverse", ""},
 		"or may overwrite it":                {with(rowMajor(RealInverseChain, 0, 48, 64), func(p *Problem) { p.Overwrite = true }), "src → src: columns 48", ""},
 		"even axes are centred together":     {rowMajor(CenteredChain, 0, 50, 64), "alternate signs;dst → dst: columns 50", ""},
+		"a prime is rotated by its tables":   {rowMajor(CenteredChain, 0, 257, 257), "rader(257;rotated;rader(257;rotated", ""},
 		"odd axes are rotated":               {rowMajor(CenteredChain, 0, 63), "copy;copy;63;copy;copy", ""},
 		"a filter is fused":                  {rowMajor(FilterChain, 0, 48, 64), "filtered columns 48;scaled;inverse", ""},
 		"so is a real filter":                {rowMajor(RealFilterChain, 0, 48, 72), "untangle;filtered columns 48;untangle, inverse", ""},

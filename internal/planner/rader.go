@@ -10,7 +10,8 @@ import (
 // Rader is the butterfly of a prime that has no kernel: a convolution in a panel one vector wide.
 type Rader struct {
 	Convolution
-	Sums recipe.Place // has room for one butterfly of the core
+	Sums   recipe.Place // has room for one butterfly of the core
+	Origin int          // the row of element 0, on both sides
 }
 
 // isRader reports whether a factor has no kernel, and so takes Rader's algorithm.
@@ -31,7 +32,7 @@ func (p *planner) rader(prime int) factoring {
 }
 
 // raderConvolutions plans the primes among radices. They share their scratch.
-func (p *planner) raderConvolutions(radices []int) map[int]*Rader {
+func (p *planner) raderConvolutions(radices []int, origin int) map[int]*Rader {
 	rows := 0.0
 	for _, radix := range radices {
 		if p.isRader(radix) {
@@ -50,7 +51,7 @@ func (p *planner) raderConvolutions(radices []int) map[int]*Rader {
 			work := panel.outputOrder(stages)
 			c := Columns{Extent: one, Radices: stages, Src: work, Work: work, Dst: work}
 			c.Cached = p.cachedStages(c, p.l1/2)
-			all[radix] = &Rader{Convolution{Columns: c, Factors: spectrum.outputOrder(stages), FusedCore: true}, sums}
+			all[radix] = &Rader{Convolution{Columns: c, Factors: spectrum.outputOrder(stages), FusedCore: true}, sums, origin}
 		}
 	}
 	return all

@@ -24,13 +24,14 @@ type Direction struct {
 	Inverse bool // it runs against the call's direction
 	Scaled  bool // it applies the call's scale
 	Signs
+	Origin int // the place of element 0 on both sides, which only Rader's algorithm on a whole line can move
 }
 
 // Signs says on which sides of a transform every other element is negated.
 type Signs struct{ Input, Output bool }
 
 func (d Direction) String() string {
-	return note(d.Inverse, "inverse") + note(d.Scaled, "scaled") + note(d.Signs != Signs{}, "alternating signs")
+	return note(d.Inverse, "inverse") + note(d.Scaled, "scaled") + note(d.Signs != Signs{}, "alternating signs") + note(d.Origin != 0, "rotated")
 }
 
 func note(applies bool, text string) string {
