@@ -21,7 +21,7 @@ type RealPlan[F Float, C Complex] struct {
 type realDirection struct {
 	outOfPlace runner
 	// inPlace is planned on first use, since most plans never need it.
-	inPlace func() (runner, error)
+	inPlace func() (*runner, error)
 }
 
 // NewRealPlan prepares the transform over some axes of a real item of the given
@@ -67,11 +67,12 @@ func (m rowMajor) halved() int {
 func (d *realDirection) prepare(items rowMajor, op operation, dir direction, opts []Option) (err error) {
 	d.outOfPlace, err = itemRunner(items, op, dir, opts)
 	d.outOfPlace.apart, items.padded = realSlicesRule, true
-	d.inPlace = sync.OnceValues(func() (runner, error) {
+	d.inPlace = sync.OnceValues(func() (*runner, error) {
 		if items.halved() != len(items.shape)-1 {
-			return runner{}, fmt.Errorf("%w: in place, the halved axis must be the last, not axis %d", ErrAxes, items.halved())
+			return nil, fmt.Errorf("%w: in place, the halved axis must be the last, not axis %d", ErrAxes, items.halved())
 		}
-		return itemRunner(items, op, dir, opts)
+		r, err := itemRunner(items, op, dir, opts)
+		return &r, err
 	})
 	return err
 }

@@ -2,11 +2,11 @@ package measurements
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 )
@@ -47,7 +47,7 @@ func Write(path string, s Set) (err error) {
 		path = target
 	}
 	// Not os.CreateTemp, whose files no other user can read.
-	draft := filepath.Join(filepath.Dir(path), ".dlfft-"+rand.Text())
+	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".dlfft-%016x", rand.Uint64()))
 	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err

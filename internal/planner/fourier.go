@@ -60,7 +60,7 @@ func (p *planner) transforms(ps pass, todo, rest []axis) (nodes []node) {
 		count := max(together, 1)
 		switch others := strided.Merged(rest, todo[count:]); {
 		case together == 0:
-			nodes = append(nodes, p.loop(ps.Ports, cutInto(1, others), func(int) []node { return p.line(ps, todo[0]) }))
+			nodes = append(nodes, p.loop(ps.Ports, eachLine(others), func(int) []node { return p.line(ps, todo[0]) }))
 		case p.folds(ps, todo[:count]):
 			nodes = append(nodes, p.folded(ps, todo[0], todo[1], others)...)
 		default:
@@ -100,4 +100,13 @@ func (p *planner) blocks(ps pass, block, others []axis) node {
 		}
 		return passes
 	})
+}
+
+// eachLine takes one line at a time. Where lines share cache lines, workers have to share each line instead.
+func eachLine(others []axis) cut {
+	c := cutInto(1, others)
+	if len(others) > 0 && abs(others[0].Dst) < workerRowBytes {
+		c.team = ceilDiv(others[0].Len*abs(others[0].Dst), workerRowBytes) * strided.Volume(others[1:])
+	}
+	return c
 }
