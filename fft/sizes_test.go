@@ -30,7 +30,7 @@ func testTinyItems[F part, C element](t *testing.T) {
 }
 
 // The complex transform, which other tests check at such sizes, is the reference here.
-func TestLargeRealAndCentredTransformsInPlaceMatchTheComplexOne(t *testing.T) {
+func TestLargeRealAndCentredTransformsMatchTheComplexOne(t *testing.T) {
 	if testing.Short() {
 		t.Skip("needs large problems")
 	}
@@ -71,6 +71,9 @@ func TestLargeRealAndCentredTransformsInPlaceMatchTheComplexOne(t *testing.T) {
 			want = append(want, row[:half]...)
 		}
 		check("forward", want, func(i int) complex64 { return halves[i] })
+		apart := make([]float32, h*w)
+		must(t, plan.Inverse(apart, halves))
+		check("inverse out of place", reals, func(i int) complex64 { return complex(apart[i], 0) })
 		_, err = plan.InverseInPlace(halves)
 		must(t, err)
 		check("inverse", reals, func(i int) complex64 { return complex(padded[i/w*2*half+i%w], 0) })
