@@ -4,6 +4,9 @@
 underscore work in place.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from numpy.fft import fftfreq, rfftfreq
 
 from . import _core, scipy_backend
@@ -76,3 +79,10 @@ __all__ = [
     "set_workers",
     "simd_level",
 ]
+
+if not TYPE_CHECKING:  # where this would excuse any misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name == "torch":
+            return import_module(".torch", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

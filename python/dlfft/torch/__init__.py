@@ -1,0 +1,139 @@
+"""The functions of torch.fft, with its arguments, dtypes and exception types.
+
+`import dlfft.torch as fft` stands in for `from torch import fft`. The transforms work with
+autograd, torch.func and torch.compile. A tensor that is not on the CPU is left to torch.fft.
+"""
+
+from collections.abc import Callable
+from typing import Protocol, TypeVar
+
+import torch
+from torch import Tensor
+from torch.fft import fftfreq, fftshift, ifftshift, rfftfreq
+
+from ._arguments import Integers, transform_1d, transform_nd
+
+__all__ = [
+    "fft",
+    "fft2",
+    "fftfreq",
+    "fftn",
+    "fftshift",
+    "hfft",
+    "hfft2",
+    "hfftn",
+    "ifft",
+    "ifft2",
+    "ifftn",
+    "ifftshift",
+    "ihfft",
+    "ihfft2",
+    "ihfftn",
+    "irfft",
+    "irfft2",
+    "irfftn",
+    "rfft",
+    "rfft2",
+    "rfftfreq",
+    "rfftn",
+]
+
+_Function = TypeVar("_Function", bound=Callable[..., Tensor])
+
+
+class _Transform1D(Protocol):
+    def __call__(
+        self,
+        input: Tensor,
+        n: int | None = None,
+        dim: int = -1,
+        norm: str | None = None,
+        *,
+        out: Tensor | None = None,
+    ) -> Tensor: ...
+
+
+class _TransformND(Protocol):
+    def __call__(
+        self,
+        input: Tensor,
+        s: Integers = None,
+        dim: Integers = ...,
+        norm: str | None = None,
+        *,
+        out: Tensor | None = None,
+    ) -> Tensor: ...
+
+
+def _define_1d(name: str, summary: str) -> _Transform1D:
+    original: _Transform1D = getattr(torch.fft, name)
+
+    def function(
+        input: Tensor,
+        n: int | None = None,
+        dim: int = -1,
+        norm: str | None = None,
+        *,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        if not (isinstance(input, Tensor) and input.is_cpu):
+            return original(input, n, dim, norm, out=out)
+        return _deliver(transform_1d(name, input, n, dim, norm), out)
+
+    return _publish(function, name, summary)
+
+
+def _define_nd(name: str, default_dim: Integers, summary: str) -> _TransformND:
+    original: _TransformND = getattr(torch.fft, name)
+    kind = name[:-1]
+
+    def function(
+        input: Tensor,
+        s: Integers = None,
+        dim: Integers = default_dim,
+        norm: str | None = None,
+        *,
+        out: Tensor | None = None,
+    ) -> Tensor:
+        if not (isinstance(input, Tensor) and input.is_cpu):
+            return original(input, s, dim, norm, out=out)
+        return _deliver(transform_nd(kind, input, s, dim, norm), out)
+
+    return _publish(function, name, summary)
+
+
+def _deliver(result: Tensor, out: Tensor | None) -> Tensor:
+    if out is None:
+        return result
+    if isinstance(out, Tensor) and out.is_complex() != result.is_complex():
+        raise RuntimeError(f"out is {out.dtype}, and the result {result.dtype}")
+    # A copy under PyTorch's rules for `out`: it is resized, and gradients are refused.
+    return torch.cat([result], out=out)
+
+
+def _publish(function: _Function, name: str, summary: str) -> _Function:
+    function.__name__ = function.__qualname__ = name
+    # torch.compile allows each code object only a few compilations.
+    function.__code__ = function.__code__.replace(co_name=name)
+    function.__doc__ = f"{summary}\n\nAs torch.fft.{name}."
+    return function
+
+
+fft = _define_1d("fft", "The 1D discrete Fourier transform.")
+ifft = _define_1d("ifft", "The inverse of `fft`.")
+rfft = _define_1d("rfft", "The first n//2+1 terms of the transform of real input.")
+irfft = _define_1d("irfft", "The inverse of `rfft`.")
+hfft = _define_1d("hfft", "The real transform of a Hermitian signal, from its first half.")
+ihfft = _define_1d("ihfft", "The inverse of `hfft`.")
+fft2 = _define_nd("fft2", (-2, -1), "The 2D discrete Fourier transform.")
+ifft2 = _define_nd("ifft2", (-2, -1), "The inverse of `fft2`.")
+rfft2 = _define_nd("rfft2", (-2, -1), "`fft2` of real input, with the last dimension halved.")
+irfft2 = _define_nd("irfft2", (-2, -1), "The inverse of `rfft2`.")
+hfft2 = _define_nd("hfft2", (-2, -1), "The real 2D transform of a Hermitian signal's first half.")
+ihfft2 = _define_nd("ihfft2", (-2, -1), "The inverse of `hfft2`.")
+fftn = _define_nd("fftn", None, "The N-D discrete Fourier transform.")
+ifftn = _define_nd("ifftn", None, "The inverse of `fftn`.")
+rfftn = _define_nd("rfftn", None, "`fftn` of real input, with the last dimension halved.")
+irfftn = _define_nd("irfftn", None, "The inverse of `rfftn`.")
+hfftn = _define_nd("hfftn", None, "The real N-D transform of a Hermitian signal's first half.")
+ihfftn = _define_nd("ihfftn", None, "The inverse of `hfftn`.")
