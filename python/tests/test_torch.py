@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from support import LENGTHS, NORMS, SEEDS, assert_close, noise
 from torch_support import TRANSFORMS, assert_same, tensor_for
 
+ERRORS = (RuntimeError, IndexError, TypeError)
 DTYPES = ["f4", "f8", "c8", "c16", "i8", "u1", "?"]
 VIEWS = {
     "row-major": lambda x: x,
@@ -55,8 +56,8 @@ def test_any_call_does_as_torch_fft_does(call):
     ours, theirs = getattr(dlfft.torch, name), getattr(torch.fft, name)
     try:
         dtype = theirs(x, **options).dtype
-    except (RuntimeError, IndexError):
-        with pytest.raises((RuntimeError, IndexError)):  # a call may be wrong in both ways
+    except ERRORS:
+        with pytest.raises(ERRORS):  # a call may be wrong in several ways
             ours(x, **options)
         return
     before = x.clone()
@@ -126,7 +127,7 @@ BAD_CALLS = {
 @pytest.mark.parametrize("cause", BAD_CALLS)
 def test_a_bad_call_raises_what_torch_raises_and_names_the_cause(rng, cause):
     x = tensor_for("rfft", rng, (3, 4))
-    with pytest.raises((RuntimeError, IndexError, TypeError)) as expected:
+    with pytest.raises(ERRORS) as expected:
         BAD_CALLS[cause](torch.fft, x)
     with pytest.raises(expected.type, match=cause):
         BAD_CALLS[cause](dlfft.torch, x)

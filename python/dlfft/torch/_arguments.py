@@ -24,6 +24,10 @@ _WORKING_DTYPES = {
 }
 
 
+class ComplexInputError(RuntimeError, TypeError):
+    """Older versions of PyTorch raise the one, and newer versions the other."""
+
+
 def transform_1d(kind: str, x: Tensor, n: int | None, dim: int, norm: str | None) -> Tensor:
     lengths = None if n is None else [_positive(_integer(n))]
     return _run(kind, x, lengths, [_dimension(dim, x.ndim)], norm)
@@ -80,7 +84,7 @@ def _run(
 def _working_dtype(kind: str, dtype: torch.dtype) -> torch.dtype:
     single, double = _WORKING_DTYPES[kind]
     if dtype.is_complex and not single.is_complex:
-        raise RuntimeError(f"{kind} needs real input, not {dtype}")
+        raise ComplexInputError(f"{kind} needs real input, not {dtype}")
     if not (dtype.is_complex or dtype.is_floating_point):
         dtype = torch.get_default_dtype()
     return double if dtype == torch.float64 else single
