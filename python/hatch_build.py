@@ -31,7 +31,13 @@ class System(NamedTuple):
 SYSTEMS = {
     "linux": System(
         "linux",
-        {"amd64": "x86_64", "arm64": "aarch64", "386": "i686", "arm": "armv7l", "loong64": "loongarch64"},
+        {
+            "amd64": "x86_64",
+            "arm64": "aarch64",
+            "386": "i686",
+            "arm": "armv7l",
+            "loong64": "loongarch64",
+        },
         "-Wl,--version-script={source}/exports.map",
         ["-ldl"],
         {},

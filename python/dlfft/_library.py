@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _core
+from . import _core, _recycling
 from ._arrays import dtype_code, working_dtype
 
 
@@ -33,6 +33,7 @@ def set_cache_limit(limit: int) -> None:
 
 def clear_cache() -> None:
     """Drop every cached plan and all idle scratch. Filters are not affected."""
+    _recycling.idle.clear()
     _core.clear_cache()
 
 

@@ -3,6 +3,8 @@
 import inspect
 import os
 import pickle
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import dlfft
 import dlfft.torch
@@ -55,7 +57,7 @@ def test_any_call_does_as_torch_fft_does(call):
     name, x, options = call
     ours, theirs = getattr(dlfft.torch, name), getattr(torch.fft, name)
     try:
-        dtype = theirs(x, **options).dtype
+        dtype = theirs(x.contiguous(), **options).dtype  # MKL refuses some views
     except ERRORS:
         with pytest.raises(ERRORS):  # a call may be wrong in several ways
             ours(x, **options)
@@ -65,7 +67,7 @@ def test_any_call_does_as_torch_fft_does(call):
     assert torch.equal(x, before)
     assert result.dtype == dtype
     assert result.is_contiguous()
-    wide = x.to(torch.promote_types(x.dtype, torch.float64))
+    wide = x.contiguous().to(torch.promote_types(x.dtype, torch.float64))
     # A real result ignores part of its input, so what is left may cancel.
     floor = float(theirs(wide.abs().to(wide.dtype), **options).norm()) * (not result.is_complex())
     assert_close(result, theirs(wide, **options).resolve_conj().numpy(), floor)
@@ -229,6 +231,46 @@ def test_an_input_can_still_grow():
     x = torch.ones(4)
     dlfft.torch.rfft(x)
     assert x.resize_(400).shape == (400,)
+
+
+@pytest.mark.parametrize(
+    "keep", [lambda y: y[1:], torch.view_as_real, torch.Tensor.numpy, np.from_dlpack]
+)
+def test_memory_is_reused_only_when_every_view_has_gone(keep):
+    x = torch.ones(512, 512, dtype=torch.complex64)
+    result = dlfft.torch.fft2(x)
+    address, view = result.data_ptr(), keep(result)
+    del result
+    other = dlfft.torch.fft2(x)
+    assert other.data_ptr() != address
+    del view
+    decoy = np.empty(x.numpy().nbytes + 64, "u1")  # would get the address, had it been freed
+    assert dlfft.torch.fft2(x).data_ptr() == address != decoy.ctypes.data
+
+
+def test_little_memory_is_kept_and_clear_cache_frees_it():
+    dlfft.clear_cache()
+    tracemalloc.start()
+    try:
+        for mib in 15, 16, 16, 40:
+            results = [
+                dlfft.torch.fft(torch.ones(mib << 11, 64, dtype=torch.cfloat)) for _ in "abc"
+            ]
+            del results
+        assert 60 < tracemalloc.get_traced_memory()[0] >> 20 <= 64
+        dlfft.clear_cache()
+        assert tracemalloc.get_traced_memory()[0] >> 20 == 0
+    finally:
+        tracemalloc.stop()
+
+
+def test_threads_never_share_a_result():
+    def transform_constants(value):
+        x = torch.full((256 + value % 2, 512), value, dtype=torch.complex64)
+        return {complex(dlfft.torch.ifft(x).sum(0)[0]) / len(x) for _ in range(30)}
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(transform_constants, range(8))) == [{value} for value in range(8)]
 
 
 def test_numpy_stands_in_past_the_memory_limit(rng, monkeypatch):

@@ -1,17 +1,18 @@
 """What the operator does to a plain CPU tensor. _operator.py describes its arguments."""
 
 import functools
+import os
 from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.utils.dlpack import to_dlpack  # type: ignore[attr-defined]
 
 from .. import _core
-from .._arrays import DOUBLE, SINGLE, allocate
+from .._arrays import DOUBLE, SINGLE
 from .._fallback import REFUSALS, stand_in
-from .._options import NORMS, chosen_workers, opposite_norm
+from .._options import NORMS, chosen_workers, default_workers, opposite_norm
+from .._recycling import borrow
 from .._transform import FFT, HFFT, IFFT, IHFFT, IRFFT, RFFT
 
 _KINDS = {"fft": FFT, "ifft": IFFT, "rfft": RFFT, "irfft": IRFFT, "hfft": HFFT, "ihfft": IHFFT}
@@ -22,7 +23,6 @@ _NUMPY_DTYPES = {
     torch.complex64: SINGLE.complex,
     torch.complex128: DOUBLE.complex,
 }
-_ROW_MAJOR = np.empty(0)
 
 
 class _Lender:
@@ -53,14 +53,14 @@ def compute(
     if hermitian:
         code = opposite_norm(code)
     if operation == _core.INVERSE_REAL and (hermitian or adjoint):
-        copy = torch.from_numpy(allocate(x.shape, _NUMPY_DTYPES[x.dtype], _ROW_MAJOR))
+        copy = torch.from_numpy(borrow(x.shape, _NUMPY_DTYPES[x.dtype]))
         x = torch.conj_physical(x, out=copy) if hermitian else copy.copy_(x)
         if adjoint:
             _scale_mirrored_bins(x, dims[-1], length, 0.5)
 
     # NumPy's memory comes in huge pages. On PyTorch's, a large transform takes twice as long.
     shape, dtype = _describe_result(x, operation, dims[-1], length)
-    dst, src = allocate(shape, _NUMPY_DTYPES[dtype], _ROW_MAJOR), _Lender(x)
+    dst, src = borrow(shape, _NUMPY_DTYPES[dtype]), _Lender(x)
     workers = chosen_workers(None) or _environment_workers() or torch.get_num_threads()
     try:
         _core.transform(operation, dst, src, dims, code, workers, False, False)
@@ -96,4 +96,4 @@ def _scale_mirrored_bins(spectrum: Tensor, dim: int, length: int, factor: float)
 
 @functools.cache
 def _environment_workers() -> int:
-    return _core.environment_workers()
+    return default_workers() if os.environ.get("DLFFT_WORKERS", "").strip() else 0
