@@ -56,9 +56,7 @@ class _Linear(torch.autograd.Function):
 
     @staticmethod
     def jvp(ctx: Any, tangent: Tensor, *_: None) -> Tensor:
-        # PyTorch turns forward mode off here, which would hide this step from an outer jvp.
-        with forward_ad._set_fwd_grad_enabled(True):
-            return transform(tangent, *ctx.arguments)
+        return transform(tangent, *ctx.arguments)
 
 
 class Transform(_Linear):
