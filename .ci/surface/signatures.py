@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import dlfft
+import dlfft.torch
 
 
 def describe(name: str, value: object) -> Iterator[str]:
@@ -15,7 +15,7 @@ def describe(name: str, value: object) -> Iterator[str]:
     if inspect.ismodule(value):
         for member in value.__all__:
             yield from describe(f"{name}.{member}", getattr(value, member))
-    elif callable(value):
+    elif callable(value) and not inspect.isbuiltin(value):  # PyTorch's own have no signature
         yield from parameters(name, value)
     if inspect.isclass(value):
         for member in dir(value):
@@ -42,4 +42,5 @@ def parameters(name: str, function: Callable[..., Any]) -> Iterator[str]:
 
 if __name__ == "__main__":
     print(*describe("dlfft", dlfft), sep="\n")
+    print(*describe("dlfft.torch", dlfft.torch), sep="\n")
     print(*describe("dlfft.__version__", dlfft.__version__), sep="\n")

@@ -31,7 +31,7 @@ def borrow(shape: Sequence[int], dtype: DType) -> Array:
     memory = _take(size)
     array: Array = np.ndarray(shape, dtype, memory)
     # At exit the array may still be in use, by another exit handler.
-    weakref.finalize(array, idle.append, memory).atexit = False
+    weakref.finalize(array, idle.append, memory).atexit = False  # type: ignore[misc]
     return array
 
 

@@ -13,9 +13,8 @@ from .._arrays import DOUBLE, SINGLE
 from .._fallback import REFUSALS, stand_in
 from .._options import NORMS, chosen_workers, default_workers, opposite_norm
 from .._recycling import borrow
-from .._transform import FFT, HFFT, IFFT, IHFFT, IRFFT, RFFT
+from .._transform import KINDS
 
-_KINDS = {"fft": FFT, "ifft": IFFT, "rfft": RFFT, "irfft": IRFFT, "hfft": HFFT, "ihfft": IHFFT}
 _NORM_CODES = {str(norm): code for code, norm in enumerate(NORMS)}
 _NUMPY_DTYPES = {
     torch.float32: SINGLE.real,
@@ -42,14 +41,14 @@ class _Lender:
 
 def trace(x: Tensor, kind: str, dims: Sequence[int], length: int, *_: object) -> Tensor:
     """The result, without its values."""
-    shape, dtype = _describe_result(x, _KINDS[kind].operation, dims[-1], length)
+    shape, dtype = _describe_result(x, KINDS[kind].operation, dims[-1], length)
     return x.new_empty(shape, dtype=dtype)
 
 
 def compute(
     x: Tensor, kind: str, dims: Sequence[int], length: int, norm: str, adjoint: bool
 ) -> Tensor:
-    (operation, hermitian), code = _KINDS[kind], _NORM_CODES[norm]
+    (operation, hermitian), code = KINDS[kind], _NORM_CODES[norm]
     if hermitian:
         code = opposite_norm(code)
     if operation == _core.INVERSE_REAL and (hermitian or adjoint):

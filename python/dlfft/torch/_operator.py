@@ -89,12 +89,12 @@ class FunctionalTransform(_Linear):
 
 def _differentiate(keys: DispatchKeySet, x: Tensor, *arguments: Any) -> Any:
     if x.requires_grad or forward_ad.unpack_dual(x).tangent is not None:
-        return Transform.apply(x, arguments, keys)
+        return Transform.apply(x, arguments, keys)  # type: ignore[no-untyped-call]
     return _below_autograd(x, arguments, keys)
 
 
 def _apply_functional(x: Tensor, *arguments: Any) -> Any:
-    return FunctionalTransform.apply(x, arguments)
+    return FunctionalTransform.apply(x, arguments)  # type: ignore[no-untyped-call]
 
 
 def _register(key: str, function: Callable[..., Any], with_keyset: bool = False) -> None:
