@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _core
 from ._arrays import DOUBLE, Array, allocate, dtype_code, fit, working_dtype
 from ._interop import Tensor, as_array, like
 from ._numpy_api import fftn, ifftn, irfftn, rfftn
+from ._numpy_versions import normalize_axis_tuple
 from ._options import worker_count
 
 # In the order of their codes in dlfft.h.

@@ -3,15 +3,14 @@
 import functools
 import warnings
 from collections.abc import Callable, Sequence
-from types import SimpleNamespace
 
 import numpy as np
 from numpy.fft import fftshift, ifftshift
-from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _core
 from ._arrays import DOUBLE, SINGLE, Array
 from ._interop import Tensor
+from ._numpy_versions import from_dlpack, normalize_axis_tuple, writable_view
 from ._options import NORMS
 
 # What the library raises where NumPy may do better.
@@ -42,7 +41,7 @@ def stand_in(
         _warn_once(f"{error}. Until then numpy.fft runs instead")
     else:
         raise error
-    source = np.from_dlpack(src)
+    source = from_dlpack(src)
     with np.errstate(all="ignore"):
         _transform_in_numpy(
             operation, _writable(dst, assume_writable), source, axes, norm, centered
@@ -55,15 +54,14 @@ def _warn_once(message: str) -> None:
 
 
 def _writable(dst: Tensor, assume_writable: bool) -> Array:
-    array = np.from_dlpack(dst)
+    array = from_dlpack(dst, to_write=not assume_writable)
     steps = zip(array.shape, array.strides, strict=True)
     if array.size and any(length > 1 and stride == 0 for length, stride in steps):
         raise ValueError("overlapping memory: the destination has a stride of 0")
     if not assume_writable or isinstance(dst, np.ndarray):
         return array
     # NumPy marks whatever comes in a legacy capsule as read-only.
-    interface = array.__array_interface__ | {"data": (array.ctypes.data, False)}
-    return np.asarray(SimpleNamespace(__array_interface__=interface, owner=array))
+    return writable_view(array)
 
 
 def _transform_in_numpy(

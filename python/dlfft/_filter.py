@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,6 +15,7 @@ from ._options import chosen_workers, default_workers
 from ._transform import choose_destination, halved
 
 T = TypeVar("T")
+Self = TypeVar("Self", bound="Filter")
 
 
 class Filter:
@@ -58,7 +59,7 @@ class Filter:
 
     @classmethod
     def from_response(
-        cls,
+        cls: type[Self],
         response: Tensor,
         *,
         real_shape: Sequence[int] | None = None,

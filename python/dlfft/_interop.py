@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._arrays import Array
+from ._numpy_versions import from_dlpack
 
 # A NumPy array, any DLPack producer, or as an input anything that numpy.asarray takes.
 Tensor: TypeAlias = Any
@@ -81,8 +82,8 @@ def _foreign_device(x: Tensor) -> object:
     return None
 
 
-def _from_dlpack(x: Tensor, **options: Any) -> Array:
-    array: Array = np.from_dlpack(x, **options)
+def _from_dlpack(x: Tensor, to_write: bool = False) -> Array:
+    array = from_dlpack(x, to_write)
     if array.flags.owndata and array.size:  # NumPy has allocated in place of NULL
         raise BufferError(f"this {type(x).__name__} has no memory to lend")
     return array
@@ -169,4 +170,4 @@ def as_destination(out: Tensor) -> Array:
     if not hasattr(out, "__dlpack__"):
         raise TypeError(f"out must be an array or a DLPack producer, not {type(out).__name__}")
     before_write(out)
-    return _from_dlpack(out, copy=False)
+    return _from_dlpack(out, to_write=True)

@@ -12,11 +12,11 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.fft import fftshift as numpy_fftshift
 from numpy.fft import ifftshift as numpy_ifftshift
-from numpy.lib.array_utils import normalize_axis_index
 
 from ._arrays import Array
 from ._core import direct
 from ._interop import Tensor, after_write, as_array, as_destination, keeps_type, like, unpack_out
+from ._numpy_versions import normalize_axis_index
 from ._options import Norm, norm_code, worker_count
 from ._signatures import Complex1D, ComplexND, Integers, Real1D, RealND
 from ._subclasses import has_own_rules, run_by_own_rules

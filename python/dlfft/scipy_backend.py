@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 
 from . import _core
 from ._arrays import Array
+from ._numpy_versions import normalize_axis_tuple
 from ._options import Norm, norm_code
 from ._transform import FFT, IFFT, Kind, compute, kind_of
 from ._under_scipy import DOMAIN, STYLES, count_workers, direct_or, read_globals

@@ -72,7 +72,7 @@ static bool read_shapes(call *c, const integers *lengths, const ndarray *x) {
   int64_t *signal = memcpy(c->input_shape, x->shape, bytes);
   if (c->operation == INVERSE_REAL) signal[last] = 2 * (signal[last] - 1);
   for (int i = 0; i < lengths->count; i++) {
-    bool keeps = lengths->values[i] == -1 && !(c->style & ONE_AXIS);
+    bool keeps = lengths->values[i] == -1 && !(c->style & (ONE_AXIS | IN_DOUBLE)); /* NumPy 1 refuses it */
     signal[c->axes[i]] = keeps ? x->shape[c->axes[i]] : lengths->values[i];
   }
   for (int i = 0; i < c->axis_count; i++) {
@@ -140,7 +140,7 @@ static bool read_workers(call *c, const request *r, int rank) {
 PyObject *direct_decline(void) {
   if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception)) return NULL;
   PyErr_Clear();
-  Py_RETURN_NONE;
+  return Py_NewRef(Py_None);
 }
 
 static PyObject *leave_refused(void) {

@@ -7,6 +7,12 @@
 
 #include "dlfft.h"
 
+/* From Python 3.12's headers on, these take no reference, which would crash older versions. */
+#undef Py_RETURN_NONE
+#undef Py_RETURN_TRUE
+#undef Py_RETURN_FALSE
+#undef Py_RETURN_NOTIMPLEMENTED
+
 #define LIBRARY_FUNCTIONS(X)                                                          \
   X(last_error) X(simd_level) X(forward) X(inverse) X(forward_real) X(inverse_real)   \
   X(plan_create) X(plan_explain) X(plan_release) X(filter_create)                     \

@@ -15,7 +15,7 @@ struct DLManagedTensorVersioned {
   uint64_t flags;
 };
 
-enum { MAJOR_VERSION = 1, MINOR_VERSION = 3, FLAG_IS_COPIED = 2 };
+enum { MAJOR_VERSION = 1, MINOR_VERSION = 3, FLAG_READ_ONLY = 1, FLAG_IS_COPIED = 2 };
 
 static PyObject *method_name, *no_arguments, *version_keyword;
 
@@ -64,9 +64,12 @@ static bool lend_ndarray(loan *loan, access_mode access) {
 }
 
 bool loan_begin(loan *loan, PyObject *producer, access_mode access) {
-  if (ndarray_check(producer)) {
+  if (ndarray_check_subclass(producer)) {
     if (!ndarray_describe(&loan->array, producer)) return false;
-    if (lend_ndarray(loan, access)) return true;
+    if (ndarray_check(producer) && lend_ndarray(loan, access)) return true;
+    /* Before NumPy 2.1 its capsule is a legacy one, which would not say. */
+    if (access != READ && !loan->array.writable) return refuse(PyExc_ValueError, producer, "is read-only");
+    if (access == WRITE) access = WRITE_UNMARKED;
   }
   PyObject *capsule = request_capsule(producer);
   if (!capsule) return false;
@@ -92,6 +95,10 @@ bool loan_begin(loan *loan, PyObject *producer, access_mode access) {
                   "pass assume_writable=True if it is not");
   }
   return true;
+}
+
+bool loan_is_marked_writable(const loan *loan) {
+  return loan->versioned && loan->versioned->major == MAJOR_VERSION && !(loan->versioned->flags & FLAG_READ_ONLY);
 }
 
 void loan_end(loan *loan) {

@@ -27,6 +27,9 @@ bool loan_init(void);
 /* Takes the tensor from producer.__dlpack__, or raises. End the loan either way. */
 bool loan_begin(loan *loan, PyObject *producer, access_mode access);
 
+/* Whether it came in a versioned capsule that is not read-only. */
+bool loan_is_marked_writable(const loan *loan);
+
 /* Runs the deleter, with the GIL held and any pending exception kept. */
 void loan_end(loan *loan);
 

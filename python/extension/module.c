@@ -57,6 +57,13 @@ static int parse_axes(PyObject *object, void *result) {
   return true;
 }
 
+static int parse_dense_array(PyObject *object, void *result) {
+  ndarray *array = result;
+  if (!ndarray_describe(array, object)) return false;
+  if (!array->row_major) PyErr_SetString(PyExc_ValueError, "the array is not row-major");
+  return array->row_major;
+}
+
 /* The loans of one call. In place, the producer is asked once. */
 typedef struct operands {
   loan dst, src;
@@ -185,13 +192,13 @@ static PyObject *filter_is_stale(PyObject *Py_UNUSED(module), PyObject *capsule)
 }
 
 static PyObject *filter_create(PyObject *module, PyObject *args) {
-  Py_buffer weights;
+  ndarray weights;
   dlfft_dtype dtype;
   integers shape;
   int is_response, correlate;
   if (!library_load(module)) return NULL;
   dlfft_options options = library.defaults;
-  if (!PyArg_ParseTuple(args, "y*pIO&ipid", &weights, &is_response, &dtype, parse_integers, &shape,
+  if (!PyArg_ParseTuple(args, "O&pIO&ipid", parse_dense_array, &weights, &is_response, &dtype, parse_integers, &shape,
                         &options.bank, &correlate, &options.workers, &options.measure_seconds)) {
     return NULL;
   }
@@ -202,12 +209,11 @@ static PyObject *filter_create(PyObject *module, PyObject *args) {
   PyObject *capsule = NULL;
   if (!filter) {
     PyErr_NoMemory();
-  } else if (LIBRARY_CALL(create(&filter->handle, dtype, weights.buf, shape.values, shape.count, &options))) {
+  } else if (LIBRARY_CALL(create(&filter->handle, dtype, weights.tensor.data, shape.values, shape.count, &options))) {
     filter->forks = library_forks;
     capsule = PyCapsule_New(filter, filter_name, filter_destroy);
   }
   if (filter && !capsule) filter_free(filter);
-  PyBuffer_Release(&weights);
   return capsule;
 }
 
@@ -313,11 +319,16 @@ static PyObject *forked(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(args)) 
 
 /* Several times quicker than ndarray.ctypes.data. */
 static PyObject *address(PyObject *Py_UNUSED(module), PyObject *object) {
-  Py_buffer buffer;
-  if (PyObject_GetBuffer(object, &buffer, PyBUF_SIMPLE) < 0) return NULL;
-  void *start = buffer.buf;
-  PyBuffer_Release(&buffer);
-  return PyLong_FromVoidPtr(start);
+  ndarray array;
+  return parse_dense_array(object, &array) ? PyLong_FromVoidPtr(array.tensor.data) : NULL;
+}
+
+static PyObject *is_writable(PyObject *Py_UNUSED(module), PyObject *producer) {
+  loan held = {0};
+  bool lent = loan_begin(&held, producer, WRITE_UNMARKED);
+  bool writable = lent && loan_is_marked_writable(&held);
+  loan_end(&held);
+  return lent ? PyBool_FromLong(writable) : NULL;
 }
 
 #define METHOD(name, convention) {#name, (PyCFunction)(void (*)(void))name, convention, NULL}
@@ -344,6 +355,7 @@ static PyMethodDef methods[] = {
     METHOD(set_cache_limit, METH_VARARGS),
     METHOD(clear_cache, METH_NOARGS),
     METHOD(forked, METH_NOARGS),
+    METHOD(is_writable, METH_O),
     METHOD(address, METH_O),
     {0},
 };
