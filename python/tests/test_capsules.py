@@ -127,6 +127,7 @@ def test_a_refused_capsule_is_released_once_and_the_error_survives(call, fields,
 @pytest.mark.parametrize(
     "producer", [Producer(flags=READ_ONLY), Producer(flags=IS_COPIED), OldProducer(b"dltensor")]
 )
+@pytest.mark.recent
 def test_any_cpu_capsule_can_be_read(producer):
     assert dlfft.fft2(producer)[0, 0] == 16
     assert producer.deletions == 1

@@ -54,6 +54,7 @@ def test_calling_a_filter_gives_a_new_result(shape, batch, bank, dtype, from_res
     if from_response:
         real = dtype.startswith("f")
         response = (np.fft.rfftn if real else np.fft.fftn)(kernel, axes=range(-len(shape), 0))
+        response = response.astype(np.promote_types(dtype, "c8"))  # NumPy 1's is always double
         real_shape = shape if real else None
         made = dlfft.Filter.from_response(response, real_shape=real_shape, bank=bool(bank))
     else:

@@ -122,6 +122,7 @@ def test_a_pool_filters_after_the_main_module_has(run_script, method):
     """)
 
 
+@pytest.mark.frameworks
 def test_a_dataloader_with_forked_workers_runs_before_and_after_first_use(run_script):
     done = run_script("""
         import torch

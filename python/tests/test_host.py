@@ -127,6 +127,7 @@ SUBNORMAL = """
     ],
     ids=["flush first", "flush later", "pure_callback"],
 )
+@pytest.mark.frameworks
 def test_flushing_subnormals_changes_no_bit(run_script, code):
     [usual] = set(run_script(SUBNORMAL + "\n        show_bits()").stdout.split())
     assert run_script(SUBNORMAL + code).stdout.split() == [usual] * 8
@@ -189,6 +190,7 @@ PINNED = """
     ],
     ids=["pinned after import", "a pinned thread", "OpenMP", "a confined process"],
 )
+@pytest.mark.frameworks
 def test_workers_follow_the_cpus_of_the_process(run_script, code, variables):
     done = run_script(PINNED + code, ONE_THREAD | variables)
     assert done.stdout == "checked\n", done.stderr

@@ -39,7 +39,7 @@ def check_against_numpy(name, a, *args):
             ours(a, *args)
         return
     result = ours(a, *args)
-    assert result.dtype == dtype
+    assert result.dtype == dtype or np.__version__.startswith("1.")  # which is always double
     np.testing.assert_array_equal(a, before)
     if result is not a:
         assert not np.shares_memory(result, a)
@@ -60,6 +60,7 @@ def test_1d_transforms_match_numpy(name, data):
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize("name", NAMES_ND)
 @given(data=st.data())
+@pytest.mark.recent
 def test_nd_transforms_match_numpy(name, data):
     a = data.draw(arrays(dtypes_for(name)))
     axes = data.draw(st.none() | st.lists(st.integers(-a.ndim, a.ndim - 1), max_size=3))
@@ -87,6 +88,7 @@ def test_larger_arrays_match_numpy(rng, name, view, shape, s, axes):
 
 
 @pytest.mark.parametrize("name", NAMES_1D + NAMES_ND)
+@pytest.mark.recent
 def test_signatures_are_numpys_plus_workers_and_centered(name):
     def parameters(module):
         signature = inspect.signature(getattr(module, name))
@@ -121,6 +123,7 @@ def test_every_name_of_numpy_fft_is_here_and_pickles():
         lambda fft: fft.rfftfreq(7, 0.5),
     ],
 )
+@pytest.mark.recent
 def test_unusual_arguments_give_numpys_result(call):
     result, expected = call(dlfft), call(np.fft)
     assert (type(result), result.dtype) == (type(expected), expected.dtype)
@@ -164,6 +167,7 @@ X = np.ones((4, 4), np.complex64)
         (ValueError, lambda fft: fft.fft(X, out=np.broadcast_to(X, X.shape))),
     ],
 )
+@pytest.mark.recent
 def test_bad_arguments_raise_numpys_exception(error, call):
     for module in (np.fft, dlfft):
         with pytest.raises(error):

@@ -120,6 +120,7 @@ def test_ctrl_c_still_interrupts(run_script):
     """)
 
 
+@pytest.mark.frameworks
 def test_200000_calls_leave_memory_and_references_flat_and_exit_is_clean(run_script):
     done = run_script("""
         import gc, sys, threading

@@ -154,7 +154,10 @@ def test_out_and_overwrite_x_are_honoured(rng):
     "call",
     [
         lambda x: scipy.signal.welch(x)[1],
-        lambda x: scipy.signal.ShortTimeFFT.from_window("hann", 1, 64, 32).stft(x),
+        pytest.param(
+            lambda x: scipy.signal.ShortTimeFFT.from_window("hann", 1, 64, 32).stft(x),
+            marks=pytest.mark.recent,
+        ),
         scipy.signal.hilbert,
         lambda x: scipy.signal.resample(x, 777),
         lambda x: scipy.signal.fftconvolve(x, x[:50]),
