@@ -283,13 +283,14 @@ def test_numpy_stands_in_past_the_memory_limit(rng, monkeypatch):
         assert_same(lambda fft: fft.hfft2(x))
 
 
-@pytest.mark.parametrize(("variable", "expected"), [("", "3 7"), ("5", "5 7")])
+@pytest.mark.parametrize(("variable", "expected"), [("", "1 3 7"), ("5", "5 5 7")])
 def test_threads_follow_torch_unless_dlfft_is_told(run_script, variable, expected):
     script = """
         import dlfft.torch, torch
         dlfft._core.transform = lambda *arguments: print(arguments[5])
         torch.get_num_threads = lambda: 3
         dlfft.torch.fft(torch.ones(4))
+        dlfft.torch.fft(torch.ones(1 << 20))
         with dlfft.set_workers(7):
             dlfft.torch.fft(torch.ones(4))
     """

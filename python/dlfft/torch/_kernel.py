@@ -23,6 +23,9 @@ _NUMPY_DTYPES = {
     torch.complex128: DOUBLE.complex,
 }
 
+# PyTorch's idle threads spin on the other cores, so a smaller share is slower than not sharing.
+_ELEMENTS_PER_WORKER = 200_000
+
 
 class _Lender:
     """A producer that skips Tensor.__dlpack__, whose checks the dispatcher has made already.
@@ -60,7 +63,7 @@ def compute(
     # NumPy's memory comes in huge pages. On PyTorch's, a large transform takes twice as long.
     shape, dtype = _describe_result(x, operation, dims[-1], length)
     dst, src = borrow(shape, _NUMPY_DTYPES[dtype]), _Lender(x)
-    workers = chosen_workers(None) or _environment_workers() or torch.get_num_threads()
+    workers = chosen_workers(None) or _environment_workers() or _torch_workers(dst.size)
     try:
         _core.transform(operation, dst, src, dims, code, workers, False, False)
     except REFUSALS as error:
@@ -91,6 +94,10 @@ def _describe_result(
 def _scale_mirrored_bins(spectrum: Tensor, dim: int, length: int, factor: float) -> None:
     """Scale the bins of a half spectrum that also stand for a negative frequency."""
     torch.view_as_real(spectrum.narrow(dim, 1, (length - 1) // 2)).mul_(factor)
+
+
+def _torch_workers(elements: int) -> int:
+    return max(1, min(torch.get_num_threads(), elements // _ELEMENTS_PER_WORKER))
 
 
 @functools.cache
