@@ -5,6 +5,7 @@
 #   bench_results/remake.sh              every result of fftbench, in about ten minutes
 #   bench_results/remake.sh NAME...      only those; an unknown name prints the list
 #   bench_results/remake.sh python       python.txt, by $PYTHON or python3, which needs dlfft and its peers
+#   bench_results/remake.sh autograd     autograd.txt, likewise, with dlfft and PyTorch
 #   bench_results/remake.sh -FLAG...     one fftbench run with the same MKL set-up, to stdout
 #   bench_results/remake.sh switch fork  switch.txt and fork.txt, by that Python, with PyPI's SciPy and PyTorch
 #
@@ -50,6 +51,11 @@ result_avx2() {
 
 # PyTorch transforms with MKL too.
 result_python() { with_fast_mkl "${PYTHON:-python3}" "$folder/python.py"; }
+result_autograd() {
+	with_fast_mkl "${PYTHON:-python3}" "$folder/autograd.py"
+	echo
+	with_fast_mkl "${PYTHON:-python3}" "$folder/autograd.py" --threads 2 --rounds 5
+}
 
 result_switch() { "${PYTHON:-python3}" "$folder/switch.py"; }
 result_fork() { "${PYTHON:-python3}" "$folder/fork.py"; }
