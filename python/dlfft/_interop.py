@@ -38,8 +38,8 @@ def _refuse_gradient(x: Tensor) -> None:
     dual = sys.modules["torch"].autograd.forward_ad.unpack_dual(x)
     if x.requires_grad or dual.tangent is not None:
         raise BufferError(
-            "dlfft is not differentiable, and this tensor needs a gradient; "
-            "use torch.fft, or pass tensor.detach()"
+            "this call is not differentiable, and this tensor needs a gradient; "
+            "use dlfft.torch, or pass tensor.detach()"
         )
 
 

@@ -298,6 +298,19 @@ def test_threads_follow_torch_unless_dlfft_is_told(run_script, variable, expecte
     assert done.stdout.split() == expected.split()
 
 
+def test_a_forked_dataloader_worker_transforms(run_script):
+    run_script("""
+        import warnings, dlfft.torch, torch
+        warnings.filterwarnings("error", module="dlfft")
+        images = torch.rand(2, 512, 512, dtype=torch.complex64)
+        expected = dlfft.torch.fft2(images)
+        loader = torch.utils.data.DataLoader(
+            images, None, num_workers=1, collate_fn=dlfft.torch.fft2, multiprocessing_context="fork"
+        )
+        assert torch.equal(torch.stack(list(loader)), expected)
+    """)
+
+
 def test_only_this_module_imports_torch(run_script):
     script = """
         import sys, dlfft
