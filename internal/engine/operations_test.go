@@ -239,6 +239,21 @@ func defaultRecipe(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) 
 	see(planned(p, c))
 }
 
+// randomRecipe takes any options but those of not streaming.
+func randomRecipe(random *rand.Rand, p *planner.Problem, c cputest.CPU) *recipe.Recipe {
+	choices := planner.Choices{}
+	for range 2 { // the second round meets the decisions that the first has opened
+		_, decisions := planner.Plan(p, c.Description, choices)
+		for _, d := range decisions {
+			if options := slices.DeleteFunc(d.Options, func(o string) bool { return o == "none" }); choices[d.Name] == "" && len(options) > 0 {
+				choices[d.Name] = options[random.IntN(len(options))]
+			}
+		}
+	}
+	r, _ := planner.Plan(p, c.Description, choices)
+	return r
+}
+
 func randomOperation(random *rand.Rand, maxVolume int) operation {
 	o := operation{kind: chains[random.IntN(len(chains))], scrambled: random.IntN(2) == 0}
 	for o.axes == nil || planner.Product(o.shape) > maxVolume {
@@ -298,7 +313,7 @@ func TestBinZeroOfARealLineHasAPositiveZeroAsItsImaginaryPart(t *testing.T) {
 	}
 }
 
-// Only planes beyond the cache are streamed by default, so these take random options other than not to.
+// Only planes beyond the cache are streamed by default.
 func TestStreamedOperationsMatchTheReference(t *testing.T) {
 	const seed = 1
 	random, cases := rand.New(rand.NewPCG(seed, 0)), 120
@@ -307,16 +322,7 @@ func TestStreamedOperationsMatchTheReference(t *testing.T) {
 	}
 	streamed := 0
 	recipes := func(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
-		choices := planner.Choices{}
-		for range 2 { // the second round meets the decisions that the first has opened
-			_, decisions := planner.Plan(p, c.Description, choices)
-			for _, d := range decisions {
-				if options := slices.DeleteFunc(d.Options, func(o string) bool { return o == "none" }); choices[d.Name] == "" && len(options) > 0 {
-					choices[d.Name] = options[random.IntN(len(options))]
-				}
-			}
-		}
-		r, _ := planner.Plan(p, c.Description, choices)
+		r := randomRecipe(random, p, c)
 		if see(r); strings.Contains(r.String(), "streamed stage") {
 			streamed++
 		}
