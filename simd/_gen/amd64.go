@@ -253,7 +253,7 @@ func (p *amd64Printer) half() string {
 
 // loadHalves fills a register from a place, and from that many rows further on.
 func (p *amd64Printer) loadHalves(r int, at place, rows int) {
-	p.out.code("VMOVUPS %s, %s%d", p.address(amd64Src, at), map[int]string{32: "X", 64: "Y"}[p.target.vectorBytes()], r)
+	p.out.code("VBROADCAST%s %s, %s", p.half(), p.address(amd64Src, at), p.register(r)) // a plain move of half would need AVX-512VL
 	p.out.code("VINSERT%s $1, %s, %[3]s, %[3]s", p.half(), p.address(amd64Src, place{at.row + rows, at.elem}), p.register(r))
 }
 
