@@ -178,6 +178,11 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 89, Instructions: 155, Run: avx2SingleWholeRealRow8},
 	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 143, Instructions: 243, Run: avx2SingleWholeRealRow12},
 	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 199, Instructions: 374, Run: avx2SingleWholeRealRow16},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: avx2SingleToBins1},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: avx2SingleToBins2},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: avx2SingleFromBins1},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: avx2SingleFromBins2},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 40, Run: avx2SingleTransposeReals1},
 }}
 
 //go:noescape
@@ -681,6 +686,21 @@ func avx2SingleWholeRealRow12(dst, src, table, constants unsafe.Pointer, nest *k
 //go:noescape
 func avx2SingleWholeRealRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func avx2SingleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleToBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoublePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx2DoublePlain2},
@@ -855,6 +875,11 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 81, Instructions: 135, Run: avx2DoubleWholeRealRow8},
 	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 131, Instructions: 213, Run: avx2DoubleWholeRealRow12},
 	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 183, Instructions: 334, Run: avx2DoubleWholeRealRow16},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: avx2DoubleToBins1},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: avx2DoubleToBins2},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: avx2DoubleFromBins1},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: avx2DoubleFromBins2},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx2DoubleTransposeReals1},
 }}
 
 //go:noescape
@@ -1376,6 +1401,21 @@ func avx2DoubleWholeRealRow12(dst, src, table, constants unsafe.Pointer, nest *k
 //go:noescape
 func avx2DoubleWholeRealRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func avx2DoubleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleToBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SinglePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512SinglePlain2},
@@ -1541,6 +1581,11 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 219, Instructions: 394, Run: avx512SingleWholeRealRow16},
 	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 347, Instructions: 603, Run: avx512SingleWholeRealRow24},
 	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 483, Instructions: 900, Run: avx512SingleWholeRealRow32},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512SingleToBins1},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: avx512SingleToBins2},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512SingleFromBins1},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: avx512SingleFromBins2},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 96, Run: avx512SingleTransposeReals1},
 }}
 
 //go:noescape
@@ -2035,6 +2080,21 @@ func avx512SingleWholeRealRow24(dst, src, table, constants unsafe.Pointer, nest 
 //go:noescape
 func avx512SingleWholeRealRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func avx512SingleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleToBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoublePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512DoublePlain2},
@@ -2215,6 +2275,11 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 317, Instructions: 531, Run: avx512DoubleWholeRealRow24},
 	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 399, Instructions: 653, Run: avx512DoubleWholeRealRow28},
 	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 443, Instructions: 798, Run: avx512DoubleWholeRealRow32},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512DoubleToBins1},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: avx512DoubleToBins2},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512DoubleFromBins1},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: avx512DoubleFromBins2},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 40, Run: avx512DoubleTransposeReals1},
 }}
 
 //go:noescape
@@ -2753,3 +2818,18 @@ func avx512DoubleWholeRealRow28(dst, src, table, constants unsafe.Pointer, nest 
 
 //go:noescape
 func avx512DoubleWholeRealRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleToBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

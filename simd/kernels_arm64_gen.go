@@ -196,6 +196,11 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 293, Instructions: 579, Run: neonSingleWholeRealRow24},
 	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 371, Instructions: 724, Run: neonSingleWholeRealRow28},
 	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 411, Instructions: 885, Run: neonSingleWholeRealRow32},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: neonSingleToBins1},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: neonSingleToBins2},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: neonSingleFromBins1},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: neonSingleFromBins2},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 16, Run: neonSingleTransposeReals1},
 }}
 
 //go:noescape
@@ -753,6 +758,21 @@ func neonSingleWholeRealRow28(dst, src, table, constants unsafe.Pointer, nest *k
 //go:noescape
 func neonSingleWholeRealRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func neonSingleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleToBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoublePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: neonDoublePlain2},
@@ -855,6 +875,11 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16, Run: neonDoubleUntangle1},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: neonDoubleSeparate1},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9, Run: neonDoubleCombine1},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: neonDoubleToBins1},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: neonDoubleToBins2},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: neonDoubleFromBins1},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: neonDoubleFromBins2},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 6, Run: neonDoubleTransposeReals1},
 }}
 
 //go:noescape
@@ -1159,3 +1184,18 @@ func neonDoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel
 
 //go:noescape
 func neonDoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleToBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -77,6 +77,11 @@ var portableSingle = kernel.Set{Lanes: 1, Registers: 0, Kernels: []kernel.Kernel
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16, Run: portableSingleUntangle1},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 11, Run: portableSingleSeparate1},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9, Run: portableSingleCombine1},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: portableSingleToBins1},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: portableSingleToBins2},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: portableSingleFromBins1},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: portableSingleFromBins2},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 6, Run: portableSingleTransposeReals1},
 }}
 
 var portableDouble = kernel.Set{Lanes: 1, Registers: 0, Kernels: []kernel.Kernel{
@@ -150,6 +155,11 @@ var portableDouble = kernel.Set{Lanes: 1, Registers: 0, Kernels: []kernel.Kernel
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16, Run: portableDoubleUntangle1},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 11, Run: portableDoubleSeparate1},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9, Run: portableDoubleCombine1},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: portableDoubleToBins1},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: portableDoubleToBins2},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: portableDoubleFromBins1},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: portableDoubleFromBins2},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 6, Run: portableDoubleTransposeReals1},
 }}
 
 var butterflyConstants = []kernel.Constant{

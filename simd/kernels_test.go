@@ -31,12 +31,20 @@ type model struct {
 	bias                 []complex128
 	rows                 []int32 // the table of Pick and Place
 	rowsPerElement       int
+	tableStays           bool
 }
 
 func hasMirrorImages(kind kernel.Kind) bool {
 	return slices.Contains([]kernel.Kind{
 		kernel.Untangle, kernel.UntangleLanes, kernel.Separate, kernel.SeparateLanes, kernel.Combine, kernel.CombineLanes,
 	}, kind)
+}
+
+func (m model) tableStep(depth int) int {
+	if m.tableStays {
+		return 0
+	}
+	return loops[depth].Table
 }
 
 func (m model) runLoops(kind kernel.Kind) {
@@ -53,7 +61,7 @@ func (m model) runLoops(kind kernel.Kind) {
 		}
 		for range loops[depth].Count {
 			loop(depth - 1)
-			src, dst, table = src+loops[depth].Src, dst+loops[depth].Dst, table+loops[depth].Table
+			src, dst, table = src+loops[depth].Src, dst+loops[depth].Dst, table+m.tableStep(depth)
 			if hasMirrorImages(kind) {
 				m.srcStride, m.dstStride = m.srcStride+strideSteps[depth].Src, m.dstStride+strideSteps[depth].Dst
 			}
@@ -66,7 +74,7 @@ func (m model) runLoops(kind kernel.Kind) {
 func (m model) nest(kind kernel.Kind, size int) kernel.Nest {
 	nest := kernel.Nest{SrcStride: m.srcStride * size, DstStride: m.dstStride * size}
 	for depth, l := range loops {
-		nest.Loops[depth] = kernel.Loop{Count: l.Count, Src: l.Src * size, Dst: l.Dst * size, Table: l.Table * size}
+		nest.Loops[depth] = kernel.Loop{Count: l.Count, Src: l.Src * size, Dst: l.Dst * size, Table: m.tableStep(depth) * size}
 		if hasMirrorImages(kind) {
 			nest.StrideSteps[depth] = kernel.StrideStep{Src: strideSteps[depth].Src * size, Dst: strideSteps[depth].Dst * size}
 		}
@@ -162,6 +170,9 @@ func (m model) run(kind kernel.Kind, lane int) {
 		for j := range r {
 			m.dst[int(m.rows[j])*m.dstStride+lane] = (x[j] + m.bias[lane]) * scale
 		}
+	case kernel.ToBins, kernel.FromBins, kernel.TransposeReals:
+		m.runInReals(kind, 2*lane)
+		m.runInReals(kind, 2*lane+1)
 	case kernel.Negate:
 		m.dst[lane] = -x[0]
 	case kernel.Zero:
@@ -209,8 +220,36 @@ func (m model) wholeRow(lane int, prepare func(z complex128, lane int) complex12
 	}
 }
 
+func part(data []complex128, i int) *float64 { return &(*[2]float64)(unsafe.Pointer(&data[i/2]))[i%2] }
+
+// runInReals takes one of twice as many lanes.
+func (m model) runInReals(kind kernel.Kind, lane int) {
+	if kind == kernel.TransposeReals {
+		for j := range 2 * m.lanes {
+			*part(m.dst, 2*lane*m.dstStride+j) = *part(m.src, 2*j*m.srcStride+lane)
+		}
+		return
+	}
+	bins, chunk := m.radix, min(4/m.rowsPerElement, m.lanes) // lanes in 128 bits
+	inBin := lane/chunk%2*m.lanes + lane/chunk/2*chunk + lane%chunk
+	factor := func(bin, row int) complex128 { return m.table[4*bins/m.rowsPerElement+2*bins*bin+row] }
+	for bin := 0; bin < bins && kind == kernel.ToBins; bin++ {
+		var sum complex128
+		for row := range 2 * bins {
+			sum += complex(*part(m.src, 2*int(m.rows[row])*m.srcStride+lane), 0) * factor(bin, row)
+		}
+		m.dst[int(m.rows[2*bins+bin])*m.dstStride+inBin] = sum
+	}
+	for row := 0; row < 2*bins && kind == kernel.FromBins; row++ {
+		var sum complex128
+		for bin := range bins {
+			sum += m.src[int(m.rows[2*bins+bin])*m.srcStride+inBin] * cmplx.Conj(factor(bin, row))
+		}
+		*part(m.dst, 2*int(m.rows[row])*m.dstStride+lane) = real(sum)
+	}
+}
+
 func (m model) runReal(kind kernel.Kind, lane int) {
-	part := func(data []complex128, i int) *float64 { return &(*[2]float64)(unsafe.Pointer(&data[i/2]))[i%2] }
 	mirror, entry := lane, m.directed(0)
 	if kind == kernel.UntangleLanes || kind == kernel.SeparateLanes || kind == kernel.CombineLanes {
 		mirror, entry = m.lanes-1-lane, m.directed(lane)
@@ -278,8 +317,14 @@ func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tole
 				src: wideSrc, dst: slices.Clone(wideDirt), table: wideTable, srcStride: srcStride, dstStride: dstStride,
 				bias: wideDirt, rows: rows, rowsPerElement: size / int(unsafe.Sizeof(rows[0])),
 			}
-			m.runLoops(k.Kind)
 			entries, constants := unsafe.Pointer(&table[0]), set.Constants[direction]
+			if k.Kind == kernel.ToBins || k.Kind == kernel.FromBins {
+				// Rows and factors share one table, so all bodies take the same.
+				mixed := slices.Clone(table)
+				copy(unsafe.Slice((*int32)(unsafe.Pointer(&mixed[0])), 3*k.Radix), rows)
+				entries, m.tableStays = unsafe.Pointer(&mixed[0]), true
+			}
+			m.runLoops(k.Kind)
 			if k.Kind == kernel.Pick || k.Kind == kernel.Place {
 				entries, constants = unsafe.Pointer(&m.rows[0]), unsafe.Pointer(&dirt[0])
 			}

@@ -27233,11 +27233,11 @@ loop0:
 #define BODY \
 	MOVW 0(R2), R13 \
 	MADD R5, R1, R13, R13 \
-	FMOVQ (R13), F0 \
+	FMOVQ 0(R13), F0 \
 	FMOVQ F0, 0(R0) \
 	MOVW 4(R2), R13 \
 	MADD R5, R1, R13, R13 \
-	FMOVQ (R13), F0 \
+	FMOVQ 0(R13), F0 \
 	ADD R7<<0, R0, R13 \
 	FMOVQ F0, 0(R13)
 	BODY
@@ -27293,7 +27293,7 @@ loop0:
 	WORD $0x6e61dc42 /* FMUL V1, V2, V2 */ \
 	MOVW 0(R2), R13 \
 	MADD R7, R0, R13, R13 \
-	FMOVQ F2, (R13)
+	FMOVQ F2, 0(R13)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -27347,14 +27347,14 @@ loop0:
 	WORD $0x6e61dc42 /* FMUL V1, V2, V2 */ \
 	MOVW 0(R2), R13 \
 	MADD R7, R0, R13, R13 \
-	FMOVQ F2, (R13) \
+	FMOVQ F2, 0(R13) \
 	ADD R5<<0, R1, R13 \
 	FMOVQ 0(R13), F2 \
 	WORD $0x4e62d402 /* FADD V2, V0, V2 */ \
 	WORD $0x6e61dc42 /* FMUL V1, V2, V2 */ \
 	MOVW 4(R2), R13 \
 	MADD R7, R0, R13, R13 \
-	FMOVQ F2, (R13)
+	FMOVQ F2, 0(R13)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -28065,6 +28065,427 @@ loop0:
 	LDP 160(R4), (R13, R14)
 	ADD R13, R5
 	ADD R14, R7
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleToBins1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVW 0(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F0 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc00 /* FMUL V2, V0, V0 */ \
+	MOVW 4(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F2 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	VFMLA V3.D2, V2.D2, V1.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	VFMLA V3.D2, V2.D2, V0.D2 \
+	VZIP1 V0.D2, V1.D2, V2.D2 \
+	MOVW 8(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F2, 0(R13) \
+	VZIP2 V0.D2, V1.D2, V0.D2 \
+	MOVW 8(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F0, 16(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleToBins2(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVW 0(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F0 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc02 /* FMUL V2, V0, V2 */ \
+	MOVW 4(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F3 \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V4.D2] \
+	VFMLA V4.D2, V3.D2, V1.D2 \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V4.D2] \
+	VFMLA V4.D2, V3.D2, V2.D2 \
+	MOVW 8(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F4 \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V5.D2] \
+	VFMLA V5.D2, V4.D2, V1.D2 \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V5.D2] \
+	VFMLA V5.D2, V4.D2, V2.D2 \
+	MOVW 12(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F5 \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V6.D2] \
+	VFMLA V6.D2, V5.D2, V1.D2 \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V6.D2] \
+	VFMLA V6.D2, V5.D2, V2.D2 \
+	VZIP1 V2.D2, V1.D2, V6.D2 \
+	MOVW 16(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F6, 0(R13) \
+	VZIP2 V2.D2, V1.D2, V1.D2 \
+	MOVW 16(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F1, 16(R13) \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc00 /* FMUL V2, V0, V0 */ \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	VFMLA V2.D2, V3.D2, V1.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	VFMLA V2.D2, V3.D2, V0.D2 \
+	ADD $128, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	VFMLA V2.D2, V4.D2, V1.D2 \
+	ADD $136, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	VFMLA V2.D2, V4.D2, V0.D2 \
+	ADD $144, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	VFMLA V2.D2, V5.D2, V1.D2 \
+	ADD $152, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	VFMLA V2.D2, V5.D2, V0.D2 \
+	VZIP1 V0.D2, V1.D2, V2.D2 \
+	MOVW 20(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F2, 0(R13) \
+	VZIP2 V0.D2, V1.D2, V0.D2 \
+	MOVW 20(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F0, 16(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleFromBins1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVW 8(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F0 \
+	MOVW 8(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 16(R13), F1 \
+	VUZP1 V1.D2, V0.D2, V2.D2 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	WORD $0x6e63dc43 /* FMUL V3, V2, V3 */ \
+	VUZP2 V1.D2, V0.D2, V0.D2 \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	MOVW 0(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F3, 0(R13) \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	WORD $0x6e61dc41 /* FMUL V1, V2, V1 */ \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	VFMLA V2.D2, V0.D2, V1.D2 \
+	MOVW 4(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F1, 0(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleFromBins2(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	MOVW 16(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F0 \
+	MOVW 16(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 16(R13), F1 \
+	VUZP1 V1.D2, V0.D2, V2.D2 \
+	ADD $32, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	WORD $0x6e63dc43 /* FMUL V3, V2, V3 */ \
+	VUZP2 V1.D2, V0.D2, V0.D2 \
+	ADD $40, R2, R13 \
+	VLD1R (R13), [V1.D2] \
+	VFMLA V1.D2, V0.D2, V3.D2 \
+	MOVW 20(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 0(R13), F1 \
+	MOVW 20(R2), R13 \
+	MADD R5, R1, R13, R13 \
+	FMOVQ 16(R13), F4 \
+	VUZP1 V4.D2, V1.D2, V5.D2 \
+	ADD $96, R2, R13 \
+	VLD1R (R13), [V6.D2] \
+	VFMLA V6.D2, V5.D2, V3.D2 \
+	VUZP2 V4.D2, V1.D2, V1.D2 \
+	ADD $104, R2, R13 \
+	VLD1R (R13), [V4.D2] \
+	VFMLA V4.D2, V1.D2, V3.D2 \
+	MOVW 0(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F3, 0(R13) \
+	ADD $48, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	WORD $0x6e63dc43 /* FMUL V3, V2, V3 */ \
+	ADD $56, R2, R13 \
+	VLD1R (R13), [V4.D2] \
+	VFMLA V4.D2, V0.D2, V3.D2 \
+	ADD $112, R2, R13 \
+	VLD1R (R13), [V4.D2] \
+	VFMLA V4.D2, V5.D2, V3.D2 \
+	ADD $120, R2, R13 \
+	VLD1R (R13), [V4.D2] \
+	VFMLA V4.D2, V1.D2, V3.D2 \
+	MOVW 4(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F3, 0(R13) \
+	ADD $64, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	WORD $0x6e63dc43 /* FMUL V3, V2, V3 */ \
+	ADD $72, R2, R13 \
+	VLD1R (R13), [V4.D2] \
+	VFMLA V4.D2, V0.D2, V3.D2 \
+	ADD $128, R2, R13 \
+	VLD1R (R13), [V4.D2] \
+	VFMLA V4.D2, V5.D2, V3.D2 \
+	ADD $136, R2, R13 \
+	VLD1R (R13), [V4.D2] \
+	VFMLA V4.D2, V1.D2, V3.D2 \
+	MOVW 8(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F3, 0(R13) \
+	ADD $80, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	WORD $0x6e63dc42 /* FMUL V3, V2, V2 */ \
+	ADD $88, R2, R13 \
+	VLD1R (R13), [V3.D2] \
+	VFMLA V3.D2, V0.D2, V2.D2 \
+	ADD $144, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	VFMLA V0.D2, V5.D2, V2.D2 \
+	ADD $152, R2, R13 \
+	VLD1R (R13), [V0.D2] \
+	VFMLA V0.D2, V1.D2, V2.D2 \
+	MOVW 12(R2), R13 \
+	MADD R7, R0, R13, R13 \
+	FMOVQ F2, 0(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleTransposeReals1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	ADD R5<<0, R1, R13 \
+	FMOVQ 0(R13), F1 \
+	VZIP1 V1.D2, V0.D2, V2.D2 \
+	FMOVQ F2, 0(R0) \
+	VZIP2 V1.D2, V0.D2, V0.D2 \
+	ADD R7<<0, R0, R13 \
+	FMOVQ F0, 0(R13)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
 	SUBS $1, R11
 	BNE loop2
 	RET

@@ -6123,3 +6123,144 @@ func portableDoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *ker
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
+
+func portableDoubleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+16))), i0*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+24))), i0*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
+				r1, i1 = r1+r2*(*(*F)(unsafe.Add(table, t+32))), i1+i2*(*(*F)(unsafe.Add(table, t+32)))
+				r0, i0 = r0+r2*(*(*F)(unsafe.Add(table, t+40))), i0+i2*(*(*F)(unsafe.Add(table, t+40)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r1, r0}
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride+16)) = [2]F{i1, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleToBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+32))), i0*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 := r0*(*(*F)(unsafe.Add(table, t+40))), i0*(*(*F)(unsafe.Add(table, t+40)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
+				r1, i1 = r1+r3*(*(*F)(unsafe.Add(table, t+48))), i1+i3*(*(*F)(unsafe.Add(table, t+48)))
+				r2, i2 = r2+r3*(*(*F)(unsafe.Add(table, t+56))), i2+i3*(*(*F)(unsafe.Add(table, t+56)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+64))), i1+i4*(*(*F)(unsafe.Add(table, t+64)))
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+72))), i2+i4*(*(*F)(unsafe.Add(table, t+72)))
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+12)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+12)))*nest.SrcStride))[1]
+				r1, i1 = r1+r5*(*(*F)(unsafe.Add(table, t+80))), i1+i5*(*(*F)(unsafe.Add(table, t+80)))
+				r2, i2 = r2+r5*(*(*F)(unsafe.Add(table, t+88))), i2+i5*(*(*F)(unsafe.Add(table, t+88)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+16)))*nest.DstStride)) = [2]F{r1, r2}
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+16)))*nest.DstStride+16)) = [2]F{i1, i2}
+				r1, i1 = r0*(*(*F)(unsafe.Add(table, t+96))), i0*(*(*F)(unsafe.Add(table, t+96)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+104))), i0*(*(*F)(unsafe.Add(table, t+104)))
+				r1, i1 = r1+r3*(*(*F)(unsafe.Add(table, t+112))), i1+i3*(*(*F)(unsafe.Add(table, t+112)))
+				r0, i0 = r0+r3*(*(*F)(unsafe.Add(table, t+120))), i0+i3*(*(*F)(unsafe.Add(table, t+120)))
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+128))), i1+i4*(*(*F)(unsafe.Add(table, t+128)))
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+136))), i0+i4*(*(*F)(unsafe.Add(table, t+136)))
+				r1, i1 = r1+r5*(*(*F)(unsafe.Add(table, t+144))), i1+i5*(*(*F)(unsafe.Add(table, t+144)))
+				r0, i0 = r0+r5*(*(*F)(unsafe.Add(table, t+152))), i0+i5*(*(*F)(unsafe.Add(table, t+152)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+20)))*nest.DstStride)) = [2]F{r1, r0}
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+20)))*nest.DstStride+16)) = [2]F{i1, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride+16))[1]
+				r2, i2 := r0*(*(*F)(unsafe.Add(table, t+16))), r1*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+i0*(*(*F)(unsafe.Add(table, t+24))), i2+i1*(*(*F)(unsafe.Add(table, t+24)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+0)))*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0*(*(*F)(unsafe.Add(table, t+32))), r1*(*(*F)(unsafe.Add(table, t+32)))
+				r0, i0 = r2+i0*(*(*F)(unsafe.Add(table, t+40))), i2+i1*(*(*F)(unsafe.Add(table, t+40)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+4)))*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+16)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+16)))*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+16)))*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+16)))*nest.SrcStride+16))[1]
+				r2, i2 := r0*(*(*F)(unsafe.Add(table, t+32))), r1*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 = r2+i0*(*(*F)(unsafe.Add(table, t+40))), i2+i1*(*(*F)(unsafe.Add(table, t+40)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+20)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+20)))*nest.SrcStride))[1]
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+20)))*nest.SrcStride+16))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+20)))*nest.SrcStride+16))[1]
+				r2, i2 = r2+r3*(*(*F)(unsafe.Add(table, t+96))), i2+r4*(*(*F)(unsafe.Add(table, t+96)))
+				r2, i2 = r2+i3*(*(*F)(unsafe.Add(table, t+104))), i2+i4*(*(*F)(unsafe.Add(table, t+104)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+0)))*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0*(*(*F)(unsafe.Add(table, t+48))), r1*(*(*F)(unsafe.Add(table, t+48)))
+				r2, i2 = r2+i0*(*(*F)(unsafe.Add(table, t+56))), i2+i1*(*(*F)(unsafe.Add(table, t+56)))
+				r2, i2 = r2+r3*(*(*F)(unsafe.Add(table, t+112))), i2+r4*(*(*F)(unsafe.Add(table, t+112)))
+				r2, i2 = r2+i3*(*(*F)(unsafe.Add(table, t+120))), i2+i4*(*(*F)(unsafe.Add(table, t+120)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+4)))*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0*(*(*F)(unsafe.Add(table, t+64))), r1*(*(*F)(unsafe.Add(table, t+64)))
+				r2, i2 = r2+i0*(*(*F)(unsafe.Add(table, t+72))), i2+i1*(*(*F)(unsafe.Add(table, t+72)))
+				r2, i2 = r2+r3*(*(*F)(unsafe.Add(table, t+128))), i2+r4*(*(*F)(unsafe.Add(table, t+128)))
+				r2, i2 = r2+i3*(*(*F)(unsafe.Add(table, t+136))), i2+i4*(*(*F)(unsafe.Add(table, t+136)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0*(*(*F)(unsafe.Add(table, t+80))), r1*(*(*F)(unsafe.Add(table, t+80)))
+				r0, i0 = r2+i0*(*(*F)(unsafe.Add(table, t+88))), i2+i1*(*(*F)(unsafe.Add(table, t+88)))
+				r0, i0 = r0+r3*(*(*F)(unsafe.Add(table, t+144))), i0+r4*(*(*F)(unsafe.Add(table, t+144)))
+				r0, i0 = r0+i3*(*(*F)(unsafe.Add(table, t+152))), i0+i4*(*(*F)(unsafe.Add(table, t+152)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+12)))*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, r1}
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{i0, i1}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}

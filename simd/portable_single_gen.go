@@ -6123,3 +6123,144 @@ func portableSingleCombine1(dst, src, table, constants unsafe.Pointer, nest *ker
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
+
+func portableSingleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+16))), i0*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+20))), i0*(*(*F)(unsafe.Add(table, t+20)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
+				r1, i1 = r1+r2*(*(*F)(unsafe.Add(table, t+24))), i1+i2*(*(*F)(unsafe.Add(table, t+24)))
+				r0, i0 = r0+r2*(*(*F)(unsafe.Add(table, t+28))), i0+i2*(*(*F)(unsafe.Add(table, t+28)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r1, r0}
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride+8)) = [2]F{i1, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleToBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+32))), i0*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 := r0*(*(*F)(unsafe.Add(table, t+36))), i0*(*(*F)(unsafe.Add(table, t+36)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
+				r1, i1 = r1+r3*(*(*F)(unsafe.Add(table, t+40))), i1+i3*(*(*F)(unsafe.Add(table, t+40)))
+				r2, i2 = r2+r3*(*(*F)(unsafe.Add(table, t+44))), i2+i3*(*(*F)(unsafe.Add(table, t+44)))
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[1]
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+48))), i1+i4*(*(*F)(unsafe.Add(table, t+48)))
+				r2, i2 = r2+r4*(*(*F)(unsafe.Add(table, t+52))), i2+i4*(*(*F)(unsafe.Add(table, t+52)))
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+12)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+12)))*nest.SrcStride))[1]
+				r1, i1 = r1+r5*(*(*F)(unsafe.Add(table, t+56))), i1+i5*(*(*F)(unsafe.Add(table, t+56)))
+				r2, i2 = r2+r5*(*(*F)(unsafe.Add(table, t+60))), i2+i5*(*(*F)(unsafe.Add(table, t+60)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+16)))*nest.DstStride)) = [2]F{r1, r2}
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+16)))*nest.DstStride+8)) = [2]F{i1, i2}
+				r1, i1 = r0*(*(*F)(unsafe.Add(table, t+64))), i0*(*(*F)(unsafe.Add(table, t+64)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+68))), i0*(*(*F)(unsafe.Add(table, t+68)))
+				r1, i1 = r1+r3*(*(*F)(unsafe.Add(table, t+72))), i1+i3*(*(*F)(unsafe.Add(table, t+72)))
+				r0, i0 = r0+r3*(*(*F)(unsafe.Add(table, t+76))), i0+i3*(*(*F)(unsafe.Add(table, t+76)))
+				r1, i1 = r1+r4*(*(*F)(unsafe.Add(table, t+80))), i1+i4*(*(*F)(unsafe.Add(table, t+80)))
+				r0, i0 = r0+r4*(*(*F)(unsafe.Add(table, t+84))), i0+i4*(*(*F)(unsafe.Add(table, t+84)))
+				r1, i1 = r1+r5*(*(*F)(unsafe.Add(table, t+88))), i1+i5*(*(*F)(unsafe.Add(table, t+88)))
+				r0, i0 = r0+r5*(*(*F)(unsafe.Add(table, t+92))), i0+i5*(*(*F)(unsafe.Add(table, t+92)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+20)))*nest.DstStride)) = [2]F{r1, r0}
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+20)))*nest.DstStride+8)) = [2]F{i1, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride+8))[1]
+				r2, i2 := r0*(*(*F)(unsafe.Add(table, t+16))), r1*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 = r2+i0*(*(*F)(unsafe.Add(table, t+20))), i2+i1*(*(*F)(unsafe.Add(table, t+20)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+0)))*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0*(*(*F)(unsafe.Add(table, t+24))), r1*(*(*F)(unsafe.Add(table, t+24)))
+				r0, i0 = r2+i0*(*(*F)(unsafe.Add(table, t+28))), i2+i1*(*(*F)(unsafe.Add(table, t+28)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+4)))*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+16)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+16)))*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+16)))*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+16)))*nest.SrcStride+8))[1]
+				r2, i2 := r0*(*(*F)(unsafe.Add(table, t+32))), r1*(*(*F)(unsafe.Add(table, t+32)))
+				r2, i2 = r2+i0*(*(*F)(unsafe.Add(table, t+36))), i2+i1*(*(*F)(unsafe.Add(table, t+36)))
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+20)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+20)))*nest.SrcStride))[1]
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+20)))*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+20)))*nest.SrcStride+8))[1]
+				r2, i2 = r2+r3*(*(*F)(unsafe.Add(table, t+64))), i2+r4*(*(*F)(unsafe.Add(table, t+64)))
+				r2, i2 = r2+i3*(*(*F)(unsafe.Add(table, t+68))), i2+i4*(*(*F)(unsafe.Add(table, t+68)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+0)))*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0*(*(*F)(unsafe.Add(table, t+40))), r1*(*(*F)(unsafe.Add(table, t+40)))
+				r2, i2 = r2+i0*(*(*F)(unsafe.Add(table, t+44))), i2+i1*(*(*F)(unsafe.Add(table, t+44)))
+				r2, i2 = r2+r3*(*(*F)(unsafe.Add(table, t+72))), i2+r4*(*(*F)(unsafe.Add(table, t+72)))
+				r2, i2 = r2+i3*(*(*F)(unsafe.Add(table, t+76))), i2+i4*(*(*F)(unsafe.Add(table, t+76)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+4)))*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0*(*(*F)(unsafe.Add(table, t+48))), r1*(*(*F)(unsafe.Add(table, t+48)))
+				r2, i2 = r2+i0*(*(*F)(unsafe.Add(table, t+52))), i2+i1*(*(*F)(unsafe.Add(table, t+52)))
+				r2, i2 = r2+r3*(*(*F)(unsafe.Add(table, t+80))), i2+r4*(*(*F)(unsafe.Add(table, t+80)))
+				r2, i2 = r2+i3*(*(*F)(unsafe.Add(table, t+84))), i2+i4*(*(*F)(unsafe.Add(table, t+84)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0*(*(*F)(unsafe.Add(table, t+56))), r1*(*(*F)(unsafe.Add(table, t+56)))
+				r0, i0 = r2+i0*(*(*F)(unsafe.Add(table, t+60))), i2+i1*(*(*F)(unsafe.Add(table, t+60)))
+				r0, i0 = r0+r3*(*(*F)(unsafe.Add(table, t+88))), i0+r4*(*(*F)(unsafe.Add(table, t+88)))
+				r0, i0 = r0+i3*(*(*F)(unsafe.Add(table, t+92))), i0+i4*(*(*F)(unsafe.Add(table, t+92)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+12)))*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r0, r1}
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{i0, i1}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}

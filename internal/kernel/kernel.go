@@ -50,6 +50,14 @@ const (
 	Combine // gives z + i·z′ and its mirror image (z − i·z′)*
 	CombineLanes
 	WholeRealRow // WholeRow times the scale, untangled into R·L+1 bins by R/2 more pairs of vectors in the table
+
+	// The kinds for reals that lie 2L to a vector, each in a lane of its own. The table of the first two
+	// has int32 numbers of 2R rows of reals and of R rows of bins, in 16R bytes, and then a factor
+	// for each bin and real. A bin's row is two vectors, with the lanes in an order of their own.
+
+	ToBins         // each bin is the sum of the reals times their factors
+	FromBins       // each real is the sum of the real parts of the bins times their conjugate factors
+	TransposeReals // a 2L×2L block
 	kinds
 )
 

@@ -179,9 +179,9 @@ func (p *amd64Printer) instruction(in instruction) {
 	case opStoreParts:
 		p.storeParts(in.args[0].register)
 	case opLoadIndexed:
-		out.code("MOVLQSX %d(BX), R13\n\tIMULQ R8, R13\n\tVMOVUPS (SI)(R13*1), %s", n.at.elem*indexBytes, args[0])
+		out.code("MOVLQSX %d(BX), R13\n\tIMULQ R8, R13\n\tVMOVUPS %d(SI)(R13*1), %s", n.at.elem*indexBytes, n.at.row*t.vectorBytes(), args[0])
 	case opStoreIndexed:
-		out.code("MOVLQSX %d(BX), R13\n\tIMULQ R10, R13\n\tVMOVUPS %s, (DI)(R13*1)", n.at.elem*indexBytes, args[0])
+		out.code("MOVLQSX %d(BX), R13\n\tIMULQ R10, R13\n\tVMOVUPS %s, %d(DI)(R13*1)", n.at.elem*indexBytes, args[0], n.at.row*t.vectorBytes())
 	case opTableRe, opTableIm:
 		out.code("VBROADCASTS%s %s, %s", pick(t, "S", "D"), p.location(location{leaf: n}), args[0])
 	case opLanesRe:
@@ -221,6 +221,14 @@ func (p *amd64Printer) instruction(in instruction) {
 		}
 	case opRealParts:
 		out.code(pick(t, "VSHUFPS $0x88, %s, %s, %s\n\tVSHUFPS $0xd8, %[3]s, %[3]s, %[3]s", "VUNPCKLPD %s, %s, %s"), args...)
+	case opPairLow:
+		out.code("VUNPCKL"+packed+" %s, %s, %s", args...)
+	case opPairHigh:
+		out.code("VUNPCKH"+packed+" %s, %s, %s", args...)
+	case opFirsts:
+		out.code(pick(t, "VSHUFPS $0x88,", "VUNPCKLPD")+" %s, %s, %s", args...)
+	case opSeconds:
+		out.code(pick(t, "VSHUFPS $0xdd,", "VUNPCKHPD")+" %s, %s, %s", args...)
 	case opZipLow:
 		out.code("VUNPCKLPD %s, %s, %s", args...)
 	case opZipHigh:

@@ -81,9 +81,9 @@ func (p arm64Printer) instruction(in instruction) {
 	case opStoreParts:
 		p.eachPart(arm64Dst, a, "VMOV %[3]s, R14\n\t%[1]s R14, %[2]s")
 	case opLoadIndexed:
-		p.code("MOVW %d(R2), R13\n\tMADD R5, R1, R13, R13\n\tFMOVQ (R13), F%d", n.at.elem*indexBytes, d)
+		p.code("MOVW %d(R2), R13\n\tMADD R5, R1, R13, R13\n\tFMOVQ %d(R13), F%d", n.at.elem*indexBytes, n.at.row*t.vectorBytes(), d)
 	case opStoreIndexed:
-		p.code("MOVW %d(R2), R13\n\tMADD R7, R0, R13, R13\n\tFMOVQ F%d, (R13)", n.at.elem*indexBytes, a)
+		p.code("MOVW %d(R2), R13\n\tMADD R7, R0, R13, R13\n\tFMOVQ F%d, %d(R13)", n.at.elem*indexBytes, a, n.at.row*t.vectorBytes())
 	case opTableRe, opTableIm:
 		p.code("ADD $%d, R2, R13\n\tVLD1R (R13), [V%d.%s]", entry, d, lanes)
 	case opTable:
@@ -103,8 +103,9 @@ func (p arm64Printer) instruction(in instruction) {
 		p.code("VEXT $8, V%[1]d.B16, V%[1]d.B16, V%[2]d.B16", a, d)
 	case opShift:
 		p.code("VEXT $8, V%d.B16, V%d.B16, V%d.B16", b, a, d)
-	case opRealParts:
-		p.code("VTRN1 V%d.%[4]s, V%[2]d.%[4]s, V%[3]d.%[4]s", b, a, d, lanes)
+	case opRealParts, opPairLow, opPairHigh, opFirsts, opSeconds:
+		name := map[op]string{opRealParts: "VTRN1", opPairLow: "VZIP1", opPairHigh: "VZIP2", opFirsts: "VUZP1", opSeconds: "VUZP2"}[n.op]
+		p.code("%s V%d.%[5]s, V%[3]d.%[5]s, V%[4]d.%[5]s", name, b, a, d, lanes)
 	case opZipLow, opZipHigh:
 		p.code("VZIP%d V%d.D2, V%d.D2, V%d.D2", 1+n.op-opZipLow, b, a, d)
 	}

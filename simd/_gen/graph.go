@@ -8,7 +8,7 @@ type op int
 
 const (
 	opLoad        op = iota // from the source, at the node's place
-	opLoadIndexed           // from the source row that table entry at.elem names
+	opLoadIndexed           // vector at.row of the source row that table entry at.elem names
 	opLoadParts             // real parts from one row of reals, imaginary parts from the next
 	opLoadHalves            // half a vector from a row, and half from the next row that starts a 128-bit chunk
 	opConstant              // entry at.row of the constants
@@ -26,10 +26,14 @@ const (
 	opMulSub    // c − a·b
 	opMulAddSub // a·b − c in real parts, a·b + c in imaginary parts
 
-	opSwap       // exchanges real and imaginary parts
-	opReverse    // reverses the lanes
-	opShift      // a's lanes from the second on, and then b's first
-	opRealParts  // a's real parts, with b's as the imaginary ones
+	opSwap      // exchanges real and imaginary parts
+	opReverse   // reverses the lanes
+	opShift     // a's lanes from the second on, and then b's first
+	opRealParts // a's real parts, with b's as the imaginary ones
+	opPairLow   // in each 128-bit chunk, the low half's reals of a and b in turn
+	opPairHigh
+	opFirsts // the a that the last two were made from
+	opSeconds
 	opZipLow     // in each 128-bit chunk, the low halves of a and b
 	opZipHigh    // likewise the high halves
 	opEvenChunks // the even 128-bit chunks of a, then those of b
@@ -44,6 +48,7 @@ func (o op) isLeaf() bool       { return o <= opTable }
 func (o op) isTableEntry() bool { return o == opTableRe || o == opTableIm }
 func (o op) isArithmetic() bool { return opAdd <= o && o <= opMulAddSub }
 func (o op) isFused() bool      { return opMulAdd <= o && o <= opMulAddSub }
+func (o op) isShuffle() bool    { return opSwap <= o && o < opStore }
 func (o op) isStore() bool      { return o >= opStore }
 
 // A place is row strides and elem complex elements past a base pointer.

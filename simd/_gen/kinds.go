@@ -31,7 +31,7 @@ var (
 	noButterfly   = []int{1}
 )
 
-var kinds = slices.Concat(complexKinds, realKinds, wholeRowKinds)
+var kinds = slices.Concat(complexKinds, realKinds, wholeRowKinds, binKinds)
 
 var complexKinds = []kind{
 	{name: "Plain", radices: slices.Concat(noButterfly, allRadices), prefetchSrc: true, build: func(g *graph, r int) {

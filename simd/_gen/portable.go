@@ -50,15 +50,18 @@ func printGo(out *listing, k *kernel) {
 			out.line("r%d, i%[1]d %s %s", v, assign, fmt.Sprintf(format, args...))
 			declared[v] = true
 		}
-		row := fmt.Sprint(n.at.row)
+		row, further := fmt.Sprint(n.at.row), ""
 		if n.op == opLoadIndexed || n.op == opStoreIndexed {
 			row = fmt.Sprintf("int(*(*int32)(unsafe.Add(table, t+%d)))", n.at.elem*indexBytes)
+			if n.at.row > 0 {
+				further = fmt.Sprint("+", n.at.row*k.target.elemBytes())
+			}
 		}
 		switch n.op {
 		case opLoad, opLoadIndexed:
-			define("%s[0], %[1]s[1]", fmt.Sprintf("(*[2]F)(unsafe.Add(src, s+%s*%s))", row, srcStride))
+			define("%s[0], %[1]s[1]", fmt.Sprintf("(*[2]F)(unsafe.Add(src, s+%s*%s%s))", row, srcStride, further))
 		case opStore, opStoreIndexed:
-			out.line("*(*[2]F)(unsafe.Add(dst, d+%s*%s)) = [2]F{%s, %s}", row, dstStride, a[0], a[1])
+			out.line("*(*[2]F)(unsafe.Add(dst, d+%s*%s%s)) = [2]F{%s, %s}", row, dstStride, further, a[0], a[1])
 		case opLoadParts:
 			define("*(*F)(unsafe.Add(src, s)), *(*F)(unsafe.Add(src, s+nest.SrcStride))")
 		case opStoreParts:
@@ -78,6 +81,10 @@ func printGo(out *listing, k *kernel) {
 		case opRealParts:
 			out.line("_, _ = %s, %s", a[1], b[1])
 			values[n] = [2]string{a[0], b[0]}
+		case opPairLow, opFirsts:
+			values[n] = [2]string{a[0], b[0]}
+		case opPairHigh, opSeconds:
+			values[n] = [2]string{a[1], b[1]}
 		case opAdd, opSub, opMul:
 			format := "%s %[5]c %[2]s, %[3]s %[5]c %[4]s"
 			if n.op == opMul && k.kind.unfused { // only a conversion keeps the compiler from fusing
@@ -105,10 +112,10 @@ func nameVariables(order []*node) map[*node]int {
 	lastUse := map[*node]int{}
 	for i, n := range order {
 		for _, x := range n.operands() {
-			if x.op == opSwap { // which only renames
-				x = x.a
-			}
 			lastUse[x] = i
+			if x.op.isShuffle() { // which only renames
+				lastUse[x.a], lastUse[x.b] = i, i
+			}
 		}
 	}
 	names := map[*node]int{}

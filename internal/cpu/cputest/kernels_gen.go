@@ -174,6 +174,11 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 89, Instructions: 155, Run: nil},
 	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 143, Instructions: 243, Run: nil},
 	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 199, Instructions: 374, Run: nil},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: nil},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: nil},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: nil},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: nil},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 40, Run: nil},
 }}
 
 var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
@@ -350,6 +355,11 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 81, Instructions: 135, Run: nil},
 	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 131, Instructions: 213, Run: nil},
 	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 183, Instructions: 334, Run: nil},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: nil},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: nil},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: nil},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: nil},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 16, Run: nil},
 }}
 
 var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
@@ -517,6 +527,11 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 219, Instructions: 394, Run: nil},
 	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 347, Instructions: 603, Run: nil},
 	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 483, Instructions: 900, Run: nil},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: nil},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: nil},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: nil},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: nil},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 96, Run: nil},
 }}
 
 var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
@@ -699,6 +714,11 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 317, Instructions: 531, Run: nil},
 	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 399, Instructions: 653, Run: nil},
 	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 443, Instructions: 798, Run: nil},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: nil},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: nil},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: nil},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: nil},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 40, Run: nil},
 }}
 
 var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
@@ -887,6 +907,11 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 293, Instructions: 579, Run: nil},
 	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 371, Instructions: 724, Run: nil},
 	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 411, Instructions: 885, Run: nil},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: nil},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: nil},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: nil},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: nil},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 16, Run: nil},
 }}
 
 var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
@@ -991,4 +1016,9 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16, Run: nil},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: nil},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9, Run: nil},
+	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: nil},
+	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: nil},
+	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: nil},
+	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: nil},
+	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 6, Run: nil},
 }}
