@@ -90,7 +90,7 @@ func goStep(src, dst place, run func(dst, src unsafe.Pointer)) step {
 }
 
 // bodyBytes bounds the data of one round of a kernel.
-func (e *emitter) bodyBytes(s step) int { return max(s.kernel.Radix, e.lanes, 2) * e.vectorBytes }
+func (e *emitter) bodyBytes(s step) int { return max(s.kernel.Radix, 2*e.lanes, 4) * e.vectorBytes }
 
 // nest gives the kernel as many of the loops as it can run within maxCallBytes.
 func (e *emitter) nest(s step, loops []axis) {

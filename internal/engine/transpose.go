@@ -13,15 +13,15 @@ func init() {
 }
 
 func (e *emitter) transpose(t planner.Transpose) {
-	e.squares(e.newStep(kernel.Transpose, 1, t.Src.Place, t.SrcStride, t.Dst.Place, t.DstStride), t, t.Len, 0)
+	e.squares(e.newStep(t.Kind, 1, t.Src.Place, t.SrcStride, t.Dst.Place, t.DstStride), t, t.Len, 0)
 }
 
 // squares runs a step on each square block of a tile, whose lines it takes in periods.
 // The step's table has the blocks of one period for each vector, and each takes tableBytes.
 func (e *emitter) squares(s step, t planner.Transpose, period, tableBytes int) {
 	s.nest.SrcAhead, s.nest.DstAhead = t.Src.Ahead, t.Dst.Ahead
-	along, periods := planner.Cover(period, e.lanes), over(t.Len/period, period*t.Src.Elem, period*t.Dst.Elem, 0)
-	down := parts(along, planner.Overlapped(period, t.Src.Elem, e.lanes), planner.Overlapped(period, t.Dst.Elem, e.lanes), along.Evenly(tableBytes))
+	along, periods := planner.Cover(period, t.Side), over(t.Len/period, period*t.Src.Elem, period*t.Dst.Elem, 0)
+	down := parts(along, planner.Overlapped(period, t.Src.Elem, t.Side), planner.Overlapped(period, t.Dst.Elem, t.Side), along.Evenly(tableBytes))
 	for _, across := range parts(t.Vectors, t.Src.Vectors, t.Dst.Vectors, t.Vectors.Evenly(along.Count()*tableBytes)) {
 		e.emitParts(s.after(across.start, 1), down, periods, across.loop, over(t.Blocks, t.Src.Block, t.Dst.Block, 0))
 	}

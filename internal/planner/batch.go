@@ -19,6 +19,9 @@ const (
 
 // batch plans the loop over chunks, and the chain within it.
 func (p *planner) batch(problem *Problem) node {
+	if !slices.ContainsFunc(problem.Steps, func(s Step) bool { _, keepsReals := s.(Trigonometric); return !keepsReals }) {
+		defer p.using(realElement(p.kernels))()
+	}
 	inBytes := func(axes ...axis) []axis {
 		axes = slices.Clone(axes)
 		for i := range axes {
@@ -30,7 +33,7 @@ func (p *planner) batch(problem *Problem) node {
 	}
 	item, batch, bank := inBytes(problem.Item...), strided.Merged(inBytes(problem.Batch...)), inBytes(problem.Bank)[0]
 	volume := strided.Volume(item)
-	if problem.Source != Complex {
+	if p.pairsReals(problem.Source) {
 		volume = max(volume/2, 1)
 	}
 	p.problemBytes = volume * strided.Volume(batch) * p.elemBytes
@@ -85,6 +88,11 @@ func (p *planner) batch(problem *Problem) node {
 		}
 		clear(p.settled)
 	}
+}
+
+// pairsReals reports whether each two points of a format make one element.
+func (p *planner) pairsReals(f Format) bool {
+	return f != Complex && p.element == complexElement(p.kernels)
 }
 
 var callersPorts = Ports{place{Buffer: recipe.Source}, place{Buffer: recipe.Destination}, place{Buffer: recipe.Operand}}

@@ -36,8 +36,9 @@ func runOf(axes []axis, size, slack int) int {
 
 // sideOf takes the strides in Src. The span is 0 unless the items are one run, but for padded rows of reals if mayPad is set.
 func (p *planner) sideOf(f Format, item []axis, stride int, mayPad bool) side {
-	s, last, slack := side{size: f.ElementSize(p.elemBytes == 16), stride: stride}, len(item)-1, 0
-	if f == Real && mayPad {
+	s, last, slack := side{size: f.ElementSize(p.kernels.ElemBytes == 16), stride: stride}, len(item)-1, 0
+	isPaired := f == Real && p.pairsReals(f)
+	if isPaired && mayPad {
 		slack = p.elemBytes
 	}
 	axes := append(slices.Clone(item), axis{Len: 2, Src: stride})
@@ -46,7 +47,7 @@ func (p *planner) sideOf(f Format, item []axis, stride int, mayPad bool) side {
 		s.span = span
 	}
 	splitsPairs := func(a axis) bool { return a.Len > 1 && a.Src%p.elemBytes != 0 }
-	if f == Real {
+	if isPaired {
 		s.paired = item[last].Len%2 == 0 && item[last].Src == s.size && !slices.ContainsFunc(slices.Delete(axes, last, last+1), splitsPairs)
 		s.unpaired = !s.paired
 	}
@@ -92,17 +93,18 @@ func (p *planner) prefersLanes(problem *Problem, items int) bool {
 	const fewElements, fullEnough = 150, 4
 	row, volume := problem.Item[len(problem.Item)-1].Len, strided.Volume(problem.Item)
 	isLine := row == volume
-	if problem.Source != Complex {
+	halves := p.pairsReals(problem.Source)
+	if halves {
 		volume /= 2
 	}
 	switch {
 	case volume > p.l2/4/p.vectorBytes, volume > fewElements && (items == recipe.Open || items < fullEnough*p.lanes && items%p.lanes != 0):
 		return false
-	case problem.Source != Complex && isLine:
+	case halves && isLine:
 		return row <= 4*p.lanes || row%2 == 1 && items != recipe.Open
-	case problem.Source != Complex:
+	case halves:
 		return row <= 8*p.lanes
-	case problem.Name != ComplexChain.Name:
+	case problem.Source == Complex && problem.Name != ComplexChain.Name:
 		return row <= 2*p.lanes
 	}
 	return row < 4*p.lanes && row%p.lanes != 0

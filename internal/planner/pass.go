@@ -90,7 +90,7 @@ func (p *planner) tileCost(t tile, arithmetic float64) float64 {
 func (p *planner) accessCost(a access) float64 {
 	switch a {
 	case transposed:
-		return float64(p.kernels.Find(kernel.Transpose, 1).Instructions+loopCost)/float64(p.lanes) + sweepCost
+		return float64(p.kernels.Find(p.transposer, 1).Instructions+loopCost)/float64(p.lanes) + sweepCost
 	case copied:
 		return float64(p.lanes) * (2 + loopCost)
 	}

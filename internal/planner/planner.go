@@ -33,10 +33,11 @@ func Plan(problem *Problem, c cpu.Description, choices Choices) (*recipe.Recipe,
 }
 
 type planner struct {
-	recipe                        *recipe.Recipe
-	kernels                       *kernel.Set
-	lanes, elemBytes, vectorBytes int
-	l1, l1Ways, l2                int
+	recipe  *recipe.Recipe
+	kernels *kernel.Set
+	element
+	vectorBytes    int
+	l1, l1Ways, l2 int
 
 	problemBytes int                     // of all the data that is known to come
 	live         []recipe.Allocation     // the scratch around the node in hand
@@ -52,6 +53,25 @@ type planner struct {
 	roundTrips map[roundTrip]factoring
 }
 
+// An element is what one lane holds: a complex number, or a real where a step keeps reals side by side.
+type element struct {
+	lanes, elemBytes int
+	transposer       kernel.Kind
+}
+
+func complexElement(k *kernel.Set) element { return element{k.Lanes, k.ElemBytes, kernel.Transpose} }
+
+func realElement(k *kernel.Set) element {
+	return element{2 * k.Lanes, k.ElemBytes / 2, kernel.TransposeReals}
+}
+
+// using plans in another element until done is called.
+func (p *planner) using(e element) (done func()) {
+	outer := p.element
+	p.element = e
+	return func() { p.element = outer }
+}
+
 // Where a CPU reports no caches, modest ones are assumed. A second-level cache
 // above the largest size is shared by a cluster of cores.
 const (
@@ -63,7 +83,7 @@ func newPlanner(c cpu.Description, double bool) *planner {
 	k := c.Kernels(double)
 	return &planner{
 		recipe:  &recipe.Recipe{Kernels: k, Gain: 1},
-		kernels: k, lanes: k.Lanes, elemBytes: k.ElemBytes, vectorBytes: k.VectorBytes(),
+		kernels: k, element: complexElement(k), vectorBytes: k.VectorBytes(),
 		l1: max(c.L1.Bytes, leastL1), l1Ways: max(c.L1.Ways, leastL1Ways), l2: min(max(c.L2.Bytes, leastL2), largestL2),
 		settled: map[string]any{}, lengths: map[int]length{}, roundTrips: map[roundTrip]factoring{},
 	}

@@ -97,7 +97,7 @@ func (p *planner) tiles(ps pass, t tile, body func(tile) []node) node {
 		}
 		t.prefetch = p.choosePrefetch(ps, cmp.Or(t.prefetch, nextRows), t.prefetch != "" || plane >= distantPlane)
 	} else {
-		t.prefetch = p.choosePrefetch(ps, nextTile, p.hasDistantRows(a.Len))
+		t.prefetch = p.choosePrefetch(ps, cmp.Or(t.prefetch, nextTile), p.hasDistantRows(a.Len))
 	}
 	width = decide(p, ps.name("tile"), p.tileWidth(width), p.tileWidth(width/2), p.tileWidth(2*width), p.tileWidth(width/4), p.tileWidth(4*width))
 

@@ -1,5 +1,7 @@
 package planner
 
+import "github.com/dlfft/dlfft/internal/kernel"
+
 // Transpose is the leaf that moves square blocks between contiguous lines and
 // the lanes of a panel. In each view, Elem steps along the Len elements of a line.
 type Transpose struct {
@@ -7,6 +9,8 @@ type Transpose struct {
 	Len                  int
 	Src, Dst             View
 	SrcStride, DstStride int // between the rows of a block
+	Kind                 kernel.Kind
+	Side                 int // of a block
 }
 
 func (t Transpose) String() string {
@@ -31,7 +35,7 @@ func (p *planner) transposition(n int, e Extent, lines, panel View) Transpose {
 	if lines.Elem != p.elemBytes { // the blocks are interleaved channels, which make one long line
 		n, e.Blocks, lines.Elem, panel.Elem = n*e.Blocks, 1, p.elemBytes, panel.Block
 	}
-	return Transpose{e, n, lines, panel, lines.Vectors.Step / p.lanes, panel.Elem}
+	return Transpose{e, n, lines, panel, lines.Vectors.Step / p.lanes, panel.Elem, p.transposer, p.lanes}
 }
 
 func (p *planner) transposeLeaf(t Transpose) node {
