@@ -2,6 +2,7 @@ package fft
 
 import (
 	"fmt"
+	"math/bits"
 
 	"github.com/dlfft/dlfft/internal/cause"
 	"github.com/dlfft/dlfft/internal/planner"
@@ -21,6 +22,18 @@ type selection struct {
 }
 
 func (s selection) has(i int) bool { return s.set>>uint(i)&1 != 0 }
+
+// place gives where a transformed axis comes in a problem's item.
+func (s selection) place(i int) int {
+	others := s.set
+	if s.halved >= 0 {
+		others &^= 1 << uint(s.halved)
+	}
+	if i != s.halved {
+		others &= 1<<uint(i) - 1
+	}
+	return bits.OnesCount64(others)
+}
 
 func selectFor(op operation, axes []int, rank int) (s selection, err error) {
 	switch {

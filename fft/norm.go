@@ -34,14 +34,25 @@ const (
 	inverse direction = true
 )
 
-func (n Norm) scale(axes []axis, dir direction) float64 {
+// power is that of the length by which a direction is divided.
+func (n Norm) power(dir direction) float64 {
 	switch {
 	case n == NormOrtho:
-		return 1 / math.Sqrt(points(axes))
+		return 0.5
 	case n == NormBackward && dir == inverse, n == NormForward && dir == forward:
+		return 1
+	}
+	return 0
+}
+
+func (n Norm) scale(axes []axis, dir direction) float64 {
+	switch n.power(dir) {
+	case 0:
+		return 1
+	case 1:
 		return 1 / points(axes)
 	}
-	return 1
+	return 1 / math.Sqrt(points(axes))
 }
 
 func points(axes []axis) float64 {

@@ -12,9 +12,10 @@ import (
 	"github.com/dlfft/dlfft/fft"
 )
 
-// everyOperation lists the real, centred and filter operations on a batch whose transformed axes are its last.
+// everyOperation lists the real, centred, cosine and filter operations on a batch whose transformed axes are its last.
 func everyOperation[F part, C element](t *testing.T, random *rand.Rand, b batch) []operation[F] {
 	all := append(realOperations[F, C](t, b, fft.NormOrtho), centeredOperations[F, C](t, b, fft.NormOrtho)[0])
+	all = append(all, trigOperation[F, C](t, randomTrigCase(random, b)))
 	for _, kind := range mainFilterKinds {
 		all = append(all, filterOperation[F, C](t, random, b, kind))
 	}

@@ -28,6 +28,7 @@ const (
 	correlationOption
 	bankOption
 	measuringOption
+	orthogonalOption
 	workersOption
 	levelOption
 	limitOption
@@ -46,6 +47,8 @@ func (k optionKind) misplaced() error {
 		return cause.Errorf(format, ErrOption, cause.CenteredOption, "complex transforms and plans")
 	case correlationOption:
 		return cause.Errorf(format, ErrOption, cause.CorrelationOption, "prepared filters and convolution")
+	case orthogonalOption:
+		return cause.Errorf(format, ErrOption, "WithOrthogonal", "cosine and sine transforms")
 	case measuringOption:
 		return cause.Errorf(format, ErrOption, cause.MeasuringOption, "new plans, prepared filters and warming the cache")
 	}
@@ -59,6 +62,22 @@ func WithNorm(norm Norm) Option { return Option{normOption, int64(norm)} }
 // n/2 of each transformed axis. In either direction the result is NumPy's
 // fftshift(transform(ifftshift(x))), for odd lengths too.
 func WithCentered() Option { return Option{kind: centeredOption} }
+
+// WithOrthogonal says whether a cosine or sine transform weights its end points by
+// √2, which makes its matrix a multiple of an orthogonal one. It is SciPy's
+// orthogonalize, and like that is by default on under [NormOrtho] alone.
+func WithOrthogonal(on bool) Option {
+	if on {
+		return Option{orthogonalOption, orthogonalOn}
+	}
+	return Option{orthogonalOption, orthogonalOff}
+}
+
+const (
+	orthogonalWithNorm = iota
+	orthogonalOn
+	orthogonalOff
+)
 
 // WithCorrelation makes a [Filter] or [Convolve] correlate instead of convolve:
 // the kernel's frequency response is conjugated.
@@ -85,13 +104,14 @@ func WithMemoryLimit(bytes int64) Option { return Option{limitOption, bytes} }
 
 // settings is a list of options, checked and with its defaults filled in.
 type settings struct {
-	norm      Norm
-	centered  bool
-	correlate bool
-	bank      int // 0 without WithBank
-	workers   int
-	level     simd.Level
-	limit     int64
+	norm       Norm
+	centered   bool
+	correlate  bool
+	orthogonal uint8
+	bank       int // 0 without WithBank
+	workers    int
+	level      simd.Level
+	limit      int64
 }
 
 // resolve refuses options that are neither common nor allowed.
@@ -123,6 +143,8 @@ func (s *settings) apply(o Option) error {
 		}
 	case centeredOption:
 		s.centered = true
+	case orthogonalOption:
+		s.orthogonal = uint8(o.value)
 	case correlationOption:
 		s.correlate = true
 	case bankOption:

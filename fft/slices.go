@@ -1,6 +1,7 @@
 package fft
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/planner"
@@ -15,6 +16,11 @@ type Float interface{ ~float32 | ~float64 }
 func sizeOf[T Float | Complex]() int {
 	var element T
 	return int(unsafe.Sizeof(element))
+}
+
+func isComplex[T Float | Complex]() bool {
+	kind := reflect.TypeFor[T]().Kind()
+	return kind == reflect.Complex64 || kind == reflect.Complex128
 }
 
 // doubleAs reports whether T, which holds the given format, is in double precision.

@@ -1,0 +1,135 @@
+package fft
+
+import (
+	"fmt"
+
+	"github.com/dlfft/dlfft/dlpack"
+	"github.com/dlfft/dlfft/internal/planner"
+)
+
+// Kind is a type of discrete cosine or sine transform. Unscaled, each is FFTW's and SciPy's.
+type Kind int
+
+// The kinds. DCT2 is "the DCT", and DCT3 its inverse.
+const (
+	DCT1 Kind = 1 + iota
+	DCT2
+	DCT3
+	DCT4
+	DST1
+	DST2
+	DST3
+	DST4
+)
+
+// String gives "DCT1" to "DST4".
+func (k Kind) String() string {
+	if !k.valid() {
+		return fmt.Sprintf("Kind(%d)", int(k))
+	}
+	return [...]string{"DCT1", "DCT2", "DCT3", "DCT4", "DST1", "DST2", "DST3", "DST4"}[k-DCT1]
+}
+
+func (k Kind) valid() bool { return DCT1 <= k && k <= DST4 }
+
+// ForwardTrig writes the cosine or sine transform of src over the given axes to
+// dst, unscaled unless [WithNorm] says otherwise. There is one kind for all of
+// the axes, or one for each, in their order. A [DCT1] needs at least two points.
+//
+// The tensors have one shape and one dtype. If that is complex, each part is
+// transformed. For axes, strides and overlap, see [Forward]; dst may be src.
+func ForwardTrig(dst, src *dlpack.Tensor, axes []int, kinds []Kind, opts ...Option) error {
+	return trigTensors(dst, src, axes, kinds, forward, opts)
+}
+
+// InverseTrig undoes [ForwardTrig] of the same kinds. By default it divides by each
+// axis's logical length: 2(n−1) for a [DCT1], 2(n+1) for a [DST1], and otherwise 2n.
+func InverseTrig(dst, src *dlpack.Tensor, axes []int, kinds []Kind, opts ...Option) error {
+	return trigTensors(dst, src, axes, kinds, inverse, opts)
+}
+
+func trigTensors(dst, src *dlpack.Tensor, axes []int, kinds []Kind, dir direction, opts []Option) error {
+	s, err := resolve(opts, normOption|orthogonalOption)
+	if err != nil {
+		return err
+	}
+	return borrowBoth(dst, src, func(to, from dlpack.View) error {
+		op := realToReal
+		if from.DType().Code == dlpack.Complex {
+			op = planner.ComplexChain
+		}
+		var buffer [usualRank + 1]axis
+		problem, err := describeViews(to, from, axes, op, noBank, buffer[:0])
+		if err != nil {
+			return err
+		}
+		var r runner
+		if err := r.planTrig(problem, trigAxes{from.Rank(), axes, kinds}, &s, dir); err != nil {
+			return err
+		}
+		return r.run(to.Data(), from.Data(), nil, 1)
+	})
+}
+
+// TrigPlan is to [ForwardTrig] and [InverseTrig] what a [Plan] is to [Forward] and [Inverse].
+type TrigPlan[T Float | Complex] struct{ forward, inverse runner }
+
+// NewTrigPlan prepares the transforms over some axes of a row-major item of the given shape. No slice is kept.
+func NewTrigPlan[T Float | Complex](shape, axes []int, kinds []Kind, opts ...Option) (*TrigPlan[T], error) {
+	s, err := resolve(opts, normOption|orthogonalOption)
+	if err != nil {
+		return nil, err
+	}
+	op := realToReal
+	if isComplex[T]() {
+		op = planner.ComplexChain
+	}
+	p := new(TrigPlan[T])
+	for dir, r := range map[direction]*runner{forward: &p.forward, inverse: &p.inverse} {
+		problem, err := rowMajor{shape: shape, axes: axes, double: doubleAs[T](op.Source)}.describe(op, nil)
+		if err != nil {
+			return nil, err
+		}
+		if err := r.planTrig(problem, trigAxes{len(shape), axes, kinds}, &s, dir); err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
+}
+
+// Forward writes the transform of each item of src to dst. The slices are as for [Plan.Forward].
+func (p *TrigPlan[T]) Forward(dst, src []T) error {
+	return orZero(p).forward.onSlices(spanOf(dst), spanOf(src), nil)
+}
+
+// Inverse is like [TrigPlan.Forward], in the other direction.
+func (p *TrigPlan[T]) Inverse(dst, src []T) error {
+	return orZero(p).inverse.onSlices(spanOf(dst), spanOf(src), nil)
+}
+
+// String gives the recipe of [TrigPlan.Forward]. It is for people to read, and its form may change.
+func (p *TrigPlan[T]) String() string { return orZero(p).forward.String() }
+
+// realToReal stands in for a chain of bases while the arrays are checked.
+var realToReal = planner.NewChain(planner.Real)
+
+// planTrig takes a problem of realToReal, or of complex numbers, whose axes it may change.
+func (r *runner) planTrig(p planner.Problem, axes trigAxes, s *settings, dir direction) error {
+	chain, err := axes.chain(&p, s, dir)
+	if err != nil {
+		return err
+	}
+	item := p.Repeat
+	if p.Source == planner.Complex {
+		for _, list := range [...][]axis{p.Item, p.Batch} {
+			for i := range list {
+				list[i] = list[i].Every(2, list[i].Len)
+			}
+		}
+		p.Repeat, p.Batch = p.Repeat.Every(2, 0), append(p.Batch, axis{Len: 2, Src: 1, Dst: 1})
+	}
+	p.Chain = *chain
+	err = r.plan(&p, s, dir)
+	r.dstLen, r.srcLen, r.call.Scale = item.Dst, item.Src, 1 // the chain has the scale
+	return err
+}

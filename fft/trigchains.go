@@ -1,0 +1,71 @@
+package fft
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/dlfft/dlfft/internal/planner"
+)
+
+// trigAxes is the axes and kinds of a call, as they were given. The axes have been checked.
+type trigAxes struct {
+	rank  int
+	axes  []int
+	kinds []Kind
+}
+
+// chain checks the kinds, and gives the chain for a problem's transformed axes.
+func (t trigAxes) chain(p *planner.Problem, s *settings, dir direction) (*planner.Chain, error) {
+	if len(t.kinds) != 1 && len(t.kinds) != len(p.Item) {
+		return nil, fmt.Errorf("%w: %d kinds for %d axes; give one for all, or one for each", ErrAxes, len(t.kinds), len(p.Item))
+	}
+	key := trigKey{power: s.norm.power(dir), orthogonal: s.orthogonal == orthogonalOn || s.orthogonal == orthogonalWithNorm && s.norm == NormOrtho}
+	chosen, _ := selectFor(&p.Chain, t.axes, t.rank)
+	for i := range p.Item {
+		number, kind := i, t.kinds[i%len(t.kinds)]
+		if t.axes != nil {
+			number = (t.axes[i] + t.rank) % t.rank
+		}
+		place := chosen.place(number)
+		switch {
+		case !kind.valid():
+			return nil, fmt.Errorf("%w: %v is not a cosine or sine transform, whose types are 1 to 4", ErrOption, kind)
+		case kind == DCT1 && p.Item[place].Len == 1:
+			return nil, fmt.Errorf("%w: a DCT of type 1 needs at least 2 points, and axis %d has 1", ErrShape, number)
+		case dir == inverse:
+			kind = [...]Kind{DCT1, DCT3, DCT2, DCT4, DST1, DST3, DST2, DST4}[kind-DCT1]
+		}
+		key.kinds[place] = uint8(kind)
+	}
+	return key.chain(len(p.Item)), nil
+}
+
+// A trigKey names a chain, so that a warm call need not make one.
+type trigKey struct {
+	kinds      [maxRank]uint8
+	power      float64
+	orthogonal bool
+}
+
+var trigChains struct {
+	sync.Mutex
+	byKey map[trigKey]*planner.Chain
+}
+
+func (k trigKey) chain(rank int) *planner.Chain {
+	const mostChains = 1024
+	trigChains.Lock()
+	defer trigChains.Unlock()
+	if chain := trigChains.byKey[k]; chain != nil {
+		return chain
+	}
+	if trigChains.byKey == nil || len(trigChains.byKey) == mostChains {
+		trigChains.byKey = map[trigKey]*planner.Chain{}
+	}
+	var step planner.Trigonometric
+	for _, kind := range k.kinds[:rank] {
+		step.Bases = append(step.Bases, planner.Basis{Sine: Kind(kind) >= DST1, Type: int(kind-1)%4 + 1, Orthogonal: k.orthogonal, Power: k.power})
+	}
+	trigChains.byKey[k] = planner.NewChain(planner.Real, step)
+	return trigChains.byKey[k]
+}
