@@ -41,7 +41,7 @@ func (p *planner) bluesteinLength(n int) int {
 
 // bluesteinCost is infinite for a length that is better off with its own factors.
 func (p *planner) bluesteinCost(n int) float64 {
-	if p.matrices(n)[0].radices != nil && !slices.ContainsFunc(p.length(n).factors, p.isRader) {
+	if p.matrices(n)[0].radices != nil && !p.needsRader(n) {
 		return math.Inf(1)
 	}
 	m, product := p.bluesteinLength(n), p.kernelCost(kernel.MultiplyLanes, 1)

@@ -73,7 +73,7 @@ var bothSides = Signs{Input: true, Output: true}
 
 // twiddlesTakeSigns reports whether every algorithm that a length may get has two stages with even radices.
 func (p *planner) twiddlesTakeSigns(n int) bool {
-	return n%4 == 0 && n > kernel.MaxRadix && !slices.ContainsFunc(p.length(n).factors, p.isRader) &&
+	return n%4 == 0 && n > kernel.MaxRadix && !p.needsRader(n) &&
 		(n < minLoneLine || len(p.matricesWith(n, bothSides)) > 0)
 }
 

@@ -153,8 +153,7 @@ func (p *planner) fusedFactorings(a axis) (options []factoring) {
 			options = append(options, factoring{slices.Concat([]int{core}, middle.radices, []int{outer}), cost})
 		}
 	}
-	options = cheapestFirst(options)
-	return append(options[:min(len(options), maxOptions-1)], factoring{})
+	return orNone(cheapestFirst(options), true)
 }
 
 func (p *planner) roundTripCost(radix int) float64 {

@@ -121,6 +121,15 @@ func settle[T any](p *planner, name string, options func() []T) T {
 // either lists a preferred answer, and then the other.
 func either(preferred bool) []bool { return []bool{preferred, !preferred} }
 
+// orNone adds the zero value, which declines a method, to its best options: last if the method repays, or else first.
+func orNone[T any](options []T, repays bool) []T {
+	var none T
+	if options = options[:min(len(options), maxOptions-1)]; repays {
+		return append(options, none)
+	}
+	return slices.Insert(options, 0, none)
+}
+
 func abs(n int) int { return max(n, -n) }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }

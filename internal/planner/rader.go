@@ -2,6 +2,7 @@ package planner
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
@@ -16,6 +17,8 @@ type Rader struct {
 
 // isRader reports whether a factor has no kernel, and so takes Rader's algorithm.
 func (p *planner) isRader(radix int) bool { return p.kernels.Find(kernel.Scaled, radix) == nil }
+
+func (p *planner) needsRader(n int) bool { return slices.ContainsFunc(p.length(n).factors, p.isRader) }
 
 // rader plans a prime as a convolution of length prime−1 or, where that has
 // awkward factors too, of a smooth length at least twice as long.

@@ -66,11 +66,7 @@ func (p *planner) stream(ps pass, column axis, row []axis) stream {
 	}
 	s.radices = settle(p, ps.name("streamed radices"), func() []factoring {
 		options := slices.DeleteFunc(p.streamedFactorings(column), func(f factoring) bool { return ps.Input && f.radices[len(f.radices)-1]%2 == 1 })
-		options = options[:min(len(options), maxOptions-1)]
-		if p.repaysStreaming(column.Len, s.width, column.Dst%kernel.LineBytes != 0) {
-			return append(options, factoring{})
-		}
-		return slices.Insert(options, 0, factoring{})
+		return orNone(options, p.repaysStreaming(column.Len, s.width, column.Dst%kernel.LineBytes != 0))
 	}).radices
 	return s
 }

@@ -92,7 +92,7 @@ func (p *planner) outerRadices(column axis, around []axis) (options []factoring)
 		}
 	}
 	for r := 2; r <= min(maxStreams, column.Len/2, p.l2/2/p.elemBytes/width); r++ {
-		if b := column.Len / r; column.Len%r == 0 && !slices.ContainsFunc(p.length(b).factors, p.isRader) {
+		if b := column.Len / r; column.Len%r == 0 && !p.needsRader(b) {
 			if block := p.fusedFactorings(column.Every(1, b))[0]; block.radices != nil {
 				cost := p.roundTripCost(r) + block.cost + narrowingCost*math.Log2(float64(b))
 				if r > p.l1Ways {
@@ -102,11 +102,7 @@ func (p *planner) outerRadices(column axis, around []axis) (options []factoring)
 			}
 		}
 	}
-	options = cheapestFirst(options)
-	if options = options[:min(len(options), maxOptions-1)]; p.repaysStreaming(column.Len, width, false) {
-		return append(options, factoring{})
-	}
-	return slices.Insert(options, 0, factoring{})
+	return orNone(cheapestFirst(options), p.repaysStreaming(column.Len, width, false))
 }
 
 // rowGroups is the first and third sweeps.

@@ -32,7 +32,7 @@ func (p *planner) squareSide(ps pass, line axis) int {
 	// Smaller squares stay in a nearer cache, but have shorter rows and make c longer.
 	const leastRowBytes, usualSide, cachedLines = 256, 64, 4
 	n := line.Len
-	if line.Src != p.elemBytes || line.Dst != p.elemBytes || slices.ContainsFunc(p.length(n).factors, p.isRader) {
+	if line.Src != p.elemBytes || line.Dst != p.elemBytes || p.needsRader(n) {
 		return 0
 	}
 	return settle(p, ps.name("square"), func() []int {
@@ -46,11 +46,7 @@ func (p *planner) squareSide(ps pass, line axis) int {
 				small = slices.Insert(small, 0, a)
 			}
 		}
-		sides := slices.Concat(ample, small)
-		if sides = sides[:min(len(sides), maxOptions-1)]; n >= cachedLines*p.l2/p.elemBytes {
-			return append(sides, 0)
-		}
-		return slices.Insert(sides, 0, 0)
+		return orNone(slices.Concat(ample, small), n >= cachedLines*p.l2/p.elemBytes)
 	})
 }
 

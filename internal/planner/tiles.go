@@ -180,7 +180,7 @@ func (p *planner) panelWidth(t tile, wide bool) int {
 	if t.in != direct || t.out != direct {
 		budget /= 2 // the lines are gathered in a second panel
 	}
-	if slices.ContainsFunc(p.length(t.line.Len).factors, p.isRader) {
+	if p.needsRader(t.line.Len) {
 		budget /= 2 // the convolution has a panel too
 	}
 	return min(rowBytes, max(budget/t.line.Len, kernel.LineBytes)) / p.elemBytes
