@@ -7,7 +7,7 @@ import (
 	"github.com/dlfft/dlfft/internal/planner"
 )
 
-// Kind is a type of discrete cosine or sine transform. Unscaled, each is FFTW's and SciPy's.
+// Kind is a transform of reals to reals, in cosines or sines. Unscaled, each is FFTW's and SciPy's.
 type Kind int
 
 // The kinds. DCT2 is "the DCT", and DCT3 its inverse.
@@ -20,17 +20,38 @@ const (
 	DST2
 	DST3
 	DST4
+	DHT  // the Hartley transform: each bin's real part less its imaginary part
+	R2HC // the half spectrum in FFTW's halfcomplex order: real parts rising, and then imaginary parts falling
+	HC2R // the inverse of that
 )
 
-// String gives "DCT1" to "DST4".
+var kindTable = [...]struct {
+	name    string
+	family  planner.Family
+	variant int
+	inverse Kind
+}{
+	DCT1: {"DCT1", planner.Cosine, 1, DCT1}, DST1: {"DST1", planner.Sine, 1, DST1},
+	DCT2: {"DCT2", planner.Cosine, 2, DCT3}, DST2: {"DST2", planner.Sine, 2, DST3},
+	DCT3: {"DCT3", planner.Cosine, 3, DCT2}, DST3: {"DST3", planner.Sine, 3, DST2},
+	DCT4: {"DCT4", planner.Cosine, 4, DCT4}, DST4: {"DST4", planner.Sine, 4, DST4},
+	DHT:  {"DHT", planner.Hartley, 2, DHT},
+	R2HC: {"R2HC", planner.Halfcomplex, 2, HC2R}, HC2R: {"HC2R", planner.Halfcomplex, 3, R2HC},
+}
+
+// String gives the constant's name, such as "DCT2".
 func (k Kind) String() string {
 	if !k.valid() {
 		return fmt.Sprintf("Kind(%d)", int(k))
 	}
-	return [...]string{"DCT1", "DCT2", "DCT3", "DCT4", "DST1", "DST2", "DST3", "DST4"}[k-DCT1]
+	return kindTable[k].name
 }
 
-func (k Kind) valid() bool { return DCT1 <= k && k <= DST4 }
+func (k Kind) valid() bool { return DCT1 <= k && k <= HC2R }
+
+func (k Kind) basis(orthogonal bool, power float64) planner.Basis {
+	return planner.Basis{Family: kindTable[k].family, Type: kindTable[k].variant, Orthogonal: orthogonal, Power: power}
+}
 
 // ForwardTrig writes the cosine or sine transform of src over the given axes to
 // dst, unscaled unless [WithNorm] says otherwise. There is one kind for all of
@@ -43,7 +64,8 @@ func ForwardTrig(dst, src *dlpack.Tensor, axes []int, kinds []Kind, opts ...Opti
 }
 
 // InverseTrig undoes [ForwardTrig] of the same kinds. By default it divides by each
-// axis's logical length: 2(n−1) for a [DCT1], 2(n+1) for a [DST1], and otherwise 2n.
+// axis's logical length: 2(n−1) for a [DCT1], 2(n+1) for a [DST1], 2n for the
+// other cosine and sine transforms, and n for the rest.
 func InverseTrig(dst, src *dlpack.Tensor, axes []int, kinds []Kind, opts ...Option) error {
 	return trigTensors(dst, src, axes, kinds, inverse, opts)
 }

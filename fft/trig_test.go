@@ -16,7 +16,7 @@ import (
 	"github.com/dlfft/dlfft/internal/reference"
 )
 
-var allKinds = []fft.Kind{fft.DCT1, fft.DCT2, fft.DCT3, fft.DCT4, fft.DST1, fft.DST2, fft.DST3, fft.DST4}
+var allKinds = []fft.Kind{fft.DCT1, fft.DCT2, fft.DCT3, fft.DCT4, fft.DST1, fft.DST2, fft.DST3, fft.DST4, fft.DHT, fft.R2HC, fft.HC2R}
 
 // A trigCase is a call on real or complex items.
 type trigCase struct {
@@ -29,13 +29,19 @@ type trigCase struct {
 }
 
 func logicalLength(kind fft.Kind, n int) int {
+	if kind >= fft.DHT {
+		return n
+	}
 	return 2*n + map[fft.Kind]int{fft.DCT1: -2, fft.DST1: 2}[kind]
 }
 
 // exactLine follows SciPy's documentation.
 func (c trigCase) exactLine(kind fft.Kind, x []float64) []float64 {
-	if other, differs := map[fft.Kind]fft.Kind{fft.DCT2: fft.DCT3, fft.DCT3: fft.DCT2, fft.DST2: fft.DST3, fft.DST3: fft.DST2}[kind]; differs && c.dir.inverse {
+	if other, differs := map[fft.Kind]fft.Kind{fft.DCT2: fft.DCT3, fft.DCT3: fft.DCT2, fft.DST2: fft.DST3, fft.DST3: fft.DST2, fft.R2HC: fft.HC2R, fft.HC2R: fft.R2HC}[kind]; differs && c.dir.inverse {
 		kind = other
+	}
+	if kind >= fft.DHT {
+		return c.exactPeriodic(kind, x)
 	}
 	last := len(x) - 1
 	weigh := func(x []float64, factor float64, places map[fft.Kind][]int) {
@@ -48,6 +54,29 @@ func (c trigCase) exactLine(kind fft.Kind, x []float64) []float64 {
 	weigh(x, math.Sqrt2, map[fft.Kind][]int{fft.DCT1: {0, last}, fft.DCT3: {0}, fft.DST3: {last}})
 	y := reference.Trigonometric(x, kind >= fft.DST1, int(kind-fft.DCT1)%4+1)
 	weigh(y, 1/math.Sqrt2, map[fft.Kind][]int{fft.DCT1: {0, last}, fft.DCT2: {0}, fft.DST2: {last}})
+	return y
+}
+
+// exactPeriodic follows FFTW's manual.
+func (c trigCase) exactPeriodic(kind fft.Kind, x []float64) []float64 {
+	n, line, weight := len(x), joinParts(x, 1), 1.0
+	if c.orthogonal {
+		weight = math.Sqrt2
+	}
+	for k := 1; kind == fft.HC2R && 2*k < n; k++ {
+		line[k], line[n-k] = complex(x[k]/weight, -x[n-k]/weight), complex(x[k]/weight, x[n-k]/weight)
+	}
+	y := make([]float64, n)
+	for k, z := range reference.Forward(line, []int{n}, []int{0}) {
+		switch {
+		case kind == fft.DHT:
+			y[k] = real(z) - imag(z)
+		case kind == fft.HC2R, 2*k%n == 0:
+			y[k] = real(z)
+		case 2*k < n:
+			y[k], y[n-k] = weight*real(z), weight*imag(z)
+		}
+	}
 	return y
 }
 
@@ -202,7 +231,7 @@ func TestBadCosineAndSineTransformsAreNamedAndWriteNothing(t *testing.T) {
 	}{
 		{fft.ForwardTrig(row, row, nil, kinds(fft.DCT1)), fft.ErrShape, "type 1 needs at least 2 points, and axis 0"},
 		{fft.InverseTrig(row, row, []int{-1, 0}, kinds(fft.DCT2, fft.DCT1)), fft.ErrShape, "axis 0 has 1"},
-		{fft.ForwardTrig(row, row, nil, kinds(fft.DCT2, 9)), fft.ErrOption, "Kind(9)"},
+		{fft.ForwardTrig(row, row, nil, kinds(fft.DCT2, 12)), fft.ErrOption, "Kind(12)"},
 		{fft.ForwardTrig(row, row, nil, kinds(0)), fft.ErrOption, "Kind(0)"},
 		{fft.ForwardTrig(row, row, nil, nil), fft.ErrAxes, "0 kinds for 2 axes"},
 		{fft.ForwardTrig(row, row, []int{1}, kinds(fft.DCT2, fft.DCT2)), fft.ErrAxes, "2 kinds for 1 axes"},

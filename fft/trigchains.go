@@ -33,7 +33,7 @@ func (t trigAxes) chain(p *planner.Problem, s *settings, dir direction) (*planne
 		case kind == DCT1 && p.Item[place].Len == 1:
 			return nil, fmt.Errorf("%w: a DCT of type 1 needs at least 2 points, and axis %d has 1", ErrShape, number)
 		case dir == inverse:
-			kind = [...]Kind{DCT1, DCT3, DCT2, DCT4, DST1, DST3, DST2, DST4}[kind-DCT1]
+			kind = kindTable[kind].inverse
 		}
 		key.kinds[place] = uint8(kind)
 	}
@@ -64,7 +64,7 @@ func (k trigKey) chain(rank int) *planner.Chain {
 	}
 	var step planner.Trigonometric
 	for _, kind := range k.kinds[:rank] {
-		step.Bases = append(step.Bases, planner.Basis{Sine: Kind(kind) >= DST1, Type: int(kind-1)%4 + 1, Orthogonal: k.orthogonal, Power: k.power})
+		step.Bases = append(step.Bases, Kind(kind).basis(k.orthogonal, k.power))
 	}
 	trigChains.byKey[k] = planner.NewChain(planner.Real, step)
 	return trigChains.byKey[k]

@@ -119,15 +119,33 @@ func type1(sine bool, m int) (in, out sparseMap) {
 	}), untangling(m, 1, pair, func(k int) term { return term{k - 1, 1i} })
 }
 
-// type2 is y[k] = 2·Re(w_4n^k · V[k]), with V the spectrum of the reals in Makhoul's order.
-func type2(n int) (in, out sparseMap) {
-	input := func(j int) term { return term{evensThenOdds(j, n), 1} }
-	output := func(k int) term { return term{k, 2 * root(int64(k), 4*int64(n))} }
+// fromSpectrum is y[k] = Re(factor(k) · V[k]), with V the spectrum of the reals in some order.
+func fromSpectrum(n int, order func(j, n int) int, factor func(k int) complex128) (in, out sparseMap) {
+	input, output := func(j int) term { return term{order(j, n), 1} }, func(k int) term { return term{k, factor(k)} }
 	if n%2 == 1 {
 		return eachBinAlone(n, input), eachBinAlone(n, output)
 	}
 	m := n / 2
 	return packed(m, input), untangling(m, 0, func(k int) [4]int { return [4]int{k, (n - k) % n, m - k, m + k} }, output)
+}
+
+// type2 weights its outputs as the basis asks. Once the maps are exchanged, those are the inputs of type 3.
+func type2(b planner.Basis, n int) (in, out sparseMap) {
+	inOrder, weight := func(j, _ int) int { return j }, 1.0
+	if b.Orthogonal {
+		weight = math.Sqrt2
+	} else if b.Type == 3 {
+		weight = 2
+	}
+	switch b.Family {
+	case planner.Hartley:
+		return fromSpectrum(n, inOrder, func(int) complex128 { return 1 + 1i })
+	case planner.Halfcomplex:
+		in, out = fromSpectrum(n, inOrder, func(k int) complex128 { return root(3*int64(2*k/(n+1)), 4) })
+		return in, out.weighted(weight, func(k int) bool { return 2*k%n != 0 })
+	}
+	in, out = fromSpectrum(n, evensThenOdds, func(k int) complex128 { return 2 * root(int64(k), 4*int64(n)) })
+	return in, out.weighted(1/weight, func(k int) bool { return k == 0 })
 }
 
 // type4 splits the angle of cos(2π·(2j+1)(2k+1)/8n) between the maps and the DFT.
@@ -147,22 +165,19 @@ func type4(n int) (in, out sparseMap) {
 
 // mapsOf gives both maps of a basis for a line of n, with the scale on the way in.
 func mapsOf(b planner.Basis, n int) (in, out sparseMap) {
-	isEnd := func(j int) bool { return j == 0 || b.Type == 1 && j == n-1 }
+	sine := b.Family == planner.Sine
 	switch b.Type {
 	case 1:
-		if in, out = type1(b.Sine, b.Bins(n)); b.Orthogonal && !b.Sine {
+		if in, out = type1(sine, b.Bins(n)); b.Orthogonal && !sine {
+			isEnd := func(j int) bool { return j == 0 || j == n-1 }
 			in, out = in.weighted(math.Sqrt2, isEnd), out.weighted(1/math.Sqrt2, isEnd)
 		}
 	case 2, 3:
-		if in, out = type2(n); b.Orthogonal {
-			out = out.weighted(1/math.Sqrt2, isEnd)
-		} else if b.Type == 3 {
-			out = out.weighted(0.5, isEnd)
-		}
+		in, out = type2(b, n)
 	case 4:
 		in, out = type4(n)
 	}
-	if b.Sine && b.Type != 1 {
+	if sine && b.Type != 1 {
 		in, out = in.weighted(-1, func(j int) bool { return j%2 == 1 }), out.changed(func(k int) term { return term{n - 1 - k, 1} })
 	}
 	if b.Type == 3 {

@@ -168,7 +168,7 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 			tryAll := func(chain *planner.Chain, d dense) {
 				eachRecipe(d.problem(chain, double), c, func(r *recipe.Recipe) { seeingSteps(newCompiler(r, c.Description), see).draft() })
 			}
-			reach(planner.NewChain(planner.Real, planner.Trigonometric{Bases: []planner.Basis{{Type: 2}, {Type: 3}}}), dense{[]int{64, 64}, []int{0, 1}})
+			reach(planner.NewChain(planner.Real, planner.Trigonometric{Bases: []planner.Basis{{Family: planner.Cosine, Type: 2}, {Family: planner.Cosine, Type: 3}}}), dense{[]int{64, 64}, []int{0, 1}})
 			reach(planner.CenteredChain, dense{[]int{64, 64}, []int{0, 1}})
 			for radix := 2; radix <= kernel.MaxRadix; radix++ {
 				lanes := c.Kernels(double).Lanes

@@ -12,26 +12,38 @@ import (
 // the reordering, twiddles, signs and scales, and run on the way into a panel and
 // out of it. Each line has a lane of reals to itself, so no two ever mix.
 
-// A Basis is a cosine or sine transform of one type, scaled as FFTW's are.
+// A Family is the waves of a basis.
+type Family string
+
+// The families.
+const (
+	Cosine      Family = "dct"
+	Sine        Family = "dst"
+	Hartley     Family = "dht" // their sum
+	Halfcomplex Family = "hc"  // cosines rising, and then sines falling
+)
+
+// A Basis is a transform of reals to reals, scaled as FFTW's are.
 type Basis struct {
-	Sine bool
-	Type int // 1 to 4
+	Family Family
+	Type   int // 1 to 4, of which 3 is the inverse of 2. The last two families have only those
 
 	Orthogonal bool    // its end points are weighted so that its matrix is a multiple of an orthogonal one
 	Power      float64 // it is divided by its logical length to this power
 }
 
 func (b Basis) String() string {
-	name := map[bool]string{false: "dct", true: "dst"}[b.Sine]
-	return fmt.Sprint(name, b.Type, note(b.Orthogonal, "orthogonal"), note(b.Power != 0, fmt.Sprint("over N^", b.Power)))
+	return fmt.Sprint(b.Family, b.Type, note(b.Orthogonal, "orthogonal"), note(b.Power != 0, fmt.Sprint("over N^", b.Power)))
 }
 
 // LogicalLength is the period of a line of n, once extended by the basis's symmetry.
 func (b Basis) LogicalLength(n int) int {
 	switch {
+	case b.Family == Hartley, b.Family == Halfcomplex:
+		return n
 	case b.Type != 1:
 		return 2 * n
-	case b.Sine:
+	case b.Family == Sine:
 		return 2 * (n + 1)
 	}
 	return 2 * (n - 1)
@@ -39,10 +51,13 @@ func (b Basis) LogicalLength(n int) int {
 
 // Bins is the length of the complex transform for a line of n.
 func (b Basis) Bins(n int) int {
-	if b.Type != 1 && n%2 == 0 {
+	switch {
+	case b.Type == 1:
+		return b.LogicalLength(n) / 2
+	case n%2 == 0:
 		return n / 2
 	}
-	return b.LogicalLength(n) / 2
+	return n
 }
 
 // Trigonometric is the step that transforms each axis of a real item in a basis of its own.
