@@ -48,7 +48,7 @@ func (k optionKind) misplaced() error {
 	case correlationOption:
 		return cause.Errorf(format, ErrOption, cause.CorrelationOption, "prepared filters and convolution")
 	case orthogonalOption:
-		return cause.Errorf(format, ErrOption, "WithOrthogonal", "cosine and sine transforms")
+		return cause.Errorf(format, ErrOption, cause.OrthogonalOption, "cosine and sine transforms")
 	case measuringOption:
 		return cause.Errorf(format, ErrOption, cause.MeasuringOption, "new plans, prepared filters and warming the cache")
 	}

@@ -17,9 +17,9 @@ import (
 // usualRank is how many axes a call can name without allocating.
 const usualRank = 8
 
-// appendList appends a list of axes or lengths to to. A list too long for any
+// appendList appends a list of axes, kinds or lengths to to. A list too long for any
 // tensor, or a value too large for an int, is reported as cause.
-func appendList[T C.int | C.int64_t](to []int, list *T, count C.int, name string, cause error) ([]int, error) {
+func appendList[E ~int, T C.int | C.int64_t](to []E, list *T, count C.int, name string, cause error) ([]E, error) {
 	switch {
 	case count < 0:
 		return nil, fmt.Errorf("%w: %s has %d entries", errArgument, name, count)
@@ -32,13 +32,13 @@ func appendList[T C.int | C.int64_t](to []int, list *T, count C.int, name string
 		if T(int(value)) != value {
 			return nil, fmt.Errorf("%w: %d in %s cannot be addressed", cause, value, name)
 		}
-		to = append(to, int(value))
+		to = append(to, E(value))
 	}
 	return to, nil
 }
 
 func readShape(shape *C.int64_t, rank C.int, name string) ([]int, error) {
-	lengths, err := appendList(nil, shape, rank, name, fft.ErrShape)
+	lengths, err := appendList[int](nil, shape, rank, name, fft.ErrShape)
 	if slices.ContainsFunc(lengths, func(n int) bool { return n < 0 }) {
 		return nil, fmt.Errorf("%w: %s %v has a negative length", fft.ErrShape, name, lengths)
 	}
@@ -51,6 +51,10 @@ func readAxes(buffer *[usualRank]int, axes *C.int, count C.int) ([]int, error) {
 		return nil, nil
 	}
 	return appendList(buffer[:0], axes, count, "axes", fft.ErrAxes)
+}
+
+func readKinds(buffer *[usualRank]fft.Kind, kinds *C.int, count C.int) ([]fft.Kind, error) {
+	return appendList(buffer[:0], kinds, count, "kinds", fft.ErrAxes)
 }
 
 // request is what a plan or a filter is prepared from.

@@ -87,8 +87,12 @@ enum {
 };
 
 enum {
-  DLFFT_CENTERED = 1,   /* complex transforms: fftshift(transform(ifftshift(x))) */
-  DLFFT_CORRELATION = 2 /* filters and convolution: correlate instead */
+  DLFFT_CENTERED = 1,    /* complex transforms: fftshift(transform(ifftshift(x))) */
+  DLFFT_CORRELATION = 2, /* filters and convolution: correlate instead */
+  /* Cosine and sine transforms: weight the end points by the root of 2, as
+   * SciPy's orthogonalize does, or do not. With neither, only DLFFT_NORM_ORTHO does. */
+  DLFFT_ORTHOGONAL = 4,
+  DLFFT_NOT_ORTHOGONAL = 8
 };
 
 /* Start from DLFFT_OPTIONS_INIT, or pass NULL for the defaults. A zero field
@@ -102,7 +106,7 @@ typedef struct dlfft_options {
   int32_t norm;         /* a DLFFT_NORM_ value */
   int32_t workers;      /* threads at most; default: DLFFT_WORKERS, else GOMAXPROCS */
   int32_t bank;         /* how many kernels a new filter holds; default: one, and no bank axis */
-  uint32_t flags;       /* DLFFT_CENTERED or DLFFT_CORRELATION */
+  uint32_t flags;       /* DLFFT_CENTERED and the others above, joined with | */
   /* New plans and filters, and dlfft_cache_warm: time other recipes for about
    * this long at most, on memory of their own. Later calls of the process with the
    * same problem run the fastest, which may change last bits. Default: no timing. */
@@ -164,6 +168,28 @@ dlfft_status dlfft_forward_real(dlfft_operand dst, dlfft_operand src, const int 
                                 const dlfft_options *options);
 dlfft_status dlfft_inverse_real(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
                                 const dlfft_options *options);
+
+/* Types of cosine and sine transform. Unscaled, each is FFTW's and SciPy's. */
+enum {
+  DLFFT_DCT1 = 1, /* needs at least two points */
+  DLFFT_DCT2 = 2, /* "the DCT" */
+  DLFFT_DCT3 = 3,
+  DLFFT_DCT4 = 4,
+  DLFFT_DST1 = 5,
+  DLFFT_DST2 = 6,
+  DLFFT_DST3 = 7,
+  DLFFT_DST4 = 8
+};
+
+/* Cosine and sine transforms, with one kind for all of the axes, or one for each
+ * in their order. dst and src are as for dlfft_forward, but may be real; of
+ * complex data each part is transformed. The inverse undoes the kinds that it is
+ * given. A norm counts an axis as 2(n-1) for DLFFT_DCT1, 2(n+1) for DLFFT_DST1,
+ * and otherwise 2n. */
+dlfft_status dlfft_forward_trig(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
+                                const int *kinds, int nkinds, const dlfft_options *options);
+dlfft_status dlfft_inverse_trig(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
+                                const int *kinds, int nkinds, const dlfft_options *options);
 
 /* The recipe that dlfft_forward would run or, if just one tensor is real, that
  * a real transform would; no element is touched. A recipe is for people to read,

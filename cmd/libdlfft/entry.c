@@ -59,6 +59,16 @@ dlfft_status dlfft_inverse_real(dlfft_operand dst, dlfft_operand src, const int 
   return CALL(goInverseReal, dst, src, axis_list(axes, naxes), naxes, options);
 }
 
+dlfft_status dlfft_forward_trig(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
+                                const int *kinds, int nkinds, const dlfft_options *options) {
+  return CALL(goForwardTrig, dst, src, axis_list(axes, naxes), naxes, array(kinds), nkinds, options);
+}
+
+dlfft_status dlfft_inverse_trig(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
+                                const int *kinds, int nkinds, const dlfft_options *options) {
+  return CALL(goInverseTrig, dst, src, axis_list(axes, naxes), naxes, array(kinds), nkinds, options);
+}
+
 dlfft_status dlfft_explain(const char **recipe, dlfft_operand dst, dlfft_operand src,
                            const int *axes, int naxes, const dlfft_options *options) {
   return CALL(goExplain, (char **)recipe, dst, src, axis_list(axes, naxes), naxes, options);

@@ -17,7 +17,12 @@ import (
 )
 
 // optionList has room for every kind of option.
-type optionList [8]fft.Option
+type optionList [9]fft.Option
+
+const (
+	weightingFlags = C.DLFFT_ORTHOGONAL | C.DLFFT_NOT_ORTHOGONAL
+	knownFlags     = C.DLFFT_CENTERED | C.DLFFT_CORRELATION | weightingFlags
+)
 
 // readOptions gives those that are set, in buffer.
 func readOptions(buffer *optionList, o *C.dlfft_options) ([]fft.Option, error) {
@@ -45,6 +50,7 @@ func readOptions(buffer *optionList, o *C.dlfft_options) ([]fft.Option, error) {
 	list = appendIf(list, o.bank != 0, fft.WithBank(int(o.bank)))
 	list = appendIf(list, o.flags&C.DLFFT_CENTERED != 0, fft.WithCentered())
 	list = appendIf(list, o.flags&C.DLFFT_CORRELATION != 0, fft.WithCorrelation())
+	list = appendIf(list, o.flags&weightingFlags != 0, fft.WithOrthogonal(o.flags&C.DLFFT_ORTHOGONAL != 0))
 	return appendIf(list, budget != 0, fft.WithMeasuring(budget)), nil
 }
 
@@ -70,7 +76,7 @@ func appendIf(list []fft.Option, set bool, option fft.Option) []fft.Option {
 	return list
 }
 
-// checkOptions refuses what only a later version of the library could honour.
+// checkOptions refuses flags that conflict, and what only a later version of the library could honour.
 func checkOptions(o *C.dlfft_options) error {
 	later, err := laterFields(o, "options", unsafe.Offsetof(o.measure_seconds))
 	if err != nil {
@@ -79,8 +85,11 @@ func checkOptions(o *C.dlfft_options) error {
 	if slices.ContainsFunc(later, func(b byte) bool { return b != 0 }) {
 		return fmt.Errorf("%w: options sets a field that version %s does not have", fft.ErrOption, C.DLFFT_VERSION)
 	}
-	if unknown := o.flags &^ (C.DLFFT_CENTERED | C.DLFFT_CORRELATION); unknown != 0 {
+	if unknown := o.flags &^ knownFlags; unknown != 0 {
 		return fmt.Errorf("%w: unknown flags %#x", fft.ErrOption, uint32(unknown))
+	}
+	if o.flags&weightingFlags == weightingFlags {
+		return fmt.Errorf("%w: flags has both DLFFT_ORTHOGONAL and DLFFT_NOT_ORTHOGONAL", fft.ErrOption)
 	}
 	return nil
 }

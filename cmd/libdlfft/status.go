@@ -52,6 +52,7 @@ var terms = map[cause.Term]string{
 	cause.CorrelationOption: "DLFFT_CORRELATION",
 	cause.BankOption:        "bank",
 	cause.MeasuringOption:   "measure_seconds",
+	cause.OrthogonalOption:  "DLFFT_ORTHOGONAL or DLFFT_NOT_ORTHOGONAL",
 	cause.Nil:               "NULL",
 	cause.Slice:             "array",
 	cause.RealInPlace:       "one array of padded rows as both dst and src",

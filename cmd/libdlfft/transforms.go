@@ -21,9 +21,11 @@ const (
 	callInverse
 	callForwardReal
 	callInverseReal
+	callForwardTrig
+	callInverseTrig
 )
 
-func (c transformCall) run(dst, src *dlpack.Tensor, axes []int, opts []fft.Option) error {
+func (c transformCall) run(dst, src *dlpack.Tensor, axes []int, kinds []fft.Kind, opts []fft.Option) error {
 	switch c {
 	case callForward:
 		return fft.Forward(dst, src, axes, opts...)
@@ -31,33 +33,52 @@ func (c transformCall) run(dst, src *dlpack.Tensor, axes []int, opts []fft.Optio
 		return fft.Inverse(dst, src, axes, opts...)
 	case callForwardReal:
 		return fft.ForwardReal(dst, src, axes, opts...)
+	case callForwardTrig:
+		return fft.ForwardTrig(dst, src, axes, kinds, opts...)
+	case callInverseTrig:
+		return fft.InverseTrig(dst, src, axes, kinds, opts...)
 	}
 	return fft.InverseReal(dst, src, axes, opts...)
 }
 
 //export goForward
 func goForward(dst, src C.dlfft_operand, axes C.int_list, naxes C.int, options C.options_in) C.dlfft_status {
-	return transform(callForward, dst, src, axes, naxes, options)
+	return transform(callForward, dst, src, axes, naxes, nil, 0, options)
 }
 
 //export goInverse
 func goInverse(dst, src C.dlfft_operand, axes C.int_list, naxes C.int, options C.options_in) C.dlfft_status {
-	return transform(callInverse, dst, src, axes, naxes, options)
+	return transform(callInverse, dst, src, axes, naxes, nil, 0, options)
 }
 
 //export goForwardReal
 func goForwardReal(dst, src C.dlfft_operand, axes C.int_list, naxes C.int, options C.options_in) C.dlfft_status {
-	return transform(callForwardReal, dst, src, axes, naxes, options)
+	return transform(callForwardReal, dst, src, axes, naxes, nil, 0, options)
 }
 
 //export goInverseReal
 func goInverseReal(dst, src C.dlfft_operand, axes C.int_list, naxes C.int, options C.options_in) C.dlfft_status {
-	return transform(callInverseReal, dst, src, axes, naxes, options)
+	return transform(callInverseReal, dst, src, axes, naxes, nil, 0, options)
 }
 
-func transform(call transformCall, dst, src C.dlfft_operand, axes *C.int, naxes C.int, options *C.dlfft_options) C.dlfft_status {
+//export goForwardTrig
+func goForwardTrig(dst, src C.dlfft_operand, axes C.int_list, naxes C.int, kinds C.int_list, nkinds C.int, options C.options_in) C.dlfft_status {
+	return transform(callForwardTrig, dst, src, axes, naxes, kinds, nkinds, options)
+}
+
+//export goInverseTrig
+func goInverseTrig(dst, src C.dlfft_operand, axes C.int_list, naxes C.int, kinds C.int_list, nkinds C.int, options C.options_in) C.dlfft_status {
+	return transform(callInverseTrig, dst, src, axes, naxes, kinds, nkinds, options)
+}
+
+func transform(call transformCall, dst, src C.dlfft_operand, axes *C.int, naxes C.int, kinds *C.int, nkinds C.int,
+	options *C.dlfft_options) C.dlfft_status {
 	return enter(func() error {
 		selected, err := readAxes(new([usualRank]int), axes, naxes)
+		if err != nil {
+			return err
+		}
+		ofAxes, err := readKinds(new([usualRank]fft.Kind), kinds, nkinds)
 		if err != nil {
 			return err
 		}
@@ -65,7 +86,7 @@ func transform(call transformCall, dst, src C.dlfft_operand, axes *C.int, naxes 
 		if err != nil {
 			return err
 		}
-		return borrowPair(dst, src, func(to, from *dlpack.Tensor) error { return call.run(to, from, selected, list) })
+		return borrowPair(dst, src, func(to, from *dlpack.Tensor) error { return call.run(to, from, selected, ofAxes, list) })
 	})
 }
 

@@ -41,6 +41,7 @@ const (
 	CorrelationOption Term = "WithCorrelation"
 	BankOption        Term = "WithBank"
 	MeasuringOption   Term = "WithMeasuring"
+	OrthogonalOption  Term = "WithOrthogonal"
 	Nil               Term = "nil"
 	Slice             Term = "slice"
 	RealInPlace       Term = "ForwardInPlace or InverseInPlace"

@@ -9,7 +9,7 @@
 static struct {
   const char *name;
   void (*run)(void);
-} tests[64];
+} tests[128];
 static int test_count;
 static atomic_int failures;
 

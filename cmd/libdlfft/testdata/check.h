@@ -22,6 +22,7 @@
 
 #define SHAPE(...) (const int64_t[]){__VA_ARGS__}, (int)(sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
 #define AXES(...) (const int[]){__VA_ARGS__}, (int)(sizeof((int[]){__VA_ARGS__}) / sizeof(int))
+#define KINDS AXES
 #define ALL_AXES NULL, 0
 #define OPTIONS(...) (&(dlfft_options){.size = sizeof(dlfft_options), __VA_ARGS__})
 

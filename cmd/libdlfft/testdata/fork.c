@@ -25,6 +25,8 @@ static void call_everything(void) {
   REFUSED(dlfft_inverse(t, t, ALL_AXES, NULL));
   REFUSED(dlfft_forward_real(t, t, ALL_AXES, NULL));
   REFUSED(dlfft_inverse_real(t, t, ALL_AXES, NULL));
+  REFUSED(dlfft_forward_trig(t, t, ALL_AXES, KINDS(DLFFT_DCT2), NULL));
+  REFUSED(dlfft_inverse_trig(t, t, ALL_AXES, KINDS(DLFFT_DCT2), NULL));
   REFUSED(dlfft_explain(&text, t, t, ALL_AXES, NULL));
   REFUSED(dlfft_plan_create(&plan, x->dtype, SHAPE(4), ALL_AXES, NULL));
   REFUSED(dlfft_plan_forward(plan, x->data, x->data, 1));
