@@ -34,6 +34,9 @@ func (s setup) transformOptions(b *workload.Buffer, backward bool) []fft.Option 
 	return s.options()
 }
 
+// kindsOf gives a cosine or sine transform's one kind for all axes.
+func kindsOf(op workload.Op) []fft.Kind { return []fft.Kind{fft.DCT1 + fft.Kind(op-workload.DCT1)} }
+
 // library is dlfft at its best, with fused filters.
 func (s setup) library(name string) peer.Library {
 	plan := func(b *workload.Buffer) (peer.Transform, error) {
@@ -54,6 +57,19 @@ func (s setup) complexLibrary() peer.Library {
 	library.Ops = slices.DeleteFunc(library.Ops, workload.Op.IsFilter)
 	library.Recast = func(c workload.Case) workload.Case {
 		c.Op = workload.Complex
+		return c
+	}
+	return library
+}
+
+func (s setup) realLibrary() peer.Library {
+	library := s.library("dlfft-real")
+	library.Version = "dlfft's real forward transform of the same shape, in place unless channels-last"
+	library.Ops = slices.DeleteFunc(library.Ops, workload.Op.IsFilter)
+	library.Recast = func(c workload.Case) workload.Case {
+		if c.Op = workload.Real; c.Layout == workload.ChannelsLast {
+			c.Op = workload.RealOut
+		}
 		return c
 	}
 	return library
@@ -82,10 +98,10 @@ func (p *tensorPlanner) Transform(b *workload.Buffer, backward bool) (peer.Step,
 		return peer.Step{}, err
 	}
 	spectrum, forward, inverse := signal, fft.Forward, fft.Inverse
-	if b.Op.IsReal() {
+	if b.Op.IsHalved() {
 		forward, inverse = fft.ForwardReal, fft.InverseReal
 	}
-	if b.Op.IsReal() || b.Op.IsOutOfPlace() {
+	if b.Op.IsHalved() || b.Op.IsOutOfPlace() {
 		if spectrum, err = p.tensorOf(b.Spectrum); err != nil {
 			return peer.Step{}, err
 		}
@@ -94,6 +110,9 @@ func (p *tensorPlanner) Transform(b *workload.Buffer, backward bool) (peer.Step,
 	step := peer.Step{Run: func() error { return forward(spectrum, signal, axes, opts...) }}
 	if backward {
 		step.Run = func() error { return inverse(signal, spectrum, axes, opts...) }
+	} else if b.Op.IsTrig() {
+		kinds := kindsOf(b.Op)
+		step.Run = func() error { return fft.ForwardTrig(spectrum, signal, axes, kinds, opts...) }
 	}
 	step.Recipe, err = p.recipe(transformProblem(b, backward))
 	return step, err

@@ -5,6 +5,7 @@ package main
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -78,6 +79,8 @@ func transformProblem(b *workload.Buffer, backward bool) *planner.Problem {
 	switch {
 	case b.Op == workload.Centered:
 		return describe(planner.CenteredChain, b, b.Signal, b.Signal)
+	case b.Op.IsTrig():
+		return describe(trigChain(b), b, b.Signal, b.Signal)
 	case !b.Op.IsReal():
 		return describe(planner.ComplexChain, b, b.Spectrum, b.Signal)
 	case !backward:
@@ -86,6 +89,14 @@ func transformProblem(b *workload.Buffer, backward bool) *planner.Problem {
 	problem := describe(planner.RealInverseChain, b, b.Signal, b.Spectrum)
 	problem.Overwrite = true
 	return problem
+}
+
+func trigChain(b *workload.Buffer) *planner.Chain {
+	basis := planner.Basis{Family: planner.Cosine, Type: b.Op.TrigType()}
+	if b.Op.IsSine() {
+		basis.Family = planner.Sine
+	}
+	return planner.NewChain(planner.Real, planner.Trigonometric{Bases: slices.Repeat([]planner.Basis{basis}, len(b.Sides))})
 }
 
 func describe(op *planner.Chain, b *workload.Buffer, dst, src workload.Array) *planner.Problem {

@@ -48,12 +48,14 @@ func (s setup) openPeer(name string) (timing.Entrant, error) {
 		return timing.Entrant{Library: library, Threads: s.workers, SingleTolerance: peerTolerance, DoubleTolerance: peerTolerance}, err
 	case variant == "complex":
 		return s.entrant(s.complexLibrary()), nil
+	case variant == "real":
+		return s.entrant(s.realLibrary()), nil
 	case variant == "steps":
 		return s.entrant(s.stepsLibrary()), nil
 	}
 	workers, err := strconv.Atoi(variant)
 	if err != nil || workers < 1 || workers > maxWorkers {
-		return timing.Entrant{}, fmt.Errorf("peer %q is not dlfft-complex, dlfft-steps, or dlfft-N with N workers from 1 to %d", name, maxWorkers)
+		return timing.Entrant{}, fmt.Errorf("peer %q is not dlfft-complex, dlfft-real, dlfft-steps, or dlfft-N with N workers from 1 to %d", name, maxWorkers)
 	}
 	s.workers = workers
 	return s.entrant(s.library("dlfft-" + variant)), nil

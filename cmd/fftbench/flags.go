@@ -27,7 +27,7 @@ type flags struct {
 	rank, offset, iters, workers         int
 	time                                 time.Duration
 	explain, measure, floor, profile     bool
-	plan, huge                           bool
+	plan, huge, natural                  bool
 	saveMeasurements                     string
 	given                                map[string]bool
 }
@@ -47,14 +47,15 @@ func parseFlags(args []string, help io.Writer) (*flags, error) {
 	listVar(&f.sizes, "sizes", "a `list` such as 512,480x640,64x256x256: an optional batch, then the transformed axes")
 	listVar(&f.suites, "suite", "a `list` from "+strings.Join(workload.SuiteNames(), ", ")+" (default short)")
 	listVar(&f.dtypes, "dtype", "a `list` from complex64, complex128, or with a real -op float32, float64 (default single precision, or the suite's own)")
-	listVar(&f.peers, "peers", "a `list` from "+peer.Names+", dlfft-complex, dlfft-steps, and dlfft-N for dlfft with N workers")
+	listVar(&f.peers, "peers", "a `list` from "+peer.Names+", dlfft-complex, dlfft-real, dlfft-steps, and dlfft-N for dlfft with N workers")
 	set.StringVar(&f.op, "op", workload.Complex.String(), "the `operation` to time: "+workload.OpNames(workload.Ops()))
 	set.IntVar(&f.rank, "rank", 2, "how many trailing axes of -sizes are transformed: 1, 2 or 3")
+	set.BoolVar(&f.natural, "natural", false, "make each transformed length n+1 for -op dct1, and n-1 for -op dst1")
 	set.StringVar(&f.seed, "seed", "", "the commit `hash` that -suite random is drawn from")
 	set.StringVar(&f.layout, "layout", "", "dense, padded or channels-last (default dense, or the suite's own)")
 	set.IntVar(&f.offset, "offset", 0, "start the data this many `bytes` off a cache line")
 	set.BoolVar(&f.huge, "huge", false, "put the data on transparent huge pages, as NumPy does with large arrays")
-	set.BoolVar(&f.plan, "plan", false, "call dlfft through a Plan or RealPlan on slices, in place of tensors")
+	set.BoolVar(&f.plan, "plan", false, "call dlfft through a Plan, RealPlan or TrigPlan on slices, in place of tensors")
 	set.DurationVar(&f.time, "time", 400*time.Millisecond, "how long to time each library on each size")
 	set.IntVar(&f.iters, "iters", 0, "time exactly this many calls, in place of -time")
 	set.IntVar(&f.workers, "workers", 1, "threads, for dlfft and its peers alike")

@@ -16,10 +16,11 @@ import (
 )
 
 // eachView calls try with the flags of every operation in every rank and layout that it takes, on tensors and through a plan.
+// The cosine and sine transforms differ only in their kind, so they share the layouts out.
 func eachView(try func(op workload.Op, layout workload.Layout, args string)) {
 	for _, op := range workload.Ops() {
-		for _, layout := range []workload.Layout{workload.Dense, workload.Padded, workload.ChannelsLast} {
-			if layout == workload.ChannelsLast && op.IsReal() && op != workload.RealOut {
+		for i, layout := range []workload.Layout{workload.Dense, workload.Padded, workload.ChannelsLast} {
+			if layout == workload.ChannelsLast && op.IsHalved() && op != workload.RealOut || op.IsTrig() && int(op)%3 != i {
 				continue
 			}
 			for _, size := range []string{"1 -sizes 3x34", "2 -sizes 3x12x17", "3 -sizes 2x4x5x6"} {
@@ -39,6 +40,8 @@ func TestEveryOperationRankLayoutAndLevelRuns(t *testing.T) {
 			own := "dlfft-complex"
 			if op.IsFilter() {
 				own = "dlfft-steps"
+			} else if op.IsTrig() {
+				own = "dlfft-real"
 			}
 			r := succeedAsJSON(t, args+" -iters 1 -explain -peers "+own+" -simd "+level.String())
 			first := r.Results[0]
@@ -69,7 +72,7 @@ func TestTheExplainedRecipeIsTheOneThatRuns(t *testing.T) {
 	})
 }
 
-// A RealPlan looks up both directions out of place, and later the one that runs in place.
+// A TrigPlan looks up both directions. So does a RealPlan, out of place, and later the one that runs in place.
 func TestAPlanRunsTheExplainedRecipeWithNoLookup(t *testing.T) {
 	eachView(func(op workload.Op, _ workload.Layout, args string) {
 		o, err := parseOptions(strings.Fields(args), io.Discard)
@@ -87,6 +90,9 @@ func TestAPlanRunsTheExplainedRecipeWithNoLookup(t *testing.T) {
 		}
 		warm := fft.InspectCache()
 		want := map[workload.Op]int{workload.RealOut: 1, workload.Real: 2, workload.RealInverse: 2}[op] + 1
+		if op.IsTrig() {
+			want = 2
+		}
 		if got := int(warm.Misses - before.Misses); got != want {
 			t.Errorf("%s: made %d recipes, want %d", args, got, want)
 		}
@@ -107,6 +113,8 @@ func TestEachOperationCountsItsWork(t *testing.T) {
 		"real -floor":                   {complexFlops / 2, realBytes + halfBytes},
 		"real-inverse -floor":           {complexFlops / 2, realBytes + halfBytes},
 		"real-out":                      {complexFlops / 2, realBytes + halfBytes},
+		"dct2 -floor -profile":          {complexFlops / 2, 2 * realBytes},
+		"dst1 -plan -floor -profile":    {complexFlops / 2, 2 * realBytes},
 		"filter":                        {complexFlops * 2, 4 * realBytes},
 		"real-filter":                   {complexFlops, 2 * realBytes},
 	} {
@@ -118,9 +126,20 @@ func TestEachOperationCountsItsWork(t *testing.T) {
 	}
 }
 
+func TestOnlyTypeOneHasOtherNaturalSizes(t *testing.T) {
+	for op, want := range map[string][]int{"dct1": {3, 9, 17}, "DST-1": {3, 7, 15}, "dct2": {3, 8, 16}, "real": {3, 8, 16}} {
+		if got := succeedAsJSON(t, "-sizes 3x8x16 -iters 1 -natural -op "+op).Results[0].Shape; !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", op, got, want)
+		}
+	}
+}
+
 func TestRepeatedCallsKeepTheDataInRange(t *testing.T) {
 	for _, op := range workload.Ops() {
 		for _, sides := range [][]int{{1, 1}, {2, 2}, {3, 5}, {32, 32}} {
+			if op == workload.DCT1 && sides[0] == 1 {
+				continue
+			}
 			b := newBuffer(t, workload.Case{Op: op, Batch: 2, Sides: sides, Layout: workload.Dense})
 			transform, err := setup{simd.Best(), 1}.library("dlfft").Plan(b)
 			if err != nil {

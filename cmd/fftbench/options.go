@@ -101,6 +101,9 @@ func (f *flags) cases(op workload.Op) ([]workload.Case, error) {
 	seen := map[string]bool{}
 	for _, c := range named {
 		c.Op, c.HugePages, c.ThroughPlan = op, f.huge, f.plan
+		if f.natural {
+			c.Sides = op.NaturalSides(c.Sides)
+		}
 		if f.given["layout"] {
 			if c.Layout, err = workload.ParseLayout(f.layout); err != nil {
 				return nil, err

@@ -1,6 +1,6 @@
 package main
 
-// dlfft through a Plan or a RealPlan on slices, which has the least fixed cost for a call.
+// dlfft through a Plan, a RealPlan or a TrigPlan on slices, which has the least fixed cost for a call.
 
 import (
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/peer"
@@ -12,6 +12,10 @@ import (
 func (s setup) planSlices(b *workload.Buffer) (peer.Transform, error) {
 	bind := bindPlan[complex64]
 	switch {
+	case b.Op.IsTrig() && b.Double:
+		bind = bindTrigPlan[float64]
+	case b.Op.IsTrig():
+		bind = bindTrigPlan[float32]
 	case b.Op.IsReal() && b.Double:
 		bind = bindRealPlan[float64, complex128]
 	case b.Op.IsReal():
@@ -38,6 +42,12 @@ func bindPlan[C complex64 | complex128](b *workload.Buffer, shape, axes []int, o
 		return func() error { return plan.Inverse(signal, spectrum) }, err
 	}
 	return func() error { return plan.Forward(spectrum, signal) }, err
+}
+
+func bindTrigPlan[F float32 | float64](b *workload.Buffer, shape, axes []int, opts []fft.Option) (func() error, error) {
+	plan, err := fft.NewTrigPlan[F](shape, axes, kindsOf(b.Op), opts...)
+	data := workload.Elements[F](b.Signal)
+	return func() error { return plan.Forward(data, data) }, err
 }
 
 func bindRealPlan[F float32 | float64, C complex64 | complex128](b *workload.Buffer, shape, axes []int, opts []fft.Option) (func() error, error) {

@@ -16,6 +16,8 @@ import (
 type fftw struct {
 	newPlan          func(rank int32, axes *fftwAxis, batchRank int32, batch *fftwAxis, in, out uintptr, sign int32, flags uint32) uintptr
 	fromReal, toReal fftwReal
+	newTrigPlan      func(rank int32, axes *fftwAxis, batchRank int32, batch *fftwAxis, in, out uintptr, kinds *int32, flags uint32) uintptr
+	executeTrig      uintptr
 	destroy          func(plan uintptr)
 	execute          uintptr
 	alignmentOf      uintptr
@@ -41,7 +43,7 @@ func openFFTW(threads int, vectorProduct Product) (Library, error) {
 	newPlanner := func() Planner {
 		return &fftwPlanner{newForeign(single.alignmentOf, 0), single, double, vectorProduct, map[fftwKey]uintptr{}}
 	}
-	return Library{Name: "fftw", Version: single.version + ", FFTW_MEASURE", Ops: nativeOps, Plan: Stepwise(newPlanner)}, nil
+	return Library{Name: "fftw", Version: single.version + ", FFTW_MEASURE", Ops: fftwOps, Plan: Stepwise(newPlanner)}, nil
 }
 
 func loadFFTW(place, stem, prefix string, threads int) (*fftw, error) {
@@ -54,6 +56,8 @@ func loadFFTW(place, stem, prefix string, threads int) (*fftw, error) {
 	f.fromReal.execute, f.toReal.execute = library.symbol(prefix+"execute_dft_r2c"), library.symbol(prefix+"execute_dft_c2r")
 	library.bind(&f.fromReal.newPlan, prefix+"plan_guru64_dft_r2c")
 	library.bind(&f.toReal.newPlan, prefix+"plan_guru64_dft_c2r")
+	f.executeTrig = library.symbol(prefix + "execute_r2r")
+	library.bind(&f.newTrigPlan, prefix+"plan_guru64_r2r")
 	library.bind(&f.destroy, prefix+"destroy_plan")
 	version := library.symbol(prefix + "version")
 	if library.missing != nil {

@@ -4,6 +4,7 @@ package peer
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
 )
@@ -13,6 +14,12 @@ const (
 	fftwBackward = 1
 	fftwMeasure  = 0
 )
+
+// fftwKinds has the values of fftw_r2r_kind: FFTW_REDFT00, 10, 01 and 11, and then FFTW_RODFT's.
+var fftwKinds = map[workload.Op]int32{
+	workload.DCT1: 3, workload.DCT2: 5, workload.DCT3: 4, workload.DCT4: 6,
+	workload.DST1: 7, workload.DST2: 9, workload.DST3: 8, workload.DST4: 10,
+}
 
 // fftwAxis is fftw_iodim64.
 type fftwAxis struct{ length, in, out int }
@@ -47,7 +54,10 @@ func (p *fftwPlanner) Transform(b *workload.Buffer, backward bool) (Step, error)
 	}
 	rank := int32(len(b.Sides))
 	execute, plan := f.execute, func() uintptr { return f.newPlan(rank, &axes[1], 1, &axes[0], from, to, sign, fftwMeasure) }
-	if b.Op.IsReal() {
+	if b.Op.IsTrig() {
+		kinds := slices.Repeat([]int32{fftwKinds[b.Op]}, len(b.Sides))
+		execute, plan = f.executeTrig, func() uintptr { return f.newTrigPlan(rank, &axes[1], 1, &axes[0], from, to, &kinds[0], fftwMeasure) }
+	} else if b.Op.IsHalved() {
 		kind := f.fromReal
 		if backward {
 			kind = f.toReal

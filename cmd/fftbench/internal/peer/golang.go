@@ -8,6 +8,7 @@ import (
 
 	dsp "github.com/mjibson/go-dsp/fft"
 	"gonum.org/v1/gonum/dsp/fourier"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
 )
@@ -21,6 +22,7 @@ type linePlans struct {
 	forward, backward func(n int) lineFFT[complex128, complex128]
 	fromReal          func(n int) lineFFT[complex128, float64]
 	toReal            func(n int) lineFFT[float64, complex128]
+	trig              map[workload.Op]func(n int) lineFFT[float64, float64]
 }
 
 func openGonum(threads int) Library {
@@ -32,13 +34,30 @@ func openGonum(threads int) Library {
 			transform, apart := fourier.NewFFT(n), make([]float64, n) // Sequence cannot work in place
 			return func(_ []float64, src []complex128) []float64 { return transform.Sequence(apart, src) }
 		},
+		trig: map[workload.Op]func(n int) lineFFT[float64, float64]{
+			workload.DCT1: func(n int) lineFFT[float64, float64] { return fourier.NewDCT(n).Transform },
+			workload.DCT2: func(n int) lineFFT[float64, float64] { return halved(fourier.NewQuarterWaveFFT(n).CosSequence) },
+			workload.DCT3: func(n int) lineFFT[float64, float64] { return fourier.NewQuarterWaveFFT(n).CosCoefficients },
+			workload.DST1: func(n int) lineFFT[float64, float64] { return fourier.NewDST(n).Transform },
+			workload.DST2: func(n int) lineFFT[float64, float64] { return halved(fourier.NewQuarterWaveFFT(n).SinSequence) },
+			workload.DST3: func(n int) lineFFT[float64, float64] { return fourier.NewQuarterWaveFFT(n).SinCoefficients },
+		},
 	})
+}
+
+// halved gives FFTW's scale to gonum's transforms of type 2.
+func halved(transform lineFFT[float64, float64]) lineFFT[float64, float64] {
+	return func(dst, src []float64) []float64 {
+		dst = transform(dst, src)
+		floats.Scale(0.5, dst)
+		return dst
+	}
 }
 
 func openGoDSP(threads int) Library {
 	// Sharing out whole lines is faster than go-dsp's threads within a line.
 	dsp.SetWorkerPoolSize(1)
-	return lineLibrary("go-dsp", "github.com/mjibson/go-dsp", threads, linePlans{dspForward, dspBackward, dspFromReal, dspToReal})
+	return lineLibrary("go-dsp", "github.com/mjibson/go-dsp", threads, linePlans{dspForward, dspBackward, dspFromReal, dspToReal, nil})
 }
 
 func dspForward(n int) lineFFT[complex128, complex128] {
@@ -80,7 +99,7 @@ func lineLibrary(name, module string, threads int, plans linePlans) Library {
 	return Library{
 		Name:    name,
 		Version: moduleVersion(module) + ", float64 and complex128 only",
-		Ops:     slices.DeleteFunc(workload.Ops(), func(op workload.Op) bool { return op.IsFilter() || op == workload.Centered }),
+		Ops:     slices.DeleteFunc(workload.Ops(), plans.lacks),
 		Slow:    true,
 		Recast: func(c workload.Case) workload.Case {
 			c.Double, c.Offset = true, c.Offset&^7
@@ -104,6 +123,10 @@ func lineLibrary(name, module string, threads int, plans linePlans) Library {
 	}
 }
 
+func (p linePlans) lacks(op workload.Op) bool {
+	return op.IsFilter() || op == workload.Centered || op.IsTrig() && p.trig[op] == nil
+}
+
 // passes gives the jobs of each axis. The rows lead from the signal to the spectrum, where
 // the other axes work in place. An inverse takes the same way back.
 func (p linePlans) passes(b *workload.Buffer, threads int) [][]func() {
@@ -112,18 +135,24 @@ func (p linePlans) passes(b *workload.Buffer, threads int) [][]func() {
 	if b.Op.IsInverse() {
 		plan = p.backward
 	}
+	along := func(axis int, dst, src workload.Array) []func() {
+		if b.Op.IsTrig() {
+			return shareLines(dst, src, axis, threads, p.trig[b.Op])
+		}
+		return shareLines(dst, src, axis, threads, plan)
+	}
 	var rows []func()
 	switch {
+	case !b.Op.IsHalved():
+		rows = along(last, dst, src)
 	case src.Real:
 		rows = shareLines(dst, src, last, threads, p.fromReal)
-	case dst.Real:
-		rows = shareLines(dst, src, last, threads, p.toReal)
 	default:
-		rows = shareLines(dst, src, last, threads, plan)
+		rows = shareLines(dst, src, last, threads, p.toReal)
 	}
 	passes := [][]func(){rows}
 	for axis := last - 1; axis > 0; axis-- {
-		passes = append(passes, shareLines(b.Spectrum, b.Spectrum, axis, threads, plan))
+		passes = append(passes, along(axis, b.Spectrum, b.Spectrum))
 	}
 	if b.Op.IsInverse() {
 		slices.Reverse(passes)

@@ -44,7 +44,7 @@ func openMKL(threads int, vectorProduct Product) (Library, error) {
 	}
 	m.setThreads(int32(threads))
 	m.vectorProduct = vectorProduct
-	return Library{Name: "mkl", Version: m.version(), Ops: nativeOps, OwnThread: threads > 1, Plan: Stepwise(m.newPlanner)}, nil
+	return Library{Name: "mkl", Version: m.version(), Ops: mklOps, OwnThread: threads > 1, Plan: Stepwise(m.newPlanner)}, nil
 }
 
 func loadMKL() (*mkl, error) {

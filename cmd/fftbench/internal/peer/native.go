@@ -17,8 +17,11 @@ import (
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
 )
 
-// nativeOps is what MKL and FFTW can do. Neither has a centred transform.
-var nativeOps = slices.DeleteFunc(workload.Ops(), func(op workload.Op) bool { return op == workload.Centered })
+// Neither library has a centred transform, and MKL's DFTI has no cosine or sine transform.
+var (
+	fftwOps = slices.DeleteFunc(workload.Ops(), func(op workload.Op) bool { return op == workload.Centered })
+	mklOps  = slices.DeleteFunc(slices.Clone(fftwOps), workload.Op.IsTrig)
+)
 
 // shared is a C library that was loaded at run time.
 type shared struct {

@@ -57,5 +57,5 @@ func Open(name string, threads int, vectorProduct Product) (Library, error) {
 	case "go-dsp", "go_dsp", "godsp":
 		return openGoDSP(threads), nil
 	}
-	return Library{}, fmt.Errorf("peer %q is not one of %s, dlfft-complex, dlfft-steps, or dlfft-N for dlfft with N workers", name, Names)
+	return Library{}, fmt.Errorf("peer %q is not one of %s, dlfft-complex, dlfft-real, dlfft-steps, or dlfft-N for dlfft with N workers", name, Names)
 }

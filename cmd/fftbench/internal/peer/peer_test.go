@@ -34,12 +34,15 @@ func TestPeersMatchTheReferenceInEveryOperationRankAndLayout(t *testing.T) {
 func everyKindOfCase(ops []workload.Op) (cases []workload.Case) {
 	for _, op := range ops {
 		// This one is big enough that the peers really start their threads.
-		cases = append(cases, workload.Case{Op: op, Batch: 1, Sides: []int{256, 256}, Layout: workload.Dense})
+		if !op.IsTrig() || op == workload.DCT2 {
+			cases = append(cases, workload.Case{Op: op, Batch: 1, Sides: []int{256, 256}, Layout: workload.Dense})
+		}
 		for _, shape := range [][]int{{1, 1}, {1, 2}, {1, 128}, {4, 30}, {3, 17}, {1, 8, 6}, {3, 5, 8}, {2, 3, 4, 5}} {
+			sides := op.NaturalSides(shape[1:]) // at others, gonum's DCT loses digits
 			for _, layout := range []workload.Layout{workload.Dense, workload.Padded, workload.ChannelsLast} {
 				cases = append(cases,
-					workload.Case{Op: op, Batch: shape[0], Sides: shape[1:], Layout: layout, Offset: 4},
-					workload.Case{Op: op, Batch: shape[0], Sides: shape[1:], Layout: layout, Offset: 16, Double: true})
+					workload.Case{Op: op, Batch: shape[0], Sides: sides, Layout: layout, Offset: 4},
+					workload.Case{Op: op, Batch: shape[0], Sides: sides, Layout: layout, Offset: 16, Double: true})
 			}
 		}
 	}

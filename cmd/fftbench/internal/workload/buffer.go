@@ -39,7 +39,7 @@ func NewBuffer(c Case) (*Buffer, error) {
 		return b, b.allocate(&b.Signal)
 	}
 	b.Signal.Memory, b.Signal.Strides = b.Spectrum.Memory, slices.Clone(b.Spectrum.Strides)
-	if c.Op.IsReal() { // each real row starts where its half spectrum does
+	if c.Op.IsHalved() { // each real row starts where its half spectrum does
 		for axis := range c.Sides {
 			b.Signal.Strides[axis] *= 2
 		}
@@ -140,6 +140,11 @@ func (b *Buffer) growth() float64 {
 		return 0
 	case b.Op == RealInverse: // most elements stand for their mirror images too
 		points *= 2
+	case b.Op.IsTrig(): // no line grows by more than 2·√(n+1)
+		points = 1
+		for _, n := range b.Sides {
+			points *= 4 * float64(n+1)
+		}
 	}
 	return math.Log2(points) / 2
 }

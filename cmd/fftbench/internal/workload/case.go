@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -94,7 +95,7 @@ func (c Case) Traffic() float64 {
 }
 
 // Flops is the conventional operation count: 5·N·log2(N) for each complex
-// transform, and half of that for a real one. A filter is two transforms.
+// transform, and half of that for one of real data. A filter is two transforms.
 func (c Case) Flops() float64 {
 	points := float64(c.Points())
 	flops := 5 * float64(c.Batch) * points * math.Log2(points)
@@ -110,8 +111,8 @@ func (c Case) Flops() float64 {
 // arrays gives the shapes and types of both sides, with no strides or memory yet.
 func (c Case) arrays() (signal, spectrum Array) {
 	signal = Array{Shape: c.Shape(), Real: c.Op.IsReal(), Double: c.Double}
-	spectrum = Array{Shape: c.Shape(), Double: c.Double}
-	if last := len(c.Sides); signal.Real {
+	spectrum = Array{Shape: c.Shape(), Real: c.Op.IsTrig(), Double: c.Double}
+	if last := len(c.Sides); c.Op.IsHalved() {
 		spectrum.Shape[last] = signal.Shape[last]/2 + 1
 	}
 	return signal, spectrum
@@ -123,7 +124,7 @@ func (c Case) Validate() error {
 	bytes := spectrum.arrange(c.Layout)
 	if c.Op.IsOutOfPlace() {
 		bytes += signal.arrange(c.Layout)
-	} else if signal.Real && c.Layout == ChannelsLast {
+	} else if c.Op.IsHalved() && c.Layout == ChannelsLast {
 		return fmt.Errorf("-op %v works in place on contiguous rows, which layout %s lacks; -op %v takes it", c.Op, c.Layout, RealOut)
 	}
 	if c.ThroughPlan && c.Op.IsFilter() {
@@ -135,7 +136,10 @@ func (c Case) Validate() error {
 	if bytes > maxBytes {
 		return fmt.Errorf("size %v takes %.3g GiB, and the limit is %g GiB", c, bytes/(1<<30), float64(maxBytes)/(1<<30))
 	}
-	component := spectrum.ElementBytes() / 2
+	if shortest, longest := c.Op.lengths(); slices.Min(c.Sides) < shortest || slices.Max(c.Sides) > longest {
+		return fmt.Errorf("size %v: -op %v takes lengths from %d to %d", c, c.Op, shortest, longest)
+	}
+	component := Array{Real: true, Double: c.Double}.ElementBytes()
 	if c.Offset < 0 || c.Offset >= CacheLine || c.Offset%component != 0 {
 		return fmt.Errorf("offset %d: %s needs a multiple of %d from 0 to %d", c.Offset, c.DType(), component, CacheLine-component)
 	}

@@ -19,6 +19,14 @@ const (
 	Filter
 	RealFilter
 	Centered
+	DCT1
+	DCT2
+	DCT3
+	DCT4
+	DST1
+	DST2
+	DST3
+	DST4
 )
 
 // traits is a set of the ways in which an operation differs from [Complex].
@@ -29,6 +37,9 @@ const (
 	backward
 	outOfPlace
 	filtering
+	realSpectrum
+
+	realToReal = realSignal | realSpectrum
 )
 
 var ops = [...]struct {
@@ -44,6 +55,14 @@ var ops = [...]struct {
 	Filter:      {"filter", "Forward FFT, product and inverse in place", filtering},
 	RealFilter:  {"real-filter", "Real forward FFT, product and inverse in place", realSignal | filtering},
 	Centered:    {"centered", "Centred forward FFT in place", 0},
+	DCT1:        {"dct1", "Cosine transform of type 1 in place", realToReal},
+	DCT2:        {"dct2", "Cosine transform of type 2 in place", realToReal},
+	DCT3:        {"dct3", "Cosine transform of type 3 in place", realToReal},
+	DCT4:        {"dct4", "Cosine transform of type 4 in place", realToReal},
+	DST1:        {"dst1", "Sine transform of type 1 in place", realToReal},
+	DST2:        {"dst2", "Sine transform of type 2 in place", realToReal},
+	DST3:        {"dst3", "Sine transform of type 3 in place", realToReal},
+	DST4:        {"dst4", "Sine transform of type 4 in place", realToReal},
 }
 
 // Ops lists every operation.
@@ -79,8 +98,14 @@ func (op Op) String() string { return ops[op].name }
 // Title describes the operation in a few words.
 func (op Op) Title() string { return ops[op].title }
 
-// IsReal reports whether the signal is real, and its spectrum halved.
+// IsReal reports whether the signal is real.
 func (op Op) IsReal() bool { return ops[op].traits&realSignal != 0 }
+
+// IsHalved reports whether the spectrum is the complex half of a real signal's.
+func (op Op) IsHalved() bool { return ops[op].traits&realToReal == realSignal }
+
+// IsTrig reports whether the operation is a cosine or sine transform, whose spectrum is real.
+func (op Op) IsTrig() bool { return ops[op].traits&realSpectrum != 0 }
 
 // IsInverse reports whether the operation goes from the spectrum to the signal.
 func (op Op) IsInverse() bool { return ops[op].traits&backward != 0 }

@@ -36,7 +36,7 @@ func newAnswer(c Case) (a answer) {
 	for axis, n := range c.Sides {
 		kept := spectrum.Shape[1+axis]
 		in := randomLine(random, n, c.Op)
-		out := dft(in)
+		out := c.Op.spectrumOf(in)
 		switch c.Op {
 		case Real, RealOut:
 			out = out[:kept]
@@ -55,6 +55,13 @@ func newAnswer(c Case) (a answer) {
 		a.input, a.output = append(a.input, in), append(a.output, out)
 	}
 	return a
+}
+
+func (op Op) spectrumOf(line []complex128) []complex128 {
+	if op.IsTrig() {
+		return trigonometric(line, op)
+	}
+	return dft(line)
 }
 
 func randomLine(random *rand.Rand, n int, op Op) []complex128 {

@@ -156,6 +156,25 @@ func TestReferenceAgreesWithAWiderDFT(t *testing.T) {
 	}
 }
 
+func TestCosineAndSineReferenceAgreesWithAWiderOne(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for op := DCT1; op <= DST4; op++ {
+		for _, n := range []int{2, 3, 8, 17, 100, 257, 1024} {
+			line, reals := randomLine(random, n, op), make([]float64, n)
+			for j, value := range line {
+				reals[j] = real(value)
+			}
+			var want []complex128
+			for _, value := range reference.Trigonometric(reals, op >= DST1, int(op.String()[3]-'0')) {
+				want = append(want, complex(value, 0))
+			}
+			if got := reference.RelativeError(op.spectrumOf(line), want, 1); !(got < 2e-15) {
+				t.Errorf("%v of %d: relative error %g", op, n, got)
+			}
+		}
+	}
+}
+
 func TestBuffersStartAtTheirOffset(t *testing.T) {
 	for offset := 0; offset < CacheLine; offset += 4 {
 		buffer := newBuffer(t, Case{Batch: 1, Sides: []int{3}, Layout: Dense, Offset: offset})
