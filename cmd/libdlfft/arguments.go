@@ -20,13 +20,8 @@ const usualRank = 8
 // appendList appends a list of axes, kinds or lengths to to. A list too long for any
 // tensor, or a value too large for an int, is reported as cause.
 func appendList[E ~int, T C.int | C.int64_t](to []E, list *T, count C.int, name string, cause error) ([]E, error) {
-	switch {
-	case count < 0:
-		return nil, fmt.Errorf("%w: %s has %d entries", errArgument, name, count)
-	case count > C.DLFFT_MAX_RANK:
-		return nil, fmt.Errorf("%w: %s has %d entries, and the most is %d", cause, name, count, C.DLFFT_MAX_RANK)
-	case list == nil && count > 0:
-		return nil, isNull(name)
+	if err := checkList(list == nil, count, name, cause); err != nil {
+		return nil, err
 	}
 	for _, value := range unsafe.Slice(list, count) {
 		if T(int(value)) != value {
@@ -35,6 +30,18 @@ func appendList[E ~int, T C.int | C.int64_t](to []E, list *T, count C.int, name 
 		to = append(to, E(value))
 	}
 	return to, nil
+}
+
+func checkList(isMissing bool, count C.int, name string, cause error) error {
+	switch {
+	case count < 0:
+		return fmt.Errorf("%w: %s has %d entries", errArgument, name, count)
+	case count > C.DLFFT_MAX_RANK:
+		return fmt.Errorf("%w: %s has %d entries, and the most is %d", cause, name, count, C.DLFFT_MAX_RANK)
+	case isMissing && count > 0:
+		return isNull(name)
+	}
+	return nil
 }
 
 func readShape(shape *C.int64_t, rank C.int, name string) ([]int, error) {

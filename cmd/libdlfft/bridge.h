@@ -12,6 +12,7 @@ typedef const int *int_list;
 typedef const int64_t *length_list;
 typedef const char *text_in;
 typedef const dlfft_options *options_in;
+typedef const dlfft_layout *layout_in;
 
 #pragma GCC visibility push(hidden)
 

@@ -178,14 +178,17 @@ enum {
   DLFFT_DST1 = 5,
   DLFFT_DST2 = 6,
   DLFFT_DST3 = 7,
-  DLFFT_DST4 = 8
+  DLFFT_DST4 = 8,
+  DLFFT_DHT = 9,   /* the Hartley transform */
+  DLFFT_R2HC = 10, /* the half spectrum, in FFTW's halfcomplex order */
+  DLFFT_HC2R = 11  /* the inverse of that */
 };
 
 /* Cosine and sine transforms, with one kind for all of the axes, or one for each
  * in their order. dst and src are as for dlfft_forward, but may be real; of
  * complex data each part is transformed. The inverse undoes the kinds that it is
  * given. A norm counts an axis as 2(n-1) for DLFFT_DCT1, 2(n+1) for DLFFT_DST1,
- * and otherwise 2n. */
+ * 2n for the other cosines and sines, and n for the rest. */
 dlfft_status dlfft_forward_trig(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
                                 const int *kinds, int nkinds, const dlfft_options *options);
 dlfft_status dlfft_inverse_trig(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
@@ -214,6 +217,48 @@ dlfft_status dlfft_plan_inverse(dlfft_plan plan, void *dst, const void *src, int
 /* See dlfft_explain. */
 dlfft_status dlfft_plan_explain(const char **recipe, dlfft_plan plan);
 dlfft_status dlfft_plan_release(dlfft_plan plan);
+
+/* ---- Plans on strided arrays ------------------------------------------- */
+
+/* Strides count the elements of their own array, and may be negative. The
+ * source's may be zero. On a halved axis, length is that of the reals. */
+typedef struct dlfft_axis {
+  int64_t length, dst_stride, src_stride;
+} dlfft_axis;
+
+enum {
+  DLFFT_LAYOUT_INVERSE = 1,    /* which goes without saying from complex to real */
+  DLFFT_LAYOUT_IN_PLACE = 2,   /* dst will be src, even if their strides differ */
+  DLFFT_LAYOUT_SPLIT = 4,      /* each part has its own array, and all strides count reals */
+  DLFFT_LAYOUT_IF_MEASURED = 8 /* time nothing: DLFFT_ERROR_OPTION unless measure_seconds has been spent before */
+};
+
+/* One transform, in one direction. The dtypes have one precision, and say which:
+ * complex to complex; real to complex or back, with the last of axes halved; or
+ * real to real, with a kind for each axis. With no axes, it is a copy. Later
+ * versions may add fields at the end, as for dlfft_options. */
+typedef struct dlfft_layout {
+  size_t size; /* sizeof(dlfft_layout) */
+  const dlfft_axis *axes;
+  const dlfft_axis *batch; /* the loops around the transform, which may be empty */
+  const int *kinds;
+  int32_t naxes, nbatch;
+  dlfft_dtype dst_dtype, src_dtype;
+  uint64_t flags; /* DLFFT_LAYOUT_ values, joined with | */
+} dlfft_layout;
+
+/* Prepares a plan for dlfft_plan_run, and secures all the memory that running it
+ * needs, from any number of threads. No two elements of dst may coincide. */
+dlfft_status dlfft_plan_create_strided(dlfft_plan *plan, const dlfft_layout *layout,
+                                       const dlfft_options *options);
+
+/* Each address is that of element (0, 0, ...). A src apart from dst is intact.
+ * Arrays that are misaligned, or overlap or are split otherwise than the layout
+ * said, go through a copy; only then can memory be refused. The imaginary address
+ * of a real array is NULL. */
+dlfft_status dlfft_plan_run(dlfft_plan plan, void *dst, const void *src);
+dlfft_status dlfft_plan_run_split(dlfft_plan plan, void *dst_real, void *dst_imag,
+                                  const void *src_real, const void *src_imag);
 
 /* ---- Filters ----------------------------------------------------------- */
 
@@ -368,6 +413,13 @@ dlfft_status dlfft_measurements_save(const char *path);
  * may be NULL. A damaged file changes nothing. The file that DLFFT_MEASUREMENTS
  * names is loaded before the first call. */
 dlfft_status dlfft_measurements_load(int64_t *loaded, int64_t *skipped, const char *path);
+
+/* The same two with the file's text, which is valid as a recipe is. */
+dlfft_status dlfft_measurements_export(const char **text);
+dlfft_status dlfft_measurements_import(int64_t *loaded, int64_t *skipped, const char *text);
+
+/* Drops all that was measured or loaded in the precision of dtype. */
+dlfft_status dlfft_measurements_forget(dlfft_dtype dtype);
 
 #ifdef __cplusplus
 }

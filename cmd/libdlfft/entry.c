@@ -26,6 +26,8 @@
 
 #define CALL(...) RUN_AFTER(prepare_runtime, __VA_ARGS__)
 #define CALL_TO_FREE(...) RUN_AFTER(prepare_runtime_to_free, __VA_ARGS__)
+// A call that has its memory already need not be refused when little is left, either.
+#define CALL_SECURED CALL_TO_FREE
 
 // Go aborts on finding a pointer into the first page on its stack, and Rust's
 // empty slices have such addresses.
@@ -92,6 +94,20 @@ dlfft_status dlfft_plan_explain(const char **recipe, dlfft_plan plan) {
 }
 
 dlfft_status dlfft_plan_release(dlfft_plan plan) { return CALL_TO_FREE(goPlanRelease, plan); }
+
+dlfft_status dlfft_plan_create_strided(dlfft_plan *plan, const dlfft_layout *layout,
+                                       const dlfft_options *options) {
+  return CALL(goPlanCreateStrided, plan, layout, options);
+}
+
+dlfft_status dlfft_plan_run(dlfft_plan plan, void *dst, const void *src) {
+  return CALL_SECURED(goPlanRun, plan, array(dst), NULL, array(src), NULL);
+}
+
+dlfft_status dlfft_plan_run_split(dlfft_plan plan, void *dst_real, void *dst_imag,
+                                  const void *src_real, const void *src_imag) {
+  return CALL_SECURED(goPlanRun, plan, array(dst_real), array(dst_imag), array(src_real), array(src_imag));
+}
 
 dlfft_status dlfft_filter_create(dlfft_filter *filter, dlfft_dtype dtype, const void *kernel,
                                  const int64_t *shape, int rank, const dlfft_options *options) {
@@ -221,3 +237,11 @@ dlfft_status dlfft_measurements_save(const char *path) { return CALL(goMeasureme
 dlfft_status dlfft_measurements_load(int64_t *loaded, int64_t *skipped, const char *path) {
   return CALL(goMeasurementsLoad, loaded, skipped, array(path));
 }
+
+dlfft_status dlfft_measurements_export(const char **text) { return CALL(goMeasurementsExport, (char **)text); }
+
+dlfft_status dlfft_measurements_import(int64_t *loaded, int64_t *skipped, const char *text) {
+  return CALL(goMeasurementsImport, loaded, skipped, array(text));
+}
+
+dlfft_status dlfft_measurements_forget(dlfft_dtype dtype) { return CALL_TO_FREE(goMeasurementsForget, dtype); }

@@ -10,7 +10,7 @@ import (
 	"unsafe"
 )
 
-// plan is a real or complex plan of either precision.
+// plan is a real or complex plan of either precision. A strided one has a rawplan.Plan for its recipe.
 type plan struct {
 	recipe           fmt.Stringer
 	forward, inverse arrayFunc

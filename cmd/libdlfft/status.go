@@ -13,6 +13,7 @@ import (
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/fft"
 	"github.com/dlfft/dlfft/internal/cause"
+	"github.com/dlfft/dlfft/internal/rawplan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -27,6 +28,7 @@ var statuses = []struct {
 	status C.dlfft_status
 }{
 	{errArgument, C.DLFFT_ERROR_ARGUMENT},
+	{rawplan.ErrArray, C.DLFFT_ERROR_ARGUMENT},
 	{errHandle, C.DLFFT_ERROR_HANDLE},
 	{errForked, C.DLFFT_ERROR_FORKED},
 	{dlpack.ErrClosed, C.DLFFT_ERROR_HANDLE}, // released by another thread as the call began

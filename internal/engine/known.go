@@ -74,10 +74,14 @@ const (
 
 // LoadMeasurements adds a file's entries, and counts those that calls will use and the others.
 func LoadMeasurements(path string) (loaded, skipped int, err error) {
+	return load(func() ([]*measurements.Entry, error) { return measurements.Read(path) })
+}
+
+func load(read func() ([]*measurements.Entry, error)) (loaded, skipped int, err error) {
 	if err := EnvironmentMeasurements(); err != nil {
 		return 0, 0, err
 	}
-	entries, err := measurements.Read(path)
+	entries, err := read()
 	if err != nil {
 		return 0, 0, err
 	}

@@ -66,13 +66,17 @@ func (t *Transform) Run(c *Call) (err error) {
 		w.release()
 		runtime.KeepAlive(t) // for its tables
 	}()
-	w.begin(t, c)
-	if c.Items == 1 {
-		t.alone.run(&w.frame, c.Workers)
-	} else {
-		t.root.run(&w.frame, c.Workers)
-	}
+	w.walk(t, c)
 	return nil
+}
+
+func (f *frame) walk(t *Transform, c *Call) {
+	f.begin(t, c)
+	if c.Items == 1 {
+		t.alone.run(f, c.Workers)
+	} else {
+		t.root.run(f, c.Workers)
+	}
 }
 
 func internalError(cause any) error {

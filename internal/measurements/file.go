@@ -32,6 +32,15 @@ func Read(path string) (entries []*Entry, err error) {
 	return Parse(text)
 }
 
+// ReadText is Read for a file's text.
+func ReadText(text []byte) ([]*Entry, error) {
+	entries, err := Parse(text)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrFile, err)
+	}
+	return entries, nil
+}
+
 // Write replaces a file in one step, so that a reader finds either the old text or the new.
 func Write(path string, s Set) (err error) {
 	defer nameFile(&err, path)

@@ -33,6 +33,9 @@ static void call_everything(void) {
   REFUSED(dlfft_plan_inverse(plan, x->data, x->data, 1));
   REFUSED(dlfft_plan_explain(&text, plan));
   REFUSED(dlfft_plan_release(plan));
+  REFUSED(dlfft_plan_create_strided(&plan, NULL, NULL));
+  REFUSED(dlfft_plan_run(plan, x->data, x->data));
+  REFUSED(dlfft_plan_run_split(plan, x->data, NULL, x->data, NULL));
   REFUSED(dlfft_filter_create(&filter, x->dtype, x->data, SHAPE(4), NULL));
   REFUSED(dlfft_filter_create_response(&filter, x->dtype, x->data, SHAPE(4), NULL));
   REFUSED(dlfft_filter_apply(filter, x->data, x->data, 1));
@@ -63,6 +66,9 @@ static void call_everything(void) {
   REFUSED(dlfft_cache_warm(x->dtype, SHAPE(4), ALL_AXES, NULL));
   REFUSED(dlfft_measurements_save(""));
   REFUSED(dlfft_measurements_load(NULL, NULL, ""));
+  REFUSED(dlfft_measurements_export(&text));
+  REFUSED(dlfft_measurements_import(NULL, NULL, ""));
+  REFUSED(dlfft_measurements_forget(x->dtype));
   CHECK(same_bits(x, before) && other->deleted == 2);
 }
 
