@@ -35,6 +35,7 @@ from ._numpy_api import (
 )
 from ._options import get_workers, set_workers
 from ._switch import disable, enable
+from ._trig import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 
 __version__ = _core.VERSION
 
@@ -43,7 +44,11 @@ __all__ = [
     "Filter",
     "cache_info",
     "clear_cache",
+    "dct",
+    "dctn",
     "disable",
+    "dst",
+    "dstn",
     "enable",
     "explain",
     "fft",
@@ -56,6 +61,10 @@ __all__ = [
     "fftshift",
     "get_workers",
     "hfft",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
     "ifft",
     "ifft2",
     "ifft2_",

@@ -1,6 +1,6 @@
 """The calls of libdlfft. Each loads it if need be, and runs without the GIL.
 
-dst, src and kernel are DLPack producers. norm, mode and dtype are the codes of dlfft.h.
+dst, src and kernel are DLPack producers. kinds, norm, mode and dtype are the codes of dlfft.h.
 """
 
 from collections.abc import Callable, Iterable
@@ -12,10 +12,15 @@ FORWARD: Final[int]
 INVERSE: Final[int]
 FORWARD_REAL: Final[int]
 INVERSE_REAL: Final[int]
+FORWARD_TRIG: Final[int]
+INVERSE_TRIG: Final[int]
+DLFFT_DCT1: Final[int]
+DLFFT_DST1: Final[int]
 VERSION: Final[str]
 
 # The style of a direct call is an operation and any of these.
 HERMITIAN: Final[int]  # a real operation with the opposite sign in its exponent
+SINE: Final[int]  # a trig operation is a sine transform, and not a cosine one
 ONE_AXIS: Final[int]  # lengths and axes are n and axis
 TWO_AXES: Final[int]  # for scipy_call: the axes default to the last two
 AS_NUMPY: Final[int]  # a result owns its memory, and has the input's order of axes
@@ -33,6 +38,19 @@ def direct(
     norm: object,
     out: object,
     workers: int | None,
+    count_workers: Callable[[int | None], int],
+    /,
+) -> NDArray[Any] | None: ...
+def direct_trig(
+    style: int,
+    x: object,
+    type: object,
+    lengths: object,
+    axes: object,
+    norm: object,
+    overwrite_x: object,
+    workers: int | None,
+    orthogonalize: object,
     count_workers: Callable[[int | None], int],
     /,
 ) -> NDArray[Any] | None: ...
@@ -58,6 +76,17 @@ def transform(
     workers: int,
     centered: bool,
     assume_writable: bool,
+    /,
+) -> None: ...
+def transform_trig(
+    operation: int,
+    dst: object,
+    src: object,
+    axes: Iterable[int],
+    kinds: Iterable[int],
+    norm: int,
+    workers: int,
+    orthogonalize: bool | None,
     /,
 ) -> None: ...
 def explain(dtype: int, shape: Iterable[int], axes: Iterable[int] | None, /) -> str: ...

@@ -7,7 +7,7 @@ complex ones `centered`.
 import functools
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.fft import fftshift as numpy_fftshift
@@ -18,11 +18,9 @@ from ._core import direct
 from ._interop import Tensor, after_write, as_array, as_destination, keeps_type, like, unpack_out
 from ._numpy_versions import normalize_axis_index
 from ._options import Norm, norm_code, worker_count
-from ._signatures import Complex1D, ComplexND, Integers, Real1D, RealND
+from ._signatures import Complex1D, ComplexND, Function, Integers, Real1D, RealND, publish
 from ._subclasses import has_own_rules, run_by_own_rules
 from ._transform import FFT, HFFT, IFFT, IRFFT, KINDS, RFFT, Kind, compute, direct_style, kind_of
-
-Function = TypeVar("Function", bound=Callable[..., Tensor])
 
 
 def _define_complex_1d(name: str, summary: str) -> Complex1D:
@@ -104,16 +102,10 @@ def _define_real_nd(name: str, default_axes: Integers, summary: str) -> RealND:
 
 
 def _publish(function: Function, name: str, summary: str) -> Function:
-    """Give a function the public name by which pickle, Dask and help() know it."""
-    function.__module__ = "dlfft"
-    function.__name__ = function.__qualname__ = name
-    function.__doc__ = (
-        f"{summary}\n\nAs numpy.fft.{name}, on at most `workers` threads. "
-        "A PyTorch or JAX input gives a result of its own type."
-    )
+    text = f"{summary}\n\nAs numpy.fft.{name}, on at most `workers` threads."
     if kind_of(name) in (FFT, IFFT):
-        function.__doc__ += " `centered` puts the origin of both sides at index n//2."
-    return function
+        text += " `centered` puts the origin of both sides at index n//2."
+    return publish(function, name, text)
 
 
 fft = _define_complex_1d("fft", "The 1D discrete Fourier transform.")

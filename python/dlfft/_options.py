@@ -1,13 +1,15 @@
-"""The arguments that many calls share: norm and workers."""
+"""The arguments that many calls share: norm, workers, and SciPy's s and axes."""
 
 import functools
 import operator
 import os
+from collections.abc import Iterable
 from contextlib import AbstractContextManager, ExitStack
 from contextvars import ContextVar
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from . import _core
+from ._numpy_versions import normalize_axis_tuple
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 
@@ -30,6 +32,29 @@ def norm_code(norm: Norm) -> int:
 def opposite_norm(code: int) -> int:
     """The norm that gives the other direction this one's scale factor."""
     return len(NORMS) - 1 - code
+
+
+def lengths_and_axes(
+    shape: tuple[int, ...], s: Any, axes: Any
+) -> tuple[list[int] | None, tuple[int, ...]]:
+    """Read s and axes as scipy.fft does. The axes come back distinct and not negative."""
+    try:
+        lengths = None if s is None else integers(s)
+        if axes is None:
+            axes = range(-len(shape if lengths is None else lengths), 0)
+        axes = normalize_axis_tuple(integers(axes), len(shape))
+    except (TypeError, OverflowError) as error:
+        raise ValueError(f"s and axes must be integers, or sequences of them: {error}") from None
+    if lengths is None:
+        return None, axes
+    if len(lengths) != len(axes):
+        raise ValueError(f"s has {len(lengths)} entries, and axes {len(axes)}")
+    return [shape[axis] if n == -1 else n for n, axis in zip(lengths, axes, strict=True)], axes
+
+
+def integers(one_or_more: Any) -> list[int]:
+    is_many = isinstance(one_or_more, Iterable) and getattr(one_or_more, "ndim", 1) > 0
+    return list(map(operator.index, one_or_more if is_many else [one_or_more]))
 
 
 def chosen_workers(workers: int | None) -> int:

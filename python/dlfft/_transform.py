@@ -66,7 +66,7 @@ def compute(
     real_input = operation == _core.FORWARD_REAL
     if real_input and source.dtype.kind == "c":
         raise TypeError(f"a real transform needs real input, not {source.dtype}")
-    shape = _signal_shape(operation, source.shape, lengths, axes)
+    shape = signal_shape(operation, source.shape, lengths, axes)
     if hermitian:
         norm = opposite_norm(norm)
         if source.dtype.kind == "c":
@@ -95,7 +95,7 @@ def compute(
     return out
 
 
-def _signal_shape(
+def signal_shape(
     operation: int,
     shape: tuple[int, ...],
     lengths: Sequence[int | None] | None,

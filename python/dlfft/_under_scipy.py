@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 from . import _core
 from ._options import worker_count
 from ._transform import KINDS, direct_style
+from ._trig import TRIG_STYLES
 
 DOMAIN = "numpy.scipy.fft"
 
-STYLES = {
-    kind + rank: direct_style(kind + rank) | _core.AS_SCIPY
-    for kind in KINDS
-    for rank in ("", "2", "n")
+FOURIER_STYLES = {
+    kind + rank: direct_style(kind + rank) for kind in KINDS for rank in ("", "2", "n")
 }
+_STYLES = {name: style | _core.AS_SCIPY for name, style in (FOURIER_STYLES | TRIG_STYLES).items()}
 
 
 def count_workers(workers: int | None) -> int:
@@ -29,7 +29,7 @@ def count_workers(workers: int | None) -> int:
 
 def direct_or(otherwise: Callable[..., Any], **shortcuts: Callable[..., Any]) -> Callable[..., Any]:
     """A backend's function, which hands to another whatever the direct path declines."""
-    return functools.partial(_core.scipy_call, STYLES, count_workers, shortcuts, otherwise)
+    return functools.partial(_core.scipy_call, _STYLES, count_workers, shortcuts, otherwise)
 
 
 class Globals(NamedTuple):

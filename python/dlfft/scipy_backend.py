@@ -11,10 +11,9 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array
-from ._numpy_versions import normalize_axis_tuple
-from ._options import Norm, norm_code
+from ._options import Norm, lengths_and_axes, norm_code
 from ._transform import FFT, IFFT, Kind, compute, kind_of
-from ._under_scipy import DOMAIN, STYLES, count_workers, direct_or, read_globals
+from ._under_scipy import DOMAIN, FOURIER_STYLES, count_workers, direct_or, read_globals
 
 __all__ = ["__ua_domain__", "__ua_function__"]
 
@@ -40,7 +39,7 @@ def _keep_a_fallback() -> None:
 
 def _general(method: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
     name = method.__name__
-    if name not in STYLES or _core.forked():
+    if name not in FOURIER_STYLES or _core.forked():
         return NotImplemented
     if name.endswith("2"):
         return _transform_2d(kind_of(name), *args, **kwargs)
@@ -81,7 +80,9 @@ def _transform_nd(
     if plan is not None or not isinstance(x, np.ndarray | list | tuple):
         raise TypeError("this call is left to SciPy")
     source = np.asarray(x)
-    lengths, axes = _lengths_and_axes(source.shape, s, axes)
+    lengths, axes = lengths_and_axes(source.shape, s, axes)
+    if not axes:
+        raise ValueError("there is no axis to transform")
     in_place = (
         overwrite_x
         and kind in (FFT, IFFT)
@@ -91,17 +92,3 @@ def _transform_nd(
     )
     out = source if in_place else None
     return compute(kind, source, lengths, axes, norm_code(norm), count_workers(workers), out)
-
-
-def _lengths_and_axes(
-    shape: tuple[int, ...], s: Any, axes: Any
-) -> tuple[list[int] | None, tuple[int, ...]]:
-    lengths = None if s is None else np.atleast_1d(s).tolist()
-    if axes is None:
-        axes = range(-len(shape if lengths is None else lengths), 0)
-    axes = normalize_axis_tuple(axes, len(shape))
-    if not axes or None in (lengths or ()):
-        raise ValueError("an axis or a length is missing")
-    if lengths is not None:
-        lengths = [shape[axis] if n == -1 else n for n, axis in zip(lengths, axes, strict=True)]
-    return lengths, axes

@@ -16,7 +16,7 @@ enum { ELEMENTS_TO_SHARE = 4096 };
 typedef struct call {
   long style;
   bool hermitian, whole_spectrum; /* the second: of a real input, which is completed from its half */
-  int operation, axis_count, axes[DLFFT_MAX_RANK];
+  int operation, kind, axis_count, axes[DLFFT_MAX_RANK];
   int64_t input_shape[DLFFT_MAX_RANK], result_shape[DLFFT_MAX_RANK];
   dlfft_dtype input_dtype, result_dtype;
   dlfft_options options;
@@ -53,7 +53,8 @@ static bool read_integers(PyObject *object, bool just_one, integers *list) {
 
 static bool read_axes(call *c, const integers *axes, int length_count, int rank) {
   /* NumPy deprecates lengths without axes, and warns. */
-  if (axes->count == 0 && (c->style & ONE_AXIS || (length_count && !(c->style & AS_SCIPY)))) return false;
+  bool needs_axes = c->style & ONE_AXIS || (length_count && !(c->style & AS_SCIPY) && !is_trig(c->style));
+  if (axes->count == 0 && needs_axes) return false;
   c->axis_count = axes->count ? axes->count : length_count ? length_count : rank;
   uint64_t seen = 0;
   for (int i = 0; i < c->axis_count; i++) {
@@ -97,8 +98,9 @@ static void read_operation(call *c, const request *r, const ndarray *x) {
 static bool read_dtypes(call *c, const ndarray *x) {
   bool single = is_single(x->values) && !(c->style & IN_DOUBLE);
   dlfft_dtype reals = single ? DLFFT_FLOAT32 : DLFFT_FLOAT64, complexes = single ? DLFFT_COMPLEX64 : DLFFT_COMPLEX128;
-  c->input_dtype = c->operation == FORWARD_REAL ? reals : complexes;
-  c->result_dtype = c->operation == INVERSE_REAL ? reals : complexes;
+  bool stays_real = is_trig(c->style) && !is_complex(x->values);
+  c->input_dtype = stays_real || c->operation == FORWARD_REAL ? reals : complexes;
+  c->result_dtype = stays_real || c->operation == INVERSE_REAL ? reals : complexes;
   /* NumPy keeps half precision in a real result. */
   if (x->is_half && c->operation == INVERSE_REAL && !(c->style & (AS_SCIPY | IN_DOUBLE))) return false;
   return x->values && !(c->operation == FORWARD_REAL && is_complex(x->values));
@@ -113,6 +115,16 @@ static bool read_norm(call *c, PyObject *norm, int32_t *code) {
   }
   if (c->hermitian) *code = DLFFT_NORM_FORWARD - *code;
   return true;
+}
+
+static bool read_kind(call *c, const request *r, uint32_t *flags) {
+  int64_t type;
+  if (!PyLong_Check(r->type) || !read_integer(r->type, &type) || type < 1 || type > 4) return false;
+  c->kind = (r->style & SINE ? DLFFT_DST1 : DLFFT_DCT1) + (int)type - 1;
+  if (r->orthogonalize == Py_None) return true;
+  *flags = r->orthogonalize == Py_True ? DLFFT_ORTHOGONAL : DLFFT_NOT_ORTHOGONAL;
+  /* SciPy ignores it for complex input, and the switch must not change a result. */
+  return PyBool_Check(r->orthogonalize) && !(r->style & AS_SCIPY && is_complex(c->input_dtype));
 }
 
 static bool read_call(call *c, const ndarray *x, PyObject *lengths_object, PyObject *axes_object) {
@@ -148,8 +160,18 @@ static PyObject *leave_refused(void) {
   return direct_decline();
 }
 
-static layout layout_for(const call *c) {
-  return c->style & AS_NUMPY ? SAME_ORDER : c->style & AS_SCIPY ? ROW_MAJOR : ALIGNED;
+static bool is_padded(const call *c, const ndarray *x) {
+  for (int i = 0; i < c->axis_count; i++) {
+    if (c->input_shape[c->axes[i]] > x->shape[c->axes[i]]) return true;
+  }
+  return false;
+}
+
+static layout layout_for(const call *c, const ndarray *x) {
+  if (!(c->style & AS_SCIPY)) return c->style & AS_NUMPY ? SAME_ORDER : ALIGNED;
+  /* SciPy's cosine and sine transforms keep the order of an input that is complex or converted. */
+  bool keeps_order = is_trig(c->style) && (is_complex(x->values) || !x->tensor.dtype) && !is_padded(c, x);
+  return keeps_order ? SAME_ORDER : ROW_MAJOR;
 }
 
 static bool can_hold_result(const call *c, const ndarray *array, int rank) {
@@ -159,10 +181,7 @@ static bool can_hold_result(const call *c, const ndarray *array, int rank) {
 
 /* Whether the library can read the input where it lies, which it can if it is only cropped. */
 static bool can_be_read(const call *c, const ndarray *x) {
-  for (int i = 0; i < c->axis_count; i++) {
-    if (c->input_shape[c->axes[i]] > x->shape[c->axes[i]]) return false;
-  }
-  return x->tensor.dtype == c->input_dtype && !(c->hermitian && c->operation == INVERSE_REAL);
+  return !is_padded(c, x) && x->tensor.dtype == c->input_dtype && !(c->hermitian && c->operation == INVERSE_REAL);
 }
 
 static dlfft_status transform(call *c, ndarray *dst, const ndarray *src) {
@@ -172,6 +191,7 @@ static dlfft_status transform(call *c, ndarray *dst, const ndarray *src) {
   int last = c->axes[c->axis_count - 1];
   if (c->whole_spectrum) to.shape[last] = from.shape[last] / 2 + 1;
   dlfft_operand target = dlfft_bare(&to), source = dst == src ? target : dlfft_bare(&from);
+  if (is_trig(c->style)) return library_trig(c->operation)(target, source, c->axes, c->axis_count, &c->kind, 1, &c->options);
   dlfft_status status = library_transform(c->operation)(target, source, c->axes, c->axis_count, &c->options);
   if (status != DLFFT_OK) return status;
   if (c->whole_spectrum) complete_spectrum(dst, c->axes, c->axis_count);
@@ -185,7 +205,7 @@ static PyObject *run(call *c, ndarray *dst, const ndarray *src) {
   dlfft_status status = transform(c, dst, src);
   if (thread) PyEval_RestoreThread(thread);
   if (status == DLFFT_ERROR_TOO_LARGE || status == DLFFT_ERROR_FORKED) return leave_refused();
-  if (status == DLFFT_ERROR_OVERLAP) return direct_decline();
+  if (status == DLFFT_ERROR_OVERLAP || status == DLFFT_ERROR_SHAPE) return direct_decline();
   return library_check(status) ? Py_NewRef(dst->object) : NULL;
 }
 
@@ -196,7 +216,7 @@ static PyObject *run_from(call *c, ndarray *out, ndarray *source, const ndarray 
   bool may_overwrite = source != x || c->style & OVERWRITE;
   if (!is_real && may_overwrite && can_hold_result(c, source, x->tensor.ndim)) return run(c, source, source);
   ndarray result;
-  if (!ndarray_new(&result, c->result_shape, c->result_dtype, layout_for(c), x)) return direct_decline();
+  if (!ndarray_new(&result, c->result_shape, c->result_dtype, layout_for(c, x), x)) return direct_decline();
   PyObject *outcome = run(c, &result, source);
   Py_DECREF(result.object);
   return outcome;
@@ -205,7 +225,7 @@ static PyObject *run_from(call *c, ndarray *out, ndarray *source, const ndarray 
 static PyObject *run_on(call *c, ndarray *out, ndarray *x) {
   if (can_be_read(c, x)) return run_from(c, out, x, x);
   ndarray copy;
-  if (!ndarray_new(&copy, c->input_shape, c->input_dtype, layout_for(c), x)) return direct_decline();
+  if (!ndarray_new(&copy, c->input_shape, c->input_dtype, layout_for(c, x), x)) return direct_decline();
   bool filled = ndarray_fill(&copy, x);
   if (filled && c->hermitian && c->operation == INVERSE_REAL) conjugate(&copy);
   PyObject *outcome = filled ? run_from(c, out, &copy, x) : direct_decline();
@@ -217,9 +237,11 @@ static PyObject *run_request(PyObject *module, PyObject *array, const request *r
   call c;
   ndarray x, out;
   int32_t norm;
+  uint32_t flags = 0;
   if (!ndarray_describe(&x, array)) return direct_decline();
   read_operation(&c, r, &x);
   if (!read_call(&c, &x, r->lengths, r->axes) || !read_norm(&c, r->norm, &norm)) return direct_decline();
+  if (is_trig(r->style) && !read_kind(&c, r, &flags)) return direct_decline();
   bool has_out = r->out != Py_None;
   if (has_out && (c.hermitian || !ndarray_check(r->out) || !ndarray_describe(&out, r->out) ||
                   !can_hold_result(&c, &out, x.tensor.ndim))) {
@@ -228,6 +250,7 @@ static PyObject *run_request(PyObject *module, PyObject *array, const request *r
   if (!library_load(module)) return leave_refused();
   c.options = library.defaults;
   c.options.norm = norm;
+  c.options.flags = flags;
   return read_workers(&c, r, x.tensor.ndim) ? run_on(&c, has_out ? &out : NULL, &x) : NULL;
 }
 
@@ -248,6 +271,17 @@ PyObject *direct_run(PyObject *module, const request *r) {
 
 PyObject *direct(PyObject *module, PyObject *const *args, Py_ssize_t count) {
   if (count != 8) return PyErr_Format(PyExc_TypeError, "direct takes 8 arguments");
-  request r = {PyLong_AsLong(args[0]), args[1], args[2], args[3], args[4], args[5], args[6], args[7]};
+  request r = {PyLong_AsLong(args[0]), args[1], args[2], args[3], args[4], args[5], args[6], args[7], NULL, NULL};
+  return direct_run(module, &r);
+}
+
+PyObject *direct_trig(PyObject *module, PyObject *const *args, Py_ssize_t count) {
+  enum { STYLE, X, TYPE, LENGTHS, AXES, NORM, OVERWRITE_X, WORKERS, ORTHOGONALIZE, COUNT_WORKERS, ARGUMENTS };
+  if (count != ARGUMENTS) return PyErr_Format(PyExc_TypeError, "direct_trig takes %d arguments", ARGUMENTS);
+  int overwrite = PyObject_IsTrue(args[OVERWRITE_X]);
+  if (overwrite < 0) return NULL;
+  long style = PyLong_AsLong(args[STYLE]) | (overwrite ? OVERWRITE : 0);
+  request r = {style, args[X], args[LENGTHS], args[AXES], args[NORM], Py_None, args[WORKERS], args[COUNT_WORKERS],
+               args[TYPE], args[ORTHOGONALIZE]};
   return direct_run(module, &r);
 }

@@ -6,13 +6,16 @@
 #include <stdbool.h>
 
 /* A call's style is an operation, and any of the flags below. _core.pyi describes them. */
-enum { FORWARD, INVERSE, FORWARD_REAL, INVERSE_REAL, OPERATION_BITS = 3 };
-enum { HERMITIAN = 4, ONE_AXIS = 8, TWO_AXES = 16, AS_NUMPY = 32, AS_SCIPY = 64, IN_DOUBLE = 128, OVERWRITE = 256 };
+enum { FORWARD, INVERSE, FORWARD_REAL, INVERSE_REAL, FORWARD_TRIG, INVERSE_TRIG, OPERATION_BITS = 7 };
+enum { HERMITIAN = 8, SINE = 16, ONE_AXIS = 32, TWO_AXES = 64, AS_NUMPY = 128, AS_SCIPY = 256, IN_DOUBLE = 512, OVERWRITE = 1024 };
 
-/* The arguments of _core.direct. */
+static inline bool is_trig(long style) { return (style & OPERATION_BITS) >= FORWARD_TRIG; }
+
+/* The arguments of _core.direct and _core.direct_trig. */
 typedef struct request {
   long style;
   PyObject *x, *lengths, *axes, *norm, *out, *workers, *count_workers;
+  PyObject *type, *orthogonalize; /* only for cosine and sine transforms */
 } request;
 
 /* Gives the result, or None if the call is declined, or raises. */
@@ -22,6 +25,7 @@ PyObject *direct_run(PyObject *module, const request *r);
 PyObject *direct_decline(void);
 
 PyObject *direct(PyObject *module, PyObject *const *args, Py_ssize_t count);
+PyObject *direct_trig(PyObject *module, PyObject *const *args, Py_ssize_t count);
 
 /* Call scipy_init once, before scipy_call. */
 bool scipy_init(void);

@@ -125,6 +125,10 @@ __typeof__(dlfft_forward) *library_transform(int operation) {
                                      : library.inverse_real;
 }
 
+__typeof__(dlfft_forward_trig) *library_trig(int operation) {
+  return operation == FORWARD_TRIG ? library.forward_trig : library.inverse_trig;
+}
+
 PyObject *library_environment_workers(void) {
   if (environment_error[0]) return PyErr_Format(PyExc_ValueError, "%s", environment_error);
   return PyLong_FromLong(environment_workers);

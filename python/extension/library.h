@@ -19,7 +19,7 @@
   X(filter_create_response) X(filter_apply_tensor) X(filter_explain) X(filter_release) \
   X(convolve_axes) X(convolved_shape_axes) X(next_fast_len) X(environment_workers)    \
   X(cache_inspect) X(cache_set_limit) X(cache_clear) X(cache_warm)                    \
-  X(measurements_save) X(measurements_load) X(cpu_count)
+  X(measurements_save) X(measurements_load) X(cpu_count) X(forward_trig) X(inverse_trig)
 
 /* Valid once library_open has succeeded. */
 extern struct library {
@@ -57,6 +57,7 @@ extern long library_forks;
 
 /* The function for an operation of direct.h. */
 __typeof__(dlfft_forward) *library_transform(int operation);
+__typeof__(dlfft_forward_trig) *library_trig(int operation);
 
 /* Raises the exception for a status other than DLFFT_OK. */
 bool library_check(dlfft_status status);

@@ -105,6 +105,24 @@ static PyObject *transform(PyObject *module, PyObject *args) {
   return operands_end(&held, ok);
 }
 
+static PyObject *transform_trig(PyObject *module, PyObject *args) {
+  int operation;
+  PyObject *dst, *src, *orthogonalize;
+  axis_list axes, kinds;
+  if (!library_load(module)) return NULL;
+  dlfft_options options = library.defaults;
+  if (!PyArg_ParseTuple(args, "iOOO&O&iiO", &operation, &dst, &src, parse_axes, &axes, parse_axes, &kinds,
+                        &options.norm, &options.workers, &orthogonalize)) {
+    return NULL;
+  }
+  if (orthogonalize != Py_None) options.flags = orthogonalize == Py_True ? DLFFT_ORTHOGONAL : DLFFT_NOT_ORTHOGONAL;
+  operands held = {0};
+  bool ok = operands_begin(&held, dst, src, false) &&
+            LIBRARY_CALL(library_trig(operation)(held.dst.operand, held.src.operand, axes.values, axes.count,
+                                                 kinds.values, kinds.count, &options));
+  return operands_end(&held, ok);
+}
+
 static PyObject *explain(PyObject *module, PyObject *args) {
   dlfft_dtype dtype;
   integers shape;
@@ -335,8 +353,10 @@ static PyObject *is_writable(PyObject *Py_UNUSED(module), PyObject *producer) {
 
 static PyMethodDef methods[] = {
     METHOD(direct, METH_FASTCALL),
+    METHOD(direct_trig, METH_FASTCALL),
     METHOD(scipy_call, METH_FASTCALL),
     METHOD(transform, METH_VARARGS),
+    METHOD(transform_trig, METH_VARARGS),
     METHOD(explain, METH_VARARGS),
     METHOD(convolve, METH_VARARGS),
     METHOD(convolved_shape, METH_VARARGS),
@@ -366,6 +386,7 @@ static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "dlfft._core",
 static bool add_constants(PyObject *module) {
 #define ADD(name) (PyModule_AddIntConstant(module, #name, name) == 0)
   return ADD(FORWARD) && ADD(INVERSE) && ADD(FORWARD_REAL) && ADD(INVERSE_REAL) && ADD(HERMITIAN) &&
+         ADD(FORWARD_TRIG) && ADD(INVERSE_TRIG) && ADD(SINE) && ADD(DLFFT_DCT1) && ADD(DLFFT_DST1) &&
          ADD(ONE_AXIS) && ADD(TWO_AXES) && ADD(AS_NUMPY) && ADD(AS_SCIPY) && ADD(IN_DOUBLE) &&
          PyModule_AddStringConstant(module, "VERSION", DLFFT_VERSION) == 0;
 }

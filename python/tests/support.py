@@ -1,5 +1,6 @@
 """Random data, views of it, and comparison at the promised accuracy."""
 
+import dlfft
 import numpy as np
 from hypothesis import strategies as st
 
@@ -35,6 +36,12 @@ def assert_close(actual, expected, floor=0.0):
     error = np.linalg.norm((widen(actual) - expected).ravel())
     size = max(np.linalg.norm(expected.ravel()), floor)
     assert error <= TOLERANCES[actual.dtype.char.lower()] * size
+
+
+def runs_on_dlfft(call, *args, **kwargs):
+    before = sum(dlfft.cache_info()[-2:])
+    call(*args, **kwargs)
+    return sum(dlfft.cache_info()[-2:]) > before
 
 
 def _stepped(a):

@@ -11,6 +11,8 @@ CALLS = {
     "fft2": dlfft.fft2,
     "rfft": lambda x: dlfft.rfft(x.real, 9),
     "irfftn": dlfft.irfftn,
+    "dctn": lambda x: dlfft.dctn(x, (1, 4)),
+    "idst": lambda x: dlfft.idst(x.real, overwrite_x=True),
     "no axes": lambda x: dlfft.fftn(x, axes=()),
     "empty batch": lambda x: dlfft.fft(x[:0]),
     "fftshift": dlfft.fftshift,
@@ -50,6 +52,13 @@ def test_torch_in_place(x, view):
     expected = np.fft.fft2(widen(view(x)))
     assert dlfft.fft2_(tensor) is tensor
     assert_close(view(x), expected)
+
+
+@pytest.mark.parametrize("convert", [torch.tensor, jnp.array], ids=["torch", "jax"])
+def test_overwrite_x_leaves_another_librarys_tensor_alone(x, convert):
+    tensor = convert(x)
+    dlfft.dctn(tensor, overwrite_x=True)
+    np.testing.assert_array_equal(tensor, x)
 
 
 def test_torch_as_out(x):

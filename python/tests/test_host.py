@@ -60,7 +60,8 @@ def test_with_no_room_to_start_each_call_falls_back_or_is_a_memory_error(run_scr
         resource.setrlimit(resource.RLIMIT_AS, (1000 << 20, before[1]))
         warnings.simplefilter("error")
         x, identity = np.array([1, 2j]), dlfft.Filter([1 + 0j, 0])
-        for call in (identity, lambda x: dlfft.fftconvolve(x, x), lambda _: dlfft.next_fast_len(7)):
+        others = lambda x: dlfft.fftconvolve(x, x), lambda _: dlfft.next_fast_len(7)
+        for call in (identity, dlfft.dct, *others):
             with pytest.raises(MemoryError, match="ulimit -v"):
                 call(x)
         with pytest.warns(RuntimeWarning, match="ulimit -v.*numpy.fft runs instead"):

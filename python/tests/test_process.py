@@ -139,6 +139,9 @@ def test_200000_calls_leave_memory_and_references_flat_and_exit_is_clean(run_scr
             lambda: np.fft.ifft([1, 2]),
             lambda: scipy.fft.fft(x, overwrite_x=True, workers=2),
             lambda: scipy.fft.dct(real),
+            lambda: scipy.fft.dctn(real, axes=0),
+            lambda: dlfft.dctn(x, s=(9, 4)),
+            lambda: dlfft.idstn(tensor, (1, 2), orthogonalize=True),
             lambda: dlfft.rfft2(tensor.real),
             lambda: dlfft.fft2(frozen),
             lambda: dlfft.rfft(column),
@@ -157,6 +160,7 @@ def test_200000_calls_leave_memory_and_references_flat_and_exit_is_clean(run_scr
             lambda: dlfft.fft2_(x, (0, None)),
             lambda: dlfft.fft2(x, out=real),
             lambda: scipy.fft.fftn(x, axes=axes),
+            lambda: dlfft.dstn(real, 5),
             lambda: blur.apply_(real),
             lambda: blur.apply_(x[:4]),
         ]

@@ -71,7 +71,7 @@ def test_overwrite_x_works_in_place(rng):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda x: scipy.fft.dct(x),
+        lambda x: scipy.fft.dct(x.astype(np.longdouble)),
         lambda x: scipy.fft.fft(x.astype(np.longdouble)),
         lambda x: scipy.fft.fft(x.astype(object)),
         lambda x: scipy.fft.fftn(x, axes=()),
@@ -111,7 +111,7 @@ def test_the_global_backend_keeps_the_fallback(run_script, more):
         scipy.fft.set_global_backend(dlfft.scipy_backend)
         {more}
         assert scipy.fft.fft([1.0, 1.0])[0] == 2 and dlfft.cache_info().misses == 1
-        assert scipy.fft.dct([1.0, 1.0])[0] == 4
+        assert scipy.fft.fftn([3.0], axes=())[0] == 3
     """)
 
 

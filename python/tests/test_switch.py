@@ -13,7 +13,7 @@ import scipy.signal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.fft import rfft as imported_earlier
-from support import LENGTHS, NORMS, arrays, assert_close, distinct_axes, noise, widen
+from support import LENGTHS, NORMS, arrays, assert_close, distinct_axes, noise, runs_on_dlfft, widen
 
 KINDS = ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")
 FUNCTIONS = [
@@ -24,12 +24,6 @@ FUNCTIONS = [
     if hasattr(module, kind + rank)
 ]
 X = np.arange(16.0).reshape(4, 4)
-
-
-def runs_on_dlfft(call, *args, **kwargs):
-    before = sum(dlfft.cache_info()[-2:])
-    call(*args, **kwargs)
-    return sum(dlfft.cache_info()[-2:]) > before
 
 
 def switched():
@@ -115,7 +109,7 @@ def test_the_spectrum_of_real_input_is_exactly_hermitian(rng):
         lambda fft: fft.fft(X, out=np.empty((4, 4), "c8")),
         lambda fft: fft.fft(X, out=np.broadcast_to(X * 1j, X.shape)),
         lambda fft: fft.ihfft(X, out=np.empty((4, 3), "c16")),
-        lambda fft: fft.dct(X),
+        lambda fft: fft.fht(X, 0.1, 0),
     ],
 )
 def test_an_odd_call_ends_as_it_does_without_the_switch(module, call, recwarn):
@@ -204,7 +198,7 @@ def test_another_global_backend_stays_behind_and_comes_back(run_script):
 
         scipy.fft.set_global_backend(Other)
         with dlfft.enable():
-            assert scipy.fft.fft([1.0, 1.0])[0] == 2 and scipy.fft.dct([1.0]) == "other"
+            assert scipy.fft.fft([1.0, 1.0])[0] == 2 and scipy.fft.dct([1.0], 5) == "other"
         assert scipy.fft.fft([1.0]) == "other"
 
         scipy.fft.set_global_backend("scipy")
