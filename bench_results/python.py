@@ -21,14 +21,10 @@ import dlfft
 import numpy as np
 import rifft
 import scipy.fft
+import suite
 import torch
 from numpy.typing import NDArray
 
-STANDARD_SUITE = (
-    "1024x8x8 256x16x16 64x32x32 16x64x64 4x128x128 1x256x256 64x256x256 1x512x512 1x1024x1024 "
-    "1x2048x2048 1x4096x4096 8x224x224 1x480x640 1x1000x1000 1x1080x1920 1x1536x1536 1x257x257 "
-    "1x1009x1009 1x768x1366"
-)
 SEED = 1
 TOLERANCE = 2e-6
 ROUND_SECONDS = 0.01
@@ -166,7 +162,7 @@ def main() -> None:
     torch.set_num_threads(1)
     dlfft.set_workers(1)
     print_header(args.rounds)
-    for contest in contests(args.sizes or [parse_shape(size) for size in STANDARD_SUITE.split()]):
+    for contest in contests(args.sizes or [parse_shape(size) for size in suite.SINGLE.split()]):
         report(contest, args.rounds)
 
 

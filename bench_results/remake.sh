@@ -2,18 +2,20 @@
 # Remakes the files in this folder. It needs Go, MKL and FFTW (see
 # docs/fftbench.md), and a C compiler if the CPU is AMD's.
 #
-#   bench_results/remake.sh              every result of fftbench, in about ten minutes
+#   bench_results/remake.sh              every result of fftbench, in about fifteen minutes
 #   bench_results/remake.sh NAME...      only those; an unknown name prints the list
 #   bench_results/remake.sh python       python.txt, by $PYTHON or python3, which needs dlfft and its peers
 #   bench_results/remake.sh autograd     autograd.txt, likewise, with dlfft and PyTorch
 #   bench_results/remake.sh -FLAG...     one fftbench run with the same MKL set-up, to stdout
 #   bench_results/remake.sh switch fork  switch.txt and fork.txt, by that Python, with PyPI's SciPy and PyTorch
+#   bench_results/remake.sh trig-python  trig-python.txt, by that Python, with PyPI's SciPy
 #
 # shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
 set -euo pipefail
 
 results=(standard go-peers workers small-workers avx2 unaligned random classes 3d portable measured scaling
-	inverse complex-out huge lines real real-out real-inverse real-small real-lines filter real-filter centered)
+	inverse complex-out huge lines real real-out real-inverse real-small real-lines filter real-filter centered
+	trig trig-natural trig-real trig-blocks trig-gonum)
 folder=$(cd "$(dirname "$0")" && pwd)
 
 die() {
@@ -45,6 +47,16 @@ result_filter() { fftbench -op filter -suite standard-256 -peers mkl,dlfft-steps
 result_real-filter() { fftbench -op real-filter -suite standard-256 -peers mkl,dlfft-steps -time 250ms; }
 result_centered() { fftbench -op centered -suite standard-256 -peers dlfft-complex -time 400ms; }
 
+# FFTW takes over half a minute to plan the standard suite, so each type runs it as one of its two kinds.
+result_trig() { for_ops "dct1 dct2 dst3 dst4" -suite standard -peers fftw -time 40ms; }
+result_trig-natural() {
+	for_ops dst1 -suite standard -natural -peers fftw -time 40ms
+	for_ops dct1 -suite short -natural -peers fftw -time 40ms
+}
+result_trig-real() { for_ops "dct2 dct3 dst2 dst3" -suite standard -peers dlfft-real -time 60ms; }
+result_trig-blocks() { for_ops "$(echo dct{1..4} dst{1..4})" -sizes 1024x8x8,32400x8x8 -dtype float32,float64 -peers fftw -time 60ms; }
+result_trig-gonum() { for_ops "$(echo dct{1..3} dst{1..3})" -sizes 1024x8x8,16x64x64,256,480x640,1024 -dtype float64 -natural -peers gonum -time 60ms; }
+
 result_avx2() {
 	MKL_ENABLE_INSTRUCTIONS=AVX2 fftbench -suite standard -simd avx2 -peers mkl -time 200ms
 }
@@ -58,9 +70,19 @@ result_autograd() {
 }
 
 result_switch() { "${PYTHON:-python3}" "$folder/switch.py"; }
+result_trig-python() { "${PYTHON:-python3}" "$folder/trig.py" --rounds 3 --show; }
 result_fork() { "${PYTHON:-python3}" "$folder/fork.py"; }
 
 fftbench() { with_fast_mkl "$work/fftbench" "$@"; }
+
+# for_ops "OP..." FLAG...: a run for each operation.
+for_ops() {
+	local op
+	for op in $1; do
+		fftbench -op "$op" "${@:2}"
+		echo
+	done
+}
 
 with_fast_mkl() {
 	if [[ -e $work/mkl_on_amd.so ]]; then

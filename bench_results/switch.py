@@ -50,13 +50,23 @@ def transforms(module: Any, names: str, shapes: tuple[Any, ...], **options: Any)
                 yield f"{name} {dtype} {shape}", call
 
 
+def trig_transforms(suffix: str, shapes: tuple[Any, ...], **options: Any) -> Cases:
+    """The inverses are among these, and a cosine and a sine of one type cost alike."""
+    for name, number in (("dct", 1), ("dct", 2), ("dst", 3), ("dst", 4)):
+        function = getattr(scipy.fft, name + suffix)
+        for dtype in ("f4", "f8"):
+            for shape in shapes:
+                call = functools.partial(function, noise(shape, dtype), number, **options)
+                yield f"{name}{number} {dtype} {shape}", call
+
+
 def declined(module: Any) -> Cases:
     for n in (8, 256):
         yield f"fft longdouble {n}", functools.partial(module.fft, noise(n, "g"))
         yield f"fft float16 {n}", functools.partial(module.fft, noise(n, "e"))
         yield f"fft subclass {n}", functools.partial(module.fft, noise(n, "c16").view(np.memmap))
         if module is scipy.fft:
-            yield f"dct f8 {n}", functools.partial(module.dct, noise(n, "f8"))
+            yield f"dct longdouble {n}", functools.partial(module.dct, noise(n, "g"))
 
 
 def signals() -> Cases:
@@ -86,7 +96,12 @@ def groups() -> dict[str, Cases]:
             f"{library}-planes": transforms(module, "fft2 rfft2 irfft2", PLANES),
             f"{library}-declined": declined(module),
         }
-    return found
+    return found | {
+        "trig-lines": trig_transforms("", tuple(n for n in LINES if n < 10**6)),
+        "trig-rows": trig_transforms("", BATCHES),
+        "trig-columns": trig_transforms("", BATCHES, axis=0),
+        "trig-planes": trig_transforms("n", PLANES),
+    }
 
 
 def seconds_per_call(call: Call, calls: int, switched: bool) -> float:
@@ -125,10 +140,9 @@ def report(group: str, cases: Cases, rounds: int, show: bool) -> None:
     print(f"{group}: geometric mean {mean:.2f}x, worst {gains[worst]:.2f}x ({worst})", flush=True)
 
 
-def main() -> None:
-    known = groups()
+def main(known: dict[str, Cases], description: str | None) -> None:
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("groups", nargs="*", help=f"of {', '.join(known)}; default: all")
     parser.add_argument("--rounds", type=int, default=5, help="default: 5")
@@ -147,4 +161,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(groups(), __doc__)
