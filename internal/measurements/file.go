@@ -1,14 +1,12 @@
 package measurements
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"math/rand/v2"
 	"os"
-	"path/filepath"
+
+	"github.com/dlfft/dlfft/internal/regular"
 )
 
 // ErrFile is wrapped, beside any error of the system's, when a file cannot be read or written, or is damaged.
@@ -17,10 +15,7 @@ var ErrFile = errors.New("unusable file of measurements")
 // Read gives the entries of a file.
 func Read(path string) (entries []*Entry, err error) {
 	defer nameFile(&err, path)
-	if _, err := statRegular(path); err != nil {
-		return nil, err
-	}
-	file, err := os.Open(path)
+	file, err := regular.Open(path, os.O_RDONLY)
 	if err != nil {
 		return nil, err
 	}
@@ -48,49 +43,14 @@ func Write(path string, s Set) (err error) {
 	if len(text) > MaxBytes {
 		return fmt.Errorf("%d entries would pass the limit of %d bytes", len(s), MaxBytes)
 	}
-	old, err := statRegular(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	return regular.Replace(path, func(w io.Writer) error {
+		_, err := w.Write(text)
 		return err
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	// Not os.CreateTemp, whose files no other user can read.
-	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".dlfft-%016x", rand.Uint64()))
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	if old != nil {
-		_ = file.Chmod(old.Mode().Perm()) // some file systems have no modes
-	}
-	_, err = file.Write(text)
-	if err = cmp.Or(err, file.Sync(), file.Close()); err == nil {
-		err = os.Rename(draft, path)
-	}
-	if err != nil {
-		_ = os.Remove(draft)
-	}
-	return err
-}
-
-// statRegular refuses a pipe, which could block, and a device, which must not be replaced.
-func statRegular(path string) (fs.FileInfo, error) {
-	if path == "" {
-		return nil, errors.New("the path is empty")
-	}
-	info, err := os.Stat(path)
-	if err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("it is not a regular file")
-	}
-	return info, err
+	})
 }
 
 func nameFile(err *error, path string) {
-	if system, ok := errors.AsType[*fs.PathError](*err); ok {
-		*err = system.Err // its path is this one again, or the draft's
-	}
 	if *err != nil {
-		*err = fmt.Errorf("%w: %q: %w", ErrFile, path, *err)
+		*err = fmt.Errorf("%w: %q: %w", ErrFile, path, regular.WithoutPath(*err))
 	}
 }
