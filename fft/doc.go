@@ -10,9 +10,9 @@
 //
 // [Forward2D] and [Forward] work on tensors, which may be strided views of
 // another library's memory. A [Plan] works on row-major slices, and [FFT] on a
-// single line. [ForwardReal] and [RealPlan] take real data, [ForwardTrig] and
-// [TrigPlan] are cosine and sine transforms, and a [Filter] does a forward
-// transform, a product and an inverse in one go.
+// single line. [ForwardReal], [RealPlan] and [RFFT] take real data,
+// [ForwardTrig] and [TrigPlan] are cosine and sine transforms, and a [Filter]
+// does a forward transform, a product and an inverse in one go.
 //
 // Everything here may be called from many goroutines at once, as long as no
 // call writes memory that another uses. A transform borrows its tensors and

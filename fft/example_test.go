@@ -94,6 +94,25 @@ func ExampleFFT() {
 	// [(1+0i) (2+0i) (3+0i) (4+0i)]
 }
 
+func ExampleRFFT() {
+	signal := []float32{1, 2, 3, 4}
+	spectrum, err := fft.RFFT[complex64](signal)
+	if err != nil {
+		log.Fatal(err)
+	}
+	show(spectrum)
+
+	spectrum[0] = 0 // takes the mean away
+	signal, err = fft.IRFFT[float32](spectrum, len(signal))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(signal)
+	// Output:
+	// [(10+0i) (-2+2i) (-2+0i)]
+	// [-1.5 -0.5 0.5 1.5]
+}
+
 func ExampleForwardReal() {
 	// Each row of 4 reals is padded to 6, which leaves room for its 3 bins.
 	data := []float32{

@@ -43,6 +43,13 @@ func TestMigratingFromGonum(t *testing.T) {
 		if must(t, realPlan.Inverse(reals, half)); !floats.EqualApprox(reals, theirReal.Sequence(nil, half), migratingTolerance) {
 			t.Errorf("real Sequence: got %v", reals)
 		}
+		half, err = fft.RFFT[complex128](reals)
+		must(t, err)
+		checkMigrated(t, "real Coefficients in a new slice", half, theirReal.Coefficients(nil, reals))
+		reals, err = fft.IRFFT[float64](half, n, unscaled)
+		if must(t, err); !floats.EqualApprox(reals, theirReal.Sequence(nil, half), migratingTolerance) {
+			t.Errorf("real Sequence in a new slice: got %v", reals)
+		}
 
 		frequencies, err := fft.Frequencies(n, 1)
 		must(t, err)
@@ -79,9 +86,10 @@ func TestMigratingFromGoDSP(t *testing.T) {
 	checkMigrated(t, "IFFT2", got, slices.Concat(godsp.IFFT2(nested)...))
 	checkMigrated(t, "IFFTN", got, slices.Concat(godsp.IFFTN(dsputils.MakeMatrix2(nested)).To2D()...))
 
-	reals, half := cmplxs.Real(make([]float64, len(x)), x), make([]complex128, len(x)/2+1)
-	must(t, fft.ForwardReal(dense(t, half), dense(t, reals), nil))
-	checkMigrated(t, "FFTReal", half, godsp.FFTReal(reals)[:len(half)])
+	reals := cmplxs.Real(make([]float64, len(x)), x)
+	half, err := fft.RFFT[complex128](reals)
+	must(t, err)
+	checkMigrated(t, "FFTReal", half, godsp.FFTReal(reals)[:len(x)/2+1])
 
 	filter, err := fft.NewFilter(kernel, []int{len(kernel)})
 	must(t, err)

@@ -62,7 +62,12 @@ func transformLine[T Complex](x []T, dir direction, opts []Option) ([]T, error) 
 	if err != nil {
 		return nil, err
 	}
-	result := make([]T, len(x))
+	return runToNewSlice[T](&r, x)
+}
+
+// runToNewSlice takes an x that is one item of r.
+func runToNewSlice[To, From Float | Complex](r *runner, x []From) ([]To, error) {
+	result := make([]To, r.dstLen)
 	if err := r.run(spanOf(result).data, spanOf(x).data, nil, 1); err != nil {
 		return nil, err
 	}
