@@ -4,31 +4,39 @@ package main
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/internal/reference"
+	"github.com/dlfft/dlfft/npy"
 )
 
-func writeFile(t *testing.T, content []byte) string {
+func must(t *testing.T, err error) {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "planes.bin")
-	if err := os.WriteFile(path, content, 0o600); err != nil {
+	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func save[T dlpack.Element](t *testing.T, values []T, shape ...int) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "planes.npy")
+	tensor, err := dlpack.FromSlice(values, shape...)
+	must(t, err)
+	must(t, npy.Save(path, tensor))
 	return path
 }
 
 func TestFileIsTransformedInPlaceAndBack(t *testing.T) {
-	t.Run("complex64", func(t *testing.T) { roundTrip[complex64](t, false, 3e-7) })
-	t.Run("complex128", func(t *testing.T) { roundTrip[complex128](t, true, 6e-16) })
+	t.Run("complex64", func(t *testing.T) { roundTrip[complex64](t, 3e-7) })
+	t.Run("complex128", func(t *testing.T) { roundTrip[complex128](t, 6e-16) })
 }
 
-func roundTrip[T complex64 | complex128](t *testing.T, double bool, tolerance float64) {
+func roundTrip[T complex64 | complex128](t *testing.T, tolerance float64) {
 	const seed = 1
 	t.Log("seed", seed)
 	random := rand.New(rand.NewPCG(seed, 0))
@@ -37,22 +45,17 @@ func roundTrip[T complex64 | complex128](t *testing.T, double bool, tolerance fl
 		values[i] = T(complex(random.NormFloat64(), random.NormFloat64()))
 		input[i] = complex128(values[i])
 	}
-	content, err := binary.Append(nil, binary.NativeEndian, values)
-	if err != nil {
-		t.Fatal(err)
-	}
-	path := writeFile(t, content)
+	path := save(t, values, 3, 12, 20)
 	check := func(inverse bool, want []complex128, tolerance float64) {
-		if err := run(path, "12", "20", inverse, double); err != nil {
-			t.Fatal(err)
-		}
-		content, err := os.ReadFile(path)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if _, err := binary.Decode(content, binary.NativeEndian, values); err != nil {
-			t.Fatal(err)
-		}
+		must(t, run(path, inverse))
+		result, err := npy.Load(path)
+		must(t, err)
+		must(t, dlpack.Read(result, func(e *dlpack.Elements[T]) error {
+			flat, err := e.Flat()
+			copy(values, flat)
+			return err
+		}))
+		must(t, result.Close())
 		if got := reference.RelativeError(values, want, 1); got > tolerance {
 			t.Errorf("inverse %v: relative error %g", inverse, got)
 		}
@@ -62,24 +65,20 @@ func roundTrip[T complex64 | complex128](t *testing.T, double bool, tolerance fl
 }
 
 func TestBadInputLeavesTheFileAlone(t *testing.T) {
-	for _, test := range []struct {
-		size                   int
-		rows, columns, mention string
-	}{
-		{0, "2", "2", "has 0 bytes"},
-		{33, "2", "2", "no whole number of 2×2 complex64 planes"},
-		{48, "2", "2", "no whole number"},
-		{32, "2147483647", "2147483647", "no whole number"},
-		{32, "0", "2", "positive"},
-		{32, "2", "2x", `"2x"`},
+	truncated := save(t, []complex64{1, 2, 3, 4}, 2, 2)
+	must(t, os.Truncate(truncated, 128+31))
+	for mention, path := range map[string]string{
+		"31 of the 32 bytes": truncated,
+		"holds float32[2 2]": save(t, []float32{1, 2, 3, 4}, 2, 2),
+		"holds complex64[4]": save(t, []complex64{1, 2, 3, 4}),
 	} {
-		content := bytes.Repeat([]byte{0x3f}, test.size)
-		path := writeFile(t, content)
-		if err := run(path, test.rows, test.columns, false, false); err == nil || !strings.Contains(err.Error(), test.mention) {
-			t.Errorf("%+v: got error %v", test, err)
+		before, err := os.ReadFile(path)
+		must(t, err)
+		if err := run(path, false); err == nil || !strings.Contains(err.Error(), mention) {
+			t.Errorf("got error %v, want %q", err, mention)
 		}
-		if after, err := os.ReadFile(path); err != nil || !bytes.Equal(after, content) {
-			t.Errorf("%+v: the file changed (error %v)", test, err)
+		if after, err := os.ReadFile(path); err != nil || !bytes.Equal(after, before) {
+			t.Errorf("%s: the file changed (error %v)", mention, err)
 		}
 	}
 }
