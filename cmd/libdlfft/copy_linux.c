@@ -1,3 +1,5 @@
+//go:build !dlfft_archive
+
 // Loading a second copy of the library. The loader would recognize the file, so the copy is a memfd.
 #define _GNU_SOURCE
 #include <dlfcn.h>

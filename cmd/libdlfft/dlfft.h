@@ -3,7 +3,7 @@
  * and on plain arrays. C99 or C++; link with `pkg-config --cflags --libs dlfft`.
  *
  * This header neither needs nor includes dlpack.h. Include yours before it,
- * after it, or not at all.
+ * after it, or not at all. dlfft_dlpack.h has DLPack's types, if you lack them.
  *
  * Rules for every function:
  *  - Outputs come first. A call that fails has written none of them, unless

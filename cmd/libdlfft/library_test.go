@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,6 +30,14 @@ func run(t *testing.T, command ...string) string {
 	return string(out)
 }
 
+func missing(t *testing.T, need string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal(need)
+	}
+	t.Skip(need)
+}
+
 // compiler gives the start of a strict command line that finds dlfft.h and the official dlpack.h.
 func compiler(t *testing.T, variable, otherwise string) []string {
 	t.Helper()
@@ -37,27 +46,35 @@ func compiler(t *testing.T, variable, otherwise string) []string {
 	}
 	include := os.Getenv("DLPACK_INCLUDE")
 	if include == "" {
-		missing := t.Skip
-		if os.Getenv("CI") == "true" {
-			missing = t.Fatal
-		}
-		missing("the C tests need DLPACK_INCLUDE, the directory that holds dlpack/dlpack.h")
+		missing(t, "the C tests need DLPACK_INCLUDE, the directory that holds dlpack/dlpack.h")
 	}
 	command := strings.Fields(cmp.Or(os.Getenv(variable), otherwise))
 	return append(command, "-Wall", "-Wextra", "-pedantic", "-Werror", "-I", ".", "-I", include)
 }
 
+func glob(t *testing.T, pattern string) []string {
+	t.Helper()
+	files, err := filepath.Glob(pattern)
+	if len(files) == 0 {
+		t.Fatalf("no file matches %s: %v", pattern, err)
+	}
+	return files
+}
+
+// Both interfaces are tested on one build of the library, since that is the slow part.
 func TestCProgram(t *testing.T) {
 	compile, dir := compiler(t, "CC", "cc"), t.TempDir()
-	program, library := filepath.Join(dir, "check"), filepath.Join(dir, "libdlfft.so")
-	sources, err := filepath.Glob("testdata/*.c")
-	if err != nil {
-		t.Fatal(err)
-	}
+	compile = slices.Clip(append(compile, "-std=gnu11", "-fno-strict-aliasing", "-pthread"))
+	library := filepath.Join(dir, "libdlfft.so.0")
 	run(t, "go", "build", "-buildmode=c-shared", "-buildvcs=false", "-trimpath", "-o", library, ".")
-	compile = append(compile, "-std=gnu11", "-fno-strict-aliasing", "-pthread", "-o", program)
-	run(t, append(append(compile, sources...), library, "-lm")...)
+	t.Run("dlfft", func(t *testing.T) { runC(t, append(compile, glob(t, "testdata/*.c")...), library) })
+	t.Run("fftw", func(t *testing.T) { testFFTW(t, compile, dir) })
+}
 
+// runC builds a program around testdata/runner.c, and runs each of its tests.
+func runC(t *testing.T, compile []string, libraries ...string) {
+	program := filepath.Join(t.TempDir(), "check")
+	run(t, slices.Concat(compile, libraries, []string{"-lm", "-o", program})...)
 	names := strings.Fields(run(t, program))
 	if len(names) == 0 {
 		t.Fatal("the program lists no tests")
@@ -93,6 +110,25 @@ func TestHeaderCompilesWithOrWithoutDLPack(t *testing.T) {
 			})
 		}
 	}
+}
+
+// sameOutput builds a program in two ways, and compares what it prints.
+func sameOutput(t *testing.T, source string, theirs, ours []string) {
+	t.Helper()
+	program := filepath.Join(t.TempDir(), "facts")
+	output := func(compile []string) string {
+		run(t, slices.Concat(compile, []string{"-o", program, source})...)
+		return run(t, program)
+	}
+	if got, want := output(ours), output(theirs); got != want || got == "" {
+		t.Errorf("with our header:\n%s\nwith theirs:\n%s", got, want)
+	}
+}
+
+func TestBuiltInDLPackTypesAreTheOfficialOnes(t *testing.T) {
+	compile := compiler(t, "CC", "cc")
+	withoutDLPack := compile[:len(compile)-2] // its -I comes last
+	sameOutput(t, "testdata/headers/dlpack.c", append(slices.Clip(compile), "-DOFFICIAL"), withoutDLPack)
 }
 
 func TestForkTestCallsEveryFunction(t *testing.T) {

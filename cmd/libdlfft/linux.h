@@ -2,11 +2,28 @@
 #ifndef DLFFT_LINUX_H
 #define DLFFT_LINUX_H
 
+#include <pthread.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stddef.h>
 
 #pragma GCC visibility push(hidden)
+
+// ---- loader_linux.c or archive_linux.c ----
+
+typedef __typeof__(pthread_create) thread_creator;
+
+// The C library's, which ours hides.
+thread_creator *find_pthread_create(void);
+
+// OpenMP's functions about its places. They are NULL unless the process has them.
+typedef struct {
+  int (*count_places)(void);
+  int (*count_ids)(int place);
+  void (*get_ids)(int place, int *ids);
+} openmp;
+
+openmp find_openmp(void);
 
 // ---- cpus_linux.c ----
 

@@ -2,7 +2,6 @@
 // untouched. It holds back the thread that would start the runtime as the library is loaded, and
 // keeps every later one from inheriting the state of whichever of the host's happens to make it.
 #define _GNU_SOURCE
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -16,11 +15,11 @@
 
 typedef void *thread_body(void *);
 
-static __typeof__(pthread_create) *system_pthread_create;
+static thread_creator *system_pthread_create;
 
 // A priority puts this before Go's constructor.
-__attribute__((constructor(101))) static void find_pthread_create(void) {
-  system_pthread_create = dlsym(RTLD_DEFAULT, "pthread_create");
+__attribute__((constructor(101))) static void note_pthread_create(void) {
+  system_pthread_create = find_pthread_create();
 }
 
 static thread_body *held_back;
@@ -53,7 +52,7 @@ static int create_thread(pthread_t *thread, const pthread_attr_t *attributes, th
   return error;
 }
 
-__attribute__((visibility("hidden"))) __typeof__(pthread_create) create_for_go __asm__("pthread_create");
+__attribute__((visibility("hidden"))) thread_creator create_for_go __asm__("pthread_create");
 
 int create_for_go(pthread_t *thread, const pthread_attr_t *attributes, thread_body *body, void *argument) {
   // A library's first thread has no argument. In a program, such as this package's tests, none is held back.

@@ -5,8 +5,7 @@
  *   cc -std=c99 tones.c $(pkg-config --cflags --libs dlfft) -lm
  */
 #include <complex.h>
-#include <dlfft.h>
-#include <dlpack/dlpack.h>
+#include <dlfft_dlpack.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,9 +2,7 @@
 // prepared filter, takes it back as an export, and checks the values.
 //
 //   c++ -std=c++17 blur.cpp $(pkg-config --cflags --libs dlfft)
-#include <dlpack/dlpack.h>
-
-#include <dlfft.h>
+#include <dlfft_dlpack.h>
 
 #include <cmath>
 #include <cstdlib>

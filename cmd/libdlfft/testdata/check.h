@@ -1,4 +1,4 @@
-// What the C tests share. Each TEST runs in a process of its own.
+// What the tests of dlfft.h share.
 #ifndef CHECK_H
 #define CHECK_H
 
@@ -10,12 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TEST(name)                                                                  \
-  static void name(void);                                                           \
-  __attribute__((constructor)) static void add_##name(void) { add_test(#name, name); } \
-  static void name(void)
+#include "runner.h"
 
-#define CHECK(condition) check(condition, #condition, __FILE__, __LINE__)
 #define OK(call) check_status(call, DLFFT_OK, "", __FILE__, __LINE__)
 // FAILS expects DLFFT_ERROR_<status>, with words in its message.
 #define FAILS(status, words, call) check_status(call, DLFFT_ERROR_##status, words, __FILE__, __LINE__)
@@ -42,14 +38,7 @@ typedef struct {
 
 extern const dlfft_dtype all_dtypes[4];
 
-void add_test(const char *name, void (*run)(void));
-void check(bool holds, const char *condition, const char *file, int line);
 void check_status(dlfft_status got, dlfft_status want, const char *words, const char *file, int line);
-
-bool any_check_failed(void);
-
-// in_child forks, and returns in both processes: in the parent, once the child has ended with no failure.
-bool in_child(void);
 
 // transforms_correctly checks a plane that is large enough for two workers. Any thread may call it.
 bool transforms_correctly(void);
