@@ -149,7 +149,7 @@ func randomTrigCase(random *rand.Rand, b batch) trigCase {
 
 func TestValuesOfCosineAndSineTransformsOfEveryLength(t *testing.T) {
 	t.Parallel()
-	const lines = 19
+	const lines = 17
 	random := newRandom(t)
 	lengths := sized([]int{}, 1009, 4096)
 	for n := range repeats(12, 260) {
@@ -163,24 +163,54 @@ func TestValuesOfCosineAndSineTransformsOfEveryLength(t *testing.T) {
 				line[j] = float64(float32(random.NormFloat64()))
 			}
 			exact := trigCase{}.exactLine(kind, line)
-			for axis, shape := range [][]int{{n, lines}, {lines, n}} {
-				spread := func(line []float64) (x []complex128) {
-					for i := range n * lines {
-						index := []int{i / shape[1], i % shape[1]}
-						x = append(x, complex(math.Ldexp(line[index[axis]], index[1-axis]%3)*float64(1-index[1-axis]/2%2*2), 0))
+			for i, shape := range [][]int{{n, lines}, {lines, n}, {3, n}} {
+				if i == 2 && (n/2+int(kind))%3 != 0 { // a sample of the rows that are too few to fill the lanes
+					break
+				}
+				axis := min(i, 1)
+				spread := func(line []float64) []complex128 {
+					x := make([]complex128, count(shape))
+					for i := range x {
+						index := [...]int{i / shape[1], i % shape[1]}
+						x[i] = complex(math.Ldexp(line[index[axis]], index[1-axis]%3)*float64(1-index[1-axis]/2%2*2), 0)
 					}
 					return x
 				}
-				checkTrigLines[float32, complex64](t, kind, along(axis, shape...), spread(line), spread(exact))
-				checkTrigLines[float64, complex128](t, kind, along(axis, shape...), spread(line), spread(exact))
+				x, want := spread(line), spread(exact)
+				checkTrigLines[float32, complex64](t, kind, along(axis, shape...), x, want)
+				checkTrigLines[float64, complex128](t, kind, along(axis, shape...), x, want)
 			}
+			checkTrigPlane(t, kind, line, exact)
 		}
 	}
 }
 
+// checkTrigPlane transforms both axes of a product of two lines, which pairs the lines.
+func checkTrigPlane(t *testing.T, kind fft.Kind, line, exact []float64) {
+	across := []float64{1, -2, 4, 1, 0.5, -1, 2, 2, -4, 1, 1, -0.5, 2, -1, 4, 1, -2, 1}
+	if kind == fft.DCT1 || kind == fft.DST1 || len(line) > 1000 {
+		return
+	}
+	outer := func(a, b []float64) (x []complex128) {
+		for i := range len(a) * len(b) {
+			x = append(x, complex(a[i/len(b)]*b[i%len(b)], 0))
+		}
+		return x
+	}
+	if exactAcross := (trigCase{}).exactLine(kind, across); (len(line)+int(kind))%2 == 0 {
+		checkTrigLines[float32, complex64](t, kind, planes(len(line), len(across)), outer(line, across), outer(exact, exactAcross))
+	} else {
+		checkTrigLines[float64, complex128](t, kind, planes(len(across), len(line)), outer(across, line), outer(exactAcross, exact))
+	}
+}
+
 func checkTrigLines[F part, C element](t *testing.T, kind fft.Kind, p problem, x, want []complex128) {
-	bound := promisedError[C](line(logicalLength(kind, p.shape[p.axes[0]])))
-	if p.shape[p.axes[0]] > 1000 {
+	logical := problem{slices.Clone(p.shape), p.axes}
+	for _, axis := range p.axes {
+		logical.shape[axis] = logicalLength(kind, p.shape[axis])
+	}
+	bound := promisedError[C](logical)
+	if slices.Max(p.shape) > 1000 {
 		bound /= math.Sqrt2 // so that a plane of two such axes keeps it
 	}
 	for _, level := range testedLevels() {

@@ -183,6 +183,37 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: avx2SingleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: avx2SingleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 40, Run: avx2SingleTransposeReals1},
+	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 7, Run: avx2SingleGather1},
+	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 10, Run: avx2SingleGather2},
+	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 26, Run: avx2SingleGather4},
+	{Kind: kernel.Gather, Radix: 5, Arithmetic: 21, Instructions: 42, Run: avx2SingleGather5},
+	{Kind: kernel.Gather, Radix: 6, Arithmetic: 24, Instructions: 46, Run: avx2SingleGather6},
+	{Kind: kernel.Gather, Radix: 8, Arithmetic: 34, Instructions: 68, Run: avx2SingleGather8},
+	{Kind: kernel.Gather, Radix: 9, Arithmetic: 49, Instructions: 98, Run: avx2SingleGather9},
+	{Kind: kernel.Gather, Radix: 16, Arithmetic: 88, Instructions: 173, Run: avx2SingleGather16},
+	{Kind: kernel.Gather, Radix: 32, Arithmetic: 220, Instructions: 452, Run: avx2SingleGather32},
+	{Kind: kernel.Scatter, Radix: 1, Arithmetic: 2, Instructions: 7, Run: avx2SingleScatter1},
+	{Kind: kernel.Scatter, Radix: 2, Arithmetic: 6, Instructions: 15, Run: avx2SingleScatter2},
+	{Kind: kernel.Scatter, Radix: 4, Arithmetic: 18, Instructions: 41, Run: avx2SingleScatter4},
+	{Kind: kernel.Scatter, Radix: 5, Arithmetic: 29, Instructions: 62, Run: avx2SingleScatter5},
+	{Kind: kernel.Scatter, Radix: 6, Arithmetic: 34, Instructions: 71, Run: avx2SingleScatter6},
+	{Kind: kernel.Scatter, Radix: 8, Arithmetic: 48, Instructions: 103, Run: avx2SingleScatter8},
+	{Kind: kernel.Scatter, Radix: 9, Arithmetic: 65, Instructions: 138, Run: avx2SingleScatter9},
+	{Kind: kernel.Scatter, Radix: 16, Arithmetic: 118, Instructions: 250, Run: avx2SingleScatter16},
+	{Kind: kernel.Scatter, Radix: 32, Arithmetic: 282, Instructions: 609, Run: avx2SingleScatter32},
+	{Kind: kernel.MirrorGather, Radix: 1, Arithmetic: 6, Instructions: 16, Run: avx2SingleMirrorGather1},
+	{Kind: kernel.MirrorGather, Radix: 4, Arithmetic: 40, Instructions: 84, Run: avx2SingleMirrorGather4},
+	{Kind: kernel.MirrorGather, Radix: 8, Arithmetic: 100, Instructions: 204, Run: avx2SingleMirrorGather8},
+	{Kind: kernel.MirrorScatter, Radix: 1, Arithmetic: 7, Instructions: 16, Run: avx2SingleMirrorScatter1},
+	{Kind: kernel.MirrorScatter, Radix: 4, Arithmetic: 56, Instructions: 114, Run: avx2SingleMirrorScatter4},
+	{Kind: kernel.MirrorScatter, Radix: 8, Arithmetic: 136, Instructions: 274, Run: avx2SingleMirrorScatter8},
+	{Kind: kernel.Deal, Radix: 1, Arithmetic: 2, Instructions: 9, Run: avx2SingleDeal1},
+	{Kind: kernel.Deal, Radix: 2, Arithmetic: 2, Instructions: 14, Run: avx2SingleDeal2},
+	{Kind: kernel.Undeal, Radix: 1, Arithmetic: 2, Instructions: 14, Run: avx2SingleUndeal1},
+	{Kind: kernel.CrossToBins, Radix: 1, Arithmetic: 2, Instructions: 9, Run: avx2SingleCrossToBins1},
+	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 10, Run: avx2SingleCrossFromBins1},
+	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 38, Run: avx2SingleMirrorToBins1},
+	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38, Run: avx2SingleMirrorFromBins1},
 }}
 
 //go:noescape
@@ -701,6 +732,99 @@ func avx2SingleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel
 //go:noescape
 func avx2SingleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func avx2SingleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleGather2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleGather4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleGather5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleGather6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleGather8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleGather9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleGather16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleGather32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScatter2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScatter4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScatter5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScatter6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScatter8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScatter9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScatter16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScatter32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMirrorGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMirrorGather4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMirrorGather8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMirrorScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMirrorScatter4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMirrorScatter8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDeal2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleUndeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleCrossToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleCrossFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoublePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx2DoublePlain2},
@@ -880,6 +1004,37 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: avx2DoubleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: avx2DoubleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx2DoubleTransposeReals1},
+	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 7, Run: avx2DoubleGather1},
+	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 10, Run: avx2DoubleGather2},
+	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 26, Run: avx2DoubleGather4},
+	{Kind: kernel.Gather, Radix: 5, Arithmetic: 21, Instructions: 42, Run: avx2DoubleGather5},
+	{Kind: kernel.Gather, Radix: 6, Arithmetic: 24, Instructions: 46, Run: avx2DoubleGather6},
+	{Kind: kernel.Gather, Radix: 8, Arithmetic: 34, Instructions: 68, Run: avx2DoubleGather8},
+	{Kind: kernel.Gather, Radix: 9, Arithmetic: 49, Instructions: 98, Run: avx2DoubleGather9},
+	{Kind: kernel.Gather, Radix: 16, Arithmetic: 88, Instructions: 173, Run: avx2DoubleGather16},
+	{Kind: kernel.Gather, Radix: 32, Arithmetic: 220, Instructions: 452, Run: avx2DoubleGather32},
+	{Kind: kernel.Scatter, Radix: 1, Arithmetic: 2, Instructions: 7, Run: avx2DoubleScatter1},
+	{Kind: kernel.Scatter, Radix: 2, Arithmetic: 6, Instructions: 15, Run: avx2DoubleScatter2},
+	{Kind: kernel.Scatter, Radix: 4, Arithmetic: 18, Instructions: 41, Run: avx2DoubleScatter4},
+	{Kind: kernel.Scatter, Radix: 5, Arithmetic: 29, Instructions: 62, Run: avx2DoubleScatter5},
+	{Kind: kernel.Scatter, Radix: 6, Arithmetic: 34, Instructions: 71, Run: avx2DoubleScatter6},
+	{Kind: kernel.Scatter, Radix: 8, Arithmetic: 48, Instructions: 103, Run: avx2DoubleScatter8},
+	{Kind: kernel.Scatter, Radix: 9, Arithmetic: 65, Instructions: 138, Run: avx2DoubleScatter9},
+	{Kind: kernel.Scatter, Radix: 16, Arithmetic: 118, Instructions: 250, Run: avx2DoubleScatter16},
+	{Kind: kernel.Scatter, Radix: 32, Arithmetic: 282, Instructions: 609, Run: avx2DoubleScatter32},
+	{Kind: kernel.MirrorGather, Radix: 1, Arithmetic: 6, Instructions: 16, Run: avx2DoubleMirrorGather1},
+	{Kind: kernel.MirrorGather, Radix: 4, Arithmetic: 40, Instructions: 84, Run: avx2DoubleMirrorGather4},
+	{Kind: kernel.MirrorGather, Radix: 8, Arithmetic: 100, Instructions: 204, Run: avx2DoubleMirrorGather8},
+	{Kind: kernel.MirrorScatter, Radix: 1, Arithmetic: 7, Instructions: 16, Run: avx2DoubleMirrorScatter1},
+	{Kind: kernel.MirrorScatter, Radix: 4, Arithmetic: 56, Instructions: 114, Run: avx2DoubleMirrorScatter4},
+	{Kind: kernel.MirrorScatter, Radix: 8, Arithmetic: 136, Instructions: 274, Run: avx2DoubleMirrorScatter8},
+	{Kind: kernel.Deal, Radix: 1, Arithmetic: 2, Instructions: 9, Run: avx2DoubleDeal1},
+	{Kind: kernel.Deal, Radix: 2, Arithmetic: 2, Instructions: 14, Run: avx2DoubleDeal2},
+	{Kind: kernel.Undeal, Radix: 1, Arithmetic: 2, Instructions: 14, Run: avx2DoubleUndeal1},
+	{Kind: kernel.CrossToBins, Radix: 1, Arithmetic: 2, Instructions: 9, Run: avx2DoubleCrossToBins1},
+	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 10, Run: avx2DoubleCrossFromBins1},
+	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 38, Run: avx2DoubleMirrorToBins1},
+	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38, Run: avx2DoubleMirrorFromBins1},
 }}
 
 //go:noescape
@@ -1416,6 +1571,99 @@ func avx2DoubleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel
 //go:noescape
 func avx2DoubleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func avx2DoubleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleGather2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleGather4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleGather5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleGather6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleGather8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleGather9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleGather16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleGather32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScatter2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScatter4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScatter5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScatter6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScatter8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScatter9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScatter16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScatter32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMirrorGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMirrorGather4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMirrorGather8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMirrorScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMirrorScatter4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMirrorScatter8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDeal2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleUndeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleCrossToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleCrossFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SinglePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512SinglePlain2},
@@ -1586,6 +1834,37 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512SingleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: avx512SingleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 96, Run: avx512SingleTransposeReals1},
+	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 5, Run: avx512SingleGather1},
+	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 8, Run: avx512SingleGather2},
+	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 22, Run: avx512SingleGather4},
+	{Kind: kernel.Gather, Radix: 5, Arithmetic: 21, Instructions: 37, Run: avx512SingleGather5},
+	{Kind: kernel.Gather, Radix: 6, Arithmetic: 24, Instructions: 40, Run: avx512SingleGather6},
+	{Kind: kernel.Gather, Radix: 8, Arithmetic: 34, Instructions: 60, Run: avx512SingleGather8},
+	{Kind: kernel.Gather, Radix: 9, Arithmetic: 49, Instructions: 89, Run: avx512SingleGather9},
+	{Kind: kernel.Gather, Radix: 16, Arithmetic: 88, Instructions: 155, Run: avx512SingleGather16},
+	{Kind: kernel.Gather, Radix: 32, Arithmetic: 220, Instructions: 389, Run: avx512SingleGather32},
+	{Kind: kernel.Scatter, Radix: 1, Arithmetic: 2, Instructions: 5, Run: avx512SingleScatter1},
+	{Kind: kernel.Scatter, Radix: 2, Arithmetic: 6, Instructions: 11, Run: avx512SingleScatter2},
+	{Kind: kernel.Scatter, Radix: 4, Arithmetic: 18, Instructions: 31, Run: avx512SingleScatter4},
+	{Kind: kernel.Scatter, Radix: 5, Arithmetic: 29, Instructions: 49, Run: avx512SingleScatter5},
+	{Kind: kernel.Scatter, Radix: 6, Arithmetic: 34, Instructions: 55, Run: avx512SingleScatter6},
+	{Kind: kernel.Scatter, Radix: 8, Arithmetic: 48, Instructions: 81, Run: avx512SingleScatter8},
+	{Kind: kernel.Scatter, Radix: 9, Arithmetic: 65, Instructions: 113, Run: avx512SingleScatter9},
+	{Kind: kernel.Scatter, Radix: 16, Arithmetic: 118, Instructions: 200, Run: avx512SingleScatter16},
+	{Kind: kernel.Scatter, Radix: 32, Arithmetic: 282, Instructions: 482, Run: avx512SingleScatter32},
+	{Kind: kernel.MirrorGather, Radix: 1, Arithmetic: 6, Instructions: 12, Run: avx512SingleMirrorGather1},
+	{Kind: kernel.MirrorGather, Radix: 4, Arithmetic: 40, Instructions: 68, Run: avx512SingleMirrorGather4},
+	{Kind: kernel.MirrorGather, Radix: 8, Arithmetic: 100, Instructions: 168, Run: avx512SingleMirrorGather8},
+	{Kind: kernel.MirrorScatter, Radix: 1, Arithmetic: 7, Instructions: 12, Run: avx512SingleMirrorScatter1},
+	{Kind: kernel.MirrorScatter, Radix: 4, Arithmetic: 56, Instructions: 86, Run: avx512SingleMirrorScatter4},
+	{Kind: kernel.MirrorScatter, Radix: 8, Arithmetic: 136, Instructions: 210, Run: avx512SingleMirrorScatter8},
+	{Kind: kernel.Deal, Radix: 1, Arithmetic: 2, Instructions: 7, Run: avx512SingleDeal1},
+	{Kind: kernel.Deal, Radix: 2, Arithmetic: 2, Instructions: 12, Run: avx512SingleDeal2},
+	{Kind: kernel.Undeal, Radix: 1, Arithmetic: 2, Instructions: 14, Run: avx512SingleUndeal1},
+	{Kind: kernel.CrossToBins, Radix: 1, Arithmetic: 2, Instructions: 9, Run: avx512SingleCrossToBins1},
+	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 10, Run: avx512SingleCrossFromBins1},
+	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 42, Run: avx512SingleMirrorToBins1},
+	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38, Run: avx512SingleMirrorFromBins1},
 }}
 
 //go:noescape
@@ -2095,6 +2374,99 @@ func avx512SingleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kern
 //go:noescape
 func avx512SingleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func avx512SingleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleGather2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleGather4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleGather5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleGather6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleGather8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleGather9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleGather16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleGather32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScatter2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScatter4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScatter5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScatter6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScatter8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScatter9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScatter16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScatter32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMirrorGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMirrorGather4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMirrorGather8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMirrorScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMirrorScatter4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMirrorScatter8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDeal2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleUndeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleCrossToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleCrossFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoublePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512DoublePlain2},
@@ -2280,6 +2652,37 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512DoubleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: avx512DoubleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 40, Run: avx512DoubleTransposeReals1},
+	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 5, Run: avx512DoubleGather1},
+	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 8, Run: avx512DoubleGather2},
+	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 22, Run: avx512DoubleGather4},
+	{Kind: kernel.Gather, Radix: 5, Arithmetic: 21, Instructions: 37, Run: avx512DoubleGather5},
+	{Kind: kernel.Gather, Radix: 6, Arithmetic: 24, Instructions: 40, Run: avx512DoubleGather6},
+	{Kind: kernel.Gather, Radix: 8, Arithmetic: 34, Instructions: 60, Run: avx512DoubleGather8},
+	{Kind: kernel.Gather, Radix: 9, Arithmetic: 49, Instructions: 89, Run: avx512DoubleGather9},
+	{Kind: kernel.Gather, Radix: 16, Arithmetic: 88, Instructions: 155, Run: avx512DoubleGather16},
+	{Kind: kernel.Gather, Radix: 32, Arithmetic: 220, Instructions: 389, Run: avx512DoubleGather32},
+	{Kind: kernel.Scatter, Radix: 1, Arithmetic: 2, Instructions: 5, Run: avx512DoubleScatter1},
+	{Kind: kernel.Scatter, Radix: 2, Arithmetic: 6, Instructions: 11, Run: avx512DoubleScatter2},
+	{Kind: kernel.Scatter, Radix: 4, Arithmetic: 18, Instructions: 31, Run: avx512DoubleScatter4},
+	{Kind: kernel.Scatter, Radix: 5, Arithmetic: 29, Instructions: 49, Run: avx512DoubleScatter5},
+	{Kind: kernel.Scatter, Radix: 6, Arithmetic: 34, Instructions: 55, Run: avx512DoubleScatter6},
+	{Kind: kernel.Scatter, Radix: 8, Arithmetic: 48, Instructions: 81, Run: avx512DoubleScatter8},
+	{Kind: kernel.Scatter, Radix: 9, Arithmetic: 65, Instructions: 113, Run: avx512DoubleScatter9},
+	{Kind: kernel.Scatter, Radix: 16, Arithmetic: 118, Instructions: 200, Run: avx512DoubleScatter16},
+	{Kind: kernel.Scatter, Radix: 32, Arithmetic: 282, Instructions: 482, Run: avx512DoubleScatter32},
+	{Kind: kernel.MirrorGather, Radix: 1, Arithmetic: 6, Instructions: 12, Run: avx512DoubleMirrorGather1},
+	{Kind: kernel.MirrorGather, Radix: 4, Arithmetic: 40, Instructions: 68, Run: avx512DoubleMirrorGather4},
+	{Kind: kernel.MirrorGather, Radix: 8, Arithmetic: 100, Instructions: 168, Run: avx512DoubleMirrorGather8},
+	{Kind: kernel.MirrorScatter, Radix: 1, Arithmetic: 7, Instructions: 12, Run: avx512DoubleMirrorScatter1},
+	{Kind: kernel.MirrorScatter, Radix: 4, Arithmetic: 56, Instructions: 86, Run: avx512DoubleMirrorScatter4},
+	{Kind: kernel.MirrorScatter, Radix: 8, Arithmetic: 136, Instructions: 210, Run: avx512DoubleMirrorScatter8},
+	{Kind: kernel.Deal, Radix: 1, Arithmetic: 2, Instructions: 7, Run: avx512DoubleDeal1},
+	{Kind: kernel.Deal, Radix: 2, Arithmetic: 2, Instructions: 12, Run: avx512DoubleDeal2},
+	{Kind: kernel.Undeal, Radix: 1, Arithmetic: 2, Instructions: 14, Run: avx512DoubleUndeal1},
+	{Kind: kernel.CrossToBins, Radix: 1, Arithmetic: 2, Instructions: 9, Run: avx512DoubleCrossToBins1},
+	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 10, Run: avx512DoubleCrossFromBins1},
+	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 42, Run: avx512DoubleMirrorToBins1},
+	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38, Run: avx512DoubleMirrorFromBins1},
 }}
 
 //go:noescape
@@ -2833,3 +3236,96 @@ func avx512DoubleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kern
 
 //go:noescape
 func avx512DoubleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleGather2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleGather4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleGather5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleGather6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleGather8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleGather9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleGather16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleGather32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScatter2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScatter4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScatter5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScatter6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScatter8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScatter9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScatter16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScatter32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMirrorGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMirrorGather4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMirrorGather8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMirrorScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMirrorScatter4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMirrorScatter8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDeal2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleUndeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleCrossToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleCrossFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

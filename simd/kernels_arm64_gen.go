@@ -201,6 +201,37 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: neonSingleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: neonSingleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 16, Run: neonSingleTransposeReals1},
+	{Kind: kernel.Gather, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonSingleGather1},
+	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 10, Run: neonSingleGather2},
+	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 26, Run: neonSingleGather4},
+	{Kind: kernel.Gather, Radix: 5, Arithmetic: 21, Instructions: 42, Run: neonSingleGather5},
+	{Kind: kernel.Gather, Radix: 6, Arithmetic: 24, Instructions: 46, Run: neonSingleGather6},
+	{Kind: kernel.Gather, Radix: 8, Arithmetic: 34, Instructions: 68, Run: neonSingleGather8},
+	{Kind: kernel.Gather, Radix: 9, Arithmetic: 49, Instructions: 98, Run: neonSingleGather9},
+	{Kind: kernel.Gather, Radix: 16, Arithmetic: 88, Instructions: 171, Run: neonSingleGather16},
+	{Kind: kernel.Gather, Radix: 32, Arithmetic: 220, Instructions: 437, Run: neonSingleGather32},
+	{Kind: kernel.Scatter, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonSingleScatter1},
+	{Kind: kernel.Scatter, Radix: 2, Arithmetic: 7, Instructions: 16, Run: neonSingleScatter2},
+	{Kind: kernel.Scatter, Radix: 4, Arithmetic: 21, Instructions: 44, Run: neonSingleScatter4},
+	{Kind: kernel.Scatter, Radix: 5, Arithmetic: 33, Instructions: 66, Run: neonSingleScatter5},
+	{Kind: kernel.Scatter, Radix: 6, Arithmetic: 39, Instructions: 76, Run: neonSingleScatter6},
+	{Kind: kernel.Scatter, Radix: 8, Arithmetic: 55, Instructions: 110, Run: neonSingleScatter8},
+	{Kind: kernel.Scatter, Radix: 9, Arithmetic: 73, Instructions: 146, Run: neonSingleScatter9},
+	{Kind: kernel.Scatter, Radix: 16, Arithmetic: 133, Instructions: 261, Run: neonSingleScatter16},
+	{Kind: kernel.Scatter, Radix: 32, Arithmetic: 313, Instructions: 627, Run: neonSingleScatter32},
+	{Kind: kernel.MirrorGather, Radix: 1, Arithmetic: 6, Instructions: 16, Run: neonSingleMirrorGather1},
+	{Kind: kernel.MirrorGather, Radix: 4, Arithmetic: 40, Instructions: 84, Run: neonSingleMirrorGather4},
+	{Kind: kernel.MirrorGather, Radix: 8, Arithmetic: 100, Instructions: 200, Run: neonSingleMirrorGather8},
+	{Kind: kernel.MirrorScatter, Radix: 1, Arithmetic: 7, Instructions: 16, Run: neonSingleMirrorScatter1},
+	{Kind: kernel.MirrorScatter, Radix: 4, Arithmetic: 62, Instructions: 120, Run: neonSingleMirrorScatter4},
+	{Kind: kernel.MirrorScatter, Radix: 8, Arithmetic: 150, Instructions: 284, Run: neonSingleMirrorScatter8},
+	{Kind: kernel.Deal, Radix: 1, Arithmetic: 2, Instructions: 9, Run: neonSingleDeal1},
+	{Kind: kernel.Deal, Radix: 2, Arithmetic: 2, Instructions: 12, Run: neonSingleDeal2},
+	{Kind: kernel.Undeal, Radix: 1, Arithmetic: 2, Instructions: 12, Run: neonSingleUndeal1},
+	{Kind: kernel.CrossToBins, Radix: 1, Arithmetic: 2, Instructions: 11, Run: neonSingleCrossToBins1},
+	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 12, Run: neonSingleCrossFromBins1},
+	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 50, Run: neonSingleMirrorToBins1},
+	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 50, Run: neonSingleMirrorFromBins1},
 }}
 
 //go:noescape
@@ -773,6 +804,99 @@ func neonSingleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel
 //go:noescape
 func neonSingleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func neonSingleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleGather2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleGather4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleGather5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleGather6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleGather8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleGather9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleGather16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleGather32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScatter2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScatter4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScatter5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScatter6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScatter8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScatter9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScatter16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScatter32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMirrorGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMirrorGather4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMirrorGather8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMirrorScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMirrorScatter4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMirrorScatter8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDeal2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleUndeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleCrossToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleCrossFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoublePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: neonDoublePlain2},
@@ -880,6 +1004,37 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: neonDoubleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: neonDoubleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 6, Run: neonDoubleTransposeReals1},
+	{Kind: kernel.Gather, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonDoubleGather1},
+	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 10, Run: neonDoubleGather2},
+	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 26, Run: neonDoubleGather4},
+	{Kind: kernel.Gather, Radix: 5, Arithmetic: 21, Instructions: 42, Run: neonDoubleGather5},
+	{Kind: kernel.Gather, Radix: 6, Arithmetic: 24, Instructions: 46, Run: neonDoubleGather6},
+	{Kind: kernel.Gather, Radix: 8, Arithmetic: 34, Instructions: 68, Run: neonDoubleGather8},
+	{Kind: kernel.Gather, Radix: 9, Arithmetic: 49, Instructions: 98, Run: neonDoubleGather9},
+	{Kind: kernel.Gather, Radix: 16, Arithmetic: 88, Instructions: 171, Run: neonDoubleGather16},
+	{Kind: kernel.Gather, Radix: 32, Arithmetic: 220, Instructions: 437, Run: neonDoubleGather32},
+	{Kind: kernel.Scatter, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonDoubleScatter1},
+	{Kind: kernel.Scatter, Radix: 2, Arithmetic: 7, Instructions: 16, Run: neonDoubleScatter2},
+	{Kind: kernel.Scatter, Radix: 4, Arithmetic: 21, Instructions: 44, Run: neonDoubleScatter4},
+	{Kind: kernel.Scatter, Radix: 5, Arithmetic: 33, Instructions: 66, Run: neonDoubleScatter5},
+	{Kind: kernel.Scatter, Radix: 6, Arithmetic: 39, Instructions: 76, Run: neonDoubleScatter6},
+	{Kind: kernel.Scatter, Radix: 8, Arithmetic: 55, Instructions: 110, Run: neonDoubleScatter8},
+	{Kind: kernel.Scatter, Radix: 9, Arithmetic: 73, Instructions: 146, Run: neonDoubleScatter9},
+	{Kind: kernel.Scatter, Radix: 16, Arithmetic: 133, Instructions: 261, Run: neonDoubleScatter16},
+	{Kind: kernel.Scatter, Radix: 32, Arithmetic: 313, Instructions: 627, Run: neonDoubleScatter32},
+	{Kind: kernel.MirrorGather, Radix: 1, Arithmetic: 6, Instructions: 16, Run: neonDoubleMirrorGather1},
+	{Kind: kernel.MirrorGather, Radix: 4, Arithmetic: 40, Instructions: 84, Run: neonDoubleMirrorGather4},
+	{Kind: kernel.MirrorGather, Radix: 8, Arithmetic: 100, Instructions: 200, Run: neonDoubleMirrorGather8},
+	{Kind: kernel.MirrorScatter, Radix: 1, Arithmetic: 7, Instructions: 16, Run: neonDoubleMirrorScatter1},
+	{Kind: kernel.MirrorScatter, Radix: 4, Arithmetic: 62, Instructions: 120, Run: neonDoubleMirrorScatter4},
+	{Kind: kernel.MirrorScatter, Radix: 8, Arithmetic: 150, Instructions: 284, Run: neonDoubleMirrorScatter8},
+	{Kind: kernel.Deal, Radix: 1, Arithmetic: 2, Instructions: 8, Run: neonDoubleDeal1},
+	{Kind: kernel.Deal, Radix: 2, Arithmetic: 2, Instructions: 11, Run: neonDoubleDeal2},
+	{Kind: kernel.Undeal, Radix: 1, Arithmetic: 2, Instructions: 11, Run: neonDoubleUndeal1},
+	{Kind: kernel.CrossToBins, Radix: 1, Arithmetic: 2, Instructions: 10, Run: neonDoubleCrossToBins1},
+	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 11, Run: neonDoubleCrossFromBins1},
+	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 46, Run: neonDoubleMirrorToBins1},
+	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 46, Run: neonDoubleMirrorFromBins1},
 }}
 
 //go:noescape
@@ -1199,3 +1354,96 @@ func neonDoubleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel
 
 //go:noescape
 func neonDoubleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleGather2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleGather4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleGather5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleGather6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleGather8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleGather9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleGather16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleGather32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScatter2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScatter4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScatter5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScatter6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScatter8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScatter9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScatter16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScatter32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMirrorGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMirrorGather4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMirrorGather8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMirrorScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMirrorScatter4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMirrorScatter8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleDeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleDeal2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleUndeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleCrossToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleCrossFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

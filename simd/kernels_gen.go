@@ -82,6 +82,17 @@ var portableSingle = kernel.Set{Lanes: 1, Registers: 0, Kernels: []kernel.Kernel
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: portableSingleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: portableSingleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 6, Run: portableSingleTransposeReals1},
+	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 7, Run: portableSingleGather1},
+	{Kind: kernel.Scatter, Radix: 1, Arithmetic: 2, Instructions: 7, Run: portableSingleScatter1},
+	{Kind: kernel.MirrorGather, Radix: 1, Arithmetic: 6, Instructions: 16, Run: portableSingleMirrorGather1},
+	{Kind: kernel.MirrorScatter, Radix: 1, Arithmetic: 7, Instructions: 17, Run: portableSingleMirrorScatter1},
+	{Kind: kernel.Deal, Radix: 1, Arithmetic: 2, Instructions: 8, Run: portableSingleDeal1},
+	{Kind: kernel.Deal, Radix: 2, Arithmetic: 2, Instructions: 11, Run: portableSingleDeal2},
+	{Kind: kernel.Undeal, Radix: 1, Arithmetic: 2, Instructions: 11, Run: portableSingleUndeal1},
+	{Kind: kernel.CrossToBins, Radix: 1, Arithmetic: 2, Instructions: 10, Run: portableSingleCrossToBins1},
+	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 11, Run: portableSingleCrossFromBins1},
+	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 46, Run: portableSingleMirrorToBins1},
+	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 46, Run: portableSingleMirrorFromBins1},
 }}
 
 var portableDouble = kernel.Set{Lanes: 1, Registers: 0, Kernels: []kernel.Kernel{
@@ -160,6 +171,17 @@ var portableDouble = kernel.Set{Lanes: 1, Registers: 0, Kernels: []kernel.Kernel
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: portableDoubleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: portableDoubleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 6, Run: portableDoubleTransposeReals1},
+	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 7, Run: portableDoubleGather1},
+	{Kind: kernel.Scatter, Radix: 1, Arithmetic: 2, Instructions: 7, Run: portableDoubleScatter1},
+	{Kind: kernel.MirrorGather, Radix: 1, Arithmetic: 6, Instructions: 16, Run: portableDoubleMirrorGather1},
+	{Kind: kernel.MirrorScatter, Radix: 1, Arithmetic: 7, Instructions: 17, Run: portableDoubleMirrorScatter1},
+	{Kind: kernel.Deal, Radix: 1, Arithmetic: 2, Instructions: 8, Run: portableDoubleDeal1},
+	{Kind: kernel.Deal, Radix: 2, Arithmetic: 2, Instructions: 11, Run: portableDoubleDeal2},
+	{Kind: kernel.Undeal, Radix: 1, Arithmetic: 2, Instructions: 11, Run: portableDoubleUndeal1},
+	{Kind: kernel.CrossToBins, Radix: 1, Arithmetic: 2, Instructions: 10, Run: portableDoubleCrossToBins1},
+	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 11, Run: portableDoubleCrossFromBins1},
+	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 46, Run: portableDoubleMirrorToBins1},
+	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 46, Run: portableDoubleMirrorFromBins1},
 }}
 
 var butterflyConstants = []kernel.Constant{
@@ -214,6 +236,7 @@ var butterflyConstants = []kernel.Constant{
 	{Re: -1, Im: -1, Directed: false},
 	{Re: 0, Im: 0, Directed: false},
 	{Re: 1, Im: -1, Directed: false},
+	{Re: -1, Im: 1, Directed: false},
 	{Re: 0.198912367379658, Im: -0.198912367379658, Directed: true},
 	{Re: 0.6681786379192989, Im: -0.6681786379192989, Directed: true},
 	{Re: 0.8477590650225735, Im: 0.8477590650225735, Directed: false},
@@ -439,5 +462,4 @@ var butterflyConstants = []kernel.Constant{
 	{Re: 0.4738219830144407, Im: -0.4738219830144407, Directed: true},
 	{Re: 0.8206837483240489, Im: 0.8206837483240489, Directed: false},
 	{Re: 0.1855921454276674, Im: -0.1855921454276674, Directed: true},
-	{Re: -1, Im: 1, Directed: false},
 }

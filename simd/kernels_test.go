@@ -173,6 +173,12 @@ func (m model) run(kind kernel.Kind, lane int) {
 	case kernel.ToBins, kernel.FromBins, kernel.TransposeReals:
 		m.runInReals(kind, 2*lane)
 		m.runInReals(kind, 2*lane+1)
+	case kernel.Gather, kernel.Scatter, kernel.MirrorGather, kernel.MirrorScatter:
+		m.runIndexedStage(kind, lane)
+	case kernel.Deal, kernel.Undeal, kernel.CrossToBins, kernel.CrossFromBins, kernel.MirrorToBins, kernel.MirrorFromBins:
+		if lane == 0 {
+			m.runAlongLine(kind)
+		}
 	case kernel.Negate:
 		m.dst[lane] = -x[0]
 	case kernel.Zero:
@@ -222,33 +228,6 @@ func (m model) wholeRow(lane int, prepare func(z complex128, lane int) complex12
 
 func part(data []complex128, i int) *float64 { return &(*[2]float64)(unsafe.Pointer(&data[i/2]))[i%2] }
 
-// runInReals takes one of twice as many lanes.
-func (m model) runInReals(kind kernel.Kind, lane int) {
-	if kind == kernel.TransposeReals {
-		for j := range 2 * m.lanes {
-			*part(m.dst, 2*lane*m.dstStride+j) = *part(m.src, 2*j*m.srcStride+lane)
-		}
-		return
-	}
-	bins, chunk := m.radix, min(4/m.rowsPerElement, m.lanes) // lanes in 128 bits
-	inBin := lane/chunk%2*m.lanes + lane/chunk/2*chunk + lane%chunk
-	factor := func(bin, row int) complex128 { return m.table[4*bins/m.rowsPerElement+2*bins*bin+row] }
-	for bin := 0; bin < bins && kind == kernel.ToBins; bin++ {
-		var sum complex128
-		for row := range 2 * bins {
-			sum += complex(*part(m.src, 2*int(m.rows[row])*m.srcStride+lane), 0) * factor(bin, row)
-		}
-		m.dst[int(m.rows[2*bins+bin])*m.dstStride+inBin] = sum
-	}
-	for row := 0; row < 2*bins && kind == kernel.FromBins; row++ {
-		var sum complex128
-		for bin := range bins {
-			sum += m.src[int(m.rows[2*bins+bin])*m.srcStride+inBin] * cmplx.Conj(factor(bin, row))
-		}
-		*part(m.dst, 2*int(m.rows[row])*m.dstStride+lane) = real(sum)
-	}
-}
-
 func (m model) runReal(kind kernel.Kind, lane int) {
 	mirror, entry := lane, m.directed(0)
 	if kind == kernel.UntangleLanes || kind == kernel.SeparateLanes || kind == kernel.CombineLanes {
@@ -283,7 +262,7 @@ func TestEveryKernelMatchesItsDefinition(t *testing.T) {
 }
 
 func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tolerance float64) {
-	const seed, elems, srcStride, dstStride = 1, 1600, 35, 41
+	const seed, elems, srcStride, dstStride = 1, 1800, 35, 41
 	random := rand.New(rand.NewPCG(seed, 0))
 	size := int(unsafe.Sizeof(C(0)))
 	sealed, err := simd.Kernels(level, size == 16)
@@ -304,7 +283,7 @@ func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tole
 	dirt, wideDirt := fill()
 	rows := make([]int32, elems)
 	for i := range rows {
-		rows[i] = int32(5 * i % 11) // neighbours differ, so Place never writes a row twice
+		rows[i] = int32(5 * i % 37) // neighbours differ, so no kernel writes a row twice
 	}
 	for _, k := range set.Kernels {
 		if k.Kind == kernel.Burn {
@@ -318,10 +297,10 @@ func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tole
 				bias: wideDirt, rows: rows, rowsPerElement: size / int(unsafe.Sizeof(rows[0])),
 			}
 			entries, constants := unsafe.Pointer(&table[0]), set.Constants[direction]
-			if k.Kind == kernel.ToBins || k.Kind == kernel.FromBins {
+			if places := placesOf(k); places > 0 {
 				// Rows and factors share one table, so all bodies take the same.
 				mixed := slices.Clone(table)
-				copy(unsafe.Slice((*int32)(unsafe.Pointer(&mixed[0])), 3*k.Radix), rows)
+				copy(unsafe.Slice((*int32)(unsafe.Pointer(&mixed[0])), places), rows)
 				entries, m.tableStays = unsafe.Pointer(&mixed[0]), true
 			}
 			m.runLoops(k.Kind)

@@ -6264,3 +6264,274 @@ func portableSingleTransposeReals1(dst, src, table, constants unsafe.Pointer, ne
 		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
 	}
 }
+
+func portableSingleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r1, i1 := i0*(*(*F)(unsafe.Add(table, t+20))), r0*(*(*F)(unsafe.Add(table, t+20)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+16)))-r1, i0*(*(*F)(unsafe.Add(table, t+16)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+4)))*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r1, i1 := i0*(*(*F)(unsafe.Add(table, t+20))), r0*(*(*F)(unsafe.Add(table, t+20)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+16)))-r1, i0*(*(*F)(unsafe.Add(table, t+16)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+4)))*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleMirrorGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+16))), i0*(*(*F)(unsafe.Add(table, t+16)))
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
+				r1, i1 = r1+r2*(*(*F)(unsafe.Add(table, t+24))), i1+i2*(*(*F)(unsafe.Add(table, t+24)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+20))), i0*(*(*F)(unsafe.Add(table, t+20)))
+				r0, i0 = r0-r2*(*(*F)(unsafe.Add(table, t+28))), i0-i2*(*(*F)(unsafe.Add(table, t+28)))
+				r2, i2 = r1+i0*(*[2]F)(unsafe.Add(constants, 3264))[0], i1+r0*(*[2]F)(unsafe.Add(constants, 3264))[1]
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r1-i0*(*[2]F)(unsafe.Add(constants, 3264))[0], i1-r0*(*[2]F)(unsafe.Add(constants, 3264))[1]
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+12)))*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleMirrorScatter1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
+				r2, i2 := r0+r1, i0+i1
+				r0, i0 = r0-r1, i0-i1
+				r0, i0 = i0*(*[2]F)(unsafe.Add(constants, 3264))[0], r0*(*[2]F)(unsafe.Add(constants, 3264))[1]
+				r1, i1 = r2*(*(*F)(unsafe.Add(table, t+24))), i2*(*(*F)(unsafe.Add(table, t+24)))
+				r1, i1 = r1-r0*(*(*F)(unsafe.Add(table, t+28))), i1-i0*(*(*F)(unsafe.Add(table, t+28)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+12)))*nest.DstStride)) = [2]F{r1, i1}
+				r1, i1 = r2*(*(*F)(unsafe.Add(table, t+16))), i2*(*(*F)(unsafe.Add(table, t+16)))
+				r0, i0 = r1+r0*(*(*F)(unsafe.Add(table, t+20))), i1+i0*(*(*F)(unsafe.Add(table, t+20)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleDeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r1, i1 := r0*(*(*F)(unsafe.Add(table, t+16))), i0*(*(*F)(unsafe.Add(table, t+16)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+4)))*nest.DstStride)) = [2]F{r1, i1}
+				r0, i0 = i0*(*(*F)(unsafe.Add(table, t+20))), r0*(*(*F)(unsafe.Add(table, t+20)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleDeal2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride+8))[1]
+				r2, i2 := r0*(*(*F)(unsafe.Add(table, t+16))), r1*(*(*F)(unsafe.Add(table, t+16)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+4)))*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = i1*(*(*F)(unsafe.Add(table, t+20))), i0*(*(*F)(unsafe.Add(table, t+20)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleUndeal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+16))), i0*(*(*F)(unsafe.Add(table, t+16)))
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[1]
+				r1, i1 = i1*(*(*F)(unsafe.Add(table, t+20))), r1*(*(*F)(unsafe.Add(table, t+20)))
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+0)))*nest.DstStride)) = [2]F{r0, r1}
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+0)))*nest.DstStride+8)) = [2]F{i0, i1}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleCrossToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				_, _ = i1, r0
+				r2, i2 := r1*(*[2]F)(unsafe.Add(table, t+32))[0], i0*(*[2]F)(unsafe.Add(table, t+32))[1]
+				r0, i0 = r2+i0*(*[2]F)(unsafe.Add(table, t+40))[0], i2+r1*(*[2]F)(unsafe.Add(table, t+40))[1]
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleCrossFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				_, _ = i1, r0
+				_, _ = r1, i0
+				r2, i2 := r1*(*[2]F)(unsafe.Add(table, t+32))[0], i0*(*[2]F)(unsafe.Add(table, t+32))[1]
+				r0, i0 = r2+i1*(*[2]F)(unsafe.Add(table, t+40))[0], i2+r0*(*[2]F)(unsafe.Add(table, t+40))[1]
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+8)))*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+12)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+12)))*nest.SrcStride))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+0)))*nest.SrcStride))[1]
+				r3, i3 := r2*(*[2]F)(unsafe.Add(table, t+32))[0], i2*(*[2]F)(unsafe.Add(table, t+32))[1]
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+4)))*nest.SrcStride))[1]
+				r3, i3 = r3+r4*(*[2]F)(unsafe.Add(table, t+40))[0], i3+i4*(*[2]F)(unsafe.Add(table, t+40))[1]
+				r3, i3 = r3+i0*(*[2]F)(unsafe.Add(table, t+48))[0], i3+r0*(*[2]F)(unsafe.Add(table, t+48))[1]
+				r3, i3 = r3+i1*(*[2]F)(unsafe.Add(table, t+56))[0], i3+r1*(*[2]F)(unsafe.Add(table, t+56))[1]
+				r5, i5 := r2*(*[2]F)(unsafe.Add(table, t+64))[0], i2*(*[2]F)(unsafe.Add(table, t+64))[1]
+				r5, i5 = r5+r4*(*[2]F)(unsafe.Add(table, t+72))[0], i5+i4*(*[2]F)(unsafe.Add(table, t+72))[1]
+				r5, i5 = r5+i0*(*[2]F)(unsafe.Add(table, t+80))[0], i5+r0*(*[2]F)(unsafe.Add(table, t+80))[1]
+				r5, i5 = r5+i1*(*[2]F)(unsafe.Add(table, t+88))[0], i5+r1*(*[2]F)(unsafe.Add(table, t+88))[1]
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+16)))*nest.DstStride)) = [2]F{r3, r5}
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+16)))*nest.DstStride+8)) = [2]F{i3, i5}
+				r3, i3 = r2*(*[2]F)(unsafe.Add(table, t+96))[0], i2*(*[2]F)(unsafe.Add(table, t+96))[1]
+				r3, i3 = r3+r4*(*[2]F)(unsafe.Add(table, t+104))[0], i3+i4*(*[2]F)(unsafe.Add(table, t+104))[1]
+				r3, i3 = r3+i0*(*[2]F)(unsafe.Add(table, t+112))[0], i3+r0*(*[2]F)(unsafe.Add(table, t+112))[1]
+				r3, i3 = r3+i1*(*[2]F)(unsafe.Add(table, t+120))[0], i3+r1*(*[2]F)(unsafe.Add(table, t+120))[1]
+				r2, i2 = r2*(*[2]F)(unsafe.Add(table, t+128))[0], i2*(*[2]F)(unsafe.Add(table, t+128))[1]
+				r2, i2 = r2+r4*(*[2]F)(unsafe.Add(table, t+136))[0], i2+i4*(*[2]F)(unsafe.Add(table, t+136))[1]
+				r0, i0 = r2+i0*(*[2]F)(unsafe.Add(table, t+144))[0], i2+r0*(*[2]F)(unsafe.Add(table, t+144))[1]
+				r0, i0 = r0+i1*(*[2]F)(unsafe.Add(table, t+152))[0], i0+r1*(*[2]F)(unsafe.Add(table, t+152))[1]
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+20)))*nest.DstStride)) = [2]F{i3, i0}
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+20)))*nest.DstStride+8)) = [2]F{r3, r0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableSingleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float32
+	var s, d, t int
+	inner := nest.Loops[0]
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+16)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+16)))*nest.SrcStride))[1]
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+16)))*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+16)))*nest.SrcStride+8))[1]
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+20)))*nest.SrcStride+8))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+20)))*nest.SrcStride+8))[1]
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+20)))*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+int(*(*int32)(unsafe.Add(table, t+20)))*nest.SrcStride))[1]
+				r4, i4 := r0*(*[2]F)(unsafe.Add(table, t+32))[0], r1*(*[2]F)(unsafe.Add(table, t+32))[1]
+				r4, i4 = r4+i0*(*[2]F)(unsafe.Add(table, t+40))[0], i4+i1*(*[2]F)(unsafe.Add(table, t+40))[1]
+				r4, i4 = r4+r2*(*[2]F)(unsafe.Add(table, t+48))[0], i4+r3*(*[2]F)(unsafe.Add(table, t+48))[1]
+				r4, i4 = r4+i2*(*[2]F)(unsafe.Add(table, t+56))[0], i4+i3*(*[2]F)(unsafe.Add(table, t+56))[1]
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+0)))*nest.DstStride)) = [2]F{r4, i4}
+				r4, i4 = r0*(*[2]F)(unsafe.Add(table, t+64))[0], r1*(*[2]F)(unsafe.Add(table, t+64))[1]
+				r4, i4 = r4+i0*(*[2]F)(unsafe.Add(table, t+72))[0], i4+i1*(*[2]F)(unsafe.Add(table, t+72))[1]
+				r4, i4 = r4+r2*(*[2]F)(unsafe.Add(table, t+80))[0], i4+r3*(*[2]F)(unsafe.Add(table, t+80))[1]
+				r4, i4 = r4+i2*(*[2]F)(unsafe.Add(table, t+88))[0], i4+i3*(*[2]F)(unsafe.Add(table, t+88))[1]
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+4)))*nest.DstStride)) = [2]F{r4, i4}
+				r4, i4 = r0*(*[2]F)(unsafe.Add(table, t+96))[0], r1*(*[2]F)(unsafe.Add(table, t+96))[1]
+				r4, i4 = r4+i0*(*[2]F)(unsafe.Add(table, t+104))[0], i4+i1*(*[2]F)(unsafe.Add(table, t+104))[1]
+				r4, i4 = r4+r2*(*[2]F)(unsafe.Add(table, t+112))[0], i4+r3*(*[2]F)(unsafe.Add(table, t+112))[1]
+				r4, i4 = r4+i2*(*[2]F)(unsafe.Add(table, t+120))[0], i4+i3*(*[2]F)(unsafe.Add(table, t+120))[1]
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+8)))*nest.DstStride)) = [2]F{i4, r4}
+				r4, i4 = r0*(*[2]F)(unsafe.Add(table, t+128))[0], r1*(*[2]F)(unsafe.Add(table, t+128))[1]
+				r0, i0 = r4+i0*(*[2]F)(unsafe.Add(table, t+136))[0], i4+i1*(*[2]F)(unsafe.Add(table, t+136))[1]
+				r0, i0 = r0+r2*(*[2]F)(unsafe.Add(table, t+144))[0], i0+r3*(*[2]F)(unsafe.Add(table, t+144))[1]
+				r0, i0 = r0+i2*(*[2]F)(unsafe.Add(table, t+152))[0], i0+i3*(*[2]F)(unsafe.Add(table, t+152))[1]
+				*(*[2]F)(unsafe.Add(dst, d+int(*(*int32)(unsafe.Add(table, t+12)))*nest.DstStride)) = [2]F{i0, r0}
+				s, d, t = s+inner.Src, d+inner.Dst, t+inner.Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}

@@ -3,6 +3,7 @@ package engine
 import (
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"github.com/dlfft/dlfft/internal/planner"
 )
@@ -12,7 +13,7 @@ import (
 //	y[k] = Re Σ output(k, b′) · F(b′, b) · input(b, j) · x[j]
 //
 // F is symmetric, so exchanging the maps transposes the transform: type 3 is type 2
-// with its maps exchanged. A sine transform of type 2 or 4 is the cosine one, with
+// with its maps exchanged, and with those and F conjugated. A sine transform of type 2 or 4 is the cosine one, with
 // alternating signs on the way in and in reverse on the way out. Below, w_n = exp(−2πi/n).
 
 // A group is some bins and twice as many reals, with the factor between each two. Any may be listed twice.
@@ -26,6 +27,24 @@ type group struct {
 type sparseMap struct {
 	groups, bins int // the second counts those of a group
 	group        func(i int) group
+	pattern      pattern
+}
+
+// A pattern is how the places in a map move from each group to the next, which lets the lanes lie along a line.
+type pattern int
+
+const (
+	scattered pattern = iota
+	inOrder           // each bin has the next two reals
+	dealt             // the even reals rise, and then the odd ones fall
+	reflected         // all reals rise, and then fall
+	crossed           // each bin has an even real from the start, and an odd one from the end
+	mirrored          // a bin and two reals rise, while their mirror images fall
+)
+
+func (m sparseMap) in(p pattern) sparseMap {
+	m.pattern = p
+	return m
 }
 
 // term is a real and its factor.
@@ -39,7 +58,7 @@ func eachBin(bins int, terms func(bin int) (term, term)) sparseMap {
 	return sparseMap{bins, 1, func(bin int) group {
 		a, b := terms(bin)
 		return group{[2]int{bin}, [4]int{a.real, b.real}, [2][4]complex128{{a.factor, b.factor}}}
-	}}
+	}, scattered}
 }
 
 // eachBinAlone gives each bin one real.
@@ -77,7 +96,7 @@ func untangling(bins, first int, frequencies func(k int) [4]int, output func(k i
 			}
 		}
 		return g
-	}}
+	}, mirrored}
 }
 
 // changed passes each real of a map, with a factor of 1, through change.
@@ -89,7 +108,17 @@ func (m sparseMap) changed(change func(real int) term) sparseMap {
 			g.reals[row], g.factor[0][row], g.factor[1][row] = t.real, t.factor*g.factor[0][row], t.factor*g.factor[1][row]
 		}
 		return g
-	}}
+	}, m.pattern}
+}
+
+func (m sparseMap) conjugated() sparseMap {
+	return sparseMap{m.groups, m.bins, func(i int) group {
+		g := m.group(i)
+		for row := range 2 * m.bins {
+			g.factor[0][row], g.factor[1][row] = cmplx.Conj(g.factor[0][row]), cmplx.Conj(g.factor[1][row])
+		}
+		return g
+	}, m.pattern}
 }
 
 // weighted multiplies some reals by a weight.
@@ -109,29 +138,32 @@ func evensThenOdds(j, n int) int { return min(2*j, 2*(n-j)-1) }
 func type1(sine bool, m int) (in, out sparseMap) {
 	pair := func(k int) [4]int { return [4]int{k, m - k, k, m - k} }
 	if !sine {
-		return packed(m, func(j int) term { return term{min(j, 2*m-j), 1} }), untangling(m, 0, pair, func(k int) term { return term{k, 1} })
+		return packed(m, func(j int) term { return term{min(j, 2*m-j), 1} }).in(reflected), untangling(m, 0, pair, func(k int) term { return term{k, 1} })
 	}
 	return packed(m, func(j int) term {
 		if j%m == 0 {
 			return term{m - 2, 0}
 		}
 		return term{min(j, 2*m-j) - 1, complex(math.Copysign(1, float64(m-j)), 0)}
-	}), untangling(m, 1, pair, func(k int) term { return term{k - 1, 1i} })
+	}).in(reflected), untangling(m, 1, pair, func(k int) term { return term{k - 1, 1i} })
 }
 
 // fromSpectrum is y[k] = Re(factor(k) · V[k]), with V the spectrum of the reals in some order.
-func fromSpectrum(n int, order func(j, n int) int, factor func(k int) complex128) (in, out sparseMap) {
-	input, output := func(j int) term { return term{order(j, n), 1} }, func(k int) term { return term{k, factor(k)} }
-	if n%2 == 1 {
+func fromSpectrum(n, bins int, order pattern, factor func(k int) complex128) (in, out sparseMap) {
+	input, output := func(j int) term { return term{j, 1} }, func(k int) term { return term{k, factor(k)} }
+	if order == dealt {
+		input = func(j int) term { return term{evensThenOdds(j, n), 1} }
+	}
+	if bins == n {
 		return eachBinAlone(n, input), eachBinAlone(n, output)
 	}
 	m := n / 2
-	return packed(m, input), untangling(m, 0, func(k int) [4]int { return [4]int{k, (n - k) % n, m - k, m + k} }, output)
+	return packed(m, input).in(order), untangling(m, 0, func(k int) [4]int { return [4]int{k, (n - k) % n, m - k, m + k} }, output)
 }
 
 // type2 weights its outputs as the basis asks. Once the maps are exchanged, those are the inputs of type 3.
-func type2(b planner.Basis, n int) (in, out sparseMap) {
-	inOrder, weight := func(j, _ int) int { return j }, 1.0
+func type2(b planner.Basis, n, bins int) (in, out sparseMap) {
+	weight := 1.0
 	if b.Orthogonal {
 		weight = math.Sqrt2
 	} else if b.Type == 3 {
@@ -139,12 +171,12 @@ func type2(b planner.Basis, n int) (in, out sparseMap) {
 	}
 	switch b.Family {
 	case planner.Hartley:
-		return fromSpectrum(n, inOrder, func(int) complex128 { return 1 + 1i })
+		return fromSpectrum(n, bins, inOrder, func(int) complex128 { return 1 + 1i })
 	case planner.Halfcomplex:
-		in, out = fromSpectrum(n, inOrder, func(k int) complex128 { return root(3*int64(2*k/(n+1)), 4) })
+		in, out = fromSpectrum(n, bins, inOrder, func(k int) complex128 { return root(3*int64(2*k/(n+1)), 4) })
 		return in, out.weighted(weight, func(k int) bool { return 2*k%n != 0 })
 	}
-	in, out = fromSpectrum(n, evensThenOdds, func(k int) complex128 { return 2 * root(int64(k), 4*int64(n)) })
+	in, out = fromSpectrum(n, bins, dealt, func(k int) complex128 { return 2 * root(int64(k), 4*int64(n)) })
 	return in, out.weighted(1/weight, func(k int) bool { return k == 0 })
 }
 
@@ -159,21 +191,21 @@ func type4(n int) (in, out sparseMap) {
 			eachBinAlone(n, func(k int) term { return term{k, 2 * eighths(2*int64(k)+1)} })
 	}
 	ends := func(j int, w complex128) (term, term) { return term{2 * j, w}, term{n - 1 - 2*j, 1i * w} }
-	return eachBin(n/2, func(j int) (term, term) { return ends(j, eighths(4*int64(j)+1)) }),
-		eachBin(n/2, func(k int) (term, term) { return ends(k, 2*eighths(4*int64(k))) })
+	return eachBin(n/2, func(j int) (term, term) { return ends(j, eighths(4*int64(j)+1)) }).in(crossed),
+		eachBin(n/2, func(k int) (term, term) { return ends(k, 2*eighths(4*int64(k))) }).in(crossed)
 }
 
-// mapsOf gives both maps of a basis for a line of n, with the scale on the way in.
-func mapsOf(b planner.Basis, n int) (in, out sparseMap) {
+// mapsOf gives both maps of a basis between n reals and that many bins, with the scale on the way in.
+func mapsOf(b planner.Basis, n, bins int) (in, out sparseMap) {
 	sine := b.Family == planner.Sine
 	switch b.Type {
 	case 1:
-		if in, out = type1(sine, b.Bins(n)); b.Orthogonal && !sine {
+		if in, out = type1(sine, bins); b.Orthogonal && !sine {
 			isEnd := func(j int) bool { return j == 0 || j == n-1 }
 			in, out = in.weighted(math.Sqrt2, isEnd), out.weighted(1/math.Sqrt2, isEnd)
 		}
 	case 2, 3:
-		in, out = type2(b, n)
+		in, out = type2(b, n, bins)
 	case 4:
 		in, out = type4(n)
 	}
@@ -181,7 +213,23 @@ func mapsOf(b planner.Basis, n int) (in, out sparseMap) {
 		in, out = in.weighted(-1, func(j int) bool { return j%2 == 1 }), out.changed(func(k int) term { return term{n - 1 - k, 1} })
 	}
 	if b.Type == 3 {
-		in, out = out, in
+		in, out = out.conjugated(), in.conjugated()
 	}
 	return in.weighted(math.Pow(float64(b.LogicalLength(n)), -b.Power), func(int) bool { return true }), out
+}
+
+func mapOf(m planner.Map, bins int) sparseMap {
+	in, out := mapsOf(m.Basis, m.N, bins)
+	if m.FromBins {
+		return out
+	}
+	return in
+}
+
+// weight is the factor between a bin and a real, as a kernel multiplies by it. What is read twice counts once.
+func (g *group) weight(bin, row int, fromBins bool) complex128 {
+	if fromBins && slices.Contains(g.bins[:bin], g.bins[bin]) || !fromBins && slices.Contains(g.reals[:row], g.reals[row]) {
+		return 0
+	}
+	return g.factor[bin][row]
 }

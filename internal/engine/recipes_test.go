@@ -168,7 +168,13 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 			tryAll := func(chain *planner.Chain, d dense) {
 				eachRecipe(d.problem(chain, double), c, func(r *recipe.Recipe) { seeingSteps(newCompiler(r, c.Description), see).draft() })
 			}
-			reach(planner.NewChain(planner.Real, planner.Trigonometric{Bases: []planner.Basis{{Family: planner.Cosine, Type: 2}, {Family: planner.Cosine, Type: 3}}}), dense{[]int{64, 64}, []int{0, 1}})
+			for variant := 1; variant <= 4; variant++ {
+				basis := planner.Basis{Family: planner.Cosine, Type: variant}
+				reach(planner.NewChain(planner.Real, planner.Trigonometric{Bases: []planner.Basis{basis}}), dense{[]int{256}, []int{0}}, dense{[]int{8, 64}, []int{0}})
+				for _, n := range []int{36, 160, 1024} {
+					tryAll(planner.NewChain(planner.Real, planner.Trigonometric{Bases: []planner.Basis{basis, basis}}), dense{[]int{n, 37}, []int{0, 1}})
+				}
+			}
 			reach(planner.CenteredChain, dense{[]int{64, 64}, []int{0, 1}})
 			for radix := 2; radix <= kernel.MaxRadix; radix++ {
 				lanes := c.Kernels(double).Lanes

@@ -56,14 +56,46 @@ func (c *compiler) fillTables() (*pages.Block, error) {
 	return block, nil
 }
 
-func (c *compiler) indexTable(name string, n int, fill func([]int32)) *table {
-	t := &table{bytes: wholeLines(int64(n) * indexBytes)}
+// recordTable holds n records of that many bytes, for both directions.
+func (c *compiler) recordTable(name string, n, bytes int, fill func(i int, r tableRecord)) *table {
+	t := &table{bytes: wholeLines(int64(n) * int64(bytes))}
 	t.fill = func(at unsafe.Pointer) error {
 		t.data = [2]unsafe.Pointer{at, at}
-		fill(unsafe.Slice((*int32)(at), n))
+		for i := range n {
+			fill(i, tableRecord{unsafe.Add(at, i*bytes), c.elemBytes / 2})
+		}
 		return nil
 	}
 	return c.declare(name, t)
+}
+
+// A tableRecord is int32 places, and then numbers from some byte on.
+type tableRecord struct {
+	at        unsafe.Pointer
+	realBytes int
+}
+
+func (r tableRecord) setPlaces(first int, places ...int) {
+	for i, p := range places {
+		*(*int32)(unsafe.Add(r.at, (first+i)*indexBytes)) = int32(p)
+	}
+}
+
+func (r tableRecord) setReal(start, i int, x float64) {
+	if at := unsafe.Add(r.at, start+i*r.realBytes); r.realBytes == 4 {
+		*(*float32)(at) = float32(x)
+	} else {
+		*(*float64)(at) = x
+	}
+}
+
+func (r tableRecord) setComplex(start, i int, z complex128) {
+	r.setReal(start, 2*i, real(z))
+	r.setReal(start, 2*i+1, imag(z))
+}
+
+func (c *compiler) indexTable(name string, n int, fill func([]int32)) *table {
+	return c.recordTable(name, 1, n*indexBytes, func(_ int, r tableRecord) { fill(unsafe.Slice((*int32)(r.at), n)) })
 }
 
 // entries is the complex numbers of a table. If signal is not nil, they are

@@ -58,6 +58,27 @@ const (
 	ToBins         // each bin is the sum of the reals times their factors
 	FromBins       // each real is the sum of the real parts of the bins times their conjugate factors
 	TransposeReals // a 2L×2L block
+
+	// The kinds whose table names their rows: as int32s, all that they read and then all that they write. From
+	// the next multiple of 16 bytes on, it has a factor f for each row, and then a twiddle for each.
+	// A Mirror kind has 2R rows for two DFTs, and takes each row z with the one that is as far from
+	// the end, z′. Where two rows go to one place, that of the first DFT stays.
+
+	Gather        // the rows times their factors, which are real unless R is 1, and then a DFT
+	Scatter       // DIT, and then those products
+	MirrorGather  // f·z + f′*·z′, and then the DFTs
+	MirrorScatter // DIT, and then f·z + f*·z′
+
+	// The kinds for the reals of a contiguous line and their bins. The table starts with the int32 places of some
+	// runs of one or two vectors, counted in strides. A run that falls is in reverse. Where the factors are
+	// vectors, they multiply part by part, and follow after 32 bytes or one vector, whichever is more.
+
+	Deal           // run 0 of R vectors gives its even reals to run 1, and its odd ones to the falling run 2; if R is 1, all to both. Byte 16 has their two factors
+	Undeal         // the reverse, with R of 2
+	CrossToBins    // the real parts of run 0 and the imaginary parts of the falling run 1 make z. Run 2 is z and z swapped, times factors
+	CrossFromBins  // run 2 has a weighted sum of the parts of run 0 as its real parts, and one of the falling run 1 as its imaginary parts
+	MirrorToBins   // the parts of the bins in run 4 and the falling run 5 are weighted sums of the reals in runs 0 and 1 and the falling 2 and 3
+	MirrorFromBins // the reverse
 	kinds
 )
 

@@ -107,7 +107,7 @@ func (p *planner) filteredColumns(ps pass, columns filtering) node {
 	n, radices := columns.line.Len, columns.radices
 	whole := wholeTile(columns.line, slices.Concat([]axis{columns.lanes}, columns.around), 0)
 	if whole.overlaps = true; columns.inBlocks {
-		whole.rowBytes, whole.prefetch = min(p.l2/8/n, stripBytes), spread
+		whole.rowBytes, whole.prefetch = max(min(p.l2/8/n, stripBytes), panelRowBytes), spread
 	}
 	return p.tiles(ps, whole, func(t tile) []node {
 		e, src, dst := p.views(ps.Ports, t)

@@ -67,6 +67,9 @@ func (p *planner) batchInLanes(problem *Problem, item, batch []axis) node {
 		return nil
 	}
 	each := max(1, p.l1/2/p.lanes/max(along.Src, along.Dst))
+	if p.element == realElement(p.kernels) {
+		each = max(1, each/4) // their bins take a further panel, which each pass fills and empties
+	}
 	each = decide(p, "items in a lane", each, 2*each, max(each/2, 1))
 	chunks := cut{axes: batch, sizes: p.anySizes(each * p.lanes)}
 	if along.Len != recipe.Open {

@@ -92,6 +92,6 @@ func (p *planner) threeFactors(ps pass, n, a int) []node {
 	third := ps.part("last", ps.To, ps.To)
 	third.Direction = second.Direction
 	whole = wholeTile(outer, []axis{along(c*a, 1)}, 0)
-	whole.rowBytes, whole.prefetch = p.l2/8/a, spread
+	whole.rowBytes, whole.prefetch = max(p.l2/8/a, panelRowBytes), spread
 	return []node{transposing, middles, p.tiles(third, whole, func(t tile) []node { return p.columns(third, t, columnRadices(third, outer)) })}
 }

@@ -30,6 +30,7 @@ type tile struct {
 	others              []axis // that the pass has yet to loop over
 	in, out             access
 	rowBytes            int  // the width that its panel should have, if not the usual one
+	panels              int  // that it goes through, if more than one
 	overlaps            bool // its last vector has to overlap, since it cannot be copied
 
 	prefetch prefetch // if set beforehand, the kind to prefer
@@ -79,7 +80,7 @@ func (p *planner) cachedLines(n int) int { return p.l1 / 2 / p.elemBytes / n }
 
 // tiles cuts a whole pass into tiles with a line in each lane, and loops over them.
 func (p *planner) tiles(ps pass, t tile, body func(tile) []node) node {
-	a, lines, team := t.line, p.cachedLines(t.line.Len), 0
+	a, lines, team := t.line, p.cachedLines(t.line.Len)/max(t.panels, 1), 0
 	width := lines / 2
 	if abs(t.lanes.Src) < abs(a.Src) || abs(t.lanes.Dst) < abs(a.Dst) {
 		outer := t.blocks.Len * strided.Volume(t.others)
@@ -173,7 +174,7 @@ func (p *planner) tileWidth(lines int) int {
 
 // panelWidth is the number of columns that lie side by side in a panel.
 func (p *planner) panelWidth(t tile, wide bool) int {
-	rowBytes, budget := max(t.rowBytes, panelRowBytes), maxPanelBytes
+	rowBytes, budget := cmp.Or(t.rowBytes, panelRowBytes), maxPanelBytes
 	if wide {
 		rowBytes = max(rowBytes, 2*panelRowBytes)
 	}

@@ -10,7 +10,8 @@ import (
 // Every cosine and sine transform is a complex one between two sparse maps. One sums
 // a few reals into each bin, and the other a few bins into each real. They hold all
 // the reordering, twiddles, signs and scales, and run on the way into a panel and
-// out of it. Each line has a lane of reals to itself, so no two ever mix.
+// out of it. The lanes lie along long rows, or else each line has a lane of reals to itself.
+// Where an item has several lines, two may also share a complex lane; see paired.go.
 
 // A Family is the waves of a basis.
 type Family string
@@ -68,76 +69,102 @@ type Trigonometric struct {
 
 func (t Trigonometric) String() string { return fmt.Sprintf("%q", t.Bases) }
 
-// BinMap is the leaf for one of the maps, on a tile. With no Vectors, it is for a lone line.
-type BinMap struct {
+// A Map is one of the two of a basis, for lines of N.
+type Map struct {
 	Basis
-	Extent
 	N        int
 	FromBins bool
-	Reals    View
-	Bins     Layout // in which each vector of reals has two
-	Radices  []int  // of that layout's digits
 }
 
-func (m BinMap) String() string {
+func (m Map) String() string {
 	return fmt.Sprintf("%v, of %d: %s bins", m.Basis, m.N, map[bool]string{false: "to", true: "from"}[m.FromBins])
 }
 
+// BinMap is the leaf for a map on a tile.
+type BinMap struct {
+	Map
+	Extent
+	Reals   View
+	Bins    Layout // in which each vector of reals has two
+	Radices []int  // of that layout's digits
+}
+
+// RowMap is the leaf for a map along each line. On the side of the reals, its Line has twice their stride.
+type RowMap struct {
+	Map
+	Sweep
+	InLanes bool // or else it goes a real at a time
+}
+
+func (m RowMap) String() string { return m.Map.String() + note(m.InLanes, "lanes along the line") }
+
 func (t Trigonometric) plan(c *chain) (nodes []node) {
 	defer c.using(realElement(c.kernels))()
-	for _, d := range c.order {
-		if d < len(t.Bases) {
-			ps, axes := c.advance(c.item.shape, false)
-			ps.index = len(nodes)
-			line, others := split(axes, d)
-			nodes = append(nodes, c.trigonometricPass(ps, t.Bases[d], line[0], strided.Merged(others)))
+	dimensions := slices.DeleteFunc(slices.Clone(c.order), func(d int) bool { return d >= len(t.Bases) })
+	for i, d := range dimensions {
+		ps, axes := c.advance(c.item.shape, false)
+		ps.index, ps.Direction = i, Direction{Inverse: t.Bases[d].Type == 3}
+		m := Map{Basis: t.Bases[d], N: axes[d].Len}
+		line, others := split(axes, d)
+		if partner := dimensions[max(0, 1-i)%len(dimensions)]; partner != d {
+			_, around := split(axes, d, partner)
+			if paired := c.pairedPass(ps, m, line[0], axes[partner], strided.Merged(around)); paired != nil {
+				nodes = append(nodes, paired)
+				continue
+			}
 		}
+		nodes = append(nodes, c.trigonometricPass(ps, m, line[0], strided.Merged(others)))
 	}
 	return nodes
 }
 
-func (p *planner) trigonometricPass(ps pass, b Basis, line axis, around []axis) node {
-	const fewLanes = 4 // of which one has to be full, to beat a line alone
+// takesLanesAlong reports whether a line's maps have kernels for that.
+func (p *planner) takesLanesAlong(m Map, line axis) bool {
+	return line.Src == p.elemBytes && line.Dst == p.elemBytes && (m.Type == 1 || m.N%2 == 0) && m.Bins(m.N) > 2*p.lanes+1
+}
+
+func (p *planner) trigonometricPass(ps pass, m Map, line axis, around []axis) node {
+	const (
+		fewLanes = 4  // of which one has to be full, to beat a real at a time
+		longRow  = 64 // vectors, from which a transposed tile is far beyond the nearest cache
+	)
 	whole := p.chooseLanes(line, around)
-	if settle(p, ps.name("by line"), func() []bool {
+	inLanes := p.takesLanesAlong(m, line)
+	if !settle(p, ps.name("by rows"), func() []bool {
 		sideBySide := whole.in == direct && whole.out == direct
-		return either(line.Len > shortLine && whole.lanes.Len <= max(2, p.lanes/fewLanes-1) || !sideBySide && line.Len > 2*p.l2/p.vectorBytes)
+		return either(inLanes && (m.N >= longRow*p.lanes || whole.lanes.Len < p.lanes) ||
+			m.N > shortLine && whole.lanes.Len <= max(2, p.lanes/fewLanes-1) || !sideBySide && m.N > 2*p.l2/p.vectorBytes)
 	}) {
-		return p.loop(ps.Ports, eachLine(around), func(int) []node { return p.trigonometricLine(ps, b, line) })
+		return p.tilesOfReals(ps, whole, func(e Extent, src, dst View) []node { return p.throughBins(ps, m, e, src, dst) })
 	}
+	defer p.using(complexElement(p.kernels))()
+	mapped := func(fromBins bool) func(Sweep) []node {
+		return func(s Sweep) []node { return []node{p.sweep(RowMap{Map{m.Basis, m.N, fromBins}, s, inLanes}, s, 0)} }
+	}
+	return p.staged(ps, staging{line: line.Every(2, m.Bins(m.N)), others: around, load: mapped(false), store: mapped(true)})
+}
+
+// tilesOfReals loops over a pass's tiles, and gives body each where its lines lie side by side.
+func (p *planner) tilesOfReals(ps pass, whole tile, body func(e Extent, src, dst View) []node) node {
 	if p.problemBytes > p.l2 && !p.isPrefetched {
 		whole.prefetch = spread
 	}
-	return p.tiles(ps, whole, func(t tile) []node { return p.trigonometricTile(ps, b, t) })
+	if whole.panels = 2; whole.line.Len <= p.l2/p.elemBytes/whole.lanes.Len {
+		whole.rowBytes = panelRowBytes / 2 // a plane in cache has no pages to make use of
+	}
+	return p.tiles(ps, whole, func(t tile) []node { return p.sideBySide(ps.Ports, t, body) })
 }
 
-func (p *planner) binMaps(to BinMap, out View, lines int) (first, last node) {
-	from := to
-	from.FromBins, from.Reals = true, out
-	return p.leaf(to, to.Reals.Place, to.Bins.Place, lines*to.N, elementwiseCost, 0), p.leaf(from, to.Bins.Place, out.Place, lines*to.N, 2*elementwiseCost, 0)
-}
-
-// trigonometricLine goes a real at a time, around a complex transform with its lanes along the line.
-func (p *planner) trigonometricLine(ps pass, b Basis, line axis) []node {
-	n, realLanes := b.Bins(line.Len), p.lanes
-	defer p.using(complexElement(p.kernels))()
-	bins := View{Place: p.scratch(float64(n) * float64(p.elemBytes)), Elem: p.elemBytes}
-	to := BinMap{Basis: b, N: line.Len, Reals: View{Place: ps.From, Elem: line.Src}, Bins: bins.outputOrder([]int{n}), Radices: []int{n}}
-	first, last := p.binMaps(to, View{Place: ps.To, Elem: line.Dst}, realLanes/2)
-	inner := p.transforms(ps.part("bins", bins.Place, bins.Place), []axis{{Len: n, Src: p.elemBytes, Dst: p.elemBytes}}, nil)
-	return slices.Concat([]node{first}, inner, []node{last})
-}
-
-func (p *planner) trigonometricTile(ps pass, b Basis, t tile) []node {
+func (p *planner) sideBySide(at Ports, t tile, body func(e Extent, src, dst View) []node) []node {
 	n := t.line.Len
-	e, src, dst := p.views(ps.Ports, t)
+	e, src, dst := p.views(at, t)
 	var before, after []node
 	if t.in != direct || t.out != direct {
 		panel, lines := p.panel(n, e), Columns{Extent: e, Radices: []int{n}}
 		laidOut := func(v View) Layout { return v.outputOrder(lines.Radices) }
 		switch t.in {
 		case transposed:
-			before, src = []node{p.transposeLeaf(p.transposeIn(ps.Ports, t, panel))}, panel
+			before, src = []node{p.transposeLeaf(p.transposeIn(at, t, panel))}, panel
 		case copied:
 			if t.lanes.Len < p.lanes { // stale numbers in the empty lanes could be slow denormals
 				before = append(before, p.zero(panel.Place, n*panel.Elem))
@@ -146,23 +173,29 @@ func (p *planner) trigonometricTile(ps pass, b Basis, t tile) []node {
 		}
 		switch t.out {
 		case transposed:
-			after, dst = []node{p.transposeLeaf(p.transposeOut(ps.Ports, t, panel))}, panel
+			after, dst = []node{p.transposeLeaf(p.transposeOut(at, t, panel))}, panel
 		case copied:
 			after, dst = p.copyLines(lines, t.lanes.Len, laidOut(panel), laidOut(dst)), panel
 		}
 	}
-	columns, transform := p.binColumns(ps, b.Bins(n), e)
-	first, last := p.binMaps(BinMap{Basis: b, Extent: e, N: n, Reals: src, Bins: columns.Work, Radices: columns.Radices}, dst, e.count()*p.lanes)
-	return slices.Concat(before, []node{first, transform, last}, after)
+	return slices.Concat(before, body(e, src, dst), after)
 }
 
-// binColumns transforms n bins in place, in a panel for a tile of reals.
-func (p *planner) binColumns(ps pass, n int, reals Extent) (Columns, node) {
+func (p *planner) throughBins(ps pass, m Map, e Extent, src, dst View) []node {
 	defer p.using(complexElement(p.kernels))()
-	e := Extent{Run{Whole: 2 * reals.Vectors.Count()}, reals.Blocks}
-	radices := settle(p, ps.name("radices"), func() []factoring { return p.factorings(n, 0, 0, Signs{}, maxOptions) }).radices
-	c := p.newColumns(Direction{}, radices, e, View{}, View{})
+	radices := settle(p, ps.name("radices"), func() []factoring { return p.factorings(m.Bins(m.N), 0, 0, Signs{}, maxOptions) }).radices
+	c := p.columnsInPanel(ps.Direction, radices, Extent{Run{Whole: 2 * e.Vectors.Count()}, e.Blocks})
+	to, from, elements := BinMap{m, e, src, c.Work, radices}, BinMap{m, e, dst, c.Work, radices}, m.N*e.count()*p.lanes
+	from.FromBins = true
+	return []node{
+		p.leaf(to, src.Place, c.Work.Place, elements, elementwiseCost, 0), p.columnsLeaf(c), p.leaf(from, c.Work.Place, dst.Place, elements, 2*elementwiseCost, 0),
+	}
+}
+
+// columnsInPanel takes a panel, and transforms in place there.
+func (p *planner) columnsInPanel(d Direction, radices []int, e Extent) Columns {
+	c := p.newColumns(d, radices, e, View{}, View{})
 	c.Work = p.paddedPanel(radices, e)
 	c.Src, c.Dst = c.Work, c.Work
-	return c, p.columnsLeaf(c)
+	return c
 }

@@ -28,7 +28,7 @@ func (g *graph) toBins(bins int) {
 			re, im = g.plusProduct(re, x, g.factor(opTableRe, bins, bin, row)), g.plusProduct(im, x, g.factor(opTableIm, bins, bin, row))
 		}
 		for vector, o := range []op{opPairLow, opPairHigh} {
-			g.intern(expr{op: opStoreIndexed, a: g.binary(o, re, im), at: place{vector, 2*bins + bin}})
+			g.storeIndexed(g.binary(o, re, im), 2*bins+bin, vector)
 		}
 	}
 }
@@ -41,8 +41,12 @@ func (g *graph) fromBins(bins int) {
 			sum = g.plusProduct(sum, g.binary(opFirsts, low, high), g.factor(opTableRe, bins, bin, row))
 			sum = g.plusProduct(sum, g.binary(opSeconds, low, high), g.factor(opTableIm, bins, bin, row))
 		}
-		g.intern(expr{op: opStoreIndexed, a: sum, at: place{elem: row}})
+		g.storeIndexed(sum, row, 0)
 	}
+}
+
+func (g *graph) storeIndexed(x *node, index, vector int) {
+	g.intern(expr{op: opStoreIndexed, a: x, at: place{vector, index}})
 }
 
 // transposeReals makes complex numbers of each two rows, and transposes those.

@@ -103,10 +103,16 @@ func (g *graph) intern(e expr) *node {
 
 func (g *graph) leaf(o op, at place) *node       { return g.intern(expr{op: o, at: at}) }
 func (g *graph) swap(a *node) *node              { return g.intern(expr{op: opSwap, a: a}) }
-func (g *graph) reverse(a *node) *node           { return g.intern(expr{op: opReverse, a: a}) }
 func (g *graph) binary(o op, a, b *node) *node   { return g.intern(expr{op: o, a: a, b: b}) }
 func (g *graph) fused(o op, a, b, c *node) *node { return g.intern(expr{op: o, a: a, b: b, c: c}) }
 func (g *graph) store(a *node, at place)         { g.intern(expr{op: opStore, a: a, at: at}) }
+
+func (g *graph) reverse(a *node) *node {
+	if g.target.lanes == 1 {
+		return a
+	}
+	return g.intern(expr{op: opReverse, a: a})
+}
 
 func (g *graph) constant(c constant) *node {
 	return g.leaf(opConstant, place{row: g.constants.index(c)})

@@ -12,6 +12,7 @@ type kind struct {
 	inRegisters              bool // it gains only if its rows all fit in registers
 	wholeBlocks              bool // its radix is a multiple of the lane count
 	needsLanes               bool // would repeat another kind on a target with one lane
+	optional                 bool // beyond radix 1 it only fuses other kinds, which does not repay its bulk in portable Go
 	stepsStrides             bool // its loops change its strides
 	prefetchSrc, prefetchDst bool
 	prefetchTable            bool // by the source's distance, in its place
@@ -31,7 +32,7 @@ var (
 	noButterfly   = []int{1}
 )
 
-var kinds = slices.Concat(complexKinds, realKinds, wholeRowKinds, binKinds)
+var kinds = slices.Concat(complexKinds, realKinds, wholeRowKinds, binKinds, pairedKinds, rowMapKinds)
 
 var complexKinds = []kind{
 	{name: "Plain", radices: slices.Concat(noButterfly, allRadices), prefetchSrc: true, build: func(g *graph, r int) {
@@ -88,7 +89,7 @@ var complexKinds = []kind{
 	{name: "Place", radices: []int{1, 2}, build: func(g *graph, rows int) {
 		bias := g.leaf(opConstant, place{})
 		for j := range rows {
-			g.intern(expr{op: opStoreIndexed, a: g.scaled(g.binary(opAdd, g.row(j), bias)), at: place{elem: j}})
+			g.storeIndexed(g.scaled(g.binary(opAdd, g.row(j), bias)), j, 0)
 		}
 	}},
 	{name: "Negate", radices: noButterfly, build: func(g *graph, _ int) {
@@ -113,6 +114,9 @@ var complexKinds = []kind{
 // existsOn reports whether the kernel is worth having on a target.
 func (k kind) existsOn(t target, radix int) bool {
 	if (k.transposes || k.needsLanes) && t.lanes == 1 || k.transposes && radix < t.lanes {
+		return false
+	}
+	if k.optional && radix > 1 && t.registers == 0 {
 		return false
 	}
 	if k.inRegisters && radix > t.registers || k.wholeBlocks && radix%t.lanes != 0 {

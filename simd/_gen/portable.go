@@ -76,6 +76,9 @@ func printGo(out *listing, k *kernel) {
 		case opTableRe, opTableIm:
 			w := fmt.Sprintf("*(*F)(unsafe.Add(table, t+%d))", n.tableOffset(k.target))
 			values[n] = [2]string{"(" + w + ")", "(" + w + ")"}
+		case opTable:
+			w := fmt.Sprintf("(*[2]F)(unsafe.Add(table, t+%d))", n.tableOffset(k.target))
+			values[n] = [2]string{w + "[0]", w + "[1]"}
 		case opSwap:
 			values[n] = [2]string{a[1], a[0]}
 		case opRealParts:
@@ -110,12 +113,12 @@ func printGo(out *listing, k *kernel) {
 // variable, since each variable adds to a binary's debugging information.
 func nameVariables(order []*node) map[*node]int {
 	lastUse := map[*node]int{}
-	for i, n := range order {
+	for i, n := range slices.Backward(order) {
+		if n.op.isShuffle() { // which only renames
+			i = lastUse[n]
+		}
 		for _, x := range n.operands() {
-			lastUse[x] = i
-			if x.op.isShuffle() { // which only renames
-				lastUse[x.a], lastUse[x.b] = i, i
-			}
+			lastUse[x] = max(lastUse[x], i)
 		}
 	}
 	names := map[*node]int{}
