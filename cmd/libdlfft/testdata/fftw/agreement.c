@@ -47,7 +47,9 @@ static bool feed_fftw(void *fftw, const problem *p, const char *before, char *me
 static bool solve_with_fftw(void *fftw, problem p, const char *before, char *memory) {
   p.flags |= FFTW_ESTIMATE;
   for (int i = 0; i < MOST_AXES; i++) p.in.strides[i] = abs(p.in.strides[i]), p.out.strides[i] = abs(p.out.strides[i]);
-  if (feed_fftw(fftw, &p, before, memory)) return true;
+  // Transposing an r2r in place, FFTW 3.3.10 can disagree with its own result out of place (seed 2638).
+  bool is_doubtful = p.job == R2R && p.interface > MANY && memcmp(p.in.strides, p.out.strides, sizeof p.in.strides) != 0;
+  if (!is_doubtful && feed_fftw(fftw, &p, before, memory)) return true;
   p.in.real_at += p.reals, p.in.imag_at += p.reals;
   return p.interface > MANY && feed_fftw(fftw, &p, before, memory);
 }
