@@ -8,6 +8,7 @@
 #   bench_results/remake.sh autograd     autograd.txt, likewise, with dlfft and PyTorch
 #   bench_results/remake.sh -FLAG...     one fftbench run with the same MKL set-up, to stdout
 #   bench_results/remake.sh switch fork  switch.txt and fork.txt, by that Python, with PyPI's SciPy and PyTorch
+#   bench_results/remake.sh fftw-standard fftw-lines fftw-others fftw-programs   FFTW's interface; see docs/fftw.md
 #   bench_results/remake.sh trig-python  trig-python.txt, by that Python, with PyPI's SciPy
 #
 # shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
@@ -72,6 +73,43 @@ result_autograd() {
 result_switch() { "${PYTHON:-python3}" "$folder/switch.py"; }
 result_trig-python() { "${PYTHON:-python3}" "$folder/trig.py" --rounds 3 --show; }
 result_fork() { "${PYTHON:-python3}" "$folder/fork.py"; }
+
+result_fftw-standard() {
+	through_fftw complex 1024x8x8 256x16x16 64x32x32 16x64x64 4x128x128 1x256x256 64x256x256 1x512x512 1x1024x1024 \
+		1x2048x2048 1x4096x4096 8x224x224 1x480x640 1x1000x1000 1x1080x1920 1x1536x1536 1x257x257 1x1009x1009 1x768x1366 \
+		double 16x64x64 1x256x256 1x1024x1024 1x2048x2048 1x1080x1920
+}
+
+result_fftw-lines() {
+	through_fftw complex 1x{1024,1536,2048,4096,6000,10007,16384,44100,65536,262144,1048576} 64x1024 \
+		double 1x{1024,1536,2048,4096,6000,16384,65536} 64x1024
+}
+
+result_fftw-others() {
+	through_fftw complex 1x{16,64,256,512} double 1x{16,64,256,512}
+	for job in r2c c2r dct2 split; do
+		through_fftw $job 1x{1024,4096,512x512} double 1x{1024,4096,512x512}
+	done
+}
+
+result_fftw-programs() {
+	build_fftw
+	"${PYTHON:-python3}" "$folder/fftw_programs.py" "$work/libdlfft_fftw3.so"
+}
+
+# It prints the CPU, once for a result.
+build_fftw() {
+	[[ -z ${named_cpu:-} ]] || return 0
+	named_cpu=1
+	sed -n '/^model name/{s/.*: /cpu: /p;q}' /proc/cpuinfo
+	make -sC "$folder/.." shared fftw BUILDDIR="$work"
+	cc -O2 -o "$work/fftw" "$folder/fftw.c" -ldl -lm
+}
+
+through_fftw() {
+	build_fftw
+	"$work/fftw" "$work/libdlfft_fftw3.so" "$@"
+}
 
 fftbench() { with_fast_mkl "$work/fftbench" "$@"; }
 
