@@ -42,6 +42,17 @@ func (m Mode) kept(n, k int) (start, count int) {
 	return 0, n + k - 1
 }
 
+// Edge says what lies beyond the ends of each convolved axis. [ModeValid] never looks there.
+type Edge int
+
+// The edges, as in scipy.ndimage, shown around the elements abcd.
+const (
+	EdgeZero    Edge = iota // 0000 abcd 0000
+	EdgeWrap                // abcd abcd abcd
+	EdgeReflect             // dcba abcd dcba
+	EdgeNearest             // aaaa abcd dddd
+)
+
 // Convolve writes the linear convolution of src with a kernel to dst, as SciPy's
 // fftconvolve. It works over as many of the last axes of src as the kernel has;
 // the axes before them are the batch. In full, and with zeros outside src,
@@ -49,12 +60,12 @@ func (m Mode) kept(n, k int) (start, count int) {
 //	dst[i] = Σ kernel[j]·src[i−j]
 //
 // Under [WithCorrelation] the kernel is reversed and conjugated, as in SciPy's
-// correlate. The other options are workers, level and memory limit.
+// correlate. The other options are [WithEdge], workers, level and memory limit.
 //
 // The tensors have one dtype, real or complex, and any strides. [ConvolvedShape]
-// gives the shape of dst, which must not overlap either input. Each worker pads
-// one item at a time, or a few small ones. The kernel is transformed on every
-// call; a [Filter] does that once.
+// gives the shape of dst, which must not overlap either input. A kernel that is small
+// beside the item goes over it in overlapping tiles, so scratch does not grow with the
+// item. The kernel is transformed on every call; a [Convolver] does that once.
 func Convolve(dst, src, kernel *dlpack.Tensor, mode Mode, opts ...Option) error {
 	return ConvolveAxes(dst, src, kernel, nil, mode, opts...)
 }
@@ -64,7 +75,7 @@ func Convolve(dst, src, kernel *dlpack.Tensor, mode Mode, opts ...Option) error 
 // are not listed the two broadcast as in NumPy, so that each item may have a kernel
 // of its own. Where src is broadcast, [ModeSame] keeps only the middle kernel.
 func ConvolveAxes(dst, src, kernel *dlpack.Tensor, axes []int, mode Mode, opts ...Option) error {
-	s, err := resolve(opts, correlationOption)
+	s, err := resolve(opts, correlationOption|edgeOption)
 	if err != nil {
 		return err
 	}
@@ -142,18 +153,35 @@ func convolveViews(dst, src, kernel dlpack.View, axes []int, mode Mode, s settin
 		return err
 	}
 	shape, chosen, err := convolvedShape(lengthsOf(src), lengthsOf(kernel), axes, mode)
-	switch {
-	case err != nil:
+	if err == nil {
+		err = checkConvolved(dst, src, shape, mode)
+	}
+	if err != nil || slices.Contains(shape, 0) {
 		return err
+	}
+	if err := checkApart(dst, kernel, "kernel", convolveRule); err != nil {
+		return err
+	}
+	c := layOutConvolution(layoutOf(dst), layoutOf(src), layoutOf(kernel), chosen, mode, s)
+	slices.SortStableFunc(c.item, func(a, b convolvedAxis) int { return cmp.Compare(abs(b.Src), abs(a.Src)) })
+	const manyItems = 4 // repay the arranging of their response
+	r := new(response)
+	if _, err := c.prepare(r, op, kernel.Data(), manyItems, &s); err != nil {
+		return err
+	}
+	defer r.block.Free()
+	return r.reader.run(dst.Data(), src.Data(), r.block.Data, 1)
+}
+
+// checkConvolved requires a destination of that shape, apart from the source.
+func checkConvolved(dst, src dlpack.View, shape []int, mode Mode) error {
+	switch {
 	case !slices.Equal(lengthsOf(dst), shape):
 		return fmt.Errorf("%w: the destination has shape %v, and mode %v gives %v", ErrShape, lengthsOf(dst), mode, shape)
 	case slices.Contains(shape, 0):
 		return nil
 	}
-	if err := cmp.Or(checkDistinct(dst), checkApart(dst, src, "source", convolveRule), checkApart(dst, kernel, "kernel", convolveRule)); err != nil {
-		return err
-	}
-	return layOutConvolution(dst, src, kernel, chosen, mode, s.correlate).run(op, isDouble(src), s)
+	return cmp.Or(checkDistinct(dst), checkApart(dst, src, "source", convolveRule))
 }
 
 func lengthsOf(v dlpack.View) []int {

@@ -6,119 +6,165 @@ package fft
 //	p ≥ start+count  and  p ≥ n+k−1−start
 //
 // which is n+k−1 in mode full, n+k/2 in mode same, and max(n, k) in mode valid.
+//
+// That holds for zeros beyond the source. Other edges are written out, as are the overlaps of tiles, and then p ≥ count+k−1.
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"unsafe"
 
-	"github.com/dlfft/dlfft/dlpack"
+	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
 // A placement lays out one axis of a convolution.
 type placement struct {
-	firstTap, taps   int // the part of the kernel that reaches the result
-	least            int // padded length
-	itemAt, resultAt int
+	firstTap, taps int // the part of the kernel that reaches the result
+	start, count   int // the part of the full convolution with those taps that is kept
+	least          int // padded length
 }
 
-func place(n, k int, mode Mode, correlate bool) placement {
+func place(n, k int, mode Mode, reversed bool, edge Edge) placement {
 	start, count := mode.kept(n, k)
+	if edge != EdgeZero {
+		return placement{0, k, start, count, count + k - 1}
+	}
 	first, end := max(0, start-n+1), min(k, start+count)
 	taps, start := end-first, start-first
-	least := max(start+count, n+taps-1-start)
-	if correlate {
-		// The filter then reverses the kernel about its first tap, which moves the result back by taps−1.
-		return placement{firstTap: k - end, taps: taps, least: least, itemAt: taps - 1 - start}
+	if reversed {
+		first = k - end
 	}
-	return placement{firstTap: first, taps: taps, least: least, resultAt: start}
+	return placement{first, taps, start, count, max(start+count, n+taps-1-start)}
+}
+
+// tiling cuts an axis into tiles of that length. A correlating filter reverses the kernel about its first tap, which moves its result back by taps−1.
+func (p placement) tiling(length int, reversed bool, edge Edge) planner.Tiling {
+	t := planner.Tiling{Len: length, Step: length - p.taps + 1, Origin: p.start - p.taps + 1, End: p.start + p.count, Result: p.count}
+	if !reversed {
+		t.Skip = p.taps - 1
+	}
+	if length >= p.least {
+		if t.Step = p.count; edge == EdgeZero && !reversed { // the zeros before the source are those at the tile's end
+			t.Origin, t.Skip = 0, p.start
+		}
+	}
+	return t
 }
 
 // A convolution is a checked call. In its axes, Operand is the kernel's stride.
 type convolution struct {
-	dst, src, kernel unsafe.Pointer
-	item             []convolvedAxis // outermost first
-	batch            []axis
+	item     []convolvedAxis // outermost first
+	batch    []convolvedAxis
+	repeat   axis
+	firstTap int // its offset in elements
+	edge     Edge
+	double   bool
 }
 
 type convolvedAxis struct {
 	axis
 	placement
-	resultLen int
+	number int // counted from the end, or 0 if the tensors lack it
 }
 
 // layOutConvolution puts in the batch each axis along which nothing is mixed.
-func layOutConvolution(dst, src, kernel dlpack.View, chosen selection, mode Mode, correlate bool) *convolution {
-	c, lacking := &convolution{dst: dst.Data(), src: src.Data(), kernel: kernel.Data()}, src.Rank()-kernel.Rank()
-	for i := range src.Rank() {
-		n, k, a := src.Len(i), 1, axis{Len: dst.Len(i), Src: src.Stride(i), Dst: dst.Stride(i)}
-		if i >= lacking && kernel.Len(i-lacking) > 1 {
-			k, a.Operand = kernel.Len(i-lacking), kernel.Stride(i-lacking)
+func layOutConvolution(dst, src, kernel tensorLayout, chosen selection, mode Mode, s settings) *convolution {
+	c, lacking := &convolution{edge: Edge(s.edge)}, len(src.lens)-len(kernel.lens)
+	if _, c.double, _ = formatOf(src.dtype); mode == ModeValid {
+		c.edge = EdgeZero
+	}
+	for i, n := range src.lens {
+		k, a := 1, axis{Len: dst.lens[i], Src: src.strides[i], Dst: dst.strides[i]}
+		if i >= lacking {
+			k, a.Operand = kernel.lens[i-lacking], kernel.strides[i-lacking]
 		}
 		if k == 1 || k == n && !chosen.has(i) {
-			c.batch = append(c.batch, a)
+			c.batch = append(c.batch, convolvedAxis{axis: a, number: i - len(src.lens)})
 			continue
 		}
-		reversed := correlate && chosen.has(i)
-		p := place(n, k, mode, reversed)
-		if n == 1 && reversed { // no transform will reverse the taps, so they are read from the last
-			p.firstTap, a.Operand = -(p.firstTap + p.taps - 1), -a.Operand
+		reversed, edge := s.correlate && chosen.has(i), EdgeZero
+		if chosen.has(i) {
+			edge = c.edge
 		}
-		c.kernel = unsafe.Add(c.kernel, p.firstTap*a.Operand*int(kernel.DType().Bits/8))
-		if n == 1 {
-			c.batch = append(c.batch, axis{Len: a.Len, Dst: a.Dst, Operand: a.Operand})
-		} else {
+		p := place(n, k, mode, reversed, edge)
+		if n > 1 || edge != EdgeZero {
 			a.Len = n
-			c.item = append(c.item, convolvedAxis{a, p, dst.Len(i)})
+			c.item = append(c.item, convolvedAxis{a, p, i - len(src.lens)})
+		} else {
+			if reversed { // no transform will reverse the taps, so they are read from the last
+				p.firstTap, a.Operand = -(p.firstTap + p.taps - 1), -a.Operand
+			}
+			c.batch = append(c.batch, convolvedAxis{axis: a, number: i - len(src.lens)})
 		}
+		c.firstTap += p.firstTap * a.Operand
 	}
 	if c.item == nil {
-		c.item = []convolvedAxis{{strided.Single, place(1, 1, mode, false), 1}}
+		c.item = []convolvedAxis{{axis: strided.Single, placement: place(1, 1, mode, false, EdgeZero)}}
 	}
-	slices.SortStableFunc(c.item, func(a, b convolvedAxis) int { return cmp.Compare(abs(b.Src), abs(a.Src)) })
 	return c
 }
 
-// run takes the kernels through one chain to their responses, and the items through a filter with a resize at each end.
-func (c *convolution) run(op operation, double bool, s settings) error {
-	rank, toSpectrum := len(c.item), spectrumOperation(op)
-	lengths := func() []int { return make([]int, rank) }
-	pad, crop := planner.Resize{Lengths: lengths(), Shifts: lengths()}, planner.Resize{Lengths: lengths(), Shifts: lengths()}
-	items, kernels := planner.Problem{Double: double, Item: make([]axis, rank)}, planner.Problem{Double: double, Item: make([]axis, rank)}
-	source := responseSource{data: c.kernel, elements: 1, items: 1, points: 1, toSpectrum: &kernels}
-	for i, a := range slices.Backward(c.item) {
-		nextFast, isLast := fastLen, i == rank-1
-		if isLast && op.Source == planner.Real {
+// tiles lets the planner cut each axis.
+func (c *convolution) tiles(op operation, s *settings) (planner.OverlapSave, error) {
+	var axes []planner.Overlap
+	for i, a := range c.item {
+		nextFast := fastLen
+		if i == len(c.item)-1 && op.Source == planner.Real {
 			nextFast = fastRealLen
 		}
-		n, err := nextFast(a.least, s.level)
+		whole, err := nextFast(a.least, s.level)
 		if err != nil {
-			return err
+			return planner.OverlapSave{}, err
 		}
-		stride := int(source.elements) // of the response, which is refused below if that overflows
-		pad.Lengths[i], pad.Shifts[i], crop.Lengths[i], crop.Shifts[i] = n, a.itemAt, a.resultLen, -a.resultAt
-		items.Item[i], kernels.Item[i] = axis{Len: a.Len, Src: a.Src, Dst: a.Dst, Operand: stride}, axis{Len: a.taps, Src: a.Operand, Dst: stride}
-		source.points, source.elements = source.points*float64(n), source.elements*float64(toSpectrum.Result.Length(n, isLast))
+		axes = append(axes, planner.Overlap{Result: a.count, Taps: a.taps, Whole: whole})
 	}
-	for _, a := range strided.Sorted(c.batch) {
-		if a.Operand != 0 {
-			kernels.Batch = append(kernels.Batch, axis{Len: a.Len, Src: a.Operand, Dst: int(source.elements)})
+	host, _ := cpu.Host(s.level)
+	tiles := planner.OverlapSave{Edge: planner.Edge(c.edge)}
+	for i, length := range planner.TileLengths(axes, op.Source.ElementSize(c.double), host) {
+		tiles.Tiling = append(tiles.Tiling, c.item[i].tiling(length, s.correlate, c.edge))
+	}
+	return tiles, nil
+}
+
+// prepare takes the kernels to their responses, and plans a filter of each tile, whose problem it returns.
+// The response is arranged if that many tiles will read it.
+func (c *convolution) prepare(r *response, op operation, kernel unsafe.Pointer, manyTiles int, s *settings) (*planner.Problem, error) {
+	tiles, err := c.tiles(op, s)
+	if err != nil {
+		return nil, err
+	}
+	rank, toSpectrum := len(c.item), planner.Transform{Chain: spectrumOperation(op), Scale: 1}
+	items := &planner.Problem{Chain: *planner.NewChain(op.Source, slices.Concat([]planner.Step{tiles}, op.Steps)...), Double: c.double, Item: make([]axis, rank), Repeat: c.repeat}
+	kernels := planner.Problem{Double: c.double, Item: make([]axis, rank)}
+	source := responseSource{data: unsafe.Add(kernel, c.firstTap*op.Source.ElementSize(c.double)), elements: 1, items: 1, points: 1, toSpectrum: &kernels}
+	var pads planner.Linked
+	lengths, count := make([]int, rank), 1
+	for i, a := range slices.Backward(c.item) {
+		n, stride := tiles.Tiling[i].Len, int(source.elements) // of the response, which is refused below if that overflows
+		items.Item[i], kernels.Item[i] = axis{Len: a.Len, Src: a.Src, Dst: a.Dst, Operand: stride}, axis{Len: a.taps, Src: a.Operand, Dst: stride}
+		source.points, source.elements = source.points*float64(n), source.elements*float64(toSpectrum.Chain.Result.Length(n, i == rank-1))
+		if lengths[i], count = n, count*tiles.Tiling[i].Tiles(); n != a.taps {
+			pads = append(pads, resizeLink(i, a.taps, n, AnchorStart))
+		}
+		toSpectrum.Dimensions = slices.Insert(toSpectrum.Dimensions, 0, i)
+	}
+	for _, a := range slices.Backward(c.batch) {
+		if count *= a.Len; a.Len == 1 {
+			a.Operand = 0
+		} else if a.Operand != 0 {
+			kernels.Item = append(kernels.Item, axis{Len: a.Len, Src: a.Operand, Dst: int(source.elements)})
 			a.Operand, source.elements = int(source.elements), source.elements*float64(a.Len)
 		}
-		items.Batch = append(items.Batch, a)
+		items.Batch = slices.Insert(items.Batch, 0, a.axis)
 	}
-	items.Chain = *planner.NewChain(op.Source, slices.Concat([]planner.Step{pad}, op.Steps, []planner.Step{crop})...)
-	kernels.Chain = *planner.NewChain(op.Source, slices.Concat([]planner.Step{planner.Resize{Lengths: pad.Lengths, Shifts: lengths()}}, toSpectrum.Steps)...)
-
-	const manyItems = 4 // repay the arranging of their response
-	items.Prepared = kernels.Batch == nil && strided.Volume(items.Batch) >= manyItems
-	r, limit := new(response), s.limit
-	if err := r.prepare(&items, source, &s); err != nil {
-		return fmt.Errorf("%w, for items padded to %v, where the whole limit is %d", err, pad.Lengths, limit)
+	toSpectrum.Reals = lengths[rank-1]
+	kernels.Chain = *planner.NewChain(op.Source, append(pads, toSpectrum))
+	items.Prepared = len(kernels.Item) == rank && count >= manyTiles
+	limit := s.limit
+	if err := r.prepare(items, source, s); err != nil {
+		return nil, fmt.Errorf("%w, for tiles padded to %v, where the whole limit is %d", err, lengths, limit)
 	}
-	defer r.block.Free()
-	return r.reader.run(c.dst, c.src, r.block.Data, 1)
+	return items, nil
 }

@@ -29,6 +29,7 @@ const (
 	bankOption
 	measuringOption
 	orthogonalOption
+	edgeOption
 	workersOption
 	levelOption
 	limitOption
@@ -49,6 +50,8 @@ func (k optionKind) misplaced() error {
 		return cause.Errorf(format, ErrOption, cause.CorrelationOption, "prepared filters and convolution")
 	case orthogonalOption:
 		return cause.Errorf(format, ErrOption, cause.OrthogonalOption, "cosine and sine transforms")
+	case edgeOption:
+		return cause.Errorf(format, ErrOption, cause.EdgeOption, "convolution")
 	case measuringOption:
 		return cause.Errorf(format, ErrOption, cause.MeasuringOption, "new plans, prepared filters and warming the cache")
 	}
@@ -83,6 +86,9 @@ const (
 // the kernel's frequency response is conjugated.
 func WithCorrelation() Option { return Option{kind: correlationOption} }
 
+// WithEdge says what [Convolve] finds beyond the ends of its source. The default is [EdgeZero].
+func WithEdge(edge Edge) Option { return Option{edgeOption, int64(edge)} }
+
 // WithBank makes a [Filter] of k kernels or responses, k ≥ 1, given one after
 // another. Each source item then gives k results, for one forward transform.
 func WithBank(k int) Option { return Option{bankOption, int64(k)} }
@@ -108,6 +114,7 @@ type settings struct {
 	centered   bool
 	correlate  bool
 	orthogonal uint8
+	edge       uint8
 	bank       int // 0 without WithBank
 	workers    int
 	level      simd.Level
@@ -145,6 +152,10 @@ func (s *settings) apply(o Option) error {
 		s.centered = true
 	case orthogonalOption:
 		s.orthogonal = uint8(o.value)
+	case edgeOption:
+		if s.edge = uint8(o.value); o.value < int64(EdgeZero) || o.value > int64(EdgeNearest) {
+			return fmt.Errorf("%w: %d is not an edge", ErrOption, o.value)
+		}
 	case correlationOption:
 		s.correlate = true
 	case bankOption:

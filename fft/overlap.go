@@ -82,6 +82,7 @@ var (
 	realSlicesRule = &rule{"; use %s for that", []any{cause.RealInPlace}}
 	bankRule       = &rule{text: ", which a bank does not allow"}
 	responseRule   = &rule{text: ", so the response would be overwritten"}
+	operandRule    = &rule{text: ", so the operand would be overwritten"}
 	convolveRule   = &rule{text: ", and convolution does not work in place"}
 )
 
@@ -124,8 +125,6 @@ const (
 	// searchBudget bounds the overlap search, which is NP-hard in general. Planes,
 	// channels and tiles of one array take a few steps; all of it takes about a millisecond.
 	searchBudget = 1 << 16
-	// Every aligned address, size and stride is a whole number of words.
-	wordSize = 4
 )
 
 // overlap reports whether two aligned regions share a byte.
@@ -140,8 +139,9 @@ func overlap(a, b region) (meet, decided bool) {
 		return false, true
 	}
 	var buffer [2 * usualRank]term
-	terms, budget := termsOf(a, b, buffer[:0]), searchBudget
-	distance := int64((bHigh - aLow) / wordSize)
+	wordSize := min(4, a.elementSize, b.elementSize) // every aligned address, size and stride is a whole number of words
+	terms, budget := termsOf(a, b, wordSize, buffer[:0]), searchBudget
+	distance := int64((bHigh - aLow) / uintptr(wordSize))
 	for short := range int64((a.elementSize+b.elementSize)/wordSize - 1) {
 		if reaches(terms, distance-short, &budget) {
 			return true, true
@@ -158,7 +158,7 @@ type term struct {
 
 // termsOf lists the axes of both regions by rising stride, in words. A term that
 // only extends the gapless run of the one before is folded into it.
-func termsOf(a, b region, terms []term) []term {
+func termsOf(a, b region, wordSize int, terms []term) []term {
 	for _, axes := range [...][]extent{a.axes, b.axes} {
 		for _, e := range axes {
 			if e.stride != 0 {

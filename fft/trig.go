@@ -49,6 +49,10 @@ func (k Kind) String() string {
 
 func (k Kind) valid() bool { return DCT1 <= k && k <= HC2R }
 
+func (k Kind) unknown() error {
+	return fmt.Errorf("%w: %v is not a cosine or sine transform, whose types are 1 to 4", ErrOption, k)
+}
+
 func (k Kind) basis(orthogonal bool, power float64) planner.Basis {
 	return planner.Basis{Family: kindTable[k].family, Type: kindTable[k].variant, Orthogonal: orthogonal, Power: power}
 }

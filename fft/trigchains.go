@@ -29,7 +29,7 @@ func (t trigAxes) chain(p *planner.Problem, s *settings, dir direction) (*planne
 		place := chosen.place(number)
 		switch {
 		case !kind.valid():
-			return nil, fmt.Errorf("%w: %v is not a cosine or sine transform, whose types are 1 to 4", ErrOption, kind)
+			return nil, kind.unknown()
 		case kind == DCT1 && p.Item[place].Len == 1:
 			return nil, fmt.Errorf("%w: a DCT of type 1 needs at least 2 points, and axis %d has 1", ErrShape, number)
 		case dir == inverse:

@@ -84,9 +84,9 @@ func isReal(v dlpack.View) bool { return v.DType().Code == dlpack.Float }
 // isDouble takes a view that checkKind accepts.
 func isDouble(v dlpack.View) bool { return partSize(v) == 8 }
 
-// partSize is the size of one real number of a view that checkKind accepts.
+// partSize is the size of one real number of a view whose dtype has been accepted.
 func partSize(v dlpack.View) int {
-	if isReal(v) {
+	if v.DType().Code != dlpack.Complex {
 		return int(v.DType().Bits / 8)
 	}
 	return int(v.DType().Bits / 16)
@@ -113,6 +113,10 @@ func checkElements(dst, src dlpack.View, op operation) error {
 			return err
 		}
 	}
+	return checkWritable(dst)
+}
+
+func checkWritable(dst dlpack.View) error {
 	if dst.ReadOnly() {
 		return fmt.Errorf("%w: its producer does not allow writing", ErrReadOnly)
 	}
@@ -121,11 +125,15 @@ func checkElements(dst, src dlpack.View, op operation) error {
 
 // checkKind requires CPU memory that holds aligned numbers of a format, in either precision.
 func checkKind(v dlpack.View, role string, f planner.Format) error {
+	if dtype, single, double := v.DType(), dtypeOf(f, false), dtypeOf(f, true); dtype != single && dtype != double && v.Device().IsHost() {
+		return fmt.Errorf("%w: the %s is %v, not %v or %v", ErrDType, role, dtype, single, double)
+	}
+	return checkAddress(v, role)
+}
+
+func checkAddress(v dlpack.View, role string) error {
 	if device := v.Device(); !device.IsHost() {
 		return fmt.Errorf("%w: the %s is on %v, not in CPU memory", ErrDevice, role, device)
-	}
-	if dtype, single, double := v.DType(), dtypeOf(f, false), dtypeOf(f, true); dtype != single && dtype != double {
-		return fmt.Errorf("%w: the %s is %v, not %v or %v", ErrDType, role, dtype, single, double)
 	}
 	if address, part := uintptr(v.Data()), uintptr(partSize(v)); address&(part-1) != 0 {
 		return fmt.Errorf("%w: the %s is at %#x, not a multiple of %d", ErrAlignment, role, address, part)

@@ -52574,3 +52574,1400 @@ also: \
 	JMP run
 	BODY
 #undef BODY
+
+TEXT ·avx2SingleModulus1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 17728(CX), Y0
+	VMOVUPS 17792(CX), Y1
+	VMOVUPS 17856(CX), Y2
+	VMOVUPS 17920(CX), Y3
+	VMOVUPS 0(CX), Y4
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y5 \
+	VMOVUPS 32(SI), Y6 \
+	VPERM2F128 $0x20, Y6, Y5, Y7 \
+	VPERM2F128 $0x31, Y6, Y5, Y5 \
+	VSHUFPS $0x88, Y5, Y7, Y6 \
+	VSHUFPS $0xdd, Y5, Y7, Y5 \
+	VPXOR Y1, Y0, Y7 \
+	VPAND Y7, Y6, Y8 \
+	VPAND Y7, Y5, Y9 \
+	VMAXPS Y9, Y8, Y8 \
+	VMAXPS Y2, Y8, Y8 \
+	VMINPS Y3, Y8, Y8 \
+	VPXOR Y7, Y8, Y7 \
+	VMULPS Y7, Y6, Y6 \
+	VMULPS Y7, Y5, Y5 \
+	VMULPS Y6, Y6, Y6 \
+	VMULPS Y5, Y5, Y5 \
+	VADDPS Y5, Y6, Y5 \
+	VSQRTPS Y5, Y5 \
+	VMULPS Y4, Y5, Y5 \
+	VMULPS Y8, Y5, Y5 \
+	VMOVUPS Y5, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SinglePower1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VPERM2F128 $0x20, Y1, Y0, Y2 \
+	VPERM2F128 $0x31, Y1, Y0, Y0 \
+	VSHUFPS $0x88, Y0, Y2, Y1 \
+	VSHUFPS $0xdd, Y0, Y2, Y0 \
+	VMULPS Y1, Y1, Y1 \
+	VMULPS Y0, Y0, Y0 \
+	VADDPS Y0, Y1, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleTakeReal1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VPERM2F128 $0x20, Y1, Y0, Y2 \
+	VPERM2F128 $0x31, Y1, Y0, Y0 \
+	VSHUFPS $0x88, Y0, Y2, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SinglePhase1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 17728(CX), Y0
+	VMOVUPS 17792(CX), Y1
+	VMOVUPS 17856(CX), Y2
+	VMOVUPS 17920(CX), Y3
+	VMOVUPS 17984(CX), Y4
+	VMOVUPS 3136(CX), Y5
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y6 \
+	VMOVUPS 32(SI), Y7 \
+	VPERM2F128 $0x20, Y7, Y6, Y8 \
+	VPERM2F128 $0x31, Y7, Y6, Y6 \
+	VSHUFPS $0x88, Y6, Y8, Y7 \
+	VSHUFPS $0xdd, Y6, Y8, Y6 \
+	VPXOR Y1, Y0, Y8 \
+	VPAND Y8, Y7, Y9 \
+	VPAND Y8, Y6, Y10 \
+	VMAXPS Y10, Y9, Y9 \
+	VMAXPS Y2, Y9, Y9 \
+	VMINPS Y3, Y9, Y9 \
+	VPXOR Y8, Y9, Y8 \
+	VMULPS Y8, Y7, Y7 \
+	VMULPS Y8, Y6, Y6 \
+	VMULPS Y7, Y7, Y8 \
+	VMULPS Y6, Y6, Y9 \
+	VADDPS Y9, Y8, Y8 \
+	VSUBPS Y8, Y4, Y9 \
+	VMAXPS Y5, Y9, Y9 \
+	VMULPS Y9, Y9, Y10 \
+	VADDPS Y10, Y8, Y8 \
+	VSQRTPS Y8, Y8 \
+	VDIVPS Y8, Y0, Y8 \
+	VADDPS Y9, Y7, Y7 \
+	VMULPS Y8, Y7, Y7 \
+	VMULPS Y8, Y6, Y6 \
+	VUNPCKLPS Y6, Y7, Y8 \
+	VUNPCKHPS Y6, Y7, Y6 \
+	VPERM2F128 $0x20, Y6, Y8, Y7 \
+	VPERM2F128 $0x31, Y6, Y8, Y6 \
+	VMOVUPS Y7, 0(DI) \
+	VMOVUPS Y6, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleSetModulus1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 17728(CX), Y0
+	VMOVUPS 17792(CX), Y1
+	VMOVUPS 17856(CX), Y2
+	VMOVUPS 17920(CX), Y3
+	VMOVUPS 17984(CX), Y4
+	VMOVUPS 3136(CX), Y5
+	VMOVUPS 3072(CX), Y6
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y7 \
+	VMOVUPS 32(SI), Y8 \
+	VPERM2F128 $0x20, Y8, Y7, Y9 \
+	VPERM2F128 $0x31, Y8, Y7, Y7 \
+	VSHUFPS $0x88, Y7, Y9, Y8 \
+	VSHUFPS $0xdd, Y7, Y9, Y7 \
+	VPXOR Y1, Y0, Y9 \
+	VPAND Y9, Y8, Y10 \
+	VPAND Y9, Y7, Y11 \
+	VMAXPS Y11, Y10, Y10 \
+	VMAXPS Y2, Y10, Y10 \
+	VMINPS Y3, Y10, Y10 \
+	VPXOR Y9, Y10, Y9 \
+	VMULPS Y9, Y8, Y8 \
+	VMULPS Y9, Y7, Y7 \
+	VMULPS Y8, Y8, Y9 \
+	VMULPS Y7, Y7, Y10 \
+	VADDPS Y10, Y9, Y9 \
+	VSUBPS Y9, Y4, Y10 \
+	VMAXPS Y5, Y10, Y10 \
+	VMULPS Y10, Y10, Y11 \
+	VADDPS Y11, Y9, Y9 \
+	VSQRTPS Y9, Y9 \
+	VDIVPS Y9, Y0, Y9 \
+	VADDPS Y10, Y8, Y8 \
+	VMULPS Y9, Y8, Y8 \
+	VMULPS Y9, Y7, Y7 \
+	VPXOR Y6, Y0, Y9 \
+	VMOVUPS 0(BX), Y10 \
+	VPAND Y9, Y10, Y9 \
+	VPXOR Y9, Y10, Y9 \
+	VMULPS Y9, Y8, Y8 \
+	VMULPS Y9, Y7, Y7 \
+	VUNPCKLPS Y7, Y8, Y9 \
+	VUNPCKHPS Y7, Y8, Y7 \
+	VPERM2F128 $0x20, Y7, Y9, Y8 \
+	VPERM2F128 $0x31, Y7, Y9, Y7 \
+	VMOVUPS Y8, 0(DI) \
+	VMOVUPS Y7, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleWeight1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(BX), Y0 \
+	VUNPCKLPS Y0, Y0, Y1 \
+	VUNPCKHPS Y0, Y0, Y0 \
+	VPERM2F128 $0x20, Y0, Y1, Y2 \
+	VPERM2F128 $0x31, Y0, Y1, Y0 \
+	VMULPS 0(SI), Y2, Y1 \
+	VMULPS 32(SI), Y0, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleWiden1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 3136(CX), Y0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y1 \
+	VUNPCKLPS Y0, Y1, Y2 \
+	VUNPCKHPS Y0, Y1, Y1 \
+	VPERM2F128 $0x20, Y1, Y2, Y3 \
+	VPERM2F128 $0x31, Y1, Y2, Y1 \
+	VMOVUPS Y3, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealModulus1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	VMOVUPS 17728(CX), Y0
+	VMOVUPS 3072(CX), Y1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPXOR Y1, Y0, Y2 \
+	VMOVUPS 0(SI), Y3 \
+	VPAND Y2, Y3, Y2 \
+	VPXOR Y2, Y3, Y2 \
+	VMOVUPS Y2, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealPower1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VMULPS Y0, Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealProduct1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VMULPS 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealSum1(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Y0 \
+	VADDPS 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleFromInt81(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPMOVSXBD (SI), Y0 \
+	VCVTDQ2PS Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleFromUint81(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPMOVZXBD (SI), Y0 \
+	VCVTDQ2PS Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleFromInt161(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPMOVSXWD (SI), Y0 \
+	VCVTDQ2PS Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleFromUint161(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPMOVZXWD (SI), Y0 \
+	VCVTDQ2PS Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleFromFloat161(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VCVTPH2PS (SI), Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleFromBFloat161(SB), 0, $80-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 47(SP), R12
+	ANDQ $-32, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPMOVZXWD (SI), Y0 \
+	VPSLLD $16, Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY

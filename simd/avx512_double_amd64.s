@@ -56906,3 +56906,965 @@ also: \
 	JMP run
 	BODY
 #undef BODY
+
+TEXT ·avx512DoubleModulus1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 17728(CX), Z0
+	VMOVUPS 17792(CX), Z1
+	VMOVUPS 18048(CX), Z2
+	VMOVUPS 18112(CX), Z3
+	VMOVUPS 0(CX), Z4
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z5 \
+	VMOVUPS 64(SI), Z6 \
+	VSHUFF64X2 $0x88, Z6, Z5, Z7 \
+	VSHUFF64X2 $0xdd, Z6, Z5, Z5 \
+	VUNPCKLPD Z5, Z7, Z6 \
+	VUNPCKHPD Z5, Z7, Z5 \
+	VPXORD Z1, Z0, Z7 \
+	VPANDD Z7, Z6, Z8 \
+	VPANDD Z7, Z5, Z9 \
+	VMAXPD Z9, Z8, Z8 \
+	VMAXPD Z2, Z8, Z8 \
+	VMINPD Z3, Z8, Z8 \
+	VPXORD Z7, Z8, Z7 \
+	VMULPD Z7, Z6, Z6 \
+	VMULPD Z7, Z5, Z5 \
+	VMULPD Z6, Z6, Z6 \
+	VMULPD Z5, Z5, Z5 \
+	VADDPD Z5, Z6, Z5 \
+	VSQRTPD Z5, Z5 \
+	VMULPD Z4, Z5, Z5 \
+	VMULPD Z8, Z5, Z5 \
+	VMOVUPS Z5, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoublePower1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VUNPCKLPD Z0, Z2, Z1 \
+	VUNPCKHPD Z0, Z2, Z0 \
+	VMULPD Z1, Z1, Z1 \
+	VMULPD Z0, Z0, Z0 \
+	VADDPD Z0, Z1, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleTakeReal1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VUNPCKLPD Z0, Z2, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoublePhase1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 17728(CX), Z0
+	VMOVUPS 17792(CX), Z1
+	VMOVUPS 18048(CX), Z2
+	VMOVUPS 18112(CX), Z3
+	VMOVUPS 18176(CX), Z4
+	VMOVUPS 3136(CX), Z5
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z6 \
+	VMOVUPS 64(SI), Z7 \
+	VSHUFF64X2 $0x88, Z7, Z6, Z8 \
+	VSHUFF64X2 $0xdd, Z7, Z6, Z6 \
+	VUNPCKLPD Z6, Z8, Z7 \
+	VUNPCKHPD Z6, Z8, Z6 \
+	VPXORD Z1, Z0, Z8 \
+	VPANDD Z8, Z7, Z9 \
+	VPANDD Z8, Z6, Z10 \
+	VMAXPD Z10, Z9, Z9 \
+	VMAXPD Z2, Z9, Z9 \
+	VMINPD Z3, Z9, Z9 \
+	VPXORD Z8, Z9, Z8 \
+	VMULPD Z8, Z7, Z7 \
+	VMULPD Z8, Z6, Z6 \
+	VMULPD Z7, Z7, Z8 \
+	VMULPD Z6, Z6, Z9 \
+	VADDPD Z9, Z8, Z8 \
+	VSUBPD Z8, Z4, Z9 \
+	VMAXPD Z5, Z9, Z9 \
+	VMULPD Z9, Z9, Z10 \
+	VADDPD Z10, Z8, Z8 \
+	VSQRTPD Z8, Z8 \
+	VDIVPD Z8, Z0, Z8 \
+	VADDPD Z9, Z7, Z7 \
+	VMULPD Z8, Z7, Z7 \
+	VMULPD Z8, Z6, Z6 \
+	VUNPCKLPD Z6, Z7, Z8 \
+	VUNPCKHPD Z6, Z7, Z6 \
+	VSHUFF64X2 $0x88, Z6, Z8, Z7 \
+	VSHUFF64X2 $0xdd, Z6, Z8, Z6 \
+	VSHUFF64X2 $0x88, Z6, Z7, Z8 \
+	VSHUFF64X2 $0xdd, Z6, Z7, Z6 \
+	VMOVUPS Z8, 0(DI) \
+	VMOVUPS Z6, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSetModulus1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 17728(CX), Z0
+	VMOVUPS 17792(CX), Z1
+	VMOVUPS 18048(CX), Z2
+	VMOVUPS 18112(CX), Z3
+	VMOVUPS 18176(CX), Z4
+	VMOVUPS 3136(CX), Z5
+	VMOVUPS 3072(CX), Z6
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z7 \
+	VMOVUPS 64(SI), Z8 \
+	VSHUFF64X2 $0x88, Z8, Z7, Z9 \
+	VSHUFF64X2 $0xdd, Z8, Z7, Z7 \
+	VUNPCKLPD Z7, Z9, Z8 \
+	VUNPCKHPD Z7, Z9, Z7 \
+	VPXORD Z1, Z0, Z9 \
+	VPANDD Z9, Z8, Z10 \
+	VPANDD Z9, Z7, Z11 \
+	VMAXPD Z11, Z10, Z10 \
+	VMAXPD Z2, Z10, Z10 \
+	VMINPD Z3, Z10, Z10 \
+	VPXORD Z9, Z10, Z9 \
+	VMULPD Z9, Z8, Z8 \
+	VMULPD Z9, Z7, Z7 \
+	VMULPD Z8, Z8, Z9 \
+	VMULPD Z7, Z7, Z10 \
+	VADDPD Z10, Z9, Z9 \
+	VSUBPD Z9, Z4, Z10 \
+	VMAXPD Z5, Z10, Z10 \
+	VMULPD Z10, Z10, Z11 \
+	VADDPD Z11, Z9, Z9 \
+	VSQRTPD Z9, Z9 \
+	VDIVPD Z9, Z0, Z9 \
+	VADDPD Z10, Z8, Z8 \
+	VMULPD Z9, Z8, Z8 \
+	VMULPD Z9, Z7, Z7 \
+	VPXORD Z6, Z0, Z9 \
+	VMOVUPS 0(BX), Z10 \
+	VPANDD Z9, Z10, Z9 \
+	VPXORD Z9, Z10, Z9 \
+	VMULPD Z9, Z8, Z8 \
+	VMULPD Z9, Z7, Z7 \
+	VUNPCKLPD Z7, Z8, Z9 \
+	VUNPCKHPD Z7, Z8, Z7 \
+	VSHUFF64X2 $0x88, Z7, Z9, Z8 \
+	VSHUFF64X2 $0xdd, Z7, Z9, Z7 \
+	VSHUFF64X2 $0x88, Z7, Z8, Z9 \
+	VSHUFF64X2 $0xdd, Z7, Z8, Z7 \
+	VMOVUPS Z9, 0(DI) \
+	VMOVUPS Z7, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWeight1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(BX), Z0 \
+	VUNPCKLPD Z0, Z0, Z1 \
+	VUNPCKHPD Z0, Z0, Z0 \
+	VSHUFF64X2 $0x88, Z0, Z1, Z2 \
+	VSHUFF64X2 $0xdd, Z0, Z1, Z0 \
+	VSHUFF64X2 $0x88, Z0, Z2, Z1 \
+	VSHUFF64X2 $0xdd, Z0, Z2, Z0 \
+	VMULPD 0(SI), Z1, Z1 \
+	VMULPD 64(SI), Z0, Z0 \
+	VMOVUPS Z1, 0(DI) \
+	VMOVUPS Z0, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWiden1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3136(CX), Z0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z1 \
+	VUNPCKLPD Z0, Z1, Z2 \
+	VUNPCKHPD Z0, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z2, Z3 \
+	VSHUFF64X2 $0xdd, Z1, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z3, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z3, Z1 \
+	VMOVUPS Z2, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealModulus1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 17728(CX), Z0
+	VMOVUPS 3072(CX), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPXORD Z1, Z0, Z2 \
+	VMOVUPS 0(SI), Z3 \
+	VPANDD Z2, Z3, Z2 \
+	VPXORD Z2, Z3, Z2 \
+	VMOVUPS Z2, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealPower1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VMULPD Z0, Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealProduct1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VMULPD 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealSum1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VADDPD 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY

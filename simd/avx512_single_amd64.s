@@ -55968,3 +55968,1408 @@ also: \
 	JMP run
 	BODY
 #undef BODY
+
+TEXT ·avx512SingleModulus1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 17728(CX), Z0
+	VMOVUPS 17792(CX), Z1
+	VMOVUPS 17856(CX), Z2
+	VMOVUPS 17920(CX), Z3
+	VMOVUPS 0(CX), Z4
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z5 \
+	VMOVUPS 64(SI), Z6 \
+	VSHUFF64X2 $0x88, Z6, Z5, Z7 \
+	VSHUFF64X2 $0xdd, Z6, Z5, Z5 \
+	VSHUFPS $0x88, Z5, Z7, Z6 \
+	VSHUFPS $0xdd, Z5, Z7, Z5 \
+	VPXORD Z1, Z0, Z7 \
+	VPANDD Z7, Z6, Z8 \
+	VPANDD Z7, Z5, Z9 \
+	VMAXPS Z9, Z8, Z8 \
+	VMAXPS Z2, Z8, Z8 \
+	VMINPS Z3, Z8, Z8 \
+	VPXORD Z7, Z8, Z7 \
+	VMULPS Z7, Z6, Z6 \
+	VMULPS Z7, Z5, Z5 \
+	VMULPS Z6, Z6, Z6 \
+	VMULPS Z5, Z5, Z5 \
+	VADDPS Z5, Z6, Z5 \
+	VSQRTPS Z5, Z5 \
+	VMULPS Z4, Z5, Z5 \
+	VMULPS Z8, Z5, Z5 \
+	VMOVUPS Z5, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SinglePower1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VSHUFPS $0x88, Z0, Z2, Z1 \
+	VSHUFPS $0xdd, Z0, Z2, Z0 \
+	VMULPS Z1, Z1, Z1 \
+	VMULPS Z0, Z0, Z0 \
+	VADDPS Z0, Z1, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleTakeReal1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VSHUFPS $0x88, Z0, Z2, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SinglePhase1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 17728(CX), Z0
+	VMOVUPS 17792(CX), Z1
+	VMOVUPS 17856(CX), Z2
+	VMOVUPS 17920(CX), Z3
+	VMOVUPS 17984(CX), Z4
+	VMOVUPS 3136(CX), Z5
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z6 \
+	VMOVUPS 64(SI), Z7 \
+	VSHUFF64X2 $0x88, Z7, Z6, Z8 \
+	VSHUFF64X2 $0xdd, Z7, Z6, Z6 \
+	VSHUFPS $0x88, Z6, Z8, Z7 \
+	VSHUFPS $0xdd, Z6, Z8, Z6 \
+	VPXORD Z1, Z0, Z8 \
+	VPANDD Z8, Z7, Z9 \
+	VPANDD Z8, Z6, Z10 \
+	VMAXPS Z10, Z9, Z9 \
+	VMAXPS Z2, Z9, Z9 \
+	VMINPS Z3, Z9, Z9 \
+	VPXORD Z8, Z9, Z8 \
+	VMULPS Z8, Z7, Z7 \
+	VMULPS Z8, Z6, Z6 \
+	VMULPS Z7, Z7, Z8 \
+	VMULPS Z6, Z6, Z9 \
+	VADDPS Z9, Z8, Z8 \
+	VSUBPS Z8, Z4, Z9 \
+	VMAXPS Z5, Z9, Z9 \
+	VMULPS Z9, Z9, Z10 \
+	VADDPS Z10, Z8, Z8 \
+	VSQRTPS Z8, Z8 \
+	VDIVPS Z8, Z0, Z8 \
+	VADDPS Z9, Z7, Z7 \
+	VMULPS Z8, Z7, Z7 \
+	VMULPS Z8, Z6, Z6 \
+	VUNPCKLPS Z6, Z7, Z8 \
+	VUNPCKHPS Z6, Z7, Z6 \
+	VSHUFF64X2 $0x88, Z6, Z8, Z7 \
+	VSHUFF64X2 $0xdd, Z6, Z8, Z6 \
+	VSHUFF64X2 $0x88, Z6, Z7, Z8 \
+	VSHUFF64X2 $0xdd, Z6, Z7, Z6 \
+	VMOVUPS Z8, 0(DI) \
+	VMOVUPS Z6, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleSetModulus1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 17728(CX), Z0
+	VMOVUPS 17792(CX), Z1
+	VMOVUPS 17856(CX), Z2
+	VMOVUPS 17920(CX), Z3
+	VMOVUPS 17984(CX), Z4
+	VMOVUPS 3136(CX), Z5
+	VMOVUPS 3072(CX), Z6
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z7 \
+	VMOVUPS 64(SI), Z8 \
+	VSHUFF64X2 $0x88, Z8, Z7, Z9 \
+	VSHUFF64X2 $0xdd, Z8, Z7, Z7 \
+	VSHUFPS $0x88, Z7, Z9, Z8 \
+	VSHUFPS $0xdd, Z7, Z9, Z7 \
+	VPXORD Z1, Z0, Z9 \
+	VPANDD Z9, Z8, Z10 \
+	VPANDD Z9, Z7, Z11 \
+	VMAXPS Z11, Z10, Z10 \
+	VMAXPS Z2, Z10, Z10 \
+	VMINPS Z3, Z10, Z10 \
+	VPXORD Z9, Z10, Z9 \
+	VMULPS Z9, Z8, Z8 \
+	VMULPS Z9, Z7, Z7 \
+	VMULPS Z8, Z8, Z9 \
+	VMULPS Z7, Z7, Z10 \
+	VADDPS Z10, Z9, Z9 \
+	VSUBPS Z9, Z4, Z10 \
+	VMAXPS Z5, Z10, Z10 \
+	VMULPS Z10, Z10, Z11 \
+	VADDPS Z11, Z9, Z9 \
+	VSQRTPS Z9, Z9 \
+	VDIVPS Z9, Z0, Z9 \
+	VADDPS Z10, Z8, Z8 \
+	VMULPS Z9, Z8, Z8 \
+	VMULPS Z9, Z7, Z7 \
+	VPXORD Z6, Z0, Z9 \
+	VMOVUPS 0(BX), Z10 \
+	VPANDD Z9, Z10, Z9 \
+	VPXORD Z9, Z10, Z9 \
+	VMULPS Z9, Z8, Z8 \
+	VMULPS Z9, Z7, Z7 \
+	VUNPCKLPS Z7, Z8, Z9 \
+	VUNPCKHPS Z7, Z8, Z7 \
+	VSHUFF64X2 $0x88, Z7, Z9, Z8 \
+	VSHUFF64X2 $0xdd, Z7, Z9, Z7 \
+	VSHUFF64X2 $0x88, Z7, Z8, Z9 \
+	VSHUFF64X2 $0xdd, Z7, Z8, Z7 \
+	VMOVUPS Z9, 0(DI) \
+	VMOVUPS Z7, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleWeight1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(BX), Z0 \
+	VUNPCKLPS Z0, Z0, Z1 \
+	VUNPCKHPS Z0, Z0, Z0 \
+	VSHUFF64X2 $0x88, Z0, Z1, Z2 \
+	VSHUFF64X2 $0xdd, Z0, Z1, Z0 \
+	VSHUFF64X2 $0x88, Z0, Z2, Z1 \
+	VSHUFF64X2 $0xdd, Z0, Z2, Z0 \
+	VMULPS 0(SI), Z1, Z1 \
+	VMULPS 64(SI), Z0, Z0 \
+	VMOVUPS Z1, 0(DI) \
+	VMOVUPS Z0, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleWiden1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 3136(CX), Z0
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z1 \
+	VUNPCKLPS Z0, Z1, Z2 \
+	VUNPCKHPS Z0, Z1, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z2, Z3 \
+	VSHUFF64X2 $0xdd, Z1, Z2, Z1 \
+	VSHUFF64X2 $0x88, Z1, Z3, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z3, Z1 \
+	VMOVUPS Z2, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealModulus1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	VMOVUPS 17728(CX), Z0
+	VMOVUPS 3072(CX), Z1
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPXORD Z1, Z0, Z2 \
+	VMOVUPS 0(SI), Z3 \
+	VPANDD Z2, Z3, Z2 \
+	VPXORD Z2, Z3, Z2 \
+	VMOVUPS Z2, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealPower1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VMULPS Z0, Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealProduct1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VMULPS 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealSum1(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VMOVUPS 0(SI), Z0 \
+	VADDPS 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleFromInt81(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPMOVSXBD (SI), Z0 \
+	VCVTDQ2PS Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleFromUint81(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPMOVZXBD (SI), Z0 \
+	VCVTDQ2PS Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleFromInt161(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPMOVSXWD (SI), Z0 \
+	VCVTDQ2PS Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleFromUint161(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPMOVZXWD (SI), Z0 \
+	VCVTDQ2PS Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleFromFloat161(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VCVTPH2PS (SI), Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleFromBFloat161(SB), 0, $144-56
+	MOVQ dst+0(FP), DI
+	MOVQ src+8(FP), SI
+	MOVQ table+16(FP), BX
+	MOVQ constants+24(FP), CX
+	MOVQ nest+32(FP), DX
+	MOVQ 0(DX), R8
+	LEAQ (R8)(R8*2), R9
+	MOVQ 8(DX), R10
+	LEAQ (R10)(R10*2), R11
+	LEAQ 79(SP), R12
+	ANDQ $-64, R12
+	MOVQ 96(DX), AX
+	MOVQ AX, 8(SP)
+loop2:
+	MOVQ 64(DX), AX
+	MOVQ AX, 0(SP)
+loop1:
+	MOVQ 32(DX), AX
+loop0:
+	CMPQ 176(DX), $0
+	JNE stream
+streamed:
+#define BODY \
+	VPMOVZXWD (SI), Z0 \
+	VPSLLD $16, Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+stream: \
+	MOVQ stream+48(FP), R15 \
+run: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCS share \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+share: \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+	MOVQ R14, 0(R15) \
+line: \
+	PREFETCHT1 (R13) \
+	ADDQ $64, R13 \
+	CMPQ R13, R14 \
+	JCS line \
+also: \
+	CMPQ 40(R15), $0 \
+	JEQ streamed \
+	ADDQ $48, R15 \
+	JMP run
+	BODY
+#undef BODY

@@ -6,7 +6,7 @@ import "github.com/klauspost/cpuid/v2"
 
 func detected() []Level {
 	levels := []Level{Portable}
-	if cpuid.CPU.Supports(cpuid.AVX, cpuid.AVX2, cpuid.FMA3) {
+	if cpuid.CPU.Supports(cpuid.AVX, cpuid.AVX2, cpuid.FMA3, cpuid.F16C) {
 		levels = append(levels, AVX2)
 		if cpuid.CPU.Supports(cpuid.AVX512F) {
 			levels = append(levels, AVX512)

@@ -214,6 +214,23 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 10, Run: avx2SingleCrossFromBins1},
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 38, Run: avx2SingleMirrorToBins1},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38, Run: avx2SingleMirrorFromBins1},
+	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 22, Run: avx2SingleModulus1},
+	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10, Run: avx2SinglePower1},
+	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx2SingleTakeReal1},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 21, Instructions: 33, Run: avx2SinglePhase1},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 26, Instructions: 39, Run: avx2SingleSetModulus1},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9, Run: avx2SingleWeight1},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 7, Run: avx2SingleWiden1},
+	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5, Run: avx2SingleRealModulus1},
+	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx2SingleRealPower1},
+	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx2SingleRealProduct1},
+	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx2SingleRealSum1},
+	{Kind: kernel.FromInt8, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SingleFromInt81},
+	{Kind: kernel.FromUint8, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SingleFromUint81},
+	{Kind: kernel.FromInt16, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SingleFromInt161},
+	{Kind: kernel.FromUint16, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SingleFromUint161},
+	{Kind: kernel.FromFloat16, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SingleFromFloat161},
+	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2SingleFromBFloat161},
 }}
 
 //go:noescape
@@ -825,6 +842,57 @@ func avx2SingleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *ke
 //go:noescape
 func avx2SingleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func avx2SingleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealPower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFromInt81(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFromUint81(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFromInt161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFromUint161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFromFloat161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleFromBFloat161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx2DoublePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx2DoublePlain2},
@@ -1035,6 +1103,17 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 10, Run: avx2DoubleCrossFromBins1},
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 38, Run: avx2DoubleMirrorToBins1},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38, Run: avx2DoubleMirrorFromBins1},
+	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 22, Run: avx2DoubleModulus1},
+	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10, Run: avx2DoublePower1},
+	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx2DoubleTakeReal1},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 21, Instructions: 33, Run: avx2DoublePhase1},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 26, Instructions: 39, Run: avx2DoubleSetModulus1},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9, Run: avx2DoubleWeight1},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 7, Run: avx2DoubleWiden1},
+	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5, Run: avx2DoubleRealModulus1},
+	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx2DoubleRealPower1},
+	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx2DoubleRealProduct1},
+	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx2DoubleRealSum1},
 }}
 
 //go:noescape
@@ -1664,6 +1743,39 @@ func avx2DoubleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *ke
 //go:noescape
 func avx2DoubleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func avx2DoubleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealPower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SinglePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512SinglePlain2},
@@ -1865,6 +1977,23 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 10, Run: avx512SingleCrossFromBins1},
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 42, Run: avx512SingleMirrorToBins1},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38, Run: avx512SingleMirrorFromBins1},
+	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 22, Run: avx512SingleModulus1},
+	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10, Run: avx512SinglePower1},
+	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx512SingleTakeReal1},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 21, Instructions: 35, Run: avx512SinglePhase1},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 26, Instructions: 41, Run: avx512SingleSetModulus1},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 11, Run: avx512SingleWeight1},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 9, Run: avx512SingleWiden1},
+	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5, Run: avx512SingleRealModulus1},
+	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx512SingleRealPower1},
+	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx512SingleRealProduct1},
+	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx512SingleRealSum1},
+	{Kind: kernel.FromInt8, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SingleFromInt81},
+	{Kind: kernel.FromUint8, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SingleFromUint81},
+	{Kind: kernel.FromInt16, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SingleFromInt161},
+	{Kind: kernel.FromUint16, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SingleFromUint161},
+	{Kind: kernel.FromFloat16, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SingleFromFloat161},
+	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512SingleFromBFloat161},
 }}
 
 //go:noescape
@@ -2467,6 +2596,57 @@ func avx512SingleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *
 //go:noescape
 func avx512SingleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func avx512SingleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealPower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFromInt81(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFromUint81(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFromInt161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFromUint161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFromFloat161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleFromBFloat161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: avx512DoublePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: avx512DoublePlain2},
@@ -2683,6 +2863,17 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 10, Run: avx512DoubleCrossFromBins1},
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 42, Run: avx512DoubleMirrorToBins1},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38, Run: avx512DoubleMirrorFromBins1},
+	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 22, Run: avx512DoubleModulus1},
+	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10, Run: avx512DoublePower1},
+	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx512DoubleTakeReal1},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 21, Instructions: 35, Run: avx512DoublePhase1},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 26, Instructions: 41, Run: avx512DoubleSetModulus1},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 11, Run: avx512DoubleWeight1},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 9, Run: avx512DoubleWiden1},
+	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5, Run: avx512DoubleRealModulus1},
+	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx512DoubleRealPower1},
+	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx512DoubleRealProduct1},
+	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx512DoubleRealSum1},
 }}
 
 //go:noescape
@@ -3329,3 +3520,36 @@ func avx512DoubleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *
 
 //go:noescape
 func avx512DoubleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealPower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -232,6 +232,23 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 12, Run: neonSingleCrossFromBins1},
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 50, Run: neonSingleMirrorToBins1},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 50, Run: neonSingleMirrorFromBins1},
+	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 20, Run: neonSingleModulus1},
+	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonSinglePower1},
+	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 4, Run: neonSingleTakeReal1},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 21, Instructions: 29, Run: neonSinglePhase1},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 26, Instructions: 35, Run: neonSingleSetModulus1},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9, Run: neonSingleWeight1},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5, Run: neonSingleWiden1},
+	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5, Run: neonSingleRealModulus1},
+	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3, Run: neonSingleRealPower1},
+	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 4, Run: neonSingleRealProduct1},
+	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 4, Run: neonSingleRealSum1},
+	{Kind: kernel.FromInt8, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonSingleFromInt81},
+	{Kind: kernel.FromUint8, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonSingleFromUint81},
+	{Kind: kernel.FromInt16, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonSingleFromInt161},
+	{Kind: kernel.FromUint16, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonSingleFromUint161},
+	{Kind: kernel.FromFloat16, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonSingleFromFloat161},
+	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonSingleFromBFloat161},
 }}
 
 //go:noescape
@@ -897,6 +914,57 @@ func neonSingleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *ke
 //go:noescape
 func neonSingleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
+//go:noescape
+func neonSingleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealPower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFromInt81(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFromUint81(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFromInt161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFromUint161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFromFloat161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleFromBFloat161(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
 var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2, Run: neonDoublePlain1},
 	{Kind: kernel.Plain, Radix: 2, Arithmetic: 2, Instructions: 6, Run: neonDoublePlain2},
@@ -1035,6 +1103,17 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 11, Run: neonDoubleCrossFromBins1},
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 46, Run: neonDoubleMirrorToBins1},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 46, Run: neonDoubleMirrorFromBins1},
+	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 20, Run: neonDoubleModulus1},
+	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonDoublePower1},
+	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 4, Run: neonDoubleTakeReal1},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 21, Instructions: 29, Run: neonDoublePhase1},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 26, Instructions: 35, Run: neonDoubleSetModulus1},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9, Run: neonDoubleWeight1},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5, Run: neonDoubleWiden1},
+	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5, Run: neonDoubleRealModulus1},
+	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3, Run: neonDoubleRealPower1},
+	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 4, Run: neonDoubleRealProduct1},
+	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 4, Run: neonDoubleRealSum1},
 }}
 
 //go:noescape
@@ -1447,3 +1526,36 @@ func neonDoubleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *ke
 
 //go:noescape
 func neonDoubleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoublePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoublePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealPower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

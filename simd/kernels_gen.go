@@ -462,4 +462,12 @@ var butterflyConstants = []kernel.Constant{
 	{Re: 0.4738219830144407, Im: -0.4738219830144407, Directed: true},
 	{Re: 0.8206837483240489, Im: 0.8206837483240489, Directed: false},
 	{Re: 0.1855921454276674, Im: -0.1855921454276674, Directed: true},
+	{Re: 1, Im: 1, Directed: false},
+	{Re: 2, Im: 2, Directed: false},
+	{Re: 1.1754943508222875e-38, Im: 1.1754943508222875e-38, Directed: false},
+	{Re: 1.7014118346046923e+38, Im: 1.7014118346046923e+38, Directed: false},
+	{Re: 8.881784197001252e-16, Im: 8.881784197001252e-16, Directed: false},
+	{Re: 2.2250738585072014e-308, Im: 2.2250738585072014e-308, Directed: false},
+	{Re: 8.98846567431158e+307, Im: 8.98846567431158e+307, Directed: false},
+	{Re: 7.703719777548943e-34, Im: 7.703719777548943e-34, Directed: false},
 }

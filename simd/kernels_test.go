@@ -286,8 +286,8 @@ func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tole
 		rows[i] = int32(5 * i % 37) // neighbours differ, so no kernel writes a row twice
 	}
 	for _, k := range set.Kernels {
-		if k.Kind == kernel.Burn {
-			continue // only its speed is used
+		if k.Kind == kernel.Burn || kernel.Elementwise(k.Kind, size == 16) != nil {
+			continue // only the speed of the one is used, and the others have twins
 		}
 		for direction, sign := range []float64{1, -1} {
 			got := slices.Clone(dirt)

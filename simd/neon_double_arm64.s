@@ -34429,3 +34429,581 @@ loop0:
 	SUBS $1, R11
 	BNE loop2
 	RET
+
+TEXT ·neonDoubleModulus1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 17728(R3), F0
+	FMOVQ 17792(R3), F1
+	FMOVQ 18048(R3), F2
+	FMOVQ 18112(R3), F3
+	FMOVQ 0(R3), F4
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F5 \
+	FMOVQ 16(R1), F6 \
+	VUZP1 V6.D2, V5.D2, V7.D2 \
+	VUZP2 V6.D2, V5.D2, V5.D2 \
+	VEOR V1.B16, V0.B16, V6.B16 \
+	VAND V6.B16, V7.B16, V8.B16 \
+	VAND V6.B16, V5.B16, V9.B16 \
+	WORD $0x4e69f508 /* FMAX V9, V8, V8 */ \
+	WORD $0x4e62f508 /* FMAX V2, V8, V8 */ \
+	WORD $0x4ee3f508 /* FMIN V3, V8, V8 */ \
+	VEOR V6.B16, V8.B16, V6.B16 \
+	WORD $0x6e66dce7 /* FMUL V6, V7, V7 */ \
+	WORD $0x6e66dca5 /* FMUL V6, V5, V5 */ \
+	WORD $0x6e67dce6 /* FMUL V7, V7, V6 */ \
+	WORD $0x6e65dca5 /* FMUL V5, V5, V5 */ \
+	WORD $0x4e65d4c5 /* FADD V5, V6, V5 */ \
+	WORD $0x6ee1f8a5 /* FSQRT V5, V5 */ \
+	WORD $0x6e64dca5 /* FMUL V4, V5, V5 */ \
+	WORD $0x6e68dca5 /* FMUL V8, V5, V5 */ \
+	FMOVQ F5, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoublePower1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 16(R1), F1 \
+	VUZP1 V1.D2, V0.D2, V2.D2 \
+	VUZP2 V1.D2, V0.D2, V0.D2 \
+	WORD $0x6e62dc41 /* FMUL V2, V2, V1 */ \
+	WORD $0x6e60dc00 /* FMUL V0, V0, V0 */ \
+	WORD $0x4e60d420 /* FADD V0, V1, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleTakeReal1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 16(R1), F1 \
+	VUZP1 V1.D2, V0.D2, V0.D2 \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoublePhase1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 17728(R3), F0
+	FMOVQ 17792(R3), F1
+	FMOVQ 18048(R3), F2
+	FMOVQ 18112(R3), F3
+	FMOVQ 18176(R3), F4
+	FMOVQ 3136(R3), F5
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F6 \
+	FMOVQ 16(R1), F7 \
+	VUZP1 V7.D2, V6.D2, V8.D2 \
+	VUZP2 V7.D2, V6.D2, V6.D2 \
+	VEOR V1.B16, V0.B16, V7.B16 \
+	VAND V7.B16, V8.B16, V9.B16 \
+	VAND V7.B16, V6.B16, V10.B16 \
+	WORD $0x4e6af529 /* FMAX V10, V9, V9 */ \
+	WORD $0x4e62f529 /* FMAX V2, V9, V9 */ \
+	WORD $0x4ee3f529 /* FMIN V3, V9, V9 */ \
+	VEOR V7.B16, V9.B16, V7.B16 \
+	WORD $0x6e67dd08 /* FMUL V7, V8, V8 */ \
+	WORD $0x6e67dcc6 /* FMUL V7, V6, V6 */ \
+	WORD $0x6e68dd07 /* FMUL V8, V8, V7 */ \
+	WORD $0x6e66dcc9 /* FMUL V6, V6, V9 */ \
+	WORD $0x4e69d4e7 /* FADD V9, V7, V7 */ \
+	WORD $0x4ee7d489 /* FSUB V7, V4, V9 */ \
+	WORD $0x4e65f529 /* FMAX V5, V9, V9 */ \
+	WORD $0x6e69dd2a /* FMUL V9, V9, V10 */ \
+	WORD $0x4e6ad4e7 /* FADD V10, V7, V7 */ \
+	WORD $0x6ee1f8e7 /* FSQRT V7, V7 */ \
+	WORD $0x6e67fc07 /* FDIV V7, V0, V7 */ \
+	WORD $0x4e69d508 /* FADD V9, V8, V8 */ \
+	WORD $0x6e67dd08 /* FMUL V7, V8, V8 */ \
+	WORD $0x6e67dcc6 /* FMUL V7, V6, V6 */ \
+	VZIP1 V6.D2, V8.D2, V7.D2 \
+	VZIP2 V6.D2, V8.D2, V6.D2 \
+	FMOVQ F7, 0(R0) \
+	FMOVQ F6, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSetModulus1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 17728(R3), F0
+	FMOVQ 17792(R3), F1
+	FMOVQ 18048(R3), F2
+	FMOVQ 18112(R3), F3
+	FMOVQ 18176(R3), F4
+	FMOVQ 3136(R3), F5
+	FMOVQ 3072(R3), F6
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F7 \
+	FMOVQ 16(R1), F8 \
+	VUZP1 V8.D2, V7.D2, V9.D2 \
+	VUZP2 V8.D2, V7.D2, V7.D2 \
+	VEOR V1.B16, V0.B16, V8.B16 \
+	VAND V8.B16, V9.B16, V10.B16 \
+	VAND V8.B16, V7.B16, V11.B16 \
+	WORD $0x4e6bf54a /* FMAX V11, V10, V10 */ \
+	WORD $0x4e62f54a /* FMAX V2, V10, V10 */ \
+	WORD $0x4ee3f54a /* FMIN V3, V10, V10 */ \
+	VEOR V8.B16, V10.B16, V8.B16 \
+	WORD $0x6e68dd29 /* FMUL V8, V9, V9 */ \
+	WORD $0x6e68dce7 /* FMUL V8, V7, V7 */ \
+	WORD $0x6e69dd28 /* FMUL V9, V9, V8 */ \
+	WORD $0x6e67dcea /* FMUL V7, V7, V10 */ \
+	WORD $0x4e6ad508 /* FADD V10, V8, V8 */ \
+	WORD $0x4ee8d48a /* FSUB V8, V4, V10 */ \
+	WORD $0x4e65f54a /* FMAX V5, V10, V10 */ \
+	WORD $0x6e6add4b /* FMUL V10, V10, V11 */ \
+	WORD $0x4e6bd508 /* FADD V11, V8, V8 */ \
+	WORD $0x6ee1f908 /* FSQRT V8, V8 */ \
+	WORD $0x6e68fc08 /* FDIV V8, V0, V8 */ \
+	WORD $0x4e6ad529 /* FADD V10, V9, V9 */ \
+	WORD $0x6e68dd29 /* FMUL V8, V9, V9 */ \
+	WORD $0x6e68dce7 /* FMUL V8, V7, V7 */ \
+	VEOR V6.B16, V0.B16, V8.B16 \
+	FMOVQ 0(R2), F10 \
+	VAND V8.B16, V10.B16, V8.B16 \
+	VEOR V8.B16, V10.B16, V8.B16 \
+	WORD $0x6e68dd29 /* FMUL V8, V9, V9 */ \
+	WORD $0x6e68dce7 /* FMUL V8, V7, V7 */ \
+	VZIP1 V7.D2, V9.D2, V8.D2 \
+	VZIP2 V7.D2, V9.D2, V7.D2 \
+	FMOVQ F8, 0(R0) \
+	FMOVQ F7, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWeight1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	VZIP1 V0.D2, V0.D2, V1.D2 \
+	VZIP2 V0.D2, V0.D2, V0.D2 \
+	FMOVQ 0(R1), F2 \
+	WORD $0x6e62dc21 /* FMUL V2, V1, V1 */ \
+	FMOVQ 16(R1), F2 \
+	WORD $0x6e62dc00 /* FMUL V2, V0, V0 */ \
+	FMOVQ F1, 0(R0) \
+	FMOVQ F0, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWiden1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3136(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	VZIP1 V0.D2, V1.D2, V2.D2 \
+	VZIP2 V0.D2, V1.D2, V1.D2 \
+	FMOVQ F2, 0(R0) \
+	FMOVQ F1, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealModulus1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 17728(R3), F0
+	FMOVQ 3072(R3), F1
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	VEOR V1.B16, V0.B16, V2.B16 \
+	FMOVQ 0(R1), F3 \
+	VAND V2.B16, V3.B16, V2.B16 \
+	VEOR V2.B16, V3.B16, V2.B16 \
+	FMOVQ F2, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealPower1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	WORD $0x6e60dc00 /* FMUL V0, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealProduct1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealSum1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4e61d400 /* FADD V1, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET

@@ -42,6 +42,7 @@ const (
 	BankOption        Term = "WithBank"
 	MeasuringOption   Term = "WithMeasuring"
 	OrthogonalOption  Term = "WithOrthogonal"
+	EdgeOption        Term = "WithEdge"
 	Nil               Term = "nil"
 	Slice             Term = "slice"
 	RealInPlace       Term = "ForwardInPlace or InverseInPlace"

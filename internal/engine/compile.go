@@ -70,6 +70,8 @@ func (c *compiler) node(n recipe.Node) node {
 	case *recipe.Sequence:
 		defer c.prefetching(n, n.Prefetch...)()
 		return c.sequence(n)
+	case *recipe.Call:
+		return &call{n, c.node(n.Body)}
 	case *recipe.Permutation:
 		defer c.prefetching(n.Body, n.From)()
 		return &permutation{n, c.orderTable(n.Order), c.node(n.Body)}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/kernel"
@@ -13,6 +14,7 @@ func init() {
 	register((*emitter).copy)
 	register((*emitter).zero)
 	register((*emitter).operandProduct)
+	register((*emitter).elementwise)
 	register((*emitter).alternate)
 	register((*emitter).twiddleSweep)
 }
@@ -34,6 +36,28 @@ func (e *emitter) operandProduct(leaf planner.OperandProduct) {
 	w := e.newSweep(kernel.Multiply, leaf.Sweep)
 	w.with = leaf.With
 	e.sweep(w)
+}
+
+// elementwise puts vectors along an axis that is contiguous in every array. The kernel's twin in Go takes the rest.
+func (e *emitter) elementwise(leaf planner.ElementSweep) {
+	s := step{kernel: e.kernels.Find(leaf.Kind, 1), src: leaf.From, dst: leaf.To, with: leaf.With}
+	axes, width := strided.Merged([]axis{leaf.Line}, leaf.Around), 2*e.lanes
+	along := slices.IndexFunc(axes, func(a axis) bool { return a.Len >= width && a.Every(1, 1) == leaf.Unit })
+	if s.kernel != nil && along >= 0 {
+		row, around := strided.Take(axes, along)
+		e.emit(s, slices.Insert(around, 0, row.Every(width, row.Len/width))...)
+		if s, axes[along].Len = s.after(row, row.Len/width*width), row.Len%width; axes[along].Len == 0 {
+			return
+		}
+	}
+	axes = strided.Joined(axes)
+	row, around := strided.Take(axes, max(0, slices.IndexFunc(axes, func(a axis) bool { return a.Dst != 0 })))
+	twin := kernel.Elementwise(leaf.Kind, e.elemBytes == 16)
+	s.kernel = &kernel.Kernel{Run: func(dst, src, operand, _ unsafe.Pointer, _ *kernel.Nest, _ float64, _ *kernel.Stream) {
+		twin(dst, src, operand, row)
+	}}
+	s.nest, s.loops = once, around
+	e.program, e.steps = append(e.program, s), e.steps+1
 }
 
 func (e *emitter) alternate(leaf planner.Alternate) {

@@ -82,10 +82,11 @@ func (e *emitter) emitParts(s step, parts []part, loops ...axis) {
 	}
 }
 
+var once = kernel.Nest{Loops: [...]kernel.Loop{{Count: 1}, {Count: 1}, {Count: 1}}}
+
 // goStep calls a Go function in place of a kernel.
 func goStep(src, dst place, run func(dst, src unsafe.Pointer)) step {
 	adapted := func(dst, src, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64, _ *kernel.Stream) { run(dst, src) }
-	once := kernel.Nest{Loops: [...]kernel.Loop{{Count: 1}, {Count: 1}, {Count: 1}}}
 	return step{kernel: &kernel.Kernel{Run: adapted}, src: src, dst: dst, nest: once}
 }
 

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 	"unsafe"
@@ -117,17 +116,6 @@ func runGuarded(t *testing.T, p *planner.Problem, transform *Transform) {
 		if err := transform.Run(&call); err != nil {
 			t.Fatal(err)
 		}
-	}
-}
-
-func TestTheTrialOfAResizeCoversItsLongerSides(t *testing.T) {
-	pad, crop := planner.Resize{Lengths: []int{24, 32}, Shifts: []int{0, 0}}, planner.Resize{Lengths: []int{20, 30}, Shifts: []int{0, 0}}
-	p := &planner.Problem{
-		Chain: *planner.NewChain(planner.Complex, slices.Concat([]planner.Step{pad}, planner.FilterChain.Steps, []planner.Step{crop})...),
-		Item:  []axis{over(5, -7, -30, 32), over(7, 1, 1, 1)},
-	}
-	for _, p.Prepared = range []bool{false, true} {
-		runGuarded(t, p, builtFor(cputest.Zen3.Runnable(), p))
 	}
 }
 

@@ -21,9 +21,10 @@ type program []step
 
 // A step calls a kernel or runs a body, once for each round of its loops.
 type step struct {
-	kernel *kernel.Kernel
-	scaled *kernel.Kernel // if not nil, this step applies the scale, with this kernel
-	body   program        // the loops around it move the buffers of src, dst and with
+	kernel  *kernel.Kernel
+	scaled  *kernel.Kernel // if not nil, this step applies the scale, with this kernel
+	inFrame func(*frame)   // Go code that has to know where the loops around its leaf are
+	body    program        // the loops around it move the buffers of src, dst and with
 
 	src, dst place
 	inverse  int // 1 to run against the call's direction
@@ -64,6 +65,8 @@ func (f *frame) iterate(s *step, loops []axis, src, dst, table int) {
 		for i := range l.Len {
 			f.iterate(s, loops[:len(loops)-1], src+i*l.Src, dst+i*l.Dst, table+i*l.Operand)
 		}
+	case s.inFrame != nil:
+		s.inFrame(f)
 	case s.body != nil:
 		from, to, with := &f.offsets[s.src.Buffer], &f.offsets[s.dst.Buffer], &f.offsets[s.with.Buffer]
 		fromWas, toWas, withWas := *from, *to, *with
@@ -105,7 +108,7 @@ func (p program) visit(times float64, see func(s *step, bodies float64)) {
 	for i := range p {
 		s := &p[i]
 		rounds := times * float64(strided.Volume(s.loops)*max(s.pieces.Len, 1))
-		if s.body != nil {
+		if s.kernel == nil {
 			s.body.visit(rounds, see)
 			continue
 		}

@@ -197,6 +197,9 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 			set := c.Kernels(double)
 			var missed []string
 			for i, k := range set.Kernels {
+				if kernel.Elementwise(k.Kind, double) != nil {
+					reachElementwise(k.Kind, c, double, see)
+				}
 				if !reached[&set.Kernels[i]] && k.Kind != kernel.Burn {
 					missed = append(missed, fmt.Sprint(k.Kind, "/", k.Radix))
 				}
@@ -206,6 +209,11 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 			}
 		}
 	}
+}
+
+func reachElementwise(kind kernel.Kind, c cputest.CPU, double bool, see func(*step)) {
+	link := planner.Elementwise{Kind: kind, Operand: planner.Operand{Buffer: recipe.Operand, Format: planner.Real, Strides: []int{1}}}
+	draft(dense{[]int{64}, []int{0}}.problem(planner.NewChain(planner.Real, planner.Linked{link}), double), c, see)
 }
 
 func TestKernelCallsOfEveryOperationDoBoundedWork(t *testing.T) {

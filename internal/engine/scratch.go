@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/recipe"
 )
 
 // The most scratch kept between calls, in bytes and in pieces. The bytes do not
@@ -64,7 +63,7 @@ func takeWorkspace(bytes int) (*workspace, error) {
 }
 
 func (w *workspace) release() {
-	w.bases[recipe.Source], w.bases[recipe.Destination], w.bases[recipe.Operand] = nil, nil, nil // lets go of the caller's memory
+	w.end()
 	if w.block.Bytes <= latestCap {
 		w = latest.Swap(w)
 	}

@@ -10,7 +10,6 @@ import (
 	"weak"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/recipe"
 )
 
 // A reserve is a workspace that lasts as long as any Secured that counts on it.
@@ -75,7 +74,7 @@ func (s *Secured) Take() Lease {
 // Release ends a lease.
 func (l Lease) Release() {
 	if r := l.secured.reserve; l.held == &r.workspace {
-		clear(r.bases[:recipe.FirstScratch]) // lets go of the caller's memory
+		r.end()
 		r.turn.Unlock()
 	} else {
 		l.held.release()

@@ -53,7 +53,8 @@ type Call struct {
 }
 
 // Run takes Src through the chain to Dst. It has written nothing if it fails, unless with ErrInternal.
-func (t *Transform) Run(c *Call) (err error) {
+// Any further operands follow the call's own.
+func (t *Transform) Run(c *Call, further ...unsafe.Pointer) (err error) {
 	w, err := takeWorkspace(t.scratchBytes)
 	if err != nil {
 		return err
@@ -66,6 +67,7 @@ func (t *Transform) Run(c *Call) (err error) {
 		w.release()
 		runtime.KeepAlive(t) // for its tables
 	}()
+	w.takeFurther(further)
 	w.walk(t, c)
 	return nil
 }
@@ -92,11 +94,9 @@ func build(problem *planner.Problem, level simd.Level, limit int64, finish func(
 	if err := simd.Check(level); err != nil {
 		return nil, err
 	}
-	for _, a := range problem.Item {
-		// Any long line takes more than this, so there is no need to plan it.
-		if int64(a.Len) > limit/4 {
-			return nil, fmt.Errorf("%w: a line of %d needs more than the limit of %d bytes", ErrTooLarge, a.Len, limit)
-		}
+	// Any long line takes more than this, so there is no need to plan it.
+	if n := problem.LongestLine(); int64(n) > limit/4 {
+		return nil, fmt.Errorf("%w: a line of %d needs more than the limit of %d bytes", ErrTooLarge, n, limit)
 	}
 	if err := problem.Check(); err != nil {
 		return nil, err

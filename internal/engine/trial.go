@@ -39,43 +39,31 @@ func (r reach) with(other reach) reach {
 
 // reaches gives those of the source, the destination and the operand in its own order.
 func reaches(p *planner.Problem, items int) (src, dst, operand reach) {
-	var lengths []int
-	for _, a := range p.Item {
-		lengths = append(lengths, a.Len)
-	}
 	around := slices.Concat(p.Batch, []axis{p.Bank, p.Repeat.Every(1, items)})
 	of := func(f planner.Format, stride func(axis) int) reach {
 		size := float64(f.ElementSize(p.Double))
 		r := reach{after: size}
 		for i, a := range slices.Concat(p.Item, around) {
 			if i < len(p.Item) {
-				a.Len = f.Length(lengths[i], i == len(p.Item)-1)
+				a.Len = f.Length(a.Len, i == len(p.Item)-1)
 			}
 			span := float64(max(a.Len-1, 0)) * float64(stride(a)) * size
 			r.before, r.after = r.before+max(0, -span), r.after+max(0, span)
 		}
 		return r
 	}
-	src = of(p.Source, func(a axis) int { return a.Src })
-	for _, step := range p.Steps {
-		switch step := step.(type) {
-		case planner.Resize:
-			lengths = step.Lengths
-		case planner.Multiply:
-			spectrum := planner.HalfSpectrum
-			if p.Source == planner.Complex {
-				spectrum = planner.Complex
-			}
-			operand = operand.with(of(spectrum, func(a axis) int { return a.Operand }))
+	if spectrum := planner.HalfSpectrum; slices.Contains(p.Steps, planner.Step(planner.Multiply{})) {
+		if p.Source == planner.Complex {
+			spectrum = planner.Complex
 		}
+		operand = of(spectrum, func(a axis) int { return a.Operand })
 	}
-	return src, of(p.Result, func(a axis) int { return a.Dst }), operand
+	return of(p.Source, func(a axis) int { return a.Src }), of(p.Result, func(a axis) int { return a.Dst }), operand
 }
 
 // likelyInPlace reports whether a problem's strides let it run in place, which is then taken to be its use.
 func likelyInPlace(p *planner.Problem) bool {
-	resizes := func(s planner.Step) bool { _, is := s.(planner.Resize); return is }
-	if p.Bank.Len > 1 || slices.ContainsFunc(p.Steps, resizes) {
+	if p.Bank.Len > 1 {
 		return false
 	}
 	last := len(p.Item) - 1
@@ -98,7 +86,7 @@ func likelyInPlace(p *planner.Problem) bool {
 type trial struct {
 	Call
 	operand reach
-	blocks  [recipe.FirstScratch]*pages.Block
+	blocks  [recipe.Operand + 1]*pages.Block
 }
 
 // newTrial takes its memory out of the limit, and leaves the rest in the call's Limit.

@@ -7,7 +7,7 @@ import (
 	"github.com/dlfft/dlfft/internal/recipe"
 )
 
-// A node is a sequence, a loop, a permutation or a program.
+// A node is a sequence, a loop, a permutation, a call or a program.
 type node interface {
 	// run may share its work among that many workers, of which the caller is one.
 	run(f *frame, workers int)
@@ -21,6 +21,7 @@ type frame struct {
 	scratch unsafe.Pointer // the worker's own
 	used    int            // bytes of that
 
+	further    int // operands
 	constants  [2]unsafe.Pointer
 	direction  int
 	scale      float64
@@ -40,6 +41,35 @@ func (f *frame) begin(t *Transform, c *Call) {
 	if f.used, f.direction = 0, 0; c.Inverse {
 		f.direction = 1
 	}
+}
+
+func (f *frame) takeFurther(operands []unsafe.Pointer) {
+	for _, operand := range operands {
+		f.further++
+		f.bases[int(recipe.Operand)+f.further], f.offsets[int(recipe.Operand)+f.further] = operand, 0
+	}
+}
+
+// end lets go of the caller's memory.
+func (f *frame) end() {
+	f.bases[recipe.Source], f.bases[recipe.Destination], f.bases[recipe.Operand] = nil, nil, nil
+	for ; f.further > 0; f.further-- {
+		f.bases[int(recipe.Operand)+f.further] = nil
+	}
+}
+
+type call struct {
+	*recipe.Call
+	body node
+}
+
+func (c *call) run(f *frame, workers int) {
+	direction, scale := f.direction, f.scale
+	if f.direction, f.scale = 0, c.Scale; c.Inverse {
+		f.direction = 1
+	}
+	c.body.run(f, workers)
+	f.direction, f.scale = direction, scale
 }
 
 type sequence struct {

@@ -79,6 +79,27 @@ const (
 	CrossFromBins  // run 2 has a weighted sum of the parts of run 0 as its real parts, and one of the falling run 1 as its imaginary parts
 	MirrorToBins   // the parts of the bins in run 4 and the falling run 5 are weighted sums of the reals in runs 0 and 1 and the falling 2 and 3
 	MirrorFromBins // the reverse
+
+	// The kinds for 2L neighbouring elements, each by itself. The table has 2L reals, if any. Portable
+	// sets lack them; [Elementwise] says what each does, and does it to the bit in Go.
+
+	Modulus
+	Power
+	TakeReal
+	Phase
+	SetModulus
+	Weight
+	Widen
+	RealModulus
+	RealPower
+	RealProduct
+	RealSum
+	FromInt8
+	FromUint8
+	FromInt16
+	FromUint16
+	FromFloat16
+	FromBFloat16
 	kinds
 )
 

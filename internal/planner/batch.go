@@ -58,7 +58,7 @@ func (p *planner) batch(problem *Problem) node {
 		along, _ := strided.Take(outer, 0)
 		span := p.sideOf(problem.Source, slices.Concat(batch[:inner], item), along.Src, true).span
 		written := 0
-		if !problem.copiesIn() {
+		if !problem.cutsItem() {
 			written = p.sideOf(problem.Result, inPlace(batch[:inner], item), along.Dst, true).span
 		}
 		isDense, prefetches := along.Len > 1 && span > 0, p.problemBytes > 2*p.l2 && span <= p.l2/4
@@ -99,7 +99,7 @@ var callersPorts = Ports{place{Buffer: recipe.Source}, place{Buffer: recipe.Dest
 
 // interleaved counts the batch axes that lie between an item's elements, and so belong in its chunk.
 func interleaved(problem *Problem, item, batch []axis) int {
-	if problem.copiesIn() {
+	if problem.cutsItem() {
 		return 0
 	}
 	sorted := strided.Sorted(item)

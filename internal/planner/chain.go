@@ -19,6 +19,15 @@ func (s shape) equals(other shape) bool {
 	return s.format == other.format && slices.Equal(s.lens, other.lens)
 }
 
+// with changes one length. A shape that has only its format stays so.
+func (s shape) with(d, n int) shape {
+	if s.lens != nil {
+		s.lens = slices.Clone(s.lens)
+		s.lens[d] = n
+	}
+	return s
+}
+
 // sameShape is embedded by the steps that change no item's shape.
 type sameShape struct{}
 
@@ -60,7 +69,7 @@ func newChain(p *planner, problem *Problem, at Ports, item, interleaved []axis, 
 		c.operand.strides = append(c.operand.strides, a.Operand)
 	}
 	slices.SortStableFunc(c.order[:len(lens)-1], func(a, b int) int {
-		if problem.copiesIn() {
+		if problem.cutsItem() {
 			return b - a
 		}
 		return cmp.Or(cmp.Compare(abs(c.destination.strides[a]), abs(c.destination.strides[b])), b-a)
@@ -92,6 +101,12 @@ func (c *chain) rest() (nodes []node) {
 		c.item = c.destination
 	}
 	return nodes
+}
+
+// copyTo copies the item to an array of its shape.
+func (c *chain) copyTo(to array) node {
+	size := c.item.format.ElementSize(c.problem.Double)
+	return c.sweeps(Ports{From: c.item.place, To: to.place}, c.between(to), func(s Sweep) []node { return []node{c.copy(s, size)} })
 }
 
 // length counts the elements of a shape along a dimension.
@@ -150,18 +165,24 @@ func (c *chain) home(s shape) array {
 	if i := slices.IndexFunc(c.homes, func(a array) bool { return a.equals(s) }); i >= 0 {
 		return c.homes[i]
 	}
-	a, stride := array{shape: s, strides: make([]int, len(c.order))}, float64(s.format.ElementSize(c.problem.Double))
+	strides, bytes := layOut(c.order, func(d int) int { return c.length(s, d) }, s.format.ElementSize(c.problem.Double))
+	a := array{place: c.scratch(bytes), shape: s, strides: strides}
+	c.homes, c.spareBytes = append(c.homes, a), c.spareBytes+bytes
+	return a
+}
+
+// layOut gives strides by dimension for scratch in some order, innermost first, and its size.
+func layOut(order []int, length func(d int) int, elementBytes int) (strides []int, bytes float64) {
+	strides, bytes = make([]int, len(order)), float64(elementBytes)
 	isRow := true
-	for _, d := range c.order {
-		n := c.length(s, d)
-		if a.strides[d], stride = int(stride), stride*float64(n); isRow && stride >= panelRowBytes && d != len(c.order)-1 {
-			stride = float64(spreadPitch(int(stride)))
+	for i, d := range order {
+		n := length(d)
+		if strides[d], bytes = int(bytes), bytes*float64(n); isRow && bytes >= panelRowBytes && i != len(order)-1 {
+			bytes = float64(spreadPitch(int(bytes)))
 		}
 		isRow = isRow && n == 1
 	}
-	a.place = c.scratch(stride)
-	c.homes, c.spareBytes = append(c.homes, a), c.spareBytes+stride
-	return a
+	return strides, bytes
 }
 
 // spreadPitch rounds a row up to an odd number of cache lines, which spreads a column over all the sets.

@@ -57,7 +57,7 @@ func (p *planner) sideOf(f Format, item []axis, stride int, mayPad bool) side {
 // batchInLanes plans a whole problem so, or returns nil. The batch includes an open axis.
 func (p *planner) batchInLanes(problem *Problem, item, batch []axis) node {
 	along, _ := strided.Take(batch, 0)
-	if p.lanes == 1 || along.Len > 0 && along.Len < p.lanes || along.Operand != 0 || problem.Bank.Len > 1 || problem.copiesIn() ||
+	if p.lanes == 1 || along.Len > 0 && along.Len < p.lanes || along.Operand != 0 || problem.Bank.Len > 1 || problem.cutsItem() ||
 		strided.Volume(item) > p.l2/p.vectorBytes {
 		return nil
 	}

@@ -44,7 +44,7 @@ func with(p *Problem, edit func(*Problem)) *Problem {
 }
 
 func TestRecipesFollowFactorsAndStridesOnEveryCPU(t *testing.T) {
-	padded := NewChain(Real, slices.Concat([]Step{Resize{[]int{64, 64}, []int{0, 0}}}, RealFilterChain.Steps, []Step{Resize{[]int{60, 60}, []int{-2, -2}}})...)
+	padded := NewChain(Real, slices.Concat([]Step{OverlapSave{Tiling: slices.Repeat([]Tiling{{64, 60, 0, 60, 2, 60}}, 2)}}, RealFilterChain.Steps)...)
 	for name, test := range map[string]struct {
 		problem      *Problem
 		want, vector string // in order, on every CPU, and on those with several lanes
@@ -80,7 +80,7 @@ func TestRecipesFollowFactorsAndStridesOnEveryCPU(t *testing.T) {
 		"so is a real filter":                {rowMajor(RealFilterChain, 0, 48, 72), "untangle;filtered columns 48;untangle, inverse", ""},
 		"a prepared response is arranged":    {with(rowMajor(FilterChain, 0, 48, 64), func(p *Problem) { p.Prepared = true }), "arranged response", ""},
 		"a bank goes forward once":           {with(rowMajor(FilterChain, 0, 48, 64), func(p *Problem) { p.Bank = axis{Len: 5, Dst: 3072, Operand: 3072} }), "columns 48;for 5, ;times the operand", ""},
-		"a convolution pads, filters, crops": {rowMajor(padded, 1, 9, 60, 60), "for 9, ;zero;src → s0: copy;untangle, inverse;s0 → dst: copy", ""},
+		"a convolution pads, filters, crops": {rowMajor(padded, 1, 9, 60, 60), "for 9, ;fill a tile of [64 64];untangle, inverse;→ dst: keep [60 60]", ""},
 	} {
 		for _, c := range cputest.All {
 			r := planned(test.problem, c)
@@ -155,6 +155,8 @@ func walk(t *testing.T, n recipe.Node, scope []recipe.Buffer, see func(*recipe.L
 		for _, body := range n.Bodies {
 			walk(t, body.Node, scope, see)
 		}
+	case *recipe.Call:
+		walk(t, n.Body, scope, see)
 	case *recipe.Permutation:
 		walk(t, n.Body, scope, see)
 	case *recipe.Sequence:

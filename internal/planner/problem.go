@@ -38,11 +38,16 @@ const (
 	Complex      Format = iota
 	Real                // n reals along the item's last axis
 	HalfSpectrum        // n/2+1 complex numbers along it
+
+	// The narrow reals, which only an [Elementwise] link reads, in single precision.
+
+	Real8
+	Real16
 )
 
 // ElementSize is the bytes of one element.
 func (f Format) ElementSize(double bool) int {
-	size := [...]int{Complex: 8, Real: 4, HalfSpectrum: 8}[f]
+	size := [...]int{Complex: 8, Real: 4, HalfSpectrum: 8, Real8: 1, Real16: 2}[f]
 	if double {
 		return 2 * size
 	}
@@ -87,6 +92,29 @@ func (c *Chain) result(s shape) shape {
 	return s
 }
 
+// A cutter is a first step that cuts the item into pieces, which it lays out in scratch as it likes.
+type cutter interface {
+	// longestLine is the most points that are transformed along one axis.
+	longestLine(shape) int
+}
+
+func (c *Chain) cutsItem() bool {
+	_, cuts := c.Steps[0].(cutter)
+	return cuts
+}
+
+// LongestLine is the most points that are transformed along one axis.
+func (p *Problem) LongestLine() int {
+	item := shape{p.Source, make([]int, len(p.Item))}
+	for d, a := range p.Item {
+		item.lens[d] = a.Len
+	}
+	if p.cutsItem() {
+		return p.Steps[0].(cutter).longestLine(item)
+	}
+	return slices.Max(append(item.lens, 0))
+}
+
 // The chains of the usual operations. A call may reverse the first two.
 var (
 	ComplexChain     = NewChain(Complex, Scale{}, Fourier{})
@@ -115,13 +143,14 @@ func (p *Problem) Check() error {
 	if rank := len(p.Item) + len(p.Batch); len(p.Item) == 0 || rank > maxRank {
 		return fmt.Errorf("%w: %d transform axes of %d; need at least 1, of at most %d", ErrProblem, len(p.Item), rank, maxRank)
 	}
+	if n := p.LongestLine(); n > maxLength {
+		return fmt.Errorf("%w: length %d is past the limit of %d", ErrTooLarge, n, maxLength)
+	}
 	volume := 1
-	for i, a := range slices.Concat(p.Item, p.Batch) {
+	for _, a := range slices.Concat(p.Item, p.Batch) {
 		switch {
 		case a.Len < 1:
 			return fmt.Errorf("%w: an axis has length %d", ErrProblem, a.Len)
-		case i < len(p.Item) && a.Len > maxLength:
-			return fmt.Errorf("%w: length %d is past the limit of %d", ErrTooLarge, a.Len, maxLength)
 		case a.Len > math.MaxInt/8/volume:
 			return fmt.Errorf("%w: its size in bytes overflows an int", ErrTooLarge)
 		}

@@ -3,62 +3,85 @@ package planner
 import (
 	"fmt"
 	"slices"
-
-	"github.com/dlfft/dlfft/internal/strided"
 )
 
-// Resize is the step that crops an item, or pads it with zeros, to new Lengths.
-// Along each axis, element i moves to i+Shifts, or is dropped if that is outside.
-// Some element must stay, and the item must not be a half spectrum.
-type Resize struct{ Lengths, Shifts []int }
+// The links that only move elements.
 
-func (r Resize) String() string { return fmt.Sprint("resize ", r.Lengths, r.Shifts) }
+// Resize is the link that takes a dimension From one length To another. It keeps some pieces, and fills the rest with zeros.
+type Resize struct {
+	Dimension, From, To int
+	Kept                []Piece // in rising order
+}
 
-func (r Resize) result(s shape) shape { return shape{s.format, r.Lengths} }
+// A Piece is Len neighbours, and the index of the first on each side.
+type Piece struct{ Len, From, To int }
 
-// plan crops by narrowing its view of the item, and copies only to pad.
-func (r Resize) plan(c *chain) []node {
-	nodes := c.multiplyNow()
-	c.item.lens = slices.Clone(c.item.lens)
-	for d, shift := range r.Shifts {
-		first, end := max(0, -shift), min(c.item.lens[d], r.Lengths[d]-shift)
-		c.item.place, c.item.lens[d] = c.item.Plus(first*c.item.strides[d]), end-first
-	}
-	if slices.Equal(c.item.lens, r.Lengths) {
-		return nodes
-	}
+func (r Resize) String() string { return fmt.Sprint("resize ", r.Dimension, r.From, r.To, r.Kept) }
 
-	// Each axis has a margin before the item and one after it, across what the outer axes have left.
-	padded := c.home(r.result(c.item.shape))
-	inside, size := padded, c.item.format.ElementSize(c.problem.Double)
-	inside.lens = slices.Clone(r.Lengths)
-	margin := func(d, first, end int) {
-		axes := make([]axis, len(c.order))
-		for i := range axes {
-			axes[i] = axis{Len: c.length(inside.shape, i), Dst: padded.strides[i]}
+func (r Resize) spans(d int) bool { return d == r.Dimension }
+
+func (r Resize) result(s shape) shape { return s.with(r.Dimension, r.To) }
+
+func (r Resize) plan(s slab, from, to array) (nodes []node) {
+	done := 0
+	for _, piece := range append(slices.Clone(r.Kept), Piece{To: r.To}) {
+		if piece.To > done {
+			nodes = append(nodes, s.cleared(to.part(r.Dimension, done, piece.To-done)))
 		}
-		if axes[d].Len = end - first; end > first {
-			nodes = append(nodes, c.zeroElements(inside.Plus(first*padded.strides[d]), size, strided.Merged(axes)...))
+		if done = piece.To + piece.Len; piece.Len > 0 {
+			nodes = append(nodes, s.copied(from.part(r.Dimension, piece.From, piece.Len), to.part(r.Dimension, piece.To, piece.Len)))
 		}
 	}
-	for d, shift := range r.Shifts {
-		first := max(shift, 0)
-		margin(d, 0, first)
-		margin(d, first+c.item.lens[d], r.Lengths[d])
-		inside.place, inside.lens[d] = inside.Plus(first*padded.strides[d]), c.item.lens[d]
-	}
-	nodes, c.item = append(nodes, c.copyTo(inside)), padded
 	return nodes
 }
 
-// copyTo copies the item to an array of its shape.
-func (c *chain) copyTo(to array) node {
-	size := c.item.format.ElementSize(c.problem.Double)
-	return c.sweeps(Ports{From: c.item.place, To: to.place}, c.between(to), func(s Sweep) []node { return []node{c.copy(s, size)} })
+func (a array) part(d, first, count int) array {
+	a.place, a.shape = a.Plus(first*a.strides[d]), a.with(d, count)
+	return a
 }
 
-// copiesIn reports whether a chain starts by copying, and so can lay its items out in scratch as it likes.
-func (c *Chain) copiesIn() bool {
-	_, resizes := c.Steps[0].(Resize)
-	return resizes
+// Spread is the link that repeats a dimension of length 1, to broadcast it against an operand.
+type Spread struct{ Dimension, Len int }
+
+func (r Spread) String() string { return fmt.Sprint("spread ", r.Dimension, r.Len) }
+
+func (r Spread) spans(d int) bool { return d == r.Dimension }
+
+func (r Spread) result(s shape) shape { return s.with(r.Dimension, r.Len) }
+
+func (r Spread) plan(s slab, from, to array) []node {
+	return []node{s.copied(spreadView(from, r.Dimension, r.Len), to)}
 }
+
+func spreadView(a array, d, n int) array {
+	a.shape, a.strides = a.with(d, n), slices.Clone(a.strides)
+	a.strides[d] = 0
+	return a
+}
+
+// viewOf gives the result of a run that need not move anything.
+func viewOf(run Linked, a array) (array, bool) {
+	for _, link := range run {
+		if r, ok := link.(Resize); ok && r.Kept[0].Len == r.To {
+			a = a.part(r.Dimension, r.Kept[0].From, r.To)
+		} else if r, ok := link.(Spread); ok {
+			a = spreadView(a, r.Dimension, r.Len)
+		} else {
+			return a, false
+		}
+	}
+	return a, true
+}
+
+// Deliver is the link that copies the result, so that no other writes the destination. A chain that runs in place
+// and moves elements ends with it. It spans the Dimensions along which the source and the destination differ.
+type Deliver struct {
+	sameShape
+	Dimensions []int
+}
+
+func (l Deliver) String() string { return fmt.Sprint("deliver ", l.Dimensions) }
+
+func (l Deliver) spans(d int) bool { return slices.Contains(l.Dimensions, d) }
+
+func (Deliver) plan(s slab, from, to array) []node { return []node{s.copied(from, to)} }

@@ -56,7 +56,7 @@ func (Copy) String() string { return "copy" }
 
 func (p *planner) copy(s Sweep, size int) node { return p.sweep(Copy{s, size}, s, 0) }
 
-// Zero is the leaf that clears elements of Size bytes. Its axes have only a Dst stride.
+// Zero is the leaf that clears elements of Size bytes.
 type Zero struct {
 	At   recipe.Place
 	Axes []strided.Axis

@@ -98,14 +98,20 @@ const productFlops = 6
 
 // scratch takes a buffer for the sequence in hand. Its size is a float, which cannot wrap around.
 func (p *planner) scratch(bytes float64) place {
-	const unattainable = 1 << 58
-	lines := int64(math.Ceil(min(bytes, unattainable) / kernel.LineBytes))
 	buffer := recipe.FirstScratch
 	for p.allocation(buffer) != nil || p.usedWithin[buffer] {
 		buffer++
 	}
-	p.live = append(p.live, recipe.Allocation{Buffer: buffer, Bytes: lines * kernel.LineBytes})
-	return place{Buffer: buffer}
+	p.live = append(p.live, recipe.Allocation{Buffer: buffer})
+	return p.enlarge(place{Buffer: buffer}, bytes)
+}
+
+// enlarge gives scratch at least that size.
+func (p *planner) enlarge(at place, bytes float64) place {
+	const unattainable = 1 << 56
+	a := p.allocation(at.Buffer)
+	a.Bytes = max(a.Bytes, int64(math.Ceil(min(bytes, unattainable)/kernel.LineBytes))*kernel.LineBytes)
+	return at
 }
 
 func (p *planner) allocation(b recipe.Buffer) *recipe.Allocation {

@@ -35,6 +35,10 @@ func lines(node Node) (text []string) {
 		}
 	case *Loop:
 		text = indented(n.heading(), n.Bodies[0].Node)
+	case *Call:
+		if text = lines(n.Body); n.Inverse {
+			text = indented("going back:", n.Body)
+		}
 	case *Permutation:
 		way := map[bool]string{false: "into", true: "out of"}[n.Undo]
 		text = indented(fmt.Sprintf("for each row of %v as %v, %s digit-reversed order:", n.From.Buffer, n.Row, way), n.Body)
@@ -69,6 +73,9 @@ func (l *Leaf) String() string { return fmt.Sprintf("%v → %v: %v", l.From, l.T
 func (b Buffer) String() string {
 	if b >= FirstScratch {
 		return fmt.Sprint("s", int(b-FirstScratch))
+	}
+	if b > Operand {
+		return fmt.Sprint("operand ", int(b-Operand+1))
 	}
 	return [...]string{"src", "dst", "operand"}[b]
 }

@@ -28,14 +28,16 @@ type Arrangement struct {
 // Buffer numbers an area of memory. Each has a current offset, which loops move.
 type Buffer int
 
-// The caller's buffers. Those from FirstScratch on are scratch, and one number
-// serves any sequences of which none lies within another.
+// The caller's buffers, with any further operands after the first. Those from FirstScratch
+// on are scratch, and one number serves any sequences of which none lies within another.
 const (
 	Source Buffer = iota
 	Destination
 	Operand
-	FirstScratch
-	MaxBuffers = 16
+	FirstScratch = Operand + MaxOperands
+
+	MaxOperands = 64
+	MaxBuffers  = int(FirstScratch) + 32
 )
 
 // A Place is an offset from a buffer's current one.
@@ -50,7 +52,7 @@ func (p Place) Plus(bytes int) Place { return Place{p.Buffer, p.Offset + bytes} 
 // MaxWorkers bounds the workers of one call, and the helpers of all calls together.
 const MaxWorkers = 256
 
-// Node is a *Leaf, a *Sequence, a *Loop or a *Permutation.
+// Node is a *Leaf, a *Sequence, a *Loop, a *Permutation or a *Call.
 type Node interface{ Needs() Cost }
 
 // Cost is what one run of a node takes.
@@ -97,6 +99,14 @@ type Loop struct {
 
 	// Its own rounds are shared by at most Team workers, each with at least Grain of them.
 	Team, Grain int
+}
+
+// A Call runs Body in a direction and with a scale of its own, in place of the caller's.
+type Call struct {
+	Cost
+	Inverse bool
+	Scale   float64
+	Body    Node
 }
 
 // A Span is a run of bytes from a place on, and perhaps More such runs, each a Stride further.

@@ -37,18 +37,17 @@ func copyAs[T any](dst, src unsafe.Pointer, row Axis) {
 	}
 }
 
-// Clear zeroes elements of size bytes. The strides are in bytes, and those of the source are 0.
+// Clear zeroes elements of size bytes. The strides are in bytes.
 func Clear(dst unsafe.Pointer, axes []Axis, size int) {
-	eachRow(dst, dst, axes, func(dst, _ unsafe.Pointer, row Axis) {
-		run := size
-		if row.Dst == size {
-			run, row = row.Len*size, Single
+	run := size
+	for ; len(axes) > 0 && (axes[0].Dst == run || axes[0].Len == 1); axes = axes[1:] {
+		run *= axes[0].Len
+	}
+	Walk(axes, 0, 0, func(_, to int) bool {
+		for at := 0; at < run; at += pieceBytes {
+			clear(Bytes(dst, to+at, min(run-at, pieceBytes)))
 		}
-		for i := range row.Len {
-			for at := 0; at < run; at += pieceBytes {
-				clear(Bytes(dst, i*row.Dst+at, min(run-at, pieceBytes)))
-			}
-		}
+		return true
 	})
 }
 

@@ -192,8 +192,15 @@ func (p *amd64Printer) instruction(in instruction) {
 			break
 		}
 		out.code("%s %d(BX), %s", pick(t, "VMOVSHDUP", "VMOVDDUP"), entry+pick(t, 0, 8), args[0])
-	case opAdd, opSub, opMul:
-		out.code(map[op]string{opAdd: "VADD", opSub: "VSUB", opMul: "VMUL"}[n.op]+packed+" %s, %s, %s", args...)
+	case opAdd, opSub, opMul, opDiv, opMax, opMin:
+		name := map[op]string{opAdd: "VADD", opSub: "VSUB", opMul: "VMUL", opDiv: "VDIV", opMax: "VMAX", opMin: "VMIN"}[n.op]
+		out.code(name+packed+" %s, %s, %s", args...)
+	case opSqrt:
+		out.code("VSQRT"+packed+" %s, %s", args...)
+	case opAnd, opXor: // their forms for floats would need AVX-512DQ
+		out.code(map[op]string{opAnd: "VPAND", opXor: "VPXOR"}[n.op]+map[bool]string{true: "D"}[wide]+" %s, %s, %s", args...)
+	case opLoadNarrow:
+		p.loadNarrow(p.register(in.dst.register))
 	case opMulAdd, opMulSub, opMulAddSub:
 		name := map[op]string{opMulAdd: "VFMADD", opMulSub: "VFNMADD", opMulAddSub: "VFMADDSUB"}[n.op]
 		c, b, a, dst := args[0], args[1], args[2], args[3]
@@ -270,6 +277,16 @@ func (p *amd64Printer) loadParts(r int) {
 	for _, shuffle := range slices.Backward(p.unzip(r)) {
 		p.out.code("%s", shuffle)
 	}
+}
+
+func (p *amd64Printer) loadNarrow(register string) {
+	f := p.kind.narrow
+	if !f.integer && !f.truncate {
+		p.out.code("VCVTPH2PS (SI), %s", register)
+		return
+	}
+	p.out.code("VPMOV%s%cD (SI), %s", map[bool]string{false: "ZX", true: "SX"}[f.signed], "BW"[f.bytes-1], register)
+	p.out.code(map[bool]string{false: "VPSLLD $16,", true: "VCVTDQ2PS"}[f.integer]+" %s, %[1]s", register)
 }
 
 func (p *amd64Printer) storeParts(r int) {

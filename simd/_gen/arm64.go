@@ -18,10 +18,11 @@ var (
 type arm64Printer struct {
 	*listing
 	target target
+	narrow narrowFormat
 }
 
 func printARM64(out *listing, k *kernel) {
-	p := arm64Printer{out, k.target}
+	p := arm64Printer{out, k.target, k.kind.narrow}
 	p.line("\nTEXT ·%s(SB), 0, $%d-56", k.name(), (k.slots+1)*16)
 	for i, arg := range []string{"dst", "src", "table", "constants", "nest"} {
 		p.code("MOVD %s+%d(FP), R%d", arg, 8*i, i)
@@ -90,11 +91,15 @@ func (p arm64Printer) instruction(in instruction) {
 		p.code("FMOVQ %d(R2), F%d", entry, d)
 	case opLanesRe, opLanesIm:
 		p.code("FMOVQ %d(R2), F%d\n\tVTRN%d V%[2]d.S4, V%[2]d.S4, V%[2]d.S4", entry, d, 1+n.op-opLanesRe)
-	case opAdd, opSub, opMul:
-		// Go's assembler has no mnemonics for these three.
-		name := map[op]string{opAdd: "FADD", opSub: "FSUB", opMul: "FMUL"}[n.op]
-		word := map[op]uint32{opAdd: 0x4e20d400, opSub: 0x4ea0d400, opMul: 0x6e20dc00}[n.op]
-		p.code("WORD $0x%08x /* %s V%d, V%d, V%d */", word|uint32(pick(t, 0, 1)<<22|b<<16|a<<5|d), name, b, a, d)
+	case opAdd, opSub, opMul, opDiv, opMax, opMin:
+		name := map[op]string{opAdd: "FADD", opSub: "FSUB", opMul: "FMUL", opDiv: "FDIV", opMax: "FMAX", opMin: "FMIN"}[n.op]
+		p.code("WORD $0x%08x /* %s V%d, V%d, V%d */", arm64Words[name]|uint32(pick(t, 0, 1)<<22|b<<16|a<<5|d), name, b, a, d)
+	case opSqrt:
+		p.unary("FSQRT", uint32(pick(t, 0, 1)<<22), a, d)
+	case opAnd, opXor:
+		p.code("%s V%d.B16, V%d.B16, V%d.B16", map[op]string{opAnd: "VAND", opXor: "VEOR"}[n.op], b, a, d)
+	case opLoadNarrow:
+		p.loadNarrow(d)
 	case opMulAdd, opMulSub:
 		p.code("%s V%d.%[5]s, V%[3]d.%[5]s, V%[4]d.%[5]s", map[op]string{opMulAdd: "VFMLA", opMulSub: "VFMLS"}[n.op], b, a, d, lanes)
 	case opSwap:
@@ -109,6 +114,29 @@ func (p arm64Printer) instruction(in instruction) {
 	case opZipLow, opZipHigh:
 		p.code("VZIP%d V%d.D2, V%d.D2, V%d.D2", 1+n.op-opZipLow, b, a, d)
 	}
+}
+
+// arm64Words encodes the instructions that Go's assembler has no mnemonics for.
+var arm64Words = map[string]uint32{
+	"FADD": 0x4e20d400, "FSUB": 0x4ea0d400, "FMUL": 0x6e20dc00, "FDIV": 0x6e20fc00, "FMAX": 0x4e20f400, "FMIN": 0x4ea0f400,
+	"FSQRT": 0x6ea1f800, "SCVTF": 0x4e21d800, "FCVTL": 0x0e217800, "SHLL": 0x2e613800, "SXTL": 0x0f00a400, "UXTL": 0x2f00a400,
+}
+
+func (p arm64Printer) unary(name string, size uint32, src, dst int) {
+	p.code("WORD $0x%08x /* %s V%d, V%d */", arm64Words[name]|size|uint32(src<<5|dst), name, src, dst)
+}
+
+func (p arm64Printer) loadNarrow(register int) {
+	f := p.narrow
+	p.code("FMOV%c (R1), F%d", "SD"[f.bytes-1], register)
+	if !f.integer {
+		p.unary(map[bool]string{false: "FCVTL", true: "SHLL"}[f.truncate], 0, register, register)
+		return
+	}
+	for bytes := f.bytes; bytes < 4; bytes *= 2 {
+		p.unary(map[bool]string{false: "UXTL", true: "SXTL"}[f.signed], uint32(bytes<<19), register, register)
+	}
+	p.unary("SCVTF", 0, register, register)
 }
 
 // eachPart prints format for each real number in a register, with a move of its size, its address and its element.

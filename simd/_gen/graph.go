@@ -11,6 +11,7 @@ const (
 	opLoadIndexed           // vector at.row of the source row that table entry at.elem names
 	opLoadParts             // real parts from one row of reals, imaginary parts from the next
 	opLoadHalves            // half a vector from a row, and half from the next row that starts a 128-bit chunk
+	opLoadNarrow            // a vector of reals, from numbers in the kind's narrow format
 	opConstant              // entry at.row of the constants
 	opScale                 // the call's scale factor
 	opTableRe               // the real part of table entry at.elem, in both components
@@ -22,6 +23,12 @@ const (
 	opAdd
 	opSub
 	opMul
+	opDiv
+	opSqrt
+	opMax // of numbers that are not NaN
+	opMin
+	opAnd
+	opXor
 	opMulAdd    // c + a·b
 	opMulSub    // c − a·b
 	opMulAddSub // a·b − c in real parts, a·b + c in imaginary parts
@@ -103,6 +110,7 @@ func (g *graph) intern(e expr) *node {
 
 func (g *graph) leaf(o op, at place) *node       { return g.intern(expr{op: o, at: at}) }
 func (g *graph) swap(a *node) *node              { return g.intern(expr{op: opSwap, a: a}) }
+func (g *graph) sqrt(a *node) *node              { return g.intern(expr{op: opSqrt, a: a}) }
 func (g *graph) binary(o op, a, b *node) *node   { return g.intern(expr{op: o, a: a, b: b}) }
 func (g *graph) fused(o op, a, b, c *node) *node { return g.intern(expr{op: o, a: a, b: b, c: c}) }
 func (g *graph) store(a *node, at place)         { g.intern(expr{op: opStore, a: a, at: at}) }

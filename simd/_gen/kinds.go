@@ -13,6 +13,8 @@ type kind struct {
 	wholeBlocks              bool // its radix is a multiple of the lane count
 	needsLanes               bool // would repeat another kind on a target with one lane
 	optional                 bool // beyond radix 1 it only fuses other kinds, which does not repay its bulk in portable Go
+	byHand                   bool // portable Go has it written by hand, for any strides
+	narrow                   narrowFormat
 	stepsStrides             bool // its loops change its strides
 	prefetchSrc, prefetchDst bool
 	prefetchTable            bool // by the source's distance, in its place
@@ -32,7 +34,7 @@ var (
 	noButterfly   = []int{1}
 )
 
-var kinds = slices.Concat(complexKinds, realKinds, wholeRowKinds, binKinds, pairedKinds, rowMapKinds)
+var kinds = slices.Concat(complexKinds, realKinds, wholeRowKinds, binKinds, pairedKinds, rowMapKinds, elementwiseKinds, conversionKinds())
 
 var complexKinds = []kind{
 	{name: "Plain", radices: slices.Concat(noButterfly, allRadices), prefetchSrc: true, build: func(g *graph, r int) {
@@ -116,7 +118,7 @@ func (k kind) existsOn(t target, radix int) bool {
 	if (k.transposes || k.needsLanes) && t.lanes == 1 || k.transposes && radix < t.lanes {
 		return false
 	}
-	if k.optional && radix > 1 && t.registers == 0 {
+	if (k.optional && radix > 1 || k.byHand) && t.registers == 0 || k.narrow.bytes > 0 && t.double {
 		return false
 	}
 	if k.inRegisters && radix > t.registers || k.wholeBlocks && radix%t.lanes != 0 {

@@ -1,0 +1,212 @@
+package fft
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/dlfft/dlfft/internal/recipe"
+)
+
+// maxSteps lets each step have an operand.
+const maxSteps = recipe.MaxOperands
+
+// Chain is a list of up to 64 steps, which each item goes through while it is in cache:
+//
+//	project := fft.NewChain([]int{-2, -1}).Multiply("probe").FFT().SetModulus("measured").IFFT()
+//	err := project.Run(waves, patches, fft.Operands{"probe": probe, "measured": amplitudes})
+//
+// The result is that of the steps done one by one, with NumPy's broadcasting. A chain is
+// immutable: each step's method returns a longer one, and any number of goroutines may run
+// it at once. A bad step spoils the chain; [Chain.Err] and every call then report it.
+type Chain struct {
+	axes  []int
+	steps []chainStep
+	names []string // of the operands, each once
+	err   error
+
+	bindings atomic.Pointer[[]*binding]
+}
+
+type chainStep struct {
+	name    string
+	operand string
+	lower   func(*lowering) error
+
+	// halves is 1 if it makes a half spectrum, −1 if it takes one, and 0 if it is no real transform.
+	halves      int
+	isTransform bool
+}
+
+// NewChain starts a chain that transforms and resizes the given axes of its source; nil means all.
+// They stay the same axes when a sum or an operand changes the rank. The others are the batch.
+func NewChain(axes []int) *Chain { return &Chain{axes: slices.Clone(axes)} }
+
+// Err gives the first error among the steps that no tensor is needed to find.
+func (c *Chain) Err() error { return orZero(c).err }
+
+// String lists the steps. It is for people to read, and its form may change.
+func (c *Chain) String() string {
+	var names []string
+	for _, step := range orZero(c).steps {
+		names = append(names, step.name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (c *Chain) then(step chainStep, err error) *Chain {
+	if c = orZero(c); c.err != nil {
+		return c
+	}
+	longer := &Chain{axes: c.axes, steps: append(slices.Clip(c.steps), step), names: c.names}
+	if step.operand != "" && !slices.Contains(c.names, step.operand) {
+		longer.names = append(slices.Clip(c.names), step.operand)
+	}
+	if len(longer.steps) > maxSteps {
+		err = fmt.Errorf("%w: a chain has at most %d steps", ErrTooLarge, maxSteps)
+	}
+	longer.err = longer.inStep(len(c.steps), err)
+	return longer
+}
+
+// inStep makes an error name its step.
+func (c *Chain) inStep(i int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w, in step %d (%s)", err, i+1, c.steps[i].name)
+}
+
+// FFT adds a forward transform, which makes reals complex. Its options are [WithNorm] and [WithCentered].
+func (c *Chain) FFT(opts ...Option) *Chain { return c.fourier("fft", forward, opts) }
+
+// IFFT is like [Chain.FFT], in the other direction.
+func (c *Chain) IFFT(opts ...Option) *Chain { return c.fourier("ifft", inverse, opts) }
+
+func (c *Chain) fourier(name string, dir direction, opts []Option) *Chain {
+	s, err := resolveStep(opts, normOption|centeredOption)
+	return c.then(chainStep{name: name, isTransform: true, lower: func(l *lowering) error { return l.fourier(s, dir) }}, err)
+}
+
+// RFFT adds a transform of reals, which halves the last of the chain's axes as [ForwardReal] does. Its option is [WithNorm].
+func (c *Chain) RFFT(opts ...Option) *Chain {
+	s, err := resolveStep(opts, normOption)
+	return c.then(chainStep{name: "rfft", halves: 1, isTransform: true, lower: func(l *lowering) error { return l.halve(s.norm) }}, err)
+}
+
+// IRFFT undoes [Chain.RFFT], to n reals along the last of the chain's axes. As in NumPy,
+// it first crops that axis to n/2+1 elements, or pads it with zeros.
+func (c *Chain) IRFFT(n int, opts ...Option) *Chain {
+	s, err := resolveStep(opts, normOption)
+	if err == nil {
+		err = checkPositiveLen(n)
+	}
+	return c.then(chainStep{name: "irfft", halves: -1, isTransform: true, lower: func(l *lowering) error { return l.unhalve(n, s.norm) }}, err)
+}
+
+// Trig adds a cosine or sine transform, with the kinds of [ForwardTrig]. Its options are [WithNorm] and [WithOrthogonal].
+func (c *Chain) Trig(kinds []Kind, opts ...Option) *Chain { return c.trig("", kinds, forward, opts) }
+
+// InverseTrig undoes [Chain.Trig] of the same kinds.
+func (c *Chain) InverseTrig(kinds []Kind, opts ...Option) *Chain {
+	return c.trig("i", kinds, inverse, opts)
+}
+
+func (c *Chain) trig(prefix string, kinds []Kind, dir direction, opts []Option) *Chain {
+	s, err := resolveStep(opts, normOption|orthogonalOption)
+	if i := slices.IndexFunc(kinds, func(k Kind) bool { return !k.valid() }); i >= 0 {
+		err = kinds[i].unknown()
+	}
+	kinds, name := slices.Clone(kinds), prefix+strings.ToLower(strings.Trim(fmt.Sprint(kinds), "[]"))
+	return c.then(chainStep{name: name, isTransform: true, lower: func(l *lowering) error { return l.trig(kinds, s, dir) }}, err)
+}
+
+// Multiply adds a product with the operand of that name, which is real or complex.
+func (c *Chain) Multiply(name string) *Chain { return c.multiply(name, false) }
+
+// MultiplyConjugate is like [Chain.Multiply], with the operand's conjugate.
+func (c *Chain) MultiplyConjugate(name string) *Chain { return c.multiply(name, true) }
+
+func (c *Chain) multiply(name string, conjugate bool) *Chain {
+	var err error
+	if name == "" {
+		err = fmt.Errorf("%w: an operand needs a name", ErrOption)
+	}
+	return c.then(chainStep{name: fmt.Sprintf("multiply by %q", name), operand: name, lower: func(l *lowering) error { return l.multiply(name, conjugate) }}, err)
+}
+
+// SetModulus keeps each element's phase, and gives it the modulus of the operand
+// of that name, or 1 if the name is empty. Zero has phase 0, and reals stay real.
+func (c *Chain) SetModulus(name string) *Chain {
+	step := chainStep{name: "set_modulus", operand: name, lower: func(l *lowering) error { return l.setModulus(name) }}
+	if name != "" {
+		step.name += fmt.Sprintf(" to %q", name)
+	}
+	return c.then(step, nil)
+}
+
+// Abs takes each element to its modulus, which overflows or underflows only if the result does.
+func (c *Chain) Abs() *Chain { return c.then(chainStep{name: "abs", lower: (*lowering).abs}, nil) }
+
+// Abs2 takes each element to the square of its modulus.
+func (c *Chain) Abs2() *Chain { return c.then(chainStep{name: "abs2", lower: (*lowering).abs2}, nil) }
+
+// Real takes each element to its real part.
+func (c *Chain) Real() *Chain { return c.then(chainStep{name: "real", lower: (*lowering).real}, nil) }
+
+// Anchor says what stays in place when an axis changes its length.
+type Anchor int
+
+// The anchors.
+const (
+	AnchorStart  Anchor = iota // index 0
+	AnchorCenter               // index n/2, which stays the centre
+	AnchorModes                // a spectrum's lowest frequencies, of both signs unless the axis is halved
+)
+
+// Resize crops the chain's axes to a shape, or pads them with zeros. A transform
+// beside it skips the lines that are all zero or are dropped.
+func (c *Chain) Resize(shape []int, anchor Anchor) *Chain {
+	var err error
+	if shape = slices.Clone(shape); anchor < AnchorStart || anchor > AnchorModes {
+		err = fmt.Errorf("%w: %d is not an anchor", ErrOption, anchor)
+	} else if len(shape) > 0 {
+		err = checkPositiveLen(slices.Min(shape))
+	}
+	return c.then(chainStep{name: fmt.Sprint("resize to ", shape), lower: func(l *lowering) error { return l.resize(shape, anchor) }}, err)
+}
+
+// Sum adds along a batch axis, which it removes. The axis is counted in the array that reaches this step.
+func (c *Chain) Sum(axis int) *Chain {
+	return c.then(chainStep{name: fmt.Sprint("sum over axis ", axis), lower: func(l *lowering) error { return l.sum(axis) }}, nil)
+}
+
+// isHalved reports whether a half spectrum reaches a step, going by the nearest transforms on both sides.
+func (c *Chain) isHalved(step int) bool {
+	halved := false
+	for i, s := range c.steps {
+		if s.isTransform && i > step {
+			return halved || s.halves < 0
+		} else if s.isTransform {
+			halved = s.halves > 0
+		}
+	}
+	return halved
+}
+
+// resolveStep takes only the options that change what a step computes.
+func resolveStep(opts []Option, allowed optionKind) (s settings, err error) {
+	for _, o := range opts {
+		switch {
+		case o.kind&commonOptions != 0:
+			return s, fmt.Errorf("%w: workers, level and memory limit are for a call, not for a step", ErrOption)
+		case o.kind&^allowed != 0:
+			return s, o.kind.misplaced()
+		}
+		if err := s.apply(o); err != nil {
+			return s, err
+		}
+	}
+	return s, nil
+}

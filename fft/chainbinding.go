@@ -1,0 +1,83 @@
+package fft
+
+import (
+	"slices"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/dlpack"
+	"github.com/dlfft/dlfft/internal/planner"
+)
+
+// A binding is what a chain comes to for tensors of one layout.
+type binding struct {
+	layouts []tensorLayout
+	inPlace bool
+
+	shape   []int // of the result
+	dtype   dlpack.DType
+	problem *planner.Problem // nil if the result is empty, or there is no destination
+	reads   []int            // the operand for each buffer
+	source  unsafe.Pointer   // if not nil, a zero that stands in for the source
+}
+
+type tensorLayout struct {
+	dtype         dlpack.DType
+	lens, strides []int
+}
+
+func layoutOf(v dlpack.View) tensorLayout {
+	l := tensorLayout{v.DType(), lengthsOf(v), make([]int, v.Rank())}
+	for i, n := range l.lens {
+		l.strides[i] = pairedAxis(n, 0, v.Stride(i)).Src
+	}
+	return l
+}
+
+func (l tensorLayout) describes(v dlpack.View) bool {
+	if v.DType() != l.dtype || v.Rank() != len(l.lens) {
+		return false
+	}
+	for i, n := range l.lens {
+		if v.Len(i) != n || n != 1 && v.Stride(i) != l.strides[i] {
+			return false
+		}
+	}
+	return true
+}
+
+func haveOneShape(a, b dlpack.View) bool {
+	for i := range min(a.Rank(), b.Rank()) {
+		if a.Len(i) != b.Len(i) {
+			return false
+		}
+	}
+	return a.Rank() == b.Rank()
+}
+
+// bind remembers the last few, so that a warm call works nothing out. Each layout may have one with a destination and one without.
+func (c *Chain) bind(views []dlpack.View, inPlace bool) (*binding, error) {
+	const mostBindings = 2 * 16
+	var known []*binding
+	if stored := c.bindings.Load(); stored != nil {
+		known = *stored
+	}
+	for _, b := range known {
+		if b.inPlace == inPlace && slices.EqualFunc(b.layouts, views, tensorLayout.describes) {
+			return b, nil
+		}
+	}
+	b := &binding{inPlace: inPlace}
+	for _, v := range views {
+		b.layouts = append(b.layouts, layoutOf(v))
+	}
+	if err := c.lower(b); err != nil {
+		return nil, err
+	}
+	if b.problem != nil {
+		if err := checkDistinct(views[len(views)-1]); err != nil {
+			return nil, err
+		}
+	}
+	c.bindings.Store(new(slices.Concat([]*binding{b}, known[:min(len(known), mostBindings-1)])))
+	return b, nil
+}
