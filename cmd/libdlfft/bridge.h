@@ -13,6 +13,8 @@ typedef const int64_t *length_list;
 typedef const char *text_in;
 typedef const dlfft_options *options_in;
 typedef const dlfft_layout *layout_in;
+typedef const dlfft_step *step_list;
+typedef const dlfft_named_operand *operand_list;
 
 #pragma GCC visibility push(hidden)
 

@@ -1,6 +1,7 @@
 /*
- * dlfft: fast Fourier transforms, filters and convolution on DLPack tensors
- * and on plain arrays. C99 or C++; link with `pkg-config --cflags --libs dlfft`.
+ * dlfft: fast Fourier transforms, filters, convolution and chains, on DLPack
+ * tensors and on plain arrays. It is C99 or C++; link with
+ * `pkg-config --cflags --libs dlfft`.
  *
  * This header neither needs nor includes dlpack.h. Include yours before it,
  * after it, or not at all. dlfft_dlpack.h has DLPack's types, if you lack them.
@@ -92,7 +93,12 @@ enum {
   /* Cosine and sine transforms: weight the end points by the root of 2, as
    * SciPy's orthogonalize does, or do not. With neither, only DLFFT_NORM_ORTHO does. */
   DLFFT_ORTHOGONAL = 4,
-  DLFFT_NOT_ORTHOGONAL = 8
+  DLFFT_NOT_ORTHOGONAL = 8,
+  /* Convolution: what lies beyond the ends of the elements abcd, as in
+   * scipy.ndimage. With none of these, it is zeros. */
+  DLFFT_EDGE_WRAP = 16,    /* abcd abcd abcd */
+  DLFFT_EDGE_REFLECT = 32, /* dcba abcd dcba */
+  DLFFT_EDGE_NEAREST = 64  /* aaaa abcd dddd */
 };
 
 /* Start from DLFFT_OPTIONS_INIT, or pass NULL for the defaults. A zero field
@@ -122,6 +128,7 @@ typedef struct dlfft_options {
 typedef struct dlfft_tensor { uint64_t id; } dlfft_tensor;
 typedef struct dlfft_plan { uint64_t id; } dlfft_plan;
 typedef struct dlfft_filter { uint64_t id; } dlfft_filter;
+typedef struct dlfft_chain { uint64_t id; } dlfft_chain;
 
 /* ---- Operands ---------------------------------------------------------- */
 
@@ -298,7 +305,7 @@ dlfft_status dlfft_apply_response(dlfft_operand dst, dlfft_operand src, dlfft_op
 enum {
   DLFFT_MODE_FULL = 0, /* wherever the two overlap */
   DLFFT_MODE_SAME = 1, /* the centre of the full result, in src's shape */
-  DLFFT_MODE_VALID = 2 /* where one covers the other */
+  DLFFT_MODE_VALID = 2 /* where one covers the other, so that no edge is read */
 };
 
 /* Linear convolution over as many last axes of src as the kernel has. All three
@@ -320,6 +327,15 @@ dlfft_status dlfft_convolve_axes(dlfft_operand dst, dlfft_operand src, dlfft_ope
 dlfft_status dlfft_convolved_shape_axes(int64_t *dst_shape, const int64_t *shape, int rank,
                                         const int64_t *kernel_shape, int kernel_rank,
                                         const int *axes, int naxes, int mode);
+
+/* Prepares dlfft_convolve for items of one shape, as a filter that keeps the
+ * kernel's spectrum. The kernel is row-major, and has the items' dtype and rank.
+ * Each result has the shape that dlfft_convolved_shape gives, and dst is always
+ * disjoint from src. */
+dlfft_status dlfft_filter_create_convolution(dlfft_filter *filter, dlfft_dtype dtype,
+                                             const void *kernel, const int64_t *kernel_shape,
+                                             const int64_t *shape, int rank, int mode,
+                                             const dlfft_options *options);
 
 /* The least length from n up that is fast for transforms of dtype. */
 dlfft_status dlfft_next_fast_len(int64_t *length, dlfft_dtype dtype, int64_t n);
@@ -365,6 +381,76 @@ dlfft_status dlfft_tensor_export(struct DLManagedTensorVersioned **managed, dlff
 dlfft_status dlfft_tensor_export_legacy(struct DLManagedTensor **managed, dlfft_tensor tensor);
 
 dlfft_status dlfft_tensor_release(dlfft_tensor tensor);
+
+/* ---- Chains ------------------------------------------------------------ */
+
+/* What a step does, and the fields of dlfft_step that it reads. */
+enum {
+  DLFFT_STEP_FFT = 1,                /* options; it makes reals complex */
+  DLFFT_STEP_IFFT = 2,               /* options */
+  DLFFT_STEP_RFFT = 3,               /* options; it halves the last of the chain's axes */
+  DLFFT_STEP_IRFFT = 4,              /* options, length */
+  DLFFT_STEP_TRIG = 5,               /* options, kinds and count */
+  DLFFT_STEP_INVERSE_TRIG = 6,       /* options, kinds and count */
+  DLFFT_STEP_MULTIPLY = 7,           /* operand */
+  DLFFT_STEP_MULTIPLY_CONJUGATE = 8, /* operand, whose conjugate is taken */
+  DLFFT_STEP_SET_MODULUS = 9,        /* operand, or NULL for a modulus of 1; the phase stays */
+  DLFFT_STEP_ABS = 10,
+  DLFFT_STEP_ABS2 = 11,
+  DLFFT_STEP_REAL = 12,
+  DLFFT_STEP_RESIZE = 13, /* shape and count, anchor; it crops, or pads with zeros */
+  DLFFT_STEP_SUM = 14     /* axis */
+};
+
+/* What stays in place when an axis changes its length. */
+enum {
+  DLFFT_ANCHOR_START = 0,  /* index 0 */
+  DLFFT_ANCHOR_CENTER = 1, /* index n/2, which stays the centre */
+  DLFFT_ANCHOR_MODES = 2   /* a spectrum's lowest frequencies */
+};
+
+/* The fields that a step does not read must be zero. */
+typedef struct dlfft_step {
+  int32_t action;               /* a DLFFT_STEP_ value */
+  int32_t axis;                 /* a batch axis of the array that reaches the step */
+  const char *operand;          /* the name under which each call gives it */
+  const dlfft_options *options; /* only norm and flags; NULL for the defaults */
+  int64_t length;               /* of the reals along the last of the chain's axes */
+  const int *kinds;             /* as for dlfft_forward_trig */
+  const int64_t *shape;         /* a length for each of the chain's axes */
+  int32_t count;                /* of kinds, or of shape */
+  int32_t anchor;               /* a DLFFT_ANCHOR_ value */
+} dlfft_step;
+
+typedef struct dlfft_named_operand {
+  const char *name;
+  dlfft_operand tensor;
+} dlfft_named_operand;
+
+/* Lists up to 64 steps, which each item goes through while it is in cache. They
+ * transform and resize the given axes of the source; (NULL, 0) means all. */
+dlfft_status dlfft_chain_create(dlfft_chain *chain, const dlfft_step *steps, int nsteps,
+                                const int *axes, int naxes);
+
+/* src is real or complex, or else of 8- or 16-bit integers, float16 or bfloat16,
+ * which are computed in single precision. Each operand that the steps name is
+ * given once, is real or complex in that precision, and broadcasts as in NumPy.
+ * All may have any strides. dst is the same view as src or disjoint from it, and
+ * is disjoint from the operands. The options are workers, simd and memory_limit. */
+dlfft_status dlfft_chain_run(dlfft_chain chain, dlfft_operand dst, dlfft_operand src,
+                             const dlfft_named_operand *operands, int noperands,
+                             const dlfft_options *options);
+
+/* Describes a row-major dst for those inputs, with NULL for its data. Set
+ * info->size before the call. No element is touched. */
+dlfft_status dlfft_chain_result(dlfft_tensor_info *info, dlfft_chain chain, dlfft_operand src,
+                                const dlfft_named_operand *operands, int noperands);
+
+/* See dlfft_explain. */
+dlfft_status dlfft_chain_explain(const char **recipe, dlfft_chain chain, dlfft_operand dst,
+                                 dlfft_operand src, const dlfft_named_operand *operands,
+                                 int noperands, const dlfft_options *options);
+dlfft_status dlfft_chain_release(dlfft_chain chain);
 
 /* ---- The library ------------------------------------------------------- */
 

@@ -18,6 +18,7 @@ type elementType interface {
 	newPlan(r request) (*plan, error)
 	newFilter(kernel unsafe.Pointer, r request) (*filter, error)
 	newResponseFilter(response unsafe.Pointer, r request) (*filter, error)
+	newConvolver(kernel unsafe.Pointer, kernelShape []int, mode fft.Mode, r request) (*filter, error)
 	warmCache(r request) error
 	nextFastLen(n int) (int, error)
 }
@@ -55,6 +56,10 @@ func (complexType[T]) newResponseFilter(response unsafe.Pointer, r request) (*fi
 	return prepareFilter(fft.NewResponseFilter[T], response, r.shape, "response", r)
 }
 
+func (complexType[T]) newConvolver(kernel unsafe.Pointer, kernelShape []int, mode fft.Mode, r request) (*filter, error) {
+	return prepareConvolver[T](kernel, kernelShape, mode, r)
+}
+
 func (complexType[T]) warmCache(r request) error {
 	return fft.WarmCache[T](r.shape, r.axes, r.options...)
 }
@@ -86,6 +91,10 @@ func (realType[F, T]) newResponseFilter(response unsafe.Pointer, r request) (*fi
 		halved[last] = halved[last]/2 + 1
 	}
 	return prepareFilter(fft.NewRealResponseFilter[F, T], response, halved, "response", r)
+}
+
+func (realType[F, T]) newConvolver(kernel unsafe.Pointer, kernelShape []int, mode fft.Mode, r request) (*filter, error) {
+	return prepareConvolver[F](kernel, kernelShape, mode, r)
 }
 
 func (realType[F, T]) warmCache(r request) error {

@@ -162,6 +162,14 @@ dlfft_status dlfft_convolved_shape_axes(int64_t *dst_shape, const int64_t *shape
               axis_list(axes, naxes), naxes, mode);
 }
 
+dlfft_status dlfft_filter_create_convolution(dlfft_filter *filter, dlfft_dtype dtype,
+                                             const void *kernel, const int64_t *kernel_shape,
+                                             const int64_t *shape, int rank, int mode,
+                                             const dlfft_options *options) {
+  return CALL(goFilterCreateConvolution, filter, dtype, array(kernel), array(kernel_shape), array(shape), rank, mode,
+              options);
+}
+
 dlfft_status dlfft_next_fast_len(int64_t *length, dlfft_dtype dtype, int64_t n) {
   return CALL(goNextFastLen, length, dtype, n);
 }
@@ -204,6 +212,30 @@ dlfft_status dlfft_tensor_export_legacy(struct DLManagedTensor **managed, dlfft_
 }
 
 dlfft_status dlfft_tensor_release(dlfft_tensor tensor) { return CALL_TO_FREE(goTensorRelease, tensor); }
+
+dlfft_status dlfft_chain_create(dlfft_chain *chain, const dlfft_step *steps, int nsteps,
+                                const int *axes, int naxes) {
+  return CALL(goChainCreate, chain, array(steps), nsteps, axis_list(axes, naxes), naxes);
+}
+
+dlfft_status dlfft_chain_run(dlfft_chain chain, dlfft_operand dst, dlfft_operand src,
+                             const dlfft_named_operand *operands, int noperands,
+                             const dlfft_options *options) {
+  return CALL(goChainRun, chain, dst, src, array(operands), noperands, options);
+}
+
+dlfft_status dlfft_chain_result(dlfft_tensor_info *info, dlfft_chain chain, dlfft_operand src,
+                                const dlfft_named_operand *operands, int noperands) {
+  return CALL(goChainResult, info, chain, src, array(operands), noperands);
+}
+
+dlfft_status dlfft_chain_explain(const char **recipe, dlfft_chain chain, dlfft_operand dst,
+                                 dlfft_operand src, const dlfft_named_operand *operands,
+                                 int noperands, const dlfft_options *options) {
+  return CALL(goChainExplain, (char **)recipe, chain, dst, src, array(operands), noperands, options);
+}
+
+dlfft_status dlfft_chain_release(dlfft_chain chain) { return CALL_TO_FREE(goChainRelease, chain); }
 
 dlfft_status dlfft_version(const char **version) { return CALL(goVersion, (char **)version); }
 

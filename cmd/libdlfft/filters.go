@@ -13,7 +13,7 @@ import (
 	"github.com/dlfft/dlfft/fft"
 )
 
-// filter is a real or complex filter of either precision.
+// filter is a real or complex filter or convolver of either precision.
 type filter struct {
 	recipe      fmt.Stringer
 	apply       arrayFunc
@@ -35,6 +35,18 @@ func prepareFilter[K any, T fft.Float | fft.Complex](construct func([]K, []int, 
 	return &filter{f, onArrays(f.Apply, product(r.kernels, n), n), f.ApplyTensor}, nil
 }
 
+func prepareConvolver[T fft.Float | fft.Complex](kernel unsafe.Pointer, kernelShape []int, mode fft.Mode, r request) (*filter, error) {
+	taps, err := readArray[T](kernel, 1, product(kernelShape...), "kernel")
+	if err != nil {
+		return nil, err
+	}
+	c, err := fft.NewConvolver(taps, kernelShape, r.shape, mode, r.options...)
+	if err != nil {
+		return nil, err
+	}
+	return &filter{c, onArrays(c.Apply, product(c.ResultShape()...), product(r.shape...)), c.ApplyTensor}, nil
+}
+
 //export goFilterCreate
 func goFilterCreate(output *C.dlfft_filter, dtype C.dlfft_dtype, kernel unsafe.Pointer,
 	shape C.length_list, rank C.int, options C.options_in) C.dlfft_status {
@@ -45,6 +57,19 @@ func goFilterCreate(output *C.dlfft_filter, dtype C.dlfft_dtype, kernel unsafe.P
 func goFilterCreateResponse(output *C.dlfft_filter, dtype C.dlfft_dtype, response unsafe.Pointer,
 	shape C.length_list, rank C.int, options C.options_in) C.dlfft_status {
 	return createFilter(elementType.newResponseFilter, output, dtype, response, shape, rank, options)
+}
+
+//export goFilterCreateConvolution
+func goFilterCreateConvolution(output *C.dlfft_filter, dtype C.dlfft_dtype, kernel unsafe.Pointer,
+	kernelShape, shape C.length_list, rank, mode C.int, options C.options_in) C.dlfft_status {
+	construct := func(elements elementType, kernel unsafe.Pointer, r request) (*filter, error) {
+		lengths, err := readShape(kernelShape, rank, "kernel_shape")
+		if err != nil {
+			return nil, err
+		}
+		return elements.newConvolver(kernel, lengths, fft.Mode(mode), r)
+	}
+	return createFilter(construct, output, dtype, kernel, shape, rank, options)
 }
 
 func createFilter(construct func(elementType, unsafe.Pointer, request) (*filter, error), output *C.dlfft_filter,

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync"
 	"sync/atomic"
+
+	"github.com/dlfft/dlfft/fft"
 )
 
 // registry holds the live handles of one kind. C gets ids rather than
@@ -31,6 +33,7 @@ var (
 	tensors = registry[tensor]{kind: "tensor"}
 	plans   = registry[plan]{kind: "plan"}
 	filters = registry[filter]{kind: "filter"}
+	chains  = registry[fft.Chain]{kind: "chain"}
 
 	// lastID serves all kinds, so that no id is live in two of them.
 	lastID atomic.Uint64

@@ -8,6 +8,7 @@ import "C"
 import (
 	"fmt"
 	"math"
+	"math/bits"
 	"slices"
 	"time"
 	"unsafe"
@@ -17,11 +18,12 @@ import (
 )
 
 // optionList has room for every kind of option.
-type optionList [9]fft.Option
+type optionList [10]fft.Option
 
 const (
 	weightingFlags = C.DLFFT_ORTHOGONAL | C.DLFFT_NOT_ORTHOGONAL
-	knownFlags     = C.DLFFT_CENTERED | C.DLFFT_CORRELATION | weightingFlags
+	edgeFlags      = C.DLFFT_EDGE_WRAP | C.DLFFT_EDGE_REFLECT | C.DLFFT_EDGE_NEAREST
+	knownFlags     = C.DLFFT_CENTERED | C.DLFFT_CORRELATION | weightingFlags | edgeFlags
 )
 
 // readOptions gives those that are set, in buffer.
@@ -51,6 +53,9 @@ func readOptions(buffer *optionList, o *C.dlfft_options) ([]fft.Option, error) {
 	list = appendIf(list, o.flags&C.DLFFT_CENTERED != 0, fft.WithCentered())
 	list = appendIf(list, o.flags&C.DLFFT_CORRELATION != 0, fft.WithCorrelation())
 	list = appendIf(list, o.flags&weightingFlags != 0, fft.WithOrthogonal(o.flags&C.DLFFT_ORTHOGONAL != 0))
+	list = appendIf(list, o.flags&C.DLFFT_EDGE_WRAP != 0, fft.WithEdge(fft.EdgeWrap))
+	list = appendIf(list, o.flags&C.DLFFT_EDGE_REFLECT != 0, fft.WithEdge(fft.EdgeReflect))
+	list = appendIf(list, o.flags&C.DLFFT_EDGE_NEAREST != 0, fft.WithEdge(fft.EdgeNearest))
 	return appendIf(list, budget != 0, fft.WithMeasuring(budget)), nil
 }
 
@@ -90,6 +95,9 @@ func checkOptions(o *C.dlfft_options) error {
 	}
 	if o.flags&weightingFlags == weightingFlags {
 		return fmt.Errorf("%w: flags has both DLFFT_ORTHOGONAL and DLFFT_NOT_ORTHOGONAL", fft.ErrOption)
+	}
+	if bits.OnesCount32(uint32(o.flags&edgeFlags)) > 1 {
+		return fmt.Errorf("%w: flags has more than one DLFFT_EDGE_ flag", fft.ErrOption)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ static array *x;
 static dlfft_tensor tensor;
 static dlfft_plan plan;
 static dlfft_filter filter;
+static dlfft_chain chain;
 static DLManagedTensorVersioned *managed;
 static DLManagedTensor *legacy;
 
@@ -47,6 +48,12 @@ static void call_everything(void) {
   REFUSED(dlfft_convolved_shape(&length, SHAPE(4), SHAPE(4), DLFFT_MODE_SAME));
   REFUSED(dlfft_convolve_axes(t, t, lend(other), AXES(0), DLFFT_MODE_SAME, NULL));
   REFUSED(dlfft_convolved_shape_axes(&length, SHAPE(4), SHAPE(4), AXES(0), DLFFT_MODE_SAME));
+  REFUSED(dlfft_filter_create_convolution(&filter, x->dtype, x->data, x->shape, SHAPE(4), DLFFT_MODE_SAME, NULL));
+  REFUSED(dlfft_chain_create(&chain, NULL, 0, ALL_AXES));
+  REFUSED(dlfft_chain_run(chain, t, t, NULL, 0, NULL));
+  REFUSED(dlfft_chain_result(&(dlfft_tensor_info){.size = sizeof(dlfft_tensor_info)}, chain, t, NULL, 0));
+  REFUSED(dlfft_chain_explain(&text, chain, t, t, NULL, 0, NULL));
+  REFUSED(dlfft_chain_release(chain));
   REFUSED(dlfft_next_fast_len(&length, x->dtype, 4));
   REFUSED(dlfft_tensor_import(&tensor, &other->managed));
   REFUSED(dlfft_tensor_import_legacy(&tensor, &other->legacy));
@@ -81,6 +88,7 @@ static void make_handles(void) {
   x = random_array(DLFFT_COMPLEX64, SHAPE(ROWS, COLUMNS));
   OK(dlfft_plan_create(&plan, x->dtype, x->shape, 2, ALL_AXES, NULL));
   OK(dlfft_filter_create(&filter, x->dtype, x->data, x->shape, 2, NULL));
+  OK(dlfft_chain_create(&chain, NULL, 0, ALL_AXES));
   OK(dlfft_tensor_import(&tensor, &x->managed));
   OK(dlfft_tensor_export(&managed, tensor));
   OK(dlfft_tensor_export_legacy(&legacy, tensor));
@@ -111,6 +119,7 @@ TEST(a_child_makes_its_own_handles_and_the_parent_keeps_its_own) {
   array *want = spectrum_of(x, COLUMNS, false);
   dlfft_plan parents_plan = plan;
   dlfft_filter parents_filter = filter;
+  dlfft_chain parents_chain = chain;
   dlfft_tensor parents_tensor = tensor;
   if (in_child()) {
     array *parents = x;
@@ -118,11 +127,13 @@ TEST(a_child_makes_its_own_handles_and_the_parent_keeps_its_own) {
     make_handles();  // in the same order, so that ids would collide if they could
     FAILS(FORKED, "plan was made before", dlfft_plan_forward(parents_plan, x->data, x->data, 1));
     FAILS(FORKED, "filter was made before", dlfft_filter_release(parents_filter));
+    FAILS(FORKED, "chain was made before", dlfft_chain_run(parents_chain, lend(x), lend(x), NULL, 0, NULL));
     FAILS(FORKED, "tensor was made before", dlfft_forward(lend(x), dlfft_handle(parents_tensor), ALL_AXES, NULL));
     CHECK(parents->deleted == 0);
     want = spectrum_of(x, COLUMNS, false);
   }
   OK(dlfft_plan_forward(plan, x->data, x->data, 1));
+  OK(dlfft_chain_run(chain, lend(x), lend(x), NULL, 0, NULL));
   OK(dlfft_tensor_release(tensor));
   FAILS(HANDLE, "released", dlfft_tensor_release(tensor));
   delete_exports();

@@ -86,7 +86,7 @@ TEST(bad_options_are_refused) {
   FAILS(OPTION, "limit", dlfft_forward(x, x, ALL_AXES, OPTIONS(.memory_limit = -1)));
   FAILS(OPTION, "bank is for", dlfft_forward(x, x, ALL_AXES, OPTIONS(.bank = 2)));
   FAILS(OPTION, "DLFFT_CORRELATION", dlfft_forward(x, x, ALL_AXES, OPTIONS(.flags = DLFFT_CORRELATION)));
-  FAILS(OPTION, "0x40", dlfft_forward(x, x, ALL_AXES, OPTIONS(.flags = 64)));
+  FAILS(OPTION, "0x4000", dlfft_forward(x, x, ALL_AXES, OPTIONS(.flags = 0x4000)));
   FAILS(SIMD, "mmx", dlfft_forward(x, x, ALL_AXES, OPTIONS(.simd = "mmx")));
   FAILS(TOO_LARGE, "limit", dlfft_forward(x, x, ALL_AXES, OPTIONS(.memory_limit = 1)));
 }
