@@ -1,4 +1,4 @@
-"""Fast FFTs and filters on NumPy, PyTorch and other DLPack tensors.
+"""Fast FFTs, filters and chains on NumPy, PyTorch and other DLPack tensors.
 
 `import dlfft as fft` stands in for `from numpy import fft`. Names that end in an
 underscore work in place.
@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 from numpy.fft import fftfreq, rfftfreq
 
 from . import _core, scipy_backend
+from ._chain import Chain
 from ._convolve import fftconvolve, next_fast_len
+from ._convolver import Convolver
 from ._filter import Filter
 from ._inplace import fft2_, fftn_, ifft2_, ifftn_
 from ._library import CacheInfo, cache_info, clear_cache, explain, set_cache_limit, simd_level
@@ -41,6 +43,8 @@ __version__ = _core.VERSION
 
 __all__ = [
     "CacheInfo",
+    "Chain",
+    "Convolver",
     "Filter",
     "cache_info",
     "clear_cache",

@@ -12,11 +12,24 @@ from ._arrays import DOUBLE, Array, allocate, dtype_code, fit, working_dtype
 from ._interop import Tensor, as_array, like
 from ._numpy_api import fftn, ifftn, irfftn, rfftn
 from ._numpy_versions import normalize_axis_tuple
-from ._options import worker_count
+from ._options import code_of, worker_count
 
 # In the order of their codes in dlfft.h.
 Mode: TypeAlias = Literal["full", "same", "valid"]
 _MODES = get_args(Mode)
+
+# By scipy.ndimage's names.
+Edge: TypeAlias = Literal["constant", "wrap", "reflect", "nearest"]
+_EDGES = get_args(Edge)
+_EDGE_FLAGS = (0, _core.DLFFT_EDGE_WRAP, _core.DLFFT_EDGE_REFLECT, _core.DLFFT_EDGE_NEAREST)
+
+
+def mode_code(mode: Mode) -> int:
+    return code_of("mode", mode, _MODES)
+
+
+def edge_flag(edge: Edge) -> int:
+    return _EDGE_FLAGS[code_of("edge", edge, _EDGES)]
 
 
 def next_fast_len(target: int, real: bool = False) -> int:
@@ -37,46 +50,55 @@ def fftconvolve(
     mode: Mode = "full",
     axes: int | Sequence[int] | None = None,
     *,
+    edge: Edge = "constant",
+    correlate: bool = False,
     workers: int | None = None,
 ) -> Tensor:
     """Convolve two arrays of one rank over `axes`, by default all; other axes broadcast.
 
     "full" keeps every overlap, "same" the centre in in1's shape, and "valid" only where one
-    input covers the other. The result has in1's type if that is PyTorch's or JAX's.
+    input covers the other. `edge` says what lies beyond the ends of in1, as scipy.ndimage's
+    mode does; "constant" is zeros. `correlate` reverses and conjugates in2, as
+    scipy.signal.correlate does. The result has in1's type if that is PyTorch's or JAX's.
     """
     first, second = as_array(in1), as_array(in2)
     dtype = np.result_type(working_dtype(first.dtype), working_dtype(second.dtype))
     workers = worker_count(workers)
-    if mode not in _MODES:
-        raise ValueError(f'mode must be "full", "same" or "valid", not {mode!r}')
+    code, flags = mode_code(mode), edge_flag(edge)
     if first.ndim != second.ndim:
         raise ValueError(f"the inputs have {first.ndim} and {second.ndim} axes")
     if first.size == 0 or second.size == 0:
         return like(in1, np.empty(0))
-    axes = _transformed_axes(first, second, axes)
+    axes = _chosen_axes(first.ndim, axes)
+    if correlate and axes:  # here, and not by the library's flag, since the inputs may be swapped
+        second = np.flip(second, tuple(axes))
+    if correlate and second.dtype.kind == "c":
+        second = np.asarray(second.conj())
+    # Along an axis of length 1 SciPy only broadcasts, but an edge makes in1 longer.
+    extended = bool(flags) and mode != "valid"
+    axes = [axis for axis in axes if second.shape[axis] > 1 and (extended or first.shape[axis] > 1)]
     if not axes:
         return like(in1, _product(first, second, mode))
-    code = _MODES.index(mode)
     shape = _core.convolved_shape(first.shape, second.shape, axes, code)
     first, second = (fit(array, array.shape, dtype)[0] for array in (first, second))
     if mode == "valid" and any(first.shape[axis] < second.shape[axis] for axis in axes):
         first, second = second, first  # as in SciPy: a batch in in2 is then data, not many kernels
     result = allocate(shape, dtype, first)
     try:
-        _core.convolve(result, first, second, axes, code, workers)
+        _core.convolve(result, first, second, axes, code, flags, workers)
     except MemoryError:
-        if second.size == math.prod(second.shape[axis] for axis in axes):  # one kernel
+        has_one_kernel = second.size == math.prod(second.shape[axis] for axis in axes)
+        if has_one_kernel or extended:
             raise
         _convolve_past_limit(result, first, second, axes, workers)
     return like(in1, result)
 
 
-def _transformed_axes(first: Array, second: Array, axes: int | Sequence[int] | None) -> list[int]:
-    """The axes that SciPy would transform: along one of length 1, it only broadcasts."""
-    chosen = range(first.ndim) if axes is None else normalize_axis_tuple(axes, first.ndim, "axes")
+def _chosen_axes(rank: int, axes: int | Sequence[int] | None) -> list[int]:
+    chosen = range(rank) if axes is None else normalize_axis_tuple(axes, rank, "axes")
     if axes is not None and not chosen:
         raise ValueError("axes must not be empty")
-    return [axis for axis in sorted(chosen) if first.shape[axis] > 1 and second.shape[axis] > 1]
+    return sorted(chosen)
 
 
 def _product(first: Array, second: Array, mode: Mode) -> Array:
@@ -94,7 +116,7 @@ def _convolve_past_limit(
     """Keep the spectra of many kernels in NumPy's memory, to which the limit does not apply."""
     real = result.dtype.kind != "c"
     forward, inverse = (rfftn, irfftn) if real else (fftn, ifftn)
-    full = _core.convolved_shape(first.shape, second.shape, axes, _MODES.index("full"))
+    full = _core.convolved_shape(first.shape, second.shape, axes, mode_code("full"))
     lengths = [next_fast_len(full[axis], real) for axis in axes]
     spectra = (forward(array, lengths, axes, workers=workers) for array in (first, second))
     padded = inverse(operator.mul(*spectra), lengths, axes, workers=workers)

@@ -1,11 +1,12 @@
 """The calls of libdlfft. Each loads it if need be, and runs without the GIL.
 
-dst, src and kernel are DLPack producers. kinds, norm, mode and dtype are the codes of dlfft.h.
+dst, src and kernel are DLPack producers. kinds, norm, mode, flags and dtype are dlfft.h's codes.
 """
 
 from collections.abc import Callable, Iterable
 from typing import Any, Final, NewType
 
+import numpy as np
 from numpy.typing import NDArray
 
 FORWARD: Final[int]
@@ -16,6 +17,11 @@ FORWARD_TRIG: Final[int]
 INVERSE_TRIG: Final[int]
 DLFFT_DCT1: Final[int]
 DLFFT_DST1: Final[int]
+DLFFT_CENTERED: Final[int]
+DLFFT_CORRELATION: Final[int]
+DLFFT_EDGE_WRAP: Final[int]
+DLFFT_EDGE_REFLECT: Final[int]
+DLFFT_EDGE_NEAREST: Final[int]
 VERSION: Final[str]
 
 # The style of a direct call is an operation and any of these.
@@ -27,7 +33,7 @@ AS_NUMPY: Final[int]  # a result owns its memory, and has the input's order of a
 AS_SCIPY: Final[int]  # a result owns its memory, and is row-major; lengths need no axes
 IN_DOUBLE: Final[int]  # whatever the input's precision
 
-_Filter = NewType("_Filter", object)
+_Handle = NewType("_Handle", object)
 
 # A whole transform into a NumPy array. None means that it is left to the caller.
 def direct(
@@ -91,10 +97,17 @@ def transform_trig(
 ) -> None: ...
 def explain(dtype: int, shape: Iterable[int], axes: Iterable[int] | None, /) -> str: ...
 def convolve(
-    dst: object, src: object, kernel: object, axes: Iterable[int], mode: int, workers: int, /
+    dst: object,
+    src: object,
+    kernel: object,
+    axes: Iterable[int],
+    mode: int,
+    flags: int,
+    workers: int,
+    /,
 ) -> None: ...
 def convolved_shape(
-    shape: Iterable[int], kernel_shape: Iterable[int], axes: Iterable[int], mode: int, /
+    shape: Iterable[int], kernel_shape: Iterable[int], axes: Iterable[int] | None, mode: int, /
 ) -> tuple[int, ...]: ...
 def filter_create(
     weights: NDArray[Any],
@@ -106,10 +119,43 @@ def filter_create(
     workers: int,
     measure_seconds: float,
     /,
-) -> _Filter: ...
-def filter_apply(filter: _Filter, dst: object, src: object, assume_writable: bool, /) -> None: ...
-def filter_explain(filter: _Filter, /) -> str: ...
-def filter_is_stale(filter: _Filter, /) -> bool: ...
+) -> _Handle: ...
+def convolver_create(
+    kernel: NDArray[Any], shape: Iterable[int], mode: int, flags: int, workers: int, /
+) -> _Handle: ...
+def filter_apply(filter: _Handle, dst: object, src: object, assume_writable: bool, /) -> None: ...
+def filter_explain(filter: _Handle, /) -> str: ...
+def chain_create(axes: Iterable[int] | None, steps: tuple[tuple[Any, ...], ...], /) -> _Handle: ...
+
+# These three give None unless each tensor is a NumPy array that needs no converting. An out of None
+# means a new array. With is_bfloat16, src holds the bits of its values as 16-bit integers.
+def chain_run(
+    chain: _Handle,
+    out: object,
+    workers: int,
+    src: object,
+    is_bfloat16: bool,
+    operands: dict[str, Any],
+    /,
+) -> NDArray[Any] | None: ...
+def chain_explain(
+    chain: _Handle,
+    out: object,
+    workers: int,
+    src: object,
+    is_bfloat16: bool,
+    operands: dict[str, Any],
+    /,
+) -> str | None: ...
+def chain_result(
+    chain: _Handle,
+    out: None,
+    workers: int,
+    src: object,
+    is_bfloat16: bool,
+    operands: dict[str, Any],
+    /,
+) -> tuple[tuple[int, ...], np.dtype[Any]] | None: ...
 def measure(
     dtype: int,
     shape: Iterable[int],
@@ -131,5 +177,11 @@ def clear_cache() -> None: ...
 
 # These do not load the library.
 def is_writable(producer: object, /) -> bool: ...
+def is_stale(handle: _Handle, /) -> bool: ...  # whether it was made before a fork
 def forked() -> bool: ...
 def address(buffer: NDArray[Any], /) -> int: ...
+
+# A tensor's capsule, device type, address, shape and strides in elements; None for another dtype.
+def lend_bfloat16(
+    producer: object, /
+) -> tuple[object, int, int, tuple[int, ...], tuple[int, ...] | None] | None: ...

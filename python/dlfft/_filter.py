@@ -2,23 +2,23 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._arrays import Array, DType, dtype_code, fit, precision_of, working_dtype
-from ._interop import Tensor, after_write, as_array, as_destination, before_write, like, unpack_out
+from ._arrays import Array, dtype_code, precision_of
+from ._interop import Tensor, after_write, as_array, before_write
 from ._measuring import budget
 from ._options import chosen_workers, default_workers
-from ._transform import choose_destination, halved
+from ._prepared import PreparedKernel
+from ._transform import halved
 
 T = TypeVar("T")
 Self = TypeVar("Self", bound="Filter")
 
 
-class Filter:
+class Filter(PreparedKernel):
     """Forward transform, product and inverse transform in one pass, over the last axes of data.
 
     `kernel` has the shape of one item, with its origin at element 0, and is copied. The
@@ -30,7 +30,6 @@ class Filter:
     """
 
     _measure_seconds = 0.0  # for a filter that an earlier release pickled
-    _prepared: "_core._Filter | None" = None
 
     def __init__(
         self,
@@ -42,14 +41,12 @@ class Filter:
         workers: int | None = None,
         measure_seconds: float | None = None,
     ) -> None:
-        weights = as_array(kernel)
-        self._dtype = working_dtype(weights.dtype if dtype is None else np.dtype(dtype))
-        _check_convertible(weights, self._dtype)
+        self._keep(kernel, dtype)
+        weights = self._weights
         if bank not in (False, True):
             raise ValueError(f"bank is True or False, not {bank!r}; the first axis gives its size")
-        if weights.ndim <= bank or weights.size == 0:
+        if weights.ndim <= bank:
             raise ValueError(f"a filter cannot be made from an array of shape {weights.shape}")
-        self._weights = np.array(weights, self._dtype, order="C")
         self._is_response = False
         self._bank = len(weights) if bank else 0
         self._shape = weights.shape[1:] if bank else weights.shape
@@ -93,16 +90,6 @@ class Filter:
             made._shape, made._dtype = shape, precision.real
         return made
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        """The shape of one item."""
-        return self._shape
-
-    @property
-    def dtype(self) -> DType:
-        """The dtype of the data and of results."""
-        return self._dtype
-
     def apply_(self, x: T, *, assume_writable: bool = False) -> T:
         """Filter a DLPack producer of the filter's dtype in place, and return it."""
         if self._bank:
@@ -117,62 +104,23 @@ class Filter:
 
         A bank adds an axis just before the filtered ones.
         """
-        out = unpack_out(out)
-        target = None if out is None else as_destination(out)
-        source = target if target is not None and out is x else as_array(x)
-        _check_convertible(source, self._dtype)
-        shape = self._result_shape(source.shape)
-        if target is not None and target.shape != shape:
-            raise ValueError(f"out has shape {target.shape}, and the result {shape}")
-        if target is not None and not np.can_cast(self._dtype, target.dtype, "same_kind"):
-            raise TypeError(f"out has dtype {target.dtype}, which cannot hold {self._dtype}")
-        source, copied = fit(source, source.shape, self._dtype)
-        if copied and not self._bank and target is None:
-            result = source
-        else:
-            result = choose_destination(target, shape, self._dtype, source)
-        _core.filter_apply(self._prepare(), result, source, False)
-        if target is None:
-            return like(x, result)
-        if result is not target:
-            np.copyto(target, result)
-        after_write(out)
-        return out
-
-    def _result_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
-        rank = len(self._shape)
-        if shape[-rank:] != self._shape:
-            raise ValueError(f"shape {shape} does not end in the filter's, {self._shape}")
-        return (*shape[:-rank], self._bank, *self._shape) if self._bank else shape
-
-    def explain(self) -> str:
-        """The SIMD level and recipe, as text whose form may change."""
-        return _core.filter_explain(self._prepare())
+        return self._apply(x, out, in_place=not self._bank)
 
     def __repr__(self) -> str:
         bank = f", bank of {self._bank}" if self._bank else ""
         return f"<dlfft.Filter {self._shape} {self._dtype}{bank}>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_prepared"}
+    def _item_result(self) -> tuple[int, ...]:
+        return (self._bank, *self._shape) if self._bank else self._shape
 
-    def _prepare(self) -> "_core._Filter":
-        """The library's filter, which is made on first use in each process."""
-        # No lock, which a fork could leave held. Threads that race here make equal filters.
-        if self._prepared is None or _core.filter_is_stale(self._prepared):
-            self._prepared = _core.filter_create(
-                np.require(self._weights, requirements=["C", "A"]),  # pickle may misalign it
-                self._is_response,
-                dtype_code(self._dtype),
-                self._shape,
-                self._bank,
-                self._correlate,
-                self._workers or default_workers(),
-                self._measure_seconds,
-            )
-        return self._prepared
-
-
-def _check_convertible(array: Array, dtype: DType) -> None:
-    if working_dtype(array.dtype).kind == "c" and dtype.kind != "c":
-        raise TypeError(f"a filter of {dtype} cannot take {array.dtype}; give it a complex dtype")
+    def _create(self, weights: Array) -> "_core._Handle":
+        return _core.filter_create(
+            weights,
+            self._is_response,
+            dtype_code(self._dtype),
+            self._shape,
+            self._bank,
+            self._correlate,
+            self._workers or default_workers(),
+            self._measure_seconds,
+        )

@@ -3,10 +3,12 @@
 import contextlib
 import sys
 from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from . import _core
 from ._arrays import Array
 from ._numpy_versions import from_dlpack
 
@@ -15,6 +17,9 @@ Tensor: TypeAlias = Any
 
 # DLPack's codes for the CPU, and for CUDA's and ROCm's pinned host memory.
 _CPU_MEMORY = (1, 3, 11)
+
+# NumPy has no such dtype, so this one holds its bits.
+BFLOAT16 = np.dtype([("bfloat16", np.uint16)])
 
 
 def _is_instance(x: object, module: str, name: str) -> bool:
@@ -89,7 +94,20 @@ def _from_dlpack(x: Tensor, to_write: bool = False) -> Array:
     return array
 
 
-def as_array(x: Tensor) -> Array:
+def _from_bfloat16(x: Tensor) -> Array | None:
+    """None unless the producer lends bfloat16 values in CPU memory."""
+    with contextlib.suppress(Exception):  # the caller has an error to report already
+        if lent := _core.lend_bfloat16(x):
+            capsule, device, address, shape, strides = lent
+            if device in _CPU_MEMORY and (address or 0 in shape):
+                interface = {"version": 3, "typestr": "u2", "shape": shape, "data": (address, True)}
+                interface["strides"] = strides and tuple(2 * stride for stride in strides)
+                bits = SimpleNamespace(__array_interface__=interface, owner=capsule)
+                return np.asarray(bits).view(BFLOAT16) if address else np.empty(shape, BFLOAT16)
+    return None
+
+
+def as_array(x: Tensor, takes_bfloat16: bool = False) -> Array:
     """The values of an input, without a copy where it has memory to share."""
     if type(x) is np.ndarray:
         return x
@@ -105,7 +123,8 @@ def as_array(x: Tensor) -> Array:
     try:
         return _from_dlpack(x)
     except Exception as error:
-        return _read_without_dlpack(x, error)
+        bits = _from_bfloat16(x) if takes_bfloat16 else None
+        return _read_without_dlpack(x, error) if bits is None else bits
 
 
 def _read_without_dlpack(x: Tensor, error: Exception) -> Array:

@@ -29,6 +29,14 @@ def norm_code(norm: Norm) -> int:
     return NORMS.index(norm)
 
 
+def code_of(argument: str, value: str, choices: tuple[str, ...]) -> int:
+    """The position of an argument's value among its choices."""
+    if value not in choices:
+        listed = ", ".join(f'"{choice}"' for choice in choices[:-1])
+        raise ValueError(f'{argument} must be {listed} or "{choices[-1]}", not {value!r}')
+    return choices.index(value)
+
+
 def opposite_norm(code: int) -> int:
     """The norm that gives the other direction this one's scale factor."""
     return len(NORMS) - 1 - code

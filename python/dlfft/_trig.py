@@ -110,18 +110,23 @@ def _run(
     return like(x, result)
 
 
-def _kinds(style: int, types: Any, axis_count: int) -> list[int]:
-    """The code in dlfft.h for each axis."""
+def kind_codes(first: int, types: Any) -> list[int]:
+    """The codes in dlfft.h for one type or several, given the code for type 1."""
     try:
         listed = integers(types)
     except TypeError:
         raise TypeError(f"type must be an integer, or one for each axis, not {types!r}") from None
     if not set(listed) <= {1, 2, 3, 4}:
         raise ValueError(f"type must be 1, 2, 3 or 4, not {types!r}")
-    if len(listed) not in (1, axis_count):
-        raise ValueError(f"type has {len(listed)} entries, and axes {axis_count}")
-    first = _core.DLFFT_DST1 if style & _core.SINE else _core.DLFFT_DCT1
-    return [first + number - 1 for number in listed] * (axis_count // len(listed))
+    return [first + number - 1 for number in listed]
+
+
+def _kinds(style: int, types: Any, axis_count: int) -> list[int]:
+    """The code for each axis."""
+    kinds = kind_codes(_core.DLFFT_DST1 if style & _core.SINE else _core.DLFFT_DCT1, types)
+    if len(kinds) not in (1, axis_count):
+        raise ValueError(f"type has {len(kinds)} entries, and axes {axis_count}")
+    return kinds * (axis_count // len(kinds))
 
 
 def _is_dct1_of_one_point(source: Array, axes: Sequence[int], kinds: Sequence[int]) -> bool:

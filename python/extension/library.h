@@ -19,7 +19,9 @@
   X(filter_create_response) X(filter_apply_tensor) X(filter_explain) X(filter_release) \
   X(convolve_axes) X(convolved_shape_axes) X(next_fast_len) X(environment_workers)    \
   X(cache_inspect) X(cache_set_limit) X(cache_clear) X(cache_warm)                    \
-  X(measurements_save) X(measurements_load) X(cpu_count) X(forward_trig) X(inverse_trig)
+  X(measurements_save) X(measurements_load) X(cpu_count) X(forward_trig) X(inverse_trig) \
+  X(filter_create_convolution) X(chain_create) X(chain_run) X(chain_result)           \
+  X(chain_explain) X(chain_release)
 
 /* Valid once library_open has succeeded. */
 extern struct library {

@@ -1,6 +1,6 @@
 #include "loan.h"
 
-/* The parts of the DLPack 1.3 ABI that ownership needs. libdlfft reads the rest. */
+/* The parts of the DLPack 1.3 ABI that the extension needs. */
 
 struct DLManagedTensor {
   bare_tensor tensor;
@@ -13,6 +13,7 @@ struct DLManagedTensorVersioned {
   void *context;
   void (*deleter)(struct DLManagedTensorVersioned *);
   uint64_t flags;
+  bare_tensor tensor;
 };
 
 enum { MAJOR_VERSION = 1, MINOR_VERSION = 3, FLAG_READ_ONLY = 1, FLAG_IS_COPIED = 2 };
@@ -99,6 +100,27 @@ bool loan_begin(loan *loan, PyObject *producer, access_mode access) {
 
 bool loan_is_marked_writable(const loan *loan) {
   return loan->versioned && loan->versioned->major == MAJOR_VERSION && !(loan->versioned->flags & FLAG_READ_ONLY);
+}
+
+/* NULL if it is no unused capsule of a known version. */
+static const bare_tensor *peek(PyObject *capsule) {
+  if (PyCapsule_IsValid(capsule, "dltensor")) return PyCapsule_GetPointer(capsule, "dltensor");
+  if (!PyCapsule_IsValid(capsule, "dltensor_versioned")) return NULL;
+  const struct DLManagedTensorVersioned *managed = PyCapsule_GetPointer(capsule, "dltensor_versioned");
+  return managed->major == MAJOR_VERSION ? &managed->tensor : NULL;
+}
+
+PyObject *loan_bfloat16(PyObject *producer) {
+  PyObject *capsule = request_capsule(producer);
+  if (!capsule) return NULL;
+  const bare_tensor *t = peek(capsule);
+  if (!t || t->dtype != BFLOAT16 || t->ndim < 0 || t->ndim > DLFFT_MAX_RANK || (t->ndim && !t->shape)) {
+    Py_DECREF(capsule);
+    return Py_NewRef(Py_None);
+  }
+  unsigned long long address = t->data ? (uintptr_t)t->data + t->byte_offset : 0;
+  return Py_BuildValue("NiKNN", capsule, t->device_type, address, tuple_of(t->shape, t->ndim),
+                       t->strides ? tuple_of(t->strides, t->ndim) : Py_NewRef(Py_None));
 }
 
 void loan_end(loan *loan) {

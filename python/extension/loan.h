@@ -30,6 +30,9 @@ bool loan_begin(loan *loan, PyObject *producer, access_mode access);
 /* Whether it came in a versioned capsule that is not read-only. */
 bool loan_is_marked_writable(const loan *loan);
 
+/* For _core.lend_bfloat16. The capsule stays unused, so it runs the deleter when it is dropped. */
+PyObject *loan_bfloat16(PyObject *producer);
+
 /* Runs the deleter, with the GIL held and any pending exception kept. */
 void loan_end(loan *loan);
 

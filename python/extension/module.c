@@ -1,88 +1,8 @@
 /* dlfft._core: the calls of libdlfft, on DLPack producers. _core.pyi describes them. */
+#include "arguments.h"
 #include "direct.h"
 #include "library.h"
-#include "loan.h"
-
-static const char filter_name[] = "dlfft.filter";
-
-/* ---- Arguments ---- */
-
-typedef struct integers {
-  int count;
-  int64_t values[DLFFT_MAX_RANK];
-} integers;
-
-static int parse_integers(PyObject *object, void *result) {
-  integers *list = result;
-  if (PyLong_Check(object)) {
-    PyErr_Format(PyExc_TypeError, "axes and shapes are sequences: write (%R,)", object);
-    return false;
-  }
-  PyObject *tuple = PySequence_Tuple(object);
-  if (!tuple) return false;
-  Py_ssize_t count = PyTuple_Size(tuple);
-  if (count == 0 || count > DLFFT_MAX_RANK) {
-    PyErr_Format(PyExc_ValueError, "there must be 1 to %d axes, not %zd", DLFFT_MAX_RANK, count);
-  }
-  for (list->count = 0; list->count < count && !PyErr_Occurred(); list->count++) {
-    PyObject *item = PyTuple_GetItem(tuple, list->count);
-    list->values[list->count] = PyNumber_AsSsize_t(item, PyExc_ValueError);
-  }
-  Py_DECREF(tuple);
-  return !PyErr_Occurred();
-}
-
-typedef struct axis_list {
-  const int *values; /* NULL for all axes */
-  int count;
-  int storage[DLFFT_MAX_RANK];
-} axis_list;
-
-static int parse_axes(PyObject *object, void *result) {
-  axis_list *axes = result;
-  axes->values = NULL;
-  axes->count = 0;
-  if (object == Py_None) return true;
-  integers list;
-  if (!parse_integers(object, &list)) return false;
-  for (int i = 0; i < list.count; i++) {
-    if (list.values[i] < INT_MIN || list.values[i] > INT_MAX) {
-      PyErr_Format(PyExc_ValueError, "axis %lld is out of range", (long long)list.values[i]);
-      return false;
-    }
-    axes->storage[i] = (int)list.values[i];
-  }
-  axes->values = axes->storage;
-  axes->count = list.count;
-  return true;
-}
-
-static int parse_dense_array(PyObject *object, void *result) {
-  ndarray *array = result;
-  if (!ndarray_describe(array, object)) return false;
-  if (!array->row_major) PyErr_SetString(PyExc_ValueError, "the array is not row-major");
-  return array->row_major;
-}
-
-/* The loans of one call. In place, the producer is asked once. */
-typedef struct operands {
-  loan dst, src;
-} operands;
-
-static bool operands_begin(operands *held, PyObject *dst, PyObject *src, int assume_writable) {
-  if (!loan_begin(&held->dst, dst, assume_writable ? WRITE_UNMARKED : WRITE)) return false;
-  if (src != dst) return loan_begin(&held->src, src, READ);
-  held->src.operand = held->dst.operand;
-  return true;
-}
-
-static PyObject *none_if(bool ok) { return ok ? Py_NewRef(Py_None) : NULL; }
-
-static PyObject *operands_end(operands *held, bool ok) {
-  loan_end(&held->src);
-  loan_end(&held->dst);
-  return none_if(ok);
-}
+#include "prepared.h"
 
 /* ---- Transforms ---- */
 
@@ -146,7 +66,7 @@ static PyObject *convolve(PyObject *module, PyObject *args) {
   int mode;
   if (!library_load(module)) return NULL;
   dlfft_options options = library.defaults;
-  if (!PyArg_ParseTuple(args, "OOOO&ii", &dst, &src, &kernel_object, parse_axes, &axes, &mode,
+  if (!PyArg_ParseTuple(args, "OOOO&iIi", &dst, &src, &kernel_object, parse_axes, &axes, &mode, &options.flags,
                         &options.workers)) {
     return NULL;
   }
@@ -170,89 +90,7 @@ static PyObject *convolved_shape(PyObject *module, PyObject *args) {
             LIBRARY_CALL(library.convolved_shape_axes(lengths, shape.values, shape.count,
                                                       kernel.values, kernel.count, axes.values,
                                                       axes.count, mode));
-  PyObject *result = ok ? PyTuple_New(shape.count) : NULL;
-  for (int i = 0; result && i < shape.count; i++) {
-    PyObject *length = PyLong_FromLongLong(lengths[i]);
-    if (!length || PyTuple_SetItem(result, i, length) < 0) Py_CLEAR(result);
-  }
-  return result;
-}
-
-/* ---- Filters, as capsules that own a dlfft_filter ---- */
-
-typedef struct owned_filter {
-  dlfft_filter handle;
-  long forks; /* library_forks, when it was made */
-} owned_filter;
-
-static void filter_free(owned_filter *filter) {
-  if (filter->handle.id && filter->forks == library_forks) {
-    Py_BEGIN_ALLOW_THREADS
-    library.filter_release(filter->handle);
-    Py_END_ALLOW_THREADS
-  }
-  PyMem_Free(filter);
-}
-
-static void filter_destroy(PyObject *capsule) {
-  filter_free(PyCapsule_GetPointer(capsule, filter_name));
-}
-
-static int parse_filter(PyObject *capsule, void *result) {
-  owned_filter *filter = PyCapsule_GetPointer(capsule, filter_name);
-  if (filter) *(dlfft_filter *)result = filter->handle;
-  return filter != NULL;
-}
-
-static PyObject *filter_is_stale(PyObject *Py_UNUSED(module), PyObject *capsule) {
-  owned_filter *filter = PyCapsule_GetPointer(capsule, filter_name);
-  return filter ? PyBool_FromLong(filter->forks != library_forks) : NULL;
-}
-
-static PyObject *filter_create(PyObject *module, PyObject *args) {
-  ndarray weights;
-  dlfft_dtype dtype;
-  integers shape;
-  int is_response, correlate;
-  if (!library_load(module)) return NULL;
-  dlfft_options options = library.defaults;
-  if (!PyArg_ParseTuple(args, "O&pIO&ipid", parse_dense_array, &weights, &is_response, &dtype, parse_integers, &shape,
-                        &options.bank, &correlate, &options.workers, &options.measure_seconds)) {
-    return NULL;
-  }
-  options.flags = correlate ? DLFFT_CORRELATION : 0;
-  __typeof__(dlfft_filter_create) *create =
-      is_response ? library.filter_create_response : library.filter_create;
-  owned_filter *filter = PyMem_Calloc(1, sizeof *filter);
-  PyObject *capsule = NULL;
-  if (!filter) {
-    PyErr_NoMemory();
-  } else if (LIBRARY_CALL(create(&filter->handle, dtype, weights.tensor.data, shape.values, shape.count, &options))) {
-    filter->forks = library_forks;
-    capsule = PyCapsule_New(filter, filter_name, filter_destroy);
-  }
-  if (filter && !capsule) filter_free(filter);
-  return capsule;
-}
-
-static PyObject *filter_apply(PyObject *Py_UNUSED(module), PyObject *args) {
-  dlfft_filter filter;
-  PyObject *dst, *src;
-  int assume_writable;
-  if (!PyArg_ParseTuple(args, "O&OOp", parse_filter, &filter, &dst, &src, &assume_writable)) {
-    return NULL;
-  }
-  operands held = {0};
-  bool ok = operands_begin(&held, dst, src, assume_writable) &&
-            LIBRARY_CALL(library.filter_apply_tensor(filter, held.dst.operand, held.src.operand));
-  return operands_end(&held, ok);
-}
-
-static PyObject *filter_explain(PyObject *Py_UNUSED(module), PyObject *capsule) {
-  dlfft_filter filter;
-  const char *recipe;
-  bool ok = parse_filter(capsule, &filter) && LIBRARY_CALL(library.filter_explain(&recipe, filter));
-  return ok ? PyUnicode_FromString(recipe) : NULL;
+  return ok ? tuple_of(lengths, shape.count) : NULL;
 }
 
 /* ---- Measuring ---- */
@@ -349,6 +187,8 @@ static PyObject *is_writable(PyObject *Py_UNUSED(module), PyObject *producer) {
   return lent ? PyBool_FromLong(writable) : NULL;
 }
 
+static PyObject *lend_bfloat16(PyObject *Py_UNUSED(module), PyObject *producer) { return loan_bfloat16(producer); }
+
 #define METHOD(name, convention) {#name, (PyCFunction)(void (*)(void))name, convention, NULL}
 
 static PyMethodDef methods[] = {
@@ -363,7 +203,12 @@ static PyMethodDef methods[] = {
     METHOD(filter_create, METH_VARARGS),
     METHOD(filter_apply, METH_VARARGS),
     METHOD(filter_explain, METH_O),
-    METHOD(filter_is_stale, METH_O),
+    METHOD(convolver_create, METH_VARARGS),
+    METHOD(chain_create, METH_VARARGS),
+    METHOD(chain_run, METH_FASTCALL),
+    METHOD(chain_explain, METH_FASTCALL),
+    METHOD(chain_result, METH_FASTCALL),
+    METHOD(is_stale, METH_O),
     METHOD(measure, METH_VARARGS),
     METHOD(save_measurements, METH_VARARGS),
     METHOD(load_measurements, METH_VARARGS),
@@ -377,6 +222,7 @@ static PyMethodDef methods[] = {
     METHOD(forked, METH_NOARGS),
     METHOD(is_writable, METH_O),
     METHOD(address, METH_O),
+    METHOD(lend_bfloat16, METH_O),
     {0},
 };
 
@@ -388,6 +234,8 @@ static bool add_constants(PyObject *module) {
   return ADD(FORWARD) && ADD(INVERSE) && ADD(FORWARD_REAL) && ADD(INVERSE_REAL) && ADD(HERMITIAN) &&
          ADD(FORWARD_TRIG) && ADD(INVERSE_TRIG) && ADD(SINE) && ADD(DLFFT_DCT1) && ADD(DLFFT_DST1) &&
          ADD(ONE_AXIS) && ADD(TWO_AXES) && ADD(AS_NUMPY) && ADD(AS_SCIPY) && ADD(IN_DOUBLE) &&
+         ADD(DLFFT_CENTERED) && ADD(DLFFT_CORRELATION) && ADD(DLFFT_EDGE_WRAP) && ADD(DLFFT_EDGE_REFLECT) &&
+         ADD(DLFFT_EDGE_NEAREST) &&
          PyModule_AddStringConstant(module, "VERSION", DLFFT_VERSION) == 0;
 }
 

@@ -79,7 +79,7 @@ PyObject *ndarray_from(PyObject *object) { return PyObject_CallFunctionObjArgs(n
 
 static size_t item_bytes(dlfft_dtype dtype) { return (dtype >> 8 & 0xff) / 8; }
 
-static PyObject *dtype_object(dlfft_dtype dtype) {
+PyObject *dtype_object(dlfft_dtype dtype) {
   if (is_complex(dtype)) return is_single(dtype) ? numpy.complex64 : numpy.complex128;
   return is_single(dtype) ? numpy.float32 : numpy.float64;
 }
@@ -91,21 +91,30 @@ static dlfft_dtype exact_dtype(const array_struct *given) {
   return 0;
 }
 
+static dlfft_dtype narrow_dtype(const array_struct *given) {
+  static const char kinds[] = {'i', 'u', 'f'}; /* in the order of DLPack's codes */
+  const char *kind = given->item_bytes <= 2 ? memchr(kinds, given->kind, sizeof kinds) : NULL;
+  return kind ? DLFFT_DTYPE(kind - kinds, 8 * given->item_bytes, 1) : 0;
+}
+
 static void read_struct(ndarray *array, const array_struct *given) {
   bool is_integer = given->kind == 'b' || given->kind == 'i' || given->kind == 'u';
-  dlfft_dtype dtype = exact_dtype(given);
+  dlfft_dtype dtype = exact_dtype(given), narrow = narrow_dtype(given);
   array->is_half = given->kind == 'f' && given->item_bytes == 2;
   array->values = is_integer ? DLFFT_FLOAT64 : array->is_half ? DLFFT_FLOAT32 : dtype;
   array->writable = given->flags & WRITEABLE;
   array->row_major = given->flags & C_CONTIGUOUS;
   array->column_major = given->flags & F_CONTIGUOUS;
-  if (!(given->flags & IS_ALIGNED) || !(given->flags & NOT_SWAPPED)) dtype = 0;
+  bool lendable = (dtype || narrow) && given->flags & IS_ALIGNED && given->flags & NOT_SWAPPED;
   array->count = 1;
   for (int i = 0; i < given->rank; i++) {
     array->count *= array->shape[i] = given->shape[i];
-    if (dtype && given->strides[i] % given->item_bytes != 0) dtype = 0;
-    if (dtype) array->strides[i] = given->strides[i] / given->item_bytes;
+    /* In a row-major array, a stride that is no whole number of elements is never taken. */
+    lendable = lendable && (array->row_major || given->strides[i] % given->item_bytes == 0);
+    if (lendable) array->strides[i] = given->strides[i] / given->item_bytes;
   }
+  if (!lendable) dtype = narrow = 0;
+  array->narrow = narrow;
   array->tensor = (bare_tensor){given->data, CPU, 0, given->rank, dtype, array->shape, array->strides, 0};
 }
 
@@ -138,7 +147,7 @@ bool ndarray_describe(ndarray *array, PyObject *object) {
   return fits;
 }
 
-static PyObject *tuple_of(const int64_t *values, int count) {
+PyObject *tuple_of(const int64_t *values, int count) {
   PyObject *tuple = PyTuple_New(count);
   for (int i = 0; tuple && i < count; i++) {
     PyObject *item = PyLong_FromLongLong(values[i]);

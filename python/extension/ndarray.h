@@ -21,10 +21,13 @@ typedef struct ndarray {
   PyObject *object;   /* borrowed */
   bare_tensor tensor; /* its dtype is 0 unless the library can use the memory as it lies */
   dlfft_dtype values; /* the library's dtype that holds its values as numpy.fft would, or 0 */
+  dlfft_dtype narrow; /* its dtype, if that has 8 or 16 bits and a chain can read the memory as it lies, or 0 */
   int64_t count;
   bool is_half, writable, row_major, column_major;
   int64_t shape[DLFFT_MAX_RANK], strides[DLFFT_MAX_RANK];
 } ndarray;
+
+enum { BFLOAT16 = DLFFT_DTYPE(4, 16, 1) };
 
 typedef enum layout {
   ROW_MAJOR,
@@ -50,7 +53,12 @@ bool ndarray_is_long_double(PyObject *array);
 /* numpy.asarray. */
 PyObject *ndarray_from(PyObject *object);
 
+/* The numpy.dtype for one of the library's four, as a borrowed reference. */
+PyObject *dtype_object(dlfft_dtype dtype);
+
 /* The functions below raise when they give false or NULL. */
+
+PyObject *tuple_of(const int64_t *values, int count);
 
 bool ndarray_describe(ndarray *array, PyObject *object);
 

@@ -1,0 +1,296 @@
+"""Transforms and the elementwise steps around them, run together while each item is in cache."""
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import IntEnum
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
+
+from . import _core
+from ._arrays import DType
+from ._chain_inputs import as_operand, as_source
+from ._interop import Tensor, after_write, as_destination, like, unpack_out
+from ._options import Norm, code_of, integers, norm_code, worker_count
+from ._trig import kind_codes
+
+T = TypeVar("T")
+
+# In the order of their codes in dlfft.h.
+Anchor: TypeAlias = Literal["start", "center", "modes"]
+_ANCHORS = ("start", "center", "modes")
+
+Types: TypeAlias = int | Sequence[int]
+
+
+class _Action(IntEnum):
+    """DLFFT_STEP_FFT and the others of dlfft.h."""
+
+    FFT = 1
+    IFFT = 2
+    RFFT = 3
+    IRFFT = 4
+    TRIG = 5
+    INVERSE_TRIG = 6
+    MULTIPLY = 7
+    MULTIPLY_CONJUGATE = 8
+    SET_MODULUS = 9
+    ABS = 10
+    ABS2 = 11
+    REAL = 12
+    RESIZE = 13
+    SUM = 14
+
+
+class _Step(NamedTuple):
+    """A dlfft_step, in the order in which _core.chain_create reads it."""
+
+    action: _Action
+    operand: str | None = None
+    norm: int = 0
+    flags: int = 0
+    length: int = 0
+    kinds: tuple[int, ...] | None = None
+    shape: tuple[int, ...] | None = None
+    anchor: int = 0
+    axis: int = 0
+
+
+class Chain:
+    """Up to 64 steps, which each item goes through while it is in cache.
+
+        project = Chain().multiply("probe").fft().set_modulus("measured").ifft()
+        waves = project(patches, probe=probe, measured=amplitudes)
+
+    The result is that of the steps done one by one in NumPy. Transforms and resizes work
+    on `axes` of the source, or on all if that is None, and the other axes are the batch.
+
+    A chain is immutable: each step's method returns a longer one. It can be pickled and
+    shared by threads, and is prepared on first use.
+    """
+
+    _prepared: "_core._Handle | None" = None
+
+    def __init__(self, axes: int | Sequence[int] | None = (-2, -1)) -> None:
+        self._axes = None if axes is None else tuple(integers(axes))
+        self._steps: tuple[_Step, ...] = ()
+        self._calls: tuple[str, ...] = ()  # that added the steps, as Python
+
+    def fft(self, norm: Norm = None, centered: bool = False) -> "Chain":
+        """The forward transform. `centered` makes it fftshift(fftn(ifftshift(x)))."""
+        return self._fourier("fft", _Action.FFT, norm, centered)
+
+    def ifft(self, norm: Norm = None, centered: bool = False) -> "Chain":
+        """The inverse of `fft`."""
+        return self._fourier("ifft", _Action.IFFT, norm, centered)
+
+    def rfft(self, norm: Norm = None) -> "Chain":
+        """The transform of reals, which halves the last of the chain's axes as rfftn does."""
+        return self._fourier("rfft", _Action.RFFT, norm, False)
+
+    def irfft(self, n: int, norm: Norm = None) -> "Chain":
+        """The inverse of `rfft`, to `n` reals along the last of the chain's axes."""
+        call = _call("irfft", n, norm=norm)
+        with self._adding(call):
+            step = _Step(_Action.IRFFT, norm=norm_code(norm), length=_integer(n, 64))
+        return self._then(call, step)
+
+    def dct(self, type: Types = 2, norm: Norm = None) -> "Chain":
+        """The cosine transform, as dctn. `type` may also list a type for each axis."""
+        return self._trig("dct", _Action.TRIG, _core.DLFFT_DCT1, type, norm)
+
+    def idct(self, type: Types = 2, norm: Norm = None) -> "Chain":
+        """The inverse of `dct` of the same type."""
+        return self._trig("idct", _Action.INVERSE_TRIG, _core.DLFFT_DCT1, type, norm)
+
+    def dst(self, type: Types = 2, norm: Norm = None) -> "Chain":
+        """The sine transform, as dstn. `type` may also list a type for each axis."""
+        return self._trig("dst", _Action.TRIG, _core.DLFFT_DST1, type, norm)
+
+    def idst(self, type: Types = 2, norm: Norm = None) -> "Chain":
+        """The inverse of `dst` of the same type."""
+        return self._trig("idst", _Action.INVERSE_TRIG, _core.DLFFT_DST1, type, norm)
+
+    def multiply(self, name: str, conjugate: bool = False) -> "Chain":
+        """Multiply by the operand of that name, or by its conjugate, broadcast as in NumPy."""
+        call = _call("multiply", name, conjugate=conjugate)
+        action = _Action.MULTIPLY_CONJUGATE if conjugate else _Action.MULTIPLY
+        with self._adding(call):
+            return self._then(call, _Step(action, _keyword(name)))
+
+    def set_modulus(self, name: str | None = None) -> "Chain":
+        """Keep the phase, and take the modulus of that operand, or else 1. Zero has phase 0."""
+        if name is None:
+            return self._then("set_modulus()", _Step(_Action.SET_MODULUS))
+        with self._adding(call := _call("set_modulus", name)):
+            return self._then(call, _Step(_Action.SET_MODULUS, _keyword(name)))
+
+    def abs(self) -> "Chain":
+        """The modulus."""
+        return self._then("abs()", _Step(_Action.ABS))
+
+    def abs2(self) -> "Chain":
+        """The square of the modulus."""
+        return self._then("abs2()", _Step(_Action.ABS2))
+
+    def real(self) -> "Chain":
+        """The real part."""
+        return self._then("real()", _Step(_Action.REAL))
+
+    def resize(self, shape: int | Sequence[int], anchor: Anchor = "start") -> "Chain":
+        """Crop the chain's axes, or pad them with zeros.
+
+        "start" keeps index 0 in place, "center" keeps index n//2 the centre, and "modes" keeps
+        a spectrum's lowest frequencies of both signs.
+        """
+        with self._adding(_call("resize", shape)):
+            lengths = tuple(_integer(n, 64) for n in integers(shape))
+            if not lengths:
+                raise ValueError("the shape must have a length for each of the chain's axes")
+            step = _Step(_Action.RESIZE, shape=lengths, anchor=code_of("anchor", anchor, _ANCHORS))
+        return self._then(_call("resize", lengths, anchor=anchor if step.anchor else None), step)
+
+    def sum(self, axis: int) -> "Chain":
+        """Add along a batch axis of the array that reaches this step, and remove it."""
+        with self._adding(call := _call("sum", axis)):
+            return self._then(call, _Step(_Action.SUM, axis=_integer(axis, 32)))
+
+    def __call__(
+        self,
+        x: Tensor,
+        /,
+        out: Tensor | None = None,
+        workers: int | None = None,
+        **operands: Tensor,
+    ) -> Tensor:
+        """Run the steps into a new result, or into `out`, which may be x.
+
+        The source sets the precision, and operands are converted to it. `out` has the
+        result's shape and dtype. A PyTorch or JAX source gives a result of its own type.
+        """
+        result = self._ask(_core.chain_run, x, out, workers, operands)
+        if out is None:
+            return like(x, result)
+        if result is not out:
+            after_write(out := unpack_out(out))
+        return out
+
+    def result(self, x: Tensor, /, **operands: Tensor) -> tuple[tuple[int, ...], DType]:
+        """The shape and NumPy dtype of what a call with these inputs gives."""
+        return self._ask(_core.chain_result, x, None, 1, operands)
+
+    def explain(
+        self,
+        x: Tensor,
+        /,
+        out: Tensor | None = None,
+        workers: int | None = None,
+        **operands: Tensor,
+    ) -> str:
+        """The SIMD level and recipe of that call, as text whose form may change."""
+        return self._ask(_core.chain_explain, x, out, workers, operands)
+
+    def __repr__(self) -> str:
+        return ".".join((f"dlfft.Chain(axes={self._axes})", *self._calls))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_prepared"}
+
+    def _fourier(self, method: str, action: _Action, norm: Norm, centered: bool) -> "Chain":
+        flags = _core.DLFFT_CENTERED if centered else 0
+        with self._adding(call := _call(method, norm=norm, centered=centered)):
+            return self._then(call, _Step(action, norm=norm_code(norm), flags=flags))
+
+    def _trig(self, method: str, action: _Action, first: int, types: Types, norm: Norm) -> "Chain":
+        with self._adding(call := _call(method, types, norm=norm)):
+            if not (kinds := tuple(kind_codes(first, types))):
+                raise ValueError("type has 0 entries")
+            return self._then(call, _Step(action, norm=norm_code(norm), kinds=kinds))
+
+    def _then(self, call: str, step: _Step) -> "Chain":
+        longer = Chain(self._axes)
+        longer._steps, longer._calls = (*self._steps, step), (*self._calls, call)
+        return longer
+
+    @contextmanager
+    def _adding(self, call: str) -> Iterator[None]:
+        try:
+            yield
+        except (TypeError, ValueError) as error:
+            raise _in_step(error, len(self._steps), call) from None
+
+    def _prepare(self) -> "_core._Handle":
+        """Make the library's chain, as each process does on first use."""
+        # No lock, which a fork could leave held. Threads that race here make equal chains.
+        try:
+            self._prepared = _core.chain_create(self._axes, self._steps)
+        except MemoryError as error:  # too many steps
+            _core.simd_level()  # raises if it is the library that has no room
+            raise ValueError(*error.args) from None
+        return self._prepared
+
+    def _ask(
+        self,
+        function: Callable[..., T | None],
+        x: Tensor,
+        out: Tensor | None,
+        workers: int | None,
+        operands: dict[str, Tensor],
+    ) -> T:
+        """Call one of _core's functions, and again with converted tensors if it declines."""
+        chain, count = self._prepared, worker_count(workers)
+        if chain is None or _core.is_stale(chain):
+            chain = self._prepare()
+        try:
+            answer = function(chain, out, count, x, False, operands)
+            if answer is None:
+                target = None if out is None else as_destination(unpack_out(out))
+                answer = function(chain, target, count, *self._converted(x, operands))
+        except ValueError as error:
+            if operands.keys() != self._readers().keys():
+                raise TypeError(*error.args) from None  # as for any missing or unexpected keyword
+            raise
+        assert answer is not None
+        return answer
+
+    def _converted(self, x: Tensor, operands: dict[str, Tensor]) -> tuple[Any, bool, Any]:
+        source, is_bfloat16, precision = as_source(x)
+        readers, converted = self._readers(), {}
+        for name, operand in operands.items():
+            try:  # the library reports an unused one, whatever its value
+                converted[name] = as_operand(operand if name in readers else 0, precision)
+            except (TypeError, ValueError, BufferError) as error:
+                raise _in_step(error, readers[name], self._calls[readers[name]]) from error
+        return source, is_bfloat16, converted
+
+    def _readers(self) -> dict[str, int]:
+        """The first step that reads each operand."""
+        numbered = reversed(list(enumerate(self._steps)))
+        return {step.operand: i for i, step in numbered if step.operand}
+
+
+def _call(method: str, *arguments: object, **keywords: object) -> str:
+    """A method's call as Python, without the keywords that are None or False."""
+    given = (f"{k}={v!r}" for k, v in keywords.items() if v is not None and v is not False)
+    return f"{method}({', '.join((*map(repr, arguments), *given))})"
+
+
+def _in_step(error: Exception, index: int, call: str) -> Exception:
+    kind = next(kind for kind in (TypeError, ValueError, BufferError) if isinstance(error, kind))
+    return kind(f"{error}, in step {index + 1} ({call})")
+
+
+def _integer(value: int, bits: int) -> int:
+    """The value, if a field of that many bits can hold it."""
+    if (number := operator.index(value)).bit_length() >= bits:
+        raise ValueError(f"{number} is out of range")
+    return number
+
+
+def _keyword(name: str) -> str:
+    """An operand's name, if a call can give it."""
+    if not isinstance(name, str):
+        given = type(name).__name__
+        raise TypeError(f"a step takes its operand's name, not a {given}; calls give the values")
+    if name in ("", "out", "workers") or not name.isprintable():
+        raise ValueError(f"an operand cannot be named {name!r}")
+    return name
