@@ -10,6 +10,7 @@
 #   bench_results/remake.sh switch fork  switch.txt and fork.txt, by that Python, with PyPI's SciPy and PyTorch
 #   bench_results/remake.sh fftw-standard fftw-lines fftw-others fftw-programs   FFTW's interface; see docs/fftw.md
 #   bench_results/remake.sh trig-python  trig-python.txt, by that Python, with PyPI's SciPy
+#   bench_results/remake.sh chains       chains.txt, by that Python, with PyPI's SciPy, mkl_fft and mkl-service
 #
 # shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
 set -euo pipefail
@@ -70,6 +71,7 @@ result_autograd() {
 	with_fast_mkl "${PYTHON:-python3}" "$folder/autograd.py" --threads 2 --rounds 5
 }
 
+result_chains() { with_fast_mkl "${PYTHON:-python3}" "$folder/chains.py"; }
 result_switch() { "${PYTHON:-python3}" "$folder/switch.py"; }
 result_trig-python() { "${PYTHON:-python3}" "$folder/trig.py" --rounds 3 --show; }
 result_fork() { "${PYTHON:-python3}" "$folder/fork.py"; }
