@@ -4,6 +4,9 @@
 
 It needs SciPy, mkl_fft and mkl-service from PyPI. All data are in single precision. Every side
 leaves its inputs alone and reuses its buffers, except that convolutions return new arrays.
+Each peer runs on whole arrays, as NumPy is usually written, and again in a Python loop over blocks
+that stay in cache, as an expert might tune it. oaconvolve chooses its own blocks.
+
 Results are compared first. The sides then alternate in rounds, and a figure is a median over them.
 """
 
@@ -15,7 +18,7 @@ import platform
 import re
 import statistics
 import timeit
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -32,6 +35,7 @@ from switch import TOLERANCE, Call, noise
 Array: TypeAlias = NDArray[Any]
 
 ROUND_SECONDS = 0.05
+FRAMES_IN_BLOCK = 32  # enough to hide Python's overhead, and few enough for a second-level cache
 ITEM_SIDES = (64, 128, 256, 512, 1024, 2048)
 
 PLANES = dlfft.Chain(axes=(-2, -1))
@@ -75,7 +79,14 @@ PEERS = {
 class Job(NamedTuple):
     size: str
     with_dlfft: Call
-    with_peer: Callable[[Peer], Any]
+    with_peer: Callable[[Peer, bool], Any]  # in blocks, or on whole arrays
+
+
+def blocks(size: int | None, *arrays: Array) -> Iterator[tuple[Array, ...]]:
+    """The arrays, cut alike along their first axis. With no size, they stay whole."""
+    count = len(arrays[0])
+    for start in range(0, count, size or count):
+        yield tuple(array[start:][:size] for array in arrays)
 
 
 def abs2(x: Array, out: Array) -> Any:
@@ -85,14 +96,16 @@ def abs2(x: Array, out: Array) -> Any:
 def ptychography(shape: tuple[int, int, int] = (64, 256, 256)) -> Job:
     """Light each patch with the probe, and give its far field the measured amplitudes."""
     patches, probe, measured = noise(shape, "c8"), noise(shape[1:], "c8"), abs(noise(shape, "f4"))
-    out, scale = np.empty_like(patches), np.empty_like(measured)
+    out, scratch = np.empty_like(patches), np.empty_like(measured)
 
-    def with_peer(peer: Peer) -> Array:
-        waves = peer.fft2_(np.multiply(patches, probe, out=out))
-        np.abs(waves, out=scale)
-        np.add(scale, np.finfo("f4").tiny, out=scale)
-        waves *= np.divide(measured, scale, out=scale)
-        return peer.ifft2_(waves)
+    def with_peer(peer: Peer, blocked: bool) -> Array:
+        for patch, amplitudes, waves in blocks(1 if blocked else None, patches, measured, out):
+            peer.fft2_(np.multiply(patch, probe, out=waves))
+            scale = np.abs(waves, out=scratch[: len(waves)])
+            scale += np.finfo("f4").tiny
+            waves *= np.divide(amplitudes, scale, out=scale)
+            peer.ifft2_(waves)
+        return out
 
     size = "x".join(map(str, shape))
     return Job(size, lambda: PROJECT(patches, out=out, probe=probe, measured=measured), with_peer)
@@ -101,13 +114,16 @@ def ptychography(shape: tuple[int, int, int] = (64, 256, 256)) -> Job:
 def oversampled(count: int = 32, n: int = 256) -> Job:
     """The far-field intensity of each wave, sampled twice as finely along both axes."""
     waves = noise((count, n, n), "c8")
-    padded, out = (np.empty((count, 2 * n, 2 * n), dtype) for dtype in ("c8", "f4"))
+    scratch, out = (np.empty((count, 2 * n, 2 * n), dtype) for dtype in ("c8", "f4"))
     intensity = PLANES.resize((2 * n, 2 * n)).fft().abs2()
 
-    def with_peer(peer: Peer) -> Any:
-        padded[:, :n, :n] = waves
-        padded[:, :n, n:] = padded[:, n:] = 0
-        return abs2(peer.padded_fft2_(padded, n), out)
+    def with_peer(peer: Peer, blocked: bool) -> Array:
+        for wave, result in blocks(1 if blocked else None, waves, out):
+            padded = scratch[: len(wave)]
+            padded[:, :n, :n] = wave
+            padded[:, :n, n:] = padded[:, n:] = 0
+            abs2(peer.padded_fft2_(padded, n), result)
+        return out
 
     return Job(f"{count}x{n}x{n} to {2 * n}x{2 * n}", lambda: intensity(waves, out=out), with_peer)
 
@@ -115,17 +131,23 @@ def oversampled(count: int = 32, n: int = 256) -> Job:
 def coils(shape: tuple[int, int, int, int] = (4, 16, 640, 320)) -> Job:
     """MRI slices from centred k-space: the coils' images, times their conjugate maps, summed."""
     kspace, maps = noise(shape, "c8"), noise(shape, "c8")
-    work, out = np.empty_like(kspace), np.empty_like(kspace[:, 0])
+    scratch, out = np.empty_like(kspace), np.empty_like(kspace[:, 0])
     combine = PLANES.ifft(centered=True).multiply("maps", conjugate=True).sum(1)
     # With sides that are multiples of 4, a checkerboard before and after replaces both shifts.
     # The maps do not change between calls, so the peers prepare theirs outside the clock.
     signs = ((-1) ** np.indices(shape[2:]).sum(0)).astype("c8")
     weights = maps.conj() * signs
 
-    def with_peer(peer: Peer) -> Any:
-        images = peer.ifft2_(np.multiply(kspace, signs, out=work))
-        images *= weights
-        return images.sum(1, out=out)
+    def weighted(peer: Peer, spectra: Array, weight: Array, work: Array) -> Any:
+        return np.multiply(peer.ifft2_(np.multiply(spectra, signs, out=work)), weight, out=work)
+
+    def with_peer(peer: Peer, blocked: bool) -> Any:
+        if not blocked:
+            return weighted(peer, kspace, weights, scratch).sum(1, out=out)
+        out.fill(0)
+        for i, coil in np.ndindex(shape[:2]):
+            out[i] += weighted(peer, kspace[i, coil], weights[i, coil], scratch[0, 0])
+        return out
 
     return Job("x".join(map(str, shape)), lambda: combine(kspace, out=out, maps=maps), with_peer)
 
@@ -138,8 +160,11 @@ def spectrogram(samples: int = 180 * 22_050, length: int = 2048, hop: int = 512)
     spectra, out = (np.empty((len(frames), length // 2 + 1), dtype) for dtype in ("c8", "f4"))
     power = dlfft.Chain(axes=(-1,)).multiply("window").rfft().abs2()
 
-    def with_peer(peer: Peer) -> Any:
-        return abs2(peer.rfft(np.multiply(frames, window, out=windowed), spectra), out)
+    def with_peer(peer: Peer, blocked: bool) -> Array:
+        for block, result in blocks(FRAMES_IN_BLOCK if blocked else None, frames, out):
+            tapered = np.multiply(block, window, out=windowed[: len(block)])
+            abs2(peer.rfft(tapered, spectra[: len(block)]), result)
+        return out
 
     size = f"{len(frames)}x{length}, hop {hop}"
     return Job(size, lambda: power(frames, out=out, window=window), with_peer)
@@ -148,7 +173,7 @@ def spectrogram(samples: int = 180 * 22_050, length: int = 2048, hop: int = 512)
 def convolution(shape: tuple[int, ...], taps: tuple[int, ...]) -> Job:
     x, kernel = noise(shape, "f4"), noise(taps, "f4")
 
-    def with_peer(peer: Peer) -> Any:
+    def with_peer(peer: Peer, _: bool) -> Any:
         with scipy.fft.set_backend(peer.backend, only=True):
             return scipy.signal.oaconvolve(x, kernel, "same")
 
@@ -169,7 +194,7 @@ JOBS: dict[str, Callable[[], Job]] = {
 def steps_overhead(shape: tuple[int, int, int]) -> tuple[Call, Call]:
     """The ptychography chain, over fft2 to another array and then ifft2_ in place there."""
     job, x, out = ptychography(shape), noise(shape, "c8"), np.empty(shape, "c8")
-    check(job.size, job.with_dlfft, functools.partial(job.with_peer, PEERS["scipy"]))
+    check(job.size, job.with_dlfft, functools.partial(job.with_peer, PEERS["scipy"], False))
     return job.with_dlfft, lambda: dlfft.ifft2_(dlfft.fft2(x, out=out))
 
 
@@ -210,7 +235,7 @@ def time_in_rounds(sides: Sequence[Call], rounds: int) -> Array:
 
 
 def print_row(label: str, cells: Sequence[str]) -> None:
-    print(f"{label:<38}" + "".join(f"{cell:>11}" for cell in cells), flush=True)
+    print(f"{label:<36}" + "".join(f"{cell:>11}" for cell in cells), flush=True)
 
 
 def print_times(label: str, times: Array, ratios: Array) -> None:
@@ -218,13 +243,14 @@ def print_times(label: str, times: Array, ratios: Array) -> None:
     print_row(label, cells + [f"{ratio:.2f}x" for ratio in ratios])
 
 
-def report_jobs(names: Sequence[str], rounds: int) -> None:
-    print("\nWhole jobs. A ratio is the peer's time over dlfft's: above 1, dlfft is faster.")
+def report_jobs(names: Sequence[str], rounds: int, blocked: bool) -> None:
+    style = "in blocks" if blocked else "on whole arrays"
+    print(f"\nPeers {style}. A ratio is the peer's time over dlfft's: above 1, dlfft is faster.")
     print_row("job", ["dlfft", *PEERS, *PEERS])
     rows = []
     for name in names:
         job = JOBS[name]()
-        peers = [functools.partial(job.with_peer, peer) for peer in PEERS.values()]
+        peers = [functools.partial(job.with_peer, peer, blocked) for peer in PEERS.values()]
         for peer_name, peer in zip(PEERS, peers, strict=True):
             check(f"{name} beside {peer_name}", job.with_dlfft, peer)
         times = time_in_rounds([job.with_dlfft, *peers], rounds)
@@ -273,7 +299,8 @@ def main() -> None:
     mkl.set_num_threads(1)
     print_header(args.rounds)
     if jobs := [name for name in names if name in JOBS]:
-        report_jobs(jobs, args.rounds)
+        for blocked in (False, True):
+            report_jobs(jobs, args.rounds, blocked)
     for name in names:
         if name in COSTS:
             report_cost(name, args.rounds)
