@@ -1,5 +1,7 @@
 """Random data, views of it, and comparison at the promised accuracy."""
 
+import tracemalloc
+
 import dlfft
 import numpy as np
 from hypothesis import strategies as st
@@ -42,6 +44,17 @@ def runs_on_dlfft(call, *args, **kwargs):
     before = sum(dlfft.cache_info()[-2:])
     call(*args, **kwargs)
     return sum(dlfft.cache_info()[-2:]) > before
+
+
+def peak_bytes(call):
+    """The most that a second call holds of Python's and NumPy's memory."""
+    call()
+    tracemalloc.start()
+    try:
+        call()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def _stepped(a):

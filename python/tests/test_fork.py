@@ -26,6 +26,8 @@ EVERY_CALL = """
 
         x = np.random.default_rng(0).standard_normal((3, 130, 71))
         blur = dlfft.Filter(x[0])
+        smooth = dlfft.Convolver(x[0, :3, :3], x.shape[1:], edge="wrap")
+        chain = dlfft.Chain().multiply("w").rfft().abs2().sum(0)
 
         class Legacy:
             def __init__(self, array):
@@ -48,6 +50,8 @@ EVERY_CALL = """
         others = [
             lambda: blur(x),
             lambda: dlfft.Filter(x)(x),
+            lambda: smooth(x),
+            lambda: chain(x, w=x[0]),
             lambda: dlfft.fftconvolve(x, x),
             lambda: dlfft.fftconvolve(x, x, axes=-1),
             lambda: dlfft.next_fast_len(1009),
@@ -77,7 +81,7 @@ def test_children_and_grandchildren_give_the_parents_bits(run_script):
 def test_a_child_that_cannot_copy_the_library_falls_back_or_refuses(run_script):
     code = """
         def child():
-            global blur
+            global blur, chain
             resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
             with warnings.catch_warnings(record=True) as caught:
                 warnings.simplefilter("always")
@@ -93,7 +97,7 @@ def test_a_child_that_cannot_copy_the_library_falls_back_or_refuses(run_script):
             for call in others:
                 with pytest.raises(RuntimeError, match="ulimit -f.*spawn or forkserver"):
                     call()
-            del blur
+            del blur, chain
 
         in_child(child)
     """

@@ -78,7 +78,15 @@ static void check_convolution(int mode, uint32_t flags, const int64_t *values, i
     array *src = line_of(all_dtypes[i], SHAPE(1, 2, 3, 4)), *kernel = line_of(src->dtype, SHAPE(1, 0, 2));
     array *dst = random_array(src->dtype, &length, 1);
     OK(dlfft_convolve(lend(dst), lend(src), lend(kernel), mode, OPTIONS(.flags = flags)));
-    CHECK(close_to(dst, line_of(src->dtype, values, count)));
+    array *want = line_of(src->dtype, values, count), *prepared = random_array(src->dtype, &length, 1);
+    CHECK(close_to(dst, want));
+
+    dlfft_filter filter;
+    OK(dlfft_filter_create_convolution(&filter, src->dtype, kernel->data, kernel->shape, src->shape, 1, mode, OPTIONS(.flags = flags)));
+    memset(kernel->data, 0, sizeof kernel->data);
+    OK(dlfft_filter_apply_tensor(filter, lend(prepared), lend(src)));
+    CHECK(close_to(prepared, want));
+    OK(dlfft_filter_release(filter));
   }
 }
 
@@ -87,6 +95,40 @@ TEST(convolution_has_three_modes) {
   check_convolution(DLFFT_MODE_SAME, 0, SHAPE(2, 5, 8, 6));
   check_convolution(DLFFT_MODE_VALID, 0, SHAPE(5, 8));
   check_convolution(DLFFT_MODE_VALID, DLFFT_CORRELATION, SHAPE(7, 10));
+}
+
+TEST(convolution_has_four_edges) {
+  check_convolution(DLFFT_MODE_FULL, DLFFT_EDGE_WRAP, SHAPE(7, 10, 5, 8, 7, 10));
+  check_convolution(DLFFT_MODE_FULL, DLFFT_EDGE_REFLECT, SHAPE(5, 4, 5, 8, 10, 11));
+  check_convolution(DLFFT_MODE_FULL, DLFFT_EDGE_NEAREST, SHAPE(3, 4, 5, 8, 10, 12));
+  check_convolution(DLFFT_MODE_SAME, DLFFT_EDGE_WRAP | DLFFT_CORRELATION, SHAPE(8, 7, 10, 5));
+  check_convolution(DLFFT_MODE_VALID, DLFFT_EDGE_WRAP, SHAPE(5, 8));
+}
+
+TEST(a_prepared_convolution_takes_consecutive_items) {
+  array *src = line_of(DLFFT_FLOAT32, SHAPE(1, 2, 3, 4, 5, 6)), *dst = random_array(src->dtype, SHAPE(8));
+  const float taps[] = {1, 10};
+  const char *recipe = "";
+  dlfft_filter filter;
+  OK(dlfft_filter_create_convolution(&filter, src->dtype, taps, (int64_t[]){2}, SHAPE(3), DLFFT_MODE_FULL, OPTIONS(.simd = "portable")));
+  FAILS(OVERLAP, "", dlfft_filter_apply(filter, src->data, src->data, 2));
+  OK(dlfft_filter_apply(filter, dst->data, src->data, 2));
+  OK(dlfft_filter_explain(&recipe, filter));
+  CHECK(close_to(dst, line_of(src->dtype, SHAPE(1, 12, 23, 30, 4, 45, 56, 60))) && strstr(recipe, "portable"));
+}
+
+TEST(bad_prepared_convolutions_and_edges_are_refused) {
+  array *x = random_array(DLFFT_FLOAT32, SHAPE(4));
+  const int mode = DLFFT_MODE_SAME;
+  dlfft_filter filter = {7};
+  FAILS(ARGUMENT, "kernel is NULL", dlfft_filter_create_convolution(&filter, x->dtype, NULL, x->shape, SHAPE(9), mode, NULL));
+  FAILS(ARGUMENT, "kernel_shape is NULL", dlfft_filter_create_convolution(&filter, x->dtype, x->data, NULL, SHAPE(9), mode, NULL));
+  FAILS(SHAPE, "axis 0", dlfft_filter_create_convolution(&filter, x->dtype, x->data, x->shape, SHAPE(0), mode, NULL));
+  FAILS(OPTION, "mode", dlfft_filter_create_convolution(&filter, x->dtype, x->data, x->shape, SHAPE(9), 3, NULL));
+  FAILS(OPTION, "bank", dlfft_filter_create_convolution(&filter, x->dtype, x->data, x->shape, SHAPE(9), mode, OPTIONS(.bank = 2)));
+  FAILS(OPTION, "more than one", dlfft_convolve(lend(x), lend(x), lend(x), mode, OPTIONS(.flags = DLFFT_EDGE_WRAP | DLFFT_EDGE_NEAREST)));
+  FAILS(OPTION, "a DLFFT_EDGE_ flag is for convolution", dlfft_filter_create(&filter, x->dtype, x->data, SHAPE(4), OPTIONS(.flags = DLFFT_EDGE_WRAP)));
+  CHECK(filter.id == 7);
 }
 
 TEST(bad_convolutions_are_refused) {
