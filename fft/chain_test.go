@@ -223,3 +223,29 @@ func testRandomChains[F part](t *testing.T) {
 		t.Run("", func(t *testing.T) { randomChainCase[F](t, random, p, 1+random.IntN(7)).check() })
 	}
 }
+
+func TestValuesOfTransformsOfPaddedLines(t *testing.T) {
+	t.Parallel()
+	bothPrecisions(t, testPaddedLines[float32], testPaddedLines[float64])
+}
+
+func testPaddedLines[F part](t *testing.T) {
+	random := newRandom(t)
+	for i := range repeats(20, 150) {
+		half, lines := []int{17 + random.IntN(60), 16 * (2 + random.IntN(7)), 62 * (1 + random.IntN(8))}[i%3], 1+random.IntN(20)
+		n := half - random.IntN(2)*random.IntN(half)
+		p := []problem{along(1, lines, n), along(0, n, lines), planes(n%60+1, n%70+1), along(1, lines, n, 3)}[random.IntN(4)]
+		t.Run("", func(t *testing.T) {
+			c, dir, norm := randomChainCase[F](t, random, p, 0), directions[random.IntN(2)], norms[random.IntN(4)]
+			var shape []int
+			for _, axis := range p.axes {
+				shape = append(shape, 2*(p.shape[axis]+(half-n)/len(p.axes)%80))
+				c.want = c.want.resized(axis, shape[len(shape)-1], fft.AnchorStart)
+			}
+			padded := c.chain.Resize(shape, fft.AnchorStart)
+			c.chain = map[bool]func(...fft.Option) *fft.Chain{false: padded.FFT, true: padded.IFFT}[dir.inverse](fft.WithNorm(norm))
+			c.want = c.want.fourier(dir, norm)
+			c.check()
+		})
+	}
+}

@@ -178,11 +178,55 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 89, Instructions: 155, Run: avx2SingleWholeRealRow8},
 	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 143, Instructions: 243, Run: avx2SingleWholeRealRow12},
 	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 199, Instructions: 374, Run: avx2SingleWholeRealRow16},
+	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 3, Run: avx2SinglePaddedScaled2},
+	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 12, Run: avx2SinglePaddedScaled4},
+	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 29, Run: avx2SinglePaddedScaled6},
+	{Kind: kernel.PaddedScaled, Radix: 8, Arithmetic: 22, Instructions: 40, Run: avx2SinglePaddedScaled8},
+	{Kind: kernel.PaddedScaled, Radix: 10, Arithmetic: 36, Instructions: 67, Run: avx2SinglePaddedScaled10},
+	{Kind: kernel.PaddedScaled, Radix: 12, Arithmetic: 40, Instructions: 72, Run: avx2SinglePaddedScaled12},
+	{Kind: kernel.PaddedScaled, Radix: 14, Arithmetic: 65, Instructions: 116, Run: avx2SinglePaddedScaled14},
+	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 121, Run: avx2SinglePaddedScaled16},
+	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 163, Run: avx2SinglePaddedScaled20},
+	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 346, Run: avx2SinglePaddedScaled32},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 10, Instructions: 35, Run: avx2SinglePaddedDIFTranspose4},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 22, Instructions: 70, Run: avx2SinglePaddedDIFTranspose6},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 91, Run: avx2SinglePaddedDIFTranspose8},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 136, Run: avx2SinglePaddedDIFTranspose10},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 151, Run: avx2SinglePaddedDIFTranspose12},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 210, Run: avx2SinglePaddedDIFTranspose14},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 234, Run: avx2SinglePaddedDIFTranspose16},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 303, Run: avx2SinglePaddedDIFTranspose20},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 579, Run: avx2SinglePaddedDIFTranspose32},
+	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 52, Instructions: 97, Run: avx2SinglePaddedWholeRow8},
+	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 86, Instructions: 160, Run: avx2SinglePaddedWholeRow12},
+	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 126, Instructions: 245, Run: avx2SinglePaddedWholeRow16},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: avx2SingleToBins1},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: avx2SingleToBins2},
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: avx2SingleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: avx2SingleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 40, Run: avx2SingleTransposeReals1},
+	{Kind: kernel.Matrix, Radix: 2, Arithmetic: 4, Instructions: 10, Run: avx2SingleMatrix2},
+	{Kind: kernel.Matrix, Radix: 3, Arithmetic: 7, Instructions: 18, Run: avx2SingleMatrix3},
+	{Kind: kernel.Matrix, Radix: 4, Arithmetic: 12, Instructions: 28, Run: avx2SingleMatrix4},
+	{Kind: kernel.Matrix, Radix: 5, Arithmetic: 17, Instructions: 40, Run: avx2SingleMatrix5},
+	{Kind: kernel.Matrix, Radix: 6, Arithmetic: 24, Instructions: 54, Run: avx2SingleMatrix6},
+	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 70, Run: avx2SingleMatrix7},
+	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 88, Run: avx2SingleMatrix8},
+	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 108, Run: avx2SingleMatrix9},
+	{Kind: kernel.Matrix, Radix: 12, Arithmetic: 84, Instructions: 180, Run: avx2SingleMatrix12},
+	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 306, Run: avx2SingleMatrix16},
+	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 8, Run: avx2SingleTransposedMatrix2},
+	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 17, Run: avx2SingleTransposedMatrix3},
+	{Kind: kernel.TransposedMatrix, Radix: 4, Arithmetic: 12, Instructions: 28, Run: avx2SingleTransposedMatrix4},
+	{Kind: kernel.TransposedMatrix, Radix: 5, Arithmetic: 17, Instructions: 40, Run: avx2SingleTransposedMatrix5},
+	{Kind: kernel.TransposedMatrix, Radix: 6, Arithmetic: 24, Instructions: 54, Run: avx2SingleTransposedMatrix6},
+	{Kind: kernel.TransposedMatrix, Radix: 7, Arithmetic: 31, Instructions: 70, Run: avx2SingleTransposedMatrix7},
+	{Kind: kernel.TransposedMatrix, Radix: 8, Arithmetic: 40, Instructions: 88, Run: avx2SingleTransposedMatrix8},
+	{Kind: kernel.TransposedMatrix, Radix: 9, Arithmetic: 49, Instructions: 108, Run: avx2SingleTransposedMatrix9},
+	{Kind: kernel.TransposedMatrix, Radix: 12, Arithmetic: 84, Instructions: 180, Run: avx2SingleTransposedMatrix12},
+	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 307, Run: avx2SingleTransposedMatrix16},
+	{Kind: kernel.MatrixRows, Radix: 8, Arithmetic: 40, Instructions: 136, Run: avx2SingleMatrixRows8},
+	{Kind: kernel.TransposedMatrixRows, Radix: 8, Arithmetic: 40, Instructions: 136, Run: avx2SingleTransposedMatrixRows8},
 	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 7, Run: avx2SingleGather1},
 	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 10, Run: avx2SingleGather2},
 	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 26, Run: avx2SingleGather4},
@@ -217,10 +261,10 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 22, Run: avx2SingleModulus1},
 	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10, Run: avx2SinglePower1},
 	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx2SingleTakeReal1},
-	{Kind: kernel.Phase, Radix: 1, Arithmetic: 21, Instructions: 33, Run: avx2SinglePhase1},
-	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 26, Instructions: 39, Run: avx2SingleSetModulus1},
-	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9, Run: avx2SingleWeight1},
-	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 7, Run: avx2SingleWiden1},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 20, Instructions: 28, Run: avx2SinglePhase1},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 25, Instructions: 34, Run: avx2SingleSetModulus1},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7, Run: avx2SingleWeight1},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5, Run: avx2SingleWiden1},
 	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5, Run: avx2SingleRealModulus1},
 	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx2SingleRealPower1},
 	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx2SingleRealProduct1},
@@ -735,6 +779,72 @@ func avx2SingleWholeRealRow12(dst, src, table, constants unsafe.Pointer, nest *k
 func avx2SingleWholeRealRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SinglePaddedScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -748,6 +858,72 @@ func avx2SingleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel
 
 //go:noescape
 func avx2SingleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMatrix2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMatrix3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMatrix4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMatrix5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMatrix6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMatrix7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTransposedMatrix2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTransposedMatrix3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTransposedMatrix4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTransposedMatrix5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTransposedMatrix6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTransposedMatrix7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTransposedMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTransposedMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTransposedMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTransposedMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMatrixRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTransposedMatrixRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1067,11 +1243,58 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 81, Instructions: 135, Run: avx2DoubleWholeRealRow8},
 	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 131, Instructions: 213, Run: avx2DoubleWholeRealRow12},
 	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 183, Instructions: 334, Run: avx2DoubleWholeRealRow16},
+	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 3, Run: avx2DoublePaddedScaled2},
+	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 12, Run: avx2DoublePaddedScaled4},
+	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 29, Run: avx2DoublePaddedScaled6},
+	{Kind: kernel.PaddedScaled, Radix: 8, Arithmetic: 22, Instructions: 40, Run: avx2DoublePaddedScaled8},
+	{Kind: kernel.PaddedScaled, Radix: 10, Arithmetic: 36, Instructions: 67, Run: avx2DoublePaddedScaled10},
+	{Kind: kernel.PaddedScaled, Radix: 12, Arithmetic: 40, Instructions: 72, Run: avx2DoublePaddedScaled12},
+	{Kind: kernel.PaddedScaled, Radix: 14, Arithmetic: 65, Instructions: 116, Run: avx2DoublePaddedScaled14},
+	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 121, Run: avx2DoublePaddedScaled16},
+	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 163, Run: avx2DoublePaddedScaled20},
+	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 346, Run: avx2DoublePaddedScaled32},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 2, Arithmetic: 2, Instructions: 10, Run: avx2DoublePaddedDIFTranspose2},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 10, Instructions: 31, Run: avx2DoublePaddedDIFTranspose4},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 22, Instructions: 60, Run: avx2DoublePaddedDIFTranspose6},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 83, Run: avx2DoublePaddedDIFTranspose8},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 122, Run: avx2DoublePaddedDIFTranspose10},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 139, Run: avx2DoublePaddedDIFTranspose12},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 192, Run: avx2DoublePaddedDIFTranspose14},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 212, Run: avx2DoublePaddedDIFTranspose16},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 278, Run: avx2DoublePaddedDIFTranspose20},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 531, Run: avx2DoublePaddedDIFTranspose32},
+	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 44, Instructions: 77, Run: avx2DoublePaddedWholeRow8},
+	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 74, Instructions: 129, Run: avx2DoublePaddedWholeRow12},
+	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 110, Instructions: 205, Run: avx2DoublePaddedWholeRow16},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: avx2DoubleToBins1},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: avx2DoubleToBins2},
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: avx2DoubleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: avx2DoubleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 16, Run: avx2DoubleTransposeReals1},
+	{Kind: kernel.Matrix, Radix: 2, Arithmetic: 4, Instructions: 10, Run: avx2DoubleMatrix2},
+	{Kind: kernel.Matrix, Radix: 3, Arithmetic: 7, Instructions: 18, Run: avx2DoubleMatrix3},
+	{Kind: kernel.Matrix, Radix: 4, Arithmetic: 12, Instructions: 28, Run: avx2DoubleMatrix4},
+	{Kind: kernel.Matrix, Radix: 5, Arithmetic: 17, Instructions: 40, Run: avx2DoubleMatrix5},
+	{Kind: kernel.Matrix, Radix: 6, Arithmetic: 24, Instructions: 54, Run: avx2DoubleMatrix6},
+	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 70, Run: avx2DoubleMatrix7},
+	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 88, Run: avx2DoubleMatrix8},
+	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 108, Run: avx2DoubleMatrix9},
+	{Kind: kernel.Matrix, Radix: 12, Arithmetic: 84, Instructions: 180, Run: avx2DoubleMatrix12},
+	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 306, Run: avx2DoubleMatrix16},
+	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 8, Run: avx2DoubleTransposedMatrix2},
+	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 17, Run: avx2DoubleTransposedMatrix3},
+	{Kind: kernel.TransposedMatrix, Radix: 4, Arithmetic: 12, Instructions: 28, Run: avx2DoubleTransposedMatrix4},
+	{Kind: kernel.TransposedMatrix, Radix: 5, Arithmetic: 17, Instructions: 40, Run: avx2DoubleTransposedMatrix5},
+	{Kind: kernel.TransposedMatrix, Radix: 6, Arithmetic: 24, Instructions: 54, Run: avx2DoubleTransposedMatrix6},
+	{Kind: kernel.TransposedMatrix, Radix: 7, Arithmetic: 31, Instructions: 70, Run: avx2DoubleTransposedMatrix7},
+	{Kind: kernel.TransposedMatrix, Radix: 8, Arithmetic: 40, Instructions: 88, Run: avx2DoubleTransposedMatrix8},
+	{Kind: kernel.TransposedMatrix, Radix: 9, Arithmetic: 49, Instructions: 108, Run: avx2DoubleTransposedMatrix9},
+	{Kind: kernel.TransposedMatrix, Radix: 12, Arithmetic: 84, Instructions: 180, Run: avx2DoubleTransposedMatrix12},
+	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 307, Run: avx2DoubleTransposedMatrix16},
+	{Kind: kernel.MatrixRows, Radix: 4, Arithmetic: 12, Instructions: 44, Run: avx2DoubleMatrixRows4},
+	{Kind: kernel.MatrixRows, Radix: 8, Arithmetic: 40, Instructions: 120, Run: avx2DoubleMatrixRows8},
+	{Kind: kernel.TransposedMatrixRows, Radix: 4, Arithmetic: 12, Instructions: 44, Run: avx2DoubleTransposedMatrixRows4},
+	{Kind: kernel.TransposedMatrixRows, Radix: 8, Arithmetic: 40, Instructions: 120, Run: avx2DoubleTransposedMatrixRows8},
 	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 7, Run: avx2DoubleGather1},
 	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 10, Run: avx2DoubleGather2},
 	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 26, Run: avx2DoubleGather4},
@@ -1106,10 +1329,10 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 22, Run: avx2DoubleModulus1},
 	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10, Run: avx2DoublePower1},
 	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx2DoubleTakeReal1},
-	{Kind: kernel.Phase, Radix: 1, Arithmetic: 21, Instructions: 33, Run: avx2DoublePhase1},
-	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 26, Instructions: 39, Run: avx2DoubleSetModulus1},
-	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9, Run: avx2DoubleWeight1},
-	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 7, Run: avx2DoubleWiden1},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 20, Instructions: 28, Run: avx2DoublePhase1},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 25, Instructions: 34, Run: avx2DoubleSetModulus1},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7, Run: avx2DoubleWeight1},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5, Run: avx2DoubleWiden1},
 	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5, Run: avx2DoubleRealModulus1},
 	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx2DoubleRealPower1},
 	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx2DoubleRealProduct1},
@@ -1636,6 +1859,75 @@ func avx2DoubleWholeRealRow12(dst, src, table, constants unsafe.Pointer, nest *k
 func avx2DoubleWholeRealRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoublePaddedScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedDIFTranspose2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1649,6 +1941,78 @@ func avx2DoubleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel
 
 //go:noescape
 func avx2DoubleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMatrix2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMatrix3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMatrix4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMatrix5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMatrix6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMatrix7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposedMatrix2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposedMatrix3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposedMatrix4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposedMatrix5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposedMatrix6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposedMatrix7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposedMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposedMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposedMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposedMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMatrixRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMatrixRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposedMatrixRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTransposedMatrixRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1941,11 +2305,57 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 219, Instructions: 394, Run: avx512SingleWholeRealRow16},
 	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 347, Instructions: 603, Run: avx512SingleWholeRealRow24},
 	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 483, Instructions: 900, Run: avx512SingleWholeRealRow32},
+	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 3, Run: avx512SinglePaddedScaled2},
+	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 12, Run: avx512SinglePaddedScaled4},
+	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 29, Run: avx512SinglePaddedScaled6},
+	{Kind: kernel.PaddedScaled, Radix: 8, Arithmetic: 22, Instructions: 40, Run: avx512SinglePaddedScaled8},
+	{Kind: kernel.PaddedScaled, Radix: 10, Arithmetic: 36, Instructions: 67, Run: avx512SinglePaddedScaled10},
+	{Kind: kernel.PaddedScaled, Radix: 12, Arithmetic: 40, Instructions: 72, Run: avx512SinglePaddedScaled12},
+	{Kind: kernel.PaddedScaled, Radix: 14, Arithmetic: 65, Instructions: 112, Run: avx512SinglePaddedScaled14},
+	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 115, Run: avx512SinglePaddedScaled16},
+	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 151, Run: avx512SinglePaddedScaled20},
+	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 315, Run: avx512SinglePaddedScaled32},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 99, Run: avx512SinglePaddedDIFTranspose8},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 160, Run: avx512SinglePaddedDIFTranspose10},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 171, Run: avx512SinglePaddedDIFTranspose12},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 225, Run: avx512SinglePaddedDIFTranspose14},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 238, Run: avx512SinglePaddedDIFTranspose16},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 314, Run: avx512SinglePaddedDIFTranspose20},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 572, Run: avx512SinglePaddedDIFTranspose32},
+	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 62, Instructions: 121, Run: avx512SinglePaddedWholeRow8},
+	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 114, Instructions: 221, Run: avx512SinglePaddedWholeRow12},
+	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 146, Instructions: 280, Run: avx512SinglePaddedWholeRow16},
+	{Kind: kernel.PaddedWholeRow, Radix: 20, Arithmetic: 202, Instructions: 384, Run: avx512SinglePaddedWholeRow20},
+	{Kind: kernel.PaddedWholeRow, Radix: 24, Arithmetic: 236, Instructions: 445, Run: avx512SinglePaddedWholeRow24},
+	{Kind: kernel.PaddedWholeRow, Radix: 28, Arithmetic: 301, Instructions: 567, Run: avx512SinglePaddedWholeRow28},
+	{Kind: kernel.PaddedWholeRow, Radix: 32, Arithmetic: 338, Instructions: 657, Run: avx512SinglePaddedWholeRow32},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512SingleToBins1},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: avx512SingleToBins2},
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512SingleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: avx512SingleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 96, Run: avx512SingleTransposeReals1},
+	{Kind: kernel.Matrix, Radix: 2, Arithmetic: 4, Instructions: 8, Run: avx512SingleMatrix2},
+	{Kind: kernel.Matrix, Radix: 3, Arithmetic: 7, Instructions: 13, Run: avx512SingleMatrix3},
+	{Kind: kernel.Matrix, Radix: 4, Arithmetic: 12, Instructions: 20, Run: avx512SingleMatrix4},
+	{Kind: kernel.Matrix, Radix: 5, Arithmetic: 17, Instructions: 27, Run: avx512SingleMatrix5},
+	{Kind: kernel.Matrix, Radix: 6, Arithmetic: 24, Instructions: 36, Run: avx512SingleMatrix6},
+	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 45, Run: avx512SingleMatrix7},
+	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 56, Run: avx512SingleMatrix8},
+	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 67, Run: avx512SingleMatrix9},
+	{Kind: kernel.Matrix, Radix: 12, Arithmetic: 84, Instructions: 108, Run: avx512SingleMatrix12},
+	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 176, Run: avx512SingleMatrix16},
+	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 8, Run: avx512SingleTransposedMatrix2},
+	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 13, Run: avx512SingleTransposedMatrix3},
+	{Kind: kernel.TransposedMatrix, Radix: 4, Arithmetic: 12, Instructions: 20, Run: avx512SingleTransposedMatrix4},
+	{Kind: kernel.TransposedMatrix, Radix: 5, Arithmetic: 17, Instructions: 27, Run: avx512SingleTransposedMatrix5},
+	{Kind: kernel.TransposedMatrix, Radix: 6, Arithmetic: 24, Instructions: 36, Run: avx512SingleTransposedMatrix6},
+	{Kind: kernel.TransposedMatrix, Radix: 7, Arithmetic: 31, Instructions: 45, Run: avx512SingleTransposedMatrix7},
+	{Kind: kernel.TransposedMatrix, Radix: 8, Arithmetic: 40, Instructions: 56, Run: avx512SingleTransposedMatrix8},
+	{Kind: kernel.TransposedMatrix, Radix: 9, Arithmetic: 49, Instructions: 67, Run: avx512SingleTransposedMatrix9},
+	{Kind: kernel.TransposedMatrix, Radix: 12, Arithmetic: 84, Instructions: 108, Run: avx512SingleTransposedMatrix12},
+	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 176, Run: avx512SingleTransposedMatrix16},
+	{Kind: kernel.MatrixRows, Radix: 16, Arithmetic: 144, Instructions: 304, Run: avx512SingleMatrixRows16},
+	{Kind: kernel.TransposedMatrixRows, Radix: 16, Arithmetic: 144, Instructions: 304, Run: avx512SingleTransposedMatrixRows16},
 	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 5, Run: avx512SingleGather1},
 	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 8, Run: avx512SingleGather2},
 	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 22, Run: avx512SingleGather4},
@@ -1980,10 +2390,10 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 22, Run: avx512SingleModulus1},
 	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10, Run: avx512SinglePower1},
 	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx512SingleTakeReal1},
-	{Kind: kernel.Phase, Radix: 1, Arithmetic: 21, Instructions: 35, Run: avx512SinglePhase1},
-	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 26, Instructions: 41, Run: avx512SingleSetModulus1},
-	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 11, Run: avx512SingleWeight1},
-	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 9, Run: avx512SingleWiden1},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 20, Instructions: 28, Run: avx512SinglePhase1},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 25, Instructions: 34, Run: avx512SingleSetModulus1},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7, Run: avx512SingleWeight1},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5, Run: avx512SingleWiden1},
 	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5, Run: avx512SingleRealModulus1},
 	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx512SingleRealPower1},
 	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx512SingleRealProduct1},
@@ -2489,6 +2899,78 @@ func avx512SingleWholeRealRow24(dst, src, table, constants unsafe.Pointer, nest 
 func avx512SingleWholeRealRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SinglePaddedScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -2502,6 +2984,72 @@ func avx512SingleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kern
 
 //go:noescape
 func avx512SingleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMatrix2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMatrix3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMatrix4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMatrix5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMatrix6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMatrix7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTransposedMatrix2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTransposedMatrix3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTransposedMatrix4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTransposedMatrix5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTransposedMatrix6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTransposedMatrix7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTransposedMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTransposedMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTransposedMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTransposedMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMatrixRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTransposedMatrixRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2827,11 +3375,61 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 317, Instructions: 531, Run: avx512DoubleWholeRealRow24},
 	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 399, Instructions: 653, Run: avx512DoubleWholeRealRow28},
 	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 443, Instructions: 798, Run: avx512DoubleWholeRealRow32},
+	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 3, Run: avx512DoublePaddedScaled2},
+	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 12, Run: avx512DoublePaddedScaled4},
+	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 29, Run: avx512DoublePaddedScaled6},
+	{Kind: kernel.PaddedScaled, Radix: 8, Arithmetic: 22, Instructions: 40, Run: avx512DoublePaddedScaled8},
+	{Kind: kernel.PaddedScaled, Radix: 10, Arithmetic: 36, Instructions: 67, Run: avx512DoublePaddedScaled10},
+	{Kind: kernel.PaddedScaled, Radix: 12, Arithmetic: 40, Instructions: 72, Run: avx512DoublePaddedScaled12},
+	{Kind: kernel.PaddedScaled, Radix: 14, Arithmetic: 65, Instructions: 112, Run: avx512DoublePaddedScaled14},
+	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 115, Run: avx512DoublePaddedScaled16},
+	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 151, Run: avx512DoublePaddedScaled20},
+	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 315, Run: avx512DoublePaddedScaled32},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 10, Instructions: 35, Run: avx512DoublePaddedDIFTranspose4},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 22, Instructions: 70, Run: avx512DoublePaddedDIFTranspose6},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 91, Run: avx512DoublePaddedDIFTranspose8},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 136, Run: avx512DoublePaddedDIFTranspose10},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 151, Run: avx512DoublePaddedDIFTranspose12},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 209, Run: avx512DoublePaddedDIFTranspose14},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 222, Run: avx512DoublePaddedDIFTranspose16},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 286, Run: avx512DoublePaddedDIFTranspose20},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 532, Run: avx512DoublePaddedDIFTranspose32},
+	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 52, Instructions: 97, Run: avx512DoublePaddedWholeRow8},
+	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 86, Instructions: 159, Run: avx512DoublePaddedWholeRow12},
+	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 126, Instructions: 232, Run: avx512DoublePaddedWholeRow16},
+	{Kind: kernel.PaddedWholeRow, Radix: 20, Arithmetic: 164, Instructions: 298, Run: avx512DoublePaddedWholeRow20},
+	{Kind: kernel.PaddedWholeRow, Radix: 24, Arithmetic: 206, Instructions: 373, Run: avx512DoublePaddedWholeRow24},
+	{Kind: kernel.PaddedWholeRow, Radix: 28, Arithmetic: 253, Instructions: 453, Run: avx512DoublePaddedWholeRow28},
+	{Kind: kernel.PaddedWholeRow, Radix: 32, Arithmetic: 298, Instructions: 561, Run: avx512DoublePaddedWholeRow32},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512DoubleToBins1},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: avx512DoubleToBins2},
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 10, Run: avx512DoubleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 28, Run: avx512DoubleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 40, Run: avx512DoubleTransposeReals1},
+	{Kind: kernel.Matrix, Radix: 2, Arithmetic: 4, Instructions: 8, Run: avx512DoubleMatrix2},
+	{Kind: kernel.Matrix, Radix: 3, Arithmetic: 7, Instructions: 13, Run: avx512DoubleMatrix3},
+	{Kind: kernel.Matrix, Radix: 4, Arithmetic: 12, Instructions: 20, Run: avx512DoubleMatrix4},
+	{Kind: kernel.Matrix, Radix: 5, Arithmetic: 17, Instructions: 27, Run: avx512DoubleMatrix5},
+	{Kind: kernel.Matrix, Radix: 6, Arithmetic: 24, Instructions: 36, Run: avx512DoubleMatrix6},
+	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 45, Run: avx512DoubleMatrix7},
+	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 56, Run: avx512DoubleMatrix8},
+	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 67, Run: avx512DoubleMatrix9},
+	{Kind: kernel.Matrix, Radix: 12, Arithmetic: 84, Instructions: 108, Run: avx512DoubleMatrix12},
+	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 176, Run: avx512DoubleMatrix16},
+	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 8, Run: avx512DoubleTransposedMatrix2},
+	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 13, Run: avx512DoubleTransposedMatrix3},
+	{Kind: kernel.TransposedMatrix, Radix: 4, Arithmetic: 12, Instructions: 20, Run: avx512DoubleTransposedMatrix4},
+	{Kind: kernel.TransposedMatrix, Radix: 5, Arithmetic: 17, Instructions: 27, Run: avx512DoubleTransposedMatrix5},
+	{Kind: kernel.TransposedMatrix, Radix: 6, Arithmetic: 24, Instructions: 36, Run: avx512DoubleTransposedMatrix6},
+	{Kind: kernel.TransposedMatrix, Radix: 7, Arithmetic: 31, Instructions: 45, Run: avx512DoubleTransposedMatrix7},
+	{Kind: kernel.TransposedMatrix, Radix: 8, Arithmetic: 40, Instructions: 56, Run: avx512DoubleTransposedMatrix8},
+	{Kind: kernel.TransposedMatrix, Radix: 9, Arithmetic: 49, Instructions: 67, Run: avx512DoubleTransposedMatrix9},
+	{Kind: kernel.TransposedMatrix, Radix: 12, Arithmetic: 84, Instructions: 108, Run: avx512DoubleTransposedMatrix12},
+	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 176, Run: avx512DoubleTransposedMatrix16},
+	{Kind: kernel.MatrixRows, Radix: 8, Arithmetic: 40, Instructions: 104, Run: avx512DoubleMatrixRows8},
+	{Kind: kernel.MatrixRows, Radix: 16, Arithmetic: 144, Instructions: 272, Run: avx512DoubleMatrixRows16},
+	{Kind: kernel.TransposedMatrixRows, Radix: 8, Arithmetic: 40, Instructions: 104, Run: avx512DoubleTransposedMatrixRows8},
+	{Kind: kernel.TransposedMatrixRows, Radix: 16, Arithmetic: 144, Instructions: 272, Run: avx512DoubleTransposedMatrixRows16},
 	{Kind: kernel.Gather, Radix: 1, Arithmetic: 2, Instructions: 5, Run: avx512DoubleGather1},
 	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 8, Run: avx512DoubleGather2},
 	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 22, Run: avx512DoubleGather4},
@@ -2866,10 +3464,10 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 22, Run: avx512DoubleModulus1},
 	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10, Run: avx512DoublePower1},
 	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6, Run: avx512DoubleTakeReal1},
-	{Kind: kernel.Phase, Radix: 1, Arithmetic: 21, Instructions: 35, Run: avx512DoublePhase1},
-	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 26, Instructions: 41, Run: avx512DoubleSetModulus1},
-	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 11, Run: avx512DoubleWeight1},
-	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 9, Run: avx512DoubleWiden1},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 20, Instructions: 28, Run: avx512DoublePhase1},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 25, Instructions: 34, Run: avx512DoubleSetModulus1},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7, Run: avx512DoubleWeight1},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5, Run: avx512DoubleWiden1},
 	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5, Run: avx512DoubleRealModulus1},
 	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx512DoubleRealPower1},
 	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3, Run: avx512DoubleRealProduct1},
@@ -3414,6 +4012,84 @@ func avx512DoubleWholeRealRow28(dst, src, table, constants unsafe.Pointer, nest 
 func avx512DoubleWholeRealRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoublePaddedScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -3427,6 +4103,78 @@ func avx512DoubleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kern
 
 //go:noescape
 func avx512DoubleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMatrix2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMatrix3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMatrix4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMatrix5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMatrix6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMatrix7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposedMatrix2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposedMatrix3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposedMatrix4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposedMatrix5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposedMatrix6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposedMatrix7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposedMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposedMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposedMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposedMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMatrixRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMatrixRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposedMatrixRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTransposedMatrixRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -196,11 +196,64 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 293, Instructions: 579, Run: neonSingleWholeRealRow24},
 	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 371, Instructions: 724, Run: neonSingleWholeRealRow28},
 	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 411, Instructions: 885, Run: neonSingleWholeRealRow32},
+	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 4, Run: neonSinglePaddedScaled2},
+	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 14, Run: neonSinglePaddedScaled4},
+	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 33, Run: neonSinglePaddedScaled6},
+	{Kind: kernel.PaddedScaled, Radix: 8, Arithmetic: 22, Instructions: 44, Run: neonSinglePaddedScaled8},
+	{Kind: kernel.PaddedScaled, Radix: 10, Arithmetic: 36, Instructions: 72, Run: neonSinglePaddedScaled10},
+	{Kind: kernel.PaddedScaled, Radix: 12, Arithmetic: 40, Instructions: 80, Run: neonSinglePaddedScaled12},
+	{Kind: kernel.PaddedScaled, Radix: 14, Arithmetic: 65, Instructions: 120, Run: neonSinglePaddedScaled14},
+	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 123, Run: neonSinglePaddedScaled16},
+	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 162, Run: neonSinglePaddedScaled20},
+	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 343, Run: neonSinglePaddedScaled32},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 2, Arithmetic: 3, Instructions: 11, Run: neonSinglePaddedDIFTranspose2},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 13, Instructions: 34, Run: neonSinglePaddedDIFTranspose4},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 27, Instructions: 66, Run: neonSinglePaddedDIFTranspose6},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 39, Instructions: 90, Run: neonSinglePaddedDIFTranspose8},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 58, Instructions: 131, Run: neonSinglePaddedDIFTranspose10},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 67, Instructions: 152, Run: neonSinglePaddedDIFTranspose12},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 97, Instructions: 205, Run: neonSinglePaddedDIFTranspose14},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 101, Instructions: 221, Run: neonSinglePaddedDIFTranspose16},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 133, Instructions: 288, Run: neonSinglePaddedDIFTranspose20},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 249, Instructions: 555, Run: neonSinglePaddedDIFTranspose32},
+	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 44, Instructions: 95, Run: neonSinglePaddedWholeRow8},
+	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 74, Instructions: 159, Run: neonSinglePaddedWholeRow12},
+	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 110, Instructions: 230, Run: neonSinglePaddedWholeRow16},
+	{Kind: kernel.PaddedWholeRow, Radix: 20, Arithmetic: 144, Instructions: 299, Run: neonSinglePaddedWholeRow20},
+	{Kind: kernel.PaddedWholeRow, Radix: 24, Arithmetic: 182, Instructions: 376, Run: neonSinglePaddedWholeRow24},
+	{Kind: kernel.PaddedWholeRow, Radix: 28, Arithmetic: 225, Instructions: 473, Run: neonSinglePaddedWholeRow28},
+	{Kind: kernel.PaddedWholeRow, Radix: 32, Arithmetic: 266, Instructions: 582, Run: neonSinglePaddedWholeRow32},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: neonSingleToBins1},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: neonSingleToBins2},
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: neonSingleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: neonSingleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 16, Run: neonSingleTransposeReals1},
+	{Kind: kernel.Matrix, Radix: 2, Arithmetic: 4, Instructions: 10, Run: neonSingleMatrix2},
+	{Kind: kernel.Matrix, Radix: 3, Arithmetic: 7, Instructions: 18, Run: neonSingleMatrix3},
+	{Kind: kernel.Matrix, Radix: 4, Arithmetic: 12, Instructions: 28, Run: neonSingleMatrix4},
+	{Kind: kernel.Matrix, Radix: 5, Arithmetic: 17, Instructions: 40, Run: neonSingleMatrix5},
+	{Kind: kernel.Matrix, Radix: 6, Arithmetic: 24, Instructions: 54, Run: neonSingleMatrix6},
+	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 70, Run: neonSingleMatrix7},
+	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 88, Run: neonSingleMatrix8},
+	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 108, Run: neonSingleMatrix9},
+	{Kind: kernel.Matrix, Radix: 12, Arithmetic: 84, Instructions: 180, Run: neonSingleMatrix12},
+	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 304, Run: neonSingleMatrix16},
+	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 10, Run: neonSingleTransposedMatrix2},
+	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 18, Run: neonSingleTransposedMatrix3},
+	{Kind: kernel.TransposedMatrix, Radix: 4, Arithmetic: 12, Instructions: 28, Run: neonSingleTransposedMatrix4},
+	{Kind: kernel.TransposedMatrix, Radix: 5, Arithmetic: 17, Instructions: 40, Run: neonSingleTransposedMatrix5},
+	{Kind: kernel.TransposedMatrix, Radix: 6, Arithmetic: 24, Instructions: 54, Run: neonSingleTransposedMatrix6},
+	{Kind: kernel.TransposedMatrix, Radix: 7, Arithmetic: 31, Instructions: 70, Run: neonSingleTransposedMatrix7},
+	{Kind: kernel.TransposedMatrix, Radix: 8, Arithmetic: 40, Instructions: 88, Run: neonSingleTransposedMatrix8},
+	{Kind: kernel.TransposedMatrix, Radix: 9, Arithmetic: 49, Instructions: 108, Run: neonSingleTransposedMatrix9},
+	{Kind: kernel.TransposedMatrix, Radix: 12, Arithmetic: 84, Instructions: 180, Run: neonSingleTransposedMatrix12},
+	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 304, Run: neonSingleTransposedMatrix16},
+	{Kind: kernel.MatrixRows, Radix: 4, Arithmetic: 12, Instructions: 44, Run: neonSingleMatrixRows4},
+	{Kind: kernel.MatrixRows, Radix: 8, Arithmetic: 40, Instructions: 120, Run: neonSingleMatrixRows8},
+	{Kind: kernel.MatrixRows, Radix: 16, Arithmetic: 144, Instructions: 368, Run: neonSingleMatrixRows16},
+	{Kind: kernel.TransposedMatrixRows, Radix: 4, Arithmetic: 12, Instructions: 44, Run: neonSingleTransposedMatrixRows4},
+	{Kind: kernel.TransposedMatrixRows, Radix: 8, Arithmetic: 40, Instructions: 120, Run: neonSingleTransposedMatrixRows8},
+	{Kind: kernel.TransposedMatrixRows, Radix: 16, Arithmetic: 144, Instructions: 368, Run: neonSingleTransposedMatrixRows16},
 	{Kind: kernel.Gather, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonSingleGather1},
 	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 10, Run: neonSingleGather2},
 	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 26, Run: neonSingleGather4},
@@ -235,8 +288,8 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 20, Run: neonSingleModulus1},
 	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonSinglePower1},
 	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 4, Run: neonSingleTakeReal1},
-	{Kind: kernel.Phase, Radix: 1, Arithmetic: 21, Instructions: 29, Run: neonSinglePhase1},
-	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 26, Instructions: 35, Run: neonSingleSetModulus1},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 20, Instructions: 28, Run: neonSinglePhase1},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 25, Instructions: 34, Run: neonSingleSetModulus1},
 	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9, Run: neonSingleWeight1},
 	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5, Run: neonSingleWiden1},
 	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5, Run: neonSingleRealModulus1},
@@ -807,6 +860,87 @@ func neonSingleWholeRealRow28(dst, src, table, constants unsafe.Pointer, nest *k
 func neonSingleWholeRealRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSinglePaddedScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedDIFTranspose2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedDIFTranspose4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedDIFTranspose6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedDIFTranspose8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedDIFTranspose10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedDIFTranspose12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedDIFTranspose14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedDIFTranspose16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedDIFTranspose20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedWholeRow20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedWholeRow24(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -820,6 +954,84 @@ func neonSingleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel
 
 //go:noescape
 func neonSingleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMatrix2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMatrix3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMatrix4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMatrix5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMatrix6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMatrix7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposedMatrix2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposedMatrix3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposedMatrix4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposedMatrix5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposedMatrix6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposedMatrix7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposedMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposedMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposedMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposedMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMatrixRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMatrixRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMatrixRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposedMatrixRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposedMatrixRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTransposedMatrixRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1067,11 +1279,47 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Untangle, Radix: 1, Arithmetic: 7, Instructions: 16, Run: neonDoubleUntangle1},
 	{Kind: kernel.Separate, Radix: 1, Arithmetic: 4, Instructions: 10, Run: neonDoubleSeparate1},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9, Run: neonDoubleCombine1},
+	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 4, Run: neonDoublePaddedScaled2},
+	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 14, Run: neonDoublePaddedScaled4},
+	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 33, Run: neonDoublePaddedScaled6},
+	{Kind: kernel.PaddedScaled, Radix: 8, Arithmetic: 22, Instructions: 44, Run: neonDoublePaddedScaled8},
+	{Kind: kernel.PaddedScaled, Radix: 10, Arithmetic: 36, Instructions: 72, Run: neonDoublePaddedScaled10},
+	{Kind: kernel.PaddedScaled, Radix: 12, Arithmetic: 40, Instructions: 80, Run: neonDoublePaddedScaled12},
+	{Kind: kernel.PaddedScaled, Radix: 14, Arithmetic: 65, Instructions: 120, Run: neonDoublePaddedScaled14},
+	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 123, Run: neonDoublePaddedScaled16},
+	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 162, Run: neonDoublePaddedScaled20},
+	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 343, Run: neonDoublePaddedScaled32},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: neonDoubleToBins1},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: neonDoubleToBins2},
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14, Run: neonDoubleFromBins1},
 	{Kind: kernel.FromBins, Radix: 2, Arithmetic: 16, Instructions: 44, Run: neonDoubleFromBins2},
 	{Kind: kernel.TransposeReals, Radix: 1, Arithmetic: 0, Instructions: 6, Run: neonDoubleTransposeReals1},
+	{Kind: kernel.Matrix, Radix: 2, Arithmetic: 4, Instructions: 10, Run: neonDoubleMatrix2},
+	{Kind: kernel.Matrix, Radix: 3, Arithmetic: 7, Instructions: 18, Run: neonDoubleMatrix3},
+	{Kind: kernel.Matrix, Radix: 4, Arithmetic: 12, Instructions: 28, Run: neonDoubleMatrix4},
+	{Kind: kernel.Matrix, Radix: 5, Arithmetic: 17, Instructions: 40, Run: neonDoubleMatrix5},
+	{Kind: kernel.Matrix, Radix: 6, Arithmetic: 24, Instructions: 54, Run: neonDoubleMatrix6},
+	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 70, Run: neonDoubleMatrix7},
+	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 88, Run: neonDoubleMatrix8},
+	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 108, Run: neonDoubleMatrix9},
+	{Kind: kernel.Matrix, Radix: 12, Arithmetic: 84, Instructions: 180, Run: neonDoubleMatrix12},
+	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 304, Run: neonDoubleMatrix16},
+	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 10, Run: neonDoubleTransposedMatrix2},
+	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 18, Run: neonDoubleTransposedMatrix3},
+	{Kind: kernel.TransposedMatrix, Radix: 4, Arithmetic: 12, Instructions: 28, Run: neonDoubleTransposedMatrix4},
+	{Kind: kernel.TransposedMatrix, Radix: 5, Arithmetic: 17, Instructions: 40, Run: neonDoubleTransposedMatrix5},
+	{Kind: kernel.TransposedMatrix, Radix: 6, Arithmetic: 24, Instructions: 54, Run: neonDoubleTransposedMatrix6},
+	{Kind: kernel.TransposedMatrix, Radix: 7, Arithmetic: 31, Instructions: 70, Run: neonDoubleTransposedMatrix7},
+	{Kind: kernel.TransposedMatrix, Radix: 8, Arithmetic: 40, Instructions: 88, Run: neonDoubleTransposedMatrix8},
+	{Kind: kernel.TransposedMatrix, Radix: 9, Arithmetic: 49, Instructions: 108, Run: neonDoubleTransposedMatrix9},
+	{Kind: kernel.TransposedMatrix, Radix: 12, Arithmetic: 84, Instructions: 180, Run: neonDoubleTransposedMatrix12},
+	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 304, Run: neonDoubleTransposedMatrix16},
+	{Kind: kernel.MatrixRows, Radix: 4, Arithmetic: 12, Instructions: 36, Run: neonDoubleMatrixRows4},
+	{Kind: kernel.MatrixRows, Radix: 8, Arithmetic: 40, Instructions: 104, Run: neonDoubleMatrixRows8},
+	{Kind: kernel.MatrixRows, Radix: 16, Arithmetic: 144, Instructions: 336, Run: neonDoubleMatrixRows16},
+	{Kind: kernel.TransposedMatrixRows, Radix: 4, Arithmetic: 12, Instructions: 36, Run: neonDoubleTransposedMatrixRows4},
+	{Kind: kernel.TransposedMatrixRows, Radix: 8, Arithmetic: 40, Instructions: 104, Run: neonDoubleTransposedMatrixRows8},
+	{Kind: kernel.TransposedMatrixRows, Radix: 16, Arithmetic: 144, Instructions: 336, Run: neonDoubleTransposedMatrixRows16},
 	{Kind: kernel.Gather, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonDoubleGather1},
 	{Kind: kernel.Gather, Radix: 2, Arithmetic: 4, Instructions: 10, Run: neonDoubleGather2},
 	{Kind: kernel.Gather, Radix: 4, Arithmetic: 12, Instructions: 26, Run: neonDoubleGather4},
@@ -1106,8 +1354,8 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 20, Run: neonDoubleModulus1},
 	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 8, Run: neonDoublePower1},
 	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 4, Run: neonDoubleTakeReal1},
-	{Kind: kernel.Phase, Radix: 1, Arithmetic: 21, Instructions: 29, Run: neonDoublePhase1},
-	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 26, Instructions: 35, Run: neonDoubleSetModulus1},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 20, Instructions: 28, Run: neonDoublePhase1},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 25, Instructions: 34, Run: neonDoubleSetModulus1},
 	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9, Run: neonDoubleWeight1},
 	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5, Run: neonDoubleWiden1},
 	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5, Run: neonDoubleRealModulus1},
@@ -1420,6 +1668,36 @@ func neonDoubleSeparate1(dst, src, table, constants unsafe.Pointer, nest *kernel
 func neonDoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonDoublePaddedScaled2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoublePaddedScaled4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoublePaddedScaled6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoublePaddedScaled8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoublePaddedScaled10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoublePaddedScaled12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoublePaddedScaled14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoublePaddedScaled16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoublePaddedScaled20(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoublePaddedScaled32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonDoubleToBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1433,6 +1711,84 @@ func neonDoubleFromBins2(dst, src, table, constants unsafe.Pointer, nest *kernel
 
 //go:noescape
 func neonDoubleTransposeReals1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMatrix2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMatrix3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMatrix4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMatrix5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMatrix6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMatrix7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposedMatrix2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposedMatrix3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposedMatrix4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposedMatrix5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposedMatrix6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposedMatrix7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposedMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposedMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposedMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposedMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMatrixRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMatrixRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMatrixRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposedMatrixRows4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposedMatrixRows8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTransposedMatrixRows16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleGather1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

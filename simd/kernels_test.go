@@ -117,10 +117,13 @@ func (m model) run(kind kernel.Kind, lane int) {
 		}
 	}
 	x := read(lane, m.srcStride, r)
+	if kind == kernel.PaddedScaled || kind == kernel.PaddedDIFTranspose {
+		clear(x[r/2:])
+	}
 	switch kind {
 	case kernel.Plain:
 		write(dft(x, m.sign), lane, m.dstStride, 1)
-	case kernel.Scaled:
+	case kernel.Scaled, kernel.PaddedScaled:
 		write(dft(x, m.sign), lane, m.dstStride, scale)
 	case kernel.DIT:
 		multiply(x[1:], 0, 1)
@@ -133,7 +136,7 @@ func (m model) run(kind kernel.Kind, lane int) {
 		write(dft(multiply(dft(x, m.sign), 0, 1), -m.sign), lane, m.dstStride, 1)
 	case kernel.ConvolveLanes:
 		write(dft(multiply(dft(x, m.sign), lane, m.lanes), -m.sign), lane, m.dstStride, 1)
-	case kernel.DIFTranspose:
+	case kernel.DIFTranspose, kernel.PaddedDIFTranspose:
 		x = dft(x, m.sign)
 		multiply(x[1:], lane, m.lanes)
 		for slot := 0; slot < r; slot += m.lanes {
@@ -150,6 +153,14 @@ func (m model) run(kind kernel.Kind, lane int) {
 			factors := m.table[(2*r-2)*m.lanes+j] * scale
 			return complex(real(z)*real(factors), imag(z)*imag(factors))
 		})
+	case kernel.PaddedWholeRow:
+		m.src = append(read(0, 1, r*m.lanes/2), make([]complex128, r*m.lanes/2)...)
+		m.wholeRow(lane, func(z complex128, _ int) complex128 { return z * scale })
+	case kernel.Matrix, kernel.TransposedMatrix:
+		write(m.timesMatrix(x, kind == kernel.TransposedMatrix), lane, m.dstStride, 1)
+	case kernel.MatrixRows, kernel.TransposedMatrixRows:
+		m.matrixAlongRow(2*lane, kind == kernel.TransposedMatrixRows)
+		m.matrixAlongRow(2*lane+1, kind == kernel.TransposedMatrixRows)
 	case kernel.WholeRealRow:
 		if lane == 0 {
 			m.wholeRealRow()

@@ -76,6 +76,10 @@ func (e *emitter) stage(c *planner.Columns, kind kernel.Kind, i, top int, src, d
 	if s.nest.SrcAhead, s.nest.DstAhead = src.Ahead, dst.Ahead; scales {
 		s.scaled = e.kernels.Find(kernel.Scaled, radix)
 	}
+	if c.Padded && i == 0 {
+		s.kernel = e.kernels.Find(kernel.PaddedScaled, radix)
+		s.scaled = s.kernel
+	}
 	for _, p := range parts(c.Vectors, src.Vectors, dst.Vectors, noTable) {
 		butterfly, all := s.after(p.start, 1), append([]axis{p.loop}, loops...)
 		if prime := c.Rader[radix]; prime != nil {

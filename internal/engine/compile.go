@@ -17,10 +17,9 @@ type compiler struct {
 	kernels, portable             *kernel.Set
 	lanes, elemBytes, vectorBytes int
 
-	tables     map[string]*table
-	steps      int64
-	streamRate float64                             // the bytes to prefetch for each instruction of the node in hand
-	wrap       func(*recipe.Leaf, program) program // if not nil, it sees each leaf's program
+	tables map[string]*table
+	steps  int64
+	wrap   func(*recipe.Leaf, program) program // if not nil, it sees each leaf's program
 }
 
 // emitters has the function that writes the program for each type of leaf.
@@ -68,13 +67,11 @@ func (c *compiler) node(n recipe.Node) node {
 	case *recipe.Loop:
 		return c.loop(n)
 	case *recipe.Sequence:
-		defer c.prefetching(n, n.Prefetch...)()
-		return c.sequence(n)
+		return spreadPrefetches(c.sequence(n), n.Prefetch...)
 	case *recipe.Call:
 		return &call{n, c.node(n.Body)}
 	case *recipe.Permutation:
-		defer c.prefetching(n.Body, n.From)()
-		return &permutation{n, c.orderTable(n.Order), c.node(n.Body)}
+		return &permutation{n, c.orderTable(n.Order), spreadPrefetches(c.node(n.Body), n.From)}
 	}
 	leaf, e := n.(*recipe.Leaf), &emitter{compiler: c}
 	emitters[reflect.TypeOf(leaf.Algorithm)](e, leaf.Algorithm)

@@ -29,6 +29,12 @@ func (e *emitter) copy(c planner.Copy) {
 }
 
 func (e *emitter) zero(z planner.Zero) {
+	const shortRow = 32 // vectors, which cost less than a call of clear
+	if row, around := strided.Take(z.Axes, 0); z.Size == e.elemBytes && row.Dst == z.Size && row.Len <= shortRow*e.lanes {
+		s := planner.Sweep{Ports: planner.Ports{From: z.At, To: z.At}, Line: row, Around: around}
+		e.sweep(e.newSweep(kernel.Zero, s))
+		return
+	}
 	e.emit(goStep(z.At, z.At, func(dst, _ unsafe.Pointer) { strided.Clear(dst, z.Axes, z.Size) }))
 }
 

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math"
 	"slices"
 	"unsafe"
 
@@ -119,10 +118,6 @@ func (e *emitter) nest(s step, loops []axis) {
 		l, _ := strided.Take(loops[:inner], depth)
 		s.nest.Loops[depth] = kernel.Loop{Count: l.Len, Src: l.Src - moved.Src, Dst: l.Dst - moved.Dst, Table: l.Operand - moved.Operand}
 		moved = l.Every(l.Len, 1)
-	}
-	if e.streamRate > 0 {
-		const margin = 1.3 // the planner's estimate of instructions includes each loop's own
-		s.nest.StreamShare = int(math.Ceil(margin*e.streamRate*float64(s.kernel.Instructions)/kernel.LineBytes)) * kernel.LineBytes
 	}
 	s.loops = loops[inner:]
 	e.program, e.steps = append(e.program, s), e.steps+1

@@ -114,6 +114,9 @@ type permutation struct {
 	body  node
 }
 
+// visit counts one row, since no prefetch is spread over several.
+func (p *permutation) visit(times float64, see func(*step, float64)) { p.body.visit(times, see) }
+
 func (p *permutation) run(f *frame, workers int) {
 	starts, _, moves := splitOrder(p.Order, p.order.data[0])
 	segment, to := f.offsets[p.Segment], f.offsets[p.To.Buffer]

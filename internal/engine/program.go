@@ -103,7 +103,6 @@ func (f *frame) call(s *step, nest *kernel.Nest, src, dst, entry int) {
 	k.Run(f.at(s.dst, dst), f.at(s.src, src), table, constants, nest, scale, &f.streams[0])
 }
 
-// visit calls see for each kernel step, with the number of times that its body runs.
 func (p program) visit(times float64, see func(s *step, bodies float64)) {
 	for i := range p {
 		s := &p[i]

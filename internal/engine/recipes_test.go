@@ -170,7 +170,10 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 			}
 			for variant := 1; variant <= 4; variant++ {
 				basis := planner.Basis{Family: planner.Cosine, Type: variant}
-				reach(planner.NewChain(planner.Real, planner.Trigonometric{Bases: []planner.Basis{basis}}), dense{[]int{256}, []int{0}}, dense{[]int{8, 64}, []int{0}})
+				reach(planner.NewChain(planner.Real, planner.Trigonometric{Bases: []planner.Basis{basis}}), dense{[]int{256}, []int{0}}, dense{[]int{40, 64}, []int{0}})
+				for n := 2; n <= 16; n++ {
+					reach(planner.NewChain(planner.Real, planner.Trigonometric{Bases: []planner.Basis{basis}}), dense{[]int{n, 64}, []int{0}}, dense{[]int{32, n}, []int{1}})
+				}
 				for _, n := range []int{36, 160, 1024} {
 					tryAll(planner.NewChain(planner.Real, planner.Trigonometric{Bases: []planner.Basis{basis, basis}}), dense{[]int{n, 37}, []int{0, 1}})
 				}
@@ -180,6 +183,9 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 				lanes := c.Kernels(double).Lanes
 				tryAll(planner.ComplexChain, dense{[]int{16, radix}, []int{0, 1}})
 				tryAll(planner.ComplexChain, dense{[]int{radix * lanes}, []int{0}})
+				for _, n := range []int{radix * lanes, radix * 31, radix * 32} {
+					reachPadded(n, c, double, see)
+				}
 				reach(planner.RealForwardChain, dense{[]int{2 * radix * lanes}, []int{0}})
 			}
 			for n := 1; n <= 2400; n++ {
@@ -208,6 +214,17 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 				t.Errorf("%v: no plan uses these kinds and radices: %v", kernel.Seal(set), missed)
 			}
 		}
+	}
+}
+
+// reachPadded pads rows, and then columns, to n.
+func reachPadded(n int, c cputest.CPU, double bool, see func(*step)) {
+	for d, shape := range [][]int{{n / 2, 16}, {16, n / 2}} {
+		chain := planner.NewChain(planner.Complex, planner.Linked{
+			planner.Resize{Dimension: d, From: n / 2, To: n, Kept: []planner.Piece{{Len: n / 2}}},
+			planner.Transform{Chain: planner.ComplexChain, Dimensions: []int{d}, Scale: 1},
+		})
+		eachRecipe(dense{shape, []int{0, 1}}.problem(chain, double), c, func(r *recipe.Recipe) { seeingSteps(newCompiler(r, c.Description), see).draft() })
 	}
 }
 

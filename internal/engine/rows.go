@@ -16,7 +16,8 @@ func init() {
 func (e *emitter) rowStage(r planner.RowStage) {
 	along, others := planner.Cover(r.M, e.lanes), r.Radix-1
 	e.reverseIf(r.Inverse)
-	s := e.newStep(kernel.DIFTranspose, r.Radix, r.Src.Place, r.M*r.Src.Elem, r.Dst.Place, r.Dst.Elem)
+	kind := map[bool]kernel.Kind{false: kernel.DIFTranspose, true: kernel.PaddedDIFTranspose}[r.Padded]
+	s := e.newStep(kind, r.Radix, r.Src.Place, r.M*r.Src.Elem, r.Dst.Place, r.Dst.Elem)
 	s.table = e.twiddleTable(entriesOf(fmt.Sprint("row ", r.M, r.Radix, r.Signs), along.Count()*others*e.lanes, func(i int) complex128 {
 		j, k := e.laneIndex(i/e.lanes/others, i%e.lanes, r.M), i/e.lanes%others+1
 		return signed(rootOfProduct(j, k, r.M*r.Radix), r.Signs, j, k)
@@ -34,6 +35,10 @@ func (e *emitter) wholeRows(r planner.WholeRows) {
 	}
 	if r.Scaled {
 		s.scaled = e.kernels.Find(kernel.ScaledWholeRow, n/lanes)
+	}
+	if r.Padded {
+		s.kernel = e.kernels.Find(kernel.PaddedWholeRow, n/lanes)
+		s.scaled = s.kernel
 	}
 	s.table = e.splitTable(fmt.Sprint("whole row ", n, r.Signs), n, func(i int) complex128 {
 		j, k := i%lanes, i/lanes+1

@@ -11,6 +11,8 @@ import (
 type node interface {
 	// run may share its work among that many workers, of which the caller is one.
 	run(f *frame, workers int)
+	// visit calls see for each kernel step, with the number of times that its body runs.
+	visit(times float64, see func(s *step, bodies float64))
 }
 
 // A frame is one worker's place in the tree.
@@ -28,8 +30,8 @@ type frame struct {
 	items      int
 	spareBytes int64 // that helpers may take as scratch
 
-	streams [2]kernel.Stream // what is left to prefetch, of a source and a destination
-	nest    kernel.Nest      // for a call whose strides have to be worked out
+	streams [recipe.MaxSpans]kernel.Stream // what is left to prefetch
+	nest    kernel.Nest                    // for a call whose strides have to be worked out
 }
 
 func (f *frame) begin(t *Transform, c *Call) {
@@ -72,6 +74,8 @@ func (c *call) run(f *frame, workers int) {
 	f.direction, f.scale = direction, scale
 }
 
+func (c *call) visit(times float64, see func(*step, float64)) { c.body.visit(times, see) }
+
 type sequence struct {
 	scratch  []recipe.Allocation
 	nodes    []node
@@ -92,6 +96,12 @@ func (s *sequence) run(f *frame, workers int) {
 		n.run(f, min(workers, s.workers))
 	}
 	f.used = used
+}
+
+func (s *sequence) visit(times float64, see func(*step, float64)) {
+	for _, n := range s.nodes {
+		n.visit(times, see)
+	}
 }
 
 type loop struct {
@@ -145,6 +155,14 @@ func (l *loop) run(f *frame, workers int) {
 	}
 	for task := done; task < s.tasks; task++ {
 		l.runTask(f, &s, task, workers)
+	}
+}
+
+func (l *loop) visit(times float64, see func(*step, float64)) {
+	times *= float64(l.span.tasks / l.span.tasksAlong)
+	l.bodies[0].visit(times*float64(l.span.rounds), see)
+	for _, last := range l.bodies[1:] {
+		last.visit(times, see)
 	}
 }
 

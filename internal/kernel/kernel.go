@@ -36,6 +36,12 @@ const (
 	Zero                         // writes a vector of zeros
 	Burn                         // multiply-adds on 13 rows, to measure their rate
 
+	// The kinds whose input's second half is zeros, which they do not read.
+
+	PaddedScaled
+	PaddedDIFTranspose
+	PaddedWholeRow // times the scale
+
 	// The kinds around a real transform. Row 1 is row 0's partner, z′ to its z,
 	// and * is the conjugate. Each Lanes kind takes a table entry per lane, and
 	// has the lanes of a mirror image reversed.
@@ -55,9 +61,13 @@ const (
 	// has int32 numbers of 2R rows of reals and of R rows of bins, in 16R bytes, and then a factor
 	// for each bin and real. A bin's row is two vectors, with the lanes in an order of their own.
 
-	ToBins         // each bin is the sum of the reals times their factors
-	FromBins       // each real is the sum of the real parts of the bins times their conjugate factors
-	TransposeReals // a 2L×2L block
+	ToBins           // each bin is the sum of the reals times their factors
+	FromBins         // each real is the sum of the real parts of the bins times their conjugate factors
+	TransposeReals   // a 2L×2L block
+	Matrix           // an R×R matrix, whose even rows are symmetric and odd ones antisymmetric. The table has the first ⌈R/2⌉ reals of each
+	TransposedMatrix // its transpose, from the same table
+	MatrixRows       // those two, along each of 2L contiguous rows
+	TransposedMatrixRows
 
 	// The kinds whose table names their rows: as int32s, all that they read and then all that they write. From
 	// the next multiple of 16 bytes on, it has a factor f for each row, and then a twiddle for each.

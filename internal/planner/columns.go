@@ -82,8 +82,9 @@ func (p *planner) columnsToPanel(ps pass, t tile, radices []int) (nodes []node, 
 	e, src, dst := p.views(ps.Ports, t)
 	if t.in == transposed || t.out == transposed {
 		panel := p.panel(t.line.Len, e)
-		if t.in == transposed {
-			nodes, src = append(nodes, p.transposeLeaf(p.transposeIn(ps.Ports, t, panel))), panel
+		if read := t; t.in == transposed {
+			read.line.Len = ps.read(t.line.Len)
+			nodes, src = append(nodes, p.transposeLeaf(p.transposeIn(ps.Ports, read, panel))), panel
 		}
 		if t.out == transposed {
 			dst = panel
@@ -105,7 +106,8 @@ func (p *planner) columnsToPanel(ps pass, t tile, radices []int) (nodes []node, 
 			last := len(radices) - 1
 			nodes = append(nodes, p.zero(c.Work.Place, c.Work.Digits[last]*radices[last]))
 		}
-		nodes, c.Src = append(nodes, p.copyLines(c, t.lanes.Len, c.Src, c.Work)...), c.Work
+		read := Columns{Extent: e, Radices: append([]int{ps.read(radices[0])}, radices[1:]...)}
+		nodes, c.Src = append(nodes, p.copyLines(read, t.lanes.Len, c.Src, c.Work)...), c.Work
 	}
 	if t.out == copied {
 		after, c.Dst = p.copyLines(c, t.lanes.Len, c.Work, c.Dst), c.Work

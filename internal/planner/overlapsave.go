@@ -100,7 +100,7 @@ func (o OverlapSave) prefetchNext(c *chain, next axis, from, to array) {
 	if last == 1 {
 		column = o.Tiling[0]
 	}
-	if last > 1 || from.strides[last] != size || to.strides[last] != size || row.Len*column.Len > c.l2/4/size {
+	if last > 1 || from.strides[last] != size || to.strides[last] != size || row.Len*column.Len > c.l2/2/size {
 		return
 	}
 	c.prefetchRuns(from.Plus(next.Src+row.Origin*size+column.Origin*from.strides[0]), row.Len*size, column.Len, from.strides[0])
@@ -139,7 +139,7 @@ func TileLengths(axes []Overlap, elementBytes int, c cpu.Description) []int {
 func (p *planner) tilingCost(axes []Overlap, lens []int, elementBytes int) float64 {
 	const (
 		otherStages, rowCost, tileCost = 6, 1500, 15000
-		pastL1, pastL2                 = 1.15, 1.7
+		pastL2                         = 1.5
 		kernelShare                    = 0.5 // of a tile's work, to transform the kernel
 	)
 	tiles, points := 1.0, 1.0
@@ -150,10 +150,8 @@ func (p *planner) tilingCost(axes []Overlap, lens []int, elementBytes int) float
 	}
 	bytes := points * float64(elementBytes)
 	cost := bytes*(math.Log2(points)+otherStages) + rowCost*points/float64(lens[len(lens)-1]) + tileCost
-	if working := 3 * bytes; working > float64(p.l2) { // the tile, its spectrum and the response
+	if 3*bytes > float64(p.l2) { // the tile, its spectrum and the response
 		cost *= pastL2
-	} else if working > float64(p.l1) {
-		cost *= pastL1
 	}
 	return (tiles + kernelShare) * cost
 }

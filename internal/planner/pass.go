@@ -30,7 +30,7 @@ func (m method) String() string {
 
 // pass transforms the lines along a, a tile at a time.
 func (p *planner) pass(ps pass, a axis, around []axis) node {
-	m := settle(p, ps.name("method"), func() []method { return p.methods(a, around, ps.Signs) })
+	m := settle(p, ps.name("method"), func() []method { return p.methods(a, around, ps.parities()) })
 	if m.rowRadix != 0 {
 		return p.rows(ps, a, around, m)
 	}
@@ -61,7 +61,7 @@ func (p *planner) methods(a axis, around []axis, signs Signs) (found []method) {
 		found = append(found, method{factoring: factoring{f.radices, p.tileCost(t, f.cost)}})
 	}
 	if a.Src == p.elemBytes && a.Dst == p.elemBytes {
-		if t.lanes.Len >= p.lanes && !signs.Input {
+		if t.lanes.Len >= p.lanes && signs == (Signs{}) {
 			found = append(found, method{factoring: factoring{[]int{a.Len}, p.kernelCost(kernel.Rows, a.Len)}, shortRows: true})
 		}
 		found = append(found, p.rowMethods(a.Len, signs)...)

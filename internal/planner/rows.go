@@ -61,7 +61,7 @@ func (p *planner) eachRows(ps pass, a axis, around []axis, body func(rows axis) 
 	prefetches := !p.isPrefetched && len(around) > 0 && decide(p, ps.name("prefetch"), either(p.hasDistantRows(a.Len))...)
 	return p.loop(ps.Ports, rows, func(size int) []node {
 		if prefetches {
-			p.prefetchNext(ps.Ports, along.Every(1, size), a.Len*p.elemBytes, a.Len*p.elemBytes)
+			p.prefetchNext(ps.Ports, along.Every(1, size), ps.read(a.Len)*p.elemBytes, a.Len*p.elemBytes)
 		}
 		return body(along.Every(1, size))
 	})
@@ -71,7 +71,8 @@ func (p *planner) eachRows(ps pass, a axis, around []axis, body func(rows axis) 
 func (p *planner) rowStages(d Direction, m method, rows int, src, dst View) []node {
 	radix, e := m.rowRadix, Extent{Cover(m.rowRadix, p.lanes), rows}
 	first := RowStage{Radix: radix, M: Product(m.radices), Rows: rows, Src: src}
-	first.Inverse, first.Output, d.Output = d.Inverse, d.Output, false
+	first.Direction = Direction{Inverse: d.Inverse, Padded: d.Padded, Signs: Signs{Output: d.Output}}
+	d.Output, d.Padded = false, false
 	first.Dst = p.panel(first.M, e)
 	first.Dst.Elem, first.Dst.Block = first.Dst.Block, first.M*first.Dst.Block // each row's panel in one piece
 

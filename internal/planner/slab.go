@@ -24,8 +24,8 @@ type router func(links Linked, from, to array) []node
 // mostLive bounds the scratch buffers around a slab, and so leaves enough numbers for those within.
 const mostLive = 12
 
-// idealBytes is the size of a slab that stays in the first-level cache.
-func (s slab) idealBytes() float64 { return float64(s.l1 / 2) }
+// idealBytes is the size of a slab. A smaller one would stay wholly in the first-level cache, but loses that gain to its calls.
+func (s slab) idealBytes() float64 { return float64(s.l1) }
 
 func (s slab) plan(links Linked, from, to array) []node {
 	bytes := s.peakBytes(links, from.shape)
@@ -133,16 +133,13 @@ func (s slab) loopAlong(links Linked, at Ports, c cut, d, step int, body func(si
 
 // prefetchNextSlab asks for what the next round reads and writes, as far as a sequence can.
 func (s slab) prefetchNextSlab(links Linked, from, to array, d int) {
-	const mostSpans = 2
 	if s.isPrefetched || s.problemBytes <= s.l2 {
 		return
 	}
 	arrays, shapes := []array{from}, links.shapes(from.shape)
 	for i := range links {
 		for _, o := range links[i : i+1].operands() {
-			if !s.repeats(o) {
-				arrays = append(arrays, s.operand(o, shapes[i]))
-			}
+			arrays = append(arrays, s.operand(o, shapes[i]))
 		}
 	}
 	for _, a := range append(arrays, to) {
@@ -152,16 +149,11 @@ func (s slab) prefetchNextSlab(links Linked, from, to array, d int) {
 		if runOf(row, size, slack) == 0 {
 			rows, row = strided.Take(axes, len(axes)-1)
 		}
-		if a.strides[d] != 0 && len(s.prefetch) < mostSpans {
+		if a.strides[d] != 0 && len(s.prefetch) < recipe.MaxSpans {
 			s.prefetchRuns(a.Plus(a.lens[d]*a.strides[d]), runOf(row, size, slack), rows.Len, rows.Src)
 		}
 	}
 	s.isPrefetched = true
-}
-
-// repeats reports whether an operand is the same for every item, as far as the outermost dimension tells.
-func (s slab) repeats(o Operand) bool {
-	return s.operand(o, shape{}).strides[s.order[len(s.order)-1]] == 0
 }
 
 // oneByOne takes the whole slab through each link in turn.

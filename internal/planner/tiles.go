@@ -96,6 +96,9 @@ func (p *planner) tiles(ps pass, t tile, body func(tile) []node) node {
 		if width = max(lines, p.panelWidth(t, plane >= widePlane)); p.takesNarrowPanels(t) {
 			width = p.l1 / 3 / p.elemBytes / a.Len
 		}
+		if t.prefetch == "" && !p.isPrefetched && ps.From.Buffer == recipe.Source && p.problemBytes > 4*p.l2 {
+			t.prefetch = spread // no pass over the rows has brought them in
+		}
 		t.prefetch = p.choosePrefetch(ps, cmp.Or(t.prefetch, nextRows), t.prefetch != "" || plane >= distantPlane)
 	} else {
 		t.prefetch = p.choosePrefetch(ps, cmp.Or(t.prefetch, nextTile), p.hasDistantRows(a.Len))

@@ -18,6 +18,7 @@ type Transform struct {
 	Reals      int // along the last dimension, if the chain halves that or undoes so
 
 	response Operand
+	padded   bool // it is one pass, to lines twice as long
 	settled  map[string]any
 }
 
@@ -37,11 +38,25 @@ func (t Transform) result(s shape) shape {
 		return shape{Real, s.with(t.last(), t.Reals).lens}
 	case t.Chain.Result == HalfSpectrum:
 		return shape{Complex, s.with(t.last(), t.Reals/2+1).lens}
+	case t.padded:
+		return s.with(t.last(), 2*s.lens[t.last()])
 	}
 	return s
 }
 
 func (t Transform) plan(s slab, from, to array) []node {
+	settled := s.settled
+	s.settled = t.settled
+	body := s.sequence(func() []node { return t.body(s, from, to) })
+	call := &recipe.Call{Cost: body.Needs(), Inverse: t.Inverse, Scale: t.Scale * s.recipe.Gain, Body: body}
+	s.settled, s.recipe.Gain = settled, 1
+	return []node{call}
+}
+
+func (t Transform) body(s slab, from, to array) []node {
+	if t.padded {
+		return []node{s.paddedPass(t.last(), from, to)}
+	}
 	item, others := split(s.axes(from, to, s.operand(t.response, from.shape)), t.Dimensions...)
 	if t.Chain.Source == HalfSpectrum {
 		item[len(item)-1].Len = t.Reals
@@ -51,13 +66,7 @@ func (t Transform) plan(s slab, from, to array) []node {
 	}
 	problem := &Problem{Chain: *t.Chain, Double: s.double, Overwrite: from.Buffer >= recipe.FirstScratch}
 	at := Ports{from.place, to.place, s.operand(t.response, from.shape).place}
-
-	settled := s.settled
-	s.settled = t.settled
-	body := s.sequence(newChain(s.planner, problem, at, item, strided.Merged(others), strided.Single, axis{}).rest)
-	call := &recipe.Call{Cost: body.Needs(), Inverse: t.Inverse, Scale: t.Scale * s.recipe.Gain, Body: body}
-	s.settled, s.recipe.Gain = settled, 1
-	return []node{call}
+	return newChain(s.planner, problem, at, item, strided.Merged(others), strided.Single, axis{}).rest()
 }
 
 // along gives the transform's pass along one dimension.
@@ -115,7 +124,7 @@ func (s slab) arranged(links Linked, source shape) (done Linked) {
 		}
 		for _, d := range s.passOrder(t, len(pads) > 0 || len(crops) == 0 && !loads && itemBytes > float64(s.l2)) {
 			elsewhere := func(l Link) bool { return !l.spans(d) }
-			done = slices.Concat(done, slices.DeleteFunc(slices.Clone(pads), elsewhere), Linked{t.along(d)}, slices.DeleteFunc(slices.Clone(crops), elsewhere))
+			done = slices.Concat(done, s.withPads(slices.DeleteFunc(slices.Clone(pads), elsewhere), t.along(d)), slices.DeleteFunc(slices.Clone(crops), elsewhere))
 			t.Scale = 1
 		}
 	}
@@ -163,7 +172,8 @@ func (s slab) leastLines(links Linked, from shape) int {
 			n, lines = n/2, s.lanes
 		}
 		if lines > s.lanes || n < minLoneLine || s.rowFits(n) && len(s.rowMethods(n, Signs{})) == 0 {
-			least = max(least, lines)
+			others := s.lines(Linked{t}, shapes[i]) / s.lines(links, from) // that other links span
+			least = max(least, ceilDiv(lines, others))
 		}
 	}
 	return least

@@ -23,6 +23,7 @@ type Ports struct{ From, To, With recipe.Place }
 type Direction struct {
 	Inverse bool // it runs against the call's direction
 	Scaled  bool // it applies the call's scale
+	Padded  bool // the second half of its input is zeros, and is not in memory
 	Signs
 	Origin int // the place of element 0 on both sides, which only Rader's algorithm on a whole line can move
 }
@@ -31,7 +32,7 @@ type Direction struct {
 type Signs struct{ Input, Output bool }
 
 func (d Direction) String() string {
-	return note(d.Inverse, "inverse") + note(d.Scaled, "scaled") + note(d.Signs != Signs{}, "alternating signs") + note(d.Origin != 0, "rotated")
+	return note(d.Inverse, "inverse") + note(d.Scaled, "scaled") + note(d.Padded, "padded") + note(d.Signs != Signs{}, "alternating signs") + note(d.Origin != 0, "rotated")
 }
 
 func note(applies bool, text string) string {

@@ -106,6 +106,10 @@ func (t Trigonometric) plan(c *chain) (nodes []node) {
 		ps.index, ps.Direction = i, Direction{Inverse: t.Bases[d].Type == 3}
 		m := Map{Basis: t.Bases[d], N: axes[d].Len}
 		line, others := split(axes, d)
+		if short := c.matrixPass(ps, m.Basis, line[0], strided.Merged(others)); short != nil {
+			nodes = append(nodes, short)
+			continue
+		}
 		if partner := dimensions[max(0, 1-i)%len(dimensions)]; partner != d {
 			_, around := split(axes, d, partner)
 			if paired := c.pairedPass(ps, m, line[0], axes[partner], strided.Merged(around)); paired != nil {
@@ -146,13 +150,17 @@ func (p *planner) trigonometricPass(ps pass, m Map, line axis, around []axis) no
 
 // tilesOfReals loops over a pass's tiles, and gives body each where its lines lie side by side.
 func (p *planner) tilesOfReals(ps pass, whole tile, body func(e Extent, src, dst View) []node) node {
+	return p.tiles(ps, p.tileOfReals(whole), func(t tile) []node { return p.sideBySide(ps.Ports, t, body) })
+}
+
+func (p *planner) tileOfReals(whole tile) tile {
 	if p.problemBytes > p.l2 && !p.isPrefetched {
 		whole.prefetch = spread
 	}
 	if whole.panels = 2; whole.line.Len <= p.l2/p.elemBytes/whole.lanes.Len {
 		whole.rowBytes = panelRowBytes / 2 // a plane in cache has no pages to make use of
 	}
-	return p.tiles(ps, whole, func(t tile) []node { return p.sideBySide(ps.Ports, t, body) })
+	return whole
 }
 
 func (p *planner) sideBySide(at Ports, t tile, body func(e Extent, src, dst View) []node) []node {

@@ -109,6 +109,9 @@ type Call struct {
 	Body    Node
 }
 
+// MaxSpans bounds those that a sequence prefetches.
+const MaxSpans = 4
+
 // A Span is a run of bytes from a place on, and perhaps More such runs, each a Stride further.
 type Span struct {
 	Place

@@ -226,6 +226,12 @@ func (p *amd64Printer) instruction(in instruction) {
 		} else {
 			out.code(pick(t, "VBLENDPD $1, %s, %s, %s\n\tVPERMPD $0x39, %[3]s, %[3]s", "VPERM2F128 $0x21, %s, %s, %s"), args...)
 		}
+	case opDealHalves:
+		if wide {
+			out.code("VMOVUPS %s, %s\n\tVSHUFF64X2 $0xd8, %[2]s, %[2]s, %[2]s", args[0], args[1])
+			args[0] = args[1]
+		}
+		out.code("VPERMPD $0xd8, %s, %s", args[0], args[1])
 	case opRealParts:
 		out.code(pick(t, "VSHUFPS $0x88, %s, %s, %s\n\tVSHUFPS $0xd8, %[3]s, %[3]s, %[3]s", "VUNPCKLPD %s, %s, %s"), args...)
 	case opPairLow:

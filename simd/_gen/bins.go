@@ -4,7 +4,9 @@ package main
 var binKinds = []kind{
 	{name: "ToBins", radices: []int{1, 2}, build: (*graph).toBins},
 	{name: "FromBins", radices: []int{1, 2}, build: (*graph).fromBins},
-	{name: "TransposeReals", radices: noButterfly, prefetchSrc: true, prefetchDst: true, build: (*graph).transposeReals},
+	{name: "TransposeReals", radices: noButterfly, prefetchSrc: true, prefetchDst: true, build: func(g *graph, _ int) {
+		g.storeRows(g.transposeReals(g.row))
+	}},
 }
 
 // factor is one part of the factor between a bin and a real.
@@ -50,16 +52,17 @@ func (g *graph) storeIndexed(x *node, index, vector int) {
 }
 
 // transposeReals makes complex numbers of each two rows, and transposes those.
-func (g *graph) transposeReals(int) {
-	lanes := g.target.lanes
+func (g *graph) transposeReals(row func(j int) *node) []*node {
+	lanes, columns := g.target.lanes, make([]*node, 2*g.target.lanes)
 	chunk := min(g.target.chunkLanes(), lanes)
 	for half, o := range []op{opPairLow, opPairHigh} {
 		pairs := make([]*node, lanes)
 		for i := range pairs {
-			pairs[i] = g.binary(o, g.row(2*i), g.row(2*i+1))
+			pairs[i] = g.binary(o, row(2*i), row(2*i+1))
 		}
 		for i, x := range g.transpose(pairs) {
-			g.store(x, place{row: (2*(i/chunk)+half)*chunk + i%chunk})
+			columns[(2*(i/chunk)+half)*chunk+i%chunk] = x
 		}
 	}
+	return columns
 }

@@ -25,7 +25,7 @@ const (
 	opMul
 	opDiv
 	opSqrt
-	opMax // of numbers that are not NaN
+	opMax // NaN if b is, and anything if only a is
 	opMin
 	opAnd
 	opXor
@@ -33,11 +33,12 @@ const (
 	opMulSub    // c − a·b
 	opMulAddSub // a·b − c in real parts, a·b + c in imaginary parts
 
-	opSwap      // exchanges real and imaginary parts
-	opReverse   // reverses the lanes
-	opShift     // a's lanes from the second on, and then b's first
-	opRealParts // a's real parts, with b's as the imaginary ones
-	opPairLow   // in each 128-bit chunk, the low half's reals of a and b in turn
+	opSwap       // exchanges real and imaginary parts
+	opReverse    // reverses the lanes
+	opShift      // a's lanes from the second on, and then b's first
+	opDealHalves // each 128-bit chunk takes 64 bits from the low half, and then 64 from the high one
+	opRealParts  // a's real parts, with b's as the imaginary ones
+	opPairLow    // in each 128-bit chunk, the low half's reals of a and b in turn
 	opPairHigh
 	opFirsts // the a that the last two were made from
 	opSeconds

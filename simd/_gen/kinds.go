@@ -11,6 +11,7 @@ type kind struct {
 	transposes               bool // moves a butterfly between rows and lanes
 	inRegisters              bool // it gains only if its rows all fit in registers
 	wholeBlocks              bool // its radix is a multiple of the lane count
+	realBlocks               bool // likewise of the reals in a vector, and at most half the registers
 	needsLanes               bool // would repeat another kind on a target with one lane
 	optional                 bool // beyond radix 1 it only fuses other kinds, which does not repay its bulk in portable Go
 	byHand                   bool // portable Go has it written by hand, for any strides
@@ -34,7 +35,7 @@ var (
 	noButterfly   = []int{1}
 )
 
-var kinds = slices.Concat(complexKinds, realKinds, wholeRowKinds, binKinds, pairedKinds, rowMapKinds, elementwiseKinds, conversionKinds())
+var kinds = slices.Concat(complexKinds, realKinds, wholeRowKinds, paddedKinds, binKinds, matrixKinds, pairedKinds, rowMapKinds, elementwiseKinds, conversionKinds())
 
 var complexKinds = []kind{
 	{name: "Plain", radices: slices.Concat(noButterfly, allRadices), prefetchSrc: true, build: func(g *graph, r int) {
@@ -56,10 +57,7 @@ var complexKinds = []kind{
 		g.convolve(r, g.timesLaneEntries)
 	}},
 	{name: "DIFTranspose", radices: allRadices, transposes: true, prefetchSrc: true, build: func(g *graph, r int) {
-		out := g.twiddleOutputs(g.timesLaneEntries, g.butterfly(r, g.row))
-		for block, start := range g.blockStarts(r) {
-			g.storeTransposed(out[start:], block*g.target.lanes)
-		}
+		g.difTranspose(r, g.row)
 	}},
 	{name: "Rows", radices: allRadices, transposes: true, prefetchSrc: true, build: func(g *graph, r int) {
 		g.alongRows(r, func(x *node) *node { return x })
@@ -124,6 +122,9 @@ func (k kind) existsOn(t target, radix int) bool {
 	if k.inRegisters && radix > t.registers || k.wholeBlocks && radix%t.lanes != 0 {
 		return false
 	}
+	if k.realBlocks && (radix%(2*t.lanes) != 0 || radix > t.registers/2) {
+		return false
+	}
 	// Compiled Go is too bulky for larger radices, or for Plain beside Scaled.
 	return t.registers > 0 || radix <= 16 && (k.name != "Plain" || radix == 1)
 }
@@ -170,6 +171,13 @@ func (g *graph) butterfly(radix int, input func(j int) *node) []*node {
 		out = append(out, t.value)
 	}
 	return out
+}
+
+func (g *graph) difTranspose(radix int, input func(j int) *node) {
+	out := g.twiddleOutputs(g.timesLaneEntries, g.butterfly(radix, input))
+	for block, start := range g.blockStarts(radix) {
+		g.storeTransposed(out[start:], block*g.target.lanes)
+	}
 }
 
 func (g *graph) convolve(radix int, times func(*node, int) *node) {

@@ -8,7 +8,7 @@ package main
 //
 // Every output of a DFT holds input 0 with factor 1, so none is left over.
 type term struct {
-	value   *node
+	value   *node // nil for zero
 	factor  number
 	rotated bool
 }
@@ -33,6 +33,11 @@ func (t term) rotate() term {
 func (g *graph) sub(x, y term) term { return g.add(x, y.times(whole(-1))) }
 
 func (g *graph) add(x, y term) term {
+	if y.value == nil {
+		return x
+	} else if x.value == nil {
+		return y
+	}
 	// Dividing by the larger factor keeps the ratio, and so its rounding, small.
 	if !x.isUnit() && y.factor.size() > x.factor.size() {
 		x, y = y, x

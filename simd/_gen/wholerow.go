@@ -7,14 +7,18 @@ var wholeRowRadices = []int{8, 12, 16, 20, 24, 28, 32}
 
 var wholeRowKinds = []kind{
 	{name: "WholeRow", radices: wholeRowRadices, transposes: true, inRegisters: true, build: func(g *graph, r int) {
-		g.wholeRow(r, func(x *node) *node { return x }, g.storeAt)
+		g.wholeRow(r, g.vector, g.storeAt)
 	}},
 	{name: "ScaledWholeRow", radices: wholeRowRadices, transposes: true, inRegisters: true, build: func(g *graph, r int) {
 		factors := g.scaled(g.leaf(opTable, place{elem: 2 * (r - 1) * g.target.lanes}))
-		g.wholeRow(r, func(x *node) *node { return g.binary(opMul, x, factors) }, g.storeAt)
+		g.wholeRow(r, func(j int) *node { return g.binary(opMul, g.vector(j), factors) }, g.storeAt)
 	}},
 	{name: "WholeRealRow", radices: wholeRowRadices, transposes: true, inRegisters: true, wholeBlocks: true, build: (*graph).wholeRealRow},
 }
+
+func (g *graph) vector(j int) *node { return g.leaf(opLoad, place{elem: j * g.target.lanes}) }
+
+func (g *graph) scaledVector(j int) *node { return g.scaled(g.vector(j)) }
 
 func (g *graph) storeAt(x *node, elem int) { g.store(x, place{elem: elem}) }
 
@@ -24,11 +28,10 @@ func (g *graph) timesSplit(x *node, entry int) *node {
 	return g.fused(opMulAdd, x, re, g.binary(opMul, g.swap(x), im))
 }
 
-// wholeRow takes each input through prepare, and gives each output to finish with its place in the row.
-func (g *graph) wholeRow(radix int, prepare func(*node) *node, finish func(x *node, elem int)) {
+// wholeRow gives each output to finish with its place in the row.
+func (g *graph) wholeRow(radix int, input func(j int) *node, finish func(x *node, elem int)) {
 	lanes := g.target.lanes
-	across := g.butterfly(radix, func(j int) *node { return prepare(g.leaf(opLoad, place{elem: j * lanes})) })
-	across = g.twiddleOutputs(g.timesSplit, across)
+	across := g.twiddleOutputs(g.timesSplit, g.butterfly(radix, input))
 	for _, start := range g.blockStarts(radix) {
 		g.eager = false
 		block := g.transpose(across[start : start+lanes])
@@ -42,7 +45,7 @@ func (g *graph) wholeRow(radix int, prepare func(*node) *node, finish func(x *no
 
 func (g *graph) wholeRealRow(radix int) {
 	lanes, z := g.target.lanes, make([]*node, radix)
-	g.wholeRow(radix, g.scaled, func(x *node, elem int) { z[elem/lanes] = x })
+	g.wholeRow(radix, g.scaledVector, func(x *node, elem int) { z[elem/lanes] = x })
 
 	// The middle bin is its own mirror image. It is stored first, as later stores mend the lanes after it.
 	g.eager = false
