@@ -58,31 +58,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -147,31 +149,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -247,31 +251,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -351,31 +357,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -473,31 +481,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -599,31 +609,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -750,31 +762,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -896,31 +910,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1075,31 +1091,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1250,31 +1268,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1459,31 +1479,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1647,31 +1669,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1911,31 +1935,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2139,31 +2165,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2382,31 +2410,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2629,31 +2659,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2933,31 +2965,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3471,31 +3505,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3559,31 +3595,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3652,31 +3690,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3756,31 +3796,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3864,31 +3906,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3990,31 +4034,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4120,31 +4166,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4275,31 +4323,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4425,31 +4475,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4607,31 +4659,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4785,31 +4839,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4997,31 +5053,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5188,31 +5246,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5459,31 +5519,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5693,31 +5755,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5942,31 +6006,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -6198,31 +6264,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -6509,31 +6577,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -7056,31 +7126,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -7427,31 +7499,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -7854,31 +7928,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -8422,31 +8498,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -9265,31 +9343,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10198,31 +10278,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10295,31 +10377,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10408,31 +10492,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10530,31 +10616,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10675,31 +10763,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10829,31 +10919,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11013,31 +11105,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11197,31 +11291,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11418,31 +11514,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11640,31 +11738,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11902,31 +12002,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -12147,31 +12249,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -12474,31 +12578,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -12770,31 +12876,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13088,31 +13196,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13415,31 +13525,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13820,31 +13932,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14518,31 +14632,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14615,31 +14731,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14728,31 +14846,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14850,31 +14970,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14995,31 +15117,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15149,31 +15273,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15333,31 +15459,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15517,31 +15645,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15738,31 +15868,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15961,31 +16093,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16223,31 +16357,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16469,31 +16605,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16799,31 +16937,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17095,31 +17235,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17411,31 +17553,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17736,31 +17880,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17900,31 +18046,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -18168,31 +18316,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -18427,31 +18577,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -18758,31 +18910,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -19046,31 +19200,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -19492,31 +19648,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -19863,31 +20021,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -20266,31 +20426,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -20678,31 +20840,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -21326,31 +21490,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -22088,31 +22254,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -23137,31 +23305,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -24723,31 +24893,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26478,31 +26650,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26613,31 +26787,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26833,31 +27009,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -27116,31 +27294,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -27390,31 +27570,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -27694,31 +27876,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28115,31 +28299,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28545,31 +28731,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28644,31 +28832,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28762,31 +28952,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28888,31 +29080,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29040,31 +29234,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29199,31 +29395,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29391,31 +29589,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29582,31 +29782,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29812,31 +30014,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -30042,31 +30246,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -30314,31 +30520,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -30568,31 +30776,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -30913,31 +31123,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31220,31 +31432,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31552,31 +31766,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31894,31 +32110,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -32311,31 +32529,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33032,31 +33252,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33125,31 +33347,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33232,31 +33456,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33342,31 +33568,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33475,31 +33703,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33608,31 +33838,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33769,31 +34001,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33924,31 +34158,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34116,31 +34352,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34301,31 +34539,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34522,31 +34762,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34721,31 +34963,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35007,31 +35251,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35248,31 +35494,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35507,31 +35755,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35771,31 +36021,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -36090,31 +36342,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -36641,31 +36895,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -36740,31 +36996,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -36854,31 +37112,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -36972,31 +37232,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37114,31 +37376,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37257,31 +37521,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37428,31 +37694,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37595,31 +37863,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37799,31 +38069,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37997,31 +38269,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38232,31 +38506,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38446,31 +38722,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38748,31 +39026,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39006,31 +39286,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39283,31 +39565,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39566,31 +39850,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39908,31 +40194,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40494,31 +40782,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40595,31 +40885,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40697,31 +40989,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40785,31 +41079,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40873,31 +41169,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40955,31 +41253,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41039,31 +41339,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41128,31 +41430,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41202,31 +41506,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41275,31 +41581,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41567,31 +41875,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41642,31 +41952,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41717,31 +42029,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41791,31 +42105,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41888,31 +42204,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41986,31 +42304,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42075,31 +42395,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42164,31 +42486,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42250,31 +42574,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42337,31 +42663,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42502,31 +42830,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42721,31 +43051,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43017,31 +43349,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43187,31 +43521,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43411,31 +43747,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43712,31 +44050,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43928,31 +44268,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44220,31 +44562,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44631,31 +44975,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44720,31 +45066,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44820,31 +45168,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44941,31 +45291,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -45073,31 +45425,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -45236,31 +45590,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -45406,31 +45762,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -45620,31 +45978,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -45840,31 +46200,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46109,31 +46471,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46575,31 +46939,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46659,31 +47025,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46765,31 +47133,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46902,31 +47272,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -47061,31 +47433,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -47260,31 +47634,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -47475,31 +47851,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -47742,31 +48120,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -48029,31 +48409,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -48383,31 +48765,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -48991,31 +49375,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49148,31 +49534,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49356,31 +49744,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49640,31 +50030,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49736,31 +50128,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49870,31 +50264,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49966,31 +50362,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50100,31 +50498,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50215,31 +50615,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50299,31 +50701,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50391,31 +50795,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50493,31 +50899,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50607,31 +51015,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50737,31 +51147,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50883,31 +51295,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51047,31 +51461,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51231,31 +51647,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51489,31 +51907,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51875,31 +52295,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51957,31 +52379,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52048,31 +52472,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52150,31 +52576,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52264,31 +52692,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52394,31 +52824,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52540,31 +52972,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52704,31 +53138,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52888,31 +53324,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53146,31 +53584,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53533,31 +53973,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53651,31 +54093,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53845,31 +54289,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53963,31 +54409,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54157,31 +54605,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54242,31 +54692,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54334,31 +54786,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54451,31 +54905,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54591,31 +55047,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54737,31 +55195,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54913,31 +55373,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55127,31 +55589,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55438,31 +55902,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -56092,31 +56558,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -56177,31 +56645,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -56274,31 +56744,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -56406,31 +56878,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -56566,31 +57040,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -56737,31 +57213,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -56948,31 +57426,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57201,31 +57681,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57589,31 +58071,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58400,31 +58884,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58499,31 +58985,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58691,31 +59179,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59033,31 +59523,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59132,31 +59624,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59354,31 +59848,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59766,31 +60262,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59855,31 +60353,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59951,31 +60451,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60047,31 +60549,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60136,31 +60640,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60226,31 +60732,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60354,31 +60862,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60482,31 +60992,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60580,31 +61092,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60661,31 +61175,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60738,31 +61254,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60844,31 +61362,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60960,31 +61480,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61041,31 +61563,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61118,31 +61642,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61196,31 +61722,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61270,31 +61798,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61347,31 +61877,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61424,30 +61956,32 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY

@@ -58,31 +58,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -147,31 +149,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -247,31 +251,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -351,31 +357,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -473,31 +481,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -599,31 +609,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -750,31 +762,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -896,31 +910,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1075,31 +1091,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1250,31 +1268,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1459,31 +1479,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1647,31 +1669,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1911,31 +1935,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2139,31 +2165,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2382,31 +2410,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2629,31 +2659,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2933,31 +2965,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3471,31 +3505,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3560,31 +3596,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3654,31 +3692,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3759,31 +3799,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3868,31 +3910,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3995,31 +4039,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4126,31 +4172,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4282,31 +4330,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4433,31 +4483,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4616,31 +4668,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4795,31 +4849,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5008,31 +5064,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5200,31 +5258,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5472,31 +5532,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5707,31 +5769,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5957,31 +6021,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -6214,31 +6280,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -6526,31 +6594,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -7074,31 +7144,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -7446,31 +7518,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -7874,31 +7948,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -8443,31 +8519,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -9287,31 +9365,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10221,31 +10301,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10318,31 +10400,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10431,31 +10515,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10553,31 +10639,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10698,31 +10786,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10852,31 +10942,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11036,31 +11128,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11220,31 +11314,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11441,31 +11537,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11663,31 +11761,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11925,31 +12025,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -12170,31 +12272,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -12497,31 +12601,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -12793,31 +12899,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13111,31 +13219,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13438,31 +13548,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13843,31 +13955,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14541,31 +14655,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14638,31 +14754,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14751,31 +14869,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14873,31 +14993,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15018,31 +15140,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15172,31 +15296,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15356,31 +15482,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15540,31 +15668,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15761,31 +15891,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15984,31 +16116,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16246,31 +16380,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16492,31 +16628,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16822,31 +16960,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17118,31 +17258,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17434,31 +17576,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17759,31 +17903,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17923,31 +18069,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -18191,31 +18339,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -18450,31 +18600,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -18781,31 +18933,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -19069,31 +19223,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -19515,31 +19671,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -19886,31 +20044,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -20289,31 +20449,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -20701,31 +20863,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -21349,31 +21513,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -22111,31 +22277,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -23160,31 +23328,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -24746,31 +24916,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26501,31 +26673,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26636,31 +26810,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26856,31 +27032,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -27139,31 +27317,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -27413,31 +27593,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -27717,31 +27899,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28138,31 +28322,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28568,31 +28754,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28698,31 +28886,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28862,31 +29052,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29031,31 +29223,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29231,31 +29425,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29430,31 +29626,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29674,31 +29872,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29918,31 +30118,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -30202,31 +30404,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -30468,31 +30672,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -30836,31 +31042,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31161,31 +31369,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31510,31 +31720,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31874,31 +32086,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -32316,31 +32530,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33085,31 +33301,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33205,31 +33423,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33357,31 +33577,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33506,31 +33728,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33684,31 +33908,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33855,31 +34081,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34069,31 +34297,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34280,31 +34510,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34524,31 +34756,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34749,31 +34983,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35073,31 +35309,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35346,31 +35584,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35643,31 +35883,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35947,31 +36189,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -36323,31 +36567,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -36982,31 +37228,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37111,31 +37359,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37273,31 +37523,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37433,31 +37685,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37622,31 +37876,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37806,31 +38062,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38033,31 +38291,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38258,31 +38518,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38517,31 +38779,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38758,31 +39022,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39099,31 +39365,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39390,31 +39658,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39706,31 +39976,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40030,31 +40302,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40432,31 +40706,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41134,31 +41410,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41249,31 +41527,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41373,31 +41653,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41462,31 +41744,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41551,31 +41835,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41633,31 +41919,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41718,31 +42006,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41808,31 +42098,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41882,31 +42174,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41955,31 +42249,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42247,31 +42543,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42323,31 +42621,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42399,31 +42699,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42474,31 +42776,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42571,31 +42875,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42669,31 +42975,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42758,31 +43066,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42847,31 +43157,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42933,31 +43245,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43020,31 +43334,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43205,31 +43521,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43454,31 +43772,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43790,31 +44110,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43981,31 +44303,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44236,31 +44560,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44578,31 +44904,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44819,31 +45147,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -45148,31 +45478,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -45608,31 +45940,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -45698,31 +46032,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -45799,31 +46135,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -45921,31 +46259,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46054,31 +46394,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46218,31 +46560,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46389,31 +46733,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46604,31 +46950,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46825,31 +47173,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -47095,31 +47445,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -47562,31 +47914,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -47672,31 +48026,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -47819,31 +48175,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -47986,31 +48344,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -48199,31 +48559,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -48426,31 +48788,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -48711,31 +49075,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49020,31 +49386,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49399,31 +49767,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50055,31 +50425,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50233,31 +50605,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50474,31 +50848,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50799,31 +51175,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50895,31 +51273,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51029,31 +51409,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51125,31 +51507,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51259,31 +51643,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51410,31 +51796,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51494,31 +51882,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51586,31 +51976,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51688,31 +52080,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51802,31 +52196,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51932,31 +52328,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52078,31 +52476,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52242,31 +52642,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52426,31 +52828,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52684,31 +53088,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53070,31 +53476,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53152,31 +53560,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53243,31 +53653,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53345,31 +53757,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53459,31 +53873,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53589,31 +54005,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53735,31 +54153,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53899,31 +54319,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54083,31 +54505,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54341,31 +54765,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54728,31 +55154,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54940,31 +55368,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55152,31 +55582,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55237,31 +55669,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55329,31 +55763,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55446,31 +55882,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55586,31 +56024,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55732,31 +56172,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55908,31 +56350,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -56122,31 +56566,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -56433,31 +56879,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57087,31 +57535,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57172,31 +57622,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57269,31 +57721,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57401,31 +57855,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57561,31 +58017,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57732,31 +58190,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57943,31 +58403,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58196,31 +58658,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58584,31 +59048,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59395,31 +59861,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59494,31 +59962,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59686,31 +60156,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60028,31 +60500,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60127,31 +60601,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60349,31 +60825,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60761,31 +61239,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60850,31 +61330,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60946,31 +61428,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61042,31 +61526,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61132,31 +61618,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61224,31 +61712,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61352,31 +61842,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61480,31 +61972,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61578,31 +62072,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61659,31 +62155,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61736,31 +62234,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61842,31 +62342,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61958,31 +62460,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62039,31 +62543,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62116,31 +62622,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62194,31 +62702,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62268,31 +62778,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62345,31 +62857,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62422,31 +62936,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62496,31 +63012,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62570,31 +63088,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62644,31 +63164,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62718,31 +63240,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62791,31 +63315,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62865,30 +63391,32 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY

@@ -58,31 +58,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -147,31 +149,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -247,31 +251,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -351,31 +357,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -473,31 +481,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -599,31 +609,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -750,31 +762,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -896,31 +910,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1079,31 +1095,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1254,31 +1272,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1472,31 +1492,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1660,31 +1682,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1912,31 +1936,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2144,31 +2170,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2391,31 +2419,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2642,31 +2672,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2941,31 +2973,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3448,31 +3482,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3536,31 +3572,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3629,31 +3667,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3733,31 +3773,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3841,31 +3883,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3967,31 +4011,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4097,31 +4143,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4252,31 +4300,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4402,31 +4452,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4589,31 +4641,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4768,31 +4822,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4990,31 +5046,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5182,31 +5240,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5437,31 +5497,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5673,31 +5735,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5924,31 +5988,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -6179,31 +6245,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -6483,31 +6551,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -6999,31 +7069,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -7337,31 +7409,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -7724,31 +7798,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -8232,31 +8308,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -8986,31 +9064,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -9811,31 +9891,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -9906,31 +9988,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10015,31 +10099,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10131,31 +10217,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10268,31 +10356,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10412,31 +10502,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10584,31 +10676,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10754,31 +10848,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10964,31 +11060,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11169,31 +11267,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11420,31 +11520,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11644,31 +11746,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11935,31 +12039,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -12209,31 +12315,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -12501,31 +12609,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -12800,31 +12910,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13160,31 +13272,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13763,31 +13877,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13858,31 +13974,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13967,31 +14085,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14083,31 +14203,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14220,31 +14342,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14364,31 +14488,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14536,31 +14662,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14706,31 +14834,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14916,31 +15046,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15121,31 +15253,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15372,31 +15506,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15596,31 +15732,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15886,31 +16024,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16160,31 +16300,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16452,31 +16594,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16751,31 +16895,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16903,31 +17049,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17158,31 +17306,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17398,31 +17548,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17717,31 +17869,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17982,31 +18136,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -18368,31 +18524,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -18712,31 +18870,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -19085,31 +19245,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -19465,31 +19627,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -20012,31 +20176,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -20655,31 +20821,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -21548,31 +21716,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -22894,31 +23064,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -24366,31 +24538,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -24503,31 +24677,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -24727,31 +24903,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -25019,31 +25197,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -25299,31 +25479,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -25610,31 +25792,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26038,31 +26222,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26476,31 +26662,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26606,31 +26794,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26770,31 +26960,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26939,31 +27131,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -27139,31 +27333,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -27338,31 +27534,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -27590,31 +27788,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -27835,31 +28035,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28129,31 +28331,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28397,31 +28601,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28741,31 +28947,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29070,31 +29278,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29420,31 +29630,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29778,31 +29990,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -30209,31 +30423,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -30931,31 +31147,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31051,31 +31269,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31203,31 +31423,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31356,31 +31578,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31534,31 +31758,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31709,31 +31935,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31935,31 +32163,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -32150,31 +32380,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -32408,31 +32640,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -32638,31 +32872,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -32942,31 +33178,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33227,31 +33465,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33527,31 +33767,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33833,31 +34075,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34197,31 +34441,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34801,31 +35047,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34929,31 +35177,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35090,31 +35340,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35253,31 +35505,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35442,31 +35696,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35629,31 +35885,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35868,31 +36126,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -36097,31 +36357,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -36370,31 +36632,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -36616,31 +36880,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -36936,31 +37202,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37239,31 +37507,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37558,31 +37828,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37884,31 +38156,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38272,31 +38546,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38911,31 +39187,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39026,31 +39304,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39150,31 +39430,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39236,31 +39518,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39324,31 +39608,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39406,31 +39692,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39490,31 +39778,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39579,31 +39869,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39653,31 +39945,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39726,31 +40020,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40018,31 +40314,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40094,31 +40392,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40170,31 +40470,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40244,31 +40546,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40339,31 +40643,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40439,31 +40745,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40528,31 +40836,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40618,31 +40928,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40704,31 +41016,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40792,31 +41106,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40977,31 +41293,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41227,31 +41545,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41563,31 +41883,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41967,31 +42289,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42442,31 +42766,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43010,31 +43336,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43682,31 +44010,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43872,31 +44202,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44127,31 +44459,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44468,31 +44802,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44877,31 +45213,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -45357,31 +45695,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -45930,31 +46270,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46607,31 +46949,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46851,31 +47195,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -47186,31 +47532,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -47633,31 +47981,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -48174,31 +48524,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -48811,31 +49163,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49571,31 +49925,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50481,31 +50837,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50570,31 +50928,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50670,31 +51030,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50791,31 +51153,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50923,31 +51287,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51088,31 +51454,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51259,31 +51627,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51478,31 +51848,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51697,31 +52069,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51963,31 +52337,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52398,31 +52774,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52508,31 +52886,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52655,31 +53035,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52822,31 +53204,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53038,31 +53422,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53268,31 +53654,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53562,31 +53950,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53865,31 +54255,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54236,31 +54628,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54845,31 +55239,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55022,31 +55418,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55263,31 +55661,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55579,31 +55979,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55964,31 +56366,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -56420,31 +56824,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -56953,31 +57359,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57594,31 +58002,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57686,31 +58096,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57804,31 +58216,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57896,31 +58310,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58014,31 +58430,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58165,31 +58583,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58247,31 +58667,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58334,31 +58756,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58428,31 +58852,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58529,31 +58955,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58641,31 +59069,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58762,31 +59192,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58894,31 +59326,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59037,31 +59471,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59223,31 +59659,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59479,31 +59917,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59561,31 +60001,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59648,31 +60090,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59742,31 +60186,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59843,31 +60289,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59955,31 +60403,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60076,31 +60526,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60208,31 +60660,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60351,31 +60805,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60537,31 +60993,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60793,31 +61251,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60973,31 +61433,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61321,31 +61783,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61501,31 +61965,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61849,31 +62315,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61932,31 +62400,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62022,31 +62492,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62135,31 +62607,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62270,31 +62744,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62410,31 +62886,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62578,31 +63056,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62787,31 +63267,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -63086,31 +63568,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -63677,31 +64161,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -63760,31 +64246,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -63853,31 +64341,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -63975,31 +64465,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -64122,31 +64614,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -64277,31 +64771,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -64466,31 +64962,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -64699,31 +65197,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -65043,31 +65543,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -65727,31 +66229,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -65822,31 +66326,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -65998,31 +66504,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -66307,31 +66815,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -66402,31 +66912,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -66596,31 +67108,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -66947,31 +67461,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67035,31 +67551,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67130,31 +67648,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67227,31 +67747,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67317,31 +67839,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67408,31 +67932,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67544,31 +68070,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67676,31 +68204,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67774,31 +68304,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67855,31 +68387,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67932,31 +68466,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -68038,31 +68574,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -68156,31 +68694,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -68239,31 +68779,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -68318,31 +68860,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -68396,31 +68940,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -68470,31 +69016,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -68547,31 +69095,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -68624,30 +69174,32 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY

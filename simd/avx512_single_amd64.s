@@ -58,31 +58,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -147,31 +149,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -247,31 +251,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -351,31 +357,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -473,31 +481,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -599,31 +609,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -750,31 +762,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -896,31 +910,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1079,31 +1095,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1254,31 +1272,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1472,31 +1492,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1660,31 +1682,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -1912,31 +1936,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2144,31 +2170,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2391,31 +2419,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2642,31 +2672,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -2941,31 +2973,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3448,31 +3482,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3537,31 +3573,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3631,31 +3669,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3736,31 +3776,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3845,31 +3887,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -3972,31 +4016,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4103,31 +4149,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4259,31 +4307,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4410,31 +4460,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4598,31 +4650,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -4778,31 +4832,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5001,31 +5057,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5194,31 +5252,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5450,31 +5510,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5687,31 +5749,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -5939,31 +6003,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -6195,31 +6261,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -6500,31 +6568,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -7017,31 +7087,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -7356,31 +7428,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -7744,31 +7818,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -8253,31 +8329,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -9008,31 +9086,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -9834,31 +9914,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -9929,31 +10011,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10038,31 +10122,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10154,31 +10240,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10291,31 +10379,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10435,31 +10525,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10607,31 +10699,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10777,31 +10871,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -10987,31 +11083,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11192,31 +11290,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11443,31 +11543,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11667,31 +11769,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -11958,31 +12062,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -12232,31 +12338,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -12524,31 +12632,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -12823,31 +12933,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13183,31 +13295,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13786,31 +13900,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13881,31 +13997,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -13990,31 +14108,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14106,31 +14226,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14243,31 +14365,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14387,31 +14511,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14559,31 +14685,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14729,31 +14857,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -14939,31 +15069,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15144,31 +15276,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15395,31 +15529,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15619,31 +15755,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -15909,31 +16047,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16183,31 +16323,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16475,31 +16617,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16774,31 +16918,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -16926,31 +17072,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17181,31 +17329,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17421,31 +17571,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -17740,31 +17892,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -18005,31 +18159,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -18391,31 +18547,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -18735,31 +18893,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -19108,31 +19268,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -19488,31 +19650,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -20035,31 +20199,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -20678,31 +20844,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -21571,31 +21739,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -22917,31 +23087,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -24389,31 +24561,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -24526,31 +24700,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -24750,31 +24926,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -25042,31 +25220,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -25322,31 +25502,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -25633,31 +25815,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26061,31 +26245,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26499,31 +26685,33 @@ tableAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26707,31 +26895,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -26988,31 +27178,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -27258,31 +27450,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -27581,31 +27775,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -27870,31 +28066,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28232,31 +28430,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28578,31 +28778,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -28945,31 +29147,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29320,31 +29524,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -29780,31 +29986,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -30543,31 +30751,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -30737,31 +30947,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31008,31 +31220,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31260,31 +31474,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31561,31 +31777,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -31830,31 +32048,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -32168,31 +32388,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -32482,31 +32704,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -32813,31 +33037,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33154,31 +33380,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -33573,31 +33801,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34252,31 +34482,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34459,31 +34691,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -34744,31 +34978,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35011,31 +35247,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35328,31 +35566,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35614,31 +35854,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -35969,31 +36211,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -36302,31 +36546,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -36653,31 +36899,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37015,31 +37263,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -37459,31 +37709,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38174,31 +38426,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38325,31 +38579,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38500,31 +38756,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38587,31 +38845,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38676,31 +38936,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38758,31 +39020,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38843,31 +39107,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -38933,31 +39199,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39007,31 +39275,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39080,31 +39350,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39372,31 +39644,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39449,31 +39723,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39526,31 +39802,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39601,31 +39879,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39696,31 +39976,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39796,31 +40078,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39885,31 +40169,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -39975,31 +40261,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40061,31 +40349,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40149,31 +40439,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40358,31 +40650,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -40671,31 +40965,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41055,31 +41351,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -41546,31 +41844,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42093,31 +42393,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -42771,31 +43073,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43539,31 +43843,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -43754,31 +44060,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44073,31 +44381,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44463,31 +44773,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -44960,31 +45272,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -45513,31 +45827,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46197,31 +46513,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -46971,31 +47289,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -47240,31 +47560,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -47736,31 +48058,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -48446,31 +48770,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49460,31 +49786,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49550,31 +49878,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49651,31 +49981,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49773,31 +50105,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -49906,31 +50240,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50072,31 +50408,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50244,31 +50582,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50464,31 +50804,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50684,31 +51026,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -50951,31 +51295,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51387,31 +51733,33 @@ srcAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51563,31 +51911,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -51804,31 +52154,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52055,31 +52407,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52366,31 +52720,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -52686,31 +53042,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53085,31 +53443,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53735,31 +54095,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -53937,31 +54299,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54242,31 +54606,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -54607,31 +54973,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55079,31 +55447,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -55608,31 +55978,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -56257,31 +56629,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -56995,31 +57369,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57087,31 +57463,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57205,31 +57583,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57297,31 +57677,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57415,31 +57797,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57646,31 +58030,33 @@ dstAhead:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57728,31 +58114,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57815,31 +58203,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -57909,31 +58299,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58010,31 +58402,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58122,31 +58516,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58243,31 +58639,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58375,31 +58773,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58518,31 +58918,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58704,31 +59106,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -58960,31 +59364,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59042,31 +59448,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59129,31 +59537,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59223,31 +59633,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59324,31 +59736,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59436,31 +59850,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59557,31 +59973,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59689,31 +60107,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -59832,31 +60252,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60018,31 +60440,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60274,31 +60698,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -60658,31 +61084,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61042,31 +61470,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61125,31 +61555,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61215,31 +61647,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61328,31 +61762,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61463,31 +61899,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61603,31 +62041,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61771,31 +62211,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -61980,31 +62422,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62279,31 +62723,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62870,31 +63316,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -62953,31 +63401,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -63046,31 +63496,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -63168,31 +63620,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -63315,31 +63769,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -63470,31 +63926,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -63659,31 +64117,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -63892,31 +64352,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -64236,31 +64698,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -64920,31 +65384,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -65015,31 +65481,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -65191,31 +65659,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -65500,31 +65970,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -65595,31 +66067,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -65789,31 +66263,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -66140,31 +66616,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -66228,31 +66706,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -66323,31 +66803,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -66420,31 +66902,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -66511,31 +66995,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -66604,31 +67090,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -66740,31 +67228,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -66872,31 +67362,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -66970,31 +67462,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67051,31 +67545,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67128,31 +67624,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67234,31 +67732,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67352,31 +67852,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67435,31 +67937,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67514,31 +68018,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67592,31 +68098,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67666,31 +68174,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67743,31 +68253,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67820,31 +68332,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67894,31 +68408,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -67968,31 +68484,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -68042,31 +68560,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -68116,31 +68636,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -68189,31 +68711,33 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY
 
@@ -68263,30 +68787,32 @@ streamed:
 #define BODY \
 stream: \
 	MOVQ stream+48(FP), R15 \
-run: \
+share: \
 	MOVQ 0(R15), R13 \
+	MOVQ 176(DX), R14 \
+	ADDQ R13, R14 \
+run: \
 	CMPQ R13, 8(R15) \
-	JCS share \
+	JCS line \
 	CMPQ 16(R15), $0 \
 	JEQ also \
 	DECQ 16(R15) \
 	MOVQ 8(R15), R13 \
+	SUBQ R13, R14 \
 	ADDQ 32(R15), R13 \
 	MOVQ R13, 8(R15) \
 	SUBQ 24(R15), R13 \
-share: \
-	MOVQ 176(DX), R14 \
 	ADDQ R13, R14 \
-	MOVQ R14, 0(R15) \
 line: \
 	PREFETCHT1 (R13) \
 	ADDQ $64, R13 \
 	CMPQ R13, R14 \
-	JCS line \
+	JCS run \
 also: \
+	MOVQ R14, 0(R15) \
 	CMPQ 40(R15), $0 \
 	JEQ streamed \
 	ADDQ $48, R15 \
-	JMP run
+	JMP share
 	BODY
 #undef BODY

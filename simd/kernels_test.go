@@ -273,7 +273,7 @@ func TestEveryKernelMatchesItsDefinition(t *testing.T) {
 }
 
 func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tolerance float64) {
-	const seed, elems, srcStride, dstStride = 1, 1800, 35, 41
+	const seed, elems, srcStride, dstStride, bodies = 1, 1800, 35, 41, 2 * 3 * 4
 	random := rand.New(rand.NewPCG(seed, 0))
 	size := int(unsafe.Sizeof(C(0)))
 	sealed, err := simd.Kernels(level, size == 16)
@@ -323,7 +323,7 @@ func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tole
 			nest.StreamShare = direction * 128
 			streams := [2]kernel.Stream{{Next: 64, End: 65, Also: 1}, {Next: 64, End: 64 + 320, More: 2, Run: 320, Stride: 1024}} // no memory is there
 			k.Run(unsafe.Pointer(&got[0]), unsafe.Pointer(&src[0]), entries, constants, &nest, m.scale, &streams[0])
-			if prefetches := direction == 1 && (level == simd.AVX2 || level == simd.AVX512); prefetches != (streams[0].Next == 64+128 && streams[1].Next == 64+2*1024+3*128) {
+			if prefetches := direction == 1 && (level == simd.AVX2 || level == simd.AVX512); prefetches != (streams[0].Next == 64+bodies*128 && streams[1].Next == 64+2*(1024-320)+bodies*128 && streams[1].More == 0) {
 				t.Errorf("%v, kind %d, radix %d: a share of %d leaves the streams at %+v", sealed, k.Kind, k.Radix, nest.StreamShare, streams)
 			}
 			for i, want := range m.dst {

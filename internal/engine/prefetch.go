@@ -11,6 +11,9 @@ import (
 // Streams have to be set in order. One is left out where it would only repeat the first.
 func (f *frame) prefetch(stream int, s *recipe.Span, ahead int) {
 	next := uintptr(f.bases[s.Buffer]) + uintptr(f.offsets[s.Buffer]+s.Offset+ahead)
+	if s.More > 0 { // off a cache line, a run's first line came with the run beside it, and its last has to be asked for
+		next += kernel.LineBytes - 1
+	}
 	last, first := 0, &f.streams[0]
 	if stream > 0 {
 		if next == first.Next {

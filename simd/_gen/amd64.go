@@ -95,16 +95,18 @@ func (p *amd64Printer) stream() {
 	out := p.out
 	out.line("stream:")
 	out.code("MOVQ stream+48(FP), R15")
-	out.line("run:")
-	out.code("MOVQ %d(R15), R13\n\tCMPQ R13, %d(R15)\n\tJCS share", streamNext, streamEnd)
-	out.code("CMPQ %d(R15), $0\n\tJEQ also\n\tDECQ %[1]d(R15)", streamMore)
-	out.code("MOVQ %d(R15), R13\n\tADDQ %d(R15), R13\n\tMOVQ R13, %[1]d(R15)\n\tSUBQ %[3]d(R15), R13", streamEnd, streamStride, streamRun)
 	out.line("share:")
-	out.code("MOVQ %d(DX), R14\n\tADDQ R13, R14\n\tMOVQ R14, %d(R15)", nestStreamShare, streamNext)
+	out.code("MOVQ %d(R15), R13\n\tMOVQ %d(DX), R14\n\tADDQ R13, R14", streamNext, nestStreamShare)
+	out.line("run:")
+	out.code("CMPQ R13, %d(R15)\n\tJCS line", streamEnd)
+	out.code("CMPQ %d(R15), $0\n\tJEQ also\n\tDECQ %[1]d(R15)", streamMore)
+	out.code("MOVQ %d(R15), R13\n\tSUBQ R13, R14\n\tADDQ %d(R15), R13\n\tMOVQ R13, %[1]d(R15)", streamEnd, streamStride)
+	out.code("SUBQ %d(R15), R13\n\tADDQ R13, R14", streamRun) // what is left of the share goes to the next run
 	out.line("line:")
-	out.code("PREFETCHT1 (R13)\n\tADDQ $%d, R13\n\tCMPQ R13, R14\n\tJCS line", cacheLineBytes)
+	out.code("PREFETCHT1 (R13)\n\tADDQ $64, R13\n\tCMPQ R13, R14\n\tJCS run")
 	out.line("also:")
-	out.code("CMPQ %d(R15), $0\n\tJEQ streamed\n\tADDQ $%d, R15\n\tJMP run", streamAlso, streamBytes)
+	out.code("MOVQ R14, %d(R15)", streamNext)
+	out.code("CMPQ %d(R15), $0\n\tJEQ streamed\n\tADDQ $%d, R15\n\tJMP share", streamAlso, streamBytes)
 }
 
 // advance ends a round of each loop.
