@@ -154,10 +154,10 @@ func (p *planner) tilesOfReals(ps pass, whole tile, body func(e Extent, src, dst
 }
 
 func (p *planner) tileOfReals(whole tile) tile {
-	if p.problemBytes > p.l2 && !p.isPrefetched {
+	if p.problemBytes > p.l2 && !p.isPrefetched && whole.in != direct {
 		whole.prefetch = spread
 	}
-	if whole.panels = 2; whole.line.Len <= p.l2/p.elemBytes/whole.lanes.Len {
+	if whole.panels, whole.rowBytes = 2, 2*panelRowBytes; whole.line.Len <= p.l2/p.elemBytes/whole.lanes.Len {
 		whole.rowBytes = panelRowBytes / 2 // a plane in cache has no pages to make use of
 	}
 	return whole
