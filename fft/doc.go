@@ -12,7 +12,8 @@
 // another library's memory. A [Plan] works on row-major slices, and [FFT] on a
 // single line. [ForwardReal], [RealPlan] and [RFFT] take real data,
 // [ForwardTrig] and [TrigPlan] are cosine and sine transforms, and a [Filter]
-// does a forward transform, a product and an inverse in one go.
+// does a forward transform, a product and an inverse in one go. [Convolve] is
+// linear convolution, and a [Chain] fuses any steps around its transforms.
 //
 // Everything here may be called from many goroutines at once, as long as no
 // call writes memory that another uses. A transform borrows its tensors and

@@ -20,7 +20,7 @@ type Level int
 // The levels. Portable is plain Go and runs everywhere.
 const (
 	Portable Level = iota
-	AVX2           // AVX2 and FMA, on amd64
+	AVX2           // AVX2, FMA and F16C, on amd64
 	AVX512         // AVX-512F, on amd64
 	NEON           // Advanced SIMD, on arm64
 )
