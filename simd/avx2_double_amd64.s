@@ -2,33 +2,35 @@
 
 //go:build amd64 && !purego
 
+#include "textflag.h"
+
 TEXT ·avx2DoublePlain1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS Y0, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -47,15 +49,12 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
-	PREFETCHT0 0(SI)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
+	PREFETCHT0 0(SI) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -89,32 +88,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -137,16 +136,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -180,34 +176,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -238,17 +234,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -282,33 +275,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VADDPD Y2, Y1, Y3 \
@@ -343,18 +336,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -388,36 +378,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y4 \
 	VMOVUPS 0(SI)(R8*4), Y5 \
 	VADDPD Y5, Y4, Y6 \
@@ -466,19 +456,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -512,34 +499,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -592,21 +579,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -640,38 +624,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 768(CX), Y0
-	VMOVUPS 448(CX), Y1
-	VMOVUPS 512(CX), Y2
-	VMOVUPS 576(CX), Y3
-	VMOVUPS 640(CX), Y4
-	VMOVUPS 704(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 768(CX), Y0 \
+	VMOVUPS 448(CX), Y1 \
+	VMOVUPS 512(CX), Y2 \
+	VMOVUPS 576(CX), Y3 \
+	VMOVUPS 640(CX), Y4 \
+	VMOVUPS 704(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y6 \
 	VMOVUPS 0(SI)(R9*2), Y7 \
 	VADDPD Y7, Y6, Y8 \
@@ -744,9 +728,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -754,12 +738,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -793,34 +774,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -891,9 +872,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -902,12 +883,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -941,38 +919,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	VMOVUPS 1088(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	VMOVUPS 1088(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Y6 \
 	VMOVUPS 0(SI)(R9*2), Y7 \
 	VADDPD Y7, Y6, Y8 \
@@ -1071,9 +1049,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1083,12 +1061,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1122,36 +1097,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y4 \
 	VMOVUPS 0(SI)(R8*8), Y5 \
 	VADDPD Y5, Y4, Y6 \
@@ -1246,9 +1221,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1260,12 +1235,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1299,33 +1271,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 1984(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 1984(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Y2 \
@@ -1456,9 +1428,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1471,12 +1443,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1510,35 +1479,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	VMOVUPS 0(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
 	VADDPD Y4, Y3, Y5 \
@@ -1645,9 +1614,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1661,12 +1630,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1700,32 +1666,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain13(SB), 0, $400-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -1910,9 +1876,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1927,12 +1893,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1966,32 +1929,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -2138,9 +2101,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2157,12 +2120,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2196,32 +2156,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain15(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -2382,9 +2342,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2402,12 +2362,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2441,32 +2398,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain16(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -2630,9 +2587,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2651,12 +2608,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2690,32 +2644,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain20(SB), 0, $272-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y1 \
@@ -2931,9 +2885,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2957,12 +2911,9 @@ srcAhead:
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R15)(R8*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2996,32 +2947,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlain32(SB), 0, $624-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y1 \
@@ -3456,9 +3407,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -3497,12 +3448,9 @@ srcAhead:
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R14)(R8*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3536,36 +3484,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y1 \
 	VMOVUPS Y1, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -3584,15 +3532,12 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
-	PREFETCHT0 0(SI)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
+	PREFETCHT0 0(SI) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3626,36 +3571,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y1 \
 	VMULPD 0(SI)(R8*1), Y0, Y2 \
 	VADDPD Y2, Y1, Y3 \
@@ -3678,16 +3623,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3721,38 +3663,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 0(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y3 \
 	VMULPD 0(SI)(R8*1), Y0, Y4 \
 	VMULPD 0(SI)(R8*2), Y0, Y5 \
@@ -3783,17 +3725,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3827,37 +3766,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y2 \
 	VMULPD 0(SI)(R8*2), Y0, Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -3892,18 +3831,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3937,40 +3873,40 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 384(CX), Y1
-	VMOVUPS 192(CX), Y2
-	VMOVUPS 256(CX), Y3
-	VMOVUPS 320(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 384(CX), Y1 \
+	VMOVUPS 192(CX), Y2 \
+	VMOVUPS 256(CX), Y3 \
+	VMOVUPS 320(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y5 \
 	VMULPD 0(SI)(R8*1), Y0, Y6 \
 	VMULPD 0(SI)(R8*4), Y0, Y7 \
@@ -4019,19 +3955,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4065,38 +3998,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 0(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y3 \
 	VMULPD 0(SI)(R8*2), Y0, Y4 \
 	VMULPD 0(SI)(R8*4), Y0, Y5 \
@@ -4149,21 +4082,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4197,42 +4127,42 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 768(CX), Y1
-	VMOVUPS 448(CX), Y2
-	VMOVUPS 512(CX), Y3
-	VMOVUPS 576(CX), Y4
-	VMOVUPS 640(CX), Y5
-	VMOVUPS 704(CX), Y6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 768(CX), Y1 \
+	VMOVUPS 448(CX), Y2 \
+	VMOVUPS 512(CX), Y3 \
+	VMOVUPS 576(CX), Y4 \
+	VMOVUPS 640(CX), Y5 \
+	VMOVUPS 704(CX), Y6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y7 \
 	VMULPD 0(SI)(R8*1), Y0, Y8 \
 	VMULPD 0(SI)(R9*2), Y0, Y9 \
@@ -4305,9 +4235,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4315,12 +4245,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4354,38 +4281,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 128(CX), Y1
-	VMOVUPS 832(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	VMOVUPS 832(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y3 \
 	VMULPD 0(SI)(R8*4), Y0, Y4 \
 	VADDPD Y4, Y3, Y5 \
@@ -4456,9 +4383,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4467,12 +4394,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4506,41 +4430,41 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 0(CX), Y2
-	VMOVUPS 1216(CX), Y3
-	VMOVUPS 960(CX), Y4
-	VMOVUPS 1024(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	VMOVUPS 1216(CX), Y3 \
+	VMOVUPS 960(CX), Y4 \
+	VMOVUPS 1024(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y6 \
 	VMULPD 0(SI)(R9*1), Y0, Y7 \
 	VMULPD 0(SI)(R9*2), Y0, Y8 \
@@ -4639,9 +4563,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4651,12 +4575,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4690,39 +4611,39 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 384(CX), Y1
-	VMOVUPS 192(CX), Y2
-	VMOVUPS 256(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 384(CX), Y1 \
+	VMOVUPS 192(CX), Y2 \
+	VMOVUPS 256(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y4 \
 	VMULPD 0(SI)(R8*2), Y0, Y5 \
 	VMULPD 0(SI)(R8*8), Y0, Y6 \
@@ -4817,9 +4738,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4831,12 +4752,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4870,36 +4788,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y1 \
 	VMULPD 0(SI)(R8*1), Y0, Y2 \
 	LEAQ 0(SI)(R8*8), R13 \
@@ -5030,9 +4948,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5045,12 +4963,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5084,38 +4999,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 128(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	VMOVUPS 128(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y3 \
 	VMULPD 0(SI)(R8*4), Y0, Y4 \
 	VMULPD 0(SI)(R8*8), Y0, Y5 \
@@ -5222,9 +5137,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5238,12 +5153,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5277,36 +5189,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled13(SB), 0, $432-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y1 \
 	VMULPD 0(SI)(R8*1), Y0, Y2 \
 	VMULPD 0(SI)(R9*4), Y0, Y3 \
@@ -5494,9 +5406,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5511,12 +5423,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5550,36 +5459,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y1 \
 	VMULPD 0(SI)(R8*2), Y0, Y2 \
 	VMULPD 0(SI)(R9*4), Y0, Y3 \
@@ -5728,9 +5637,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5747,12 +5656,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5786,36 +5692,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y1 \
 	VMULPD 0(SI)(R9*1), Y0, Y2 \
 	VMULPD 0(SI)(R9*4), Y0, Y3 \
@@ -5978,9 +5884,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5998,12 +5904,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -6037,37 +5940,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y1, Y2 \
 	VMULPD 0(SI)(R8*8), Y1, Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -6235,9 +6138,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -6256,12 +6159,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -6295,36 +6195,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled20(SB), 0, $304-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y1 \
 	VMULPD 0(SI)(R8*4), Y0, Y2 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -6543,9 +6443,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -6569,12 +6469,9 @@ srcAhead:
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R15)(R8*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -6608,37 +6505,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled32(SB), 0, $688-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y1, Y2 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMULPD 0(R13)(R8*4), Y1, Y3 \
@@ -7077,9 +6974,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -7118,12 +7015,9 @@ srcAhead:
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R14)(R8*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -7157,36 +7051,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled17(SB), 0, $560-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y1 \
 	VMULPD 0(SI)(R8*1), Y0, Y2 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -7469,9 +7363,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -7491,12 +7385,9 @@ srcAhead:
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
 	PREFETCHT0 0(R15)(R9*1) \
-	PREFETCHT0 0(R13)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -7530,36 +7421,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled19(SB), 0, $592-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y1 \
 	VMULPD 0(SI)(R8*1), Y0, Y2 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -7895,9 +7786,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -7920,12 +7811,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*4) \
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R15)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -7959,36 +7847,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled23(SB), 0, $720-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y1 \
 	VMULPD 0(SI)(R8*1), Y0, Y2 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -8460,9 +8348,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -8490,12 +8378,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*4) \
 	LEAQ 0(R15)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(R15)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -8529,36 +8414,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled29(SB), 0, $624-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI)(R8*1), Y0, Y1 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMULPD 0(R13)(R8*4), Y0, Y2 \
@@ -9298,9 +9183,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -9335,12 +9220,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(R15)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -9374,36 +9256,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaled31(SB), 0, $656-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI)(R8*1), Y0, Y1 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMULPD 0(R13)(R8*4), Y0, Y2 \
@@ -10230,9 +10112,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -10270,12 +10152,9 @@ srcAhead:
 	PREFETCHT0 0(R15)(R9*4) \
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R14)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10309,32 +10188,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VSHUFPD $0x55, Y0, Y0, Y1 \
 	VBROADCASTSD 8(BX), Y2 \
@@ -10365,16 +10244,13 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10408,34 +10284,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VSHUFPD $0x55, Y2, Y2, Y3 \
 	VBROADCASTSD 8(BX), Y4 \
@@ -10479,17 +10355,14 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
-	PREFETCHT0 0(DI)(R10*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10523,33 +10396,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Y1 \
 	VSHUFPD $0x55, Y1, Y1, Y2 \
 	VBROADCASTSD 24(BX), Y3 \
@@ -10602,18 +10475,15 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10647,36 +10517,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Y4 \
 	VSHUFPD $0x55, Y4, Y4, Y5 \
 	VBROADCASTSD 8(BX), Y6 \
@@ -10748,19 +10618,16 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
 	PREFETCHT0 0(DI)(R11*1) \
-	PREFETCHT0 0(DI)(R10*4)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*4) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10794,34 +10661,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VSHUFPD $0x55, Y2, Y2, Y3 \
 	VBROADCASTSD 24(BX), Y4 \
@@ -10902,21 +10769,18 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
 	PREFETCHT0 0(DI)(R11*1) \
 	PREFETCHT0 0(DI)(R10*4) \
 	LEAQ 0(DI)(R10*4), R13 \
-	PREFETCHT0 0(R13)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10950,38 +10814,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 768(CX), Y0
-	VMOVUPS 448(CX), Y1
-	VMOVUPS 512(CX), Y2
-	VMOVUPS 576(CX), Y3
-	VMOVUPS 640(CX), Y4
-	VMOVUPS 704(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 768(CX), Y0 \
+	VMOVUPS 448(CX), Y1 \
+	VMOVUPS 512(CX), Y2 \
+	VMOVUPS 576(CX), Y3 \
+	VMOVUPS 640(CX), Y4 \
+	VMOVUPS 704(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Y6 \
 	VSHUFPD $0x55, Y6, Y6, Y7 \
 	VBROADCASTSD 8(BX), Y8 \
@@ -11087,9 +10951,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11097,12 +10961,9 @@ dstAhead:
 	PREFETCHT0 0(DI)(R10*4) \
 	LEAQ 0(DI)(R10*4), R13 \
 	PREFETCHT0 0(R13)(R10*1) \
-	PREFETCHT0 0(DI)(R11*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11136,34 +10997,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VSHUFPD $0x55, Y2, Y2, Y3 \
 	VBROADCASTSD 56(BX), Y4 \
@@ -11272,9 +11133,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11283,12 +11144,9 @@ dstAhead:
 	LEAQ 0(DI)(R10*4), R13 \
 	PREFETCHT0 0(R13)(R10*1) \
 	PREFETCHT0 0(DI)(R11*2) \
-	PREFETCHT0 0(R13)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11322,37 +11180,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R9*1), Y5 \
 	VSHUFPD $0x55, Y5, Y5, Y6 \
 	VBROADCASTSD 40(BX), Y7 \
@@ -11494,9 +11352,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11506,12 +11364,9 @@ dstAhead:
 	PREFETCHT0 0(R13)(R10*1) \
 	PREFETCHT0 0(DI)(R11*2) \
 	PREFETCHT0 0(R13)(R11*1) \
-	PREFETCHT0 0(DI)(R10*8)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*8) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11545,35 +11400,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VSHUFPD $0x55, Y3, Y3, Y4 \
 	VBROADCASTSD 24(BX), Y5 \
@@ -11716,9 +11571,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11730,12 +11585,9 @@ dstAhead:
 	PREFETCHT0 0(R13)(R11*1) \
 	PREFETCHT0 0(DI)(R10*8) \
 	LEAQ 0(DI)(R10*8), R14 \
-	PREFETCHT0 0(R14)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11769,33 +11621,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 1984(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 1984(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VSHUFPD $0x55, Y1, Y1, Y2 \
 	VBROADCASTSD 8(BX), Y3 \
@@ -11979,9 +11831,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11994,12 +11846,9 @@ dstAhead:
 	PREFETCHT0 0(DI)(R10*8) \
 	LEAQ 0(DI)(R10*8), R14 \
 	PREFETCHT0 0(R14)(R10*1) \
-	PREFETCHT0 0(R13)(R11*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R11*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12033,34 +11882,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VSHUFPD $0x55, Y2, Y2, Y3 \
 	VBROADCASTSD 56(BX), Y4 \
@@ -12225,9 +12074,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12241,12 +12090,9 @@ dstAhead:
 	LEAQ 0(DI)(R10*8), R14 \
 	PREFETCHT0 0(R14)(R10*1) \
 	PREFETCHT0 0(R13)(R11*2) \
-	PREFETCHT0 0(R14)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12280,32 +12126,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT13(SB), 0, $400-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VSHUFPD $0x55, Y0, Y0, Y1 \
 	VBROADCASTSD 8(BX), Y2 \
@@ -12553,9 +12399,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12570,12 +12416,9 @@ dstAhead:
 	PREFETCHT0 0(R14)(R10*1) \
 	PREFETCHT0 0(R13)(R11*2) \
 	PREFETCHT0 0(R14)(R11*1) \
-	PREFETCHT0 0(DI)(R11*4)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*4) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12609,32 +12452,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Y0 \
 	VSHUFPD $0x55, Y0, Y0, Y1 \
 	VBROADCASTSD 24(BX), Y2 \
@@ -12849,9 +12692,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12868,12 +12711,9 @@ dstAhead:
 	PREFETCHT0 0(R14)(R11*1) \
 	PREFETCHT0 0(DI)(R11*4) \
 	LEAQ 0(DI)(R11*4), R15 \
-	PREFETCHT0 0(R15)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R15)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12907,32 +12747,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VSHUFPD $0x55, Y0, Y0, Y1 \
 	VBROADCASTSD 40(BX), Y2 \
@@ -13168,9 +13008,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -13188,12 +13028,9 @@ dstAhead:
 	PREFETCHT0 0(DI)(R11*4) \
 	LEAQ 0(DI)(R11*4), R15 \
 	PREFETCHT0 0(R15)(R10*1) \
-	PREFETCHT0 0(R14)(R11*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R11*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -13227,32 +13064,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*8), Y0 \
 	VSHUFPD $0x55, Y0, Y0, Y1 \
 	VBROADCASTSD 120(BX), Y2 \
@@ -13496,9 +13333,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -13517,12 +13354,9 @@ dstAhead:
 	LEAQ 0(DI)(R11*4), R15 \
 	PREFETCHT0 0(R15)(R10*1) \
 	PREFETCHT0 0(R14)(R11*2) \
-	PREFETCHT0 0(R15)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R15)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -13556,32 +13390,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT20(SB), 0, $304-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*4), Y0 \
 	VSHUFPD $0x55, Y0, Y0, Y1 \
 	VBROADCASTSD 56(BX), Y2 \
@@ -13898,9 +13732,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -13924,12 +13758,9 @@ dstAhead:
 	LEAQ 0(R14)(R10*8), R15 \
 	PREFETCHT0 0(R15)(R10*1) \
 	PREFETCHT0 0(R15)(R10*2) \
-	PREFETCHT0 0(R15)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R15)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -13963,32 +13794,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIT32(SB), 0, $656-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y0 \
 	VSHUFPD $0x55, Y0, Y0, Y1 \
@@ -14583,9 +14414,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -14624,12 +14455,9 @@ dstAhead:
 	LEAQ 0(R13)(R10*8), R14 \
 	PREFETCHT0 0(R14)(R10*1) \
 	PREFETCHT0 0(R14)(R10*2) \
-	PREFETCHT0 0(R14)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14663,32 +14491,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -14719,16 +14547,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14762,34 +14587,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -14833,17 +14658,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14877,33 +14699,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VADDPD Y2, Y1, Y3 \
@@ -14956,18 +14778,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15001,36 +14820,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y4 \
 	VMOVUPS 0(SI)(R8*4), Y5 \
 	VADDPD Y5, Y4, Y6 \
@@ -15102,19 +14921,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15148,34 +14964,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -15256,21 +15072,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15304,38 +15117,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 768(CX), Y0
-	VMOVUPS 448(CX), Y1
-	VMOVUPS 512(CX), Y2
-	VMOVUPS 576(CX), Y3
-	VMOVUPS 640(CX), Y4
-	VMOVUPS 704(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 768(CX), Y0 \
+	VMOVUPS 448(CX), Y1 \
+	VMOVUPS 512(CX), Y2 \
+	VMOVUPS 576(CX), Y3 \
+	VMOVUPS 640(CX), Y4 \
+	VMOVUPS 704(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y6 \
 	VMOVUPS 0(SI)(R9*2), Y7 \
 	VADDPD Y7, Y6, Y8 \
@@ -15441,9 +15254,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15451,12 +15264,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15490,34 +15300,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -15626,9 +15436,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15637,12 +15447,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15676,37 +15483,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Y5 \
 	VMOVUPS 0(SI)(R9*2), Y6 \
 	VADDPD Y6, Y5, Y7 \
@@ -15848,9 +15655,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15860,12 +15667,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15899,36 +15703,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y4 \
 	VMOVUPS 0(SI)(R8*8), Y5 \
 	VADDPD Y5, Y4, Y6 \
@@ -16071,9 +15875,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16085,12 +15889,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16124,33 +15925,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 1984(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 1984(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Y2 \
@@ -16334,9 +16135,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16349,12 +16150,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16388,35 +16186,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	VMOVUPS 0(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
 	VADDPD Y4, Y3, Y5 \
@@ -16581,9 +16379,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16597,12 +16395,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16636,32 +16431,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF13(SB), 0, $432-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -16912,9 +16707,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16929,12 +16724,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16968,32 +16760,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -17208,9 +17000,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -17227,12 +17019,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -17266,32 +17055,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF15(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -17525,9 +17314,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -17545,12 +17334,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -17584,32 +17370,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIF16(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -17851,9 +17637,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -17872,12 +17658,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -17911,31 +17694,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -18077,34 +17860,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R9*1), Y5 \
 	VMOVUPS 0(SI)(R9*2), Y6 \
 	VADDPD Y6, Y5, Y7 \
@@ -18347,32 +18130,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
 	VADDPD Y4, Y3, Y5 \
@@ -18608,29 +18391,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Y1 \
@@ -18941,31 +18724,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VMOVUPS 0(SI)(R8*8), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -19231,29 +19014,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve13(SB), 0, $432-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -19679,29 +19462,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*2), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -20052,29 +19835,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -20457,29 +20240,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -20871,29 +20654,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve17(SB), 0, $560-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y1 \
@@ -21521,29 +21304,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve19(SB), 0, $688-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	LEAQ 0(R13)(R8*4), R14 \
@@ -22285,29 +22068,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve23(SB), 0, $1040-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	LEAQ 0(R13)(R8*4), R14 \
@@ -23336,29 +23119,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve29(SB), 0, $624-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y0 \
 	VMOVUPS 0(R13)(R8*8), Y1 \
@@ -24924,29 +24707,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolve31(SB), 0, $656-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y0 \
 	VMOVUPS 0(SI)(R8*2), Y1 \
@@ -26681,33 +26464,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolveLanes4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VADDPD Y2, Y1, Y3 \
@@ -26775,16 +26558,13 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
-	PREFETCHT0 64(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 64(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -26818,34 +26598,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolveLanes8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -26995,18 +26775,15 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 64(BX) \
-	PREFETCHT0 192(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 192(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27040,37 +26817,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolveLanes9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R9*1), Y5 \
 	VMOVUPS 0(SI)(R9*2), Y6 \
 	VADDPD Y6, Y5, Y7 \
@@ -27279,19 +27056,16 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 192(BX) \
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 64(BX) \
-	PREFETCHT0 256(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 256(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27325,35 +27099,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolveLanes10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
 	VADDPD Y4, Y3, Y5 \
@@ -27555,19 +27329,16 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 64(BX) \
 	PREFETCHT0 256(BX) \
 	PREFETCHT0 128(BX) \
-	PREFETCHT0 192(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 192(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27601,34 +27372,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolveLanes12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VMOVUPS 0(SI)(R8*8), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -27860,20 +27631,17 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 256(BX) \
 	PREFETCHT0 192(BX) \
 	PREFETCHT0 320(BX) \
-	PREFETCHT0 64(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 64(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27907,32 +27675,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolveLanes15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -28281,9 +28049,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 384(BX) \
 	PREFETCHT0 192(BX) \
@@ -28291,12 +28059,9 @@ tableAhead:
 	PREFETCHT0 64(BX) \
 	PREFETCHT0 448(BX) \
 	PREFETCHT0 320(BX) \
-	PREFETCHT0 128(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 128(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28330,32 +28095,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleConvolveLanes16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -28713,9 +28478,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 256(BX) \
 	PREFETCHT0 128(BX) \
@@ -28723,12 +28488,9 @@ tableAhead:
 	PREFETCHT0 64(BX) \
 	PREFETCHT0 320(BX) \
 	PREFETCHT0 192(BX) \
-	PREFETCHT0 448(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 448(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28762,32 +28524,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -28820,16 +28582,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28863,34 +28622,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -28939,17 +28698,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28983,33 +28739,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VADDPD Y2, Y1, Y3 \
@@ -29066,18 +28822,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29111,36 +28864,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y4 \
 	VMOVUPS 0(SI)(R8*4), Y5 \
 	VADDPD Y5, Y4, Y6 \
@@ -29219,19 +28972,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29265,34 +29015,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -29378,21 +29128,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29426,38 +29173,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 768(CX), Y0
-	VMOVUPS 448(CX), Y1
-	VMOVUPS 512(CX), Y2
-	VMOVUPS 576(CX), Y3
-	VMOVUPS 640(CX), Y4
-	VMOVUPS 704(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 768(CX), Y0 \
+	VMOVUPS 448(CX), Y1 \
+	VMOVUPS 512(CX), Y2 \
+	VMOVUPS 576(CX), Y3 \
+	VMOVUPS 640(CX), Y4 \
+	VMOVUPS 704(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y6 \
 	VMOVUPS 0(SI)(R9*2), Y7 \
 	VADDPD Y7, Y6, Y8 \
@@ -29571,9 +29318,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -29581,12 +29328,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29620,34 +29364,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -29763,9 +29507,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -29774,12 +29518,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29813,36 +29554,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Y4 \
 	VMOVUPS 0(SI)(R9*2), Y5 \
 	VADDPD Y5, Y4, Y6 \
@@ -29994,9 +29735,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -30006,12 +29747,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -30045,35 +29783,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
 	VADDPD Y4, Y3, Y5 \
@@ -30224,9 +29962,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -30238,12 +29976,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -30277,32 +30012,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Y1 \
@@ -30497,9 +30232,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -30512,12 +30247,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -30551,33 +30283,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Y1 \
 	VMOVUPS 0(SI)(R8*8), Y2 \
 	VADDPD Y2, Y1, Y3 \
@@ -30752,9 +30484,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -30768,12 +30500,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -30807,32 +30536,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose13(SB), 0, $464-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -31098,9 +30827,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -31115,12 +30844,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31154,32 +30880,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -31405,9 +31131,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -31424,12 +31150,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31463,32 +31186,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -31738,9 +31461,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -31758,12 +31481,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31797,32 +31517,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -32081,9 +31801,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -32102,12 +31822,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -32141,32 +31858,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose20(SB), 0, $304-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y1 \
@@ -32495,9 +32212,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -32521,12 +32238,9 @@ srcAhead:
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R15)(R8*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -32560,32 +32274,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDIFTranspose32(SB), 0, $688-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y1 \
@@ -33203,9 +32917,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -33244,12 +32958,9 @@ srcAhead:
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R14)(R8*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33283,32 +32994,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
 	VBROADCASTF128 16(SI), Y1 \
@@ -33335,16 +33046,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33378,34 +33086,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 16(SI), Y2 \
 	VINSERTF128 $1, 16(SI)(R8*1), Y2, Y2 \
 	VBROADCASTF128 32(SI), Y3 \
@@ -33444,16 +33152,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33487,33 +33192,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y1 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y1, Y1 \
 	VBROADCASTF128 32(SI), Y2 \
@@ -33556,16 +33261,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33599,36 +33301,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 16(SI), Y4 \
 	VINSERTF128 $1, 16(SI)(R8*1), Y4, Y4 \
 	VBROADCASTF128 64(SI), Y5 \
@@ -33689,18 +33391,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33734,34 +33433,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 32(SI), Y2 \
 	VINSERTF128 $1, 32(SI)(R8*1), Y2, Y2 \
 	VBROADCASTF128 64(SI), Y3 \
@@ -33824,18 +33523,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33869,38 +33565,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 768(CX), Y0
-	VMOVUPS 448(CX), Y1
-	VMOVUPS 512(CX), Y2
-	VMOVUPS 576(CX), Y3
-	VMOVUPS 640(CX), Y4
-	VMOVUPS 704(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 768(CX), Y0 \
+	VMOVUPS 448(CX), Y1 \
+	VMOVUPS 512(CX), Y2 \
+	VMOVUPS 576(CX), Y3 \
+	VMOVUPS 640(CX), Y4 \
+	VMOVUPS 704(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 16(SI), Y6 \
 	VINSERTF128 $1, 16(SI)(R8*1), Y6, Y6 \
 	VBROADCASTF128 96(SI), Y7 \
@@ -33987,18 +33683,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 64(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34032,34 +33725,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y2 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y2, Y2 \
 	VBROADCASTF128 64(SI), Y3 \
@@ -34144,18 +33837,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 64(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34189,37 +33879,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 48(SI), Y5 \
 	VINSERTF128 $1, 48(SI)(R8*1), Y5, Y5 \
 	VBROADCASTF128 96(SI), Y6 \
@@ -34336,20 +34026,17 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 64(SI)(R8*1) \
-	PREFETCHT0 128(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 128(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34383,36 +34070,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 32(SI), Y4 \
 	VINSERTF128 $1, 32(SI)(R8*1), Y4, Y4 \
 	VBROADCASTF128 128(SI), Y5 \
@@ -34523,20 +34210,17 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 128(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 64(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34570,32 +34254,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 16(SI), Y0 \
 	VINSERTF128 $1, 16(SI)(R8*1), Y0, Y0 \
 	VBROADCASTF128 160(SI), Y1 \
@@ -34746,20 +34430,17 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 128(SI)(R8*1) \
-	PREFETCHT0 64(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34793,34 +34474,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 64(SI), Y2 \
 	VINSERTF128 $1, 64(SI)(R8*1), Y2, Y2 \
 	VBROADCASTF128 128(SI), Y3 \
@@ -34947,20 +34628,17 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI)(R8*1) \
 	PREFETCHT0 128(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34994,32 +34672,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows13(SB), 0, $464-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 16(SI), Y0 \
 	VINSERTF128 $1, 16(SI)(R8*1), Y0, Y0 \
 	VBROADCASTF128 192(SI), Y1 \
@@ -35233,9 +34911,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 192(SI) \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
@@ -35243,12 +34921,9 @@ srcAhead:
 	PREFETCHT0 192(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 64(SI)(R8*1) \
-	PREFETCHT0 128(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 128(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35282,32 +34957,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 32(SI), Y0 \
 	VINSERTF128 $1, 32(SI)(R8*1), Y0, Y0 \
 	VBROADCASTF128 192(SI), Y1 \
@@ -35476,9 +35151,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 192(SI) \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
@@ -35486,12 +35161,9 @@ srcAhead:
 	PREFETCHT0 192(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 64(SI)(R8*1) \
-	PREFETCHT0 128(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 128(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35525,32 +35197,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows15(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 48(SI), Y0 \
 	VINSERTF128 $1, 48(SI)(R8*1), Y0, Y0 \
 	VBROADCASTF128 192(SI), Y1 \
@@ -35737,9 +35409,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 192(SI) \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
@@ -35747,12 +35419,9 @@ srcAhead:
 	PREFETCHT0 192(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 128(SI)(R8*1) \
-	PREFETCHT0 64(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35786,32 +35455,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
 	VBROADCASTF128 128(SI), Y1 \
@@ -36003,9 +35672,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -36013,12 +35682,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 128(SI)(R8*1) \
 	PREFETCHT0 64(SI)(R8*1) \
-	PREFETCHT0 192(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 192(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -36052,32 +35718,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows20(SB), 0, $272-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 64(SI), Y0 \
 	VINSERTF128 $1, 64(SI)(R8*1), Y0, Y0 \
 	VBROADCASTF128 256(SI), Y1 \
@@ -36322,9 +35988,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 256(SI) \
 	PREFETCHT0 0(SI) \
@@ -36334,12 +36000,9 @@ srcAhead:
 	PREFETCHT0 256(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 128(SI)(R8*1) \
-	PREFETCHT0 192(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 192(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -36373,32 +36036,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRows32(SB), 0, $656-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
 	VBROADCASTF128 256(SI), Y1 \
@@ -36869,9 +36532,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 256(SI) \
 	PREFETCHT0 128(SI) \
@@ -36887,12 +36550,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R8*1) \
 	PREFETCHT0 320(SI)(R8*1) \
 	PREFETCHT0 192(SI)(R8*1) \
-	PREFETCHT0 448(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 448(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -36926,36 +36586,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y1 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y1, Y1 \
 	VMULPD Y0, Y1, Y1 \
@@ -36984,16 +36644,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37027,38 +36684,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 0(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y3 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y3, Y3 \
 	VMULPD Y0, Y3, Y3 \
@@ -37100,16 +36757,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37143,37 +36797,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y2 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y2, Y2 \
 	VMULPD Y0, Y2, Y2 \
@@ -37220,16 +36874,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37263,40 +36914,40 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 384(CX), Y1
-	VMOVUPS 192(CX), Y2
-	VMOVUPS 256(CX), Y3
-	VMOVUPS 320(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 384(CX), Y1 \
+	VMOVUPS 192(CX), Y2 \
+	VMOVUPS 256(CX), Y3 \
+	VMOVUPS 320(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y5 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y5, Y5 \
 	VMULPD Y0, Y5, Y5 \
@@ -37362,18 +37013,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 64(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37407,38 +37055,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 0(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y3 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y3, Y3 \
 	VMULPD Y0, Y3, Y3 \
@@ -37507,18 +37155,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 64(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37552,41 +37197,41 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 768(CX), Y1
-	VMOVUPS 448(CX), Y2
-	VMOVUPS 512(CX), Y3
-	VMOVUPS 576(CX), Y4
-	VMOVUPS 640(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 768(CX), Y1 \
+	VMOVUPS 448(CX), Y2 \
+	VMOVUPS 512(CX), Y3 \
+	VMOVUPS 576(CX), Y4 \
+	VMOVUPS 640(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y6 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y6, Y6 \
 	VMULPD Y0, Y6, Y6 \
@@ -37680,18 +37325,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 64(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37725,38 +37367,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 128(CX), Y1
-	VMOVUPS 832(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	VMOVUPS 832(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y3 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y3, Y3 \
 	VMULPD Y0, Y3, Y3 \
@@ -37849,18 +37491,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 64(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37894,40 +37533,40 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 0(CX), Y2
-	VMOVUPS 1216(CX), Y3
-	VMOVUPS 960(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	VMOVUPS 1216(CX), Y3 \
+	VMOVUPS 960(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y5 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y5, Y5 \
 	VMULPD Y0, Y5, Y5 \
@@ -38053,20 +37692,17 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 64(SI)(R8*1) \
-	PREFETCHT0 128(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 128(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -38100,39 +37736,39 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 384(CX), Y1
-	VMOVUPS 192(CX), Y2
-	VMOVUPS 256(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 384(CX), Y1 \
+	VMOVUPS 192(CX), Y2 \
+	VMOVUPS 256(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y4 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y4, Y4 \
 	VMULPD Y0, Y4, Y4 \
@@ -38253,20 +37889,17 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 128(SI)(R8*1) \
-	PREFETCHT0 64(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -38300,35 +37933,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
 	VMULPD 0(R12), Y0, Y0 \
@@ -38490,20 +38123,17 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 128(SI)(R8*1) \
-	PREFETCHT0 64(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -38537,37 +38167,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y2 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y2, Y2 \
 	VMULPD Y0, Y2, Y2 \
@@ -38706,20 +38336,17 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 64(SI)(R8*1) \
-	PREFETCHT0 128(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 128(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -38753,35 +38380,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows13(SB), 0, $464-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
 	VMULPD 0(R12), Y0, Y0 \
@@ -39008,9 +38635,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 192(SI) \
 	PREFETCHT0 64(SI) \
@@ -39018,12 +38645,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 192(SI)(R8*1) \
 	PREFETCHT0 64(SI)(R8*1) \
-	PREFETCHT0 128(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 128(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -39057,35 +38681,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
 	VMULPD 0(R12), Y0, Y0 \
@@ -39268,9 +38892,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 192(SI) \
 	PREFETCHT0 64(SI) \
@@ -39278,12 +38902,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 192(SI)(R8*1) \
 	PREFETCHT0 64(SI)(R8*1) \
-	PREFETCHT0 128(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 128(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -39317,35 +38938,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows15(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
 	VMULPD 0(R12), Y0, Y0 \
@@ -39547,9 +39168,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 192(SI) \
 	PREFETCHT0 128(SI) \
@@ -39557,12 +39178,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 192(SI)(R8*1) \
 	PREFETCHT0 128(SI)(R8*1) \
-	PREFETCHT0 64(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -39596,35 +39214,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
 	VMULPD 0(R12), Y0, Y0 \
@@ -39832,9 +39450,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -39842,12 +39460,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 128(SI)(R8*1) \
 	PREFETCHT0 64(SI)(R8*1) \
-	PREFETCHT0 192(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 192(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -39881,35 +39496,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows20(SB), 0, $272-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
 	VMULPD 0(R12), Y0, Y0 \
@@ -40174,9 +39789,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 256(SI) \
@@ -40186,12 +39801,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R8*1) \
 	PREFETCHT0 256(SI)(R8*1) \
 	PREFETCHT0 128(SI)(R8*1) \
-	PREFETCHT0 192(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 192(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -40225,35 +39837,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledRows32(SB), 0, $656-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
 	VMULPD 0(R12), Y0, Y0 \
@@ -40756,9 +40368,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 256(SI) \
 	PREFETCHT0 128(SI) \
@@ -40774,12 +40386,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R8*1) \
 	PREFETCHT0 320(SI)(R8*1) \
 	PREFETCHT0 192(SI)(R8*1) \
-	PREFETCHT0 448(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 448(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -40813,35 +40422,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTranspose1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
 	VMOVUPS Y0, 0(DI) \
@@ -40864,25 +40473,19 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -40916,32 +40519,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTwiddleTranspose1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI), Y0 \
 	VSHUFPD $0x55, Y0, Y0, Y1 \
 	VMOVDDUP 8(BX), Y2 \
@@ -40977,16 +40580,13 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -41020,34 +40620,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMultiply1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y2 \
 	VSHUFPD $0x55, Y2, Y2, Y3 \
 	VBROADCASTSD 8(BX), Y4 \
@@ -41110,34 +40710,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMultiplyLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y2 \
 	VSHUFPD $0x55, Y2, Y2, Y3 \
 	VPERMILPD $0xff, 0(BX), Y4 \
@@ -41200,29 +40800,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePick2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -41284,34 +40884,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlace1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VADDPD 0(SI), Y0, Y2 \
 	VMULPD Y1, Y2, Y2 \
 	MOVLQSX 0(BX), R13 \
@@ -41370,34 +40970,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePlace2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VADDPD 0(SI), Y0, Y2 \
 	VMULPD Y1, Y2, Y2 \
 	MOVLQSX 0(BX), R13 \
@@ -41461,30 +41061,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleNegate1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3072(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3072(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Y0, Y1 \
 	VMOVUPS Y1, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -41537,30 +41137,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleZero1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3136(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3136(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS Y0, 0(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
@@ -41612,29 +41212,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleBurn1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R9*4), Y0 \
 	VMOVUPS 0(SI), Y1 \
 	VFMADD231PD Y0, Y0, Y1 \
@@ -41906,29 +41506,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePack1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
 	VPERMPD $0xd8, Y0, Y0 \
@@ -41983,29 +41583,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleUnpack1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VPERMPD $0xd8, Y0, Y0 \
 	VEXTRACTF128 $0, Y0, 0(DI) \
@@ -42060,29 +41660,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRealParts1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VUNPCKLPD 0(SI)(R8*1), Y0, Y0 \
 	VMOVUPS Y0, 0(DI) \
@@ -42136,31 +41736,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleUntangle1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
 	VMOVUPS Y3, Y4 \
@@ -42235,31 +41835,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleUntangleLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMPD $0x4e, 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
 	VMOVUPS Y3, Y4 \
@@ -42335,31 +41935,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleSeparate1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
 	VMOVUPS Y3, Y4 \
@@ -42426,31 +42026,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleSeparateLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMPD $0x4e, 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
 	VMOVUPS Y3, Y4 \
@@ -42517,30 +42117,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleCombine1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3200(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMILPD $0x55, 0(SI)(R8*1), Y1 \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS Y2, Y3 \
@@ -42605,30 +42205,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleCombineLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3200(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMILPD $0x55, 0(SI)(R8*1), Y1 \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS Y2, Y3 \
@@ -42694,31 +42294,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleWholeRow8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 128(SI), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -42861,31 +42461,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleWholeRow12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 128(SI), Y2 \
 	VMOVUPS 256(SI), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -43082,29 +42682,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleWholeRow16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 256(SI), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -43380,35 +42980,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledWholeRow8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	VMOVUPS 0(R12), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	VMOVUPS 0(R12), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 448(BX), Y2, Y3 \
 	VMULPD 0(SI), Y3, Y4 \
 	VMULPD 128(SI), Y3, Y5 \
@@ -43552,34 +43152,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledWholeRow12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 704(BX), Y2 \
 	VMULPD 0(R12), Y2, Y2 \
 	VMULPD 0(SI), Y2, Y3 \
@@ -43778,32 +43378,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScaledWholeRow16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 960(BX), Y0 \
 	VMULPD 0(R12), Y0, Y0 \
 	VMULPD 0(SI), Y0, Y1 \
@@ -44081,36 +43681,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleWholeRealRow8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 0(R12), Y1
-	VMOVUPS 128(CX), Y2
-	VMOVUPS 832(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	VMOVUPS 128(CX), Y2 \
+	VMOVUPS 832(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Y1, Y4 \
 	VMULPD 128(SI), Y1, Y5 \
 	VADDPD Y5, Y4, Y6 \
@@ -44299,34 +43899,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleWholeRealRow12(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Y1, Y2 \
 	VMULPD 128(SI), Y1, Y3 \
 	VMULPD 256(SI), Y1, Y4 \
@@ -44593,32 +44193,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleWholeRealRow16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMULPD 0(R12), Y0, Y0 \
 	VMOVUPS 256(SI), Y1 \
@@ -45006,36 +44606,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedScaled2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y1 \
 	VMOVUPS Y1, 0(DI) \
 	VMOVUPS Y1, 0(DI)(R10*1) \
@@ -45055,15 +44655,12 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
-	PREFETCHT0 0(SI)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
+	PREFETCHT0 0(SI) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -45097,37 +44694,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedScaled4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y0, Y2 \
 	VMULPD 0(SI)(R8*1), Y0, Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -45156,16 +44753,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -45199,39 +44793,39 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedScaled6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(R12), Y1
-	VMOVUPS 17728(CX), Y2
-	VMOVUPS 0(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	VMOVUPS 17728(CX), Y2 \
+	VMOVUPS 0(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y1, Y4 \
 	VMULPD 0(SI)(R8*2), Y1, Y5 \
 	VADDPD Y5, Y4, Y6 \
@@ -45278,17 +44872,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -45322,38 +44913,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedScaled8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	VMOVUPS 832(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	VMOVUPS 832(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y1, Y3 \
 	VMULPD 0(SI)(R8*2), Y1, Y4 \
 	VADDPD Y4, Y3, Y5 \
@@ -45411,18 +45002,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -45456,40 +45044,40 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedScaled10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 0(R12), Y1
-	VMOVUPS 320(CX), Y2
-	VMOVUPS 17856(CX), Y3
-	VMOVUPS 192(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	VMOVUPS 320(CX), Y2 \
+	VMOVUPS 17856(CX), Y3 \
+	VMOVUPS 192(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y1, Y5 \
 	VMULPD 0(SI)(R8*2), Y1, Y6 \
 	VADDPD Y6, Y5, Y7 \
@@ -45575,19 +45163,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -45621,39 +45206,39 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedScaled12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(R12), Y1
-	VMOVUPS 128(CX), Y2
-	VMOVUPS 17728(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	VMOVUPS 128(CX), Y2 \
+	VMOVUPS 17728(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y1, Y4 \
 	VMULPD 0(SI)(R8*4), Y1, Y5 \
 	VADDPD Y5, Y4, Y6 \
@@ -45745,21 +45330,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -45793,37 +45375,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedScaled14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 768(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 768(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y1, Y2 \
 	VMULPD 0(SI)(R8*2), Y1, Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -45960,9 +45542,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -45970,12 +45552,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -46009,37 +45588,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedScaled16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y1, Y2 \
 	VMULPD 0(SI)(R8*4), Y1, Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -46181,9 +45760,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -46192,12 +45771,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -46231,37 +45807,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedScaled20(SB), 0, $304-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y1, Y2 \
 	VMULPD 0(SI)(R8*4), Y1, Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -46449,9 +46025,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -46463,12 +46039,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -46502,38 +46075,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedScaled32(SB), 0, $720-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	VMOVUPS 0(R12), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	VMOVUPS 0(R12), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Y2, Y3 \
 	VMULPD 0(SI)(R8*8), Y2, Y4 \
 	VADDPD Y4, Y3, Y5 \
@@ -46910,9 +46483,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -46931,12 +46504,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -46970,29 +46540,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedDIFTranspose2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VSHUFPD $0x55, Y0, Y0, Y1 \
 	VMOVDDUP 8(BX), Y2 \
@@ -47056,30 +46626,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedDIFTranspose4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VADDPD Y2, Y1, Y3 \
@@ -47164,32 +46734,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedDIFTranspose6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 17728(CX), Y1
-	VMOVUPS 0(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 17728(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y3 \
 	VMOVUPS 0(SI)(R8*2), Y4 \
 	VADDPD Y4, Y3, Y5 \
@@ -47303,31 +46873,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedDIFTranspose8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -47464,32 +47034,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedDIFTranspose10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 320(CX), Y1
-	VMOVUPS 17856(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 320(CX), Y1 \
+	VMOVUPS 17856(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y3 \
 	VMOVUPS 0(SI)(R8*2), Y4 \
 	VADDPD Y4, Y3, Y5 \
@@ -47665,30 +47235,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedDIFTranspose12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VADDPD Y2, Y1, Y3 \
@@ -47882,29 +47452,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedDIFTranspose14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*2), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -48151,29 +47721,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedDIFTranspose16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -48440,29 +48010,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedDIFTranspose20(SB), 0, $304-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -48796,29 +48366,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedDIFTranspose32(SB), 0, $688-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -49406,35 +48976,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedWholeRow8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	VMOVUPS 832(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	VMOVUPS 832(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Y1, Y3 \
 	VMULPD 64(SI), Y1, Y4 \
 	VADDPD Y4, Y3, Y5 \
@@ -49565,34 +49135,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedWholeRow12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Y1, Y2 \
 	VMULPD 128(SI), Y1, Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -49775,34 +49345,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePaddedWholeRow16(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Y1, Y2 \
 	VMULPD 128(SI), Y1, Y3 \
 	VADDPD Y3, Y2, Y4 \
@@ -50061,29 +49631,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleToBins1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -50159,29 +49729,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleToBins2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -50295,29 +49865,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleFromBins1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -50393,29 +49963,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleFromBins2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -50529,35 +50099,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTransposeReals1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VUNPCKLPD Y1, Y0, Y2 \
@@ -50590,29 +50160,23 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -50646,29 +50210,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMatrix2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -50732,29 +50296,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMatrix3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*2), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -50826,29 +50390,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMatrix4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R9*1), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -50930,29 +50494,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMatrix5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*4), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -51046,29 +50610,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMatrix6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	LEAQ 0(SI)(R8*4), R13 \
 	VMOVUPS 0(R13)(R8*1), Y1 \
@@ -51178,29 +50742,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMatrix7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R9*2), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -51326,29 +50890,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMatrix8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	LEAQ 0(SI)(R8*4), R13 \
 	VMOVUPS 0(R13)(R9*1), Y1 \
@@ -51492,29 +51056,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMatrix9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPD Y1, Y0, Y2 \
@@ -51678,29 +51242,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMatrix12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R9*1), Y1 \
@@ -51938,29 +51502,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMatrix16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R9*1), Y1 \
@@ -52326,29 +51890,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTransposedMatrix2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VBROADCASTSD 0(BX), Y0 \
 	VMULPD 0(SI), Y0, Y0 \
 	VBROADCASTSD 8(BX), Y1 \
@@ -52410,29 +51974,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTransposedMatrix3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSD 0(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
@@ -52503,29 +52067,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTransposedMatrix4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSD 0(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
@@ -52607,29 +52171,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTransposedMatrix5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSD 0(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
@@ -52723,29 +52287,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTransposedMatrix6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSD 0(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
@@ -52855,29 +52419,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTransposedMatrix7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSD 0(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
@@ -53003,29 +52567,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTransposedMatrix8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSD 0(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
@@ -53169,29 +52733,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTransposedMatrix9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSD 0(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
@@ -53355,29 +52919,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTransposedMatrix12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSD 0(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
@@ -53615,29 +53179,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTransposedMatrix16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSD 0(BX), Y1 \
 	VMULPD Y1, Y0, Y1 \
@@ -54004,29 +53568,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMatrixRows4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VUNPCKLPD Y1, Y0, Y2 \
@@ -54124,29 +53688,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMatrixRows8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VUNPCKLPD Y1, Y0, Y2 \
@@ -54320,29 +53884,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTransposedMatrixRows4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VUNPCKLPD Y1, Y0, Y2 \
@@ -54440,29 +54004,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTransposedMatrixRows8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VUNPCKLPD Y1, Y0, Y2 \
@@ -54636,29 +54200,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleGather1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -54723,29 +54287,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleGather2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -54817,30 +54381,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleGather4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y1 \
@@ -54936,33 +54500,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleGather5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y4 \
@@ -55078,31 +54642,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleGather6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y2 \
@@ -55226,31 +54790,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleGather8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y2 \
@@ -55404,35 +54968,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleGather9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	VMOVUPS 1088(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	VMOVUPS 1088(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y6 \
@@ -55620,29 +55184,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleGather16(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -55933,29 +55497,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleGather32(SB), 0, $624-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -56589,29 +56153,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScatter1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -56676,29 +56240,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScatter2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -56775,30 +56339,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScatter4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y1 \
@@ -56909,33 +56473,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScatter5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y4 \
@@ -57071,31 +56635,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScatter6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y2 \
@@ -57244,31 +56808,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScatter8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y2 \
@@ -57457,34 +57021,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScatter9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 12(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y5 \
@@ -57712,29 +57276,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScatter16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 32(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -58102,29 +57666,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleScatter32(SB), 0, $656-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 64(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -58915,30 +58479,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMirrorGather1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3264(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3264(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y1 \
@@ -59016,31 +58580,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMirrorGather4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3264(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3264(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y2 \
@@ -59210,29 +58774,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMirrorGather8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -59554,30 +59118,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMirrorScatter1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3264(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3264(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y1 \
@@ -59655,31 +59219,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMirrorScatter4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 3264(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 3264(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y2 \
@@ -59879,29 +59443,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMirrorScatter8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -60293,29 +59857,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDeal1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -60384,29 +59948,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleDeal2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -60482,29 +60046,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleUndeal1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -60580,29 +60144,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleCrossToBins1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -60671,29 +60235,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleCrossFromBins1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -60763,29 +60327,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMirrorToBins1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -60893,29 +60457,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleMirrorFromBins1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -61023,34 +60587,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleModulus1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 18368(CX), Y0
-	VMOVUPS 18432(CX), Y1
-	VMOVUPS 18752(CX), Y2
-	VMOVUPS 18816(CX), Y3
-	VMOVUPS 0(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 18368(CX), Y0 \
+	VMOVUPS 18432(CX), Y1 \
+	VMOVUPS 18752(CX), Y2 \
+	VMOVUPS 18816(CX), Y3 \
+	VMOVUPS 0(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y5 \
 	VMOVUPS 32(SI), Y6 \
 	VPERM2F128 $0x20, Y6, Y5, Y7 \
@@ -61123,29 +60687,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePower1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 32(SI), Y1 \
 	VPERM2F128 $0x20, Y1, Y0, Y2 \
@@ -61206,29 +60770,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleTakeReal1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 32(SI), Y1 \
 	VPERM2F128 $0x20, Y1, Y0, Y2 \
@@ -61285,36 +60849,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoublePhase1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 18368(CX), Y0
-	VMOVUPS 18432(CX), Y1
-	VMOVUPS 18752(CX), Y2
-	VMOVUPS 18816(CX), Y3
-	VMOVUPS 18880(CX), Y4
-	VMOVUPS 3136(CX), Y5
-	VMOVUPS 18944(CX), Y6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 18368(CX), Y0 \
+	VMOVUPS 18432(CX), Y1 \
+	VMOVUPS 18752(CX), Y2 \
+	VMOVUPS 18816(CX), Y3 \
+	VMOVUPS 18880(CX), Y4 \
+	VMOVUPS 3136(CX), Y5 \
+	VMOVUPS 18944(CX), Y6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y7 \
 	VMOVUPS 32(SI), Y8 \
 	VUNPCKLPD Y8, Y7, Y9 \
@@ -61393,37 +60957,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleSetModulus1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 18368(CX), Y0
-	VMOVUPS 18432(CX), Y1
-	VMOVUPS 18752(CX), Y2
-	VMOVUPS 18816(CX), Y3
-	VMOVUPS 18880(CX), Y4
-	VMOVUPS 3136(CX), Y5
-	VMOVUPS 18944(CX), Y6
-	VMOVUPS 3072(CX), Y7
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 18368(CX), Y0 \
+	VMOVUPS 18432(CX), Y1 \
+	VMOVUPS 18752(CX), Y2 \
+	VMOVUPS 18816(CX), Y3 \
+	VMOVUPS 18880(CX), Y4 \
+	VMOVUPS 3136(CX), Y5 \
+	VMOVUPS 18944(CX), Y6 \
+	VMOVUPS 3072(CX), Y7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y8 \
 	VMOVUPS 32(SI), Y9 \
 	VUNPCKLPD Y9, Y8, Y10 \
@@ -61511,29 +61075,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleWeight1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMPD $0xd8, 0(BX), Y0 \
 	VUNPCKLPD Y0, Y0, Y1 \
 	VMULPD 0(SI), Y1, Y1 \
@@ -61594,30 +61158,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleWiden1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3136(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3136(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMPD $0xd8, 0(SI), Y1 \
 	VUNPCKLPD Y0, Y1, Y2 \
 	VUNPCKHPD Y0, Y1, Y1 \
@@ -61673,31 +61237,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRealModulus1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 18368(CX), Y0
-	VMOVUPS 3072(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 18368(CX), Y0 \
+	VMOVUPS 3072(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPXOR Y1, Y0, Y2 \
 	VMOVUPS 0(SI), Y3 \
 	VPAND Y2, Y3, Y2 \
@@ -61753,29 +61317,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRealPower1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMULPD Y0, Y0, Y0 \
 	VMOVUPS Y0, 0(DI) \
@@ -61829,29 +61393,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRealProduct1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMULPD 0(BX), Y0, Y0 \
 	VMOVUPS Y0, 0(DI) \
@@ -61908,29 +61472,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2DoubleRealSum1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VADDPD 0(BX), Y0, Y0 \
 	VMOVUPS Y0, 0(DI) \
@@ -61985,3 +61549,272 @@ also: \
 	JMP share
 	BODY
 #undef BODY
+
+GLOBL ·avx2DoubleEntries(SB), RODATA, $2136
+DATA ·avx2DoubleEntries+0(SB)/8, $·avx2DoublePlain1(SB)
+DATA ·avx2DoubleEntries+8(SB)/8, $·avx2DoublePlain2(SB)
+DATA ·avx2DoubleEntries+16(SB)/8, $·avx2DoublePlain3(SB)
+DATA ·avx2DoubleEntries+24(SB)/8, $·avx2DoublePlain4(SB)
+DATA ·avx2DoubleEntries+32(SB)/8, $·avx2DoublePlain5(SB)
+DATA ·avx2DoubleEntries+40(SB)/8, $·avx2DoublePlain6(SB)
+DATA ·avx2DoubleEntries+48(SB)/8, $·avx2DoublePlain7(SB)
+DATA ·avx2DoubleEntries+56(SB)/8, $·avx2DoublePlain8(SB)
+DATA ·avx2DoubleEntries+64(SB)/8, $·avx2DoublePlain9(SB)
+DATA ·avx2DoubleEntries+72(SB)/8, $·avx2DoublePlain10(SB)
+DATA ·avx2DoubleEntries+80(SB)/8, $·avx2DoublePlain11(SB)
+DATA ·avx2DoubleEntries+88(SB)/8, $·avx2DoublePlain12(SB)
+DATA ·avx2DoubleEntries+96(SB)/8, $·avx2DoublePlain13(SB)
+DATA ·avx2DoubleEntries+104(SB)/8, $·avx2DoublePlain14(SB)
+DATA ·avx2DoubleEntries+112(SB)/8, $·avx2DoublePlain15(SB)
+DATA ·avx2DoubleEntries+120(SB)/8, $·avx2DoublePlain16(SB)
+DATA ·avx2DoubleEntries+128(SB)/8, $·avx2DoublePlain20(SB)
+DATA ·avx2DoubleEntries+136(SB)/8, $·avx2DoublePlain32(SB)
+DATA ·avx2DoubleEntries+144(SB)/8, $·avx2DoubleScaled1(SB)
+DATA ·avx2DoubleEntries+152(SB)/8, $·avx2DoubleScaled2(SB)
+DATA ·avx2DoubleEntries+160(SB)/8, $·avx2DoubleScaled3(SB)
+DATA ·avx2DoubleEntries+168(SB)/8, $·avx2DoubleScaled4(SB)
+DATA ·avx2DoubleEntries+176(SB)/8, $·avx2DoubleScaled5(SB)
+DATA ·avx2DoubleEntries+184(SB)/8, $·avx2DoubleScaled6(SB)
+DATA ·avx2DoubleEntries+192(SB)/8, $·avx2DoubleScaled7(SB)
+DATA ·avx2DoubleEntries+200(SB)/8, $·avx2DoubleScaled8(SB)
+DATA ·avx2DoubleEntries+208(SB)/8, $·avx2DoubleScaled9(SB)
+DATA ·avx2DoubleEntries+216(SB)/8, $·avx2DoubleScaled10(SB)
+DATA ·avx2DoubleEntries+224(SB)/8, $·avx2DoubleScaled11(SB)
+DATA ·avx2DoubleEntries+232(SB)/8, $·avx2DoubleScaled12(SB)
+DATA ·avx2DoubleEntries+240(SB)/8, $·avx2DoubleScaled13(SB)
+DATA ·avx2DoubleEntries+248(SB)/8, $·avx2DoubleScaled14(SB)
+DATA ·avx2DoubleEntries+256(SB)/8, $·avx2DoubleScaled15(SB)
+DATA ·avx2DoubleEntries+264(SB)/8, $·avx2DoubleScaled16(SB)
+DATA ·avx2DoubleEntries+272(SB)/8, $·avx2DoubleScaled20(SB)
+DATA ·avx2DoubleEntries+280(SB)/8, $·avx2DoubleScaled32(SB)
+DATA ·avx2DoubleEntries+288(SB)/8, $·avx2DoubleScaled17(SB)
+DATA ·avx2DoubleEntries+296(SB)/8, $·avx2DoubleScaled19(SB)
+DATA ·avx2DoubleEntries+304(SB)/8, $·avx2DoubleScaled23(SB)
+DATA ·avx2DoubleEntries+312(SB)/8, $·avx2DoubleScaled29(SB)
+DATA ·avx2DoubleEntries+320(SB)/8, $·avx2DoubleScaled31(SB)
+DATA ·avx2DoubleEntries+328(SB)/8, $·avx2DoubleDIT2(SB)
+DATA ·avx2DoubleEntries+336(SB)/8, $·avx2DoubleDIT3(SB)
+DATA ·avx2DoubleEntries+344(SB)/8, $·avx2DoubleDIT4(SB)
+DATA ·avx2DoubleEntries+352(SB)/8, $·avx2DoubleDIT5(SB)
+DATA ·avx2DoubleEntries+360(SB)/8, $·avx2DoubleDIT6(SB)
+DATA ·avx2DoubleEntries+368(SB)/8, $·avx2DoubleDIT7(SB)
+DATA ·avx2DoubleEntries+376(SB)/8, $·avx2DoubleDIT8(SB)
+DATA ·avx2DoubleEntries+384(SB)/8, $·avx2DoubleDIT9(SB)
+DATA ·avx2DoubleEntries+392(SB)/8, $·avx2DoubleDIT10(SB)
+DATA ·avx2DoubleEntries+400(SB)/8, $·avx2DoubleDIT11(SB)
+DATA ·avx2DoubleEntries+408(SB)/8, $·avx2DoubleDIT12(SB)
+DATA ·avx2DoubleEntries+416(SB)/8, $·avx2DoubleDIT13(SB)
+DATA ·avx2DoubleEntries+424(SB)/8, $·avx2DoubleDIT14(SB)
+DATA ·avx2DoubleEntries+432(SB)/8, $·avx2DoubleDIT15(SB)
+DATA ·avx2DoubleEntries+440(SB)/8, $·avx2DoubleDIT16(SB)
+DATA ·avx2DoubleEntries+448(SB)/8, $·avx2DoubleDIT20(SB)
+DATA ·avx2DoubleEntries+456(SB)/8, $·avx2DoubleDIT32(SB)
+DATA ·avx2DoubleEntries+464(SB)/8, $·avx2DoubleDIF2(SB)
+DATA ·avx2DoubleEntries+472(SB)/8, $·avx2DoubleDIF3(SB)
+DATA ·avx2DoubleEntries+480(SB)/8, $·avx2DoubleDIF4(SB)
+DATA ·avx2DoubleEntries+488(SB)/8, $·avx2DoubleDIF5(SB)
+DATA ·avx2DoubleEntries+496(SB)/8, $·avx2DoubleDIF6(SB)
+DATA ·avx2DoubleEntries+504(SB)/8, $·avx2DoubleDIF7(SB)
+DATA ·avx2DoubleEntries+512(SB)/8, $·avx2DoubleDIF8(SB)
+DATA ·avx2DoubleEntries+520(SB)/8, $·avx2DoubleDIF9(SB)
+DATA ·avx2DoubleEntries+528(SB)/8, $·avx2DoubleDIF10(SB)
+DATA ·avx2DoubleEntries+536(SB)/8, $·avx2DoubleDIF11(SB)
+DATA ·avx2DoubleEntries+544(SB)/8, $·avx2DoubleDIF12(SB)
+DATA ·avx2DoubleEntries+552(SB)/8, $·avx2DoubleDIF13(SB)
+DATA ·avx2DoubleEntries+560(SB)/8, $·avx2DoubleDIF14(SB)
+DATA ·avx2DoubleEntries+568(SB)/8, $·avx2DoubleDIF15(SB)
+DATA ·avx2DoubleEntries+576(SB)/8, $·avx2DoubleDIF16(SB)
+DATA ·avx2DoubleEntries+584(SB)/8, $·avx2DoubleConvolve6(SB)
+DATA ·avx2DoubleEntries+592(SB)/8, $·avx2DoubleConvolve9(SB)
+DATA ·avx2DoubleEntries+600(SB)/8, $·avx2DoubleConvolve10(SB)
+DATA ·avx2DoubleEntries+608(SB)/8, $·avx2DoubleConvolve11(SB)
+DATA ·avx2DoubleEntries+616(SB)/8, $·avx2DoubleConvolve12(SB)
+DATA ·avx2DoubleEntries+624(SB)/8, $·avx2DoubleConvolve13(SB)
+DATA ·avx2DoubleEntries+632(SB)/8, $·avx2DoubleConvolve14(SB)
+DATA ·avx2DoubleEntries+640(SB)/8, $·avx2DoubleConvolve15(SB)
+DATA ·avx2DoubleEntries+648(SB)/8, $·avx2DoubleConvolve16(SB)
+DATA ·avx2DoubleEntries+656(SB)/8, $·avx2DoubleConvolve17(SB)
+DATA ·avx2DoubleEntries+664(SB)/8, $·avx2DoubleConvolve19(SB)
+DATA ·avx2DoubleEntries+672(SB)/8, $·avx2DoubleConvolve23(SB)
+DATA ·avx2DoubleEntries+680(SB)/8, $·avx2DoubleConvolve29(SB)
+DATA ·avx2DoubleEntries+688(SB)/8, $·avx2DoubleConvolve31(SB)
+DATA ·avx2DoubleEntries+696(SB)/8, $·avx2DoubleConvolveLanes4(SB)
+DATA ·avx2DoubleEntries+704(SB)/8, $·avx2DoubleConvolveLanes8(SB)
+DATA ·avx2DoubleEntries+712(SB)/8, $·avx2DoubleConvolveLanes9(SB)
+DATA ·avx2DoubleEntries+720(SB)/8, $·avx2DoubleConvolveLanes10(SB)
+DATA ·avx2DoubleEntries+728(SB)/8, $·avx2DoubleConvolveLanes12(SB)
+DATA ·avx2DoubleEntries+736(SB)/8, $·avx2DoubleConvolveLanes15(SB)
+DATA ·avx2DoubleEntries+744(SB)/8, $·avx2DoubleConvolveLanes16(SB)
+DATA ·avx2DoubleEntries+752(SB)/8, $·avx2DoubleDIFTranspose2(SB)
+DATA ·avx2DoubleEntries+760(SB)/8, $·avx2DoubleDIFTranspose3(SB)
+DATA ·avx2DoubleEntries+768(SB)/8, $·avx2DoubleDIFTranspose4(SB)
+DATA ·avx2DoubleEntries+776(SB)/8, $·avx2DoubleDIFTranspose5(SB)
+DATA ·avx2DoubleEntries+784(SB)/8, $·avx2DoubleDIFTranspose6(SB)
+DATA ·avx2DoubleEntries+792(SB)/8, $·avx2DoubleDIFTranspose7(SB)
+DATA ·avx2DoubleEntries+800(SB)/8, $·avx2DoubleDIFTranspose8(SB)
+DATA ·avx2DoubleEntries+808(SB)/8, $·avx2DoubleDIFTranspose9(SB)
+DATA ·avx2DoubleEntries+816(SB)/8, $·avx2DoubleDIFTranspose10(SB)
+DATA ·avx2DoubleEntries+824(SB)/8, $·avx2DoubleDIFTranspose11(SB)
+DATA ·avx2DoubleEntries+832(SB)/8, $·avx2DoubleDIFTranspose12(SB)
+DATA ·avx2DoubleEntries+840(SB)/8, $·avx2DoubleDIFTranspose13(SB)
+DATA ·avx2DoubleEntries+848(SB)/8, $·avx2DoubleDIFTranspose14(SB)
+DATA ·avx2DoubleEntries+856(SB)/8, $·avx2DoubleDIFTranspose15(SB)
+DATA ·avx2DoubleEntries+864(SB)/8, $·avx2DoubleDIFTranspose16(SB)
+DATA ·avx2DoubleEntries+872(SB)/8, $·avx2DoubleDIFTranspose20(SB)
+DATA ·avx2DoubleEntries+880(SB)/8, $·avx2DoubleDIFTranspose32(SB)
+DATA ·avx2DoubleEntries+888(SB)/8, $·avx2DoubleRows2(SB)
+DATA ·avx2DoubleEntries+896(SB)/8, $·avx2DoubleRows3(SB)
+DATA ·avx2DoubleEntries+904(SB)/8, $·avx2DoubleRows4(SB)
+DATA ·avx2DoubleEntries+912(SB)/8, $·avx2DoubleRows5(SB)
+DATA ·avx2DoubleEntries+920(SB)/8, $·avx2DoubleRows6(SB)
+DATA ·avx2DoubleEntries+928(SB)/8, $·avx2DoubleRows7(SB)
+DATA ·avx2DoubleEntries+936(SB)/8, $·avx2DoubleRows8(SB)
+DATA ·avx2DoubleEntries+944(SB)/8, $·avx2DoubleRows9(SB)
+DATA ·avx2DoubleEntries+952(SB)/8, $·avx2DoubleRows10(SB)
+DATA ·avx2DoubleEntries+960(SB)/8, $·avx2DoubleRows11(SB)
+DATA ·avx2DoubleEntries+968(SB)/8, $·avx2DoubleRows12(SB)
+DATA ·avx2DoubleEntries+976(SB)/8, $·avx2DoubleRows13(SB)
+DATA ·avx2DoubleEntries+984(SB)/8, $·avx2DoubleRows14(SB)
+DATA ·avx2DoubleEntries+992(SB)/8, $·avx2DoubleRows15(SB)
+DATA ·avx2DoubleEntries+1000(SB)/8, $·avx2DoubleRows16(SB)
+DATA ·avx2DoubleEntries+1008(SB)/8, $·avx2DoubleRows20(SB)
+DATA ·avx2DoubleEntries+1016(SB)/8, $·avx2DoubleRows32(SB)
+DATA ·avx2DoubleEntries+1024(SB)/8, $·avx2DoubleScaledRows2(SB)
+DATA ·avx2DoubleEntries+1032(SB)/8, $·avx2DoubleScaledRows3(SB)
+DATA ·avx2DoubleEntries+1040(SB)/8, $·avx2DoubleScaledRows4(SB)
+DATA ·avx2DoubleEntries+1048(SB)/8, $·avx2DoubleScaledRows5(SB)
+DATA ·avx2DoubleEntries+1056(SB)/8, $·avx2DoubleScaledRows6(SB)
+DATA ·avx2DoubleEntries+1064(SB)/8, $·avx2DoubleScaledRows7(SB)
+DATA ·avx2DoubleEntries+1072(SB)/8, $·avx2DoubleScaledRows8(SB)
+DATA ·avx2DoubleEntries+1080(SB)/8, $·avx2DoubleScaledRows9(SB)
+DATA ·avx2DoubleEntries+1088(SB)/8, $·avx2DoubleScaledRows10(SB)
+DATA ·avx2DoubleEntries+1096(SB)/8, $·avx2DoubleScaledRows11(SB)
+DATA ·avx2DoubleEntries+1104(SB)/8, $·avx2DoubleScaledRows12(SB)
+DATA ·avx2DoubleEntries+1112(SB)/8, $·avx2DoubleScaledRows13(SB)
+DATA ·avx2DoubleEntries+1120(SB)/8, $·avx2DoubleScaledRows14(SB)
+DATA ·avx2DoubleEntries+1128(SB)/8, $·avx2DoubleScaledRows15(SB)
+DATA ·avx2DoubleEntries+1136(SB)/8, $·avx2DoubleScaledRows16(SB)
+DATA ·avx2DoubleEntries+1144(SB)/8, $·avx2DoubleScaledRows20(SB)
+DATA ·avx2DoubleEntries+1152(SB)/8, $·avx2DoubleScaledRows32(SB)
+DATA ·avx2DoubleEntries+1160(SB)/8, $·avx2DoubleTranspose1(SB)
+DATA ·avx2DoubleEntries+1168(SB)/8, $·avx2DoubleTwiddleTranspose1(SB)
+DATA ·avx2DoubleEntries+1176(SB)/8, $·avx2DoubleMultiply1(SB)
+DATA ·avx2DoubleEntries+1184(SB)/8, $·avx2DoubleMultiplyLanes1(SB)
+DATA ·avx2DoubleEntries+1192(SB)/8, $·avx2DoublePick2(SB)
+DATA ·avx2DoubleEntries+1200(SB)/8, $·avx2DoublePlace1(SB)
+DATA ·avx2DoubleEntries+1208(SB)/8, $·avx2DoublePlace2(SB)
+DATA ·avx2DoubleEntries+1216(SB)/8, $·avx2DoubleNegate1(SB)
+DATA ·avx2DoubleEntries+1224(SB)/8, $·avx2DoubleZero1(SB)
+DATA ·avx2DoubleEntries+1232(SB)/8, $·avx2DoubleBurn1(SB)
+DATA ·avx2DoubleEntries+1240(SB)/8, $·avx2DoublePack1(SB)
+DATA ·avx2DoubleEntries+1248(SB)/8, $·avx2DoubleUnpack1(SB)
+DATA ·avx2DoubleEntries+1256(SB)/8, $·avx2DoubleRealParts1(SB)
+DATA ·avx2DoubleEntries+1264(SB)/8, $·avx2DoubleUntangle1(SB)
+DATA ·avx2DoubleEntries+1272(SB)/8, $·avx2DoubleUntangleLanes1(SB)
+DATA ·avx2DoubleEntries+1280(SB)/8, $·avx2DoubleSeparate1(SB)
+DATA ·avx2DoubleEntries+1288(SB)/8, $·avx2DoubleSeparateLanes1(SB)
+DATA ·avx2DoubleEntries+1296(SB)/8, $·avx2DoubleCombine1(SB)
+DATA ·avx2DoubleEntries+1304(SB)/8, $·avx2DoubleCombineLanes1(SB)
+DATA ·avx2DoubleEntries+1312(SB)/8, $·avx2DoubleWholeRow8(SB)
+DATA ·avx2DoubleEntries+1320(SB)/8, $·avx2DoubleWholeRow12(SB)
+DATA ·avx2DoubleEntries+1328(SB)/8, $·avx2DoubleWholeRow16(SB)
+DATA ·avx2DoubleEntries+1336(SB)/8, $·avx2DoubleScaledWholeRow8(SB)
+DATA ·avx2DoubleEntries+1344(SB)/8, $·avx2DoubleScaledWholeRow12(SB)
+DATA ·avx2DoubleEntries+1352(SB)/8, $·avx2DoubleScaledWholeRow16(SB)
+DATA ·avx2DoubleEntries+1360(SB)/8, $·avx2DoubleWholeRealRow8(SB)
+DATA ·avx2DoubleEntries+1368(SB)/8, $·avx2DoubleWholeRealRow12(SB)
+DATA ·avx2DoubleEntries+1376(SB)/8, $·avx2DoubleWholeRealRow16(SB)
+DATA ·avx2DoubleEntries+1384(SB)/8, $·avx2DoublePaddedScaled2(SB)
+DATA ·avx2DoubleEntries+1392(SB)/8, $·avx2DoublePaddedScaled4(SB)
+DATA ·avx2DoubleEntries+1400(SB)/8, $·avx2DoublePaddedScaled6(SB)
+DATA ·avx2DoubleEntries+1408(SB)/8, $·avx2DoublePaddedScaled8(SB)
+DATA ·avx2DoubleEntries+1416(SB)/8, $·avx2DoublePaddedScaled10(SB)
+DATA ·avx2DoubleEntries+1424(SB)/8, $·avx2DoublePaddedScaled12(SB)
+DATA ·avx2DoubleEntries+1432(SB)/8, $·avx2DoublePaddedScaled14(SB)
+DATA ·avx2DoubleEntries+1440(SB)/8, $·avx2DoublePaddedScaled16(SB)
+DATA ·avx2DoubleEntries+1448(SB)/8, $·avx2DoublePaddedScaled20(SB)
+DATA ·avx2DoubleEntries+1456(SB)/8, $·avx2DoublePaddedScaled32(SB)
+DATA ·avx2DoubleEntries+1464(SB)/8, $·avx2DoublePaddedDIFTranspose2(SB)
+DATA ·avx2DoubleEntries+1472(SB)/8, $·avx2DoublePaddedDIFTranspose4(SB)
+DATA ·avx2DoubleEntries+1480(SB)/8, $·avx2DoublePaddedDIFTranspose6(SB)
+DATA ·avx2DoubleEntries+1488(SB)/8, $·avx2DoublePaddedDIFTranspose8(SB)
+DATA ·avx2DoubleEntries+1496(SB)/8, $·avx2DoublePaddedDIFTranspose10(SB)
+DATA ·avx2DoubleEntries+1504(SB)/8, $·avx2DoublePaddedDIFTranspose12(SB)
+DATA ·avx2DoubleEntries+1512(SB)/8, $·avx2DoublePaddedDIFTranspose14(SB)
+DATA ·avx2DoubleEntries+1520(SB)/8, $·avx2DoublePaddedDIFTranspose16(SB)
+DATA ·avx2DoubleEntries+1528(SB)/8, $·avx2DoublePaddedDIFTranspose20(SB)
+DATA ·avx2DoubleEntries+1536(SB)/8, $·avx2DoublePaddedDIFTranspose32(SB)
+DATA ·avx2DoubleEntries+1544(SB)/8, $·avx2DoublePaddedWholeRow8(SB)
+DATA ·avx2DoubleEntries+1552(SB)/8, $·avx2DoublePaddedWholeRow12(SB)
+DATA ·avx2DoubleEntries+1560(SB)/8, $·avx2DoublePaddedWholeRow16(SB)
+DATA ·avx2DoubleEntries+1568(SB)/8, $·avx2DoubleToBins1(SB)
+DATA ·avx2DoubleEntries+1576(SB)/8, $·avx2DoubleToBins2(SB)
+DATA ·avx2DoubleEntries+1584(SB)/8, $·avx2DoubleFromBins1(SB)
+DATA ·avx2DoubleEntries+1592(SB)/8, $·avx2DoubleFromBins2(SB)
+DATA ·avx2DoubleEntries+1600(SB)/8, $·avx2DoubleTransposeReals1(SB)
+DATA ·avx2DoubleEntries+1608(SB)/8, $·avx2DoubleMatrix2(SB)
+DATA ·avx2DoubleEntries+1616(SB)/8, $·avx2DoubleMatrix3(SB)
+DATA ·avx2DoubleEntries+1624(SB)/8, $·avx2DoubleMatrix4(SB)
+DATA ·avx2DoubleEntries+1632(SB)/8, $·avx2DoubleMatrix5(SB)
+DATA ·avx2DoubleEntries+1640(SB)/8, $·avx2DoubleMatrix6(SB)
+DATA ·avx2DoubleEntries+1648(SB)/8, $·avx2DoubleMatrix7(SB)
+DATA ·avx2DoubleEntries+1656(SB)/8, $·avx2DoubleMatrix8(SB)
+DATA ·avx2DoubleEntries+1664(SB)/8, $·avx2DoubleMatrix9(SB)
+DATA ·avx2DoubleEntries+1672(SB)/8, $·avx2DoubleMatrix12(SB)
+DATA ·avx2DoubleEntries+1680(SB)/8, $·avx2DoubleMatrix16(SB)
+DATA ·avx2DoubleEntries+1688(SB)/8, $·avx2DoubleTransposedMatrix2(SB)
+DATA ·avx2DoubleEntries+1696(SB)/8, $·avx2DoubleTransposedMatrix3(SB)
+DATA ·avx2DoubleEntries+1704(SB)/8, $·avx2DoubleTransposedMatrix4(SB)
+DATA ·avx2DoubleEntries+1712(SB)/8, $·avx2DoubleTransposedMatrix5(SB)
+DATA ·avx2DoubleEntries+1720(SB)/8, $·avx2DoubleTransposedMatrix6(SB)
+DATA ·avx2DoubleEntries+1728(SB)/8, $·avx2DoubleTransposedMatrix7(SB)
+DATA ·avx2DoubleEntries+1736(SB)/8, $·avx2DoubleTransposedMatrix8(SB)
+DATA ·avx2DoubleEntries+1744(SB)/8, $·avx2DoubleTransposedMatrix9(SB)
+DATA ·avx2DoubleEntries+1752(SB)/8, $·avx2DoubleTransposedMatrix12(SB)
+DATA ·avx2DoubleEntries+1760(SB)/8, $·avx2DoubleTransposedMatrix16(SB)
+DATA ·avx2DoubleEntries+1768(SB)/8, $·avx2DoubleMatrixRows4(SB)
+DATA ·avx2DoubleEntries+1776(SB)/8, $·avx2DoubleMatrixRows8(SB)
+DATA ·avx2DoubleEntries+1784(SB)/8, $·avx2DoubleTransposedMatrixRows4(SB)
+DATA ·avx2DoubleEntries+1792(SB)/8, $·avx2DoubleTransposedMatrixRows8(SB)
+DATA ·avx2DoubleEntries+1800(SB)/8, $·avx2DoubleGather1(SB)
+DATA ·avx2DoubleEntries+1808(SB)/8, $·avx2DoubleGather2(SB)
+DATA ·avx2DoubleEntries+1816(SB)/8, $·avx2DoubleGather4(SB)
+DATA ·avx2DoubleEntries+1824(SB)/8, $·avx2DoubleGather5(SB)
+DATA ·avx2DoubleEntries+1832(SB)/8, $·avx2DoubleGather6(SB)
+DATA ·avx2DoubleEntries+1840(SB)/8, $·avx2DoubleGather8(SB)
+DATA ·avx2DoubleEntries+1848(SB)/8, $·avx2DoubleGather9(SB)
+DATA ·avx2DoubleEntries+1856(SB)/8, $·avx2DoubleGather16(SB)
+DATA ·avx2DoubleEntries+1864(SB)/8, $·avx2DoubleGather32(SB)
+DATA ·avx2DoubleEntries+1872(SB)/8, $·avx2DoubleScatter1(SB)
+DATA ·avx2DoubleEntries+1880(SB)/8, $·avx2DoubleScatter2(SB)
+DATA ·avx2DoubleEntries+1888(SB)/8, $·avx2DoubleScatter4(SB)
+DATA ·avx2DoubleEntries+1896(SB)/8, $·avx2DoubleScatter5(SB)
+DATA ·avx2DoubleEntries+1904(SB)/8, $·avx2DoubleScatter6(SB)
+DATA ·avx2DoubleEntries+1912(SB)/8, $·avx2DoubleScatter8(SB)
+DATA ·avx2DoubleEntries+1920(SB)/8, $·avx2DoubleScatter9(SB)
+DATA ·avx2DoubleEntries+1928(SB)/8, $·avx2DoubleScatter16(SB)
+DATA ·avx2DoubleEntries+1936(SB)/8, $·avx2DoubleScatter32(SB)
+DATA ·avx2DoubleEntries+1944(SB)/8, $·avx2DoubleMirrorGather1(SB)
+DATA ·avx2DoubleEntries+1952(SB)/8, $·avx2DoubleMirrorGather4(SB)
+DATA ·avx2DoubleEntries+1960(SB)/8, $·avx2DoubleMirrorGather8(SB)
+DATA ·avx2DoubleEntries+1968(SB)/8, $·avx2DoubleMirrorScatter1(SB)
+DATA ·avx2DoubleEntries+1976(SB)/8, $·avx2DoubleMirrorScatter4(SB)
+DATA ·avx2DoubleEntries+1984(SB)/8, $·avx2DoubleMirrorScatter8(SB)
+DATA ·avx2DoubleEntries+1992(SB)/8, $·avx2DoubleDeal1(SB)
+DATA ·avx2DoubleEntries+2000(SB)/8, $·avx2DoubleDeal2(SB)
+DATA ·avx2DoubleEntries+2008(SB)/8, $·avx2DoubleUndeal1(SB)
+DATA ·avx2DoubleEntries+2016(SB)/8, $·avx2DoubleCrossToBins1(SB)
+DATA ·avx2DoubleEntries+2024(SB)/8, $·avx2DoubleCrossFromBins1(SB)
+DATA ·avx2DoubleEntries+2032(SB)/8, $·avx2DoubleMirrorToBins1(SB)
+DATA ·avx2DoubleEntries+2040(SB)/8, $·avx2DoubleMirrorFromBins1(SB)
+DATA ·avx2DoubleEntries+2048(SB)/8, $·avx2DoubleModulus1(SB)
+DATA ·avx2DoubleEntries+2056(SB)/8, $·avx2DoublePower1(SB)
+DATA ·avx2DoubleEntries+2064(SB)/8, $·avx2DoubleTakeReal1(SB)
+DATA ·avx2DoubleEntries+2072(SB)/8, $·avx2DoublePhase1(SB)
+DATA ·avx2DoubleEntries+2080(SB)/8, $·avx2DoubleSetModulus1(SB)
+DATA ·avx2DoubleEntries+2088(SB)/8, $·avx2DoubleWeight1(SB)
+DATA ·avx2DoubleEntries+2096(SB)/8, $·avx2DoubleWiden1(SB)
+DATA ·avx2DoubleEntries+2104(SB)/8, $·avx2DoubleRealModulus1(SB)
+DATA ·avx2DoubleEntries+2112(SB)/8, $·avx2DoubleRealPower1(SB)
+DATA ·avx2DoubleEntries+2120(SB)/8, $·avx2DoubleRealProduct1(SB)
+DATA ·avx2DoubleEntries+2128(SB)/8, $·avx2DoubleRealSum1(SB)

@@ -2,33 +2,35 @@
 
 //go:build amd64 && !purego
 
+#include "textflag.h"
+
 TEXT ·avx2SinglePlain1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS Y0, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -47,15 +49,12 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
-	PREFETCHT0 0(SI)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
+	PREFETCHT0 0(SI) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -89,32 +88,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -137,16 +136,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -180,34 +176,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -238,17 +234,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -282,33 +275,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VADDPS Y2, Y1, Y3 \
@@ -343,18 +336,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -388,36 +378,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y4 \
 	VMOVUPS 0(SI)(R8*4), Y5 \
 	VADDPS Y5, Y4, Y6 \
@@ -466,19 +456,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -512,34 +499,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -592,21 +579,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -640,38 +624,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 768(CX), Y0
-	VMOVUPS 448(CX), Y1
-	VMOVUPS 512(CX), Y2
-	VMOVUPS 576(CX), Y3
-	VMOVUPS 640(CX), Y4
-	VMOVUPS 704(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 768(CX), Y0 \
+	VMOVUPS 448(CX), Y1 \
+	VMOVUPS 512(CX), Y2 \
+	VMOVUPS 576(CX), Y3 \
+	VMOVUPS 640(CX), Y4 \
+	VMOVUPS 704(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y6 \
 	VMOVUPS 0(SI)(R9*2), Y7 \
 	VADDPS Y7, Y6, Y8 \
@@ -744,9 +728,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -754,12 +738,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -793,34 +774,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -891,9 +872,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -902,12 +883,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -941,38 +919,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	VMOVUPS 1088(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	VMOVUPS 1088(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Y6 \
 	VMOVUPS 0(SI)(R9*2), Y7 \
 	VADDPS Y7, Y6, Y8 \
@@ -1071,9 +1049,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1083,12 +1061,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1122,36 +1097,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y4 \
 	VMOVUPS 0(SI)(R8*8), Y5 \
 	VADDPS Y5, Y4, Y6 \
@@ -1246,9 +1221,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1260,12 +1235,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1299,33 +1271,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 1984(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 1984(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Y2 \
@@ -1456,9 +1428,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1471,12 +1443,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1510,35 +1479,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	VMOVUPS 0(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
 	VADDPS Y4, Y3, Y5 \
@@ -1645,9 +1614,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1661,12 +1630,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1700,32 +1666,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain13(SB), 0, $400-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -1910,9 +1876,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1927,12 +1893,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1966,32 +1929,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -2138,9 +2101,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2157,12 +2120,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2196,32 +2156,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain15(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -2382,9 +2342,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2402,12 +2362,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2441,32 +2398,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain16(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -2630,9 +2587,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2651,12 +2608,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2690,32 +2644,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain20(SB), 0, $272-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y1 \
@@ -2931,9 +2885,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2957,12 +2911,9 @@ srcAhead:
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R15)(R8*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2996,32 +2947,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlain32(SB), 0, $624-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y1 \
@@ -3456,9 +3407,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -3497,12 +3448,9 @@ srcAhead:
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R14)(R8*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3536,37 +3484,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y1 \
 	VMOVUPS Y1, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -3585,15 +3533,12 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
-	PREFETCHT0 0(SI)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
+	PREFETCHT0 0(SI) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3627,37 +3572,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y1 \
 	VMULPS 0(SI)(R8*1), Y0, Y2 \
 	VADDPS Y2, Y1, Y3 \
@@ -3680,16 +3625,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3723,39 +3665,39 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 0(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y3 \
 	VMULPS 0(SI)(R8*1), Y0, Y4 \
 	VMULPS 0(SI)(R8*2), Y0, Y5 \
@@ -3786,17 +3728,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3830,38 +3769,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y2 \
 	VMULPS 0(SI)(R8*2), Y0, Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -3896,18 +3835,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3941,41 +3877,41 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 384(CX), Y1
-	VMOVUPS 192(CX), Y2
-	VMOVUPS 256(CX), Y3
-	VMOVUPS 320(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 384(CX), Y1 \
+	VMOVUPS 192(CX), Y2 \
+	VMOVUPS 256(CX), Y3 \
+	VMOVUPS 320(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y5 \
 	VMULPS 0(SI)(R8*1), Y0, Y6 \
 	VMULPS 0(SI)(R8*4), Y0, Y7 \
@@ -4024,19 +3960,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4070,39 +4003,39 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 0(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y3 \
 	VMULPS 0(SI)(R8*2), Y0, Y4 \
 	VMULPS 0(SI)(R8*4), Y0, Y5 \
@@ -4155,21 +4088,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4203,43 +4133,43 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 768(CX), Y1
-	VMOVUPS 448(CX), Y2
-	VMOVUPS 512(CX), Y3
-	VMOVUPS 576(CX), Y4
-	VMOVUPS 640(CX), Y5
-	VMOVUPS 704(CX), Y6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 768(CX), Y1 \
+	VMOVUPS 448(CX), Y2 \
+	VMOVUPS 512(CX), Y3 \
+	VMOVUPS 576(CX), Y4 \
+	VMOVUPS 640(CX), Y5 \
+	VMOVUPS 704(CX), Y6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y7 \
 	VMULPS 0(SI)(R8*1), Y0, Y8 \
 	VMULPS 0(SI)(R9*2), Y0, Y9 \
@@ -4312,9 +4242,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4322,12 +4252,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4361,39 +4288,39 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 128(CX), Y1
-	VMOVUPS 832(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	VMOVUPS 832(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y3 \
 	VMULPS 0(SI)(R8*4), Y0, Y4 \
 	VADDPS Y4, Y3, Y5 \
@@ -4464,9 +4391,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4475,12 +4402,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4514,42 +4438,42 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 0(CX), Y2
-	VMOVUPS 1216(CX), Y3
-	VMOVUPS 960(CX), Y4
-	VMOVUPS 1024(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	VMOVUPS 1216(CX), Y3 \
+	VMOVUPS 960(CX), Y4 \
+	VMOVUPS 1024(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y6 \
 	VMULPS 0(SI)(R9*1), Y0, Y7 \
 	VMULPS 0(SI)(R9*2), Y0, Y8 \
@@ -4648,9 +4572,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4660,12 +4584,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4699,40 +4620,40 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 384(CX), Y1
-	VMOVUPS 192(CX), Y2
-	VMOVUPS 256(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 384(CX), Y1 \
+	VMOVUPS 192(CX), Y2 \
+	VMOVUPS 256(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y4 \
 	VMULPS 0(SI)(R8*2), Y0, Y5 \
 	VMULPS 0(SI)(R8*8), Y0, Y6 \
@@ -4827,9 +4748,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4841,12 +4762,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4880,37 +4798,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y1 \
 	VMULPS 0(SI)(R8*1), Y0, Y2 \
 	LEAQ 0(SI)(R8*8), R13 \
@@ -5041,9 +4959,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5056,12 +4974,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5095,39 +5010,39 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 128(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	VMOVUPS 128(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y3 \
 	VMULPS 0(SI)(R8*4), Y0, Y4 \
 	VMULPS 0(SI)(R8*8), Y0, Y5 \
@@ -5234,9 +5149,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5250,12 +5165,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5289,37 +5201,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled13(SB), 0, $432-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y1 \
 	VMULPS 0(SI)(R8*1), Y0, Y2 \
 	VMULPS 0(SI)(R9*4), Y0, Y3 \
@@ -5507,9 +5419,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5524,12 +5436,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5563,37 +5472,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y1 \
 	VMULPS 0(SI)(R8*2), Y0, Y2 \
 	VMULPS 0(SI)(R9*4), Y0, Y3 \
@@ -5742,9 +5651,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5761,12 +5670,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5800,37 +5706,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y1 \
 	VMULPS 0(SI)(R9*1), Y0, Y2 \
 	VMULPS 0(SI)(R9*4), Y0, Y3 \
@@ -5993,9 +5899,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -6013,12 +5919,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -6052,38 +5955,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y1, Y2 \
 	VMULPS 0(SI)(R8*8), Y1, Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -6251,9 +6154,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -6272,12 +6175,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -6311,37 +6211,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled20(SB), 0, $304-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y1 \
 	VMULPS 0(SI)(R8*4), Y0, Y2 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -6560,9 +6460,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -6586,12 +6486,9 @@ srcAhead:
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R15)(R8*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -6625,38 +6522,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled32(SB), 0, $688-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y1, Y2 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMULPS 0(R13)(R8*4), Y1, Y3 \
@@ -7095,9 +6992,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -7136,12 +7033,9 @@ srcAhead:
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R14)(R8*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -7175,37 +7069,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled17(SB), 0, $560-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y1 \
 	VMULPS 0(SI)(R8*1), Y0, Y2 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -7488,9 +7382,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -7510,12 +7404,9 @@ srcAhead:
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
 	PREFETCHT0 0(R15)(R9*1) \
-	PREFETCHT0 0(R13)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -7549,37 +7440,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled19(SB), 0, $592-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y1 \
 	VMULPS 0(SI)(R8*1), Y0, Y2 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -7915,9 +7806,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -7940,12 +7831,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*4) \
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R15)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -7979,37 +7867,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled23(SB), 0, $720-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y1 \
 	VMULPS 0(SI)(R8*1), Y0, Y2 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -8481,9 +8369,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -8511,12 +8399,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*4) \
 	LEAQ 0(R15)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(R15)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -8550,37 +8435,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled29(SB), 0, $624-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI)(R8*1), Y0, Y1 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMULPS 0(R13)(R8*4), Y0, Y2 \
@@ -9320,9 +9205,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -9357,12 +9242,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(R15)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -9396,37 +9278,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaled31(SB), 0, $656-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI)(R8*1), Y0, Y1 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMULPS 0(R13)(R8*4), Y0, Y2 \
@@ -10253,9 +10135,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -10293,12 +10175,9 @@ srcAhead:
 	PREFETCHT0 0(R15)(R9*4) \
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R14)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10332,32 +10211,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VSHUFPS $0xb1, Y0, Y0, Y1 \
 	VBROADCASTSS 4(BX), Y2 \
@@ -10388,16 +10267,13 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10431,34 +10307,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VSHUFPS $0xb1, Y2, Y2, Y3 \
 	VBROADCASTSS 4(BX), Y4 \
@@ -10502,17 +10378,14 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
-	PREFETCHT0 0(DI)(R10*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10546,33 +10419,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Y1 \
 	VSHUFPS $0xb1, Y1, Y1, Y2 \
 	VBROADCASTSS 12(BX), Y3 \
@@ -10625,18 +10498,15 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10670,36 +10540,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Y4 \
 	VSHUFPS $0xb1, Y4, Y4, Y5 \
 	VBROADCASTSS 4(BX), Y6 \
@@ -10771,19 +10641,16 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
 	PREFETCHT0 0(DI)(R11*1) \
-	PREFETCHT0 0(DI)(R10*4)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*4) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10817,34 +10684,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VSHUFPS $0xb1, Y2, Y2, Y3 \
 	VBROADCASTSS 12(BX), Y4 \
@@ -10925,21 +10792,18 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
 	PREFETCHT0 0(DI)(R11*1) \
 	PREFETCHT0 0(DI)(R10*4) \
 	LEAQ 0(DI)(R10*4), R13 \
-	PREFETCHT0 0(R13)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10973,38 +10837,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 768(CX), Y0
-	VMOVUPS 448(CX), Y1
-	VMOVUPS 512(CX), Y2
-	VMOVUPS 576(CX), Y3
-	VMOVUPS 640(CX), Y4
-	VMOVUPS 704(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 768(CX), Y0 \
+	VMOVUPS 448(CX), Y1 \
+	VMOVUPS 512(CX), Y2 \
+	VMOVUPS 576(CX), Y3 \
+	VMOVUPS 640(CX), Y4 \
+	VMOVUPS 704(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Y6 \
 	VSHUFPS $0xb1, Y6, Y6, Y7 \
 	VBROADCASTSS 4(BX), Y8 \
@@ -11110,9 +10974,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11120,12 +10984,9 @@ dstAhead:
 	PREFETCHT0 0(DI)(R10*4) \
 	LEAQ 0(DI)(R10*4), R13 \
 	PREFETCHT0 0(R13)(R10*1) \
-	PREFETCHT0 0(DI)(R11*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11159,34 +11020,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VSHUFPS $0xb1, Y2, Y2, Y3 \
 	VBROADCASTSS 28(BX), Y4 \
@@ -11295,9 +11156,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11306,12 +11167,9 @@ dstAhead:
 	LEAQ 0(DI)(R10*4), R13 \
 	PREFETCHT0 0(R13)(R10*1) \
 	PREFETCHT0 0(DI)(R11*2) \
-	PREFETCHT0 0(R13)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11345,37 +11203,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R9*1), Y5 \
 	VSHUFPS $0xb1, Y5, Y5, Y6 \
 	VBROADCASTSS 20(BX), Y7 \
@@ -11517,9 +11375,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11529,12 +11387,9 @@ dstAhead:
 	PREFETCHT0 0(R13)(R10*1) \
 	PREFETCHT0 0(DI)(R11*2) \
 	PREFETCHT0 0(R13)(R11*1) \
-	PREFETCHT0 0(DI)(R10*8)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*8) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11568,35 +11423,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VSHUFPS $0xb1, Y3, Y3, Y4 \
 	VBROADCASTSS 12(BX), Y5 \
@@ -11739,9 +11594,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11753,12 +11608,9 @@ dstAhead:
 	PREFETCHT0 0(R13)(R11*1) \
 	PREFETCHT0 0(DI)(R10*8) \
 	LEAQ 0(DI)(R10*8), R14 \
-	PREFETCHT0 0(R14)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11792,33 +11644,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 1984(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 1984(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VSHUFPS $0xb1, Y1, Y1, Y2 \
 	VBROADCASTSS 4(BX), Y3 \
@@ -12002,9 +11854,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12017,12 +11869,9 @@ dstAhead:
 	PREFETCHT0 0(DI)(R10*8) \
 	LEAQ 0(DI)(R10*8), R14 \
 	PREFETCHT0 0(R14)(R10*1) \
-	PREFETCHT0 0(R13)(R11*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R11*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12056,34 +11905,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VSHUFPS $0xb1, Y2, Y2, Y3 \
 	VBROADCASTSS 28(BX), Y4 \
@@ -12248,9 +12097,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12264,12 +12113,9 @@ dstAhead:
 	LEAQ 0(DI)(R10*8), R14 \
 	PREFETCHT0 0(R14)(R10*1) \
 	PREFETCHT0 0(R13)(R11*2) \
-	PREFETCHT0 0(R14)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12303,32 +12149,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT13(SB), 0, $400-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VSHUFPS $0xb1, Y0, Y0, Y1 \
 	VBROADCASTSS 4(BX), Y2 \
@@ -12576,9 +12422,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12593,12 +12439,9 @@ dstAhead:
 	PREFETCHT0 0(R14)(R10*1) \
 	PREFETCHT0 0(R13)(R11*2) \
 	PREFETCHT0 0(R14)(R11*1) \
-	PREFETCHT0 0(DI)(R11*4)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*4) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12632,32 +12475,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Y0 \
 	VSHUFPS $0xb1, Y0, Y0, Y1 \
 	VBROADCASTSS 12(BX), Y2 \
@@ -12872,9 +12715,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12891,12 +12734,9 @@ dstAhead:
 	PREFETCHT0 0(R14)(R11*1) \
 	PREFETCHT0 0(DI)(R11*4) \
 	LEAQ 0(DI)(R11*4), R15 \
-	PREFETCHT0 0(R15)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R15)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12930,32 +12770,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VSHUFPS $0xb1, Y0, Y0, Y1 \
 	VBROADCASTSS 20(BX), Y2 \
@@ -13191,9 +13031,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -13211,12 +13051,9 @@ dstAhead:
 	PREFETCHT0 0(DI)(R11*4) \
 	LEAQ 0(DI)(R11*4), R15 \
 	PREFETCHT0 0(R15)(R10*1) \
-	PREFETCHT0 0(R14)(R11*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R11*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -13250,32 +13087,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*8), Y0 \
 	VSHUFPS $0xb1, Y0, Y0, Y1 \
 	VBROADCASTSS 60(BX), Y2 \
@@ -13519,9 +13356,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -13540,12 +13377,9 @@ dstAhead:
 	LEAQ 0(DI)(R11*4), R15 \
 	PREFETCHT0 0(R15)(R10*1) \
 	PREFETCHT0 0(R14)(R11*2) \
-	PREFETCHT0 0(R15)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R15)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -13579,32 +13413,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT20(SB), 0, $304-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*4), Y0 \
 	VSHUFPS $0xb1, Y0, Y0, Y1 \
 	VBROADCASTSS 28(BX), Y2 \
@@ -13921,9 +13755,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -13947,12 +13781,9 @@ dstAhead:
 	LEAQ 0(R14)(R10*8), R15 \
 	PREFETCHT0 0(R15)(R10*1) \
 	PREFETCHT0 0(R15)(R10*2) \
-	PREFETCHT0 0(R15)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R15)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -13986,32 +13817,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIT32(SB), 0, $656-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y0 \
 	VSHUFPS $0xb1, Y0, Y0, Y1 \
@@ -14606,9 +14437,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -14647,12 +14478,9 @@ dstAhead:
 	LEAQ 0(R13)(R10*8), R14 \
 	PREFETCHT0 0(R14)(R10*1) \
 	PREFETCHT0 0(R14)(R10*2) \
-	PREFETCHT0 0(R14)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14686,32 +14514,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -14742,16 +14570,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14785,34 +14610,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -14856,17 +14681,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14900,33 +14722,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VADDPS Y2, Y1, Y3 \
@@ -14979,18 +14801,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15024,36 +14843,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y4 \
 	VMOVUPS 0(SI)(R8*4), Y5 \
 	VADDPS Y5, Y4, Y6 \
@@ -15125,19 +14944,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15171,34 +14987,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -15279,21 +15095,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15327,38 +15140,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 768(CX), Y0
-	VMOVUPS 448(CX), Y1
-	VMOVUPS 512(CX), Y2
-	VMOVUPS 576(CX), Y3
-	VMOVUPS 640(CX), Y4
-	VMOVUPS 704(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 768(CX), Y0 \
+	VMOVUPS 448(CX), Y1 \
+	VMOVUPS 512(CX), Y2 \
+	VMOVUPS 576(CX), Y3 \
+	VMOVUPS 640(CX), Y4 \
+	VMOVUPS 704(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y6 \
 	VMOVUPS 0(SI)(R9*2), Y7 \
 	VADDPS Y7, Y6, Y8 \
@@ -15464,9 +15277,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15474,12 +15287,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15513,34 +15323,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -15649,9 +15459,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15660,12 +15470,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15699,37 +15506,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Y5 \
 	VMOVUPS 0(SI)(R9*2), Y6 \
 	VADDPS Y6, Y5, Y7 \
@@ -15871,9 +15678,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15883,12 +15690,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15922,36 +15726,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y4 \
 	VMOVUPS 0(SI)(R8*8), Y5 \
 	VADDPS Y5, Y4, Y6 \
@@ -16094,9 +15898,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16108,12 +15912,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16147,33 +15948,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 1984(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 1984(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Y2 \
@@ -16357,9 +16158,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16372,12 +16173,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16411,35 +16209,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	VMOVUPS 0(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
 	VADDPS Y4, Y3, Y5 \
@@ -16604,9 +16402,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16620,12 +16418,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16659,32 +16454,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF13(SB), 0, $432-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -16935,9 +16730,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16952,12 +16747,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16991,32 +16783,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -17231,9 +17023,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -17250,12 +17042,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -17289,32 +17078,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF15(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -17548,9 +17337,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -17568,12 +17357,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -17607,32 +17393,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIF16(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -17874,9 +17660,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -17895,12 +17681,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -17934,31 +17717,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -18100,34 +17883,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R9*1), Y5 \
 	VMOVUPS 0(SI)(R9*2), Y6 \
 	VADDPS Y6, Y5, Y7 \
@@ -18370,32 +18153,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
 	VADDPS Y4, Y3, Y5 \
@@ -18631,29 +18414,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Y1 \
@@ -18964,31 +18747,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VMOVUPS 0(SI)(R8*8), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -19254,29 +19037,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve13(SB), 0, $432-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -19702,29 +19485,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*2), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -20075,29 +19858,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -20480,29 +20263,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -20894,29 +20677,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve17(SB), 0, $560-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y1 \
@@ -21544,29 +21327,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve19(SB), 0, $688-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	LEAQ 0(R13)(R8*4), R14 \
@@ -22308,29 +22091,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve23(SB), 0, $1040-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	LEAQ 0(R13)(R8*4), R14 \
@@ -23359,29 +23142,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve29(SB), 0, $624-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y0 \
 	VMOVUPS 0(R13)(R8*8), Y1 \
@@ -24947,29 +24730,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolve31(SB), 0, $656-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y0 \
 	VMOVUPS 0(SI)(R8*2), Y1 \
@@ -26704,33 +26487,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolveLanes4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VADDPS Y2, Y1, Y3 \
@@ -26798,16 +26581,13 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
-	PREFETCHT0 64(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 64(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -26841,34 +26621,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolveLanes8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -27018,18 +26798,15 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 64(BX) \
-	PREFETCHT0 192(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 192(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27063,37 +26840,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolveLanes9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R9*1), Y5 \
 	VMOVUPS 0(SI)(R9*2), Y6 \
 	VADDPS Y6, Y5, Y7 \
@@ -27302,19 +27079,16 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 192(BX) \
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 64(BX) \
-	PREFETCHT0 256(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 256(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27348,35 +27122,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolveLanes10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
 	VADDPS Y4, Y3, Y5 \
@@ -27578,19 +27352,16 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 64(BX) \
 	PREFETCHT0 256(BX) \
 	PREFETCHT0 128(BX) \
-	PREFETCHT0 192(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 192(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27624,34 +27395,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolveLanes12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VMOVUPS 0(SI)(R8*8), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -27883,20 +27654,17 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 256(BX) \
 	PREFETCHT0 192(BX) \
 	PREFETCHT0 320(BX) \
-	PREFETCHT0 64(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 64(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27930,32 +27698,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolveLanes15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -28304,9 +28072,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 384(BX) \
 	PREFETCHT0 192(BX) \
@@ -28314,12 +28082,9 @@ tableAhead:
 	PREFETCHT0 64(BX) \
 	PREFETCHT0 448(BX) \
 	PREFETCHT0 320(BX) \
-	PREFETCHT0 128(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 128(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28353,32 +28118,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleConvolveLanes16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -28736,9 +28501,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 256(BX) \
 	PREFETCHT0 128(BX) \
@@ -28746,12 +28511,9 @@ tableAhead:
 	PREFETCHT0 64(BX) \
 	PREFETCHT0 320(BX) \
 	PREFETCHT0 192(BX) \
-	PREFETCHT0 448(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 448(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28785,33 +28547,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VADDPS Y2, Y1, Y3 \
@@ -28872,18 +28634,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28917,36 +28676,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y4 \
 	VMOVUPS 0(SI)(R8*4), Y5 \
 	VADDPS Y5, Y4, Y6 \
@@ -29037,19 +28796,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29083,34 +28839,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -29206,21 +28962,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29254,38 +29007,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 768(CX), Y0
-	VMOVUPS 448(CX), Y1
-	VMOVUPS 512(CX), Y2
-	VMOVUPS 576(CX), Y3
-	VMOVUPS 640(CX), Y4
-	VMOVUPS 704(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 768(CX), Y0 \
+	VMOVUPS 448(CX), Y1 \
+	VMOVUPS 512(CX), Y2 \
+	VMOVUPS 576(CX), Y3 \
+	VMOVUPS 640(CX), Y4 \
+	VMOVUPS 704(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y6 \
 	VMOVUPS 0(SI)(R9*2), Y7 \
 	VADDPS Y7, Y6, Y8 \
@@ -29407,9 +29160,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -29417,12 +29170,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29456,34 +29206,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 0(SI)(R8*4), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -29607,9 +29357,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -29618,12 +29368,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29657,34 +29404,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Y2 \
 	VMOVUPS 0(SI)(R9*2), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -29852,9 +29599,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -29864,12 +29611,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29903,35 +29647,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VMOVUPS 0(SI)(R8*8), Y4 \
 	VADDPS Y4, Y3, Y5 \
@@ -30096,9 +29840,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -30110,12 +29854,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -30149,32 +29890,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Y1 \
@@ -30381,9 +30122,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -30396,12 +30137,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -30435,33 +30173,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Y1 \
 	VMOVUPS 0(SI)(R8*8), Y2 \
 	VADDPS Y2, Y1, Y3 \
@@ -30648,9 +30386,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -30664,12 +30402,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -30703,32 +30438,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose13(SB), 0, $464-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -31017,9 +30752,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -31034,12 +30769,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31073,32 +30805,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -31342,9 +31074,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -31361,12 +31093,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31400,32 +31129,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose15(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Y0 \
 	VMOVUPS 0(SI)(R9*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -31692,9 +31421,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -31712,12 +31441,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31751,32 +31477,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -32057,9 +31783,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -32078,12 +31804,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -32117,32 +31840,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose20(SB), 0, $304-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y1 \
@@ -32496,9 +32219,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -32522,12 +32245,9 @@ srcAhead:
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R15)(R8*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -32561,32 +32281,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDIFTranspose32(SB), 0, $688-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Y1 \
@@ -33252,9 +32972,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -33293,12 +33013,9 @@ srcAhead:
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R14)(R8*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33332,33 +33049,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y1 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y1, Y1 \
 	VBROADCASTF128 0(SI)(R8*1), Y2 \
@@ -33409,18 +33126,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33454,36 +33168,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y4 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y4, Y4 \
 	VBROADCASTF128 0(SI)(R8*1), Y5 \
@@ -33563,18 +33277,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33608,34 +33319,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y2 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y2, Y2 \
 	VBROADCASTF128 0(SI)(R8*1), Y3 \
@@ -33714,18 +33425,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33759,38 +33467,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 768(CX), Y0
-	VMOVUPS 448(CX), Y1
-	VMOVUPS 512(CX), Y2
-	VMOVUPS 576(CX), Y3
-	VMOVUPS 640(CX), Y4
-	VMOVUPS 704(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 768(CX), Y0 \
+	VMOVUPS 448(CX), Y1 \
+	VMOVUPS 512(CX), Y2 \
+	VMOVUPS 576(CX), Y3 \
+	VMOVUPS 640(CX), Y4 \
+	VMOVUPS 704(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y6 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y6, Y6 \
 	VBROADCASTF128 0(SI)(R8*1), Y7 \
@@ -33894,18 +33602,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33939,34 +33644,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y2 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y2, Y2 \
 	VBROADCASTF128 0(SI)(R8*1), Y3 \
@@ -34067,18 +33772,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34112,34 +33814,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y2 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y2, Y2 \
 	VBROADCASTF128 0(SI)(R8*1), Y3 \
@@ -34283,18 +33985,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34328,36 +34027,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y4 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y4, Y4 \
 	VBROADCASTF128 0(SI)(R8*1), Y5 \
@@ -34492,9 +34191,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -34502,12 +34201,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34541,32 +34237,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
 	VBROADCASTF128 0(SI)(R8*1), Y1 \
@@ -34742,18 +34438,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34787,34 +34480,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y2 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y2, Y2 \
 	VBROADCASTF128 0(SI)(R8*1), Y3 \
@@ -34965,9 +34658,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -34975,12 +34668,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35014,32 +34704,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows13(SB), 0, $464-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
 	VBROADCASTF128 0(SI)(R8*1), Y1 \
@@ -35291,9 +34981,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -35301,12 +34991,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35340,32 +35027,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
 	VBROADCASTF128 0(SI)(R8*1), Y1 \
@@ -35566,9 +35253,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -35576,12 +35263,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35615,32 +35299,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows15(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
 	VBROADCASTF128 0(SI)(R8*1), Y1 \
@@ -35865,9 +35549,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -35875,12 +35559,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35914,32 +35595,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
 	VBROADCASTF128 0(SI)(R8*1), Y1 \
@@ -36171,9 +35852,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -36181,12 +35862,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -36220,32 +35898,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows20(SB), 0, $304-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
 	VBROADCASTF128 0(SI)(R8*1), Y1 \
@@ -36545,9 +36223,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -36559,12 +36237,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 128(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -36598,32 +36273,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRows32(SB), 0, $688-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
 	VBROADCASTF128 0(SI)(R8*1), Y1 \
@@ -37202,9 +36877,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -37220,12 +36895,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 128(SI)(R9*1) \
 	PREFETCHT0 64(SI)(R9*1) \
-	PREFETCHT0 192(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 192(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37259,38 +36931,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y2 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y2, Y2 \
 	VBROADCASTF128 0(SI)(R8*1), Y3 \
@@ -37345,18 +37017,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37390,41 +37059,41 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 384(CX), Y1
-	VMOVUPS 192(CX), Y2
-	VMOVUPS 256(CX), Y3
-	VMOVUPS 320(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 384(CX), Y1 \
+	VMOVUPS 192(CX), Y2 \
+	VMOVUPS 256(CX), Y3 \
+	VMOVUPS 320(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y5 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y5, Y5 \
 	VBROADCASTF128 0(SI)(R8*1), Y6 \
@@ -37509,18 +37178,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37554,39 +37220,39 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 0(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y3 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y3, Y3 \
 	VBROADCASTF128 0(SI)(R8*1), Y4 \
@@ -37671,18 +37337,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37716,42 +37379,42 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 768(CX), Y1
-	VMOVUPS 448(CX), Y2
-	VMOVUPS 512(CX), Y3
-	VMOVUPS 576(CX), Y4
-	VMOVUPS 640(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 768(CX), Y1 \
+	VMOVUPS 448(CX), Y2 \
+	VMOVUPS 512(CX), Y3 \
+	VMOVUPS 576(CX), Y4 \
+	VMOVUPS 640(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y6 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y6, Y6 \
 	VBROADCASTF128 0(SI)(R8*1), Y7 \
@@ -37862,18 +37525,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37907,39 +37567,39 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 128(CX), Y1
-	VMOVUPS 832(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	VMOVUPS 832(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y3 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y3, Y3 \
 	VBROADCASTF128 0(SI)(R8*1), Y4 \
@@ -38048,18 +37708,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -38093,38 +37750,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y2 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y2, Y2 \
 	VBROADCASTF128 0(SI)(R8*1), Y3 \
@@ -38277,18 +37934,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -38322,40 +37976,40 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 384(CX), Y1
-	VMOVUPS 192(CX), Y2
-	VMOVUPS 256(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 384(CX), Y1 \
+	VMOVUPS 192(CX), Y2 \
+	VMOVUPS 256(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y4 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y4, Y4 \
 	VBROADCASTF128 0(SI)(R8*1), Y5 \
@@ -38500,9 +38154,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -38510,12 +38164,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -38549,36 +38200,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows11(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
 	VBROADCASTF128 0(SI)(R8*1), Y1 \
@@ -38765,18 +38416,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -38810,38 +38458,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 64(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y2 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y2, Y2 \
 	VBROADCASTF128 0(SI)(R8*1), Y3 \
@@ -39004,9 +38652,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -39014,12 +38662,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -39053,36 +38698,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows13(SB), 0, $464-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
 	VBROADCASTF128 0(SI)(R8*1), Y1 \
@@ -39347,9 +38992,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -39357,12 +39002,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -39396,36 +39038,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
 	VBROADCASTF128 0(SI)(R8*1), Y1 \
@@ -39640,9 +39282,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -39650,12 +39292,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -39689,36 +39328,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows15(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
 	VBROADCASTF128 0(SI)(R8*1), Y1 \
@@ -39958,9 +39597,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -39968,12 +39607,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -40007,36 +39643,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
 	VBROADCASTF128 0(SI)(R8*1), Y1 \
@@ -40284,9 +39920,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -40294,12 +39930,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -40333,37 +39966,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows20(SB), 0, $304-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y1 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y1, Y1 \
 	VBROADCASTF128 0(SI)(R8*1), Y2 \
@@ -40684,9 +40317,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -40698,12 +40331,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 128(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -40737,38 +40367,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledRows32(SB), 0, $752-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF128 0(SI), Y2 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y2, Y2 \
 	VBROADCASTF128 0(SI)(R8*1), Y3 \
@@ -41384,9 +41014,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -41402,12 +41032,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 128(SI)(R9*1) \
 	PREFETCHT0 64(SI)(R9*1) \
-	PREFETCHT0 192(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 192(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -41441,35 +41068,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTranspose1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*2), Y0, Y0 \
 	VBROADCASTF128 0(SI)(R8*1), Y1 \
@@ -41502,29 +41129,23 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -41558,32 +41179,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTwiddleTranspose1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI), Y0 \
 	VSHUFPS $0xb1, Y0, Y0, Y1 \
 	VMOVSHDUP 0(BX), Y2 \
@@ -41639,18 +41260,15 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -41684,35 +41302,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMultiply1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y2 \
 	VSHUFPS $0xb1, Y2, Y2, Y3 \
 	VBROADCASTSS 4(BX), Y4 \
@@ -41775,35 +41393,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMultiplyLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y2 \
 	VSHUFPS $0xb1, Y2, Y2, Y3 \
 	VMOVSHDUP 0(BX), Y4 \
@@ -41866,29 +41484,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePick2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -41950,35 +41568,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlace1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VADDPS 0(SI), Y0, Y2 \
 	VMULPS Y1, Y2, Y2 \
 	MOVLQSX 0(BX), R13 \
@@ -42037,35 +41655,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePlace2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VADDPS 0(SI), Y0, Y2 \
 	VMULPS Y1, Y2, Y2 \
 	MOVLQSX 0(BX), R13 \
@@ -42129,30 +41747,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleNegate1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3072(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3072(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Y0, Y1 \
 	VMOVUPS Y1, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -42205,30 +41823,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleZero1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3136(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3136(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS Y0, 0(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
@@ -42280,29 +41898,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleBurn1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R9*4), Y0 \
 	VMOVUPS 0(SI), Y1 \
 	VFMADD231PS Y0, Y0, Y1 \
@@ -42574,29 +42192,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePack1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VBROADCASTF128 0(SI), Y0 \
 	VINSERTF128 $1, 0(SI)(R8*1), Y0, Y0 \
 	VPERMPD $0xd8, Y0, Y0 \
@@ -42652,29 +42270,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleUnpack1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VPERMILPS $0xd8, Y0, Y0 \
 	VPERMPD $0xd8, Y0, Y0 \
@@ -42730,29 +42348,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRealParts1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VSHUFPS $0x88, 0(SI)(R8*1), Y0, Y0 \
 	VSHUFPS $0xd8, Y0, Y0, Y0 \
@@ -42807,31 +42425,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleUntangle1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
 	VMOVUPS Y3, Y4 \
@@ -42906,31 +42524,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleUntangleLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMPD $0x1b, 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
 	VMOVUPS Y3, Y4 \
@@ -43006,31 +42624,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleSeparate1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
 	VMOVUPS Y3, Y4 \
@@ -43097,31 +42715,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleSeparateLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMPD $0x1b, 0(SI)(R8*1), Y2 \
 	VMOVUPS 0(SI), Y3 \
 	VMOVUPS Y3, Y4 \
@@ -43188,30 +42806,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleCombine1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3200(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMILPS $0xb1, 0(SI)(R8*1), Y1 \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS Y2, Y3 \
@@ -43276,30 +42894,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleCombineLanes1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3200(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3200(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMILPS $0xb1, 0(SI)(R8*1), Y1 \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS Y2, Y3 \
@@ -43365,31 +42983,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleWholeRow8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 128(SI), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -43552,31 +43170,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleWholeRow12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 64(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 128(SI), Y2 \
 	VMOVUPS 256(SI), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -43803,29 +43421,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleWholeRow16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 256(SI), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -44141,36 +43759,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledWholeRow8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	VMOVUPS 0(R12), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	VMOVUPS 0(R12), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 448(BX), Y2, Y3 \
 	VMULPS 0(SI), Y3, Y4 \
 	VMULPS 128(SI), Y3, Y5 \
@@ -44334,35 +43952,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledWholeRow12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 64(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 704(BX), Y2 \
 	VMULPS 0(R12), Y2, Y2 \
 	VMULPS 0(SI), Y2, Y3 \
@@ -44591,33 +44209,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScaledWholeRow16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 960(BX), Y0 \
 	VMULPS 0(R12), Y0, Y0 \
 	VMULPS 0(SI), Y0, Y1 \
@@ -44935,37 +44553,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleWholeRealRow8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 128(CX), Y1
-	VMOVUPS 0(R12), Y2
-	VMOVUPS 832(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	VMOVUPS 0(R12), Y2 \
+	VMOVUPS 832(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Y2, Y4 \
 	VMULPS 128(SI), Y2, Y5 \
 	VADDPS Y5, Y4, Y6 \
@@ -45178,35 +44796,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleWholeRealRow12(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 3200(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Y1, Y2 \
 	VMULPS 128(SI), Y1, Y3 \
 	VMULPS 256(SI), Y1, Y4 \
@@ -45509,33 +45127,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleWholeRealRow16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMULPS 0(R12), Y0, Y0 \
 	VMOVUPS 256(SI), Y1 \
@@ -45971,37 +45589,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedScaled2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y1 \
 	VMOVUPS Y1, 0(DI) \
 	VMOVUPS Y1, 0(DI)(R10*1) \
@@ -46021,15 +45639,12 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
-	PREFETCHT0 0(SI)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
+	PREFETCHT0 0(SI) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -46063,38 +45678,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedScaled4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 0(R12), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 0(R12), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y0, Y2 \
 	VMULPS 0(SI)(R8*1), Y0, Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -46123,16 +45738,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -46166,40 +45778,40 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedScaled6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(R12), Y1
-	VMOVUPS 17728(CX), Y2
-	VMOVUPS 0(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	VMOVUPS 17728(CX), Y2 \
+	VMOVUPS 0(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y1, Y4 \
 	VMULPS 0(SI)(R8*2), Y1, Y5 \
 	VADDPS Y5, Y4, Y6 \
@@ -46246,17 +45858,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -46290,39 +45899,39 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedScaled8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	VMOVUPS 832(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	VMOVUPS 832(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y1, Y3 \
 	VMULPS 0(SI)(R8*2), Y1, Y4 \
 	VADDPS Y4, Y3, Y5 \
@@ -46380,18 +45989,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -46425,41 +46031,41 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedScaled10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 0(R12), Y1
-	VMOVUPS 320(CX), Y2
-	VMOVUPS 17856(CX), Y3
-	VMOVUPS 192(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	VMOVUPS 320(CX), Y2 \
+	VMOVUPS 17856(CX), Y3 \
+	VMOVUPS 192(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y1, Y5 \
 	VMULPS 0(SI)(R8*2), Y1, Y6 \
 	VADDPS Y6, Y5, Y7 \
@@ -46545,19 +46151,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -46591,40 +46194,40 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedScaled12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(R12), Y1
-	VMOVUPS 128(CX), Y2
-	VMOVUPS 17728(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	VMOVUPS 128(CX), Y2 \
+	VMOVUPS 17728(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y1, Y4 \
 	VMULPS 0(SI)(R8*4), Y1, Y5 \
 	VADDPS Y5, Y4, Y6 \
@@ -46716,21 +46319,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -46764,38 +46364,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedScaled14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 768(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 768(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y1, Y2 \
 	VMULPS 0(SI)(R8*2), Y1, Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -46932,9 +46532,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -46942,12 +46542,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -46981,38 +46578,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedScaled16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y1, Y2 \
 	VMULPS 0(SI)(R8*4), Y1, Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -47154,9 +46751,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -47165,12 +46762,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -47204,38 +46798,38 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedScaled20(SB), 0, $304-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y1, Y2 \
 	VMULPS 0(SI)(R8*4), Y1, Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -47423,9 +47017,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -47437,12 +47031,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -47476,39 +47067,39 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedScaled32(SB), 0, $720-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	VMOVUPS 0(R12), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	VMOVUPS 0(R12), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Y2, Y3 \
 	VMULPS 0(SI)(R8*8), Y2, Y4 \
 	VADDPS Y4, Y3, Y5 \
@@ -47885,9 +47476,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -47906,12 +47497,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -47945,30 +47533,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedDIFTranspose4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*1), Y2 \
 	VADDPS Y2, Y1, Y3 \
@@ -48057,32 +47645,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedDIFTranspose6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 17728(CX), Y1
-	VMOVUPS 0(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 17728(CX), Y1 \
+	VMOVUPS 0(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y3 \
 	VMOVUPS 0(SI)(R8*2), Y4 \
 	VADDPS Y4, Y3, Y5 \
@@ -48206,31 +47794,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedDIFTranspose8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y2 \
 	VMOVUPS 0(SI)(R8*2), Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -48375,32 +47963,32 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedDIFTranspose10(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 320(CX), Y1
-	VMOVUPS 17856(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 320(CX), Y1 \
+	VMOVUPS 17856(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y3 \
 	VMOVUPS 0(SI)(R8*2), Y4 \
 	VADDPS Y4, Y3, Y5 \
@@ -48590,30 +48178,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedDIFTranspose12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y1 \
 	VMOVUPS 0(SI)(R8*4), Y2 \
 	VADDPS Y2, Y1, Y3 \
@@ -48819,29 +48407,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedDIFTranspose14(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*2), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -49106,29 +48694,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedDIFTranspose16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -49417,29 +49005,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedDIFTranspose20(SB), 0, $304-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -49798,29 +49386,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedDIFTranspose32(SB), 0, $688-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -50456,36 +50044,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedWholeRow8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	VMOVUPS 832(CX), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	VMOVUPS 832(CX), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Y1, Y3 \
 	VMULPS 64(SI), Y1, Y4 \
 	VADDPS Y4, Y3, Y5 \
@@ -50636,36 +50224,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedWholeRow12(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 64(CX), Y1
-	VMOVUPS 0(R12), Y2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 64(CX), Y1 \
+	VMOVUPS 0(R12), Y2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Y2, Y3 \
 	VMULPS 128(SI), Y2, Y4 \
 	VADDPS Y4, Y3, Y5 \
@@ -50879,35 +50467,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePaddedWholeRow16(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Y0
-	VMOVUPS Y0, (R12)
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 0(R12), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Y0 \
+	VMOVUPS Y0, (R12) \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 0(R12), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Y1, Y2 \
 	VMULPS 128(SI), Y1, Y3 \
 	VADDPS Y3, Y2, Y4 \
@@ -51206,29 +50794,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleToBins1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -51304,29 +50892,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleToBins2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -51440,29 +51028,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleFromBins1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -51538,29 +51126,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleFromBins2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -51674,35 +51262,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTransposeReals1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VUNPCKLPS Y1, Y0, Y2 \
@@ -51761,9 +51349,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -51772,14 +51360,11 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -51788,12 +51373,9 @@ dstAhead:
 	LEAQ 0(DI)(R10*4), R13 \
 	PREFETCHT0 0(R13)(R10*1) \
 	PREFETCHT0 0(DI)(R11*2) \
-	PREFETCHT0 0(R13)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -51827,29 +51409,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMatrix2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -51913,29 +51495,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMatrix3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*2), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -52007,29 +51589,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMatrix4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R9*1), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -52111,29 +51693,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMatrix5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*4), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -52227,29 +51809,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMatrix6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	LEAQ 0(SI)(R8*4), R13 \
 	VMOVUPS 0(R13)(R8*1), Y1 \
@@ -52359,29 +51941,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMatrix7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R9*2), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -52507,29 +52089,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMatrix8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	LEAQ 0(SI)(R8*4), R13 \
 	VMOVUPS 0(R13)(R9*1), Y1 \
@@ -52673,29 +52255,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMatrix9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*8), Y1 \
 	VADDPS Y1, Y0, Y2 \
@@ -52859,29 +52441,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMatrix12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R9*1), Y1 \
@@ -53119,29 +52701,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMatrix16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R9*1), Y1 \
@@ -53507,29 +53089,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTransposedMatrix2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VBROADCASTSS 0(BX), Y0 \
 	VMULPS 0(SI), Y0, Y0 \
 	VBROADCASTSS 4(BX), Y1 \
@@ -53591,29 +53173,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTransposedMatrix3(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSS 0(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
@@ -53684,29 +53266,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTransposedMatrix4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSS 0(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
@@ -53788,29 +53370,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTransposedMatrix5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSS 0(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
@@ -53904,29 +53486,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTransposedMatrix6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSS 0(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
@@ -54036,29 +53618,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTransposedMatrix7(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSS 0(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
@@ -54184,29 +53766,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTransposedMatrix8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSS 0(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
@@ -54350,29 +53932,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTransposedMatrix9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSS 0(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
@@ -54536,29 +54118,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTransposedMatrix12(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSS 0(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
@@ -54796,29 +54378,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTransposedMatrix16(SB), 0, $176-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VBROADCASTSS 0(BX), Y1 \
 	VMULPS Y1, Y0, Y1 \
@@ -55185,29 +54767,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMatrixRows8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VUNPCKLPS Y1, Y0, Y2 \
@@ -55399,29 +54981,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTransposedMatrixRows8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 0(SI)(R8*1), Y1 \
 	VUNPCKLPS Y1, Y0, Y2 \
@@ -55613,29 +55195,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleGather1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -55700,29 +55282,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleGather2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -55794,30 +55376,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleGather4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y1 \
@@ -55913,33 +55495,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleGather5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y4 \
@@ -56055,31 +55637,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleGather6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y2 \
@@ -56203,31 +55785,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleGather8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y2 \
@@ -56381,35 +55963,35 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleGather9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	VMOVUPS 1088(CX), Y5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	VMOVUPS 1088(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y6 \
@@ -56597,29 +56179,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleGather16(SB), 0, $112-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -56910,29 +56492,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleGather32(SB), 0, $624-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -57566,29 +57148,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScatter1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -57653,29 +57235,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScatter2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -57752,30 +57334,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScatter4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y1 \
@@ -57886,33 +57468,33 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScatter5(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 384(CX), Y0
-	VMOVUPS 192(CX), Y1
-	VMOVUPS 256(CX), Y2
-	VMOVUPS 320(CX), Y3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 384(CX), Y0 \
+	VMOVUPS 192(CX), Y1 \
+	VMOVUPS 256(CX), Y2 \
+	VMOVUPS 320(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y4 \
@@ -58048,31 +57630,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScatter6(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y2 \
@@ -58221,31 +57803,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScatter8(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 832(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 832(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y2 \
@@ -58434,34 +58016,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScatter9(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 64(CX), Y0
-	VMOVUPS 0(CX), Y1
-	VMOVUPS 1216(CX), Y2
-	VMOVUPS 960(CX), Y3
-	VMOVUPS 1024(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 64(CX), Y0 \
+	VMOVUPS 0(CX), Y1 \
+	VMOVUPS 1216(CX), Y2 \
+	VMOVUPS 960(CX), Y3 \
+	VMOVUPS 1024(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 12(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y5 \
@@ -58689,29 +58271,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScatter16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 32(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -59079,29 +58661,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleScatter32(SB), 0, $656-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 64(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -59892,30 +59474,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMirrorGather1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3264(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3264(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y1 \
@@ -59993,31 +59575,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMirrorGather4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3264(CX), Y0
-	VMOVUPS 128(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3264(CX), Y0 \
+	VMOVUPS 128(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y2 \
@@ -60187,29 +59769,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMirrorGather8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -60531,30 +60113,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMirrorScatter1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3264(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3264(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y1 \
@@ -60632,31 +60214,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMirrorScatter4(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 128(CX), Y0
-	VMOVUPS 3264(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 128(CX), Y0 \
+	VMOVUPS 3264(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y2 \
@@ -60856,29 +60438,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMirrorScatter8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -61270,29 +60852,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDeal1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -61361,29 +60943,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleDeal2(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -61459,29 +61041,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleUndeal1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -61557,29 +61139,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleCrossToBins1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -61649,29 +61231,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleCrossFromBins1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -61743,29 +61325,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMirrorToBins1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -61873,29 +61455,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleMirrorFromBins1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Y0 \
@@ -62003,34 +61585,34 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleModulus1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 18368(CX), Y0
-	VMOVUPS 18432(CX), Y1
-	VMOVUPS 18496(CX), Y2
-	VMOVUPS 18560(CX), Y3
-	VMOVUPS 0(CX), Y4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 18368(CX), Y0 \
+	VMOVUPS 18432(CX), Y1 \
+	VMOVUPS 18496(CX), Y2 \
+	VMOVUPS 18560(CX), Y3 \
+	VMOVUPS 0(CX), Y4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y5 \
 	VMOVUPS 32(SI), Y6 \
 	VPERM2F128 $0x20, Y6, Y5, Y7 \
@@ -62103,29 +61685,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePower1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 32(SI), Y1 \
 	VPERM2F128 $0x20, Y1, Y0, Y2 \
@@ -62186,29 +61768,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleTakeReal1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMOVUPS 32(SI), Y1 \
 	VPERM2F128 $0x20, Y1, Y0, Y2 \
@@ -62265,36 +61847,36 @@ also: \
 #undef BODY
 
 TEXT ·avx2SinglePhase1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 18368(CX), Y0
-	VMOVUPS 18432(CX), Y1
-	VMOVUPS 18496(CX), Y2
-	VMOVUPS 18560(CX), Y3
-	VMOVUPS 18624(CX), Y4
-	VMOVUPS 3136(CX), Y5
-	VMOVUPS 18688(CX), Y6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 18368(CX), Y0 \
+	VMOVUPS 18432(CX), Y1 \
+	VMOVUPS 18496(CX), Y2 \
+	VMOVUPS 18560(CX), Y3 \
+	VMOVUPS 18624(CX), Y4 \
+	VMOVUPS 3136(CX), Y5 \
+	VMOVUPS 18688(CX), Y6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y7 \
 	VMOVUPS 32(SI), Y8 \
 	VSHUFPS $0x88, Y8, Y7, Y9 \
@@ -62373,37 +61955,37 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleSetModulus1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 18368(CX), Y0
-	VMOVUPS 18432(CX), Y1
-	VMOVUPS 18496(CX), Y2
-	VMOVUPS 18560(CX), Y3
-	VMOVUPS 18624(CX), Y4
-	VMOVUPS 3136(CX), Y5
-	VMOVUPS 18688(CX), Y6
-	VMOVUPS 3072(CX), Y7
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 18368(CX), Y0 \
+	VMOVUPS 18432(CX), Y1 \
+	VMOVUPS 18496(CX), Y2 \
+	VMOVUPS 18560(CX), Y3 \
+	VMOVUPS 18624(CX), Y4 \
+	VMOVUPS 3136(CX), Y5 \
+	VMOVUPS 18688(CX), Y6 \
+	VMOVUPS 3072(CX), Y7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y8 \
 	VMOVUPS 32(SI), Y9 \
 	VSHUFPS $0x88, Y9, Y8, Y10 \
@@ -62491,29 +62073,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleWeight1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMPD $0xd8, 0(BX), Y0 \
 	VUNPCKLPS Y0, Y0, Y1 \
 	VMULPS 0(SI), Y1, Y1 \
@@ -62574,30 +62156,30 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleWiden1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 3136(CX), Y0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 3136(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMPD $0xd8, 0(SI), Y1 \
 	VUNPCKLPS Y0, Y1, Y2 \
 	VUNPCKHPS Y0, Y1, Y1 \
@@ -62653,31 +62235,31 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRealModulus1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	VMOVUPS 18368(CX), Y0
-	VMOVUPS 3072(CX), Y1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 18368(CX), Y0 \
+	VMOVUPS 3072(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPXOR Y1, Y0, Y2 \
 	VMOVUPS 0(SI), Y3 \
 	VPAND Y2, Y3, Y2 \
@@ -62733,29 +62315,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRealPower1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMULPS Y0, Y0, Y0 \
 	VMOVUPS Y0, 0(DI) \
@@ -62809,29 +62391,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRealProduct1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VMULPS 0(BX), Y0, Y0 \
 	VMOVUPS Y0, 0(DI) \
@@ -62888,29 +62470,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleRealSum1(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Y0 \
 	VADDPS 0(BX), Y0, Y0 \
 	VMOVUPS Y0, 0(DI) \
@@ -62967,29 +62549,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleFromInt81(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPMOVSXBD (SI), Y0 \
 	VCVTDQ2PS Y0, Y0 \
 	VMOVUPS Y0, 0(DI) \
@@ -63043,29 +62625,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleFromUint81(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPMOVZXBD (SI), Y0 \
 	VCVTDQ2PS Y0, Y0 \
 	VMOVUPS Y0, 0(DI) \
@@ -63119,29 +62701,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleFromInt161(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPMOVSXWD (SI), Y0 \
 	VCVTDQ2PS Y0, Y0 \
 	VMOVUPS Y0, 0(DI) \
@@ -63195,29 +62777,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleFromUint161(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPMOVZXWD (SI), Y0 \
 	VCVTDQ2PS Y0, Y0 \
 	VMOVUPS Y0, 0(DI) \
@@ -63271,29 +62853,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleFromFloat161(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VCVTPH2PS (SI), Y0 \
 	VMOVUPS Y0, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -63346,29 +62928,29 @@ also: \
 #undef BODY
 
 TEXT ·avx2SingleFromBFloat161(SB), 0, $80-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 47(SP), R12
-	ANDQ $-32, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPMOVZXWD (SI), Y0 \
 	VPSLLD $16, Y0, Y0 \
 	VMOVUPS Y0, 0(DI) \
@@ -63420,3 +63002,269 @@ also: \
 	JMP share
 	BODY
 #undef BODY
+
+GLOBL ·avx2SingleEntries(SB), RODATA, $2112
+DATA ·avx2SingleEntries+0(SB)/8, $·avx2SinglePlain1(SB)
+DATA ·avx2SingleEntries+8(SB)/8, $·avx2SinglePlain2(SB)
+DATA ·avx2SingleEntries+16(SB)/8, $·avx2SinglePlain3(SB)
+DATA ·avx2SingleEntries+24(SB)/8, $·avx2SinglePlain4(SB)
+DATA ·avx2SingleEntries+32(SB)/8, $·avx2SinglePlain5(SB)
+DATA ·avx2SingleEntries+40(SB)/8, $·avx2SinglePlain6(SB)
+DATA ·avx2SingleEntries+48(SB)/8, $·avx2SinglePlain7(SB)
+DATA ·avx2SingleEntries+56(SB)/8, $·avx2SinglePlain8(SB)
+DATA ·avx2SingleEntries+64(SB)/8, $·avx2SinglePlain9(SB)
+DATA ·avx2SingleEntries+72(SB)/8, $·avx2SinglePlain10(SB)
+DATA ·avx2SingleEntries+80(SB)/8, $·avx2SinglePlain11(SB)
+DATA ·avx2SingleEntries+88(SB)/8, $·avx2SinglePlain12(SB)
+DATA ·avx2SingleEntries+96(SB)/8, $·avx2SinglePlain13(SB)
+DATA ·avx2SingleEntries+104(SB)/8, $·avx2SinglePlain14(SB)
+DATA ·avx2SingleEntries+112(SB)/8, $·avx2SinglePlain15(SB)
+DATA ·avx2SingleEntries+120(SB)/8, $·avx2SinglePlain16(SB)
+DATA ·avx2SingleEntries+128(SB)/8, $·avx2SinglePlain20(SB)
+DATA ·avx2SingleEntries+136(SB)/8, $·avx2SinglePlain32(SB)
+DATA ·avx2SingleEntries+144(SB)/8, $·avx2SingleScaled1(SB)
+DATA ·avx2SingleEntries+152(SB)/8, $·avx2SingleScaled2(SB)
+DATA ·avx2SingleEntries+160(SB)/8, $·avx2SingleScaled3(SB)
+DATA ·avx2SingleEntries+168(SB)/8, $·avx2SingleScaled4(SB)
+DATA ·avx2SingleEntries+176(SB)/8, $·avx2SingleScaled5(SB)
+DATA ·avx2SingleEntries+184(SB)/8, $·avx2SingleScaled6(SB)
+DATA ·avx2SingleEntries+192(SB)/8, $·avx2SingleScaled7(SB)
+DATA ·avx2SingleEntries+200(SB)/8, $·avx2SingleScaled8(SB)
+DATA ·avx2SingleEntries+208(SB)/8, $·avx2SingleScaled9(SB)
+DATA ·avx2SingleEntries+216(SB)/8, $·avx2SingleScaled10(SB)
+DATA ·avx2SingleEntries+224(SB)/8, $·avx2SingleScaled11(SB)
+DATA ·avx2SingleEntries+232(SB)/8, $·avx2SingleScaled12(SB)
+DATA ·avx2SingleEntries+240(SB)/8, $·avx2SingleScaled13(SB)
+DATA ·avx2SingleEntries+248(SB)/8, $·avx2SingleScaled14(SB)
+DATA ·avx2SingleEntries+256(SB)/8, $·avx2SingleScaled15(SB)
+DATA ·avx2SingleEntries+264(SB)/8, $·avx2SingleScaled16(SB)
+DATA ·avx2SingleEntries+272(SB)/8, $·avx2SingleScaled20(SB)
+DATA ·avx2SingleEntries+280(SB)/8, $·avx2SingleScaled32(SB)
+DATA ·avx2SingleEntries+288(SB)/8, $·avx2SingleScaled17(SB)
+DATA ·avx2SingleEntries+296(SB)/8, $·avx2SingleScaled19(SB)
+DATA ·avx2SingleEntries+304(SB)/8, $·avx2SingleScaled23(SB)
+DATA ·avx2SingleEntries+312(SB)/8, $·avx2SingleScaled29(SB)
+DATA ·avx2SingleEntries+320(SB)/8, $·avx2SingleScaled31(SB)
+DATA ·avx2SingleEntries+328(SB)/8, $·avx2SingleDIT2(SB)
+DATA ·avx2SingleEntries+336(SB)/8, $·avx2SingleDIT3(SB)
+DATA ·avx2SingleEntries+344(SB)/8, $·avx2SingleDIT4(SB)
+DATA ·avx2SingleEntries+352(SB)/8, $·avx2SingleDIT5(SB)
+DATA ·avx2SingleEntries+360(SB)/8, $·avx2SingleDIT6(SB)
+DATA ·avx2SingleEntries+368(SB)/8, $·avx2SingleDIT7(SB)
+DATA ·avx2SingleEntries+376(SB)/8, $·avx2SingleDIT8(SB)
+DATA ·avx2SingleEntries+384(SB)/8, $·avx2SingleDIT9(SB)
+DATA ·avx2SingleEntries+392(SB)/8, $·avx2SingleDIT10(SB)
+DATA ·avx2SingleEntries+400(SB)/8, $·avx2SingleDIT11(SB)
+DATA ·avx2SingleEntries+408(SB)/8, $·avx2SingleDIT12(SB)
+DATA ·avx2SingleEntries+416(SB)/8, $·avx2SingleDIT13(SB)
+DATA ·avx2SingleEntries+424(SB)/8, $·avx2SingleDIT14(SB)
+DATA ·avx2SingleEntries+432(SB)/8, $·avx2SingleDIT15(SB)
+DATA ·avx2SingleEntries+440(SB)/8, $·avx2SingleDIT16(SB)
+DATA ·avx2SingleEntries+448(SB)/8, $·avx2SingleDIT20(SB)
+DATA ·avx2SingleEntries+456(SB)/8, $·avx2SingleDIT32(SB)
+DATA ·avx2SingleEntries+464(SB)/8, $·avx2SingleDIF2(SB)
+DATA ·avx2SingleEntries+472(SB)/8, $·avx2SingleDIF3(SB)
+DATA ·avx2SingleEntries+480(SB)/8, $·avx2SingleDIF4(SB)
+DATA ·avx2SingleEntries+488(SB)/8, $·avx2SingleDIF5(SB)
+DATA ·avx2SingleEntries+496(SB)/8, $·avx2SingleDIF6(SB)
+DATA ·avx2SingleEntries+504(SB)/8, $·avx2SingleDIF7(SB)
+DATA ·avx2SingleEntries+512(SB)/8, $·avx2SingleDIF8(SB)
+DATA ·avx2SingleEntries+520(SB)/8, $·avx2SingleDIF9(SB)
+DATA ·avx2SingleEntries+528(SB)/8, $·avx2SingleDIF10(SB)
+DATA ·avx2SingleEntries+536(SB)/8, $·avx2SingleDIF11(SB)
+DATA ·avx2SingleEntries+544(SB)/8, $·avx2SingleDIF12(SB)
+DATA ·avx2SingleEntries+552(SB)/8, $·avx2SingleDIF13(SB)
+DATA ·avx2SingleEntries+560(SB)/8, $·avx2SingleDIF14(SB)
+DATA ·avx2SingleEntries+568(SB)/8, $·avx2SingleDIF15(SB)
+DATA ·avx2SingleEntries+576(SB)/8, $·avx2SingleDIF16(SB)
+DATA ·avx2SingleEntries+584(SB)/8, $·avx2SingleConvolve6(SB)
+DATA ·avx2SingleEntries+592(SB)/8, $·avx2SingleConvolve9(SB)
+DATA ·avx2SingleEntries+600(SB)/8, $·avx2SingleConvolve10(SB)
+DATA ·avx2SingleEntries+608(SB)/8, $·avx2SingleConvolve11(SB)
+DATA ·avx2SingleEntries+616(SB)/8, $·avx2SingleConvolve12(SB)
+DATA ·avx2SingleEntries+624(SB)/8, $·avx2SingleConvolve13(SB)
+DATA ·avx2SingleEntries+632(SB)/8, $·avx2SingleConvolve14(SB)
+DATA ·avx2SingleEntries+640(SB)/8, $·avx2SingleConvolve15(SB)
+DATA ·avx2SingleEntries+648(SB)/8, $·avx2SingleConvolve16(SB)
+DATA ·avx2SingleEntries+656(SB)/8, $·avx2SingleConvolve17(SB)
+DATA ·avx2SingleEntries+664(SB)/8, $·avx2SingleConvolve19(SB)
+DATA ·avx2SingleEntries+672(SB)/8, $·avx2SingleConvolve23(SB)
+DATA ·avx2SingleEntries+680(SB)/8, $·avx2SingleConvolve29(SB)
+DATA ·avx2SingleEntries+688(SB)/8, $·avx2SingleConvolve31(SB)
+DATA ·avx2SingleEntries+696(SB)/8, $·avx2SingleConvolveLanes4(SB)
+DATA ·avx2SingleEntries+704(SB)/8, $·avx2SingleConvolveLanes8(SB)
+DATA ·avx2SingleEntries+712(SB)/8, $·avx2SingleConvolveLanes9(SB)
+DATA ·avx2SingleEntries+720(SB)/8, $·avx2SingleConvolveLanes10(SB)
+DATA ·avx2SingleEntries+728(SB)/8, $·avx2SingleConvolveLanes12(SB)
+DATA ·avx2SingleEntries+736(SB)/8, $·avx2SingleConvolveLanes15(SB)
+DATA ·avx2SingleEntries+744(SB)/8, $·avx2SingleConvolveLanes16(SB)
+DATA ·avx2SingleEntries+752(SB)/8, $·avx2SingleDIFTranspose4(SB)
+DATA ·avx2SingleEntries+760(SB)/8, $·avx2SingleDIFTranspose5(SB)
+DATA ·avx2SingleEntries+768(SB)/8, $·avx2SingleDIFTranspose6(SB)
+DATA ·avx2SingleEntries+776(SB)/8, $·avx2SingleDIFTranspose7(SB)
+DATA ·avx2SingleEntries+784(SB)/8, $·avx2SingleDIFTranspose8(SB)
+DATA ·avx2SingleEntries+792(SB)/8, $·avx2SingleDIFTranspose9(SB)
+DATA ·avx2SingleEntries+800(SB)/8, $·avx2SingleDIFTranspose10(SB)
+DATA ·avx2SingleEntries+808(SB)/8, $·avx2SingleDIFTranspose11(SB)
+DATA ·avx2SingleEntries+816(SB)/8, $·avx2SingleDIFTranspose12(SB)
+DATA ·avx2SingleEntries+824(SB)/8, $·avx2SingleDIFTranspose13(SB)
+DATA ·avx2SingleEntries+832(SB)/8, $·avx2SingleDIFTranspose14(SB)
+DATA ·avx2SingleEntries+840(SB)/8, $·avx2SingleDIFTranspose15(SB)
+DATA ·avx2SingleEntries+848(SB)/8, $·avx2SingleDIFTranspose16(SB)
+DATA ·avx2SingleEntries+856(SB)/8, $·avx2SingleDIFTranspose20(SB)
+DATA ·avx2SingleEntries+864(SB)/8, $·avx2SingleDIFTranspose32(SB)
+DATA ·avx2SingleEntries+872(SB)/8, $·avx2SingleRows4(SB)
+DATA ·avx2SingleEntries+880(SB)/8, $·avx2SingleRows5(SB)
+DATA ·avx2SingleEntries+888(SB)/8, $·avx2SingleRows6(SB)
+DATA ·avx2SingleEntries+896(SB)/8, $·avx2SingleRows7(SB)
+DATA ·avx2SingleEntries+904(SB)/8, $·avx2SingleRows8(SB)
+DATA ·avx2SingleEntries+912(SB)/8, $·avx2SingleRows9(SB)
+DATA ·avx2SingleEntries+920(SB)/8, $·avx2SingleRows10(SB)
+DATA ·avx2SingleEntries+928(SB)/8, $·avx2SingleRows11(SB)
+DATA ·avx2SingleEntries+936(SB)/8, $·avx2SingleRows12(SB)
+DATA ·avx2SingleEntries+944(SB)/8, $·avx2SingleRows13(SB)
+DATA ·avx2SingleEntries+952(SB)/8, $·avx2SingleRows14(SB)
+DATA ·avx2SingleEntries+960(SB)/8, $·avx2SingleRows15(SB)
+DATA ·avx2SingleEntries+968(SB)/8, $·avx2SingleRows16(SB)
+DATA ·avx2SingleEntries+976(SB)/8, $·avx2SingleRows20(SB)
+DATA ·avx2SingleEntries+984(SB)/8, $·avx2SingleRows32(SB)
+DATA ·avx2SingleEntries+992(SB)/8, $·avx2SingleScaledRows4(SB)
+DATA ·avx2SingleEntries+1000(SB)/8, $·avx2SingleScaledRows5(SB)
+DATA ·avx2SingleEntries+1008(SB)/8, $·avx2SingleScaledRows6(SB)
+DATA ·avx2SingleEntries+1016(SB)/8, $·avx2SingleScaledRows7(SB)
+DATA ·avx2SingleEntries+1024(SB)/8, $·avx2SingleScaledRows8(SB)
+DATA ·avx2SingleEntries+1032(SB)/8, $·avx2SingleScaledRows9(SB)
+DATA ·avx2SingleEntries+1040(SB)/8, $·avx2SingleScaledRows10(SB)
+DATA ·avx2SingleEntries+1048(SB)/8, $·avx2SingleScaledRows11(SB)
+DATA ·avx2SingleEntries+1056(SB)/8, $·avx2SingleScaledRows12(SB)
+DATA ·avx2SingleEntries+1064(SB)/8, $·avx2SingleScaledRows13(SB)
+DATA ·avx2SingleEntries+1072(SB)/8, $·avx2SingleScaledRows14(SB)
+DATA ·avx2SingleEntries+1080(SB)/8, $·avx2SingleScaledRows15(SB)
+DATA ·avx2SingleEntries+1088(SB)/8, $·avx2SingleScaledRows16(SB)
+DATA ·avx2SingleEntries+1096(SB)/8, $·avx2SingleScaledRows20(SB)
+DATA ·avx2SingleEntries+1104(SB)/8, $·avx2SingleScaledRows32(SB)
+DATA ·avx2SingleEntries+1112(SB)/8, $·avx2SingleTranspose1(SB)
+DATA ·avx2SingleEntries+1120(SB)/8, $·avx2SingleTwiddleTranspose1(SB)
+DATA ·avx2SingleEntries+1128(SB)/8, $·avx2SingleMultiply1(SB)
+DATA ·avx2SingleEntries+1136(SB)/8, $·avx2SingleMultiplyLanes1(SB)
+DATA ·avx2SingleEntries+1144(SB)/8, $·avx2SinglePick2(SB)
+DATA ·avx2SingleEntries+1152(SB)/8, $·avx2SinglePlace1(SB)
+DATA ·avx2SingleEntries+1160(SB)/8, $·avx2SinglePlace2(SB)
+DATA ·avx2SingleEntries+1168(SB)/8, $·avx2SingleNegate1(SB)
+DATA ·avx2SingleEntries+1176(SB)/8, $·avx2SingleZero1(SB)
+DATA ·avx2SingleEntries+1184(SB)/8, $·avx2SingleBurn1(SB)
+DATA ·avx2SingleEntries+1192(SB)/8, $·avx2SinglePack1(SB)
+DATA ·avx2SingleEntries+1200(SB)/8, $·avx2SingleUnpack1(SB)
+DATA ·avx2SingleEntries+1208(SB)/8, $·avx2SingleRealParts1(SB)
+DATA ·avx2SingleEntries+1216(SB)/8, $·avx2SingleUntangle1(SB)
+DATA ·avx2SingleEntries+1224(SB)/8, $·avx2SingleUntangleLanes1(SB)
+DATA ·avx2SingleEntries+1232(SB)/8, $·avx2SingleSeparate1(SB)
+DATA ·avx2SingleEntries+1240(SB)/8, $·avx2SingleSeparateLanes1(SB)
+DATA ·avx2SingleEntries+1248(SB)/8, $·avx2SingleCombine1(SB)
+DATA ·avx2SingleEntries+1256(SB)/8, $·avx2SingleCombineLanes1(SB)
+DATA ·avx2SingleEntries+1264(SB)/8, $·avx2SingleWholeRow8(SB)
+DATA ·avx2SingleEntries+1272(SB)/8, $·avx2SingleWholeRow12(SB)
+DATA ·avx2SingleEntries+1280(SB)/8, $·avx2SingleWholeRow16(SB)
+DATA ·avx2SingleEntries+1288(SB)/8, $·avx2SingleScaledWholeRow8(SB)
+DATA ·avx2SingleEntries+1296(SB)/8, $·avx2SingleScaledWholeRow12(SB)
+DATA ·avx2SingleEntries+1304(SB)/8, $·avx2SingleScaledWholeRow16(SB)
+DATA ·avx2SingleEntries+1312(SB)/8, $·avx2SingleWholeRealRow8(SB)
+DATA ·avx2SingleEntries+1320(SB)/8, $·avx2SingleWholeRealRow12(SB)
+DATA ·avx2SingleEntries+1328(SB)/8, $·avx2SingleWholeRealRow16(SB)
+DATA ·avx2SingleEntries+1336(SB)/8, $·avx2SinglePaddedScaled2(SB)
+DATA ·avx2SingleEntries+1344(SB)/8, $·avx2SinglePaddedScaled4(SB)
+DATA ·avx2SingleEntries+1352(SB)/8, $·avx2SinglePaddedScaled6(SB)
+DATA ·avx2SingleEntries+1360(SB)/8, $·avx2SinglePaddedScaled8(SB)
+DATA ·avx2SingleEntries+1368(SB)/8, $·avx2SinglePaddedScaled10(SB)
+DATA ·avx2SingleEntries+1376(SB)/8, $·avx2SinglePaddedScaled12(SB)
+DATA ·avx2SingleEntries+1384(SB)/8, $·avx2SinglePaddedScaled14(SB)
+DATA ·avx2SingleEntries+1392(SB)/8, $·avx2SinglePaddedScaled16(SB)
+DATA ·avx2SingleEntries+1400(SB)/8, $·avx2SinglePaddedScaled20(SB)
+DATA ·avx2SingleEntries+1408(SB)/8, $·avx2SinglePaddedScaled32(SB)
+DATA ·avx2SingleEntries+1416(SB)/8, $·avx2SinglePaddedDIFTranspose4(SB)
+DATA ·avx2SingleEntries+1424(SB)/8, $·avx2SinglePaddedDIFTranspose6(SB)
+DATA ·avx2SingleEntries+1432(SB)/8, $·avx2SinglePaddedDIFTranspose8(SB)
+DATA ·avx2SingleEntries+1440(SB)/8, $·avx2SinglePaddedDIFTranspose10(SB)
+DATA ·avx2SingleEntries+1448(SB)/8, $·avx2SinglePaddedDIFTranspose12(SB)
+DATA ·avx2SingleEntries+1456(SB)/8, $·avx2SinglePaddedDIFTranspose14(SB)
+DATA ·avx2SingleEntries+1464(SB)/8, $·avx2SinglePaddedDIFTranspose16(SB)
+DATA ·avx2SingleEntries+1472(SB)/8, $·avx2SinglePaddedDIFTranspose20(SB)
+DATA ·avx2SingleEntries+1480(SB)/8, $·avx2SinglePaddedDIFTranspose32(SB)
+DATA ·avx2SingleEntries+1488(SB)/8, $·avx2SinglePaddedWholeRow8(SB)
+DATA ·avx2SingleEntries+1496(SB)/8, $·avx2SinglePaddedWholeRow12(SB)
+DATA ·avx2SingleEntries+1504(SB)/8, $·avx2SinglePaddedWholeRow16(SB)
+DATA ·avx2SingleEntries+1512(SB)/8, $·avx2SingleToBins1(SB)
+DATA ·avx2SingleEntries+1520(SB)/8, $·avx2SingleToBins2(SB)
+DATA ·avx2SingleEntries+1528(SB)/8, $·avx2SingleFromBins1(SB)
+DATA ·avx2SingleEntries+1536(SB)/8, $·avx2SingleFromBins2(SB)
+DATA ·avx2SingleEntries+1544(SB)/8, $·avx2SingleTransposeReals1(SB)
+DATA ·avx2SingleEntries+1552(SB)/8, $·avx2SingleMatrix2(SB)
+DATA ·avx2SingleEntries+1560(SB)/8, $·avx2SingleMatrix3(SB)
+DATA ·avx2SingleEntries+1568(SB)/8, $·avx2SingleMatrix4(SB)
+DATA ·avx2SingleEntries+1576(SB)/8, $·avx2SingleMatrix5(SB)
+DATA ·avx2SingleEntries+1584(SB)/8, $·avx2SingleMatrix6(SB)
+DATA ·avx2SingleEntries+1592(SB)/8, $·avx2SingleMatrix7(SB)
+DATA ·avx2SingleEntries+1600(SB)/8, $·avx2SingleMatrix8(SB)
+DATA ·avx2SingleEntries+1608(SB)/8, $·avx2SingleMatrix9(SB)
+DATA ·avx2SingleEntries+1616(SB)/8, $·avx2SingleMatrix12(SB)
+DATA ·avx2SingleEntries+1624(SB)/8, $·avx2SingleMatrix16(SB)
+DATA ·avx2SingleEntries+1632(SB)/8, $·avx2SingleTransposedMatrix2(SB)
+DATA ·avx2SingleEntries+1640(SB)/8, $·avx2SingleTransposedMatrix3(SB)
+DATA ·avx2SingleEntries+1648(SB)/8, $·avx2SingleTransposedMatrix4(SB)
+DATA ·avx2SingleEntries+1656(SB)/8, $·avx2SingleTransposedMatrix5(SB)
+DATA ·avx2SingleEntries+1664(SB)/8, $·avx2SingleTransposedMatrix6(SB)
+DATA ·avx2SingleEntries+1672(SB)/8, $·avx2SingleTransposedMatrix7(SB)
+DATA ·avx2SingleEntries+1680(SB)/8, $·avx2SingleTransposedMatrix8(SB)
+DATA ·avx2SingleEntries+1688(SB)/8, $·avx2SingleTransposedMatrix9(SB)
+DATA ·avx2SingleEntries+1696(SB)/8, $·avx2SingleTransposedMatrix12(SB)
+DATA ·avx2SingleEntries+1704(SB)/8, $·avx2SingleTransposedMatrix16(SB)
+DATA ·avx2SingleEntries+1712(SB)/8, $·avx2SingleMatrixRows8(SB)
+DATA ·avx2SingleEntries+1720(SB)/8, $·avx2SingleTransposedMatrixRows8(SB)
+DATA ·avx2SingleEntries+1728(SB)/8, $·avx2SingleGather1(SB)
+DATA ·avx2SingleEntries+1736(SB)/8, $·avx2SingleGather2(SB)
+DATA ·avx2SingleEntries+1744(SB)/8, $·avx2SingleGather4(SB)
+DATA ·avx2SingleEntries+1752(SB)/8, $·avx2SingleGather5(SB)
+DATA ·avx2SingleEntries+1760(SB)/8, $·avx2SingleGather6(SB)
+DATA ·avx2SingleEntries+1768(SB)/8, $·avx2SingleGather8(SB)
+DATA ·avx2SingleEntries+1776(SB)/8, $·avx2SingleGather9(SB)
+DATA ·avx2SingleEntries+1784(SB)/8, $·avx2SingleGather16(SB)
+DATA ·avx2SingleEntries+1792(SB)/8, $·avx2SingleGather32(SB)
+DATA ·avx2SingleEntries+1800(SB)/8, $·avx2SingleScatter1(SB)
+DATA ·avx2SingleEntries+1808(SB)/8, $·avx2SingleScatter2(SB)
+DATA ·avx2SingleEntries+1816(SB)/8, $·avx2SingleScatter4(SB)
+DATA ·avx2SingleEntries+1824(SB)/8, $·avx2SingleScatter5(SB)
+DATA ·avx2SingleEntries+1832(SB)/8, $·avx2SingleScatter6(SB)
+DATA ·avx2SingleEntries+1840(SB)/8, $·avx2SingleScatter8(SB)
+DATA ·avx2SingleEntries+1848(SB)/8, $·avx2SingleScatter9(SB)
+DATA ·avx2SingleEntries+1856(SB)/8, $·avx2SingleScatter16(SB)
+DATA ·avx2SingleEntries+1864(SB)/8, $·avx2SingleScatter32(SB)
+DATA ·avx2SingleEntries+1872(SB)/8, $·avx2SingleMirrorGather1(SB)
+DATA ·avx2SingleEntries+1880(SB)/8, $·avx2SingleMirrorGather4(SB)
+DATA ·avx2SingleEntries+1888(SB)/8, $·avx2SingleMirrorGather8(SB)
+DATA ·avx2SingleEntries+1896(SB)/8, $·avx2SingleMirrorScatter1(SB)
+DATA ·avx2SingleEntries+1904(SB)/8, $·avx2SingleMirrorScatter4(SB)
+DATA ·avx2SingleEntries+1912(SB)/8, $·avx2SingleMirrorScatter8(SB)
+DATA ·avx2SingleEntries+1920(SB)/8, $·avx2SingleDeal1(SB)
+DATA ·avx2SingleEntries+1928(SB)/8, $·avx2SingleDeal2(SB)
+DATA ·avx2SingleEntries+1936(SB)/8, $·avx2SingleUndeal1(SB)
+DATA ·avx2SingleEntries+1944(SB)/8, $·avx2SingleCrossToBins1(SB)
+DATA ·avx2SingleEntries+1952(SB)/8, $·avx2SingleCrossFromBins1(SB)
+DATA ·avx2SingleEntries+1960(SB)/8, $·avx2SingleMirrorToBins1(SB)
+DATA ·avx2SingleEntries+1968(SB)/8, $·avx2SingleMirrorFromBins1(SB)
+DATA ·avx2SingleEntries+1976(SB)/8, $·avx2SingleModulus1(SB)
+DATA ·avx2SingleEntries+1984(SB)/8, $·avx2SinglePower1(SB)
+DATA ·avx2SingleEntries+1992(SB)/8, $·avx2SingleTakeReal1(SB)
+DATA ·avx2SingleEntries+2000(SB)/8, $·avx2SinglePhase1(SB)
+DATA ·avx2SingleEntries+2008(SB)/8, $·avx2SingleSetModulus1(SB)
+DATA ·avx2SingleEntries+2016(SB)/8, $·avx2SingleWeight1(SB)
+DATA ·avx2SingleEntries+2024(SB)/8, $·avx2SingleWiden1(SB)
+DATA ·avx2SingleEntries+2032(SB)/8, $·avx2SingleRealModulus1(SB)
+DATA ·avx2SingleEntries+2040(SB)/8, $·avx2SingleRealPower1(SB)
+DATA ·avx2SingleEntries+2048(SB)/8, $·avx2SingleRealProduct1(SB)
+DATA ·avx2SingleEntries+2056(SB)/8, $·avx2SingleRealSum1(SB)
+DATA ·avx2SingleEntries+2064(SB)/8, $·avx2SingleFromInt81(SB)
+DATA ·avx2SingleEntries+2072(SB)/8, $·avx2SingleFromUint81(SB)
+DATA ·avx2SingleEntries+2080(SB)/8, $·avx2SingleFromInt161(SB)
+DATA ·avx2SingleEntries+2088(SB)/8, $·avx2SingleFromUint161(SB)
+DATA ·avx2SingleEntries+2096(SB)/8, $·avx2SingleFromFloat161(SB)
+DATA ·avx2SingleEntries+2104(SB)/8, $·avx2SingleFromBFloat161(SB)

@@ -2,33 +2,35 @@
 
 //go:build amd64 && !purego
 
+#include "textflag.h"
+
 TEXT ·avx512DoublePlain1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS Z0, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -47,15 +49,12 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
-	PREFETCHT0 0(SI)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
+	PREFETCHT0 0(SI) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -89,32 +88,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VADDPD Z1, Z0, Z2 \
@@ -137,16 +136,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -180,34 +176,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain3(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VMOVUPS 0(SI)(R8*2), Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -238,17 +234,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -282,33 +275,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VADDPD Z2, Z1, Z3 \
@@ -343,18 +336,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -388,36 +378,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z4 \
 	VMOVUPS 0(SI)(R8*4), Z5 \
 	VADDPD Z5, Z4, Z6 \
@@ -466,19 +456,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -512,34 +499,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -592,21 +579,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -640,38 +624,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z6 \
 	VMOVUPS 0(SI)(R9*2), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -744,9 +728,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -754,12 +738,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -793,34 +774,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -891,9 +872,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -902,12 +883,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -941,42 +919,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VMOVUPS 0(SI)(R9*2), Z11 \
 	VADDPD Z11, Z10, Z12 \
@@ -1075,9 +1053,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1087,12 +1065,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1126,36 +1101,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VMOVUPS 0(SI)(R8*8), Z5 \
 	VADDPD Z5, Z4, Z6 \
@@ -1250,9 +1225,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1264,12 +1239,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1303,42 +1275,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 1984(CX), Z0
-	VMOVUPS 1408(CX), Z1
-	VMOVUPS 1472(CX), Z2
-	VMOVUPS 1536(CX), Z3
-	VMOVUPS 1600(CX), Z4
-	VMOVUPS 1664(CX), Z5
-	VMOVUPS 1728(CX), Z6
-	VMOVUPS 1792(CX), Z7
-	VMOVUPS 1856(CX), Z8
-	VMOVUPS 1920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 1984(CX), Z0 \
+	VMOVUPS 1408(CX), Z1 \
+	VMOVUPS 1472(CX), Z2 \
+	VMOVUPS 1536(CX), Z3 \
+	VMOVUPS 1600(CX), Z4 \
+	VMOVUPS 1664(CX), Z5 \
+	VMOVUPS 1728(CX), Z6 \
+	VMOVUPS 1792(CX), Z7 \
+	VMOVUPS 1856(CX), Z8 \
+	VMOVUPS 1920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z10 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Z11 \
@@ -1469,9 +1441,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1484,12 +1456,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1523,35 +1492,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VMOVUPS 0(SI)(R8*8), Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -1658,9 +1627,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1674,12 +1643,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1713,40 +1679,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 2752(CX), Z0
-	VMOVUPS 2048(CX), Z1
-	VMOVUPS 2112(CX), Z2
-	VMOVUPS 2176(CX), Z3
-	VMOVUPS 2240(CX), Z4
-	VMOVUPS 2304(CX), Z5
-	VMOVUPS 2368(CX), Z6
-	VMOVUPS 2432(CX), Z7
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 2752(CX), Z0 \
+	VMOVUPS 2048(CX), Z1 \
+	VMOVUPS 2112(CX), Z2 \
+	VMOVUPS 2176(CX), Z3 \
+	VMOVUPS 2240(CX), Z4 \
+	VMOVUPS 2304(CX), Z5 \
+	VMOVUPS 2368(CX), Z6 \
+	VMOVUPS 2432(CX), Z7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z8 \
 	VMOVUPS 0(SI)(R9*4), Z9 \
 	VADDPD Z9, Z8, Z10 \
@@ -1911,9 +1877,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1928,12 +1894,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1967,38 +1930,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -2143,9 +2106,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2162,12 +2125,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2201,38 +2161,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -2391,9 +2351,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2411,12 +2371,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2450,38 +2407,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*8), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -2643,9 +2600,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2664,12 +2621,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2703,37 +2657,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Z5 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z6 \
@@ -2939,9 +2893,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2965,12 +2919,9 @@ srcAhead:
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R15)(R8*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3004,32 +2955,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlain32(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z1 \
@@ -3433,9 +3384,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -3474,12 +3425,9 @@ srcAhead:
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R14)(R8*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3513,36 +3461,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z1 \
 	VMOVUPS Z1, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -3561,15 +3509,12 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
-	PREFETCHT0 0(SI)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
+	PREFETCHT0 0(SI) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3603,36 +3548,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z1 \
 	VMULPD 0(SI)(R8*1), Z0, Z2 \
 	VADDPD Z2, Z1, Z3 \
@@ -3655,16 +3600,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3698,38 +3640,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled3(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z3 \
 	VMULPD 0(SI)(R8*1), Z0, Z4 \
 	VMULPD 0(SI)(R8*2), Z0, Z5 \
@@ -3760,17 +3702,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3804,37 +3743,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z2 \
 	VMULPD 0(SI)(R8*2), Z0, Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -3869,18 +3808,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3914,40 +3850,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z5 \
 	VMULPD 0(SI)(R8*1), Z0, Z6 \
 	VMULPD 0(SI)(R8*4), Z0, Z7 \
@@ -3996,19 +3932,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4042,38 +3975,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z3 \
 	VMULPD 0(SI)(R8*2), Z0, Z4 \
 	VMULPD 0(SI)(R8*4), Z0, Z5 \
@@ -4126,21 +4059,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4174,42 +4104,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 768(CX), Z1
-	VMOVUPS 448(CX), Z2
-	VMOVUPS 512(CX), Z3
-	VMOVUPS 576(CX), Z4
-	VMOVUPS 640(CX), Z5
-	VMOVUPS 704(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 768(CX), Z1 \
+	VMOVUPS 448(CX), Z2 \
+	VMOVUPS 512(CX), Z3 \
+	VMOVUPS 576(CX), Z4 \
+	VMOVUPS 640(CX), Z5 \
+	VMOVUPS 704(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z7 \
 	VMULPD 0(SI)(R8*1), Z0, Z8 \
 	VMULPD 0(SI)(R9*2), Z0, Z9 \
@@ -4282,9 +4212,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4292,12 +4222,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4331,38 +4258,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 832(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z3 \
 	VMULPD 0(SI)(R8*4), Z0, Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -4433,9 +4360,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4444,12 +4371,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4483,46 +4407,46 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 0(CX), Z2
-	VMOVUPS 1216(CX), Z3
-	VMOVUPS 960(CX), Z4
-	VMOVUPS 1024(CX), Z5
-	VMOVUPS 1088(CX), Z6
-	VMOVUPS 1152(CX), Z7
-	VMOVUPS 1344(CX), Z8
-	VMOVUPS 896(CX), Z9
-	VMOVUPS 1280(CX), Z10
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	VMOVUPS 1216(CX), Z3 \
+	VMOVUPS 960(CX), Z4 \
+	VMOVUPS 1024(CX), Z5 \
+	VMOVUPS 1088(CX), Z6 \
+	VMOVUPS 1152(CX), Z7 \
+	VMOVUPS 1344(CX), Z8 \
+	VMOVUPS 896(CX), Z9 \
+	VMOVUPS 1280(CX), Z10 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z11 \
 	VMULPD 0(SI)(R9*1), Z0, Z12 \
 	VMULPD 0(SI)(R9*2), Z0, Z13 \
@@ -4621,9 +4545,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4633,12 +4557,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4672,40 +4593,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z5 \
 	VMULPD 0(SI)(R8*2), Z0, Z6 \
 	VMULPD 0(SI)(R8*8), Z0, Z7 \
@@ -4800,9 +4721,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4814,12 +4735,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4853,46 +4771,46 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 1984(CX), Z1
-	VMOVUPS 1408(CX), Z2
-	VMOVUPS 1472(CX), Z3
-	VMOVUPS 1536(CX), Z4
-	VMOVUPS 1600(CX), Z5
-	VMOVUPS 1664(CX), Z6
-	VMOVUPS 1728(CX), Z7
-	VMOVUPS 1792(CX), Z8
-	VMOVUPS 1856(CX), Z9
-	VMOVUPS 1920(CX), Z10
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 1984(CX), Z1 \
+	VMOVUPS 1408(CX), Z2 \
+	VMOVUPS 1472(CX), Z3 \
+	VMOVUPS 1536(CX), Z4 \
+	VMOVUPS 1600(CX), Z5 \
+	VMOVUPS 1664(CX), Z6 \
+	VMOVUPS 1728(CX), Z7 \
+	VMOVUPS 1792(CX), Z8 \
+	VMOVUPS 1856(CX), Z9 \
+	VMOVUPS 1920(CX), Z10 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z11 \
 	VMULPD 0(SI)(R8*1), Z0, Z12 \
 	LEAQ 0(SI)(R8*8), R13 \
@@ -5023,9 +4941,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5038,12 +4956,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5077,39 +4992,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 0(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z4 \
 	VMULPD 0(SI)(R8*4), Z0, Z5 \
 	VMULPD 0(SI)(R8*8), Z0, Z6 \
@@ -5216,9 +5131,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5232,12 +5147,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5271,43 +5183,43 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 2752(CX), Z1
-	VMOVUPS 2048(CX), Z2
-	VMOVUPS 2112(CX), Z3
-	VMOVUPS 2176(CX), Z4
-	VMOVUPS 2240(CX), Z5
-	VMOVUPS 2304(CX), Z6
-	VMOVUPS 2368(CX), Z7
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 2752(CX), Z1 \
+	VMOVUPS 2048(CX), Z2 \
+	VMOVUPS 2112(CX), Z3 \
+	VMOVUPS 2176(CX), Z4 \
+	VMOVUPS 2240(CX), Z5 \
+	VMOVUPS 2304(CX), Z6 \
+	VMOVUPS 2368(CX), Z7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z8 \
 	VMULPD 0(SI)(R8*1), Z0, Z9 \
 	VMULPD 0(SI)(R9*4), Z0, Z10 \
@@ -5472,9 +5384,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5489,12 +5401,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5528,42 +5437,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 768(CX), Z1
-	VMOVUPS 448(CX), Z2
-	VMOVUPS 512(CX), Z3
-	VMOVUPS 576(CX), Z4
-	VMOVUPS 640(CX), Z5
-	VMOVUPS 704(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 768(CX), Z1 \
+	VMOVUPS 448(CX), Z2 \
+	VMOVUPS 512(CX), Z3 \
+	VMOVUPS 576(CX), Z4 \
+	VMOVUPS 640(CX), Z5 \
+	VMOVUPS 704(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z7 \
 	VMULPD 0(SI)(R8*2), Z0, Z8 \
 	VMULPD 0(SI)(R9*4), Z0, Z9 \
@@ -5708,9 +5617,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5727,12 +5636,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5766,42 +5672,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 64(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 320(CX), Z5
-	VMOVUPS 0(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 64(CX), Z2 \
+	VMOVUPS 192(CX), Z3 \
+	VMOVUPS 256(CX), Z4 \
+	VMOVUPS 320(CX), Z5 \
+	VMOVUPS 0(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z7 \
 	VMULPD 0(SI)(R9*1), Z0, Z8 \
 	VMULPD 0(SI)(R9*4), Z0, Z9 \
@@ -5960,9 +5866,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5980,12 +5886,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -6019,42 +5922,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 2816(CX), Z3
-	VMOVUPS 2880(CX), Z4
-	VMOVUPS 2944(CX), Z5
-	VMOVUPS 3008(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 2816(CX), Z3 \
+	VMOVUPS 2880(CX), Z4 \
+	VMOVUPS 2944(CX), Z5 \
+	VMOVUPS 3008(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z1, Z7 \
 	VMULPD 0(SI)(R8*8), Z1, Z8 \
 	VADDPD Z8, Z7, Z9 \
@@ -6216,9 +6119,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -6237,12 +6140,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -6276,41 +6176,41 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 320(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 192(CX), Z3 \
+	VMOVUPS 256(CX), Z4 \
+	VMOVUPS 320(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z6 \
 	VMULPD 0(SI)(R8*4), Z0, Z7 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -6517,9 +6417,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -6543,12 +6443,9 @@ srcAhead:
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R15)(R8*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -6582,37 +6479,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled32(SB), 0, $336-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z1, Z2 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMULPD 0(R13)(R8*4), Z1, Z3 \
@@ -7020,9 +6917,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -7061,12 +6958,9 @@ srcAhead:
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R14)(R8*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -7100,39 +6994,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled17(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 4672(CX), Z1
-	VMOVUPS 3712(CX), Z2
-	VMOVUPS 3776(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 4672(CX), Z1 \
+	VMOVUPS 3712(CX), Z2 \
+	VMOVUPS 3776(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z4 \
 	VMULPD 0(SI)(R8*1), Z0, Z5 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -7379,9 +7273,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -7401,12 +7295,9 @@ srcAhead:
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
 	PREFETCHT0 0(R15)(R9*1) \
-	PREFETCHT0 0(R13)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -7440,37 +7331,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled19(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 5824(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 5824(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z2 \
 	VMULPD 0(SI)(R8*1), Z0, Z3 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -7765,9 +7656,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -7790,12 +7681,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*4) \
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R15)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -7829,36 +7717,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled23(SB), 0, $464-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z1 \
 	VMULPD 0(SI)(R8*1), Z0, Z2 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -8270,9 +8158,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -8300,12 +8188,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*4) \
 	LEAQ 0(R15)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(R15)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -8339,36 +8224,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled29(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI)(R8*1), Z0, Z1 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMULPD 0(R13)(R8*4), Z0, Z2 \
@@ -9019,9 +8904,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -9056,12 +8941,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(R15)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -9095,36 +8977,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaled31(SB), 0, $272-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI)(R8*1), Z0, Z1 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMULPD 0(R13)(R8*4), Z0, Z2 \
@@ -9843,9 +9725,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -9883,12 +9765,9 @@ srcAhead:
 	PREFETCHT0 0(R15)(R9*4) \
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R14)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -9922,32 +9801,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Z0 \
 	VSHUFPD $0x55, Z0, Z0, Z1 \
 	VMULPD.BCST 8(BX), Z1, Z1 \
@@ -9976,16 +9855,13 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10019,34 +9895,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT3(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VSHUFPD $0x55, Z2, Z2, Z3 \
 	VMULPD.BCST 8(BX), Z3, Z3 \
@@ -10086,17 +9962,14 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
-	PREFETCHT0 0(DI)(R10*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10130,33 +10003,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Z1 \
 	VSHUFPD $0x55, Z1, Z1, Z2 \
 	VMULPD.BCST 24(BX), Z2, Z2 \
@@ -10203,18 +10076,15 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10248,36 +10118,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Z4 \
 	VSHUFPD $0x55, Z4, Z4, Z5 \
 	VMULPD.BCST 8(BX), Z5, Z5 \
@@ -10341,19 +10211,16 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
 	PREFETCHT0 0(DI)(R11*1) \
-	PREFETCHT0 0(DI)(R10*4)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*4) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10387,34 +10254,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VSHUFPD $0x55, Z2, Z2, Z3 \
 	VMULPD.BCST 24(BX), Z3, Z3 \
@@ -10485,21 +10352,18 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
 	PREFETCHT0 0(DI)(R11*1) \
 	PREFETCHT0 0(DI)(R10*4) \
 	LEAQ 0(DI)(R10*4), R13 \
-	PREFETCHT0 0(R13)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10533,38 +10397,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Z6 \
 	VSHUFPD $0x55, Z6, Z6, Z7 \
 	VMULPD.BCST 8(BX), Z7, Z7 \
@@ -10658,9 +10522,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -10668,12 +10532,9 @@ dstAhead:
 	PREFETCHT0 0(DI)(R10*4) \
 	LEAQ 0(DI)(R10*4), R13 \
 	PREFETCHT0 0(R13)(R10*1) \
-	PREFETCHT0 0(DI)(R11*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10707,34 +10568,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*4), Z2 \
 	VSHUFPD $0x55, Z2, Z2, Z3 \
 	VMULPD.BCST 56(BX), Z3, Z3 \
@@ -10829,9 +10690,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -10840,12 +10701,9 @@ dstAhead:
 	LEAQ 0(DI)(R10*4), R13 \
 	PREFETCHT0 0(R13)(R10*1) \
 	PREFETCHT0 0(DI)(R11*2) \
-	PREFETCHT0 0(R13)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10879,42 +10737,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VSHUFPD $0x55, Z10, Z10, Z11 \
 	VMULPD.BCST 40(BX), Z11, Z11 \
@@ -11040,9 +10898,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11052,12 +10910,9 @@ dstAhead:
 	PREFETCHT0 0(R13)(R10*1) \
 	PREFETCHT0 0(DI)(R11*2) \
 	PREFETCHT0 0(R13)(R11*1) \
-	PREFETCHT0 0(DI)(R10*8)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*8) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11091,36 +10946,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VSHUFPD $0x55, Z4, Z4, Z5 \
 	VMULPD.BCST 24(BX), Z5, Z5 \
@@ -11245,9 +11100,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11259,12 +11114,9 @@ dstAhead:
 	PREFETCHT0 0(R13)(R11*1) \
 	PREFETCHT0 0(DI)(R10*8) \
 	LEAQ 0(DI)(R10*8), R14 \
-	PREFETCHT0 0(R14)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11298,42 +11150,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 1984(CX), Z0
-	VMOVUPS 1408(CX), Z1
-	VMOVUPS 1472(CX), Z2
-	VMOVUPS 1536(CX), Z3
-	VMOVUPS 1600(CX), Z4
-	VMOVUPS 1664(CX), Z5
-	VMOVUPS 1728(CX), Z6
-	VMOVUPS 1792(CX), Z7
-	VMOVUPS 1856(CX), Z8
-	VMOVUPS 1920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 1984(CX), Z0 \
+	VMOVUPS 1408(CX), Z1 \
+	VMOVUPS 1472(CX), Z2 \
+	VMOVUPS 1536(CX), Z3 \
+	VMOVUPS 1600(CX), Z4 \
+	VMOVUPS 1664(CX), Z5 \
+	VMOVUPS 1728(CX), Z6 \
+	VMOVUPS 1792(CX), Z7 \
+	VMOVUPS 1856(CX), Z8 \
+	VMOVUPS 1920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Z10 \
 	VSHUFPD $0x55, Z10, Z10, Z11 \
 	VMULPD.BCST 8(BX), Z11, Z11 \
@@ -11497,9 +11349,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11512,12 +11364,9 @@ dstAhead:
 	PREFETCHT0 0(DI)(R10*8) \
 	LEAQ 0(DI)(R10*8), R14 \
 	PREFETCHT0 0(R14)(R10*1) \
-	PREFETCHT0 0(R13)(R11*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R11*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11551,35 +11400,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VSHUFPD $0x55, Z3, Z3, Z4 \
 	VMULPD.BCST 56(BX), Z4, Z4 \
@@ -11722,9 +11571,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11738,12 +11587,9 @@ dstAhead:
 	LEAQ 0(DI)(R10*8), R14 \
 	PREFETCHT0 0(R14)(R10*1) \
 	PREFETCHT0 0(R13)(R11*2) \
-	PREFETCHT0 0(R14)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11777,40 +11623,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 2752(CX), Z0
-	VMOVUPS 2048(CX), Z1
-	VMOVUPS 2112(CX), Z2
-	VMOVUPS 2176(CX), Z3
-	VMOVUPS 2240(CX), Z4
-	VMOVUPS 2304(CX), Z5
-	VMOVUPS 2368(CX), Z6
-	VMOVUPS 2432(CX), Z7
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 2752(CX), Z0 \
+	VMOVUPS 2048(CX), Z1 \
+	VMOVUPS 2112(CX), Z2 \
+	VMOVUPS 2176(CX), Z3 \
+	VMOVUPS 2240(CX), Z4 \
+	VMOVUPS 2304(CX), Z5 \
+	VMOVUPS 2368(CX), Z6 \
+	VMOVUPS 2432(CX), Z7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Z8 \
 	VSHUFPD $0x55, Z8, Z8, Z9 \
 	VMULPD.BCST 8(BX), Z9, Z9 \
@@ -12014,9 +11860,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12031,12 +11877,9 @@ dstAhead:
 	PREFETCHT0 0(R14)(R10*1) \
 	PREFETCHT0 0(R13)(R11*2) \
 	PREFETCHT0 0(R14)(R11*1) \
-	PREFETCHT0 0(DI)(R11*4)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*4) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12070,38 +11913,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Z6 \
 	VSHUFPD $0x55, Z6, Z6, Z7 \
 	VMULPD.BCST 24(BX), Z7, Z7 \
@@ -12288,9 +12131,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12307,12 +12150,9 @@ dstAhead:
 	PREFETCHT0 0(R14)(R11*1) \
 	PREFETCHT0 0(DI)(R11*4) \
 	LEAQ 0(DI)(R11*4), R15 \
-	PREFETCHT0 0(R15)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R15)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12346,38 +12186,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VSHUFPD $0x55, Z6, Z6, Z7 \
 	VMULPD.BCST 40(BX), Z7, Z7 \
@@ -12581,9 +12421,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12601,12 +12441,9 @@ dstAhead:
 	PREFETCHT0 0(DI)(R11*4) \
 	LEAQ 0(DI)(R11*4), R15 \
 	PREFETCHT0 0(R15)(R10*1) \
-	PREFETCHT0 0(R14)(R11*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R11*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12640,38 +12477,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*8), Z6 \
 	VSHUFPD $0x55, Z6, Z6, Z7 \
 	VMULPD.BCST 120(BX), Z7, Z7 \
@@ -12881,9 +12718,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12902,12 +12739,9 @@ dstAhead:
 	LEAQ 0(DI)(R11*4), R15 \
 	PREFETCHT0 0(R15)(R10*1) \
 	PREFETCHT0 0(R14)(R11*2) \
-	PREFETCHT0 0(R15)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R15)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12941,37 +12775,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*4), Z5 \
 	VSHUFPD $0x55, Z5, Z5, Z6 \
 	VMULPD.BCST 56(BX), Z6, Z6 \
@@ -13238,9 +13072,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -13264,12 +13098,9 @@ dstAhead:
 	LEAQ 0(R14)(R10*8), R15 \
 	PREFETCHT0 0(R15)(R10*1) \
 	PREFETCHT0 0(R15)(R10*2) \
-	PREFETCHT0 0(R15)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R15)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -13303,32 +13134,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIT32(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z0 \
 	VSHUFPD $0x55, Z0, Z0, Z1 \
@@ -13828,9 +13659,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -13869,12 +13700,9 @@ dstAhead:
 	LEAQ 0(R13)(R10*8), R14 \
 	PREFETCHT0 0(R14)(R10*1) \
 	PREFETCHT0 0(R14)(R10*2) \
-	PREFETCHT0 0(R14)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -13908,32 +13736,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VADDPD Z1, Z0, Z2 \
@@ -13962,16 +13790,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14005,34 +13830,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF3(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VMOVUPS 0(SI)(R8*2), Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -14072,17 +13897,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14116,33 +13938,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VADDPD Z2, Z1, Z3 \
@@ -14189,18 +14011,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14234,36 +14053,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z4 \
 	VMOVUPS 0(SI)(R8*4), Z5 \
 	VADDPD Z5, Z4, Z6 \
@@ -14327,19 +14146,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14373,34 +14189,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -14471,21 +14287,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14519,38 +14332,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z6 \
 	VMOVUPS 0(SI)(R9*2), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -14644,9 +14457,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -14654,12 +14467,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14693,34 +14503,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -14815,9 +14625,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -14826,12 +14636,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14865,42 +14672,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VMOVUPS 0(SI)(R9*2), Z11 \
 	VADDPD Z11, Z10, Z12 \
@@ -15026,9 +14833,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15038,12 +14845,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15077,36 +14881,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VMOVUPS 0(SI)(R8*8), Z5 \
 	VADDPD Z5, Z4, Z6 \
@@ -15231,9 +15035,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15245,12 +15049,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15284,42 +15085,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 1984(CX), Z0
-	VMOVUPS 1408(CX), Z1
-	VMOVUPS 1472(CX), Z2
-	VMOVUPS 1536(CX), Z3
-	VMOVUPS 1600(CX), Z4
-	VMOVUPS 1664(CX), Z5
-	VMOVUPS 1728(CX), Z6
-	VMOVUPS 1792(CX), Z7
-	VMOVUPS 1856(CX), Z8
-	VMOVUPS 1920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 1984(CX), Z0 \
+	VMOVUPS 1408(CX), Z1 \
+	VMOVUPS 1472(CX), Z2 \
+	VMOVUPS 1536(CX), Z3 \
+	VMOVUPS 1600(CX), Z4 \
+	VMOVUPS 1664(CX), Z5 \
+	VMOVUPS 1728(CX), Z6 \
+	VMOVUPS 1792(CX), Z7 \
+	VMOVUPS 1856(CX), Z8 \
+	VMOVUPS 1920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z10 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Z11 \
@@ -15483,9 +15284,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15498,12 +15299,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15537,35 +15335,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VMOVUPS 0(SI)(R8*8), Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -15708,9 +15506,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15724,12 +15522,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15763,39 +15558,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 2752(CX), Z0
-	VMOVUPS 2048(CX), Z1
-	VMOVUPS 2112(CX), Z2
-	VMOVUPS 2176(CX), Z3
-	VMOVUPS 2240(CX), Z4
-	VMOVUPS 2304(CX), Z5
-	VMOVUPS 2368(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 2752(CX), Z0 \
+	VMOVUPS 2048(CX), Z1 \
+	VMOVUPS 2112(CX), Z2 \
+	VMOVUPS 2176(CX), Z3 \
+	VMOVUPS 2240(CX), Z4 \
+	VMOVUPS 2304(CX), Z5 \
+	VMOVUPS 2368(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z7 \
 	VMOVUPS 0(SI)(R9*4), Z8 \
 	VADDPD Z8, Z7, Z9 \
@@ -15999,9 +15794,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16016,12 +15811,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16055,38 +15847,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -16273,9 +16065,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16292,12 +16084,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16331,38 +16120,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -16566,9 +16355,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16586,12 +16375,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16625,38 +16411,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIF16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*8), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -16866,9 +16652,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16887,12 +16673,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16926,31 +16709,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -17080,39 +16863,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VMOVUPS 0(SI)(R9*2), Z11 \
 	VADDPD Z11, Z10, Z12 \
@@ -17337,33 +17120,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VMOVUPS 0(SI)(R8*8), Z5 \
 	VADDPD Z5, Z4, Z6 \
@@ -17579,39 +17362,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 1984(CX), Z0
-	VMOVUPS 1408(CX), Z1
-	VMOVUPS 1472(CX), Z2
-	VMOVUPS 1536(CX), Z3
-	VMOVUPS 1600(CX), Z4
-	VMOVUPS 1664(CX), Z5
-	VMOVUPS 1728(CX), Z6
-	VMOVUPS 1792(CX), Z7
-	VMOVUPS 1856(CX), Z8
-	VMOVUPS 1920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 1984(CX), Z0 \
+	VMOVUPS 1408(CX), Z1 \
+	VMOVUPS 1472(CX), Z2 \
+	VMOVUPS 1536(CX), Z3 \
+	VMOVUPS 1600(CX), Z4 \
+	VMOVUPS 1664(CX), Z5 \
+	VMOVUPS 1728(CX), Z6 \
+	VMOVUPS 1792(CX), Z7 \
+	VMOVUPS 1856(CX), Z8 \
+	VMOVUPS 1920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z10 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Z11 \
@@ -17900,32 +17683,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VMOVUPS 0(SI)(R8*8), Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -18167,36 +17950,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 2752(CX), Z0
-	VMOVUPS 2048(CX), Z1
-	VMOVUPS 2112(CX), Z2
-	VMOVUPS 2176(CX), Z3
-	VMOVUPS 2240(CX), Z4
-	VMOVUPS 2304(CX), Z5
-	VMOVUPS 2368(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 2752(CX), Z0 \
+	VMOVUPS 2048(CX), Z1 \
+	VMOVUPS 2112(CX), Z2 \
+	VMOVUPS 2176(CX), Z3 \
+	VMOVUPS 2240(CX), Z4 \
+	VMOVUPS 2304(CX), Z5 \
+	VMOVUPS 2368(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z7 \
 	VMOVUPS 0(SI)(R9*4), Z8 \
 	VADDPD Z8, Z7, Z9 \
@@ -18555,35 +18338,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*2), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -18901,35 +18684,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -19276,35 +19059,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*8), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -19658,31 +19441,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve17(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 4672(CX), Z0
-	VMOVUPS 3712(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 4672(CX), Z0 \
+	VMOVUPS 3712(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z3 \
@@ -20207,29 +19990,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve19(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	LEAQ 0(R13)(R8*4), R14 \
@@ -20852,29 +20635,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve23(SB), 0, $1104-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	LEAQ 0(R13)(R8*4), R14 \
@@ -21747,29 +21530,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve29(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z0 \
 	VMOVUPS 0(R13)(R8*8), Z1 \
@@ -23095,29 +22878,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolve31(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z0 \
 	VMOVUPS 0(SI)(R8*2), Z1 \
@@ -24569,33 +24352,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolveLanes4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI), Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VADDPD Z2, Z1, Z3 \
@@ -24663,18 +24446,15 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 64(BX) \
-	PREFETCHT0 192(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 192(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -24708,34 +24488,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolveLanes8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -24885,9 +24665,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 256(BX) \
 	PREFETCHT0 128(BX) \
@@ -24895,12 +24675,9 @@ tableAhead:
 	PREFETCHT0 64(BX) \
 	PREFETCHT0 320(BX) \
 	PREFETCHT0 192(BX) \
-	PREFETCHT0 448(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 448(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -24934,42 +24711,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolveLanes9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VMOVUPS 0(SI)(R9*2), Z11 \
 	VADDPD Z11, Z10, Z12 \
@@ -25178,9 +24955,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 192(BX) \
 	PREFETCHT0 384(BX) \
@@ -25189,12 +24966,9 @@ tableAhead:
 	PREFETCHT0 448(BX) \
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 320(BX) \
-	PREFETCHT0 512(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 512(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -25228,36 +25002,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolveLanes10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VMOVUPS 0(SI)(R8*8), Z5 \
 	VADDPD Z5, Z4, Z6 \
@@ -25459,9 +25233,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 512(BX) \
@@ -25471,12 +25245,9 @@ tableAhead:
 	PREFETCHT0 448(BX) \
 	PREFETCHT0 192(BX) \
 	PREFETCHT0 576(BX) \
-	PREFETCHT0 64(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 64(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -25510,35 +25281,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolveLanes12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VMOVUPS 0(SI)(R8*8), Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -25770,9 +25541,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 256(BX) \
 	PREFETCHT0 512(BX) \
@@ -25784,12 +25555,9 @@ tableAhead:
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 576(BX) \
 	PREFETCHT0 64(BX) \
-	PREFETCHT0 320(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 320(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -25823,38 +25591,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolveLanes15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -26197,9 +25965,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 192(BX) \
 	PREFETCHT0 768(BX) \
@@ -26214,12 +25982,9 @@ tableAhead:
 	PREFETCHT0 832(BX) \
 	PREFETCHT0 448(BX) \
 	PREFETCHT0 64(BX) \
-	PREFETCHT0 256(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 256(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -26253,38 +26018,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleConvolveLanes16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*8), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -26636,9 +26401,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 512(BX) \
 	PREFETCHT0 256(BX) \
@@ -26654,12 +26419,9 @@ tableAhead:
 	PREFETCHT0 192(BX) \
 	PREFETCHT0 704(BX) \
 	PREFETCHT0 448(BX) \
-	PREFETCHT0 960(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 960(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -26693,33 +26455,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VADDPD Z2, Z1, Z3 \
@@ -26780,18 +26542,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -26825,36 +26584,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z4 \
 	VMOVUPS 0(SI)(R8*4), Z5 \
 	VADDPD Z5, Z4, Z6 \
@@ -26945,19 +26704,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -26991,34 +26747,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -27114,21 +26870,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27162,38 +26915,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z6 \
 	VMOVUPS 0(SI)(R9*2), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -27315,9 +27068,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -27325,12 +27078,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27364,34 +27114,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -27515,9 +27265,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -27526,12 +27276,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27565,42 +27312,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VMOVUPS 0(SI)(R9*2), Z11 \
 	VADDPD Z11, Z10, Z12 \
@@ -27768,9 +27515,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -27780,12 +27527,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27819,36 +27563,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VMOVUPS 0(SI)(R8*8), Z5 \
 	VADDPD Z5, Z4, Z6 \
@@ -28013,9 +27757,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -28027,12 +27771,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28066,42 +27807,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 1984(CX), Z0
-	VMOVUPS 1408(CX), Z1
-	VMOVUPS 1472(CX), Z2
-	VMOVUPS 1536(CX), Z3
-	VMOVUPS 1600(CX), Z4
-	VMOVUPS 1664(CX), Z5
-	VMOVUPS 1728(CX), Z6
-	VMOVUPS 1792(CX), Z7
-	VMOVUPS 1856(CX), Z8
-	VMOVUPS 1920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 1984(CX), Z0 \
+	VMOVUPS 1408(CX), Z1 \
+	VMOVUPS 1472(CX), Z2 \
+	VMOVUPS 1536(CX), Z3 \
+	VMOVUPS 1600(CX), Z4 \
+	VMOVUPS 1664(CX), Z5 \
+	VMOVUPS 1728(CX), Z6 \
+	VMOVUPS 1792(CX), Z7 \
+	VMOVUPS 1856(CX), Z8 \
+	VMOVUPS 1920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z10 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Z11 \
@@ -28308,9 +28049,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -28323,12 +28064,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28362,35 +28100,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VMOVUPS 0(SI)(R8*8), Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -28577,9 +28315,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -28593,12 +28331,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28632,36 +28367,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 2752(CX), Z0
-	VMOVUPS 2048(CX), Z1
-	VMOVUPS 2112(CX), Z2
-	VMOVUPS 2176(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 2752(CX), Z0 \
+	VMOVUPS 2048(CX), Z1 \
+	VMOVUPS 2112(CX), Z2 \
+	VMOVUPS 2176(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z4 \
 	VMOVUPS 0(SI)(R9*4), Z5 \
 	VADDPD Z5, Z4, Z6 \
@@ -28922,9 +28657,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -28939,12 +28674,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28978,38 +28710,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -29251,9 +28983,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -29270,12 +29002,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29309,38 +29038,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -29602,9 +29331,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -29622,12 +29351,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29661,38 +29387,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*8), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -29961,9 +29687,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -29982,12 +29708,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -30021,37 +29744,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Z5 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z6 \
@@ -30389,9 +30112,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -30415,12 +30138,9 @@ srcAhead:
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R15)(R8*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -30454,32 +30174,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDIFTranspose32(SB), 0, $336-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z1 \
@@ -31098,9 +30818,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -31139,12 +30859,9 @@ srcAhead:
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R14)(R8*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31178,33 +30895,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z1 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z1, Z1 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z2 \
@@ -31255,18 +30972,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31300,36 +31014,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z4 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z4, Z4 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z5 \
@@ -31409,18 +31123,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31454,34 +31165,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z2 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z2, Z2 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z3 \
@@ -31560,9 +31271,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -31570,12 +31281,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31609,38 +31317,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z6 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z6, Z6 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z7 \
@@ -31744,18 +31452,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31789,34 +31494,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z2 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z2, Z2 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z3 \
@@ -31917,9 +31622,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -31927,12 +31632,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31966,42 +31668,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z10 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z10, Z10 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z11 \
@@ -32145,9 +31847,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -32155,12 +31857,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -32194,36 +31893,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z4 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z4, Z4 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z5 \
@@ -32358,9 +32057,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -32372,12 +32071,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 128(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -32411,42 +32107,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 1984(CX), Z0
-	VMOVUPS 1408(CX), Z1
-	VMOVUPS 1472(CX), Z2
-	VMOVUPS 1536(CX), Z3
-	VMOVUPS 1600(CX), Z4
-	VMOVUPS 1664(CX), Z5
-	VMOVUPS 1728(CX), Z6
-	VMOVUPS 1792(CX), Z7
-	VMOVUPS 1856(CX), Z8
-	VMOVUPS 1920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 1984(CX), Z0 \
+	VMOVUPS 1408(CX), Z1 \
+	VMOVUPS 1472(CX), Z2 \
+	VMOVUPS 1536(CX), Z3 \
+	VMOVUPS 1600(CX), Z4 \
+	VMOVUPS 1664(CX), Z5 \
+	VMOVUPS 1728(CX), Z6 \
+	VMOVUPS 1792(CX), Z7 \
+	VMOVUPS 1856(CX), Z8 \
+	VMOVUPS 1920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z10 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z10, Z10 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z11 \
@@ -32622,9 +32318,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -32632,12 +32328,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -32671,35 +32364,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z3 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z3, Z3 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z4 \
@@ -32850,9 +32543,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 128(SI) \
@@ -32864,12 +32557,9 @@ srcAhead:
 	PREFETCHT0 128(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 64(SI)(R9*1) \
-	PREFETCHT0 128(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 128(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -32903,36 +32593,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 2752(CX), Z0
-	VMOVUPS 2048(CX), Z1
-	VMOVUPS 2112(CX), Z2
-	VMOVUPS 2176(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 2752(CX), Z0 \
+	VMOVUPS 2048(CX), Z1 \
+	VMOVUPS 2112(CX), Z2 \
+	VMOVUPS 2176(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z4 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z4, Z4 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z5 \
@@ -33156,9 +32846,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -33170,12 +32860,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 128(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33209,38 +32896,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z6 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z6, Z6 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z7 \
@@ -33439,9 +33126,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 192(SI) \
 	PREFETCHT0 64(SI) \
@@ -33457,12 +33144,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 192(SI)(R9*1) \
 	PREFETCHT0 64(SI)(R9*1) \
-	PREFETCHT0 128(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 128(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33496,38 +33180,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z6 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z6, Z6 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z7 \
@@ -33745,9 +33429,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 128(SI) \
@@ -33759,12 +33443,9 @@ srcAhead:
 	PREFETCHT0 128(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 64(SI)(R9*1) \
-	PREFETCHT0 128(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 128(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33798,38 +33479,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z6 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z6, Z6 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z7 \
@@ -34049,9 +33730,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -34067,12 +33748,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 128(SI)(R9*1) \
 	PREFETCHT0 64(SI)(R9*1) \
-	PREFETCHT0 192(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 192(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34106,37 +33784,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z5 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z5, Z5 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z6 \
@@ -34411,9 +34089,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 256(SI) \
@@ -34433,12 +34111,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R9*1) \
 	PREFETCHT0 256(SI)(R9*1) \
 	PREFETCHT0 128(SI)(R9*1) \
-	PREFETCHT0 192(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 192(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34472,32 +34147,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRows32(SB), 0, $336-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z0 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z0, Z0 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z1 \
@@ -35005,9 +34680,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 256(SI) \
 	PREFETCHT0 128(SI) \
@@ -35039,12 +34714,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R9*1) \
 	PREFETCHT0 320(SI)(R9*1) \
 	PREFETCHT0 192(SI)(R9*1) \
-	PREFETCHT0 448(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 448(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35078,37 +34750,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z2 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z2, Z2 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z3 \
@@ -35163,18 +34835,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35208,40 +34877,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z5 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z5, Z5 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z6 \
@@ -35326,18 +34995,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35371,38 +35037,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z3 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z3, Z3 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z4 \
@@ -35487,9 +35153,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -35497,12 +35163,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35536,42 +35199,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 768(CX), Z1
-	VMOVUPS 448(CX), Z2
-	VMOVUPS 512(CX), Z3
-	VMOVUPS 576(CX), Z4
-	VMOVUPS 640(CX), Z5
-	VMOVUPS 704(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 768(CX), Z1 \
+	VMOVUPS 448(CX), Z2 \
+	VMOVUPS 512(CX), Z3 \
+	VMOVUPS 576(CX), Z4 \
+	VMOVUPS 640(CX), Z5 \
+	VMOVUPS 704(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z7 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z7, Z7 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z8 \
@@ -35682,18 +35345,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35727,38 +35387,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 832(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z3 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z3, Z3 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z4 \
@@ -35867,9 +35527,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -35877,12 +35537,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35916,46 +35573,46 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 0(CX), Z2
-	VMOVUPS 1216(CX), Z3
-	VMOVUPS 960(CX), Z4
-	VMOVUPS 1024(CX), Z5
-	VMOVUPS 1088(CX), Z6
-	VMOVUPS 1152(CX), Z7
-	VMOVUPS 1344(CX), Z8
-	VMOVUPS 896(CX), Z9
-	VMOVUPS 1280(CX), Z10
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	VMOVUPS 1216(CX), Z3 \
+	VMOVUPS 960(CX), Z4 \
+	VMOVUPS 1024(CX), Z5 \
+	VMOVUPS 1088(CX), Z6 \
+	VMOVUPS 1152(CX), Z7 \
+	VMOVUPS 1344(CX), Z8 \
+	VMOVUPS 896(CX), Z9 \
+	VMOVUPS 1280(CX), Z10 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z11 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z11, Z11 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z12 \
@@ -36108,9 +35765,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -36118,12 +35775,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -36157,40 +35811,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z5 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z5, Z5 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z6 \
@@ -36335,9 +35989,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -36349,12 +36003,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 128(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -36388,46 +36039,46 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 1984(CX), Z1
-	VMOVUPS 1408(CX), Z2
-	VMOVUPS 1472(CX), Z3
-	VMOVUPS 1536(CX), Z4
-	VMOVUPS 1600(CX), Z5
-	VMOVUPS 1664(CX), Z6
-	VMOVUPS 1728(CX), Z7
-	VMOVUPS 1792(CX), Z8
-	VMOVUPS 1856(CX), Z9
-	VMOVUPS 1920(CX), Z10
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 1984(CX), Z1 \
+	VMOVUPS 1408(CX), Z2 \
+	VMOVUPS 1472(CX), Z3 \
+	VMOVUPS 1536(CX), Z4 \
+	VMOVUPS 1600(CX), Z5 \
+	VMOVUPS 1664(CX), Z6 \
+	VMOVUPS 1728(CX), Z7 \
+	VMOVUPS 1792(CX), Z8 \
+	VMOVUPS 1856(CX), Z9 \
+	VMOVUPS 1920(CX), Z10 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z11 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z11, Z11 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z12 \
@@ -36614,9 +36265,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -36624,12 +36275,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -36663,39 +36311,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 0(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z4 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z4, Z4 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z5 \
@@ -36858,9 +36506,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 128(SI) \
@@ -36872,12 +36520,9 @@ srcAhead:
 	PREFETCHT0 128(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 64(SI)(R9*1) \
-	PREFETCHT0 128(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 128(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -36911,39 +36556,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 2752(CX), Z1
-	VMOVUPS 2048(CX), Z2
-	VMOVUPS 2112(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 2752(CX), Z1 \
+	VMOVUPS 2048(CX), Z2 \
+	VMOVUPS 2112(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z4 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z4, Z4 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z5 \
@@ -37180,9 +36825,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -37194,12 +36839,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 128(SI)(R9*1) \
-	PREFETCHT0 64(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37233,42 +36875,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 768(CX), Z1
-	VMOVUPS 448(CX), Z2
-	VMOVUPS 512(CX), Z3
-	VMOVUPS 576(CX), Z4
-	VMOVUPS 640(CX), Z5
-	VMOVUPS 704(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 768(CX), Z1 \
+	VMOVUPS 448(CX), Z2 \
+	VMOVUPS 512(CX), Z3 \
+	VMOVUPS 576(CX), Z4 \
+	VMOVUPS 640(CX), Z5 \
+	VMOVUPS 704(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z7 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z7, Z7 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z8 \
@@ -37481,9 +37123,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 192(SI) \
 	PREFETCHT0 64(SI) \
@@ -37499,12 +37141,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 192(SI)(R9*1) \
 	PREFETCHT0 64(SI)(R9*1) \
-	PREFETCHT0 128(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 128(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37538,42 +37177,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 64(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 320(CX), Z5
-	VMOVUPS 0(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 64(CX), Z2 \
+	VMOVUPS 192(CX), Z3 \
+	VMOVUPS 256(CX), Z4 \
+	VMOVUPS 320(CX), Z5 \
+	VMOVUPS 0(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z7 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z7, Z7 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z8 \
@@ -37806,9 +37445,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 128(SI) \
@@ -37820,12 +37459,9 @@ srcAhead:
 	PREFETCHT0 128(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 64(SI)(R9*1) \
-	PREFETCHT0 128(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 128(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37859,42 +37495,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 2816(CX), Z3
-	VMOVUPS 2880(CX), Z4
-	VMOVUPS 2944(CX), Z5
-	VMOVUPS 3008(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 2816(CX), Z3 \
+	VMOVUPS 2880(CX), Z4 \
+	VMOVUPS 2944(CX), Z5 \
+	VMOVUPS 3008(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z7 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z7, Z7 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z8 \
@@ -38130,9 +37766,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -38148,12 +37784,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 128(SI)(R9*1) \
 	PREFETCHT0 64(SI)(R9*1) \
-	PREFETCHT0 192(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 192(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -38187,41 +37820,41 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 320(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 192(CX), Z3 \
+	VMOVUPS 256(CX), Z4 \
+	VMOVUPS 320(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z6 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z6, Z6 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z7 \
@@ -38516,9 +38149,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 256(SI) \
@@ -38538,12 +38171,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R9*1) \
 	PREFETCHT0 256(SI)(R9*1) \
 	PREFETCHT0 128(SI)(R9*1) \
-	PREFETCHT0 192(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 192(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -38577,35 +38207,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledRows32(SB), 0, $336-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z0 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z0, Z0 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z1 \
@@ -39145,9 +38775,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 256(SI) \
 	PREFETCHT0 128(SI) \
@@ -39179,12 +38809,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R9*1) \
 	PREFETCHT0 320(SI)(R9*1) \
 	PREFETCHT0 192(SI)(R9*1) \
-	PREFETCHT0 448(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 448(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -39218,35 +38845,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTranspose1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VBROADCASTF64X4 0(SI), Z0 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z0, Z0 \
 	VBROADCASTF64X4 0(SI)(R8*2), Z1 \
@@ -39279,29 +38906,23 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -39335,32 +38956,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTwiddleTranspose1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI), Z0 \
 	VSHUFPD $0x55, Z0, Z0, Z1 \
 	VMOVDDUP 8(BX), Z2 \
@@ -39416,18 +39037,15 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -39461,34 +39079,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMultiply1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z2 \
 	VSHUFPD $0x55, Z2, Z2, Z3 \
 	VMULPD.BCST 8(BX), Z3, Z3 \
@@ -39549,34 +39167,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMultiplyLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z2 \
 	VSHUFPD $0x55, Z2, Z2, Z3 \
 	VPERMILPD $0xff, 0(BX), Z4 \
@@ -39639,29 +39257,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePick2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -39723,34 +39341,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlace1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VADDPD 0(SI), Z0, Z2 \
 	VMULPD Z1, Z2, Z2 \
 	MOVLQSX 0(BX), R13 \
@@ -39809,34 +39427,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePlace2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VADDPD 0(SI), Z0, Z2 \
 	VMULPD Z1, Z2, Z2 \
 	MOVLQSX 0(BX), R13 \
@@ -39900,30 +39518,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleNegate1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3072(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3072(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z0, Z1 \
 	VMOVUPS Z1, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -39976,30 +39594,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleZero1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3136(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3136(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS Z0, 0(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
@@ -40051,29 +39669,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleBurn1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R9*4), Z0 \
 	VMOVUPS 0(SI), Z1 \
 	VFMADD231PD Z0, Z0, Z1 \
@@ -40345,29 +39963,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePack1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VBROADCASTF64X4 0(SI), Z0 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z0, Z0 \
 	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
@@ -40423,29 +40041,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleUnpack1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VPERMPD $0xd8, Z0, Z0 \
 	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
@@ -40501,29 +40119,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRealParts1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VUNPCKLPD 0(SI)(R8*1), Z0, Z0 \
 	VMOVUPS Z0, 0(DI) \
@@ -40577,31 +40195,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleUntangle1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VMOVUPS 0(SI), Z3 \
 	VMOVUPS Z3, Z4 \
@@ -40674,31 +40292,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleUntangleLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMPD $0x4e, 0(SI)(R8*1), Z2 \
 	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
 	VMOVUPS 0(SI), Z3 \
@@ -40776,31 +40394,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleSeparate1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VMOVUPS 0(SI), Z3 \
 	VMOVUPS Z3, Z4 \
@@ -40867,31 +40485,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleSeparateLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMPD $0x4e, 0(SI)(R8*1), Z2 \
 	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
 	VMOVUPS 0(SI), Z3 \
@@ -40959,30 +40577,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleCombine1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3200(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMILPD $0x55, 0(SI)(R8*1), Z1 \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS Z2, Z3 \
@@ -41047,30 +40665,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleCombineLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3200(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMILPD $0x55, 0(SI)(R8*1), Z1 \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS Z2, Z3 \
@@ -41137,31 +40755,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRow8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS 256(SI), Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -41324,32 +40942,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRow12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 256(SI), Z3 \
 	VMOVUPS 512(SI), Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -41576,35 +41194,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRow16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 512(SI), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -41914,34 +41532,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRow20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 256(SI), Z5 \
 	VMOVUPS 1024(SI), Z6 \
 	VADDPD Z6, Z5, Z7 \
@@ -42320,33 +41938,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRow24(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 0(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 512(SI), Z4 \
 	VMOVUPS 1024(SI), Z5 \
 	VADDPD Z5, Z4, Z6 \
@@ -42797,30 +42415,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRow28(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 256(SI), Z1 \
 	VMOVUPS 1536(SI), Z2 \
 	VADDPD Z2, Z1, Z3 \
@@ -43367,29 +42985,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRow32(SB), 0, $272-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 1024(SI), Z1 \
 	VADDPD Z1, Z0, Z2 \
@@ -44041,35 +43659,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledWholeRow8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 0(R12), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 896(BX), Z2, Z3 \
 	VMULPD 0(SI), Z3, Z4 \
 	VMULPD 256(SI), Z3, Z5 \
@@ -44233,36 +43851,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledWholeRow12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 0(CX), Z2
-	VMOVUPS 0(R12), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	VMOVUPS 0(R12), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 1408(BX), Z3, Z4 \
 	VMULPD 0(SI), Z4, Z5 \
 	VMULPD 256(SI), Z4, Z6 \
@@ -44490,39 +44108,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledWholeRow16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	VMOVUPS 0(R12), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	VMOVUPS 0(R12), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 1920(BX), Z6, Z7 \
 	VMULPD 0(SI), Z7, Z8 \
 	VMULPD 512(SI), Z7, Z9 \
@@ -44833,38 +44451,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledWholeRow20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(R12), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(R12), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 2432(BX), Z5, Z6 \
 	VMULPD 0(SI), Z6, Z7 \
 	VMULPD 256(SI), Z6, Z8 \
@@ -45244,37 +44862,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledWholeRow24(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 0(CX), Z3
-	VMOVUPS 0(R12), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	VMOVUPS 0(R12), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 2944(BX), Z4, Z5 \
 	VMULPD 0(SI), Z5, Z6 \
 	VMULPD 512(SI), Z5, Z7 \
@@ -45726,33 +45344,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledWholeRow28(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 3456(BX), Z1 \
 	VMULPD 0(R12), Z1, Z1 \
 	VMULPD 0(SI), Z1, Z2 \
@@ -46301,32 +45919,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScaledWholeRow32(SB), 0, $272-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 3968(BX), Z0 \
 	VMULPD 0(R12), Z0, Z0 \
 	VMULPD 0(SI), Z0, Z1 \
@@ -46980,36 +46598,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRealRow8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(R12), Z2
-	VMOVUPS 832(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	VMOVUPS 832(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z2, Z4 \
 	VMULPD 256(SI), Z2, Z5 \
 	VADDPD Z5, Z4, Z6 \
@@ -47226,37 +46844,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRealRow12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 64(CX), Z3
-	VMOVUPS 0(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 64(CX), Z3 \
+	VMOVUPS 0(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z1, Z5 \
 	VMULPD 256(SI), Z1, Z6 \
 	VMULPD 512(SI), Z1, Z7 \
@@ -47563,40 +47181,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRealRow16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 3200(CX), Z1
-	VMOVUPS 0(R12), Z2
-	VMOVUPS 832(CX), Z3
-	VMOVUPS 2816(CX), Z4
-	VMOVUPS 2880(CX), Z5
-	VMOVUPS 2944(CX), Z6
-	VMOVUPS 3008(CX), Z7
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 3200(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	VMOVUPS 832(CX), Z3 \
+	VMOVUPS 2816(CX), Z4 \
+	VMOVUPS 2880(CX), Z5 \
+	VMOVUPS 2944(CX), Z6 \
+	VMOVUPS 3008(CX), Z7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z2, Z8 \
 	VMULPD 512(SI), Z2, Z9 \
 	VADDPD Z9, Z8, Z10 \
@@ -48012,39 +47630,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRealRow20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 384(CX), Z3
-	VMOVUPS 192(CX), Z4
-	VMOVUPS 256(CX), Z5
-	VMOVUPS 320(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 384(CX), Z3 \
+	VMOVUPS 192(CX), Z4 \
+	VMOVUPS 256(CX), Z5 \
+	VMOVUPS 320(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z1, Z7 \
 	VMULPD 256(SI), Z1, Z8 \
 	VMULPD 1024(SI), Z1, Z9 \
@@ -48555,37 +48173,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRealRow24(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(R12), Z2
-	VMOVUPS 64(CX), Z3
-	VMOVUPS 832(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	VMOVUPS 64(CX), Z3 \
+	VMOVUPS 832(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z2, Z5 \
 	VMULPD 512(SI), Z2, Z6 \
 	VMULPD 1024(SI), Z2, Z7 \
@@ -49194,34 +48812,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRealRow28(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z1, Z2 \
 	VMULPD 256(SI), Z1, Z3 \
 	VMULPD 1536(SI), Z1, Z4 \
@@ -49956,35 +49574,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWholeRealRow32(SB), 0, $528-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 3200(CX), Z1
-	VMOVUPS 0(R12), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 3200(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z2, Z3 \
 	VMULPD 1024(SI), Z2, Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -50868,36 +50486,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedScaled2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z1 \
 	VMOVUPS Z1, 0(DI) \
 	VMOVUPS Z1, 0(DI)(R10*1) \
@@ -50917,15 +50535,12 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
-	PREFETCHT0 0(SI)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
+	PREFETCHT0 0(SI) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -50959,37 +50574,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedScaled4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z0, Z2 \
 	VMULPD 0(SI)(R8*1), Z0, Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -51018,16 +50633,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -51061,39 +50673,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedScaled6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 17728(CX), Z2
-	VMOVUPS 0(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 17728(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z1, Z4 \
 	VMULPD 0(SI)(R8*2), Z1, Z5 \
 	VADDPD Z5, Z4, Z6 \
@@ -51140,17 +50752,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -51184,38 +50793,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedScaled8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z1, Z3 \
 	VMULPD 0(SI)(R8*2), Z1, Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -51273,18 +50882,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -51318,42 +50924,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedScaled10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 320(CX), Z2
-	VMOVUPS 17856(CX), Z3
-	VMOVUPS 192(CX), Z4
-	VMOVUPS 256(CX), Z5
-	VMOVUPS 17792(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 320(CX), Z2 \
+	VMOVUPS 17856(CX), Z3 \
+	VMOVUPS 192(CX), Z4 \
+	VMOVUPS 256(CX), Z5 \
+	VMOVUPS 17792(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z1, Z7 \
 	VMULPD 0(SI)(R8*2), Z1, Z8 \
 	VADDPD Z8, Z7, Z9 \
@@ -51439,19 +51045,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -51485,40 +51088,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedScaled12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 17728(CX), Z3
-	VMOVUPS 0(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 17728(CX), Z3 \
+	VMOVUPS 0(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z1, Z5 \
 	VMULPD 0(SI)(R8*4), Z1, Z6 \
 	VADDPD Z6, Z5, Z7 \
@@ -51610,21 +51213,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -51658,46 +51258,46 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedScaled14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 640(CX), Z2
-	VMOVUPS 704(CX), Z3
-	VMOVUPS 18112(CX), Z4
-	VMOVUPS 448(CX), Z5
-	VMOVUPS 512(CX), Z6
-	VMOVUPS 576(CX), Z7
-	VMOVUPS 18048(CX), Z8
-	VMOVUPS 17984(CX), Z9
-	VMOVUPS 17920(CX), Z10
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 640(CX), Z2 \
+	VMOVUPS 704(CX), Z3 \
+	VMOVUPS 18112(CX), Z4 \
+	VMOVUPS 448(CX), Z5 \
+	VMOVUPS 512(CX), Z6 \
+	VMOVUPS 576(CX), Z7 \
+	VMOVUPS 18048(CX), Z8 \
+	VMOVUPS 17984(CX), Z9 \
+	VMOVUPS 17920(CX), Z10 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z1, Z11 \
 	VMULPD 0(SI)(R8*2), Z1, Z12 \
 	VADDPD Z12, Z11, Z13 \
@@ -51830,9 +51430,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -51840,12 +51440,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -51879,42 +51476,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedScaled16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 2816(CX), Z3
-	VMOVUPS 2880(CX), Z4
-	VMOVUPS 2944(CX), Z5
-	VMOVUPS 3008(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 2816(CX), Z3 \
+	VMOVUPS 2880(CX), Z4 \
+	VMOVUPS 2944(CX), Z5 \
+	VMOVUPS 3008(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z1, Z7 \
 	VMULPD 0(SI)(R8*4), Z1, Z8 \
 	VADDPD Z8, Z7, Z9 \
@@ -52050,9 +51647,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -52061,12 +51658,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -52100,46 +51694,46 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedScaled20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 17856(CX), Z5
-	VMOVUPS 192(CX), Z6
-	VMOVUPS 18176(CX), Z7
-	VMOVUPS 17792(CX), Z8
-	VMOVUPS 18240(CX), Z9
-	VMOVUPS 18304(CX), Z10
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 17856(CX), Z5 \
+	VMOVUPS 192(CX), Z6 \
+	VMOVUPS 18176(CX), Z7 \
+	VMOVUPS 17792(CX), Z8 \
+	VMOVUPS 18240(CX), Z9 \
+	VMOVUPS 18304(CX), Z10 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z1, Z11 \
 	VMULPD 0(SI)(R8*4), Z1, Z12 \
 	VADDPD Z12, Z11, Z13 \
@@ -52315,9 +51909,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -52329,12 +51923,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -52368,38 +51959,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedScaled32(SB), 0, $400-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 0(R12), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPD 0(SI), Z2, Z3 \
 	VMULPD 0(SI)(R8*8), Z2, Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -52745,9 +52336,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -52766,12 +52357,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -52805,30 +52393,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedDIFTranspose4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z1 \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VADDPD Z2, Z1, Z3 \
@@ -52917,32 +52505,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedDIFTranspose6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 17728(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 17728(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z3 \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -53066,31 +52654,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedDIFTranspose8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS 0(SI)(R8*2), Z3 \
 	VADDPD Z3, Z2, Z4 \
@@ -53235,35 +52823,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedDIFTranspose10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 320(CX), Z1
-	VMOVUPS 17856(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 17792(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 320(CX), Z1 \
+	VMOVUPS 17856(CX), Z2 \
+	VMOVUPS 192(CX), Z3 \
+	VMOVUPS 256(CX), Z4 \
+	VMOVUPS 17792(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*2), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -53453,33 +53041,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedDIFTranspose12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 17728(CX), Z2
-	VMOVUPS 0(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 17728(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z4 \
 	VMOVUPS 0(SI)(R8*4), Z5 \
 	VADDPD Z5, Z4, Z6 \
@@ -53685,39 +53273,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedDIFTranspose14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 640(CX), Z1
-	VMOVUPS 704(CX), Z2
-	VMOVUPS 18112(CX), Z3
-	VMOVUPS 448(CX), Z4
-	VMOVUPS 512(CX), Z5
-	VMOVUPS 576(CX), Z6
-	VMOVUPS 18048(CX), Z7
-	VMOVUPS 17984(CX), Z8
-	VMOVUPS 17920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 640(CX), Z1 \
+	VMOVUPS 704(CX), Z2 \
+	VMOVUPS 18112(CX), Z3 \
+	VMOVUPS 448(CX), Z4 \
+	VMOVUPS 512(CX), Z5 \
+	VMOVUPS 576(CX), Z6 \
+	VMOVUPS 18048(CX), Z7 \
+	VMOVUPS 17984(CX), Z8 \
+	VMOVUPS 17920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z10 \
 	VMOVUPS 0(SI)(R8*2), Z11 \
 	VADDPD Z11, Z10, Z12 \
@@ -53981,35 +53569,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedDIFTranspose16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*4), Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -54286,38 +53874,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedDIFTranspose20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	VMOVUPS 17856(CX), Z4
-	VMOVUPS 192(CX), Z5
-	VMOVUPS 18176(CX), Z6
-	VMOVUPS 17792(CX), Z7
-	VMOVUPS 18240(CX), Z8
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	VMOVUPS 17856(CX), Z4 \
+	VMOVUPS 192(CX), Z5 \
+	VMOVUPS 18176(CX), Z6 \
+	VMOVUPS 17792(CX), Z7 \
+	VMOVUPS 18240(CX), Z8 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z9 \
 	VMOVUPS 0(SI)(R8*4), Z10 \
 	VADDPD Z10, Z9, Z11 \
@@ -54659,29 +54247,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedDIFTranspose32(SB), 0, $336-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*8), Z1 \
 	VADDPD Z1, Z0, Z2 \
@@ -55270,35 +54858,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedWholeRow8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z1, Z3 \
 	VMULPD 128(SI), Z1, Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -55449,37 +55037,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedWholeRow12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 0(R12), Z2
-	VMOVUPS 17728(CX), Z3
-	VMOVUPS 0(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	VMOVUPS 17728(CX), Z3 \
+	VMOVUPS 0(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z2, Z5 \
 	VMULPD 256(SI), Z2, Z6 \
 	VADDPD Z6, Z5, Z7 \
@@ -55692,39 +55280,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedWholeRow16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 2816(CX), Z3
-	VMOVUPS 2880(CX), Z4
-	VMOVUPS 2944(CX), Z5
-	VMOVUPS 3008(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 2816(CX), Z3 \
+	VMOVUPS 2880(CX), Z4 \
+	VMOVUPS 2944(CX), Z5 \
+	VMOVUPS 3008(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z1, Z7 \
 	VMULPD 256(SI), Z1, Z8 \
 	VADDPD Z8, Z7, Z9 \
@@ -56010,42 +55598,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedWholeRow20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 0(R12), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 17856(CX), Z5
-	VMOVUPS 192(CX), Z6
-	VMOVUPS 18176(CX), Z7
-	VMOVUPS 17792(CX), Z8
-	VMOVUPS 18240(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 17856(CX), Z5 \
+	VMOVUPS 192(CX), Z6 \
+	VMOVUPS 18176(CX), Z7 \
+	VMOVUPS 17792(CX), Z8 \
+	VMOVUPS 18240(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z2, Z10 \
 	VMULPD 256(SI), Z2, Z11 \
 	VADDPD Z11, Z10, Z12 \
@@ -56397,38 +55985,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedWholeRow24(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 0(R12), Z2
-	VMOVUPS 832(CX), Z3
-	VMOVUPS 17728(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	VMOVUPS 832(CX), Z3 \
+	VMOVUPS 17728(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z2, Z6 \
 	VMULPD 512(SI), Z2, Z7 \
 	VADDPD Z7, Z6, Z8 \
@@ -56855,35 +56443,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedWholeRow28(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(R12), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z2, Z3 \
 	VMULPD 256(SI), Z2, Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -57390,35 +56978,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePaddedWholeRow32(SB), 0, $464-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VBROADCASTSD X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 0(R12), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VBROADCASTSD X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPD 0(SI), Z2, Z3 \
 	VMULPD 512(SI), Z2, Z4 \
 	VADDPD Z4, Z3, Z5 \
@@ -58033,29 +57621,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleToBins1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -58127,29 +57715,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleToBins2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -58247,29 +57835,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleFromBins1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -58341,29 +57929,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleFromBins2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -58461,35 +58049,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTransposeReals1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VUNPCKLPD Z1, Z0, Z2 \
@@ -58548,9 +58136,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -58559,14 +58147,11 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -58575,12 +58160,9 @@ dstAhead:
 	LEAQ 0(DI)(R10*4), R13 \
 	PREFETCHT0 0(R13)(R10*1) \
 	PREFETCHT0 0(DI)(R11*2) \
-	PREFETCHT0 0(R13)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -58614,29 +58196,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMatrix2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VADDPD Z1, Z0, Z2 \
@@ -58698,29 +58280,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMatrix3(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*2), Z1 \
 	VADDPD Z1, Z0, Z2 \
@@ -58787,29 +58369,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMatrix4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R9*1), Z1 \
 	VADDPD Z1, Z0, Z2 \
@@ -58883,29 +58465,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMatrix5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*4), Z1 \
 	VADDPD Z1, Z0, Z2 \
@@ -58986,29 +58568,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMatrix6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	LEAQ 0(SI)(R8*4), R13 \
 	VMOVUPS 0(R13)(R8*1), Z1 \
@@ -59100,29 +58682,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMatrix7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R9*2), Z1 \
 	VADDPD Z1, Z0, Z2 \
@@ -59223,29 +58805,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMatrix8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	LEAQ 0(SI)(R8*4), R13 \
 	VMOVUPS 0(R13)(R9*1), Z1 \
@@ -59357,29 +58939,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMatrix9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*8), Z1 \
 	VADDPD Z1, Z0, Z2 \
@@ -59502,29 +59084,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMatrix12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R9*1), Z1 \
@@ -59690,29 +59272,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMatrix16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R9*1), Z1 \
@@ -59948,29 +59530,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTransposedMatrix2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPD.BCST 0(BX), Z0, Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
@@ -60032,29 +59614,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTransposedMatrix3(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPD.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -60121,29 +59703,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTransposedMatrix4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPD.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -60217,29 +59799,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTransposedMatrix5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPD.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -60320,29 +59902,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTransposedMatrix6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPD.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -60434,29 +60016,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTransposedMatrix7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPD.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -60557,29 +60139,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTransposedMatrix8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPD.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -60691,29 +60273,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTransposedMatrix9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPD.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -60836,29 +60418,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTransposedMatrix12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPD.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -61024,29 +60606,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTransposedMatrix16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPD.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -61282,29 +60864,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMatrixRows8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VUNPCKLPD Z1, Z0, Z2 \
@@ -61464,29 +61046,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMatrixRows16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VUNPCKLPD Z1, Z0, Z2 \
@@ -61814,29 +61396,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTransposedMatrixRows8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VUNPCKLPD Z1, Z0, Z2 \
@@ -61996,29 +61578,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTransposedMatrixRows16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VUNPCKLPD Z1, Z0, Z2 \
@@ -62346,29 +61928,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleGather1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -62431,29 +62013,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleGather2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -62523,30 +62105,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleGather4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z1 \
@@ -62638,33 +62220,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleGather5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z4 \
@@ -62775,31 +62357,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleGather6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z2 \
@@ -62917,31 +62499,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleGather8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z2 \
@@ -63087,39 +62669,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleGather9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z10 \
@@ -63298,35 +62880,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleGather16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z6 \
@@ -63599,29 +63181,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleGather32(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -64192,29 +63774,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScatter1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -64277,29 +63859,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScatter2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -64372,30 +63954,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScatter4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z1 \
@@ -64496,33 +64078,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScatter5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z4 \
@@ -64645,31 +64227,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScatter6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z2 \
@@ -64802,31 +64384,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScatter8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z2 \
@@ -64993,39 +64575,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScatter9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 12(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z10 \
@@ -65228,35 +64810,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScatter16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 32(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z6 \
@@ -65574,29 +65156,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleScatter32(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 64(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -66260,30 +65842,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMirrorGather1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3264(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3264(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z1 \
@@ -66357,31 +65939,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMirrorGather4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3264(CX), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3264(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z2 \
@@ -66535,32 +66117,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMirrorGather8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3264(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 832(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3264(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z3 \
@@ -66846,30 +66428,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMirrorScatter1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3264(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3264(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z1 \
@@ -66943,31 +66525,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMirrorScatter4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 3264(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 3264(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z2 \
@@ -67139,32 +66721,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMirrorScatter8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 3264(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 3264(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z3 \
@@ -67492,29 +67074,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDeal1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -67582,29 +67164,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleDeal2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -67679,29 +67261,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleUndeal1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -67778,29 +67360,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleCrossToBins1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -67870,29 +67452,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleCrossFromBins1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -67963,29 +67545,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMirrorToBins1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -68101,29 +67683,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleMirrorFromBins1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -68235,34 +67817,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleModulus1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 18368(CX), Z0
-	VMOVUPS 18432(CX), Z1
-	VMOVUPS 18752(CX), Z2
-	VMOVUPS 18816(CX), Z3
-	VMOVUPS 0(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 18368(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 18752(CX), Z2 \
+	VMOVUPS 18816(CX), Z3 \
+	VMOVUPS 0(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z5 \
 	VMOVUPS 64(SI), Z6 \
 	VSHUFF64X2 $0x88, Z6, Z5, Z7 \
@@ -68335,29 +67917,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePower1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 64(SI), Z1 \
 	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
@@ -68418,29 +68000,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleTakeReal1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 64(SI), Z1 \
 	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
@@ -68497,36 +68079,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoublePhase1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 18368(CX), Z0
-	VMOVUPS 18432(CX), Z1
-	VMOVUPS 18752(CX), Z2
-	VMOVUPS 18816(CX), Z3
-	VMOVUPS 18880(CX), Z4
-	VMOVUPS 3136(CX), Z5
-	VMOVUPS 18944(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 18368(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 18752(CX), Z2 \
+	VMOVUPS 18816(CX), Z3 \
+	VMOVUPS 18880(CX), Z4 \
+	VMOVUPS 3136(CX), Z5 \
+	VMOVUPS 18944(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z7 \
 	VMOVUPS 64(SI), Z8 \
 	VUNPCKLPD Z8, Z7, Z9 \
@@ -68605,37 +68187,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleSetModulus1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 18368(CX), Z0
-	VMOVUPS 18432(CX), Z1
-	VMOVUPS 18752(CX), Z2
-	VMOVUPS 18816(CX), Z3
-	VMOVUPS 18880(CX), Z4
-	VMOVUPS 3136(CX), Z5
-	VMOVUPS 18944(CX), Z6
-	VMOVUPS 3072(CX), Z7
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 18368(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 18752(CX), Z2 \
+	VMOVUPS 18816(CX), Z3 \
+	VMOVUPS 18880(CX), Z4 \
+	VMOVUPS 3136(CX), Z5 \
+	VMOVUPS 18944(CX), Z6 \
+	VMOVUPS 3072(CX), Z7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z8 \
 	VMOVUPS 64(SI), Z9 \
 	VUNPCKLPD Z9, Z8, Z10 \
@@ -68725,29 +68307,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWeight1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(BX), Z0 \
 	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
 	VPERMPD $0xd8, Z0, Z0 \
@@ -68810,30 +68392,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleWiden1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3136(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3136(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z1 \
 	VSHUFF64X2 $0xd8, Z1, Z1, Z1 \
 	VPERMPD $0xd8, Z1, Z1 \
@@ -68891,31 +68473,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRealModulus1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 18368(CX), Z0
-	VMOVUPS 3072(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 18368(CX), Z0 \
+	VMOVUPS 3072(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPXORD Z1, Z0, Z2 \
 	VMOVUPS 0(SI), Z3 \
 	VPANDD Z2, Z3, Z2 \
@@ -68971,29 +68553,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRealPower1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPD Z0, Z0, Z0 \
 	VMOVUPS Z0, 0(DI) \
@@ -69047,29 +68629,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRealProduct1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPD 0(BX), Z0, Z0 \
 	VMOVUPS Z0, 0(DI) \
@@ -69126,29 +68708,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512DoubleRealSum1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VADDPD 0(BX), Z0, Z0 \
 	VMOVUPS Z0, 0(DI) \
@@ -69203,3 +68785,281 @@ also: \
 	JMP share
 	BODY
 #undef BODY
+
+GLOBL ·avx512DoubleEntries(SB), RODATA, $2208
+DATA ·avx512DoubleEntries+0(SB)/8, $·avx512DoublePlain1(SB)
+DATA ·avx512DoubleEntries+8(SB)/8, $·avx512DoublePlain2(SB)
+DATA ·avx512DoubleEntries+16(SB)/8, $·avx512DoublePlain3(SB)
+DATA ·avx512DoubleEntries+24(SB)/8, $·avx512DoublePlain4(SB)
+DATA ·avx512DoubleEntries+32(SB)/8, $·avx512DoublePlain5(SB)
+DATA ·avx512DoubleEntries+40(SB)/8, $·avx512DoublePlain6(SB)
+DATA ·avx512DoubleEntries+48(SB)/8, $·avx512DoublePlain7(SB)
+DATA ·avx512DoubleEntries+56(SB)/8, $·avx512DoublePlain8(SB)
+DATA ·avx512DoubleEntries+64(SB)/8, $·avx512DoublePlain9(SB)
+DATA ·avx512DoubleEntries+72(SB)/8, $·avx512DoublePlain10(SB)
+DATA ·avx512DoubleEntries+80(SB)/8, $·avx512DoublePlain11(SB)
+DATA ·avx512DoubleEntries+88(SB)/8, $·avx512DoublePlain12(SB)
+DATA ·avx512DoubleEntries+96(SB)/8, $·avx512DoublePlain13(SB)
+DATA ·avx512DoubleEntries+104(SB)/8, $·avx512DoublePlain14(SB)
+DATA ·avx512DoubleEntries+112(SB)/8, $·avx512DoublePlain15(SB)
+DATA ·avx512DoubleEntries+120(SB)/8, $·avx512DoublePlain16(SB)
+DATA ·avx512DoubleEntries+128(SB)/8, $·avx512DoublePlain20(SB)
+DATA ·avx512DoubleEntries+136(SB)/8, $·avx512DoublePlain32(SB)
+DATA ·avx512DoubleEntries+144(SB)/8, $·avx512DoubleScaled1(SB)
+DATA ·avx512DoubleEntries+152(SB)/8, $·avx512DoubleScaled2(SB)
+DATA ·avx512DoubleEntries+160(SB)/8, $·avx512DoubleScaled3(SB)
+DATA ·avx512DoubleEntries+168(SB)/8, $·avx512DoubleScaled4(SB)
+DATA ·avx512DoubleEntries+176(SB)/8, $·avx512DoubleScaled5(SB)
+DATA ·avx512DoubleEntries+184(SB)/8, $·avx512DoubleScaled6(SB)
+DATA ·avx512DoubleEntries+192(SB)/8, $·avx512DoubleScaled7(SB)
+DATA ·avx512DoubleEntries+200(SB)/8, $·avx512DoubleScaled8(SB)
+DATA ·avx512DoubleEntries+208(SB)/8, $·avx512DoubleScaled9(SB)
+DATA ·avx512DoubleEntries+216(SB)/8, $·avx512DoubleScaled10(SB)
+DATA ·avx512DoubleEntries+224(SB)/8, $·avx512DoubleScaled11(SB)
+DATA ·avx512DoubleEntries+232(SB)/8, $·avx512DoubleScaled12(SB)
+DATA ·avx512DoubleEntries+240(SB)/8, $·avx512DoubleScaled13(SB)
+DATA ·avx512DoubleEntries+248(SB)/8, $·avx512DoubleScaled14(SB)
+DATA ·avx512DoubleEntries+256(SB)/8, $·avx512DoubleScaled15(SB)
+DATA ·avx512DoubleEntries+264(SB)/8, $·avx512DoubleScaled16(SB)
+DATA ·avx512DoubleEntries+272(SB)/8, $·avx512DoubleScaled20(SB)
+DATA ·avx512DoubleEntries+280(SB)/8, $·avx512DoubleScaled32(SB)
+DATA ·avx512DoubleEntries+288(SB)/8, $·avx512DoubleScaled17(SB)
+DATA ·avx512DoubleEntries+296(SB)/8, $·avx512DoubleScaled19(SB)
+DATA ·avx512DoubleEntries+304(SB)/8, $·avx512DoubleScaled23(SB)
+DATA ·avx512DoubleEntries+312(SB)/8, $·avx512DoubleScaled29(SB)
+DATA ·avx512DoubleEntries+320(SB)/8, $·avx512DoubleScaled31(SB)
+DATA ·avx512DoubleEntries+328(SB)/8, $·avx512DoubleDIT2(SB)
+DATA ·avx512DoubleEntries+336(SB)/8, $·avx512DoubleDIT3(SB)
+DATA ·avx512DoubleEntries+344(SB)/8, $·avx512DoubleDIT4(SB)
+DATA ·avx512DoubleEntries+352(SB)/8, $·avx512DoubleDIT5(SB)
+DATA ·avx512DoubleEntries+360(SB)/8, $·avx512DoubleDIT6(SB)
+DATA ·avx512DoubleEntries+368(SB)/8, $·avx512DoubleDIT7(SB)
+DATA ·avx512DoubleEntries+376(SB)/8, $·avx512DoubleDIT8(SB)
+DATA ·avx512DoubleEntries+384(SB)/8, $·avx512DoubleDIT9(SB)
+DATA ·avx512DoubleEntries+392(SB)/8, $·avx512DoubleDIT10(SB)
+DATA ·avx512DoubleEntries+400(SB)/8, $·avx512DoubleDIT11(SB)
+DATA ·avx512DoubleEntries+408(SB)/8, $·avx512DoubleDIT12(SB)
+DATA ·avx512DoubleEntries+416(SB)/8, $·avx512DoubleDIT13(SB)
+DATA ·avx512DoubleEntries+424(SB)/8, $·avx512DoubleDIT14(SB)
+DATA ·avx512DoubleEntries+432(SB)/8, $·avx512DoubleDIT15(SB)
+DATA ·avx512DoubleEntries+440(SB)/8, $·avx512DoubleDIT16(SB)
+DATA ·avx512DoubleEntries+448(SB)/8, $·avx512DoubleDIT20(SB)
+DATA ·avx512DoubleEntries+456(SB)/8, $·avx512DoubleDIT32(SB)
+DATA ·avx512DoubleEntries+464(SB)/8, $·avx512DoubleDIF2(SB)
+DATA ·avx512DoubleEntries+472(SB)/8, $·avx512DoubleDIF3(SB)
+DATA ·avx512DoubleEntries+480(SB)/8, $·avx512DoubleDIF4(SB)
+DATA ·avx512DoubleEntries+488(SB)/8, $·avx512DoubleDIF5(SB)
+DATA ·avx512DoubleEntries+496(SB)/8, $·avx512DoubleDIF6(SB)
+DATA ·avx512DoubleEntries+504(SB)/8, $·avx512DoubleDIF7(SB)
+DATA ·avx512DoubleEntries+512(SB)/8, $·avx512DoubleDIF8(SB)
+DATA ·avx512DoubleEntries+520(SB)/8, $·avx512DoubleDIF9(SB)
+DATA ·avx512DoubleEntries+528(SB)/8, $·avx512DoubleDIF10(SB)
+DATA ·avx512DoubleEntries+536(SB)/8, $·avx512DoubleDIF11(SB)
+DATA ·avx512DoubleEntries+544(SB)/8, $·avx512DoubleDIF12(SB)
+DATA ·avx512DoubleEntries+552(SB)/8, $·avx512DoubleDIF13(SB)
+DATA ·avx512DoubleEntries+560(SB)/8, $·avx512DoubleDIF14(SB)
+DATA ·avx512DoubleEntries+568(SB)/8, $·avx512DoubleDIF15(SB)
+DATA ·avx512DoubleEntries+576(SB)/8, $·avx512DoubleDIF16(SB)
+DATA ·avx512DoubleEntries+584(SB)/8, $·avx512DoubleConvolve6(SB)
+DATA ·avx512DoubleEntries+592(SB)/8, $·avx512DoubleConvolve9(SB)
+DATA ·avx512DoubleEntries+600(SB)/8, $·avx512DoubleConvolve10(SB)
+DATA ·avx512DoubleEntries+608(SB)/8, $·avx512DoubleConvolve11(SB)
+DATA ·avx512DoubleEntries+616(SB)/8, $·avx512DoubleConvolve12(SB)
+DATA ·avx512DoubleEntries+624(SB)/8, $·avx512DoubleConvolve13(SB)
+DATA ·avx512DoubleEntries+632(SB)/8, $·avx512DoubleConvolve14(SB)
+DATA ·avx512DoubleEntries+640(SB)/8, $·avx512DoubleConvolve15(SB)
+DATA ·avx512DoubleEntries+648(SB)/8, $·avx512DoubleConvolve16(SB)
+DATA ·avx512DoubleEntries+656(SB)/8, $·avx512DoubleConvolve17(SB)
+DATA ·avx512DoubleEntries+664(SB)/8, $·avx512DoubleConvolve19(SB)
+DATA ·avx512DoubleEntries+672(SB)/8, $·avx512DoubleConvolve23(SB)
+DATA ·avx512DoubleEntries+680(SB)/8, $·avx512DoubleConvolve29(SB)
+DATA ·avx512DoubleEntries+688(SB)/8, $·avx512DoubleConvolve31(SB)
+DATA ·avx512DoubleEntries+696(SB)/8, $·avx512DoubleConvolveLanes4(SB)
+DATA ·avx512DoubleEntries+704(SB)/8, $·avx512DoubleConvolveLanes8(SB)
+DATA ·avx512DoubleEntries+712(SB)/8, $·avx512DoubleConvolveLanes9(SB)
+DATA ·avx512DoubleEntries+720(SB)/8, $·avx512DoubleConvolveLanes10(SB)
+DATA ·avx512DoubleEntries+728(SB)/8, $·avx512DoubleConvolveLanes12(SB)
+DATA ·avx512DoubleEntries+736(SB)/8, $·avx512DoubleConvolveLanes15(SB)
+DATA ·avx512DoubleEntries+744(SB)/8, $·avx512DoubleConvolveLanes16(SB)
+DATA ·avx512DoubleEntries+752(SB)/8, $·avx512DoubleDIFTranspose4(SB)
+DATA ·avx512DoubleEntries+760(SB)/8, $·avx512DoubleDIFTranspose5(SB)
+DATA ·avx512DoubleEntries+768(SB)/8, $·avx512DoubleDIFTranspose6(SB)
+DATA ·avx512DoubleEntries+776(SB)/8, $·avx512DoubleDIFTranspose7(SB)
+DATA ·avx512DoubleEntries+784(SB)/8, $·avx512DoubleDIFTranspose8(SB)
+DATA ·avx512DoubleEntries+792(SB)/8, $·avx512DoubleDIFTranspose9(SB)
+DATA ·avx512DoubleEntries+800(SB)/8, $·avx512DoubleDIFTranspose10(SB)
+DATA ·avx512DoubleEntries+808(SB)/8, $·avx512DoubleDIFTranspose11(SB)
+DATA ·avx512DoubleEntries+816(SB)/8, $·avx512DoubleDIFTranspose12(SB)
+DATA ·avx512DoubleEntries+824(SB)/8, $·avx512DoubleDIFTranspose13(SB)
+DATA ·avx512DoubleEntries+832(SB)/8, $·avx512DoubleDIFTranspose14(SB)
+DATA ·avx512DoubleEntries+840(SB)/8, $·avx512DoubleDIFTranspose15(SB)
+DATA ·avx512DoubleEntries+848(SB)/8, $·avx512DoubleDIFTranspose16(SB)
+DATA ·avx512DoubleEntries+856(SB)/8, $·avx512DoubleDIFTranspose20(SB)
+DATA ·avx512DoubleEntries+864(SB)/8, $·avx512DoubleDIFTranspose32(SB)
+DATA ·avx512DoubleEntries+872(SB)/8, $·avx512DoubleRows4(SB)
+DATA ·avx512DoubleEntries+880(SB)/8, $·avx512DoubleRows5(SB)
+DATA ·avx512DoubleEntries+888(SB)/8, $·avx512DoubleRows6(SB)
+DATA ·avx512DoubleEntries+896(SB)/8, $·avx512DoubleRows7(SB)
+DATA ·avx512DoubleEntries+904(SB)/8, $·avx512DoubleRows8(SB)
+DATA ·avx512DoubleEntries+912(SB)/8, $·avx512DoubleRows9(SB)
+DATA ·avx512DoubleEntries+920(SB)/8, $·avx512DoubleRows10(SB)
+DATA ·avx512DoubleEntries+928(SB)/8, $·avx512DoubleRows11(SB)
+DATA ·avx512DoubleEntries+936(SB)/8, $·avx512DoubleRows12(SB)
+DATA ·avx512DoubleEntries+944(SB)/8, $·avx512DoubleRows13(SB)
+DATA ·avx512DoubleEntries+952(SB)/8, $·avx512DoubleRows14(SB)
+DATA ·avx512DoubleEntries+960(SB)/8, $·avx512DoubleRows15(SB)
+DATA ·avx512DoubleEntries+968(SB)/8, $·avx512DoubleRows16(SB)
+DATA ·avx512DoubleEntries+976(SB)/8, $·avx512DoubleRows20(SB)
+DATA ·avx512DoubleEntries+984(SB)/8, $·avx512DoubleRows32(SB)
+DATA ·avx512DoubleEntries+992(SB)/8, $·avx512DoubleScaledRows4(SB)
+DATA ·avx512DoubleEntries+1000(SB)/8, $·avx512DoubleScaledRows5(SB)
+DATA ·avx512DoubleEntries+1008(SB)/8, $·avx512DoubleScaledRows6(SB)
+DATA ·avx512DoubleEntries+1016(SB)/8, $·avx512DoubleScaledRows7(SB)
+DATA ·avx512DoubleEntries+1024(SB)/8, $·avx512DoubleScaledRows8(SB)
+DATA ·avx512DoubleEntries+1032(SB)/8, $·avx512DoubleScaledRows9(SB)
+DATA ·avx512DoubleEntries+1040(SB)/8, $·avx512DoubleScaledRows10(SB)
+DATA ·avx512DoubleEntries+1048(SB)/8, $·avx512DoubleScaledRows11(SB)
+DATA ·avx512DoubleEntries+1056(SB)/8, $·avx512DoubleScaledRows12(SB)
+DATA ·avx512DoubleEntries+1064(SB)/8, $·avx512DoubleScaledRows13(SB)
+DATA ·avx512DoubleEntries+1072(SB)/8, $·avx512DoubleScaledRows14(SB)
+DATA ·avx512DoubleEntries+1080(SB)/8, $·avx512DoubleScaledRows15(SB)
+DATA ·avx512DoubleEntries+1088(SB)/8, $·avx512DoubleScaledRows16(SB)
+DATA ·avx512DoubleEntries+1096(SB)/8, $·avx512DoubleScaledRows20(SB)
+DATA ·avx512DoubleEntries+1104(SB)/8, $·avx512DoubleScaledRows32(SB)
+DATA ·avx512DoubleEntries+1112(SB)/8, $·avx512DoubleTranspose1(SB)
+DATA ·avx512DoubleEntries+1120(SB)/8, $·avx512DoubleTwiddleTranspose1(SB)
+DATA ·avx512DoubleEntries+1128(SB)/8, $·avx512DoubleMultiply1(SB)
+DATA ·avx512DoubleEntries+1136(SB)/8, $·avx512DoubleMultiplyLanes1(SB)
+DATA ·avx512DoubleEntries+1144(SB)/8, $·avx512DoublePick2(SB)
+DATA ·avx512DoubleEntries+1152(SB)/8, $·avx512DoublePlace1(SB)
+DATA ·avx512DoubleEntries+1160(SB)/8, $·avx512DoublePlace2(SB)
+DATA ·avx512DoubleEntries+1168(SB)/8, $·avx512DoubleNegate1(SB)
+DATA ·avx512DoubleEntries+1176(SB)/8, $·avx512DoubleZero1(SB)
+DATA ·avx512DoubleEntries+1184(SB)/8, $·avx512DoubleBurn1(SB)
+DATA ·avx512DoubleEntries+1192(SB)/8, $·avx512DoublePack1(SB)
+DATA ·avx512DoubleEntries+1200(SB)/8, $·avx512DoubleUnpack1(SB)
+DATA ·avx512DoubleEntries+1208(SB)/8, $·avx512DoubleRealParts1(SB)
+DATA ·avx512DoubleEntries+1216(SB)/8, $·avx512DoubleUntangle1(SB)
+DATA ·avx512DoubleEntries+1224(SB)/8, $·avx512DoubleUntangleLanes1(SB)
+DATA ·avx512DoubleEntries+1232(SB)/8, $·avx512DoubleSeparate1(SB)
+DATA ·avx512DoubleEntries+1240(SB)/8, $·avx512DoubleSeparateLanes1(SB)
+DATA ·avx512DoubleEntries+1248(SB)/8, $·avx512DoubleCombine1(SB)
+DATA ·avx512DoubleEntries+1256(SB)/8, $·avx512DoubleCombineLanes1(SB)
+DATA ·avx512DoubleEntries+1264(SB)/8, $·avx512DoubleWholeRow8(SB)
+DATA ·avx512DoubleEntries+1272(SB)/8, $·avx512DoubleWholeRow12(SB)
+DATA ·avx512DoubleEntries+1280(SB)/8, $·avx512DoubleWholeRow16(SB)
+DATA ·avx512DoubleEntries+1288(SB)/8, $·avx512DoubleWholeRow20(SB)
+DATA ·avx512DoubleEntries+1296(SB)/8, $·avx512DoubleWholeRow24(SB)
+DATA ·avx512DoubleEntries+1304(SB)/8, $·avx512DoubleWholeRow28(SB)
+DATA ·avx512DoubleEntries+1312(SB)/8, $·avx512DoubleWholeRow32(SB)
+DATA ·avx512DoubleEntries+1320(SB)/8, $·avx512DoubleScaledWholeRow8(SB)
+DATA ·avx512DoubleEntries+1328(SB)/8, $·avx512DoubleScaledWholeRow12(SB)
+DATA ·avx512DoubleEntries+1336(SB)/8, $·avx512DoubleScaledWholeRow16(SB)
+DATA ·avx512DoubleEntries+1344(SB)/8, $·avx512DoubleScaledWholeRow20(SB)
+DATA ·avx512DoubleEntries+1352(SB)/8, $·avx512DoubleScaledWholeRow24(SB)
+DATA ·avx512DoubleEntries+1360(SB)/8, $·avx512DoubleScaledWholeRow28(SB)
+DATA ·avx512DoubleEntries+1368(SB)/8, $·avx512DoubleScaledWholeRow32(SB)
+DATA ·avx512DoubleEntries+1376(SB)/8, $·avx512DoubleWholeRealRow8(SB)
+DATA ·avx512DoubleEntries+1384(SB)/8, $·avx512DoubleWholeRealRow12(SB)
+DATA ·avx512DoubleEntries+1392(SB)/8, $·avx512DoubleWholeRealRow16(SB)
+DATA ·avx512DoubleEntries+1400(SB)/8, $·avx512DoubleWholeRealRow20(SB)
+DATA ·avx512DoubleEntries+1408(SB)/8, $·avx512DoubleWholeRealRow24(SB)
+DATA ·avx512DoubleEntries+1416(SB)/8, $·avx512DoubleWholeRealRow28(SB)
+DATA ·avx512DoubleEntries+1424(SB)/8, $·avx512DoubleWholeRealRow32(SB)
+DATA ·avx512DoubleEntries+1432(SB)/8, $·avx512DoublePaddedScaled2(SB)
+DATA ·avx512DoubleEntries+1440(SB)/8, $·avx512DoublePaddedScaled4(SB)
+DATA ·avx512DoubleEntries+1448(SB)/8, $·avx512DoublePaddedScaled6(SB)
+DATA ·avx512DoubleEntries+1456(SB)/8, $·avx512DoublePaddedScaled8(SB)
+DATA ·avx512DoubleEntries+1464(SB)/8, $·avx512DoublePaddedScaled10(SB)
+DATA ·avx512DoubleEntries+1472(SB)/8, $·avx512DoublePaddedScaled12(SB)
+DATA ·avx512DoubleEntries+1480(SB)/8, $·avx512DoublePaddedScaled14(SB)
+DATA ·avx512DoubleEntries+1488(SB)/8, $·avx512DoublePaddedScaled16(SB)
+DATA ·avx512DoubleEntries+1496(SB)/8, $·avx512DoublePaddedScaled20(SB)
+DATA ·avx512DoubleEntries+1504(SB)/8, $·avx512DoublePaddedScaled32(SB)
+DATA ·avx512DoubleEntries+1512(SB)/8, $·avx512DoublePaddedDIFTranspose4(SB)
+DATA ·avx512DoubleEntries+1520(SB)/8, $·avx512DoublePaddedDIFTranspose6(SB)
+DATA ·avx512DoubleEntries+1528(SB)/8, $·avx512DoublePaddedDIFTranspose8(SB)
+DATA ·avx512DoubleEntries+1536(SB)/8, $·avx512DoublePaddedDIFTranspose10(SB)
+DATA ·avx512DoubleEntries+1544(SB)/8, $·avx512DoublePaddedDIFTranspose12(SB)
+DATA ·avx512DoubleEntries+1552(SB)/8, $·avx512DoublePaddedDIFTranspose14(SB)
+DATA ·avx512DoubleEntries+1560(SB)/8, $·avx512DoublePaddedDIFTranspose16(SB)
+DATA ·avx512DoubleEntries+1568(SB)/8, $·avx512DoublePaddedDIFTranspose20(SB)
+DATA ·avx512DoubleEntries+1576(SB)/8, $·avx512DoublePaddedDIFTranspose32(SB)
+DATA ·avx512DoubleEntries+1584(SB)/8, $·avx512DoublePaddedWholeRow8(SB)
+DATA ·avx512DoubleEntries+1592(SB)/8, $·avx512DoublePaddedWholeRow12(SB)
+DATA ·avx512DoubleEntries+1600(SB)/8, $·avx512DoublePaddedWholeRow16(SB)
+DATA ·avx512DoubleEntries+1608(SB)/8, $·avx512DoublePaddedWholeRow20(SB)
+DATA ·avx512DoubleEntries+1616(SB)/8, $·avx512DoublePaddedWholeRow24(SB)
+DATA ·avx512DoubleEntries+1624(SB)/8, $·avx512DoublePaddedWholeRow28(SB)
+DATA ·avx512DoubleEntries+1632(SB)/8, $·avx512DoublePaddedWholeRow32(SB)
+DATA ·avx512DoubleEntries+1640(SB)/8, $·avx512DoubleToBins1(SB)
+DATA ·avx512DoubleEntries+1648(SB)/8, $·avx512DoubleToBins2(SB)
+DATA ·avx512DoubleEntries+1656(SB)/8, $·avx512DoubleFromBins1(SB)
+DATA ·avx512DoubleEntries+1664(SB)/8, $·avx512DoubleFromBins2(SB)
+DATA ·avx512DoubleEntries+1672(SB)/8, $·avx512DoubleTransposeReals1(SB)
+DATA ·avx512DoubleEntries+1680(SB)/8, $·avx512DoubleMatrix2(SB)
+DATA ·avx512DoubleEntries+1688(SB)/8, $·avx512DoubleMatrix3(SB)
+DATA ·avx512DoubleEntries+1696(SB)/8, $·avx512DoubleMatrix4(SB)
+DATA ·avx512DoubleEntries+1704(SB)/8, $·avx512DoubleMatrix5(SB)
+DATA ·avx512DoubleEntries+1712(SB)/8, $·avx512DoubleMatrix6(SB)
+DATA ·avx512DoubleEntries+1720(SB)/8, $·avx512DoubleMatrix7(SB)
+DATA ·avx512DoubleEntries+1728(SB)/8, $·avx512DoubleMatrix8(SB)
+DATA ·avx512DoubleEntries+1736(SB)/8, $·avx512DoubleMatrix9(SB)
+DATA ·avx512DoubleEntries+1744(SB)/8, $·avx512DoubleMatrix12(SB)
+DATA ·avx512DoubleEntries+1752(SB)/8, $·avx512DoubleMatrix16(SB)
+DATA ·avx512DoubleEntries+1760(SB)/8, $·avx512DoubleTransposedMatrix2(SB)
+DATA ·avx512DoubleEntries+1768(SB)/8, $·avx512DoubleTransposedMatrix3(SB)
+DATA ·avx512DoubleEntries+1776(SB)/8, $·avx512DoubleTransposedMatrix4(SB)
+DATA ·avx512DoubleEntries+1784(SB)/8, $·avx512DoubleTransposedMatrix5(SB)
+DATA ·avx512DoubleEntries+1792(SB)/8, $·avx512DoubleTransposedMatrix6(SB)
+DATA ·avx512DoubleEntries+1800(SB)/8, $·avx512DoubleTransposedMatrix7(SB)
+DATA ·avx512DoubleEntries+1808(SB)/8, $·avx512DoubleTransposedMatrix8(SB)
+DATA ·avx512DoubleEntries+1816(SB)/8, $·avx512DoubleTransposedMatrix9(SB)
+DATA ·avx512DoubleEntries+1824(SB)/8, $·avx512DoubleTransposedMatrix12(SB)
+DATA ·avx512DoubleEntries+1832(SB)/8, $·avx512DoubleTransposedMatrix16(SB)
+DATA ·avx512DoubleEntries+1840(SB)/8, $·avx512DoubleMatrixRows8(SB)
+DATA ·avx512DoubleEntries+1848(SB)/8, $·avx512DoubleMatrixRows16(SB)
+DATA ·avx512DoubleEntries+1856(SB)/8, $·avx512DoubleTransposedMatrixRows8(SB)
+DATA ·avx512DoubleEntries+1864(SB)/8, $·avx512DoubleTransposedMatrixRows16(SB)
+DATA ·avx512DoubleEntries+1872(SB)/8, $·avx512DoubleGather1(SB)
+DATA ·avx512DoubleEntries+1880(SB)/8, $·avx512DoubleGather2(SB)
+DATA ·avx512DoubleEntries+1888(SB)/8, $·avx512DoubleGather4(SB)
+DATA ·avx512DoubleEntries+1896(SB)/8, $·avx512DoubleGather5(SB)
+DATA ·avx512DoubleEntries+1904(SB)/8, $·avx512DoubleGather6(SB)
+DATA ·avx512DoubleEntries+1912(SB)/8, $·avx512DoubleGather8(SB)
+DATA ·avx512DoubleEntries+1920(SB)/8, $·avx512DoubleGather9(SB)
+DATA ·avx512DoubleEntries+1928(SB)/8, $·avx512DoubleGather16(SB)
+DATA ·avx512DoubleEntries+1936(SB)/8, $·avx512DoubleGather32(SB)
+DATA ·avx512DoubleEntries+1944(SB)/8, $·avx512DoubleScatter1(SB)
+DATA ·avx512DoubleEntries+1952(SB)/8, $·avx512DoubleScatter2(SB)
+DATA ·avx512DoubleEntries+1960(SB)/8, $·avx512DoubleScatter4(SB)
+DATA ·avx512DoubleEntries+1968(SB)/8, $·avx512DoubleScatter5(SB)
+DATA ·avx512DoubleEntries+1976(SB)/8, $·avx512DoubleScatter6(SB)
+DATA ·avx512DoubleEntries+1984(SB)/8, $·avx512DoubleScatter8(SB)
+DATA ·avx512DoubleEntries+1992(SB)/8, $·avx512DoubleScatter9(SB)
+DATA ·avx512DoubleEntries+2000(SB)/8, $·avx512DoubleScatter16(SB)
+DATA ·avx512DoubleEntries+2008(SB)/8, $·avx512DoubleScatter32(SB)
+DATA ·avx512DoubleEntries+2016(SB)/8, $·avx512DoubleMirrorGather1(SB)
+DATA ·avx512DoubleEntries+2024(SB)/8, $·avx512DoubleMirrorGather4(SB)
+DATA ·avx512DoubleEntries+2032(SB)/8, $·avx512DoubleMirrorGather8(SB)
+DATA ·avx512DoubleEntries+2040(SB)/8, $·avx512DoubleMirrorScatter1(SB)
+DATA ·avx512DoubleEntries+2048(SB)/8, $·avx512DoubleMirrorScatter4(SB)
+DATA ·avx512DoubleEntries+2056(SB)/8, $·avx512DoubleMirrorScatter8(SB)
+DATA ·avx512DoubleEntries+2064(SB)/8, $·avx512DoubleDeal1(SB)
+DATA ·avx512DoubleEntries+2072(SB)/8, $·avx512DoubleDeal2(SB)
+DATA ·avx512DoubleEntries+2080(SB)/8, $·avx512DoubleUndeal1(SB)
+DATA ·avx512DoubleEntries+2088(SB)/8, $·avx512DoubleCrossToBins1(SB)
+DATA ·avx512DoubleEntries+2096(SB)/8, $·avx512DoubleCrossFromBins1(SB)
+DATA ·avx512DoubleEntries+2104(SB)/8, $·avx512DoubleMirrorToBins1(SB)
+DATA ·avx512DoubleEntries+2112(SB)/8, $·avx512DoubleMirrorFromBins1(SB)
+DATA ·avx512DoubleEntries+2120(SB)/8, $·avx512DoubleModulus1(SB)
+DATA ·avx512DoubleEntries+2128(SB)/8, $·avx512DoublePower1(SB)
+DATA ·avx512DoubleEntries+2136(SB)/8, $·avx512DoubleTakeReal1(SB)
+DATA ·avx512DoubleEntries+2144(SB)/8, $·avx512DoublePhase1(SB)
+DATA ·avx512DoubleEntries+2152(SB)/8, $·avx512DoubleSetModulus1(SB)
+DATA ·avx512DoubleEntries+2160(SB)/8, $·avx512DoubleWeight1(SB)
+DATA ·avx512DoubleEntries+2168(SB)/8, $·avx512DoubleWiden1(SB)
+DATA ·avx512DoubleEntries+2176(SB)/8, $·avx512DoubleRealModulus1(SB)
+DATA ·avx512DoubleEntries+2184(SB)/8, $·avx512DoubleRealPower1(SB)
+DATA ·avx512DoubleEntries+2192(SB)/8, $·avx512DoubleRealProduct1(SB)
+DATA ·avx512DoubleEntries+2200(SB)/8, $·avx512DoubleRealSum1(SB)

@@ -2,33 +2,35 @@
 
 //go:build amd64 && !purego
 
+#include "textflag.h"
+
 TEXT ·avx512SinglePlain1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS Z0, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -47,15 +49,12 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
-	PREFETCHT0 0(SI)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
+	PREFETCHT0 0(SI) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -89,32 +88,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VADDPS Z1, Z0, Z2 \
@@ -137,16 +136,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -180,34 +176,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain3(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VMOVUPS 0(SI)(R8*2), Z3 \
 	VADDPS Z3, Z2, Z4 \
@@ -238,17 +234,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -282,33 +275,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VADDPS Z2, Z1, Z3 \
@@ -343,18 +336,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -388,36 +378,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z4 \
 	VMOVUPS 0(SI)(R8*4), Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -466,19 +456,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -512,34 +499,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPS Z3, Z2, Z4 \
@@ -592,21 +579,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -640,38 +624,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z6 \
 	VMOVUPS 0(SI)(R9*2), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -744,9 +728,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -754,12 +738,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -793,34 +774,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPS Z3, Z2, Z4 \
@@ -891,9 +872,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -902,12 +883,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -941,42 +919,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VMOVUPS 0(SI)(R9*2), Z11 \
 	VADDPS Z11, Z10, Z12 \
@@ -1075,9 +1053,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1087,12 +1065,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1126,36 +1101,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VMOVUPS 0(SI)(R8*8), Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -1250,9 +1225,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1264,12 +1239,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1303,42 +1275,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 1984(CX), Z0
-	VMOVUPS 1408(CX), Z1
-	VMOVUPS 1472(CX), Z2
-	VMOVUPS 1536(CX), Z3
-	VMOVUPS 1600(CX), Z4
-	VMOVUPS 1664(CX), Z5
-	VMOVUPS 1728(CX), Z6
-	VMOVUPS 1792(CX), Z7
-	VMOVUPS 1856(CX), Z8
-	VMOVUPS 1920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 1984(CX), Z0 \
+	VMOVUPS 1408(CX), Z1 \
+	VMOVUPS 1472(CX), Z2 \
+	VMOVUPS 1536(CX), Z3 \
+	VMOVUPS 1600(CX), Z4 \
+	VMOVUPS 1664(CX), Z5 \
+	VMOVUPS 1728(CX), Z6 \
+	VMOVUPS 1792(CX), Z7 \
+	VMOVUPS 1856(CX), Z8 \
+	VMOVUPS 1920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z10 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Z11 \
@@ -1469,9 +1441,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1484,12 +1456,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1523,35 +1492,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VMOVUPS 0(SI)(R8*8), Z4 \
 	VADDPS Z4, Z3, Z5 \
@@ -1658,9 +1627,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1674,12 +1643,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1713,40 +1679,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 2752(CX), Z0
-	VMOVUPS 2048(CX), Z1
-	VMOVUPS 2112(CX), Z2
-	VMOVUPS 2176(CX), Z3
-	VMOVUPS 2240(CX), Z4
-	VMOVUPS 2304(CX), Z5
-	VMOVUPS 2368(CX), Z6
-	VMOVUPS 2432(CX), Z7
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 2752(CX), Z0 \
+	VMOVUPS 2048(CX), Z1 \
+	VMOVUPS 2112(CX), Z2 \
+	VMOVUPS 2176(CX), Z3 \
+	VMOVUPS 2240(CX), Z4 \
+	VMOVUPS 2304(CX), Z5 \
+	VMOVUPS 2368(CX), Z6 \
+	VMOVUPS 2432(CX), Z7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z8 \
 	VMOVUPS 0(SI)(R9*4), Z9 \
 	VADDPS Z9, Z8, Z10 \
@@ -1911,9 +1877,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -1928,12 +1894,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -1967,38 +1930,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -2143,9 +2106,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2162,12 +2125,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2201,38 +2161,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -2391,9 +2351,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2411,12 +2371,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2450,38 +2407,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*8), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -2643,9 +2600,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2664,12 +2621,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -2703,37 +2657,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Z5 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z6 \
@@ -2939,9 +2893,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -2965,12 +2919,9 @@ srcAhead:
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R15)(R8*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3004,32 +2955,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlain32(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z1 \
@@ -3433,9 +3384,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -3474,12 +3425,9 @@ srcAhead:
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R14)(R8*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3513,37 +3461,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z1 \
 	VMOVUPS Z1, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -3562,15 +3510,12 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
-	PREFETCHT0 0(SI)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
+	PREFETCHT0 0(SI) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3604,37 +3549,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z1 \
 	VMULPS 0(SI)(R8*1), Z0, Z2 \
 	VADDPS Z2, Z1, Z3 \
@@ -3657,16 +3602,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3700,39 +3642,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled3(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z3 \
 	VMULPS 0(SI)(R8*1), Z0, Z4 \
 	VMULPS 0(SI)(R8*2), Z0, Z5 \
@@ -3763,17 +3705,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3807,38 +3746,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z2 \
 	VMULPS 0(SI)(R8*2), Z0, Z3 \
 	VADDPS Z3, Z2, Z4 \
@@ -3873,18 +3812,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -3918,41 +3854,41 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z5 \
 	VMULPS 0(SI)(R8*1), Z0, Z6 \
 	VMULPS 0(SI)(R8*4), Z0, Z7 \
@@ -4001,19 +3937,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4047,39 +3980,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z3 \
 	VMULPS 0(SI)(R8*2), Z0, Z4 \
 	VMULPS 0(SI)(R8*4), Z0, Z5 \
@@ -4132,21 +4065,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4180,43 +4110,43 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 768(CX), Z1
-	VMOVUPS 448(CX), Z2
-	VMOVUPS 512(CX), Z3
-	VMOVUPS 576(CX), Z4
-	VMOVUPS 640(CX), Z5
-	VMOVUPS 704(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 768(CX), Z1 \
+	VMOVUPS 448(CX), Z2 \
+	VMOVUPS 512(CX), Z3 \
+	VMOVUPS 576(CX), Z4 \
+	VMOVUPS 640(CX), Z5 \
+	VMOVUPS 704(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z7 \
 	VMULPS 0(SI)(R8*1), Z0, Z8 \
 	VMULPS 0(SI)(R9*2), Z0, Z9 \
@@ -4289,9 +4219,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4299,12 +4229,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4338,39 +4265,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 832(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z3 \
 	VMULPS 0(SI)(R8*4), Z0, Z4 \
 	VADDPS Z4, Z3, Z5 \
@@ -4441,9 +4368,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4452,12 +4379,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4491,47 +4415,47 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 0(CX), Z2
-	VMOVUPS 1216(CX), Z3
-	VMOVUPS 960(CX), Z4
-	VMOVUPS 1024(CX), Z5
-	VMOVUPS 1088(CX), Z6
-	VMOVUPS 1152(CX), Z7
-	VMOVUPS 1344(CX), Z8
-	VMOVUPS 896(CX), Z9
-	VMOVUPS 1280(CX), Z10
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	VMOVUPS 1216(CX), Z3 \
+	VMOVUPS 960(CX), Z4 \
+	VMOVUPS 1024(CX), Z5 \
+	VMOVUPS 1088(CX), Z6 \
+	VMOVUPS 1152(CX), Z7 \
+	VMOVUPS 1344(CX), Z8 \
+	VMOVUPS 896(CX), Z9 \
+	VMOVUPS 1280(CX), Z10 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z11 \
 	VMULPS 0(SI)(R9*1), Z0, Z12 \
 	VMULPS 0(SI)(R9*2), Z0, Z13 \
@@ -4630,9 +4554,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4642,12 +4566,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4681,41 +4602,41 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z5 \
 	VMULPS 0(SI)(R8*2), Z0, Z6 \
 	VMULPS 0(SI)(R8*8), Z0, Z7 \
@@ -4810,9 +4731,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -4824,12 +4745,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -4863,47 +4781,47 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 1984(CX), Z1
-	VMOVUPS 1408(CX), Z2
-	VMOVUPS 1472(CX), Z3
-	VMOVUPS 1536(CX), Z4
-	VMOVUPS 1600(CX), Z5
-	VMOVUPS 1664(CX), Z6
-	VMOVUPS 1728(CX), Z7
-	VMOVUPS 1792(CX), Z8
-	VMOVUPS 1856(CX), Z9
-	VMOVUPS 1920(CX), Z10
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 1984(CX), Z1 \
+	VMOVUPS 1408(CX), Z2 \
+	VMOVUPS 1472(CX), Z3 \
+	VMOVUPS 1536(CX), Z4 \
+	VMOVUPS 1600(CX), Z5 \
+	VMOVUPS 1664(CX), Z6 \
+	VMOVUPS 1728(CX), Z7 \
+	VMOVUPS 1792(CX), Z8 \
+	VMOVUPS 1856(CX), Z9 \
+	VMOVUPS 1920(CX), Z10 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z11 \
 	VMULPS 0(SI)(R8*1), Z0, Z12 \
 	LEAQ 0(SI)(R8*8), R13 \
@@ -5034,9 +4952,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5049,12 +4967,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5088,40 +5003,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 0(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z4 \
 	VMULPS 0(SI)(R8*4), Z0, Z5 \
 	VMULPS 0(SI)(R8*8), Z0, Z6 \
@@ -5228,9 +5143,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5244,12 +5159,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5283,44 +5195,44 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 2752(CX), Z1
-	VMOVUPS 2048(CX), Z2
-	VMOVUPS 2112(CX), Z3
-	VMOVUPS 2176(CX), Z4
-	VMOVUPS 2240(CX), Z5
-	VMOVUPS 2304(CX), Z6
-	VMOVUPS 2368(CX), Z7
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 2752(CX), Z1 \
+	VMOVUPS 2048(CX), Z2 \
+	VMOVUPS 2112(CX), Z3 \
+	VMOVUPS 2176(CX), Z4 \
+	VMOVUPS 2240(CX), Z5 \
+	VMOVUPS 2304(CX), Z6 \
+	VMOVUPS 2368(CX), Z7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z8 \
 	VMULPS 0(SI)(R8*1), Z0, Z9 \
 	VMULPS 0(SI)(R9*4), Z0, Z10 \
@@ -5485,9 +5397,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5502,12 +5414,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5541,43 +5450,43 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 768(CX), Z1
-	VMOVUPS 448(CX), Z2
-	VMOVUPS 512(CX), Z3
-	VMOVUPS 576(CX), Z4
-	VMOVUPS 640(CX), Z5
-	VMOVUPS 704(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 768(CX), Z1 \
+	VMOVUPS 448(CX), Z2 \
+	VMOVUPS 512(CX), Z3 \
+	VMOVUPS 576(CX), Z4 \
+	VMOVUPS 640(CX), Z5 \
+	VMOVUPS 704(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z7 \
 	VMULPS 0(SI)(R8*2), Z0, Z8 \
 	VMULPS 0(SI)(R9*4), Z0, Z9 \
@@ -5722,9 +5631,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5741,12 +5650,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -5780,43 +5686,43 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 64(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 320(CX), Z5
-	VMOVUPS 0(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 64(CX), Z2 \
+	VMOVUPS 192(CX), Z3 \
+	VMOVUPS 256(CX), Z4 \
+	VMOVUPS 320(CX), Z5 \
+	VMOVUPS 0(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z7 \
 	VMULPS 0(SI)(R9*1), Z0, Z8 \
 	VMULPS 0(SI)(R9*4), Z0, Z9 \
@@ -5975,9 +5881,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -5995,12 +5901,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -6034,43 +5937,43 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 2816(CX), Z3
-	VMOVUPS 2880(CX), Z4
-	VMOVUPS 2944(CX), Z5
-	VMOVUPS 3008(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 2816(CX), Z3 \
+	VMOVUPS 2880(CX), Z4 \
+	VMOVUPS 2944(CX), Z5 \
+	VMOVUPS 3008(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z1, Z7 \
 	VMULPS 0(SI)(R8*8), Z1, Z8 \
 	VADDPS Z8, Z7, Z9 \
@@ -6232,9 +6135,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -6253,12 +6156,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -6292,42 +6192,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 320(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 192(CX), Z3 \
+	VMOVUPS 256(CX), Z4 \
+	VMOVUPS 320(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z6 \
 	VMULPS 0(SI)(R8*4), Z0, Z7 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -6534,9 +6434,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -6560,12 +6460,9 @@ srcAhead:
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R15)(R8*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -6599,38 +6496,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled32(SB), 0, $336-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z1, Z2 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMULPS 0(R13)(R8*4), Z1, Z3 \
@@ -7038,9 +6935,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -7079,12 +6976,9 @@ srcAhead:
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R14)(R8*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -7118,40 +7012,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled17(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 4672(CX), Z1
-	VMOVUPS 3712(CX), Z2
-	VMOVUPS 3776(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 4672(CX), Z1 \
+	VMOVUPS 3712(CX), Z2 \
+	VMOVUPS 3776(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z4 \
 	VMULPS 0(SI)(R8*1), Z0, Z5 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -7398,9 +7292,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -7420,12 +7314,9 @@ srcAhead:
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
 	PREFETCHT0 0(R15)(R9*1) \
-	PREFETCHT0 0(R13)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -7459,38 +7350,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled19(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 5824(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 5824(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z2 \
 	VMULPS 0(SI)(R8*1), Z0, Z3 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -7785,9 +7676,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -7810,12 +7701,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*4) \
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R15)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -7849,37 +7737,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled23(SB), 0, $464-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z1 \
 	VMULPS 0(SI)(R8*1), Z0, Z2 \
 	LEAQ 0(SI)(R9*4), R13 \
@@ -8291,9 +8179,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -8321,12 +8209,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*4) \
 	LEAQ 0(R15)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(R15)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -8360,37 +8245,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled29(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI)(R8*1), Z0, Z1 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMULPS 0(R13)(R8*4), Z0, Z2 \
@@ -9041,9 +8926,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -9078,12 +8963,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(R15)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -9117,37 +8999,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaled31(SB), 0, $272-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI)(R8*1), Z0, Z1 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMULPS 0(R13)(R8*4), Z0, Z2 \
@@ -9866,9 +9748,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -9906,12 +9788,9 @@ srcAhead:
 	PREFETCHT0 0(R15)(R9*4) \
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R14)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -9945,32 +9824,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Z0 \
 	VSHUFPS $0xb1, Z0, Z0, Z1 \
 	VMULPS.BCST 4(BX), Z1, Z1 \
@@ -9999,16 +9878,13 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
-	PREFETCHT0 0(DI)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10042,34 +9918,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT3(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VSHUFPS $0xb1, Z2, Z2, Z3 \
 	VMULPS.BCST 4(BX), Z3, Z3 \
@@ -10109,17 +9985,14 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
-	PREFETCHT0 0(DI)(R10*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10153,33 +10026,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Z1 \
 	VSHUFPS $0xb1, Z1, Z1, Z2 \
 	VMULPS.BCST 12(BX), Z2, Z2 \
@@ -10226,18 +10099,15 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
-	PREFETCHT0 0(DI)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10271,36 +10141,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Z4 \
 	VSHUFPS $0xb1, Z4, Z4, Z5 \
 	VMULPS.BCST 4(BX), Z5, Z5 \
@@ -10364,19 +10234,16 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
 	PREFETCHT0 0(DI)(R11*1) \
-	PREFETCHT0 0(DI)(R10*4)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*4) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10410,34 +10277,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VSHUFPS $0xb1, Z2, Z2, Z3 \
 	VMULPS.BCST 12(BX), Z3, Z3 \
@@ -10508,21 +10375,18 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
 	PREFETCHT0 0(DI)(R11*1) \
 	PREFETCHT0 0(DI)(R10*4) \
 	LEAQ 0(DI)(R10*4), R13 \
-	PREFETCHT0 0(R13)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10556,38 +10420,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Z6 \
 	VSHUFPS $0xb1, Z6, Z6, Z7 \
 	VMULPS.BCST 4(BX), Z7, Z7 \
@@ -10681,9 +10545,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -10691,12 +10555,9 @@ dstAhead:
 	PREFETCHT0 0(DI)(R10*4) \
 	LEAQ 0(DI)(R10*4), R13 \
 	PREFETCHT0 0(R13)(R10*1) \
-	PREFETCHT0 0(DI)(R11*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10730,34 +10591,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*4), Z2 \
 	VSHUFPS $0xb1, Z2, Z2, Z3 \
 	VMULPS.BCST 28(BX), Z3, Z3 \
@@ -10852,9 +10713,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -10863,12 +10724,9 @@ dstAhead:
 	LEAQ 0(DI)(R10*4), R13 \
 	PREFETCHT0 0(R13)(R10*1) \
 	PREFETCHT0 0(DI)(R11*2) \
-	PREFETCHT0 0(R13)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -10902,42 +10760,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VSHUFPS $0xb1, Z10, Z10, Z11 \
 	VMULPS.BCST 20(BX), Z11, Z11 \
@@ -11063,9 +10921,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11075,12 +10933,9 @@ dstAhead:
 	PREFETCHT0 0(R13)(R10*1) \
 	PREFETCHT0 0(DI)(R11*2) \
 	PREFETCHT0 0(R13)(R11*1) \
-	PREFETCHT0 0(DI)(R10*8)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R10*8) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11114,36 +10969,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VSHUFPS $0xb1, Z4, Z4, Z5 \
 	VMULPS.BCST 12(BX), Z5, Z5 \
@@ -11268,9 +11123,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11282,12 +11137,9 @@ dstAhead:
 	PREFETCHT0 0(R13)(R11*1) \
 	PREFETCHT0 0(DI)(R10*8) \
 	LEAQ 0(DI)(R10*8), R14 \
-	PREFETCHT0 0(R14)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11321,42 +11173,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 1984(CX), Z0
-	VMOVUPS 1408(CX), Z1
-	VMOVUPS 1472(CX), Z2
-	VMOVUPS 1536(CX), Z3
-	VMOVUPS 1600(CX), Z4
-	VMOVUPS 1664(CX), Z5
-	VMOVUPS 1728(CX), Z6
-	VMOVUPS 1792(CX), Z7
-	VMOVUPS 1856(CX), Z8
-	VMOVUPS 1920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 1984(CX), Z0 \
+	VMOVUPS 1408(CX), Z1 \
+	VMOVUPS 1472(CX), Z2 \
+	VMOVUPS 1536(CX), Z3 \
+	VMOVUPS 1600(CX), Z4 \
+	VMOVUPS 1664(CX), Z5 \
+	VMOVUPS 1728(CX), Z6 \
+	VMOVUPS 1792(CX), Z7 \
+	VMOVUPS 1856(CX), Z8 \
+	VMOVUPS 1920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Z10 \
 	VSHUFPS $0xb1, Z10, Z10, Z11 \
 	VMULPS.BCST 4(BX), Z11, Z11 \
@@ -11520,9 +11372,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11535,12 +11387,9 @@ dstAhead:
 	PREFETCHT0 0(DI)(R10*8) \
 	LEAQ 0(DI)(R10*8), R14 \
 	PREFETCHT0 0(R14)(R10*1) \
-	PREFETCHT0 0(R13)(R11*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R11*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11574,35 +11423,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VSHUFPS $0xb1, Z3, Z3, Z4 \
 	VMULPS.BCST 28(BX), Z4, Z4 \
@@ -11745,9 +11594,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -11761,12 +11610,9 @@ dstAhead:
 	LEAQ 0(DI)(R10*8), R14 \
 	PREFETCHT0 0(R14)(R10*1) \
 	PREFETCHT0 0(R13)(R11*2) \
-	PREFETCHT0 0(R14)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -11800,40 +11646,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 2752(CX), Z0
-	VMOVUPS 2048(CX), Z1
-	VMOVUPS 2112(CX), Z2
-	VMOVUPS 2176(CX), Z3
-	VMOVUPS 2240(CX), Z4
-	VMOVUPS 2304(CX), Z5
-	VMOVUPS 2368(CX), Z6
-	VMOVUPS 2432(CX), Z7
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 2752(CX), Z0 \
+	VMOVUPS 2048(CX), Z1 \
+	VMOVUPS 2112(CX), Z2 \
+	VMOVUPS 2176(CX), Z3 \
+	VMOVUPS 2240(CX), Z4 \
+	VMOVUPS 2304(CX), Z5 \
+	VMOVUPS 2368(CX), Z6 \
+	VMOVUPS 2432(CX), Z7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*1), Z8 \
 	VSHUFPS $0xb1, Z8, Z8, Z9 \
 	VMULPS.BCST 4(BX), Z9, Z9 \
@@ -12037,9 +11883,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12054,12 +11900,9 @@ dstAhead:
 	PREFETCHT0 0(R14)(R10*1) \
 	PREFETCHT0 0(R13)(R11*2) \
 	PREFETCHT0 0(R14)(R11*1) \
-	PREFETCHT0 0(DI)(R11*4)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(DI)(R11*4) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12093,38 +11936,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*2), Z6 \
 	VSHUFPS $0xb1, Z6, Z6, Z7 \
 	VMULPS.BCST 12(BX), Z7, Z7 \
@@ -12311,9 +12154,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12330,12 +12173,9 @@ dstAhead:
 	PREFETCHT0 0(R14)(R11*1) \
 	PREFETCHT0 0(DI)(R11*4) \
 	LEAQ 0(DI)(R11*4), R15 \
-	PREFETCHT0 0(R15)(R10*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R15)(R10*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12369,38 +12209,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VSHUFPS $0xb1, Z6, Z6, Z7 \
 	VMULPS.BCST 20(BX), Z7, Z7 \
@@ -12604,9 +12444,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12624,12 +12464,9 @@ dstAhead:
 	PREFETCHT0 0(DI)(R11*4) \
 	LEAQ 0(DI)(R11*4), R15 \
 	PREFETCHT0 0(R15)(R10*1) \
-	PREFETCHT0 0(R14)(R11*2)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R11*2) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12663,38 +12500,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*8), Z6 \
 	VSHUFPS $0xb1, Z6, Z6, Z7 \
 	VMULPS.BCST 60(BX), Z7, Z7 \
@@ -12904,9 +12741,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -12925,12 +12762,9 @@ dstAhead:
 	LEAQ 0(DI)(R11*4), R15 \
 	PREFETCHT0 0(R15)(R10*1) \
 	PREFETCHT0 0(R14)(R11*2) \
-	PREFETCHT0 0(R15)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R15)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -12964,37 +12798,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI)(R8*4), Z5 \
 	VSHUFPS $0xb1, Z5, Z5, Z6 \
 	VMULPS.BCST 28(BX), Z6, Z6 \
@@ -13261,9 +13095,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -13287,12 +13121,9 @@ dstAhead:
 	LEAQ 0(R14)(R10*8), R15 \
 	PREFETCHT0 0(R15)(R10*1) \
 	PREFETCHT0 0(R15)(R10*2) \
-	PREFETCHT0 0(R15)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R15)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -13326,32 +13157,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIT32(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z0 \
 	VSHUFPS $0xb1, Z0, Z0, Z1 \
@@ -13851,9 +13682,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -13892,12 +13723,9 @@ dstAhead:
 	LEAQ 0(R13)(R10*8), R14 \
 	PREFETCHT0 0(R14)(R10*1) \
 	PREFETCHT0 0(R14)(R10*2) \
-	PREFETCHT0 0(R14)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R14)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -13931,32 +13759,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VADDPS Z1, Z0, Z2 \
@@ -13985,16 +13813,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14028,34 +13853,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF3(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VMOVUPS 0(SI)(R8*2), Z3 \
 	VADDPS Z3, Z2, Z4 \
@@ -14095,17 +13920,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14139,33 +13961,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VADDPS Z2, Z1, Z3 \
@@ -14212,18 +14034,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14257,36 +14076,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z4 \
 	VMOVUPS 0(SI)(R8*4), Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -14350,19 +14169,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14396,34 +14212,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPS Z3, Z2, Z4 \
@@ -14494,21 +14310,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14542,38 +14355,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z6 \
 	VMOVUPS 0(SI)(R9*2), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -14667,9 +14480,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -14677,12 +14490,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14716,34 +14526,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPS Z3, Z2, Z4 \
@@ -14838,9 +14648,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -14849,12 +14659,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -14888,42 +14695,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VMOVUPS 0(SI)(R9*2), Z11 \
 	VADDPS Z11, Z10, Z12 \
@@ -15049,9 +14856,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15061,12 +14868,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15100,36 +14904,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VMOVUPS 0(SI)(R8*8), Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -15254,9 +15058,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15268,12 +15072,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15307,42 +15108,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 1984(CX), Z0
-	VMOVUPS 1408(CX), Z1
-	VMOVUPS 1472(CX), Z2
-	VMOVUPS 1536(CX), Z3
-	VMOVUPS 1600(CX), Z4
-	VMOVUPS 1664(CX), Z5
-	VMOVUPS 1728(CX), Z6
-	VMOVUPS 1792(CX), Z7
-	VMOVUPS 1856(CX), Z8
-	VMOVUPS 1920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 1984(CX), Z0 \
+	VMOVUPS 1408(CX), Z1 \
+	VMOVUPS 1472(CX), Z2 \
+	VMOVUPS 1536(CX), Z3 \
+	VMOVUPS 1600(CX), Z4 \
+	VMOVUPS 1664(CX), Z5 \
+	VMOVUPS 1728(CX), Z6 \
+	VMOVUPS 1792(CX), Z7 \
+	VMOVUPS 1856(CX), Z8 \
+	VMOVUPS 1920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z10 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Z11 \
@@ -15506,9 +15307,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15521,12 +15322,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15560,35 +15358,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VMOVUPS 0(SI)(R8*8), Z4 \
 	VADDPS Z4, Z3, Z5 \
@@ -15731,9 +15529,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -15747,12 +15545,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -15786,39 +15581,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 2752(CX), Z0
-	VMOVUPS 2048(CX), Z1
-	VMOVUPS 2112(CX), Z2
-	VMOVUPS 2176(CX), Z3
-	VMOVUPS 2240(CX), Z4
-	VMOVUPS 2304(CX), Z5
-	VMOVUPS 2368(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 2752(CX), Z0 \
+	VMOVUPS 2048(CX), Z1 \
+	VMOVUPS 2112(CX), Z2 \
+	VMOVUPS 2176(CX), Z3 \
+	VMOVUPS 2240(CX), Z4 \
+	VMOVUPS 2304(CX), Z5 \
+	VMOVUPS 2368(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z7 \
 	VMOVUPS 0(SI)(R9*4), Z8 \
 	VADDPS Z8, Z7, Z9 \
@@ -16022,9 +15817,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16039,12 +15834,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16078,38 +15870,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -16296,9 +16088,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16315,12 +16107,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16354,38 +16143,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -16589,9 +16378,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16609,12 +16398,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16648,38 +16434,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIF16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*8), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -16889,9 +16675,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -16910,12 +16696,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -16949,31 +16732,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPS Z3, Z2, Z4 \
@@ -17103,39 +16886,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VMOVUPS 0(SI)(R9*2), Z11 \
 	VADDPS Z11, Z10, Z12 \
@@ -17360,33 +17143,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VMOVUPS 0(SI)(R8*8), Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -17602,39 +17385,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 1984(CX), Z0
-	VMOVUPS 1408(CX), Z1
-	VMOVUPS 1472(CX), Z2
-	VMOVUPS 1536(CX), Z3
-	VMOVUPS 1600(CX), Z4
-	VMOVUPS 1664(CX), Z5
-	VMOVUPS 1728(CX), Z6
-	VMOVUPS 1792(CX), Z7
-	VMOVUPS 1856(CX), Z8
-	VMOVUPS 1920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 1984(CX), Z0 \
+	VMOVUPS 1408(CX), Z1 \
+	VMOVUPS 1472(CX), Z2 \
+	VMOVUPS 1536(CX), Z3 \
+	VMOVUPS 1600(CX), Z4 \
+	VMOVUPS 1664(CX), Z5 \
+	VMOVUPS 1728(CX), Z6 \
+	VMOVUPS 1792(CX), Z7 \
+	VMOVUPS 1856(CX), Z8 \
+	VMOVUPS 1920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z10 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Z11 \
@@ -17923,32 +17706,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VMOVUPS 0(SI)(R8*8), Z4 \
 	VADDPS Z4, Z3, Z5 \
@@ -18190,36 +17973,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 2752(CX), Z0
-	VMOVUPS 2048(CX), Z1
-	VMOVUPS 2112(CX), Z2
-	VMOVUPS 2176(CX), Z3
-	VMOVUPS 2240(CX), Z4
-	VMOVUPS 2304(CX), Z5
-	VMOVUPS 2368(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 2752(CX), Z0 \
+	VMOVUPS 2048(CX), Z1 \
+	VMOVUPS 2112(CX), Z2 \
+	VMOVUPS 2176(CX), Z3 \
+	VMOVUPS 2240(CX), Z4 \
+	VMOVUPS 2304(CX), Z5 \
+	VMOVUPS 2368(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z7 \
 	VMOVUPS 0(SI)(R9*4), Z8 \
 	VADDPS Z8, Z7, Z9 \
@@ -18578,35 +18361,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*2), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -18924,35 +18707,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -19299,35 +19082,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*8), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -19681,31 +19464,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve17(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 4672(CX), Z0
-	VMOVUPS 3712(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 4672(CX), Z0 \
+	VMOVUPS 3712(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z3 \
@@ -20230,29 +20013,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve19(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	LEAQ 0(R13)(R8*4), R14 \
@@ -20875,29 +20658,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve23(SB), 0, $1104-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	LEAQ 0(R13)(R8*4), R14 \
@@ -21770,29 +21553,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve29(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z0 \
 	VMOVUPS 0(R13)(R8*8), Z1 \
@@ -23118,29 +22901,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolve31(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z0 \
 	VMOVUPS 0(SI)(R8*2), Z1 \
@@ -24592,33 +24375,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolveLanes4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI), Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
 	VADDPS Z2, Z1, Z3 \
@@ -24686,18 +24469,15 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 64(BX) \
-	PREFETCHT0 192(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 192(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -24731,34 +24511,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolveLanes8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPS Z3, Z2, Z4 \
@@ -24908,9 +24688,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 256(BX) \
 	PREFETCHT0 128(BX) \
@@ -24918,12 +24698,9 @@ tableAhead:
 	PREFETCHT0 64(BX) \
 	PREFETCHT0 320(BX) \
 	PREFETCHT0 192(BX) \
-	PREFETCHT0 448(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 448(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -24957,42 +24734,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolveLanes9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VMOVUPS 0(SI)(R9*2), Z11 \
 	VADDPS Z11, Z10, Z12 \
@@ -25201,9 +24978,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 192(BX) \
 	PREFETCHT0 384(BX) \
@@ -25212,12 +24989,9 @@ tableAhead:
 	PREFETCHT0 448(BX) \
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 320(BX) \
-	PREFETCHT0 512(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 512(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -25251,36 +25025,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolveLanes10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VMOVUPS 0(SI)(R8*8), Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -25482,9 +25256,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 512(BX) \
@@ -25494,12 +25268,9 @@ tableAhead:
 	PREFETCHT0 448(BX) \
 	PREFETCHT0 192(BX) \
 	PREFETCHT0 576(BX) \
-	PREFETCHT0 64(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 64(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -25533,35 +25304,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolveLanes12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VMOVUPS 0(SI)(R8*8), Z4 \
 	VADDPS Z4, Z3, Z5 \
@@ -25793,9 +25564,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 256(BX) \
 	PREFETCHT0 512(BX) \
@@ -25807,12 +25578,9 @@ tableAhead:
 	PREFETCHT0 128(BX) \
 	PREFETCHT0 576(BX) \
 	PREFETCHT0 64(BX) \
-	PREFETCHT0 320(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 320(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -25846,38 +25614,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolveLanes15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -26220,9 +25988,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 192(BX) \
 	PREFETCHT0 768(BX) \
@@ -26237,12 +26005,9 @@ tableAhead:
 	PREFETCHT0 832(BX) \
 	PREFETCHT0 448(BX) \
 	PREFETCHT0 64(BX) \
-	PREFETCHT0 256(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 256(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -26276,38 +26041,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleConvolveLanes16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE tableAhead
-tableReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE tableAhead \
+tableReady: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*8), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -26659,9 +26424,9 @@ tableReady:
 #undef BODY
 	VZEROUPPER
 	RET
-tableAhead:
-	ADDQ 16(DX), BX
 #define BODY \
+tableAhead: \
+	ADDQ 16(DX), BX \
 	PREFETCHT0 0(BX) \
 	PREFETCHT0 512(BX) \
 	PREFETCHT0 256(BX) \
@@ -26677,12 +26442,9 @@ tableAhead:
 	PREFETCHT0 192(BX) \
 	PREFETCHT0 704(BX) \
 	PREFETCHT0 448(BX) \
-	PREFETCHT0 960(BX)
-	BODY
-#undef BODY
-	SUBQ 16(DX), BX
-	JMP tableReady
-#define BODY \
+	PREFETCHT0 960(BX) \
+	SUBQ 16(DX), BX \
+	JMP tableReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -26716,34 +26478,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIFTranspose8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VADDPS Z3, Z2, Z4 \
@@ -26876,9 +26638,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -26887,12 +26649,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -26926,42 +26685,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIFTranspose9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Z10 \
 	VMOVUPS 0(SI)(R9*2), Z11 \
 	VADDPS Z11, Z10, Z12 \
@@ -27158,9 +26917,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -27170,12 +26929,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 0(SI)(R8*8)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*8) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27209,36 +26965,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIFTranspose10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z4 \
 	VMOVUPS 0(SI)(R8*8), Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -27428,9 +27184,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -27442,12 +27198,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27481,42 +27234,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIFTranspose11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 1984(CX), Z0
-	VMOVUPS 1408(CX), Z1
-	VMOVUPS 1472(CX), Z2
-	VMOVUPS 1536(CX), Z3
-	VMOVUPS 1600(CX), Z4
-	VMOVUPS 1664(CX), Z5
-	VMOVUPS 1728(CX), Z6
-	VMOVUPS 1792(CX), Z7
-	VMOVUPS 1856(CX), Z8
-	VMOVUPS 1920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 1984(CX), Z0 \
+	VMOVUPS 1408(CX), Z1 \
+	VMOVUPS 1472(CX), Z2 \
+	VMOVUPS 1536(CX), Z3 \
+	VMOVUPS 1600(CX), Z4 \
+	VMOVUPS 1664(CX), Z5 \
+	VMOVUPS 1728(CX), Z6 \
+	VMOVUPS 1792(CX), Z7 \
+	VMOVUPS 1856(CX), Z8 \
+	VMOVUPS 1920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z10 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R8*2), Z11 \
@@ -27752,9 +27505,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -27767,12 +27520,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
-	PREFETCHT0 0(R13)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -27806,35 +27556,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIFTranspose12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Z3 \
 	VMOVUPS 0(SI)(R8*8), Z4 \
 	VADDPS Z4, Z3, Z5 \
@@ -28042,9 +27792,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -28058,12 +27808,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28097,37 +27844,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIFTranspose13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 2752(CX), Z0
-	VMOVUPS 2048(CX), Z1
-	VMOVUPS 2112(CX), Z2
-	VMOVUPS 2176(CX), Z3
-	VMOVUPS 2240(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 2752(CX), Z0 \
+	VMOVUPS 2048(CX), Z1 \
+	VMOVUPS 2112(CX), Z2 \
+	VMOVUPS 2176(CX), Z3 \
+	VMOVUPS 2240(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*1), Z5 \
 	VMOVUPS 0(SI)(R9*4), Z6 \
 	VADDPS Z6, Z5, Z7 \
@@ -28405,9 +28152,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -28422,12 +28169,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R13)(R9*2) \
 	PREFETCHT0 0(R14)(R9*1) \
-	PREFETCHT0 0(SI)(R9*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28461,38 +28205,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIFTranspose14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*2), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -28751,9 +28495,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -28770,12 +28514,9 @@ srcAhead:
 	PREFETCHT0 0(R14)(R9*1) \
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
-	PREFETCHT0 0(R15)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -28809,38 +28550,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIFTranspose15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R9*1), Z6 \
 	VMOVUPS 0(SI)(R9*4), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -29119,9 +28860,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -29139,12 +28880,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*4) \
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
-	PREFETCHT0 0(R14)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29178,38 +28916,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIFTranspose16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*8), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -29495,9 +29233,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -29516,12 +29254,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -29555,37 +29290,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIFTranspose20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI)(R8*4), Z5 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z6 \
@@ -29952,9 +29687,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -29978,12 +29713,9 @@ srcAhead:
 	LEAQ 0(R14)(R8*8), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R15)(R8*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -30017,32 +29749,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDIFTranspose32(SB), 0, $400-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMOVUPS 0(SI), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R8*4), Z1 \
@@ -30702,9 +30434,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -30743,12 +30475,9 @@ srcAhead:
 	LEAQ 0(R13)(R8*8), R14 \
 	PREFETCHT0 0(R14)(R8*1) \
 	PREFETCHT0 0(R14)(R8*2) \
-	PREFETCHT0 0(R14)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -30782,34 +30511,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRows8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z2 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z2, Z2 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z3 \
@@ -30928,9 +30657,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -30939,12 +30668,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -30978,42 +30704,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRows9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z10 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z10, Z10 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z11 \
@@ -31201,9 +30927,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -31212,12 +30938,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31251,36 +30974,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRows10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z4 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z4, Z4 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z5 \
@@ -31455,9 +31178,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -31466,12 +31189,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31505,42 +31225,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRows11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 1984(CX), Z0
-	VMOVUPS 1408(CX), Z1
-	VMOVUPS 1472(CX), Z2
-	VMOVUPS 1536(CX), Z3
-	VMOVUPS 1600(CX), Z4
-	VMOVUPS 1664(CX), Z5
-	VMOVUPS 1728(CX), Z6
-	VMOVUPS 1792(CX), Z7
-	VMOVUPS 1856(CX), Z8
-	VMOVUPS 1920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 1984(CX), Z0 \
+	VMOVUPS 1408(CX), Z1 \
+	VMOVUPS 1472(CX), Z2 \
+	VMOVUPS 1536(CX), Z3 \
+	VMOVUPS 1600(CX), Z4 \
+	VMOVUPS 1664(CX), Z5 \
+	VMOVUPS 1728(CX), Z6 \
+	VMOVUPS 1792(CX), Z7 \
+	VMOVUPS 1856(CX), Z8 \
+	VMOVUPS 1920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z10 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z10, Z10 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z11 \
@@ -31758,9 +31478,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -31769,12 +31489,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -31808,35 +31525,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRows12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 0(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z3 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z3, Z3 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z4 \
@@ -32021,9 +31738,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -32040,12 +31757,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 64(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 64(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -32079,37 +31793,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRows13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 2752(CX), Z0
-	VMOVUPS 2048(CX), Z1
-	VMOVUPS 2112(CX), Z2
-	VMOVUPS 2176(CX), Z3
-	VMOVUPS 2240(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 2752(CX), Z0 \
+	VMOVUPS 2048(CX), Z1 \
+	VMOVUPS 2112(CX), Z2 \
+	VMOVUPS 2176(CX), Z3 \
+	VMOVUPS 2240(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z5 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z5, Z5 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z6 \
@@ -32369,9 +32083,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -32380,12 +32094,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -32419,38 +32130,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRows14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 448(CX), Z1
-	VMOVUPS 512(CX), Z2
-	VMOVUPS 576(CX), Z3
-	VMOVUPS 640(CX), Z4
-	VMOVUPS 704(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 448(CX), Z1 \
+	VMOVUPS 512(CX), Z2 \
+	VMOVUPS 576(CX), Z3 \
+	VMOVUPS 640(CX), Z4 \
+	VMOVUPS 704(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z6 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z6, Z6 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z7 \
@@ -32685,9 +32396,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -32696,12 +32407,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -32735,38 +32443,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRows15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z6 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z6, Z6 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z7 \
@@ -33018,9 +32726,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -33029,12 +32737,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33068,38 +32773,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRows16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z6 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z6, Z6 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z7 \
@@ -33353,9 +33058,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -33372,12 +33077,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 64(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 64(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33411,37 +33113,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRows20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z5 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z5, Z5 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z6 \
@@ -33766,9 +33468,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -33793,12 +33495,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 128(R13)(R9*1) \
-	PREFETCHT0 64(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -33832,32 +33531,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRows32(SB), 0, $400-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z0 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z0, Z0 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z1 \
@@ -34439,9 +34138,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -34474,12 +34173,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 128(R13)(R9*1) \
 	PREFETCHT0 64(R13)(R9*1) \
-	PREFETCHT0 192(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 192(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34513,39 +34209,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledRows8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 832(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z3 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z3, Z3 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z4 \
@@ -34672,9 +34368,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -34683,12 +34379,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -34722,47 +34415,47 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledRows9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 0(CX), Z2
-	VMOVUPS 1216(CX), Z3
-	VMOVUPS 960(CX), Z4
-	VMOVUPS 1024(CX), Z5
-	VMOVUPS 1088(CX), Z6
-	VMOVUPS 1152(CX), Z7
-	VMOVUPS 1344(CX), Z8
-	VMOVUPS 896(CX), Z9
-	VMOVUPS 1280(CX), Z10
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 0(CX), Z2 \
+	VMOVUPS 1216(CX), Z3 \
+	VMOVUPS 960(CX), Z4 \
+	VMOVUPS 1024(CX), Z5 \
+	VMOVUPS 1088(CX), Z6 \
+	VMOVUPS 1152(CX), Z7 \
+	VMOVUPS 1344(CX), Z8 \
+	VMOVUPS 896(CX), Z9 \
+	VMOVUPS 1280(CX), Z10 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z11 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z11, Z11 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z12 \
@@ -34959,9 +34652,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -34970,12 +34663,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35009,41 +34699,41 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledRows10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 192(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 192(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z5 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z5, Z5 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z6 \
@@ -35228,9 +34918,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -35239,12 +34929,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35278,47 +34965,47 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledRows11(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 1984(CX), Z1
-	VMOVUPS 1408(CX), Z2
-	VMOVUPS 1472(CX), Z3
-	VMOVUPS 1536(CX), Z4
-	VMOVUPS 1600(CX), Z5
-	VMOVUPS 1664(CX), Z6
-	VMOVUPS 1728(CX), Z7
-	VMOVUPS 1792(CX), Z8
-	VMOVUPS 1856(CX), Z9
-	VMOVUPS 1920(CX), Z10
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 1984(CX), Z1 \
+	VMOVUPS 1408(CX), Z2 \
+	VMOVUPS 1472(CX), Z3 \
+	VMOVUPS 1536(CX), Z4 \
+	VMOVUPS 1600(CX), Z5 \
+	VMOVUPS 1664(CX), Z6 \
+	VMOVUPS 1728(CX), Z7 \
+	VMOVUPS 1792(CX), Z8 \
+	VMOVUPS 1856(CX), Z9 \
+	VMOVUPS 1920(CX), Z10 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z11 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z11, Z11 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z12 \
@@ -35547,9 +35234,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -35558,12 +35245,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35597,40 +35281,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledRows12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 0(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z4 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z4, Z4 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z5 \
@@ -35827,9 +35511,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -35846,12 +35530,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 64(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 64(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -35885,41 +35566,41 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledRows13(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 2752(CX), Z1
-	VMOVUPS 2048(CX), Z2
-	VMOVUPS 2112(CX), Z3
-	VMOVUPS 2176(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 2752(CX), Z1 \
+	VMOVUPS 2048(CX), Z2 \
+	VMOVUPS 2112(CX), Z3 \
+	VMOVUPS 2176(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z5 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z5, Z5 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z6 \
@@ -36192,9 +35873,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -36203,12 +35884,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -36242,43 +35920,43 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledRows14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 768(CX), Z1
-	VMOVUPS 448(CX), Z2
-	VMOVUPS 512(CX), Z3
-	VMOVUPS 576(CX), Z4
-	VMOVUPS 640(CX), Z5
-	VMOVUPS 704(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 768(CX), Z1 \
+	VMOVUPS 448(CX), Z2 \
+	VMOVUPS 512(CX), Z3 \
+	VMOVUPS 576(CX), Z4 \
+	VMOVUPS 640(CX), Z5 \
+	VMOVUPS 704(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z7 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z7, Z7 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z8 \
@@ -36527,9 +36205,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -36538,12 +36216,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -36577,43 +36252,43 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledRows15(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 64(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 320(CX), Z5
-	VMOVUPS 0(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 64(CX), Z2 \
+	VMOVUPS 192(CX), Z3 \
+	VMOVUPS 256(CX), Z4 \
+	VMOVUPS 320(CX), Z5 \
+	VMOVUPS 0(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z7 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z7, Z7 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z8 \
@@ -36880,9 +36555,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -36891,12 +36566,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -36930,43 +36602,43 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledRows16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 2816(CX), Z3
-	VMOVUPS 2880(CX), Z4
-	VMOVUPS 2944(CX), Z5
-	VMOVUPS 3008(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 2816(CX), Z3 \
+	VMOVUPS 2880(CX), Z4 \
+	VMOVUPS 2944(CX), Z5 \
+	VMOVUPS 3008(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z7 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z7, Z7 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z8 \
@@ -37236,9 +36908,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 64(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
@@ -37255,12 +36927,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R9*2) \
 	PREFETCHT0 64(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
-	PREFETCHT0 64(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37294,42 +36963,42 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledRows20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 320(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 192(CX), Z3 \
+	VMOVUPS 256(CX), Z4 \
+	VMOVUPS 320(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z6 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z6, Z6 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z7 \
@@ -37674,9 +37343,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -37701,12 +37370,9 @@ srcAhead:
 	PREFETCHT0 64(SI)(R9*2) \
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 128(R13)(R9*1) \
-	PREFETCHT0 64(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 64(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -37740,36 +37406,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledRows32(SB), 0, $400-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VBROADCASTF64X4 0(SI), Z0 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z0, Z0 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z1 \
@@ -38383,9 +38049,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 128(SI) \
 	PREFETCHT0 64(SI) \
@@ -38418,12 +38084,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 128(R13)(R9*1) \
 	PREFETCHT0 64(R13)(R9*1) \
-	PREFETCHT0 192(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 192(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -38457,35 +38120,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTranspose1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VBROADCASTF64X4 0(SI), Z0 \
 	VINSERTF64X4 $1, 0(SI)(R8*2), Z0, Z0 \
 	VBROADCASTF64X4 0(SI)(R8*4), Z1 \
@@ -38544,9 +38207,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -38555,14 +38218,11 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -38571,12 +38231,9 @@ dstAhead:
 	LEAQ 0(DI)(R10*4), R13 \
 	PREFETCHT0 0(R13)(R10*1) \
 	PREFETCHT0 0(DI)(R11*2) \
-	PREFETCHT0 0(R13)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -38610,32 +38267,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTwiddleTranspose1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI), Z0 \
 	VSHUFPS $0xb1, Z0, Z0, Z1 \
 	VMOVSHDUP 0(BX), Z2 \
@@ -38737,9 +38394,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-dstAhead:
-	ADDQ 24(DX), DI
 #define BODY \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -38748,12 +38405,9 @@ dstAhead:
 	LEAQ 0(DI)(R10*4), R13 \
 	PREFETCHT0 0(R13)(R10*1) \
 	PREFETCHT0 0(DI)(R11*2) \
-	PREFETCHT0 0(R13)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R13)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -38787,35 +38441,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMultiply1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z2 \
 	VSHUFPS $0xb1, Z2, Z2, Z3 \
 	VMULPS.BCST 4(BX), Z3, Z3 \
@@ -38876,35 +38530,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMultiplyLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z2 \
 	VSHUFPS $0xb1, Z2, Z2, Z3 \
 	VMOVSHDUP 0(BX), Z4 \
@@ -38967,29 +38621,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePick2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -39051,35 +38705,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlace1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VADDPS 0(SI), Z0, Z2 \
 	VMULPS Z1, Z2, Z2 \
 	MOVLQSX 0(BX), R13 \
@@ -39138,35 +38792,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePlace2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(CX), Z0
-	VMOVUPS 0(R12), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VADDPS 0(SI), Z0, Z2 \
 	VMULPS Z1, Z2, Z2 \
 	MOVLQSX 0(BX), R13 \
@@ -39230,30 +38884,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleNegate1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3072(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3072(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Z0, Z1 \
 	VMOVUPS Z1, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -39306,30 +38960,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleZero1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3136(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3136(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS Z0, 0(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
@@ -39381,29 +39035,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleBurn1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R9*4), Z0 \
 	VMOVUPS 0(SI), Z1 \
 	VFMADD231PS Z0, Z0, Z1 \
@@ -39675,29 +39329,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePack1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VBROADCASTF64X4 0(SI), Z0 \
 	VINSERTF64X4 $1, 0(SI)(R8*1), Z0, Z0 \
 	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
@@ -39754,29 +39408,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleUnpack1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VPERMILPS $0xd8, Z0, Z0 \
 	VPERMPD $0xd8, Z0, Z0 \
@@ -39833,29 +39487,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRealParts1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VSHUFPS $0x88, 0(SI)(R8*1), Z0, Z0 \
 	VSHUFPS $0xd8, Z0, Z0, Z0 \
@@ -39910,31 +39564,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleUntangle1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VMOVUPS 0(SI), Z3 \
 	VMOVUPS Z3, Z4 \
@@ -40007,31 +39661,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleUntangleLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMPD $0x1b, 0(SI)(R8*1), Z2 \
 	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
 	VMOVUPS 0(SI), Z3 \
@@ -40109,31 +39763,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleSeparate1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI)(R8*1), Z2 \
 	VMOVUPS 0(SI), Z3 \
 	VMOVUPS Z3, Z4 \
@@ -40200,31 +39854,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleSeparateLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMPD $0x1b, 0(SI)(R8*1), Z2 \
 	VSHUFF64X2 $0x4e, Z2, Z2, Z2 \
 	VMOVUPS 0(SI), Z3 \
@@ -40292,30 +39946,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleCombine1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3200(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMILPS $0xb1, 0(SI)(R8*1), Z1 \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS Z2, Z3 \
@@ -40380,30 +40034,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleCombineLanes1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3200(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3200(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPERMILPS $0xb1, 0(SI)(R8*1), Z1 \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS Z2, Z3 \
@@ -40470,31 +40124,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleWholeRow8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS 256(SI), Z3 \
 	VADDPS Z3, Z2, Z4 \
@@ -40681,33 +40335,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleWholeRow12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 0(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 256(SI), Z4 \
 	VMOVUPS 512(SI), Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -40996,35 +40650,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleWholeRow16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 512(SI), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -41382,35 +41036,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleWholeRow20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 320(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 192(CX), Z3 \
+	VMOVUPS 256(CX), Z4 \
+	VMOVUPS 320(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 256(SI), Z6 \
 	VMOVUPS 1024(SI), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -41875,33 +41529,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleWholeRow24(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 64(CX), Z2
-	VMOVUPS 0(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 64(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 512(SI), Z4 \
 	VMOVUPS 1024(SI), Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -42424,30 +42078,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleWholeRow28(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 256(SI), Z1 \
 	VMOVUPS 1536(SI), Z2 \
 	VADDPS Z2, Z1, Z3 \
@@ -43104,29 +42758,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleWholeRow32(SB), 0, $272-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 1024(SI), Z1 \
 	VADDPS Z1, Z0, Z2 \
@@ -43874,36 +43528,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledWholeRow8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 0(R12), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 896(BX), Z2, Z3 \
 	VMULPS 0(SI), Z3, Z4 \
 	VMULPS 256(SI), Z3, Z5 \
@@ -44091,38 +43745,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledWholeRow12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 0(CX), Z3
-	VMOVUPS 0(R12), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	VMOVUPS 0(R12), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 1408(BX), Z4, Z5 \
 	VMULPS 0(SI), Z5, Z6 \
 	VMULPS 256(SI), Z5, Z7 \
@@ -44412,40 +44066,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledWholeRow16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	VMOVUPS 0(R12), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	VMOVUPS 0(R12), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 1920(BX), Z6, Z7 \
 	VMULPS 0(SI), Z7, Z8 \
 	VMULPS 512(SI), Z7, Z9 \
@@ -44804,40 +44458,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledWholeRow20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 320(CX), Z5
-	VMOVUPS 0(R12), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 192(CX), Z3 \
+	VMOVUPS 256(CX), Z4 \
+	VMOVUPS 320(CX), Z5 \
+	VMOVUPS 0(R12), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 2432(BX), Z6, Z7 \
 	VMULPS 0(SI), Z7, Z8 \
 	VMULPS 256(SI), Z7, Z9 \
@@ -45303,38 +44957,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledWholeRow24(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 64(CX), Z2
-	VMOVUPS 0(CX), Z3
-	VMOVUPS 0(R12), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 64(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	VMOVUPS 0(R12), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 2944(BX), Z4, Z5 \
 	VMULPS 0(SI), Z5, Z6 \
 	VMULPS 512(SI), Z5, Z7 \
@@ -45858,34 +45512,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledWholeRow28(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 3456(BX), Z1 \
 	VMULPS 0(R12), Z1, Z1 \
 	VMULPS 0(SI), Z1, Z2 \
@@ -46544,33 +46198,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScaledWholeRow32(SB), 0, $272-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 3968(BX), Z0 \
 	VMULPS 0(R12), Z0, Z0 \
 	VMULPS 0(SI), Z0, Z1 \
@@ -47320,37 +46974,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleWholeRealRow8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 3200(CX), Z1
-	VMOVUPS 0(R12), Z2
-	VMOVUPS 832(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 3200(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	VMOVUPS 832(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Z2, Z4 \
 	VMULPS 256(SI), Z2, Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -47591,41 +47245,41 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleWholeRealRow16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 3200(CX), Z1
-	VMOVUPS 0(R12), Z2
-	VMOVUPS 832(CX), Z3
-	VMOVUPS 2816(CX), Z4
-	VMOVUPS 2880(CX), Z5
-	VMOVUPS 2944(CX), Z6
-	VMOVUPS 3008(CX), Z7
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 3200(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	VMOVUPS 832(CX), Z3 \
+	VMOVUPS 2816(CX), Z4 \
+	VMOVUPS 2880(CX), Z5 \
+	VMOVUPS 2944(CX), Z6 \
+	VMOVUPS 3008(CX), Z7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Z2, Z8 \
 	VMULPS 512(SI), Z2, Z9 \
 	VADDPS Z9, Z8, Z10 \
@@ -48089,38 +47743,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleWholeRealRow24(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 3200(CX), Z1
-	VMOVUPS 0(R12), Z2
-	VMOVUPS 832(CX), Z3
-	VMOVUPS 64(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 3200(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	VMOVUPS 832(CX), Z3 \
+	VMOVUPS 64(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Z2, Z5 \
 	VMULPS 512(SI), Z2, Z6 \
 	VMULPS 1024(SI), Z2, Z7 \
@@ -48801,37 +48455,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleWholeRealRow32(SB), 0, $592-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 3200(CX), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 0(R12), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 3200(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 0(R12), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Z3, Z4 \
 	VMULPS 1024(SI), Z3, Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -49817,37 +49471,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedScaled2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z1 \
 	VMOVUPS Z1, 0(DI) \
 	VMOVUPS Z1, 0(DI)(R10*1) \
@@ -49867,15 +49521,12 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
-	PREFETCHT0 0(SI)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
+	PREFETCHT0 0(SI) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -49909,38 +49560,38 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedScaled4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 0(R12), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 0(R12), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z0, Z2 \
 	VMULPS 0(SI)(R8*1), Z0, Z3 \
 	VADDPS Z3, Z2, Z4 \
@@ -49969,16 +49620,13 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
-	PREFETCHT0 0(SI)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -50012,40 +49660,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedScaled6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 17728(CX), Z2
-	VMOVUPS 0(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 17728(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z1, Z4 \
 	VMULPS 0(SI)(R8*2), Z1, Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -50092,17 +49740,14 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
-	PREFETCHT0 0(SI)(R8*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -50136,39 +49781,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedScaled8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z1, Z3 \
 	VMULPS 0(SI)(R8*2), Z1, Z4 \
 	VADDPS Z4, Z3, Z5 \
@@ -50226,18 +49871,15 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
-	PREFETCHT0 0(SI)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -50271,43 +49913,43 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedScaled10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 320(CX), Z2
-	VMOVUPS 17856(CX), Z3
-	VMOVUPS 192(CX), Z4
-	VMOVUPS 256(CX), Z5
-	VMOVUPS 17792(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 320(CX), Z2 \
+	VMOVUPS 17856(CX), Z3 \
+	VMOVUPS 192(CX), Z4 \
+	VMOVUPS 256(CX), Z5 \
+	VMOVUPS 17792(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z1, Z7 \
 	VMULPS 0(SI)(R8*2), Z1, Z8 \
 	VADDPS Z8, Z7, Z9 \
@@ -50393,19 +50035,16 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
-	PREFETCHT0 0(SI)(R8*4)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R8*4) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -50439,41 +50078,41 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedScaled12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 17728(CX), Z3
-	VMOVUPS 0(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 17728(CX), Z3 \
+	VMOVUPS 0(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z1, Z5 \
 	VMULPS 0(SI)(R8*4), Z1, Z6 \
 	VADDPS Z6, Z5, Z7 \
@@ -50565,21 +50204,18 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
 	PREFETCHT0 0(SI)(R9*1) \
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
-	PREFETCHT0 0(R13)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -50613,47 +50249,47 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedScaled14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 640(CX), Z2
-	VMOVUPS 704(CX), Z3
-	VMOVUPS 18112(CX), Z4
-	VMOVUPS 448(CX), Z5
-	VMOVUPS 512(CX), Z6
-	VMOVUPS 576(CX), Z7
-	VMOVUPS 18048(CX), Z8
-	VMOVUPS 17984(CX), Z9
-	VMOVUPS 17920(CX), Z10
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 640(CX), Z2 \
+	VMOVUPS 704(CX), Z3 \
+	VMOVUPS 18112(CX), Z4 \
+	VMOVUPS 448(CX), Z5 \
+	VMOVUPS 512(CX), Z6 \
+	VMOVUPS 576(CX), Z7 \
+	VMOVUPS 18048(CX), Z8 \
+	VMOVUPS 17984(CX), Z9 \
+	VMOVUPS 17920(CX), Z10 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z1, Z11 \
 	VMULPS 0(SI)(R8*2), Z1, Z12 \
 	VADDPS Z12, Z11, Z13 \
@@ -50786,9 +50422,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -50796,12 +50432,9 @@ srcAhead:
 	PREFETCHT0 0(SI)(R8*4) \
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
-	PREFETCHT0 0(SI)(R9*2)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(SI)(R9*2) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -50835,43 +50468,43 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedScaled16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 2816(CX), Z3
-	VMOVUPS 2880(CX), Z4
-	VMOVUPS 2944(CX), Z5
-	VMOVUPS 3008(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 2816(CX), Z3 \
+	VMOVUPS 2880(CX), Z4 \
+	VMOVUPS 2944(CX), Z5 \
+	VMOVUPS 3008(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z1, Z7 \
 	VMULPS 0(SI)(R8*4), Z1, Z8 \
 	VADDPS Z8, Z7, Z9 \
@@ -51007,9 +50640,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -51018,12 +50651,9 @@ srcAhead:
 	LEAQ 0(SI)(R8*4), R13 \
 	PREFETCHT0 0(R13)(R8*1) \
 	PREFETCHT0 0(SI)(R9*2) \
-	PREFETCHT0 0(R13)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R13)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -51057,47 +50687,47 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedScaled20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 0(R12), Z1
-	VMOVUPS 128(CX), Z2
-	VMOVUPS 256(CX), Z3
-	VMOVUPS 320(CX), Z4
-	VMOVUPS 17856(CX), Z5
-	VMOVUPS 192(CX), Z6
-	VMOVUPS 18176(CX), Z7
-	VMOVUPS 17792(CX), Z8
-	VMOVUPS 18240(CX), Z9
-	VMOVUPS 18304(CX), Z10
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 0(R12), Z1 \
+	VMOVUPS 128(CX), Z2 \
+	VMOVUPS 256(CX), Z3 \
+	VMOVUPS 320(CX), Z4 \
+	VMOVUPS 17856(CX), Z5 \
+	VMOVUPS 192(CX), Z6 \
+	VMOVUPS 18176(CX), Z7 \
+	VMOVUPS 17792(CX), Z8 \
+	VMOVUPS 18240(CX), Z9 \
+	VMOVUPS 18304(CX), Z10 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z1, Z11 \
 	VMULPS 0(SI)(R8*4), Z1, Z12 \
 	VADDPS Z12, Z11, Z13 \
@@ -51273,9 +50903,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -51287,12 +50917,9 @@ srcAhead:
 	PREFETCHT0 0(R13)(R9*1) \
 	PREFETCHT0 0(SI)(R8*8) \
 	LEAQ 0(SI)(R8*8), R14 \
-	PREFETCHT0 0(R14)(R8*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R14)(R8*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -51326,39 +50953,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedScaled32(SB), 0, $400-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 0(R12), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
 	VMULPS 0(SI), Z2, Z3 \
 	VMULPS 0(SI)(R8*8), Z2, Z4 \
 	VADDPS Z4, Z3, Z5 \
@@ -51704,9 +51331,9 @@ srcReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -51725,12 +51352,9 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -51764,31 +51388,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedDIFTranspose8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z2 \
 	VMOVUPS 0(SI)(R8*2), Z3 \
 	VADDPS Z3, Z2, Z4 \
@@ -51942,35 +51566,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedDIFTranspose10(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 320(CX), Z1
-	VMOVUPS 17856(CX), Z2
-	VMOVUPS 192(CX), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 17792(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 320(CX), Z1 \
+	VMOVUPS 17856(CX), Z2 \
+	VMOVUPS 192(CX), Z3 \
+	VMOVUPS 256(CX), Z4 \
+	VMOVUPS 17792(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*2), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -52185,33 +51809,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedDIFTranspose12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 17728(CX), Z2
-	VMOVUPS 0(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 17728(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z4 \
 	VMOVUPS 0(SI)(R8*4), Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -52438,39 +52062,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedDIFTranspose14(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 768(CX), Z0
-	VMOVUPS 640(CX), Z1
-	VMOVUPS 704(CX), Z2
-	VMOVUPS 18112(CX), Z3
-	VMOVUPS 448(CX), Z4
-	VMOVUPS 512(CX), Z5
-	VMOVUPS 576(CX), Z6
-	VMOVUPS 18048(CX), Z7
-	VMOVUPS 17984(CX), Z8
-	VMOVUPS 17920(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 768(CX), Z0 \
+	VMOVUPS 640(CX), Z1 \
+	VMOVUPS 704(CX), Z2 \
+	VMOVUPS 18112(CX), Z3 \
+	VMOVUPS 448(CX), Z4 \
+	VMOVUPS 512(CX), Z5 \
+	VMOVUPS 576(CX), Z6 \
+	VMOVUPS 18048(CX), Z7 \
+	VMOVUPS 17984(CX), Z8 \
+	VMOVUPS 17920(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z10 \
 	VMOVUPS 0(SI)(R8*2), Z11 \
 	VADDPS Z11, Z10, Z12 \
@@ -52751,35 +52375,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedDIFTranspose16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z6 \
 	VMOVUPS 0(SI)(R8*4), Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -53073,37 +52697,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedDIFTranspose20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	VMOVUPS 17856(CX), Z4
-	VMOVUPS 192(CX), Z5
-	VMOVUPS 18176(CX), Z6
-	VMOVUPS 17792(CX), Z7
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	VMOVUPS 17856(CX), Z4 \
+	VMOVUPS 192(CX), Z5 \
+	VMOVUPS 18176(CX), Z6 \
+	VMOVUPS 17792(CX), Z7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z8 \
 	VMOVUPS 0(SI)(R8*4), Z9 \
 	VADDPS Z9, Z8, Z10 \
@@ -53474,29 +53098,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedDIFTranspose32(SB), 0, $400-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*8), Z1 \
 	VADDPS Z1, Z0, Z2 \
@@ -54126,36 +53750,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedWholeRow8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 0(R12), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Z2, Z3 \
 	VMULPS 128(SI), Z2, Z4 \
 	VADDPS Z4, Z3, Z5 \
@@ -54330,39 +53954,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedWholeRow12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 64(CX), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 0(R12), Z3
-	VMOVUPS 17728(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 64(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 0(R12), Z3 \
+	VMOVUPS 17728(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Z3, Z6 \
 	VMULPS 256(SI), Z3, Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -54637,40 +54261,40 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedWholeRow16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 0(R12), Z2
-	VMOVUPS 2816(CX), Z3
-	VMOVUPS 2880(CX), Z4
-	VMOVUPS 2944(CX), Z5
-	VMOVUPS 3008(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	VMOVUPS 2816(CX), Z3 \
+	VMOVUPS 2880(CX), Z4 \
+	VMOVUPS 2944(CX), Z5 \
+	VMOVUPS 3008(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Z2, Z7 \
 	VMULPS 256(SI), Z2, Z8 \
 	VADDPS Z8, Z7, Z9 \
@@ -55004,43 +54628,43 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedWholeRow20(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 384(CX), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 0(R12), Z3
-	VMOVUPS 256(CX), Z4
-	VMOVUPS 320(CX), Z5
-	VMOVUPS 17856(CX), Z6
-	VMOVUPS 192(CX), Z7
-	VMOVUPS 18176(CX), Z8
-	VMOVUPS 17792(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 384(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 0(R12), Z3 \
+	VMOVUPS 256(CX), Z4 \
+	VMOVUPS 320(CX), Z5 \
+	VMOVUPS 17856(CX), Z6 \
+	VMOVUPS 192(CX), Z7 \
+	VMOVUPS 18176(CX), Z8 \
+	VMOVUPS 17792(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Z3, Z10 \
 	VMULPS 256(SI), Z3, Z11 \
 	VADDPS Z11, Z10, Z12 \
@@ -55478,39 +55102,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedWholeRow24(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 64(CX), Z2
-	VMOVUPS 0(R12), Z3
-	VMOVUPS 17728(CX), Z4
-	VMOVUPS 0(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 64(CX), Z2 \
+	VMOVUPS 0(R12), Z3 \
+	VMOVUPS 17728(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Z3, Z6 \
 	VMULPS 512(SI), Z3, Z7 \
 	VADDPS Z7, Z6, Z8 \
@@ -56009,37 +55633,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedWholeRow28(SB), 0, $272-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 768(CX), Z1
-	VMOVUPS 832(CX), Z2
-	VMOVUPS 0(R12), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 768(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	VMOVUPS 0(R12), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Z3, Z4 \
 	VMULPS 256(SI), Z3, Z5 \
 	VADDPS Z5, Z4, Z6 \
@@ -56660,36 +56284,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePaddedWholeRow32(SB), 0, $464-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVSD scale+40(FP), X0
-	VCVTSD2SS X0, X0, X0
-	VBROADCASTSS X0, Z0
-	VMOVUPS Z0, (R12)
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 0(R12), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVSD scale+40(FP), X0 \
+	VCVTSD2SS X0, X0, X0 \
+	VBROADCASTSS X0, Z0 \
+	VMOVUPS Z0, (R12) \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 0(R12), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMULPS 0(SI), Z2, Z3 \
 	VMULPS 512(SI), Z2, Z4 \
 	VADDPS Z4, Z3, Z5 \
@@ -57400,29 +57024,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleToBins1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -57494,29 +57118,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleToBins2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -57614,29 +57238,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleFromBins1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -57708,29 +57332,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleFromBins2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -57828,35 +57452,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTransposeReals1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
-	CMPQ 16(DX), $0
-	JNE srcAhead
-srcReady:
-	CMPQ 24(DX), $0
-	JNE dstAhead
-dstReady:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
+	CMPQ 16(DX), $0 \
+	JNE srcAhead \
+srcReady: \
+	CMPQ 24(DX), $0 \
+	JNE dstAhead \
+dstReady: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VUNPCKLPS Z1, Z0, Z2 \
@@ -57975,9 +57599,9 @@ dstReady:
 #undef BODY
 	VZEROUPPER
 	RET
-srcAhead:
-	ADDQ 16(DX), SI
 #define BODY \
+srcAhead: \
+	ADDQ 16(DX), SI \
 	PREFETCHT0 0(SI) \
 	PREFETCHT0 0(SI)(R8*1) \
 	PREFETCHT0 0(SI)(R8*2) \
@@ -57996,14 +57620,11 @@ srcAhead:
 	LEAQ 0(SI)(R9*4), R15 \
 	PREFETCHT0 0(R15)(R8*1) \
 	PREFETCHT0 0(R14)(R9*2) \
-	PREFETCHT0 0(R15)(R9*1)
-	BODY
-#undef BODY
-	SUBQ 16(DX), SI
-	JMP srcReady
-dstAhead:
-	ADDQ 24(DX), DI
-#define BODY \
+	PREFETCHT0 0(R15)(R9*1) \
+	SUBQ 16(DX), SI \
+	JMP srcReady \
+dstAhead: \
+	ADDQ 24(DX), DI \
 	PREFETCHT0 0(DI) \
 	PREFETCHT0 0(DI)(R10*1) \
 	PREFETCHT0 0(DI)(R10*2) \
@@ -58022,12 +57643,9 @@ dstAhead:
 	LEAQ 0(DI)(R11*4), R15 \
 	PREFETCHT0 0(R15)(R10*1) \
 	PREFETCHT0 0(R14)(R11*2) \
-	PREFETCHT0 0(R15)(R11*1)
-	BODY
-#undef BODY
-	SUBQ 24(DX), DI
-	JMP dstReady
-#define BODY \
+	PREFETCHT0 0(R15)(R11*1) \
+	SUBQ 24(DX), DI \
+	JMP dstReady \
 stream: \
 	MOVQ stream+48(FP), R15 \
 share: \
@@ -58061,29 +57679,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMatrix2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VADDPS Z1, Z0, Z2 \
@@ -58145,29 +57763,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMatrix3(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*2), Z1 \
 	VADDPS Z1, Z0, Z2 \
@@ -58234,29 +57852,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMatrix4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R9*1), Z1 \
 	VADDPS Z1, Z0, Z2 \
@@ -58330,29 +57948,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMatrix5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*4), Z1 \
 	VADDPS Z1, Z0, Z2 \
@@ -58433,29 +58051,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMatrix6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	LEAQ 0(SI)(R8*4), R13 \
 	VMOVUPS 0(R13)(R8*1), Z1 \
@@ -58547,29 +58165,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMatrix7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R9*2), Z1 \
 	VADDPS Z1, Z0, Z2 \
@@ -58670,29 +58288,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMatrix8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	LEAQ 0(SI)(R8*4), R13 \
 	VMOVUPS 0(R13)(R9*1), Z1 \
@@ -58804,29 +58422,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMatrix9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*8), Z1 \
 	VADDPS Z1, Z0, Z2 \
@@ -58949,29 +58567,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMatrix12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	LEAQ 0(SI)(R8*8), R13 \
 	VMOVUPS 0(R13)(R9*1), Z1 \
@@ -59137,29 +58755,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMatrix16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	LEAQ 0(SI)(R9*4), R13 \
 	VMOVUPS 0(R13)(R9*1), Z1 \
@@ -59395,29 +59013,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTransposedMatrix2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPS.BCST 0(BX), Z0, Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
@@ -59479,29 +59097,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTransposedMatrix3(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPS.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -59568,29 +59186,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTransposedMatrix4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPS.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -59664,29 +59282,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTransposedMatrix5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPS.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -59767,29 +59385,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTransposedMatrix6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPS.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -59881,29 +59499,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTransposedMatrix7(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPS.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -60004,29 +59622,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTransposedMatrix8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPS.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -60138,29 +59756,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTransposedMatrix9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPS.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -60283,29 +59901,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTransposedMatrix12(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPS.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -60471,29 +60089,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTransposedMatrix16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPS.BCST 0(BX), Z0, Z1 \
 	VMOVUPS 0(SI)(R8*2), Z2 \
@@ -60729,29 +60347,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMatrixRows16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VUNPCKLPS Z1, Z0, Z2 \
@@ -61115,29 +60733,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTransposedMatrixRows16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 0(SI)(R8*1), Z1 \
 	VUNPCKLPS Z1, Z0, Z2 \
@@ -61501,29 +61119,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleGather1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -61586,29 +61204,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleGather2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -61678,30 +61296,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleGather4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z1 \
@@ -61793,33 +61411,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleGather5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z4 \
@@ -61930,31 +61548,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleGather6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z2 \
@@ -62072,31 +61690,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleGather8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z2 \
@@ -62242,39 +61860,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleGather9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z10 \
@@ -62453,35 +62071,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleGather16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z6 \
@@ -62754,29 +62372,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleGather32(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -63347,29 +62965,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScatter1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -63432,29 +63050,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScatter2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -63527,30 +63145,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScatter4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z1 \
@@ -63651,33 +63269,33 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScatter5(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 384(CX), Z0
-	VMOVUPS 192(CX), Z1
-	VMOVUPS 256(CX), Z2
-	VMOVUPS 320(CX), Z3
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 384(CX), Z0 \
+	VMOVUPS 192(CX), Z1 \
+	VMOVUPS 256(CX), Z2 \
+	VMOVUPS 320(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z4 \
@@ -63800,31 +63418,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScatter6(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z2 \
@@ -63957,31 +63575,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScatter8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z2 \
@@ -64148,39 +63766,39 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScatter9(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 64(CX), Z0
-	VMOVUPS 0(CX), Z1
-	VMOVUPS 1216(CX), Z2
-	VMOVUPS 960(CX), Z3
-	VMOVUPS 1024(CX), Z4
-	VMOVUPS 1088(CX), Z5
-	VMOVUPS 1152(CX), Z6
-	VMOVUPS 1344(CX), Z7
-	VMOVUPS 896(CX), Z8
-	VMOVUPS 1280(CX), Z9
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 64(CX), Z0 \
+	VMOVUPS 0(CX), Z1 \
+	VMOVUPS 1216(CX), Z2 \
+	VMOVUPS 960(CX), Z3 \
+	VMOVUPS 1024(CX), Z4 \
+	VMOVUPS 1088(CX), Z5 \
+	VMOVUPS 1152(CX), Z6 \
+	VMOVUPS 1344(CX), Z7 \
+	VMOVUPS 896(CX), Z8 \
+	VMOVUPS 1280(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 12(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z10 \
@@ -64383,35 +64001,35 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScatter16(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 2816(CX), Z2
-	VMOVUPS 2880(CX), Z3
-	VMOVUPS 2944(CX), Z4
-	VMOVUPS 3008(CX), Z5
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 2816(CX), Z2 \
+	VMOVUPS 2880(CX), Z3 \
+	VMOVUPS 2944(CX), Z4 \
+	VMOVUPS 3008(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 32(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z6 \
@@ -64729,29 +64347,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleScatter32(SB), 0, $208-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 64(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -65415,30 +65033,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMirrorGather1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3264(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3264(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z1 \
@@ -65512,31 +65130,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMirrorGather4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3264(CX), Z0
-	VMOVUPS 128(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3264(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z2 \
@@ -65690,32 +65308,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMirrorGather8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3264(CX), Z0
-	VMOVUPS 128(CX), Z1
-	VMOVUPS 832(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3264(CX), Z0 \
+	VMOVUPS 128(CX), Z1 \
+	VMOVUPS 832(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z3 \
@@ -66001,30 +65619,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMirrorScatter1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3264(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3264(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z1 \
@@ -66098,31 +65716,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMirrorScatter4(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 3264(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 3264(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z2 \
@@ -66294,32 +65912,32 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMirrorScatter8(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 128(CX), Z0
-	VMOVUPS 832(CX), Z1
-	VMOVUPS 3264(CX), Z2
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 128(CX), Z0 \
+	VMOVUPS 832(CX), Z1 \
+	VMOVUPS 3264(CX), Z2 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z3 \
@@ -66647,29 +66265,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDeal1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -66737,29 +66355,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleDeal2(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 0(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -66834,29 +66452,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleUndeal1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -66933,29 +66551,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleCrossToBins1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -67026,29 +66644,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleCrossFromBins1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 4(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -67121,29 +66739,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMirrorToBins1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 8(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -67259,29 +66877,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleMirrorFromBins1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	MOVLQSX 16(BX), R13 \
 	IMULQ R8, R13 \
 	VMOVUPS 0(SI)(R13*1), Z0 \
@@ -67393,34 +67011,34 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleModulus1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 18368(CX), Z0
-	VMOVUPS 18432(CX), Z1
-	VMOVUPS 18496(CX), Z2
-	VMOVUPS 18560(CX), Z3
-	VMOVUPS 0(CX), Z4
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 18368(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 18496(CX), Z2 \
+	VMOVUPS 18560(CX), Z3 \
+	VMOVUPS 0(CX), Z4 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z5 \
 	VMOVUPS 64(SI), Z6 \
 	VSHUFF64X2 $0x88, Z6, Z5, Z7 \
@@ -67493,29 +67111,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePower1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 64(SI), Z1 \
 	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
@@ -67576,29 +67194,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleTakeReal1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMOVUPS 64(SI), Z1 \
 	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
@@ -67655,36 +67273,36 @@ also: \
 #undef BODY
 
 TEXT ·avx512SinglePhase1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 18368(CX), Z0
-	VMOVUPS 18432(CX), Z1
-	VMOVUPS 18496(CX), Z2
-	VMOVUPS 18560(CX), Z3
-	VMOVUPS 18624(CX), Z4
-	VMOVUPS 3136(CX), Z5
-	VMOVUPS 18688(CX), Z6
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 18368(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 18496(CX), Z2 \
+	VMOVUPS 18560(CX), Z3 \
+	VMOVUPS 18624(CX), Z4 \
+	VMOVUPS 3136(CX), Z5 \
+	VMOVUPS 18688(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z7 \
 	VMOVUPS 64(SI), Z8 \
 	VSHUFPS $0x88, Z8, Z7, Z9 \
@@ -67763,37 +67381,37 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleSetModulus1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 18368(CX), Z0
-	VMOVUPS 18432(CX), Z1
-	VMOVUPS 18496(CX), Z2
-	VMOVUPS 18560(CX), Z3
-	VMOVUPS 18624(CX), Z4
-	VMOVUPS 3136(CX), Z5
-	VMOVUPS 18688(CX), Z6
-	VMOVUPS 3072(CX), Z7
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 18368(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 18496(CX), Z2 \
+	VMOVUPS 18560(CX), Z3 \
+	VMOVUPS 18624(CX), Z4 \
+	VMOVUPS 3136(CX), Z5 \
+	VMOVUPS 18688(CX), Z6 \
+	VMOVUPS 3072(CX), Z7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z8 \
 	VMOVUPS 64(SI), Z9 \
 	VSHUFPS $0x88, Z9, Z8, Z10 \
@@ -67883,29 +67501,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleWeight1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(BX), Z0 \
 	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
 	VPERMPD $0xd8, Z0, Z0 \
@@ -67968,30 +67586,30 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleWiden1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 3136(CX), Z0
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 3136(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z1 \
 	VSHUFF64X2 $0xd8, Z1, Z1, Z1 \
 	VPERMPD $0xd8, Z1, Z1 \
@@ -68049,31 +67667,31 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRealModulus1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	VMOVUPS 18368(CX), Z0
-	VMOVUPS 3072(CX), Z1
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 18368(CX), Z0 \
+	VMOVUPS 3072(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPXORD Z1, Z0, Z2 \
 	VMOVUPS 0(SI), Z3 \
 	VPANDD Z2, Z3, Z2 \
@@ -68129,29 +67747,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRealPower1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPS Z0, Z0, Z0 \
 	VMOVUPS Z0, 0(DI) \
@@ -68205,29 +67823,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRealProduct1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VMULPS 0(BX), Z0, Z0 \
 	VMOVUPS Z0, 0(DI) \
@@ -68284,29 +67902,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleRealSum1(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VMOVUPS 0(SI), Z0 \
 	VADDPS 0(BX), Z0, Z0 \
 	VMOVUPS Z0, 0(DI) \
@@ -68363,29 +67981,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleFromInt81(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPMOVSXBD (SI), Z0 \
 	VCVTDQ2PS Z0, Z0 \
 	VMOVUPS Z0, 0(DI) \
@@ -68439,29 +68057,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleFromUint81(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPMOVZXBD (SI), Z0 \
 	VCVTDQ2PS Z0, Z0 \
 	VMOVUPS Z0, 0(DI) \
@@ -68515,29 +68133,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleFromInt161(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPMOVSXWD (SI), Z0 \
 	VCVTDQ2PS Z0, Z0 \
 	VMOVUPS Z0, 0(DI) \
@@ -68591,29 +68209,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleFromUint161(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPMOVZXWD (SI), Z0 \
 	VCVTDQ2PS Z0, Z0 \
 	VMOVUPS Z0, 0(DI) \
@@ -68667,29 +68285,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleFromFloat161(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VCVTPH2PS (SI), Z0 \
 	VMOVUPS Z0, 0(DI) \
 	ADDQ 40(DX), SI \
@@ -68742,29 +68360,29 @@ also: \
 #undef BODY
 
 TEXT ·avx512SingleFromBFloat161(SB), 0, $144-56
-	MOVQ dst+0(FP), DI
-	MOVQ src+8(FP), SI
-	MOVQ table+16(FP), BX
-	MOVQ constants+24(FP), CX
-	MOVQ nest+32(FP), DX
-	MOVQ 0(DX), R8
-	LEAQ (R8)(R8*2), R9
-	MOVQ 8(DX), R10
-	LEAQ (R10)(R10*2), R11
-	LEAQ 79(SP), R12
-	ANDQ $-64, R12
-	MOVQ 96(DX), AX
-	MOVQ AX, 8(SP)
-loop2:
-	MOVQ 64(DX), AX
-	MOVQ AX, 0(SP)
-loop1:
-	MOVQ 32(DX), AX
-loop0:
-	CMPQ 176(DX), $0
-	JNE stream
-streamed:
 #define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	CMPQ 176(DX), $0 \
+	JNE stream \
+streamed: \
 	VPMOVZXWD (SI), Z0 \
 	VPSLLD $16, Z0, Z0 \
 	VMOVUPS Z0, 0(DI) \
@@ -68816,3 +68434,268 @@ also: \
 	JMP share
 	BODY
 #undef BODY
+
+GLOBL ·avx512SingleEntries(SB), RODATA, $2104
+DATA ·avx512SingleEntries+0(SB)/8, $·avx512SinglePlain1(SB)
+DATA ·avx512SingleEntries+8(SB)/8, $·avx512SinglePlain2(SB)
+DATA ·avx512SingleEntries+16(SB)/8, $·avx512SinglePlain3(SB)
+DATA ·avx512SingleEntries+24(SB)/8, $·avx512SinglePlain4(SB)
+DATA ·avx512SingleEntries+32(SB)/8, $·avx512SinglePlain5(SB)
+DATA ·avx512SingleEntries+40(SB)/8, $·avx512SinglePlain6(SB)
+DATA ·avx512SingleEntries+48(SB)/8, $·avx512SinglePlain7(SB)
+DATA ·avx512SingleEntries+56(SB)/8, $·avx512SinglePlain8(SB)
+DATA ·avx512SingleEntries+64(SB)/8, $·avx512SinglePlain9(SB)
+DATA ·avx512SingleEntries+72(SB)/8, $·avx512SinglePlain10(SB)
+DATA ·avx512SingleEntries+80(SB)/8, $·avx512SinglePlain11(SB)
+DATA ·avx512SingleEntries+88(SB)/8, $·avx512SinglePlain12(SB)
+DATA ·avx512SingleEntries+96(SB)/8, $·avx512SinglePlain13(SB)
+DATA ·avx512SingleEntries+104(SB)/8, $·avx512SinglePlain14(SB)
+DATA ·avx512SingleEntries+112(SB)/8, $·avx512SinglePlain15(SB)
+DATA ·avx512SingleEntries+120(SB)/8, $·avx512SinglePlain16(SB)
+DATA ·avx512SingleEntries+128(SB)/8, $·avx512SinglePlain20(SB)
+DATA ·avx512SingleEntries+136(SB)/8, $·avx512SinglePlain32(SB)
+DATA ·avx512SingleEntries+144(SB)/8, $·avx512SingleScaled1(SB)
+DATA ·avx512SingleEntries+152(SB)/8, $·avx512SingleScaled2(SB)
+DATA ·avx512SingleEntries+160(SB)/8, $·avx512SingleScaled3(SB)
+DATA ·avx512SingleEntries+168(SB)/8, $·avx512SingleScaled4(SB)
+DATA ·avx512SingleEntries+176(SB)/8, $·avx512SingleScaled5(SB)
+DATA ·avx512SingleEntries+184(SB)/8, $·avx512SingleScaled6(SB)
+DATA ·avx512SingleEntries+192(SB)/8, $·avx512SingleScaled7(SB)
+DATA ·avx512SingleEntries+200(SB)/8, $·avx512SingleScaled8(SB)
+DATA ·avx512SingleEntries+208(SB)/8, $·avx512SingleScaled9(SB)
+DATA ·avx512SingleEntries+216(SB)/8, $·avx512SingleScaled10(SB)
+DATA ·avx512SingleEntries+224(SB)/8, $·avx512SingleScaled11(SB)
+DATA ·avx512SingleEntries+232(SB)/8, $·avx512SingleScaled12(SB)
+DATA ·avx512SingleEntries+240(SB)/8, $·avx512SingleScaled13(SB)
+DATA ·avx512SingleEntries+248(SB)/8, $·avx512SingleScaled14(SB)
+DATA ·avx512SingleEntries+256(SB)/8, $·avx512SingleScaled15(SB)
+DATA ·avx512SingleEntries+264(SB)/8, $·avx512SingleScaled16(SB)
+DATA ·avx512SingleEntries+272(SB)/8, $·avx512SingleScaled20(SB)
+DATA ·avx512SingleEntries+280(SB)/8, $·avx512SingleScaled32(SB)
+DATA ·avx512SingleEntries+288(SB)/8, $·avx512SingleScaled17(SB)
+DATA ·avx512SingleEntries+296(SB)/8, $·avx512SingleScaled19(SB)
+DATA ·avx512SingleEntries+304(SB)/8, $·avx512SingleScaled23(SB)
+DATA ·avx512SingleEntries+312(SB)/8, $·avx512SingleScaled29(SB)
+DATA ·avx512SingleEntries+320(SB)/8, $·avx512SingleScaled31(SB)
+DATA ·avx512SingleEntries+328(SB)/8, $·avx512SingleDIT2(SB)
+DATA ·avx512SingleEntries+336(SB)/8, $·avx512SingleDIT3(SB)
+DATA ·avx512SingleEntries+344(SB)/8, $·avx512SingleDIT4(SB)
+DATA ·avx512SingleEntries+352(SB)/8, $·avx512SingleDIT5(SB)
+DATA ·avx512SingleEntries+360(SB)/8, $·avx512SingleDIT6(SB)
+DATA ·avx512SingleEntries+368(SB)/8, $·avx512SingleDIT7(SB)
+DATA ·avx512SingleEntries+376(SB)/8, $·avx512SingleDIT8(SB)
+DATA ·avx512SingleEntries+384(SB)/8, $·avx512SingleDIT9(SB)
+DATA ·avx512SingleEntries+392(SB)/8, $·avx512SingleDIT10(SB)
+DATA ·avx512SingleEntries+400(SB)/8, $·avx512SingleDIT11(SB)
+DATA ·avx512SingleEntries+408(SB)/8, $·avx512SingleDIT12(SB)
+DATA ·avx512SingleEntries+416(SB)/8, $·avx512SingleDIT13(SB)
+DATA ·avx512SingleEntries+424(SB)/8, $·avx512SingleDIT14(SB)
+DATA ·avx512SingleEntries+432(SB)/8, $·avx512SingleDIT15(SB)
+DATA ·avx512SingleEntries+440(SB)/8, $·avx512SingleDIT16(SB)
+DATA ·avx512SingleEntries+448(SB)/8, $·avx512SingleDIT20(SB)
+DATA ·avx512SingleEntries+456(SB)/8, $·avx512SingleDIT32(SB)
+DATA ·avx512SingleEntries+464(SB)/8, $·avx512SingleDIF2(SB)
+DATA ·avx512SingleEntries+472(SB)/8, $·avx512SingleDIF3(SB)
+DATA ·avx512SingleEntries+480(SB)/8, $·avx512SingleDIF4(SB)
+DATA ·avx512SingleEntries+488(SB)/8, $·avx512SingleDIF5(SB)
+DATA ·avx512SingleEntries+496(SB)/8, $·avx512SingleDIF6(SB)
+DATA ·avx512SingleEntries+504(SB)/8, $·avx512SingleDIF7(SB)
+DATA ·avx512SingleEntries+512(SB)/8, $·avx512SingleDIF8(SB)
+DATA ·avx512SingleEntries+520(SB)/8, $·avx512SingleDIF9(SB)
+DATA ·avx512SingleEntries+528(SB)/8, $·avx512SingleDIF10(SB)
+DATA ·avx512SingleEntries+536(SB)/8, $·avx512SingleDIF11(SB)
+DATA ·avx512SingleEntries+544(SB)/8, $·avx512SingleDIF12(SB)
+DATA ·avx512SingleEntries+552(SB)/8, $·avx512SingleDIF13(SB)
+DATA ·avx512SingleEntries+560(SB)/8, $·avx512SingleDIF14(SB)
+DATA ·avx512SingleEntries+568(SB)/8, $·avx512SingleDIF15(SB)
+DATA ·avx512SingleEntries+576(SB)/8, $·avx512SingleDIF16(SB)
+DATA ·avx512SingleEntries+584(SB)/8, $·avx512SingleConvolve6(SB)
+DATA ·avx512SingleEntries+592(SB)/8, $·avx512SingleConvolve9(SB)
+DATA ·avx512SingleEntries+600(SB)/8, $·avx512SingleConvolve10(SB)
+DATA ·avx512SingleEntries+608(SB)/8, $·avx512SingleConvolve11(SB)
+DATA ·avx512SingleEntries+616(SB)/8, $·avx512SingleConvolve12(SB)
+DATA ·avx512SingleEntries+624(SB)/8, $·avx512SingleConvolve13(SB)
+DATA ·avx512SingleEntries+632(SB)/8, $·avx512SingleConvolve14(SB)
+DATA ·avx512SingleEntries+640(SB)/8, $·avx512SingleConvolve15(SB)
+DATA ·avx512SingleEntries+648(SB)/8, $·avx512SingleConvolve16(SB)
+DATA ·avx512SingleEntries+656(SB)/8, $·avx512SingleConvolve17(SB)
+DATA ·avx512SingleEntries+664(SB)/8, $·avx512SingleConvolve19(SB)
+DATA ·avx512SingleEntries+672(SB)/8, $·avx512SingleConvolve23(SB)
+DATA ·avx512SingleEntries+680(SB)/8, $·avx512SingleConvolve29(SB)
+DATA ·avx512SingleEntries+688(SB)/8, $·avx512SingleConvolve31(SB)
+DATA ·avx512SingleEntries+696(SB)/8, $·avx512SingleConvolveLanes4(SB)
+DATA ·avx512SingleEntries+704(SB)/8, $·avx512SingleConvolveLanes8(SB)
+DATA ·avx512SingleEntries+712(SB)/8, $·avx512SingleConvolveLanes9(SB)
+DATA ·avx512SingleEntries+720(SB)/8, $·avx512SingleConvolveLanes10(SB)
+DATA ·avx512SingleEntries+728(SB)/8, $·avx512SingleConvolveLanes12(SB)
+DATA ·avx512SingleEntries+736(SB)/8, $·avx512SingleConvolveLanes15(SB)
+DATA ·avx512SingleEntries+744(SB)/8, $·avx512SingleConvolveLanes16(SB)
+DATA ·avx512SingleEntries+752(SB)/8, $·avx512SingleDIFTranspose8(SB)
+DATA ·avx512SingleEntries+760(SB)/8, $·avx512SingleDIFTranspose9(SB)
+DATA ·avx512SingleEntries+768(SB)/8, $·avx512SingleDIFTranspose10(SB)
+DATA ·avx512SingleEntries+776(SB)/8, $·avx512SingleDIFTranspose11(SB)
+DATA ·avx512SingleEntries+784(SB)/8, $·avx512SingleDIFTranspose12(SB)
+DATA ·avx512SingleEntries+792(SB)/8, $·avx512SingleDIFTranspose13(SB)
+DATA ·avx512SingleEntries+800(SB)/8, $·avx512SingleDIFTranspose14(SB)
+DATA ·avx512SingleEntries+808(SB)/8, $·avx512SingleDIFTranspose15(SB)
+DATA ·avx512SingleEntries+816(SB)/8, $·avx512SingleDIFTranspose16(SB)
+DATA ·avx512SingleEntries+824(SB)/8, $·avx512SingleDIFTranspose20(SB)
+DATA ·avx512SingleEntries+832(SB)/8, $·avx512SingleDIFTranspose32(SB)
+DATA ·avx512SingleEntries+840(SB)/8, $·avx512SingleRows8(SB)
+DATA ·avx512SingleEntries+848(SB)/8, $·avx512SingleRows9(SB)
+DATA ·avx512SingleEntries+856(SB)/8, $·avx512SingleRows10(SB)
+DATA ·avx512SingleEntries+864(SB)/8, $·avx512SingleRows11(SB)
+DATA ·avx512SingleEntries+872(SB)/8, $·avx512SingleRows12(SB)
+DATA ·avx512SingleEntries+880(SB)/8, $·avx512SingleRows13(SB)
+DATA ·avx512SingleEntries+888(SB)/8, $·avx512SingleRows14(SB)
+DATA ·avx512SingleEntries+896(SB)/8, $·avx512SingleRows15(SB)
+DATA ·avx512SingleEntries+904(SB)/8, $·avx512SingleRows16(SB)
+DATA ·avx512SingleEntries+912(SB)/8, $·avx512SingleRows20(SB)
+DATA ·avx512SingleEntries+920(SB)/8, $·avx512SingleRows32(SB)
+DATA ·avx512SingleEntries+928(SB)/8, $·avx512SingleScaledRows8(SB)
+DATA ·avx512SingleEntries+936(SB)/8, $·avx512SingleScaledRows9(SB)
+DATA ·avx512SingleEntries+944(SB)/8, $·avx512SingleScaledRows10(SB)
+DATA ·avx512SingleEntries+952(SB)/8, $·avx512SingleScaledRows11(SB)
+DATA ·avx512SingleEntries+960(SB)/8, $·avx512SingleScaledRows12(SB)
+DATA ·avx512SingleEntries+968(SB)/8, $·avx512SingleScaledRows13(SB)
+DATA ·avx512SingleEntries+976(SB)/8, $·avx512SingleScaledRows14(SB)
+DATA ·avx512SingleEntries+984(SB)/8, $·avx512SingleScaledRows15(SB)
+DATA ·avx512SingleEntries+992(SB)/8, $·avx512SingleScaledRows16(SB)
+DATA ·avx512SingleEntries+1000(SB)/8, $·avx512SingleScaledRows20(SB)
+DATA ·avx512SingleEntries+1008(SB)/8, $·avx512SingleScaledRows32(SB)
+DATA ·avx512SingleEntries+1016(SB)/8, $·avx512SingleTranspose1(SB)
+DATA ·avx512SingleEntries+1024(SB)/8, $·avx512SingleTwiddleTranspose1(SB)
+DATA ·avx512SingleEntries+1032(SB)/8, $·avx512SingleMultiply1(SB)
+DATA ·avx512SingleEntries+1040(SB)/8, $·avx512SingleMultiplyLanes1(SB)
+DATA ·avx512SingleEntries+1048(SB)/8, $·avx512SinglePick2(SB)
+DATA ·avx512SingleEntries+1056(SB)/8, $·avx512SinglePlace1(SB)
+DATA ·avx512SingleEntries+1064(SB)/8, $·avx512SinglePlace2(SB)
+DATA ·avx512SingleEntries+1072(SB)/8, $·avx512SingleNegate1(SB)
+DATA ·avx512SingleEntries+1080(SB)/8, $·avx512SingleZero1(SB)
+DATA ·avx512SingleEntries+1088(SB)/8, $·avx512SingleBurn1(SB)
+DATA ·avx512SingleEntries+1096(SB)/8, $·avx512SinglePack1(SB)
+DATA ·avx512SingleEntries+1104(SB)/8, $·avx512SingleUnpack1(SB)
+DATA ·avx512SingleEntries+1112(SB)/8, $·avx512SingleRealParts1(SB)
+DATA ·avx512SingleEntries+1120(SB)/8, $·avx512SingleUntangle1(SB)
+DATA ·avx512SingleEntries+1128(SB)/8, $·avx512SingleUntangleLanes1(SB)
+DATA ·avx512SingleEntries+1136(SB)/8, $·avx512SingleSeparate1(SB)
+DATA ·avx512SingleEntries+1144(SB)/8, $·avx512SingleSeparateLanes1(SB)
+DATA ·avx512SingleEntries+1152(SB)/8, $·avx512SingleCombine1(SB)
+DATA ·avx512SingleEntries+1160(SB)/8, $·avx512SingleCombineLanes1(SB)
+DATA ·avx512SingleEntries+1168(SB)/8, $·avx512SingleWholeRow8(SB)
+DATA ·avx512SingleEntries+1176(SB)/8, $·avx512SingleWholeRow12(SB)
+DATA ·avx512SingleEntries+1184(SB)/8, $·avx512SingleWholeRow16(SB)
+DATA ·avx512SingleEntries+1192(SB)/8, $·avx512SingleWholeRow20(SB)
+DATA ·avx512SingleEntries+1200(SB)/8, $·avx512SingleWholeRow24(SB)
+DATA ·avx512SingleEntries+1208(SB)/8, $·avx512SingleWholeRow28(SB)
+DATA ·avx512SingleEntries+1216(SB)/8, $·avx512SingleWholeRow32(SB)
+DATA ·avx512SingleEntries+1224(SB)/8, $·avx512SingleScaledWholeRow8(SB)
+DATA ·avx512SingleEntries+1232(SB)/8, $·avx512SingleScaledWholeRow12(SB)
+DATA ·avx512SingleEntries+1240(SB)/8, $·avx512SingleScaledWholeRow16(SB)
+DATA ·avx512SingleEntries+1248(SB)/8, $·avx512SingleScaledWholeRow20(SB)
+DATA ·avx512SingleEntries+1256(SB)/8, $·avx512SingleScaledWholeRow24(SB)
+DATA ·avx512SingleEntries+1264(SB)/8, $·avx512SingleScaledWholeRow28(SB)
+DATA ·avx512SingleEntries+1272(SB)/8, $·avx512SingleScaledWholeRow32(SB)
+DATA ·avx512SingleEntries+1280(SB)/8, $·avx512SingleWholeRealRow8(SB)
+DATA ·avx512SingleEntries+1288(SB)/8, $·avx512SingleWholeRealRow16(SB)
+DATA ·avx512SingleEntries+1296(SB)/8, $·avx512SingleWholeRealRow24(SB)
+DATA ·avx512SingleEntries+1304(SB)/8, $·avx512SingleWholeRealRow32(SB)
+DATA ·avx512SingleEntries+1312(SB)/8, $·avx512SinglePaddedScaled2(SB)
+DATA ·avx512SingleEntries+1320(SB)/8, $·avx512SinglePaddedScaled4(SB)
+DATA ·avx512SingleEntries+1328(SB)/8, $·avx512SinglePaddedScaled6(SB)
+DATA ·avx512SingleEntries+1336(SB)/8, $·avx512SinglePaddedScaled8(SB)
+DATA ·avx512SingleEntries+1344(SB)/8, $·avx512SinglePaddedScaled10(SB)
+DATA ·avx512SingleEntries+1352(SB)/8, $·avx512SinglePaddedScaled12(SB)
+DATA ·avx512SingleEntries+1360(SB)/8, $·avx512SinglePaddedScaled14(SB)
+DATA ·avx512SingleEntries+1368(SB)/8, $·avx512SinglePaddedScaled16(SB)
+DATA ·avx512SingleEntries+1376(SB)/8, $·avx512SinglePaddedScaled20(SB)
+DATA ·avx512SingleEntries+1384(SB)/8, $·avx512SinglePaddedScaled32(SB)
+DATA ·avx512SingleEntries+1392(SB)/8, $·avx512SinglePaddedDIFTranspose8(SB)
+DATA ·avx512SingleEntries+1400(SB)/8, $·avx512SinglePaddedDIFTranspose10(SB)
+DATA ·avx512SingleEntries+1408(SB)/8, $·avx512SinglePaddedDIFTranspose12(SB)
+DATA ·avx512SingleEntries+1416(SB)/8, $·avx512SinglePaddedDIFTranspose14(SB)
+DATA ·avx512SingleEntries+1424(SB)/8, $·avx512SinglePaddedDIFTranspose16(SB)
+DATA ·avx512SingleEntries+1432(SB)/8, $·avx512SinglePaddedDIFTranspose20(SB)
+DATA ·avx512SingleEntries+1440(SB)/8, $·avx512SinglePaddedDIFTranspose32(SB)
+DATA ·avx512SingleEntries+1448(SB)/8, $·avx512SinglePaddedWholeRow8(SB)
+DATA ·avx512SingleEntries+1456(SB)/8, $·avx512SinglePaddedWholeRow12(SB)
+DATA ·avx512SingleEntries+1464(SB)/8, $·avx512SinglePaddedWholeRow16(SB)
+DATA ·avx512SingleEntries+1472(SB)/8, $·avx512SinglePaddedWholeRow20(SB)
+DATA ·avx512SingleEntries+1480(SB)/8, $·avx512SinglePaddedWholeRow24(SB)
+DATA ·avx512SingleEntries+1488(SB)/8, $·avx512SinglePaddedWholeRow28(SB)
+DATA ·avx512SingleEntries+1496(SB)/8, $·avx512SinglePaddedWholeRow32(SB)
+DATA ·avx512SingleEntries+1504(SB)/8, $·avx512SingleToBins1(SB)
+DATA ·avx512SingleEntries+1512(SB)/8, $·avx512SingleToBins2(SB)
+DATA ·avx512SingleEntries+1520(SB)/8, $·avx512SingleFromBins1(SB)
+DATA ·avx512SingleEntries+1528(SB)/8, $·avx512SingleFromBins2(SB)
+DATA ·avx512SingleEntries+1536(SB)/8, $·avx512SingleTransposeReals1(SB)
+DATA ·avx512SingleEntries+1544(SB)/8, $·avx512SingleMatrix2(SB)
+DATA ·avx512SingleEntries+1552(SB)/8, $·avx512SingleMatrix3(SB)
+DATA ·avx512SingleEntries+1560(SB)/8, $·avx512SingleMatrix4(SB)
+DATA ·avx512SingleEntries+1568(SB)/8, $·avx512SingleMatrix5(SB)
+DATA ·avx512SingleEntries+1576(SB)/8, $·avx512SingleMatrix6(SB)
+DATA ·avx512SingleEntries+1584(SB)/8, $·avx512SingleMatrix7(SB)
+DATA ·avx512SingleEntries+1592(SB)/8, $·avx512SingleMatrix8(SB)
+DATA ·avx512SingleEntries+1600(SB)/8, $·avx512SingleMatrix9(SB)
+DATA ·avx512SingleEntries+1608(SB)/8, $·avx512SingleMatrix12(SB)
+DATA ·avx512SingleEntries+1616(SB)/8, $·avx512SingleMatrix16(SB)
+DATA ·avx512SingleEntries+1624(SB)/8, $·avx512SingleTransposedMatrix2(SB)
+DATA ·avx512SingleEntries+1632(SB)/8, $·avx512SingleTransposedMatrix3(SB)
+DATA ·avx512SingleEntries+1640(SB)/8, $·avx512SingleTransposedMatrix4(SB)
+DATA ·avx512SingleEntries+1648(SB)/8, $·avx512SingleTransposedMatrix5(SB)
+DATA ·avx512SingleEntries+1656(SB)/8, $·avx512SingleTransposedMatrix6(SB)
+DATA ·avx512SingleEntries+1664(SB)/8, $·avx512SingleTransposedMatrix7(SB)
+DATA ·avx512SingleEntries+1672(SB)/8, $·avx512SingleTransposedMatrix8(SB)
+DATA ·avx512SingleEntries+1680(SB)/8, $·avx512SingleTransposedMatrix9(SB)
+DATA ·avx512SingleEntries+1688(SB)/8, $·avx512SingleTransposedMatrix12(SB)
+DATA ·avx512SingleEntries+1696(SB)/8, $·avx512SingleTransposedMatrix16(SB)
+DATA ·avx512SingleEntries+1704(SB)/8, $·avx512SingleMatrixRows16(SB)
+DATA ·avx512SingleEntries+1712(SB)/8, $·avx512SingleTransposedMatrixRows16(SB)
+DATA ·avx512SingleEntries+1720(SB)/8, $·avx512SingleGather1(SB)
+DATA ·avx512SingleEntries+1728(SB)/8, $·avx512SingleGather2(SB)
+DATA ·avx512SingleEntries+1736(SB)/8, $·avx512SingleGather4(SB)
+DATA ·avx512SingleEntries+1744(SB)/8, $·avx512SingleGather5(SB)
+DATA ·avx512SingleEntries+1752(SB)/8, $·avx512SingleGather6(SB)
+DATA ·avx512SingleEntries+1760(SB)/8, $·avx512SingleGather8(SB)
+DATA ·avx512SingleEntries+1768(SB)/8, $·avx512SingleGather9(SB)
+DATA ·avx512SingleEntries+1776(SB)/8, $·avx512SingleGather16(SB)
+DATA ·avx512SingleEntries+1784(SB)/8, $·avx512SingleGather32(SB)
+DATA ·avx512SingleEntries+1792(SB)/8, $·avx512SingleScatter1(SB)
+DATA ·avx512SingleEntries+1800(SB)/8, $·avx512SingleScatter2(SB)
+DATA ·avx512SingleEntries+1808(SB)/8, $·avx512SingleScatter4(SB)
+DATA ·avx512SingleEntries+1816(SB)/8, $·avx512SingleScatter5(SB)
+DATA ·avx512SingleEntries+1824(SB)/8, $·avx512SingleScatter6(SB)
+DATA ·avx512SingleEntries+1832(SB)/8, $·avx512SingleScatter8(SB)
+DATA ·avx512SingleEntries+1840(SB)/8, $·avx512SingleScatter9(SB)
+DATA ·avx512SingleEntries+1848(SB)/8, $·avx512SingleScatter16(SB)
+DATA ·avx512SingleEntries+1856(SB)/8, $·avx512SingleScatter32(SB)
+DATA ·avx512SingleEntries+1864(SB)/8, $·avx512SingleMirrorGather1(SB)
+DATA ·avx512SingleEntries+1872(SB)/8, $·avx512SingleMirrorGather4(SB)
+DATA ·avx512SingleEntries+1880(SB)/8, $·avx512SingleMirrorGather8(SB)
+DATA ·avx512SingleEntries+1888(SB)/8, $·avx512SingleMirrorScatter1(SB)
+DATA ·avx512SingleEntries+1896(SB)/8, $·avx512SingleMirrorScatter4(SB)
+DATA ·avx512SingleEntries+1904(SB)/8, $·avx512SingleMirrorScatter8(SB)
+DATA ·avx512SingleEntries+1912(SB)/8, $·avx512SingleDeal1(SB)
+DATA ·avx512SingleEntries+1920(SB)/8, $·avx512SingleDeal2(SB)
+DATA ·avx512SingleEntries+1928(SB)/8, $·avx512SingleUndeal1(SB)
+DATA ·avx512SingleEntries+1936(SB)/8, $·avx512SingleCrossToBins1(SB)
+DATA ·avx512SingleEntries+1944(SB)/8, $·avx512SingleCrossFromBins1(SB)
+DATA ·avx512SingleEntries+1952(SB)/8, $·avx512SingleMirrorToBins1(SB)
+DATA ·avx512SingleEntries+1960(SB)/8, $·avx512SingleMirrorFromBins1(SB)
+DATA ·avx512SingleEntries+1968(SB)/8, $·avx512SingleModulus1(SB)
+DATA ·avx512SingleEntries+1976(SB)/8, $·avx512SinglePower1(SB)
+DATA ·avx512SingleEntries+1984(SB)/8, $·avx512SingleTakeReal1(SB)
+DATA ·avx512SingleEntries+1992(SB)/8, $·avx512SinglePhase1(SB)
+DATA ·avx512SingleEntries+2000(SB)/8, $·avx512SingleSetModulus1(SB)
+DATA ·avx512SingleEntries+2008(SB)/8, $·avx512SingleWeight1(SB)
+DATA ·avx512SingleEntries+2016(SB)/8, $·avx512SingleWiden1(SB)
+DATA ·avx512SingleEntries+2024(SB)/8, $·avx512SingleRealModulus1(SB)
+DATA ·avx512SingleEntries+2032(SB)/8, $·avx512SingleRealPower1(SB)
+DATA ·avx512SingleEntries+2040(SB)/8, $·avx512SingleRealProduct1(SB)
+DATA ·avx512SingleEntries+2048(SB)/8, $·avx512SingleRealSum1(SB)
+DATA ·avx512SingleEntries+2056(SB)/8, $·avx512SingleFromInt81(SB)
+DATA ·avx512SingleEntries+2064(SB)/8, $·avx512SingleFromUint81(SB)
+DATA ·avx512SingleEntries+2072(SB)/8, $·avx512SingleFromInt161(SB)
+DATA ·avx512SingleEntries+2080(SB)/8, $·avx512SingleFromUint161(SB)
+DATA ·avx512SingleEntries+2088(SB)/8, $·avx512SingleFromFloat161(SB)
+DATA ·avx512SingleEntries+2096(SB)/8, $·avx512SingleFromBFloat161(SB)

@@ -16,6 +16,6 @@ func detected() []Level {
 }
 
 var assemblySets = map[Level]precisions{
-	AVX2:   prepare(AVX2, avx2Single, avx2Double),
-	AVX512: prepare(AVX512, avx512Single, avx512Double),
+	AVX2:   prepare(AVX2, avx2Single.At(avx2SingleEntries[:]), avx2Double.At(avx2DoubleEntries[:])),
+	AVX512: prepare(AVX512, avx512Single.At(avx512SingleEntries[:]), avx512Double.At(avx512DoubleEntries[:])),
 }

@@ -100,7 +100,11 @@ func (f *frame) call(s *step, nest *kernel.Nest, src, dst, entry int) {
 	} else if s.with.Buffer != recipe.Source {
 		table = f.at(s.with, entry)
 	}
-	k.Run(f.at(s.dst, dst), f.at(s.src, src), table, constants, nest, scale, &f.streams[0])
+	if to, from := f.at(s.dst, dst), f.at(s.src, src); k.Entry != 0 {
+		kernel.Jump(to, from, table, constants, nest, scale, &f.streams[0], k.Entry)
+	} else {
+		k.Run(to, from, table, constants, nest, scale, &f.streams[0])
+	}
 }
 
 func (p program) visit(times float64, see func(s *step, bodies float64)) {

@@ -157,4 +157,5 @@ type Kernel struct {
 	Arithmetic   int
 	Instructions int
 	Run          Func
+	Entry        uintptr // if it is in assembly; [Jump] to this is Run with one call less
 }

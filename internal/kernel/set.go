@@ -18,7 +18,8 @@ type Set struct {
 	// Constants holds the kernels' constants argument, forward and inverse.
 	Constants [2]unsafe.Pointer
 
-	index *[kinds][MaxRadix + 1]*Kernel
+	entries []uintptr
+	index   *[kinds][MaxRadix + 1]*Kernel
 }
 
 // Constant is a number that fills a vector. A directed one changes sign in the inverse.
@@ -30,10 +31,21 @@ type Constant struct {
 // LineBytes is the size of a cache line and of the widest vector.
 const LineBytes = 64
 
+// At gives a generated set the addresses of its assembly. As function values, its kernels would each add a wrapper to every binary.
+func (s Set) At(entries []uintptr) Set {
+	s.entries = entries
+	return s
+}
+
 // Finish completes a generated set for the precision F.
 func Finish[F float32 | float64](s Set, name string, constants []Constant) *Set {
 	size := int(unsafe.Sizeof(F(0)))
 	s.Name, s.ElemBytes = name, 2*size
+	for i, entry := range s.entries {
+		s.Kernels[i].Entry, s.Kernels[i].Run = entry, func(dst, src, table, constants unsafe.Pointer, nest *Nest, scale float64, stream *Stream) {
+			Jump(dst, src, table, constants, nest, scale, stream, entry)
+		}
+	}
 	s.index = new([kinds][MaxRadix + 1]*Kernel)
 	for i, k := range s.Kernels {
 		s.index[k.Kind][k.Radix] = &s.Kernels[i]

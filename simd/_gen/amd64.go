@@ -32,17 +32,52 @@ type amd64Printer struct {
 	anchors []anchor // least recently used first
 }
 
+// counterBytes is the room on the stack for the outer loops' counts.
+const counterBytes = 8 * (nestDepth - 1)
+
 func printAMD64(out *listing, k *kernel) {
 	p := amd64Printer{out: out, kernel: k}
-	const counters = 8 * (nestDepth - 1)
-	vector := k.target.vectorBytes()
-	out.line("\nTEXT ·%s(SB), 0, $%d-56", k.name(), counters+(k.slots+1)*vector)
+	out.line("\nTEXT ·%s(SB), 0, $%d-56", k.name(), counterBytes+(k.slots+1)*k.target.vectorBytes())
+	counter := [nestDepth]string{"AX", "0(SP)", "8(SP)"}
+	var prefetches []prefetch
+	if k.kind.prefetchSrc {
+		prefetches = append(prefetches, prefetch{"src", amd64Src, nestSrcAhead, opLoad})
+	}
+	if k.kind.prefetchDst {
+		prefetches = append(prefetches, prefetch{"dst", amd64Dst, nestDstAhead, opStore})
+	}
+	if k.kind.prefetchTable {
+		prefetches = append(prefetches, prefetch{"table", side{base: "BX"}, nestSrcAhead, opLanesRe})
+	}
+	out.asOneLine(func() {
+		p.enter(counter)
+		out.code("CMPQ %d(DX), $0\n\tJNE stream\nstreamed:", nestStreamShare)
+		for _, f := range prefetches {
+			out.code("CMPQ %d(DX), $0\n\tJNE %sAhead\n%[2]sReady:", f.distance, f.label)
+		}
+		for _, in := range k.code {
+			p.instruction(in)
+		}
+		p.advance(counter)
+	})
+	out.code("VZEROUPPER\n\tRET")
+	out.asOneLine(func() {
+		for _, f := range prefetches {
+			p.prefetch(f)
+		}
+		p.stream()
+	})
+}
+
+// enter takes the arguments, and opens the loops.
+func (p *amd64Printer) enter(counter [nestDepth]string) {
+	out, k, vector := p.out, p.kernel, p.target.vectorBytes()
 	for i, arg := range [][2]string{{"dst", "DI"}, {"src", "SI"}, {"table", "BX"}, {"constants", "CX"}, {"nest", "DX"}} {
 		out.code("MOVQ %s+%d(FP), %s", arg[0], 8*i, arg[1])
 	}
 	out.code("MOVQ %d(DX), R8\n\tLEAQ (R8)(R8*2), R9", nestSrcStride)
 	out.code("MOVQ %d(DX), R10\n\tLEAQ (R10)(R10*2), R11", nestDstStride)
-	out.code("LEAQ %d(SP), R12\n\tANDQ $-%d, R12", counters+vector-1, vector)
+	out.code("LEAQ %d(SP), R12\n\tANDQ $-%d, R12", counterBytes+vector-1, vector)
 	if k.has(opScale) {
 		out.code("VMOVSD scale+40(FP), X0")
 		if !k.target.double {
@@ -55,7 +90,6 @@ func printAMD64(out *listing, k *kernel) {
 		p.instruction(in)
 	}
 
-	counter := [nestDepth]string{"AX", "0(SP)", "8(SP)"}
 	for depth := nestDepth - 1; depth >= 0; depth-- {
 		out.code("MOVQ %d(DX), AX", loopField(depth, loopCount))
 		if depth > 0 {
@@ -63,31 +97,6 @@ func printAMD64(out *listing, k *kernel) {
 		}
 		out.line("loop%d:", depth)
 	}
-	var prefetches []prefetch
-	if k.kind.prefetchSrc {
-		prefetches = append(prefetches, prefetch{"src", amd64Src, nestSrcAhead, opLoad})
-	}
-	if k.kind.prefetchDst {
-		prefetches = append(prefetches, prefetch{"dst", amd64Dst, nestDstAhead, opStore})
-	}
-	if k.kind.prefetchTable {
-		prefetches = append(prefetches, prefetch{"table", side{base: "BX"}, nestSrcAhead, opLanesRe})
-	}
-	out.code("CMPQ %d(DX), $0\n\tJNE stream\nstreamed:", nestStreamShare)
-	for _, f := range prefetches {
-		out.code("CMPQ %d(DX), $0\n\tJNE %sAhead\n%[2]sReady:", f.distance, f.label)
-	}
-	out.asOneLine(func() {
-		for _, in := range k.code {
-			p.instruction(in)
-		}
-		p.advance(counter)
-	})
-	out.code("VZEROUPPER\n\tRET")
-	for _, f := range prefetches {
-		p.prefetch(f)
-	}
-	out.asOneLine(p.stream)
 }
 
 // stream prints the block that takes a body's share of the stream. No anchor is set at that point.
@@ -139,13 +148,11 @@ func (p *amd64Printer) prefetch(f prefetch) {
 	p.anchors = nil
 	out.line("%sAhead:", f.label)
 	out.code("ADDQ %d(DX), %s", field, s.base)
-	out.asOneLine(func() {
-		for _, at := range p.places(access) {
-			if at.elem*p.target.elemBytes()%cacheLineBytes == 0 {
-				out.code("PREFETCHT0 %s", p.address(s, at))
-			}
+	for _, at := range p.places(access) {
+		if at.elem*p.target.elemBytes()%cacheLineBytes == 0 {
+			out.code("PREFETCHT0 %s", p.address(s, at))
 		}
-	})
+	}
 	out.code("SUBQ %d(DX), %s", field, s.base)
 	out.code("JMP %sReady", f.label)
 }

@@ -16,7 +16,7 @@ func TestAMD64KernelsKeepToTheirInstructionSets(t *testing.T) {
 	files := generate()
 	for isa, c := range map[string]struct{ own, foreignRegister string }{
 		"avx2":   {"V(PERM2|BROADCAST|INSERT|EXTRACT)F128|VBLENDPD|VP(AND|XOR)", `\b(Z\d+|[XY](1[6-9]|[23]\d))\b`},
-		"avx512": {`VP(AND|XOR)D|VSHUFF64X2|VALIGNQ|V(BROADCAST|INSERT|EXTRACT)F64X4|V(MUL|FMADD(SUB)?(132|231))P[SD]\.BCST`, `\b(Y\d+|X[1-9]\d*)\b`},
+		"avx512": {`VP(AND|XOR)D|VSHUFF64X2|VALIGNQ|V(BROADCAST|INSERT|EXTRACT)F64X4|V(MUL|F(N?MADD|MADDSUB)(132|231))P[SD]\.BCST`, `\b(Y\d+|X[1-9]\d*)\b`},
 	} {
 		allowed := regexp.MustCompile("^(" + shared + "|" + c.own + ")$")
 		for _, precision := range []string{"_single_", "_double_"} {

@@ -57,14 +57,17 @@ func generate() map[string]*listing {
 		if t.arch != "" {
 			bodies, index = stem+t.arch+".s", "kernels_"+t.arch+"_gen.go"
 		}
-		printIndex(open(index, t.arch), t, kernels, (*kernel).name)
-		if t.arch != "" {
-			printDeclarations(files[index], kernels)
-			printIndex(open(testIndex, ""), t, kernels, func(*kernel) string { return "nil" })
-		}
 		for _, k := range kernels {
 			t.print(open(bodies, t.arch), k)
 		}
+		if t.arch == "" {
+			printIndex(open(index, ""), t, kernels, func(k *kernel) string { return ", Run: " + k.name() })
+			continue
+		}
+		for _, out := range []*listing{open(index, t.arch), open(testIndex, "")} {
+			printIndex(out, t, kernels, func(*kernel) string { return "" })
+		}
+		printEntries(files[index], files[bodies], t, kernels)
 	}
 	out := open("kernels_gen.go", "")
 	out.line("\nvar butterflyConstants = []kernel.Constant{")
@@ -87,6 +90,8 @@ func newFile(name, arch string) *listing {
 			out.line("%q\n", "unsafe")
 		}
 		out.line("%q\n)", "github.com/dlfft/dlfft/internal/kernel")
+	} else {
+		out.line("\n#include %q", "textflag.h")
 	}
 	return out
 }
@@ -96,13 +101,18 @@ func printIndex(out *listing, t target, kernels []*kernel, code func(*kernel) st
 	out.line("\nvar %s = kernel.Set{Lanes: %d, Registers: %d, Kernels: []kernel.Kernel{", t.name(), t.lanes, t.registers)
 	for _, k := range kernels {
 		arithmetic, instructions := k.cost()
-		out.line("{Kind: kernel.%s, Radix: %d, Arithmetic: %d, Instructions: %d, Run: %s},", k.kind.name, k.radix, arithmetic, instructions, code(k))
+		out.line("{Kind: kernel.%s, Radix: %d, Arithmetic: %d, Instructions: %d%s},", k.kind.name, k.radix, arithmetic, instructions, code(k))
 	}
 	out.line("}}")
 }
 
-func printDeclarations(out *listing, kernels []*kernel) {
-	for _, k := range kernels {
-		out.line("\n//go:noescape\nfunc %s(%s)", k.name(), signature)
+// printEntries lists the kernels' addresses. Their declarations tell the garbage collector about their arguments.
+func printEntries(declarations, bodies *listing, t target, kernels []*kernel) {
+	const addressBytes = 8
+	declarations.line("\nvar %sEntries [%d]uintptr", t.name(), len(kernels))
+	bodies.line("\nGLOBL ·%sEntries(SB), RODATA, $%d", t.name(), addressBytes*len(kernels))
+	for i, k := range kernels {
+		declarations.line("\n//go:noescape\nfunc %s(%s)", k.name(), signature)
+		bodies.line("DATA ·%sEntries+%d(SB)/%d, $·%s(SB)", t.name(), addressBytes*i, addressBytes, k.name())
 	}
 }
