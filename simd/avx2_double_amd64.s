@@ -15,8 +15,6 @@ TEXT ·avx2DoublePlain1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -98,8 +96,6 @@ TEXT ·avx2DoublePlain2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -186,8 +182,6 @@ TEXT ·avx2DoublePlain3(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -285,8 +279,6 @@ TEXT ·avx2DoublePlain4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -388,8 +380,6 @@ TEXT ·avx2DoublePlain5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -509,8 +499,6 @@ TEXT ·avx2DoublePlain6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -634,8 +622,6 @@ TEXT ·avx2DoublePlain7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 768(CX), Y0 \
 	VMOVUPS 448(CX), Y1 \
 	VMOVUPS 512(CX), Y2 \
@@ -784,8 +770,6 @@ TEXT ·avx2DoublePlain8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -929,8 +913,6 @@ TEXT ·avx2DoublePlain9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -1107,8 +1089,6 @@ TEXT ·avx2DoublePlain10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -1281,8 +1261,6 @@ TEXT ·avx2DoublePlain11(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 1984(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -1489,8 +1467,6 @@ TEXT ·avx2DoublePlain12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	VMOVUPS 0(CX), Y2 \
@@ -10198,8 +10174,6 @@ TEXT ·avx2DoubleDIT2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -10294,8 +10268,6 @@ TEXT ·avx2DoubleDIT3(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -10406,8 +10378,6 @@ TEXT ·avx2DoubleDIT4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -10527,8 +10497,6 @@ TEXT ·avx2DoubleDIT5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -10671,8 +10639,6 @@ TEXT ·avx2DoubleDIT6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -10824,8 +10790,6 @@ TEXT ·avx2DoubleDIT7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 768(CX), Y0 \
 	VMOVUPS 448(CX), Y1 \
 	VMOVUPS 512(CX), Y2 \
@@ -11007,8 +10971,6 @@ TEXT ·avx2DoubleDIT8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -11190,8 +11152,6 @@ TEXT ·avx2DoubleDIT9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -11410,8 +11370,6 @@ TEXT ·avx2DoubleDIT10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -11631,8 +11589,6 @@ TEXT ·avx2DoubleDIT11(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 1984(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -11892,8 +11848,6 @@ TEXT ·avx2DoubleDIT12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -14501,8 +14455,6 @@ TEXT ·avx2DoubleDIF2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -14597,8 +14549,6 @@ TEXT ·avx2DoubleDIF3(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -14709,8 +14659,6 @@ TEXT ·avx2DoubleDIF4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -14830,8 +14778,6 @@ TEXT ·avx2DoubleDIF5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -14974,8 +14920,6 @@ TEXT ·avx2DoubleDIF6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -15127,8 +15071,6 @@ TEXT ·avx2DoubleDIF7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 768(CX), Y0 \
 	VMOVUPS 448(CX), Y1 \
 	VMOVUPS 512(CX), Y2 \
@@ -15310,8 +15252,6 @@ TEXT ·avx2DoubleDIF8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -15493,8 +15433,6 @@ TEXT ·avx2DoubleDIF9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -15713,8 +15651,6 @@ TEXT ·avx2DoubleDIF10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -15935,8 +15871,6 @@ TEXT ·avx2DoubleDIF11(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 1984(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -16196,8 +16130,6 @@ TEXT ·avx2DoubleDIF12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	VMOVUPS 0(CX), Y2 \
@@ -17704,8 +17636,6 @@ TEXT ·avx2DoubleConvolve6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -17870,8 +17800,6 @@ TEXT ·avx2DoubleConvolve9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -18140,8 +18068,6 @@ TEXT ·avx2DoubleConvolve10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -18401,8 +18327,6 @@ TEXT ·avx2DoubleConvolve11(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -18734,8 +18658,6 @@ TEXT ·avx2DoubleConvolve12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -26474,8 +26396,6 @@ TEXT ·avx2DoubleConvolveLanes4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -26608,8 +26528,6 @@ TEXT ·avx2DoubleConvolveLanes8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -26827,8 +26745,6 @@ TEXT ·avx2DoubleConvolveLanes9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -27109,8 +27025,6 @@ TEXT ·avx2DoubleConvolveLanes10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -27382,8 +27296,6 @@ TEXT ·avx2DoubleConvolveLanes12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -28534,8 +28446,6 @@ TEXT ·avx2DoubleDIFTranspose2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -28632,8 +28542,6 @@ TEXT ·avx2DoubleDIFTranspose3(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -28749,8 +28657,6 @@ TEXT ·avx2DoubleDIFTranspose4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -28874,8 +28780,6 @@ TEXT ·avx2DoubleDIFTranspose5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -29025,8 +28929,6 @@ TEXT ·avx2DoubleDIFTranspose6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -29183,8 +29085,6 @@ TEXT ·avx2DoubleDIFTranspose7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 768(CX), Y0 \
 	VMOVUPS 448(CX), Y1 \
 	VMOVUPS 512(CX), Y2 \
@@ -29374,8 +29274,6 @@ TEXT ·avx2DoubleDIFTranspose8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -29564,8 +29462,6 @@ TEXT ·avx2DoubleDIFTranspose9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -29793,8 +29689,6 @@ TEXT ·avx2DoubleDIFTranspose10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -30022,8 +29916,6 @@ TEXT ·avx2DoubleDIFTranspose11(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -30293,8 +30185,6 @@ TEXT ·avx2DoubleDIFTranspose12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -33004,8 +32894,6 @@ TEXT ·avx2DoubleRows2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -33096,8 +32984,6 @@ TEXT ·avx2DoubleRows3(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -33202,8 +33088,6 @@ TEXT ·avx2DoubleRows4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -33311,8 +33195,6 @@ TEXT ·avx2DoubleRows5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -33443,8 +33325,6 @@ TEXT ·avx2DoubleRows6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -33575,8 +33455,6 @@ TEXT ·avx2DoubleRows7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 768(CX), Y0 \
 	VMOVUPS 448(CX), Y1 \
 	VMOVUPS 512(CX), Y2 \
@@ -33735,8 +33613,6 @@ TEXT ·avx2DoubleRows8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -33889,8 +33765,6 @@ TEXT ·avx2DoubleRows9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -34080,8 +33954,6 @@ TEXT ·avx2DoubleRows10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -34264,8 +34136,6 @@ TEXT ·avx2DoubleRows11(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -34484,8 +34354,6 @@ TEXT ·avx2DoubleRows12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -40432,8 +40300,6 @@ TEXT ·avx2DoubleTranspose1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -40529,8 +40395,6 @@ TEXT ·avx2DoubleTwiddleTranspose1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -40810,8 +40674,6 @@ TEXT ·avx2DoublePick2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -41071,8 +40933,6 @@ TEXT ·avx2DoubleNegate1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3072(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -41147,8 +41007,6 @@ TEXT ·avx2DoubleZero1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3136(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -41222,8 +41080,6 @@ TEXT ·avx2DoubleBurn1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -41516,8 +41372,6 @@ TEXT ·avx2DoublePack1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -41593,8 +41447,6 @@ TEXT ·avx2DoubleUnpack1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -41670,8 +41522,6 @@ TEXT ·avx2DoubleRealParts1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -41746,8 +41596,6 @@ TEXT ·avx2DoubleUntangle1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3200(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -41845,8 +41693,6 @@ TEXT ·avx2DoubleUntangleLanes1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3200(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -41945,8 +41791,6 @@ TEXT ·avx2DoubleSeparate1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3200(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -42036,8 +41880,6 @@ TEXT ·avx2DoubleSeparateLanes1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3200(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -42127,8 +41969,6 @@ TEXT ·avx2DoubleCombine1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3200(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -42215,8 +42055,6 @@ TEXT ·avx2DoubleCombineLanes1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3200(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -42304,8 +42142,6 @@ TEXT ·avx2DoubleWholeRow8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -42471,8 +42307,6 @@ TEXT ·avx2DoubleWholeRow12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -46550,8 +46384,6 @@ TEXT ·avx2DoublePaddedDIFTranspose2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -46636,8 +46468,6 @@ TEXT ·avx2DoublePaddedDIFTranspose4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -46744,8 +46574,6 @@ TEXT ·avx2DoublePaddedDIFTranspose6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 17728(CX), Y1 \
 	VMOVUPS 0(CX), Y2 \
@@ -46883,8 +46711,6 @@ TEXT ·avx2DoublePaddedDIFTranspose8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -47044,8 +46870,6 @@ TEXT ·avx2DoublePaddedDIFTranspose10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 320(CX), Y1 \
 	VMOVUPS 17856(CX), Y2 \
@@ -47245,8 +47069,6 @@ TEXT ·avx2DoublePaddedDIFTranspose12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -49641,8 +49463,6 @@ TEXT ·avx2DoubleToBins1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -49739,8 +49559,6 @@ TEXT ·avx2DoubleToBins2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -49875,8 +49693,6 @@ TEXT ·avx2DoubleFromBins1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -49973,8 +49789,6 @@ TEXT ·avx2DoubleFromBins2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -50109,8 +49923,6 @@ TEXT ·avx2DoubleTransposeReals1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -50220,8 +50032,6 @@ TEXT ·avx2DoubleMatrix2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -50306,8 +50116,6 @@ TEXT ·avx2DoubleMatrix3(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -50400,8 +50208,6 @@ TEXT ·avx2DoubleMatrix4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -50504,8 +50310,6 @@ TEXT ·avx2DoubleMatrix5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -50620,8 +50424,6 @@ TEXT ·avx2DoubleMatrix6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -50752,8 +50554,6 @@ TEXT ·avx2DoubleMatrix7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -50900,8 +50700,6 @@ TEXT ·avx2DoubleMatrix8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -51066,8 +50864,6 @@ TEXT ·avx2DoubleMatrix9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -51252,8 +51048,6 @@ TEXT ·avx2DoubleMatrix12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -51900,8 +51694,6 @@ TEXT ·avx2DoubleTransposedMatrix2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -51984,8 +51776,6 @@ TEXT ·avx2DoubleTransposedMatrix3(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -52077,8 +51867,6 @@ TEXT ·avx2DoubleTransposedMatrix4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -52181,8 +51969,6 @@ TEXT ·avx2DoubleTransposedMatrix5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -52297,8 +52083,6 @@ TEXT ·avx2DoubleTransposedMatrix6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -52429,8 +52213,6 @@ TEXT ·avx2DoubleTransposedMatrix7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -52577,8 +52359,6 @@ TEXT ·avx2DoubleTransposedMatrix8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -52743,8 +52523,6 @@ TEXT ·avx2DoubleTransposedMatrix9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -52929,8 +52707,6 @@ TEXT ·avx2DoubleTransposedMatrix12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -53578,8 +53354,6 @@ TEXT ·avx2DoubleMatrixRows4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -53698,8 +53472,6 @@ TEXT ·avx2DoubleMatrixRows8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -53894,8 +53666,6 @@ TEXT ·avx2DoubleTransposedMatrixRows4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -54014,8 +53784,6 @@ TEXT ·avx2DoubleTransposedMatrixRows8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -54210,8 +53978,6 @@ TEXT ·avx2DoubleGather1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -54297,8 +54063,6 @@ TEXT ·avx2DoubleGather2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -54391,8 +54155,6 @@ TEXT ·avx2DoubleGather4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -54510,8 +54272,6 @@ TEXT ·avx2DoubleGather5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -54652,8 +54412,6 @@ TEXT ·avx2DoubleGather6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -54800,8 +54558,6 @@ TEXT ·avx2DoubleGather8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -54978,8 +54734,6 @@ TEXT ·avx2DoubleGather9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -56163,8 +55917,6 @@ TEXT ·avx2DoubleScatter1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -56250,8 +56002,6 @@ TEXT ·avx2DoubleScatter2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -56349,8 +56099,6 @@ TEXT ·avx2DoubleScatter4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -56483,8 +56231,6 @@ TEXT ·avx2DoubleScatter5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -56645,8 +56391,6 @@ TEXT ·avx2DoubleScatter6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -56818,8 +56562,6 @@ TEXT ·avx2DoubleScatter8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -57031,8 +56773,6 @@ TEXT ·avx2DoubleScatter9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -58489,8 +58229,6 @@ TEXT ·avx2DoubleMirrorGather1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3264(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -58590,8 +58328,6 @@ TEXT ·avx2DoubleMirrorGather4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3264(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -59128,8 +58864,6 @@ TEXT ·avx2DoubleMirrorScatter1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3264(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -59229,8 +58963,6 @@ TEXT ·avx2DoubleMirrorScatter4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 3264(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -59867,8 +59599,6 @@ TEXT ·avx2DoubleDeal1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59958,8 +59688,6 @@ TEXT ·avx2DoubleDeal2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60056,8 +59784,6 @@ TEXT ·avx2DoubleUndeal1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60154,8 +59880,6 @@ TEXT ·avx2DoubleCrossToBins1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60245,8 +59969,6 @@ TEXT ·avx2DoubleCrossFromBins1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60337,8 +60059,6 @@ TEXT ·avx2DoubleMirrorToBins1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60467,8 +60187,6 @@ TEXT ·avx2DoubleMirrorFromBins1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60597,8 +60315,6 @@ TEXT ·avx2DoubleModulus1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 18368(CX), Y0 \
 	VMOVUPS 18432(CX), Y1 \
 	VMOVUPS 18752(CX), Y2 \
@@ -60697,8 +60413,6 @@ TEXT ·avx2DoublePower1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60780,8 +60494,6 @@ TEXT ·avx2DoubleTakeReal1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60859,8 +60571,6 @@ TEXT ·avx2DoublePhase1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 18368(CX), Y0 \
 	VMOVUPS 18432(CX), Y1 \
 	VMOVUPS 18752(CX), Y2 \
@@ -60967,8 +60677,6 @@ TEXT ·avx2DoubleSetModulus1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 18368(CX), Y0 \
 	VMOVUPS 18432(CX), Y1 \
 	VMOVUPS 18752(CX), Y2 \
@@ -61085,8 +60793,6 @@ TEXT ·avx2DoubleWeight1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61168,8 +60874,6 @@ TEXT ·avx2DoubleWiden1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3136(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -61247,8 +60951,6 @@ TEXT ·avx2DoubleRealModulus1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 18368(CX), Y0 \
 	VMOVUPS 3072(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -61327,8 +61029,6 @@ TEXT ·avx2DoubleRealPower1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61403,8 +61103,6 @@ TEXT ·avx2DoubleRealProduct1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61482,8 +61180,6 @@ TEXT ·avx2DoubleRealSum1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \

@@ -15,8 +15,6 @@ TEXT ·avx2SinglePlain1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -98,8 +96,6 @@ TEXT ·avx2SinglePlain2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -186,8 +182,6 @@ TEXT ·avx2SinglePlain3(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -285,8 +279,6 @@ TEXT ·avx2SinglePlain4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -388,8 +380,6 @@ TEXT ·avx2SinglePlain5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -509,8 +499,6 @@ TEXT ·avx2SinglePlain6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -634,8 +622,6 @@ TEXT ·avx2SinglePlain7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 768(CX), Y0 \
 	VMOVUPS 448(CX), Y1 \
 	VMOVUPS 512(CX), Y2 \
@@ -784,8 +770,6 @@ TEXT ·avx2SinglePlain8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -929,8 +913,6 @@ TEXT ·avx2SinglePlain9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -1107,8 +1089,6 @@ TEXT ·avx2SinglePlain10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -1281,8 +1261,6 @@ TEXT ·avx2SinglePlain11(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 1984(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -1489,8 +1467,6 @@ TEXT ·avx2SinglePlain12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	VMOVUPS 0(CX), Y2 \
@@ -10221,8 +10197,6 @@ TEXT ·avx2SingleDIT2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -10317,8 +10291,6 @@ TEXT ·avx2SingleDIT3(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -10429,8 +10401,6 @@ TEXT ·avx2SingleDIT4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -10550,8 +10520,6 @@ TEXT ·avx2SingleDIT5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -10694,8 +10662,6 @@ TEXT ·avx2SingleDIT6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -10847,8 +10813,6 @@ TEXT ·avx2SingleDIT7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 768(CX), Y0 \
 	VMOVUPS 448(CX), Y1 \
 	VMOVUPS 512(CX), Y2 \
@@ -11030,8 +10994,6 @@ TEXT ·avx2SingleDIT8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -11213,8 +11175,6 @@ TEXT ·avx2SingleDIT9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -11433,8 +11393,6 @@ TEXT ·avx2SingleDIT10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -11654,8 +11612,6 @@ TEXT ·avx2SingleDIT11(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 1984(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -11915,8 +11871,6 @@ TEXT ·avx2SingleDIT12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -14524,8 +14478,6 @@ TEXT ·avx2SingleDIF2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -14620,8 +14572,6 @@ TEXT ·avx2SingleDIF3(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -14732,8 +14682,6 @@ TEXT ·avx2SingleDIF4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -14853,8 +14801,6 @@ TEXT ·avx2SingleDIF5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -14997,8 +14943,6 @@ TEXT ·avx2SingleDIF6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -15150,8 +15094,6 @@ TEXT ·avx2SingleDIF7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 768(CX), Y0 \
 	VMOVUPS 448(CX), Y1 \
 	VMOVUPS 512(CX), Y2 \
@@ -15333,8 +15275,6 @@ TEXT ·avx2SingleDIF8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -15516,8 +15456,6 @@ TEXT ·avx2SingleDIF9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -15736,8 +15674,6 @@ TEXT ·avx2SingleDIF10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -15958,8 +15894,6 @@ TEXT ·avx2SingleDIF11(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 1984(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -16219,8 +16153,6 @@ TEXT ·avx2SingleDIF12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	VMOVUPS 0(CX), Y2 \
@@ -17727,8 +17659,6 @@ TEXT ·avx2SingleConvolve6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -17893,8 +17823,6 @@ TEXT ·avx2SingleConvolve9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -18163,8 +18091,6 @@ TEXT ·avx2SingleConvolve10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -18424,8 +18350,6 @@ TEXT ·avx2SingleConvolve11(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -18757,8 +18681,6 @@ TEXT ·avx2SingleConvolve12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -26497,8 +26419,6 @@ TEXT ·avx2SingleConvolveLanes4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -26631,8 +26551,6 @@ TEXT ·avx2SingleConvolveLanes8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -26850,8 +26768,6 @@ TEXT ·avx2SingleConvolveLanes9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -27132,8 +27048,6 @@ TEXT ·avx2SingleConvolveLanes10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -27405,8 +27319,6 @@ TEXT ·avx2SingleConvolveLanes12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -28557,8 +28469,6 @@ TEXT ·avx2SingleDIFTranspose4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -28686,8 +28596,6 @@ TEXT ·avx2SingleDIFTranspose5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -28849,8 +28757,6 @@ TEXT ·avx2SingleDIFTranspose6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -29017,8 +28923,6 @@ TEXT ·avx2SingleDIFTranspose7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 768(CX), Y0 \
 	VMOVUPS 448(CX), Y1 \
 	VMOVUPS 512(CX), Y2 \
@@ -29216,8 +29120,6 @@ TEXT ·avx2SingleDIFTranspose8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -29414,8 +29316,6 @@ TEXT ·avx2SingleDIFTranspose9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -29657,8 +29557,6 @@ TEXT ·avx2SingleDIFTranspose10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -29900,8 +29798,6 @@ TEXT ·avx2SingleDIFTranspose11(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -30183,8 +30079,6 @@ TEXT ·avx2SingleDIFTranspose12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -33059,8 +32953,6 @@ TEXT ·avx2SingleRows4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -33178,8 +33070,6 @@ TEXT ·avx2SingleRows5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -33329,8 +33219,6 @@ TEXT ·avx2SingleRows6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -33477,8 +33365,6 @@ TEXT ·avx2SingleRows7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 768(CX), Y0 \
 	VMOVUPS 448(CX), Y1 \
 	VMOVUPS 512(CX), Y2 \
@@ -33654,8 +33540,6 @@ TEXT ·avx2SingleRows8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -33824,8 +33708,6 @@ TEXT ·avx2SingleRows9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -34037,8 +33919,6 @@ TEXT ·avx2SingleRows10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -34247,8 +34127,6 @@ TEXT ·avx2SingleRows11(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -34490,8 +34368,6 @@ TEXT ·avx2SingleRows12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -41078,8 +40954,6 @@ TEXT ·avx2SingleTranspose1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -41189,8 +41063,6 @@ TEXT ·avx2SingleTwiddleTranspose1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -41494,8 +41366,6 @@ TEXT ·avx2SinglePick2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -41757,8 +41627,6 @@ TEXT ·avx2SingleNegate1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3072(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -41833,8 +41701,6 @@ TEXT ·avx2SingleZero1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3136(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -41908,8 +41774,6 @@ TEXT ·avx2SingleBurn1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -42202,8 +42066,6 @@ TEXT ·avx2SinglePack1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -42280,8 +42142,6 @@ TEXT ·avx2SingleUnpack1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -42358,8 +42218,6 @@ TEXT ·avx2SingleRealParts1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -42435,8 +42293,6 @@ TEXT ·avx2SingleUntangle1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3200(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -42534,8 +42390,6 @@ TEXT ·avx2SingleUntangleLanes1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3200(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -42634,8 +42488,6 @@ TEXT ·avx2SingleSeparate1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3200(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -42725,8 +42577,6 @@ TEXT ·avx2SingleSeparateLanes1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3200(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -42816,8 +42666,6 @@ TEXT ·avx2SingleCombine1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3200(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -42904,8 +42752,6 @@ TEXT ·avx2SingleCombineLanes1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3200(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -42993,8 +42839,6 @@ TEXT ·avx2SingleWholeRow8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -43180,8 +43024,6 @@ TEXT ·avx2SingleWholeRow12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 64(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -47543,8 +47385,6 @@ TEXT ·avx2SinglePaddedDIFTranspose4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -47655,8 +47495,6 @@ TEXT ·avx2SinglePaddedDIFTranspose6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 17728(CX), Y1 \
 	VMOVUPS 0(CX), Y2 \
@@ -47804,8 +47642,6 @@ TEXT ·avx2SinglePaddedDIFTranspose8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -47973,8 +47809,6 @@ TEXT ·avx2SinglePaddedDIFTranspose10(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 320(CX), Y1 \
 	VMOVUPS 17856(CX), Y2 \
@@ -48188,8 +48022,6 @@ TEXT ·avx2SinglePaddedDIFTranspose12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -50804,8 +50636,6 @@ TEXT ·avx2SingleToBins1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -50902,8 +50732,6 @@ TEXT ·avx2SingleToBins2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -51038,8 +50866,6 @@ TEXT ·avx2SingleFromBins1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -51136,8 +50962,6 @@ TEXT ·avx2SingleFromBins2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -51272,8 +51096,6 @@ TEXT ·avx2SingleTransposeReals1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -51419,8 +51241,6 @@ TEXT ·avx2SingleMatrix2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -51505,8 +51325,6 @@ TEXT ·avx2SingleMatrix3(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -51599,8 +51417,6 @@ TEXT ·avx2SingleMatrix4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -51703,8 +51519,6 @@ TEXT ·avx2SingleMatrix5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -51819,8 +51633,6 @@ TEXT ·avx2SingleMatrix6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -51951,8 +51763,6 @@ TEXT ·avx2SingleMatrix7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -52099,8 +51909,6 @@ TEXT ·avx2SingleMatrix8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -52265,8 +52073,6 @@ TEXT ·avx2SingleMatrix9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -52451,8 +52257,6 @@ TEXT ·avx2SingleMatrix12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -53099,8 +52903,6 @@ TEXT ·avx2SingleTransposedMatrix2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -53183,8 +52985,6 @@ TEXT ·avx2SingleTransposedMatrix3(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -53276,8 +53076,6 @@ TEXT ·avx2SingleTransposedMatrix4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -53380,8 +53178,6 @@ TEXT ·avx2SingleTransposedMatrix5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -53496,8 +53292,6 @@ TEXT ·avx2SingleTransposedMatrix6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -53628,8 +53422,6 @@ TEXT ·avx2SingleTransposedMatrix7(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -53776,8 +53568,6 @@ TEXT ·avx2SingleTransposedMatrix8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -53942,8 +53732,6 @@ TEXT ·avx2SingleTransposedMatrix9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -54128,8 +53916,6 @@ TEXT ·avx2SingleTransposedMatrix12(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -54777,8 +54563,6 @@ TEXT ·avx2SingleMatrixRows8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -54991,8 +54775,6 @@ TEXT ·avx2SingleTransposedMatrixRows8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -55205,8 +54987,6 @@ TEXT ·avx2SingleGather1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -55292,8 +55072,6 @@ TEXT ·avx2SingleGather2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -55386,8 +55164,6 @@ TEXT ·avx2SingleGather4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -55505,8 +55281,6 @@ TEXT ·avx2SingleGather5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -55647,8 +55421,6 @@ TEXT ·avx2SingleGather6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -55795,8 +55567,6 @@ TEXT ·avx2SingleGather8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -55973,8 +55743,6 @@ TEXT ·avx2SingleGather9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -57158,8 +56926,6 @@ TEXT ·avx2SingleScatter1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -57245,8 +57011,6 @@ TEXT ·avx2SingleScatter2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -57344,8 +57108,6 @@ TEXT ·avx2SingleScatter4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -57478,8 +57240,6 @@ TEXT ·avx2SingleScatter5(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 384(CX), Y0 \
 	VMOVUPS 192(CX), Y1 \
 	VMOVUPS 256(CX), Y2 \
@@ -57640,8 +57400,6 @@ TEXT ·avx2SingleScatter6(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -57813,8 +57571,6 @@ TEXT ·avx2SingleScatter8(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 832(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -58026,8 +57782,6 @@ TEXT ·avx2SingleScatter9(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 64(CX), Y0 \
 	VMOVUPS 0(CX), Y1 \
 	VMOVUPS 1216(CX), Y2 \
@@ -59484,8 +59238,6 @@ TEXT ·avx2SingleMirrorGather1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3264(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -59585,8 +59337,6 @@ TEXT ·avx2SingleMirrorGather4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3264(CX), Y0 \
 	VMOVUPS 128(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -60123,8 +59873,6 @@ TEXT ·avx2SingleMirrorScatter1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3264(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -60224,8 +59972,6 @@ TEXT ·avx2SingleMirrorScatter4(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 128(CX), Y0 \
 	VMOVUPS 3264(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -60862,8 +60608,6 @@ TEXT ·avx2SingleDeal1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60953,8 +60697,6 @@ TEXT ·avx2SingleDeal2(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61051,8 +60793,6 @@ TEXT ·avx2SingleUndeal1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61149,8 +60889,6 @@ TEXT ·avx2SingleCrossToBins1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61241,8 +60979,6 @@ TEXT ·avx2SingleCrossFromBins1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61335,8 +61071,6 @@ TEXT ·avx2SingleMirrorToBins1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61465,8 +61199,6 @@ TEXT ·avx2SingleMirrorFromBins1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61595,8 +61327,6 @@ TEXT ·avx2SingleModulus1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 18368(CX), Y0 \
 	VMOVUPS 18432(CX), Y1 \
 	VMOVUPS 18496(CX), Y2 \
@@ -61695,8 +61425,6 @@ TEXT ·avx2SinglePower1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61778,8 +61506,6 @@ TEXT ·avx2SingleTakeReal1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61857,8 +61583,6 @@ TEXT ·avx2SinglePhase1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 18368(CX), Y0 \
 	VMOVUPS 18432(CX), Y1 \
 	VMOVUPS 18496(CX), Y2 \
@@ -61965,8 +61689,6 @@ TEXT ·avx2SingleSetModulus1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 18368(CX), Y0 \
 	VMOVUPS 18432(CX), Y1 \
 	VMOVUPS 18496(CX), Y2 \
@@ -62083,8 +61805,6 @@ TEXT ·avx2SingleWeight1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -62166,8 +61886,6 @@ TEXT ·avx2SingleWiden1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 3136(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -62245,8 +61963,6 @@ TEXT ·avx2SingleRealModulus1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	VMOVUPS 18368(CX), Y0 \
 	VMOVUPS 3072(CX), Y1 \
 	MOVQ 96(DX), AX \
@@ -62325,8 +62041,6 @@ TEXT ·avx2SingleRealPower1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -62401,8 +62115,6 @@ TEXT ·avx2SingleRealProduct1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -62480,8 +62192,6 @@ TEXT ·avx2SingleRealSum1(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -62559,8 +62269,6 @@ TEXT ·avx2SingleFromInt81(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -62635,8 +62343,6 @@ TEXT ·avx2SingleFromUint81(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -62711,8 +62417,6 @@ TEXT ·avx2SingleFromInt161(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -62787,8 +62491,6 @@ TEXT ·avx2SingleFromUint161(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -62863,8 +62565,6 @@ TEXT ·avx2SingleFromFloat161(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -62938,8 +62638,6 @@ TEXT ·avx2SingleFromBFloat161(SB), 0, $80-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 47(SP), R12 \
-	ANDQ $-32, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \

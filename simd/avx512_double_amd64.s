@@ -15,8 +15,6 @@ TEXT ·avx512DoublePlain1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -98,8 +96,6 @@ TEXT ·avx512DoublePlain2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -186,8 +182,6 @@ TEXT ·avx512DoublePlain3(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -285,8 +279,6 @@ TEXT ·avx512DoublePlain4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -388,8 +380,6 @@ TEXT ·avx512DoublePlain5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -509,8 +499,6 @@ TEXT ·avx512DoublePlain6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -634,8 +622,6 @@ TEXT ·avx512DoublePlain7(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -784,8 +770,6 @@ TEXT ·avx512DoublePlain8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -929,8 +913,6 @@ TEXT ·avx512DoublePlain9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -1111,8 +1093,6 @@ TEXT ·avx512DoublePlain10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -1285,8 +1265,6 @@ TEXT ·avx512DoublePlain11(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 1984(CX), Z0 \
 	VMOVUPS 1408(CX), Z1 \
 	VMOVUPS 1472(CX), Z2 \
@@ -1502,8 +1480,6 @@ TEXT ·avx512DoublePlain12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -1689,8 +1665,6 @@ TEXT ·avx512DoublePlain13(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 2752(CX), Z0 \
 	VMOVUPS 2048(CX), Z1 \
 	VMOVUPS 2112(CX), Z2 \
@@ -1940,8 +1914,6 @@ TEXT ·avx512DoublePlain14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -2171,8 +2143,6 @@ TEXT ·avx512DoublePlain15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -2417,8 +2387,6 @@ TEXT ·avx512DoublePlain16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -2667,8 +2635,6 @@ TEXT ·avx512DoublePlain20(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -9811,8 +9777,6 @@ TEXT ·avx512DoubleDIT2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -9905,8 +9869,6 @@ TEXT ·avx512DoubleDIT3(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -10013,8 +9975,6 @@ TEXT ·avx512DoubleDIT4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -10128,8 +10088,6 @@ TEXT ·avx512DoubleDIT5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -10264,8 +10222,6 @@ TEXT ·avx512DoubleDIT6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -10407,8 +10363,6 @@ TEXT ·avx512DoubleDIT7(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -10578,8 +10532,6 @@ TEXT ·avx512DoubleDIT8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -10747,8 +10699,6 @@ TEXT ·avx512DoubleDIT9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -10956,8 +10906,6 @@ TEXT ·avx512DoubleDIT10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -11160,8 +11108,6 @@ TEXT ·avx512DoubleDIT11(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 1984(CX), Z0 \
 	VMOVUPS 1408(CX), Z1 \
 	VMOVUPS 1472(CX), Z2 \
@@ -11410,8 +11356,6 @@ TEXT ·avx512DoubleDIT12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -11633,8 +11577,6 @@ TEXT ·avx512DoubleDIT13(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 2752(CX), Z0 \
 	VMOVUPS 2048(CX), Z1 \
 	VMOVUPS 2112(CX), Z2 \
@@ -11923,8 +11865,6 @@ TEXT ·avx512DoubleDIT14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -12196,8 +12136,6 @@ TEXT ·avx512DoubleDIT15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -12487,8 +12425,6 @@ TEXT ·avx512DoubleDIT16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -12785,8 +12721,6 @@ TEXT ·avx512DoubleDIT20(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -13746,8 +13680,6 @@ TEXT ·avx512DoubleDIF2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -13840,8 +13772,6 @@ TEXT ·avx512DoubleDIF3(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -13948,8 +13878,6 @@ TEXT ·avx512DoubleDIF4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -14063,8 +13991,6 @@ TEXT ·avx512DoubleDIF5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -14199,8 +14125,6 @@ TEXT ·avx512DoubleDIF6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -14342,8 +14266,6 @@ TEXT ·avx512DoubleDIF7(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -14513,8 +14435,6 @@ TEXT ·avx512DoubleDIF8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -14682,8 +14602,6 @@ TEXT ·avx512DoubleDIF9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -14891,8 +14809,6 @@ TEXT ·avx512DoubleDIF10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -15095,8 +15011,6 @@ TEXT ·avx512DoubleDIF11(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 1984(CX), Z0 \
 	VMOVUPS 1408(CX), Z1 \
 	VMOVUPS 1472(CX), Z2 \
@@ -15345,8 +15259,6 @@ TEXT ·avx512DoubleDIF12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -15568,8 +15480,6 @@ TEXT ·avx512DoubleDIF13(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 2752(CX), Z0 \
 	VMOVUPS 2048(CX), Z1 \
 	VMOVUPS 2112(CX), Z2 \
@@ -15857,8 +15767,6 @@ TEXT ·avx512DoubleDIF14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -16130,8 +16038,6 @@ TEXT ·avx512DoubleDIF15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -16421,8 +16327,6 @@ TEXT ·avx512DoubleDIF16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -16719,8 +16623,6 @@ TEXT ·avx512DoubleConvolve6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -16873,8 +16775,6 @@ TEXT ·avx512DoubleConvolve9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -17130,8 +17030,6 @@ TEXT ·avx512DoubleConvolve10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -17372,8 +17270,6 @@ TEXT ·avx512DoubleConvolve11(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 1984(CX), Z0 \
 	VMOVUPS 1408(CX), Z1 \
 	VMOVUPS 1472(CX), Z2 \
@@ -17693,8 +17589,6 @@ TEXT ·avx512DoubleConvolve12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -17960,8 +17854,6 @@ TEXT ·avx512DoubleConvolve13(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 2752(CX), Z0 \
 	VMOVUPS 2048(CX), Z1 \
 	VMOVUPS 2112(CX), Z2 \
@@ -18348,8 +18240,6 @@ TEXT ·avx512DoubleConvolve14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -18694,8 +18584,6 @@ TEXT ·avx512DoubleConvolve15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -19069,8 +18957,6 @@ TEXT ·avx512DoubleConvolve16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -19451,8 +19337,6 @@ TEXT ·avx512DoubleConvolve17(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 4672(CX), Z0 \
 	VMOVUPS 3712(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -21540,8 +21424,6 @@ TEXT ·avx512DoubleConvolve29(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -24362,8 +24244,6 @@ TEXT ·avx512DoubleConvolveLanes4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -24498,8 +24378,6 @@ TEXT ·avx512DoubleConvolveLanes8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -24721,8 +24599,6 @@ TEXT ·avx512DoubleConvolveLanes9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -25012,8 +24888,6 @@ TEXT ·avx512DoubleConvolveLanes10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -25291,8 +25165,6 @@ TEXT ·avx512DoubleConvolveLanes12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -25601,8 +25473,6 @@ TEXT ·avx512DoubleConvolveLanes15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -26028,8 +25898,6 @@ TEXT ·avx512DoubleConvolveLanes16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -26465,8 +26333,6 @@ TEXT ·avx512DoubleDIFTranspose4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -26594,8 +26460,6 @@ TEXT ·avx512DoubleDIFTranspose5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -26757,8 +26621,6 @@ TEXT ·avx512DoubleDIFTranspose6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -26925,8 +26787,6 @@ TEXT ·avx512DoubleDIFTranspose7(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -27124,8 +26984,6 @@ TEXT ·avx512DoubleDIFTranspose8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -27322,8 +27180,6 @@ TEXT ·avx512DoubleDIFTranspose9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -27573,8 +27429,6 @@ TEXT ·avx512DoubleDIFTranspose10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -27817,8 +27671,6 @@ TEXT ·avx512DoubleDIFTranspose11(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 1984(CX), Z0 \
 	VMOVUPS 1408(CX), Z1 \
 	VMOVUPS 1472(CX), Z2 \
@@ -28110,8 +27962,6 @@ TEXT ·avx512DoubleDIFTranspose12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -28377,8 +28227,6 @@ TEXT ·avx512DoubleDIFTranspose13(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 2752(CX), Z0 \
 	VMOVUPS 2048(CX), Z1 \
 	VMOVUPS 2112(CX), Z2 \
@@ -28720,8 +28568,6 @@ TEXT ·avx512DoubleDIFTranspose14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -29048,8 +28894,6 @@ TEXT ·avx512DoubleDIFTranspose15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -29397,8 +29241,6 @@ TEXT ·avx512DoubleDIFTranspose16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -29754,8 +29596,6 @@ TEXT ·avx512DoubleDIFTranspose20(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -30905,8 +30745,6 @@ TEXT ·avx512DoubleRows4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -31024,8 +30862,6 @@ TEXT ·avx512DoubleRows5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -31175,8 +31011,6 @@ TEXT ·avx512DoubleRows6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -31327,8 +31161,6 @@ TEXT ·avx512DoubleRows7(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -31504,8 +31336,6 @@ TEXT ·avx512DoubleRows8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -31678,8 +31508,6 @@ TEXT ·avx512DoubleRows9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -31903,8 +31731,6 @@ TEXT ·avx512DoubleRows10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -32117,8 +31943,6 @@ TEXT ·avx512DoubleRows11(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 1984(CX), Z0 \
 	VMOVUPS 1408(CX), Z1 \
 	VMOVUPS 1472(CX), Z2 \
@@ -32374,8 +32198,6 @@ TEXT ·avx512DoubleRows12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -32603,8 +32425,6 @@ TEXT ·avx512DoubleRows13(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 2752(CX), Z0 \
 	VMOVUPS 2048(CX), Z1 \
 	VMOVUPS 2112(CX), Z2 \
@@ -32906,8 +32726,6 @@ TEXT ·avx512DoubleRows14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -33190,8 +33008,6 @@ TEXT ·avx512DoubleRows15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -33489,8 +33305,6 @@ TEXT ·avx512DoubleRows16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -33794,8 +33608,6 @@ TEXT ·avx512DoubleRows20(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -38855,8 +38667,6 @@ TEXT ·avx512DoubleTranspose1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -38966,8 +38776,6 @@ TEXT ·avx512DoubleTwiddleTranspose1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -39267,8 +39075,6 @@ TEXT ·avx512DoublePick2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -39528,8 +39334,6 @@ TEXT ·avx512DoubleNegate1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3072(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -39604,8 +39408,6 @@ TEXT ·avx512DoubleZero1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3136(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -39679,8 +39481,6 @@ TEXT ·avx512DoubleBurn1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -39973,8 +39773,6 @@ TEXT ·avx512DoublePack1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -40051,8 +39849,6 @@ TEXT ·avx512DoubleUnpack1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -40129,8 +39925,6 @@ TEXT ·avx512DoubleRealParts1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -40205,8 +39999,6 @@ TEXT ·avx512DoubleUntangle1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3200(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -40302,8 +40094,6 @@ TEXT ·avx512DoubleUntangleLanes1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3200(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -40404,8 +40194,6 @@ TEXT ·avx512DoubleSeparate1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3200(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -40495,8 +40283,6 @@ TEXT ·avx512DoubleSeparateLanes1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3200(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -40587,8 +40373,6 @@ TEXT ·avx512DoubleCombine1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3200(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -40675,8 +40459,6 @@ TEXT ·avx512DoubleCombineLanes1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3200(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -40765,8 +40547,6 @@ TEXT ·avx512DoubleWholeRow8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -40952,8 +40732,6 @@ TEXT ·avx512DoubleWholeRow12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -41204,8 +40982,6 @@ TEXT ·avx512DoubleWholeRow16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -41542,8 +41318,6 @@ TEXT ·avx512DoubleWholeRow20(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 384(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -41948,8 +41722,6 @@ TEXT ·avx512DoubleWholeRow24(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 832(CX), Z2 \
@@ -42425,8 +42197,6 @@ TEXT ·avx512DoubleWholeRow28(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -52403,8 +52173,6 @@ TEXT ·avx512DoublePaddedDIFTranspose4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -52515,8 +52283,6 @@ TEXT ·avx512DoublePaddedDIFTranspose6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 17728(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -52664,8 +52430,6 @@ TEXT ·avx512DoublePaddedDIFTranspose8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -52833,8 +52597,6 @@ TEXT ·avx512DoublePaddedDIFTranspose10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 320(CX), Z1 \
 	VMOVUPS 17856(CX), Z2 \
@@ -53051,8 +52813,6 @@ TEXT ·avx512DoublePaddedDIFTranspose12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 17728(CX), Z2 \
@@ -53283,8 +53043,6 @@ TEXT ·avx512DoublePaddedDIFTranspose14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 640(CX), Z1 \
 	VMOVUPS 704(CX), Z2 \
@@ -53579,8 +53337,6 @@ TEXT ·avx512DoublePaddedDIFTranspose16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -53884,8 +53640,6 @@ TEXT ·avx512DoublePaddedDIFTranspose20(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -57631,8 +57385,6 @@ TEXT ·avx512DoubleToBins1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -57725,8 +57477,6 @@ TEXT ·avx512DoubleToBins2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -57845,8 +57595,6 @@ TEXT ·avx512DoubleFromBins1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -57939,8 +57687,6 @@ TEXT ·avx512DoubleFromBins2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58059,8 +57805,6 @@ TEXT ·avx512DoubleTransposeReals1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58206,8 +57950,6 @@ TEXT ·avx512DoubleMatrix2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58290,8 +58032,6 @@ TEXT ·avx512DoubleMatrix3(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58379,8 +58119,6 @@ TEXT ·avx512DoubleMatrix4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58475,8 +58213,6 @@ TEXT ·avx512DoubleMatrix5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58578,8 +58314,6 @@ TEXT ·avx512DoubleMatrix6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58692,8 +58426,6 @@ TEXT ·avx512DoubleMatrix7(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58815,8 +58547,6 @@ TEXT ·avx512DoubleMatrix8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58949,8 +58679,6 @@ TEXT ·avx512DoubleMatrix9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59094,8 +58822,6 @@ TEXT ·avx512DoubleMatrix12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59282,8 +59008,6 @@ TEXT ·avx512DoubleMatrix16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59540,8 +59264,6 @@ TEXT ·avx512DoubleTransposedMatrix2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59624,8 +59346,6 @@ TEXT ·avx512DoubleTransposedMatrix3(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59713,8 +59433,6 @@ TEXT ·avx512DoubleTransposedMatrix4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59809,8 +59527,6 @@ TEXT ·avx512DoubleTransposedMatrix5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59912,8 +59628,6 @@ TEXT ·avx512DoubleTransposedMatrix6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60026,8 +59740,6 @@ TEXT ·avx512DoubleTransposedMatrix7(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60149,8 +59861,6 @@ TEXT ·avx512DoubleTransposedMatrix8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60283,8 +59993,6 @@ TEXT ·avx512DoubleTransposedMatrix9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60428,8 +60136,6 @@ TEXT ·avx512DoubleTransposedMatrix12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60616,8 +60322,6 @@ TEXT ·avx512DoubleTransposedMatrix16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60874,8 +60578,6 @@ TEXT ·avx512DoubleMatrixRows8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61056,8 +60758,6 @@ TEXT ·avx512DoubleMatrixRows16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61406,8 +61106,6 @@ TEXT ·avx512DoubleTransposedMatrixRows8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61588,8 +61286,6 @@ TEXT ·avx512DoubleTransposedMatrixRows16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61938,8 +61634,6 @@ TEXT ·avx512DoubleGather1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -62023,8 +61717,6 @@ TEXT ·avx512DoubleGather2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -62115,8 +61807,6 @@ TEXT ·avx512DoubleGather4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -62230,8 +61920,6 @@ TEXT ·avx512DoubleGather5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -62367,8 +62055,6 @@ TEXT ·avx512DoubleGather6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -62509,8 +62195,6 @@ TEXT ·avx512DoubleGather8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -62679,8 +62363,6 @@ TEXT ·avx512DoubleGather9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -62890,8 +62572,6 @@ TEXT ·avx512DoubleGather16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -63784,8 +63464,6 @@ TEXT ·avx512DoubleScatter1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -63869,8 +63547,6 @@ TEXT ·avx512DoubleScatter2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -63964,8 +63640,6 @@ TEXT ·avx512DoubleScatter4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -64088,8 +63762,6 @@ TEXT ·avx512DoubleScatter5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -64237,8 +63909,6 @@ TEXT ·avx512DoubleScatter6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -64394,8 +64064,6 @@ TEXT ·avx512DoubleScatter8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -64585,8 +64253,6 @@ TEXT ·avx512DoubleScatter9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -64820,8 +64486,6 @@ TEXT ·avx512DoubleScatter16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -65852,8 +65516,6 @@ TEXT ·avx512DoubleMirrorGather1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3264(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -65949,8 +65611,6 @@ TEXT ·avx512DoubleMirrorGather4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3264(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -66127,8 +65787,6 @@ TEXT ·avx512DoubleMirrorGather8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3264(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 832(CX), Z2 \
@@ -66438,8 +66096,6 @@ TEXT ·avx512DoubleMirrorScatter1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3264(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -66535,8 +66191,6 @@ TEXT ·avx512DoubleMirrorScatter4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 3264(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -66731,8 +66385,6 @@ TEXT ·avx512DoubleMirrorScatter8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 3264(CX), Z2 \
@@ -67084,8 +66736,6 @@ TEXT ·avx512DoubleDeal1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67174,8 +66824,6 @@ TEXT ·avx512DoubleDeal2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67271,8 +66919,6 @@ TEXT ·avx512DoubleUndeal1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67370,8 +67016,6 @@ TEXT ·avx512DoubleCrossToBins1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67462,8 +67106,6 @@ TEXT ·avx512DoubleCrossFromBins1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67555,8 +67197,6 @@ TEXT ·avx512DoubleMirrorToBins1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67693,8 +67333,6 @@ TEXT ·avx512DoubleMirrorFromBins1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67827,8 +67465,6 @@ TEXT ·avx512DoubleModulus1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 18368(CX), Z0 \
 	VMOVUPS 18432(CX), Z1 \
 	VMOVUPS 18752(CX), Z2 \
@@ -67927,8 +67563,6 @@ TEXT ·avx512DoublePower1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -68010,8 +67644,6 @@ TEXT ·avx512DoubleTakeReal1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -68089,8 +67721,6 @@ TEXT ·avx512DoublePhase1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 18368(CX), Z0 \
 	VMOVUPS 18432(CX), Z1 \
 	VMOVUPS 18752(CX), Z2 \
@@ -68197,8 +67827,6 @@ TEXT ·avx512DoubleSetModulus1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 18368(CX), Z0 \
 	VMOVUPS 18432(CX), Z1 \
 	VMOVUPS 18752(CX), Z2 \
@@ -68317,8 +67945,6 @@ TEXT ·avx512DoubleWeight1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -68402,8 +68028,6 @@ TEXT ·avx512DoubleWiden1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3136(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -68483,8 +68107,6 @@ TEXT ·avx512DoubleRealModulus1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 18368(CX), Z0 \
 	VMOVUPS 3072(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -68563,8 +68185,6 @@ TEXT ·avx512DoubleRealPower1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -68639,8 +68259,6 @@ TEXT ·avx512DoubleRealProduct1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -68718,8 +68336,6 @@ TEXT ·avx512DoubleRealSum1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \

@@ -15,8 +15,6 @@ TEXT ·avx512SinglePlain1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -98,8 +96,6 @@ TEXT ·avx512SinglePlain2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -186,8 +182,6 @@ TEXT ·avx512SinglePlain3(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -285,8 +279,6 @@ TEXT ·avx512SinglePlain4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -388,8 +380,6 @@ TEXT ·avx512SinglePlain5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -509,8 +499,6 @@ TEXT ·avx512SinglePlain6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -634,8 +622,6 @@ TEXT ·avx512SinglePlain7(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -784,8 +770,6 @@ TEXT ·avx512SinglePlain8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -929,8 +913,6 @@ TEXT ·avx512SinglePlain9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -1111,8 +1093,6 @@ TEXT ·avx512SinglePlain10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -1285,8 +1265,6 @@ TEXT ·avx512SinglePlain11(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 1984(CX), Z0 \
 	VMOVUPS 1408(CX), Z1 \
 	VMOVUPS 1472(CX), Z2 \
@@ -1502,8 +1480,6 @@ TEXT ·avx512SinglePlain12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -1689,8 +1665,6 @@ TEXT ·avx512SinglePlain13(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 2752(CX), Z0 \
 	VMOVUPS 2048(CX), Z1 \
 	VMOVUPS 2112(CX), Z2 \
@@ -1940,8 +1914,6 @@ TEXT ·avx512SinglePlain14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -2171,8 +2143,6 @@ TEXT ·avx512SinglePlain15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -2417,8 +2387,6 @@ TEXT ·avx512SinglePlain16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -2667,8 +2635,6 @@ TEXT ·avx512SinglePlain20(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -9834,8 +9800,6 @@ TEXT ·avx512SingleDIT2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -9928,8 +9892,6 @@ TEXT ·avx512SingleDIT3(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -10036,8 +9998,6 @@ TEXT ·avx512SingleDIT4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -10151,8 +10111,6 @@ TEXT ·avx512SingleDIT5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -10287,8 +10245,6 @@ TEXT ·avx512SingleDIT6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -10430,8 +10386,6 @@ TEXT ·avx512SingleDIT7(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -10601,8 +10555,6 @@ TEXT ·avx512SingleDIT8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -10770,8 +10722,6 @@ TEXT ·avx512SingleDIT9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -10979,8 +10929,6 @@ TEXT ·avx512SingleDIT10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -11183,8 +11131,6 @@ TEXT ·avx512SingleDIT11(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 1984(CX), Z0 \
 	VMOVUPS 1408(CX), Z1 \
 	VMOVUPS 1472(CX), Z2 \
@@ -11433,8 +11379,6 @@ TEXT ·avx512SingleDIT12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -11656,8 +11600,6 @@ TEXT ·avx512SingleDIT13(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 2752(CX), Z0 \
 	VMOVUPS 2048(CX), Z1 \
 	VMOVUPS 2112(CX), Z2 \
@@ -11946,8 +11888,6 @@ TEXT ·avx512SingleDIT14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -12219,8 +12159,6 @@ TEXT ·avx512SingleDIT15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -12510,8 +12448,6 @@ TEXT ·avx512SingleDIT16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -12808,8 +12744,6 @@ TEXT ·avx512SingleDIT20(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -13769,8 +13703,6 @@ TEXT ·avx512SingleDIF2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -13863,8 +13795,6 @@ TEXT ·avx512SingleDIF3(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -13971,8 +13901,6 @@ TEXT ·avx512SingleDIF4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -14086,8 +14014,6 @@ TEXT ·avx512SingleDIF5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -14222,8 +14148,6 @@ TEXT ·avx512SingleDIF6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -14365,8 +14289,6 @@ TEXT ·avx512SingleDIF7(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -14536,8 +14458,6 @@ TEXT ·avx512SingleDIF8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -14705,8 +14625,6 @@ TEXT ·avx512SingleDIF9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -14914,8 +14832,6 @@ TEXT ·avx512SingleDIF10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -15118,8 +15034,6 @@ TEXT ·avx512SingleDIF11(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 1984(CX), Z0 \
 	VMOVUPS 1408(CX), Z1 \
 	VMOVUPS 1472(CX), Z2 \
@@ -15368,8 +15282,6 @@ TEXT ·avx512SingleDIF12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -15591,8 +15503,6 @@ TEXT ·avx512SingleDIF13(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 2752(CX), Z0 \
 	VMOVUPS 2048(CX), Z1 \
 	VMOVUPS 2112(CX), Z2 \
@@ -15880,8 +15790,6 @@ TEXT ·avx512SingleDIF14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -16153,8 +16061,6 @@ TEXT ·avx512SingleDIF15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -16444,8 +16350,6 @@ TEXT ·avx512SingleDIF16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -16742,8 +16646,6 @@ TEXT ·avx512SingleConvolve6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -16896,8 +16798,6 @@ TEXT ·avx512SingleConvolve9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -17153,8 +17053,6 @@ TEXT ·avx512SingleConvolve10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -17395,8 +17293,6 @@ TEXT ·avx512SingleConvolve11(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 1984(CX), Z0 \
 	VMOVUPS 1408(CX), Z1 \
 	VMOVUPS 1472(CX), Z2 \
@@ -17716,8 +17612,6 @@ TEXT ·avx512SingleConvolve12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -17983,8 +17877,6 @@ TEXT ·avx512SingleConvolve13(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 2752(CX), Z0 \
 	VMOVUPS 2048(CX), Z1 \
 	VMOVUPS 2112(CX), Z2 \
@@ -18371,8 +18263,6 @@ TEXT ·avx512SingleConvolve14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -18717,8 +18607,6 @@ TEXT ·avx512SingleConvolve15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -19092,8 +18980,6 @@ TEXT ·avx512SingleConvolve16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -19474,8 +19360,6 @@ TEXT ·avx512SingleConvolve17(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 4672(CX), Z0 \
 	VMOVUPS 3712(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -21563,8 +21447,6 @@ TEXT ·avx512SingleConvolve29(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -24385,8 +24267,6 @@ TEXT ·avx512SingleConvolveLanes4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -24521,8 +24401,6 @@ TEXT ·avx512SingleConvolveLanes8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -24744,8 +24622,6 @@ TEXT ·avx512SingleConvolveLanes9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -25035,8 +24911,6 @@ TEXT ·avx512SingleConvolveLanes10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -25314,8 +25188,6 @@ TEXT ·avx512SingleConvolveLanes12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -25624,8 +25496,6 @@ TEXT ·avx512SingleConvolveLanes15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -26051,8 +25921,6 @@ TEXT ·avx512SingleConvolveLanes16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -26488,8 +26356,6 @@ TEXT ·avx512SingleDIFTranspose8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -26695,8 +26561,6 @@ TEXT ·avx512SingleDIFTranspose9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -26975,8 +26839,6 @@ TEXT ·avx512SingleDIFTranspose10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -27244,8 +27106,6 @@ TEXT ·avx512SingleDIFTranspose11(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 1984(CX), Z0 \
 	VMOVUPS 1408(CX), Z1 \
 	VMOVUPS 1472(CX), Z2 \
@@ -27566,8 +27426,6 @@ TEXT ·avx512SingleDIFTranspose12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -27854,8 +27712,6 @@ TEXT ·avx512SingleDIFTranspose13(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 2752(CX), Z0 \
 	VMOVUPS 2048(CX), Z1 \
 	VMOVUPS 2112(CX), Z2 \
@@ -28215,8 +28071,6 @@ TEXT ·avx512SingleDIFTranspose14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -28560,8 +28414,6 @@ TEXT ·avx512SingleDIFTranspose15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -28926,8 +28778,6 @@ TEXT ·avx512SingleDIFTranspose16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -29300,8 +29150,6 @@ TEXT ·avx512SingleDIFTranspose20(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -30521,8 +30369,6 @@ TEXT ·avx512SingleRows8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -30714,8 +30560,6 @@ TEXT ·avx512SingleRows9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -30984,8 +30828,6 @@ TEXT ·avx512SingleRows10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -31235,8 +31077,6 @@ TEXT ·avx512SingleRows11(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 1984(CX), Z0 \
 	VMOVUPS 1408(CX), Z1 \
 	VMOVUPS 1472(CX), Z2 \
@@ -31535,8 +31375,6 @@ TEXT ·avx512SingleRows12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 0(CX), Z2 \
@@ -31803,8 +31641,6 @@ TEXT ·avx512SingleRows13(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 2752(CX), Z0 \
 	VMOVUPS 2048(CX), Z1 \
 	VMOVUPS 2112(CX), Z2 \
@@ -32140,8 +31976,6 @@ TEXT ·avx512SingleRows14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 448(CX), Z1 \
 	VMOVUPS 512(CX), Z2 \
@@ -32453,8 +32287,6 @@ TEXT ·avx512SingleRows15(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -32783,8 +32615,6 @@ TEXT ·avx512SingleRows16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -33123,8 +32953,6 @@ TEXT ·avx512SingleRows20(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 192(CX), Z2 \
@@ -38130,8 +37958,6 @@ TEXT ·avx512SingleTranspose1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -38277,8 +38103,6 @@ TEXT ·avx512SingleTwiddleTranspose1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -38631,8 +38455,6 @@ TEXT ·avx512SinglePick2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -38894,8 +38716,6 @@ TEXT ·avx512SingleNegate1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3072(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -38970,8 +38790,6 @@ TEXT ·avx512SingleZero1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3136(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -39045,8 +38863,6 @@ TEXT ·avx512SingleBurn1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -39339,8 +39155,6 @@ TEXT ·avx512SinglePack1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -39418,8 +39232,6 @@ TEXT ·avx512SingleUnpack1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -39497,8 +39309,6 @@ TEXT ·avx512SingleRealParts1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -39574,8 +39384,6 @@ TEXT ·avx512SingleUntangle1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3200(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -39671,8 +39479,6 @@ TEXT ·avx512SingleUntangleLanes1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3200(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -39773,8 +39579,6 @@ TEXT ·avx512SingleSeparate1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3200(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -39864,8 +39668,6 @@ TEXT ·avx512SingleSeparateLanes1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3200(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -39956,8 +39758,6 @@ TEXT ·avx512SingleCombine1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3200(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -40044,8 +39844,6 @@ TEXT ·avx512SingleCombineLanes1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3200(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -40134,8 +39932,6 @@ TEXT ·avx512SingleWholeRow8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -40345,8 +40141,6 @@ TEXT ·avx512SingleWholeRow12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 64(CX), Z1 \
 	VMOVUPS 832(CX), Z2 \
@@ -40660,8 +40454,6 @@ TEXT ·avx512SingleWholeRow16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -41046,8 +40838,6 @@ TEXT ·avx512SingleWholeRow20(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 384(CX), Z1 \
 	VMOVUPS 832(CX), Z2 \
@@ -41539,8 +41329,6 @@ TEXT ·avx512SingleWholeRow24(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 64(CX), Z2 \
@@ -42088,8 +41876,6 @@ TEXT ·avx512SingleWholeRow28(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -51398,8 +51184,6 @@ TEXT ·avx512SinglePaddedDIFTranspose8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -51576,8 +51360,6 @@ TEXT ·avx512SinglePaddedDIFTranspose10(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 320(CX), Z1 \
 	VMOVUPS 17856(CX), Z2 \
@@ -51819,8 +51601,6 @@ TEXT ·avx512SinglePaddedDIFTranspose12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 17728(CX), Z2 \
@@ -52072,8 +51852,6 @@ TEXT ·avx512SinglePaddedDIFTranspose14(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 768(CX), Z0 \
 	VMOVUPS 640(CX), Z1 \
 	VMOVUPS 704(CX), Z2 \
@@ -52385,8 +52163,6 @@ TEXT ·avx512SinglePaddedDIFTranspose16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -52707,8 +52483,6 @@ TEXT ·avx512SinglePaddedDIFTranspose20(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -57034,8 +56808,6 @@ TEXT ·avx512SingleToBins1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -57128,8 +56900,6 @@ TEXT ·avx512SingleToBins2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -57248,8 +57018,6 @@ TEXT ·avx512SingleFromBins1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -57342,8 +57110,6 @@ TEXT ·avx512SingleFromBins2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -57462,8 +57228,6 @@ TEXT ·avx512SingleTransposeReals1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -57689,8 +57453,6 @@ TEXT ·avx512SingleMatrix2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -57773,8 +57535,6 @@ TEXT ·avx512SingleMatrix3(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -57862,8 +57622,6 @@ TEXT ·avx512SingleMatrix4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -57958,8 +57716,6 @@ TEXT ·avx512SingleMatrix5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58061,8 +57817,6 @@ TEXT ·avx512SingleMatrix6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58175,8 +57929,6 @@ TEXT ·avx512SingleMatrix7(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58298,8 +58050,6 @@ TEXT ·avx512SingleMatrix8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58432,8 +58182,6 @@ TEXT ·avx512SingleMatrix9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58577,8 +58325,6 @@ TEXT ·avx512SingleMatrix12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -58765,8 +58511,6 @@ TEXT ·avx512SingleMatrix16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59023,8 +58767,6 @@ TEXT ·avx512SingleTransposedMatrix2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59107,8 +58849,6 @@ TEXT ·avx512SingleTransposedMatrix3(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59196,8 +58936,6 @@ TEXT ·avx512SingleTransposedMatrix4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59292,8 +59030,6 @@ TEXT ·avx512SingleTransposedMatrix5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59395,8 +59131,6 @@ TEXT ·avx512SingleTransposedMatrix6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59509,8 +59243,6 @@ TEXT ·avx512SingleTransposedMatrix7(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59632,8 +59364,6 @@ TEXT ·avx512SingleTransposedMatrix8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59766,8 +59496,6 @@ TEXT ·avx512SingleTransposedMatrix9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -59911,8 +59639,6 @@ TEXT ·avx512SingleTransposedMatrix12(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60099,8 +59825,6 @@ TEXT ·avx512SingleTransposedMatrix16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60357,8 +60081,6 @@ TEXT ·avx512SingleMatrixRows16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -60743,8 +60465,6 @@ TEXT ·avx512SingleTransposedMatrixRows16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61129,8 +60849,6 @@ TEXT ·avx512SingleGather1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61214,8 +60932,6 @@ TEXT ·avx512SingleGather2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -61306,8 +61022,6 @@ TEXT ·avx512SingleGather4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -61421,8 +61135,6 @@ TEXT ·avx512SingleGather5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -61558,8 +61270,6 @@ TEXT ·avx512SingleGather6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -61700,8 +61410,6 @@ TEXT ·avx512SingleGather8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -61870,8 +61578,6 @@ TEXT ·avx512SingleGather9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -62081,8 +61787,6 @@ TEXT ·avx512SingleGather16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -62975,8 +62679,6 @@ TEXT ·avx512SingleScatter1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -63060,8 +62762,6 @@ TEXT ·avx512SingleScatter2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -63155,8 +62855,6 @@ TEXT ·avx512SingleScatter4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -63279,8 +62977,6 @@ TEXT ·avx512SingleScatter5(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 384(CX), Z0 \
 	VMOVUPS 192(CX), Z1 \
 	VMOVUPS 256(CX), Z2 \
@@ -63428,8 +63124,6 @@ TEXT ·avx512SingleScatter6(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -63585,8 +63279,6 @@ TEXT ·avx512SingleScatter8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -63776,8 +63468,6 @@ TEXT ·avx512SingleScatter9(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 64(CX), Z0 \
 	VMOVUPS 0(CX), Z1 \
 	VMOVUPS 1216(CX), Z2 \
@@ -64011,8 +63701,6 @@ TEXT ·avx512SingleScatter16(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 2816(CX), Z2 \
@@ -65043,8 +64731,6 @@ TEXT ·avx512SingleMirrorGather1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3264(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -65140,8 +64826,6 @@ TEXT ·avx512SingleMirrorGather4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3264(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -65318,8 +65002,6 @@ TEXT ·avx512SingleMirrorGather8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3264(CX), Z0 \
 	VMOVUPS 128(CX), Z1 \
 	VMOVUPS 832(CX), Z2 \
@@ -65629,8 +65311,6 @@ TEXT ·avx512SingleMirrorScatter1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3264(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -65726,8 +65406,6 @@ TEXT ·avx512SingleMirrorScatter4(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 3264(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -65922,8 +65600,6 @@ TEXT ·avx512SingleMirrorScatter8(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 128(CX), Z0 \
 	VMOVUPS 832(CX), Z1 \
 	VMOVUPS 3264(CX), Z2 \
@@ -66275,8 +65951,6 @@ TEXT ·avx512SingleDeal1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -66365,8 +66039,6 @@ TEXT ·avx512SingleDeal2(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -66462,8 +66134,6 @@ TEXT ·avx512SingleUndeal1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -66561,8 +66231,6 @@ TEXT ·avx512SingleCrossToBins1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -66654,8 +66322,6 @@ TEXT ·avx512SingleCrossFromBins1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -66749,8 +66415,6 @@ TEXT ·avx512SingleMirrorToBins1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -66887,8 +66551,6 @@ TEXT ·avx512SingleMirrorFromBins1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67021,8 +66683,6 @@ TEXT ·avx512SingleModulus1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 18368(CX), Z0 \
 	VMOVUPS 18432(CX), Z1 \
 	VMOVUPS 18496(CX), Z2 \
@@ -67121,8 +66781,6 @@ TEXT ·avx512SinglePower1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67204,8 +66862,6 @@ TEXT ·avx512SingleTakeReal1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67283,8 +66939,6 @@ TEXT ·avx512SinglePhase1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 18368(CX), Z0 \
 	VMOVUPS 18432(CX), Z1 \
 	VMOVUPS 18496(CX), Z2 \
@@ -67391,8 +67045,6 @@ TEXT ·avx512SingleSetModulus1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 18368(CX), Z0 \
 	VMOVUPS 18432(CX), Z1 \
 	VMOVUPS 18496(CX), Z2 \
@@ -67511,8 +67163,6 @@ TEXT ·avx512SingleWeight1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67596,8 +67246,6 @@ TEXT ·avx512SingleWiden1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 3136(CX), Z0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
@@ -67677,8 +67325,6 @@ TEXT ·avx512SingleRealModulus1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	VMOVUPS 18368(CX), Z0 \
 	VMOVUPS 3072(CX), Z1 \
 	MOVQ 96(DX), AX \
@@ -67757,8 +67403,6 @@ TEXT ·avx512SingleRealPower1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67833,8 +67477,6 @@ TEXT ·avx512SingleRealProduct1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67912,8 +67554,6 @@ TEXT ·avx512SingleRealSum1(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -67991,8 +67631,6 @@ TEXT ·avx512SingleFromInt81(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -68067,8 +67705,6 @@ TEXT ·avx512SingleFromUint81(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -68143,8 +67779,6 @@ TEXT ·avx512SingleFromInt161(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -68219,8 +67853,6 @@ TEXT ·avx512SingleFromUint161(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -68295,8 +67927,6 @@ TEXT ·avx512SingleFromFloat161(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -68370,8 +68000,6 @@ TEXT ·avx512SingleFromBFloat161(SB), 0, $144-56
 	LEAQ (R8)(R8*2), R9 \
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
-	LEAQ 79(SP), R12 \
-	ANDQ $-64, R12 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \

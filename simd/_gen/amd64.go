@@ -77,7 +77,9 @@ func (p *amd64Printer) enter(counter [nestDepth]string) {
 	}
 	out.code("MOVQ %d(DX), R8\n\tLEAQ (R8)(R8*2), R9", nestSrcStride)
 	out.code("MOVQ %d(DX), R10\n\tLEAQ (R10)(R10*2), R11", nestDstStride)
-	out.code("LEAQ %d(SP), R12\n\tANDQ $-%d, R12", counterBytes+vector-1, vector)
+	if k.slots > 1 || k.has(opScale) { // the first slot is the scale's
+		out.code("LEAQ %d(SP), R12\n\tANDQ $-%d, R12", counterBytes+vector-1, vector)
+	}
 	if k.has(opScale) {
 		out.code("VMOVSD scale+40(FP), X0")
 		if !k.target.double {
