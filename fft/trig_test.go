@@ -234,11 +234,12 @@ func TestValuesOfCosineAndSineTransformsOnAnyViews(t *testing.T) {
 func testTrigViews[F part, C element](t *testing.T) {
 	random := newRandom(t)
 	side := func(most int) int { return 1 + random.IntN(most) }
-	for i := range repeats(6, 120) {
+	for i := range repeats(7, 126) {
 		b := []batch{
 			{side(3), planes(side(40), side(40))}, {side(70), planes(side(9), side(9))}, {side(2), line(side(700))},
 			{side(40), line(side(40))}, {2, problem{[]int{side(7), side(20), side(7)}, []int{2, 0}}}, {2, volume(side(5), side(9), side(20))},
-		}[i%6]
+			{1, along(0, 256+side(300), side(9))},
+		}[i%7]
 		o := trigOperation[F, C](t, randomTrigCase(random, b))
 		o.checkDense(t, random)
 		o.checkGuarded(t, random, o.apart())

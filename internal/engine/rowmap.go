@@ -169,6 +169,10 @@ type groupWalk struct {
 // walkGroups does for single reals what ToBins and FromBins do for vectors.
 func walkGroups[F float32 | float64](w *groupWalk, dst, src, table unsafe.Pointer) {
 	bins := w.bins
+	if bins == 1 {
+		walkSingleBins(w, dst, src, unsafe.Slice((*singleBin[F])(table), w.groups))
+		return
+	}
 	for i := range w.groups {
 		group := unsafe.Add(table, i*(rowsBytes(bins)+2*bins*bins*int(unsafe.Sizeof([2]F{}))))
 		rows, factors := unsafe.Slice((*int32)(group), 3*bins), unsafe.Slice((*[2]F)(unsafe.Add(group, rowsBytes(bins))), 2*bins*bins)
@@ -190,6 +194,33 @@ func walkGroups[F float32 | float64](w *groupWalk, dst, src, table unsafe.Pointe
 					sum += z[0]*factor[0] + z[1]*factor[1]
 				}
 				*(*F)(unsafe.Add(to, int(realRows[j])*w.realStride)) = sum
+			}
+		}
+	}
+}
+
+// A singleBin is the record of a group with one bin, as every group of an odd line is.
+type singleBin[F float32 | float64] struct {
+	reals   [2]int32
+	bin, _  int32
+	factors [2][2]F
+}
+
+func walkSingleBins[F float32 | float64](w *groupWalk, dst, src unsafe.Pointer, groups []singleBin[F]) {
+	realStride, binStride := w.realStride, w.binStride
+	for line := range w.lines.Len {
+		reals, bins := unsafe.Add(src, line*w.lines.Src), unsafe.Add(dst, line*w.lines.Dst)
+		if w.fromBins {
+			reals, bins = bins, reals
+		}
+		for i := range groups {
+			g := &groups[i]
+			x, y := (*F)(unsafe.Add(reals, int(g.reals[0])*realStride)), (*F)(unsafe.Add(reals, int(g.reals[1])*realStride))
+			z, a, b := (*[2]F)(unsafe.Add(bins, int(g.bin)*binStride)), &g.factors[0], &g.factors[1]
+			if w.fromBins {
+				*x, *y = z[0]*a[0]+z[1]*a[1], z[0]*b[0]+z[1]*b[1]
+			} else {
+				z[0], z[1] = *x*a[0]+*y*b[0], *x*a[1]+*y*b[1]
 			}
 		}
 	}

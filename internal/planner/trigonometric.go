@@ -130,17 +130,33 @@ func (p *planner) takesLanesAlong(m Map, line axis) bool {
 func (p *planner) trigonometricPass(ps pass, m Map, line axis, around []axis) node {
 	const (
 		fewLanes = 4  // of which one has to be full, to beat a real at a time
+		longLine = 16 // vectors, from which a line goes alone sooner than leave half the lanes empty
 		longRow  = 64 // vectors, from which a transposed tile is far beyond the nearest cache
 	)
 	whole := p.chooseLanes(line, around)
-	inLanes := p.takesLanesAlong(m, line)
+	contiguous := axis{Len: m.N, Src: p.elemBytes, Dst: p.elemBytes}
+	inLanes, isLong := p.takesLanesAlong(m, line), m.N >= longLine*p.lanes && p.lanes > 2
 	if !settle(p, ps.name("by rows"), func() []bool {
 		sideBySide := whole.in == direct && whole.out == direct
-		return either(inLanes && (m.N >= longRow*p.lanes || whole.lanes.Len < p.lanes) ||
+		return either(inLanes && (m.N >= longRow*p.lanes || whole.lanes.Len < p.lanes) || isLong && whole.lanes.Len < p.lanes/2 ||
 			m.N > shortLine && whole.lanes.Len <= max(2, p.lanes/fewLanes-1) || !sideBySide && m.N > 2*p.l2/p.vectorBytes)
 	}) {
 		return p.tilesOfReals(ps, whole, func(e Extent, src, dst View) []node { return p.throughBins(ps, m, e, src, dst) })
 	}
+	if isLong && !inLanes && p.takesLanesAlong(m, contiguous) {
+		return p.loop(ps.Ports, eachLine(around), func(int) []node {
+			at := p.scratch(float64(m.N) * float64(p.elemBytes))
+			in := Sweep{Ports: Ports{From: ps.From, To: at}, Line: axis{Len: m.N, Src: line.Src, Dst: p.elemBytes}}
+			out := Sweep{Ports: Ports{From: at, To: ps.To}, Line: axis{Len: m.N, Src: p.elemBytes, Dst: line.Dst}}
+			return []node{p.copy(in, p.elemBytes), p.mappedRows(ps.part("gathered", at, at), m, contiguous, nil), p.copy(out, p.elemBytes)}
+		})
+	}
+	return p.mappedRows(ps, m, line, around)
+}
+
+// mappedRows takes a few lines at a time to their bins, through the transform, and back.
+func (p *planner) mappedRows(ps pass, m Map, line axis, around []axis) node {
+	inLanes := p.takesLanesAlong(m, line)
 	defer p.using(complexElement(p.kernels))()
 	mapped := func(fromBins bool) func(Sweep) []node {
 		return func(s Sweep) []node { return []node{p.sweep(RowMap{Map{m.Basis, m.N, fromBins}, s, inLanes}, s, 0)} }

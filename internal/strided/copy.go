@@ -7,6 +7,10 @@ const pieceBytes = 256 << 10
 
 // Copy copies elements of size bytes, at any alignment. The strides are in bytes.
 func Copy(dst, src unsafe.Pointer, axes []Axis, size int) {
+	const shortRow = 64 // bytes, which cost less to copy than to visit
+	if len(axes) > 1 && axes[0].Src == size && axes[0].Dst == size && axes[0].Len*size <= shortRow {
+		size, axes = axes[0].Len*size, axes[1:]
+	}
 	eachRow(dst, src, axes, func(dst, src unsafe.Pointer, row Axis) {
 		switch {
 		case row.Src == size && row.Dst == size:
@@ -23,6 +27,8 @@ func Copy(dst, src unsafe.Pointer, axes []Axis, size int) {
 			copyAs[[8]byte](dst, src, row)
 		case size == 16:
 			copyAs[[16]byte](dst, src, row)
+		case size == 32:
+			copyAs[[32]byte](dst, src, row)
 		default:
 			for i := range row.Len {
 				copy(Bytes(dst, i*row.Dst, size), Bytes(src, i*row.Src, size))
