@@ -239,7 +239,11 @@ func testPaddedLines[F part](t *testing.T) {
 			c, dir, norm := randomChainCase[F](t, random, p, 0), directions[random.IntN(2)], norms[random.IntN(4)]
 			var shape []int
 			for _, axis := range p.axes {
-				shape = append(shape, 2*(p.shape[axis]+(half-n)/len(p.axes)%80))
+				length := 2 * (p.shape[axis] + (half-n)/len(p.axes)%80)
+				if i%5 == 4 { // too little for the zeros to be left out
+					length = max(2*p.shape[axis]-16, p.shape[axis])
+				}
+				shape = append(shape, length)
 				c.want = c.want.resized(axis, shape[len(shape)-1], fft.AnchorStart)
 			}
 			padded := c.chain.Resize(shape, fft.AnchorStart)
@@ -247,5 +251,17 @@ func testPaddedLines[F part](t *testing.T) {
 			c.want = c.want.fourier(dir, norm)
 			c.check()
 		})
+	}
+}
+
+func TestValuesOfLongSumsOfProducts(t *testing.T) {
+	random := newRandom(t)
+	for _, terms := range []int{256, 257, 1000, 1024} {
+		c := randomChainCase[float64](t, random, along(1, terms, 12), 0)
+		w := c.view([]int{terms, 12}, true, true)
+		c.chain, c.operands["w"] = c.chain.Multiply("w").Sum(0), w.Tensor
+		c.want = c.want.combined(model{shape: w.shape, values: w.values()}, c.want.isReal, func(z, w complex128) complex128 { return z * w }).summed(0)
+		c.growth = 4
+		c.check()
 	}
 }
