@@ -256,7 +256,7 @@ func testPaddedLines[F part](t *testing.T) {
 
 func TestValuesOfLongSumsOfProducts(t *testing.T) {
 	random := newRandom(t)
-	for _, terms := range []int{256, 257, 1000, 1024} {
+	for _, terms := range []int{256, 700, 900, 1000, 1001, 1024} {
 		c := randomChainCase[float64](t, random, along(1, terms, 12), 0)
 		w := c.view([]int{terms, 12}, true, true)
 		c.chain, c.operands["w"] = c.chain.Multiply("w").Sum(0), w.Tensor
