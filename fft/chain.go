@@ -162,7 +162,7 @@ type Anchor int
 const (
 	AnchorStart  Anchor = iota // index 0
 	AnchorCenter               // index n/2, which stays the centre
-	AnchorModes                // a spectrum's lowest frequencies, of both signs unless the axis is halved
+	AnchorModes                // a spectrum's lowest frequencies, of both signs, but for the halved axis after an RFFT or before an IRFFT
 )
 
 // Resize crops the chain's axes to a shape, or pads them with zeros. A transform

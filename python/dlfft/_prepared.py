@@ -92,5 +92,5 @@ class PreparedKernel(ABC):
     def _result_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         rank = len(self._shape)
         if shape[-rank:] != self._shape:
-            raise ValueError(f"shape {shape} does not end in the filter's, {self._shape}")
+            raise ValueError(f"shape {shape} does not end in an item's, {self._shape}")
         return shape[:-rank] + self._item_result()
