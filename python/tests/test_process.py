@@ -110,6 +110,8 @@ def test_ctrl_c_still_interrupts(run_script):
     run_script("""
         import os, signal, threading
         import numpy as np, pytest
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
         import dlfft
 
         x = dlfft.fft2_(np.zeros((8, 256, 256), "c8"))
