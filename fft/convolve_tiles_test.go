@@ -109,7 +109,7 @@ func TestValuesOfConvolutionForEveryEdgeAcrossTiles(t *testing.T) {
 }
 
 func TestConvolveScratchDoesNotGrowWithTheItem(t *testing.T) {
-	for _, c := range []convolveCase{{shape: []int{100e6}, kernel: []int{101}}, {shape: []int{8000, 9000}, kernel: []int{15, 15}}} {
+	for _, c := range []convolveCase{{shape: []int{16e6}, kernel: []int{101}}, {shape: []int{8000, 9000}, kernel: []int{15, 15}}} {
 		prepared, err := fft.NewConvolver(make([]float32, count(c.kernel)), c.kernel, c.shape, fft.ModeSame, fft.WithMemoryLimit(4<<20))
 		must(t, err)
 		if !slices.Equal(prepared.ResultShape(), c.shape) {

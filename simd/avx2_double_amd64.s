@@ -51037,264 +51037,6 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleMatrix12(SB), 0, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	CMPQ 176(DX), $0 \
-	JNE stream \
-streamed: \
-	VMOVUPS 0(SI), Y0 \
-	LEAQ 0(SI)(R8*8), R13 \
-	VMOVUPS 0(R13)(R9*1), Y1 \
-	VADDPD Y1, Y0, Y2 \
-	VSUBPD Y1, Y0, Y0 \
-	VMOVUPS 0(SI)(R8*1), Y1 \
-	VMOVUPS 0(R13)(R8*2), Y3 \
-	VADDPD Y3, Y1, Y4 \
-	VSUBPD Y3, Y1, Y1 \
-	VMOVUPS 0(SI)(R8*2), Y3 \
-	VMOVUPS 0(R13)(R8*1), Y5 \
-	VADDPD Y5, Y3, Y6 \
-	VSUBPD Y5, Y3, Y3 \
-	VMOVUPS 0(SI)(R9*1), Y5 \
-	VMOVUPS 0(SI)(R8*8), Y7 \
-	VADDPD Y7, Y5, Y8 \
-	VSUBPD Y7, Y5, Y5 \
-	VMOVUPS 0(SI)(R8*4), Y7 \
-	LEAQ 0(SI)(R8*4), R14 \
-	VMOVUPS 0(R14)(R9*1), Y9 \
-	VADDPD Y9, Y7, Y10 \
-	VSUBPD Y9, Y7, Y7 \
-	VMOVUPS 0(R14)(R8*1), Y9 \
-	VMOVUPS 0(SI)(R9*2), Y11 \
-	VADDPD Y11, Y9, Y12 \
-	VSUBPD Y11, Y9, Y9 \
-	VBROADCASTSD 0(BX), Y11 \
-	VMULPD Y11, Y2, Y11 \
-	VBROADCASTSD 8(BX), Y13 \
-	VFMADD231PD Y13, Y4, Y11 \
-	VBROADCASTSD 16(BX), Y13 \
-	VFMADD231PD Y13, Y6, Y11 \
-	VBROADCASTSD 24(BX), Y13 \
-	VFMADD231PD Y13, Y8, Y11 \
-	VBROADCASTSD 32(BX), Y13 \
-	VFMADD231PD Y13, Y10, Y11 \
-	VBROADCASTSD 40(BX), Y13 \
-	VFMADD231PD Y13, Y12, Y11 \
-	VMOVUPS Y11, 0(DI) \
-	VBROADCASTSD 48(BX), Y11 \
-	VMULPD Y11, Y0, Y11 \
-	VBROADCASTSD 56(BX), Y13 \
-	VFMADD231PD Y13, Y1, Y11 \
-	VBROADCASTSD 64(BX), Y13 \
-	VFMADD231PD Y13, Y3, Y11 \
-	VBROADCASTSD 72(BX), Y13 \
-	VFMADD231PD Y13, Y5, Y11 \
-	VBROADCASTSD 80(BX), Y13 \
-	VFMADD231PD Y13, Y7, Y11 \
-	VBROADCASTSD 88(BX), Y13 \
-	VFMADD231PD Y13, Y9, Y11 \
-	VMOVUPS Y11, 0(DI)(R10*1) \
-	VBROADCASTSD 96(BX), Y11 \
-	VMULPD Y11, Y2, Y11 \
-	VBROADCASTSD 104(BX), Y13 \
-	VFMADD231PD Y13, Y4, Y11 \
-	VBROADCASTSD 112(BX), Y13 \
-	VFMADD231PD Y13, Y6, Y11 \
-	VBROADCASTSD 120(BX), Y13 \
-	VFMADD231PD Y13, Y8, Y11 \
-	VBROADCASTSD 128(BX), Y13 \
-	VFMADD231PD Y13, Y10, Y11 \
-	VBROADCASTSD 136(BX), Y13 \
-	VFMADD231PD Y13, Y12, Y11 \
-	VMOVUPS Y11, 0(DI)(R10*2) \
-	VBROADCASTSD 144(BX), Y11 \
-	VMULPD Y11, Y0, Y11 \
-	VBROADCASTSD 152(BX), Y13 \
-	VFMADD231PD Y13, Y1, Y11 \
-	VBROADCASTSD 160(BX), Y13 \
-	VFMADD231PD Y13, Y3, Y11 \
-	VBROADCASTSD 168(BX), Y13 \
-	VFMADD231PD Y13, Y5, Y11 \
-	VBROADCASTSD 176(BX), Y13 \
-	VFMADD231PD Y13, Y7, Y11 \
-	VBROADCASTSD 184(BX), Y13 \
-	VFMADD231PD Y13, Y9, Y11 \
-	VMOVUPS Y11, 0(DI)(R11*1) \
-	VBROADCASTSD 192(BX), Y11 \
-	VMULPD Y11, Y2, Y11 \
-	VBROADCASTSD 200(BX), Y13 \
-	VFMADD231PD Y13, Y4, Y11 \
-	VBROADCASTSD 208(BX), Y13 \
-	VFMADD231PD Y13, Y6, Y11 \
-	VBROADCASTSD 216(BX), Y13 \
-	VFMADD231PD Y13, Y8, Y11 \
-	VBROADCASTSD 224(BX), Y13 \
-	VFMADD231PD Y13, Y10, Y11 \
-	VBROADCASTSD 232(BX), Y13 \
-	VFMADD231PD Y13, Y12, Y11 \
-	VMOVUPS Y11, 0(DI)(R10*4) \
-	VBROADCASTSD 240(BX), Y11 \
-	VMULPD Y11, Y0, Y11 \
-	VBROADCASTSD 248(BX), Y13 \
-	VFMADD231PD Y13, Y1, Y11 \
-	VBROADCASTSD 256(BX), Y13 \
-	VFMADD231PD Y13, Y3, Y11 \
-	VBROADCASTSD 264(BX), Y13 \
-	VFMADD231PD Y13, Y5, Y11 \
-	VBROADCASTSD 272(BX), Y13 \
-	VFMADD231PD Y13, Y7, Y11 \
-	VBROADCASTSD 280(BX), Y13 \
-	VFMADD231PD Y13, Y9, Y11 \
-	LEAQ 0(DI)(R10*4), R15 \
-	VMOVUPS Y11, 0(R15)(R10*1) \
-	VBROADCASTSD 288(BX), Y11 \
-	VMULPD Y11, Y2, Y11 \
-	VBROADCASTSD 296(BX), Y13 \
-	VFMADD231PD Y13, Y4, Y11 \
-	VBROADCASTSD 304(BX), Y13 \
-	VFMADD231PD Y13, Y6, Y11 \
-	VBROADCASTSD 312(BX), Y13 \
-	VFMADD231PD Y13, Y8, Y11 \
-	VBROADCASTSD 320(BX), Y13 \
-	VFMADD231PD Y13, Y10, Y11 \
-	VBROADCASTSD 328(BX), Y13 \
-	VFMADD231PD Y13, Y12, Y11 \
-	VMOVUPS Y11, 0(DI)(R11*2) \
-	VBROADCASTSD 336(BX), Y11 \
-	VMULPD Y11, Y0, Y11 \
-	VBROADCASTSD 344(BX), Y13 \
-	VFMADD231PD Y13, Y1, Y11 \
-	VBROADCASTSD 352(BX), Y13 \
-	VFMADD231PD Y13, Y3, Y11 \
-	VBROADCASTSD 360(BX), Y13 \
-	VFMADD231PD Y13, Y5, Y11 \
-	VBROADCASTSD 368(BX), Y13 \
-	VFMADD231PD Y13, Y7, Y11 \
-	VBROADCASTSD 376(BX), Y13 \
-	VFMADD231PD Y13, Y9, Y11 \
-	VMOVUPS Y11, 0(R15)(R11*1) \
-	VBROADCASTSD 384(BX), Y11 \
-	VMULPD Y11, Y2, Y11 \
-	VBROADCASTSD 392(BX), Y13 \
-	VFMADD231PD Y13, Y4, Y11 \
-	VBROADCASTSD 400(BX), Y13 \
-	VFMADD231PD Y13, Y6, Y11 \
-	VBROADCASTSD 408(BX), Y13 \
-	VFMADD231PD Y13, Y8, Y11 \
-	VBROADCASTSD 416(BX), Y13 \
-	VFMADD231PD Y13, Y10, Y11 \
-	VBROADCASTSD 424(BX), Y13 \
-	VFMADD231PD Y13, Y12, Y11 \
-	VMOVUPS Y11, 0(DI)(R10*8) \
-	VBROADCASTSD 432(BX), Y11 \
-	VMULPD Y11, Y0, Y11 \
-	VBROADCASTSD 440(BX), Y13 \
-	VFMADD231PD Y13, Y1, Y11 \
-	VBROADCASTSD 448(BX), Y13 \
-	VFMADD231PD Y13, Y3, Y11 \
-	VBROADCASTSD 456(BX), Y13 \
-	VFMADD231PD Y13, Y5, Y11 \
-	VBROADCASTSD 464(BX), Y13 \
-	VFMADD231PD Y13, Y7, Y11 \
-	VBROADCASTSD 472(BX), Y13 \
-	VFMADD231PD Y13, Y9, Y11 \
-	LEAQ 0(DI)(R10*8), R13 \
-	VMOVUPS Y11, 0(R13)(R10*1) \
-	VBROADCASTSD 480(BX), Y11 \
-	VMULPD Y11, Y2, Y2 \
-	VBROADCASTSD 488(BX), Y11 \
-	VFMADD231PD Y11, Y4, Y2 \
-	VBROADCASTSD 496(BX), Y4 \
-	VFMADD231PD Y4, Y6, Y2 \
-	VBROADCASTSD 504(BX), Y4 \
-	VFMADD231PD Y4, Y8, Y2 \
-	VBROADCASTSD 512(BX), Y4 \
-	VFMADD231PD Y4, Y10, Y2 \
-	VBROADCASTSD 520(BX), Y4 \
-	VFMADD231PD Y4, Y12, Y2 \
-	VMOVUPS Y2, 0(R15)(R11*2) \
-	VBROADCASTSD 528(BX), Y2 \
-	VMULPD Y2, Y0, Y0 \
-	VBROADCASTSD 536(BX), Y2 \
-	VFMADD231PD Y2, Y1, Y0 \
-	VBROADCASTSD 544(BX), Y1 \
-	VFMADD231PD Y1, Y3, Y0 \
-	VBROADCASTSD 552(BX), Y1 \
-	VFMADD231PD Y1, Y5, Y0 \
-	VBROADCASTSD 560(BX), Y1 \
-	VFMADD231PD Y1, Y7, Y0 \
-	VBROADCASTSD 568(BX), Y1 \
-	VFMADD231PD Y1, Y9, Y0 \
-	VMOVUPS Y0, 0(R13)(R11*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-run: \
-	CMPQ R13, 8(R15) \
-	JCS line \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	SUBQ R13, R14 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	ADDQ R13, R14 \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS run \
-also: \
-	MOVQ R14, 0(R15) \
-	CMPQ 40(R15), $0 \
-	JEQ streamed \
-	ADDQ $48, R15 \
-	JMP share
-	BODY
-#undef BODY
-
 TEXT ·avx2DoubleMatrix16(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -52644,264 +52386,6 @@ streamed: \
 	VBROADCASTSD 352(BX), Y1 \
 	VFMADD231PD Y1, Y5, Y0 \
 	VMOVUPS Y0, 0(DI)(R10*4) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-run: \
-	CMPQ R13, 8(R15) \
-	JCS line \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	SUBQ R13, R14 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	ADDQ R13, R14 \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS run \
-also: \
-	MOVQ R14, 0(R15) \
-	CMPQ 40(R15), $0 \
-	JEQ streamed \
-	ADDQ $48, R15 \
-	JMP share
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleTransposedMatrix12(SB), 0, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	CMPQ 176(DX), $0 \
-	JNE stream \
-streamed: \
-	VMOVUPS 0(SI), Y0 \
-	VBROADCASTSD 0(BX), Y1 \
-	VMULPD Y1, Y0, Y1 \
-	VMOVUPS 0(SI)(R8*2), Y2 \
-	VBROADCASTSD 96(BX), Y3 \
-	VFMADD231PD Y3, Y2, Y1 \
-	VMOVUPS 0(SI)(R8*4), Y3 \
-	VBROADCASTSD 192(BX), Y4 \
-	VFMADD231PD Y4, Y3, Y1 \
-	VMOVUPS 0(SI)(R9*2), Y4 \
-	VBROADCASTSD 288(BX), Y5 \
-	VFMADD231PD Y5, Y4, Y1 \
-	VMOVUPS 0(SI)(R8*8), Y5 \
-	VBROADCASTSD 384(BX), Y6 \
-	VFMADD231PD Y6, Y5, Y1 \
-	LEAQ 0(SI)(R8*8), R13 \
-	VMOVUPS 0(R13)(R8*2), Y6 \
-	VBROADCASTSD 480(BX), Y7 \
-	VFMADD231PD Y7, Y6, Y1 \
-	VMOVUPS 0(SI)(R8*1), Y7 \
-	VBROADCASTSD 48(BX), Y8 \
-	VMULPD Y8, Y7, Y8 \
-	VMOVUPS 0(SI)(R9*1), Y9 \
-	VBROADCASTSD 144(BX), Y10 \
-	VFMADD231PD Y10, Y9, Y8 \
-	LEAQ 0(SI)(R8*4), R14 \
-	VMOVUPS 0(R14)(R8*1), Y10 \
-	VBROADCASTSD 240(BX), Y11 \
-	VFMADD231PD Y11, Y10, Y8 \
-	VMOVUPS 0(R14)(R9*1), Y11 \
-	VBROADCASTSD 336(BX), Y12 \
-	VFMADD231PD Y12, Y11, Y8 \
-	VMOVUPS 0(R13)(R8*1), Y12 \
-	VBROADCASTSD 432(BX), Y13 \
-	VFMADD231PD Y13, Y12, Y8 \
-	VMOVUPS 0(R13)(R9*1), Y13 \
-	VBROADCASTSD 528(BX), Y14 \
-	VFMADD231PD Y14, Y13, Y8 \
-	VADDPD Y8, Y1, Y14 \
-	VMOVUPS Y14, 0(DI) \
-	VSUBPD Y8, Y1, Y1 \
-	LEAQ 0(DI)(R10*8), R15 \
-	VMOVUPS Y1, 0(R15)(R11*1) \
-	VBROADCASTSD 8(BX), Y1 \
-	VMULPD Y1, Y0, Y1 \
-	VBROADCASTSD 104(BX), Y8 \
-	VFMADD231PD Y8, Y2, Y1 \
-	VBROADCASTSD 200(BX), Y8 \
-	VFMADD231PD Y8, Y3, Y1 \
-	VBROADCASTSD 296(BX), Y8 \
-	VFMADD231PD Y8, Y4, Y1 \
-	VBROADCASTSD 392(BX), Y8 \
-	VFMADD231PD Y8, Y5, Y1 \
-	VBROADCASTSD 488(BX), Y8 \
-	VFMADD231PD Y8, Y6, Y1 \
-	VBROADCASTSD 56(BX), Y8 \
-	VMULPD Y8, Y7, Y8 \
-	VBROADCASTSD 152(BX), Y14 \
-	VFMADD231PD Y14, Y9, Y8 \
-	VBROADCASTSD 248(BX), Y14 \
-	VFMADD231PD Y14, Y10, Y8 \
-	VBROADCASTSD 344(BX), Y14 \
-	VFMADD231PD Y14, Y11, Y8 \
-	VBROADCASTSD 440(BX), Y14 \
-	VFMADD231PD Y14, Y12, Y8 \
-	VBROADCASTSD 536(BX), Y14 \
-	VFMADD231PD Y14, Y13, Y8 \
-	VADDPD Y8, Y1, Y14 \
-	VMOVUPS Y14, 0(DI)(R10*1) \
-	VSUBPD Y8, Y1, Y1 \
-	VMOVUPS Y1, 0(R15)(R10*2) \
-	VBROADCASTSD 16(BX), Y1 \
-	VMULPD Y1, Y0, Y1 \
-	VBROADCASTSD 112(BX), Y8 \
-	VFMADD231PD Y8, Y2, Y1 \
-	VBROADCASTSD 208(BX), Y8 \
-	VFMADD231PD Y8, Y3, Y1 \
-	VBROADCASTSD 304(BX), Y8 \
-	VFMADD231PD Y8, Y4, Y1 \
-	VBROADCASTSD 400(BX), Y8 \
-	VFMADD231PD Y8, Y5, Y1 \
-	VBROADCASTSD 496(BX), Y8 \
-	VFMADD231PD Y8, Y6, Y1 \
-	VBROADCASTSD 64(BX), Y8 \
-	VMULPD Y8, Y7, Y8 \
-	VBROADCASTSD 160(BX), Y14 \
-	VFMADD231PD Y14, Y9, Y8 \
-	VBROADCASTSD 256(BX), Y14 \
-	VFMADD231PD Y14, Y10, Y8 \
-	VBROADCASTSD 352(BX), Y14 \
-	VFMADD231PD Y14, Y11, Y8 \
-	VBROADCASTSD 448(BX), Y14 \
-	VFMADD231PD Y14, Y12, Y8 \
-	VBROADCASTSD 544(BX), Y14 \
-	VFMADD231PD Y14, Y13, Y8 \
-	VADDPD Y8, Y1, Y14 \
-	VMOVUPS Y14, 0(DI)(R10*2) \
-	VSUBPD Y8, Y1, Y1 \
-	VMOVUPS Y1, 0(R15)(R10*1) \
-	VBROADCASTSD 24(BX), Y1 \
-	VMULPD Y1, Y0, Y1 \
-	VBROADCASTSD 120(BX), Y8 \
-	VFMADD231PD Y8, Y2, Y1 \
-	VBROADCASTSD 216(BX), Y8 \
-	VFMADD231PD Y8, Y3, Y1 \
-	VBROADCASTSD 312(BX), Y8 \
-	VFMADD231PD Y8, Y4, Y1 \
-	VBROADCASTSD 408(BX), Y8 \
-	VFMADD231PD Y8, Y5, Y1 \
-	VBROADCASTSD 504(BX), Y8 \
-	VFMADD231PD Y8, Y6, Y1 \
-	VBROADCASTSD 72(BX), Y8 \
-	VMULPD Y8, Y7, Y8 \
-	VBROADCASTSD 168(BX), Y14 \
-	VFMADD231PD Y14, Y9, Y8 \
-	VBROADCASTSD 264(BX), Y14 \
-	VFMADD231PD Y14, Y10, Y8 \
-	VBROADCASTSD 360(BX), Y14 \
-	VFMADD231PD Y14, Y11, Y8 \
-	VBROADCASTSD 456(BX), Y14 \
-	VFMADD231PD Y14, Y12, Y8 \
-	VBROADCASTSD 552(BX), Y14 \
-	VFMADD231PD Y14, Y13, Y8 \
-	VADDPD Y8, Y1, Y14 \
-	VMOVUPS Y14, 0(DI)(R11*1) \
-	VSUBPD Y8, Y1, Y1 \
-	VMOVUPS Y1, 0(DI)(R10*8) \
-	VBROADCASTSD 32(BX), Y1 \
-	VMULPD Y1, Y0, Y1 \
-	VBROADCASTSD 128(BX), Y8 \
-	VFMADD231PD Y8, Y2, Y1 \
-	VBROADCASTSD 224(BX), Y8 \
-	VFMADD231PD Y8, Y3, Y1 \
-	VBROADCASTSD 320(BX), Y8 \
-	VFMADD231PD Y8, Y4, Y1 \
-	VBROADCASTSD 416(BX), Y8 \
-	VFMADD231PD Y8, Y5, Y1 \
-	VBROADCASTSD 512(BX), Y8 \
-	VFMADD231PD Y8, Y6, Y1 \
-	VBROADCASTSD 80(BX), Y8 \
-	VMULPD Y8, Y7, Y8 \
-	VBROADCASTSD 176(BX), Y14 \
-	VFMADD231PD Y14, Y9, Y8 \
-	VBROADCASTSD 272(BX), Y14 \
-	VFMADD231PD Y14, Y10, Y8 \
-	VBROADCASTSD 368(BX), Y14 \
-	VFMADD231PD Y14, Y11, Y8 \
-	VBROADCASTSD 464(BX), Y14 \
-	VFMADD231PD Y14, Y12, Y8 \
-	VBROADCASTSD 560(BX), Y14 \
-	VFMADD231PD Y14, Y13, Y8 \
-	VADDPD Y8, Y1, Y14 \
-	VMOVUPS Y14, 0(DI)(R10*4) \
-	VSUBPD Y8, Y1, Y1 \
-	LEAQ 0(DI)(R10*4), R14 \
-	VMOVUPS Y1, 0(R14)(R11*1) \
-	VBROADCASTSD 40(BX), Y1 \
-	VMULPD Y1, Y0, Y0 \
-	VBROADCASTSD 136(BX), Y1 \
-	VFMADD231PD Y1, Y2, Y0 \
-	VBROADCASTSD 232(BX), Y1 \
-	VFMADD231PD Y1, Y3, Y0 \
-	VBROADCASTSD 328(BX), Y1 \
-	VFMADD231PD Y1, Y4, Y0 \
-	VBROADCASTSD 424(BX), Y1 \
-	VFMADD231PD Y1, Y5, Y0 \
-	VBROADCASTSD 520(BX), Y1 \
-	VFMADD231PD Y1, Y6, Y0 \
-	VBROADCASTSD 88(BX), Y1 \
-	VMULPD Y1, Y7, Y1 \
-	VBROADCASTSD 184(BX), Y2 \
-	VFMADD231PD Y2, Y9, Y1 \
-	VBROADCASTSD 280(BX), Y2 \
-	VFMADD231PD Y2, Y10, Y1 \
-	VBROADCASTSD 376(BX), Y2 \
-	VFMADD231PD Y2, Y11, Y1 \
-	VBROADCASTSD 472(BX), Y2 \
-	VFMADD231PD Y2, Y12, Y1 \
-	VBROADCASTSD 568(BX), Y2 \
-	VFMADD231PD Y2, Y13, Y1 \
-	VADDPD Y1, Y0, Y2 \
-	VMOVUPS Y2, 0(R14)(R10*1) \
-	VSUBPD Y1, Y0, Y0 \
-	VMOVUPS Y0, 0(DI)(R11*2) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -61246,7 +60730,7 @@ also: \
 	BODY
 #undef BODY
 
-GLOBL ·avx2DoubleEntries(SB), RODATA, $2136
+GLOBL ·avx2DoubleEntries(SB), RODATA, $2120
 DATA ·avx2DoubleEntries+0(SB)/8, $·avx2DoublePlain1(SB)
 DATA ·avx2DoubleEntries+8(SB)/8, $·avx2DoublePlain2(SB)
 DATA ·avx2DoubleEntries+16(SB)/8, $·avx2DoublePlain3(SB)
@@ -61456,61 +60940,59 @@ DATA ·avx2DoubleEntries+1640(SB)/8, $·avx2DoubleMatrix6(SB)
 DATA ·avx2DoubleEntries+1648(SB)/8, $·avx2DoubleMatrix7(SB)
 DATA ·avx2DoubleEntries+1656(SB)/8, $·avx2DoubleMatrix8(SB)
 DATA ·avx2DoubleEntries+1664(SB)/8, $·avx2DoubleMatrix9(SB)
-DATA ·avx2DoubleEntries+1672(SB)/8, $·avx2DoubleMatrix12(SB)
-DATA ·avx2DoubleEntries+1680(SB)/8, $·avx2DoubleMatrix16(SB)
-DATA ·avx2DoubleEntries+1688(SB)/8, $·avx2DoubleTransposedMatrix2(SB)
-DATA ·avx2DoubleEntries+1696(SB)/8, $·avx2DoubleTransposedMatrix3(SB)
-DATA ·avx2DoubleEntries+1704(SB)/8, $·avx2DoubleTransposedMatrix4(SB)
-DATA ·avx2DoubleEntries+1712(SB)/8, $·avx2DoubleTransposedMatrix5(SB)
-DATA ·avx2DoubleEntries+1720(SB)/8, $·avx2DoubleTransposedMatrix6(SB)
-DATA ·avx2DoubleEntries+1728(SB)/8, $·avx2DoubleTransposedMatrix7(SB)
-DATA ·avx2DoubleEntries+1736(SB)/8, $·avx2DoubleTransposedMatrix8(SB)
-DATA ·avx2DoubleEntries+1744(SB)/8, $·avx2DoubleTransposedMatrix9(SB)
-DATA ·avx2DoubleEntries+1752(SB)/8, $·avx2DoubleTransposedMatrix12(SB)
-DATA ·avx2DoubleEntries+1760(SB)/8, $·avx2DoubleTransposedMatrix16(SB)
-DATA ·avx2DoubleEntries+1768(SB)/8, $·avx2DoubleMatrixRows4(SB)
-DATA ·avx2DoubleEntries+1776(SB)/8, $·avx2DoubleMatrixRows8(SB)
-DATA ·avx2DoubleEntries+1784(SB)/8, $·avx2DoubleTransposedMatrixRows4(SB)
-DATA ·avx2DoubleEntries+1792(SB)/8, $·avx2DoubleTransposedMatrixRows8(SB)
-DATA ·avx2DoubleEntries+1800(SB)/8, $·avx2DoubleGather1(SB)
-DATA ·avx2DoubleEntries+1808(SB)/8, $·avx2DoubleGather2(SB)
-DATA ·avx2DoubleEntries+1816(SB)/8, $·avx2DoubleGather4(SB)
-DATA ·avx2DoubleEntries+1824(SB)/8, $·avx2DoubleGather5(SB)
-DATA ·avx2DoubleEntries+1832(SB)/8, $·avx2DoubleGather6(SB)
-DATA ·avx2DoubleEntries+1840(SB)/8, $·avx2DoubleGather8(SB)
-DATA ·avx2DoubleEntries+1848(SB)/8, $·avx2DoubleGather9(SB)
-DATA ·avx2DoubleEntries+1856(SB)/8, $·avx2DoubleGather16(SB)
-DATA ·avx2DoubleEntries+1864(SB)/8, $·avx2DoubleGather32(SB)
-DATA ·avx2DoubleEntries+1872(SB)/8, $·avx2DoubleScatter1(SB)
-DATA ·avx2DoubleEntries+1880(SB)/8, $·avx2DoubleScatter2(SB)
-DATA ·avx2DoubleEntries+1888(SB)/8, $·avx2DoubleScatter4(SB)
-DATA ·avx2DoubleEntries+1896(SB)/8, $·avx2DoubleScatter5(SB)
-DATA ·avx2DoubleEntries+1904(SB)/8, $·avx2DoubleScatter6(SB)
-DATA ·avx2DoubleEntries+1912(SB)/8, $·avx2DoubleScatter8(SB)
-DATA ·avx2DoubleEntries+1920(SB)/8, $·avx2DoubleScatter9(SB)
-DATA ·avx2DoubleEntries+1928(SB)/8, $·avx2DoubleScatter16(SB)
-DATA ·avx2DoubleEntries+1936(SB)/8, $·avx2DoubleScatter32(SB)
-DATA ·avx2DoubleEntries+1944(SB)/8, $·avx2DoubleMirrorGather1(SB)
-DATA ·avx2DoubleEntries+1952(SB)/8, $·avx2DoubleMirrorGather4(SB)
-DATA ·avx2DoubleEntries+1960(SB)/8, $·avx2DoubleMirrorGather8(SB)
-DATA ·avx2DoubleEntries+1968(SB)/8, $·avx2DoubleMirrorScatter1(SB)
-DATA ·avx2DoubleEntries+1976(SB)/8, $·avx2DoubleMirrorScatter4(SB)
-DATA ·avx2DoubleEntries+1984(SB)/8, $·avx2DoubleMirrorScatter8(SB)
-DATA ·avx2DoubleEntries+1992(SB)/8, $·avx2DoubleDeal1(SB)
-DATA ·avx2DoubleEntries+2000(SB)/8, $·avx2DoubleDeal2(SB)
-DATA ·avx2DoubleEntries+2008(SB)/8, $·avx2DoubleUndeal1(SB)
-DATA ·avx2DoubleEntries+2016(SB)/8, $·avx2DoubleCrossToBins1(SB)
-DATA ·avx2DoubleEntries+2024(SB)/8, $·avx2DoubleCrossFromBins1(SB)
-DATA ·avx2DoubleEntries+2032(SB)/8, $·avx2DoubleMirrorToBins1(SB)
-DATA ·avx2DoubleEntries+2040(SB)/8, $·avx2DoubleMirrorFromBins1(SB)
-DATA ·avx2DoubleEntries+2048(SB)/8, $·avx2DoubleModulus1(SB)
-DATA ·avx2DoubleEntries+2056(SB)/8, $·avx2DoublePower1(SB)
-DATA ·avx2DoubleEntries+2064(SB)/8, $·avx2DoubleTakeReal1(SB)
-DATA ·avx2DoubleEntries+2072(SB)/8, $·avx2DoublePhase1(SB)
-DATA ·avx2DoubleEntries+2080(SB)/8, $·avx2DoubleSetModulus1(SB)
-DATA ·avx2DoubleEntries+2088(SB)/8, $·avx2DoubleWeight1(SB)
-DATA ·avx2DoubleEntries+2096(SB)/8, $·avx2DoubleWiden1(SB)
-DATA ·avx2DoubleEntries+2104(SB)/8, $·avx2DoubleRealModulus1(SB)
-DATA ·avx2DoubleEntries+2112(SB)/8, $·avx2DoubleRealPower1(SB)
-DATA ·avx2DoubleEntries+2120(SB)/8, $·avx2DoubleRealProduct1(SB)
-DATA ·avx2DoubleEntries+2128(SB)/8, $·avx2DoubleRealSum1(SB)
+DATA ·avx2DoubleEntries+1672(SB)/8, $·avx2DoubleMatrix16(SB)
+DATA ·avx2DoubleEntries+1680(SB)/8, $·avx2DoubleTransposedMatrix2(SB)
+DATA ·avx2DoubleEntries+1688(SB)/8, $·avx2DoubleTransposedMatrix3(SB)
+DATA ·avx2DoubleEntries+1696(SB)/8, $·avx2DoubleTransposedMatrix4(SB)
+DATA ·avx2DoubleEntries+1704(SB)/8, $·avx2DoubleTransposedMatrix5(SB)
+DATA ·avx2DoubleEntries+1712(SB)/8, $·avx2DoubleTransposedMatrix6(SB)
+DATA ·avx2DoubleEntries+1720(SB)/8, $·avx2DoubleTransposedMatrix7(SB)
+DATA ·avx2DoubleEntries+1728(SB)/8, $·avx2DoubleTransposedMatrix8(SB)
+DATA ·avx2DoubleEntries+1736(SB)/8, $·avx2DoubleTransposedMatrix9(SB)
+DATA ·avx2DoubleEntries+1744(SB)/8, $·avx2DoubleTransposedMatrix16(SB)
+DATA ·avx2DoubleEntries+1752(SB)/8, $·avx2DoubleMatrixRows4(SB)
+DATA ·avx2DoubleEntries+1760(SB)/8, $·avx2DoubleMatrixRows8(SB)
+DATA ·avx2DoubleEntries+1768(SB)/8, $·avx2DoubleTransposedMatrixRows4(SB)
+DATA ·avx2DoubleEntries+1776(SB)/8, $·avx2DoubleTransposedMatrixRows8(SB)
+DATA ·avx2DoubleEntries+1784(SB)/8, $·avx2DoubleGather1(SB)
+DATA ·avx2DoubleEntries+1792(SB)/8, $·avx2DoubleGather2(SB)
+DATA ·avx2DoubleEntries+1800(SB)/8, $·avx2DoubleGather4(SB)
+DATA ·avx2DoubleEntries+1808(SB)/8, $·avx2DoubleGather5(SB)
+DATA ·avx2DoubleEntries+1816(SB)/8, $·avx2DoubleGather6(SB)
+DATA ·avx2DoubleEntries+1824(SB)/8, $·avx2DoubleGather8(SB)
+DATA ·avx2DoubleEntries+1832(SB)/8, $·avx2DoubleGather9(SB)
+DATA ·avx2DoubleEntries+1840(SB)/8, $·avx2DoubleGather16(SB)
+DATA ·avx2DoubleEntries+1848(SB)/8, $·avx2DoubleGather32(SB)
+DATA ·avx2DoubleEntries+1856(SB)/8, $·avx2DoubleScatter1(SB)
+DATA ·avx2DoubleEntries+1864(SB)/8, $·avx2DoubleScatter2(SB)
+DATA ·avx2DoubleEntries+1872(SB)/8, $·avx2DoubleScatter4(SB)
+DATA ·avx2DoubleEntries+1880(SB)/8, $·avx2DoubleScatter5(SB)
+DATA ·avx2DoubleEntries+1888(SB)/8, $·avx2DoubleScatter6(SB)
+DATA ·avx2DoubleEntries+1896(SB)/8, $·avx2DoubleScatter8(SB)
+DATA ·avx2DoubleEntries+1904(SB)/8, $·avx2DoubleScatter9(SB)
+DATA ·avx2DoubleEntries+1912(SB)/8, $·avx2DoubleScatter16(SB)
+DATA ·avx2DoubleEntries+1920(SB)/8, $·avx2DoubleScatter32(SB)
+DATA ·avx2DoubleEntries+1928(SB)/8, $·avx2DoubleMirrorGather1(SB)
+DATA ·avx2DoubleEntries+1936(SB)/8, $·avx2DoubleMirrorGather4(SB)
+DATA ·avx2DoubleEntries+1944(SB)/8, $·avx2DoubleMirrorGather8(SB)
+DATA ·avx2DoubleEntries+1952(SB)/8, $·avx2DoubleMirrorScatter1(SB)
+DATA ·avx2DoubleEntries+1960(SB)/8, $·avx2DoubleMirrorScatter4(SB)
+DATA ·avx2DoubleEntries+1968(SB)/8, $·avx2DoubleMirrorScatter8(SB)
+DATA ·avx2DoubleEntries+1976(SB)/8, $·avx2DoubleDeal1(SB)
+DATA ·avx2DoubleEntries+1984(SB)/8, $·avx2DoubleDeal2(SB)
+DATA ·avx2DoubleEntries+1992(SB)/8, $·avx2DoubleUndeal1(SB)
+DATA ·avx2DoubleEntries+2000(SB)/8, $·avx2DoubleCrossToBins1(SB)
+DATA ·avx2DoubleEntries+2008(SB)/8, $·avx2DoubleCrossFromBins1(SB)
+DATA ·avx2DoubleEntries+2016(SB)/8, $·avx2DoubleMirrorToBins1(SB)
+DATA ·avx2DoubleEntries+2024(SB)/8, $·avx2DoubleMirrorFromBins1(SB)
+DATA ·avx2DoubleEntries+2032(SB)/8, $·avx2DoubleModulus1(SB)
+DATA ·avx2DoubleEntries+2040(SB)/8, $·avx2DoublePower1(SB)
+DATA ·avx2DoubleEntries+2048(SB)/8, $·avx2DoubleTakeReal1(SB)
+DATA ·avx2DoubleEntries+2056(SB)/8, $·avx2DoublePhase1(SB)
+DATA ·avx2DoubleEntries+2064(SB)/8, $·avx2DoubleSetModulus1(SB)
+DATA ·avx2DoubleEntries+2072(SB)/8, $·avx2DoubleWeight1(SB)
+DATA ·avx2DoubleEntries+2080(SB)/8, $·avx2DoubleWiden1(SB)
+DATA ·avx2DoubleEntries+2088(SB)/8, $·avx2DoubleRealModulus1(SB)
+DATA ·avx2DoubleEntries+2096(SB)/8, $·avx2DoubleRealPower1(SB)
+DATA ·avx2DoubleEntries+2104(SB)/8, $·avx2DoubleRealProduct1(SB)
+DATA ·avx2DoubleEntries+2112(SB)/8, $·avx2DoubleRealSum1(SB)

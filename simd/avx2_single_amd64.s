@@ -52246,264 +52246,6 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleMatrix12(SB), 0, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	CMPQ 176(DX), $0 \
-	JNE stream \
-streamed: \
-	VMOVUPS 0(SI), Y0 \
-	LEAQ 0(SI)(R8*8), R13 \
-	VMOVUPS 0(R13)(R9*1), Y1 \
-	VADDPS Y1, Y0, Y2 \
-	VSUBPS Y1, Y0, Y0 \
-	VMOVUPS 0(SI)(R8*1), Y1 \
-	VMOVUPS 0(R13)(R8*2), Y3 \
-	VADDPS Y3, Y1, Y4 \
-	VSUBPS Y3, Y1, Y1 \
-	VMOVUPS 0(SI)(R8*2), Y3 \
-	VMOVUPS 0(R13)(R8*1), Y5 \
-	VADDPS Y5, Y3, Y6 \
-	VSUBPS Y5, Y3, Y3 \
-	VMOVUPS 0(SI)(R9*1), Y5 \
-	VMOVUPS 0(SI)(R8*8), Y7 \
-	VADDPS Y7, Y5, Y8 \
-	VSUBPS Y7, Y5, Y5 \
-	VMOVUPS 0(SI)(R8*4), Y7 \
-	LEAQ 0(SI)(R8*4), R14 \
-	VMOVUPS 0(R14)(R9*1), Y9 \
-	VADDPS Y9, Y7, Y10 \
-	VSUBPS Y9, Y7, Y7 \
-	VMOVUPS 0(R14)(R8*1), Y9 \
-	VMOVUPS 0(SI)(R9*2), Y11 \
-	VADDPS Y11, Y9, Y12 \
-	VSUBPS Y11, Y9, Y9 \
-	VBROADCASTSS 0(BX), Y11 \
-	VMULPS Y11, Y2, Y11 \
-	VBROADCASTSS 4(BX), Y13 \
-	VFMADD231PS Y13, Y4, Y11 \
-	VBROADCASTSS 8(BX), Y13 \
-	VFMADD231PS Y13, Y6, Y11 \
-	VBROADCASTSS 12(BX), Y13 \
-	VFMADD231PS Y13, Y8, Y11 \
-	VBROADCASTSS 16(BX), Y13 \
-	VFMADD231PS Y13, Y10, Y11 \
-	VBROADCASTSS 20(BX), Y13 \
-	VFMADD231PS Y13, Y12, Y11 \
-	VMOVUPS Y11, 0(DI) \
-	VBROADCASTSS 24(BX), Y11 \
-	VMULPS Y11, Y0, Y11 \
-	VBROADCASTSS 28(BX), Y13 \
-	VFMADD231PS Y13, Y1, Y11 \
-	VBROADCASTSS 32(BX), Y13 \
-	VFMADD231PS Y13, Y3, Y11 \
-	VBROADCASTSS 36(BX), Y13 \
-	VFMADD231PS Y13, Y5, Y11 \
-	VBROADCASTSS 40(BX), Y13 \
-	VFMADD231PS Y13, Y7, Y11 \
-	VBROADCASTSS 44(BX), Y13 \
-	VFMADD231PS Y13, Y9, Y11 \
-	VMOVUPS Y11, 0(DI)(R10*1) \
-	VBROADCASTSS 48(BX), Y11 \
-	VMULPS Y11, Y2, Y11 \
-	VBROADCASTSS 52(BX), Y13 \
-	VFMADD231PS Y13, Y4, Y11 \
-	VBROADCASTSS 56(BX), Y13 \
-	VFMADD231PS Y13, Y6, Y11 \
-	VBROADCASTSS 60(BX), Y13 \
-	VFMADD231PS Y13, Y8, Y11 \
-	VBROADCASTSS 64(BX), Y13 \
-	VFMADD231PS Y13, Y10, Y11 \
-	VBROADCASTSS 68(BX), Y13 \
-	VFMADD231PS Y13, Y12, Y11 \
-	VMOVUPS Y11, 0(DI)(R10*2) \
-	VBROADCASTSS 72(BX), Y11 \
-	VMULPS Y11, Y0, Y11 \
-	VBROADCASTSS 76(BX), Y13 \
-	VFMADD231PS Y13, Y1, Y11 \
-	VBROADCASTSS 80(BX), Y13 \
-	VFMADD231PS Y13, Y3, Y11 \
-	VBROADCASTSS 84(BX), Y13 \
-	VFMADD231PS Y13, Y5, Y11 \
-	VBROADCASTSS 88(BX), Y13 \
-	VFMADD231PS Y13, Y7, Y11 \
-	VBROADCASTSS 92(BX), Y13 \
-	VFMADD231PS Y13, Y9, Y11 \
-	VMOVUPS Y11, 0(DI)(R11*1) \
-	VBROADCASTSS 96(BX), Y11 \
-	VMULPS Y11, Y2, Y11 \
-	VBROADCASTSS 100(BX), Y13 \
-	VFMADD231PS Y13, Y4, Y11 \
-	VBROADCASTSS 104(BX), Y13 \
-	VFMADD231PS Y13, Y6, Y11 \
-	VBROADCASTSS 108(BX), Y13 \
-	VFMADD231PS Y13, Y8, Y11 \
-	VBROADCASTSS 112(BX), Y13 \
-	VFMADD231PS Y13, Y10, Y11 \
-	VBROADCASTSS 116(BX), Y13 \
-	VFMADD231PS Y13, Y12, Y11 \
-	VMOVUPS Y11, 0(DI)(R10*4) \
-	VBROADCASTSS 120(BX), Y11 \
-	VMULPS Y11, Y0, Y11 \
-	VBROADCASTSS 124(BX), Y13 \
-	VFMADD231PS Y13, Y1, Y11 \
-	VBROADCASTSS 128(BX), Y13 \
-	VFMADD231PS Y13, Y3, Y11 \
-	VBROADCASTSS 132(BX), Y13 \
-	VFMADD231PS Y13, Y5, Y11 \
-	VBROADCASTSS 136(BX), Y13 \
-	VFMADD231PS Y13, Y7, Y11 \
-	VBROADCASTSS 140(BX), Y13 \
-	VFMADD231PS Y13, Y9, Y11 \
-	LEAQ 0(DI)(R10*4), R15 \
-	VMOVUPS Y11, 0(R15)(R10*1) \
-	VBROADCASTSS 144(BX), Y11 \
-	VMULPS Y11, Y2, Y11 \
-	VBROADCASTSS 148(BX), Y13 \
-	VFMADD231PS Y13, Y4, Y11 \
-	VBROADCASTSS 152(BX), Y13 \
-	VFMADD231PS Y13, Y6, Y11 \
-	VBROADCASTSS 156(BX), Y13 \
-	VFMADD231PS Y13, Y8, Y11 \
-	VBROADCASTSS 160(BX), Y13 \
-	VFMADD231PS Y13, Y10, Y11 \
-	VBROADCASTSS 164(BX), Y13 \
-	VFMADD231PS Y13, Y12, Y11 \
-	VMOVUPS Y11, 0(DI)(R11*2) \
-	VBROADCASTSS 168(BX), Y11 \
-	VMULPS Y11, Y0, Y11 \
-	VBROADCASTSS 172(BX), Y13 \
-	VFMADD231PS Y13, Y1, Y11 \
-	VBROADCASTSS 176(BX), Y13 \
-	VFMADD231PS Y13, Y3, Y11 \
-	VBROADCASTSS 180(BX), Y13 \
-	VFMADD231PS Y13, Y5, Y11 \
-	VBROADCASTSS 184(BX), Y13 \
-	VFMADD231PS Y13, Y7, Y11 \
-	VBROADCASTSS 188(BX), Y13 \
-	VFMADD231PS Y13, Y9, Y11 \
-	VMOVUPS Y11, 0(R15)(R11*1) \
-	VBROADCASTSS 192(BX), Y11 \
-	VMULPS Y11, Y2, Y11 \
-	VBROADCASTSS 196(BX), Y13 \
-	VFMADD231PS Y13, Y4, Y11 \
-	VBROADCASTSS 200(BX), Y13 \
-	VFMADD231PS Y13, Y6, Y11 \
-	VBROADCASTSS 204(BX), Y13 \
-	VFMADD231PS Y13, Y8, Y11 \
-	VBROADCASTSS 208(BX), Y13 \
-	VFMADD231PS Y13, Y10, Y11 \
-	VBROADCASTSS 212(BX), Y13 \
-	VFMADD231PS Y13, Y12, Y11 \
-	VMOVUPS Y11, 0(DI)(R10*8) \
-	VBROADCASTSS 216(BX), Y11 \
-	VMULPS Y11, Y0, Y11 \
-	VBROADCASTSS 220(BX), Y13 \
-	VFMADD231PS Y13, Y1, Y11 \
-	VBROADCASTSS 224(BX), Y13 \
-	VFMADD231PS Y13, Y3, Y11 \
-	VBROADCASTSS 228(BX), Y13 \
-	VFMADD231PS Y13, Y5, Y11 \
-	VBROADCASTSS 232(BX), Y13 \
-	VFMADD231PS Y13, Y7, Y11 \
-	VBROADCASTSS 236(BX), Y13 \
-	VFMADD231PS Y13, Y9, Y11 \
-	LEAQ 0(DI)(R10*8), R13 \
-	VMOVUPS Y11, 0(R13)(R10*1) \
-	VBROADCASTSS 240(BX), Y11 \
-	VMULPS Y11, Y2, Y2 \
-	VBROADCASTSS 244(BX), Y11 \
-	VFMADD231PS Y11, Y4, Y2 \
-	VBROADCASTSS 248(BX), Y4 \
-	VFMADD231PS Y4, Y6, Y2 \
-	VBROADCASTSS 252(BX), Y4 \
-	VFMADD231PS Y4, Y8, Y2 \
-	VBROADCASTSS 256(BX), Y4 \
-	VFMADD231PS Y4, Y10, Y2 \
-	VBROADCASTSS 260(BX), Y4 \
-	VFMADD231PS Y4, Y12, Y2 \
-	VMOVUPS Y2, 0(R15)(R11*2) \
-	VBROADCASTSS 264(BX), Y2 \
-	VMULPS Y2, Y0, Y0 \
-	VBROADCASTSS 268(BX), Y2 \
-	VFMADD231PS Y2, Y1, Y0 \
-	VBROADCASTSS 272(BX), Y1 \
-	VFMADD231PS Y1, Y3, Y0 \
-	VBROADCASTSS 276(BX), Y1 \
-	VFMADD231PS Y1, Y5, Y0 \
-	VBROADCASTSS 280(BX), Y1 \
-	VFMADD231PS Y1, Y7, Y0 \
-	VBROADCASTSS 284(BX), Y1 \
-	VFMADD231PS Y1, Y9, Y0 \
-	VMOVUPS Y0, 0(R13)(R11*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-run: \
-	CMPQ R13, 8(R15) \
-	JCS line \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	SUBQ R13, R14 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	ADDQ R13, R14 \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS run \
-also: \
-	MOVQ R14, 0(R15) \
-	CMPQ 40(R15), $0 \
-	JEQ streamed \
-	ADDQ $48, R15 \
-	JMP share
-	BODY
-#undef BODY
-
 TEXT ·avx2SingleMatrix16(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -53853,264 +53595,6 @@ streamed: \
 	VBROADCASTSS 176(BX), Y1 \
 	VFMADD231PS Y1, Y5, Y0 \
 	VMOVUPS Y0, 0(DI)(R10*4) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-run: \
-	CMPQ R13, 8(R15) \
-	JCS line \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	SUBQ R13, R14 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	ADDQ R13, R14 \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS run \
-also: \
-	MOVQ R14, 0(R15) \
-	CMPQ 40(R15), $0 \
-	JEQ streamed \
-	ADDQ $48, R15 \
-	JMP share
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleTransposedMatrix12(SB), 0, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	CMPQ 176(DX), $0 \
-	JNE stream \
-streamed: \
-	VMOVUPS 0(SI), Y0 \
-	VBROADCASTSS 0(BX), Y1 \
-	VMULPS Y1, Y0, Y1 \
-	VMOVUPS 0(SI)(R8*2), Y2 \
-	VBROADCASTSS 48(BX), Y3 \
-	VFMADD231PS Y3, Y2, Y1 \
-	VMOVUPS 0(SI)(R8*4), Y3 \
-	VBROADCASTSS 96(BX), Y4 \
-	VFMADD231PS Y4, Y3, Y1 \
-	VMOVUPS 0(SI)(R9*2), Y4 \
-	VBROADCASTSS 144(BX), Y5 \
-	VFMADD231PS Y5, Y4, Y1 \
-	VMOVUPS 0(SI)(R8*8), Y5 \
-	VBROADCASTSS 192(BX), Y6 \
-	VFMADD231PS Y6, Y5, Y1 \
-	LEAQ 0(SI)(R8*8), R13 \
-	VMOVUPS 0(R13)(R8*2), Y6 \
-	VBROADCASTSS 240(BX), Y7 \
-	VFMADD231PS Y7, Y6, Y1 \
-	VMOVUPS 0(SI)(R8*1), Y7 \
-	VBROADCASTSS 24(BX), Y8 \
-	VMULPS Y8, Y7, Y8 \
-	VMOVUPS 0(SI)(R9*1), Y9 \
-	VBROADCASTSS 72(BX), Y10 \
-	VFMADD231PS Y10, Y9, Y8 \
-	LEAQ 0(SI)(R8*4), R14 \
-	VMOVUPS 0(R14)(R8*1), Y10 \
-	VBROADCASTSS 120(BX), Y11 \
-	VFMADD231PS Y11, Y10, Y8 \
-	VMOVUPS 0(R14)(R9*1), Y11 \
-	VBROADCASTSS 168(BX), Y12 \
-	VFMADD231PS Y12, Y11, Y8 \
-	VMOVUPS 0(R13)(R8*1), Y12 \
-	VBROADCASTSS 216(BX), Y13 \
-	VFMADD231PS Y13, Y12, Y8 \
-	VMOVUPS 0(R13)(R9*1), Y13 \
-	VBROADCASTSS 264(BX), Y14 \
-	VFMADD231PS Y14, Y13, Y8 \
-	VADDPS Y8, Y1, Y14 \
-	VMOVUPS Y14, 0(DI) \
-	VSUBPS Y8, Y1, Y1 \
-	LEAQ 0(DI)(R10*8), R15 \
-	VMOVUPS Y1, 0(R15)(R11*1) \
-	VBROADCASTSS 4(BX), Y1 \
-	VMULPS Y1, Y0, Y1 \
-	VBROADCASTSS 52(BX), Y8 \
-	VFMADD231PS Y8, Y2, Y1 \
-	VBROADCASTSS 100(BX), Y8 \
-	VFMADD231PS Y8, Y3, Y1 \
-	VBROADCASTSS 148(BX), Y8 \
-	VFMADD231PS Y8, Y4, Y1 \
-	VBROADCASTSS 196(BX), Y8 \
-	VFMADD231PS Y8, Y5, Y1 \
-	VBROADCASTSS 244(BX), Y8 \
-	VFMADD231PS Y8, Y6, Y1 \
-	VBROADCASTSS 28(BX), Y8 \
-	VMULPS Y8, Y7, Y8 \
-	VBROADCASTSS 76(BX), Y14 \
-	VFMADD231PS Y14, Y9, Y8 \
-	VBROADCASTSS 124(BX), Y14 \
-	VFMADD231PS Y14, Y10, Y8 \
-	VBROADCASTSS 172(BX), Y14 \
-	VFMADD231PS Y14, Y11, Y8 \
-	VBROADCASTSS 220(BX), Y14 \
-	VFMADD231PS Y14, Y12, Y8 \
-	VBROADCASTSS 268(BX), Y14 \
-	VFMADD231PS Y14, Y13, Y8 \
-	VADDPS Y8, Y1, Y14 \
-	VMOVUPS Y14, 0(DI)(R10*1) \
-	VSUBPS Y8, Y1, Y1 \
-	VMOVUPS Y1, 0(R15)(R10*2) \
-	VBROADCASTSS 8(BX), Y1 \
-	VMULPS Y1, Y0, Y1 \
-	VBROADCASTSS 56(BX), Y8 \
-	VFMADD231PS Y8, Y2, Y1 \
-	VBROADCASTSS 104(BX), Y8 \
-	VFMADD231PS Y8, Y3, Y1 \
-	VBROADCASTSS 152(BX), Y8 \
-	VFMADD231PS Y8, Y4, Y1 \
-	VBROADCASTSS 200(BX), Y8 \
-	VFMADD231PS Y8, Y5, Y1 \
-	VBROADCASTSS 248(BX), Y8 \
-	VFMADD231PS Y8, Y6, Y1 \
-	VBROADCASTSS 32(BX), Y8 \
-	VMULPS Y8, Y7, Y8 \
-	VBROADCASTSS 80(BX), Y14 \
-	VFMADD231PS Y14, Y9, Y8 \
-	VBROADCASTSS 128(BX), Y14 \
-	VFMADD231PS Y14, Y10, Y8 \
-	VBROADCASTSS 176(BX), Y14 \
-	VFMADD231PS Y14, Y11, Y8 \
-	VBROADCASTSS 224(BX), Y14 \
-	VFMADD231PS Y14, Y12, Y8 \
-	VBROADCASTSS 272(BX), Y14 \
-	VFMADD231PS Y14, Y13, Y8 \
-	VADDPS Y8, Y1, Y14 \
-	VMOVUPS Y14, 0(DI)(R10*2) \
-	VSUBPS Y8, Y1, Y1 \
-	VMOVUPS Y1, 0(R15)(R10*1) \
-	VBROADCASTSS 12(BX), Y1 \
-	VMULPS Y1, Y0, Y1 \
-	VBROADCASTSS 60(BX), Y8 \
-	VFMADD231PS Y8, Y2, Y1 \
-	VBROADCASTSS 108(BX), Y8 \
-	VFMADD231PS Y8, Y3, Y1 \
-	VBROADCASTSS 156(BX), Y8 \
-	VFMADD231PS Y8, Y4, Y1 \
-	VBROADCASTSS 204(BX), Y8 \
-	VFMADD231PS Y8, Y5, Y1 \
-	VBROADCASTSS 252(BX), Y8 \
-	VFMADD231PS Y8, Y6, Y1 \
-	VBROADCASTSS 36(BX), Y8 \
-	VMULPS Y8, Y7, Y8 \
-	VBROADCASTSS 84(BX), Y14 \
-	VFMADD231PS Y14, Y9, Y8 \
-	VBROADCASTSS 132(BX), Y14 \
-	VFMADD231PS Y14, Y10, Y8 \
-	VBROADCASTSS 180(BX), Y14 \
-	VFMADD231PS Y14, Y11, Y8 \
-	VBROADCASTSS 228(BX), Y14 \
-	VFMADD231PS Y14, Y12, Y8 \
-	VBROADCASTSS 276(BX), Y14 \
-	VFMADD231PS Y14, Y13, Y8 \
-	VADDPS Y8, Y1, Y14 \
-	VMOVUPS Y14, 0(DI)(R11*1) \
-	VSUBPS Y8, Y1, Y1 \
-	VMOVUPS Y1, 0(DI)(R10*8) \
-	VBROADCASTSS 16(BX), Y1 \
-	VMULPS Y1, Y0, Y1 \
-	VBROADCASTSS 64(BX), Y8 \
-	VFMADD231PS Y8, Y2, Y1 \
-	VBROADCASTSS 112(BX), Y8 \
-	VFMADD231PS Y8, Y3, Y1 \
-	VBROADCASTSS 160(BX), Y8 \
-	VFMADD231PS Y8, Y4, Y1 \
-	VBROADCASTSS 208(BX), Y8 \
-	VFMADD231PS Y8, Y5, Y1 \
-	VBROADCASTSS 256(BX), Y8 \
-	VFMADD231PS Y8, Y6, Y1 \
-	VBROADCASTSS 40(BX), Y8 \
-	VMULPS Y8, Y7, Y8 \
-	VBROADCASTSS 88(BX), Y14 \
-	VFMADD231PS Y14, Y9, Y8 \
-	VBROADCASTSS 136(BX), Y14 \
-	VFMADD231PS Y14, Y10, Y8 \
-	VBROADCASTSS 184(BX), Y14 \
-	VFMADD231PS Y14, Y11, Y8 \
-	VBROADCASTSS 232(BX), Y14 \
-	VFMADD231PS Y14, Y12, Y8 \
-	VBROADCASTSS 280(BX), Y14 \
-	VFMADD231PS Y14, Y13, Y8 \
-	VADDPS Y8, Y1, Y14 \
-	VMOVUPS Y14, 0(DI)(R10*4) \
-	VSUBPS Y8, Y1, Y1 \
-	LEAQ 0(DI)(R10*4), R14 \
-	VMOVUPS Y1, 0(R14)(R11*1) \
-	VBROADCASTSS 20(BX), Y1 \
-	VMULPS Y1, Y0, Y0 \
-	VBROADCASTSS 68(BX), Y1 \
-	VFMADD231PS Y1, Y2, Y0 \
-	VBROADCASTSS 116(BX), Y1 \
-	VFMADD231PS Y1, Y3, Y0 \
-	VBROADCASTSS 164(BX), Y1 \
-	VFMADD231PS Y1, Y4, Y0 \
-	VBROADCASTSS 212(BX), Y1 \
-	VFMADD231PS Y1, Y5, Y0 \
-	VBROADCASTSS 260(BX), Y1 \
-	VFMADD231PS Y1, Y6, Y0 \
-	VBROADCASTSS 44(BX), Y1 \
-	VMULPS Y1, Y7, Y1 \
-	VBROADCASTSS 92(BX), Y2 \
-	VFMADD231PS Y2, Y9, Y1 \
-	VBROADCASTSS 140(BX), Y2 \
-	VFMADD231PS Y2, Y10, Y1 \
-	VBROADCASTSS 188(BX), Y2 \
-	VFMADD231PS Y2, Y11, Y1 \
-	VBROADCASTSS 236(BX), Y2 \
-	VFMADD231PS Y2, Y12, Y1 \
-	VBROADCASTSS 284(BX), Y2 \
-	VFMADD231PS Y2, Y13, Y1 \
-	VADDPS Y1, Y0, Y2 \
-	VMOVUPS Y2, 0(R14)(R10*1) \
-	VSUBPS Y1, Y0, Y0 \
-	VMOVUPS Y0, 0(DI)(R11*2) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -62701,7 +62185,7 @@ also: \
 	BODY
 #undef BODY
 
-GLOBL ·avx2SingleEntries(SB), RODATA, $2112
+GLOBL ·avx2SingleEntries(SB), RODATA, $2096
 DATA ·avx2SingleEntries+0(SB)/8, $·avx2SinglePlain1(SB)
 DATA ·avx2SingleEntries+8(SB)/8, $·avx2SinglePlain2(SB)
 DATA ·avx2SingleEntries+16(SB)/8, $·avx2SinglePlain3(SB)
@@ -62904,65 +62388,63 @@ DATA ·avx2SingleEntries+1584(SB)/8, $·avx2SingleMatrix6(SB)
 DATA ·avx2SingleEntries+1592(SB)/8, $·avx2SingleMatrix7(SB)
 DATA ·avx2SingleEntries+1600(SB)/8, $·avx2SingleMatrix8(SB)
 DATA ·avx2SingleEntries+1608(SB)/8, $·avx2SingleMatrix9(SB)
-DATA ·avx2SingleEntries+1616(SB)/8, $·avx2SingleMatrix12(SB)
-DATA ·avx2SingleEntries+1624(SB)/8, $·avx2SingleMatrix16(SB)
-DATA ·avx2SingleEntries+1632(SB)/8, $·avx2SingleTransposedMatrix2(SB)
-DATA ·avx2SingleEntries+1640(SB)/8, $·avx2SingleTransposedMatrix3(SB)
-DATA ·avx2SingleEntries+1648(SB)/8, $·avx2SingleTransposedMatrix4(SB)
-DATA ·avx2SingleEntries+1656(SB)/8, $·avx2SingleTransposedMatrix5(SB)
-DATA ·avx2SingleEntries+1664(SB)/8, $·avx2SingleTransposedMatrix6(SB)
-DATA ·avx2SingleEntries+1672(SB)/8, $·avx2SingleTransposedMatrix7(SB)
-DATA ·avx2SingleEntries+1680(SB)/8, $·avx2SingleTransposedMatrix8(SB)
-DATA ·avx2SingleEntries+1688(SB)/8, $·avx2SingleTransposedMatrix9(SB)
-DATA ·avx2SingleEntries+1696(SB)/8, $·avx2SingleTransposedMatrix12(SB)
-DATA ·avx2SingleEntries+1704(SB)/8, $·avx2SingleTransposedMatrix16(SB)
-DATA ·avx2SingleEntries+1712(SB)/8, $·avx2SingleMatrixRows8(SB)
-DATA ·avx2SingleEntries+1720(SB)/8, $·avx2SingleTransposedMatrixRows8(SB)
-DATA ·avx2SingleEntries+1728(SB)/8, $·avx2SingleGather1(SB)
-DATA ·avx2SingleEntries+1736(SB)/8, $·avx2SingleGather2(SB)
-DATA ·avx2SingleEntries+1744(SB)/8, $·avx2SingleGather4(SB)
-DATA ·avx2SingleEntries+1752(SB)/8, $·avx2SingleGather5(SB)
-DATA ·avx2SingleEntries+1760(SB)/8, $·avx2SingleGather6(SB)
-DATA ·avx2SingleEntries+1768(SB)/8, $·avx2SingleGather8(SB)
-DATA ·avx2SingleEntries+1776(SB)/8, $·avx2SingleGather9(SB)
-DATA ·avx2SingleEntries+1784(SB)/8, $·avx2SingleGather16(SB)
-DATA ·avx2SingleEntries+1792(SB)/8, $·avx2SingleGather32(SB)
-DATA ·avx2SingleEntries+1800(SB)/8, $·avx2SingleScatter1(SB)
-DATA ·avx2SingleEntries+1808(SB)/8, $·avx2SingleScatter2(SB)
-DATA ·avx2SingleEntries+1816(SB)/8, $·avx2SingleScatter4(SB)
-DATA ·avx2SingleEntries+1824(SB)/8, $·avx2SingleScatter5(SB)
-DATA ·avx2SingleEntries+1832(SB)/8, $·avx2SingleScatter6(SB)
-DATA ·avx2SingleEntries+1840(SB)/8, $·avx2SingleScatter8(SB)
-DATA ·avx2SingleEntries+1848(SB)/8, $·avx2SingleScatter9(SB)
-DATA ·avx2SingleEntries+1856(SB)/8, $·avx2SingleScatter16(SB)
-DATA ·avx2SingleEntries+1864(SB)/8, $·avx2SingleScatter32(SB)
-DATA ·avx2SingleEntries+1872(SB)/8, $·avx2SingleMirrorGather1(SB)
-DATA ·avx2SingleEntries+1880(SB)/8, $·avx2SingleMirrorGather4(SB)
-DATA ·avx2SingleEntries+1888(SB)/8, $·avx2SingleMirrorGather8(SB)
-DATA ·avx2SingleEntries+1896(SB)/8, $·avx2SingleMirrorScatter1(SB)
-DATA ·avx2SingleEntries+1904(SB)/8, $·avx2SingleMirrorScatter4(SB)
-DATA ·avx2SingleEntries+1912(SB)/8, $·avx2SingleMirrorScatter8(SB)
-DATA ·avx2SingleEntries+1920(SB)/8, $·avx2SingleDeal1(SB)
-DATA ·avx2SingleEntries+1928(SB)/8, $·avx2SingleDeal2(SB)
-DATA ·avx2SingleEntries+1936(SB)/8, $·avx2SingleUndeal1(SB)
-DATA ·avx2SingleEntries+1944(SB)/8, $·avx2SingleCrossToBins1(SB)
-DATA ·avx2SingleEntries+1952(SB)/8, $·avx2SingleCrossFromBins1(SB)
-DATA ·avx2SingleEntries+1960(SB)/8, $·avx2SingleMirrorToBins1(SB)
-DATA ·avx2SingleEntries+1968(SB)/8, $·avx2SingleMirrorFromBins1(SB)
-DATA ·avx2SingleEntries+1976(SB)/8, $·avx2SingleModulus1(SB)
-DATA ·avx2SingleEntries+1984(SB)/8, $·avx2SinglePower1(SB)
-DATA ·avx2SingleEntries+1992(SB)/8, $·avx2SingleTakeReal1(SB)
-DATA ·avx2SingleEntries+2000(SB)/8, $·avx2SinglePhase1(SB)
-DATA ·avx2SingleEntries+2008(SB)/8, $·avx2SingleSetModulus1(SB)
-DATA ·avx2SingleEntries+2016(SB)/8, $·avx2SingleWeight1(SB)
-DATA ·avx2SingleEntries+2024(SB)/8, $·avx2SingleWiden1(SB)
-DATA ·avx2SingleEntries+2032(SB)/8, $·avx2SingleRealModulus1(SB)
-DATA ·avx2SingleEntries+2040(SB)/8, $·avx2SingleRealPower1(SB)
-DATA ·avx2SingleEntries+2048(SB)/8, $·avx2SingleRealProduct1(SB)
-DATA ·avx2SingleEntries+2056(SB)/8, $·avx2SingleRealSum1(SB)
-DATA ·avx2SingleEntries+2064(SB)/8, $·avx2SingleFromInt81(SB)
-DATA ·avx2SingleEntries+2072(SB)/8, $·avx2SingleFromUint81(SB)
-DATA ·avx2SingleEntries+2080(SB)/8, $·avx2SingleFromInt161(SB)
-DATA ·avx2SingleEntries+2088(SB)/8, $·avx2SingleFromUint161(SB)
-DATA ·avx2SingleEntries+2096(SB)/8, $·avx2SingleFromFloat161(SB)
-DATA ·avx2SingleEntries+2104(SB)/8, $·avx2SingleFromBFloat161(SB)
+DATA ·avx2SingleEntries+1616(SB)/8, $·avx2SingleMatrix16(SB)
+DATA ·avx2SingleEntries+1624(SB)/8, $·avx2SingleTransposedMatrix2(SB)
+DATA ·avx2SingleEntries+1632(SB)/8, $·avx2SingleTransposedMatrix3(SB)
+DATA ·avx2SingleEntries+1640(SB)/8, $·avx2SingleTransposedMatrix4(SB)
+DATA ·avx2SingleEntries+1648(SB)/8, $·avx2SingleTransposedMatrix5(SB)
+DATA ·avx2SingleEntries+1656(SB)/8, $·avx2SingleTransposedMatrix6(SB)
+DATA ·avx2SingleEntries+1664(SB)/8, $·avx2SingleTransposedMatrix7(SB)
+DATA ·avx2SingleEntries+1672(SB)/8, $·avx2SingleTransposedMatrix8(SB)
+DATA ·avx2SingleEntries+1680(SB)/8, $·avx2SingleTransposedMatrix9(SB)
+DATA ·avx2SingleEntries+1688(SB)/8, $·avx2SingleTransposedMatrix16(SB)
+DATA ·avx2SingleEntries+1696(SB)/8, $·avx2SingleMatrixRows8(SB)
+DATA ·avx2SingleEntries+1704(SB)/8, $·avx2SingleTransposedMatrixRows8(SB)
+DATA ·avx2SingleEntries+1712(SB)/8, $·avx2SingleGather1(SB)
+DATA ·avx2SingleEntries+1720(SB)/8, $·avx2SingleGather2(SB)
+DATA ·avx2SingleEntries+1728(SB)/8, $·avx2SingleGather4(SB)
+DATA ·avx2SingleEntries+1736(SB)/8, $·avx2SingleGather5(SB)
+DATA ·avx2SingleEntries+1744(SB)/8, $·avx2SingleGather6(SB)
+DATA ·avx2SingleEntries+1752(SB)/8, $·avx2SingleGather8(SB)
+DATA ·avx2SingleEntries+1760(SB)/8, $·avx2SingleGather9(SB)
+DATA ·avx2SingleEntries+1768(SB)/8, $·avx2SingleGather16(SB)
+DATA ·avx2SingleEntries+1776(SB)/8, $·avx2SingleGather32(SB)
+DATA ·avx2SingleEntries+1784(SB)/8, $·avx2SingleScatter1(SB)
+DATA ·avx2SingleEntries+1792(SB)/8, $·avx2SingleScatter2(SB)
+DATA ·avx2SingleEntries+1800(SB)/8, $·avx2SingleScatter4(SB)
+DATA ·avx2SingleEntries+1808(SB)/8, $·avx2SingleScatter5(SB)
+DATA ·avx2SingleEntries+1816(SB)/8, $·avx2SingleScatter6(SB)
+DATA ·avx2SingleEntries+1824(SB)/8, $·avx2SingleScatter8(SB)
+DATA ·avx2SingleEntries+1832(SB)/8, $·avx2SingleScatter9(SB)
+DATA ·avx2SingleEntries+1840(SB)/8, $·avx2SingleScatter16(SB)
+DATA ·avx2SingleEntries+1848(SB)/8, $·avx2SingleScatter32(SB)
+DATA ·avx2SingleEntries+1856(SB)/8, $·avx2SingleMirrorGather1(SB)
+DATA ·avx2SingleEntries+1864(SB)/8, $·avx2SingleMirrorGather4(SB)
+DATA ·avx2SingleEntries+1872(SB)/8, $·avx2SingleMirrorGather8(SB)
+DATA ·avx2SingleEntries+1880(SB)/8, $·avx2SingleMirrorScatter1(SB)
+DATA ·avx2SingleEntries+1888(SB)/8, $·avx2SingleMirrorScatter4(SB)
+DATA ·avx2SingleEntries+1896(SB)/8, $·avx2SingleMirrorScatter8(SB)
+DATA ·avx2SingleEntries+1904(SB)/8, $·avx2SingleDeal1(SB)
+DATA ·avx2SingleEntries+1912(SB)/8, $·avx2SingleDeal2(SB)
+DATA ·avx2SingleEntries+1920(SB)/8, $·avx2SingleUndeal1(SB)
+DATA ·avx2SingleEntries+1928(SB)/8, $·avx2SingleCrossToBins1(SB)
+DATA ·avx2SingleEntries+1936(SB)/8, $·avx2SingleCrossFromBins1(SB)
+DATA ·avx2SingleEntries+1944(SB)/8, $·avx2SingleMirrorToBins1(SB)
+DATA ·avx2SingleEntries+1952(SB)/8, $·avx2SingleMirrorFromBins1(SB)
+DATA ·avx2SingleEntries+1960(SB)/8, $·avx2SingleModulus1(SB)
+DATA ·avx2SingleEntries+1968(SB)/8, $·avx2SinglePower1(SB)
+DATA ·avx2SingleEntries+1976(SB)/8, $·avx2SingleTakeReal1(SB)
+DATA ·avx2SingleEntries+1984(SB)/8, $·avx2SinglePhase1(SB)
+DATA ·avx2SingleEntries+1992(SB)/8, $·avx2SingleSetModulus1(SB)
+DATA ·avx2SingleEntries+2000(SB)/8, $·avx2SingleWeight1(SB)
+DATA ·avx2SingleEntries+2008(SB)/8, $·avx2SingleWiden1(SB)
+DATA ·avx2SingleEntries+2016(SB)/8, $·avx2SingleRealModulus1(SB)
+DATA ·avx2SingleEntries+2024(SB)/8, $·avx2SingleRealPower1(SB)
+DATA ·avx2SingleEntries+2032(SB)/8, $·avx2SingleRealProduct1(SB)
+DATA ·avx2SingleEntries+2040(SB)/8, $·avx2SingleRealSum1(SB)
+DATA ·avx2SingleEntries+2048(SB)/8, $·avx2SingleFromInt81(SB)
+DATA ·avx2SingleEntries+2056(SB)/8, $·avx2SingleFromUint81(SB)
+DATA ·avx2SingleEntries+2064(SB)/8, $·avx2SingleFromInt161(SB)
+DATA ·avx2SingleEntries+2072(SB)/8, $·avx2SingleFromUint161(SB)
+DATA ·avx2SingleEntries+2080(SB)/8, $·avx2SingleFromFloat161(SB)
+DATA ·avx2SingleEntries+2088(SB)/8, $·avx2SingleFromBFloat161(SB)

@@ -58811,192 +58811,6 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx512DoubleMatrix12(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	CMPQ 176(DX), $0 \
-	JNE stream \
-streamed: \
-	VMOVUPS 0(SI), Z0 \
-	LEAQ 0(SI)(R8*8), R13 \
-	VMOVUPS 0(R13)(R9*1), Z1 \
-	VADDPD Z1, Z0, Z2 \
-	VSUBPD Z1, Z0, Z0 \
-	VMOVUPS 0(SI)(R8*1), Z1 \
-	VMOVUPS 0(R13)(R8*2), Z3 \
-	VADDPD Z3, Z1, Z4 \
-	VSUBPD Z3, Z1, Z1 \
-	VMOVUPS 0(SI)(R8*2), Z3 \
-	VMOVUPS 0(R13)(R8*1), Z5 \
-	VADDPD Z5, Z3, Z6 \
-	VSUBPD Z5, Z3, Z3 \
-	VMOVUPS 0(SI)(R9*1), Z5 \
-	VMOVUPS 0(SI)(R8*8), Z7 \
-	VADDPD Z7, Z5, Z8 \
-	VSUBPD Z7, Z5, Z5 \
-	VMOVUPS 0(SI)(R8*4), Z7 \
-	LEAQ 0(SI)(R8*4), R14 \
-	VMOVUPS 0(R14)(R9*1), Z9 \
-	VADDPD Z9, Z7, Z10 \
-	VSUBPD Z9, Z7, Z7 \
-	VMOVUPS 0(R14)(R8*1), Z9 \
-	VMOVUPS 0(SI)(R9*2), Z11 \
-	VADDPD Z11, Z9, Z12 \
-	VSUBPD Z11, Z9, Z9 \
-	VMULPD.BCST 0(BX), Z2, Z11 \
-	VFMADD231PD.BCST 8(BX), Z4, Z11 \
-	VFMADD231PD.BCST 16(BX), Z6, Z11 \
-	VFMADD231PD.BCST 24(BX), Z8, Z11 \
-	VFMADD231PD.BCST 32(BX), Z10, Z11 \
-	VFMADD231PD.BCST 40(BX), Z12, Z11 \
-	VMOVUPS Z11, 0(DI) \
-	VMULPD.BCST 48(BX), Z0, Z11 \
-	VFMADD231PD.BCST 56(BX), Z1, Z11 \
-	VFMADD231PD.BCST 64(BX), Z3, Z11 \
-	VFMADD231PD.BCST 72(BX), Z5, Z11 \
-	VFMADD231PD.BCST 80(BX), Z7, Z11 \
-	VFMADD231PD.BCST 88(BX), Z9, Z11 \
-	VMOVUPS Z11, 0(DI)(R10*1) \
-	VMULPD.BCST 96(BX), Z2, Z11 \
-	VFMADD231PD.BCST 104(BX), Z4, Z11 \
-	VFMADD231PD.BCST 112(BX), Z6, Z11 \
-	VFMADD231PD.BCST 120(BX), Z8, Z11 \
-	VFMADD231PD.BCST 128(BX), Z10, Z11 \
-	VFMADD231PD.BCST 136(BX), Z12, Z11 \
-	VMOVUPS Z11, 0(DI)(R10*2) \
-	VMULPD.BCST 144(BX), Z0, Z11 \
-	VFMADD231PD.BCST 152(BX), Z1, Z11 \
-	VFMADD231PD.BCST 160(BX), Z3, Z11 \
-	VFMADD231PD.BCST 168(BX), Z5, Z11 \
-	VFMADD231PD.BCST 176(BX), Z7, Z11 \
-	VFMADD231PD.BCST 184(BX), Z9, Z11 \
-	VMOVUPS Z11, 0(DI)(R11*1) \
-	VMULPD.BCST 192(BX), Z2, Z11 \
-	VFMADD231PD.BCST 200(BX), Z4, Z11 \
-	VFMADD231PD.BCST 208(BX), Z6, Z11 \
-	VFMADD231PD.BCST 216(BX), Z8, Z11 \
-	VFMADD231PD.BCST 224(BX), Z10, Z11 \
-	VFMADD231PD.BCST 232(BX), Z12, Z11 \
-	VMOVUPS Z11, 0(DI)(R10*4) \
-	VMULPD.BCST 240(BX), Z0, Z11 \
-	VFMADD231PD.BCST 248(BX), Z1, Z11 \
-	VFMADD231PD.BCST 256(BX), Z3, Z11 \
-	VFMADD231PD.BCST 264(BX), Z5, Z11 \
-	VFMADD231PD.BCST 272(BX), Z7, Z11 \
-	VFMADD231PD.BCST 280(BX), Z9, Z11 \
-	LEAQ 0(DI)(R10*4), R15 \
-	VMOVUPS Z11, 0(R15)(R10*1) \
-	VMULPD.BCST 288(BX), Z2, Z11 \
-	VFMADD231PD.BCST 296(BX), Z4, Z11 \
-	VFMADD231PD.BCST 304(BX), Z6, Z11 \
-	VFMADD231PD.BCST 312(BX), Z8, Z11 \
-	VFMADD231PD.BCST 320(BX), Z10, Z11 \
-	VFMADD231PD.BCST 328(BX), Z12, Z11 \
-	VMOVUPS Z11, 0(DI)(R11*2) \
-	VMULPD.BCST 336(BX), Z0, Z11 \
-	VFMADD231PD.BCST 344(BX), Z1, Z11 \
-	VFMADD231PD.BCST 352(BX), Z3, Z11 \
-	VFMADD231PD.BCST 360(BX), Z5, Z11 \
-	VFMADD231PD.BCST 368(BX), Z7, Z11 \
-	VFMADD231PD.BCST 376(BX), Z9, Z11 \
-	VMOVUPS Z11, 0(R15)(R11*1) \
-	VMULPD.BCST 384(BX), Z2, Z11 \
-	VFMADD231PD.BCST 392(BX), Z4, Z11 \
-	VFMADD231PD.BCST 400(BX), Z6, Z11 \
-	VFMADD231PD.BCST 408(BX), Z8, Z11 \
-	VFMADD231PD.BCST 416(BX), Z10, Z11 \
-	VFMADD231PD.BCST 424(BX), Z12, Z11 \
-	VMOVUPS Z11, 0(DI)(R10*8) \
-	VMULPD.BCST 432(BX), Z0, Z11 \
-	VFMADD231PD.BCST 440(BX), Z1, Z11 \
-	VFMADD231PD.BCST 448(BX), Z3, Z11 \
-	VFMADD231PD.BCST 456(BX), Z5, Z11 \
-	VFMADD231PD.BCST 464(BX), Z7, Z11 \
-	VFMADD231PD.BCST 472(BX), Z9, Z11 \
-	LEAQ 0(DI)(R10*8), R13 \
-	VMOVUPS Z11, 0(R13)(R10*1) \
-	VMULPD.BCST 480(BX), Z2, Z2 \
-	VFMADD231PD.BCST 488(BX), Z4, Z2 \
-	VFMADD231PD.BCST 496(BX), Z6, Z2 \
-	VFMADD231PD.BCST 504(BX), Z8, Z2 \
-	VFMADD231PD.BCST 512(BX), Z10, Z2 \
-	VFMADD231PD.BCST 520(BX), Z12, Z2 \
-	VMOVUPS Z2, 0(R15)(R11*2) \
-	VMULPD.BCST 528(BX), Z0, Z0 \
-	VFMADD231PD.BCST 536(BX), Z1, Z0 \
-	VFMADD231PD.BCST 544(BX), Z3, Z0 \
-	VFMADD231PD.BCST 552(BX), Z5, Z0 \
-	VFMADD231PD.BCST 560(BX), Z7, Z0 \
-	VFMADD231PD.BCST 568(BX), Z9, Z0 \
-	VMOVUPS Z0, 0(R13)(R11*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-run: \
-	CMPQ R13, 8(R15) \
-	JCS line \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	SUBQ R13, R14 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	ADDQ R13, R14 \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS run \
-also: \
-	MOVQ R14, 0(R15) \
-	CMPQ 40(R15), $0 \
-	JEQ streamed \
-	ADDQ $48, R15 \
-	JMP share
-	BODY
-#undef BODY
-
 TEXT ·avx512DoubleMatrix16(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -60073,192 +59887,6 @@ streamed: \
 	VFMADD231PD.BCST 272(BX), Z4, Z0 \
 	VFMADD231PD.BCST 352(BX), Z5, Z0 \
 	VMOVUPS Z0, 0(DI)(R10*4) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-run: \
-	CMPQ R13, 8(R15) \
-	JCS line \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	SUBQ R13, R14 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	ADDQ R13, R14 \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS run \
-also: \
-	MOVQ R14, 0(R15) \
-	CMPQ 40(R15), $0 \
-	JEQ streamed \
-	ADDQ $48, R15 \
-	JMP share
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleTransposedMatrix12(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	CMPQ 176(DX), $0 \
-	JNE stream \
-streamed: \
-	VMOVUPS 0(SI), Z0 \
-	VMULPD.BCST 0(BX), Z0, Z1 \
-	VMOVUPS 0(SI)(R8*2), Z2 \
-	VFMADD231PD.BCST 96(BX), Z2, Z1 \
-	VMOVUPS 0(SI)(R8*4), Z3 \
-	VFMADD231PD.BCST 192(BX), Z3, Z1 \
-	VMOVUPS 0(SI)(R9*2), Z4 \
-	VFMADD231PD.BCST 288(BX), Z4, Z1 \
-	VMOVUPS 0(SI)(R8*8), Z5 \
-	VFMADD231PD.BCST 384(BX), Z5, Z1 \
-	LEAQ 0(SI)(R8*8), R13 \
-	VMOVUPS 0(R13)(R8*2), Z6 \
-	VFMADD231PD.BCST 480(BX), Z6, Z1 \
-	VMOVUPS 0(SI)(R8*1), Z7 \
-	VMULPD.BCST 48(BX), Z7, Z8 \
-	VMOVUPS 0(SI)(R9*1), Z9 \
-	VFMADD231PD.BCST 144(BX), Z9, Z8 \
-	LEAQ 0(SI)(R8*4), R14 \
-	VMOVUPS 0(R14)(R8*1), Z10 \
-	VFMADD231PD.BCST 240(BX), Z10, Z8 \
-	VMOVUPS 0(R14)(R9*1), Z11 \
-	VFMADD231PD.BCST 336(BX), Z11, Z8 \
-	VMOVUPS 0(R13)(R8*1), Z12 \
-	VFMADD231PD.BCST 432(BX), Z12, Z8 \
-	VMOVUPS 0(R13)(R9*1), Z13 \
-	VFMADD231PD.BCST 528(BX), Z13, Z8 \
-	VADDPD Z8, Z1, Z14 \
-	VMOVUPS Z14, 0(DI) \
-	VSUBPD Z8, Z1, Z1 \
-	LEAQ 0(DI)(R10*8), R15 \
-	VMOVUPS Z1, 0(R15)(R11*1) \
-	VMULPD.BCST 8(BX), Z0, Z1 \
-	VFMADD231PD.BCST 104(BX), Z2, Z1 \
-	VFMADD231PD.BCST 200(BX), Z3, Z1 \
-	VFMADD231PD.BCST 296(BX), Z4, Z1 \
-	VFMADD231PD.BCST 392(BX), Z5, Z1 \
-	VFMADD231PD.BCST 488(BX), Z6, Z1 \
-	VMULPD.BCST 56(BX), Z7, Z8 \
-	VFMADD231PD.BCST 152(BX), Z9, Z8 \
-	VFMADD231PD.BCST 248(BX), Z10, Z8 \
-	VFMADD231PD.BCST 344(BX), Z11, Z8 \
-	VFMADD231PD.BCST 440(BX), Z12, Z8 \
-	VFMADD231PD.BCST 536(BX), Z13, Z8 \
-	VADDPD Z8, Z1, Z14 \
-	VMOVUPS Z14, 0(DI)(R10*1) \
-	VSUBPD Z8, Z1, Z1 \
-	VMOVUPS Z1, 0(R15)(R10*2) \
-	VMULPD.BCST 16(BX), Z0, Z1 \
-	VFMADD231PD.BCST 112(BX), Z2, Z1 \
-	VFMADD231PD.BCST 208(BX), Z3, Z1 \
-	VFMADD231PD.BCST 304(BX), Z4, Z1 \
-	VFMADD231PD.BCST 400(BX), Z5, Z1 \
-	VFMADD231PD.BCST 496(BX), Z6, Z1 \
-	VMULPD.BCST 64(BX), Z7, Z8 \
-	VFMADD231PD.BCST 160(BX), Z9, Z8 \
-	VFMADD231PD.BCST 256(BX), Z10, Z8 \
-	VFMADD231PD.BCST 352(BX), Z11, Z8 \
-	VFMADD231PD.BCST 448(BX), Z12, Z8 \
-	VFMADD231PD.BCST 544(BX), Z13, Z8 \
-	VADDPD Z8, Z1, Z14 \
-	VMOVUPS Z14, 0(DI)(R10*2) \
-	VSUBPD Z8, Z1, Z1 \
-	VMOVUPS Z1, 0(R15)(R10*1) \
-	VMULPD.BCST 24(BX), Z0, Z1 \
-	VFMADD231PD.BCST 120(BX), Z2, Z1 \
-	VFMADD231PD.BCST 216(BX), Z3, Z1 \
-	VFMADD231PD.BCST 312(BX), Z4, Z1 \
-	VFMADD231PD.BCST 408(BX), Z5, Z1 \
-	VFMADD231PD.BCST 504(BX), Z6, Z1 \
-	VMULPD.BCST 72(BX), Z7, Z8 \
-	VFMADD231PD.BCST 168(BX), Z9, Z8 \
-	VFMADD231PD.BCST 264(BX), Z10, Z8 \
-	VFMADD231PD.BCST 360(BX), Z11, Z8 \
-	VFMADD231PD.BCST 456(BX), Z12, Z8 \
-	VFMADD231PD.BCST 552(BX), Z13, Z8 \
-	VADDPD Z8, Z1, Z14 \
-	VMOVUPS Z14, 0(DI)(R11*1) \
-	VSUBPD Z8, Z1, Z1 \
-	VMOVUPS Z1, 0(DI)(R10*8) \
-	VMULPD.BCST 32(BX), Z0, Z1 \
-	VFMADD231PD.BCST 128(BX), Z2, Z1 \
-	VFMADD231PD.BCST 224(BX), Z3, Z1 \
-	VFMADD231PD.BCST 320(BX), Z4, Z1 \
-	VFMADD231PD.BCST 416(BX), Z5, Z1 \
-	VFMADD231PD.BCST 512(BX), Z6, Z1 \
-	VMULPD.BCST 80(BX), Z7, Z8 \
-	VFMADD231PD.BCST 176(BX), Z9, Z8 \
-	VFMADD231PD.BCST 272(BX), Z10, Z8 \
-	VFMADD231PD.BCST 368(BX), Z11, Z8 \
-	VFMADD231PD.BCST 464(BX), Z12, Z8 \
-	VFMADD231PD.BCST 560(BX), Z13, Z8 \
-	VADDPD Z8, Z1, Z14 \
-	VMOVUPS Z14, 0(DI)(R10*4) \
-	VSUBPD Z8, Z1, Z1 \
-	LEAQ 0(DI)(R10*4), R14 \
-	VMOVUPS Z1, 0(R14)(R11*1) \
-	VMULPD.BCST 40(BX), Z0, Z0 \
-	VFMADD231PD.BCST 136(BX), Z2, Z0 \
-	VFMADD231PD.BCST 232(BX), Z3, Z0 \
-	VFMADD231PD.BCST 328(BX), Z4, Z0 \
-	VFMADD231PD.BCST 424(BX), Z5, Z0 \
-	VFMADD231PD.BCST 520(BX), Z6, Z0 \
-	VMULPD.BCST 88(BX), Z7, Z1 \
-	VFMADD231PD.BCST 184(BX), Z9, Z1 \
-	VFMADD231PD.BCST 280(BX), Z10, Z1 \
-	VFMADD231PD.BCST 376(BX), Z11, Z1 \
-	VFMADD231PD.BCST 472(BX), Z12, Z1 \
-	VFMADD231PD.BCST 568(BX), Z13, Z1 \
-	VADDPD Z1, Z0, Z2 \
-	VMOVUPS Z2, 0(R14)(R10*1) \
-	VSUBPD Z1, Z0, Z0 \
-	VMOVUPS Z0, 0(DI)(R11*2) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -68402,7 +68030,7 @@ also: \
 	BODY
 #undef BODY
 
-GLOBL ·avx512DoubleEntries(SB), RODATA, $2208
+GLOBL ·avx512DoubleEntries(SB), RODATA, $2192
 DATA ·avx512DoubleEntries+0(SB)/8, $·avx512DoublePlain1(SB)
 DATA ·avx512DoubleEntries+8(SB)/8, $·avx512DoublePlain2(SB)
 DATA ·avx512DoubleEntries+16(SB)/8, $·avx512DoublePlain3(SB)
@@ -68621,61 +68249,59 @@ DATA ·avx512DoubleEntries+1712(SB)/8, $·avx512DoubleMatrix6(SB)
 DATA ·avx512DoubleEntries+1720(SB)/8, $·avx512DoubleMatrix7(SB)
 DATA ·avx512DoubleEntries+1728(SB)/8, $·avx512DoubleMatrix8(SB)
 DATA ·avx512DoubleEntries+1736(SB)/8, $·avx512DoubleMatrix9(SB)
-DATA ·avx512DoubleEntries+1744(SB)/8, $·avx512DoubleMatrix12(SB)
-DATA ·avx512DoubleEntries+1752(SB)/8, $·avx512DoubleMatrix16(SB)
-DATA ·avx512DoubleEntries+1760(SB)/8, $·avx512DoubleTransposedMatrix2(SB)
-DATA ·avx512DoubleEntries+1768(SB)/8, $·avx512DoubleTransposedMatrix3(SB)
-DATA ·avx512DoubleEntries+1776(SB)/8, $·avx512DoubleTransposedMatrix4(SB)
-DATA ·avx512DoubleEntries+1784(SB)/8, $·avx512DoubleTransposedMatrix5(SB)
-DATA ·avx512DoubleEntries+1792(SB)/8, $·avx512DoubleTransposedMatrix6(SB)
-DATA ·avx512DoubleEntries+1800(SB)/8, $·avx512DoubleTransposedMatrix7(SB)
-DATA ·avx512DoubleEntries+1808(SB)/8, $·avx512DoubleTransposedMatrix8(SB)
-DATA ·avx512DoubleEntries+1816(SB)/8, $·avx512DoubleTransposedMatrix9(SB)
-DATA ·avx512DoubleEntries+1824(SB)/8, $·avx512DoubleTransposedMatrix12(SB)
-DATA ·avx512DoubleEntries+1832(SB)/8, $·avx512DoubleTransposedMatrix16(SB)
-DATA ·avx512DoubleEntries+1840(SB)/8, $·avx512DoubleMatrixRows8(SB)
-DATA ·avx512DoubleEntries+1848(SB)/8, $·avx512DoubleMatrixRows16(SB)
-DATA ·avx512DoubleEntries+1856(SB)/8, $·avx512DoubleTransposedMatrixRows8(SB)
-DATA ·avx512DoubleEntries+1864(SB)/8, $·avx512DoubleTransposedMatrixRows16(SB)
-DATA ·avx512DoubleEntries+1872(SB)/8, $·avx512DoubleGather1(SB)
-DATA ·avx512DoubleEntries+1880(SB)/8, $·avx512DoubleGather2(SB)
-DATA ·avx512DoubleEntries+1888(SB)/8, $·avx512DoubleGather4(SB)
-DATA ·avx512DoubleEntries+1896(SB)/8, $·avx512DoubleGather5(SB)
-DATA ·avx512DoubleEntries+1904(SB)/8, $·avx512DoubleGather6(SB)
-DATA ·avx512DoubleEntries+1912(SB)/8, $·avx512DoubleGather8(SB)
-DATA ·avx512DoubleEntries+1920(SB)/8, $·avx512DoubleGather9(SB)
-DATA ·avx512DoubleEntries+1928(SB)/8, $·avx512DoubleGather16(SB)
-DATA ·avx512DoubleEntries+1936(SB)/8, $·avx512DoubleGather32(SB)
-DATA ·avx512DoubleEntries+1944(SB)/8, $·avx512DoubleScatter1(SB)
-DATA ·avx512DoubleEntries+1952(SB)/8, $·avx512DoubleScatter2(SB)
-DATA ·avx512DoubleEntries+1960(SB)/8, $·avx512DoubleScatter4(SB)
-DATA ·avx512DoubleEntries+1968(SB)/8, $·avx512DoubleScatter5(SB)
-DATA ·avx512DoubleEntries+1976(SB)/8, $·avx512DoubleScatter6(SB)
-DATA ·avx512DoubleEntries+1984(SB)/8, $·avx512DoubleScatter8(SB)
-DATA ·avx512DoubleEntries+1992(SB)/8, $·avx512DoubleScatter9(SB)
-DATA ·avx512DoubleEntries+2000(SB)/8, $·avx512DoubleScatter16(SB)
-DATA ·avx512DoubleEntries+2008(SB)/8, $·avx512DoubleScatter32(SB)
-DATA ·avx512DoubleEntries+2016(SB)/8, $·avx512DoubleMirrorGather1(SB)
-DATA ·avx512DoubleEntries+2024(SB)/8, $·avx512DoubleMirrorGather4(SB)
-DATA ·avx512DoubleEntries+2032(SB)/8, $·avx512DoubleMirrorGather8(SB)
-DATA ·avx512DoubleEntries+2040(SB)/8, $·avx512DoubleMirrorScatter1(SB)
-DATA ·avx512DoubleEntries+2048(SB)/8, $·avx512DoubleMirrorScatter4(SB)
-DATA ·avx512DoubleEntries+2056(SB)/8, $·avx512DoubleMirrorScatter8(SB)
-DATA ·avx512DoubleEntries+2064(SB)/8, $·avx512DoubleDeal1(SB)
-DATA ·avx512DoubleEntries+2072(SB)/8, $·avx512DoubleDeal2(SB)
-DATA ·avx512DoubleEntries+2080(SB)/8, $·avx512DoubleUndeal1(SB)
-DATA ·avx512DoubleEntries+2088(SB)/8, $·avx512DoubleCrossToBins1(SB)
-DATA ·avx512DoubleEntries+2096(SB)/8, $·avx512DoubleCrossFromBins1(SB)
-DATA ·avx512DoubleEntries+2104(SB)/8, $·avx512DoubleMirrorToBins1(SB)
-DATA ·avx512DoubleEntries+2112(SB)/8, $·avx512DoubleMirrorFromBins1(SB)
-DATA ·avx512DoubleEntries+2120(SB)/8, $·avx512DoubleModulus1(SB)
-DATA ·avx512DoubleEntries+2128(SB)/8, $·avx512DoublePower1(SB)
-DATA ·avx512DoubleEntries+2136(SB)/8, $·avx512DoubleTakeReal1(SB)
-DATA ·avx512DoubleEntries+2144(SB)/8, $·avx512DoublePhase1(SB)
-DATA ·avx512DoubleEntries+2152(SB)/8, $·avx512DoubleSetModulus1(SB)
-DATA ·avx512DoubleEntries+2160(SB)/8, $·avx512DoubleWeight1(SB)
-DATA ·avx512DoubleEntries+2168(SB)/8, $·avx512DoubleWiden1(SB)
-DATA ·avx512DoubleEntries+2176(SB)/8, $·avx512DoubleRealModulus1(SB)
-DATA ·avx512DoubleEntries+2184(SB)/8, $·avx512DoubleRealPower1(SB)
-DATA ·avx512DoubleEntries+2192(SB)/8, $·avx512DoubleRealProduct1(SB)
-DATA ·avx512DoubleEntries+2200(SB)/8, $·avx512DoubleRealSum1(SB)
+DATA ·avx512DoubleEntries+1744(SB)/8, $·avx512DoubleMatrix16(SB)
+DATA ·avx512DoubleEntries+1752(SB)/8, $·avx512DoubleTransposedMatrix2(SB)
+DATA ·avx512DoubleEntries+1760(SB)/8, $·avx512DoubleTransposedMatrix3(SB)
+DATA ·avx512DoubleEntries+1768(SB)/8, $·avx512DoubleTransposedMatrix4(SB)
+DATA ·avx512DoubleEntries+1776(SB)/8, $·avx512DoubleTransposedMatrix5(SB)
+DATA ·avx512DoubleEntries+1784(SB)/8, $·avx512DoubleTransposedMatrix6(SB)
+DATA ·avx512DoubleEntries+1792(SB)/8, $·avx512DoubleTransposedMatrix7(SB)
+DATA ·avx512DoubleEntries+1800(SB)/8, $·avx512DoubleTransposedMatrix8(SB)
+DATA ·avx512DoubleEntries+1808(SB)/8, $·avx512DoubleTransposedMatrix9(SB)
+DATA ·avx512DoubleEntries+1816(SB)/8, $·avx512DoubleTransposedMatrix16(SB)
+DATA ·avx512DoubleEntries+1824(SB)/8, $·avx512DoubleMatrixRows8(SB)
+DATA ·avx512DoubleEntries+1832(SB)/8, $·avx512DoubleMatrixRows16(SB)
+DATA ·avx512DoubleEntries+1840(SB)/8, $·avx512DoubleTransposedMatrixRows8(SB)
+DATA ·avx512DoubleEntries+1848(SB)/8, $·avx512DoubleTransposedMatrixRows16(SB)
+DATA ·avx512DoubleEntries+1856(SB)/8, $·avx512DoubleGather1(SB)
+DATA ·avx512DoubleEntries+1864(SB)/8, $·avx512DoubleGather2(SB)
+DATA ·avx512DoubleEntries+1872(SB)/8, $·avx512DoubleGather4(SB)
+DATA ·avx512DoubleEntries+1880(SB)/8, $·avx512DoubleGather5(SB)
+DATA ·avx512DoubleEntries+1888(SB)/8, $·avx512DoubleGather6(SB)
+DATA ·avx512DoubleEntries+1896(SB)/8, $·avx512DoubleGather8(SB)
+DATA ·avx512DoubleEntries+1904(SB)/8, $·avx512DoubleGather9(SB)
+DATA ·avx512DoubleEntries+1912(SB)/8, $·avx512DoubleGather16(SB)
+DATA ·avx512DoubleEntries+1920(SB)/8, $·avx512DoubleGather32(SB)
+DATA ·avx512DoubleEntries+1928(SB)/8, $·avx512DoubleScatter1(SB)
+DATA ·avx512DoubleEntries+1936(SB)/8, $·avx512DoubleScatter2(SB)
+DATA ·avx512DoubleEntries+1944(SB)/8, $·avx512DoubleScatter4(SB)
+DATA ·avx512DoubleEntries+1952(SB)/8, $·avx512DoubleScatter5(SB)
+DATA ·avx512DoubleEntries+1960(SB)/8, $·avx512DoubleScatter6(SB)
+DATA ·avx512DoubleEntries+1968(SB)/8, $·avx512DoubleScatter8(SB)
+DATA ·avx512DoubleEntries+1976(SB)/8, $·avx512DoubleScatter9(SB)
+DATA ·avx512DoubleEntries+1984(SB)/8, $·avx512DoubleScatter16(SB)
+DATA ·avx512DoubleEntries+1992(SB)/8, $·avx512DoubleScatter32(SB)
+DATA ·avx512DoubleEntries+2000(SB)/8, $·avx512DoubleMirrorGather1(SB)
+DATA ·avx512DoubleEntries+2008(SB)/8, $·avx512DoubleMirrorGather4(SB)
+DATA ·avx512DoubleEntries+2016(SB)/8, $·avx512DoubleMirrorGather8(SB)
+DATA ·avx512DoubleEntries+2024(SB)/8, $·avx512DoubleMirrorScatter1(SB)
+DATA ·avx512DoubleEntries+2032(SB)/8, $·avx512DoubleMirrorScatter4(SB)
+DATA ·avx512DoubleEntries+2040(SB)/8, $·avx512DoubleMirrorScatter8(SB)
+DATA ·avx512DoubleEntries+2048(SB)/8, $·avx512DoubleDeal1(SB)
+DATA ·avx512DoubleEntries+2056(SB)/8, $·avx512DoubleDeal2(SB)
+DATA ·avx512DoubleEntries+2064(SB)/8, $·avx512DoubleUndeal1(SB)
+DATA ·avx512DoubleEntries+2072(SB)/8, $·avx512DoubleCrossToBins1(SB)
+DATA ·avx512DoubleEntries+2080(SB)/8, $·avx512DoubleCrossFromBins1(SB)
+DATA ·avx512DoubleEntries+2088(SB)/8, $·avx512DoubleMirrorToBins1(SB)
+DATA ·avx512DoubleEntries+2096(SB)/8, $·avx512DoubleMirrorFromBins1(SB)
+DATA ·avx512DoubleEntries+2104(SB)/8, $·avx512DoubleModulus1(SB)
+DATA ·avx512DoubleEntries+2112(SB)/8, $·avx512DoublePower1(SB)
+DATA ·avx512DoubleEntries+2120(SB)/8, $·avx512DoubleTakeReal1(SB)
+DATA ·avx512DoubleEntries+2128(SB)/8, $·avx512DoublePhase1(SB)
+DATA ·avx512DoubleEntries+2136(SB)/8, $·avx512DoubleSetModulus1(SB)
+DATA ·avx512DoubleEntries+2144(SB)/8, $·avx512DoubleWeight1(SB)
+DATA ·avx512DoubleEntries+2152(SB)/8, $·avx512DoubleWiden1(SB)
+DATA ·avx512DoubleEntries+2160(SB)/8, $·avx512DoubleRealModulus1(SB)
+DATA ·avx512DoubleEntries+2168(SB)/8, $·avx512DoubleRealPower1(SB)
+DATA ·avx512DoubleEntries+2176(SB)/8, $·avx512DoubleRealProduct1(SB)
+DATA ·avx512DoubleEntries+2184(SB)/8, $·avx512DoubleRealSum1(SB)

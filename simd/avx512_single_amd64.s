@@ -58314,192 +58314,6 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx512SingleMatrix12(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	CMPQ 176(DX), $0 \
-	JNE stream \
-streamed: \
-	VMOVUPS 0(SI), Z0 \
-	LEAQ 0(SI)(R8*8), R13 \
-	VMOVUPS 0(R13)(R9*1), Z1 \
-	VADDPS Z1, Z0, Z2 \
-	VSUBPS Z1, Z0, Z0 \
-	VMOVUPS 0(SI)(R8*1), Z1 \
-	VMOVUPS 0(R13)(R8*2), Z3 \
-	VADDPS Z3, Z1, Z4 \
-	VSUBPS Z3, Z1, Z1 \
-	VMOVUPS 0(SI)(R8*2), Z3 \
-	VMOVUPS 0(R13)(R8*1), Z5 \
-	VADDPS Z5, Z3, Z6 \
-	VSUBPS Z5, Z3, Z3 \
-	VMOVUPS 0(SI)(R9*1), Z5 \
-	VMOVUPS 0(SI)(R8*8), Z7 \
-	VADDPS Z7, Z5, Z8 \
-	VSUBPS Z7, Z5, Z5 \
-	VMOVUPS 0(SI)(R8*4), Z7 \
-	LEAQ 0(SI)(R8*4), R14 \
-	VMOVUPS 0(R14)(R9*1), Z9 \
-	VADDPS Z9, Z7, Z10 \
-	VSUBPS Z9, Z7, Z7 \
-	VMOVUPS 0(R14)(R8*1), Z9 \
-	VMOVUPS 0(SI)(R9*2), Z11 \
-	VADDPS Z11, Z9, Z12 \
-	VSUBPS Z11, Z9, Z9 \
-	VMULPS.BCST 0(BX), Z2, Z11 \
-	VFMADD231PS.BCST 4(BX), Z4, Z11 \
-	VFMADD231PS.BCST 8(BX), Z6, Z11 \
-	VFMADD231PS.BCST 12(BX), Z8, Z11 \
-	VFMADD231PS.BCST 16(BX), Z10, Z11 \
-	VFMADD231PS.BCST 20(BX), Z12, Z11 \
-	VMOVUPS Z11, 0(DI) \
-	VMULPS.BCST 24(BX), Z0, Z11 \
-	VFMADD231PS.BCST 28(BX), Z1, Z11 \
-	VFMADD231PS.BCST 32(BX), Z3, Z11 \
-	VFMADD231PS.BCST 36(BX), Z5, Z11 \
-	VFMADD231PS.BCST 40(BX), Z7, Z11 \
-	VFMADD231PS.BCST 44(BX), Z9, Z11 \
-	VMOVUPS Z11, 0(DI)(R10*1) \
-	VMULPS.BCST 48(BX), Z2, Z11 \
-	VFMADD231PS.BCST 52(BX), Z4, Z11 \
-	VFMADD231PS.BCST 56(BX), Z6, Z11 \
-	VFMADD231PS.BCST 60(BX), Z8, Z11 \
-	VFMADD231PS.BCST 64(BX), Z10, Z11 \
-	VFMADD231PS.BCST 68(BX), Z12, Z11 \
-	VMOVUPS Z11, 0(DI)(R10*2) \
-	VMULPS.BCST 72(BX), Z0, Z11 \
-	VFMADD231PS.BCST 76(BX), Z1, Z11 \
-	VFMADD231PS.BCST 80(BX), Z3, Z11 \
-	VFMADD231PS.BCST 84(BX), Z5, Z11 \
-	VFMADD231PS.BCST 88(BX), Z7, Z11 \
-	VFMADD231PS.BCST 92(BX), Z9, Z11 \
-	VMOVUPS Z11, 0(DI)(R11*1) \
-	VMULPS.BCST 96(BX), Z2, Z11 \
-	VFMADD231PS.BCST 100(BX), Z4, Z11 \
-	VFMADD231PS.BCST 104(BX), Z6, Z11 \
-	VFMADD231PS.BCST 108(BX), Z8, Z11 \
-	VFMADD231PS.BCST 112(BX), Z10, Z11 \
-	VFMADD231PS.BCST 116(BX), Z12, Z11 \
-	VMOVUPS Z11, 0(DI)(R10*4) \
-	VMULPS.BCST 120(BX), Z0, Z11 \
-	VFMADD231PS.BCST 124(BX), Z1, Z11 \
-	VFMADD231PS.BCST 128(BX), Z3, Z11 \
-	VFMADD231PS.BCST 132(BX), Z5, Z11 \
-	VFMADD231PS.BCST 136(BX), Z7, Z11 \
-	VFMADD231PS.BCST 140(BX), Z9, Z11 \
-	LEAQ 0(DI)(R10*4), R15 \
-	VMOVUPS Z11, 0(R15)(R10*1) \
-	VMULPS.BCST 144(BX), Z2, Z11 \
-	VFMADD231PS.BCST 148(BX), Z4, Z11 \
-	VFMADD231PS.BCST 152(BX), Z6, Z11 \
-	VFMADD231PS.BCST 156(BX), Z8, Z11 \
-	VFMADD231PS.BCST 160(BX), Z10, Z11 \
-	VFMADD231PS.BCST 164(BX), Z12, Z11 \
-	VMOVUPS Z11, 0(DI)(R11*2) \
-	VMULPS.BCST 168(BX), Z0, Z11 \
-	VFMADD231PS.BCST 172(BX), Z1, Z11 \
-	VFMADD231PS.BCST 176(BX), Z3, Z11 \
-	VFMADD231PS.BCST 180(BX), Z5, Z11 \
-	VFMADD231PS.BCST 184(BX), Z7, Z11 \
-	VFMADD231PS.BCST 188(BX), Z9, Z11 \
-	VMOVUPS Z11, 0(R15)(R11*1) \
-	VMULPS.BCST 192(BX), Z2, Z11 \
-	VFMADD231PS.BCST 196(BX), Z4, Z11 \
-	VFMADD231PS.BCST 200(BX), Z6, Z11 \
-	VFMADD231PS.BCST 204(BX), Z8, Z11 \
-	VFMADD231PS.BCST 208(BX), Z10, Z11 \
-	VFMADD231PS.BCST 212(BX), Z12, Z11 \
-	VMOVUPS Z11, 0(DI)(R10*8) \
-	VMULPS.BCST 216(BX), Z0, Z11 \
-	VFMADD231PS.BCST 220(BX), Z1, Z11 \
-	VFMADD231PS.BCST 224(BX), Z3, Z11 \
-	VFMADD231PS.BCST 228(BX), Z5, Z11 \
-	VFMADD231PS.BCST 232(BX), Z7, Z11 \
-	VFMADD231PS.BCST 236(BX), Z9, Z11 \
-	LEAQ 0(DI)(R10*8), R13 \
-	VMOVUPS Z11, 0(R13)(R10*1) \
-	VMULPS.BCST 240(BX), Z2, Z2 \
-	VFMADD231PS.BCST 244(BX), Z4, Z2 \
-	VFMADD231PS.BCST 248(BX), Z6, Z2 \
-	VFMADD231PS.BCST 252(BX), Z8, Z2 \
-	VFMADD231PS.BCST 256(BX), Z10, Z2 \
-	VFMADD231PS.BCST 260(BX), Z12, Z2 \
-	VMOVUPS Z2, 0(R15)(R11*2) \
-	VMULPS.BCST 264(BX), Z0, Z0 \
-	VFMADD231PS.BCST 268(BX), Z1, Z0 \
-	VFMADD231PS.BCST 272(BX), Z3, Z0 \
-	VFMADD231PS.BCST 276(BX), Z5, Z0 \
-	VFMADD231PS.BCST 280(BX), Z7, Z0 \
-	VFMADD231PS.BCST 284(BX), Z9, Z0 \
-	VMOVUPS Z0, 0(R13)(R11*1) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-run: \
-	CMPQ R13, 8(R15) \
-	JCS line \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	SUBQ R13, R14 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	ADDQ R13, R14 \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS run \
-also: \
-	MOVQ R14, 0(R15) \
-	CMPQ 40(R15), $0 \
-	JEQ streamed \
-	ADDQ $48, R15 \
-	JMP share
-	BODY
-#undef BODY
-
 TEXT ·avx512SingleMatrix16(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -59576,192 +59390,6 @@ streamed: \
 	VFMADD231PS.BCST 136(BX), Z4, Z0 \
 	VFMADD231PS.BCST 176(BX), Z5, Z0 \
 	VMOVUPS Z0, 0(DI)(R10*4) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	MOVQ 176(DX), R14 \
-	ADDQ R13, R14 \
-run: \
-	CMPQ R13, 8(R15) \
-	JCS line \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	SUBQ R13, R14 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	ADDQ R13, R14 \
-line: \
-	PREFETCHT1 (R13) \
-	ADDQ $64, R13 \
-	CMPQ R13, R14 \
-	JCS run \
-also: \
-	MOVQ R14, 0(R15) \
-	CMPQ 40(R15), $0 \
-	JEQ streamed \
-	ADDQ $48, R15 \
-	JMP share
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleTransposedMatrix12(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	CMPQ 176(DX), $0 \
-	JNE stream \
-streamed: \
-	VMOVUPS 0(SI), Z0 \
-	VMULPS.BCST 0(BX), Z0, Z1 \
-	VMOVUPS 0(SI)(R8*2), Z2 \
-	VFMADD231PS.BCST 48(BX), Z2, Z1 \
-	VMOVUPS 0(SI)(R8*4), Z3 \
-	VFMADD231PS.BCST 96(BX), Z3, Z1 \
-	VMOVUPS 0(SI)(R9*2), Z4 \
-	VFMADD231PS.BCST 144(BX), Z4, Z1 \
-	VMOVUPS 0(SI)(R8*8), Z5 \
-	VFMADD231PS.BCST 192(BX), Z5, Z1 \
-	LEAQ 0(SI)(R8*8), R13 \
-	VMOVUPS 0(R13)(R8*2), Z6 \
-	VFMADD231PS.BCST 240(BX), Z6, Z1 \
-	VMOVUPS 0(SI)(R8*1), Z7 \
-	VMULPS.BCST 24(BX), Z7, Z8 \
-	VMOVUPS 0(SI)(R9*1), Z9 \
-	VFMADD231PS.BCST 72(BX), Z9, Z8 \
-	LEAQ 0(SI)(R8*4), R14 \
-	VMOVUPS 0(R14)(R8*1), Z10 \
-	VFMADD231PS.BCST 120(BX), Z10, Z8 \
-	VMOVUPS 0(R14)(R9*1), Z11 \
-	VFMADD231PS.BCST 168(BX), Z11, Z8 \
-	VMOVUPS 0(R13)(R8*1), Z12 \
-	VFMADD231PS.BCST 216(BX), Z12, Z8 \
-	VMOVUPS 0(R13)(R9*1), Z13 \
-	VFMADD231PS.BCST 264(BX), Z13, Z8 \
-	VADDPS Z8, Z1, Z14 \
-	VMOVUPS Z14, 0(DI) \
-	VSUBPS Z8, Z1, Z1 \
-	LEAQ 0(DI)(R10*8), R15 \
-	VMOVUPS Z1, 0(R15)(R11*1) \
-	VMULPS.BCST 4(BX), Z0, Z1 \
-	VFMADD231PS.BCST 52(BX), Z2, Z1 \
-	VFMADD231PS.BCST 100(BX), Z3, Z1 \
-	VFMADD231PS.BCST 148(BX), Z4, Z1 \
-	VFMADD231PS.BCST 196(BX), Z5, Z1 \
-	VFMADD231PS.BCST 244(BX), Z6, Z1 \
-	VMULPS.BCST 28(BX), Z7, Z8 \
-	VFMADD231PS.BCST 76(BX), Z9, Z8 \
-	VFMADD231PS.BCST 124(BX), Z10, Z8 \
-	VFMADD231PS.BCST 172(BX), Z11, Z8 \
-	VFMADD231PS.BCST 220(BX), Z12, Z8 \
-	VFMADD231PS.BCST 268(BX), Z13, Z8 \
-	VADDPS Z8, Z1, Z14 \
-	VMOVUPS Z14, 0(DI)(R10*1) \
-	VSUBPS Z8, Z1, Z1 \
-	VMOVUPS Z1, 0(R15)(R10*2) \
-	VMULPS.BCST 8(BX), Z0, Z1 \
-	VFMADD231PS.BCST 56(BX), Z2, Z1 \
-	VFMADD231PS.BCST 104(BX), Z3, Z1 \
-	VFMADD231PS.BCST 152(BX), Z4, Z1 \
-	VFMADD231PS.BCST 200(BX), Z5, Z1 \
-	VFMADD231PS.BCST 248(BX), Z6, Z1 \
-	VMULPS.BCST 32(BX), Z7, Z8 \
-	VFMADD231PS.BCST 80(BX), Z9, Z8 \
-	VFMADD231PS.BCST 128(BX), Z10, Z8 \
-	VFMADD231PS.BCST 176(BX), Z11, Z8 \
-	VFMADD231PS.BCST 224(BX), Z12, Z8 \
-	VFMADD231PS.BCST 272(BX), Z13, Z8 \
-	VADDPS Z8, Z1, Z14 \
-	VMOVUPS Z14, 0(DI)(R10*2) \
-	VSUBPS Z8, Z1, Z1 \
-	VMOVUPS Z1, 0(R15)(R10*1) \
-	VMULPS.BCST 12(BX), Z0, Z1 \
-	VFMADD231PS.BCST 60(BX), Z2, Z1 \
-	VFMADD231PS.BCST 108(BX), Z3, Z1 \
-	VFMADD231PS.BCST 156(BX), Z4, Z1 \
-	VFMADD231PS.BCST 204(BX), Z5, Z1 \
-	VFMADD231PS.BCST 252(BX), Z6, Z1 \
-	VMULPS.BCST 36(BX), Z7, Z8 \
-	VFMADD231PS.BCST 84(BX), Z9, Z8 \
-	VFMADD231PS.BCST 132(BX), Z10, Z8 \
-	VFMADD231PS.BCST 180(BX), Z11, Z8 \
-	VFMADD231PS.BCST 228(BX), Z12, Z8 \
-	VFMADD231PS.BCST 276(BX), Z13, Z8 \
-	VADDPS Z8, Z1, Z14 \
-	VMOVUPS Z14, 0(DI)(R11*1) \
-	VSUBPS Z8, Z1, Z1 \
-	VMOVUPS Z1, 0(DI)(R10*8) \
-	VMULPS.BCST 16(BX), Z0, Z1 \
-	VFMADD231PS.BCST 64(BX), Z2, Z1 \
-	VFMADD231PS.BCST 112(BX), Z3, Z1 \
-	VFMADD231PS.BCST 160(BX), Z4, Z1 \
-	VFMADD231PS.BCST 208(BX), Z5, Z1 \
-	VFMADD231PS.BCST 256(BX), Z6, Z1 \
-	VMULPS.BCST 40(BX), Z7, Z8 \
-	VFMADD231PS.BCST 88(BX), Z9, Z8 \
-	VFMADD231PS.BCST 136(BX), Z10, Z8 \
-	VFMADD231PS.BCST 184(BX), Z11, Z8 \
-	VFMADD231PS.BCST 232(BX), Z12, Z8 \
-	VFMADD231PS.BCST 280(BX), Z13, Z8 \
-	VADDPS Z8, Z1, Z14 \
-	VMOVUPS Z14, 0(DI)(R10*4) \
-	VSUBPS Z8, Z1, Z1 \
-	LEAQ 0(DI)(R10*4), R14 \
-	VMOVUPS Z1, 0(R14)(R11*1) \
-	VMULPS.BCST 20(BX), Z0, Z0 \
-	VFMADD231PS.BCST 68(BX), Z2, Z0 \
-	VFMADD231PS.BCST 116(BX), Z3, Z0 \
-	VFMADD231PS.BCST 164(BX), Z4, Z0 \
-	VFMADD231PS.BCST 212(BX), Z5, Z0 \
-	VFMADD231PS.BCST 260(BX), Z6, Z0 \
-	VMULPS.BCST 44(BX), Z7, Z1 \
-	VFMADD231PS.BCST 92(BX), Z9, Z1 \
-	VFMADD231PS.BCST 140(BX), Z10, Z1 \
-	VFMADD231PS.BCST 188(BX), Z11, Z1 \
-	VFMADD231PS.BCST 236(BX), Z12, Z1 \
-	VFMADD231PS.BCST 284(BX), Z13, Z1 \
-	VADDPS Z1, Z0, Z2 \
-	VMOVUPS Z2, 0(R14)(R10*1) \
-	VSUBPS Z1, Z0, Z0 \
-	VMOVUPS Z0, 0(DI)(R11*2) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -68063,7 +67691,7 @@ also: \
 	BODY
 #undef BODY
 
-GLOBL ·avx512SingleEntries(SB), RODATA, $2104
+GLOBL ·avx512SingleEntries(SB), RODATA, $2088
 DATA ·avx512SingleEntries+0(SB)/8, $·avx512SinglePlain1(SB)
 DATA ·avx512SingleEntries+8(SB)/8, $·avx512SinglePlain2(SB)
 DATA ·avx512SingleEntries+16(SB)/8, $·avx512SinglePlain3(SB)
@@ -68265,65 +67893,63 @@ DATA ·avx512SingleEntries+1576(SB)/8, $·avx512SingleMatrix6(SB)
 DATA ·avx512SingleEntries+1584(SB)/8, $·avx512SingleMatrix7(SB)
 DATA ·avx512SingleEntries+1592(SB)/8, $·avx512SingleMatrix8(SB)
 DATA ·avx512SingleEntries+1600(SB)/8, $·avx512SingleMatrix9(SB)
-DATA ·avx512SingleEntries+1608(SB)/8, $·avx512SingleMatrix12(SB)
-DATA ·avx512SingleEntries+1616(SB)/8, $·avx512SingleMatrix16(SB)
-DATA ·avx512SingleEntries+1624(SB)/8, $·avx512SingleTransposedMatrix2(SB)
-DATA ·avx512SingleEntries+1632(SB)/8, $·avx512SingleTransposedMatrix3(SB)
-DATA ·avx512SingleEntries+1640(SB)/8, $·avx512SingleTransposedMatrix4(SB)
-DATA ·avx512SingleEntries+1648(SB)/8, $·avx512SingleTransposedMatrix5(SB)
-DATA ·avx512SingleEntries+1656(SB)/8, $·avx512SingleTransposedMatrix6(SB)
-DATA ·avx512SingleEntries+1664(SB)/8, $·avx512SingleTransposedMatrix7(SB)
-DATA ·avx512SingleEntries+1672(SB)/8, $·avx512SingleTransposedMatrix8(SB)
-DATA ·avx512SingleEntries+1680(SB)/8, $·avx512SingleTransposedMatrix9(SB)
-DATA ·avx512SingleEntries+1688(SB)/8, $·avx512SingleTransposedMatrix12(SB)
-DATA ·avx512SingleEntries+1696(SB)/8, $·avx512SingleTransposedMatrix16(SB)
-DATA ·avx512SingleEntries+1704(SB)/8, $·avx512SingleMatrixRows16(SB)
-DATA ·avx512SingleEntries+1712(SB)/8, $·avx512SingleTransposedMatrixRows16(SB)
-DATA ·avx512SingleEntries+1720(SB)/8, $·avx512SingleGather1(SB)
-DATA ·avx512SingleEntries+1728(SB)/8, $·avx512SingleGather2(SB)
-DATA ·avx512SingleEntries+1736(SB)/8, $·avx512SingleGather4(SB)
-DATA ·avx512SingleEntries+1744(SB)/8, $·avx512SingleGather5(SB)
-DATA ·avx512SingleEntries+1752(SB)/8, $·avx512SingleGather6(SB)
-DATA ·avx512SingleEntries+1760(SB)/8, $·avx512SingleGather8(SB)
-DATA ·avx512SingleEntries+1768(SB)/8, $·avx512SingleGather9(SB)
-DATA ·avx512SingleEntries+1776(SB)/8, $·avx512SingleGather16(SB)
-DATA ·avx512SingleEntries+1784(SB)/8, $·avx512SingleGather32(SB)
-DATA ·avx512SingleEntries+1792(SB)/8, $·avx512SingleScatter1(SB)
-DATA ·avx512SingleEntries+1800(SB)/8, $·avx512SingleScatter2(SB)
-DATA ·avx512SingleEntries+1808(SB)/8, $·avx512SingleScatter4(SB)
-DATA ·avx512SingleEntries+1816(SB)/8, $·avx512SingleScatter5(SB)
-DATA ·avx512SingleEntries+1824(SB)/8, $·avx512SingleScatter6(SB)
-DATA ·avx512SingleEntries+1832(SB)/8, $·avx512SingleScatter8(SB)
-DATA ·avx512SingleEntries+1840(SB)/8, $·avx512SingleScatter9(SB)
-DATA ·avx512SingleEntries+1848(SB)/8, $·avx512SingleScatter16(SB)
-DATA ·avx512SingleEntries+1856(SB)/8, $·avx512SingleScatter32(SB)
-DATA ·avx512SingleEntries+1864(SB)/8, $·avx512SingleMirrorGather1(SB)
-DATA ·avx512SingleEntries+1872(SB)/8, $·avx512SingleMirrorGather4(SB)
-DATA ·avx512SingleEntries+1880(SB)/8, $·avx512SingleMirrorGather8(SB)
-DATA ·avx512SingleEntries+1888(SB)/8, $·avx512SingleMirrorScatter1(SB)
-DATA ·avx512SingleEntries+1896(SB)/8, $·avx512SingleMirrorScatter4(SB)
-DATA ·avx512SingleEntries+1904(SB)/8, $·avx512SingleMirrorScatter8(SB)
-DATA ·avx512SingleEntries+1912(SB)/8, $·avx512SingleDeal1(SB)
-DATA ·avx512SingleEntries+1920(SB)/8, $·avx512SingleDeal2(SB)
-DATA ·avx512SingleEntries+1928(SB)/8, $·avx512SingleUndeal1(SB)
-DATA ·avx512SingleEntries+1936(SB)/8, $·avx512SingleCrossToBins1(SB)
-DATA ·avx512SingleEntries+1944(SB)/8, $·avx512SingleCrossFromBins1(SB)
-DATA ·avx512SingleEntries+1952(SB)/8, $·avx512SingleMirrorToBins1(SB)
-DATA ·avx512SingleEntries+1960(SB)/8, $·avx512SingleMirrorFromBins1(SB)
-DATA ·avx512SingleEntries+1968(SB)/8, $·avx512SingleModulus1(SB)
-DATA ·avx512SingleEntries+1976(SB)/8, $·avx512SinglePower1(SB)
-DATA ·avx512SingleEntries+1984(SB)/8, $·avx512SingleTakeReal1(SB)
-DATA ·avx512SingleEntries+1992(SB)/8, $·avx512SinglePhase1(SB)
-DATA ·avx512SingleEntries+2000(SB)/8, $·avx512SingleSetModulus1(SB)
-DATA ·avx512SingleEntries+2008(SB)/8, $·avx512SingleWeight1(SB)
-DATA ·avx512SingleEntries+2016(SB)/8, $·avx512SingleWiden1(SB)
-DATA ·avx512SingleEntries+2024(SB)/8, $·avx512SingleRealModulus1(SB)
-DATA ·avx512SingleEntries+2032(SB)/8, $·avx512SingleRealPower1(SB)
-DATA ·avx512SingleEntries+2040(SB)/8, $·avx512SingleRealProduct1(SB)
-DATA ·avx512SingleEntries+2048(SB)/8, $·avx512SingleRealSum1(SB)
-DATA ·avx512SingleEntries+2056(SB)/8, $·avx512SingleFromInt81(SB)
-DATA ·avx512SingleEntries+2064(SB)/8, $·avx512SingleFromUint81(SB)
-DATA ·avx512SingleEntries+2072(SB)/8, $·avx512SingleFromInt161(SB)
-DATA ·avx512SingleEntries+2080(SB)/8, $·avx512SingleFromUint161(SB)
-DATA ·avx512SingleEntries+2088(SB)/8, $·avx512SingleFromFloat161(SB)
-DATA ·avx512SingleEntries+2096(SB)/8, $·avx512SingleFromBFloat161(SB)
+DATA ·avx512SingleEntries+1608(SB)/8, $·avx512SingleMatrix16(SB)
+DATA ·avx512SingleEntries+1616(SB)/8, $·avx512SingleTransposedMatrix2(SB)
+DATA ·avx512SingleEntries+1624(SB)/8, $·avx512SingleTransposedMatrix3(SB)
+DATA ·avx512SingleEntries+1632(SB)/8, $·avx512SingleTransposedMatrix4(SB)
+DATA ·avx512SingleEntries+1640(SB)/8, $·avx512SingleTransposedMatrix5(SB)
+DATA ·avx512SingleEntries+1648(SB)/8, $·avx512SingleTransposedMatrix6(SB)
+DATA ·avx512SingleEntries+1656(SB)/8, $·avx512SingleTransposedMatrix7(SB)
+DATA ·avx512SingleEntries+1664(SB)/8, $·avx512SingleTransposedMatrix8(SB)
+DATA ·avx512SingleEntries+1672(SB)/8, $·avx512SingleTransposedMatrix9(SB)
+DATA ·avx512SingleEntries+1680(SB)/8, $·avx512SingleTransposedMatrix16(SB)
+DATA ·avx512SingleEntries+1688(SB)/8, $·avx512SingleMatrixRows16(SB)
+DATA ·avx512SingleEntries+1696(SB)/8, $·avx512SingleTransposedMatrixRows16(SB)
+DATA ·avx512SingleEntries+1704(SB)/8, $·avx512SingleGather1(SB)
+DATA ·avx512SingleEntries+1712(SB)/8, $·avx512SingleGather2(SB)
+DATA ·avx512SingleEntries+1720(SB)/8, $·avx512SingleGather4(SB)
+DATA ·avx512SingleEntries+1728(SB)/8, $·avx512SingleGather5(SB)
+DATA ·avx512SingleEntries+1736(SB)/8, $·avx512SingleGather6(SB)
+DATA ·avx512SingleEntries+1744(SB)/8, $·avx512SingleGather8(SB)
+DATA ·avx512SingleEntries+1752(SB)/8, $·avx512SingleGather9(SB)
+DATA ·avx512SingleEntries+1760(SB)/8, $·avx512SingleGather16(SB)
+DATA ·avx512SingleEntries+1768(SB)/8, $·avx512SingleGather32(SB)
+DATA ·avx512SingleEntries+1776(SB)/8, $·avx512SingleScatter1(SB)
+DATA ·avx512SingleEntries+1784(SB)/8, $·avx512SingleScatter2(SB)
+DATA ·avx512SingleEntries+1792(SB)/8, $·avx512SingleScatter4(SB)
+DATA ·avx512SingleEntries+1800(SB)/8, $·avx512SingleScatter5(SB)
+DATA ·avx512SingleEntries+1808(SB)/8, $·avx512SingleScatter6(SB)
+DATA ·avx512SingleEntries+1816(SB)/8, $·avx512SingleScatter8(SB)
+DATA ·avx512SingleEntries+1824(SB)/8, $·avx512SingleScatter9(SB)
+DATA ·avx512SingleEntries+1832(SB)/8, $·avx512SingleScatter16(SB)
+DATA ·avx512SingleEntries+1840(SB)/8, $·avx512SingleScatter32(SB)
+DATA ·avx512SingleEntries+1848(SB)/8, $·avx512SingleMirrorGather1(SB)
+DATA ·avx512SingleEntries+1856(SB)/8, $·avx512SingleMirrorGather4(SB)
+DATA ·avx512SingleEntries+1864(SB)/8, $·avx512SingleMirrorGather8(SB)
+DATA ·avx512SingleEntries+1872(SB)/8, $·avx512SingleMirrorScatter1(SB)
+DATA ·avx512SingleEntries+1880(SB)/8, $·avx512SingleMirrorScatter4(SB)
+DATA ·avx512SingleEntries+1888(SB)/8, $·avx512SingleMirrorScatter8(SB)
+DATA ·avx512SingleEntries+1896(SB)/8, $·avx512SingleDeal1(SB)
+DATA ·avx512SingleEntries+1904(SB)/8, $·avx512SingleDeal2(SB)
+DATA ·avx512SingleEntries+1912(SB)/8, $·avx512SingleUndeal1(SB)
+DATA ·avx512SingleEntries+1920(SB)/8, $·avx512SingleCrossToBins1(SB)
+DATA ·avx512SingleEntries+1928(SB)/8, $·avx512SingleCrossFromBins1(SB)
+DATA ·avx512SingleEntries+1936(SB)/8, $·avx512SingleMirrorToBins1(SB)
+DATA ·avx512SingleEntries+1944(SB)/8, $·avx512SingleMirrorFromBins1(SB)
+DATA ·avx512SingleEntries+1952(SB)/8, $·avx512SingleModulus1(SB)
+DATA ·avx512SingleEntries+1960(SB)/8, $·avx512SinglePower1(SB)
+DATA ·avx512SingleEntries+1968(SB)/8, $·avx512SingleTakeReal1(SB)
+DATA ·avx512SingleEntries+1976(SB)/8, $·avx512SinglePhase1(SB)
+DATA ·avx512SingleEntries+1984(SB)/8, $·avx512SingleSetModulus1(SB)
+DATA ·avx512SingleEntries+1992(SB)/8, $·avx512SingleWeight1(SB)
+DATA ·avx512SingleEntries+2000(SB)/8, $·avx512SingleWiden1(SB)
+DATA ·avx512SingleEntries+2008(SB)/8, $·avx512SingleRealModulus1(SB)
+DATA ·avx512SingleEntries+2016(SB)/8, $·avx512SingleRealPower1(SB)
+DATA ·avx512SingleEntries+2024(SB)/8, $·avx512SingleRealProduct1(SB)
+DATA ·avx512SingleEntries+2032(SB)/8, $·avx512SingleRealSum1(SB)
+DATA ·avx512SingleEntries+2040(SB)/8, $·avx512SingleFromInt81(SB)
+DATA ·avx512SingleEntries+2048(SB)/8, $·avx512SingleFromUint81(SB)
+DATA ·avx512SingleEntries+2056(SB)/8, $·avx512SingleFromInt161(SB)
+DATA ·avx512SingleEntries+2064(SB)/8, $·avx512SingleFromUint161(SB)
+DATA ·avx512SingleEntries+2072(SB)/8, $·avx512SingleFromFloat161(SB)
+DATA ·avx512SingleEntries+2080(SB)/8, $·avx512SingleFromBFloat161(SB)

@@ -213,7 +213,6 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 70},
 	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 88},
 	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 108},
-	{Kind: kernel.Matrix, Radix: 12, Arithmetic: 84, Instructions: 180},
 	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 306},
 	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 8},
 	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 17},
@@ -223,7 +222,6 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.TransposedMatrix, Radix: 7, Arithmetic: 31, Instructions: 70},
 	{Kind: kernel.TransposedMatrix, Radix: 8, Arithmetic: 40, Instructions: 88},
 	{Kind: kernel.TransposedMatrix, Radix: 9, Arithmetic: 49, Instructions: 108},
-	{Kind: kernel.TransposedMatrix, Radix: 12, Arithmetic: 84, Instructions: 180},
 	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 307},
 	{Kind: kernel.MatrixRows, Radix: 8, Arithmetic: 40, Instructions: 136},
 	{Kind: kernel.TransposedMatrixRows, Radix: 8, Arithmetic: 40, Instructions: 136},
@@ -277,7 +275,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx2SingleEntries [264]uintptr
+var avx2SingleEntries [262]uintptr
 
 //go:noescape
 func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -886,9 +884,6 @@ func avx2SingleMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 func avx2SingleMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx2SingleMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -914,9 +909,6 @@ func avx2SingleTransposedMatrix8(dst, src, table, constants unsafe.Pointer, nest
 
 //go:noescape
 func avx2SingleTransposedMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleTransposedMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleTransposedMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1281,7 +1273,6 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 70},
 	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 88},
 	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 108},
-	{Kind: kernel.Matrix, Radix: 12, Arithmetic: 84, Instructions: 180},
 	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 306},
 	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 8},
 	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 17},
@@ -1291,7 +1282,6 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.TransposedMatrix, Radix: 7, Arithmetic: 31, Instructions: 70},
 	{Kind: kernel.TransposedMatrix, Radix: 8, Arithmetic: 40, Instructions: 88},
 	{Kind: kernel.TransposedMatrix, Radix: 9, Arithmetic: 49, Instructions: 108},
-	{Kind: kernel.TransposedMatrix, Radix: 12, Arithmetic: 84, Instructions: 180},
 	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 307},
 	{Kind: kernel.MatrixRows, Radix: 4, Arithmetic: 12, Instructions: 44},
 	{Kind: kernel.MatrixRows, Radix: 8, Arithmetic: 40, Instructions: 120},
@@ -1341,7 +1331,7 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3},
 }}
 
-var avx2DoubleEntries [267]uintptr
+var avx2DoubleEntries [265]uintptr
 
 //go:noescape
 func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1971,9 +1961,6 @@ func avx2DoubleMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 func avx2DoubleMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx2DoubleMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1999,9 +1986,6 @@ func avx2DoubleTransposedMatrix8(dst, src, table, constants unsafe.Pointer, nest
 
 //go:noescape
 func avx2DoubleTransposedMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleTransposedMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleTransposedMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2346,7 +2330,6 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 45},
 	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 56},
 	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 67},
-	{Kind: kernel.Matrix, Radix: 12, Arithmetic: 84, Instructions: 108},
 	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 176},
 	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 8},
 	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 13},
@@ -2356,7 +2339,6 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.TransposedMatrix, Radix: 7, Arithmetic: 31, Instructions: 45},
 	{Kind: kernel.TransposedMatrix, Radix: 8, Arithmetic: 40, Instructions: 56},
 	{Kind: kernel.TransposedMatrix, Radix: 9, Arithmetic: 49, Instructions: 67},
-	{Kind: kernel.TransposedMatrix, Radix: 12, Arithmetic: 84, Instructions: 108},
 	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 176},
 	{Kind: kernel.MatrixRows, Radix: 16, Arithmetic: 144, Instructions: 304},
 	{Kind: kernel.TransposedMatrixRows, Radix: 16, Arithmetic: 144, Instructions: 304},
@@ -2410,7 +2392,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx512SingleEntries [263]uintptr
+var avx512SingleEntries [261]uintptr
 
 //go:noescape
 func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3016,9 +2998,6 @@ func avx512SingleMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel
 func avx512SingleMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx512SingleMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -3044,9 +3023,6 @@ func avx512SingleTransposedMatrix8(dst, src, table, constants unsafe.Pointer, ne
 
 //go:noescape
 func avx512SingleTransposedMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleTransposedMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleTransposedMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3420,7 +3396,6 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 45},
 	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 56},
 	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 67},
-	{Kind: kernel.Matrix, Radix: 12, Arithmetic: 84, Instructions: 108},
 	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 176},
 	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 8},
 	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 13},
@@ -3430,7 +3405,6 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.TransposedMatrix, Radix: 7, Arithmetic: 31, Instructions: 45},
 	{Kind: kernel.TransposedMatrix, Radix: 8, Arithmetic: 40, Instructions: 56},
 	{Kind: kernel.TransposedMatrix, Radix: 9, Arithmetic: 49, Instructions: 67},
-	{Kind: kernel.TransposedMatrix, Radix: 12, Arithmetic: 84, Instructions: 108},
 	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 176},
 	{Kind: kernel.MatrixRows, Radix: 8, Arithmetic: 40, Instructions: 104},
 	{Kind: kernel.MatrixRows, Radix: 16, Arithmetic: 144, Instructions: 272},
@@ -3480,7 +3454,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3},
 }}
 
-var avx512DoubleEntries [276]uintptr
+var avx512DoubleEntries [274]uintptr
 
 //go:noescape
 func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4137,9 +4111,6 @@ func avx512DoubleMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel
 func avx512DoubleMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func avx512DoubleMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -4165,9 +4136,6 @@ func avx512DoubleTransposedMatrix8(dst, src, table, constants unsafe.Pointer, ne
 
 //go:noescape
 func avx512DoubleTransposedMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleTransposedMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleTransposedMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -236,7 +236,6 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 70},
 	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 88},
 	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 108},
-	{Kind: kernel.Matrix, Radix: 12, Arithmetic: 84, Instructions: 180},
 	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 304},
 	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 18},
@@ -246,7 +245,6 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.TransposedMatrix, Radix: 7, Arithmetic: 31, Instructions: 70},
 	{Kind: kernel.TransposedMatrix, Radix: 8, Arithmetic: 40, Instructions: 88},
 	{Kind: kernel.TransposedMatrix, Radix: 9, Arithmetic: 49, Instructions: 108},
-	{Kind: kernel.TransposedMatrix, Radix: 12, Arithmetic: 84, Instructions: 180},
 	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 304},
 	{Kind: kernel.MatrixRows, Radix: 4, Arithmetic: 12, Instructions: 44},
 	{Kind: kernel.MatrixRows, Radix: 8, Arithmetic: 40, Instructions: 120},
@@ -304,7 +302,7 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var neonSingleEntries [291]uintptr
+var neonSingleEntries [289]uintptr
 
 //go:noescape
 func neonSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -982,9 +980,6 @@ func neonSingleMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 func neonSingleMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonSingleMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1010,9 +1005,6 @@ func neonSingleTransposedMatrix8(dst, src, table, constants unsafe.Pointer, nest
 
 //go:noescape
 func neonSingleTransposedMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleTransposedMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleTransposedMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1304,7 +1296,6 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 70},
 	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 88},
 	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 108},
-	{Kind: kernel.Matrix, Radix: 12, Arithmetic: 84, Instructions: 180},
 	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 304},
 	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 18},
@@ -1314,7 +1305,6 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.TransposedMatrix, Radix: 7, Arithmetic: 31, Instructions: 70},
 	{Kind: kernel.TransposedMatrix, Radix: 8, Arithmetic: 40, Instructions: 88},
 	{Kind: kernel.TransposedMatrix, Radix: 9, Arithmetic: 49, Instructions: 108},
-	{Kind: kernel.TransposedMatrix, Radix: 12, Arithmetic: 84, Instructions: 180},
 	{Kind: kernel.TransposedMatrix, Radix: 16, Arithmetic: 144, Instructions: 304},
 	{Kind: kernel.MatrixRows, Radix: 4, Arithmetic: 12, Instructions: 36},
 	{Kind: kernel.MatrixRows, Radix: 8, Arithmetic: 40, Instructions: 104},
@@ -1366,7 +1356,7 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 4},
 }}
 
-var neonDoubleEntries [184]uintptr
+var neonDoubleEntries [182]uintptr
 
 //go:noescape
 func neonDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1741,9 +1731,6 @@ func neonDoubleMatrix8(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 func neonDoubleMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
 func neonDoubleMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
@@ -1769,9 +1756,6 @@ func neonDoubleTransposedMatrix8(dst, src, table, constants unsafe.Pointer, nest
 
 //go:noescape
 func neonDoubleTransposedMatrix9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleTransposedMatrix12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleTransposedMatrix16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

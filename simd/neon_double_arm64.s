@@ -31197,335 +31197,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleMatrix12(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	FMOVQ 0(R1), F0 \
-	ADD R6<<0, R1, R13 \
-	ADD R5<<3, R13, R13 \
-	FMOVQ 0(R13), F1 \
-	WORD $0x4e61d402 /* FADD V1, V0, V2 */ \
-	WORD $0x4ee1d400 /* FSUB V1, V0, V0 */ \
-	ADD R5<<0, R1, R13 \
-	FMOVQ 0(R13), F1 \
-	ADD R5<<1, R1, R13 \
-	ADD R5<<3, R13, R13 \
-	FMOVQ 0(R13), F3 \
-	WORD $0x4e63d424 /* FADD V3, V1, V4 */ \
-	WORD $0x4ee3d421 /* FSUB V3, V1, V1 */ \
-	ADD R5<<1, R1, R13 \
-	FMOVQ 0(R13), F3 \
-	ADD R5<<0, R1, R13 \
-	ADD R5<<3, R13, R13 \
-	FMOVQ 0(R13), F5 \
-	WORD $0x4e65d466 /* FADD V5, V3, V6 */ \
-	WORD $0x4ee5d463 /* FSUB V5, V3, V3 */ \
-	ADD R6<<0, R1, R13 \
-	FMOVQ 0(R13), F5 \
-	ADD R5<<3, R1, R13 \
-	FMOVQ 0(R13), F7 \
-	WORD $0x4e67d4a8 /* FADD V7, V5, V8 */ \
-	WORD $0x4ee7d4a5 /* FSUB V7, V5, V5 */ \
-	ADD R5<<2, R1, R13 \
-	FMOVQ 0(R13), F7 \
-	ADD R6<<0, R1, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F9 \
-	WORD $0x4e69d4ea /* FADD V9, V7, V10 */ \
-	WORD $0x4ee9d4e7 /* FSUB V9, V7, V7 */ \
-	ADD R5<<0, R1, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F9 \
-	ADD R5<<1, R1, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F11 \
-	WORD $0x4e6bd52c /* FADD V11, V9, V12 */ \
-	WORD $0x4eebd529 /* FSUB V11, V9, V9 */ \
-	ADD $0, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	WORD $0x6e6bdc4b /* FMUL V11, V2, V11 */ \
-	ADD $8, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V4.D2, V11.D2 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V6.D2, V11.D2 \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V8.D2, V11.D2 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V10.D2, V11.D2 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V12.D2, V11.D2 \
-	FMOVQ F11, 0(R0) \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	WORD $0x6e6bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V1.D2, V11.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V3.D2, V11.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V5.D2, V11.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V7.D2, V11.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V9.D2, V11.D2 \
-	ADD R7<<0, R0, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	WORD $0x6e6bdc4b /* FMUL V11, V2, V11 */ \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V4.D2, V11.D2 \
-	ADD $112, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V6.D2, V11.D2 \
-	ADD $120, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V8.D2, V11.D2 \
-	ADD $128, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V10.D2, V11.D2 \
-	ADD $136, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V12.D2, V11.D2 \
-	ADD R7<<1, R0, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $144, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	WORD $0x6e6bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $152, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V1.D2, V11.D2 \
-	ADD $160, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V3.D2, V11.D2 \
-	ADD $168, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V5.D2, V11.D2 \
-	ADD $176, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V7.D2, V11.D2 \
-	ADD $184, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V9.D2, V11.D2 \
-	ADD R8<<0, R0, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $192, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	WORD $0x6e6bdc4b /* FMUL V11, V2, V11 */ \
-	ADD $200, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V4.D2, V11.D2 \
-	ADD $208, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V6.D2, V11.D2 \
-	ADD $216, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V8.D2, V11.D2 \
-	ADD $224, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V10.D2, V11.D2 \
-	ADD $232, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V12.D2, V11.D2 \
-	ADD R7<<2, R0, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $240, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	WORD $0x6e6bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $248, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V1.D2, V11.D2 \
-	ADD $256, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V3.D2, V11.D2 \
-	ADD $264, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V5.D2, V11.D2 \
-	ADD $272, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V7.D2, V11.D2 \
-	ADD $280, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V9.D2, V11.D2 \
-	ADD R7<<0, R0, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $288, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	WORD $0x6e6bdc4b /* FMUL V11, V2, V11 */ \
-	ADD $296, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V4.D2, V11.D2 \
-	ADD $304, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V6.D2, V11.D2 \
-	ADD $312, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V8.D2, V11.D2 \
-	ADD $320, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V10.D2, V11.D2 \
-	ADD $328, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V12.D2, V11.D2 \
-	ADD R7<<1, R0, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $336, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	WORD $0x6e6bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $344, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V1.D2, V11.D2 \
-	ADD $352, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V3.D2, V11.D2 \
-	ADD $360, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V5.D2, V11.D2 \
-	ADD $368, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V7.D2, V11.D2 \
-	ADD $376, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V9.D2, V11.D2 \
-	ADD R8<<0, R0, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $384, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	WORD $0x6e6bdc4b /* FMUL V11, V2, V11 */ \
-	ADD $392, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V4.D2, V11.D2 \
-	ADD $400, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V6.D2, V11.D2 \
-	ADD $408, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V8.D2, V11.D2 \
-	ADD $416, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V10.D2, V11.D2 \
-	ADD $424, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V12.D2, V11.D2 \
-	ADD R7<<3, R0, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $432, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	WORD $0x6e6bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $440, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V1.D2, V11.D2 \
-	ADD $448, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V3.D2, V11.D2 \
-	ADD $456, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V5.D2, V11.D2 \
-	ADD $464, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V7.D2, V11.D2 \
-	ADD $472, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V9.D2, V11.D2 \
-	ADD R7<<0, R0, R13 \
-	ADD R7<<3, R13, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $480, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	WORD $0x6e6bdc42 /* FMUL V11, V2, V2 */ \
-	ADD $488, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	VFMLA V11.D2, V4.D2, V2.D2 \
-	ADD $496, R2, R13 \
-	VLD1R (R13), [V4.D2] \
-	VFMLA V4.D2, V6.D2, V2.D2 \
-	ADD $504, R2, R13 \
-	VLD1R (R13), [V4.D2] \
-	VFMLA V4.D2, V8.D2, V2.D2 \
-	ADD $512, R2, R13 \
-	VLD1R (R13), [V4.D2] \
-	VFMLA V4.D2, V10.D2, V2.D2 \
-	ADD $520, R2, R13 \
-	VLD1R (R13), [V4.D2] \
-	VFMLA V4.D2, V12.D2, V2.D2 \
-	ADD R7<<1, R0, R13 \
-	ADD R7<<3, R13, R13 \
-	FMOVQ F2, 0(R13) \
-	ADD $528, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	WORD $0x6e62dc00 /* FMUL V2, V0, V0 */ \
-	ADD $536, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V2.D2, V1.D2, V0.D2 \
-	ADD $544, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	VFMLA V1.D2, V3.D2, V0.D2 \
-	ADD $552, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	VFMLA V1.D2, V5.D2, V0.D2 \
-	ADD $560, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	VFMLA V1.D2, V7.D2, V0.D2 \
-	ADD $568, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	VFMLA V1.D2, V9.D2, V0.D2 \
-	ADD R8<<0, R0, R13 \
-	ADD R7<<3, R13, R13 \
-	FMOVQ F0, 0(R13)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoubleMatrix16(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -33017,335 +32688,6 @@ loop0:
 	VLD1R (R13), [V1.D2] \
 	VFMLA V1.D2, V5.D2, V0.D2 \
 	ADD R7<<2, R0, R13 \
-	FMOVQ F0, 0(R13)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleTransposedMatrix12(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	FMOVQ 0(R1), F0 \
-	ADD $0, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD R5<<1, R1, R13 \
-	FMOVQ 0(R13), F2 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V3.D2] \
-	VFMLA V3.D2, V2.D2, V1.D2 \
-	ADD R5<<2, R1, R13 \
-	FMOVQ 0(R13), F3 \
-	ADD $192, R2, R13 \
-	VLD1R (R13), [V4.D2] \
-	VFMLA V4.D2, V3.D2, V1.D2 \
-	ADD R5<<1, R1, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F4 \
-	ADD $288, R2, R13 \
-	VLD1R (R13), [V5.D2] \
-	VFMLA V5.D2, V4.D2, V1.D2 \
-	ADD R5<<3, R1, R13 \
-	FMOVQ 0(R13), F5 \
-	ADD $384, R2, R13 \
-	VLD1R (R13), [V6.D2] \
-	VFMLA V6.D2, V5.D2, V1.D2 \
-	ADD R5<<1, R1, R13 \
-	ADD R5<<3, R13, R13 \
-	FMOVQ 0(R13), F6 \
-	ADD $480, R2, R13 \
-	VLD1R (R13), [V7.D2] \
-	VFMLA V7.D2, V6.D2, V1.D2 \
-	ADD R5<<0, R1, R13 \
-	FMOVQ 0(R13), F7 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	WORD $0x6e68dce8 /* FMUL V8, V7, V8 */ \
-	ADD R6<<0, R1, R13 \
-	FMOVQ 0(R13), F9 \
-	ADD $144, R2, R13 \
-	VLD1R (R13), [V10.D2] \
-	VFMLA V10.D2, V9.D2, V8.D2 \
-	ADD R5<<0, R1, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F10 \
-	ADD $240, R2, R13 \
-	VLD1R (R13), [V11.D2] \
-	VFMLA V11.D2, V10.D2, V8.D2 \
-	ADD R6<<0, R1, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F11 \
-	ADD $336, R2, R13 \
-	VLD1R (R13), [V12.D2] \
-	VFMLA V12.D2, V11.D2, V8.D2 \
-	ADD R5<<0, R1, R13 \
-	ADD R5<<3, R13, R13 \
-	FMOVQ 0(R13), F12 \
-	ADD $432, R2, R13 \
-	VLD1R (R13), [V13.D2] \
-	VFMLA V13.D2, V12.D2, V8.D2 \
-	ADD R6<<0, R1, R13 \
-	ADD R5<<3, R13, R13 \
-	FMOVQ 0(R13), F13 \
-	ADD $528, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V13.D2, V8.D2 \
-	WORD $0x4e68d42e /* FADD V8, V1, V14 */ \
-	FMOVQ F14, 0(R0) \
-	WORD $0x4ee8d421 /* FSUB V8, V1, V1 */ \
-	ADD R8<<0, R0, R13 \
-	ADD R7<<3, R13, R13 \
-	FMOVQ F1, 0(R13) \
-	ADD $8, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V2.D2, V1.D2 \
-	ADD $200, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V3.D2, V1.D2 \
-	ADD $296, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V4.D2, V1.D2 \
-	ADD $392, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V5.D2, V1.D2 \
-	ADD $488, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V6.D2, V1.D2 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	WORD $0x6e68dce8 /* FMUL V8, V7, V8 */ \
-	ADD $152, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V9.D2, V8.D2 \
-	ADD $248, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V10.D2, V8.D2 \
-	ADD $344, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V11.D2, V8.D2 \
-	ADD $440, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V12.D2, V8.D2 \
-	ADD $536, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V13.D2, V8.D2 \
-	WORD $0x4e68d42e /* FADD V8, V1, V14 */ \
-	ADD R7<<0, R0, R13 \
-	FMOVQ F14, 0(R13) \
-	WORD $0x4ee8d421 /* FSUB V8, V1, V1 */ \
-	ADD R7<<1, R0, R13 \
-	ADD R7<<3, R13, R13 \
-	FMOVQ F1, 0(R13) \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $112, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V2.D2, V1.D2 \
-	ADD $208, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V3.D2, V1.D2 \
-	ADD $304, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V4.D2, V1.D2 \
-	ADD $400, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V5.D2, V1.D2 \
-	ADD $496, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V6.D2, V1.D2 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	WORD $0x6e68dce8 /* FMUL V8, V7, V8 */ \
-	ADD $160, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V9.D2, V8.D2 \
-	ADD $256, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V10.D2, V8.D2 \
-	ADD $352, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V11.D2, V8.D2 \
-	ADD $448, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V12.D2, V8.D2 \
-	ADD $544, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V13.D2, V8.D2 \
-	WORD $0x4e68d42e /* FADD V8, V1, V14 */ \
-	ADD R7<<1, R0, R13 \
-	FMOVQ F14, 0(R13) \
-	WORD $0x4ee8d421 /* FSUB V8, V1, V1 */ \
-	ADD R7<<0, R0, R13 \
-	ADD R7<<3, R13, R13 \
-	FMOVQ F1, 0(R13) \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $120, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V2.D2, V1.D2 \
-	ADD $216, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V3.D2, V1.D2 \
-	ADD $312, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V4.D2, V1.D2 \
-	ADD $408, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V5.D2, V1.D2 \
-	ADD $504, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V6.D2, V1.D2 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	WORD $0x6e68dce8 /* FMUL V8, V7, V8 */ \
-	ADD $168, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V9.D2, V8.D2 \
-	ADD $264, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V10.D2, V8.D2 \
-	ADD $360, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V11.D2, V8.D2 \
-	ADD $456, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V12.D2, V8.D2 \
-	ADD $552, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V13.D2, V8.D2 \
-	WORD $0x4e68d42e /* FADD V8, V1, V14 */ \
-	ADD R8<<0, R0, R13 \
-	FMOVQ F14, 0(R13) \
-	WORD $0x4ee8d421 /* FSUB V8, V1, V1 */ \
-	ADD R7<<3, R0, R13 \
-	FMOVQ F1, 0(R13) \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	WORD $0x6e61dc01 /* FMUL V1, V0, V1 */ \
-	ADD $128, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V2.D2, V1.D2 \
-	ADD $224, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V3.D2, V1.D2 \
-	ADD $320, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V4.D2, V1.D2 \
-	ADD $416, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V5.D2, V1.D2 \
-	ADD $512, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	VFMLA V8.D2, V6.D2, V1.D2 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V8.D2] \
-	WORD $0x6e68dce8 /* FMUL V8, V7, V8 */ \
-	ADD $176, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V9.D2, V8.D2 \
-	ADD $272, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V10.D2, V8.D2 \
-	ADD $368, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V11.D2, V8.D2 \
-	ADD $464, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V12.D2, V8.D2 \
-	ADD $560, R2, R13 \
-	VLD1R (R13), [V14.D2] \
-	VFMLA V14.D2, V13.D2, V8.D2 \
-	WORD $0x4e68d42e /* FADD V8, V1, V14 */ \
-	ADD R7<<2, R0, R13 \
-	FMOVQ F14, 0(R13) \
-	WORD $0x4ee8d421 /* FSUB V8, V1, V1 */ \
-	ADD R8<<0, R0, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F1, 0(R13) \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	ADD $136, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	VFMLA V1.D2, V2.D2, V0.D2 \
-	ADD $232, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	VFMLA V1.D2, V3.D2, V0.D2 \
-	ADD $328, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	VFMLA V1.D2, V4.D2, V0.D2 \
-	ADD $424, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	VFMLA V1.D2, V5.D2, V0.D2 \
-	ADD $520, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	VFMLA V1.D2, V6.D2, V0.D2 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V1.D2] \
-	WORD $0x6e61dce1 /* FMUL V1, V7, V1 */ \
-	ADD $184, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V2.D2, V9.D2, V1.D2 \
-	ADD $280, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V2.D2, V10.D2, V1.D2 \
-	ADD $376, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V2.D2, V11.D2, V1.D2 \
-	ADD $472, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V2.D2, V12.D2, V1.D2 \
-	ADD $568, R2, R13 \
-	VLD1R (R13), [V2.D2] \
-	VFMLA V2.D2, V13.D2, V1.D2 \
-	WORD $0x4e61d402 /* FADD V1, V0, V2 */ \
-	ADD R7<<0, R0, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F2, 0(R13) \
-	WORD $0x4ee1d400 /* FSUB V1, V0, V0 */ \
-	ADD R7<<1, R0, R13 \
-	ADD R7<<2, R13, R13 \
 	FMOVQ F0, 0(R13)
 	BODY
 #undef BODY
@@ -42015,7 +41357,7 @@ loop0:
 	BNE loop2
 	RET
 
-GLOBL ·neonDoubleEntries(SB), RODATA, $1472
+GLOBL ·neonDoubleEntries(SB), RODATA, $1456
 DATA ·neonDoubleEntries+0(SB)/8, $·neonDoublePlain1(SB)
 DATA ·neonDoubleEntries+8(SB)/8, $·neonDoublePlain2(SB)
 DATA ·neonDoubleEntries+16(SB)/8, $·neonDoublePlain3(SB)
@@ -42140,63 +41482,61 @@ DATA ·neonDoubleEntries+960(SB)/8, $·neonDoubleMatrix6(SB)
 DATA ·neonDoubleEntries+968(SB)/8, $·neonDoubleMatrix7(SB)
 DATA ·neonDoubleEntries+976(SB)/8, $·neonDoubleMatrix8(SB)
 DATA ·neonDoubleEntries+984(SB)/8, $·neonDoubleMatrix9(SB)
-DATA ·neonDoubleEntries+992(SB)/8, $·neonDoubleMatrix12(SB)
-DATA ·neonDoubleEntries+1000(SB)/8, $·neonDoubleMatrix16(SB)
-DATA ·neonDoubleEntries+1008(SB)/8, $·neonDoubleTransposedMatrix2(SB)
-DATA ·neonDoubleEntries+1016(SB)/8, $·neonDoubleTransposedMatrix3(SB)
-DATA ·neonDoubleEntries+1024(SB)/8, $·neonDoubleTransposedMatrix4(SB)
-DATA ·neonDoubleEntries+1032(SB)/8, $·neonDoubleTransposedMatrix5(SB)
-DATA ·neonDoubleEntries+1040(SB)/8, $·neonDoubleTransposedMatrix6(SB)
-DATA ·neonDoubleEntries+1048(SB)/8, $·neonDoubleTransposedMatrix7(SB)
-DATA ·neonDoubleEntries+1056(SB)/8, $·neonDoubleTransposedMatrix8(SB)
-DATA ·neonDoubleEntries+1064(SB)/8, $·neonDoubleTransposedMatrix9(SB)
-DATA ·neonDoubleEntries+1072(SB)/8, $·neonDoubleTransposedMatrix12(SB)
-DATA ·neonDoubleEntries+1080(SB)/8, $·neonDoubleTransposedMatrix16(SB)
-DATA ·neonDoubleEntries+1088(SB)/8, $·neonDoubleMatrixRows4(SB)
-DATA ·neonDoubleEntries+1096(SB)/8, $·neonDoubleMatrixRows8(SB)
-DATA ·neonDoubleEntries+1104(SB)/8, $·neonDoubleMatrixRows16(SB)
-DATA ·neonDoubleEntries+1112(SB)/8, $·neonDoubleTransposedMatrixRows4(SB)
-DATA ·neonDoubleEntries+1120(SB)/8, $·neonDoubleTransposedMatrixRows8(SB)
-DATA ·neonDoubleEntries+1128(SB)/8, $·neonDoubleTransposedMatrixRows16(SB)
-DATA ·neonDoubleEntries+1136(SB)/8, $·neonDoubleGather1(SB)
-DATA ·neonDoubleEntries+1144(SB)/8, $·neonDoubleGather2(SB)
-DATA ·neonDoubleEntries+1152(SB)/8, $·neonDoubleGather4(SB)
-DATA ·neonDoubleEntries+1160(SB)/8, $·neonDoubleGather5(SB)
-DATA ·neonDoubleEntries+1168(SB)/8, $·neonDoubleGather6(SB)
-DATA ·neonDoubleEntries+1176(SB)/8, $·neonDoubleGather8(SB)
-DATA ·neonDoubleEntries+1184(SB)/8, $·neonDoubleGather9(SB)
-DATA ·neonDoubleEntries+1192(SB)/8, $·neonDoubleGather16(SB)
-DATA ·neonDoubleEntries+1200(SB)/8, $·neonDoubleGather32(SB)
-DATA ·neonDoubleEntries+1208(SB)/8, $·neonDoubleScatter1(SB)
-DATA ·neonDoubleEntries+1216(SB)/8, $·neonDoubleScatter2(SB)
-DATA ·neonDoubleEntries+1224(SB)/8, $·neonDoubleScatter4(SB)
-DATA ·neonDoubleEntries+1232(SB)/8, $·neonDoubleScatter5(SB)
-DATA ·neonDoubleEntries+1240(SB)/8, $·neonDoubleScatter6(SB)
-DATA ·neonDoubleEntries+1248(SB)/8, $·neonDoubleScatter8(SB)
-DATA ·neonDoubleEntries+1256(SB)/8, $·neonDoubleScatter9(SB)
-DATA ·neonDoubleEntries+1264(SB)/8, $·neonDoubleScatter16(SB)
-DATA ·neonDoubleEntries+1272(SB)/8, $·neonDoubleScatter32(SB)
-DATA ·neonDoubleEntries+1280(SB)/8, $·neonDoubleMirrorGather1(SB)
-DATA ·neonDoubleEntries+1288(SB)/8, $·neonDoubleMirrorGather4(SB)
-DATA ·neonDoubleEntries+1296(SB)/8, $·neonDoubleMirrorGather8(SB)
-DATA ·neonDoubleEntries+1304(SB)/8, $·neonDoubleMirrorScatter1(SB)
-DATA ·neonDoubleEntries+1312(SB)/8, $·neonDoubleMirrorScatter4(SB)
-DATA ·neonDoubleEntries+1320(SB)/8, $·neonDoubleMirrorScatter8(SB)
-DATA ·neonDoubleEntries+1328(SB)/8, $·neonDoubleDeal1(SB)
-DATA ·neonDoubleEntries+1336(SB)/8, $·neonDoubleDeal2(SB)
-DATA ·neonDoubleEntries+1344(SB)/8, $·neonDoubleUndeal1(SB)
-DATA ·neonDoubleEntries+1352(SB)/8, $·neonDoubleCrossToBins1(SB)
-DATA ·neonDoubleEntries+1360(SB)/8, $·neonDoubleCrossFromBins1(SB)
-DATA ·neonDoubleEntries+1368(SB)/8, $·neonDoubleMirrorToBins1(SB)
-DATA ·neonDoubleEntries+1376(SB)/8, $·neonDoubleMirrorFromBins1(SB)
-DATA ·neonDoubleEntries+1384(SB)/8, $·neonDoubleModulus1(SB)
-DATA ·neonDoubleEntries+1392(SB)/8, $·neonDoublePower1(SB)
-DATA ·neonDoubleEntries+1400(SB)/8, $·neonDoubleTakeReal1(SB)
-DATA ·neonDoubleEntries+1408(SB)/8, $·neonDoublePhase1(SB)
-DATA ·neonDoubleEntries+1416(SB)/8, $·neonDoubleSetModulus1(SB)
-DATA ·neonDoubleEntries+1424(SB)/8, $·neonDoubleWeight1(SB)
-DATA ·neonDoubleEntries+1432(SB)/8, $·neonDoubleWiden1(SB)
-DATA ·neonDoubleEntries+1440(SB)/8, $·neonDoubleRealModulus1(SB)
-DATA ·neonDoubleEntries+1448(SB)/8, $·neonDoubleRealPower1(SB)
-DATA ·neonDoubleEntries+1456(SB)/8, $·neonDoubleRealProduct1(SB)
-DATA ·neonDoubleEntries+1464(SB)/8, $·neonDoubleRealSum1(SB)
+DATA ·neonDoubleEntries+992(SB)/8, $·neonDoubleMatrix16(SB)
+DATA ·neonDoubleEntries+1000(SB)/8, $·neonDoubleTransposedMatrix2(SB)
+DATA ·neonDoubleEntries+1008(SB)/8, $·neonDoubleTransposedMatrix3(SB)
+DATA ·neonDoubleEntries+1016(SB)/8, $·neonDoubleTransposedMatrix4(SB)
+DATA ·neonDoubleEntries+1024(SB)/8, $·neonDoubleTransposedMatrix5(SB)
+DATA ·neonDoubleEntries+1032(SB)/8, $·neonDoubleTransposedMatrix6(SB)
+DATA ·neonDoubleEntries+1040(SB)/8, $·neonDoubleTransposedMatrix7(SB)
+DATA ·neonDoubleEntries+1048(SB)/8, $·neonDoubleTransposedMatrix8(SB)
+DATA ·neonDoubleEntries+1056(SB)/8, $·neonDoubleTransposedMatrix9(SB)
+DATA ·neonDoubleEntries+1064(SB)/8, $·neonDoubleTransposedMatrix16(SB)
+DATA ·neonDoubleEntries+1072(SB)/8, $·neonDoubleMatrixRows4(SB)
+DATA ·neonDoubleEntries+1080(SB)/8, $·neonDoubleMatrixRows8(SB)
+DATA ·neonDoubleEntries+1088(SB)/8, $·neonDoubleMatrixRows16(SB)
+DATA ·neonDoubleEntries+1096(SB)/8, $·neonDoubleTransposedMatrixRows4(SB)
+DATA ·neonDoubleEntries+1104(SB)/8, $·neonDoubleTransposedMatrixRows8(SB)
+DATA ·neonDoubleEntries+1112(SB)/8, $·neonDoubleTransposedMatrixRows16(SB)
+DATA ·neonDoubleEntries+1120(SB)/8, $·neonDoubleGather1(SB)
+DATA ·neonDoubleEntries+1128(SB)/8, $·neonDoubleGather2(SB)
+DATA ·neonDoubleEntries+1136(SB)/8, $·neonDoubleGather4(SB)
+DATA ·neonDoubleEntries+1144(SB)/8, $·neonDoubleGather5(SB)
+DATA ·neonDoubleEntries+1152(SB)/8, $·neonDoubleGather6(SB)
+DATA ·neonDoubleEntries+1160(SB)/8, $·neonDoubleGather8(SB)
+DATA ·neonDoubleEntries+1168(SB)/8, $·neonDoubleGather9(SB)
+DATA ·neonDoubleEntries+1176(SB)/8, $·neonDoubleGather16(SB)
+DATA ·neonDoubleEntries+1184(SB)/8, $·neonDoubleGather32(SB)
+DATA ·neonDoubleEntries+1192(SB)/8, $·neonDoubleScatter1(SB)
+DATA ·neonDoubleEntries+1200(SB)/8, $·neonDoubleScatter2(SB)
+DATA ·neonDoubleEntries+1208(SB)/8, $·neonDoubleScatter4(SB)
+DATA ·neonDoubleEntries+1216(SB)/8, $·neonDoubleScatter5(SB)
+DATA ·neonDoubleEntries+1224(SB)/8, $·neonDoubleScatter6(SB)
+DATA ·neonDoubleEntries+1232(SB)/8, $·neonDoubleScatter8(SB)
+DATA ·neonDoubleEntries+1240(SB)/8, $·neonDoubleScatter9(SB)
+DATA ·neonDoubleEntries+1248(SB)/8, $·neonDoubleScatter16(SB)
+DATA ·neonDoubleEntries+1256(SB)/8, $·neonDoubleScatter32(SB)
+DATA ·neonDoubleEntries+1264(SB)/8, $·neonDoubleMirrorGather1(SB)
+DATA ·neonDoubleEntries+1272(SB)/8, $·neonDoubleMirrorGather4(SB)
+DATA ·neonDoubleEntries+1280(SB)/8, $·neonDoubleMirrorGather8(SB)
+DATA ·neonDoubleEntries+1288(SB)/8, $·neonDoubleMirrorScatter1(SB)
+DATA ·neonDoubleEntries+1296(SB)/8, $·neonDoubleMirrorScatter4(SB)
+DATA ·neonDoubleEntries+1304(SB)/8, $·neonDoubleMirrorScatter8(SB)
+DATA ·neonDoubleEntries+1312(SB)/8, $·neonDoubleDeal1(SB)
+DATA ·neonDoubleEntries+1320(SB)/8, $·neonDoubleDeal2(SB)
+DATA ·neonDoubleEntries+1328(SB)/8, $·neonDoubleUndeal1(SB)
+DATA ·neonDoubleEntries+1336(SB)/8, $·neonDoubleCrossToBins1(SB)
+DATA ·neonDoubleEntries+1344(SB)/8, $·neonDoubleCrossFromBins1(SB)
+DATA ·neonDoubleEntries+1352(SB)/8, $·neonDoubleMirrorToBins1(SB)
+DATA ·neonDoubleEntries+1360(SB)/8, $·neonDoubleMirrorFromBins1(SB)
+DATA ·neonDoubleEntries+1368(SB)/8, $·neonDoubleModulus1(SB)
+DATA ·neonDoubleEntries+1376(SB)/8, $·neonDoublePower1(SB)
+DATA ·neonDoubleEntries+1384(SB)/8, $·neonDoubleTakeReal1(SB)
+DATA ·neonDoubleEntries+1392(SB)/8, $·neonDoublePhase1(SB)
+DATA ·neonDoubleEntries+1400(SB)/8, $·neonDoubleSetModulus1(SB)
+DATA ·neonDoubleEntries+1408(SB)/8, $·neonDoubleWeight1(SB)
+DATA ·neonDoubleEntries+1416(SB)/8, $·neonDoubleWiden1(SB)
+DATA ·neonDoubleEntries+1424(SB)/8, $·neonDoubleRealModulus1(SB)
+DATA ·neonDoubleEntries+1432(SB)/8, $·neonDoubleRealPower1(SB)
+DATA ·neonDoubleEntries+1440(SB)/8, $·neonDoubleRealProduct1(SB)
+DATA ·neonDoubleEntries+1448(SB)/8, $·neonDoubleRealSum1(SB)

@@ -58881,335 +58881,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleMatrix12(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	FMOVQ 0(R1), F0 \
-	ADD R6<<0, R1, R13 \
-	ADD R5<<3, R13, R13 \
-	FMOVQ 0(R13), F1 \
-	WORD $0x4e21d402 /* FADD V1, V0, V2 */ \
-	WORD $0x4ea1d400 /* FSUB V1, V0, V0 */ \
-	ADD R5<<0, R1, R13 \
-	FMOVQ 0(R13), F1 \
-	ADD R5<<1, R1, R13 \
-	ADD R5<<3, R13, R13 \
-	FMOVQ 0(R13), F3 \
-	WORD $0x4e23d424 /* FADD V3, V1, V4 */ \
-	WORD $0x4ea3d421 /* FSUB V3, V1, V1 */ \
-	ADD R5<<1, R1, R13 \
-	FMOVQ 0(R13), F3 \
-	ADD R5<<0, R1, R13 \
-	ADD R5<<3, R13, R13 \
-	FMOVQ 0(R13), F5 \
-	WORD $0x4e25d466 /* FADD V5, V3, V6 */ \
-	WORD $0x4ea5d463 /* FSUB V5, V3, V3 */ \
-	ADD R6<<0, R1, R13 \
-	FMOVQ 0(R13), F5 \
-	ADD R5<<3, R1, R13 \
-	FMOVQ 0(R13), F7 \
-	WORD $0x4e27d4a8 /* FADD V7, V5, V8 */ \
-	WORD $0x4ea7d4a5 /* FSUB V7, V5, V5 */ \
-	ADD R5<<2, R1, R13 \
-	FMOVQ 0(R13), F7 \
-	ADD R6<<0, R1, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F9 \
-	WORD $0x4e29d4ea /* FADD V9, V7, V10 */ \
-	WORD $0x4ea9d4e7 /* FSUB V9, V7, V7 */ \
-	ADD R5<<0, R1, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F9 \
-	ADD R5<<1, R1, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F11 \
-	WORD $0x4e2bd52c /* FADD V11, V9, V12 */ \
-	WORD $0x4eabd529 /* FSUB V11, V9, V9 */ \
-	ADD $0, R2, R13 \
-	VLD1R (R13), [V11.S4] \
-	WORD $0x6e2bdc4b /* FMUL V11, V2, V11 */ \
-	ADD $4, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V4.S4, V11.S4 \
-	ADD $8, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V6.S4, V11.S4 \
-	ADD $12, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V8.S4, V11.S4 \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V10.S4, V11.S4 \
-	ADD $20, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V12.S4, V11.S4 \
-	FMOVQ F11, 0(R0) \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V11.S4] \
-	WORD $0x6e2bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $28, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V1.S4, V11.S4 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V3.S4, V11.S4 \
-	ADD $36, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V5.S4, V11.S4 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V7.S4, V11.S4 \
-	ADD $44, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V9.S4, V11.S4 \
-	ADD R7<<0, R0, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V11.S4] \
-	WORD $0x6e2bdc4b /* FMUL V11, V2, V11 */ \
-	ADD $52, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V4.S4, V11.S4 \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V6.S4, V11.S4 \
-	ADD $60, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V8.S4, V11.S4 \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V10.S4, V11.S4 \
-	ADD $68, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V12.S4, V11.S4 \
-	ADD R7<<1, R0, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V11.S4] \
-	WORD $0x6e2bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $76, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V1.S4, V11.S4 \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V3.S4, V11.S4 \
-	ADD $84, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V5.S4, V11.S4 \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V7.S4, V11.S4 \
-	ADD $92, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V9.S4, V11.S4 \
-	ADD R8<<0, R0, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V11.S4] \
-	WORD $0x6e2bdc4b /* FMUL V11, V2, V11 */ \
-	ADD $100, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V4.S4, V11.S4 \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V6.S4, V11.S4 \
-	ADD $108, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V8.S4, V11.S4 \
-	ADD $112, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V10.S4, V11.S4 \
-	ADD $116, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V12.S4, V11.S4 \
-	ADD R7<<2, R0, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $120, R2, R13 \
-	VLD1R (R13), [V11.S4] \
-	WORD $0x6e2bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $124, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V1.S4, V11.S4 \
-	ADD $128, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V3.S4, V11.S4 \
-	ADD $132, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V5.S4, V11.S4 \
-	ADD $136, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V7.S4, V11.S4 \
-	ADD $140, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V9.S4, V11.S4 \
-	ADD R7<<0, R0, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $144, R2, R13 \
-	VLD1R (R13), [V11.S4] \
-	WORD $0x6e2bdc4b /* FMUL V11, V2, V11 */ \
-	ADD $148, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V4.S4, V11.S4 \
-	ADD $152, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V6.S4, V11.S4 \
-	ADD $156, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V8.S4, V11.S4 \
-	ADD $160, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V10.S4, V11.S4 \
-	ADD $164, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V12.S4, V11.S4 \
-	ADD R7<<1, R0, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $168, R2, R13 \
-	VLD1R (R13), [V11.S4] \
-	WORD $0x6e2bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $172, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V1.S4, V11.S4 \
-	ADD $176, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V3.S4, V11.S4 \
-	ADD $180, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V5.S4, V11.S4 \
-	ADD $184, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V7.S4, V11.S4 \
-	ADD $188, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V9.S4, V11.S4 \
-	ADD R8<<0, R0, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $192, R2, R13 \
-	VLD1R (R13), [V11.S4] \
-	WORD $0x6e2bdc4b /* FMUL V11, V2, V11 */ \
-	ADD $196, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V4.S4, V11.S4 \
-	ADD $200, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V6.S4, V11.S4 \
-	ADD $204, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V8.S4, V11.S4 \
-	ADD $208, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V10.S4, V11.S4 \
-	ADD $212, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V12.S4, V11.S4 \
-	ADD R7<<3, R0, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $216, R2, R13 \
-	VLD1R (R13), [V11.S4] \
-	WORD $0x6e2bdc0b /* FMUL V11, V0, V11 */ \
-	ADD $220, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V1.S4, V11.S4 \
-	ADD $224, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V3.S4, V11.S4 \
-	ADD $228, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V5.S4, V11.S4 \
-	ADD $232, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V7.S4, V11.S4 \
-	ADD $236, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V9.S4, V11.S4 \
-	ADD R7<<0, R0, R13 \
-	ADD R7<<3, R13, R13 \
-	FMOVQ F11, 0(R13) \
-	ADD $240, R2, R13 \
-	VLD1R (R13), [V11.S4] \
-	WORD $0x6e2bdc42 /* FMUL V11, V2, V2 */ \
-	ADD $244, R2, R13 \
-	VLD1R (R13), [V11.S4] \
-	VFMLA V11.S4, V4.S4, V2.S4 \
-	ADD $248, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	VFMLA V4.S4, V6.S4, V2.S4 \
-	ADD $252, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	VFMLA V4.S4, V8.S4, V2.S4 \
-	ADD $256, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	VFMLA V4.S4, V10.S4, V2.S4 \
-	ADD $260, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	VFMLA V4.S4, V12.S4, V2.S4 \
-	ADD R7<<1, R0, R13 \
-	ADD R7<<3, R13, R13 \
-	FMOVQ F2, 0(R13) \
-	ADD $264, R2, R13 \
-	VLD1R (R13), [V2.S4] \
-	WORD $0x6e22dc00 /* FMUL V2, V0, V0 */ \
-	ADD $268, R2, R13 \
-	VLD1R (R13), [V2.S4] \
-	VFMLA V2.S4, V1.S4, V0.S4 \
-	ADD $272, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	VFMLA V1.S4, V3.S4, V0.S4 \
-	ADD $276, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	VFMLA V1.S4, V5.S4, V0.S4 \
-	ADD $280, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	VFMLA V1.S4, V7.S4, V0.S4 \
-	ADD $284, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	VFMLA V1.S4, V9.S4, V0.S4 \
-	ADD R8<<0, R0, R13 \
-	ADD R7<<3, R13, R13 \
-	FMOVQ F0, 0(R13)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonSingleMatrix16(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -60701,335 +60372,6 @@ loop0:
 	VLD1R (R13), [V1.S4] \
 	VFMLA V1.S4, V5.S4, V0.S4 \
 	ADD R7<<2, R0, R13 \
-	FMOVQ F0, 0(R13)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 56(R4), R13
-	ADD R13, R2
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 88(R4), R13
-	ADD R13, R2
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	MOVD 120(R4), R13
-	ADD R13, R2
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleTransposedMatrix12(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	FMOVQ 0(R1), F0 \
-	ADD $0, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	ADD R5<<1, R1, R13 \
-	FMOVQ 0(R13), F2 \
-	ADD $48, R2, R13 \
-	VLD1R (R13), [V3.S4] \
-	VFMLA V3.S4, V2.S4, V1.S4 \
-	ADD R5<<2, R1, R13 \
-	FMOVQ 0(R13), F3 \
-	ADD $96, R2, R13 \
-	VLD1R (R13), [V4.S4] \
-	VFMLA V4.S4, V3.S4, V1.S4 \
-	ADD R5<<1, R1, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F4 \
-	ADD $144, R2, R13 \
-	VLD1R (R13), [V5.S4] \
-	VFMLA V5.S4, V4.S4, V1.S4 \
-	ADD R5<<3, R1, R13 \
-	FMOVQ 0(R13), F5 \
-	ADD $192, R2, R13 \
-	VLD1R (R13), [V6.S4] \
-	VFMLA V6.S4, V5.S4, V1.S4 \
-	ADD R5<<1, R1, R13 \
-	ADD R5<<3, R13, R13 \
-	FMOVQ 0(R13), F6 \
-	ADD $240, R2, R13 \
-	VLD1R (R13), [V7.S4] \
-	VFMLA V7.S4, V6.S4, V1.S4 \
-	ADD R5<<0, R1, R13 \
-	FMOVQ 0(R13), F7 \
-	ADD $24, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	WORD $0x6e28dce8 /* FMUL V8, V7, V8 */ \
-	ADD R6<<0, R1, R13 \
-	FMOVQ 0(R13), F9 \
-	ADD $72, R2, R13 \
-	VLD1R (R13), [V10.S4] \
-	VFMLA V10.S4, V9.S4, V8.S4 \
-	ADD R5<<0, R1, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F10 \
-	ADD $120, R2, R13 \
-	VLD1R (R13), [V11.S4] \
-	VFMLA V11.S4, V10.S4, V8.S4 \
-	ADD R6<<0, R1, R13 \
-	ADD R5<<2, R13, R13 \
-	FMOVQ 0(R13), F11 \
-	ADD $168, R2, R13 \
-	VLD1R (R13), [V12.S4] \
-	VFMLA V12.S4, V11.S4, V8.S4 \
-	ADD R5<<0, R1, R13 \
-	ADD R5<<3, R13, R13 \
-	FMOVQ 0(R13), F12 \
-	ADD $216, R2, R13 \
-	VLD1R (R13), [V13.S4] \
-	VFMLA V13.S4, V12.S4, V8.S4 \
-	ADD R6<<0, R1, R13 \
-	ADD R5<<3, R13, R13 \
-	FMOVQ 0(R13), F13 \
-	ADD $264, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V13.S4, V8.S4 \
-	WORD $0x4e28d42e /* FADD V8, V1, V14 */ \
-	FMOVQ F14, 0(R0) \
-	WORD $0x4ea8d421 /* FSUB V8, V1, V1 */ \
-	ADD R8<<0, R0, R13 \
-	ADD R7<<3, R13, R13 \
-	FMOVQ F1, 0(R13) \
-	ADD $4, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	ADD $52, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V2.S4, V1.S4 \
-	ADD $100, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V3.S4, V1.S4 \
-	ADD $148, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V4.S4, V1.S4 \
-	ADD $196, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V5.S4, V1.S4 \
-	ADD $244, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V6.S4, V1.S4 \
-	ADD $28, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	WORD $0x6e28dce8 /* FMUL V8, V7, V8 */ \
-	ADD $76, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V9.S4, V8.S4 \
-	ADD $124, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V10.S4, V8.S4 \
-	ADD $172, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V11.S4, V8.S4 \
-	ADD $220, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V12.S4, V8.S4 \
-	ADD $268, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V13.S4, V8.S4 \
-	WORD $0x4e28d42e /* FADD V8, V1, V14 */ \
-	ADD R7<<0, R0, R13 \
-	FMOVQ F14, 0(R13) \
-	WORD $0x4ea8d421 /* FSUB V8, V1, V1 */ \
-	ADD R7<<1, R0, R13 \
-	ADD R7<<3, R13, R13 \
-	FMOVQ F1, 0(R13) \
-	ADD $8, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	ADD $56, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V2.S4, V1.S4 \
-	ADD $104, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V3.S4, V1.S4 \
-	ADD $152, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V4.S4, V1.S4 \
-	ADD $200, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V5.S4, V1.S4 \
-	ADD $248, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V6.S4, V1.S4 \
-	ADD $32, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	WORD $0x6e28dce8 /* FMUL V8, V7, V8 */ \
-	ADD $80, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V9.S4, V8.S4 \
-	ADD $128, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V10.S4, V8.S4 \
-	ADD $176, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V11.S4, V8.S4 \
-	ADD $224, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V12.S4, V8.S4 \
-	ADD $272, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V13.S4, V8.S4 \
-	WORD $0x4e28d42e /* FADD V8, V1, V14 */ \
-	ADD R7<<1, R0, R13 \
-	FMOVQ F14, 0(R13) \
-	WORD $0x4ea8d421 /* FSUB V8, V1, V1 */ \
-	ADD R7<<0, R0, R13 \
-	ADD R7<<3, R13, R13 \
-	FMOVQ F1, 0(R13) \
-	ADD $12, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	ADD $60, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V2.S4, V1.S4 \
-	ADD $108, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V3.S4, V1.S4 \
-	ADD $156, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V4.S4, V1.S4 \
-	ADD $204, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V5.S4, V1.S4 \
-	ADD $252, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V6.S4, V1.S4 \
-	ADD $36, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	WORD $0x6e28dce8 /* FMUL V8, V7, V8 */ \
-	ADD $84, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V9.S4, V8.S4 \
-	ADD $132, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V10.S4, V8.S4 \
-	ADD $180, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V11.S4, V8.S4 \
-	ADD $228, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V12.S4, V8.S4 \
-	ADD $276, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V13.S4, V8.S4 \
-	WORD $0x4e28d42e /* FADD V8, V1, V14 */ \
-	ADD R8<<0, R0, R13 \
-	FMOVQ F14, 0(R13) \
-	WORD $0x4ea8d421 /* FSUB V8, V1, V1 */ \
-	ADD R7<<3, R0, R13 \
-	FMOVQ F1, 0(R13) \
-	ADD $16, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	WORD $0x6e21dc01 /* FMUL V1, V0, V1 */ \
-	ADD $64, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V2.S4, V1.S4 \
-	ADD $112, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V3.S4, V1.S4 \
-	ADD $160, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V4.S4, V1.S4 \
-	ADD $208, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V5.S4, V1.S4 \
-	ADD $256, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	VFMLA V8.S4, V6.S4, V1.S4 \
-	ADD $40, R2, R13 \
-	VLD1R (R13), [V8.S4] \
-	WORD $0x6e28dce8 /* FMUL V8, V7, V8 */ \
-	ADD $88, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V9.S4, V8.S4 \
-	ADD $136, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V10.S4, V8.S4 \
-	ADD $184, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V11.S4, V8.S4 \
-	ADD $232, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V12.S4, V8.S4 \
-	ADD $280, R2, R13 \
-	VLD1R (R13), [V14.S4] \
-	VFMLA V14.S4, V13.S4, V8.S4 \
-	WORD $0x4e28d42e /* FADD V8, V1, V14 */ \
-	ADD R7<<2, R0, R13 \
-	FMOVQ F14, 0(R13) \
-	WORD $0x4ea8d421 /* FSUB V8, V1, V1 */ \
-	ADD R8<<0, R0, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F1, 0(R13) \
-	ADD $20, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
-	ADD $68, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	VFMLA V1.S4, V2.S4, V0.S4 \
-	ADD $116, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	VFMLA V1.S4, V3.S4, V0.S4 \
-	ADD $164, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	VFMLA V1.S4, V4.S4, V0.S4 \
-	ADD $212, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	VFMLA V1.S4, V5.S4, V0.S4 \
-	ADD $260, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	VFMLA V1.S4, V6.S4, V0.S4 \
-	ADD $44, R2, R13 \
-	VLD1R (R13), [V1.S4] \
-	WORD $0x6e21dce1 /* FMUL V1, V7, V1 */ \
-	ADD $92, R2, R13 \
-	VLD1R (R13), [V2.S4] \
-	VFMLA V2.S4, V9.S4, V1.S4 \
-	ADD $140, R2, R13 \
-	VLD1R (R13), [V2.S4] \
-	VFMLA V2.S4, V10.S4, V1.S4 \
-	ADD $188, R2, R13 \
-	VLD1R (R13), [V2.S4] \
-	VFMLA V2.S4, V11.S4, V1.S4 \
-	ADD $236, R2, R13 \
-	VLD1R (R13), [V2.S4] \
-	VFMLA V2.S4, V12.S4, V1.S4 \
-	ADD $284, R2, R13 \
-	VLD1R (R13), [V2.S4] \
-	VFMLA V2.S4, V13.S4, V1.S4 \
-	WORD $0x4e21d402 /* FADD V1, V0, V2 */ \
-	ADD R7<<0, R0, R13 \
-	ADD R7<<2, R13, R13 \
-	FMOVQ F2, 0(R13) \
-	WORD $0x4ea1d400 /* FSUB V1, V0, V0 */ \
-	ADD R7<<1, R0, R13 \
-	ADD R7<<2, R13, R13 \
 	FMOVQ F0, 0(R13)
 	BODY
 #undef BODY
@@ -70098,7 +69440,7 @@ loop0:
 	BNE loop2
 	RET
 
-GLOBL ·neonSingleEntries(SB), RODATA, $2328
+GLOBL ·neonSingleEntries(SB), RODATA, $2312
 DATA ·neonSingleEntries+0(SB)/8, $·neonSinglePlain1(SB)
 DATA ·neonSingleEntries+8(SB)/8, $·neonSinglePlain2(SB)
 DATA ·neonSingleEntries+16(SB)/8, $·neonSinglePlain3(SB)
@@ -70324,69 +69666,67 @@ DATA ·neonSingleEntries+1768(SB)/8, $·neonSingleMatrix6(SB)
 DATA ·neonSingleEntries+1776(SB)/8, $·neonSingleMatrix7(SB)
 DATA ·neonSingleEntries+1784(SB)/8, $·neonSingleMatrix8(SB)
 DATA ·neonSingleEntries+1792(SB)/8, $·neonSingleMatrix9(SB)
-DATA ·neonSingleEntries+1800(SB)/8, $·neonSingleMatrix12(SB)
-DATA ·neonSingleEntries+1808(SB)/8, $·neonSingleMatrix16(SB)
-DATA ·neonSingleEntries+1816(SB)/8, $·neonSingleTransposedMatrix2(SB)
-DATA ·neonSingleEntries+1824(SB)/8, $·neonSingleTransposedMatrix3(SB)
-DATA ·neonSingleEntries+1832(SB)/8, $·neonSingleTransposedMatrix4(SB)
-DATA ·neonSingleEntries+1840(SB)/8, $·neonSingleTransposedMatrix5(SB)
-DATA ·neonSingleEntries+1848(SB)/8, $·neonSingleTransposedMatrix6(SB)
-DATA ·neonSingleEntries+1856(SB)/8, $·neonSingleTransposedMatrix7(SB)
-DATA ·neonSingleEntries+1864(SB)/8, $·neonSingleTransposedMatrix8(SB)
-DATA ·neonSingleEntries+1872(SB)/8, $·neonSingleTransposedMatrix9(SB)
-DATA ·neonSingleEntries+1880(SB)/8, $·neonSingleTransposedMatrix12(SB)
-DATA ·neonSingleEntries+1888(SB)/8, $·neonSingleTransposedMatrix16(SB)
-DATA ·neonSingleEntries+1896(SB)/8, $·neonSingleMatrixRows4(SB)
-DATA ·neonSingleEntries+1904(SB)/8, $·neonSingleMatrixRows8(SB)
-DATA ·neonSingleEntries+1912(SB)/8, $·neonSingleMatrixRows16(SB)
-DATA ·neonSingleEntries+1920(SB)/8, $·neonSingleTransposedMatrixRows4(SB)
-DATA ·neonSingleEntries+1928(SB)/8, $·neonSingleTransposedMatrixRows8(SB)
-DATA ·neonSingleEntries+1936(SB)/8, $·neonSingleTransposedMatrixRows16(SB)
-DATA ·neonSingleEntries+1944(SB)/8, $·neonSingleGather1(SB)
-DATA ·neonSingleEntries+1952(SB)/8, $·neonSingleGather2(SB)
-DATA ·neonSingleEntries+1960(SB)/8, $·neonSingleGather4(SB)
-DATA ·neonSingleEntries+1968(SB)/8, $·neonSingleGather5(SB)
-DATA ·neonSingleEntries+1976(SB)/8, $·neonSingleGather6(SB)
-DATA ·neonSingleEntries+1984(SB)/8, $·neonSingleGather8(SB)
-DATA ·neonSingleEntries+1992(SB)/8, $·neonSingleGather9(SB)
-DATA ·neonSingleEntries+2000(SB)/8, $·neonSingleGather16(SB)
-DATA ·neonSingleEntries+2008(SB)/8, $·neonSingleGather32(SB)
-DATA ·neonSingleEntries+2016(SB)/8, $·neonSingleScatter1(SB)
-DATA ·neonSingleEntries+2024(SB)/8, $·neonSingleScatter2(SB)
-DATA ·neonSingleEntries+2032(SB)/8, $·neonSingleScatter4(SB)
-DATA ·neonSingleEntries+2040(SB)/8, $·neonSingleScatter5(SB)
-DATA ·neonSingleEntries+2048(SB)/8, $·neonSingleScatter6(SB)
-DATA ·neonSingleEntries+2056(SB)/8, $·neonSingleScatter8(SB)
-DATA ·neonSingleEntries+2064(SB)/8, $·neonSingleScatter9(SB)
-DATA ·neonSingleEntries+2072(SB)/8, $·neonSingleScatter16(SB)
-DATA ·neonSingleEntries+2080(SB)/8, $·neonSingleScatter32(SB)
-DATA ·neonSingleEntries+2088(SB)/8, $·neonSingleMirrorGather1(SB)
-DATA ·neonSingleEntries+2096(SB)/8, $·neonSingleMirrorGather4(SB)
-DATA ·neonSingleEntries+2104(SB)/8, $·neonSingleMirrorGather8(SB)
-DATA ·neonSingleEntries+2112(SB)/8, $·neonSingleMirrorScatter1(SB)
-DATA ·neonSingleEntries+2120(SB)/8, $·neonSingleMirrorScatter4(SB)
-DATA ·neonSingleEntries+2128(SB)/8, $·neonSingleMirrorScatter8(SB)
-DATA ·neonSingleEntries+2136(SB)/8, $·neonSingleDeal1(SB)
-DATA ·neonSingleEntries+2144(SB)/8, $·neonSingleDeal2(SB)
-DATA ·neonSingleEntries+2152(SB)/8, $·neonSingleUndeal1(SB)
-DATA ·neonSingleEntries+2160(SB)/8, $·neonSingleCrossToBins1(SB)
-DATA ·neonSingleEntries+2168(SB)/8, $·neonSingleCrossFromBins1(SB)
-DATA ·neonSingleEntries+2176(SB)/8, $·neonSingleMirrorToBins1(SB)
-DATA ·neonSingleEntries+2184(SB)/8, $·neonSingleMirrorFromBins1(SB)
-DATA ·neonSingleEntries+2192(SB)/8, $·neonSingleModulus1(SB)
-DATA ·neonSingleEntries+2200(SB)/8, $·neonSinglePower1(SB)
-DATA ·neonSingleEntries+2208(SB)/8, $·neonSingleTakeReal1(SB)
-DATA ·neonSingleEntries+2216(SB)/8, $·neonSinglePhase1(SB)
-DATA ·neonSingleEntries+2224(SB)/8, $·neonSingleSetModulus1(SB)
-DATA ·neonSingleEntries+2232(SB)/8, $·neonSingleWeight1(SB)
-DATA ·neonSingleEntries+2240(SB)/8, $·neonSingleWiden1(SB)
-DATA ·neonSingleEntries+2248(SB)/8, $·neonSingleRealModulus1(SB)
-DATA ·neonSingleEntries+2256(SB)/8, $·neonSingleRealPower1(SB)
-DATA ·neonSingleEntries+2264(SB)/8, $·neonSingleRealProduct1(SB)
-DATA ·neonSingleEntries+2272(SB)/8, $·neonSingleRealSum1(SB)
-DATA ·neonSingleEntries+2280(SB)/8, $·neonSingleFromInt81(SB)
-DATA ·neonSingleEntries+2288(SB)/8, $·neonSingleFromUint81(SB)
-DATA ·neonSingleEntries+2296(SB)/8, $·neonSingleFromInt161(SB)
-DATA ·neonSingleEntries+2304(SB)/8, $·neonSingleFromUint161(SB)
-DATA ·neonSingleEntries+2312(SB)/8, $·neonSingleFromFloat161(SB)
-DATA ·neonSingleEntries+2320(SB)/8, $·neonSingleFromBFloat161(SB)
+DATA ·neonSingleEntries+1800(SB)/8, $·neonSingleMatrix16(SB)
+DATA ·neonSingleEntries+1808(SB)/8, $·neonSingleTransposedMatrix2(SB)
+DATA ·neonSingleEntries+1816(SB)/8, $·neonSingleTransposedMatrix3(SB)
+DATA ·neonSingleEntries+1824(SB)/8, $·neonSingleTransposedMatrix4(SB)
+DATA ·neonSingleEntries+1832(SB)/8, $·neonSingleTransposedMatrix5(SB)
+DATA ·neonSingleEntries+1840(SB)/8, $·neonSingleTransposedMatrix6(SB)
+DATA ·neonSingleEntries+1848(SB)/8, $·neonSingleTransposedMatrix7(SB)
+DATA ·neonSingleEntries+1856(SB)/8, $·neonSingleTransposedMatrix8(SB)
+DATA ·neonSingleEntries+1864(SB)/8, $·neonSingleTransposedMatrix9(SB)
+DATA ·neonSingleEntries+1872(SB)/8, $·neonSingleTransposedMatrix16(SB)
+DATA ·neonSingleEntries+1880(SB)/8, $·neonSingleMatrixRows4(SB)
+DATA ·neonSingleEntries+1888(SB)/8, $·neonSingleMatrixRows8(SB)
+DATA ·neonSingleEntries+1896(SB)/8, $·neonSingleMatrixRows16(SB)
+DATA ·neonSingleEntries+1904(SB)/8, $·neonSingleTransposedMatrixRows4(SB)
+DATA ·neonSingleEntries+1912(SB)/8, $·neonSingleTransposedMatrixRows8(SB)
+DATA ·neonSingleEntries+1920(SB)/8, $·neonSingleTransposedMatrixRows16(SB)
+DATA ·neonSingleEntries+1928(SB)/8, $·neonSingleGather1(SB)
+DATA ·neonSingleEntries+1936(SB)/8, $·neonSingleGather2(SB)
+DATA ·neonSingleEntries+1944(SB)/8, $·neonSingleGather4(SB)
+DATA ·neonSingleEntries+1952(SB)/8, $·neonSingleGather5(SB)
+DATA ·neonSingleEntries+1960(SB)/8, $·neonSingleGather6(SB)
+DATA ·neonSingleEntries+1968(SB)/8, $·neonSingleGather8(SB)
+DATA ·neonSingleEntries+1976(SB)/8, $·neonSingleGather9(SB)
+DATA ·neonSingleEntries+1984(SB)/8, $·neonSingleGather16(SB)
+DATA ·neonSingleEntries+1992(SB)/8, $·neonSingleGather32(SB)
+DATA ·neonSingleEntries+2000(SB)/8, $·neonSingleScatter1(SB)
+DATA ·neonSingleEntries+2008(SB)/8, $·neonSingleScatter2(SB)
+DATA ·neonSingleEntries+2016(SB)/8, $·neonSingleScatter4(SB)
+DATA ·neonSingleEntries+2024(SB)/8, $·neonSingleScatter5(SB)
+DATA ·neonSingleEntries+2032(SB)/8, $·neonSingleScatter6(SB)
+DATA ·neonSingleEntries+2040(SB)/8, $·neonSingleScatter8(SB)
+DATA ·neonSingleEntries+2048(SB)/8, $·neonSingleScatter9(SB)
+DATA ·neonSingleEntries+2056(SB)/8, $·neonSingleScatter16(SB)
+DATA ·neonSingleEntries+2064(SB)/8, $·neonSingleScatter32(SB)
+DATA ·neonSingleEntries+2072(SB)/8, $·neonSingleMirrorGather1(SB)
+DATA ·neonSingleEntries+2080(SB)/8, $·neonSingleMirrorGather4(SB)
+DATA ·neonSingleEntries+2088(SB)/8, $·neonSingleMirrorGather8(SB)
+DATA ·neonSingleEntries+2096(SB)/8, $·neonSingleMirrorScatter1(SB)
+DATA ·neonSingleEntries+2104(SB)/8, $·neonSingleMirrorScatter4(SB)
+DATA ·neonSingleEntries+2112(SB)/8, $·neonSingleMirrorScatter8(SB)
+DATA ·neonSingleEntries+2120(SB)/8, $·neonSingleDeal1(SB)
+DATA ·neonSingleEntries+2128(SB)/8, $·neonSingleDeal2(SB)
+DATA ·neonSingleEntries+2136(SB)/8, $·neonSingleUndeal1(SB)
+DATA ·neonSingleEntries+2144(SB)/8, $·neonSingleCrossToBins1(SB)
+DATA ·neonSingleEntries+2152(SB)/8, $·neonSingleCrossFromBins1(SB)
+DATA ·neonSingleEntries+2160(SB)/8, $·neonSingleMirrorToBins1(SB)
+DATA ·neonSingleEntries+2168(SB)/8, $·neonSingleMirrorFromBins1(SB)
+DATA ·neonSingleEntries+2176(SB)/8, $·neonSingleModulus1(SB)
+DATA ·neonSingleEntries+2184(SB)/8, $·neonSinglePower1(SB)
+DATA ·neonSingleEntries+2192(SB)/8, $·neonSingleTakeReal1(SB)
+DATA ·neonSingleEntries+2200(SB)/8, $·neonSinglePhase1(SB)
+DATA ·neonSingleEntries+2208(SB)/8, $·neonSingleSetModulus1(SB)
+DATA ·neonSingleEntries+2216(SB)/8, $·neonSingleWeight1(SB)
+DATA ·neonSingleEntries+2224(SB)/8, $·neonSingleWiden1(SB)
+DATA ·neonSingleEntries+2232(SB)/8, $·neonSingleRealModulus1(SB)
+DATA ·neonSingleEntries+2240(SB)/8, $·neonSingleRealPower1(SB)
+DATA ·neonSingleEntries+2248(SB)/8, $·neonSingleRealProduct1(SB)
+DATA ·neonSingleEntries+2256(SB)/8, $·neonSingleRealSum1(SB)
+DATA ·neonSingleEntries+2264(SB)/8, $·neonSingleFromInt81(SB)
+DATA ·neonSingleEntries+2272(SB)/8, $·neonSingleFromUint81(SB)
+DATA ·neonSingleEntries+2280(SB)/8, $·neonSingleFromInt161(SB)
+DATA ·neonSingleEntries+2288(SB)/8, $·neonSingleFromUint161(SB)
+DATA ·neonSingleEntries+2296(SB)/8, $·neonSingleFromFloat161(SB)
+DATA ·neonSingleEntries+2304(SB)/8, $·neonSingleFromBFloat161(SB)

@@ -2,8 +2,8 @@ package main
 
 // The kernels for the cosine and sine transforms of short lines, as products with a matrix that is half symmetric and half antisymmetric.
 
-// A matrix's work grows as the square of its side, so these are the short blocks and the usual longer ones.
-var matrixRadices = []int{2, 3, 4, 5, 6, 7, 8, 9, 12, 16}
+// A matrix's work grows as the square of its side, so these are the short blocks and the usual longer one.
+var matrixRadices = []int{2, 3, 4, 5, 6, 7, 8, 9, 16}
 
 var matrixKinds = []kind{
 	{name: "Matrix", radices: matrixRadices, optional: true, build: func(g *graph, r int) { g.storeRows(g.matrix(r, g.row)) }},
