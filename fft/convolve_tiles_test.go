@@ -2,6 +2,7 @@ package fft_test
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -109,7 +110,8 @@ func TestValuesOfConvolutionForEveryEdgeAcrossTiles(t *testing.T) {
 }
 
 func TestConvolveScratchDoesNotGrowWithTheItem(t *testing.T) {
-	for _, c := range []convolveCase{{shape: []int{16e6}, kernel: []int{101}}, {shape: []int{8000, 9000}, kernel: []int{15, 15}}} {
+	const samples = min(100e6, math.MaxInt>>7-1000) // within the limit on length, on 32-bit too
+	for _, c := range []convolveCase{{shape: []int{samples}, kernel: []int{101}}, {shape: []int{8000, 9000}, kernel: []int{15, 15}}} {
 		prepared, err := fft.NewConvolver(make([]float32, count(c.kernel)), c.kernel, c.shape, fft.ModeSame, fft.WithMemoryLimit(4<<20))
 		must(t, err)
 		if !slices.Equal(prepared.ResultShape(), c.shape) {

@@ -8,7 +8,6 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"strings"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
@@ -77,22 +76,13 @@ func enter(body func() error) (status C.dlfft_status) {
 
 // fail leaves the message with the caller's thread, to which a call from C is locked.
 func fail(err error) C.dlfft_status {
-	C.keep_message(cText(message(err)))
+	C.keep_message(cText(cause.Worded(err, terms)))
 	for _, s := range statuses {
 		if errors.Is(err, s.cause) {
 			return s.status
 		}
 	}
 	return C.DLFFT_ERROR_INTERNAL
-}
-
-// message has C's terms even in an error that another wraps, as a chain does to name the step.
-func message(err error) string {
-	text := err.Error()
-	for ; err != nil; err = errors.Unwrap(err) {
-		text = strings.Replace(text, err.Error(), cause.Worded(err, terms), 1)
-	}
-	return text
 }
 
 // produce is enter for a function with one output, which only success writes.

@@ -2,7 +2,11 @@
 // advice each language has to word in its own terms.
 package cause
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
 
 // Kind is a cause that both dlpack and fft report.
 type Kind int
@@ -61,12 +65,18 @@ type worded struct {
 
 func (w *worded) Unwrap() error { return w.error }
 
-// Worded gives an error's message with a language's own names for the terms in it.
+// Worded gives an error's message with a language's own names for the terms in it, and in those that it wraps.
 func Worded(err error, names map[Term]string) string {
-	w, ok := err.(*worded)
-	if !ok {
-		return err.Error()
+	text := err.Error()
+	for ; err != nil; err = errors.Unwrap(err) {
+		if w, ok := err.(*worded); ok {
+			text = strings.Replace(text, w.Error(), w.in(names), 1)
+		}
 	}
+	return text
+}
+
+func (w *worded) in(names map[Term]string) string {
 	args := make([]any, len(w.args))
 	for i, arg := range w.args {
 		args[i] = arg

@@ -98,7 +98,11 @@ func (p *planner) columnsToPanel(ps pass, t tile, radices []int) (nodes []node, 
 	case len(radices) > 1 || t.in == copied || t.out == copied:
 		c.Work = p.paddedPanel(radices, e)
 	case t.in == direct && t.out == direct && e.Vectors.Tail:
-		return p.tailAside(c), c
+		return p.tailAside(t.line.Len, e, c.Src.View, c.Dst.View, func(e Extent, src, dst View) node {
+			part := c
+			part.Extent, part.Src, part.Dst = e, src.inputOrder(radices), dst.outputOrder(radices)
+			return p.columnsLeaf(part)
+		}), c
 	}
 	var after []node
 	if t.in == copied {
@@ -138,11 +142,11 @@ func (p *planner) copyLines(c Columns, lines int, src, dst Layout) (nodes []node
 	return nodes
 }
 
-// tailAside runs a single stage whose last vector overlaps. In place, that would read what the one before has written.
-func (p *planner) tailAside(c Columns) []node {
-	tail, whole := c, c
-	tail.Extent, whole.Vectors.Tail = Extent{Run{Whole: 1}, c.Blocks}, false
-	tail.Src.Place, tail.Dst = c.Src.Plus(c.Src.Vectors.Last), p.panel(c.Radices[0], tail.Extent).outputOrder(c.Radices)
-	c.Dst.Place = c.Dst.Plus(c.Dst.Vectors.Last)
-	return append([]node{p.columnsLeaf(tail), p.columnsLeaf(whole)}, p.copyLines(tail, p.lanes, tail.Dst, c.Dst)...)
+// tailAside runs a single stage on lines of n, whose last vector overlaps. In place, that would read what the one before has written.
+func (p *planner) tailAside(n int, e Extent, src, dst View, stage func(e Extent, src, dst View) node) []node {
+	tail, lines := Extent{Run{Whole: 1}, e.Blocks}, []int{n}
+	aside, from, to := p.panel(n, tail), src, dst
+	from.Place, to.Place, e.Vectors.Tail = src.Plus(src.Vectors.Last), dst.Plus(dst.Vectors.Last), false
+	nodes := []node{stage(tail, from, aside), stage(e, src, dst)}
+	return append(nodes, p.copyLines(Columns{Extent: tail, Radices: lines}, p.lanes, aside.outputOrder(lines), to.outputOrder(lines))...)
 }

@@ -57,10 +57,5 @@ func (p *planner) matrixColumns(m Matrix, e Extent, src, dst View) []node {
 	if !e.Vectors.Tail || dst.Vectors == e.Vectors.Evenly(p.vectorBytes) {
 		return []node{p.matrixLeaf(m, e, src, dst)}
 	}
-	// In place, a last vector that overlaps would read what the one before has written.
-	tail, lines := Extent{Run{Whole: 1}, e.Blocks}, []int{m.N}
-	aside, from, to := p.panel(m.N, tail), src, dst
-	from.Place, to.Place, e.Vectors.Tail = src.Plus(src.Vectors.Last), dst.Plus(dst.Vectors.Last), false
-	nodes := []node{p.matrixLeaf(m, tail, from, aside), p.matrixLeaf(m, e, src, dst)}
-	return append(nodes, p.copyLines(Columns{Extent: tail, Radices: lines}, p.lanes, aside.outputOrder(lines), to.outputOrder(lines))...)
+	return p.tailAside(m.N, e, src, dst, func(e Extent, src, dst View) node { return p.matrixLeaf(m, e, src, dst) })
 }

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
-from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, get_args
 
 from . import _core
 from ._arrays import DType
@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 # In the order of their codes in dlfft.h.
 Anchor: TypeAlias = Literal["start", "center", "modes"]
-_ANCHORS = ("start", "center", "modes")
+_ANCHORS = get_args(Anchor)
 
 Types: TypeAlias = int | Sequence[int]
 

@@ -114,7 +114,7 @@ func (p *amd64Printer) stream() {
 	out.code("MOVQ %d(R15), R13\n\tSUBQ R13, R14\n\tADDQ %d(R15), R13\n\tMOVQ R13, %[1]d(R15)", streamEnd, streamStride)
 	out.code("SUBQ %d(R15), R13\n\tADDQ R13, R14", streamRun) // what is left of the share goes to the next run
 	out.line("line:")
-	out.code("PREFETCHT1 (R13)\n\tADDQ $64, R13\n\tCMPQ R13, R14\n\tJCS run")
+	out.code("PREFETCHT1 (R13)\n\tADDQ $%d, R13\n\tCMPQ R13, R14\n\tJCS run", cacheLineBytes)
 	out.line("also:")
 	out.code("MOVQ R14, %d(R15)", streamNext)
 	out.code("CMPQ %d(R15), $0\n\tJEQ streamed\n\tADDQ $%d, R15\n\tJMP share", streamAlso, streamBytes)
