@@ -4,6 +4,13 @@ package fft
 
 import "github.com/dlfft/dlfft/dlpack"
 import "github.com/dlfft/dlfft/simd"
+import "time"
+
+type Anchor int
+
+const AnchorCenter Anchor = 1
+const AnchorModes Anchor = 2
+const AnchorStart Anchor = 0
 
 func ApplyResponse[T Complex](dst []T, src []T, response []T, shape []int, opts ...Option) error {
 	panic(0)
@@ -20,20 +27,84 @@ type CacheInfo struct {
 	Hits         int64
 	Misses       int64
 }
+type Chain struct {
+	_ [0]func() // not comparable
+}
 
-func ClearCache() { panic(0) }
+func (*Chain) Abs() *Chain  { panic(0) }
+func (*Chain) Abs2() *Chain { panic(0) }
+func (*Chain) Err() error   { panic(0) }
+func (*Chain) Explain(dst *dlpack.Tensor, src *dlpack.Tensor, operands Operands, opts ...Option) (recipe string, err error) {
+	panic(0)
+}
+func (*Chain) FFT(opts ...Option) *Chain                       { panic(0) }
+func (*Chain) IFFT(opts ...Option) *Chain                      { panic(0) }
+func (*Chain) IRFFT(n int, opts ...Option) *Chain              { panic(0) }
+func (*Chain) InverseTrig(kinds []Kind, opts ...Option) *Chain { panic(0) }
+func (*Chain) Multiply(name string) *Chain                     { panic(0) }
+func (*Chain) MultiplyConjugate(name string) *Chain            { panic(0) }
+func (*Chain) RFFT(opts ...Option) *Chain                      { panic(0) }
+func (*Chain) Real() *Chain                                    { panic(0) }
+func (*Chain) Resize(shape []int, anchor Anchor) *Chain        { panic(0) }
+func (*Chain) Result(src *dlpack.Tensor, operands Operands) (shape []int, dtype dlpack.DType, err error) {
+	panic(0)
+}
+func (*Chain) Run(dst *dlpack.Tensor, src *dlpack.Tensor, operands Operands, opts ...Option) error {
+	panic(0)
+}
+func (*Chain) SetModulus(name string) *Chain            { panic(0) }
+func (*Chain) String() string                           { panic(0) }
+func (*Chain) Sum(axis int) *Chain                      { panic(0) }
+func (*Chain) Trig(kinds []Kind, opts ...Option) *Chain { panic(0) }
+func ClearCache()                                       { panic(0) }
 
 type Complex interface{ ~complex64 | ~complex128 }
 
 func Convolve(dst *dlpack.Tensor, src *dlpack.Tensor, kernel *dlpack.Tensor, mode Mode, opts ...Option) error {
 	panic(0)
 }
+func ConvolveAxes(dst *dlpack.Tensor, src *dlpack.Tensor, kernel *dlpack.Tensor, axes []int, mode Mode, opts ...Option) error {
+	panic(0)
+}
+func ConvolveSlices[T Float | Complex](x []T, shape []int, kernel []T, kernelShape []int, mode Mode, opts ...Option) ([]T, []int, error) {
+	panic(0)
+}
 func ConvolvedShape(shape []int, kernelShape []int, mode Mode) ([]int, error) { panic(0) }
+func ConvolvedShapeAxes(shape []int, kernelShape []int, axes []int, mode Mode) ([]int, error) {
+	panic(0)
+}
+
+type Convolver[T Float | Complex] struct {
+	_ [0]func() // not comparable
+}
+
+func (*Convolver[T]) Apply(dst []T, src []T) error                             { panic(0) }
+func (*Convolver[T]) ApplyTensor(dst *dlpack.Tensor, src *dlpack.Tensor) error { panic(0) }
+func (*Convolver[T]) ResultShape() []int                                       { panic(0) }
+func (*Convolver[T]) String() string                                           { panic(0) }
+
+const DCT1 Kind = 1
+const DCT2 Kind = 2
+const DCT3 Kind = 3
+const DCT4 Kind = 4
+const DHT Kind = 9
+const DST1 Kind = 5
+const DST2 Kind = 6
+const DST3 Kind = 7
+const DST4 Kind = 8
+
+type Edge int
+
+const EdgeNearest Edge = 3
+const EdgeReflect Edge = 2
+const EdgeWrap Edge = 1
+const EdgeZero Edge = 0
 
 var ErrAlignment error
 var ErrAxes error
 var ErrDType error
 var ErrDevice error
+var ErrFile error
 var ErrInternal error
 var ErrOption error
 var ErrOverlap error
@@ -59,13 +130,28 @@ type Float interface{ ~float32 | ~float64 }
 func Forward(dst *dlpack.Tensor, src *dlpack.Tensor, axes []int, opts ...Option) error     { panic(0) }
 func Forward2D(t *dlpack.Tensor, opts ...Option) error                                     { panic(0) }
 func ForwardReal(dst *dlpack.Tensor, src *dlpack.Tensor, axes []int, opts ...Option) error { panic(0) }
-func Frequencies(n int, spacing float64) ([]float64, error)                                { panic(0) }
+func ForwardTrig(dst *dlpack.Tensor, src *dlpack.Tensor, axes []int, kinds []Kind, opts ...Option) error {
+	panic(0)
+}
+func Frequencies(n int, spacing float64) ([]float64, error) { panic(0) }
+
+const HC2R Kind = 11
+
 func IFFT[T Complex](x []T, opts ...Option) ([]T, error)                                   { panic(0) }
+func IRFFT[F Float, C Complex](spectrum []C, n int, opts ...Option) ([]F, error)           { panic(0) }
 func InspectCache() CacheInfo                                                              { panic(0) }
 func Inverse(dst *dlpack.Tensor, src *dlpack.Tensor, axes []int, opts ...Option) error     { panic(0) }
 func Inverse2D(t *dlpack.Tensor, opts ...Option) error                                     { panic(0) }
 func InverseReal(dst *dlpack.Tensor, src *dlpack.Tensor, axes []int, opts ...Option) error { panic(0) }
 func InverseShift(t *dlpack.Tensor, axes []int) error                                      { panic(0) }
+func InverseTrig(dst *dlpack.Tensor, src *dlpack.Tensor, axes []int, kinds []Kind, opts ...Option) error {
+	panic(0)
+}
+
+type Kind int
+
+func (Kind) String() string                                             { panic(0) }
+func LoadMeasurements(path string) (loaded int, skipped int, err error) { panic(0) }
 
 type Mode int
 
@@ -75,6 +161,10 @@ const ModeFull Mode = 0
 const ModeSame Mode = 1
 const ModeValid Mode = 2
 
+func NewChain(axes []int) *Chain { panic(0) }
+func NewConvolver[T Float | Complex](kernel []T, kernelShape []int, shape []int, mode Mode, opts ...Option) (*Convolver[T], error) {
+	panic(0)
+}
 func NewFilter[T Complex](kernel []T, shape []int, opts ...Option) (*Filter[T], error)   { panic(0) }
 func NewPlan[T Complex](shape []int, axes []int, opts ...Option) (*Plan[T], error)       { panic(0) }
 func NewRealFilter[F Float](kernel []F, shape []int, opts ...Option) (*Filter[F], error) { panic(0) }
@@ -85,6 +175,9 @@ func NewRealResponseFilter[F Float, C Complex](response []C, shape []int, opts .
 	panic(0)
 }
 func NewResponseFilter[T Complex](response []T, shape []int, opts ...Option) (*Filter[T], error) {
+	panic(0)
+}
+func NewTrigPlan[T Float | Complex](shape []int, axes []int, kinds []Kind, opts ...Option) (*TrigPlan[T], error) {
 	panic(0)
 }
 func NextFastLen(n int) (int, error)     { panic(0) }
@@ -99,33 +192,49 @@ const NormForward Norm = 2
 const NormNone Norm = 3
 const NormOrtho Norm = 1
 
+type Operands map[string]*dlpack.Tensor
 type Option struct {
 }
 type Plan[T Complex] struct {
 }
 
-func (*Plan[T]) Forward(dst []T, src []T) error                 { panic(0) }
-func (*Plan[T]) Inverse(dst []T, src []T) error                 { panic(0) }
-func (*Plan[T]) String() string                                 { panic(0) }
-func RealFrequencies(n int, spacing float64) ([]float64, error) { panic(0) }
+func (*Plan[T]) Forward(dst []T, src []T) error { panic(0) }
+func (*Plan[T]) Inverse(dst []T, src []T) error { panic(0) }
+func (*Plan[T]) String() string                 { panic(0) }
+
+const R2HC Kind = 10
+
+func RFFT[C Complex, F Float](x []F, opts ...Option) ([]C, error) { panic(0) }
+func RealFrequencies(n int, spacing float64) ([]float64, error)   { panic(0) }
 
 type RealPlan[F Float, C Complex] struct {
 	_ [0]func() // not comparable
 }
 
-func (*RealPlan[F, C]) Forward(dst []C, src []F) error                           { panic(0) }
-func (*RealPlan[F, C]) ForwardInPlace(padded []F) (spectrum []C, err error)      { panic(0) }
-func (*RealPlan[F, C]) Inverse(dst []F, src []C) error                           { panic(0) }
-func (*RealPlan[F, C]) InverseInPlace(spectrum []C) (padded []F, err error)      { panic(0) }
-func (*RealPlan[F, C]) SpectrumShape() []int                                     { panic(0) }
-func (*RealPlan[F, C]) String() string                                           { panic(0) }
-func SetCacheLimit(bytes int64) error                                            { panic(0) }
-func Shift(t *dlpack.Tensor, axes []int) error                                   { panic(0) }
+func (*RealPlan[F, C]) Forward(dst []C, src []F) error                      { panic(0) }
+func (*RealPlan[F, C]) ForwardInPlace(padded []F) (spectrum []C, err error) { panic(0) }
+func (*RealPlan[F, C]) Inverse(dst []F, src []C) error                      { panic(0) }
+func (*RealPlan[F, C]) InverseInPlace(spectrum []C) (padded []F, err error) { panic(0) }
+func (*RealPlan[F, C]) SpectrumShape() []int                                { panic(0) }
+func (*RealPlan[F, C]) String() string                                      { panic(0) }
+func SaveMeasurements(path string) error                                    { panic(0) }
+func SetCacheLimit(bytes int64) error                                       { panic(0) }
+func Shift(t *dlpack.Tensor, axes []int) error                              { panic(0) }
+
+type TrigPlan[T Float | Complex] struct {
+}
+
+func (*TrigPlan[T]) Forward(dst []T, src []T) error                              { panic(0) }
+func (*TrigPlan[T]) Inverse(dst []T, src []T) error                              { panic(0) }
+func (*TrigPlan[T]) String() string                                              { panic(0) }
 func WarmCache[T Float | Complex](shape []int, axes []int, opts ...Option) error { panic(0) }
 func WithBank(k int) Option                                                      { panic(0) }
 func WithCentered() Option                                                       { panic(0) }
 func WithCorrelation() Option                                                    { panic(0) }
+func WithEdge(edge Edge) Option                                                  { panic(0) }
+func WithMeasuring(budget time.Duration) Option                                  { panic(0) }
 func WithMemoryLimit(bytes int64) Option                                         { panic(0) }
 func WithNorm(norm Norm) Option                                                  { panic(0) }
+func WithOrthogonal(on bool) Option                                              { panic(0) }
 func WithSIMD(level simd.Level) Option                                           { panic(0) }
 func WithWorkers(n int) Option                                                   { panic(0) }

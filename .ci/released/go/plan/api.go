@@ -40,7 +40,6 @@ const RealForward Operation = 2
 const RealInverse Operation = 3
 
 type Recipe struct {
-	_ [0]func() // not comparable
 }
 
 func (Recipe) String() string { panic(0) }
