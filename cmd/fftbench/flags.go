@@ -51,7 +51,7 @@ func parseFlags(args []string, help io.Writer) (*flags, error) {
 	set.StringVar(&f.op, "op", workload.Complex.String(), "the `operation` to time: "+workload.OpNames(workload.Ops()))
 	set.IntVar(&f.rank, "rank", 2, "how many trailing axes of -sizes are transformed: 1, 2 or 3")
 	set.BoolVar(&f.natural, "natural", false, "make each transformed length n+1 for -op dct1, and n-1 for -op dst1")
-	set.StringVar(&f.seed, "seed", "", "the commit `hash` that -suite random is drawn from")
+	set.StringVar(&f.seed, "seed", "", "the commit `hash` that the random suites are drawn from")
 	set.StringVar(&f.layout, "layout", "", "dense, padded or channels-last (default dense, or the suite's own)")
 	set.IntVar(&f.offset, "offset", 0, "start the data this many `bytes` off a cache line")
 	set.BoolVar(&f.huge, "huge", false, "put the data on transparent huge pages, as NumPy does with large arrays")
@@ -112,8 +112,8 @@ func (f *flags) check() error {
 		return fmt.Errorf("-rank %d is not 1, 2 or 3", f.rank)
 	case f.given["rank"] && !f.given["sizes"]:
 		return errors.New("-rank needs -sizes; a suite has its own rank (see -suite 1d and -suite 3d)")
-	case f.given["seed"] && !slices.Contains(workload.Words(f.suites), workload.RandomSuite):
-		return errors.New("-seed needs -suite random")
+	case f.given["seed"] && !slices.ContainsFunc(workload.Words(f.suites), workload.IsRandom):
+		return errors.New("-seed needs -suite random or random-stacks")
 	case f.given["save-measurements"] && !f.measure:
 		return errors.New("-save-measurements needs -measure")
 	case f.given["iters"] && f.given["time"]:

@@ -163,6 +163,31 @@ func TestRepeatedCallsKeepTheDataInRange(t *testing.T) {
 	}
 }
 
+func TestABareFilterIsCheckedAndStaysInRange(t *testing.T) {
+	for _, op := range []workload.Op{workload.Filter, workload.RealFilter} {
+		b := newBuffer(t, workload.Case{Op: op, Bare: true, Batch: 6, Sides: []int{32, 30}, Layout: workload.Dense})
+		transform, err := setup{simd.Best(), 1}.stepsLibrary().Plan(b)
+		if err != nil {
+			t.Fatal(err)
+		}
+		b.Fill()
+		idle := b.RelativeError()
+		for call := range 100 {
+			b.Reserve(1)
+			if err := transform.Run(); err != nil {
+				t.Fatal(err)
+			}
+			if call == 0 && !(b.RelativeError() < 1e-6 && idle > 0.5) {
+				t.Errorf("%v: the error is %g, and %g for no work", op, b.RelativeError(), idle)
+			}
+		}
+		if size := slices.Max(workload.Elements[float32](b.Signal)); !(size > 0x1p-64 && size < 0x1p80) {
+			t.Errorf("%v: the data's size is %g", op, size)
+		}
+		transform.Close()
+	}
+}
+
 func TestVectorProductMultipliesEveryElementOnce(t *testing.T) {
 	seed := rand.Uint64()
 	t.Log("seed", seed)

@@ -112,6 +112,7 @@ func (f *flags) cases(op workload.Op) ([]workload.Case, error) {
 		if f.given["offset"] {
 			c.Offset = f.offset
 		}
+		c = c.Filled() // the operation and the dtype decide how large an item is
 		if err := c.Validate(); err != nil {
 			return nil, err
 		}

@@ -42,7 +42,7 @@ type Transform struct {
 }
 
 // Names lists the libraries that [Open] knows.
-const Names = "mkl, fftw, gonum, go-dsp"
+const Names = "mkl, mkl-bare, fftw, gonum, go-dsp"
 
 // Open loads a library, set to use the given number of threads. Its filter
 // multiplies with vectorProduct, unless it has a faster product of its own.
@@ -50,6 +50,9 @@ func Open(name string, threads int, vectorProduct Product) (Library, error) {
 	switch name {
 	case "mkl":
 		return openMKL(threads, vectorProduct)
+	case "mkl-bare", "mkl_bare":
+		library, err := openMKL(threads, vectorProduct)
+		return bare(library), err
 	case "fftw", "fftw3":
 		return openFFTW(threads, vectorProduct)
 	case "gonum":
@@ -58,4 +61,16 @@ func Open(name string, threads int, vectorProduct Product) (Library, error) {
 		return openGoDSP(threads), nil
 	}
 	return Library{}, fmt.Errorf("peer %q is not one of %s, dlfft-complex, dlfft-real, dlfft-steps, or dlfft-N for dlfft with N workers", name, Names)
+}
+
+// bare leaves the product out of a library's filters. No filter made of its transforms can be faster.
+func bare(library Library) Library {
+	library.Name += "-bare"
+	library.Version += "; its forward and backward transforms alone, with no product"
+	library.Ops = []workload.Op{workload.Filter, workload.RealFilter}
+	library.Recast = func(c workload.Case) workload.Case {
+		c.Bare = true
+		return c
+	}
+	return library
 }

@@ -52,7 +52,7 @@ func Stepwise(newPlanner func() Planner) func(*workload.Buffer) (Transform, erro
 // threeSteps is an unfused filter, with 1/N folded into its response.
 type threeSteps struct {
 	planner  Planner
-	product  Product
+	product  Product        // nil for a bare filter
 	response workload.Array // for a tile of items
 }
 
@@ -65,18 +65,14 @@ func fastestFilter(b *workload.Buffer, planner Planner) (Step, error) {
 		}
 		groups = slices.Compact([]int{1, tile, b.Batch})
 	}
-	f := threeSteps{planner: planner, response: b.Response(tile, b.Layout, 1/float64(b.Points()))}
-
-	var multiplications, filters []Step
-	products := planner.Products()
-	for _, f.product = range products {
-		multiplications = append(multiplications, sequence(f.multiply(b)))
+	f := threeSteps{planner: planner}
+	if !b.Bare {
+		f.response = b.Response(tile, b.Layout, 1/float64(b.Points()))
+		if err := f.chooseProduct(b); err != nil {
+			return Step{}, err
+		}
 	}
-	best, err := fastest(b, multiplications)
-	if err != nil {
-		return Step{}, err
-	}
-	f.product = products[best]
+	var filters []Step
 	for _, group := range groups {
 		filter, err := f.inGroups(b, group)
 		if err != nil {
@@ -84,8 +80,20 @@ func fastestFilter(b *workload.Buffer, planner Planner) (Step, error) {
 		}
 		filters = append(filters, filter)
 	}
-	best, err = fastest(b, filters)
+	b.Fill()
+	best, err := fastest(filters, func() { b.Reserve(1) })
 	return filters[best], err
+}
+
+func (f *threeSteps) chooseProduct(b *workload.Buffer) error {
+	var multiplications []Step
+	products := f.planner.Products()
+	for _, f.product = range products {
+		multiplications = append(multiplications, sequence(f.multiply(b)))
+	}
+	best, err := fastest(multiplications, b.Fill) // a product alone shrinks the data by N
+	f.product = products[best]
+	return err
 }
 
 // inGroups takes so many items through all three steps before it starts on the next.
@@ -103,11 +111,18 @@ func (f threeSteps) inGroups(b *workload.Buffer, items int) (Step, error) {
 		steps = append(append(append(steps, forward), f.multiply(part)...), backward)
 	}
 	filter := sequence(steps)
-	filter.Recipe = fmt.Sprintf("forward, %s and backward, on %d of %d items at a time\n%s", steps[1].Recipe, items, b.Batch, steps[0].Recipe)
+	product := "no product"
+	if f.product != nil {
+		product = steps[1].Recipe
+	}
+	filter.Recipe = fmt.Sprintf("forward, %s and backward, on %d of %d items at a time\n%s", product, items, b.Batch, steps[0].Recipe)
 	return filter, nil
 }
 
 func (f threeSteps) multiply(b *workload.Buffer) (steps []Step) {
+	if f.product == nil {
+		return nil
+	}
 	for _, tile := range b.Split(min(b.Batch, f.response.Shape[0])) {
 		steps = append(steps, f.product(tile.Spectrum, f.response.Items(0, tile.Batch)))
 	}
@@ -130,12 +145,13 @@ func sequence(steps []Step) (all Step) {
 }
 
 // fastest gives the index of the rival with the shortest call, since noise only ever slows one.
-func fastest(b *workload.Buffer, rivals []Step) (best int, err error) {
+// Before each call, renew keeps the data in range.
+func fastest(rivals []Step, renew func()) (best int, err error) {
 	shortest := time.Duration(math.MaxInt64)
 	began := time.Now()
 	for trial := 0; len(rivals) > 1 && trial < mostTrials && (trial < fewestTrials || time.Since(began) < trialTime); trial++ {
 		for i, rival := range rivals {
-			b.Fill()
+			renew()
 			start := time.Now()
 			if err := rival.Run(); err != nil {
 				return 0, err

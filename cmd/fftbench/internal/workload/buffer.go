@@ -136,6 +136,8 @@ func (b *Buffer) Reserve(wanted int) int {
 func (b *Buffer) growth() float64 {
 	points := float64(b.Points())
 	switch {
+	case b.Bare: // two transforms
+		points *= points
 	case b.Op.IsOutOfPlace() || b.Op.IsFilter(): // the source stays, or the response has modulus 1
 		return 0
 	case b.Op == RealInverse: // most elements stand for their mirror images too

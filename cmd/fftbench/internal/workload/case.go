@@ -19,6 +19,8 @@ const (
 	maxBytes = 512 << 20 << (3 * (bits.UintSize / 64))
 	// The reference takes up to ten complex128 copies of a line.
 	maxLength = 1 << 22 << (2 * (bits.UintSize / 64))
+	// A stack is more than one core's caches hold, so it comes from memory.
+	stackBytes = 64 << 20
 )
 
 // Layout is how a case lies in memory.
@@ -40,8 +42,20 @@ type Case struct {
 	Layout Layout
 	Offset int // bytes from a cache line to the first element
 
+	Stack       bool // the batch is what [Case.Filled] makes it
+	Bare        bool // a filter without its product: a forward and a backward transform, unscaled
 	HugePages   bool // on memory for which transparent huge pages were requested
 	ThroughPlan bool // dlfft takes slices through a plan, not tensors
+}
+
+// Filled gives a stack the smallest batch whose signal takes 64 MiB. Other cases keep theirs.
+func (c Case) Filled() Case {
+	if c.Stack {
+		signal, _ := c.arrays()
+		itemBytes := max(1, c.Points()*signal.ElementBytes())
+		c.Batch = (stackBytes + itemBytes - 1) / itemBytes
+	}
+	return c
 }
 
 // Shape gives the batch, then the sides.

@@ -49,6 +49,9 @@ func newAnswer(c Case) (a answer) {
 			in, out = centred(in), centred(out)
 		case Filter, RealFilter:
 			response := randomResponse(random, n, c.Op)
+			if c.Bare { // which leaves the input, times n
+				response = slices.Repeat([]complex128{complex(float64(n), 0)}, n)
+			}
 			a.response = append(a.response, response[:kept])
 			out = inverseOfProduct(out, response)
 		}

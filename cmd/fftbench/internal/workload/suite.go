@@ -1,18 +1,10 @@
 package workload
 
 import (
-	"crypto/sha256"
-	"errors"
 	"fmt"
-	"math"
-	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 )
-
-// RandomSuite is the name of the suite that is drawn from a seed.
-const RandomSuite = "random"
 
 const (
 	standardSingle = `1024x8x8 256x16x16 64x32x32 16x64x64 4x128x128 256 64x256x256 512 1024 2048 4096
@@ -20,6 +12,7 @@ const (
 	standardDouble = "16x64x64 256 1024 2048 1080x1920"
 )
 
+// A star before a plane makes it a stack.
 var suites = []struct {
 	name           string
 	rank           int
@@ -27,8 +20,9 @@ var suites = []struct {
 	offset         int
 	single, double string
 }{
-	{"short", 2, Dense, 0, "1024x8x8 16x64x64 256 64x256x256 1024 1080x1920 257", "256 1024"},
+	{"short", 2, Dense, 0, "1024x8x8 16x64x64 256 64x256x256 1024 1080x1920 257 *512", "256 1024"},
 	{"standard", 2, Dense, 0, standardSingle, standardDouble},
+	{"stacks", 2, Dense, 0, "*16 *28 *32 *64 *96 *128 *64x512 *224 *256 *360 *512 *480x640 *1000 *1024", "*32 *100 *128 *256 *384x512 *768 *1024"},
 	{"tiny", 2, Dense, 0, "4096x4x4 2048x5x5 1024x7x7 1024x8x8 512x12x12 256x14x14 256x16x16 64x28x28 64x30x30 64x32x32", ""},
 	{"cached", 2, Dense, 0, "48 64 96 100 128 160 192 224 256 384 512", ""},
 	{"large", 2, Dense, 0, "2048 3000 4096 6144 8192", ""},
@@ -47,11 +41,11 @@ var suites = []struct {
 	{"3d", 3, Dense, 0, "32 48 64 96 100 128 192 256 8x32x32x32", "32 64 128"},
 }
 
-// standardParts keep those of the standard suite's planes that have at least side² points.
-var standardParts = []struct {
-	name string
-	side int
-}{{"standard-256", 256}, {"standard-1024", 1024}}
+// parts keep those planes of another suite that have at least side² points.
+var parts = []struct {
+	name, of string
+	side     int
+}{{"standard-256", "standard", 256}, {"standard-1024", "standard", 1024}, {"stacks-256", "stacks", 256}}
 
 // SuiteNames lists the names that [Suite] knows.
 func SuiteNames() []string {
@@ -59,20 +53,25 @@ func SuiteNames() []string {
 	for _, suite := range suites {
 		names = append(names, suite.name)
 	}
-	for _, part := range standardParts {
+	for _, part := range parts {
 		names = append(names, part.name)
 	}
-	return append(names, RandomSuite)
+	for _, suite := range randomSuites {
+		names = append(names, suite.name)
+	}
+	return names
 }
 
-// Suite returns the cases of a named suite. Only [RandomSuite] reads the seed.
+// Suite returns the cases of a named suite. It reads the seed only if [IsRandom].
 func Suite(name, seed string) ([]Case, error) {
-	if plain(name) == RandomSuite {
-		return randomCases(seed)
+	for _, suite := range randomSuites {
+		if plain(suite.name) == plain(name) {
+			return suite.cases(seed)
+		}
 	}
-	for _, part := range standardParts {
+	for _, part := range parts {
 		if plain(part.name) == plain(name) {
-			cases, err := Suite("standard", "")
+			cases, err := Suite(part.of, "")
 			return slices.DeleteFunc(cases, func(c Case) bool { return c.Points() < part.side*part.side }), err
 		}
 	}
@@ -83,69 +82,15 @@ func Suite(name, seed string) ([]Case, error) {
 		var cases []Case
 		singles := len(Words(suite.single))
 		for i, size := range Words(suite.single + " " + suite.double) {
+			size, stack := strings.CutPrefix(size, "*")
 			c, err := parseSize(size, suite.rank)
 			if err != nil {
 				return nil, err
 			}
-			c.Double, c.Layout, c.Offset = i >= singles, suite.layout, suite.offset
-			cases = append(cases, c)
+			c.Double, c.Layout, c.Offset, c.Stack = i >= singles, suite.layout, suite.offset, stack
+			cases = append(cases, c.Filled())
 		}
 		return cases, nil
 	}
 	return nil, fmt.Errorf("suite %q is not one of %s", name, strings.Join(SuiteNames(), ", "))
-}
-
-const (
-	randomDraws      = 50
-	shortestSide     = 8
-	longestSide      = 3000
-	smoothUpTo       = 7
-	smallBatchPoints = 1 << 16 // small planes are batched up to this, as in the standard suite
-	seedDigits       = 7       // so that a commit hash and its abbreviation agree
-)
-
-var hexadecimal = regexp.MustCompile(`^[0-9a-f]+$`)
-
-// randomCases draws planes whose sides are uniform in their logarithm. Every
-// other plane has small factors only, and precision changes every two planes.
-func randomCases(seed string) ([]Case, error) {
-	seed = strings.ToLower(strings.TrimSpace(seed))
-	if seed == "" {
-		return nil, errors.New("-suite random needs -seed, such as a commit hash")
-	}
-	if !hexadecimal.MatchString(seed) {
-		return nil, fmt.Errorf("seed %q is not a commit hash or a number", seed)
-	}
-	random := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(seed[:min(len(seed), seedDigits)]))))
-	side := func(smooth bool) int {
-		length := int(math.Round(shortestSide * math.Pow(float64(longestSide)/shortestSide, random.Float64())))
-		for smooth && !isSmooth(length, smoothUpTo) {
-			length--
-		}
-		return length
-	}
-	var cases []Case
-	for len(cases) < randomDraws {
-		smooth := len(cases)%2 == 0
-		rows, columns := side(smooth), side(smooth)
-		if isSmooth(rows*columns, smoothUpTo) == smooth {
-			cases = append(cases, Case{
-				Batch:  max(1, smallBatchPoints/(rows*columns)),
-				Sides:  []int{rows, columns},
-				Double: len(cases)/2%2 == 1,
-				Layout: Dense,
-			})
-		}
-	}
-	return cases, nil
-}
-
-// isSmooth reports whether n has no prime factor above limit.
-func isSmooth(n, limit int) bool {
-	for factor := 2; factor <= limit; factor++ {
-		for n%factor == 0 {
-			n /= factor
-		}
-	}
-	return n == 1
 }

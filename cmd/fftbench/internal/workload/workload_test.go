@@ -71,8 +71,8 @@ func TestRealRowsArePaddedOnlyInPlace(t *testing.T) {
 	}
 }
 
-func TestPartsOfTheStandardSuiteKeepItsLargerPlanes(t *testing.T) {
-	for name, want := range map[string]int{"standard": 24, "standard-256": 17, "Standard_1024": 9} {
+func TestPartsOfASuiteKeepItsLargerPlanes(t *testing.T) {
+	for name, want := range map[string]int{"standard": 24, "standard-256": 17, "Standard_1024": 9, "stacks": 21, "stacks-256": 10} {
 		if cases, err := Suite(name, ""); err != nil || len(cases) != want {
 			t.Errorf("%s: got %v, %v; want %d cases", name, cases, err, want)
 		}
@@ -123,6 +123,29 @@ func TestRandomSuiteIsHalfSmoothInBothPrecisions(t *testing.T) {
 		want := map[[2]bool]int{{true, false}: 13, {true, true}: 12, {false, false}: 13, {false, true}: 12}
 		if !reflect.DeepEqual(kinds, want) {
 			t.Errorf("seed %s: counts by smooth and double are %v", seed, kinds)
+		}
+	}
+}
+
+func TestStacksAreSmoothAndJustFill64MiBInEveryOperation(t *testing.T) {
+	for seed := range 20 {
+		for _, name := range []string{"stacks", "random-stacks"} {
+			cases, err := Suite(name, fmt.Sprint(seed))
+			if err != nil || len(cases) < 20 {
+				t.Fatalf("%s, seed %d: %d cases, %v", name, seed, len(cases), err)
+			}
+			for _, c := range cases {
+				if !isSmooth(c.Points(), 7) || slices.Min(c.Sides) < 16 || slices.Max(c.Sides) > 1024 {
+					t.Errorf("%s, seed %d: %v", name, seed, c)
+				}
+				for _, c.Op = range Ops() {
+					signal, _ := c.Filled().arrays()
+					item := signal.Bytes() / signal.Shape[0]
+					if signal.Bytes() < 64<<20 || signal.Bytes()-item >= 64<<20 {
+						t.Errorf("%s, seed %d: %v takes %d bytes in %v", name, seed, c.Filled(), signal.Bytes(), c.Op)
+					}
+				}
+			}
 		}
 	}
 }
