@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,26 @@ const (
 	// Peers start as many threads as they are told to, and end the process if they cannot.
 	maxWorkers = 1024
 )
+
+const usage = `fftbench times dlfft's transforms, alone or beside other libraries. It checks every result first.
+
+Usage: fftbench [flags]
+
+Examples:
+  fftbench                                    a short suite, in a few seconds
+  fftbench -sizes 512,480x640,64x256x256      two single planes, and a batch of 64 planes
+  fftbench -sizes 64x64x64 -rank 3            one volume
+  fftbench -suite stacks -peers mkl,fftw      batches of 64 MiB, beside other libraries
+  fftbench -op real -sizes 1024 -profile      where the time of a real transform goes
+  fftbench -sizes 8x480x640 -measure          what choosing a recipe by timing would gain
+
+The manual is docs/fftbench.md.
+
+Flags:
+`
+
+// errAnswered means that the command line only asked a question, such as -help, and has had its answer.
+var errAnswered = errors.New("nothing to run")
 
 // flags is the command line as it was typed.
 type flags struct {
@@ -37,9 +58,9 @@ func parseFlags(args []string, help io.Writer) (*flags, error) {
 	set := flag.NewFlagSet("fftbench", flag.ContinueOnError)
 	set.SetOutput(io.Discard)
 	lists := map[string]bool{}
-	listVar := func(list *string, name, usage string) {
+	listVar := func(list *string, name, meaning string) {
 		lists[name] = true
-		set.Func(name, usage, func(more string) error {
+		set.Func(name, meaning, func(more string) error {
 			*list += " " + more
 			return nil
 		})
@@ -61,19 +82,25 @@ func parseFlags(args []string, help io.Writer) (*flags, error) {
 	set.IntVar(&f.workers, "workers", 1, "threads, for dlfft and its peers alike")
 	set.StringVar(&f.simd, "simd", simd.Best().String(), "dlfft's `level`: portable, avx2, avx512 or neon")
 	set.BoolVar(&f.explain, "explain", false, "show each recipe, and how long it took to plan")
-	set.BoolVar(&f.measure, "measure", false, "add a peer that is dlfft with the fastest recipe that timing finds")
+	set.BoolVar(&f.measure, "measure", false, "time other recipes for each size, and show what the fastest gains")
 	set.StringVar(&f.saveMeasurements, "save-measurements", "", "add what -measure finds to this `file`, for DLFFT_MEASUREMENTS")
 	set.BoolVar(&f.floor, "floor", false, "show the limits that arithmetic and memory set, and the distance from the larger")
-	set.BoolVar(&f.profile, "profile", false, "show the time, share, GFLOP/s and GB/s of each leaf of dlfft's recipe")
+	set.BoolVar(&f.profile, "profile", false, "show the time, share, GFLOP/s and GB/s of each step of dlfft's recipe")
 	set.StringVar(&f.format, "format", "table", "table, json, or bench for benchstat")
 	set.StringVar(&f.plot, "plot", "", "draw the throughput in this .svg or .png `file`")
+	showVersion := set.Bool("version", false, "print dlfft's version, and stop")
 
 	err := set.Parse(joinLists(args, lists))
-	if errors.Is(err, flag.ErrHelp) {
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		_, _ = io.WriteString(help, usage)
 		set.SetOutput(help)
-		set.Usage()
-	}
-	if err == nil && set.NArg() > 0 {
+		set.PrintDefaults()
+		return nil, errAnswered
+	case err == nil && *showVersion:
+		_, _ = fmt.Fprintf(help, "fftbench, dlfft %s, %s %s/%s\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		return nil, errAnswered
+	case err == nil && set.NArg() > 0:
 		err = fmt.Errorf("unexpected argument %q; sizes go after -sizes", set.Arg(0))
 	}
 	set.Visit(func(given *flag.Flag) { f.given[given.Name] = true })

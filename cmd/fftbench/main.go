@@ -10,7 +10,6 @@ package main
 
 import (
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -37,7 +36,7 @@ func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 
 func run(args []string, stdout, stderr io.Writer) (status int) {
 	o, err := parseOptions(args, stdout)
-	if errors.Is(err, flag.ErrHelp) {
+	if errors.Is(err, errAnswered) {
 		return 0
 	}
 	if err != nil {
@@ -119,6 +118,7 @@ func (o *options) measure(r *report.Report, c workload.Case) error {
 func (o *options) newReport() *report.Report {
 	r := &report.Report{
 		Command:     commandLine(o.args),
+		Version:     version(),
 		CPU:         cpuName(),
 		CPUs:        runtime.NumCPU(),
 		Go:          runtime.Version(),

@@ -202,6 +202,30 @@ func TestHelpListsEveryFlagThatTheManualDoes(t *testing.T) {
 	}
 }
 
+func TestTheExamplesInHelpAreValid(t *testing.T) {
+	examples := regexp.MustCompile(`(?m)^  fftbench(.*?)  `).FindAllStringSubmatch(succeed(t, "-h"), -1)
+	if len(examples) < 3 {
+		t.Fatalf("-h has the examples %q", examples)
+	}
+	for _, example := range examples {
+		args := strings.Replace(example[1], "mkl,fftw", "gonum", 1) // which needs no installing
+		if _, err := parseOptions(strings.Fields(args), io.Discard); err != nil {
+			t.Errorf("%s: %v", example[0], err)
+		}
+	}
+}
+
+func TestVersionIsTheLibrarys(t *testing.T) {
+	header, err := os.ReadFile("../libdlfft/dlfft.h")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := regexp.MustCompile(`#define DLFFT_VERSION "(.*)"`).FindSubmatch(header)[1]
+	if got := succeed(t, "--version"); !strings.Contains(got, "dlfft "+string(want)) || strings.Count(got, "\n") != 1 {
+		t.Errorf("got %q, and dlfft.h has %s", got, want)
+	}
+}
+
 func TestAWrongResultGetsStatus1(t *testing.T) {
 	for name, spoil := range map[string]func(data []complex64) error{
 		"one element": func(data []complex64) error { data[len(data)-1] += 0.01; return nil },
@@ -262,7 +286,7 @@ func TestTableShowsWhatWasAskedFor(t *testing.T) {
 			t.Errorf("no %q in\n%s", always, plain)
 		}
 	}
-	for _, extra := range []string{"go-dsp", "complex128 only", "ratio", "geometric mean", "planned in", "distance"} {
+	for _, extra := range []string{"go-dsp", "complex128 only", "ratio", "geometric mean", "planned in", "distance", "are scratch"} {
 		if !strings.Contains(full, extra) || strings.Contains(plain, extra) {
 			t.Errorf("%q should be in\n%s\nand not in\n%s", extra, full, plain)
 		}
@@ -308,6 +332,9 @@ func TestAProfileSharesOutTheTimeAmongTheLeaves(t *testing.T) {
 		if total += leaf.Share; leaf.Runs < 1 || leaf.Seconds <= 0 || leaf.GBPerSecond <= 0 || !strings.Contains(table, leaf.Name) {
 			t.Errorf("%+v, and the table\n%s", leaf, table)
 		}
+	}
+	if !strings.Contains(table, "are scratch") {
+		t.Errorf("the buffers are not explained in\n%s", table)
 	}
 	isFused := func(leaf report.Leaf) bool {
 		return strings.Contains(leaf.Name, "filtered columns 48") && leaf.GFLOPS > 0

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/peer"
+	"github.com/dlfft/dlfft/cmd/fftbench/internal/report"
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/measurements"
@@ -32,7 +33,7 @@ func (s setup) measuredLibrary(file string) peer.Library {
 		}
 		return peer.Transform{Step: peer.Step{Run: s.runner(transform, b), Recipe: transform.String()}, Close: func() {}}, nil
 	}
-	return peer.Library{Name: "measured", Version: "dlfft, with the fastest recipe that timing found", Ops: workload.Ops(), Plan: planMeasured}
+	return peer.Library{Name: report.Measured, Version: "dlfft, with the fastest recipe that timing found", Ops: workload.Ops(), Plan: planMeasured}
 }
 
 func addMeasurement(file string, entry *measurements.Entry) error {

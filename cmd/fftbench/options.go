@@ -60,7 +60,7 @@ func parseOptions(args []string, help io.Writer) (*options, error) {
 	}
 	switch strings.ToLower(strings.TrimSpace(f.format)) {
 	case "table":
-		o.format = &report.Table{Cases: o.cases, Floor: o.floor}
+		o.format = &report.Table{Cases: o.cases, Floor: o.floor, Recipes: o.explain || o.profile}
 	case "json":
 		o.format = report.JSON{}
 	case "bench":

@@ -85,6 +85,9 @@ func (r *Report) legend(library int) string {
 	}
 	peer := r.Peers[library-1]
 	name := peer.Name
+	if name == Measured {
+		return fmt.Sprintf("%s (a gain of %s, in geometric mean)", name, gain(1/peer.GeometricMean))
+	}
 	if slices.ContainsFunc(r.Results, func(x Result) bool { return x.Peers[library-1].outcome.Case.Double != x.outcome.Case.Double }) {
 		name += ", always in " + r.Results[0].Peers[library-1].DType
 	}

@@ -14,9 +14,16 @@ import (
 	"github.com/dlfft/dlfft/cmd/fftbench/internal/workload"
 )
 
+// Measured names the peer that is dlfft with the recipe that timing found.
+const Measured = "measured"
+
+// noisySpread is where a difference of a tenth between two libraries stops meaning anything.
+const noisySpread = 0.05
+
 // Report is one run of fftbench.
 type Report struct {
 	Command     string   `json:"command"`
+	Version     string   `json:"version"`
 	CPU         string   `json:"cpu"`
 	CPUs        int      `json:"cpus"`
 	Go          string   `json:"go"`
@@ -44,6 +51,7 @@ type Result struct {
 	Layout workload.Layout `json:"layout"`
 	Offset int             `json:"offset"`
 	Speed
+	Noisy   bool    `json:"noisy"` // some library's spread is too wide to trust
 	Floor   *Floor  `json:"floor,omitempty"`
 	Profile []Leaf  `json:"profile,omitempty"`
 	Peers   []Speed `json:"peers,omitempty"`
@@ -54,6 +62,7 @@ type Speed struct {
 	Name        string  `json:"name"`
 	DType       string  `json:"dtype"`
 	Seconds     float64 `json:"seconds"`
+	Spread      float64 `json:"spread,omitempty"` // see [timing.Outcome.Spread]
 	GFLOPS      float64 `json:"gflops"`
 	GBPerSecond float64 `json:"gb_per_second"`
 	Error       float64 `json:"error"`
@@ -90,6 +99,7 @@ func (r *Report) Add(outcomes []timing.Outcome, floor *Floor, profile []Leaf) {
 		speed.Ratio = outcome.Ratio(own)
 		result.Peers = append(result.Peers, speed)
 	}
+	result.Noisy = result.widestSpread() > noisySpread
 	r.Results = append(r.Results, result)
 	for i := range r.Peers {
 		var ratios []float64
@@ -106,6 +116,7 @@ func speedOf(o timing.Outcome) Speed {
 		Name:        o.Name,
 		DType:       o.Case.DType(),
 		Seconds:     seconds,
+		Spread:      o.Spread(),
 		GFLOPS:      o.Case.Flops() / seconds / 1e9,
 		GBPerSecond: o.Case.Traffic() / seconds / 1e9,
 		Error:       o.Error,
@@ -116,6 +127,13 @@ func speedOf(o timing.Outcome) Speed {
 }
 
 func (r Result) everyLibrary() []Speed { return append([]Speed{r.Speed}, r.Peers...) }
+
+func (r Result) widestSpread() (widest float64) {
+	for _, speed := range r.everyLibrary() {
+		widest = max(widest, speed.Spread)
+	}
+	return widest
+}
 
 func (r *Report) hardware() string {
 	return fmt.Sprintf("%s (%d CPUs), %s, %s", r.CPU, r.CPUs, r.Platform, r.Go)
@@ -162,7 +180,7 @@ type Bench struct{}
 func (Bench) Start(r *Report) string {
 	goos, goarch, _ := strings.Cut(r.Platform, "/")
 	text := fmt.Sprintf("# %s\ngoos: %s\ngoarch: %s\ncpu: %s\n", r.Command, goos, goarch, r.CPU)
-	text += "# " + r.settings() + "\n"
+	text += fmt.Sprintf("# dlfft %s, %s\n", r.Version, r.settings())
 	for _, peer := range r.Peers {
 		text += fmt.Sprintf("# %s is %s\n", peer.Name, peer.Version)
 	}
@@ -190,5 +208,5 @@ func (Bench) Row(r Result) string {
 	return text.String()
 }
 
-// End writes nothing.
-func (Bench) End(*Report) (string, error) { return "", nil }
+// End warns of a noisy run.
+func (Bench) End(r *Report) (string, error) { return r.noiseWarning("# "), nil }

@@ -13,8 +13,9 @@ import (
 // Table is for people. Its widths are fixed beforehand, so that each row can
 // appear as soon as it is measured.
 type Table struct {
-	Cases []workload.Case
-	Floor bool
+	Cases   []workload.Case
+	Floor   bool
+	Recipes bool // the rows have a profile or a recipe below them
 
 	columns []column
 }
@@ -25,16 +26,14 @@ type column struct {
 	cell    func(Result) string
 	summary func(Result) float64 // if set, the closing rows sum this up
 	worst   func([]float64) float64
+	format  func(float64) string
 }
 
 // Start writes the header.
 func (t *Table) Start(r *Report) string {
-	text := fmt.Sprintf("command: %s\ncpu:     %s\ndlfft:   %s, op %s\n", r.Command, r.hardware(), r.settings(), r.Operation)
+	text := fmt.Sprintf("command: %s\ncpu:     %s\ndlfft:   %s, %s, op %s\n", r.Command, r.hardware(), r.Version, r.settings(), r.Operation)
 	for _, peer := range r.Peers {
 		text += fmt.Sprintf("%-8s %s\n", peer.Name+":", peer.Version)
-	}
-	if len(r.Peers) > 0 {
-		text += "A peer's columns are its GFLOP/s, and its time over dlfft's: above 1, dlfft is faster.\n"
 	}
 	t.columns = ownColumns(t.Cases)
 	if t.Floor {
@@ -43,12 +42,16 @@ func (t *Table) Start(r *Report) string {
 	for i, peer := range r.Peers {
 		t.columns = append(t.columns, peerColumns(i, peer.Name)...)
 	}
-	return text + "\n" + t.line(func(c column) string { return c.title })
+	t.columns = append(t.columns, spreadColumn)
+	return text + "\n" + t.legend(r) + "\n" + t.line(func(c column) string { return c.title })
 }
 
 // Row writes a case, and any profile and recipes below it.
 func (t *Table) Row(r Result) string {
 	text := t.line(func(c column) string { return c.cell(r) })
+	if r.Noisy {
+		text = strings.TrimSuffix(text, "\n") + " !\n"
+	}
 	const leafFormat = "    %9s  %6s  %7s  %7s  %s\n"
 	if r.Profile != nil {
 		text += fmt.Sprintf(leafFormat, "time", "share", "GFLOP/s", "GB/s", "leaf")
@@ -65,10 +68,11 @@ func (t *Table) Row(r Result) string {
 	return text
 }
 
-// End writes the geometric mean and the worst of each ratio.
+// End writes the geometric mean and the worst of each ratio, and warns of a noisy run.
 func (t *Table) End(r *Report) (string, error) {
+	warning := r.noiseWarning("\n")
 	if len(r.Peers) == 0 && !t.Floor {
-		return "", nil
+		return warning, nil
 	}
 	summary := func(title string, reduce func(column, []float64) float64) string {
 		return t.line(func(c column) string {
@@ -82,11 +86,11 @@ func (t *Table) End(r *Report) (string, error) {
 			for _, result := range r.Results {
 				values = append(values, c.summary(result))
 			}
-			return ratio(reduce(c, values))
+			return c.format(reduce(c, values))
 		})
 	}
 	return summary(meanTitle, func(_ column, values []float64) float64 { return stat.GeometricMean(values, nil) }) +
-		summary("worst", func(c column, values []float64) float64 { return c.worst(values) }), nil
+		summary("worst", func(c column, values []float64) float64 { return c.worst(values) }) + warning, nil
 }
 
 const meanTitle = "geometric mean"
@@ -117,20 +121,28 @@ func ownColumns(cases []workload.Case) []column {
 var floorColumns = []column{
 	{title: "FMA floor", width: 9, cell: func(r Result) string { return duration(r.Floor.ArithmeticSeconds) }},
 	{title: "2 sweeps", width: 9, cell: func(r Result) string { return duration(r.Floor.MemorySeconds) }},
-	ratioColumn("distance", floats.Max, func(r Result) float64 { return r.Floor.Distance }),
+	summedColumn("distance", ratio, floats.Max, func(r Result) float64 { return r.Floor.Distance }),
 }
+
+var spreadColumn = column{title: "spread", width: 6, cell: func(r Result) string {
+	if r.widestSpread() == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("±%.0f%%", 100*r.widestSpread())
+}}
 
 func peerColumns(i int, name string) []column {
 	speed := func(r Result) string { return fmt.Sprintf("%.2f", r.Peers[i].GFLOPS) }
-	return []column{
-		{title: name, width: max(7, len(name)), cell: speed},
-		ratioColumn("ratio", floats.Min, func(r Result) float64 { return r.Peers[i].Ratio }),
+	comparison := summedColumn("ratio", ratio, floats.Min, func(r Result) float64 { return r.Peers[i].Ratio })
+	if name == Measured { // which is no rival: the faster it is, the better
+		comparison = summedColumn("gain", gain, floats.Min, func(r Result) float64 { return 1 / r.Peers[i].Ratio })
 	}
+	return []column{{title: name, width: max(7, len(name)), cell: speed}, comparison}
 }
 
-func ratioColumn(title string, worst func([]float64) float64, value func(Result) float64) column {
-	cell := func(r Result) string { return ratio(value(r)) }
-	return column{title: title, width: max(7, len(title)), cell: cell, summary: value, worst: worst}
+func summedColumn(title string, format func(float64) string, worst func([]float64) float64, value func(Result) float64) column {
+	cell := func(r Result) string { return format(value(r)) }
+	return column{title: title, width: max(7, len(title)), cell: cell, summary: value, worst: worst, format: format}
 }
 
 func label(c workload.Case) string { return strings.TrimSpace(c.Size() + " " + c.View()) }
@@ -141,6 +153,8 @@ func ratio(value float64) string {
 	}
 	return fmt.Sprintf("%.2fx", value)
 }
+
+func gain(speedUp float64) string { return fmt.Sprintf("%+.0f%%", 100*(speedUp-1)) }
 
 func duration(seconds float64) string {
 	value, units := seconds*1e9, []string{"ns", "µs", "ms", "s"}

@@ -53,12 +53,25 @@ type Outcome struct {
 }
 
 // Seconds is the median time of a call.
-func (o Outcome) Seconds() float64 {
-	var seconds []float64
+func (o Outcome) Seconds() float64 { return median(o.sortedSeconds()) }
+
+// Spread is half of the distance between the rounds' quartiles, over their median.
+// It is 0 if the rounds are too few to tell.
+func (o Outcome) Spread() float64 {
+	if len(o.Rounds) < fewestRounds {
+		return 0
+	}
+	seconds := o.sortedSeconds()
+	quarter := len(seconds) / 4
+	return (seconds[len(seconds)-1-quarter] - seconds[quarter]) / 2 / median(seconds)
+}
+
+func (o Outcome) sortedSeconds() (seconds []float64) {
 	for _, round := range o.Rounds {
 		seconds = append(seconds, round.Seconds)
 	}
-	return median(seconds)
+	slices.Sort(seconds)
+	return seconds
 }
 
 // Ratio is the median, over the rounds that both ran, of o's time over base's.
