@@ -49,26 +49,24 @@ func ClearCache() { engine.EmptyCache() }
 func WarmCache[T Float | Complex](shape, axes []int, opts ...Option) error {
 	operations, elements := []operation{planner.ComplexChain}, planner.Complex
 	if kind := reflect.TypeFor[T]().Kind(); kind == reflect.Float32 || kind == reflect.Float64 {
-		operations, elements = []operation{planner.RealInverseChain, planner.RealForwardChain}, planner.Real
+		operations, elements = realOperations, planner.Real
 	}
 	opts, budget, err := takeBudget(opts)
 	if err != nil {
 		return err
 	}
-	for _, op := range operations {
-		s, op, err := resolveTransform(opts, op)
-		if err != nil {
-			return err
-		}
-		problem, err := rowMajor{shape: shape, axes: axes, double: doubleAs[T](elements)}.describe(op, nil)
-		if err != nil {
-			return err
-		}
+	problems, s, err := describeEach(rowMajor{shape: shape, axes: axes, double: doubleAs[T](elements)}, operations, opts)
+	if err != nil {
+		return err
+	}
+	for _, problem := range problems {
 		problem.Repeat = axis{} // a tensor is a single item
-		if err := measure(&problem, s, share(budget, len(operations))); err != nil {
-			return err
-		}
-		if _, err := newRunner(&problem, s, forward); err != nil {
+	}
+	if err := measureEach(problems, s, budget); err != nil {
+		return err
+	}
+	for _, problem := range problems {
+		if _, err := newRunner(problem, s, forward); err != nil {
 			return err
 		}
 	}

@@ -51,34 +51,55 @@ func takeBudget(opts []Option) (others []Option, budget time.Duration, err error
 	return slices.DeleteFunc(slices.Clone(opts), func(o Option) bool { return o.kind == measuringOption }), budget, nil
 }
 
-// share divides a budget evenly, so that a second call asks for no more than the first has had.
-func share(budget time.Duration, parts int) time.Duration { return budget / time.Duration(parts) }
-
 func measure(p *planner.Problem, s settings, budget time.Duration) error {
-	if budget == 0 || emptyBatch(p) {
-		return nil
-	}
-	return engine.Learn(p, s.level, engine.Effort{Budget: budget, Workers: s.workers, Limit: s.limit})
+	return measureEach([]*planner.Problem{p}, s, budget)
 }
 
-// measureReal measures both directions of a real plan, out of place.
-func measureReal(items rowMajor, opts []Option, budget time.Duration) error {
-	if budget == 0 {
+// measureEach divides the budget evenly, so that a second call asks for no more than the first has had.
+func measureEach(problems []*planner.Problem, s settings, budget time.Duration) error {
+	share := budget / time.Duration(len(problems))
+	if share == 0 || emptyBatch(problems[0]) {
 		return nil
 	}
-	operations := []operation{planner.RealInverseChain, planner.RealForwardChain}
-	for _, op := range operations {
-		s, _, err := resolveTransform(opts, op)
-		if err != nil {
-			return err
-		}
-		problem, err := items.describe(op, nil)
-		if err != nil {
-			return err
-		}
-		if err := measure(&problem, s, share(budget, len(operations))); err != nil {
+	effort := s.effort(share)
+	for _, p := range problems {
+		if err := engine.Learn(p, s.level, effort); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s settings) effort(budget time.Duration) engine.Effort {
+	return engine.Effort{Budget: budget, Workers: s.workers, Limit: s.limit, Stop: engine.NextInterruption()}
+}
+
+// realOperations are the two directions of a real transform, out of place.
+var realOperations = []operation{planner.RealInverseChain, planner.RealForwardChain}
+
+// describeEach gives the problem of each operation, and the settings that they share.
+func describeEach(items rowMajor, operations []operation, opts []Option) (problems []*planner.Problem, s settings, err error) {
+	for _, op := range operations {
+		if s, op, err = resolveTransform(opts, op); err != nil {
+			return nil, s, err
+		}
+		problem, err := items.describe(op, nil)
+		if err != nil {
+			return nil, s, err
+		}
+		problems = append(problems, &problem)
+	}
+	return problems, s, nil
+}
+
+// measureReal measures both directions of a real plan.
+func measureReal(items rowMajor, opts []Option, budget time.Duration) error {
+	if budget == 0 {
+		return nil
+	}
+	problems, s, err := describeEach(items, realOperations, opts)
+	if err != nil {
+		return err
+	}
+	return measureEach(problems, s, budget)
 }

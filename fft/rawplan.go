@@ -119,7 +119,7 @@ func (p *rawPlan) planRoute(r *route, problem *planner.Problem, s settings, budg
 			return fmt.Errorf("%w: the problem has not been measured for %v", ErrOption, budget)
 		}
 		if budget > 0 {
-			if err := engine.LearnIfUseful(problem, s.level, engine.Effort{Budget: budget, Workers: s.workers, Limit: s.limit}); err != nil {
+			if err := engine.LearnIfUseful(problem, s.level, s.effort(budget)); err != nil {
 				return err
 			}
 		}

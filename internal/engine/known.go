@@ -46,7 +46,9 @@ func ForgetMeasurements() { known.set.Store(nil) }
 // Learn measures a problem for the lookups that follow, unless that has been done
 // with as much time. Where memory is too short for trials, it does nothing.
 func Learn(p *planner.Problem, level simd.Level, effort Effort) error {
-	if e := basisOf(p, level).entry; e != nil && e.Budget >= effort.Budget && offered(e, level) {
+	e := basisOf(p, level).entry
+	measured := e != nil && e.Budget >= effort.Budget && offered(e, level)
+	if measured || effort.stopped() {
 		return nil
 	}
 	own := p.Clone()
@@ -59,7 +61,8 @@ func Learn(p *planner.Problem, level simd.Level, effort Effort) error {
 	} else if err != nil {
 		return err
 	}
-	if best.tables.Free(); entry != nil {
+	best.tables.Free()
+	if entry != nil {
 		record([]*measurements.Entry{entry}, nil)
 	}
 	return nil

@@ -122,7 +122,7 @@ func TestAProblemIsMeasuredAgainOnlyWithMoreTime(t *testing.T) {
 		limit  int64
 		timed  bool
 	}{{time.Hour, 100, false}, {0, noLimit, true}, {0, noLimit, false}, {measurements.Complete, noLimit, true}, {time.Hour, noLimit, false}} {
-		err := Learn(p, simd.Best(), Effort{c.budget, 1, c.limit})
+		err := Learn(p, simd.Best(), Effort{Budget: c.budget, Workers: 1, Limit: c.limit})
 		entry := basisOf(p, simd.Best()).entry
 		if err != nil || (entry != last) != c.timed {
 			t.Errorf("%+v: %v, with %+v", c, err, entry)

@@ -2,41 +2,68 @@ package engine
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"math"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/measurements"
+	"github.com/dlfft/dlfft/internal/pages"
 	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/simd"
 )
 
-const (
-	roundTime   = 300 * time.Microsecond // long enough for the clock, short enough to share its noise
-	trialRounds = 5
-	clearWin    = 0.98 // a rival has to beat the noise, too
-	clearLoss   = 1.15 // not worth another round
-)
+// clearWin is the share of the best time so far that a rival has to beat. A smaller gain is not worth other bits.
+const clearWin = 0.98
 
 // Effort is what measuring may take.
 type Effort struct {
 	Budget  time.Duration // measurements.Complete for no bound
 	Workers int
-	Limit   int64 // of tables, scratch and the trial's own data
+	Limit   int64           // of tables, scratch and the trial's own data
+	Stop    context.Context // if not nil, measuring gives up when this is done
 }
 
+// interruption is done at the next call of [InterruptMeasuring].
+var interruption struct {
+	sync.Mutex
+	next   context.Context
+	cancel context.CancelFunc
+}
+
+// NextInterruption is the [Effort.Stop] of a call that starts now.
+func NextInterruption() context.Context {
+	interruption.Lock()
+	defer interruption.Unlock()
+	if interruption.next == nil {
+		interruption.next, interruption.cancel = context.WithCancel(context.Background())
+	}
+	return interruption.next
+}
+
+// InterruptMeasuring stops the calls that are measuring now, each after the round that it is in.
+func InterruptMeasuring() {
+	interruption.Lock()
+	defer interruption.Unlock()
+	if interruption.next != nil {
+		interruption.cancel()
+		interruption.next = nil
+	}
+}
+
+func (e Effort) stopped() bool { return e.Stop != nil && e.Stop.Err() != nil }
+
 // Measure times rivals of a problem's usual recipe, and gives the fastest with its entry. It records nothing.
-// The entry is nil if a file has no name for the problem's chain.
+// The entry is nil if a file has no name for the problem's chain, or if measuring was stopped.
 func Measure(p *planner.Problem, level simd.Level, effort Effort) (*Transform, *measurements.Entry, error) {
-	start := time.Now()
-	s := &search{problem: p, expired: func() bool { return time.Since(start) >= effort.Budget }}
-	s.ratio = s.timeRatio
-	best, err := build(p, level, effort.Limit, func(c *compiler) (*Transform, error) { return s.run(c, effort) })
+	s := &search{problem: p, effort: effort, stopwatch: startStopwatch()}
+	best, err := build(p, level, effort.Limit, s.run)
 	described, named := describe(p)
-	if err != nil || !named {
+	if err != nil || !named || effort.stopped() {
 		return best, nil, err
 	}
 	entry := &measurements.Entry{CPU: hostAt(level), Problem: described, Budget: effort.Budget, Choices: s.chosen}
@@ -46,12 +73,15 @@ func Measure(p *planner.Problem, level simd.Level, effort Effort) (*Transform, *
 	return best, entry, nil
 }
 
-// A search changes one decision at a time, and keeps each change that is faster.
+// A search changes one decision at a time, and keeps each change that wins a race. The outcome must then win
+// again, against the usual recipe and on other memory. The first races are on ordinary pages, as Go, malloc and
+// PyTorch give, and the last on huge pages, as NumPy's are: a recipe can gain on one kind and lose on the other.
 type search struct {
 	problem *planner.Problem
-	expired func() bool
-	ratio   func(a, b *Transform, call *Call) (float64, error) // a's time over b's
+	effort  Effort
+	stopwatch
 
+	reserved time.Duration // of the budget, for the last race
 	chosen   planner.Choices
 	complete bool
 }
@@ -59,50 +89,99 @@ type search struct {
 // A change is one option of one decision.
 type change struct{ name, option string }
 
-func (s *search) run(usual *compiler, effort Effort) (*Transform, error) {
-	trial, err := newTrial(s.problem, trialItems(s.problem, usual.recipe), effort.Workers, effort.Limit)
+func (s *search) expired() bool {
+	return s.effort.stopped() || s.elapsed() >= s.effort.Budget-s.reserved
+}
+
+func (s *search) run(c *compiler) (*Transform, error) {
+	items := trialItems(s.problem, c.recipe)
+	trial, err := newTrial(s.problem, items, s.effort, pages.AllocateOrdinary)
 	if err != nil {
 		return nil, err
 	}
 	defer trial.free()
-	best, err := usual.compile(trial.Limit)
+	usual, err := c.compile(trial.Limit)
 	if err == nil {
-		err = trial.admit(best)
+		err = trial.admit(usual)
 	}
 	if err != nil {
 		return nil, err
 	}
+	best, err := s.improve(usual, c.cpu, trial)
+	if err != nil || best == usual {
+		return best, err
+	}
+	trial.free()
+	confirmed, err := s.confirm(best, usual, items)
+	if !confirmed {
+		best, usual, s.chosen = usual, best, planner.Choices{}
+		s.complete = s.complete && !s.expired()
+	}
+	usual.tables.Free() // whichever has lost
+	return best, err
+}
+
+// improve gives the last rival that won, or the usual transform. It frees the others.
+func (s *search) improve(usual *Transform, host cpu.Description, trial *trial) (*Transform, error) {
+	best, setUp := usual, s.elapsed()
 	s.chosen = planner.Choices{}
-	_, decisions := planner.Plan(s.problem, usual.cpu, s.chosen)
-	tried, seen := map[change]bool{}, map[string]bool{best.String(): true}
+	_, decisions := planner.Plan(s.problem, host, s.chosen)
+	tried, seen := map[change]bool{}, map[string]bool{usual.String(): true}
 	for !s.expired() {
 		next, found := likeliest(decisions, tried)
-		if s.complete = !found; s.complete {
+		if !found {
+			s.complete = true
 			break
 		}
 		tried[next] = true
 		choices := maps.Clone(s.chosen)
 		choices[next.name] = next.option
-		c, met := planOffered(s.problem, usual.cpu, choices)
+		c, met := planOffered(s.problem, host, choices)
 		text := c.recipe.String()
 		if seen[text] {
 			continue
 		}
 		seen[text] = true
-		rival, err := c.compile(trial.Limit - best.heldBytes)
+		room := trial.Limit - usual.heldBytes
+		if best != usual {
+			room -= best.heldBytes
+		}
+		rival, err := c.compile(room)
 		if err != nil {
 			continue // it has no room
 		}
+		start, won := s.elapsed(), false
 		if trial.admit(rival) == nil {
-			if slowness, err := s.ratio(rival, best, &trial.Call); err != nil {
+			if won, err = s.race(rival, best, &trial.Call, clearWin); err != nil {
 				return nil, err
-			} else if slowness < clearWin {
-				best, rival, s.chosen, decisions = rival, best, choices, met
 			}
 		}
-		rival.tables.Free()
+		if won {
+			best, rival, s.chosen, decisions = rival, best, choices, met
+			s.reserved = max(s.reserved, setUp+2*(s.elapsed()-start))
+		}
+		if rival != usual {
+			rival.tables.Free()
+		}
 	}
 	return best, nil
+}
+
+// confirm runs the last race, in the time that was kept for it.
+func (s *search) confirm(best, usual *Transform, items int) (bool, error) {
+	s.reserved = 0
+	if s.expired() {
+		return false, nil
+	}
+	trial, err := newTrial(s.problem, items, s.effort, pages.Allocate)
+	if err != nil {
+		return false, err
+	}
+	defer trial.free()
+	if err := cmp.Or(trial.admit(usual), trial.admit(best)); err != nil {
+		return false, err
+	}
+	return s.race(best, usual, &trial.Call, 1)
 }
 
 // planOffered plans with choices, from which it deletes any that the others have made void.
@@ -138,32 +217,4 @@ func likeliest(decisions []planner.Decision, tried map[change]bool) (best change
 		}
 	}
 	return best, found
-}
-
-// timeRatio is the median of a's time over b's, in alternating rounds. If time runs out first, a has lost.
-func (s *search) timeRatio(a, b *Transform, call *Call) (float64, error) {
-	var ratios []float64
-	for len(ratios) < trialRounds && (len(ratios) < 2 || slices.Min(ratios) < clearLoss) {
-		if s.expired() {
-			return math.Inf(1), nil
-		}
-		first, firstErr := secondsPerRun(a, call)
-		second, secondErr := secondsPerRun(b, call)
-		if err := cmp.Or(firstErr, secondErr); err != nil {
-			return 0, err
-		}
-		ratios = append(ratios, first/second)
-	}
-	slices.Sort(ratios)
-	return ratios[len(ratios)/2], nil
-}
-
-func secondsPerRun(t *Transform, call *Call) (float64, error) {
-	runs, start := 0.0, time.Now()
-	for ; runs == 0 || time.Since(start) < roundTime; runs++ {
-		if err := t.Run(call); err != nil {
-			return 0, err
-		}
-	}
-	return time.Since(start).Seconds() / runs, nil
 }

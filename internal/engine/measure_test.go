@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"time"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
@@ -18,44 +19,140 @@ import (
 	"github.com/dlfft/dlfft/simd"
 )
 
-// searched runs a search that ends after that many trials, which ratio judges.
-func searched(p *planner.Problem, c cputest.CPU, trials int, ratio func(a, b *Transform, call *Call) (float64, error)) (*Transform, *search) {
-	s := &search{problem: p, expired: func() bool { return trials <= 0 }}
-	s.ratio = func(a, b *Transform, call *Call) (float64, error) {
-		trials--
-		return ratio(a, b, call)
+// searched runs a search on a fake clock, by which a run takes as many milliseconds as cost says.
+func searched(p *planner.Problem, c cputest.CPU, effort Effort, cost func(*Transform, *Call) float64) (*Transform, *search) {
+	var now time.Duration
+	effort.Workers, effort.Limit = 2, noLimit
+	s := &search{problem: p, effort: effort}
+	s.elapsed = func() time.Duration { return now }
+	s.secondsPerRun = func(t *Transform, call *Call) (float64, error) {
+		taken := time.Duration(cost(t, call) * float64(time.Millisecond))
+		now += taken
+		return taken.Seconds(), nil
 	}
-	return must(s.run(newCompiler(planned(p, c), c.Description), Effort{Workers: 2, Limit: noLimit})), s
+	return must(s.run(newCompiler(planned(p, c), c.Description))), s
 }
 
-func TestMeasuringKeepsWhatTheJudgePrefers(t *testing.T) {
-	d, c := dense{[]int{48, 64}, []int{0, 1}}, cputest.Zen3.Runnable()
-	p := d.problem(planner.ComplexChain, false)
-	usual := builtFor(c, p)
-	// No rule prefetches a plane so small, or gives it more arithmetic than it needs.
-	merit := func(t *Transform) float64 {
-		return t.Recipe.Root.Needs().Instructions * math.Exp2(float64(strings.Count(t.String(), "prefetching")))
+var (
+	smallPlane = dense{[]int{48, 64}, []int{0, 1}}
+	unbounded  = Effort{Budget: measurements.Complete}
+)
+
+// searchedPlane searches with a cost for the usual recipe and another for all of its rivals.
+func searchedPlane(effort Effort, cost func(isUsual bool, call *Call) float64) (keptUsual bool, s *search) {
+	p, c := smallPlane.problem(planner.ComplexChain, false), cputest.Zen3.Runnable()
+	usual, isUsual := planned(p, c).String(), map[*Transform]bool{}
+	best, s := searched(p, c, effort, func(t *Transform, call *Call) float64 {
+		if _, met := isUsual[t]; !met {
+			isUsual[t] = t.String() == usual
+		}
+		return cost(isUsual[t], call)
+	})
+	return best.String() == usual, s
+}
+
+// rivalsTake gives the costs of rivals that take that share of the usual time.
+func rivalsTake(share float64, isUsual bool) float64 {
+	if isUsual {
+		return 1
 	}
-	measured, s := searched(p, c, math.MaxInt, func(a, b *Transform, _ *Call) (float64, error) { return merit(b) / merit(a), nil })
-	if !s.complete || measured.Recipe.Root.Needs().Instructions <= usual.Recipe.Root.Needs().Instructions || !strings.Contains(measured.String(), "prefetching") {
+	return share
+}
+
+func TestMeasuringKeepsWhatTheClockPrefers(t *testing.T) {
+	c, p := cputest.Zen3.Runnable(), smallPlane.problem(planner.ComplexChain, false)
+	usual := builtFor(c, p)
+	instructions := func(t *Transform) float64 { return t.Recipe.Root.Needs().Instructions }
+	// No rule prefetches a plane so small, or gives it more arithmetic than it needs.
+	measured, s := searched(p, c, unbounded, func(t *Transform, _ *Call) float64 {
+		return instructions(usual) / instructions(t) / math.Exp2(float64(strings.Count(t.String(), "prefetching")))
+	})
+	if !s.complete || instructions(measured) <= instructions(usual) || !strings.Contains(measured.String(), "prefetching") {
 		t.Errorf("from\n%v\nmeasuring only got to\n%v", usual, measured)
 	}
-	if e := checker[complex64](d)(measured); !(e < 3e-7) {
+	if e := checker[complex64](smallPlane)(measured); !(e < 3e-7) {
 		t.Errorf("error %.3g with\n%v", e, measured)
 	}
 }
 
-func TestMeasuringStopsWhenTimeIsUp(t *testing.T) {
-	p, c := dense{[]int{48, 64}, []int{0, 1}}.problem(planner.ComplexChain, false), cputest.Zen3.Runnable()
-	for allowed := range 4 {
-		trials := 0
-		_, s := searched(p, c, allowed, func(_, _ *Transform, _ *Call) (float64, error) { trials++; return 1, nil })
-		if trials != allowed || s.complete {
-			t.Errorf("%d trials of %d allowed; complete is %v", trials, allowed, s.complete)
+// noisy gives a factor on each run's time: a jitter of a fifth, and now and then a neighbour that doubles it.
+func noisy(seed uint64) func() float64 {
+	random := rand.New(rand.NewPCG(seed, 2))
+	return func() float64 {
+		factor := math.Exp(0.2 * random.NormFloat64())
+		if random.IntN(10) == 0 {
+			factor *= 2
 		}
-		if ratio, _ := s.timeRatio(nil, nil, nil); ratio < clearWin {
-			t.Error("a rival won with no time to run")
+		return factor
+	}
+}
+
+func TestANoisyClockKeepsNoSlowerRecipeAndFindsAMuchFasterOne(t *testing.T) {
+	for seed := range uint64(40) {
+		noise := noisy(seed)
+		for _, share := range []float64{1.08, 0.25} {
+			keptUsual, s := searchedPlane(unbounded, func(isUsual bool, _ *Call) float64 { return noise() * rivalsTake(share, isUsual) })
+			if keptUsual != (share > 1) || keptUsual != (len(s.chosen) == 0) {
+				t.Errorf("seed %d: rivals take %v of the time, and the choices are %v", seed, share, s.chosen)
+			}
 		}
+	}
+}
+
+func TestARivalThatIsNoFasterSeldomWinsARace(t *testing.T) {
+	const races = 10_000
+	noise, wins := noisy(1), 0
+	s := &search{effort: unbounded, stopwatch: startStopwatch()}
+	s.secondsPerRun = func(*Transform, *Call) (float64, error) { return noise(), nil }
+	for range races {
+		if must(s.race(nil, nil, nil, 1)) {
+			wins++
+		}
+	}
+	if wins > races/50 {
+		t.Errorf("it won %d of %d", wins, races)
+	}
+}
+
+func TestAWinnerThatLosesOnOtherMemoryIsDropped(t *testing.T) {
+	var first *Call
+	keptUsual, s := searchedPlane(unbounded, func(isUsual bool, call *Call) float64 {
+		if first == nil {
+			first = call
+		}
+		if call.Src == first.Src {
+			return rivalsTake(0.8, isUsual)
+		}
+		return rivalsTake(1.1, isUsual)
+	})
+	if !keptUsual || len(s.chosen) > 0 || !s.complete {
+		t.Errorf("the choices are %v, and complete is %v", s.chosen, s.complete)
+	}
+}
+
+func TestMeasuringStopsInTimeToConfirmItsWinner(t *testing.T) {
+	const round = 2 * time.Millisecond
+	for rounds := range time.Duration(4 * winningScore) {
+		keptUsual, s := searchedPlane(Effort{Budget: rounds * round}, func(isUsual bool, _ *Call) float64 { return rivalsTake(0.97, isUsual) })
+		tooShort := rounds < 2*winningScore-1
+		if s.elapsed() > (rounds+1)*round || s.complete || keptUsual != tooShort {
+			t.Errorf("with time for %d rounds it took %v and chose %v; complete is %v", rounds, s.elapsed(), s.chosen, s.complete)
+		}
+	}
+}
+
+func TestAnInterruptionEndsMeasuringAfterItsRoundAndRecordsNothing(t *testing.T) {
+	effort, runs := Effort{Budget: time.Hour, Workers: 1, Limit: noLimit, Stop: NextInterruption()}, 0
+	searchedPlane(effort, func(bool, *Call) float64 {
+		runs++
+		InterruptMeasuring()
+		return 1
+	})
+	if runs != 2 || NextInterruption().Err() != nil {
+		t.Errorf("it made %d runs, and a later call finds %v", runs, NextInterruption().Err())
+	}
+	if _, entry, err := Measure(smallPlane.problem(planner.ComplexChain, false), simd.Best(), effort); entry != nil || err != nil {
+		t.Errorf("it gives the entry %+v and the error %v", entry, err)
 	}
 }
 
@@ -81,7 +178,14 @@ func TestRandomSearchesAreRightAndRepeatable(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 1))
 			o, c := randomOperation(random, 4000), cputest.All[seed%uint64(len(cputest.All))].Runnable()
 			checkOperation[float32](t, random, o, c, func(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
-				best, s := searched(p, c, 12, func(_, _ *Transform, _ *Call) (float64, error) { return 1.5 * random.Float64(), nil })
+				// Most recipes are faster than those before them, so that changes pile up.
+				costs := map[*Transform]float64{}
+				best, s := searched(p, c, Effort{Budget: 120 * time.Millisecond}, func(t *Transform, _ *Call) float64 {
+					if costs[t] == 0 {
+						costs[t] = math.Pow(0.95, float64(len(costs))) * (1 + 0.1*random.Float64())
+					}
+					return costs[t]
+				})
 				see(best.Recipe)
 				runGuarded(t, p, best)
 				described, _ := describe(p)
@@ -97,7 +201,7 @@ func TestRandomSearchesAreRightAndRepeatable(t *testing.T) {
 
 // runGuarded runs a transform on arrays of just the trial's sizes, which faults if they are too small.
 func runGuarded(t *testing.T, p *planner.Problem, transform *Transform) {
-	trial := must(newTrial(p, trialItems(p, transform.Recipe), 1, noLimit))
+	trial := must(newTrial(p, trialItems(p, transform.Recipe), Effort{Workers: 1, Limit: noLimit}, pages.Allocate))
 	defer trial.free()
 	if err := trial.admit(transform); err != nil || int64(trial.operand.after) < transform.ArrangedBytes() {
 		t.Fatalf("the operand has %v bytes for %d: %v", trial.operand, transform.ArrangedBytes(), err)

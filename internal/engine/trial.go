@@ -86,17 +86,18 @@ func likelyInPlace(p *planner.Problem) bool {
 type trial struct {
 	Call
 	operand reach
+	source  func(bytes int) (*pages.Block, error)
 	blocks  [recipe.Operand + 1]*pages.Block
 }
 
 // newTrial takes its memory out of the limit, and leaves the rest in the call's Limit.
-func newTrial(p *planner.Problem, items, workers int, limit int64) (t *trial, err error) {
+func newTrial(p *planner.Problem, items int, effort Effort, source func(bytes int) (*pages.Block, error)) (t *trial, err error) {
 	src, dst, operand := reaches(p, items)
 	inPlace := likelyInPlace(p)
 	if inPlace {
 		src, dst = src.with(dst), reach{}
 	}
-	t = &trial{Call: Call{Items: items, Scale: 1, Workers: workers, Limit: min(limit, math.MaxInt)}, operand: operand}
+	t = &trial{Call: Call{Items: items, Scale: 1, Workers: effort.Workers, Limit: min(effort.Limit, math.MaxInt)}, operand: operand, source: source}
 	if err := t.reserve(src.bytes() + dst.bytes() + operand.bytes()); err != nil {
 		return nil, err
 	}
@@ -125,9 +126,9 @@ func (t *trial) reserve(bytes float64) error {
 }
 
 func (t *trial) allocate(i recipe.Buffer, r reach) (unsafe.Pointer, error) {
-	block, err := Allocate(int(r.bytes()), "trial runs")
+	block, err := t.source(int(r.bytes()))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: the system refuses %.0f bytes for trial runs: %w", ErrTooLarge, r.bytes(), err)
 	}
 	if t.blocks[i] != nil {
 		t.blocks[i].Free()

@@ -37,8 +37,17 @@ func FromHeap(size int) unsafe.Pointer {
 	return unsafe.Add(start, -uintptr(start)%lineBytes)
 }
 
-// Allocate returns a block, or the system's refusal.
+// Allocate returns a block, on huge pages if it is large and they can be had, or the system's refusal.
 func Allocate(size int) (*Block, error) {
+	b, err := AllocateOrdinary(size)
+	if err == nil && size > maxHeapBytes {
+		askForHugePages(b.Data, size)
+	}
+	return b, err
+}
+
+// AllocateOrdinary is [Allocate] with the pages that the system gives unasked.
+func AllocateOrdinary(size int) (*Block, error) {
 	if size <= maxHeapBytes {
 		return &Block{Data: FromHeap(size), Bytes: size}, nil
 	}
@@ -49,7 +58,6 @@ func Allocate(size int) (*Block, error) {
 			return nil, err
 		}
 	}
-	askForHugePages(data, size)
 	b := &Block{Data: data, Bytes: size}
 	b.self = weak.Make(b)
 	runtime.AddCleanup(b, release, b.self)

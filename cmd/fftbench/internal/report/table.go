@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
@@ -154,7 +155,7 @@ func ratio(value float64) string {
 	return fmt.Sprintf("%.2fx", value)
 }
 
-func gain(speedUp float64) string { return fmt.Sprintf("%+.0f%%", 100*(speedUp-1)) }
+func gain(speedUp float64) string { return fmt.Sprintf("%+d%%", int(math.Round(100*(speedUp-1)))) }
 
 func duration(seconds float64) string {
 	value, units := seconds*1e9, []string{"ns", "µs", "ms", "s"}
