@@ -469,6 +469,15 @@ dlfft_status dlfft_environment_workers(int32_t *workers);
  * may. The library's threads run on those. */
 dlfft_status dlfft_cpu_count(int32_t *count);
 
+/* Calls work(job, i) once for each i from 0 to count-1, on any threads and in
+ * any order, and returns when all of those calls have. */
+typedef void dlfft_parallel_loop(void (*work)(void *job, int i), void *job, int count, void *context);
+
+/* Makes this thread's later calls share their work through loop, such as an
+ * OpenMP loop, and not with the library's own threads. NULL undoes that, as does
+ * a fork for the child. count is at most a call's workers. No result changes. */
+dlfft_status dlfft_lend_threads(dlfft_parallel_loop *loop, void *context);
+
 /* Calls on tensors keep their plans in a cache. Set size before the call, as
  * for dlfft_tensor_info. */
 typedef struct dlfft_cache_info {

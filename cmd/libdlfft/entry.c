@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "float_mode.h"
+#include "lending.h"
 #include "runtime.h"
 
 #pragma GCC visibility push(hidden)
@@ -252,6 +253,14 @@ dlfft_status dlfft_cpu_count(int32_t *count) {
   *count = TWIN(count_cpus)();
   return DLFFT_OK;
 }
+
+dlfft_status dlfft_lend_threads(dlfft_parallel_loop *loop, void *context) {
+  dlfft_status status = prepare_runtime_to_free();
+  if (status == DLFFT_OK) TWIN(keep_lent_loop)(loop, context);
+  return status;
+}
+
+void work_in_team(void *team, int worker) { (void)RUN(goWorkInTeam, team, worker); }
 
 dlfft_status dlfft_cache_inspect(dlfft_cache_info *info) { return CALL(goCacheInspect, info); }
 

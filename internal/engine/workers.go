@@ -15,44 +15,57 @@ import (
 // bridges passes and back-to-back calls, as waking takes about as long.
 const spinTime = 200 * time.Microsecond
 
-// A team is a caller and its helpers, on one set of tasks. Each starts on a
-// range of its own, which keeps neighbouring tasks on one core, and then helps
-// with the others' ranges.
-type team struct {
+// RunOnLentThreads lets a host that has a pool of threads do the helpers' work, since
+// idle threads of that pool may be spinning on the cores that helpers would need.
+// It reports false if the caller has lent no threads. Otherwise it calls [Team.Work] once
+// for each of one or more workers, on any threads and in any order, and waits for those calls.
+// It may be replaced only before the first transform.
+var RunOnLentThreads = func(t *Team, workers int) bool { return false }
+
+// A Team is the workers that share one set of tasks. Each starts on a range of
+// its own, which keeps neighbouring tasks on one core, and then helps with the
+// others' ranges.
+type Team struct {
 	loop    *loop
 	span    span
+	caller  *frame         // worker 0 goes on in it
 	start   frame          // the caller's, as it reached the loop
-	scratch unsafe.Pointer // for all helpers
-	helpers []*helper
-	ranges  []taskRange
-	busy    atomic.Int32
+	scratch unsafe.Pointer // for all workers but the first
+	members []member
 	fault   atomic.Pointer[any]
+
+	helpers []*helper
+	busy    atomic.Int32 // how many of those have yet to finish
 }
 
-type taskRange struct {
-	next atomic.Int64
-	end  int64
-	_    [2*kernel.LineBytes - 16]byte
+// A member is one worker's range of tasks, which others also take from, and its frame.
+// The padding keeps each off the cache lines that other cores write.
+type member struct {
+	next  atomic.Int64
+	end   int64
+	_     [2*kernel.LineBytes - 16]byte
+	frame frame
+	_     [2 * kernel.LineBytes]byte
 }
 
+// A helper is a goroutine that works in one team after another.
 type helper struct {
-	offer  atomic.Pointer[team]
+	offer  atomic.Pointer[Team]
 	worker int // its number in that team
-	frame  frame
 	asleep atomic.Bool
 	wake   chan struct{}
 }
 
-// crew holds what is idle. Unlike a sync.Pool it never drops any, so warm calls allocate nothing.
-var crew struct {
+// pool holds what no call is using. Unlike a sync.Pool it never drops any, so warm calls allocate nothing.
+var pool struct {
 	sync.Mutex
-	teams   []*team
+	teams   []*Team
 	helpers []*helper
 	started int
 }
 
-// share runs a loop's first tasks on the caller and up to workers−1 helpers, and passes on any panic.
-// Each helper has the caller's buffers, and scratch of its own for those within
+// share runs a loop's first tasks on up to that many workers, and passes on any panic.
+// Each worker has the caller's buffers, and scratch of its own for those within
 // the loop. If that cannot be had, share runs nothing and returns false.
 func share(f *frame, l *loop, s span, tasks, workers int) bool {
 	w, err := takeWorkspace((workers - 1) * int(l.ScratchBytes))
@@ -60,17 +73,77 @@ func share(f *frame, l *loop, s span, tasks, workers int) bool {
 		return false
 	}
 	defer w.release()
-	t := recruit(workers - 1)
-	t.loop, t.span, t.start, t.scratch = l, s, *f, w.scratch
-	workers = len(t.helpers) + 1
-	if cap(t.ranges) < workers {
-		t.ranges = make([]taskRange, workers)
+	t := takeTeam()
+	defer t.release()
+	t.loop, t.span, t.caller, t.start, t.scratch = l, s, f, *f, w.scratch
+	t.divide(tasks, workers)
+	if !RunOnLentThreads(t, workers) {
+		t.runWithHelpers()
 	}
-	t.ranges = t.ranges[:workers]
-	for i := range t.ranges {
-		t.ranges[i].next.Store(int64(tasks) * int64(i) / int64(workers))
-		t.ranges[i].end = int64(tasks) * int64(i+1) / int64(workers)
+	if fault := t.fault.Swap(nil); fault != nil {
+		panic(*fault)
 	}
+	return true
+}
+
+func takeTeam() *Team {
+	pool.Lock()
+	defer pool.Unlock()
+	if len(pool.teams) == 0 {
+		return new(Team)
+	}
+	t := pool.teams[len(pool.teams)-1]
+	pool.teams = pool.teams[:len(pool.teams)-1]
+	return t
+}
+
+func (t *Team) release() {
+	t.loop, t.caller, t.start, t.scratch = nil, nil, frame{}, nil // lets go of the caller's memory
+	pool.Lock()
+	defer pool.Unlock()
+	pool.helpers = append(pool.helpers, t.helpers...)
+	t.helpers = t.helpers[:0]
+	pool.teams = append(pool.teams, t)
+}
+
+// divide gives each worker an equal range of the tasks.
+func (t *Team) divide(tasks, workers int) {
+	if cap(t.members) < workers {
+		t.members = make([]member, workers)
+	}
+	t.members = t.members[:workers]
+	for i := range t.members {
+		t.members[i].next.Store(int64(tasks) * int64(i) / int64(workers))
+		t.members[i].end = int64(tasks) * int64(i+1) / int64(workers)
+	}
+}
+
+// Work runs tasks as that worker until none is left to start. It keeps a panic for the caller.
+func (t *Team) Work(worker int) {
+	own := &t.members[worker].frame
+	defer func() {
+		*own = frame{}
+		if cause := recover(); cause != nil {
+			t.fault.Store(new(cause))
+		}
+	}()
+	f := t.caller
+	if worker > 0 {
+		f = own
+		*f = t.start
+		f.scratch, f.used = unsafe.Add(t.scratch, (worker-1)*int(t.loop.ScratchBytes)), 0
+	}
+	for i := range t.members {
+		m := &t.members[(worker+i)%len(t.members)]
+		for task := m.next.Add(1) - 1; task < m.end; task = m.next.Add(1) - 1 {
+			t.loop.runTask(f, &t.span, int(task), 1)
+		}
+	}
+}
+
+// runWithHelpers makes the caller worker 0, and offers the other places to helpers.
+func (t *Team) runWithHelpers() {
+	t.recruit(len(t.members) - 1)
 	t.busy.Store(int32(len(t.helpers)))
 	for i, h := range t.helpers {
 		h.worker = i + 1
@@ -79,7 +152,7 @@ func share(f *frame, l *loop, s span, tasks, workers int) bool {
 			h.wake <- struct{}{}
 		}
 	}
-	t.work(f, 0)
+	t.Work(0)
 	for _, h := range t.helpers {
 		if h.offer.CompareAndSwap(t, nil) { // it never got there
 			t.busy.Add(-1)
@@ -88,12 +161,21 @@ func share(f *frame, l *loop, s span, tasks, workers int) bool {
 	for spins := 1; t.busy.Load() > 0; spins++ {
 		pause(spins)
 	}
-	fault := t.fault.Swap(nil)
-	t.dismiss()
-	if fault != nil {
-		panic(*fault)
+}
+
+// recruit takes that many helpers, or as many as the process may still have.
+func (t *Team) recruit(helpers int) {
+	pool.Lock()
+	defer pool.Unlock()
+	for len(pool.helpers) < helpers && pool.started < recipe.MaxWorkers {
+		h := &helper{wake: make(chan struct{}, 1)}
+		pool.helpers = append(pool.helpers, h)
+		pool.started++
+		go h.serve()
 	}
-	return true
+	left := max(0, len(pool.helpers)-helpers)
+	t.helpers = append(t.helpers, pool.helpers[left:]...)
+	pool.helpers = pool.helpers[:left]
 }
 
 // pause lets other goroutines run now and then during a spin, and reports whether it did.
@@ -106,54 +188,12 @@ func pause(spins int) bool {
 	return true
 }
 
-func recruit(helpers int) *team {
-	crew.Lock()
-	defer crew.Unlock()
-	if len(crew.teams) == 0 {
-		crew.teams = append(crew.teams, new(team))
-	}
-	t := crew.teams[len(crew.teams)-1]
-	crew.teams = crew.teams[:len(crew.teams)-1]
-	for len(crew.helpers) < helpers && crew.started < recipe.MaxWorkers {
-		h := &helper{wake: make(chan struct{}, 1)}
-		crew.helpers, crew.started = append(crew.helpers, h), crew.started+1
-		go h.serve()
-	}
-	left := max(0, len(crew.helpers)-helpers)
-	t.helpers, crew.helpers = append(t.helpers[:0], crew.helpers[left:]...), crew.helpers[:left]
-	return t
-}
-
-func (t *team) dismiss() {
-	t.loop, t.start, t.scratch = nil, frame{}, nil // lets go of the caller's memory
-	crew.Lock()
-	defer crew.Unlock()
-	crew.helpers, crew.teams = append(crew.helpers, t.helpers...), append(crew.teams, t)
-}
-
-func (t *team) work(f *frame, worker int) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			t.fault.Store(new(cause))
-		}
-	}()
-	for i := range t.ranges {
-		r := &t.ranges[(worker+i)%len(t.ranges)]
-		for task := r.next.Add(1) - 1; task < r.end; task = r.next.Add(1) - 1 {
-			t.loop.runTask(f, &t.span, int(task), 1)
-		}
-	}
-}
-
 func (h *helper) serve() {
 	for {
 		start := time.Now()
 		h.await(func() time.Duration { return time.Since(start) })
 		if t := h.offer.Swap(nil); t != nil {
-			h.frame = t.start
-			h.frame.scratch, h.frame.used = unsafe.Add(t.scratch, (h.worker-1)*int(t.loop.ScratchBytes)), 0
-			t.work(&h.frame, h.worker)
-			h.frame = frame{}
+			t.Work(h.worker)
 			t.busy.Add(-1)
 		}
 	}

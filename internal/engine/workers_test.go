@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 	"unsafe"
@@ -20,7 +21,32 @@ func builtFor(c cputest.CPU, p *planner.Problem) *Transform {
 	return must(newCompiler(planned(p, c), c.Description).compile(noLimit))
 }
 
+// lendGoroutines stands for a host that runs each worker on a thread of its own, until the test ends.
+func lendGoroutines(t *testing.T) {
+	before := RunOnLentThreads
+	t.Cleanup(func() { RunOnLentThreads = before })
+	RunOnLentThreads = func(team *Team, workers int) bool {
+		var threads sync.WaitGroup
+		for worker := range workers {
+			threads.Go(func() { team.Work(worker) })
+		}
+		threads.Wait()
+		if len(team.helpers) > 0 {
+			t.Error("helpers were recruited beside the lent threads")
+		}
+		return true
+	}
+}
+
 func TestAPanicOnAnyWorkerBecomesAnError(t *testing.T) {
+	t.Run("helpers", checkPanicsOfWorkers)
+	t.Run("lent threads", func(t *testing.T) {
+		lendGoroutines(t)
+		checkPanicsOfWorkers(t)
+	})
+}
+
+func checkPanicsOfWorkers(t *testing.T) {
 	d := dense{[]int{32, 64, 64}, []int{1, 2}}
 	healthy := builtFor(cputest.Zen3, d.problem(planner.ComplexChain, false))
 	broken := must(seeingSteps(newCompiler(healthy.Recipe, cputest.Zen3.Runnable().Description), func(s *step) {

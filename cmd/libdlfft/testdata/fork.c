@@ -67,6 +67,7 @@ static void call_everything(void) {
   REFUSED(dlfft_version(&text));
   REFUSED(dlfft_simd_level(&text));
   REFUSED(dlfft_environment_workers(&(int32_t){0}));
+  REFUSED(dlfft_lend_threads(NULL, NULL));
   REFUSED(dlfft_cache_inspect(&(dlfft_cache_info){.size = sizeof(dlfft_cache_info)}));
   REFUSED(dlfft_cache_set_limit(0));
   REFUSED(dlfft_cache_clear());
