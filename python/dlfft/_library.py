@@ -1,13 +1,16 @@
 """What the library runs, and the plans that it keeps."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _core, _recycling
+from . import _core
 from ._arrays import dtype_code, working_dtype
+
+# What clear_cache empties besides the library's own, for modules that may never be imported.
+other_caches: list[dict[Any, Any]] = []
 
 
 class CacheInfo(NamedTuple):
@@ -33,7 +36,8 @@ def set_cache_limit(limit: int) -> None:
 
 def clear_cache() -> None:
     """Drop every cached plan and all idle scratch. Filters are not affected."""
-    _recycling.idle.clear()
+    for cache in other_caches:
+        cache.clear()
     _core.clear_cache()
 
 

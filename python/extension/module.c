@@ -2,6 +2,8 @@
 #include "arguments.h"
 #include "direct.h"
 #include "library.h"
+#include "openmp.h"
+#include "pages.h"
 #include "prepared.h"
 
 /* ---- Transforms ---- */
@@ -216,6 +218,8 @@ static PyMethodDef methods[] = {
     METHOD(simd_level, METH_NOARGS),
     METHOD(environment_workers, METH_NOARGS),
     METHOD(cpu_count, METH_NOARGS),
+    METHOD(lend_openmp_threads, METH_O),
+    METHOD(advise_huge_pages, METH_VARARGS),
     METHOD(cache_info, METH_NOARGS),
     METHOD(set_cache_limit, METH_VARARGS),
     METHOD(clear_cache, METH_NOARGS),

@@ -1,10 +1,7 @@
 """dlfft.torch gives what torch.fft gives."""
 
 import inspect
-import os
 import pickle
-import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
 
 import dlfft
 import dlfft.torch
@@ -14,7 +11,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import LENGTHS, NORMS, SEEDS, assert_close, noise
-from torch_support import TRANSFORMS, assert_same, tensor_for
+from torch_support import KINDS, TRANSFORMS, assert_same, tensor_for
 
 ERRORS = (RuntimeError, IndexError, TypeError)
 DTYPES = ["f4", "f8", "c8", "c16", "i8", "u1", "?"]
@@ -93,6 +90,9 @@ ODD_CALLS = {
     "NumPy's integers": lambda fft, x: fft.fft(x, np.int64(5), np.int32(0)),
     "no dims": lambda fft, x: fft.fftn(x, dim=()),
     "a scalar": lambda fft, x: fft.ifftn(x[0, 0]),
+    "a bool as a length": lambda fft, x: fft.rfft2(x, (2, True)),
+    "a tensor as a length": lambda fft, x: fft.rfft(x, torch.tensor(5)),
+    "more dimensions than dlfft takes": lambda fft, x: fft.fft(x.view([1] * 64 + [12])).flatten(),
     "a parameter": lambda fft, x: fft.rfft(input=torch.nn.Parameter(x)),
 }
 
@@ -103,7 +103,37 @@ def test_odd_calls(rng, call):
     assert_same(lambda fft: ODD_CALLS[call](fft, x))
 
 
+@pytest.mark.parametrize("keyword", ["input", "a", "x", "x1"])
+@pytest.mark.parametrize("name", TRANSFORMS)
+def test_numpys_keywords_stand_for_torchs(rng, name, keyword):
+    x, axis = tensor_for(name, rng, (3, 4, 5)), 0 if name.endswith("fft") else (1, 0)
+    assert_same(lambda fft: getattr(fft, name)(**{keyword: x}, axis=axis))
+
+
+@pytest.mark.parametrize("offset", [1, 2, 4, 8])
+@pytest.mark.parametrize("single", [False, True])
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_input_and_a_gradient_may_be_misaligned(rng, kind, single, offset):
+    def misaligned(x):
+        memory = bytearray(offset) + x.numpy(force=True).tobytes()
+        return torch.frombuffer(memory, dtype=x.dtype, offset=offset).view(x.shape)
+
+    def both_passes(place):
+        source = place(x).requires_grad_()
+        result = getattr(dlfft.torch, kind)(source)
+        return result, torch.autograd.grad(result, source, place(result.detach()))[0]
+
+    x = tensor_for(kind, rng, (3, 6))
+    if single:
+        x = x.cfloat() if x.is_complex() else x.float()
+    assert all(map(torch.equal, both_passes(misaligned), both_passes(torch.clone)))
+
+
 BAD_CALLS = {
+    "multiple values for argument 'dim'": lambda fft, x: fft.fft(x, dim=-1, axis=0),
+    "multiple values for argument 'input'": lambda fft, x: fft.fft(x, a=x),
+    "keyword argument 'axes'": lambda fft, x: fft.fft2(x, axes=(0, 1)),
+    "out is torch.int64": lambda fft, x: fft.irfft(x, out=x.long()),
     "data points": lambda fft, x: fft.fft(x, 0),
     r"data points \(0\)": lambda fft, x: fft.irfft(x[:, :1]),
     r"data points \(-2\)": lambda fft, x: fft.fft2(x, (3, -2)),
@@ -227,52 +257,6 @@ def test_a_tensor_with_no_plain_storage_is_refused(rng, wrap):
         dlfft.torch.rfft(x)
 
 
-def test_an_input_can_still_grow():
-    x = torch.ones(4)
-    dlfft.torch.rfft(x)
-    assert x.resize_(400).shape == (400,)
-
-
-@pytest.mark.parametrize(
-    "keep", [lambda y: y[1:], torch.view_as_real, torch.Tensor.numpy, np.from_dlpack]
-)
-def test_memory_is_reused_only_when_every_view_has_gone(keep):
-    x = torch.ones(512, 512, dtype=torch.complex64)
-    result = dlfft.torch.fft2(x)
-    address, view = result.data_ptr(), keep(result)
-    del result
-    other = dlfft.torch.fft2(x)
-    assert other.data_ptr() != address
-    del view
-    decoy = np.empty(x.numpy().nbytes + 64, "u1")  # would get the address, had it been freed
-    assert dlfft.torch.fft2(x).data_ptr() == address != decoy.ctypes.data
-
-
-def test_little_memory_is_kept_and_clear_cache_frees_it():
-    dlfft.clear_cache()
-    tracemalloc.start()
-    try:
-        for mib in 15, 16, 16, 40:
-            results = [
-                dlfft.torch.fft(torch.ones(mib << 11, 64, dtype=torch.cfloat)) for _ in "abc"
-            ]
-            del results
-        assert 60 < tracemalloc.get_traced_memory()[0] >> 20 <= 64
-        dlfft.clear_cache()
-        assert tracemalloc.get_traced_memory()[0] >> 20 == 0
-    finally:
-        tracemalloc.stop()
-
-
-def test_threads_never_share_a_result():
-    def transform_constants(value):
-        x = torch.full((256 + value % 2, 512), value, dtype=torch.complex64)
-        return {complex(dlfft.torch.ifft(x).sum(0)[0]) / len(x) for _ in range(30)}
-
-    with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(transform_constants, range(8))) == [{value} for value in range(8)]
-
-
 def test_numpy_stands_in_past_the_memory_limit(rng, monkeypatch):
     def refuse(*_):
         raise MemoryError("too long")
@@ -281,34 +265,6 @@ def test_numpy_stands_in_past_the_memory_limit(rng, monkeypatch):
     x = tensor_for("hfft", rng, (3, 4))
     with pytest.warns(RuntimeWarning, match="too long"):
         assert_same(lambda fft: fft.hfft2(x))
-
-
-@pytest.mark.parametrize(("variable", "expected"), [("", "1 3 7"), ("5", "5 5 7")])
-def test_threads_follow_torch_unless_dlfft_is_told(run_script, variable, expected):
-    script = """
-        import dlfft.torch, torch
-        dlfft._core.transform = lambda *arguments: print(arguments[5])
-        torch.get_num_threads = lambda: 3
-        dlfft.torch.fft(torch.ones(4))
-        dlfft.torch.fft(torch.ones(1 << 20))
-        with dlfft.set_workers(7):
-            dlfft.torch.fft(torch.ones(4))
-    """
-    done = run_script(script, env=os.environ | {"DLFFT_WORKERS": variable})
-    assert done.stdout.split() == expected.split()
-
-
-def test_a_forked_dataloader_worker_transforms(run_script):
-    run_script("""
-        import warnings, dlfft.torch, torch
-        warnings.filterwarnings("error", module="dlfft")
-        images = torch.rand(2, 512, 512, dtype=torch.complex64)
-        expected = dlfft.torch.fft2(images)
-        loader = torch.utils.data.DataLoader(
-            images, None, num_workers=1, collate_fn=dlfft.torch.fft2, multiprocessing_context="fork"
-        )
-        assert torch.equal(torch.stack(list(loader)), expected)
-    """)
 
 
 def test_only_this_module_imports_torch(run_script):

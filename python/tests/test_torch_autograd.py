@@ -98,6 +98,12 @@ FUNCTION_TRANSFORMS = {
     "forward of forward": lambda f: func.jacfwd(func.jacfwd(f)),
     "reverse of forward": lambda f: func.jacrev(func.jacfwd(f)),
     "reverse of reverse": lambda f: func.jacrev(func.jacrev(f)),
+    "functionalize": func.functionalize,
+    "functionalize of grad": lambda f: func.functionalize(func.grad(f)),
+    "grad of functionalize": lambda f: func.grad(func.functionalize(f)),
+    "functionalize of a backward pass": lambda f: (
+        lambda x: func.functionalize(func.vjp(f, x)[1])(x.sum())[0]
+    ),
 }
 
 
@@ -158,6 +164,20 @@ def test_one_compilation_serves_every_size(rng):
             actual, expected = compiled(x), blur(x, torch.fft)
         assert_agree(actual, expected)
         assert_agree(*(torch.autograd.grad(y, x, x.sin())[0] for y in (actual, expected)))
+
+
+def test_numpys_keywords_compile(x):
+    compiled = torch.compile(
+        lambda x: dlfft.torch.rfft(a=x, axis=0), fullgraph=True, backend="eager"
+    )
+    assert_agree(compiled(x), torch.fft.rfft(x, dim=0))
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit.trace")
+def test_a_torchscript_trace_serves_other_sizes_and_needs_no_dlfft(x):
+    traced = torch.jit.trace(lambda x: dlfft.torch.irfft(dlfft.torch.rfft(x)), x)
+    assert "dlfft::" not in str(traced.graph)
+    assert_agree(traced(x.repeat(1, 2)), x.repeat(1, 2))
 
 
 @pytest.mark.filterwarnings("ignore:Torchinductor does not support")

@@ -1,11 +1,12 @@
 """The functions of torch.fft, with its arguments, dtypes and exception types.
 
 `import dlfft.torch as fft` stands in for `from torch import fft`. The transforms work with
-autograd, torch.func and torch.compile. A tensor that is not on the CPU is left to torch.fft.
+autograd, torch.func and torch.compile. What dlfft cannot do is left to torch.fft.
 """
 
+import functools
 from collections.abc import Callable
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 import torch
 from torch import Tensor
@@ -37,6 +38,12 @@ __all__ = [
     "rfftfreq",
     "rfftn",
 ]
+
+# Every function of PyTorch takes these for its own, though its signature does not show them.
+_NUMPY_KEYWORDS = {"axis": "dim", "a": "input", "x": "input", "x1": "input"}
+
+# DLFFT_MAX_RANK of dlfft.h.
+_MAX_RANK = 64
 
 _Function = TypeVar("_Function", bound=Callable[..., Tensor])
 
@@ -76,7 +83,7 @@ def _define_1d(name: str, summary: str) -> _Transform1D:
         *,
         out: Tensor | None = None,
     ) -> Tensor:
-        if not (isinstance(input, Tensor) and input.is_cpu):
+        if not _is_for_dlfft(input):
             return original(input, n, dim, norm, out=out)
         return _deliver(transform_1d(name, input, n, dim, norm), out)
 
@@ -95,28 +102,47 @@ def _define_nd(name: str, default_dim: Integers, summary: str) -> _TransformND:
         *,
         out: Tensor | None = None,
     ) -> Tensor:
-        if not (isinstance(input, Tensor) and input.is_cpu):
+        if not _is_for_dlfft(input):
             return original(input, s, dim, norm, out=out)
         return _deliver(transform_nd(kind, input, s, dim, norm), out)
 
     return _publish(function, name, summary)
 
 
+def _is_for_dlfft(x: object) -> bool:
+    # TorchScript's tracer would fix the lengths, and its programs must run without Python.
+    return isinstance(x, Tensor) and x.is_cpu and x.ndim <= _MAX_RANK and not torch.jit.is_tracing()
+
+
 def _deliver(result: Tensor, out: Tensor | None) -> Tensor:
     if out is None:
         return result
-    if isinstance(out, Tensor) and out.is_complex() != result.is_complex():
-        raise RuntimeError(f"out is {out.dtype}, and the result {result.dtype}")
+    if isinstance(out, Tensor):
+        fits = out.is_complex() if result.is_complex() else out.is_floating_point()
+        if not fits:
+            raise RuntimeError(f"out is {out.dtype}, and the result {result.dtype}")
     # A copy under PyTorch's rules for `out`: it is resized, and gradients are refused.
     return torch.cat([result], out=out)
 
 
 def _publish(function: _Function, name: str, summary: str) -> _Function:
+    """Name the function, and let it take NumPy's keywords too."""
+
+    def published(*arguments: Any, **keywords: Any) -> Tensor:
+        renamed = {}
+        for keyword, value in keywords.items():
+            own = _NUMPY_KEYWORDS.get(keyword, keyword)
+            if own in renamed:
+                raise TypeError(f"{name}() got multiple values for argument '{own}'")
+            renamed[own] = value
+        return function(*arguments, **renamed)
+
     function.__name__ = function.__qualname__ = name
-    # torch.compile allows each code object only a few compilations.
-    function.__code__ = function.__code__.replace(co_name=name)
     function.__doc__ = f"{summary}\n\nAs torch.fft.{name}."
-    return function
+    # torch.compile allows each code object only a few compilations.
+    for each in function, published:
+        each.__code__ = each.__code__.replace(co_name=name)
+    return cast(_Function, functools.update_wrapper(published, function))
 
 
 fft = _define_1d("fft", "The 1D discrete Fourier transform.")

@@ -109,6 +109,8 @@ def _listed(values: int | Sequence[int]) -> Sequence[int]:
 
 def _integer(value: Any) -> Any:
     """A symbolic length stays symbolic."""
+    if isinstance(value, bool):
+        return int(value)
     return value if isinstance(value, (int, torch.SymInt)) else operator.index(value)
 
 

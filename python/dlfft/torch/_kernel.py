@@ -4,27 +4,18 @@ import functools
 import os
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.utils.dlpack import to_dlpack  # type: ignore[attr-defined]
 
 from .. import _core
-from .._arrays import DOUBLE, SINGLE
 from .._fallback import REFUSALS, stand_in
 from .._options import NORMS, chosen_workers, default_workers, opposite_norm
-from .._recycling import borrow
 from .._transform import KINDS
+from ._memory import new_tensor
 
 _NORM_CODES = {str(norm): code for code, norm in enumerate(NORMS)}
-_NUMPY_DTYPES = {
-    torch.float32: SINGLE.real,
-    torch.float64: DOUBLE.real,
-    torch.complex64: SINGLE.complex,
-    torch.complex128: DOUBLE.complex,
-}
-
-# PyTorch's idle threads spin on the other cores, so a smaller share is slower than not sharing.
-_ELEMENTS_PER_WORKER = 200_000
 
 
 class _Lender:
@@ -54,28 +45,53 @@ def compute(
     (operation, hermitian), code = KINDS[kind], _NORM_CODES[norm]
     if hermitian:
         code = opposite_norm(code)
+    if x.data_ptr() % x.dtype.to_real().itemsize:  # as torch.frombuffer can make it
+        x = x.clone()
     if operation == _core.INVERSE_REAL and (hermitian or adjoint):
-        copy = torch.from_numpy(borrow(x.shape, _NUMPY_DTYPES[x.dtype]))
-        x = torch.conj_physical(x, out=copy) if hermitian else copy.copy_(x)
+        copy = new_tensor(x.shape, x.dtype)
+        if hermitian:
+            x = torch.conj_physical(x, out=copy)
         if adjoint:
-            _scale_mirrored_bins(x, dims[-1], length, 0.5)
+            x = torch.mul(x, _bin_weights(x, dims[-1], length, 0.5), out=copy)
 
-    # NumPy's memory comes in huge pages. On PyTorch's, a large transform takes twice as long.
-    shape, dtype = _describe_result(x, operation, dims[-1], length)
-    dst, src = borrow(shape, _NUMPY_DTYPES[dtype]), _Lender(x)
-    workers = chosen_workers(None) or _environment_workers() or _torch_workers(dst.size)
+    result = new_tensor(*_describe_result(x, operation, dims[-1], length))
+    dst, src = _Lender(result), _Lender(x)
     try:
-        _core.transform(operation, dst, src, dims, code, workers, False, False)
+        _transform(operation, dst, src, dims, code)
     except REFUSALS as error:
-        stand_in(error, operation, dst, src, dims, code)
-    result = torch.from_numpy(dst)
+        stand_in(error, operation, dst, src, dims, code, assume_writable=True)
 
     if operation == _core.FORWARD_REAL:
         if hermitian:
             result.conj_physical_()
         if adjoint:
-            _scale_mirrored_bins(result, dims[-1], length, 2.0)
+            result.mul_(_bin_weights(result, dims[-1], length, 2.0))
     return result
+
+
+def compute_in_torch(
+    x: Tensor, kind: str, dims: Sequence[int], length: int, norm: str, adjoint: bool
+) -> Tensor:
+    """The same through torch.fft, for any tensor."""
+    operation = KINDS[kind].operation
+    if adjoint and operation == _core.INVERSE_REAL:
+        x = x * _bin_weights(x, dims[-1], length, 0.5)
+    lengths = [x.shape[dim] for dim in dims[:-1]] + [length]
+    result: Tensor = getattr(torch.fft, kind + "n")(x, lengths, dims, norm)
+    if adjoint and operation == _core.FORWARD_REAL:
+        return result * _bin_weights(result, dims[-1], length, 2.0)
+    return result
+
+
+def _transform(operation: int, dst: _Lender, src: _Lender, dims: Sequence[int], norm: int) -> None:
+    """Run on PyTorch's threads if they are enough. Idle, they would spin on the workers' cores."""
+    threads = torch.get_num_threads()
+    workers = chosen_workers(None) or _environment_workers() or threads
+    _core.lend_openmp_threads(workers <= threads)
+    try:
+        _core.transform(operation, dst, src, dims, norm, workers, False, True)
+    finally:
+        _core.lend_openmp_threads(False)
 
 
 def _describe_result(
@@ -91,13 +107,13 @@ def _describe_result(
     return shape, x.dtype.to_real()
 
 
-def _scale_mirrored_bins(spectrum: Tensor, dim: int, length: int, factor: float) -> None:
-    """Scale the bins of a half spectrum that also stand for a negative frequency."""
-    torch.view_as_real(spectrum.narrow(dim, 1, (length - 1) // 2)).mul_(factor)
-
-
-def _torch_workers(elements: int) -> int:
-    return max(1, min(torch.get_num_threads(), elements // _ELEMENTS_PER_WORKER))
+def _bin_weights(spectrum: Tensor, dim: int, length: int, factor: float) -> Tensor:
+    """`factor` for each bin that also stands for a negative frequency, and 1 for the others."""
+    dtype = np.complex64 if spectrum.dtype == torch.complex64 else np.complex128
+    weights = np.ones(spectrum.shape[dim], dtype)  # in a fraction of PyTorch's time
+    weights[1 : (length + 1) // 2] = factor
+    later_dims = spectrum.ndim - 1 - dim
+    return torch.from_numpy(weights).view([-1] + [1] * later_dims)
 
 
 @functools.cache

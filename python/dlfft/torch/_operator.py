@@ -19,7 +19,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch._C import DispatchKey, DispatchKeySet
+from torch._C import DispatchKey, DispatchKeySet, _functorch
 from torch.autograd import forward_ad
 
 from . import _kernel
@@ -94,6 +94,10 @@ def _differentiate(keys: DispatchKeySet, x: Tensor, *arguments: Any) -> Any:
 
 
 def _apply_functional(x: Tensor, *arguments: Any) -> Any:
+    # torch.func.functionalize cannot take an autograd.Function, at any depth.
+    levels = _functorch.get_interpreter_stack()
+    if any(level.key() == _functorch.TransformType.Functionalize for level in levels):
+        return _kernel.compute_in_torch(x, *arguments)
     return FunctionalTransform.apply(x, arguments)  # type: ignore[no-untyped-call]
 
 
