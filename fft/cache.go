@@ -23,8 +23,8 @@ func InspectCache() CacheInfo { return CacheInfo(engine.InspectCache()) }
 
 // SetCacheLimit caps the bytes of cached plans, and at once drops those used
 // longest ago until the rest fit. With 0, every call plans afresh. The default is
-// 256 MiB, or 64 MiB on 32-bit systems; until a limit is set, the plan built last
-// stays even if it is larger. A negative limit is an [ErrOption].
+// 256 MiB, or 64 MiB on 32-bit systems; until a limit is set, the last plan that was
+// larger stays too, until it has been idle for five seconds. A negative limit is an [ErrOption].
 func SetCacheLimit(bytes int64) error {
 	if bytes < 0 {
 		return fmt.Errorf("%w: the cache limit must not be negative, and is %d", ErrOption, bytes)

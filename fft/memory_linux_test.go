@@ -5,10 +5,12 @@ package fft_test
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/dlfft/dlfft/fft"
 )
@@ -61,6 +63,28 @@ func TestASecondTransformOfALongLinePlansNothing(t *testing.T) {
 		if got := fft.InspectCache(); cache.Bytes <= cache.Limit || got.Bytes > got.Limit {
 			t.Errorf("setting the limit took the cache from %+v to %+v", cache, got)
 		}
+	})
+}
+
+func TestALongPrimesMemoryGoesBackWhenItIsIdle(t *testing.T) {
+	t.Parallel()
+	inFreshProcess(t, func() {
+		line := dense(t, filled[complex128](6000011, 1))
+		_, before := memoryUse(t)
+		must(t, fft.Forward(line, line, nil))
+		if cache := fft.InspectCache(); cache.Bytes <= cache.Limit {
+			t.Fatalf("the plan fits in the cache: %+v", cache)
+		}
+		for start := time.Now(); ; time.Sleep(100 * time.Millisecond) {
+			_, now := memoryUse(t)
+			if now-before < 50*mebibyte {
+				break
+			}
+			if time.Since(start) > time.Minute { // the runtime's own collection comes after two
+				t.Fatalf("%d MiB stay, and the cache is %+v", (now-before)/mebibyte, fft.InspectCache())
+			}
+		}
+		runtime.KeepAlive(line)
 	})
 }
 

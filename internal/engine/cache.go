@@ -33,9 +33,8 @@ var cache = struct {
 	bytes, limit int64
 	hits, misses int64
 
-	// Until the user sets a limit, the transform built last stays even if it is larger than that.
 	limitIsSet bool
-	oversized  *cacheEntry
+	oversized  *cacheEntry // see oversized.go
 }{limit: CacheCap, entries: map[uint64]*list.Element{}}
 
 // Lookup returns the transform for a problem, building it unless it is cached.
@@ -81,6 +80,7 @@ func cached(p *planner.Problem, level simd.Level, limit int64) *Transform {
 		if found = cache.entries[hashOf(p, level)]; !serves(found) {
 			if cache.oversized.serves(p, level, limit) {
 				cache.hits++
+				cache.oversized.transform.usage.touch()
 				return cache.oversized.transform
 			}
 			cache.misses++
@@ -98,12 +98,12 @@ func remember(e *cacheEntry) {
 	if old := cache.entries[e.hash]; old != nil {
 		evict(old)
 	}
-	if cache.oversized = nil; e.transform.heldBytes <= cache.limit {
+	if e.transform.heldBytes <= cache.limit {
 		cache.entries[e.hash] = cache.recent.PushFront(e)
 		cache.bytes += e.transform.heldBytes
 		evictToLimit()
 	} else if !cache.limitIsSet {
-		cache.oversized = e
+		keepOversized(e)
 	}
 }
 

@@ -35,6 +35,7 @@ type Transform struct {
 	root   node
 	alone  node // what root comes to for one item
 	tables *pages.Block
+	usage  *usage // nil unless it is too large for the cache
 
 	scratchBytes int
 	heldBytes    int64 // tables and programs
@@ -59,7 +60,9 @@ func (t *Transform) Run(c *Call, further ...unsafe.Pointer) (err error) {
 	if err != nil {
 		return err
 	}
+	t.usage.begin()
 	defer func() {
+		t.usage.end()
 		if cause := recover(); cause != nil {
 			err = internalError(cause)
 			clear(w.bases[:])
