@@ -59,6 +59,14 @@ func (d *description) elementBits() int64 {
 // bytes is the size of n adjacent elements, rounded up.
 func (d *description) bytes(n int) int { return int((int64(n)*d.elementBits() + 7) / 8) }
 
+// spannedBytes is the distance from the lowest element to the end of the highest.
+func (d *description) spannedBytes() int {
+	if d.count == 0 {
+		return 0
+	}
+	return d.bytes(d.below + d.above + 1)
+}
+
 func (d *description) checkHost() error {
 	if !d.device.IsHost() {
 		return fmt.Errorf("%w: the tensor is on %v", ErrDevice, d.device)

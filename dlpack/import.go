@@ -1,6 +1,10 @@
 package dlpack
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/pages"
+)
 
 // Import takes ownership of p, a DLManagedTensorVersioned* of major version 1
 // and any minor version. The shape and strides are copied; the elements are not.
@@ -37,6 +41,6 @@ func consume(p unsafe.Pointer, read reader, free func(unsafe.Pointer), ownerOf f
 		free(p)
 		return t, nil
 	}
-	t.claim = newClaim(newOwner(func() { free(p) }))
+	t.claim = newClaim(newOwner(pages.Adopt(t.view.spannedBytes(), func() { free(p) })))
 	return t, nil
 }

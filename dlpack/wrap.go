@@ -1,6 +1,10 @@
 package dlpack
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/pages"
+)
 
 // FromSlice wraps data as a writable row-major tensor, without copying. The
 // shape must cover data exactly, or the error is [ErrMalformed]; no shape
@@ -59,6 +63,9 @@ func Wrap(memory []byte, dtype DType, byteOffset int, shape, strides []int, rele
 			release()
 		}
 		return nil, err
+	}
+	if release != nil {
+		release = pages.Adopt(len(memory), release)
 	}
 	return newTensor(d, release), nil
 }
