@@ -3,12 +3,9 @@
 package regular
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 )
@@ -28,28 +25,39 @@ func Replace(path string, write func(io.Writer) error) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	// Not os.CreateTemp, whose files no other user can read.
-	draft := filepath.Join(filepath.Dir(path), fmt.Sprintf(".dlfft-%016x", rand.Uint64()))
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	target := followLinks(path)
+	draft, err := newDraft(target)
 	if err != nil {
 		return err
 	}
 	if old != nil {
-		_ = file.Chmod(old.Mode().Perm()) // some file systems have no modes
+		_ = draft.Chmod(old.Mode().Perm()) // some file systems have no modes
 	}
-	if err = write(file); err == nil {
-		err = file.Sync()
-	}
-	if err = cmp.Or(err, file.Close()); err == nil {
-		err = os.Rename(draft, path)
+	if err = write(draft.File); err == nil {
+		err = draft.replace(target)
 	}
 	if err != nil {
-		_ = os.Remove(draft)
+		draft.discard()
 	}
 	return err
+}
+
+// followLinks gives the file that a path leads to, which need not exist, as it must for filepath.EvalSymlinks.
+// It does not clean the path, since ".." after a link to a folder is that folder's parent.
+func followLinks(path string) string {
+	const mostLinks = 255 // more than any system follows
+	for range mostLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			folder, _ := filepath.Split(path)
+			target = folder + target
+		}
+		path = target
+	}
+	return path
 }
 
 // WithoutPath is for a caller that names the file itself. The path in the
