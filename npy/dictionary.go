@@ -4,37 +4,32 @@ package npy
 //
 //	{'descr': '<c8', 'fortran_order': False, 'shape': (3, 45), }
 //
-// npyio parses just that spelling, by fixed offsets from its keys. On others that
-// the format allows it panics or misreads: without the last ", " the shape above
-// becomes (3,). It also refuses version 3, and allocates whatever length a header
-// claims. So it is given only a header that has been checked and spelled afresh.
+// NumPy evaluates it, so other writers' spacing, quotes and order of keys are valid too.
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
-
-	npyio "codeberg.org/sbinet/npyio/npy"
 )
 
 const (
-	quotedPattern = `'[^']*'|"[^"]*"`
-	lengthPattern = `\s*(0|-?[1-9]\d*)L?\s*` // Python 2 wrote an L after a long
-	// maxValueBytes is room for any shape of maxRank axes, and keeps a respelled header within version 1.
+	// Python 2 wrote a u before a Unicode string, and an L after a long.
+	quotedPattern = `[uU]?(?:'[^']*'|"[^"]*")`
+	lengthPattern = `\s*(0|-?[1-9]\d*)L?\s*`
+	// maxValueBytes is room for any shape of maxRank axes.
 	maxValueBytes = 4096
 )
 
 var (
 	entrySyntax      = regexp.MustCompile(`^(` + quotedPattern + `)\s*:\s*(` + quotedPattern + `|\([^()]*\)|\w+)\s*(?:,\s*|$)`)
-	structuredSyntax = regexp.MustCompile(`^['"]descr['"]\s*:\s*[\[(]`)
+	lengthSyntax     = regexp.MustCompile(lengthPattern)
+	structuredSyntax = regexp.MustCompile(`^[uU]?['"]descr['"]\s*:\s*[\[(]`)
 	valueSyntax      = []struct {
 		key, meaning string
 		*regexp.Regexp
 	}{
-		{"descr", "a string", regexp.MustCompile(`^['"][ -~]*$`)},
+		{"descr", "a string", regexp.MustCompile(`^[uU]?['"][ -~]*$`)},
 		{"fortran_order", "True or False", regexp.MustCompile(`^(True|False)$`)},
 		{"shape", "a tuple of integers", regexp.MustCompile(`^\(((` + lengthPattern + `,)+(` + lengthPattern + `)?)?\s*\)$`)},
 	}
@@ -49,19 +44,17 @@ func parseDictionary(text string) (h header, err error) {
 	if err := checkValues(values); err != nil {
 		return h, err
 	}
-	descr := unquote(values["descr"])
-	if h.dtype, h.order, err = parseDescr(descr); err != nil {
+	if h.dtype, h.order, err = parseDescr(unquote(values["descr"])); err != nil {
 		return h, err
 	}
-	respelled := spell(descr, values["fortran_order"], strings.ReplaceAll(values["shape"], "L", ""))
-	parsed, err := npyio.NewReader(bytes.NewReader(frame(respelled)))
-	switch {
-	case errors.Is(err, strconv.ErrRange):
-		return h, fmt.Errorf("%w: shape %.80s cannot be addressed", errTooLarge, values["shape"])
-	case err != nil:
-		return h, malformed("%v", err)
+	h.fortran = values["fortran_order"] == "True"
+	for _, digits := range lengthSyntax.FindAllStringSubmatch(values["shape"], -1) {
+		length, err := strconv.Atoi(digits[1])
+		if err != nil {
+			return h, fmt.Errorf("%w: shape %.80s cannot be addressed", errTooLarge, values["shape"])
+		}
+		h.shape = append(h.shape, length)
 	}
-	h.fortran, h.shape = parsed.Header.Descr.Fortran, parsed.Header.Descr.Shape
 	return h, nil
 }
 
@@ -111,14 +104,16 @@ func checkValues(values map[string]string) error {
 	return nil
 }
 
-func unquote(quoted string) string { return quoted[1 : len(quoted)-1] }
+func unquote(quoted string) string {
+	quoted = strings.TrimLeft(quoted, "uU")
+	return quoted[1 : len(quoted)-1]
+}
 
 func spell(descr, fortran, shape string) string {
 	return fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': %s, }", descr, fortran, shape)
 }
 
-// formatDictionary gives the text that NumPy would. npyio cannot: it writes a
-// header only with a Go value's elements, in C order, and leaves those misaligned.
+// formatDictionary gives the text that NumPy would.
 func formatDictionary(descr string, fortran bool, shape []int) string {
 	// NumPy leaves room for this many digits in the outermost length, so that a file can grow in place.
 	const growthDigits = 21

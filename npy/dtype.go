@@ -1,9 +1,12 @@
 package npy
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dlfft/dlfft/dlpack"
@@ -42,6 +45,31 @@ var dtypes = func() map[string]dlpack.DType {
 	return all
 }()
 
+// spellings gives the kind and size for NumPy's other names of a type: a letter or a word.
+// The sizes of C's long and of a pointer are this machine's, as they are for NumPy.
+var spellings = func() map[string]string {
+	pointer, long := strconv.Itoa(strconv.IntSize/8), strconv.Itoa(strconv.IntSize/8)
+	if runtime.GOOS == "windows" {
+		long = "4"
+	}
+	all := map[string]string{}
+	for _, line := range []string{
+		"b1 ? bool bool_",
+		"i1 b int8 byte", "i2 h int16 short", "i4 i int32 intc", "i8 q int64 longlong",
+		"u1 B uint8 ubyte", "u2 H uint16 ushort", "u4 I uint32 uintc", "u8 Q uint64 ulonglong",
+		"i" + long + " l long", "i" + pointer + " n p int int_ intp",
+		"u" + long + " L ulong", "u" + pointer + " N P uint uintp",
+		"f2 e float16 half", "f4 f float32 single", "f8 d float64 double float", "f16 g longdouble float128",
+		"c8 F complex64 csingle", "c16 D complex128 cdouble complex", "c32 G clongdouble complex256",
+	} {
+		names := strings.Fields(line)
+		for _, name := range names[1:] {
+			all[name] = names[0]
+		}
+	}
+	return all
+}()
+
 // refusedKinds names NumPy's other types, by how their descr starts.
 var refusedKinds = map[string]string{
 	"O": "an object", "S": "a byte string", "U": "a Unicode string", "V": "a void",
@@ -55,6 +83,7 @@ func parseDescr(descr string) (dtype dlpack.DType, order string, err error) {
 	if strings.IndexAny(descr, orderMarks) == 0 {
 		order, name = descr[:1], descr[1:]
 	}
+	name = cmp.Or(spellings[name], name)
 	dtype, ok := dtypes[name]
 	if !ok {
 		for start, kind := range refusedKinds {

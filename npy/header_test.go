@@ -21,6 +21,9 @@ var spellings = map[string]string{
 	"keys reordered": "{'shape': (2, 12), 'fortran_order': False, 'descr': '<u1'}",
 	"double quotes":  `{"descr": ">u1", "fortran_order": False, "shape": (2, 12)}`,
 	"Python 2":       "{'descr': '|u1', 'fortran_order': False, 'shape': (2L, 12L), }",
+	"Unicode keys":   "{u'descr': u'|u1', U\"fortran_order\": False, u'shape': (2L, 12L), }",
+	"a letter":       dictionary("B", "False", "(2, 12)"),
+	"a word":         dictionary("uint8", "False", "(2, 12)"),
 	"long padding":   dictionary("|u1", "False", "(2, 12)") + strings.Repeat(" ", 65400),
 }
 
@@ -91,6 +94,8 @@ var badFiles = []struct {
 	{ofDescr("<U5"), dlpack.ErrDType, "a Unicode string"},
 	{ofDescr("<M8[ns]"), dlpack.ErrDType, "a datetime"},
 	{ofDescr("<f16"), dlpack.ErrDType, "a long double"},
+	{ofDescr("<g"), dlpack.ErrDType, "a long double"},
+	{fileOf(1, "{u'descr': [(u'x', '<f4')], u'fortran_order': False, u'shape': (), }"), dlpack.ErrDType, "structured"},
 	{ofDescr("<i3"), dlpack.ErrDType, `"<i3" is not a known`},
 	{ofDescr(""), dlpack.ErrDType, `"" is not a known`},
 }

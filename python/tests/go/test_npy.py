@@ -107,6 +107,28 @@ def test_other_dtypes_are_refused_by_name(resave, tmp_path, dtype, version, ment
         assert mention in outcome["error"].replace(str(tmp_path), "")
 
 
+def test_every_name_of_a_dtype_is_read_as_numpy_reads_it(resave, tmp_path, rng):
+    letters = [order + letter for letter in np.typecodes["All"] for order in ("", *"<>=|")]
+    expected = {}
+    for number, descr in enumerate([*letters, *np.sctypeDict]):
+        if descr == "a" or np.dtype(descr).str[1:] not in DTYPES:  # "a" warns that it is deprecated
+            continue
+        text = f"{{u'descr': u'{descr}', u'fortran_order': False, u'shape': (2, 3)}}\n".encode()
+        data = random_array(rng, np.dtype(descr), (2, 3), "C").tobytes()
+        path = tmp_path / f"{number}.npy"
+        path.write_bytes(b"\x93NUMPY\x01\x00" + len(text).to_bytes(2, "little") + text + data)
+        array = np.load(path)
+        native = (
+            array if array.dtype.isnative else array.byteswap().view(array.dtype.newbyteorder())
+        )
+        expected[path.name] = descr, native
+
+    outcomes = resave()
+    assert {"<d", "float64", "B", "?"} <= {descr for descr, _ in expected.values()}
+    for name, (descr, array) in expected.items():
+        check_outcome(outcomes[name]["load"], array, descr)
+
+
 def test_the_first_of_two_saved_arrays_opens(resave, tmp_path):
     with open(tmp_path / "a.npy", "wb") as file:
         np.save(file, np.arange(3))
