@@ -516,6 +516,11 @@ dlfft_status dlfft_measurements_import(int64_t *loaded, int64_t *skipped, const 
 /* Drops all that was measured or loaded in the precision of dtype. */
 dlfft_status dlfft_measurements_forget(dlfft_dtype dtype);
 
+/* Stops the calls that are measuring on other threads, each after its present
+ * trial. They succeed, and record nothing of what they had not finished. It is
+ * not for a signal handler. */
+dlfft_status dlfft_measurements_interrupt(void);
+
 #ifdef __cplusplus
 }
 #endif

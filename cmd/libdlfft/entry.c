@@ -286,3 +286,5 @@ dlfft_status dlfft_measurements_import(int64_t *loaded, int64_t *skipped, const 
 }
 
 dlfft_status dlfft_measurements_forget(dlfft_dtype dtype) { return CALL_TO_FREE(goMeasurementsForget, dtype); }
+
+dlfft_status dlfft_measurements_interrupt(void) { return CALL_TO_FREE(goMeasurementsInterrupt, ); }

@@ -51,6 +51,14 @@ func goMeasurementsForget(dtype C.dlfft_dtype) C.dlfft_status {
 	})
 }
 
+//export goMeasurementsInterrupt
+func goMeasurementsInterrupt() C.dlfft_status {
+	return enter(func() error {
+		engine.InterruptMeasuring()
+		return nil
+	})
+}
+
 func addMeasurements(loaded, skipped *C.int64_t, source *C.char, name string, add func(string) (int, int, error)) C.dlfft_status {
 	return enter(func() error {
 		if source == nil {

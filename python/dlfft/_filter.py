@@ -1,5 +1,6 @@
 """Circular convolution with a kernel that is transformed once."""
 
+import functools
 import operator
 from collections.abc import Sequence
 from typing import TypeVar
@@ -9,7 +10,7 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._arrays import Array, dtype_code, precision_of
 from ._interop import Tensor, after_write, as_array, before_write
-from ._measuring import budget
+from ._measuring import budget, interruptibly
 from ._options import chosen_workers, default_workers
 from ._prepared import PreparedKernel
 from ._transform import halved
@@ -114,7 +115,8 @@ class Filter(PreparedKernel):
         return (self._bank, *self._shape) if self._bank else self._shape
 
     def _create(self, weights: Array) -> "_core._Handle":
-        return _core.filter_create(
+        create = functools.partial(
+            _core.filter_create,
             weights,
             self._is_response,
             dtype_code(self._dtype),
@@ -124,3 +126,4 @@ class Filter(PreparedKernel):
             self._workers or default_workers(),
             self._measure_seconds,
         )
+        return interruptibly(create) if self._measure_seconds else create()

@@ -2,7 +2,9 @@
 
 import numbers
 import os
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -10,6 +12,8 @@ from numpy.typing import DTypeLike
 from . import _core
 from ._arrays import dtype_code, working_dtype
 from ._options import worker_count
+
+T = TypeVar("T")
 
 
 def measure(
@@ -27,7 +31,31 @@ def measure(
     shape includes the batch. A real dtype means the real transform and its inverse.
     """
     code = dtype_code(working_dtype(np.dtype(dtype)))
-    _core.measure(code, shape, axes, centered, worker_count(workers), budget(seconds))
+    count, limit = worker_count(workers), budget(seconds)
+    interruptibly(lambda: _core.measure(code, shape, axes, centered, count, limit))
+
+
+def interruptibly(measuring: Callable[[], T]) -> T:
+    """Make a call that measures, so that Ctrl-C stops it after a trial.
+
+    Python handles a signal only on the main thread, and not while that is in the library.
+    So the main thread waits, and another makes the call.
+    """
+    main = threading.main_thread()
+    if threading.current_thread() is not main or not main.is_alive():  # as it is not at exit
+        return measuring()
+    from concurrent import futures  # slow to import, and few programs measure
+
+    with futures.ThreadPoolExecutor(1) as pool:
+        call = pool.submit(measuring)
+        try:
+            while not call.done():
+                futures.wait([call], 0.1)  # a signal that another thread takes does not end a wait
+        finally:
+            while not call.done():  # again and again, since it may not have begun to measure
+                _core.interrupt_measuring()
+                futures.wait([call], 0.01)
+        return call.result()
 
 
 def save_measurements(path: str | os.PathLike[str]) -> None:

@@ -21,7 +21,8 @@
   X(cache_inspect) X(cache_set_limit) X(cache_clear) X(cache_warm)                    \
   X(measurements_save) X(measurements_load) X(cpu_count) X(forward_trig) X(inverse_trig) \
   X(filter_create_convolution) X(chain_create) X(chain_run) X(chain_result)           \
-  X(chain_explain) X(chain_release) X(lend_threads)
+  X(chain_explain) X(chain_release) X(lend_threads) \
+  X(measurements_interrupt)
 
 /* Valid once library_open has succeeded. */
 extern struct library {

@@ -113,6 +113,10 @@ static PyObject *measure(PyObject *module, PyObject *args) {
       library.cache_warm(dtype, shape.values, shape.count, axes.values, axes.count, &options)));
 }
 
+static PyObject *interrupt_measuring(PyObject *module, PyObject *Py_UNUSED(args)) {
+  return none_if(library_load(module) && LIBRARY_CALL(library.measurements_interrupt()));
+}
+
 static PyObject *save_measurements(PyObject *module, PyObject *args) {
   const char *path;
   return none_if(PyArg_ParseTuple(args, "y", &path) && library_load(module) &&
@@ -212,6 +216,7 @@ static PyMethodDef methods[] = {
     METHOD(chain_result, METH_FASTCALL),
     METHOD(is_stale, METH_O),
     METHOD(measure, METH_VARARGS),
+    METHOD(interrupt_measuring, METH_NOARGS),
     METHOD(save_measurements, METH_VARARGS),
     METHOD(load_measurements, METH_VARARGS),
     METHOD(next_fast_len, METH_VARARGS),

@@ -41,6 +41,43 @@ def test_measurements_reach_a_second_process(
     run_script(start + second)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "dlfft.measure(shape, 'f8', seconds=3600)",
+        "dlfft.Filter(np.ones(shape), measure_seconds=3600).explain()",
+    ],
+)
+def test_ctrl_c_stops_measuring(run_script: Callable[..., object], tmp_path: Path, call) -> None:
+    """A call that ran to its end before it raised would have recorded what it found."""
+    code = f"""
+        import os, pathlib, signal, threading
+        import numpy as np, dlfft, pytest
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        path, shape = pathlib.Path({str(tmp_path / "measurements.txt")!r}), (2310, 2310)
+        dlfft.fft([1, 2])
+        timer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT))
+        with pytest.raises(KeyboardInterrupt):
+            timer.start()
+            {call}
+        timer.join()
+        assert threading.active_count() == 1
+        dlfft.measure((8, 8), "c8", seconds=0.01)
+        dlfft.save_measurements(path)
+        assert dlfft.load_measurements(path) == (1, 0)
+    """
+    run_script(code)
+
+
+def test_measuring_works_at_exit(run_script) -> None:
+    code = """
+        import atexit, dlfft
+        atexit.register(lambda: print(dlfft.measure((8, 8), "c8", seconds=0.01)))
+    """
+    assert run_script(code).stdout == "None\n"
+
+
 def test_a_bad_variable_is_an_error_from_calls(
     run_script: Callable[..., object], tmp_path: Path
 ) -> None:

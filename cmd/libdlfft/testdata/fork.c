@@ -77,6 +77,7 @@ static void call_everything(void) {
   REFUSED(dlfft_measurements_export(&text));
   REFUSED(dlfft_measurements_import(NULL, NULL, ""));
   REFUSED(dlfft_measurements_forget(x->dtype));
+  REFUSED(dlfft_measurements_interrupt());
   CHECK(same_bits(x, before) && other->deleted == 2);
 }
 
