@@ -2,8 +2,10 @@
 //
 //   fftw LIBRARY JOB CASE...
 //
-// JOB is complex (in place), or r2c, c2r, dct2 or split (out of place). A CASE is a batch and its
-// sides, such as 16x64x64; the word double changes the precision of those after it.
+// JOB is complex (in place), or r2c, c2r, r2hc, dct2, split or transpose (out of place). A CASE is a batch
+// and its sides, such as 16x64x64; the word double changes the precision of those after it.
+//
+// The library hands some problems to FFTW, unless this program was linked with it.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <fftw3.h>
@@ -55,6 +57,12 @@ static fftw_plan plan(int library, int rank, const int *n, void *in, void *out, 
   if (is_job("r2c")) return CALL(library, plan_guru_dft_r2c)(rank, d + 1, 1, d, in, out, FFTW_MEASURE);
   if (is_job("c2r")) return CALL(library, plan_guru_dft_c2r)(rank, d + 1, 1, d, in, out, FFTW_MEASURE);
   if (is_job("dct2")) return CALL(library, plan_guru_r2r)(rank, d + 1, 1, d, in, out, kinds, FFTW_MEASURE);
+  const fftw_r2r_kind halfcomplex[] = {FFTW_R2HC, FFTW_R2HC, FFTW_R2HC};
+  if (is_job("r2hc")) return CALL(library, plan_guru_r2r)(rank, d + 1, 1, d, in, out, halfcomplex, FFTW_MEASURE);
+  if (is_job("transpose") && rank == 2) {
+    d[1].os = 1, d[2].os = n[1];
+    return CALL(library, plan_guru_r2r)(0, NULL, 3, d, in, out, NULL, FFTW_MEASURE);
+  }
   if (is_job("split")) return CALL(library, plan_guru_split_dft)(rank, d + 1, 1, d, in, in + half, out, out + half, FFTW_MEASURE);
   return NULL;
 }

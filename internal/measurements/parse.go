@@ -57,6 +57,8 @@ func (p *parser) line(words []string) error {
 	switch {
 	case len(words) == 0:
 		return nil
+	case !p.begun && strings.ContainsAny(words[0][:1], "()"):
+		return nil // libdlfft_fftw3 writes FFTW's wisdom first
 	case !p.begun:
 		p.begun = true
 		return checkHeading(strings.Join(words, " "))

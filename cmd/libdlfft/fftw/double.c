@@ -6,7 +6,7 @@
 typedef double real;
 
 static precision own = {
-    "fftw", "libfftw3.so.3", "/etc/fftw/wisdom", DLFFT_FLOAT64, DLFFT_COMPLEX128, sizeof(real), 1, FFTW_NO_TIMELIMIT, NULL,
+    "fftw", "/etc/fftw/wisdom", DLFFT_FLOAT64, DLFFT_COMPLEX128, sizeof(real), 1, FFTW_NO_TIMELIMIT, NULL, NULL,
 };
 
 #include "functions.inc"

@@ -1,5 +1,6 @@
 /*
- * The interface of FFTW 3 in double and single precision, as libdlfft_fftw3 has it.
+ * The interface of FFTW 3. libdlfft_fftw3 has its double and single precisions; the others are
+ * declared for headers such as Eigen's that name them, and a program that calls them links FFTW's.
  * FFTW's manual describes the functions, and dlfft's docs/fftw.md what differs.
  * A program that was compiled with FFTW's own header works as well.
  */
@@ -23,30 +24,54 @@
 #define FFTW_ESTIMATE 0x40u
 #define FFTW_WISDOM_ONLY 0x200000u
 
+/* These steer FFTW's own planner, and its manual leaves them out. */
+#define FFTW_ESTIMATE_PATIENT 0x80u
+#define FFTW_BELIEVE_PCOST 0x100u
+#define FFTW_NO_DFT_R2HC 0x200u
+#define FFTW_NO_NONTHREADED 0x400u
+#define FFTW_NO_BUFFERING 0x800u
+#define FFTW_NO_INDIRECT_OP 0x1000u
+#define FFTW_ALLOW_LARGE_GENERIC 0x2000u
+#define FFTW_NO_RANK_SPLITS 0x4000u
+#define FFTW_NO_VRANK_SPLITS 0x8000u
+#define FFTW_NO_VRECURSE 0x10000u
+#define FFTW_NO_SIMD 0x20000u
+#define FFTW_NO_SLOW 0x40000u
+#define FFTW_NO_FIXED_RADIX_LARGE_N 0x80000u
+#define FFTW_ALLOW_PRUNING 0x100000u
+
+/* Other headers, such as fftw3-mpi.h, build their names with these. */
+#define FFTW_CONCAT(first, second) first##second
+#define FFTW_MANGLE_DOUBLE(name) FFTW_CONCAT(fftw_, name)
+#define FFTW_MANGLE_FLOAT(name) FFTW_CONCAT(fftwf_, name)
+#define FFTW_MANGLE_LONG_DOUBLE(name) FFTW_CONCAT(fftwl_, name)
+#define FFTW_MANGLE_QUAD(name) FFTW_CONCAT(fftwq_, name)
+#define FFTW_EXTERN extern
+#define FFTW_CDECL
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-typedef enum {
+/* The tags are FFTW's, since C++ puts them in the names of functions that take these types. */
+enum fftw_r2r_kind_do_not_use_me {
   FFTW_R2HC, FFTW_HC2R, FFTW_DHT,
   FFTW_REDFT00, FFTW_REDFT01, FFTW_REDFT10, FFTW_REDFT11,
   FFTW_RODFT00, FFTW_RODFT01, FFTW_RODFT10, FFTW_RODFT11
-} fftw_r2r_kind, fftwf_r2r_kind;
+};
 
-typedef struct { int n, is, os; } fftw_iodim, fftwf_iodim;
-typedef struct { ptrdiff_t n, is, os; } fftw_iodim64, fftwf_iodim64;
-typedef struct fftw_plan_s *fftw_plan;
-typedef struct fftwf_plan_s *fftwf_plan;
-typedef void (*fftw_write_char_func)(char, void *), (*fftwf_write_char_func)(char, void *);
-typedef int (*fftw_read_char_func)(void *), (*fftwf_read_char_func)(void *);
+struct fftw_iodim_do_not_use_me { int n, is, os; };
+struct fftw_iodim64_do_not_use_me { ptrdiff_t n, is, os; };
+typedef void (*fftw_write_char_func_do_not_use_me)(char, void *);
+typedef int (*fftw_read_char_func_do_not_use_me)(void *);
 
 /* The type is C's own if complex.h came first. */
 #if defined(_Complex_I) && defined(complex) && defined(I) && !defined(__cplusplus) && !defined(FFTW_NO_Complex)
-typedef double _Complex fftw_complex;
-typedef float _Complex fftwf_complex;
+#define FFTW_DEFINE_COMPLEX(real, name) typedef real _Complex name
+#define DLFFT_FFTW_QUAD_COMPLEX typedef _Complex float __attribute__((mode(TC))) fftwq_complex
 #else
-typedef double fftw_complex[2];
-typedef float fftwf_complex[2];
+#define FFTW_DEFINE_COMPLEX(real, name) typedef real name[2]
+#define DLFFT_FFTW_QUAD_COMPLEX FFTW_DEFINE_COMPLEX(__float128, fftwq_complex)
 #endif
 
 /* The basic and advanced planners from one type to another, and their last parameters. */
@@ -75,6 +100,13 @@ typedef float fftwf_complex[2];
   void p##execute_split_##name(p##plan plan, __VA_ARGS__)
 
 #define DLFFT_FFTW_PRECISION(p, real)                                                                  \
+  typedef struct p##plan_s *p##plan;                                                                   \
+  typedef enum fftw_r2r_kind_do_not_use_me p##r2r_kind;                                                \
+  typedef struct fftw_iodim_do_not_use_me p##iodim;                                                    \
+  typedef struct fftw_iodim64_do_not_use_me p##iodim64;                                                \
+  typedef fftw_write_char_func_do_not_use_me p##write_char_func;                                       \
+  typedef fftw_read_char_func_do_not_use_me p##read_char_func;                                         \
+                                                                                                       \
   DLFFT_FFTW_PLANNERS(p, dft, p##complex, p##complex, int sign, unsigned flags);                       \
   DLFFT_FFTW_PLANNERS(p, dft_r2c, real, p##complex, unsigned flags);                                   \
   DLFFT_FFTW_PLANNERS(p, dft_c2r, p##complex, real, unsigned flags);                                   \
@@ -127,9 +159,19 @@ typedef float fftwf_complex[2];
                                                                                                        \
   extern const char p##version[], p##cc[], p##codelet_optim[]
 
+FFTW_DEFINE_COMPLEX(double, fftw_complex);
+FFTW_DEFINE_COMPLEX(float, fftwf_complex);
+FFTW_DEFINE_COMPLEX(long double, fftwl_complex);
 DLFFT_FFTW_PRECISION(fftw_, double);
 DLFFT_FFTW_PRECISION(fftwf_, float);
+DLFFT_FFTW_PRECISION(fftwl_, long double);
 
+#if defined(__SIZEOF_FLOAT128__) && (defined(__x86_64__) || defined(__i386__)) && !defined(__CUDACC__)
+DLFFT_FFTW_QUAD_COMPLEX;
+DLFFT_FFTW_PRECISION(fftwq_, __float128);
+#endif
+
+#undef DLFFT_FFTW_QUAD_COMPLEX
 #undef DLFFT_FFTW_PLANNERS
 #undef DLFFT_FFTW_ANY_RANK
 #undef DLFFT_FFTW_GURUS

@@ -5,16 +5,23 @@ typedef dlfft_axis axis_list[2 * DLFFT_MAX_RANK];
 
 static bool is_list(int count, const void *list) { return count == 0 || (count > 0 && count <= DLFFT_MAX_RANK && list); }
 
+static void *refuse_plan(const request *r, const char *reason) {
+  log_refusal(r, reason);
+  return NULL;
+}
+
 static void *refuse_rank(const request *r) { return refuse_plan(r, "a rank is negative or above 64, or its list is NULL"); }
 
-// An unknown kind becomes 0, which dlfft refuses.
-static int kind_of(fftw_r2r_kind kind) {
-  static const int kinds[] = {
-      [FFTW_REDFT00] = DLFFT_DCT1, [FFTW_REDFT10] = DLFFT_DCT2, [FFTW_REDFT01] = DLFFT_DCT3, [FFTW_REDFT11] = DLFFT_DCT4,
-      [FFTW_RODFT00] = DLFFT_DST1, [FFTW_RODFT10] = DLFFT_DST2, [FFTW_RODFT01] = DLFFT_DST3, [FFTW_RODFT11] = DLFFT_DST4,
-      [FFTW_DHT] = DLFFT_DHT,      [FFTW_R2HC] = DLFFT_R2HC,    [FFTW_HC2R] = DLFFT_HC2R,
-  };
-  return (unsigned)kind < sizeof kinds / sizeof *kinds ? kinds[kind] : 0;
+double points_of(const dlfft_axis *axes, int count) {
+  double points = 1;
+  for (int i = 0; i < count; i++) points *= axes[i].length;
+  return points;
+}
+
+rigour rigour_of(unsigned flags) {
+  if (flags & FFTW_ESTIMATE) return ESTIMATE;
+  if (flags & FFTW_EXHAUSTIVE) return EXHAUSTIVE;
+  return flags & FFTW_PATIENT ? PATIENT : MEASURE;
 }
 
 static bool follows(const request *r, const void *first, const void *second) {
@@ -42,11 +49,12 @@ static void recognize_interleaved(request *r, dlfft_axis *axes, int count) {
 }
 
 static void *plan_axes(request r, dlfft_axis *axes, int rank, int batch_rank) {
-  int kinds[DLFFT_MAX_RANK];
   if (r.job == R2R && !is_list(rank, r.kinds)) return refuse_plan(&r, "its kinds are NULL");
-  for (int i = 0; r.job == R2R && i < rank; i++) kinds[i] = kind_of(r.kinds[i]);
+  for (int i = 0; r.job == R2R && i < rank; i++) {
+    if ((unsigned)r.kinds[i] > FFTW_RODFT11) return refuse_plan(&r, "a kind is unknown");
+  }
   if (r.is_split) recognize_interleaved(&r, axes, rank + batch_rank);
-  return make_plan(&r, axes, rank, batch_rank, r.job == R2R ? kinds : NULL);
+  return make_plan(&(problem){r, axes, rank, batch_rank, r.precision->threads});
 }
 
 // How many elements a row has in memory, unless an embedding says otherwise.

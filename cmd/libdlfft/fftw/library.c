@@ -5,10 +5,12 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
+#include <sys/resource.h>
 
 library dlfft;
 
 static atomic_bool loaded;
+static char load_error[512];
 
 // Our run path names our own folder. The loader ignores it if dlopen is wrapped, as by a sanitizer.
 static void *open_libdlfft(void) {
@@ -21,13 +23,23 @@ static void *open_libdlfft(void) {
   return dlopen(path, RTLD_NOW);
 }
 
+static bool lacks_address_space(void) {
+  const double least_bytes = 16e9;  // the runtime takes 1.7 GB, which a program might miss from less
+  struct rlimit limit;
+  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && limit.rlim_cur < least_bytes;
+}
+
 static void load(void) {
+  if (lacks_address_space() && has_fftw()) {
+    snprintf(load_error, sizeof load_error, "dlfft would take too much of what ulimit -v allows");
+    return;
+  }
   void *handle = open_libdlfft();
 #define FIND(name) (dlfft.name = __extension__(__typeof__(dlfft.name)) dlsym(handle, "dlfft_" #name))
   loaded = handle && FIND(plan_create_strided) && FIND(plan_run_split) && FIND(plan_explain) && FIND(plan_release) &&
            FIND(measurements_export) && FIND(measurements_import) && FIND(measurements_forget) && FIND(cache_clear) &&
-           FIND(last_error);
-  if (!loaded) fprintf(stderr, "dlfft: no FFTW plan can be made: %s\n", dlerror());
+           FIND(last_error) && FIND(lend_threads);
+  if (!loaded) snprintf(load_error, sizeof load_error, "%s", dlerror());
 }
 
 bool is_loaded(void) { return loaded; }
@@ -38,12 +50,4 @@ bool load_library(void) {
   return loaded;
 }
 
-bool is_logging(void) {
-  const char *setting = getenv("DLFFT_FFTW_LOG");
-  return setting && *setting && strcmp(setting, "0") != 0;
-}
-
-void give_up(const char *reason) {
-  fprintf(stderr, "dlfft: cannot use an FFTW plan: %s\n", reason);
-  abort();
-}
+const char *library_error(void) { return loaded ? dlfft.last_error() : load_error; }

@@ -2,12 +2,7 @@
 
 #define LIST(...) __VA_ARGS__
 
-// Defines a planner, which gives ours unless the real FFTW is calling. Its parameters and arguments are in parentheses.
-#define PLANNER(name, parameters, arguments, ours)                                    \
-  X(plan) X(name) parameters {                                                        \
-    void *theirs = callers_function(__builtin_return_address(0), TEXT_OF(X(name)));   \
-    return theirs ? AS_TYPE_OF(name, theirs) arguments : (ours);                      \
-  }
+#define PLANNER(name, parameters, arguments, ours) FUNCTION(X(plan), name, parameters, arguments, ours)
 
 // In these, r is the request that the parameters make. The last parameters and arguments follow the arrays.
 #define SMALL_RANKS(name, source, result, last, arguments, r)                                                          \

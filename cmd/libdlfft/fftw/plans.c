@@ -1,93 +1,82 @@
 // A plan is a handle of dlfft's, with all that it takes to make that again in a forked child.
+// A problem that FFTW serves better, or that dlfft cannot plan, gets a plan of FFTW's instead.
 #include "shared.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <time.h>
 #include <unistd.h>
 
-// How long dlfft times other recipes. The first is too short for a trial, so
-// FFTW_MEASURE only records the planner's own choices, for FFTW_WISDOM_ONLY to find.
-static const double measure_seconds = 1e-9, patient_seconds = 1, exhaustive_seconds = 10;
+// How long dlfft times other recipes.
+static const double budgets[] = {[PATIENT] = 1, [EXHAUSTIVE] = 10};
 
-// A plan of the real FFTW starts with an address on the heap, so never with that of this.
-static const char our_mark;
+// Any saved measurement has had this long.
+static const double least_budget = 1e-9;
+
+const char our_mark;
 
 typedef struct {
   const char *mark;
   _Atomic uint64_t id;
   _Atomic pid_t made_in;
   atomic_long owners;
-  request request;
-  int workers;
-  dlfft_layout layout;
+  void *_Atomic substitute;  // a plan of FFTW's, once dlfft has failed to run this one
+  problem problem;
   dlfft_axis axes[];  // and then the kinds
 } plan;
 
-bool is_foreign(const void *p) { return p && ((const plan *)p)->mark != &our_mark; }
-
 static double budget_for(const request *r) {
-  if (r->flags & FFTW_ESTIMATE) return 0;
-  double seconds = r->flags & FFTW_EXHAUSTIVE ? exhaustive_seconds : r->flags & FFTW_PATIENT ? patient_seconds : 0;
-  double limit = r->precision->time_limit;
-  return fmax(measure_seconds, limit >= 0 ? fmin(seconds, limit) : seconds);
+  double seconds = budgets[rigour_of(r->flags)], limit = r->precision->time_limit;
+  return limit >= 0 ? fmin(seconds, limit) : seconds;
 }
 
-static dlfft_status create(const plan *p, dlfft_plan *handle, double budget, bool needs_wisdom) {
+static int kind_of(fftw_r2r_kind kind) {
+  static const int kinds[] = {
+      [FFTW_REDFT00] = DLFFT_DCT1, [FFTW_REDFT10] = DLFFT_DCT2, [FFTW_REDFT01] = DLFFT_DCT3, [FFTW_REDFT11] = DLFFT_DCT4,
+      [FFTW_RODFT00] = DLFFT_DST1, [FFTW_RODFT10] = DLFFT_DST2, [FFTW_RODFT01] = DLFFT_DST3, [FFTW_RODFT11] = DLFFT_DST4,
+      [FFTW_DHT] = DLFFT_DHT,      [FFTW_R2HC] = DLFFT_R2HC,    [FFTW_HC2R] = DLFFT_HC2R,
+  };
+  return kinds[kind];
+}
+
+// After a failure, library_error says why.
+static bool create(const problem *p, dlfft_plan *handle, double budget, unsigned more_flags) {
+  const request *r = &p->request;
+  int kinds[DLFFT_MAX_RANK];
+  for (int i = 0; r->job == R2R && i < p->rank; i++) kinds[i] = kind_of(r->kinds[i]);
+  const dlfft_layout layout = {
+      .size = sizeof layout,
+      .axes = p->axes,
+      .naxes = p->rank,
+      .batch = p->axes + p->rank,
+      .nbatch = p->batch_rank,
+      .kinds = r->job == R2R ? kinds : NULL,
+      .dst_dtype = has_complex_output(r) ? r->precision->complex : r->precision->real,
+      .src_dtype = has_complex_input(r) ? r->precision->complex : r->precision->real,
+      .flags = (r->is_backward ? DLFFT_LAYOUT_INVERSE : 0) | (is_in_place(&r->arrays) ? DLFFT_LAYOUT_IN_PLACE : 0) |
+               (r->is_split ? DLFFT_LAYOUT_SPLIT : 0) | more_flags,
+  };
   dlfft_options options = DLFFT_OPTIONS_INIT;
   options.memory_limit = INT64_MAX;
   options.norm = DLFFT_NORM_NONE;
-  options.workers = p->workers;
+  options.workers = p->threads;
   options.measure_seconds = budget;
-  dlfft_layout layout = p->layout;
-  if (needs_wisdom) layout.flags |= DLFFT_LAYOUT_IF_MEASURED;
-  return dlfft.plan_create_strided(handle, &layout, &options);
+  return load_library() && dlfft.plan_create_strided(handle, &layout, &options) == DLFFT_OK;
 }
 
-static void print_job(FILE *file, const request *r) {
-  static const char *const names[] = {[COMPLEX] = "forward", [R2C] = "r2c", [C2R] = "c2r", [R2R] = "r2r"};
-  fprintf(file, "%s %s%s", r->precision->prefix, r->is_split ? "split " : "", r->is_backward ? "backward" : names[r->job]);
+static bool is_measured(const problem *p) {
+  bool can_be_timed = p->request.job != R2R && p->rank > 0 && points_of(p->axes + p->rank, p->batch_rank) > 0;
+  dlfft_plan handle;
+  if (!can_be_timed || !create(p, &handle, fmax(least_budget, budget_for(&p->request)), DLFFT_LAYOUT_IF_MEASURED)) return false;
+  dlfft.plan_release(handle);
+  return true;
 }
 
-static void print_lengths(FILE *file, const char *before, const dlfft_axis *axes, int count, bool omits_ones) {
-  for (int i = 0; i < count; i++) {
-    if (omits_ones && axes[i].length == 1) continue;
-    fprintf(file, "%s%" PRId64, before, axes[i].length);
-    before = "x";
-  }
-}
-
-static void print_summary(FILE *file, const plan *p) {
-  print_job(file, &p->request);
-  print_lengths(file, " ", p->layout.axes, p->layout.naxes, false);
-  if (p->layout.naxes == 0) fputs(" of rank 0", file);
-  print_lengths(file, ", batch ", p->layout.batch, p->layout.nbatch, true);
-  fprintf(file, ", %s place, %d thread%s", p->layout.flags & DLFFT_LAYOUT_IN_PLACE ? "in" : "out of", p->workers,
-          p->workers == 1 ? "" : "s");
-}
-
-// A line goes out in one write, so that those of several processes do not mix.
-static void log_plan(const request *r, const plan *p, const char *refusal, double milliseconds) {
-  char line[4096] = "";
-  FILE *text = is_logging() ? fmemopen(line, sizeof line - 1, "w") : NULL;
-  if (!text) return;
-  if (p) {
-    print_summary(text, p);
-  } else {
-    print_job(text, r);
-  }
-  if (refusal) {
-    fprintf(text, ": no plan: %s", refusal);
-  } else {
-    fprintf(text, ": planned in %.3f ms", milliseconds);
-  }
-  fclose(text);
-  fprintf(stderr, "dlfft: %s\n", line);
-}
-
-void *refuse_plan(const request *r, const char *reason) {
-  log_plan(r, NULL, reason, 0);
-  return NULL;
+// Only FFTW can tell what its wisdom covers. Where it cannot be asked, a plan does less harm than NULL.
+static bool is_known_to_fftw(const problem *p) {
+  precision *own = p->request.precision;
+  void *theirs = plan_with_fftw(p);
+  if (theirs) TELL_FFTW(own, destroy_plan, (theirs));
+  return theirs || keeps_fftws_wisdom(own);
 }
 
 static double now_in_milliseconds(void) {
@@ -96,56 +85,80 @@ static double now_in_milliseconds(void) {
   return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
 }
 
-static dlfft_layout layout_of(const request *r, const dlfft_axis *axes, int rank, int batch_rank, const int *kinds) {
-  const arrays *a = &r->arrays;
-  bool is_in_place = a->in == a->out || (a->in_imag && a->in_imag == a->out_imag);
-  return (dlfft_layout){
-      .size = sizeof(dlfft_layout),
-      .axes = axes,
-      .naxes = rank,
-      .batch = axes + rank,
-      .nbatch = batch_rank,
-      .kinds = kinds,
-      .dst_dtype = r->job == COMPLEX || r->job == R2C ? r->precision->complex : r->precision->real,
-      .src_dtype = r->job == COMPLEX || r->job == C2R ? r->precision->complex : r->precision->real,
-      .flags = (r->is_backward ? DLFFT_LAYOUT_INVERSE : 0) | (is_in_place ? DLFFT_LAYOUT_IN_PLACE : 0) |
-               (r->is_split ? DLFFT_LAYOUT_SPLIT : 0),
-  };
+static plan *new_plan(const problem *given) {
+  int count = given->rank + given->batch_rank;
+  size_t axis_bytes = count * sizeof *given->axes;
+  size_t kind_bytes = given->request.job == R2R ? given->rank * sizeof *given->request.kinds : 0;
+  plan *p = malloc(sizeof *p + axis_bytes + kind_bytes);
+  if (!p) return NULL;
+  *p = (plan){.mark = &our_mark, .made_in = getpid(), .owners = 1, .problem = *given};
+  p->problem.axes = memcpy(p->axes, given->axes, axis_bytes);
+  if (kind_bytes > 0) p->problem.request.kinds = memcpy(p->axes + count, given->request.kinds, kind_bytes);
+  return p;
 }
 
-void *make_plan(const request *r, const dlfft_axis *axes, int rank, int batch_rank, const int *kinds) {
+static plan *plan_with_dlfft(const problem *given, const char **obstacle) {
   double start = now_in_milliseconds();
-  if (!load_library()) return NULL;
-  size_t axis_bytes = (rank + batch_rank) * sizeof *axes, kind_bytes = kinds ? rank * sizeof *kinds : 0;
-  plan *p = malloc(sizeof *p + axis_bytes + kind_bytes);
-  if (!p) return refuse_plan(r, "out of memory");
-  *p = (plan){.mark = &our_mark, .made_in = getpid(), .owners = 1, .request = *r, .workers = r->precision->threads};
-  memcpy(p->axes, axes, axis_bytes);
-  if (kinds) kinds = memcpy(p->axes + rank + batch_rank, kinds, kind_bytes);
-  p->layout = layout_of(r, p->axes, rank, batch_rank, kinds);
-
+  plan *p = new_plan(given);
   dlfft_plan handle;
-  double budget = budget_for(r);
-  if (create(p, &handle, budget, budget > 0 && r->flags & FFTW_WISDOM_ONLY) != DLFFT_OK) {
-    log_plan(r, p, dlfft.last_error(), 0);
+  double budget = given->request.flags & FFTW_WISDOM_ONLY ? 0 : budget_for(&given->request);
+  if (!p || !create(given, &handle, budget, 0)) {
+    *obstacle = p ? library_error() : "out of memory";
     free(p);
     return NULL;
   }
   p->id = handle.id;
-  log_plan(r, p, NULL, now_in_milliseconds() - start);
+  if (!(given->request.flags & FFTW_WISDOM_ONLY)) note_problem(given);
+  log_problem(given, "planned in %.3f ms", now_in_milliseconds() - start);
   return p;
 }
 
+static void *leave_to_fftw(const problem *p, const char *reason) {
+  void *theirs = plan_with_fftw(p);
+  if (theirs) log_problem(p, "left to FFTW: %s", reason);
+  return theirs;
+}
+
+// FFTW then leaves the arrays alone, and still follows any wisdom that it has.
+static problem untimed(problem p) {
+  p.request.flags = (p.request.flags | FFTW_ESTIMATE) & ~FFTW_WISDOM_ONLY;
+  return p;
+}
+
+void *make_plan(const problem *p) {
+  problem for_fftw = *p;
+  const char *reason = fftws_advantage(&for_fftw);
+  void *made = reason ? leave_to_fftw(&for_fftw, reason) : NULL;
+  if (made) return made;
+
+  bool needs_wisdom = p->request.flags & FFTW_WISDOM_ONLY;
+  if (needs_wisdom && !is_noted(p) && !is_known_to_fftw(p) && !is_measured(p)) {
+    log_problem(p, "no plan: there is no wisdom for it");
+    return NULL;
+  }
+  made = plan_with_dlfft(p, &reason);
+  if (made) return made;
+
+  for_fftw = needs_wisdom ? untimed(*p) : *p;
+  made = leave_to_fftw(&for_fftw, reason);
+  if (made) return made;
+  // A broken installation is worth a word even without the log.
+  if (!is_loaded() && !has_fftw()) fprintf(stderr, "dlfft: no FFTW plan can be made: %s\n", reason);
+  log_problem(p, "no plan: %s", reason);
+  return NULL;
+}
+
 // Replaces a handle that a fork has ended. Threads may race, since a lock could be held at the next fork.
-static dlfft_plan revive(plan *p, dlfft_plan stale) {
+static bool revive(plan *p, dlfft_plan *handle) {
   dlfft_plan fresh;
-  if (create(p, &fresh, 0, false) != DLFFT_OK) give_up(dlfft.last_error());
-  if (atomic_compare_exchange_strong(&p->id, &stale.id, fresh.id)) {
+  if (!create(&p->problem, &fresh, 0, 0)) return false;
+  if (atomic_compare_exchange_strong(&p->id, &handle->id, fresh.id)) {
     p->made_in = getpid();
   } else {
     dlfft.plan_release(fresh);
   }
-  return (dlfft_plan){p->id};
+  handle->id = p->id;
+  return true;
 }
 
 static plan *required(const void *p) {
@@ -153,20 +166,50 @@ static plan *required(const void *p) {
   return (plan *)p;
 }
 
-static void run(plan *p, const arrays *a) {
-  dlfft_plan handle = {p->id};
-  dlfft_status status = dlfft.plan_run_split(handle, a->out, a->out_imag, a->in, a->in_imag);
-  if (status == DLFFT_ERROR_FORKED) status = dlfft.plan_run_split(revive(p, handle), a->out, a->out_imag, a->in, a->in_imag);
-  if (status != DLFFT_OK) give_up(dlfft.last_error());
+// The arrays hold data by now, so FFTW must time nothing. Its threads would not survive a fork either.
+static void run_with_fftw(plan *p, const arrays *a, const char *reason) {
+  problem for_fftw = untimed(p->problem);
+  for_fftw.request.arrays = *a;
+  for_fftw.threads = 1;
+  void *theirs = leave_to_fftw(&for_fftw, reason);
+  if (!theirs) give_up(reason);
+  execute_with_fftw(&for_fftw, theirs, *a);
+  void *none = NULL;
+  bool is_kept = fftw_accepts(&p->problem, *a) && atomic_compare_exchange_strong(&p->substitute, &none, theirs);
+  if (!is_kept) TELL_FFTW(for_fftw.request.precision, destroy_plan, (theirs));
 }
 
-void execute_plan(void *p) { run(p, &required(p)->request.arrays); }
+static dlfft_status run_with_dlfft(const problem *p, dlfft_plan handle, const arrays *a) {
+  precision *own = p->request.precision;
+  bool uses_programs_loop = p->threads > 1 && own->loop;
+  dlfft_status status = uses_programs_loop ? dlfft.lend_threads(run_in_programs_loop, own) : DLFFT_OK;
+  if (status != DLFFT_OK) return status;
+  status = dlfft.plan_run_split(handle, a->out, a->out_imag, a->in, a->in_imag);
+  if (uses_programs_loop) dlfft.lend_threads(NULL, NULL);
+  return status;
+}
+
+static void run(plan *p, const arrays *a) {
+  if (p->substitute && fftw_accepts(&p->problem, *a)) {
+    execute_with_fftw(&p->problem, p->substitute, *a);
+    return;
+  }
+  dlfft_plan handle = {p->id};
+  dlfft_status status = run_with_dlfft(&p->problem, handle, a);
+  if (status == DLFFT_ERROR_FORKED && revive(p, &handle)) status = run_with_dlfft(&p->problem, handle, a);
+  if (status == DLFFT_OK) return;
+  // After an internal fault, the input may be gone.
+  if (!a->in || !a->out || status == DLFFT_ERROR_INTERNAL) give_up(library_error());
+  run_with_fftw(p, a, library_error());
+}
+
+void execute_plan(void *p) { run(p, &required(p)->problem.request.arrays); }
 
 void execute_on(void *p, void *in, void *out) { run(required(p), &(arrays){.in = in, .out = out}); }
 
 // A split transform is always forward, which is backward with the parts exchanged.
 void execute_split(void *p, arrays a) {
-  run(p, required(p)->request.is_backward ? &(arrays){a.in_imag, a.in, a.out_imag, a.out} : &a);
+  run(p, required(p)->problem.request.is_backward ? &(arrays){a.in_imag, a.in, a.out_imag, a.out} : &a);
 }
 
 void *share_plan(void *p) {
@@ -178,6 +221,7 @@ void release_plan(void *released) {
   plan *p = released;
   if (!p || --p->owners > 0) return;
   if (p->made_in == getpid()) dlfft.plan_release((dlfft_plan){p->id});  // a child would start a runtime for nothing
+  if (p->substitute) TELL_FFTW(p->problem.request.precision, destroy_plan, (p->substitute));
   free(p);
 }
 
@@ -185,22 +229,20 @@ char *describe_plan(void *described) {
   plan *p = required(described);
   const char *recipe = "";
   dlfft_plan handle = {p->id};
-  if (dlfft.plan_explain(&recipe, handle) == DLFFT_ERROR_FORKED) dlfft.plan_explain(&recipe, revive(p, handle));
+  if (dlfft.plan_explain(&recipe, handle) == DLFFT_ERROR_FORKED && revive(p, &handle)) dlfft.plan_explain(&recipe, handle);
   char *text = NULL;
   size_t length;
   FILE *file = open_memstream(&text, &length);
   if (!file) return NULL;
   fputs("(dlfft: ", file);
-  print_summary(file, p);
+  print_problem(file, &p->problem);
   fprintf(file, "\n%s)", recipe);
   fclose(file);
   return text;
 }
 
 double plan_work(const void *counted) {
-  const plan *p = required(counted);
-  double points = 1, items = 1;
-  for (int i = 0; i < p->layout.naxes; i++) points *= p->layout.axes[i].length;
-  for (int i = 0; i < p->layout.nbatch; i++) items *= p->layout.batch[i].length;
-  return items * points * log2(points) / (p->request.job == COMPLEX ? 1 : 2);
+  const problem *p = &required(counted)->problem;
+  double all = points_of(p->axes, p->rank + p->batch_rank);
+  return all * log2(points_of(p->axes, p->rank)) / (p->request.job == COMPLEX ? 1 : 2);
 }

@@ -6,7 +6,7 @@
 typedef float real;
 
 static precision own = {
-    "fftwf", "libfftw3f.so.3", "/etc/fftw/wisdomf", DLFFT_FLOAT32, DLFFT_COMPLEX64, sizeof(real), 1, FFTW_NO_TIMELIMIT, NULL,
+    "fftwf", "/etc/fftw/wisdomf", DLFFT_FLOAT32, DLFFT_COMPLEX64, sizeof(real), 1, FFTW_NO_TIMELIMIT, NULL, NULL,
 };
 
 #include "functions.inc"

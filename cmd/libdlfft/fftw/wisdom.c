@@ -1,44 +1,86 @@
-// Wisdom is the text of dlfft's measurements.
+// Importing and exporting wisdom. Its text is FFTW's own wisdom, our notes (see lists.c), and dlfft's measurements.
 //
-// FFTW's own wisdom is declined, but kept, and exported again before ours. FFTW ignores what follows
-// its wisdom, so a program that reads its file and writes it back leaves one that serves both.
+// FFTW reads its part and ignores the rest, so one file serves a program with this library and without it.
+// A plus sign after a closing parenthesis says that another part follows.
 #include "shared.h"
 
 #include <ctype.h>
-#include <pthread.h>
 
-// Far more than either kind of wisdom has. It ends a stream that never does.
+// Far more than any wisdom has. It ends a stream that never does.
 enum { MOST_BYTES = 64 << 20 };
 
-static pthread_mutex_t keeping = PTHREAD_MUTEX_INITIALIZER;
+static const char separator[] = "+\n", measurements_heading[] = "dlfft measurements 1\n";
 
-static void lock(void) { pthread_mutex_lock(&keeping); }
+// The lines of imported measurements, between their heading and their end. An export falls back on
+// them where no runtime can start, so that a program that rewrites its file does not lose them.
+static char *imported_lines;  // under FFTW's lock
 
-static void unlock(void) { pthread_mutex_unlock(&keeping); }
+static void keep_lines(const char *lines, size_t length) {
+  lock_fftw();
+  const char *before = imported_lines ? imported_lines : "";
+  char *joined;
+  if (!memmem(before, strlen(before), lines, length) && asprintf(&joined, "%s%.*s", before, (int)length, lines) >= 0) {
+    free(imported_lines);
+    imported_lines = joined;
+  }
+  unlock_fftw();
+}
 
-// No child must find the lock held by a thread that it lacks.
-__attribute__((constructor)) static void watch_for_fork(void) { pthread_atfork(lock, unlock, unlock); }
+// The text has a last line of "end". One with no entries needs no runtime.
+static bool import_measurements(const char *text) {
+  const char *lines = strchr(text, '\n'), *end = strrchr(text, 'e');
+  if (!lines || lines > end) return false;
+  bool is_our_version = strncmp(text, measurements_heading, strlen(measurements_heading)) == 0;
+  if (is_our_version && lines + strspn(lines, "\n") == end) return true;
+  dlfft_status status = load_library() ? dlfft.measurements_import(NULL, NULL, text) : DLFFT_ERROR_TOO_LARGE;
+  bool lacks_runtime = status == DLFFT_ERROR_TOO_LARGE || status == DLFFT_ERROR_FORKED;
+  if (status != DLFFT_OK && !(lacks_runtime && is_our_version)) return false;
+  keep_lines(lines + 1, end - (lines + 1));
+  return true;
+}
 
-static void keep_fftws(precision *p, char *text) {
-  lock();
-  free(p->fftws_wisdom);
-  p->fftws_wisdom = text;
-  unlock();
+static void print_measurements(FILE *file) {
+  const char *text;
+  bool may_have_any = is_loaded() || (getenv("DLFFT_MEASUREMENTS") && load_library());
+  if (may_have_any && dlfft.measurements_export(&text) == DLFFT_OK) {
+    fputs(text, file);
+    return;
+  }
+  lock_fftw();
+  fprintf(file, "%s%send\n", measurements_heading, imported_lines ? imported_lines : "\n");
+  unlock_fftw();
+}
+
+// It is false if memory has run out.
+static bool print_fftws_wisdom(FILE *file, precision *p) {
+  char *(*export)(void) = FFTWS(p, export_wisdom_to_string);
+  if (!export) return true;
+  lock_fftw();
+  char *text = export();
+  unlock_fftw();
+  char *end = text ? strrchr(text, ')') : NULL;
+  if (end) fprintf(file, "%.*s)%s", (int)(end - text), text, separator);
+  free(text);
+  return end;
 }
 
 char *export_wisdom(precision *p) {
-  const char *ours;
-  char *text;
-  if (!load_library() || dlfft.measurements_export(&ours) != DLFFT_OK) ours = "";
-  lock();
-  int length = asprintf(&text, "%s%s%s", p->fftws_wisdom ? p->fftws_wisdom : "", p->fftws_wisdom ? "\n" : "", ours);
-  unlock();
-  return length < 0 ? NULL : text;
+  char *text = NULL;
+  size_t length;
+  FILE *file = open_memstream(&text, &length);
+  if (!file) return NULL;
+  bool is_whole = print_fftws_wisdom(file, p);
+  print_lists(file, p, separator);
+  print_measurements(file);
+  is_whole &= !ferror(file);
+  if (fclose(file) == 0 && is_whole) return text;
+  free(text);
+  return NULL;
 }
 
 bool export_wisdom_to_path(precision *p, const char *path) {
   char *text = export_wisdom(p);
-  FILE *file = path && text && *text ? fopen(path, "we") : NULL;
+  FILE *file = path && text ? fopen(path, "we") : NULL;
   bool written = file && fputs(text, file) >= 0;
   free(text);
   return file && fclose(file) == 0 && written;
@@ -48,7 +90,9 @@ typedef struct {
   fftw_read_char_func read_char;
   void *data;
   long count;
-  int last;  // read, and not taken, unless it is EOF
+  int last;       // read, and not taken, unless it is EOF
+  bool may_peek;  // or else a character past the wisdom would be lost to the program
+  bool is_systems;
 } reader;
 
 static int next(reader *r) { return r->last = ++r->count > MOST_BYTES ? EOF : r->read_char(r->data); }
@@ -94,23 +138,51 @@ static char *take(reader *r, bool (*copy_part)(reader *, FILE *)) {
   return NULL;
 }
 
-// It keeps FFTW's part for a precision, unless that is NULL.
-static bool import(precision *keeper, reader *r) {
-  skip_space(r);
-  if (r->last == '(') {
-    char *fftws = take(r, copy_parentheses);
-    if (!fftws) return false;
-    if (keeper && strncmp(fftws, "(fftw-", strlen("(fftw-")) == 0) {
-      keep_fftws(keeper, fftws);
-    } else {
-      free(fftws);
-    }
-    skip_space(r);
-  }
-  char *ours = r->last == 'd' ? take(r, copy_measurements) : NULL;
-  bool imported = ours && load_library() && dlfft.measurements_import(NULL, NULL, ours) == DLFFT_OK;
-  free(ours);
+// Moves to the part that follows a list, if there is one. Measurements may follow without a plus sign.
+static bool find_next_part(reader *r) {
+  bool is_announced = next(r) == *separator;
+  if (is_announced || (r->may_peek && isspace((unsigned char)r->last))) skip_space(r);
+  return is_announced || (r->may_peek && r->last == 'd');
+}
+
+static bool import_fftws_list(precision *p, const reader *r, const char *list) {
+  int (*import)(const char *) = FFTWS(p, import_wisdom_from_string);
+  // No program writes the system's file back, so its list must not come before that of the program's own.
+  if (!import) return !r->is_systems && keep_list(p, list);
+  lock_fftw();
+  bool imported = import(list);
+  unlock_fftw();
   return imported;
+}
+
+// If the text has wisdom of FFTW's, the verdict is on that alone, as it would be without this library.
+static bool import(precision *p, reader *r) {
+  enum { PRECISIONS = 2 };
+  char *notes[PRECISIONS];
+  int note_count = 0;
+  bool has_fftws = false, took_fftws = false, has_more = true;
+  skip_space(r);
+  while (has_more && r->last == '(') {
+    char *list = take(r, copy_parentheses);
+    has_more = list && find_next_part(r);
+    if (list && is_list_of_fftws(list)) {
+      has_fftws = true;
+      took_fftws |= import_fftws_list(p, r, list);
+      free(list);
+    } else if (list && note_count < PRECISIONS) {
+      notes[note_count++] = list;
+    } else {
+      free(list);
+    }
+  }
+  char *measurements = has_more && r->last == 'd' ? take(r, copy_measurements) : NULL;
+  bool took_ours = measurements && import_measurements(measurements);
+  free(measurements);
+  for (int i = 0; i < note_count; i++) {
+    took_ours = took_ours && keep_list(p, notes[i]);
+    free(notes[i]);
+  }
+  return has_fftws ? took_fftws : took_ours;
 }
 
 bool import_wisdom(precision *p, fftw_read_char_func read_char, void *data) {
@@ -119,31 +191,46 @@ bool import_wisdom(precision *p, fftw_read_char_func read_char, void *data) {
 
 static int read_file(void *file) { return getc((FILE *)file); }
 
-bool import_wisdom_from_file(precision *p, FILE *file) {
-  reader r = {.read_char = read_file, .data = file, .last = EOF};
+static bool import_file(precision *p, FILE *file, bool is_systems) {
+  reader r = {.read_char = read_file, .data = file, .last = EOF, .may_peek = true, .is_systems = is_systems};
   bool imported = file && import(p, &r);
   if (r.last != EOF) ungetc(r.last, file);  // the other precision's wisdom may follow
   return imported;
 }
+
+bool import_wisdom_from_file(precision *p, FILE *file) { return import_file(p, file, false); }
 
 static int read_text(void *place) {
   const unsigned char **text = place;
   return **text ? *(*text)++ : EOF;
 }
 
-bool import_wisdom_from_text(precision *p, const char *text) { return text && import_wisdom(p, read_text, &text); }
+bool import_wisdom_from_text(precision *p, const char *text) {
+  return text && import(p, &(reader){.read_char = read_text, .data = &text, .may_peek = true});
+}
 
-bool import_wisdom_from_path(precision *p, const char *path) {
+static bool import_path(precision *p, const char *path, bool is_systems) {
   FILE *file = path ? fopen(path, "re") : NULL;
-  bool imported = import_wisdom_from_file(p, file);
+  bool imported = import_file(p, file, is_systems);
   if (file) fclose(file);
   return imported;
 }
 
-// No program writes that file back, so its wisdom must not displace that of the program's own.
-bool import_system_wisdom(const precision *p) { return import_wisdom_from_path(NULL, p->system_wisdom); }
+bool import_wisdom_from_path(precision *p, const char *path) { return import_path(p, path, false); }
+
+// FFTW may have been built to look elsewhere.
+bool import_system_wisdom(precision *p) {
+  bool imported = import_path(p, p->system_wisdom, true);
+  int (*import)(void) = FFTWS(p, import_system_wisdom);
+  if (!import) return imported;
+  lock_fftw();
+  imported |= import();
+  unlock_fftw();
+  return imported;
+}
 
 void forget_wisdom(precision *p) {
-  keep_fftws(p, NULL);
+  forget_lists(p);
+  TELL_FFTW(p, forget_wisdom, ());
   if (is_loaded()) dlfft.measurements_forget(p->real);
 }

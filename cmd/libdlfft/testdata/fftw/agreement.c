@@ -1,4 +1,4 @@
-// Seeded random plans of every interface, beside the real FFTW.
+// Seeded random plans of every interface, beside the real FFTW. Under LD_PRELOAD, many are handed over to it.
 #include "problem.h"
 
 #include <dlfcn.h>
@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "../runner.h"
+#include "support.h"
 
 enum { PROBLEMS = 1200 };
 
@@ -68,6 +69,8 @@ static void restore(const problem *p, char *memory, const char *before, const pl
   for (long i = 0; i < list->count; i++) set(p, memory, list->at[i], get(p, before, list->at[i]));
 }
 
+static bool may_destroy_input(const problem *p) { return p->job == C2R || p->flags & FFTW_DESTROY_INPUT; }
+
 // It says whether FFTW had a plan to compare with.
 static bool try_problem(void *fftw, const problem *p) {
   size_t bytes = p->reals * (p->is_single ? sizeof(float) : sizeof(double));
@@ -83,6 +86,7 @@ static bool try_problem(void *fftw, const problem *p) {
 
   restore(p, got, before, &outputs);
   if (p->is_in_place) restore(p, got, before, &inputs);
+  if (is_in_front_of_fftw() && may_destroy_input(p)) restore(p, got, before, &inputs);
   bool nothing_else_was_written = memcmp(got, before, bytes) == 0;
   CHECK(nothing_else_was_written);
   free(before), fftw_free(got), fftw_free(want), fftw_free(unused);
@@ -98,6 +102,7 @@ TEST(random_plans_agree_with_fftw) {
   int problems = setting ? atoi(setting) : PROBLEMS, compared[JOBS][INTERFACES] = {{0}}, total = 0;
   for (int seed = 1; seed <= problems && !any_check_failed(); seed++) {
     problem p = random_problem(seed);
+    if (is_in_front_of_fftw()) p.flags |= FFTW_ESTIMATE;  // or else a plan that goes to FFTW overwrites the data
     bool was_compared = try_problem(fftw[p.is_single], &p);
     compared[p.job][p.interface] += was_compared, total += was_compared;
     if (!any_check_failed()) continue;

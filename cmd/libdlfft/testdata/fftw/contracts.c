@@ -15,30 +15,13 @@
 #include <unistd.h>
 
 #include "../runner.h"
+#include "support.h"
 
 static void *fresh_pages(size_t bytes, int protection) {
   void *pages = mmap(NULL, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   CHECK(pages != MAP_FAILED);
   madvise(pages, bytes, MADV_NOHUGEPAGE);
   return pages;
-}
-
-static long status_of(const char *field) {
-  char text[8192] = "";
-  FILE *file = fopen("/proc/self/status", "r");
-  CHECK(fread(text, 1, sizeof text - 1, file) > 0);
-  fclose(file);
-  return atol(strstr(text, field) + strlen(field));
-}
-
-// Runs a forward plan for n points in place, on an impulse.
-static bool works(fftw_plan plan, fftw_complex *x, int n, int impulse) {
-  memset(x, 0, n * sizeof *x);
-  x[impulse] = 1;
-  fftw_execute_dft(plan, x, x);
-  bool right = true;
-  for (long k = 0; k < n; k += 1 + n / 50) right &= cabs(x[k] - cexp(-2 * I * M_PI * (k * impulse % n) / n)) < 1e-13;
-  return right;
 }
 
 static fftw_plan plan_line(int n, fftw_complex *x) { return fftw_plan_dft_1d(n, x, x, FFTW_FORWARD, FFTW_MEASURE); }
@@ -48,7 +31,7 @@ TEST(no_runtime_starts_before_the_first_plan) {
   CHECK(fftw_init_threads() && fftwf_init_threads());
   fftw_make_planner_thread_safe();
   fftw_plan_with_nthreads(2);
-  CHECK(!fftw_import_wisdom_from_string("(fftw-3.3.10 fftw_wisdom)"));
+  CHECK(fftw_import_wisdom_from_string("(fftw-3.3.10 fftw_wisdom)") && fftw_import_wisdom_from_string(fftw_export_wisdom_to_string()));
   fftw_destroy_plan(NULL);
   fftw_cleanup_threads();
   struct sigaction on_fault;
@@ -209,13 +192,18 @@ TEST(plans_are_printed_and_logged) {
   CHECK(add + mul + 2 * fmas == 2.5 * 8 * 3 && fftwf_cost(plan) > 0);
 }
 
+// This program was linked with our library alone, and may count on planning to leave its arrays.
+TEST(another_librarys_fftw_takes_no_plan) {
+  CHECK(dlopen("libfftw3.so.3", RTLD_NOW | RTLD_GLOBAL));
+  CHECK(is_dlffts(plan_line(16, fresh_pages(4096, PROT_NONE))));
+}
+
 // Opened so, FFTW finds our functions before its own, as under LD_PRELOAD.
 TEST(fftws_own_plans_go_back_to_it) {
   void *fftw = dlopen("libfftw3.so.3", RTLD_NOW);
-#define THEIRS(name) (__extension__(__typeof__(&name)) dlsym(fftw, #name))
   fftw_complex *x = fftw_alloc_complex(60);
   fftw_plan plan = THEIRS(fftw_plan_dft_1d)(60, x, x, FFTW_FORWARD, FFTW_MEASURE);
-  CHECK(!strstr(fftw_sprint_plan(plan), "dlfft") && works(plan, x, 60, 7));
+  CHECK(!is_dlffts(plan) && works(plan, x, 60, 7));
   THEIRS(fftw_execute)(plan);
   fftw_destroy_plan(plan);
   CHECK(status_of("Threads:") == 1);

@@ -1,12 +1,13 @@
-// Wisdom: ours in each of its forms, and FFTW's.
+// Our own wisdom, in each of its forms.
 #define _GNU_SOURCE
-#include <dlfcn.h>
 #include <fftw3.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "../runner.h"
+#include "support.h"
 
 static fftw_complex x[40 * 48];
 
@@ -28,13 +29,6 @@ static void write_char(char c, void *file) { fputc(c, file); }
 
 static int read_char(void *file) { return fgetc(file); }
 
-// The name of a file that goes when the process does.
-static const char *name_of(FILE *file) {
-  static char name[32];
-  snprintf(name, sizeof name, "/proc/self/fd/%d", fileno(file));
-  return name;
-}
-
 TEST(wisdom_comes_back_in_every_form) {
   CHECK(plans(FFTW_ESTIMATE) && !is_wise());
   CHECK(plans(FFTW_MEASURE) && !plans(FFTW_WISDOM_ONLY | FFTW_PATIENT));
@@ -55,6 +49,13 @@ TEST(wisdom_comes_back_in_every_form) {
   CHECK(!fftw_import_wisdom_from_filename("/") && !fftw_import_wisdom_from_filename("/dev/zero"));
 }
 
+TEST(damaged_wisdom_of_fftws_is_refused) {
+  const char *texts[] = {"(", "()", "(fftw-", "(fftw-3.3.10 fftwf_wisdom #x1 #x2 #x3 #x4)", "(dlfft-1 fftw_wisdom (a (b)))+",
+                         "(fftw-3.3.10 fftw_wisdom #x1 #x2 #x3 #x4 (fftw_dft_nop_register 0 #x1))"};
+  for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) CHECK(!fftw_import_wisdom_from_string(texts[i]));
+  CHECK(!strstr(fftw_export_wisdom_to_string(), "(fftw-"));
+}
+
 TEST(patience_is_remembered) {
   fftw_set_timelimit(0.05);
   CHECK(plans(FFTW_PATIENT));
@@ -62,14 +63,39 @@ TEST(patience_is_remembered) {
   CHECK(forgets() && fftw_import_wisdom_from_string(text) && plans(FFTW_WISDOM_ONLY | FFTW_PATIENT));
 }
 
-TEST(fftws_wisdom_is_declined_and_survives) {
-  void *fftw = dlopen("libfftw3.so.3", RTLD_NOW | RTLD_DEEPBIND);
-#define THEIRS(name) (__extension__(__typeof__(&name)) dlsym(fftw, #name))
-  const char *path = name_of(tmpfile());
-  CHECK(THEIRS(fftw_plan_dft_1d)(16, x, x, FFTW_FORWARD, FFTW_MEASURE) && THEIRS(fftw_export_wisdom_to_filename)(path));
-  THEIRS(fftw_forget_wisdom)();
+// As an export was before it had notes.
+TEST(measurements_alone_are_wisdom) {
+  fftw_set_timelimit(0.05);
+  CHECK(plans(FFTW_PATIENT));
+  char *measurements = strstr(fftw_export_wisdom_to_string(), "dlfft measurements");
+  CHECK(forgets() && fftw_import_wisdom_from_string(measurements));
+  CHECK(plans(FFTW_WISDOM_ONLY | FFTW_PATIENT) && plans(FFTW_WISDOM_ONLY | FFTW_ESTIMATE));
+}
 
-  CHECK(!fftw_import_wisdom_from_filename(path) && plans(FFTW_MEASURE) && fftw_export_wisdom_to_filename(path));
-  CHECK(forgets() && fftw_import_wisdom_from_filename(path) && is_wise());
-  CHECK(THEIRS(fftw_import_wisdom_from_filename)(path) && THEIRS(fftw_plan_dft_1d)(16, x, x, FFTW_FORWARD, FFTW_WISDOM_ONLY));
+TEST(measurements_survive_a_process_that_has_no_runtime) {
+  const char *path = name_of(tmpfile());
+  fftw_set_timelimit(0.05);
+  if (in_child()) {
+    CHECK(plans(FFTW_PATIENT) && fftw_export_wisdom_to_filename(path));
+    return;
+  }
+  if (in_child()) {
+    CHECK(setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30}) == 0 && !plans(FFTW_ESTIMATE));
+    CHECK(fftw_import_wisdom_from_filename(path) && fftw_export_wisdom_to_filename(path));
+    return;
+  }
+  CHECK(fftw_import_wisdom_from_filename(path) && strstr(fftw_export_wisdom_to_string(), "problem complex double"));
+}
+
+TEST(an_export_serves_as_a_file_of_measurements) {
+  fftw_set_timelimit(0.05);
+  if (getenv("DLFFT_MEASUREMENTS")) {  // the second run
+    CHECK(plans(FFTW_WISDOM_ONLY | FFTW_PATIENT));
+    return;
+  }
+  const char *path = name_of(tmpfile());
+  CHECK(fftw_import_wisdom_from_string("(fftw-3.3.10 fftw_wisdom #x1 #x2 #x3 #x4)"));
+  CHECK(plans(FFTW_PATIENT) && fftw_export_wisdom_to_filename(path));
+  setenv("DLFFT_MEASUREMENTS", path, 1);
+  if (!any_check_failed()) CHECK(execl("/proc/self/exe", "check", __func__, NULL) == 0);
 }

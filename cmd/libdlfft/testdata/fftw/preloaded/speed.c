@@ -1,0 +1,97 @@
+// Which problems go to FFTW because it is faster, and what holds for them.
+#define _GNU_SOURCE
+#include <pthread.h>
+
+#include "../../runner.h"
+#include "../support.h"
+
+enum { MOST_REALS = 1 << 17 };
+
+typedef enum { COMPLEX, R2C, SPLIT, INTERLEAVED, COSINE, TRANSPOSITION, REVERSED } shape;
+
+static fftw_plan plan_lines(shape s, int count, int n) {
+  double *in = fftw_alloc_real(MOST_REALS), *out = fftw_alloc_real(MOST_REALS);
+  fftw_complex *x = (fftw_complex *)in, *y = (fftw_complex *)out;
+  const fftw_iodim line = {n, 1, 1}, batch = {count, n, n}, swapped[] = {{count, n, 1}, {n, 1, count}};
+  const unsigned flags = FFTW_ESTIMATE;
+  switch (s) {
+    case COMPLEX: return fftw_plan_guru_dft(1, &line, 1, &batch, x, y, FFTW_FORWARD, flags);
+    case R2C: return fftw_plan_guru_dft_r2c(1, &line, 1, &batch, in, y, flags);
+    case SPLIT: return fftw_plan_guru_split_dft(1, &line, 1, &batch, in, in + count * n, out, out + count * n, flags);
+    case INTERLEAVED:
+      return fftw_plan_guru_split_dft(1, &(fftw_iodim){n, 2, 2}, 1, &(fftw_iodim){count, 2 * n, 2 * n}, in, in + 1, out, out + 1, flags);
+    case COSINE: return fftw_plan_guru_r2r(1, &line, 1, &batch, in, out, &(fftw_r2r_kind){FFTW_REDFT10}, flags);
+    case TRANSPOSITION: return fftw_plan_guru_r2r(0, NULL, 2, swapped, in, out, NULL, flags);
+    default: return fftw_plan_guru_dft(1, &(fftw_iodim){n, -1, 1}, 1, &batch, x + n, y, FFTW_FORWARD, flags);
+  }
+}
+
+TEST(each_problem_goes_to_the_faster_library) {
+  const struct {
+    shape shape;
+    int count, n;
+    bool stays;
+  } cases[] = {
+      {COMPLEX, 1, 16, false},    {COMPLEX, 1, 1024, false},  {COMPLEX, 1, 1080, true},   {COMPLEX, 16, 16, false},
+      {COMPLEX, 1024, 16, true},  {COMPLEX, 1024, 15, false}, {R2C, 1, 2048, false},      {R2C, 1, 4096, true},
+      {COSINE, 1, 64, false},     {COSINE, 1, 100, true},     {COSINE, 1024, 8, true},    {SPLIT, 16, 2048, false},
+      {SPLIT, 16, 1000, true},    {SPLIT, 1, 4096, true},     {INTERLEAVED, 16, 2048, true},
+      {TRANSPOSITION, 200, 300, false},                       {REVERSED, 1, 16, true},
+  };
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    bool is_ours = is_dlffts(plan_lines(cases[i].shape, cases[i].count, cases[i].n));
+    bool is_right = is_ours == (is_in_front_of_fftw() && cases[i].stays);
+    if (!is_right) fprintf(stderr, "case %zu\n", i);
+    CHECK(is_right);
+  }
+}
+
+TEST(small_plans_start_no_thread) {
+  fftw_complex *x = fftw_alloc_complex(512);
+  CHECK(fftw_init_threads());
+  fftw_plan_with_nthreads(2);
+  CHECK(works(fftw_plan_dft_1d(512, x, x, FFTW_FORWARD, FFTW_ESTIMATE), x, 512, 3) && fftw_export_wisdom_to_string());
+  CHECK((status_of("Threads:") == 1) == is_in_front_of_fftw());
+  CHECK(strstr(fftw_sprint_plan(plan_lines(COMPLEX, 4096, 8)), "-thr-"));
+}
+
+static void run_in_turn(void *(*work)(char *), char *jobs, size_t job_bytes, int count, void *total) {
+  for (int i = 0; i < count; i++) work(jobs + i * job_bytes);
+  *(int *)total += count;
+}
+
+TEST(both_libraries_use_the_programs_loop) {
+  enum { N = 1 << 20 };
+  int jobs = 0;
+  fftw_complex *x = fftw_alloc_complex(N);
+  CHECK(fftw_init_threads());
+  fftw_plan_with_nthreads(2);
+  fftw_threads_set_callback(run_in_turn, &jobs);
+  fftw_plan plan = fftw_plan_dft_1d(N, x, x, FFTW_FORWARD, FFTW_ESTIMATE);
+  CHECK(is_dlffts(plan) == is_in_front_of_fftw() && works(plan, x, N, 9) && jobs > 0);
+  jobs = 0;
+  fftw_execute(plan_lines(COMPLEX, 4096, 8));
+  CHECK(jobs > 0);
+}
+
+static void *plan_many_times(void *first) {
+  fftw_complex *x = fftw_alloc_complex(1024);
+  for (int n = *(int *)first; n < 400; n += 2) {
+    fftw_plan plan = fftw_plan_dft_1d(n, x, x, FFTW_FORWARD, FFTW_ESTIMATE);
+    CHECK(works(plan, x, n, 1));
+    fftw_destroy_plan(plan);
+  }
+  return NULL;
+}
+
+TEST(any_thread_may_plan) {
+  if (!is_in_front_of_fftw()) fftw_make_planner_thread_safe();
+  pthread_t threads[4];
+  int firsts[] = {2, 3, 4, 5};
+  for (int i = 0; i < 4; i++) CHECK(pthread_create(&threads[i], NULL, plan_many_times, &firsts[i]) == 0);
+  if (is_in_front_of_fftw() && in_child()) {
+    plan_many_times(&firsts[0]);
+    return;
+  }
+  for (int i = 0; i < 4; i++) pthread_join(threads[i], NULL);
+}
