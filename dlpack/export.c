@@ -47,10 +47,16 @@ static void attach_axes(abi_tensor *tensor, block *b, int32_t ndim) {
   tensor->strides = b->axes + ndim;
 }
 
+void (*dlpack_go_enter)(void (*go_function)(uintptr_t), uintptr_t argument);
+
 static void release(void *handle, uintptr_t context) {
   if (in_forked_child) return;
   free(handle);
-  dlpack_go_release(context);
+  if (dlpack_go_enter) {
+    dlpack_go_enter(dlpack_go_release, context);
+  } else {
+    dlpack_go_release(context);
+  }
 }
 
 static void delete_versioned(abi_versioned *handle) {

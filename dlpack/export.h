@@ -12,4 +12,7 @@ abi_legacy *dlpack_go_new_legacy(int32_t ndim);
 uintptr_t dlpack_go_versioned_context(const abi_versioned *handle);
 uintptr_t dlpack_go_legacy_context(const abi_legacy *handle);
 
+// If this is set, deleters call Go through it. The C library has to ready its host's threads first.
+extern void (*dlpack_go_enter)(void (*go_function)(uintptr_t), uintptr_t argument);
+
 #endif

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math/bits"
-	"runtime"
 
 	"github.com/dlfft/dlfft/internal/cause"
 	"github.com/dlfft/dlfft/internal/engine"
@@ -136,7 +135,7 @@ func resolve(opts []Option, allowed optionKind) (s settings, err error) {
 		if s.workers, err = engine.EnvironmentWorkers(); err != nil {
 			return s, err
 		} else if s.workers == 0 {
-			s.workers = runtime.GOMAXPROCS(0)
+			s.workers = engine.DefaultWorkers()
 		}
 	}
 	return s, cmp.Or(simd.Check(s.level), engine.EnvironmentMeasurements())

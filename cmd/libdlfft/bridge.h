@@ -35,6 +35,9 @@ const char *last_message(void);
 void bequeath_cache_limit(int64_t bytes);
 void bequeath_measurements(const char *text, size_t length);
 
+// Makes sure of the threads that Go needs for that many processors, or for as many as it returns.
+int secure_processors(int wanted);
+
 #pragma GCC visibility pop
 
 #endif

@@ -3,7 +3,6 @@
 // The public functions. Each makes sure that there is a Go runtime, and calls its Go half there.
 #include <string.h>
 
-#include "float_mode.h"
 #include "lending.h"
 #include "runtime.h"
 
@@ -13,9 +12,9 @@
 
 #define RUN(function, ...)                              \
   __extension__({                                       \
-    float_mode hosts = use_default_float_mode();        \
+    visit in_go = TWIN(begin_visit)();                  \
     dlfft_status outcome = TWIN(function)(__VA_ARGS__); \
-    restore_float_mode(hosts);                          \
+    end_visit(&in_go);                                  \
     outcome;                                            \
   })
 

@@ -68,7 +68,10 @@ func TestCProgram(t *testing.T) {
 	library := filepath.Join(dir, "libdlfft.so.0")
 	run(t, "go", "build", "-buildmode=c-shared", "-buildvcs=false", "-trimpath", "-o", library, ".")
 	t.Run("dlfft", func(t *testing.T) { runC(t, append(compile, glob(t, "testdata/*.c")...), library) })
-	t.Run("fftw", func(t *testing.T) { testFFTW(t, compile, dir) })
+	t.Run("fftw", func(t *testing.T) {
+		testFFTW(t, compile, dir)
+		t.Run("signals", func(t *testing.T) { testSignalsUnderFFTW(t, compile, dir) })
+	})
 }
 
 // runC builds a program around testdata/runner.c, and runs each of its tests.

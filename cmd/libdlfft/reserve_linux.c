@@ -70,7 +70,14 @@ static size_t stack_bytes(void) {
   return whole_mib(bytes) + MIB;  // for the guard
 }
 
-bool make_room_for_thread(void) { return make_room(stack_bytes()); }
+// The system gives the same error when it is threads that have run out, and then the reserve must stay.
+bool make_room_for_thread(void) {
+  size_t bytes = stack_bytes();
+  void *probe = mmap64(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (probe == MAP_FAILED) return make_room(bytes);
+  munmap(probe, bytes);
+  return false;
+}
 
 bool reserve_for_start(int cpus) {
   struct rlimit data;  // counts only what is writable
@@ -89,10 +96,12 @@ void end_start_reserve(bool started) {
 
 bool go_has_room(void) {
   if (!is_short) return true;
+  signal_set hosts = hold_signals();
   pthread_mutex_lock(&lock);
   bool is_whole = grow(&for_growth, growth_bytes, growth_protection);
   is_short = !is_whole;
   pthread_mutex_unlock(&lock);
+  restore_signals(hosts);
   return is_whole;
 }
 

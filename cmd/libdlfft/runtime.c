@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "float_mode.h"
+#include "../../dlpack/export.h"
 
 #pragma GCC visibility push(hidden)
 #include "_cgo_export.h"
@@ -29,7 +29,18 @@ void bequeath_measurements(const char *text, size_t length) {
   if (copy) free(atomic_exchange(&heritage.measurements, copy));
 }
 
-static void inherit(void) { goInherit(heritage.generation, heritage.cache_limit, heritage.measurements); }
+static void enter_for_deleter(void (*go_function)(uintptr_t), uintptr_t argument) {
+  visit v = begin_visit();
+  go_function(argument);
+  end_visit(&v);
+}
+
+static void inherit(void) {
+  dlpack_go_enter = enter_for_deleter;
+  visit v = begin_visit();
+  goInherit(heritage.generation, heritage.cache_limit, heritage.measurements);
+  end_visit(&v);
+}
 
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool running;
@@ -79,17 +90,22 @@ static dlfft_status start_runtime(void) {
   running = TWIN(start_go)(TWIN(inherit));
   if (running) return DLFFT_OK;
   return refuse(DLFFT_ERROR_TOO_LARGE,
-                "too large: dlfft needs a few threads and about 1.7 GB of address space to start, "
+                "too large: dlfft needs nine threads and about 1.7 GB of address space to start, "
                 "which the limits of this process (ulimit -v, -d or -u) do not leave");
 }
 
 dlfft_status prepare_runtime_to_free(void) {
   if (running) return DLFFT_OK;
+  signal_set hosts_signals = hold_signals();
+  float_mode hosts_mode = use_default_float_mode();
+  int cancel_state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   pthread_mutex_lock(&starting);
-  float_mode hosts = use_default_float_mode();
   dlfft_status status = running ? DLFFT_OK : start_runtime();
-  restore_float_mode(hosts);
   pthread_mutex_unlock(&starting);
+  pthread_setcancelstate(cancel_state, NULL);
+  restore_float_mode(hosts_mode);
+  restore_signals(hosts_signals);
   return status;
 }
 

@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #include "bridge.h"
+#include "float_mode.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -30,6 +31,24 @@ dlfft_status prepare_runtime_to_free(void);
 
 // ---- For each system ----
 
+// Bit n-1 is signal n.
+typedef uint64_t signal_set;
+
+// Blocks every signal that can wait, and gives the thread's mask as it was.
+signal_set hold_signals(void);
+void restore_signals(signal_set mask);
+
+// A thread's stay in Go, during which it holds signals and has the default floating-point mode.
+typedef struct {
+  signal_set hosts_signals;
+  float_mode hosts_mode;
+  _Atomic signal_set *delayed;  // where the watcher sees it, or NULL
+} visit;
+
+// Every call into Go lies between these two.
+visit begin_visit(void);
+void end_visit(const visit *v);
+
 // Whether this copy was loaded by load_copy.
 bool is_copy(void);
 
@@ -40,7 +59,7 @@ const char *load_copy(uintptr_t *offset);
 bool go_has_started(void);
 
 // Starts this copy's runtime, and runs first_call once it may call Go. It is false,
-// and may be tried again, if the system lacks the memory.
+// and may be tried again, if the system lacks the memory or the threads.
 bool start_go(void (*first_call)(void));
 
 // Whether Go can grow without ending the process for want of address space.

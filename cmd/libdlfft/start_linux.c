@@ -4,16 +4,12 @@
 #define _GNU_SOURCE
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "float_mode.h"
 #include "linux.h"
 #include "runtime.h"
-
-typedef void *thread_body(void *);
 
 static thread_creator *system_pthread_create;
 
@@ -37,29 +33,39 @@ int count_cpus(void) {
   return find_go_cpus(&cpus) ? CPU_COUNT(&cpus) : (int)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
-// A thread starts with the CPUs and floating-point mode of its maker, which therefore takes them on for a moment.
-static int create_thread(pthread_t *thread, const pthread_attr_t *attributes, thread_body *body, void *argument) {
+// A thread starts with the CPUs, signal mask and floating-point mode of its maker, which therefore takes them on for a moment.
+bool create_thread(thread_body *body) {
   cpu_set_t cpus, own;
   bool is_pinned = find_go_cpus(&cpus) && sched_getaffinity(0, sizeof own, &own) == 0 && !CPU_EQUAL(&cpus, &own);
   if (is_pinned) sched_setaffinity(0, sizeof cpus, &cpus);
+  signal_set mask = hold_signals();
   float_mode mode = use_default_float_mode();
+  pthread_t thread;
   int error;
   do {
-    error = system_pthread_create(thread, attributes, body, argument);
+    error = system_pthread_create(&thread, NULL, body, NULL);
   } while (error == EAGAIN && make_room_for_thread());
+  if (!error) pthread_detach(thread);
   restore_float_mode(mode);
+  restore_signals(mask);
   if (is_pinned) sched_setaffinity(0, sizeof own, &own);
-  return error;
+  return !error;
 }
 
 __attribute__((visibility("hidden"))) thread_creator create_for_go __asm__("pthread_create");
 
+// Go asks for detached threads of the default size, and has no use for their ids.
 int create_for_go(pthread_t *thread, const pthread_attr_t *attributes, thread_body *body, void *argument) {
-  // A library's first thread has no argument. In a program, such as this package's tests, none is held back.
-  static atomic_bool any_before;
-  if (atomic_exchange(&any_before, true) || argument) return create_thread(thread, attributes, body, argument);
-  held_back = body;
-  return 0;
+  // A library's first thread has no argument. A program, such as this package's tests, has no such thread.
+  static bool is_library;
+  if (!argument) {
+    is_library = true;
+    held_back = body;
+    restore_hosts_handlers();
+    return 0;
+  }
+  if (!is_library) return system_pthread_create(thread, attributes, body, argument);
+  return run_on_spare_thread(body, argument) ? 0 : EAGAIN;
 }
 
 bool go_has_started(void) { return !held_back; }
@@ -70,17 +76,13 @@ static void *run_first_thread(void *body) {
   return ((thread_body *)body)(NULL);
 }
 
-// All of Go's threads take the signal mask of the first. If that were empty, they would receive, and die
-// of, a signal that the host blocks in its own threads for sigwait or signalfd. Go unblocks what it needs.
-static bool create_first_thread(void) {
-  sigset_t all, hosts;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &hosts);
-  pthread_t thread;
-  bool created = create_thread(&thread, NULL, run_first_thread, held_back) == 0;
-  pthread_sigmask(SIG_SETMASK, &hosts, NULL);
-  if (created) pthread_detach(thread);
-  return created;
+static bool create_first_threads(void) {
+  const int processors = 2;  // for the first caller and the collector
+  if (secure_processors(processors) == processors) {
+    return run_on_spare_thread(run_first_thread, held_back) && run_on_spare_thread(watch_callers, NULL);
+  }
+  dismiss_spare_threads();
+  return false;
 }
 
 // As it starts, Go raises the soft limit on open files to one below the hard one.
@@ -94,7 +96,7 @@ static void restore_file_limit(const struct rlimit *before) {
 bool start_go(void (*first_call)(void)) {
   struct rlimit files = {0, 0};
   getrlimit(RLIMIT_NOFILE, &files);
-  if (held_back && reserve_for_start(count_cpus()) && create_first_thread()) held_back = NULL;
+  if (held_back && reserve_for_start(count_cpus()) && create_first_threads()) held_back = NULL;
   if (go_has_started()) first_call();
   end_start_reserve(go_has_started());
   restore_file_limit(&files);

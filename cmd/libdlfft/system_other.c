@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "float_mode.h"
 #include "runtime.h"
 
 static sigset_t hosts_mask;
@@ -26,6 +25,17 @@ __attribute__((constructor)) static void after_go_starts(void) {
   restore_float_mode(hosts_mode);
   pthread_sigmask(SIG_SETMASK, &hosts_mask, NULL);
 }
+
+// With no thread to watch for Ctrl-C meanwhile, signals are not held.
+signal_set hold_signals(void) { return 0; }
+
+void restore_signals(signal_set mask) { (void)mask; }
+
+visit begin_visit(void) { return (visit){.hosts_mode = use_default_float_mode()}; }
+
+void end_visit(const visit *v) { restore_float_mode(v->hosts_mode); }
+
+int secure_processors(int wanted) { return wanted; }
 
 bool is_copy(void) { return false; }
 

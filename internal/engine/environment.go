@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -13,6 +14,14 @@ import (
 
 // ErrOption is wrapped when an option or a variable of the environment has a bad value.
 var ErrOption = errors.New("bad option")
+
+// The C library replaces these before any call, since it keeps GOMAXPROCS as low as its callers allow.
+var (
+	// DefaultWorkers is for a call that sets none, while DLFFT_WORKERS is unset.
+	DefaultWorkers = func() int { return runtime.GOMAXPROCS(0) }
+	// HelpersStarted is told how many helpers there are, whenever that grows.
+	HelpersStarted = func(int) {}
+)
 
 // EnvironmentWorkers gives DLFFT_WORKERS, as it was at the first call. It is 0 while that is unset or blank.
 var EnvironmentWorkers = sync.OnceValues(func() (int, error) { return parseWorkers(os.Getenv("DLFFT_WORKERS")) })

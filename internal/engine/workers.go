@@ -167,11 +167,15 @@ func (t *Team) runWithHelpers() {
 func (t *Team) recruit(helpers int) {
 	pool.Lock()
 	defer pool.Unlock()
+	startedBefore := pool.started
 	for len(pool.helpers) < helpers && pool.started < recipe.MaxWorkers {
 		h := &helper{wake: make(chan struct{}, 1)}
 		pool.helpers = append(pool.helpers, h)
 		pool.started++
 		go h.serve()
+	}
+	if pool.started > startedBefore {
+		HelpersStarted(pool.started)
 	}
 	left := max(0, len(pool.helpers)-helpers)
 	t.helpers = append(t.helpers, pool.helpers[left:]...)

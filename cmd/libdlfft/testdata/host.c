@@ -222,3 +222,77 @@ TEST(go_outlives_a_host_that_uses_all_the_address_space) {
   while (pieces > 0) munmap(taken[--pieces], MIB);
   CHECK(transforms_correctly());
 }
+
+// ---- Limits on threads ----
+
+// Go reads the list that the process started with, where setenv would make a new one.
+static void pretend_to_have_16_cpus(void) { environ[0] = "GOMAXPROCS=16"; }
+
+static void limit_threads(rlim_t threads) {
+  const uid_t user_with_no_processes = 54321;  // the limit does not hold for root
+  if (getuid() == 0) CHECK(setuid(user_with_no_processes) == 0);
+  struct rlimit limit;
+  CHECK(getrlimit(RLIMIT_NPROC, &limit) == 0);
+  limit.rlim_cur = threads;
+  CHECK(setrlimit(RLIMIT_NPROC, &limit) == 0);
+}
+
+static dlfft_status transform_on(int workers) {
+  enum { LENGTH = 1024, LINES = 1024 };
+  static float complex lines[LINES][LENGTH];
+  memset(lines, 0, sizeof lines);
+  lines[LINES - 1][0] = 1;
+  DLTensor tensor = {lines, {kDLCPU, 0}, 2, {kDLComplex, 64, 1}, (int64_t[]){LINES, LENGTH}, NULL, 0};
+  dlfft_status status = dlfft_forward(dlfft_bare(&tensor), dlfft_bare(&tensor), AXES(1), OPTIONS(.workers = workers));
+  CHECK(status != DLFFT_OK || cabsf(lines[LINES - 1][77] - 1) < 1e-6);
+  return status;
+}
+
+// A collection sets every processor to work.
+static void collect_and_share_work(void) {
+  for (int i = 0; i < 100; i++) {
+    dlfft_tensor tensor;
+    OK(dlfft_tensor_allocate(&tensor, DLFFT_FLOAT32, SHAPE(1 << 18)));
+    OK(dlfft_tensor_release(tensor));
+  }
+  OK(transform_on(16));
+}
+
+TEST(threads_grow_with_the_workers) {
+  pretend_to_have_16_cpus();
+  OK(transform_on(1));
+  CHECK(count_threads(NULL) < 16);
+  OK(transform_on(0));
+  CHECK(count_threads(NULL) >= 24);
+}
+
+TEST(a_limit_on_threads_is_never_fatal) {
+  pretend_to_have_16_cpus();
+  for (int threads = 1; threads <= 22; threads += 3) {
+    if (!in_child()) continue;
+    limit_threads(threads);
+    dlfft_status status = transform_on(1);
+    if (status == DLFFT_OK) {
+      collect_and_share_work();
+    } else {
+      FAILS(TOO_LARGE, "-u", status);
+    }
+    return;
+  }
+}
+
+TEST(calls_finish_once_no_more_threads_can_be_had) {
+  pretend_to_have_16_cpus();
+  OK(transform_on(1));
+  limit_threads(1);
+  collect_and_share_work();
+}
+
+TEST(a_start_that_was_refused_threads_is_tried_again) {
+  struct rlimit before;
+  CHECK(getrlimit(RLIMIT_NPROC, &before) == 0);
+  limit_threads(4);
+  FAILS(TOO_LARGE, "-u", transform_on(1));
+  limit_threads(before.rlim_cur);
+  OK(transform_on(1));
+}

@@ -1,6 +1,7 @@
 // Ordinary C habits that a Go runtime in the process could punish.
 #include <pthread.h>
 #include <signal.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "check.h"
@@ -64,12 +65,50 @@ TEST(outputs_may_hold_stale_addresses) {
   pthread_join(thread, NULL);
 }
 
-TEST(signals_that_the_program_blocks_wait_for_it) {
-  OK(dlfft_cache_clear());  // waits for the runtime's threads to start
-  sigset_t wanted, before;
-  sigemptyset(&wanted);
-  sigaddset(&wanted, SIGTERM);
-  CHECK(pthread_sigmask(SIG_BLOCK, &wanted, &before) == 0 && !sigismember(&before, SIGTERM));
-  int got = 0;
-  CHECK(kill(getpid(), SIGTERM) == 0 && sigwait(&wanted, &got) == 0 && got == SIGTERM);
+// ---- Signals during a call, which a deleter makes last as long as a test likes ----
+
+static void release_with(void (*deleter)(DLManagedTensor *)) {
+  array *x = random_array(DLFFT_FLOAT32, SHAPE(4));
+  x->legacy.deleter = deleter;
+  dlfft_tensor tensor;
+  DLManagedTensor *exported;
+  OK(dlfft_tensor_import_legacy(&tensor, &x->legacy));
+  OK(dlfft_tensor_export_legacy(&exported, tensor));
+  OK(dlfft_tensor_release(tensor));
+  exported->deleter(exported);
+}
+
+static void terminate_and_wait(DLManagedTensor *unused) {
+  (void)unused;
+  kill(getpid(), SIGTERM);
+  sleep(60);
+  _exit(0);
+}
+
+TEST(a_signal_with_no_handler_ends_the_process_during_a_call) {
+  pid_t child = fork();
+  if (child == 0) release_with(terminate_and_wait);
+  int status = 0;
+  CHECK(waitpid(child, &status, 0) == child && WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
+}
+
+static atomic_int handled;
+
+static void count(int number) { handled += number == SIGUSR1; }
+
+static void signal_and_linger(DLManagedTensor *unused) {
+  (void)unused;
+  kill(getpid(), SIGTERM);
+  kill(getpid(), SIGUSR1);
+  usleep(300 * 1000);
+  CHECK(handled == 0);
+}
+
+TEST(a_signal_that_is_handled_or_blocked_waits_during_a_call) {
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, SIGTERM);
+  CHECK(pthread_sigmask(SIG_BLOCK, &blocked, NULL) == 0 && signal(SIGUSR1, count) != SIG_ERR);
+  release_with(signal_and_linger);
+  CHECK(handled == 1 && sigtimedwait(&blocked, NULL, &(struct timespec){0}) == SIGTERM);
 }
