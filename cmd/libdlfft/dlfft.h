@@ -471,7 +471,8 @@ dlfft_status dlfft_environment_workers(int32_t *workers);
 dlfft_status dlfft_cpu_count(int32_t *count);
 
 /* Calls work(job, i) once for each i from 0 to count-1, on any threads and in
- * any order, and returns when all of those calls have. */
+ * any order, and returns when all of those calls have. It runs inside a call of
+ * the library, under the same rules as a deleter. */
 typedef void dlfft_parallel_loop(void (*work)(void *job, int i), void *job, int count, void *context);
 
 /* Makes this thread's later calls share their work through loop, such as an

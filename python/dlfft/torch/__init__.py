@@ -111,7 +111,8 @@ def _define_nd(name: str, default_dim: Integers, summary: str) -> _TransformND:
 
 def _is_for_dlfft(x: object) -> bool:
     # TorchScript's tracer would fix the lengths, and its programs must run without Python.
-    return isinstance(x, Tensor) and x.is_cpu and x.ndim <= _MAX_RANK and not torch.jit.is_tracing()
+    is_traced = torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
+    return isinstance(x, Tensor) and x.is_cpu and x.ndim <= _MAX_RANK and not is_traced
 
 
 def _deliver(result: Tensor, out: Tensor | None) -> Tensor:

@@ -64,7 +64,7 @@ def new_tensor(shape: Sequence[int], dtype: torch.dtype) -> Tensor:
     if size < _SMALLEST_BYTES:
         return torch.empty(shape, dtype=dtype, device="cpu")
     block = _take_idle(size) or _Block(size)
-    tensor = torch.empty(0, dtype=dtype, device="cpu").set_(block.storage, 0, shape)
+    tensor = torch.empty(0, dtype=dtype, device="cpu").set_(block.storage).resize_(shape)
     if _use_count and size <= _KEPT_BYTES:
         _recent[block] = True
         _forget_oldest()
