@@ -173,6 +173,7 @@ def test_numpys_keywords_compile(x):
     assert_agree(compiled(x), torch.fft.rfft(x, dim=0))
 
 
+@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="this PyTorch has removed it")
 @pytest.mark.filterwarnings("ignore:.*torch.jit.trace")
 def test_a_torchscript_trace_serves_other_sizes_and_needs_no_dlfft(x):
     traced = torch.jit.trace(lambda x: dlfft.torch.irfft(dlfft.torch.rfft(x)), x)

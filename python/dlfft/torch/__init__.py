@@ -45,6 +45,9 @@ _NUMPY_KEYWORDS = {"axis": "dim", "a": "input", "x": "input", "x1": "input"}
 # DLFFT_MAX_RANK of dlfft.h.
 _MAX_RANK = 64
 
+# PyTorch is removing TorchScript piece by piece.
+_is_tracing: Callable[[], bool] = getattr(torch.jit, "is_tracing", lambda: False)
+
 _Function = TypeVar("_Function", bound=Callable[..., Tensor])
 
 
@@ -111,8 +114,7 @@ def _define_nd(name: str, default_dim: Integers, summary: str) -> _TransformND:
 
 def _is_for_dlfft(x: object) -> bool:
     # TorchScript's tracer would fix the lengths, and its programs must run without Python.
-    is_traced = torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
-    return isinstance(x, Tensor) and x.is_cpu and x.ndim <= _MAX_RANK and not is_traced
+    return isinstance(x, Tensor) and x.is_cpu and x.ndim <= _MAX_RANK and not _is_tracing()
 
 
 def _deliver(result: Tensor, out: Tensor | None) -> Tensor:

@@ -11,6 +11,7 @@ from torch.utils.dlpack import to_dlpack  # type: ignore[attr-defined]
 
 from .. import _core
 from .._fallback import REFUSALS, stand_in
+from .._numpy_versions import from_dlpack
 from .._options import NORMS, chosen_workers, default_workers, opposite_norm
 from .._transform import KINDS
 from ._memory import new_tensor
@@ -45,8 +46,9 @@ def compute(
     (operation, hermitian), code = KINDS[kind], _NORM_CODES[norm]
     if hermitian:
         code = opposite_norm(code)
-    if x.data_ptr() % x.dtype.to_real().itemsize:  # as torch.frombuffer can make it
-        x = x.clone()
+    if x.data_ptr() % x.dtype.itemsize:  # as torch.frombuffer can make it
+        # NumPy copies it, since some of PyTorch's own kernels crash on such an address.
+        x = torch.from_numpy(from_dlpack(_Lender(x)).copy())
     if operation == _core.INVERSE_REAL and (hermitian or adjoint):
         copy = new_tensor(x.shape, x.dtype)
         if hermitian:
