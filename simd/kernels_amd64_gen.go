@@ -23,12 +23,12 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 10, Arithmetic: 42, Instructions: 74},
 	{Kind: kernel.Plain, Radix: 11, Arithmetic: 70, Instructions: 110},
 	{Kind: kernel.Plain, Radix: 12, Arithmetic: 48, Instructions: 86},
-	{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 164},
+	{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 171},
 	{Kind: kernel.Plain, Radix: 14, Arithmetic: 74, Instructions: 124},
 	{Kind: kernel.Plain, Radix: 15, Arithmetic: 78, Instructions: 138},
 	{Kind: kernel.Plain, Radix: 16, Arithmetic: 72, Instructions: 141},
-	{Kind: kernel.Plain, Radix: 20, Arithmetic: 104, Instructions: 188},
-	{Kind: kernel.Plain, Radix: 32, Arithmetic: 188, Instructions: 388},
+	{Kind: kernel.Plain, Radix: 20, Arithmetic: 104, Instructions: 194},
+	{Kind: kernel.Plain, Radix: 32, Arithmetic: 188, Instructions: 389},
 	{Kind: kernel.Scaled, Radix: 1, Arithmetic: 1, Instructions: 2},
 	{Kind: kernel.Scaled, Radix: 2, Arithmetic: 4, Instructions: 6},
 	{Kind: kernel.Scaled, Radix: 3, Arithmetic: 9, Instructions: 14},
@@ -41,17 +41,17 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 10, Arithmetic: 52, Instructions: 74},
 	{Kind: kernel.Scaled, Radix: 11, Arithmetic: 81, Instructions: 110},
 	{Kind: kernel.Scaled, Radix: 12, Arithmetic: 60, Instructions: 86},
-	{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 167},
+	{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 180},
 	{Kind: kernel.Scaled, Radix: 14, Arithmetic: 88, Instructions: 126},
 	{Kind: kernel.Scaled, Radix: 15, Arithmetic: 93, Instructions: 140},
 	{Kind: kernel.Scaled, Radix: 16, Arithmetic: 88, Instructions: 145},
-	{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 190},
-	{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 392},
-	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 260},
-	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 311},
-	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 445},
-	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 700},
-	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 783},
+	{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 193},
+	{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 399},
+	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 275},
+	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 332},
+	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 473},
+	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 707},
+	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 800},
 	{Kind: kernel.DIT, Radix: 2, Arithmetic: 4, Instructions: 11},
 	{Kind: kernel.DIT, Radix: 3, Arithmetic: 10, Instructions: 24},
 	{Kind: kernel.DIT, Radix: 4, Arithmetic: 14, Instructions: 33},
@@ -63,7 +63,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIT, Radix: 10, Arithmetic: 60, Instructions: 119},
 	{Kind: kernel.DIT, Radix: 11, Arithmetic: 90, Instructions: 160},
 	{Kind: kernel.DIT, Radix: 12, Arithmetic: 70, Instructions: 141},
-	{Kind: kernel.DIT, Radix: 13, Arithmetic: 120, Instructions: 224},
+	{Kind: kernel.DIT, Radix: 13, Arithmetic: 120, Instructions: 230},
 	{Kind: kernel.DIT, Radix: 14, Arithmetic: 100, Instructions: 189},
 	{Kind: kernel.DIT, Radix: 15, Arithmetic: 106, Instructions: 210},
 	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 218},
@@ -80,24 +80,39 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIF, Radix: 10, Arithmetic: 60, Instructions: 119},
 	{Kind: kernel.DIF, Radix: 11, Arithmetic: 90, Instructions: 160},
 	{Kind: kernel.DIF, Radix: 12, Arithmetic: 70, Instructions: 141},
-	{Kind: kernel.DIF, Radix: 13, Arithmetic: 120, Instructions: 227},
+	{Kind: kernel.DIF, Radix: 13, Arithmetic: 120, Instructions: 231},
 	{Kind: kernel.DIF, Radix: 14, Arithmetic: 100, Instructions: 189},
 	{Kind: kernel.DIF, Radix: 15, Arithmetic: 106, Instructions: 208},
 	{Kind: kernel.DIF, Radix: 16, Arithmetic: 102, Instructions: 216},
+	{Kind: kernel.ScaledDIF, Radix: 2, Arithmetic: 6, Instructions: 11},
+	{Kind: kernel.ScaledDIF, Radix: 3, Arithmetic: 13, Instructions: 24},
+	{Kind: kernel.ScaledDIF, Radix: 4, Arithmetic: 18, Instructions: 33},
+	{Kind: kernel.ScaledDIF, Radix: 5, Arithmetic: 29, Instructions: 52},
+	{Kind: kernel.ScaledDIF, Radix: 6, Arithmetic: 34, Instructions: 59},
+	{Kind: kernel.ScaledDIF, Radix: 7, Arithmetic: 49, Instructions: 84},
+	{Kind: kernel.ScaledDIF, Radix: 8, Arithmetic: 48, Instructions: 87},
+	{Kind: kernel.ScaledDIF, Radix: 9, Arithmetic: 65, Instructions: 120},
+	{Kind: kernel.ScaledDIF, Radix: 10, Arithmetic: 70, Instructions: 119},
+	{Kind: kernel.ScaledDIF, Radix: 11, Arithmetic: 101, Instructions: 160},
+	{Kind: kernel.ScaledDIF, Radix: 12, Arithmetic: 82, Instructions: 141},
+	{Kind: kernel.ScaledDIF, Radix: 13, Arithmetic: 133, Instructions: 241},
+	{Kind: kernel.ScaledDIF, Radix: 14, Arithmetic: 114, Instructions: 191},
+	{Kind: kernel.ScaledDIF, Radix: 15, Arithmetic: 121, Instructions: 210},
+	{Kind: kernel.ScaledDIF, Radix: 16, Arithmetic: 118, Instructions: 220},
 	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86},
 	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187},
 	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178},
 	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253},
 	{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 208},
-	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 368},
+	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 377},
 	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 291},
 	{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 323},
 	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 332},
-	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 568},
-	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 680},
-	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 965},
-	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1491},
-	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1654},
+	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 588},
+	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 707},
+	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 1007},
+	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1508},
+	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1668},
 	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48},
 	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 68, Instructions: 128},
 	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 98, Instructions: 187},
@@ -117,9 +132,9 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 267},
 	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 221},
 	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 244},
-	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 258},
-	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 329},
-	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 627},
+	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 254},
+	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 334},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 625},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34},
 	{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63},
 	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 62},
@@ -129,12 +144,12 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 118},
 	{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 159},
 	{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 134},
-	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 235},
-	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 184},
-	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 208},
-	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 215},
-	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 283},
-	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 562},
+	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 236},
+	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 186},
+	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 205},
+	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 209},
+	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 281},
+	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 556},
 	{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 38},
 	{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 68},
 	{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 68},
@@ -144,12 +159,12 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 128},
 	{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 170},
 	{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 146},
-	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 248},
-	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 198},
-	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 223},
-	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 231},
-	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 304},
-	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 599},
+	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 252},
+	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 200},
+	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 220},
+	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 225},
+	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 310},
+	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 606},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 8, Instructions: 36},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9},
@@ -169,37 +184,52 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9},
+	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 22, Instructions: 45},
+	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 44, Instructions: 85},
+	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 58, Instructions: 109},
 	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 56, Instructions: 109},
+	{Kind: kernel.WholeRow, Radix: 10, Arithmetic: 84, Instructions: 155},
 	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 94, Instructions: 173},
-	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 134, Instructions: 262},
+	{Kind: kernel.WholeRow, Radix: 14, Arithmetic: 132, Instructions: 235},
+	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 134, Instructions: 260},
+	{Kind: kernel.ScaledWholeRow, Radix: 4, Arithmetic: 27, Instructions: 46},
+	{Kind: kernel.ScaledWholeRow, Radix: 6, Arithmetic: 51, Instructions: 86},
+	{Kind: kernel.ScaledWholeRow, Radix: 7, Arithmetic: 66, Instructions: 111},
 	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 65, Instructions: 110},
+	{Kind: kernel.ScaledWholeRow, Radix: 10, Arithmetic: 95, Instructions: 157},
 	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 107, Instructions: 175},
-	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 151, Instructions: 264},
-	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 89, Instructions: 155},
-	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 143, Instructions: 243},
-	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 199, Instructions: 374},
+	{Kind: kernel.ScaledWholeRow, Radix: 14, Arithmetic: 147, Instructions: 237},
+	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 151, Instructions: 262},
+	{Kind: kernel.WholeRealRow, Radix: 4, Arithmetic: 39, Instructions: 69},
+	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 89, Instructions: 157},
+	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 143, Instructions: 245},
+	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 199, Instructions: 372},
 	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 12},
 	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 29},
 	{Kind: kernel.PaddedScaled, Radix: 8, Arithmetic: 22, Instructions: 40},
 	{Kind: kernel.PaddedScaled, Radix: 10, Arithmetic: 36, Instructions: 67},
 	{Kind: kernel.PaddedScaled, Radix: 12, Arithmetic: 40, Instructions: 72},
-	{Kind: kernel.PaddedScaled, Radix: 14, Arithmetic: 65, Instructions: 116},
+	{Kind: kernel.PaddedScaled, Radix: 14, Arithmetic: 65, Instructions: 119},
 	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 121},
-	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 163},
-	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 346},
+	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 167},
+	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 358},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 10, Instructions: 35},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 22, Instructions: 70},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 91},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 136},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 151},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 210},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 234},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 303},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 579},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 211},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 230},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 302},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 591},
+	{Kind: kernel.PaddedWholeRow, Radix: 4, Arithmetic: 20, Instructions: 39},
+	{Kind: kernel.PaddedWholeRow, Radix: 6, Arithmetic: 41, Instructions: 80},
 	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 52, Instructions: 97},
-	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 86, Instructions: 160},
-	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 126, Instructions: 245},
+	{Kind: kernel.PaddedWholeRow, Radix: 10, Arithmetic: 78, Instructions: 151},
+	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 86, Instructions: 165},
+	{Kind: kernel.PaddedWholeRow, Radix: 14, Arithmetic: 123, Instructions: 230},
+	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 126, Instructions: 243},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44},
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14},
@@ -213,7 +243,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 70},
 	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 88},
 	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 108},
-	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 306},
+	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 307},
 	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 8},
 	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 17},
 	{Kind: kernel.TransposedMatrix, Radix: 4, Arithmetic: 12, Instructions: 28},
@@ -233,7 +263,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Gather, Radix: 8, Arithmetic: 34, Instructions: 68},
 	{Kind: kernel.Gather, Radix: 9, Arithmetic: 49, Instructions: 98},
 	{Kind: kernel.Gather, Radix: 16, Arithmetic: 88, Instructions: 173},
-	{Kind: kernel.Gather, Radix: 32, Arithmetic: 220, Instructions: 452},
+	{Kind: kernel.Gather, Radix: 32, Arithmetic: 220, Instructions: 471},
 	{Kind: kernel.Scatter, Radix: 1, Arithmetic: 2, Instructions: 7},
 	{Kind: kernel.Scatter, Radix: 2, Arithmetic: 6, Instructions: 15},
 	{Kind: kernel.Scatter, Radix: 4, Arithmetic: 18, Instructions: 41},
@@ -275,7 +305,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx2SingleEntries [262]uintptr
+var avx2SingleEntries [292]uintptr
 
 //go:noescape
 func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -495,6 +525,51 @@ func avx2SingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 
 //go:noescape
 func avx2SingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -752,22 +827,55 @@ func avx2SingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx2SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRow7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledWholeRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleScaledWholeRow7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleScaledWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SingleScaledWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SingleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWholeRealRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleWholeRealRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -836,10 +944,22 @@ func avx2SinglePaddedDIFTranspose20(dst, src, table, constants unsafe.Pointer, n
 func avx2SinglePaddedDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SinglePaddedWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedWholeRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SinglePaddedWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2SinglePaddedWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2SinglePaddedWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePaddedWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SinglePaddedWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1076,12 +1196,12 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 10, Arithmetic: 42, Instructions: 74},
 	{Kind: kernel.Plain, Radix: 11, Arithmetic: 70, Instructions: 110},
 	{Kind: kernel.Plain, Radix: 12, Arithmetic: 48, Instructions: 86},
-	{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 164},
+	{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 171},
 	{Kind: kernel.Plain, Radix: 14, Arithmetic: 74, Instructions: 124},
 	{Kind: kernel.Plain, Radix: 15, Arithmetic: 78, Instructions: 138},
 	{Kind: kernel.Plain, Radix: 16, Arithmetic: 72, Instructions: 141},
-	{Kind: kernel.Plain, Radix: 20, Arithmetic: 104, Instructions: 188},
-	{Kind: kernel.Plain, Radix: 32, Arithmetic: 188, Instructions: 388},
+	{Kind: kernel.Plain, Radix: 20, Arithmetic: 104, Instructions: 194},
+	{Kind: kernel.Plain, Radix: 32, Arithmetic: 188, Instructions: 389},
 	{Kind: kernel.Scaled, Radix: 1, Arithmetic: 1, Instructions: 2},
 	{Kind: kernel.Scaled, Radix: 2, Arithmetic: 4, Instructions: 6},
 	{Kind: kernel.Scaled, Radix: 3, Arithmetic: 9, Instructions: 14},
@@ -1094,17 +1214,17 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 10, Arithmetic: 52, Instructions: 74},
 	{Kind: kernel.Scaled, Radix: 11, Arithmetic: 81, Instructions: 110},
 	{Kind: kernel.Scaled, Radix: 12, Arithmetic: 60, Instructions: 86},
-	{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 167},
+	{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 180},
 	{Kind: kernel.Scaled, Radix: 14, Arithmetic: 88, Instructions: 126},
 	{Kind: kernel.Scaled, Radix: 15, Arithmetic: 93, Instructions: 140},
 	{Kind: kernel.Scaled, Radix: 16, Arithmetic: 88, Instructions: 145},
-	{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 190},
-	{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 392},
-	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 260},
-	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 311},
-	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 445},
-	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 700},
-	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 783},
+	{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 193},
+	{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 399},
+	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 275},
+	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 332},
+	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 473},
+	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 707},
+	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 800},
 	{Kind: kernel.DIT, Radix: 2, Arithmetic: 4, Instructions: 11},
 	{Kind: kernel.DIT, Radix: 3, Arithmetic: 10, Instructions: 24},
 	{Kind: kernel.DIT, Radix: 4, Arithmetic: 14, Instructions: 33},
@@ -1116,7 +1236,7 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIT, Radix: 10, Arithmetic: 60, Instructions: 119},
 	{Kind: kernel.DIT, Radix: 11, Arithmetic: 90, Instructions: 160},
 	{Kind: kernel.DIT, Radix: 12, Arithmetic: 70, Instructions: 141},
-	{Kind: kernel.DIT, Radix: 13, Arithmetic: 120, Instructions: 224},
+	{Kind: kernel.DIT, Radix: 13, Arithmetic: 120, Instructions: 230},
 	{Kind: kernel.DIT, Radix: 14, Arithmetic: 100, Instructions: 189},
 	{Kind: kernel.DIT, Radix: 15, Arithmetic: 106, Instructions: 210},
 	{Kind: kernel.DIT, Radix: 16, Arithmetic: 102, Instructions: 218},
@@ -1133,24 +1253,39 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIF, Radix: 10, Arithmetic: 60, Instructions: 119},
 	{Kind: kernel.DIF, Radix: 11, Arithmetic: 90, Instructions: 160},
 	{Kind: kernel.DIF, Radix: 12, Arithmetic: 70, Instructions: 141},
-	{Kind: kernel.DIF, Radix: 13, Arithmetic: 120, Instructions: 227},
+	{Kind: kernel.DIF, Radix: 13, Arithmetic: 120, Instructions: 231},
 	{Kind: kernel.DIF, Radix: 14, Arithmetic: 100, Instructions: 189},
 	{Kind: kernel.DIF, Radix: 15, Arithmetic: 106, Instructions: 208},
 	{Kind: kernel.DIF, Radix: 16, Arithmetic: 102, Instructions: 216},
+	{Kind: kernel.ScaledDIF, Radix: 2, Arithmetic: 6, Instructions: 11},
+	{Kind: kernel.ScaledDIF, Radix: 3, Arithmetic: 13, Instructions: 24},
+	{Kind: kernel.ScaledDIF, Radix: 4, Arithmetic: 18, Instructions: 33},
+	{Kind: kernel.ScaledDIF, Radix: 5, Arithmetic: 29, Instructions: 52},
+	{Kind: kernel.ScaledDIF, Radix: 6, Arithmetic: 34, Instructions: 59},
+	{Kind: kernel.ScaledDIF, Radix: 7, Arithmetic: 49, Instructions: 84},
+	{Kind: kernel.ScaledDIF, Radix: 8, Arithmetic: 48, Instructions: 87},
+	{Kind: kernel.ScaledDIF, Radix: 9, Arithmetic: 65, Instructions: 120},
+	{Kind: kernel.ScaledDIF, Radix: 10, Arithmetic: 70, Instructions: 119},
+	{Kind: kernel.ScaledDIF, Radix: 11, Arithmetic: 101, Instructions: 160},
+	{Kind: kernel.ScaledDIF, Radix: 12, Arithmetic: 82, Instructions: 141},
+	{Kind: kernel.ScaledDIF, Radix: 13, Arithmetic: 133, Instructions: 241},
+	{Kind: kernel.ScaledDIF, Radix: 14, Arithmetic: 114, Instructions: 191},
+	{Kind: kernel.ScaledDIF, Radix: 15, Arithmetic: 121, Instructions: 210},
+	{Kind: kernel.ScaledDIF, Radix: 16, Arithmetic: 118, Instructions: 220},
 	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 86},
 	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 187},
 	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 178},
 	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 162, Instructions: 253},
 	{Kind: kernel.Convolve, Radix: 12, Arithmetic: 120, Instructions: 208},
-	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 368},
+	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 218, Instructions: 377},
 	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 176, Instructions: 291},
 	{Kind: kernel.Convolve, Radix: 15, Arithmetic: 186, Instructions: 323},
 	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 332},
-	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 568},
-	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 680},
-	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 965},
-	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1491},
-	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1654},
+	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 588},
+	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 707},
+	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 1007},
+	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1508},
+	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1668},
 	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48},
 	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 68, Instructions: 128},
 	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 98, Instructions: 187},
@@ -1169,12 +1304,12 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 60, Instructions: 129},
 	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 90, Instructions: 173},
 	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 70, Instructions: 153},
-	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 244},
+	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 120, Instructions: 246},
 	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 100, Instructions: 203},
 	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 227},
-	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 236},
-	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 304},
-	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 579},
+	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 234},
+	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 310},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 577},
 	{Kind: kernel.Rows, Radix: 2, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Rows, Radix: 3, Arithmetic: 6, Instructions: 22},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 26},
@@ -1186,12 +1321,12 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 94},
 	{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 134},
 	{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 110},
-	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 197},
+	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 198},
 	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 152},
 	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 170},
-	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 175},
-	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 228},
-	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 454},
+	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 173},
+	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 234},
+	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 453},
 	{Kind: kernel.ScaledRows, Radix: 2, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.ScaledRows, Radix: 3, Arithmetic: 9, Instructions: 25},
 	{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 30},
@@ -1203,12 +1338,12 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 104},
 	{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 145},
 	{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 122},
-	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 210},
+	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 216},
 	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 166},
 	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 185},
-	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 191},
-	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 248},
-	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 486},
+	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 189},
+	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 250},
+	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 488},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 4, Instructions: 16},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9},
@@ -1228,38 +1363,56 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9},
+	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 18, Instructions: 35},
+	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 34, Instructions: 61},
+	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 50, Instructions: 89},
 	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 48, Instructions: 89},
+	{Kind: kernel.WholeRow, Radix: 10, Arithmetic: 70, Instructions: 121},
 	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 82, Instructions: 143},
-	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 118, Instructions: 222},
+	{Kind: kernel.WholeRow, Radix: 14, Arithmetic: 114, Instructions: 191},
+	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 118, Instructions: 220},
+	{Kind: kernel.ScaledWholeRow, Radix: 4, Arithmetic: 23, Instructions: 36},
+	{Kind: kernel.ScaledWholeRow, Radix: 6, Arithmetic: 41, Instructions: 62},
+	{Kind: kernel.ScaledWholeRow, Radix: 7, Arithmetic: 58, Instructions: 91},
 	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 57, Instructions: 90},
+	{Kind: kernel.ScaledWholeRow, Radix: 10, Arithmetic: 81, Instructions: 123},
 	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 95, Instructions: 145},
-	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 135, Instructions: 224},
+	{Kind: kernel.ScaledWholeRow, Radix: 14, Arithmetic: 129, Instructions: 193},
+	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 135, Instructions: 222},
+	{Kind: kernel.WholeRealRow, Radix: 4, Arithmetic: 35, Instructions: 59},
+	{Kind: kernel.WholeRealRow, Radix: 6, Arithmetic: 59, Instructions: 96},
 	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 81, Instructions: 135},
-	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 131, Instructions: 213},
-	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 183, Instructions: 334},
+	{Kind: kernel.WholeRealRow, Radix: 10, Arithmetic: 111, Instructions: 180},
+	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 131, Instructions: 215},
+	{Kind: kernel.WholeRealRow, Radix: 14, Arithmetic: 171, Instructions: 286},
+	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 183, Instructions: 332},
 	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 12},
 	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 29},
 	{Kind: kernel.PaddedScaled, Radix: 8, Arithmetic: 22, Instructions: 40},
 	{Kind: kernel.PaddedScaled, Radix: 10, Arithmetic: 36, Instructions: 67},
 	{Kind: kernel.PaddedScaled, Radix: 12, Arithmetic: 40, Instructions: 72},
-	{Kind: kernel.PaddedScaled, Radix: 14, Arithmetic: 65, Instructions: 116},
+	{Kind: kernel.PaddedScaled, Radix: 14, Arithmetic: 65, Instructions: 119},
 	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 121},
-	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 163},
-	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 346},
+	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 167},
+	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 358},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 2, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 10, Instructions: 31},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 6, Arithmetic: 22, Instructions: 60},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 32, Instructions: 83},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 49, Instructions: 122},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 56, Instructions: 139},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 192},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 212},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 278},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 531},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 191},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 210},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 277},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 547},
+	{Kind: kernel.PaddedWholeRow, Radix: 4, Arithmetic: 16, Instructions: 29},
+	{Kind: kernel.PaddedWholeRow, Radix: 6, Arithmetic: 31, Instructions: 56},
 	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 44, Instructions: 77},
+	{Kind: kernel.PaddedWholeRow, Radix: 10, Arithmetic: 64, Instructions: 114},
 	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 74, Instructions: 129},
-	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 110, Instructions: 205},
+	{Kind: kernel.PaddedWholeRow, Radix: 14, Arithmetic: 105, Instructions: 186},
+	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 110, Instructions: 203},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44},
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14},
@@ -1273,7 +1426,7 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Matrix, Radix: 7, Arithmetic: 31, Instructions: 70},
 	{Kind: kernel.Matrix, Radix: 8, Arithmetic: 40, Instructions: 88},
 	{Kind: kernel.Matrix, Radix: 9, Arithmetic: 49, Instructions: 108},
-	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 306},
+	{Kind: kernel.Matrix, Radix: 16, Arithmetic: 144, Instructions: 307},
 	{Kind: kernel.TransposedMatrix, Radix: 2, Arithmetic: 4, Instructions: 8},
 	{Kind: kernel.TransposedMatrix, Radix: 3, Arithmetic: 7, Instructions: 17},
 	{Kind: kernel.TransposedMatrix, Radix: 4, Arithmetic: 12, Instructions: 28},
@@ -1295,7 +1448,7 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.Gather, Radix: 8, Arithmetic: 34, Instructions: 68},
 	{Kind: kernel.Gather, Radix: 9, Arithmetic: 49, Instructions: 98},
 	{Kind: kernel.Gather, Radix: 16, Arithmetic: 88, Instructions: 173},
-	{Kind: kernel.Gather, Radix: 32, Arithmetic: 220, Instructions: 452},
+	{Kind: kernel.Gather, Radix: 32, Arithmetic: 220, Instructions: 471},
 	{Kind: kernel.Scatter, Radix: 1, Arithmetic: 2, Instructions: 7},
 	{Kind: kernel.Scatter, Radix: 2, Arithmetic: 6, Instructions: 15},
 	{Kind: kernel.Scatter, Radix: 4, Arithmetic: 18, Instructions: 41},
@@ -1331,7 +1484,7 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3},
 }}
 
-var avx2DoubleEntries [265]uintptr
+var avx2DoubleEntries [298]uintptr
 
 //go:noescape
 func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1551,6 +1704,51 @@ func avx2DoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 
 //go:noescape
 func avx2DoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1826,28 +2024,70 @@ func avx2DoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func avx2DoubleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRow7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledWholeRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledWholeRow7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleScaledWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleScaledWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleWholeRealRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRealRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleWholeRealRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoubleWholeRealRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoubleWholeRealRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWholeRealRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleWholeRealRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1913,10 +2153,22 @@ func avx2DoublePaddedDIFTranspose20(dst, src, table, constants unsafe.Pointer, n
 func avx2DoublePaddedDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoublePaddedWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedWholeRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoublePaddedWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx2DoublePaddedWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx2DoublePaddedWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePaddedWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoublePaddedWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2167,7 +2419,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 361},
 	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 224},
 	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 270},
-	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 385},
+	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 383},
 	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 611},
 	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 675},
 	{Kind: kernel.DIT, Radix: 2, Arithmetic: 4, Instructions: 9},
@@ -2202,6 +2454,21 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIF, Radix: 14, Arithmetic: 100, Instructions: 161},
 	{Kind: kernel.DIF, Radix: 15, Arithmetic: 106, Instructions: 178},
 	{Kind: kernel.DIF, Radix: 16, Arithmetic: 102, Instructions: 184},
+	{Kind: kernel.ScaledDIF, Radix: 2, Arithmetic: 6, Instructions: 9},
+	{Kind: kernel.ScaledDIF, Radix: 3, Arithmetic: 13, Instructions: 20},
+	{Kind: kernel.ScaledDIF, Radix: 4, Arithmetic: 18, Instructions: 27},
+	{Kind: kernel.ScaledDIF, Radix: 5, Arithmetic: 29, Instructions: 44},
+	{Kind: kernel.ScaledDIF, Radix: 6, Arithmetic: 34, Instructions: 49},
+	{Kind: kernel.ScaledDIF, Radix: 7, Arithmetic: 49, Instructions: 72},
+	{Kind: kernel.ScaledDIF, Radix: 8, Arithmetic: 48, Instructions: 73},
+	{Kind: kernel.ScaledDIF, Radix: 9, Arithmetic: 65, Instructions: 104},
+	{Kind: kernel.ScaledDIF, Radix: 10, Arithmetic: 70, Instructions: 101},
+	{Kind: kernel.ScaledDIF, Radix: 11, Arithmetic: 101, Instructions: 140},
+	{Kind: kernel.ScaledDIF, Radix: 12, Arithmetic: 82, Instructions: 119},
+	{Kind: kernel.ScaledDIF, Radix: 13, Arithmetic: 133, Instructions: 180},
+	{Kind: kernel.ScaledDIF, Radix: 14, Arithmetic: 114, Instructions: 161},
+	{Kind: kernel.ScaledDIF, Radix: 15, Arithmetic: 121, Instructions: 178},
+	{Kind: kernel.ScaledDIF, Radix: 16, Arithmetic: 118, Instructions: 184},
 	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 74},
 	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 169},
 	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 158},
@@ -2213,7 +2480,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 294},
 	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 465},
 	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 561},
-	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 809},
+	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 808},
 	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1251},
 	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1371},
 	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48},
@@ -2233,7 +2500,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 255},
 	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 262},
 	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 341},
-	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 620},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 614},
 	{Kind: kernel.Rows, Radix: 8, Arithmetic: 26, Instructions: 100},
 	{Kind: kernel.Rows, Radix: 9, Arithmetic: 40, Instructions: 169},
 	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 156},
@@ -2244,7 +2511,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 233},
 	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 235},
 	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 306},
-	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 563},
+	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 555},
 	{Kind: kernel.ScaledRows, Radix: 8, Arithmetic: 34, Instructions: 108},
 	{Kind: kernel.ScaledRows, Radix: 9, Arithmetic: 49, Instructions: 178},
 	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 166},
@@ -2255,7 +2522,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 248},
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 251},
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 326},
-	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 595},
+	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 587},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 40},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 16, Instructions: 80},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 7},
@@ -2276,23 +2543,27 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9},
 	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 66, Instructions: 133},
+	{Kind: kernel.WholeRow, Radix: 10, Arithmetic: 112, Instructions: 221},
 	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 122, Instructions: 235},
+	{Kind: kernel.WholeRow, Radix: 14, Arithmetic: 152, Instructions: 281},
 	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 154, Instructions: 304},
 	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 220, Instructions: 411},
 	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 250, Instructions: 469},
 	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 334, Instructions: 603},
-	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 354, Instructions: 694},
+	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 354, Instructions: 692},
 	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 75, Instructions: 134},
+	{Kind: kernel.ScaledWholeRow, Radix: 10, Arithmetic: 123, Instructions: 222},
 	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 135, Instructions: 236},
+	{Kind: kernel.ScaledWholeRow, Radix: 14, Arithmetic: 167, Instructions: 282},
 	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 171, Instructions: 305},
 	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 241, Instructions: 412},
 	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 275, Instructions: 470},
 	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 363, Instructions: 605},
-	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 387, Instructions: 696},
+	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 387, Instructions: 694},
 	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 99, Instructions: 179},
 	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 219, Instructions: 394},
 	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 347, Instructions: 603},
-	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 483, Instructions: 900},
+	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 483, Instructions: 898},
 	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 12},
 	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 29},
@@ -2309,14 +2580,16 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 225},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 238},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 314},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 572},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 566},
 	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 62, Instructions: 121},
+	{Kind: kernel.PaddedWholeRow, Radix: 10, Arithmetic: 106, Instructions: 214},
 	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 114, Instructions: 221},
+	{Kind: kernel.PaddedWholeRow, Radix: 14, Arithmetic: 143, Instructions: 271},
 	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 146, Instructions: 280},
 	{Kind: kernel.PaddedWholeRow, Radix: 20, Arithmetic: 202, Instructions: 384},
 	{Kind: kernel.PaddedWholeRow, Radix: 24, Arithmetic: 236, Instructions: 445},
-	{Kind: kernel.PaddedWholeRow, Radix: 28, Arithmetic: 301, Instructions: 567},
-	{Kind: kernel.PaddedWholeRow, Radix: 32, Arithmetic: 338, Instructions: 657},
+	{Kind: kernel.PaddedWholeRow, Radix: 28, Arithmetic: 301, Instructions: 565},
+	{Kind: kernel.PaddedWholeRow, Radix: 32, Arithmetic: 338, Instructions: 654},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 28},
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 10},
@@ -2392,7 +2665,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx512SingleEntries [261]uintptr
+var avx512SingleEntries [282]uintptr
 
 //go:noescape
 func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2612,6 +2885,51 @@ func avx512SingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 
 //go:noescape
 func avx512SingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2836,7 +3154,13 @@ func avx512SingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *
 func avx512SingleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2857,7 +3181,13 @@ func avx512SingleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *ker
 func avx512SingleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SingleScaledWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SingleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleScaledWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2941,7 +3271,13 @@ func avx512SinglePaddedDIFTranspose32(dst, src, table, constants unsafe.Pointer,
 func avx512SinglePaddedWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512SinglePaddedWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512SinglePaddedWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePaddedWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SinglePaddedWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3216,7 +3552,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 361},
 	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 224},
 	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 270},
-	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 385},
+	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 383},
 	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 611},
 	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 675},
 	{Kind: kernel.DIT, Radix: 2, Arithmetic: 4, Instructions: 9},
@@ -3251,6 +3587,21 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIF, Radix: 14, Arithmetic: 100, Instructions: 161},
 	{Kind: kernel.DIF, Radix: 15, Arithmetic: 106, Instructions: 178},
 	{Kind: kernel.DIF, Radix: 16, Arithmetic: 102, Instructions: 184},
+	{Kind: kernel.ScaledDIF, Radix: 2, Arithmetic: 6, Instructions: 9},
+	{Kind: kernel.ScaledDIF, Radix: 3, Arithmetic: 13, Instructions: 20},
+	{Kind: kernel.ScaledDIF, Radix: 4, Arithmetic: 18, Instructions: 27},
+	{Kind: kernel.ScaledDIF, Radix: 5, Arithmetic: 29, Instructions: 44},
+	{Kind: kernel.ScaledDIF, Radix: 6, Arithmetic: 34, Instructions: 49},
+	{Kind: kernel.ScaledDIF, Radix: 7, Arithmetic: 49, Instructions: 72},
+	{Kind: kernel.ScaledDIF, Radix: 8, Arithmetic: 48, Instructions: 73},
+	{Kind: kernel.ScaledDIF, Radix: 9, Arithmetic: 65, Instructions: 104},
+	{Kind: kernel.ScaledDIF, Radix: 10, Arithmetic: 70, Instructions: 101},
+	{Kind: kernel.ScaledDIF, Radix: 11, Arithmetic: 101, Instructions: 140},
+	{Kind: kernel.ScaledDIF, Radix: 12, Arithmetic: 82, Instructions: 119},
+	{Kind: kernel.ScaledDIF, Radix: 13, Arithmetic: 133, Instructions: 180},
+	{Kind: kernel.ScaledDIF, Radix: 14, Arithmetic: 114, Instructions: 161},
+	{Kind: kernel.ScaledDIF, Radix: 15, Arithmetic: 121, Instructions: 178},
+	{Kind: kernel.ScaledDIF, Radix: 16, Arithmetic: 118, Instructions: 184},
 	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 48, Instructions: 74},
 	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 98, Instructions: 169},
 	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 104, Instructions: 158},
@@ -3262,7 +3613,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 176, Instructions: 294},
 	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 354, Instructions: 465},
 	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 434, Instructions: 561},
-	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 809},
+	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 618, Instructions: 808},
 	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 818, Instructions: 1251},
 	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 866, Instructions: 1371},
 	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 24, Instructions: 48},
@@ -3286,7 +3637,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 106, Instructions: 239},
 	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 102, Instructions: 246},
 	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 142, Instructions: 313},
-	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 580},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 250, Instructions: 578},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 34},
 	{Kind: kernel.Rows, Radix: 5, Arithmetic: 16, Instructions: 63},
 	{Kind: kernel.Rows, Radix: 6, Arithmetic: 18, Instructions: 62},
@@ -3301,7 +3652,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 201},
 	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 203},
 	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 258},
-	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 491},
+	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 487},
 	{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 38},
 	{Kind: kernel.ScaledRows, Radix: 5, Arithmetic: 21, Instructions: 68},
 	{Kind: kernel.ScaledRows, Radix: 6, Arithmetic: 24, Instructions: 68},
@@ -3316,7 +3667,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 216},
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 219},
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 278},
-	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 523},
+	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 519},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 16},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 8, Instructions: 36},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 7},
@@ -3336,27 +3687,38 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 9},
+	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 22, Instructions: 45},
+	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 44, Instructions: 85},
+	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 58, Instructions: 109},
 	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 56, Instructions: 109},
+	{Kind: kernel.WholeRow, Radix: 10, Arithmetic: 84, Instructions: 155},
 	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 94, Instructions: 173},
+	{Kind: kernel.WholeRow, Radix: 14, Arithmetic: 132, Instructions: 233},
 	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 134, Instructions: 256},
 	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 182, Instructions: 325},
 	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 220, Instructions: 397},
 	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 286, Instructions: 493},
-	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 314, Instructions: 598},
+	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 314, Instructions: 596},
+	{Kind: kernel.ScaledWholeRow, Radix: 4, Arithmetic: 27, Instructions: 46},
+	{Kind: kernel.ScaledWholeRow, Radix: 6, Arithmetic: 51, Instructions: 86},
+	{Kind: kernel.ScaledWholeRow, Radix: 7, Arithmetic: 66, Instructions: 110},
 	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 65, Instructions: 110},
+	{Kind: kernel.ScaledWholeRow, Radix: 10, Arithmetic: 95, Instructions: 156},
 	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 107, Instructions: 174},
+	{Kind: kernel.ScaledWholeRow, Radix: 14, Arithmetic: 147, Instructions: 234},
 	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 151, Instructions: 257},
 	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 203, Instructions: 326},
 	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 245, Instructions: 398},
 	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 315, Instructions: 495},
-	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 347, Instructions: 600},
+	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 347, Instructions: 598},
+	{Kind: kernel.WholeRealRow, Radix: 4, Arithmetic: 39, Instructions: 69},
 	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 89, Instructions: 155},
 	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 143, Instructions: 241},
 	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 199, Instructions: 346},
 	{Kind: kernel.WholeRealRow, Radix: 20, Arithmetic: 263, Instructions: 437},
 	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 317, Instructions: 531},
 	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 399, Instructions: 653},
-	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 443, Instructions: 798},
+	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 443, Instructions: 796},
 	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 12},
 	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 29},
@@ -3375,14 +3737,18 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 84, Instructions: 209},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 86, Instructions: 222},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 114, Instructions: 286},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 532},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 218, Instructions: 530},
+	{Kind: kernel.PaddedWholeRow, Radix: 4, Arithmetic: 20, Instructions: 39},
+	{Kind: kernel.PaddedWholeRow, Radix: 6, Arithmetic: 41, Instructions: 80},
 	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 52, Instructions: 97},
+	{Kind: kernel.PaddedWholeRow, Radix: 10, Arithmetic: 78, Instructions: 148},
 	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 86, Instructions: 159},
+	{Kind: kernel.PaddedWholeRow, Radix: 14, Arithmetic: 123, Instructions: 223},
 	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 126, Instructions: 232},
 	{Kind: kernel.PaddedWholeRow, Radix: 20, Arithmetic: 164, Instructions: 298},
 	{Kind: kernel.PaddedWholeRow, Radix: 24, Arithmetic: 206, Instructions: 373},
-	{Kind: kernel.PaddedWholeRow, Radix: 28, Arithmetic: 253, Instructions: 453},
-	{Kind: kernel.PaddedWholeRow, Radix: 32, Arithmetic: 298, Instructions: 561},
+	{Kind: kernel.PaddedWholeRow, Radix: 28, Arithmetic: 253, Instructions: 451},
+	{Kind: kernel.PaddedWholeRow, Radix: 32, Arithmetic: 298, Instructions: 558},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 10},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 28},
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 10},
@@ -3454,7 +3820,7 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3},
 }}
 
-var avx512DoubleEntries [274]uintptr
+var avx512DoubleEntries [304]uintptr
 
 //go:noescape
 func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3674,6 +4040,51 @@ func avx512DoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.N
 
 //go:noescape
 func avx512DoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3931,10 +4342,25 @@ func avx512DoubleCombine1(dst, src, table, constants unsafe.Pointer, nest *kerne
 func avx512DoubleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRow7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3952,10 +4378,25 @@ func avx512DoubleWholeRow28(dst, src, table, constants unsafe.Pointer, nest *ker
 func avx512DoubleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleScaledWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledWholeRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledWholeRow7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoubleScaledWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoubleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleScaledWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3971,6 +4412,9 @@ func avx512DoubleScaledWholeRow28(dst, src, table, constants unsafe.Pointer, nes
 
 //go:noescape
 func avx512DoubleScaledWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWholeRealRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleWholeRealRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4051,10 +4495,22 @@ func avx512DoublePaddedDIFTranspose20(dst, src, table, constants unsafe.Pointer,
 func avx512DoublePaddedDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoublePaddedWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedWholeRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoublePaddedWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func avx512DoublePaddedWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func avx512DoublePaddedWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePaddedWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoublePaddedWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

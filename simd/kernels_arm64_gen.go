@@ -23,7 +23,7 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 10, Arithmetic: 42, Instructions: 74},
 	{Kind: kernel.Plain, Radix: 11, Arithmetic: 70, Instructions: 110},
 	{Kind: kernel.Plain, Radix: 12, Arithmetic: 48, Instructions: 86},
-	{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 152},
+	{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 153},
 	{Kind: kernel.Plain, Radix: 14, Arithmetic: 74, Instructions: 122},
 	{Kind: kernel.Plain, Radix: 15, Arithmetic: 78, Instructions: 136},
 	{Kind: kernel.Plain, Radix: 16, Arithmetic: 72, Instructions: 139},
@@ -41,30 +41,30 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 10, Arithmetic: 52, Instructions: 84},
 	{Kind: kernel.Scaled, Radix: 11, Arithmetic: 81, Instructions: 121},
 	{Kind: kernel.Scaled, Radix: 12, Arithmetic: 60, Instructions: 98},
-	{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 167},
+	{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 172},
 	{Kind: kernel.Scaled, Radix: 14, Arithmetic: 88, Instructions: 136},
 	{Kind: kernel.Scaled, Radix: 15, Arithmetic: 93, Instructions: 151},
 	{Kind: kernel.Scaled, Radix: 16, Arithmetic: 88, Instructions: 155},
 	{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 198},
 	{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 407},
-	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 275},
-	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 332},
-	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 490},
+	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 285},
+	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 353},
+	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 523},
 	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 799},
-	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 867},
+	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 859},
 	{Kind: kernel.DIT, Radix: 2, Arithmetic: 5, Instructions: 12},
 	{Kind: kernel.DIT, Radix: 3, Arithmetic: 12, Instructions: 26},
 	{Kind: kernel.DIT, Radix: 4, Arithmetic: 17, Instructions: 36},
 	{Kind: kernel.DIT, Radix: 5, Arithmetic: 28, Instructions: 56},
 	{Kind: kernel.DIT, Radix: 6, Arithmetic: 33, Instructions: 64},
-	{Kind: kernel.DIT, Radix: 7, Arithmetic: 48, Instructions: 90},
+	{Kind: kernel.DIT, Radix: 7, Arithmetic: 48, Instructions: 91},
 	{Kind: kernel.DIT, Radix: 8, Arithmetic: 47, Instructions: 94},
 	{Kind: kernel.DIT, Radix: 9, Arithmetic: 64, Instructions: 128},
 	{Kind: kernel.DIT, Radix: 10, Arithmetic: 69, Instructions: 128},
-	{Kind: kernel.DIT, Radix: 11, Arithmetic: 100, Instructions: 170},
+	{Kind: kernel.DIT, Radix: 11, Arithmetic: 100, Instructions: 171},
 	{Kind: kernel.DIT, Radix: 12, Arithmetic: 81, Instructions: 152},
-	{Kind: kernel.DIT, Radix: 13, Arithmetic: 132, Instructions: 226},
-	{Kind: kernel.DIT, Radix: 14, Arithmetic: 113, Instructions: 200},
+	{Kind: kernel.DIT, Radix: 13, Arithmetic: 132, Instructions: 230},
+	{Kind: kernel.DIT, Radix: 14, Arithmetic: 113, Instructions: 202},
 	{Kind: kernel.DIT, Radix: 15, Arithmetic: 120, Instructions: 220},
 	{Kind: kernel.DIT, Radix: 16, Arithmetic: 117, Instructions: 229},
 	{Kind: kernel.DIT, Radix: 20, Arithmetic: 161, Instructions: 292},
@@ -78,26 +78,41 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIF, Radix: 8, Arithmetic: 47, Instructions: 94},
 	{Kind: kernel.DIF, Radix: 9, Arithmetic: 64, Instructions: 128},
 	{Kind: kernel.DIF, Radix: 10, Arithmetic: 69, Instructions: 128},
-	{Kind: kernel.DIF, Radix: 11, Arithmetic: 100, Instructions: 170},
+	{Kind: kernel.DIF, Radix: 11, Arithmetic: 100, Instructions: 171},
 	{Kind: kernel.DIF, Radix: 12, Arithmetic: 81, Instructions: 152},
-	{Kind: kernel.DIF, Radix: 13, Arithmetic: 132, Instructions: 230},
+	{Kind: kernel.DIF, Radix: 13, Arithmetic: 132, Instructions: 234},
 	{Kind: kernel.DIF, Radix: 14, Arithmetic: 113, Instructions: 200},
 	{Kind: kernel.DIF, Radix: 15, Arithmetic: 120, Instructions: 220},
 	{Kind: kernel.DIF, Radix: 16, Arithmetic: 117, Instructions: 229},
+	{Kind: kernel.ScaledDIF, Radix: 2, Arithmetic: 7, Instructions: 14},
+	{Kind: kernel.ScaledDIF, Radix: 3, Arithmetic: 15, Instructions: 29},
+	{Kind: kernel.ScaledDIF, Radix: 4, Arithmetic: 21, Instructions: 40},
+	{Kind: kernel.ScaledDIF, Radix: 5, Arithmetic: 33, Instructions: 61},
+	{Kind: kernel.ScaledDIF, Radix: 6, Arithmetic: 39, Instructions: 70},
+	{Kind: kernel.ScaledDIF, Radix: 7, Arithmetic: 55, Instructions: 97},
+	{Kind: kernel.ScaledDIF, Radix: 8, Arithmetic: 55, Instructions: 102},
+	{Kind: kernel.ScaledDIF, Radix: 9, Arithmetic: 73, Instructions: 137},
+	{Kind: kernel.ScaledDIF, Radix: 10, Arithmetic: 79, Instructions: 138},
+	{Kind: kernel.ScaledDIF, Radix: 11, Arithmetic: 111, Instructions: 183},
+	{Kind: kernel.ScaledDIF, Radix: 12, Arithmetic: 93, Instructions: 164},
+	{Kind: kernel.ScaledDIF, Radix: 13, Arithmetic: 145, Instructions: 251},
+	{Kind: kernel.ScaledDIF, Radix: 14, Arithmetic: 127, Instructions: 214},
+	{Kind: kernel.ScaledDIF, Radix: 15, Arithmetic: 135, Instructions: 235},
+	{Kind: kernel.ScaledDIF, Radix: 16, Arithmetic: 133, Instructions: 245},
 	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 54, Instructions: 92},
 	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 107, Instructions: 196},
 	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 114, Instructions: 188},
-	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 173, Instructions: 264},
+	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 173, Instructions: 265},
 	{Kind: kernel.Convolve, Radix: 12, Arithmetic: 132, Instructions: 220},
-	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 231, Instructions: 362},
-	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 190, Instructions: 300},
+	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 231, Instructions: 369},
+	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 190, Instructions: 302},
 	{Kind: kernel.Convolve, Radix: 15, Arithmetic: 201, Instructions: 332},
 	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 192, Instructions: 342},
-	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 371, Instructions: 595},
-	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 453, Instructions: 721},
-	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 641, Instructions: 1047},
-	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 847, Instructions: 1663},
-	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 897, Instructions: 1811},
+	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 371, Instructions: 621},
+	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 453, Instructions: 752},
+	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 641, Instructions: 1107},
+	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 847, Instructions: 1665},
+	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 897, Instructions: 1797},
 	{Kind: kernel.ConvolveLanes, Radix: 4, Arithmetic: 28, Instructions: 52},
 	{Kind: kernel.ConvolveLanes, Radix: 8, Arithmetic: 76, Instructions: 136},
 	{Kind: kernel.ConvolveLanes, Radix: 9, Arithmetic: 107, Instructions: 196},
@@ -114,14 +129,14 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIFTranspose, Radix: 8, Arithmetic: 47, Instructions: 102},
 	{Kind: kernel.DIFTranspose, Radix: 9, Arithmetic: 64, Instructions: 139},
 	{Kind: kernel.DIFTranspose, Radix: 10, Arithmetic: 69, Instructions: 138},
-	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 100, Instructions: 183},
+	{Kind: kernel.DIFTranspose, Radix: 11, Arithmetic: 100, Instructions: 184},
 	{Kind: kernel.DIFTranspose, Radix: 12, Arithmetic: 81, Instructions: 164},
-	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 132, Instructions: 247},
+	{Kind: kernel.DIFTranspose, Radix: 13, Arithmetic: 132, Instructions: 249},
 	{Kind: kernel.DIFTranspose, Radix: 14, Arithmetic: 113, Instructions: 214},
 	{Kind: kernel.DIFTranspose, Radix: 15, Arithmetic: 120, Instructions: 237},
 	{Kind: kernel.DIFTranspose, Radix: 16, Arithmetic: 117, Instructions: 245},
 	{Kind: kernel.DIFTranspose, Radix: 20, Arithmetic: 161, Instructions: 312},
-	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 281, Instructions: 603},
+	{Kind: kernel.DIFTranspose, Radix: 32, Arithmetic: 281, Instructions: 602},
 	{Kind: kernel.Rows, Radix: 2, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.Rows, Radix: 3, Arithmetic: 6, Instructions: 23},
 	{Kind: kernel.Rows, Radix: 4, Arithmetic: 8, Instructions: 26},
@@ -133,12 +148,12 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Rows, Radix: 10, Arithmetic: 42, Instructions: 94},
 	{Kind: kernel.Rows, Radix: 11, Arithmetic: 70, Instructions: 135},
 	{Kind: kernel.Rows, Radix: 12, Arithmetic: 48, Instructions: 110},
-	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 185},
-	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 150},
+	{Kind: kernel.Rows, Radix: 13, Arithmetic: 96, Instructions: 188},
+	{Kind: kernel.Rows, Radix: 14, Arithmetic: 74, Instructions: 151},
 	{Kind: kernel.Rows, Radix: 15, Arithmetic: 78, Instructions: 169},
 	{Kind: kernel.Rows, Radix: 16, Arithmetic: 72, Instructions: 171},
 	{Kind: kernel.Rows, Radix: 20, Arithmetic: 104, Instructions: 218},
-	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 445},
+	{Kind: kernel.Rows, Radix: 32, Arithmetic: 188, Instructions: 443},
 	{Kind: kernel.ScaledRows, Radix: 2, Arithmetic: 4, Instructions: 12},
 	{Kind: kernel.ScaledRows, Radix: 3, Arithmetic: 9, Instructions: 26},
 	{Kind: kernel.ScaledRows, Radix: 4, Arithmetic: 12, Instructions: 30},
@@ -150,12 +165,12 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.ScaledRows, Radix: 10, Arithmetic: 52, Instructions: 104},
 	{Kind: kernel.ScaledRows, Radix: 11, Arithmetic: 81, Instructions: 146},
 	{Kind: kernel.ScaledRows, Radix: 12, Arithmetic: 60, Instructions: 122},
-	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 200},
-	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 164},
+	{Kind: kernel.ScaledRows, Radix: 13, Arithmetic: 109, Instructions: 204},
+	{Kind: kernel.ScaledRows, Radix: 14, Arithmetic: 88, Instructions: 165},
 	{Kind: kernel.ScaledRows, Radix: 15, Arithmetic: 93, Instructions: 184},
 	{Kind: kernel.ScaledRows, Radix: 16, Arithmetic: 88, Instructions: 187},
 	{Kind: kernel.ScaledRows, Radix: 20, Arithmetic: 124, Instructions: 238},
-	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 479},
+	{Kind: kernel.ScaledRows, Radix: 32, Arithmetic: 220, Instructions: 477},
 	{Kind: kernel.Transpose, Radix: 1, Arithmetic: 0, Instructions: 6},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 6, Instructions: 18},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9},
@@ -175,27 +190,41 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.SeparateLanes, Radix: 1, Arithmetic: 4, Instructions: 11},
 	{Kind: kernel.Combine, Radix: 1, Arithmetic: 3, Instructions: 9},
 	{Kind: kernel.CombineLanes, Radix: 1, Arithmetic: 3, Instructions: 10},
+	{Kind: kernel.WholeRow, Radix: 4, Arithmetic: 18, Instructions: 41},
+	{Kind: kernel.WholeRow, Radix: 6, Arithmetic: 34, Instructions: 71},
+	{Kind: kernel.WholeRow, Radix: 7, Arithmetic: 50, Instructions: 101},
 	{Kind: kernel.WholeRow, Radix: 8, Arithmetic: 48, Instructions: 103},
+	{Kind: kernel.WholeRow, Radix: 10, Arithmetic: 70, Instructions: 139},
 	{Kind: kernel.WholeRow, Radix: 12, Arithmetic: 82, Instructions: 165},
+	{Kind: kernel.WholeRow, Radix: 14, Arithmetic: 114, Instructions: 215},
 	{Kind: kernel.WholeRow, Radix: 16, Arithmetic: 118, Instructions: 246},
 	{Kind: kernel.WholeRow, Radix: 20, Arithmetic: 162, Instructions: 313},
 	{Kind: kernel.WholeRow, Radix: 24, Arithmetic: 196, Instructions: 383},
-	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 258, Instructions: 494},
-	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 282, Instructions: 612},
+	{Kind: kernel.WholeRow, Radix: 28, Arithmetic: 258, Instructions: 493},
+	{Kind: kernel.WholeRow, Radix: 32, Arithmetic: 282, Instructions: 609},
+	{Kind: kernel.ScaledWholeRow, Radix: 4, Arithmetic: 23, Instructions: 47},
+	{Kind: kernel.ScaledWholeRow, Radix: 6, Arithmetic: 41, Instructions: 79},
+	{Kind: kernel.ScaledWholeRow, Radix: 7, Arithmetic: 58, Instructions: 110},
 	{Kind: kernel.ScaledWholeRow, Radix: 8, Arithmetic: 57, Instructions: 113},
+	{Kind: kernel.ScaledWholeRow, Radix: 10, Arithmetic: 81, Instructions: 151},
 	{Kind: kernel.ScaledWholeRow, Radix: 12, Arithmetic: 95, Instructions: 179},
+	{Kind: kernel.ScaledWholeRow, Radix: 14, Arithmetic: 129, Instructions: 231},
 	{Kind: kernel.ScaledWholeRow, Radix: 16, Arithmetic: 135, Instructions: 264},
 	{Kind: kernel.ScaledWholeRow, Radix: 20, Arithmetic: 183, Instructions: 335},
 	{Kind: kernel.ScaledWholeRow, Radix: 24, Arithmetic: 221, Instructions: 409},
-	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 287, Instructions: 525},
-	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 315, Instructions: 647},
+	{Kind: kernel.ScaledWholeRow, Radix: 28, Arithmetic: 287, Instructions: 524},
+	{Kind: kernel.ScaledWholeRow, Radix: 32, Arithmetic: 315, Instructions: 644},
+	{Kind: kernel.WholeRealRow, Radix: 4, Arithmetic: 35, Instructions: 75},
+	{Kind: kernel.WholeRealRow, Radix: 6, Arithmetic: 59, Instructions: 121},
 	{Kind: kernel.WholeRealRow, Radix: 8, Arithmetic: 81, Instructions: 169},
+	{Kind: kernel.WholeRealRow, Radix: 10, Arithmetic: 111, Instructions: 221},
 	{Kind: kernel.WholeRealRow, Radix: 12, Arithmetic: 131, Instructions: 263},
+	{Kind: kernel.WholeRealRow, Radix: 14, Arithmetic: 171, Instructions: 329},
 	{Kind: kernel.WholeRealRow, Radix: 16, Arithmetic: 183, Instructions: 376},
 	{Kind: kernel.WholeRealRow, Radix: 20, Arithmetic: 243, Instructions: 475},
 	{Kind: kernel.WholeRealRow, Radix: 24, Arithmetic: 293, Instructions: 579},
 	{Kind: kernel.WholeRealRow, Radix: 28, Arithmetic: 371, Instructions: 724},
-	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 411, Instructions: 885},
+	{Kind: kernel.WholeRealRow, Radix: 32, Arithmetic: 411, Instructions: 881},
 	{Kind: kernel.PaddedScaled, Radix: 2, Arithmetic: 1, Instructions: 4},
 	{Kind: kernel.PaddedScaled, Radix: 4, Arithmetic: 6, Instructions: 14},
 	{Kind: kernel.PaddedScaled, Radix: 6, Arithmetic: 15, Instructions: 33},
@@ -204,7 +233,7 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.PaddedScaled, Radix: 12, Arithmetic: 40, Instructions: 80},
 	{Kind: kernel.PaddedScaled, Radix: 14, Arithmetic: 65, Instructions: 120},
 	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 123},
-	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 162},
+	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 161},
 	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 343},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 2, Arithmetic: 3, Instructions: 11},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 4, Arithmetic: 13, Instructions: 34},
@@ -212,17 +241,21 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.PaddedDIFTranspose, Radix: 8, Arithmetic: 39, Instructions: 90},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 10, Arithmetic: 58, Instructions: 131},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 12, Arithmetic: 67, Instructions: 152},
-	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 97, Instructions: 205},
+	{Kind: kernel.PaddedDIFTranspose, Radix: 14, Arithmetic: 97, Instructions: 206},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 16, Arithmetic: 101, Instructions: 221},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 20, Arithmetic: 133, Instructions: 288},
 	{Kind: kernel.PaddedDIFTranspose, Radix: 32, Arithmetic: 249, Instructions: 555},
+	{Kind: kernel.PaddedWholeRow, Radix: 4, Arithmetic: 16, Instructions: 37},
+	{Kind: kernel.PaddedWholeRow, Radix: 6, Arithmetic: 31, Instructions: 70},
 	{Kind: kernel.PaddedWholeRow, Radix: 8, Arithmetic: 44, Instructions: 95},
+	{Kind: kernel.PaddedWholeRow, Radix: 10, Arithmetic: 64, Instructions: 137},
 	{Kind: kernel.PaddedWholeRow, Radix: 12, Arithmetic: 74, Instructions: 159},
+	{Kind: kernel.PaddedWholeRow, Radix: 14, Arithmetic: 105, Instructions: 213},
 	{Kind: kernel.PaddedWholeRow, Radix: 16, Arithmetic: 110, Instructions: 230},
-	{Kind: kernel.PaddedWholeRow, Radix: 20, Arithmetic: 144, Instructions: 299},
-	{Kind: kernel.PaddedWholeRow, Radix: 24, Arithmetic: 182, Instructions: 376},
-	{Kind: kernel.PaddedWholeRow, Radix: 28, Arithmetic: 225, Instructions: 473},
-	{Kind: kernel.PaddedWholeRow, Radix: 32, Arithmetic: 266, Instructions: 582},
+	{Kind: kernel.PaddedWholeRow, Radix: 20, Arithmetic: 144, Instructions: 297},
+	{Kind: kernel.PaddedWholeRow, Radix: 24, Arithmetic: 182, Instructions: 375},
+	{Kind: kernel.PaddedWholeRow, Radix: 28, Arithmetic: 225, Instructions: 472},
+	{Kind: kernel.PaddedWholeRow, Radix: 32, Arithmetic: 266, Instructions: 578},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44},
 	{Kind: kernel.FromBins, Radix: 1, Arithmetic: 4, Instructions: 14},
@@ -269,7 +302,7 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scatter, Radix: 8, Arithmetic: 55, Instructions: 110},
 	{Kind: kernel.Scatter, Radix: 9, Arithmetic: 73, Instructions: 146},
 	{Kind: kernel.Scatter, Radix: 16, Arithmetic: 133, Instructions: 261},
-	{Kind: kernel.Scatter, Radix: 32, Arithmetic: 313, Instructions: 627},
+	{Kind: kernel.Scatter, Radix: 32, Arithmetic: 313, Instructions: 626},
 	{Kind: kernel.MirrorGather, Radix: 1, Arithmetic: 6, Instructions: 16},
 	{Kind: kernel.MirrorGather, Radix: 4, Arithmetic: 40, Instructions: 84},
 	{Kind: kernel.MirrorGather, Radix: 8, Arithmetic: 100, Instructions: 200},
@@ -302,7 +335,7 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var neonSingleEntries [289]uintptr
+var neonSingleEntries [322]uintptr
 
 //go:noescape
 func neonSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -522,6 +555,51 @@ func neonSingleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 
 //go:noescape
 func neonSingleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -797,10 +875,25 @@ func neonSingleCombine1(dst, src, table, constants unsafe.Pointer, nest *kernel.
 func neonSingleCombineLanes1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRow7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -818,10 +911,25 @@ func neonSingleWholeRow28(dst, src, table, constants unsafe.Pointer, nest *kerne
 func neonSingleWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleScaledWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledWholeRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledWholeRow7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleScaledWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleScaledWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleScaledWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleScaledWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleScaledWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -839,10 +947,22 @@ func neonSingleScaledWholeRow28(dst, src, table, constants unsafe.Pointer, nest 
 func neonSingleScaledWholeRow32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleWholeRealRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRealRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleWholeRealRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSingleWholeRealRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSingleWholeRealRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWholeRealRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleWholeRealRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -920,10 +1040,22 @@ func neonSinglePaddedDIFTranspose20(dst, src, table, constants unsafe.Pointer, n
 func neonSinglePaddedDIFTranspose32(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSinglePaddedWholeRow4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedWholeRow6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSinglePaddedWholeRow8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
+func neonSinglePaddedWholeRow10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
 func neonSinglePaddedWholeRow12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePaddedWholeRow14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSinglePaddedWholeRow16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1184,7 +1316,7 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 10, Arithmetic: 42, Instructions: 74},
 	{Kind: kernel.Plain, Radix: 11, Arithmetic: 70, Instructions: 110},
 	{Kind: kernel.Plain, Radix: 12, Arithmetic: 48, Instructions: 86},
-	{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 152},
+	{Kind: kernel.Plain, Radix: 13, Arithmetic: 96, Instructions: 153},
 	{Kind: kernel.Plain, Radix: 14, Arithmetic: 74, Instructions: 122},
 	{Kind: kernel.Plain, Radix: 15, Arithmetic: 78, Instructions: 136},
 	{Kind: kernel.Plain, Radix: 16, Arithmetic: 72, Instructions: 139},
@@ -1202,30 +1334,30 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scaled, Radix: 10, Arithmetic: 52, Instructions: 84},
 	{Kind: kernel.Scaled, Radix: 11, Arithmetic: 81, Instructions: 121},
 	{Kind: kernel.Scaled, Radix: 12, Arithmetic: 60, Instructions: 98},
-	{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 167},
+	{Kind: kernel.Scaled, Radix: 13, Arithmetic: 109, Instructions: 172},
 	{Kind: kernel.Scaled, Radix: 14, Arithmetic: 88, Instructions: 136},
 	{Kind: kernel.Scaled, Radix: 15, Arithmetic: 93, Instructions: 151},
 	{Kind: kernel.Scaled, Radix: 16, Arithmetic: 88, Instructions: 155},
 	{Kind: kernel.Scaled, Radix: 20, Arithmetic: 124, Instructions: 198},
 	{Kind: kernel.Scaled, Radix: 32, Arithmetic: 220, Instructions: 407},
-	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 275},
-	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 332},
-	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 490},
+	{Kind: kernel.Scaled, Radix: 17, Arithmetic: 177, Instructions: 285},
+	{Kind: kernel.Scaled, Radix: 19, Arithmetic: 217, Instructions: 353},
+	{Kind: kernel.Scaled, Radix: 23, Arithmetic: 309, Instructions: 523},
 	{Kind: kernel.Scaled, Radix: 29, Arithmetic: 409, Instructions: 799},
-	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 867},
+	{Kind: kernel.Scaled, Radix: 31, Arithmetic: 433, Instructions: 859},
 	{Kind: kernel.DIT, Radix: 2, Arithmetic: 5, Instructions: 12},
 	{Kind: kernel.DIT, Radix: 3, Arithmetic: 12, Instructions: 26},
 	{Kind: kernel.DIT, Radix: 4, Arithmetic: 17, Instructions: 36},
 	{Kind: kernel.DIT, Radix: 5, Arithmetic: 28, Instructions: 56},
 	{Kind: kernel.DIT, Radix: 6, Arithmetic: 33, Instructions: 64},
-	{Kind: kernel.DIT, Radix: 7, Arithmetic: 48, Instructions: 90},
+	{Kind: kernel.DIT, Radix: 7, Arithmetic: 48, Instructions: 91},
 	{Kind: kernel.DIT, Radix: 8, Arithmetic: 47, Instructions: 94},
 	{Kind: kernel.DIT, Radix: 9, Arithmetic: 64, Instructions: 128},
 	{Kind: kernel.DIT, Radix: 10, Arithmetic: 69, Instructions: 128},
-	{Kind: kernel.DIT, Radix: 11, Arithmetic: 100, Instructions: 170},
+	{Kind: kernel.DIT, Radix: 11, Arithmetic: 100, Instructions: 171},
 	{Kind: kernel.DIT, Radix: 12, Arithmetic: 81, Instructions: 152},
-	{Kind: kernel.DIT, Radix: 13, Arithmetic: 132, Instructions: 226},
-	{Kind: kernel.DIT, Radix: 14, Arithmetic: 113, Instructions: 200},
+	{Kind: kernel.DIT, Radix: 13, Arithmetic: 132, Instructions: 230},
+	{Kind: kernel.DIT, Radix: 14, Arithmetic: 113, Instructions: 202},
 	{Kind: kernel.DIT, Radix: 15, Arithmetic: 120, Instructions: 220},
 	{Kind: kernel.DIT, Radix: 16, Arithmetic: 117, Instructions: 229},
 	{Kind: kernel.DIT, Radix: 20, Arithmetic: 161, Instructions: 292},
@@ -1239,26 +1371,41 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.DIF, Radix: 8, Arithmetic: 47, Instructions: 94},
 	{Kind: kernel.DIF, Radix: 9, Arithmetic: 64, Instructions: 128},
 	{Kind: kernel.DIF, Radix: 10, Arithmetic: 69, Instructions: 128},
-	{Kind: kernel.DIF, Radix: 11, Arithmetic: 100, Instructions: 170},
+	{Kind: kernel.DIF, Radix: 11, Arithmetic: 100, Instructions: 171},
 	{Kind: kernel.DIF, Radix: 12, Arithmetic: 81, Instructions: 152},
-	{Kind: kernel.DIF, Radix: 13, Arithmetic: 132, Instructions: 230},
+	{Kind: kernel.DIF, Radix: 13, Arithmetic: 132, Instructions: 234},
 	{Kind: kernel.DIF, Radix: 14, Arithmetic: 113, Instructions: 200},
 	{Kind: kernel.DIF, Radix: 15, Arithmetic: 120, Instructions: 220},
 	{Kind: kernel.DIF, Radix: 16, Arithmetic: 117, Instructions: 229},
+	{Kind: kernel.ScaledDIF, Radix: 2, Arithmetic: 7, Instructions: 14},
+	{Kind: kernel.ScaledDIF, Radix: 3, Arithmetic: 15, Instructions: 29},
+	{Kind: kernel.ScaledDIF, Radix: 4, Arithmetic: 21, Instructions: 40},
+	{Kind: kernel.ScaledDIF, Radix: 5, Arithmetic: 33, Instructions: 61},
+	{Kind: kernel.ScaledDIF, Radix: 6, Arithmetic: 39, Instructions: 70},
+	{Kind: kernel.ScaledDIF, Radix: 7, Arithmetic: 55, Instructions: 97},
+	{Kind: kernel.ScaledDIF, Radix: 8, Arithmetic: 55, Instructions: 102},
+	{Kind: kernel.ScaledDIF, Radix: 9, Arithmetic: 73, Instructions: 137},
+	{Kind: kernel.ScaledDIF, Radix: 10, Arithmetic: 79, Instructions: 138},
+	{Kind: kernel.ScaledDIF, Radix: 11, Arithmetic: 111, Instructions: 183},
+	{Kind: kernel.ScaledDIF, Radix: 12, Arithmetic: 93, Instructions: 164},
+	{Kind: kernel.ScaledDIF, Radix: 13, Arithmetic: 145, Instructions: 251},
+	{Kind: kernel.ScaledDIF, Radix: 14, Arithmetic: 127, Instructions: 214},
+	{Kind: kernel.ScaledDIF, Radix: 15, Arithmetic: 135, Instructions: 235},
+	{Kind: kernel.ScaledDIF, Radix: 16, Arithmetic: 133, Instructions: 245},
 	{Kind: kernel.Convolve, Radix: 6, Arithmetic: 54, Instructions: 92},
 	{Kind: kernel.Convolve, Radix: 9, Arithmetic: 107, Instructions: 196},
 	{Kind: kernel.Convolve, Radix: 10, Arithmetic: 114, Instructions: 188},
-	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 173, Instructions: 264},
+	{Kind: kernel.Convolve, Radix: 11, Arithmetic: 173, Instructions: 265},
 	{Kind: kernel.Convolve, Radix: 12, Arithmetic: 132, Instructions: 220},
-	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 231, Instructions: 362},
-	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 190, Instructions: 300},
+	{Kind: kernel.Convolve, Radix: 13, Arithmetic: 231, Instructions: 369},
+	{Kind: kernel.Convolve, Radix: 14, Arithmetic: 190, Instructions: 302},
 	{Kind: kernel.Convolve, Radix: 15, Arithmetic: 201, Instructions: 332},
 	{Kind: kernel.Convolve, Radix: 16, Arithmetic: 192, Instructions: 342},
-	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 371, Instructions: 595},
-	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 453, Instructions: 721},
-	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 641, Instructions: 1047},
-	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 847, Instructions: 1663},
-	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 897, Instructions: 1811},
+	{Kind: kernel.Convolve, Radix: 17, Arithmetic: 371, Instructions: 621},
+	{Kind: kernel.Convolve, Radix: 19, Arithmetic: 453, Instructions: 752},
+	{Kind: kernel.Convolve, Radix: 23, Arithmetic: 641, Instructions: 1107},
+	{Kind: kernel.Convolve, Radix: 29, Arithmetic: 847, Instructions: 1665},
+	{Kind: kernel.Convolve, Radix: 31, Arithmetic: 897, Instructions: 1797},
 	{Kind: kernel.TwiddleTranspose, Radix: 1, Arithmetic: 3, Instructions: 8},
 	{Kind: kernel.Multiply, Radix: 1, Arithmetic: 4, Instructions: 9},
 	{Kind: kernel.Pick, Radix: 2, Arithmetic: 0, Instructions: 4},
@@ -1281,7 +1428,7 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.PaddedScaled, Radix: 12, Arithmetic: 40, Instructions: 80},
 	{Kind: kernel.PaddedScaled, Radix: 14, Arithmetic: 65, Instructions: 120},
 	{Kind: kernel.PaddedScaled, Radix: 16, Arithmetic: 64, Instructions: 123},
-	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 162},
+	{Kind: kernel.PaddedScaled, Radix: 20, Arithmetic: 86, Instructions: 161},
 	{Kind: kernel.PaddedScaled, Radix: 32, Arithmetic: 172, Instructions: 343},
 	{Kind: kernel.ToBins, Radix: 1, Arithmetic: 4, Instructions: 14},
 	{Kind: kernel.ToBins, Radix: 2, Arithmetic: 16, Instructions: 44},
@@ -1329,7 +1476,7 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Scatter, Radix: 8, Arithmetic: 55, Instructions: 110},
 	{Kind: kernel.Scatter, Radix: 9, Arithmetic: 73, Instructions: 146},
 	{Kind: kernel.Scatter, Radix: 16, Arithmetic: 133, Instructions: 261},
-	{Kind: kernel.Scatter, Radix: 32, Arithmetic: 313, Instructions: 627},
+	{Kind: kernel.Scatter, Radix: 32, Arithmetic: 313, Instructions: 626},
 	{Kind: kernel.MirrorGather, Radix: 1, Arithmetic: 6, Instructions: 16},
 	{Kind: kernel.MirrorGather, Radix: 4, Arithmetic: 40, Instructions: 84},
 	{Kind: kernel.MirrorGather, Radix: 8, Arithmetic: 100, Instructions: 200},
@@ -1356,7 +1503,7 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 4},
 }}
 
-var neonDoubleEntries [182]uintptr
+var neonDoubleEntries [197]uintptr
 
 //go:noescape
 func neonDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1576,6 +1723,51 @@ func neonDoubleDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nes
 
 //go:noescape
 func neonDoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleScaledDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -132,6 +132,10 @@ func (m model) run(kind kernel.Kind, lane int) {
 		x = dft(x, m.sign)
 		multiply(x[1:], 0, 1)
 		write(x, lane, m.dstStride, 1)
+	case kernel.ScaledDIF:
+		x = dft(x, m.sign)
+		multiply(x[1:], 0, 1)
+		write(x, lane, m.dstStride, scale)
 	case kernel.Convolve:
 		write(dft(multiply(dft(x, m.sign), 0, 1), -m.sign), lane, m.dstStride, 1)
 	case kernel.ConvolveLanes:
@@ -321,9 +325,17 @@ func checkKernels[C complex64 | complex128](t *testing.T, level simd.Level, tole
 			nest := m.nest(k.Kind, size)
 			nest.SrcAhead, nest.DstAhead = direction*64, direction*64
 			nest.StreamShare = direction * 128
-			streams := [2]kernel.Stream{{Next: 64, End: 65, Also: 1}, {Next: 64, End: 64 + 320, More: 2, Run: 320, Stride: 1024}} // no memory is there
+			// No memory is there. The bodies' shares come to twelve bursts, and a run of 320 bytes takes two.
+			before := [3]kernel.Stream{{Next: 64, End: 65, Also: 1}, {Next: 64, End: 64 + 320, More: 9, Run: 320, Stride: 1024, Also: 1}, {Next: 64, End: 1 << 20, Near: 1}}
+			streams := before
 			k.Run(unsafe.Pointer(&got[0]), unsafe.Pointer(&src[0]), entries, constants, &nest, m.scale, &streams[0])
-			if prefetches := direction == 1 && (level == simd.AVX2 || level == simd.AVX512); prefetches != (streams[0].Next == 64+bodies*128 && streams[1].Next == 64+2*(1024-320)+bodies*128 && streams[1].More == 0) {
+			want := before
+			if direction == 1 && (level == simd.AVX2 || level == simd.AVX512) {
+				want[0].Next += kernel.BurstBytes // it ends within that
+				want[1].Next, want[1].End, want[1].More = 64+5*1024+2*kernel.BurstBytes, 64+5*1024+320, 4
+				want[2].Next += bodies * 128
+			}
+			if streams != want {
 				t.Errorf("%v, kind %d, radix %d: a share of %d leaves the streams at %+v", sealed, k.Kind, k.Radix, nest.StreamShare, streams)
 			}
 			for i, want := range m.dst {

@@ -3992,6 +3992,1502 @@ func portableDoubleDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel
 	}
 }
 
+func portableDoubleScaledDIF2(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := r0+r1, i0+i1
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0-r1, i0-i1
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+8))), r0*(*(*F)(unsafe.Add(table, t+8)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+0)))-r1, i0*(*(*F)(unsafe.Add(table, t+0)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF3(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r2, i2 = r2*factor, i2*factor
+				r3, i3 := r1+r2, i1+i2
+				r1, i1 = r1-r2, i1-i2
+				r2, i2 = r0+r3, i0+i3
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0-r3*F(0.5), i0-i3*F(0.5)
+				r2, i2 = r0+i1*(*[2]F)(unsafe.Add(constants, 64))[0], i0+r1*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+8))), r2*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0)))-r3, i2*(*(*F)(unsafe.Add(table, t+0)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0-i1*(*[2]F)(unsafe.Add(constants, 64))[0], i0-r1*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+24))), r0*(*(*F)(unsafe.Add(table, t+24)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+16)))-r1, i0*(*(*F)(unsafe.Add(table, t+16)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF4(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := r0+r1, i0+i1
+				r0, i0 = r0-r1, i0-i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r3, i3 = r3*factor, i3*factor
+				r4, i4 := r1+r3, i1+i3
+				r1, i1 = r1-r3, i1-i3
+				r3, i3 = r2+r4, i2+i4
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r3, i3}
+				r2, i2 = r2-r4, i2-i4
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+24))), r2*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+16)))-r3, i2*(*(*F)(unsafe.Add(table, t+16)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0+i1*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r1*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+8))), r2*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0)))-r3, i2*(*(*F)(unsafe.Add(table, t+0)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0-i1*(*[2]F)(unsafe.Add(constants, 128))[0], i0-r1*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+40))), r0*(*(*F)(unsafe.Add(table, t+40)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+32)))-r1, i0*(*(*F)(unsafe.Add(table, t+32)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+3*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF5(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r2, i2 = r2*factor, i2*factor
+				r3, i3 := r1+r2, i1+i2
+				r1, i1 = r1-r2, i1-i2
+				r2, i2 = r0+r3, i0+i3
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r4, i4 = r4*factor, i4*factor
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 := r4+r5, i4+i5
+				r4, i4 = r4-r5, i4-i5
+				r2, i2 = r2+r6, i2+i6
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0+r3*F(0.30901699437494745), i0+i3*F(0.30901699437494745)
+				r0, i0 = r0-r3*F(0.8090169943749475), i0-i3*F(0.8090169943749475)
+				r2, i2 = r2-r6*F(0.8090169943749475), i2-i6*F(0.8090169943749475)
+				r0, i0 = r0+r6*F(0.30901699437494745), i0+i6*F(0.30901699437494745)
+				r3, i3 = r4-r1*F(0.6180339887498949), i4-i1*F(0.6180339887498949)
+				r1, i1 = r1+r4*F(0.6180339887498949), i1+i4*F(0.6180339887498949)
+				r4, i4 = r2+i1*(*[2]F)(unsafe.Add(constants, 384))[0], i2+r1*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r5, i5 = i4*(*(*F)(unsafe.Add(table, t+8))), r4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+0)))-r5, i4*(*(*F)(unsafe.Add(table, t+0)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r4, i4}
+				r1, i1 = r2-i1*(*[2]F)(unsafe.Add(constants, 384))[0], i2-r1*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r2, i2 = i1*(*(*F)(unsafe.Add(table, t+56))), r1*(*(*F)(unsafe.Add(table, t+56)))
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+48)))-r2, i1*(*(*F)(unsafe.Add(table, t+48)))+i2
+				*(*[2]F)(unsafe.Add(dst, d+4*nest.DstStride)) = [2]F{r1, i1}
+				r1, i1 = r0-i3*(*[2]F)(unsafe.Add(constants, 384))[0], i0-r3*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r2, i2 = i1*(*(*F)(unsafe.Add(table, t+24))), r1*(*(*F)(unsafe.Add(table, t+24)))
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+16)))-r2, i1*(*(*F)(unsafe.Add(table, t+16)))+i2
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r1, i1}
+				r0, i0 = r0+i3*(*[2]F)(unsafe.Add(constants, 384))[0], i0+r3*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+40))), r0*(*(*F)(unsafe.Add(table, t+40)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+32)))-r1, i0*(*(*F)(unsafe.Add(table, t+32)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+3*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r2, i2 = r2*factor, i2*factor
+				r3, i3 := r1+r2, i1+i2
+				r1, i1 = r1-r2, i1-i2
+				r2, i2 = r0+r3, i0+i3
+				r0, i0 = r0-r3*F(0.5), i0-i3*F(0.5)
+				r3, i3 = r0+i1*(*[2]F)(unsafe.Add(constants, 64))[0], i0+r1*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r0, i0 = r0-i1*(*[2]F)(unsafe.Add(constants, 64))[0], i0-r1*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r4, i4 = r4*factor, i4*factor
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 := r4+r5, i4+i5
+				r4, i4 = r4-r5, i4-i5
+				r5, i5 = r1+r6, i1+i6
+				r1, i1 = r1-r6*F(0.5), i1-i6*F(0.5)
+				r6, i6 = r1+i4*(*[2]F)(unsafe.Add(constants, 64))[0], i1+r4*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r1, i1 = r1-i4*(*[2]F)(unsafe.Add(constants, 64))[0], i1-r4*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r4, i4 = r2+r5, i2+i5
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r4, i4}
+				r2, i2 = r2-r5, i2-i5
+				r4, i4 = i2*(*(*F)(unsafe.Add(table, t+40))), r2*(*(*F)(unsafe.Add(table, t+40)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+32)))-r4, i2*(*(*F)(unsafe.Add(table, t+32)))+i4
+				*(*[2]F)(unsafe.Add(dst, d+3*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r3+r6, i3+i6
+				r4, i4 = i2*(*(*F)(unsafe.Add(table, t+56))), r2*(*(*F)(unsafe.Add(table, t+56)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+48)))-r4, i2*(*(*F)(unsafe.Add(table, t+48)))+i4
+				*(*[2]F)(unsafe.Add(dst, d+4*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r3-r6, i3-i6
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+8))), r2*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0)))-r3, i2*(*(*F)(unsafe.Add(table, t+0)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0+r1, i0+i1
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+24))), r2*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+16)))-r3, i2*(*(*F)(unsafe.Add(table, t+16)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0-r1, i0-i1
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+72))), r0*(*(*F)(unsafe.Add(table, t+72)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+64)))-r1, i0*(*(*F)(unsafe.Add(table, t+64)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+5*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF7(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r2, i2 = r2*factor, i2*factor
+				r3, i3 := r1+r2, i1+i2
+				r1, i1 = r1-r2, i1-i2
+				r2, i2 = r0+r3, i0+i3
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r4, i4 = r4*factor, i4*factor
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 := r4+r5, i4+i5
+				r4, i4 = r4-r5, i4-i5
+				r2, i2 = r2+r6, i2+i6
+				r5, i5 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r7, i7 := (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r7, i7 = r7*factor, i7*factor
+				r8, i8 := r5+r7, i5+i7
+				r5, i5 = r5-r7, i5-i7
+				r2, i2 = r2+r8, i2+i8
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0+r3*F(0.6234898018587335), i0+i3*F(0.6234898018587335)
+				r7, i7 = r0-r3*F(0.2225209339563144), i0-i3*F(0.2225209339563144)
+				r0, i0 = r0-r3*F(0.9009688679024191), i0-i3*F(0.9009688679024191)
+				r2, i2 = r2-r6*F(0.2225209339563144), i2-i6*F(0.2225209339563144)
+				r3, i3 = r7-r6*F(0.9009688679024191), i7-i6*F(0.9009688679024191)
+				r0, i0 = r0+r6*F(0.6234898018587335), i0+i6*F(0.6234898018587335)
+				r2, i2 = r2-r8*F(0.9009688679024191), i2-i8*F(0.9009688679024191)
+				r3, i3 = r3+r8*F(0.6234898018587335), i3+i8*F(0.6234898018587335)
+				r0, i0 = r0-r8*F(0.2225209339563144), i0-i8*F(0.2225209339563144)
+				r6, i6 = r4+r1*F(0.8019377358048383), i4+i1*F(0.8019377358048383)
+				r7, i7 = r5+r1*F(0.4450418679126288), i5+i1*F(0.4450418679126288)
+				r1, i1 = r1-r4*F(0.4450418679126288), i1-i4*F(0.4450418679126288)
+				r4, i4 = r7-r4*F(0.8019377358048383), i7-i4*F(0.8019377358048383)
+				r6, i6 = r6+r5*F(0.4450418679126288), i6+i5*F(0.4450418679126288)
+				r1, i1 = r1-r5*F(0.8019377358048383), i1-i5*F(0.8019377358048383)
+				r5, i5 = r2+i6*(*[2]F)(unsafe.Add(constants, 768))[0], i2+r6*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r7, i7 = i5*(*(*F)(unsafe.Add(table, t+8))), r5*(*(*F)(unsafe.Add(table, t+8)))
+				r5, i5 = r5*(*(*F)(unsafe.Add(table, t+0)))-r7, i5*(*(*F)(unsafe.Add(table, t+0)))+i7
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r5, i5}
+				r2, i2 = r2-i6*(*[2]F)(unsafe.Add(constants, 768))[0], i2-r6*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+88))), r2*(*(*F)(unsafe.Add(table, t+88)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+80)))-r5, i2*(*(*F)(unsafe.Add(table, t+80)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+6*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r3+i1*(*[2]F)(unsafe.Add(constants, 768))[0], i3+r1*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+24))), r2*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+16)))-r5, i2*(*(*F)(unsafe.Add(table, t+16)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r2, i2}
+				r1, i1 = r3-i1*(*[2]F)(unsafe.Add(constants, 768))[0], i3-r1*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r2, i2 = i1*(*(*F)(unsafe.Add(table, t+72))), r1*(*(*F)(unsafe.Add(table, t+72)))
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+64)))-r2, i1*(*(*F)(unsafe.Add(table, t+64)))+i2
+				*(*[2]F)(unsafe.Add(dst, d+5*nest.DstStride)) = [2]F{r1, i1}
+				r1, i1 = r0+i4*(*[2]F)(unsafe.Add(constants, 768))[0], i0+r4*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r2, i2 = i1*(*(*F)(unsafe.Add(table, t+40))), r1*(*(*F)(unsafe.Add(table, t+40)))
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+32)))-r2, i1*(*(*F)(unsafe.Add(table, t+32)))+i2
+				*(*[2]F)(unsafe.Add(dst, d+3*nest.DstStride)) = [2]F{r1, i1}
+				r0, i0 = r0-i4*(*[2]F)(unsafe.Add(constants, 768))[0], i0-r4*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+56))), r0*(*(*F)(unsafe.Add(table, t+56)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+48)))-r1, i0*(*(*F)(unsafe.Add(table, t+48)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+4*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF8(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := r0+r1, i0+i1
+				r0, i0 = r0-r1, i0-i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r3, i3 = r3*factor, i3*factor
+				r4, i4 := r1+r3, i1+i3
+				r1, i1 = r1-r3, i1-i3
+				r3, i3 = r2+r4, i2+i4
+				r2, i2 = r2-r4, i2-i4
+				r4, i4 = r0+i1*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r1*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0-i1*(*[2]F)(unsafe.Add(constants, 128))[0], i0-r1*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 := r1+r5, i1+i5
+				r1, i1 = r1-r5, i1-i5
+				r5, i5 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r7, i7 := (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r7, i7 = r7*factor, i7*factor
+				r8, i8 := r5+r7, i5+i7
+				r5, i5 = r5-r7, i5-i7
+				r7, i7 = r6+r8, i6+i8
+				r6, i6 = r6-r8, i6-i8
+				r8, i8 = r1+i5*(*[2]F)(unsafe.Add(constants, 128))[0], i1+r5*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = r1-i5*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r5*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r5, i5 = r3+r7, i3+i7
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r5, i5}
+				r3, i3 = r3-r7, i3-i7
+				r5, i5 = i3*(*(*F)(unsafe.Add(table, t+56))), r3*(*(*F)(unsafe.Add(table, t+56)))
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+48)))-r5, i3*(*(*F)(unsafe.Add(table, t+48)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+4*nest.DstStride)) = [2]F{r3, i3}
+				r3, i3 = r8+i8*(*[2]F)(unsafe.Add(constants, 128))[0], i8+r8*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r5, i5 = r4+r3*F(0.7071067811865476), i4+i3*F(0.7071067811865476)
+				r7, i7 = i5*(*(*F)(unsafe.Add(table, t+8))), r5*(*(*F)(unsafe.Add(table, t+8)))
+				r5, i5 = r5*(*(*F)(unsafe.Add(table, t+0)))-r7, i5*(*(*F)(unsafe.Add(table, t+0)))+i7
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r5, i5}
+				r3, i3 = r4-r3*F(0.7071067811865476), i4-i3*F(0.7071067811865476)
+				r4, i4 = i3*(*(*F)(unsafe.Add(table, t+72))), r3*(*(*F)(unsafe.Add(table, t+72)))
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+64)))-r4, i3*(*(*F)(unsafe.Add(table, t+64)))+i4
+				*(*[2]F)(unsafe.Add(dst, d+5*nest.DstStride)) = [2]F{r3, i3}
+				r3, i3 = r2+i6*(*[2]F)(unsafe.Add(constants, 128))[0], i2+r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r4, i4 = i3*(*(*F)(unsafe.Add(table, t+24))), r3*(*(*F)(unsafe.Add(table, t+24)))
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+16)))-r4, i3*(*(*F)(unsafe.Add(table, t+16)))+i4
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r3, i3}
+				r2, i2 = r2-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+88))), r2*(*(*F)(unsafe.Add(table, t+88)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+80)))-r3, i2*(*(*F)(unsafe.Add(table, t+80)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+6*nest.DstStride)) = [2]F{r2, i2}
+				r1, i1 = r1-i1*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r1*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r2, i2 = r0-r1*F(0.7071067811865476), i0-i1*F(0.7071067811865476)
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+40))), r2*(*(*F)(unsafe.Add(table, t+40)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+32)))-r3, i2*(*(*F)(unsafe.Add(table, t+32)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+3*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0+r1*F(0.7071067811865476), i0+i1*F(0.7071067811865476)
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+104))), r0*(*(*F)(unsafe.Add(table, t+104)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+96)))-r1, i0*(*(*F)(unsafe.Add(table, t+96)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+7*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF9(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r2, i2 = r2*factor, i2*factor
+				r3, i3 := r1+r2, i1+i2
+				r1, i1 = r1-r2, i1-i2
+				r2, i2 = r0+r3, i0+i3
+				r0, i0 = r0-r3*F(0.5), i0-i3*F(0.5)
+				r3, i3 = r0+i1*(*[2]F)(unsafe.Add(constants, 64))[0], i0+r1*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r0, i0 = r0-i1*(*[2]F)(unsafe.Add(constants, 64))[0], i0-r1*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r4, i4 = r4*factor, i4*factor
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 := r4+r5, i4+i5
+				r4, i4 = r4-r5, i4-i5
+				r5, i5 = r1+r6, i1+i6
+				r1, i1 = r1-r6*F(0.5), i1-i6*F(0.5)
+				r6, i6 = r1+i4*(*[2]F)(unsafe.Add(constants, 64))[0], i1+r4*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r1, i1 = r1-i4*(*[2]F)(unsafe.Add(constants, 64))[0], i1-r4*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r4, i4 = r4*factor, i4*factor
+				r7, i7 := (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r7, i7 = r7*factor, i7*factor
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[1]
+				r8, i8 = r8*factor, i8*factor
+				r9, i9 := r7+r8, i7+i8
+				r7, i7 = r7-r8, i7-i8
+				r8, i8 = r4+r9, i4+i9
+				r4, i4 = r4-r9*F(0.5), i4-i9*F(0.5)
+				r9, i9 = r4+i7*(*[2]F)(unsafe.Add(constants, 64))[0], i4+r7*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r4, i4 = r4-i7*(*[2]F)(unsafe.Add(constants, 64))[0], i4-r7*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r7, i7 = r5+r8, i5+i8
+				r5, i5 = r5-r8, i5-i8
+				r8, i8 = r2+r7, i2+i7
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r8, i8}
+				r2, i2 = r2-r7*F(0.5), i2-i7*F(0.5)
+				r7, i7 = r2+i5*(*[2]F)(unsafe.Add(constants, 64))[0], i2+r5*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r8, i8 = i7*(*(*F)(unsafe.Add(table, t+40))), r7*(*(*F)(unsafe.Add(table, t+40)))
+				r7, i7 = r7*(*(*F)(unsafe.Add(table, t+32)))-r8, i7*(*(*F)(unsafe.Add(table, t+32)))+i8
+				*(*[2]F)(unsafe.Add(dst, d+3*nest.DstStride)) = [2]F{r7, i7}
+				r2, i2 = r2-i5*(*[2]F)(unsafe.Add(constants, 64))[0], i2-r5*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+88))), r2*(*(*F)(unsafe.Add(table, t+88)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+80)))-r5, i2*(*(*F)(unsafe.Add(table, t+80)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+6*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r6+i6*(*[2]F)(unsafe.Add(constants, 896))[0], i6+r6*(*[2]F)(unsafe.Add(constants, 896))[1]
+				r5, i5 = r9-i9*(*[2]F)(unsafe.Add(constants, 960))[0], i9-r9*(*[2]F)(unsafe.Add(constants, 960))[1]
+				r6, i6 = r5-i2*(*[2]F)(unsafe.Add(constants, 1024))[0], i5-r2*(*[2]F)(unsafe.Add(constants, 1024))[1]
+				r2, i2 = r5+i2*(*[2]F)(unsafe.Add(constants, 1024))[0], i5+r2*(*[2]F)(unsafe.Add(constants, 1024))[1]
+				r5, i5 = r3+i6*(*[2]F)(unsafe.Add(constants, 1088))[0], i3+r6*(*[2]F)(unsafe.Add(constants, 1088))[1]
+				r7, i7 = i5*(*(*F)(unsafe.Add(table, t+8))), r5*(*(*F)(unsafe.Add(table, t+8)))
+				r5, i5 = r5*(*(*F)(unsafe.Add(table, t+0)))-r7, i5*(*(*F)(unsafe.Add(table, t+0)))+i7
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r5, i5}
+				r3, i3 = r3-i6*(*[2]F)(unsafe.Add(constants, 1152))[0], i3-r6*(*[2]F)(unsafe.Add(constants, 1152))[1]
+				r5, i5 = r3+r2*F(0.8528685319524432), i3+i2*F(0.8528685319524432)
+				r6, i6 = i5*(*(*F)(unsafe.Add(table, t+56))), r5*(*(*F)(unsafe.Add(table, t+56)))
+				r5, i5 = r5*(*(*F)(unsafe.Add(table, t+48)))-r6, i5*(*(*F)(unsafe.Add(table, t+48)))+i6
+				*(*[2]F)(unsafe.Add(dst, d+4*nest.DstStride)) = [2]F{r5, i5}
+				r2, i2 = r3-r2*F(0.8528685319524432), i3-i2*F(0.8528685319524432)
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+104))), r2*(*(*F)(unsafe.Add(table, t+104)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+96)))-r3, i2*(*(*F)(unsafe.Add(table, t+96)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+7*nest.DstStride)) = [2]F{r2, i2}
+				r1, i1 = r1-i1*(*[2]F)(unsafe.Add(constants, 960))[0], i1-r1*(*[2]F)(unsafe.Add(constants, 960))[1]
+				r2, i2 = r4-i4*(*[2]F)(unsafe.Add(constants, 1280))[0], i4-r4*(*[2]F)(unsafe.Add(constants, 1280))[1]
+				r3, i3 = r1+i2*(*[2]F)(unsafe.Add(constants, 1344))[0], i1+r2*(*[2]F)(unsafe.Add(constants, 1344))[1]
+				r1, i1 = r1-i2*(*[2]F)(unsafe.Add(constants, 1344))[0], i1-r2*(*[2]F)(unsafe.Add(constants, 1344))[1]
+				r2, i2 = r0+i3*(*[2]F)(unsafe.Add(constants, 1088))[0], i0+r3*(*[2]F)(unsafe.Add(constants, 1088))[1]
+				r4, i4 = i2*(*(*F)(unsafe.Add(table, t+24))), r2*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+16)))-r4, i2*(*(*F)(unsafe.Add(table, t+16)))+i4
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0-i3*(*[2]F)(unsafe.Add(constants, 1152))[0], i0-r3*(*[2]F)(unsafe.Add(constants, 1152))[1]
+				r2, i2 = r0-r1*F(0.8528685319524432), i0-i1*F(0.8528685319524432)
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+72))), r2*(*(*F)(unsafe.Add(table, t+72)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+64)))-r3, i2*(*(*F)(unsafe.Add(table, t+64)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+5*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0+r1*F(0.8528685319524432), i0+i1*F(0.8528685319524432)
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+120))), r0*(*(*F)(unsafe.Add(table, t+120)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+112)))-r1, i0*(*(*F)(unsafe.Add(table, t+112)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+8*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF10(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[1]
+				r2, i2 = r2*factor, i2*factor
+				r3, i3 := r1+r2, i1+i2
+				r1, i1 = r1-r2, i1-i2
+				r2, i2 = r0+r3, i0+i3
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r4, i4 = r4*factor, i4*factor
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 := r4+r5, i4+i5
+				r4, i4 = r4-r5, i4-i5
+				r2, i2 = r2+r6, i2+i6
+				r5, i5 = r0+r3*F(0.30901699437494745), i0+i3*F(0.30901699437494745)
+				r0, i0 = r0-r3*F(0.8090169943749475), i0-i3*F(0.8090169943749475)
+				r3, i3 = r5-r6*F(0.8090169943749475), i5-i6*F(0.8090169943749475)
+				r0, i0 = r0+r6*F(0.30901699437494745), i0+i6*F(0.30901699437494745)
+				r5, i5 = r4-r1*F(0.6180339887498949), i4-i1*F(0.6180339887498949)
+				r1, i1 = r1+r4*F(0.6180339887498949), i1+i4*F(0.6180339887498949)
+				r4, i4 = r3+i1*(*[2]F)(unsafe.Add(constants, 384))[0], i3+r1*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r1, i1 = r3-i1*(*[2]F)(unsafe.Add(constants, 384))[0], i3-r1*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r3, i3 = r0-i5*(*[2]F)(unsafe.Add(constants, 384))[0], i0-r5*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r0, i0 = r0+i5*(*[2]F)(unsafe.Add(constants, 384))[0], i0+r5*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r5, i5 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r6, i6 = r6*factor, i6*factor
+				r7, i7 := (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r7, i7 = r7*factor, i7*factor
+				r8, i8 := r6+r7, i6+i7
+				r6, i6 = r6-r7, i6-i7
+				r7, i7 = r5+r8, i5+i8
+				r9, i9 := (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[1]
+				r9, i9 = r9*factor, i9*factor
+				r10, i10 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r10, i10 = r10*factor, i10*factor
+				r11, i11 := r9+r10, i9+i10
+				r9, i9 = r9-r10, i9-i10
+				r7, i7 = r7+r11, i7+i11
+				r10, i10 = r5+r8*F(0.30901699437494745), i5+i8*F(0.30901699437494745)
+				r5, i5 = r5-r8*F(0.8090169943749475), i5-i8*F(0.8090169943749475)
+				r8, i8 = r10-r11*F(0.8090169943749475), i10-i11*F(0.8090169943749475)
+				r5, i5 = r5+r11*F(0.30901699437494745), i5+i11*F(0.30901699437494745)
+				r10, i10 = r9-r6*F(0.6180339887498949), i9-i6*F(0.6180339887498949)
+				r6, i6 = r6+r9*F(0.6180339887498949), i6+i9*F(0.6180339887498949)
+				r9, i9 = r8+i6*(*[2]F)(unsafe.Add(constants, 384))[0], i8+r6*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r6, i6 = r8-i6*(*[2]F)(unsafe.Add(constants, 384))[0], i8-r6*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r8, i8 = r5-i10*(*[2]F)(unsafe.Add(constants, 384))[0], i5-r10*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r5, i5 = r5+i10*(*[2]F)(unsafe.Add(constants, 384))[0], i5+r10*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r10, i10 = r2+r7, i2+i7
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r10, i10}
+				r2, i2 = r2-r7, i2-i7
+				r7, i7 = i2*(*(*F)(unsafe.Add(table, t+72))), r2*(*(*F)(unsafe.Add(table, t+72)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+64)))-r7, i2*(*(*F)(unsafe.Add(table, t+64)))+i7
+				*(*[2]F)(unsafe.Add(dst, d+5*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r4+r9, i4+i9
+				r7, i7 = i2*(*(*F)(unsafe.Add(table, t+88))), r2*(*(*F)(unsafe.Add(table, t+88)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+80)))-r7, i2*(*(*F)(unsafe.Add(table, t+80)))+i7
+				*(*[2]F)(unsafe.Add(dst, d+6*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r4-r9, i4-i9
+				r4, i4 = i2*(*(*F)(unsafe.Add(table, t+8))), r2*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0)))-r4, i2*(*(*F)(unsafe.Add(table, t+0)))+i4
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r3+r8, i3+i8
+				r4, i4 = i2*(*(*F)(unsafe.Add(table, t+24))), r2*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+16)))-r4, i2*(*(*F)(unsafe.Add(table, t+16)))+i4
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r3-r8, i3-i8
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+104))), r2*(*(*F)(unsafe.Add(table, t+104)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+96)))-r3, i2*(*(*F)(unsafe.Add(table, t+96)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+7*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0+r5, i0+i5
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+120))), r2*(*(*F)(unsafe.Add(table, t+120)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+112)))-r3, i2*(*(*F)(unsafe.Add(table, t+112)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+8*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0-r5, i0-i5
+				r2, i2 = i0*(*(*F)(unsafe.Add(table, t+40))), r0*(*(*F)(unsafe.Add(table, t+40)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+32)))-r2, i0*(*(*F)(unsafe.Add(table, t+32)))+i2
+				*(*[2]F)(unsafe.Add(dst, d+3*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r1+r6, i1+i6
+				r2, i2 = i0*(*(*F)(unsafe.Add(table, t+56))), r0*(*(*F)(unsafe.Add(table, t+56)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+48)))-r2, i0*(*(*F)(unsafe.Add(table, t+48)))+i2
+				*(*[2]F)(unsafe.Add(dst, d+4*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r1-r6, i1-i6
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+136))), r0*(*(*F)(unsafe.Add(table, t+136)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+128)))-r1, i0*(*(*F)(unsafe.Add(table, t+128)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+9*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF11(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+10*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+10*nest.SrcStride))[1]
+				r2, i2 = r2*factor, i2*factor
+				r3, i3 := r1+r2, i1+i2
+				r1, i1 = r1-r2, i1-i2
+				r2, i2 = r0+r3, i0+i3
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r4, i4 = r4*factor, i4*factor
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 := r4+r5, i4+i5
+				r4, i4 = r4-r5, i4-i5
+				r2, i2 = r2+r6, i2+i6
+				r5, i5 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r7, i7 := (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[1]
+				r7, i7 = r7*factor, i7*factor
+				r8, i8 := r5+r7, i5+i7
+				r5, i5 = r5-r7, i5-i7
+				r2, i2 = r2+r8, i2+i8
+				r7, i7 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r7, i7 = r7*factor, i7*factor
+				r9, i9 := (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r9, i9 = r9*factor, i9*factor
+				r10, i10 := r7+r9, i7+i9
+				r7, i7 = r7-r9, i7-i9
+				r2, i2 = r2+r10, i2+i10
+				r9, i9 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r9, i9 = r9*factor, i9*factor
+				r11, i11 := (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r11, i11 = r11*factor, i11*factor
+				r12, i12 := r9+r11, i9+i11
+				r9, i9 = r9-r11, i9-i11
+				r2, i2 = r2+r12, i2+i12
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0+r3*F(0.8412535328311812), i0+i3*F(0.8412535328311812)
+				r11, i11 = r0+r3*F(0.41541501300188644), i0+i3*F(0.41541501300188644)
+				r13, i13 := r0-r3*F(0.14231483827328514), i0-i3*F(0.14231483827328514)
+				r14, i14 := r0-r3*F(0.6548607339452851), i0-i3*F(0.6548607339452851)
+				r0, i0 = r0-r3*F(0.9594929736144974), i0-i3*F(0.9594929736144974)
+				r2, i2 = r2+r6*F(0.41541501300188644), i2+i6*F(0.41541501300188644)
+				r3, i3 = r11-r6*F(0.6548607339452851), i11-i6*F(0.6548607339452851)
+				r11, i11 = r13-r6*F(0.9594929736144974), i13-i6*F(0.9594929736144974)
+				r13, i13 = r14-r6*F(0.14231483827328514), i14-i6*F(0.14231483827328514)
+				r0, i0 = r0+r6*F(0.8412535328311812), i0+i6*F(0.8412535328311812)
+				r2, i2 = r2-r8*F(0.14231483827328514), i2-i8*F(0.14231483827328514)
+				r3, i3 = r3-r8*F(0.9594929736144974), i3-i8*F(0.9594929736144974)
+				r6, i6 = r11+r8*F(0.41541501300188644), i11+i8*F(0.41541501300188644)
+				r11, i11 = r13+r8*F(0.8412535328311812), i13+i8*F(0.8412535328311812)
+				r0, i0 = r0-r8*F(0.6548607339452851), i0-i8*F(0.6548607339452851)
+				r2, i2 = r2-r10*F(0.6548607339452851), i2-i10*F(0.6548607339452851)
+				r3, i3 = r3-r10*F(0.14231483827328514), i3-i10*F(0.14231483827328514)
+				r6, i6 = r6+r10*F(0.8412535328311812), i6+i10*F(0.8412535328311812)
+				r8, i8 = r11-r10*F(0.9594929736144974), i11-i10*F(0.9594929736144974)
+				r0, i0 = r0+r10*F(0.41541501300188644), i0+i10*F(0.41541501300188644)
+				r2, i2 = r2-r12*F(0.9594929736144974), i2-i12*F(0.9594929736144974)
+				r3, i3 = r3+r12*F(0.8412535328311812), i3+i12*F(0.8412535328311812)
+				r6, i6 = r6-r12*F(0.6548607339452851), i6-i12*F(0.6548607339452851)
+				r8, i8 = r8+r12*F(0.41541501300188644), i8+i12*F(0.41541501300188644)
+				r0, i0 = r0-r12*F(0.14231483827328514), i0-i12*F(0.14231483827328514)
+				r10, i10 = r5+r1*F(0.5462003494572025), i5+i1*F(0.5462003494572025)
+				r11, i11 = r7-r1*F(0.9189859472289947), i7-i1*F(0.9189859472289947)
+				r12, i12 = r4-r1*F(0.7635211184333676), i4-i1*F(0.7635211184333676)
+				r13, i13 = r9+r1*F(0.2846296765465703), i9+i1*F(0.2846296765465703)
+				r10, i10 = r10+r4*F(0.9189859472289947), i10+i4*F(0.9189859472289947)
+				r11, i11 = r11-r4*F(0.7635211184333676), i11-i4*F(0.7635211184333676)
+				r1, i1 = r1-r4*F(0.2846296765465703), i1-i4*F(0.2846296765465703)
+				r4, i4 = r13-r4*F(0.5462003494572025), i13-i4*F(0.5462003494572025)
+				r11, i11 = r11+r5*F(0.2846296765465703), i11+i5*F(0.2846296765465703)
+				r1, i1 = r1-r5*F(0.9189859472289947), i1-i5*F(0.9189859472289947)
+				r12, i12 = r12-r5*F(0.5462003494572025), i12-i5*F(0.5462003494572025)
+				r4, i4 = r4+r5*F(0.7635211184333676), i4+i5*F(0.7635211184333676)
+				r5, i5 = r10+r7*F(0.7635211184333676), i10+i7*F(0.7635211184333676)
+				r1, i1 = r1+r7*F(0.5462003494572025), i1+i7*F(0.5462003494572025)
+				r10, i10 = r12-r7*F(0.2846296765465703), i12-i7*F(0.2846296765465703)
+				r4, i4 = r4-r7*F(0.9189859472289947), i4-i7*F(0.9189859472289947)
+				r5, i5 = r5+r9*F(0.2846296765465703), i5+i9*F(0.2846296765465703)
+				r7, i7 = r11+r9*F(0.5462003494572025), i11+i9*F(0.5462003494572025)
+				r1, i1 = r1+r9*F(0.7635211184333676), i1+i9*F(0.7635211184333676)
+				r9, i9 = r10+r9*F(0.9189859472289947), i10+i9*F(0.9189859472289947)
+				r10, i10 = r2+i5*(*[2]F)(unsafe.Add(constants, 1984))[0], i2+r5*(*[2]F)(unsafe.Add(constants, 1984))[1]
+				r11, i11 = i10*(*(*F)(unsafe.Add(table, t+8))), r10*(*(*F)(unsafe.Add(table, t+8)))
+				r10, i10 = r10*(*(*F)(unsafe.Add(table, t+0)))-r11, i10*(*(*F)(unsafe.Add(table, t+0)))+i11
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r10, i10}
+				r2, i2 = r2-i5*(*[2]F)(unsafe.Add(constants, 1984))[0], i2-r5*(*[2]F)(unsafe.Add(constants, 1984))[1]
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+152))), r2*(*(*F)(unsafe.Add(table, t+152)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+144)))-r5, i2*(*(*F)(unsafe.Add(table, t+144)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+10*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r3-i7*(*[2]F)(unsafe.Add(constants, 1984))[0], i3-r7*(*[2]F)(unsafe.Add(constants, 1984))[1]
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+24))), r2*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+16)))-r5, i2*(*(*F)(unsafe.Add(table, t+16)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r3+i7*(*[2]F)(unsafe.Add(constants, 1984))[0], i3+r7*(*[2]F)(unsafe.Add(constants, 1984))[1]
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+136))), r2*(*(*F)(unsafe.Add(table, t+136)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+128)))-r3, i2*(*(*F)(unsafe.Add(table, t+128)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+9*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r6+i1*(*[2]F)(unsafe.Add(constants, 1984))[0], i6+r1*(*[2]F)(unsafe.Add(constants, 1984))[1]
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+40))), r2*(*(*F)(unsafe.Add(table, t+40)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+32)))-r3, i2*(*(*F)(unsafe.Add(table, t+32)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+3*nest.DstStride)) = [2]F{r2, i2}
+				r1, i1 = r6-i1*(*[2]F)(unsafe.Add(constants, 1984))[0], i6-r1*(*[2]F)(unsafe.Add(constants, 1984))[1]
+				r2, i2 = i1*(*(*F)(unsafe.Add(table, t+120))), r1*(*(*F)(unsafe.Add(table, t+120)))
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+112)))-r2, i1*(*(*F)(unsafe.Add(table, t+112)))+i2
+				*(*[2]F)(unsafe.Add(dst, d+8*nest.DstStride)) = [2]F{r1, i1}
+				r1, i1 = r8-i9*(*[2]F)(unsafe.Add(constants, 1984))[0], i8-r9*(*[2]F)(unsafe.Add(constants, 1984))[1]
+				r2, i2 = i1*(*(*F)(unsafe.Add(table, t+56))), r1*(*(*F)(unsafe.Add(table, t+56)))
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+48)))-r2, i1*(*(*F)(unsafe.Add(table, t+48)))+i2
+				*(*[2]F)(unsafe.Add(dst, d+4*nest.DstStride)) = [2]F{r1, i1}
+				r1, i1 = r8+i9*(*[2]F)(unsafe.Add(constants, 1984))[0], i8+r9*(*[2]F)(unsafe.Add(constants, 1984))[1]
+				r2, i2 = i1*(*(*F)(unsafe.Add(table, t+104))), r1*(*(*F)(unsafe.Add(table, t+104)))
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+96)))-r2, i1*(*(*F)(unsafe.Add(table, t+96)))+i2
+				*(*[2]F)(unsafe.Add(dst, d+7*nest.DstStride)) = [2]F{r1, i1}
+				r1, i1 = r0+i4*(*[2]F)(unsafe.Add(constants, 1984))[0], i0+r4*(*[2]F)(unsafe.Add(constants, 1984))[1]
+				r2, i2 = i1*(*(*F)(unsafe.Add(table, t+72))), r1*(*(*F)(unsafe.Add(table, t+72)))
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+64)))-r2, i1*(*(*F)(unsafe.Add(table, t+64)))+i2
+				*(*[2]F)(unsafe.Add(dst, d+5*nest.DstStride)) = [2]F{r1, i1}
+				r0, i0 = r0-i4*(*[2]F)(unsafe.Add(constants, 1984))[0], i0-r4*(*[2]F)(unsafe.Add(constants, 1984))[1]
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+88))), r0*(*(*F)(unsafe.Add(table, t+88)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+80)))-r1, i0*(*(*F)(unsafe.Add(table, t+80)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+6*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF12(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[1]
+				r2, i2 = r2*factor, i2*factor
+				r3, i3 := r1+r2, i1+i2
+				r1, i1 = r1-r2, i1-i2
+				r2, i2 = r0+r3, i0+i3
+				r0, i0 = r0-r3*F(0.5), i0-i3*F(0.5)
+				r3, i3 = r0+i1*(*[2]F)(unsafe.Add(constants, 64))[0], i0+r1*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r0, i0 = r0-i1*(*[2]F)(unsafe.Add(constants, 64))[0], i0-r1*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r4, i4 = r4*factor, i4*factor
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+11*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+11*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 := r4+r5, i4+i5
+				r4, i4 = r4-r5, i4-i5
+				r5, i5 = r1+r6, i1+i6
+				r1, i1 = r1-r6*F(0.5), i1-i6*F(0.5)
+				r6, i6 = r1+i4*(*[2]F)(unsafe.Add(constants, 64))[0], i1+r4*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r1, i1 = r1-i4*(*[2]F)(unsafe.Add(constants, 64))[0], i1-r4*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r4, i4 = r4*factor, i4*factor
+				r7, i7 := (*[2]F)(unsafe.Add(src, s+10*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+10*nest.SrcStride))[1]
+				r7, i7 = r7*factor, i7*factor
+				r8, i8 := (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r8, i8 = r8*factor, i8*factor
+				r9, i9 := r7+r8, i7+i8
+				r7, i7 = r7-r8, i7-i8
+				r8, i8 = r4+r9, i4+i9
+				r4, i4 = r4-r9*F(0.5), i4-i9*F(0.5)
+				r9, i9 = r4+i7*(*[2]F)(unsafe.Add(constants, 64))[0], i4+r7*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r4, i4 = r4-i7*(*[2]F)(unsafe.Add(constants, 64))[0], i4-r7*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r7, i7 = (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[1]
+				r7, i7 = r7*factor, i7*factor
+				r10, i10 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r10, i10 = r10*factor, i10*factor
+				r11, i11 := (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r11, i11 = r11*factor, i11*factor
+				r12, i12 := r10+r11, i10+i11
+				r10, i10 = r10-r11, i10-i11
+				r11, i11 = r7+r12, i7+i12
+				r7, i7 = r7-r12*F(0.5), i7-i12*F(0.5)
+				r12, i12 = r7+i10*(*[2]F)(unsafe.Add(constants, 64))[0], i7+r10*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r7, i7 = r7-i10*(*[2]F)(unsafe.Add(constants, 64))[0], i7-r10*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r10, i10 = r2+r8, i2+i8
+				r2, i2 = r2-r8, i2-i8
+				r8, i8 = r5+r11, i5+i11
+				r5, i5 = r5-r11, i5-i11
+				r11, i11 = r10+r8, i10+i8
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r11, i11}
+				r8, i8 = r10-r8, i10-i8
+				r10, i10 = i8*(*(*F)(unsafe.Add(table, t+88))), r8*(*(*F)(unsafe.Add(table, t+88)))
+				r8, i8 = r8*(*(*F)(unsafe.Add(table, t+80)))-r10, i8*(*(*F)(unsafe.Add(table, t+80)))+i10
+				*(*[2]F)(unsafe.Add(dst, d+6*nest.DstStride)) = [2]F{r8, i8}
+				r8, i8 = r2+i5*(*[2]F)(unsafe.Add(constants, 128))[0], i2+r5*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r10, i10 = i8*(*(*F)(unsafe.Add(table, t+136))), r8*(*(*F)(unsafe.Add(table, t+136)))
+				r8, i8 = r8*(*(*F)(unsafe.Add(table, t+128)))-r10, i8*(*(*F)(unsafe.Add(table, t+128)))+i10
+				*(*[2]F)(unsafe.Add(dst, d+9*nest.DstStride)) = [2]F{r8, i8}
+				r2, i2 = r2-i5*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r5*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+40))), r2*(*(*F)(unsafe.Add(table, t+40)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+32)))-r5, i2*(*(*F)(unsafe.Add(table, t+32)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+3*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r3+r9, i3+i9
+				r3, i3 = r3-r9, i3-i9
+				r5, i5 = r6+r12, i6+i12
+				r6, i6 = r6-r12, i6-i12
+				r8, i8 = r2+r5, i2+i5
+				r9, i9 = i8*(*(*F)(unsafe.Add(table, t+56))), r8*(*(*F)(unsafe.Add(table, t+56)))
+				r8, i8 = r8*(*(*F)(unsafe.Add(table, t+48)))-r9, i8*(*(*F)(unsafe.Add(table, t+48)))+i9
+				*(*[2]F)(unsafe.Add(dst, d+4*nest.DstStride)) = [2]F{r8, i8}
+				r2, i2 = r2-r5, i2-i5
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+152))), r2*(*(*F)(unsafe.Add(table, t+152)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+144)))-r5, i2*(*(*F)(unsafe.Add(table, t+144)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+10*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r3+i6*(*[2]F)(unsafe.Add(constants, 128))[0], i3+r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+8))), r2*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0)))-r5, i2*(*(*F)(unsafe.Add(table, t+0)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r3-i6*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+104))), r2*(*(*F)(unsafe.Add(table, t+104)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+96)))-r3, i2*(*(*F)(unsafe.Add(table, t+96)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+7*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0+r4, i0+i4
+				r0, i0 = r0-r4, i0-i4
+				r3, i3 = r1+r7, i1+i7
+				r1, i1 = r1-r7, i1-i7
+				r4, i4 = r2+r3, i2+i3
+				r5, i5 = i4*(*(*F)(unsafe.Add(table, t+120))), r4*(*(*F)(unsafe.Add(table, t+120)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+112)))-r5, i4*(*(*F)(unsafe.Add(table, t+112)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+8*nest.DstStride)) = [2]F{r4, i4}
+				r2, i2 = r2-r3, i2-i3
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+24))), r2*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+16)))-r3, i2*(*(*F)(unsafe.Add(table, t+16)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0+i1*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r1*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+72))), r2*(*(*F)(unsafe.Add(table, t+72)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+64)))-r3, i2*(*(*F)(unsafe.Add(table, t+64)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+5*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0-i1*(*[2]F)(unsafe.Add(constants, 128))[0], i0-r1*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+168))), r0*(*(*F)(unsafe.Add(table, t+168)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+160)))-r1, i0*(*(*F)(unsafe.Add(table, t+160)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+11*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF13(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+12*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+12*nest.SrcStride))[1]
+				r2, i2 = r2*factor, i2*factor
+				r3, i3 := r1+r2, i1+i2
+				r1, i1 = r1-r2, i1-i2
+				r2, i2 = r0+r3, i0+i3
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r4, i4 = r4*factor, i4*factor
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+11*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+11*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 := r4+r5, i4+i5
+				r4, i4 = r4-r5, i4-i5
+				r2, i2 = r2+r6, i2+i6
+				r5, i5 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r7, i7 := (*[2]F)(unsafe.Add(src, s+10*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+10*nest.SrcStride))[1]
+				r7, i7 = r7*factor, i7*factor
+				r8, i8 := r5+r7, i5+i7
+				r5, i5 = r5-r7, i5-i7
+				r2, i2 = r2+r8, i2+i8
+				r7, i7 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r7, i7 = r7*factor, i7*factor
+				r9, i9 := (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[1]
+				r9, i9 = r9*factor, i9*factor
+				r10, i10 := r7+r9, i7+i9
+				r7, i7 = r7-r9, i7-i9
+				r2, i2 = r2+r10, i2+i10
+				r9, i9 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r9, i9 = r9*factor, i9*factor
+				r11, i11 := (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[1]
+				r11, i11 = r11*factor, i11*factor
+				r12, i12 := r9+r11, i9+i11
+				r9, i9 = r9-r11, i9-i11
+				r2, i2 = r2+r12, i2+i12
+				r11, i11 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r11, i11 = r11*factor, i11*factor
+				r13, i13 := (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r13, i13 = r13*factor, i13*factor
+				r14, i14 := r11+r13, i11+i13
+				r11, i11 = r11-r13, i11-i13
+				r2, i2 = r2+r14, i2+i14
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0+r3*F(0.8854560256532099), i0+i3*F(0.8854560256532099)
+				r13, i13 = r0+r3*F(0.5680647467311558), i0+i3*F(0.5680647467311558)
+				r15, i15 := r0+r3*F(0.12053668025532305), i0+i3*F(0.12053668025532305)
+				r16, i16 := r0-r3*F(0.3546048870425356), i0-i3*F(0.3546048870425356)
+				r17, i17 := r0-r3*F(0.7485107481711011), i0-i3*F(0.7485107481711011)
+				r2, i2 = r2+r6*F(0.5680647467311558), i2+i6*F(0.5680647467311558)
+				r13, i13 = r13-r6*F(0.3546048870425356), i13-i6*F(0.3546048870425356)
+				r15, i15 = r15-r6*F(0.970941817426052), i15-i6*F(0.970941817426052)
+				r16, i16 = r16-r6*F(0.7485107481711011), i16-i6*F(0.7485107481711011)
+				r17, i17 = r17+r6*F(0.12053668025532305), i17+i6*F(0.12053668025532305)
+				r2, i2 = r2+r8*F(0.12053668025532305), i2+i8*F(0.12053668025532305)
+				r13, i13 = r13-r8*F(0.970941817426052), i13-i8*F(0.970941817426052)
+				r15, i15 = r15-r8*F(0.3546048870425356), i15-i8*F(0.3546048870425356)
+				r16, i16 = r16+r8*F(0.8854560256532099), i16+i8*F(0.8854560256532099)
+				r17, i17 = r17+r8*F(0.5680647467311558), i17+i8*F(0.5680647467311558)
+				r2, i2 = r2-r10*F(0.3546048870425356), i2-i10*F(0.3546048870425356)
+				r13, i13 = r13-r10*F(0.7485107481711011), i13-i10*F(0.7485107481711011)
+				r15, i15 = r15+r10*F(0.8854560256532099), i15+i10*F(0.8854560256532099)
+				r16, i16 = r16+r10*F(0.12053668025532305), i16+i10*F(0.12053668025532305)
+				r17, i17 = r17-r10*F(0.970941817426052), i17-i10*F(0.970941817426052)
+				r2, i2 = r2-r12*F(0.7485107481711011), i2-i12*F(0.7485107481711011)
+				r13, i13 = r13+r12*F(0.12053668025532305), i13+i12*F(0.12053668025532305)
+				r15, i15 = r15+r12*F(0.5680647467311558), i15+i12*F(0.5680647467311558)
+				r16, i16 = r16-r12*F(0.970941817426052), i16-i12*F(0.970941817426052)
+				r17, i17 = r17+r12*F(0.8854560256532099), i17+i12*F(0.8854560256532099)
+				r2, i2 = r2-r14*F(0.970941817426052), i2-i14*F(0.970941817426052)
+				r13, i13 = r13+r14*F(0.8854560256532099), i13+i14*F(0.8854560256532099)
+				r15, i15 = r15-r14*F(0.7485107481711011), i15-i14*F(0.7485107481711011)
+				r16, i16 = r16+r14*F(0.5680647467311558), i16+i14*F(0.5680647467311558)
+				r17, i17 = r17-r14*F(0.3546048870425356), i17-i14*F(0.3546048870425356)
+				r18, i18 := r5+r1*F(0.46813641357442515), i5+i1*F(0.46813641357442515)
+				r19, i19 := r9-r1*F(0.8290284164543157), i9-i1*F(0.8290284164543157)
+				r20, i20 := r7+r1*F(0.941883634852104), i7+i1*F(0.941883634852104)
+				r21, i21 := r4-r1*F(0.6679930798878865), i4-i1*F(0.6679930798878865)
+				r18, i18 = r18+r4*F(0.8290284164543157), i18+i4*F(0.8290284164543157)
+				r19, i19 = r19-r4*F(0.941883634852104), i19-i4*F(0.941883634852104)
+				r22, i22 := r1+r4*F(0.2410733605106461), i1+i4*F(0.2410733605106461)
+				r20, i20 = r20-r4*F(0.6679930798878865), i20-i4*F(0.6679930798878865)
+				r19, i19 = r19-r5*F(0.2410733605106461), i19-i5*F(0.2410733605106461)
+				r22, i22 = r22-r5*F(0.941883634852104), i22-i5*F(0.941883634852104)
+				r20, i20 = r20-r5*F(0.46813641357442515), i20-i5*F(0.46813641357442515)
+				r21, i21 = r21-r5*F(0.8290284164543157), i21-i5*F(0.8290284164543157)
+				r18, i18 = r18+r7*F(0.941883634852104), i18+i7*F(0.941883634852104)
+				r19, i19 = r19+r7*F(0.6679930798878865), i19+i7*F(0.6679930798878865)
+				r22, i22 = r22-r7*F(0.46813641357442515), i22-i7*F(0.46813641357442515)
+				r21, i21 = r21+r7*F(0.2410733605106461), i21+i7*F(0.2410733605106461)
+				r18, i18 = r18+r9*F(0.6679930798878865), i18+i9*F(0.6679930798878865)
+				r22, i22 = r22+r9*F(0.8290284164543157), i22+i9*F(0.8290284164543157)
+				r20, i20 = r20-r9*F(0.2410733605106461), i20-i9*F(0.2410733605106461)
+				r21, i21 = r21+r9*F(0.46813641357442515), i21+i9*F(0.46813641357442515)
+				r18, i18 = r18+r11*F(0.2410733605106461), i18+i11*F(0.2410733605106461)
+				r19, i19 = r19+r11*F(0.46813641357442515), i19+i11*F(0.46813641357442515)
+				r22, i22 = r22+r11*F(0.6679930798878865), i22+i11*F(0.6679930798878865)
+				r20, i20 = r20-r11*F(0.8290284164543157), i20-i11*F(0.8290284164543157)
+				r21, i21 = r21-r11*F(0.941883634852104), i21-i11*F(0.941883634852104)
+				r23, i23 := r2+i18*(*[2]F)(unsafe.Add(constants, 2752))[0], i2+r18*(*[2]F)(unsafe.Add(constants, 2752))[1]
+				r24, i24 := i23*(*(*F)(unsafe.Add(table, t+8))), r23*(*(*F)(unsafe.Add(table, t+8)))
+				r23, i23 = r23*(*(*F)(unsafe.Add(table, t+0)))-r24, i23*(*(*F)(unsafe.Add(table, t+0)))+i24
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r23, i23}
+				r2, i2 = r2-i18*(*[2]F)(unsafe.Add(constants, 2752))[0], i2-r18*(*[2]F)(unsafe.Add(constants, 2752))[1]
+				r18, i18 = i2*(*(*F)(unsafe.Add(table, t+184))), r2*(*(*F)(unsafe.Add(table, t+184)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+176)))-r18, i2*(*(*F)(unsafe.Add(table, t+176)))+i18
+				*(*[2]F)(unsafe.Add(dst, d+12*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r13-i19*(*[2]F)(unsafe.Add(constants, 2752))[0], i13-r19*(*[2]F)(unsafe.Add(constants, 2752))[1]
+				r18, i18 = i2*(*(*F)(unsafe.Add(table, t+24))), r2*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+16)))-r18, i2*(*(*F)(unsafe.Add(table, t+16)))+i18
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r13+i19*(*[2]F)(unsafe.Add(constants, 2752))[0], i13+r19*(*[2]F)(unsafe.Add(constants, 2752))[1]
+				r13, i13 = i2*(*(*F)(unsafe.Add(table, t+168))), r2*(*(*F)(unsafe.Add(table, t+168)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+160)))-r13, i2*(*(*F)(unsafe.Add(table, t+160)))+i13
+				*(*[2]F)(unsafe.Add(dst, d+11*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r15+i22*(*[2]F)(unsafe.Add(constants, 2752))[0], i15+r22*(*[2]F)(unsafe.Add(constants, 2752))[1]
+				r13, i13 = i2*(*(*F)(unsafe.Add(table, t+40))), r2*(*(*F)(unsafe.Add(table, t+40)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+32)))-r13, i2*(*(*F)(unsafe.Add(table, t+32)))+i13
+				*(*[2]F)(unsafe.Add(dst, d+3*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r15-i22*(*[2]F)(unsafe.Add(constants, 2752))[0], i15-r22*(*[2]F)(unsafe.Add(constants, 2752))[1]
+				r13, i13 = i2*(*(*F)(unsafe.Add(table, t+152))), r2*(*(*F)(unsafe.Add(table, t+152)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+144)))-r13, i2*(*(*F)(unsafe.Add(table, t+144)))+i13
+				*(*[2]F)(unsafe.Add(dst, d+10*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r16+i20*(*[2]F)(unsafe.Add(constants, 2752))[0], i16+r20*(*[2]F)(unsafe.Add(constants, 2752))[1]
+				r13, i13 = i2*(*(*F)(unsafe.Add(table, t+56))), r2*(*(*F)(unsafe.Add(table, t+56)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+48)))-r13, i2*(*(*F)(unsafe.Add(table, t+48)))+i13
+				*(*[2]F)(unsafe.Add(dst, d+4*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r16-i20*(*[2]F)(unsafe.Add(constants, 2752))[0], i16-r20*(*[2]F)(unsafe.Add(constants, 2752))[1]
+				r13, i13 = i2*(*(*F)(unsafe.Add(table, t+136))), r2*(*(*F)(unsafe.Add(table, t+136)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+128)))-r13, i2*(*(*F)(unsafe.Add(table, t+128)))+i13
+				*(*[2]F)(unsafe.Add(dst, d+9*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r17-i21*(*[2]F)(unsafe.Add(constants, 2752))[0], i17-r21*(*[2]F)(unsafe.Add(constants, 2752))[1]
+				r13, i13 = i2*(*(*F)(unsafe.Add(table, t+72))), r2*(*(*F)(unsafe.Add(table, t+72)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+64)))-r13, i2*(*(*F)(unsafe.Add(table, t+64)))+i13
+				*(*[2]F)(unsafe.Add(dst, d+5*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r17+i21*(*[2]F)(unsafe.Add(constants, 2752))[0], i17+r21*(*[2]F)(unsafe.Add(constants, 2752))[1]
+				r13, i13 = i2*(*(*F)(unsafe.Add(table, t+120))), r2*(*(*F)(unsafe.Add(table, t+120)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+112)))-r13, i2*(*(*F)(unsafe.Add(table, t+112)))+i13
+				*(*[2]F)(unsafe.Add(dst, d+8*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0-r3*F(0.970941817426052), i0-i3*F(0.970941817426052)
+				r0, i0 = r0+r6*F(0.8854560256532099), i0+i6*F(0.8854560256532099)
+				r0, i0 = r0-r8*F(0.7485107481711011), i0-i8*F(0.7485107481711011)
+				r0, i0 = r0+r10*F(0.5680647467311558), i0+i10*F(0.5680647467311558)
+				r0, i0 = r0-r12*F(0.3546048870425356), i0-i12*F(0.3546048870425356)
+				r0, i0 = r0+r14*F(0.12053668025532305), i0+i14*F(0.12053668025532305)
+				r1, i1 = r11-r1*F(0.2410733605106461), i11-i1*F(0.2410733605106461)
+				r1, i1 = r1+r4*F(0.46813641357442515), i1+i4*F(0.46813641357442515)
+				r1, i1 = r1-r5*F(0.6679930798878865), i1-i5*F(0.6679930798878865)
+				r1, i1 = r1+r7*F(0.8290284164543157), i1+i7*F(0.8290284164543157)
+				r1, i1 = r1-r9*F(0.941883634852104), i1-i9*F(0.941883634852104)
+				r2, i2 = r0-i1*(*[2]F)(unsafe.Add(constants, 2752))[0], i0-r1*(*[2]F)(unsafe.Add(constants, 2752))[1]
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+88))), r2*(*(*F)(unsafe.Add(table, t+88)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+80)))-r3, i2*(*(*F)(unsafe.Add(table, t+80)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+6*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0+i1*(*[2]F)(unsafe.Add(constants, 2752))[0], i0+r1*(*[2]F)(unsafe.Add(constants, 2752))[1]
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+104))), r0*(*(*F)(unsafe.Add(table, t+104)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+96)))-r1, i0*(*(*F)(unsafe.Add(table, t+96)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+7*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF14(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+12*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+12*nest.SrcStride))[1]
+				r2, i2 = r2*factor, i2*factor
+				r3, i3 := r1+r2, i1+i2
+				r1, i1 = r1-r2, i1-i2
+				r2, i2 = r0+r3, i0+i3
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r4, i4 = r4*factor, i4*factor
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+10*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+10*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 := r4+r5, i4+i5
+				r4, i4 = r4-r5, i4-i5
+				r2, i2 = r2+r6, i2+i6
+				r5, i5 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r7, i7 := (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[1]
+				r7, i7 = r7*factor, i7*factor
+				r8, i8 := r5+r7, i5+i7
+				r5, i5 = r5-r7, i5-i7
+				r2, i2 = r2+r8, i2+i8
+				r7, i7 = r0+r3*F(0.6234898018587335), i0+i3*F(0.6234898018587335)
+				r9, i9 := r0-r3*F(0.2225209339563144), i0-i3*F(0.2225209339563144)
+				r0, i0 = r0-r3*F(0.9009688679024191), i0-i3*F(0.9009688679024191)
+				r3, i3 = r7-r6*F(0.2225209339563144), i7-i6*F(0.2225209339563144)
+				r7, i7 = r9-r6*F(0.9009688679024191), i9-i6*F(0.9009688679024191)
+				r0, i0 = r0+r6*F(0.6234898018587335), i0+i6*F(0.6234898018587335)
+				r3, i3 = r3-r8*F(0.9009688679024191), i3-i8*F(0.9009688679024191)
+				r6, i6 = r7+r8*F(0.6234898018587335), i7+i8*F(0.6234898018587335)
+				r0, i0 = r0-r8*F(0.2225209339563144), i0-i8*F(0.2225209339563144)
+				r7, i7 = r4+r1*F(0.8019377358048383), i4+i1*F(0.8019377358048383)
+				r8, i8 = r5+r1*F(0.4450418679126288), i5+i1*F(0.4450418679126288)
+				r1, i1 = r1-r4*F(0.4450418679126288), i1-i4*F(0.4450418679126288)
+				r4, i4 = r8-r4*F(0.8019377358048383), i8-i4*F(0.8019377358048383)
+				r7, i7 = r7+r5*F(0.4450418679126288), i7+i5*F(0.4450418679126288)
+				r1, i1 = r1-r5*F(0.8019377358048383), i1-i5*F(0.8019377358048383)
+				r5, i5 = r3+i7*(*[2]F)(unsafe.Add(constants, 768))[0], i3+r7*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r3, i3 = r3-i7*(*[2]F)(unsafe.Add(constants, 768))[0], i3-r7*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r7, i7 = r6+i1*(*[2]F)(unsafe.Add(constants, 768))[0], i6+r1*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r1, i1 = r6-i1*(*[2]F)(unsafe.Add(constants, 768))[0], i6-r1*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r6, i6 = r0+i4*(*[2]F)(unsafe.Add(constants, 768))[0], i0+r4*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r0, i0 = r0-i4*(*[2]F)(unsafe.Add(constants, 768))[0], i0-r4*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r4, i4 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r4, i4 = r4*factor, i4*factor
+				r8, i8 = (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[1]
+				r8, i8 = r8*factor, i8*factor
+				r9, i9 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r9, i9 = r9*factor, i9*factor
+				r10, i10 := r8+r9, i8+i9
+				r8, i8 = r8-r9, i8-i9
+				r9, i9 = r4+r10, i4+i10
+				r11, i11 := (*[2]F)(unsafe.Add(src, s+11*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+11*nest.SrcStride))[1]
+				r11, i11 = r11*factor, i11*factor
+				r12, i12 := (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r12, i12 = r12*factor, i12*factor
+				r13, i13 := r11+r12, i11+i12
+				r11, i11 = r11-r12, i11-i12
+				r9, i9 = r9+r13, i9+i13
+				r12, i12 = (*[2]F)(unsafe.Add(src, s+13*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+13*nest.SrcStride))[1]
+				r12, i12 = r12*factor, i12*factor
+				r14, i14 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r14, i14 = r14*factor, i14*factor
+				r15, i15 := r12+r14, i12+i14
+				r12, i12 = r12-r14, i12-i14
+				r9, i9 = r9+r15, i9+i15
+				r14, i14 = r4+r10*F(0.6234898018587335), i4+i10*F(0.6234898018587335)
+				r16, i16 := r4-r10*F(0.2225209339563144), i4-i10*F(0.2225209339563144)
+				r4, i4 = r4-r10*F(0.9009688679024191), i4-i10*F(0.9009688679024191)
+				r10, i10 = r14-r13*F(0.2225209339563144), i14-i13*F(0.2225209339563144)
+				r14, i14 = r16-r13*F(0.9009688679024191), i16-i13*F(0.9009688679024191)
+				r4, i4 = r4+r13*F(0.6234898018587335), i4+i13*F(0.6234898018587335)
+				r10, i10 = r10-r15*F(0.9009688679024191), i10-i15*F(0.9009688679024191)
+				r13, i13 = r14+r15*F(0.6234898018587335), i14+i15*F(0.6234898018587335)
+				r4, i4 = r4-r15*F(0.2225209339563144), i4-i15*F(0.2225209339563144)
+				r14, i14 = r11+r8*F(0.8019377358048383), i11+i8*F(0.8019377358048383)
+				r15, i15 = r12+r8*F(0.4450418679126288), i12+i8*F(0.4450418679126288)
+				r8, i8 = r8-r11*F(0.4450418679126288), i8-i11*F(0.4450418679126288)
+				r11, i11 = r15-r11*F(0.8019377358048383), i15-i11*F(0.8019377358048383)
+				r14, i14 = r14+r12*F(0.4450418679126288), i14+i12*F(0.4450418679126288)
+				r8, i8 = r8-r12*F(0.8019377358048383), i8-i12*F(0.8019377358048383)
+				r12, i12 = r10+i14*(*[2]F)(unsafe.Add(constants, 768))[0], i10+r14*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r10, i10 = r10-i14*(*[2]F)(unsafe.Add(constants, 768))[0], i10-r14*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r14, i14 = r13+i8*(*[2]F)(unsafe.Add(constants, 768))[0], i13+r8*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r8, i8 = r13-i8*(*[2]F)(unsafe.Add(constants, 768))[0], i13-r8*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r13, i13 = r4+i11*(*[2]F)(unsafe.Add(constants, 768))[0], i4+r11*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r4, i4 = r4-i11*(*[2]F)(unsafe.Add(constants, 768))[0], i4-r11*(*[2]F)(unsafe.Add(constants, 768))[1]
+				r11, i11 = r2+r9, i2+i9
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r11, i11}
+				r2, i2 = r2-r9, i2-i9
+				r9, i9 = i2*(*(*F)(unsafe.Add(table, t+104))), r2*(*(*F)(unsafe.Add(table, t+104)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+96)))-r9, i2*(*(*F)(unsafe.Add(table, t+96)))+i9
+				*(*[2]F)(unsafe.Add(dst, d+7*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r5+r12, i5+i12
+				r9, i9 = i2*(*(*F)(unsafe.Add(table, t+120))), r2*(*(*F)(unsafe.Add(table, t+120)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+112)))-r9, i2*(*(*F)(unsafe.Add(table, t+112)))+i9
+				*(*[2]F)(unsafe.Add(dst, d+8*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r5-r12, i5-i12
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+8))), r2*(*(*F)(unsafe.Add(table, t+8)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+0)))-r5, i2*(*(*F)(unsafe.Add(table, t+0)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r7+r14, i7+i14
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+24))), r2*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+16)))-r5, i2*(*(*F)(unsafe.Add(table, t+16)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r7-r14, i7-i14
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+136))), r2*(*(*F)(unsafe.Add(table, t+136)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+128)))-r5, i2*(*(*F)(unsafe.Add(table, t+128)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+9*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r6+r13, i6+i13
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+152))), r2*(*(*F)(unsafe.Add(table, t+152)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+144)))-r5, i2*(*(*F)(unsafe.Add(table, t+144)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+10*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r6-r13, i6-i13
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+40))), r2*(*(*F)(unsafe.Add(table, t+40)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+32)))-r5, i2*(*(*F)(unsafe.Add(table, t+32)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+3*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0+r4, i0+i4
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+56))), r2*(*(*F)(unsafe.Add(table, t+56)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+48)))-r5, i2*(*(*F)(unsafe.Add(table, t+48)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+4*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0-r4, i0-i4
+				r2, i2 = i0*(*(*F)(unsafe.Add(table, t+168))), r0*(*(*F)(unsafe.Add(table, t+168)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+160)))-r2, i0*(*(*F)(unsafe.Add(table, t+160)))+i2
+				*(*[2]F)(unsafe.Add(dst, d+11*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r1+r8, i1+i8
+				r2, i2 = i0*(*(*F)(unsafe.Add(table, t+184))), r0*(*(*F)(unsafe.Add(table, t+184)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+176)))-r2, i0*(*(*F)(unsafe.Add(table, t+176)))+i2
+				*(*[2]F)(unsafe.Add(dst, d+12*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r1-r8, i1-i8
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+72))), r0*(*(*F)(unsafe.Add(table, t+72)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+64)))-r1, i0*(*(*F)(unsafe.Add(table, t+64)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+5*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3+r10, i3+i10
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+88))), r0*(*(*F)(unsafe.Add(table, t+88)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+80)))-r1, i0*(*(*F)(unsafe.Add(table, t+80)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+6*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r3-r10, i3-i10
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+200))), r0*(*(*F)(unsafe.Add(table, t+200)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+192)))-r1, i0*(*(*F)(unsafe.Add(table, t+192)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+13*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF15(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := (*[2]F)(unsafe.Add(src, s+12*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+12*nest.SrcStride))[1]
+				r2, i2 = r2*factor, i2*factor
+				r3, i3 := r1+r2, i1+i2
+				r1, i1 = r1-r2, i1-i2
+				r2, i2 = r0+r3, i0+i3
+				r4, i4 := (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r4, i4 = r4*factor, i4*factor
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 := r4+r5, i4+i5
+				r4, i4 = r4-r5, i4-i5
+				r2, i2 = r2+r6, i2+i6
+				r5, i5 = r0+r3*F(0.30901699437494745), i0+i3*F(0.30901699437494745)
+				r0, i0 = r0-r3*F(0.8090169943749475), i0-i3*F(0.8090169943749475)
+				r3, i3 = r5-r6*F(0.8090169943749475), i5-i6*F(0.8090169943749475)
+				r0, i0 = r0+r6*F(0.30901699437494745), i0+i6*F(0.30901699437494745)
+				r5, i5 = r4-r1*F(0.6180339887498949), i4-i1*F(0.6180339887498949)
+				r1, i1 = r1+r4*F(0.6180339887498949), i1+i4*F(0.6180339887498949)
+				r4, i4 = r3+i1*(*[2]F)(unsafe.Add(constants, 384))[0], i3+r1*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r1, i1 = r3-i1*(*[2]F)(unsafe.Add(constants, 384))[0], i3-r1*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r3, i3 = r0-i5*(*[2]F)(unsafe.Add(constants, 384))[0], i0-r5*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r0, i0 = r0+i5*(*[2]F)(unsafe.Add(constants, 384))[0], i0+r5*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r5, i5 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 = (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[1]
+				r6, i6 = r6*factor, i6*factor
+				r7, i7 := (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r7, i7 = r7*factor, i7*factor
+				r8, i8 := r6+r7, i6+i7
+				r6, i6 = r6-r7, i6-i7
+				r7, i7 = r5+r8, i5+i8
+				r9, i9 := (*[2]F)(unsafe.Add(src, s+11*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+11*nest.SrcStride))[1]
+				r9, i9 = r9*factor, i9*factor
+				r10, i10 := (*[2]F)(unsafe.Add(src, s+14*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+14*nest.SrcStride))[1]
+				r10, i10 = r10*factor, i10*factor
+				r11, i11 := r9+r10, i9+i10
+				r9, i9 = r9-r10, i9-i10
+				r7, i7 = r7+r11, i7+i11
+				r10, i10 = r5+r8*F(0.30901699437494745), i5+i8*F(0.30901699437494745)
+				r5, i5 = r5-r8*F(0.8090169943749475), i5-i8*F(0.8090169943749475)
+				r8, i8 = r10-r11*F(0.8090169943749475), i10-i11*F(0.8090169943749475)
+				r5, i5 = r5+r11*F(0.30901699437494745), i5+i11*F(0.30901699437494745)
+				r10, i10 = r9-r6*F(0.6180339887498949), i9-i6*F(0.6180339887498949)
+				r6, i6 = r6+r9*F(0.6180339887498949), i6+i9*F(0.6180339887498949)
+				r9, i9 = r8+i6*(*[2]F)(unsafe.Add(constants, 384))[0], i8+r6*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r6, i6 = r8-i6*(*[2]F)(unsafe.Add(constants, 384))[0], i8-r6*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r8, i8 = r5-i10*(*[2]F)(unsafe.Add(constants, 384))[0], i5-r10*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r5, i5 = r5+i10*(*[2]F)(unsafe.Add(constants, 384))[0], i5+r10*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r10, i10 = (*[2]F)(unsafe.Add(src, s+10*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+10*nest.SrcStride))[1]
+				r10, i10 = r10*factor, i10*factor
+				r11, i11 = (*[2]F)(unsafe.Add(src, s+13*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+13*nest.SrcStride))[1]
+				r11, i11 = r11*factor, i11*factor
+				r12, i12 := (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r12, i12 = r12*factor, i12*factor
+				r13, i13 := r11+r12, i11+i12
+				r11, i11 = r11-r12, i11-i12
+				r12, i12 = r10+r13, i10+i13
+				r14, i14 := (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r14, i14 = r14*factor, i14*factor
+				r15, i15 := (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r15, i15 = r15*factor, i15*factor
+				r16, i16 := r14+r15, i14+i15
+				r14, i14 = r14-r15, i14-i15
+				r12, i12 = r12+r16, i12+i16
+				r15, i15 = r10+r13*F(0.30901699437494745), i10+i13*F(0.30901699437494745)
+				r10, i10 = r10-r13*F(0.8090169943749475), i10-i13*F(0.8090169943749475)
+				r13, i13 = r15-r16*F(0.8090169943749475), i15-i16*F(0.8090169943749475)
+				r10, i10 = r10+r16*F(0.30901699437494745), i10+i16*F(0.30901699437494745)
+				r15, i15 = r14-r11*F(0.6180339887498949), i14-i11*F(0.6180339887498949)
+				r11, i11 = r11+r14*F(0.6180339887498949), i11+i14*F(0.6180339887498949)
+				r14, i14 = r13+i11*(*[2]F)(unsafe.Add(constants, 384))[0], i13+r11*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r11, i11 = r13-i11*(*[2]F)(unsafe.Add(constants, 384))[0], i13-r11*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r13, i13 = r10-i15*(*[2]F)(unsafe.Add(constants, 384))[0], i10-r15*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r10, i10 = r10+i15*(*[2]F)(unsafe.Add(constants, 384))[0], i10+r15*(*[2]F)(unsafe.Add(constants, 384))[1]
+				r15, i15 = r7+r12, i7+i12
+				r7, i7 = r7-r12, i7-i12
+				r12, i12 = r2+r15, i2+i15
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r12, i12}
+				r2, i2 = r2-r15*F(0.5), i2-i15*F(0.5)
+				r12, i12 = r2+i7*(*[2]F)(unsafe.Add(constants, 64))[0], i2+r7*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r15, i15 = i12*(*(*F)(unsafe.Add(table, t+152))), r12*(*(*F)(unsafe.Add(table, t+152)))
+				r12, i12 = r12*(*(*F)(unsafe.Add(table, t+144)))-r15, i12*(*(*F)(unsafe.Add(table, t+144)))+i15
+				*(*[2]F)(unsafe.Add(dst, d+10*nest.DstStride)) = [2]F{r12, i12}
+				r2, i2 = r2-i7*(*[2]F)(unsafe.Add(constants, 64))[0], i2-r7*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r7, i7 = i2*(*(*F)(unsafe.Add(table, t+72))), r2*(*(*F)(unsafe.Add(table, t+72)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+64)))-r7, i2*(*(*F)(unsafe.Add(table, t+64)))+i7
+				*(*[2]F)(unsafe.Add(dst, d+5*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r9+r14, i9+i14
+				r7, i7 = r9-r14, i9-i14
+				r9, i9 = r4+r2, i4+i2
+				r12, i12 = i9*(*(*F)(unsafe.Add(table, t+88))), r9*(*(*F)(unsafe.Add(table, t+88)))
+				r9, i9 = r9*(*(*F)(unsafe.Add(table, t+80)))-r12, i9*(*(*F)(unsafe.Add(table, t+80)))+i12
+				*(*[2]F)(unsafe.Add(dst, d+6*nest.DstStride)) = [2]F{r9, i9}
+				r2, i2 = r4-r2*F(0.5), i4-i2*F(0.5)
+				r4, i4 = r2+i7*(*[2]F)(unsafe.Add(constants, 64))[0], i2+r7*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r9, i9 = i4*(*(*F)(unsafe.Add(table, t+8))), r4*(*(*F)(unsafe.Add(table, t+8)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+0)))-r9, i4*(*(*F)(unsafe.Add(table, t+0)))+i9
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r4, i4}
+				r2, i2 = r2-i7*(*[2]F)(unsafe.Add(constants, 64))[0], i2-r7*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r4, i4 = i2*(*(*F)(unsafe.Add(table, t+168))), r2*(*(*F)(unsafe.Add(table, t+168)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+160)))-r4, i2*(*(*F)(unsafe.Add(table, t+160)))+i4
+				*(*[2]F)(unsafe.Add(dst, d+11*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r8+r13, i8+i13
+				r4, i4 = r8-r13, i8-i13
+				r7, i7 = r3+r2, i3+i2
+				r8, i8 = i7*(*(*F)(unsafe.Add(table, t+184))), r7*(*(*F)(unsafe.Add(table, t+184)))
+				r7, i7 = r7*(*(*F)(unsafe.Add(table, t+176)))-r8, i7*(*(*F)(unsafe.Add(table, t+176)))+i8
+				*(*[2]F)(unsafe.Add(dst, d+12*nest.DstStride)) = [2]F{r7, i7}
+				r2, i2 = r3-r2*F(0.5), i3-i2*F(0.5)
+				r3, i3 = r2+i4*(*[2]F)(unsafe.Add(constants, 64))[0], i2+r4*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r7, i7 = i3*(*(*F)(unsafe.Add(table, t+104))), r3*(*(*F)(unsafe.Add(table, t+104)))
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+96)))-r7, i3*(*(*F)(unsafe.Add(table, t+96)))+i7
+				*(*[2]F)(unsafe.Add(dst, d+7*nest.DstStride)) = [2]F{r3, i3}
+				r2, i2 = r2-i4*(*[2]F)(unsafe.Add(constants, 64))[0], i2-r4*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+24))), r2*(*(*F)(unsafe.Add(table, t+24)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+16)))-r3, i2*(*(*F)(unsafe.Add(table, t+16)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r5+r10, i5+i10
+				r3, i3 = r5-r10, i5-i10
+				r4, i4 = r0+r2, i0+i2
+				r5, i5 = i4*(*(*F)(unsafe.Add(table, t+40))), r4*(*(*F)(unsafe.Add(table, t+40)))
+				r4, i4 = r4*(*(*F)(unsafe.Add(table, t+32)))-r5, i4*(*(*F)(unsafe.Add(table, t+32)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+3*nest.DstStride)) = [2]F{r4, i4}
+				r0, i0 = r0-r2*F(0.5), i0-i2*F(0.5)
+				r2, i2 = r0+i3*(*[2]F)(unsafe.Add(constants, 64))[0], i0+r3*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r4, i4 = i2*(*(*F)(unsafe.Add(table, t+200))), r2*(*(*F)(unsafe.Add(table, t+200)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+192)))-r4, i2*(*(*F)(unsafe.Add(table, t+192)))+i4
+				*(*[2]F)(unsafe.Add(dst, d+13*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0-i3*(*[2]F)(unsafe.Add(constants, 64))[0], i0-r3*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r2, i2 = i0*(*(*F)(unsafe.Add(table, t+120))), r0*(*(*F)(unsafe.Add(table, t+120)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+112)))-r2, i0*(*(*F)(unsafe.Add(table, t+112)))+i2
+				*(*[2]F)(unsafe.Add(dst, d+8*nest.DstStride)) = [2]F{r0, i0}
+				r0, i0 = r6+r11, i6+i11
+				r2, i2 = r6-r11, i6-i11
+				r3, i3 = r1+r0, i1+i0
+				r4, i4 = i3*(*(*F)(unsafe.Add(table, t+136))), r3*(*(*F)(unsafe.Add(table, t+136)))
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+128)))-r4, i3*(*(*F)(unsafe.Add(table, t+128)))+i4
+				*(*[2]F)(unsafe.Add(dst, d+9*nest.DstStride)) = [2]F{r3, i3}
+				r0, i0 = r1-r0*F(0.5), i1-i0*F(0.5)
+				r1, i1 = r0+i2*(*[2]F)(unsafe.Add(constants, 64))[0], i0+r2*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r3, i3 = i1*(*(*F)(unsafe.Add(table, t+56))), r1*(*(*F)(unsafe.Add(table, t+56)))
+				r1, i1 = r1*(*(*F)(unsafe.Add(table, t+48)))-r3, i1*(*(*F)(unsafe.Add(table, t+48)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+4*nest.DstStride)) = [2]F{r1, i1}
+				r0, i0 = r0-i2*(*[2]F)(unsafe.Add(constants, 64))[0], i0-r2*(*[2]F)(unsafe.Add(constants, 64))[1]
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+216))), r0*(*(*F)(unsafe.Add(table, t+216)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+208)))-r1, i0*(*(*F)(unsafe.Add(table, t+208)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+14*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
+func portableDoubleScaledDIF16(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
+	type F = float64
+	factor := F(scale)
+	var s, d, t int
+	for range nest.Loops[2].Count {
+		for range nest.Loops[1].Count {
+			for range nest.Loops[0].Count {
+				r0, i0 := (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+0*nest.SrcStride))[1]
+				r0, i0 = r0*factor, i0*factor
+				r1, i1 := (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+8*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r2, i2 := r0+r1, i0+i1
+				r0, i0 = r0-r1, i0-i1
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+4*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r3, i3 := (*[2]F)(unsafe.Add(src, s+12*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+12*nest.SrcStride))[1]
+				r3, i3 = r3*factor, i3*factor
+				r4, i4 := r1+r3, i1+i3
+				r1, i1 = r1-r3, i1-i3
+				r3, i3 = r2+r4, i2+i4
+				r2, i2 = r2-r4, i2-i4
+				r4, i4 = r0+i1*(*[2]F)(unsafe.Add(constants, 128))[0], i0+r1*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r0, i0 = r0-i1*(*[2]F)(unsafe.Add(constants, 128))[0], i0-r1*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+1*nest.SrcStride))[1]
+				r1, i1 = r1*factor, i1*factor
+				r5, i5 := (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+9*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r6, i6 := r1+r5, i1+i5
+				r1, i1 = r1-r5, i1-i5
+				r5, i5 = (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+5*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r7, i7 := (*[2]F)(unsafe.Add(src, s+13*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+13*nest.SrcStride))[1]
+				r7, i7 = r7*factor, i7*factor
+				r8, i8 := r5+r7, i5+i7
+				r5, i5 = r5-r7, i5-i7
+				r7, i7 = r6+r8, i6+i8
+				r6, i6 = r6-r8, i6-i8
+				r8, i8 = r1+i5*(*[2]F)(unsafe.Add(constants, 128))[0], i1+r5*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = r1-i5*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r5*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r5, i5 = (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+2*nest.SrcStride))[1]
+				r5, i5 = r5*factor, i5*factor
+				r9, i9 := (*[2]F)(unsafe.Add(src, s+10*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+10*nest.SrcStride))[1]
+				r9, i9 = r9*factor, i9*factor
+				r10, i10 := r5+r9, i5+i9
+				r5, i5 = r5-r9, i5-i9
+				r9, i9 = (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+6*nest.SrcStride))[1]
+				r9, i9 = r9*factor, i9*factor
+				r11, i11 := (*[2]F)(unsafe.Add(src, s+14*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+14*nest.SrcStride))[1]
+				r11, i11 = r11*factor, i11*factor
+				r12, i12 := r9+r11, i9+i11
+				r9, i9 = r9-r11, i9-i11
+				r11, i11 = r10+r12, i10+i12
+				r10, i10 = r10-r12, i10-i12
+				r12, i12 = r5+i9*(*[2]F)(unsafe.Add(constants, 128))[0], i5+r9*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r5, i5 = r5-i9*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r9*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r9, i9 = (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+3*nest.SrcStride))[1]
+				r9, i9 = r9*factor, i9*factor
+				r13, i13 := (*[2]F)(unsafe.Add(src, s+11*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+11*nest.SrcStride))[1]
+				r13, i13 = r13*factor, i13*factor
+				r14, i14 := r9+r13, i9+i13
+				r9, i9 = r9-r13, i9-i13
+				r13, i13 = (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+7*nest.SrcStride))[1]
+				r13, i13 = r13*factor, i13*factor
+				r15, i15 := (*[2]F)(unsafe.Add(src, s+15*nest.SrcStride))[0], (*[2]F)(unsafe.Add(src, s+15*nest.SrcStride))[1]
+				r15, i15 = r15*factor, i15*factor
+				r16, i16 := r13+r15, i13+i15
+				r13, i13 = r13-r15, i13-i15
+				r15, i15 = r14+r16, i14+i16
+				r14, i14 = r14-r16, i14-i16
+				r16, i16 = r9+i13*(*[2]F)(unsafe.Add(constants, 128))[0], i9+r13*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r9, i9 = r9-i13*(*[2]F)(unsafe.Add(constants, 128))[0], i9-r13*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r13, i13 = r3+r11, i3+i11
+				r3, i3 = r3-r11, i3-i11
+				r11, i11 = r7+r15, i7+i15
+				r7, i7 = r7-r15, i7-i15
+				r15, i15 = r13+r11, i13+i11
+				*(*[2]F)(unsafe.Add(dst, d+0*nest.DstStride)) = [2]F{r15, i15}
+				r11, i11 = r13-r11, i13-i11
+				r13, i13 = i11*(*(*F)(unsafe.Add(table, t+120))), r11*(*(*F)(unsafe.Add(table, t+120)))
+				r11, i11 = r11*(*(*F)(unsafe.Add(table, t+112)))-r13, i11*(*(*F)(unsafe.Add(table, t+112)))+i13
+				*(*[2]F)(unsafe.Add(dst, d+8*nest.DstStride)) = [2]F{r11, i11}
+				r11, i11 = r3+i7*(*[2]F)(unsafe.Add(constants, 128))[0], i3+r7*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r13, i13 = i11*(*(*F)(unsafe.Add(table, t+56))), r11*(*(*F)(unsafe.Add(table, t+56)))
+				r11, i11 = r11*(*(*F)(unsafe.Add(table, t+48)))-r13, i11*(*(*F)(unsafe.Add(table, t+48)))+i13
+				*(*[2]F)(unsafe.Add(dst, d+4*nest.DstStride)) = [2]F{r11, i11}
+				r3, i3 = r3-i7*(*[2]F)(unsafe.Add(constants, 128))[0], i3-r7*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r7, i7 = i3*(*(*F)(unsafe.Add(table, t+184))), r3*(*(*F)(unsafe.Add(table, t+184)))
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+176)))-r7, i3*(*(*F)(unsafe.Add(table, t+176)))+i7
+				*(*[2]F)(unsafe.Add(dst, d+12*nest.DstStride)) = [2]F{r3, i3}
+				r3, i3 = r12+i12*(*[2]F)(unsafe.Add(constants, 128))[0], i12+r12*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r7, i7 = r4+r3*F(0.7071067811865476), i4+i3*F(0.7071067811865476)
+				r3, i3 = r4-r3*F(0.7071067811865476), i4-i3*F(0.7071067811865476)
+				r4, i4 = r8+i8*(*[2]F)(unsafe.Add(constants, 2816))[0], i8+r8*(*[2]F)(unsafe.Add(constants, 2816))[1]
+				r8, i8 = r16-i16*(*[2]F)(unsafe.Add(constants, 2816))[0], i16-r16*(*[2]F)(unsafe.Add(constants, 2816))[1]
+				r11, i11 = r4+i8*(*[2]F)(unsafe.Add(constants, 128))[0], i4+r8*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r4, i4 = r4-i8*(*[2]F)(unsafe.Add(constants, 128))[0], i4-r8*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r8, i8 = r7+r11*F(0.9238795325112867), i7+i11*F(0.9238795325112867)
+				r12, i12 = i8*(*(*F)(unsafe.Add(table, t+8))), r8*(*(*F)(unsafe.Add(table, t+8)))
+				r8, i8 = r8*(*(*F)(unsafe.Add(table, t+0)))-r12, i8*(*(*F)(unsafe.Add(table, t+0)))+i12
+				*(*[2]F)(unsafe.Add(dst, d+1*nest.DstStride)) = [2]F{r8, i8}
+				r7, i7 = r7-r11*F(0.9238795325112867), i7-i11*F(0.9238795325112867)
+				r8, i8 = i7*(*(*F)(unsafe.Add(table, t+136))), r7*(*(*F)(unsafe.Add(table, t+136)))
+				r7, i7 = r7*(*(*F)(unsafe.Add(table, t+128)))-r8, i7*(*(*F)(unsafe.Add(table, t+128)))+i8
+				*(*[2]F)(unsafe.Add(dst, d+9*nest.DstStride)) = [2]F{r7, i7}
+				r7, i7 = r3+i4*(*[2]F)(unsafe.Add(constants, 2944))[0], i3+r4*(*[2]F)(unsafe.Add(constants, 2944))[1]
+				r8, i8 = i7*(*(*F)(unsafe.Add(table, t+72))), r7*(*(*F)(unsafe.Add(table, t+72)))
+				r7, i7 = r7*(*(*F)(unsafe.Add(table, t+64)))-r8, i7*(*(*F)(unsafe.Add(table, t+64)))+i8
+				*(*[2]F)(unsafe.Add(dst, d+5*nest.DstStride)) = [2]F{r7, i7}
+				r3, i3 = r3-i4*(*[2]F)(unsafe.Add(constants, 2944))[0], i3-r4*(*[2]F)(unsafe.Add(constants, 2944))[1]
+				r4, i4 = i3*(*(*F)(unsafe.Add(table, t+200))), r3*(*(*F)(unsafe.Add(table, t+200)))
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+192)))-r4, i3*(*(*F)(unsafe.Add(table, t+192)))+i4
+				*(*[2]F)(unsafe.Add(dst, d+13*nest.DstStride)) = [2]F{r3, i3}
+				r3, i3 = r2+i10*(*[2]F)(unsafe.Add(constants, 128))[0], i2+r10*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r2, i2 = r2-i10*(*[2]F)(unsafe.Add(constants, 128))[0], i2-r10*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r4, i4 = r6+i6*(*[2]F)(unsafe.Add(constants, 128))[0], i6+r6*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r6, i6 = r14-i14*(*[2]F)(unsafe.Add(constants, 128))[0], i14-r14*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r7, i7 = r4-r6, i4-i6
+				r4, i4 = r4+r6, i4+i6
+				r6, i6 = r3+r7*F(0.7071067811865476), i3+i7*F(0.7071067811865476)
+				r8, i8 = i6*(*(*F)(unsafe.Add(table, t+24))), r6*(*(*F)(unsafe.Add(table, t+24)))
+				r6, i6 = r6*(*(*F)(unsafe.Add(table, t+16)))-r8, i6*(*(*F)(unsafe.Add(table, t+16)))+i8
+				*(*[2]F)(unsafe.Add(dst, d+2*nest.DstStride)) = [2]F{r6, i6}
+				r3, i3 = r3-r7*F(0.7071067811865476), i3-i7*F(0.7071067811865476)
+				r6, i6 = i3*(*(*F)(unsafe.Add(table, t+152))), r3*(*(*F)(unsafe.Add(table, t+152)))
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+144)))-r6, i3*(*(*F)(unsafe.Add(table, t+144)))+i6
+				*(*[2]F)(unsafe.Add(dst, d+10*nest.DstStride)) = [2]F{r3, i3}
+				r3, i3 = r2+i4*(*[2]F)(unsafe.Add(constants, 3008))[0], i2+r4*(*[2]F)(unsafe.Add(constants, 3008))[1]
+				r6, i6 = i3*(*(*F)(unsafe.Add(table, t+88))), r3*(*(*F)(unsafe.Add(table, t+88)))
+				r3, i3 = r3*(*(*F)(unsafe.Add(table, t+80)))-r6, i3*(*(*F)(unsafe.Add(table, t+80)))+i6
+				*(*[2]F)(unsafe.Add(dst, d+6*nest.DstStride)) = [2]F{r3, i3}
+				r2, i2 = r2-i4*(*[2]F)(unsafe.Add(constants, 3008))[0], i2-r4*(*[2]F)(unsafe.Add(constants, 3008))[1]
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+216))), r2*(*(*F)(unsafe.Add(table, t+216)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+208)))-r3, i2*(*(*F)(unsafe.Add(table, t+208)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+14*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r5-i5*(*[2]F)(unsafe.Add(constants, 128))[0], i5-r5*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r3, i3 = r0-r2*F(0.7071067811865476), i0-i2*F(0.7071067811865476)
+				r0, i0 = r0+r2*F(0.7071067811865476), i0+i2*F(0.7071067811865476)
+				r1, i1 = r1-i1*(*[2]F)(unsafe.Add(constants, 2816))[0], i1-r1*(*[2]F)(unsafe.Add(constants, 2816))[1]
+				r2, i2 = r9+i9*(*[2]F)(unsafe.Add(constants, 2816))[0], i9+r9*(*[2]F)(unsafe.Add(constants, 2816))[1]
+				r4, i4 = r1+i2*(*[2]F)(unsafe.Add(constants, 128))[0], i1+r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r1, i1 = r1-i2*(*[2]F)(unsafe.Add(constants, 128))[0], i1-r2*(*[2]F)(unsafe.Add(constants, 128))[1]
+				r2, i2 = r3+i4*(*[2]F)(unsafe.Add(constants, 2944))[0], i3+r4*(*[2]F)(unsafe.Add(constants, 2944))[1]
+				r5, i5 = i2*(*(*F)(unsafe.Add(table, t+40))), r2*(*(*F)(unsafe.Add(table, t+40)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+32)))-r5, i2*(*(*F)(unsafe.Add(table, t+32)))+i5
+				*(*[2]F)(unsafe.Add(dst, d+3*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r3-i4*(*[2]F)(unsafe.Add(constants, 2944))[0], i3-r4*(*[2]F)(unsafe.Add(constants, 2944))[1]
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+168))), r2*(*(*F)(unsafe.Add(table, t+168)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+160)))-r3, i2*(*(*F)(unsafe.Add(table, t+160)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+11*nest.DstStride)) = [2]F{r2, i2}
+				r2, i2 = r0-r1*F(0.9238795325112867), i0-i1*F(0.9238795325112867)
+				r3, i3 = i2*(*(*F)(unsafe.Add(table, t+104))), r2*(*(*F)(unsafe.Add(table, t+104)))
+				r2, i2 = r2*(*(*F)(unsafe.Add(table, t+96)))-r3, i2*(*(*F)(unsafe.Add(table, t+96)))+i3
+				*(*[2]F)(unsafe.Add(dst, d+7*nest.DstStride)) = [2]F{r2, i2}
+				r0, i0 = r0+r1*F(0.9238795325112867), i0+i1*F(0.9238795325112867)
+				r1, i1 = i0*(*(*F)(unsafe.Add(table, t+232))), r0*(*(*F)(unsafe.Add(table, t+232)))
+				r0, i0 = r0*(*(*F)(unsafe.Add(table, t+224)))-r1, i0*(*(*F)(unsafe.Add(table, t+224)))+i1
+				*(*[2]F)(unsafe.Add(dst, d+15*nest.DstStride)) = [2]F{r0, i0}
+				s, d, t = s+nest.Loops[0].Src, d+nest.Loops[0].Dst, t+nest.Loops[0].Table
+			}
+			s, d, t = s+nest.Loops[1].Src, d+nest.Loops[1].Dst, t+nest.Loops[1].Table
+		}
+		s, d, t = s+nest.Loops[2].Src, d+nest.Loops[2].Dst, t+nest.Loops[2].Table
+	}
+}
+
 func portableDoubleConvolve6(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream) {
 	type F = float64
 	var s, d, t int

@@ -241,11 +241,15 @@ func defaultRecipe(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) 
 
 // randomRecipe takes any options but those of not streaming.
 func randomRecipe(random *rand.Rand, p *planner.Problem, c cputest.CPU) *recipe.Recipe {
-	choices := planner.Choices{}
-	for range 2 { // the second round meets the decisions that the first has opened
+	choices, buffers := planner.Choices{}, random.IntN(2) == 0
+	for range 3 { // each round meets the decisions that the one before has opened
 		_, decisions := planner.Plan(p, c.Description, choices)
 		for _, d := range decisions {
-			if options := slices.DeleteFunc(d.Options, func(o string) bool { return o == "none" }); choices[d.Name] == "" && len(options) > 0 {
+			if strings.HasSuffix(d.Name, "buffered radices") && !buffers {
+				choices[d.Name] = "none" // which leaves the plane to be streamed
+			}
+			options := slices.DeleteFunc(d.Options, func(o string) bool { return o == "none" })
+			if choices[d.Name] == "" && len(options) > 0 {
 				choices[d.Name] = options[random.IntN(len(options))]
 			}
 		}
@@ -313,17 +317,20 @@ func TestBinZeroOfARealLineHasAPositiveZeroAsItsImaginaryPart(t *testing.T) {
 	}
 }
 
-// Only planes beyond the cache are streamed by default.
-func TestStreamedOperationsMatchTheReference(t *testing.T) {
+// Only large planes are buffered or streamed by default.
+func TestBufferedAndStreamedOperationsMatchTheReference(t *testing.T) {
 	const seed = 1
-	random, cases := rand.New(rand.NewPCG(seed, 0)), 120
+	random, cases := rand.New(rand.NewPCG(seed, 0)), 240
 	if testing.Short() {
-		cases = 12
+		cases = 24
 	}
-	streamed := 0
+	buffered, streamed := 0, 0
 	recipes := func(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
 		r := randomRecipe(random, p, c)
-		if see(r); strings.Contains(r.String(), "streamed stage") {
+		see(r)
+		if text := r.String(); strings.Contains(text, "s0 → s0: streamed stage") {
+			buffered++
+		} else if strings.Contains(text, "streamed stage") {
 			streamed++
 		}
 	}
@@ -338,7 +345,7 @@ func TestStreamedOperationsMatchTheReference(t *testing.T) {
 			checkOperation[float64](t, random, o, c, recipes)
 		}
 	}
-	if streamed < cases/8 {
-		t.Errorf("seed %d: only %d of %d recipes were streamed", seed, streamed, cases)
+	if min(buffered, streamed) < cases/8 {
+		t.Errorf("seed %d: of %d recipes, only %d were buffered and %d streamed", seed, cases, buffered, streamed)
 	}
 }

@@ -123,6 +123,7 @@ func (p *permutation) run(f *frame, workers int) {
 	moves = moves[starts[segment]:starts[segment+1]]
 	written := recipe.Span{Place: place{Buffer: p.To.Buffer}, Bytes: p.From.Bytes}
 	inPlace := f.at(written.Place, 0) == f.at(p.From.Place, 0) // then each row is written just after it was read
+	streams := f.streams.count
 	for i, m := range moves {
 		row := f.at(place{Buffer: p.Spare}, 0)
 		if m.from >= 0 {
@@ -135,13 +136,15 @@ func (p *permutation) run(f *frame, workers int) {
 			continue
 		}
 		if i+1 < len(moves) && moves[i+1].from >= 0 {
-			if f.prefetch(0, &p.From, int(moves[i+1].from)*p.Stride); !inPlace && moves[i+1].to >= 0 {
-				f.prefetch(1, &written, int(moves[i+1].to)*p.To.Bytes)
+			f.prefetch(&p.From, int(moves[i+1].from)*p.Stride)
+			if !inPlace && moves[i+1].to >= 0 {
+				f.prefetch(&written, int(moves[i+1].to)*p.To.Bytes)
 			}
 		}
 		f.bases[p.Row], f.offsets[p.To.Buffer] = row, to+int(m.to)*p.To.Bytes
 		p.body.run(f, workers)
 		f.offsets[p.To.Buffer] = to
+		f.streams.keep(streams)
 	}
 	f.bases[p.Row] = nil // lets go of the caller's memory
 }

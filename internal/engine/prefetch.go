@@ -7,56 +7,80 @@ import (
 	"github.com/dlfft/dlfft/internal/recipe"
 )
 
-// prefetch has the kernels to come ask for a span, some bytes further on, which need not be memory at all.
-// Streams have to be set in order. One is left out where it would only repeat the first.
-func (f *frame) prefetch(stream int, s *recipe.Span, ahead int) {
+// streams is what the sequences around a worker have left to prefetch, outermost first.
+type streams struct {
+	all   [recipe.MaxSpans]kernel.Stream
+	count int
+}
+
+// needs reports whether this call is one that a span is for.
+func (f *frame) needs(s *recipe.Span) bool {
+	isInPlace := f.bases[recipe.Source] == f.bases[recipe.Destination]
+	return f.items >= s.LeastItems && (!s.OutOfPlace || !isInPlace)
+}
+
+// prefetch has the kernels to come ask for a span too, some bytes further on, which need not be memory at all.
+// It is left out if it only repeats another, as in place, or if there is no room.
+func (f *frame) prefetch(s *recipe.Span, ahead int) {
 	next := uintptr(f.bases[s.Buffer]) + uintptr(f.offsets[s.Buffer]+s.Offset+ahead)
 	if s.More > 0 { // off a cache line, a run's first line came with the run beside it, and its last has to be asked for
 		next += kernel.LineBytes - 1
 	}
-	last, first := 0, &f.streams[0]
-	if stream > 0 {
-		if next == first.Next {
-			return
-		}
-		for f.streams[last].Also != 0 {
-			last++
-		}
-		f.streams[last].Also, last = 1, last+1
+	all, count := &f.streams.all, f.streams.count
+	if count == len(all) || count > 0 && all[count-1].Next == next {
+		return
 	}
-	to := &f.streams[last]
-	to.Next, to.End, to.More, to.Run, to.Stride, to.Also = next, next+uintptr(s.Bytes), s.More, s.Bytes, s.Stride, 0
+	if count > 0 {
+		all[count-1].Also = 1
+	}
+	all[count] = kernel.Stream{Next: next, End: next + uintptr(s.Bytes), More: s.More, Run: s.Bytes, Stride: s.Stride}
+	if s.Near {
+		all[count].Near = 1
+	}
+	f.streams.count++
+}
+
+// keep drops all but the first few streams.
+func (s *streams) keep(count int) {
+	s.count = count
+	if count > 0 {
+		s.all[count-1].Also = 0
+	} else {
+		s.all[0] = kernel.Stream{}
+	}
 }
 
 // spreadPrefetches has the kernels of a node share the prefetches of some spans evenly, and returns it.
+// A kernel advances every stream alike, so the shares that it has for inner sequences count towards these too.
 // Short bodies take no share if there are longer ones: they wait on the caches already, and asking would double their work.
 func spreadPrefetches(n node, spans ...recipe.Span) node {
-	const (
-		margin    = 1.1 // so that the last lines have come when they are needed
-		shortBody = 40  // instructions
-	)
+	const shortBody = 40 // instructions
 	if len(spans) == 0 {
 		return n
 	}
-	least, instructions, bytes := 1, 0.0, 0
-	n.visit(1, func(s *step, _ float64) { least = max(least, min(s.kernel.Instructions, shortBody)) })
-	eachTaker := func(see func(s *step, bodies float64)) {
-		n.visit(1, func(s *step, bodies float64) {
-			if s.kernel.Instructions >= least {
-				see(s, bodies)
-			}
-		})
-	}
-	eachTaker(func(s *step, bodies float64) { instructions += bodies * float64(s.kernel.Instructions) })
+	bytes := 0.0
 	for _, span := range spans {
-		bytes = max(bytes, span.Total())
+		bursts := (span.Bytes + kernel.BurstBytes - 1) / kernel.BurstBytes
+		bytes = max(bytes, float64(bursts*kernel.BurstBytes*(1+span.More)))
 	}
-	eachTaker(func(s *step, _ float64) {
-		share, grain := margin*float64(bytes)*float64(s.kernel.Instructions)/instructions, float64(kernel.LineBytes)
-		if share < grain/2 { // whole lines would take the stream in a burst
-			grain /= 8
+	least := 1
+	n.visit(1, func(s *step, bodies float64) {
+		least = max(least, min(s.kernel.Instructions, shortBody))
+		bytes -= bodies * float64(s.nest.StreamShare)
+	})
+	if bytes <= 0 {
+		return n
+	}
+	instructions := 0.0
+	n.visit(1, func(s *step, bodies float64) {
+		if s.kernel.Instructions >= least {
+			instructions += bodies * float64(s.kernel.Instructions)
 		}
-		s.nest.StreamShare = int(math.Ceil(share/grain) * grain)
+	})
+	n.visit(1, func(s *step, _ float64) {
+		if s.kernel.Instructions >= least {
+			s.nest.StreamShare += int(math.Ceil(bytes * float64(s.kernel.Instructions) / instructions))
+		}
 	})
 	return n
 }

@@ -101,9 +101,9 @@ func (f *frame) call(s *step, nest *kernel.Nest, src, dst, entry int) {
 		table = f.at(s.with, entry)
 	}
 	if to, from := f.at(s.dst, dst), f.at(s.src, src); k.Entry != 0 {
-		kernel.Jump(to, from, table, constants, nest, scale, &f.streams[0], k.Entry)
+		kernel.Jump(to, from, table, constants, nest, scale, &f.streams.all[0], k.Entry)
 	} else {
-		k.Run(to, from, table, constants, nest, scale, &f.streams[0])
+		k.Run(to, from, table, constants, nest, scale, &f.streams.all[0])
 	}
 }
 

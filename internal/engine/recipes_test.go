@@ -178,11 +178,12 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 					tryAll(planner.NewChain(planner.Real, planner.Trigonometric{Bases: []planner.Basis{basis, basis}}), dense{[]int{n, 37}, []int{0, 1}})
 				}
 			}
-			reach(planner.CenteredChain, dense{[]int{64, 64}, []int{0, 1}})
+			reach(planner.CenteredChain, dense{[]int{64, 64}, []int{0}})
 			for radix := 2; radix <= kernel.MaxRadix; radix++ {
 				lanes := c.Kernels(double).Lanes
 				tryAll(planner.ComplexChain, dense{[]int{16, radix}, []int{0, 1}})
 				tryAll(planner.ComplexChain, dense{[]int{radix * lanes}, []int{0}})
+				tryAll(planner.ComplexChain, dense{[]int{radix * radix, 16}, []int{0, 1}})
 				for _, n := range []int{radix * lanes, radix * 31, radix * 32} {
 					reachPadded(n, c, double, see)
 				}
@@ -300,7 +301,7 @@ func TestFoldedPlanesTakeAnyRowPitchOutOfPlace(t *testing.T) {
 	}
 	want := reference.Forward(gather(src, 0, srcPitch), []int{items, h, w}, []int{1, 2})
 	c := cputest.Zen3.At(simd.Best()).Description
-	r, _ := planner.Plan(problem, c, planner.Choices{"step 2 axis 0 fold": "true"})
+	r, _ := planner.Plan(problem, c, planner.Choices{"step 2 axis 1 buffered radices": "none", "step 2 axis 0 fold": "true"})
 	if r.Kernels.Lanes > 1 && !strings.Contains(r.String(), "fold") {
 		t.Fatalf("no fold in\n%v", r)
 	}

@@ -18,24 +18,35 @@ func (e *emitter) streamedStage(leaf planner.StreamedStage) {
 	s := e.newStep(kind, rows.Len, leaf.From, rows.Src, leaf.To, rows.Dst)
 	if leaf.Joined > 1 {
 		s.table, s.with.Buffer, s.cursorBytes = e.twiddles(leaf.Joined, rows.Len, leaf.Signs), leaf.With.Buffer, twiddleBytes
-	} else if leaf.Scaled {
-		s.scaled = e.kernels.Find(kernel.Scaled, rows.Len)
 	}
-	around, aside := slices.Clone(leaf.Around), slices.Clone(leaf.Around)
-	back, stride := slices.Clone(leaf.Around), rows.Len*e.vectorBytes
-	for i, a := range around {
+	if leaf.Scaled {
+		s.scaled = e.kernels.Find(scaledKinds[kind], rows.Len)
+	}
+	around := slices.Clone(leaf.Around)
+	for i := range around {
 		around[i].Operand *= twiddleBytes
-		aside[i], back[i], stride = over(a.Len, a.Src, stride, around[i].Operand), over(a.Len, stride, a.Dst, 0), stride*a.Len
+	}
+	vectors, spacing := planner.Cover(leaf.Width, e.lanes), planner.Overlapped(leaf.Width, e.elemBytes, e.lanes)
+	if leaf.Aside == nil {
+		e.emitParts(s, parts(vectors, spacing, spacing, noTable), around...)
+		return
 	}
 
 	// In place, a last vector that overlaps is done first, and waits aside until the one before it has been read.
-	last, ragged := (leaf.Width-e.lanes)*e.elemBytes, leaf.Width%e.lanes != 0
-	if tail := s.after(over(1, last, 0, 0), 1); ragged {
-		tail.dst, tail.nest.DstStride = leaf.Aside, e.vectorBytes
-		e.emit(tail, aside...)
+	var aside, back []axis
+	stride := rows.Len * e.vectorBytes
+	for _, a := range around {
+		aside = append(aside, over(a.Len, a.Src, stride, a.Operand))
+		back = append(back, over(a.Len, stride, a.Dst, 0))
+		stride *= a.Len
 	}
-	e.emit(s, append([]axis{over(leaf.Width/e.lanes, e.vectorBytes, e.vectorBytes, 0)}, around...)...)
-	if ragged {
-		e.emit(e.newStep(kernel.Plain, 1, leaf.Aside, 0, leaf.To.Plus(last), 0), append([]axis{over(rows.Len, e.vectorBytes, rows.Dst, 0)}, back...)...)
-	}
+	tail := s.after(over(1, spacing.Last, 0, 0), 1)
+	tail.dst, tail.nest.DstStride = *leaf.Aside, e.vectorBytes
+	e.emit(tail, aside...)
+	e.emit(s, append([]axis{over(vectors.Whole, e.vectorBytes, e.vectorBytes, 0)}, around...)...)
+	copyBack := e.newStep(kernel.Plain, 1, *leaf.Aside, 0, leaf.To.Plus(spacing.Last), 0)
+	e.emit(copyBack, append([]axis{over(rows.Len, e.vectorBytes, rows.Dst, 0)}, back...)...)
 }
+
+// scaledKinds has the kinds that can be a transform's first stage, with their twins that apply the scale.
+var scaledKinds = map[kernel.Kind]kernel.Kind{kernel.Plain: kernel.Scaled, kernel.DIF: kernel.ScaledDIF}

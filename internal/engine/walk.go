@@ -30,8 +30,8 @@ type frame struct {
 	items      int
 	spareBytes int64 // that helpers may take as scratch
 
-	streams [recipe.MaxSpans]kernel.Stream // what is left to prefetch
-	nest    kernel.Nest                    // for a call whose strides have to be worked out
+	streams streams
+	nest    kernel.Nest // for a call whose strides have to be worked out
 }
 
 func (f *frame) begin(t *Transform, c *Call) {
@@ -40,7 +40,8 @@ func (f *frame) begin(t *Transform, c *Call) {
 	f.constants, f.scale, f.items = t.Recipe.Kernels.Constants, c.Scale*t.Recipe.Gain, c.Items
 	// Scratch past the idle cap would have to be allocated again for every call.
 	f.spareBytes = min(c.Limit-t.peakBytes, int64(idleScratchCap-t.scratchBytes))
-	if f.used, f.direction = 0, 0; c.Inverse {
+	f.used, f.direction, f.streams.count = 0, 0, 0
+	if c.Inverse {
 		f.direction = 1
 	}
 }
@@ -84,18 +85,23 @@ type sequence struct {
 }
 
 func (s *sequence) run(f *frame, workers int) {
-	used := f.used
+	used, streams := f.used, f.streams.count
 	for _, a := range s.scratch {
 		f.bases[a.Buffer], f.offsets[a.Buffer] = unsafe.Add(f.scratch, f.used), 0
 		f.used += int(a.Bytes)
 	}
 	for i := range s.prefetch {
-		f.prefetch(i, &s.prefetch[i], 0)
+		if f.needs(&s.prefetch[i]) {
+			f.prefetch(&s.prefetch[i], 0)
+		}
 	}
 	for _, n := range s.nodes {
 		n.run(f, min(workers, s.workers))
 	}
 	f.used = used
+	if f.streams.count != streams {
+		f.streams.keep(streams)
+	}
 }
 
 func (s *sequence) visit(times float64, see func(*step, float64)) {

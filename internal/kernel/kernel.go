@@ -19,6 +19,7 @@ const (
 	Scaled                       // a DFT, times the scale
 	DIT                          // decimation in time: rows 1… times R−1 table entries, then a DFT
 	DIF                          // decimation in frequency: a DFT, then rows 1… times R−1 table entries
+	ScaledDIF                    // that, times the scale
 	Convolve                     // a DFT, times R table entries, then an inverse DFT
 	ConvolveLanes                // likewise, with a table entry per lane
 	DIFTranspose                 // DIF with a table entry per lane; each lane's outputs become a row
@@ -135,12 +136,16 @@ type Nest struct {
 	StreamShare          int               // the bytes of the stream for each body; if 0, the stream may be nil
 }
 
-// A Stream is memory that a kernel prefetches in order, a few cache lines before each body,
-// so that the requests never come in a burst. The kernel advances it. Only amd64's prefetch.
+// BurstBytes is what a kernel prefetches of a stream at once. Less would cost more in counting, and more would stall it.
+const BurstBytes = 4 * LineBytes
+
+// A Stream is memory that a kernel prefetches in order, a burst whenever its bodies' shares
+// come to one. A run takes whole bursts. The kernel advances it. Only amd64's prefetch.
 type Stream struct {
 	Next, End         uintptr // of the run in hand
 	More, Run, Stride int     // how many runs follow, their bytes, and those from each to the next
 	Also              int     // if not 0, the Stream that follows it in memory takes a share too
+	Near              int     // if not 0, it is wanted in the first-level cache, and otherwise in the second
 }
 
 // A StrideStep is added to the strides after each round of a loop, like that loop's steps.

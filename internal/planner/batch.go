@@ -61,26 +61,25 @@ func (p *planner) batch(problem *Problem) node {
 		if !problem.cutsItem() {
 			written = p.sideOf(problem.Result, inPlace(batch[:inner], item), along.Dst, true).span
 		}
-		isDense, prefetches := along.Len > 1 && span > 0, p.problemBytes > 2*p.l2 && span <= p.l2/4
+		usual := p.groupSize(volume*strided.Volume(batch[:inner]), isLine)
+		if len(outer) > 0 {
+			usual = decide(p, "chunk", usual, 2*usual, max(usual/2, 1), max(usual/4, 1))
+		}
 		chunk := func(size int) []node {
-			if isDense && decide(p, "prefetch chunks", either(prefetches)...) {
-				p.prefetchNext(callersPorts, along.Every(1, size), span, written)
+			if size == usual && along.Len != 1 { // a smaller chunk is the last
+				p.prefetchChunk(along.Every(1, size), open != nil, span, written)
 			}
 			c := newChain(p, problem, callersPorts, item, batch[:inner], along.Every(1, size), bank)
 			nodes := c.rest()
 			spareBytes = max(spareBytes, c.spareBytes/float64(size))
 			return nodes
 		}
-		size := p.groupSize(volume*strided.Volume(batch[:inner]), isLine)
-		if len(outer) > 0 {
-			size = decide(p, "chunk", size, 2*size, max(size/2, 1), max(size/4, 1))
-		}
-		chunks := cut{axes: outer, sizes: p.anySizes(size)}
+		chunks := cut{axes: outer, sizes: p.anySizes(usual)}
 		if along.Len != recipe.Open {
-			chunks = cutInto(size, outer)
+			chunks = cutInto(usual, outer)
 		} else if onePass && volume > shortLine {
 			// The arithmetic must not depend on the number of items, so it is settled for a few.
-			p.sequence(func() []node { return chunk(min(size, 2)) })
+			p.sequence(func() []node { return chunk(min(usual, 2)) })
 		}
 		root := p.loop(callersPorts, chunks, chunk)
 		if spareBytes <= maxInterleavedBytes || strided.Volume(batch[:inner]) <= fewInterleaved {

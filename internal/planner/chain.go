@@ -103,6 +103,18 @@ func (c *chain) rest() (nodes []node) {
 	return nodes
 }
 
+// A fusion plans the step in hand together with some that follow it, and takes those. Where it does not apply, it returns nil.
+type fusion func() []node
+
+func firstThatApplies(fusions ...fusion) []node {
+	for _, plan := range fusions {
+		if nodes := plan(); nodes != nil {
+			return nodes
+		}
+	}
+	return nil
+}
+
 // copyTo copies the item to an array of its shape.
 func (c *chain) copyTo(to array) node {
 	size := c.item.format.ElementSize(c.problem.Double)

@@ -52,7 +52,8 @@ func (c *chain) filterColumns(spectrum array, outermost int) (column axis, aroun
 
 // fusedFilter plans a transform together with the product and the inverse that follow it:
 // forward along the inner dimensions, all of the outermost in one pass, and back. If it cannot, it returns nil.
-func (c *chain) fusedFilter(dimensions []int) []node {
+func (c *chain) fusedFilter() []node {
+	dimensions := c.complexDimensions()
 	if !c.comesNext(filterMiddle...) {
 		return nil
 	}
@@ -66,7 +67,7 @@ func (c *chain) fusedFilter(dimensions []int) []node {
 		return nil
 	}
 	nodes := c.transform(inner, 0, false)
-	ps, f := c.takeFilterMiddle(column, around, radices, 1)
+	ps, f, _ := c.takeFilterMiddle(column, around, radices, nil)
 	nodes = append(nodes, c.filteredColumns(ps, f))
 	return append(nodes, c.transform(inner, 0, true)...)
 }
@@ -80,27 +81,34 @@ type filtering struct {
 	inBlocks    bool // an outer stage has split the columns
 }
 
-// takeFilterMiddle takes the steps of filterMiddle, to run where the item is. If outer is above
-// 1, a stage of that radix has already split the column into as many blocks, and will join them.
-func (c *chain) takeFilterMiddle(column axis, around []axis, radices []int, outer int) (pass, filtering) {
+// takeFilterMiddle takes the steps of filterMiddle, to run where the item is. Stages of the outer radices, innermost
+// first, have already split the column into blocks, and will join them. It gives the axes of those, for its caller to loop over.
+func (c *chain) takeFilterMiddle(column axis, around []axis, radices, outer []int) (ps pass, f filtering, blocks []axis) {
 	c.steps = c.steps[slices.Index(c.steps, filterMiddle[0])+1:]
-	ps := c.passTo(c.item.place, false)
-	n, lanes := column.Len/outer, around[0]
+	ps = c.passTo(c.item.place, false)
+	n, lanes := Product(radices), around[0]
 	isWhole := column.Operand == lanes.Len*c.elemBytes && !slices.ContainsFunc(around[1:], func(a axis) bool { return a.Operand != 0 })
 	// A filter that goes in lanes keeps its response as it is, for calls with few items too.
 	arranged := c.problem.Prepared && isWhole && (c.lanes == 1 || !c.prefersLanes(c.problem, recipe.Open))
 	c.steps, c.scaled = c.steps[len(filterMiddle)-1:], arranged
 
-	// A block holds every outer-th frequency.
-	f, blocks := filtering{line: column.Every(1, n), lanes: lanes, radices: radices, inBlocks: outer > 1}, column.Every(n, outer)
-	f.line.Operand, blocks.Operand = outer*column.Operand, column.Operand
+	f = filtering{line: column.Every(1, n), lanes: lanes, around: around[1:], radices: radices}
+	f.line.Operand = Product(outer) * column.Operand // a block holds frequencies that far apart
 	if arranged {
-		c.recipe.Arrangement = recipe.Arrangement{Rows: column.Len, Columns: lanes.Len, Radices: append(slices.Clone(radices), outer)}
+		c.recipe.Arrangement = recipe.Arrangement{Rows: column.Len, Columns: lanes.Len, Radices: slices.Concat(radices, outer)}
 		f.groupBytes = ceilDiv(lanes.Len, c.lanes) * radices[0] * c.vectorBytes
-		f.lanes.Operand, blocks.Operand = radices[0]*c.elemBytes, n/radices[0]*f.groupBytes
+		f.lanes.Operand = radices[0] * c.elemBytes
 	}
-	f.around = slices.Concat(strided.Sorted([]axis{blocks}), around[1:])
-	return ps, f
+	for i, radix := range outer {
+		rows := n * Product(outer[:i])
+		block := column.Every(rows, radix)
+		block.Operand = Product(outer[i+1:]) * column.Operand
+		if arranged {
+			block.Operand = rows / radices[0] * f.groupBytes
+		}
+		blocks = append(blocks, block)
+	}
+	return ps, f, blocks
 }
 
 func (p *planner) filteredColumns(ps pass, columns filtering) node {
@@ -114,8 +122,13 @@ func (p *planner) filteredColumns(ps pass, columns filtering) node {
 		src.Ahead, dst.Ahead = t.readAhead(src.Elem), t.writeAhead(dst.Elem)
 		var f FilteredColumns
 		f.Columns = p.newColumns(Direction{}, radices, e, src, dst)
-		f.Src, f.Work, f.Cached = src.outputOrder(radices), p.paddedPanel(radices, e), p.cachedStages(f.Columns, p.l1/2)
-		f.FusedCore = len(radices) > 1 && p.kernels.Find(kernel.ConvolveLanes, radices[0]) != nil
+		f.Src, f.Cached = src.outputOrder(radices), p.cachedStages(f.Columns, p.l1/2)
+		hasCore := p.kernels.Find(kernel.ConvolveLanes, radices[0]) != nil
+		if hasCore && len(radices) == 1 && !e.Vectors.Tail { // one kernel does it all, in place
+			f.Work, f.FusedCore = f.Src, true
+		} else {
+			f.Work, f.FusedCore = p.paddedPanel(radices, e), hasCore && len(radices) > 1
+		}
 		if group := columns.groupBytes; group > 0 {
 			groups := View{Place: ps.With, Elem: group, Vectors: e.Vectors.Evenly(radices[0] * p.vectorBytes), Block: t.blocks.Operand, Ahead: group}
 			f.Factors = Layout{groups, slices.Insert(groups.outputOrder(radices[1:]).Digits, 0, p.vectorBytes)}

@@ -14,17 +14,16 @@ type Fourier struct {
 
 func (f Fourier) String() string { return "fourier" + Direction{Inverse: f.Inverse}.String() }
 
-func (f Fourier) plan(c *chain) (nodes []node) {
+func (f Fourier) plan(c *chain) []node {
 	dimensions := c.complexDimensions()
 	if len(dimensions) == 0 {
 		return nil
 	}
+	fusions := []fusion{c.bufferedFilter, c.streamedFilter, c.fusedFilter}
 	if f.Inverse {
-		nodes = c.streamedUnhalve()
-	} else if nodes = c.streamedFilter(); nodes == nil {
-		nodes = c.fusedFilter(dimensions)
+		fusions = []fusion{c.bufferedUnhalve, c.streamedUnhalve}
 	}
-	if nodes != nil {
+	if nodes := firstThatApplies(fusions...); nodes != nil {
 		return nodes
 	}
 	if c.multiplied {
@@ -48,27 +47,33 @@ func (c *chain) transform(dimensions []int, done int, inverse bool) []node {
 // reads the source, and the others work in place.
 func (p *planner) transforms(ps pass, todo, rest []axis) (nodes []node) {
 	for len(todo) > 0 {
-		if count, s := p.streamedBlock(ps, todo); count > 0 {
-			row := todo[:count-1]
-			nodes = append(nodes, p.rowsThenColumns(ps, s, len(row), s.width*p.elemBytes, slices.Concat(rest, todo[count:]), func(ps pass) []node {
-				return p.transforms(ps, row, nil)
-			}))
-			ps, todo, rest = ps.after(count), inPlace(todo[count:]), inPlace(rest, todo[:count])
-			continue
-		}
-		together := p.blockRank(ps, todo, rest)
-		count := max(together, 1)
-		switch others := strided.Merged(rest, todo[count:]); {
-		case together == 0:
-			nodes = append(nodes, p.loop(ps.Ports, eachLine(others), func(int) []node { return p.line(ps, todo[0]) }))
-		case p.folds(ps, todo[:count]):
-			nodes = append(nodes, p.folded(ps, todo[0], todo[1], others)...)
-		default:
-			nodes = append(nodes, p.blocks(ps, todo[:count], others))
-		}
+		count, planned := p.leadingAxes(ps, todo, rest)
+		nodes = append(nodes, planned...)
 		ps, todo, rest = ps.after(count), inPlace(todo[count:]), inPlace(rest, todo[:count])
 	}
 	return nodes
+}
+
+// leadingAxes plans as many of todo's axes as one method takes together, and says how many.
+func (p *planner) leadingAxes(ps pass, todo, rest []axis) (count int, nodes []node) {
+	for count = len(todo); count > 1; count-- {
+		block, others := todo[:count], slices.Concat(rest, todo[count:])
+		for _, method := range []func(ps pass, block, others []axis) node{p.bufferedBlock, p.streamedBlock} {
+			if planned := method(ps, block, others); planned != nil {
+				return count, []node{planned}
+			}
+		}
+	}
+	together := p.blockRank(ps, todo, rest)
+	count = max(together, 1)
+	others := strided.Merged(rest, todo[count:])
+	switch {
+	case together == 0:
+		return count, []node{p.loop(ps.Ports, eachLine(others), func(int) []node { return p.line(ps, todo[0]) })}
+	case p.folds(ps, todo[:count]):
+		return count, p.folded(ps, todo[0], todo[1], others)
+	}
+	return count, []node{p.blocks(ps, todo[:count], others)}
 }
 
 // blockRank counts the leading axes that are transformed a block at a time: those

@@ -77,8 +77,8 @@ func (p *planner) batchInLanes(problem *Problem, item, batch []axis) node {
 	}
 	l := inLanes{p, problem, item, src, dst, sameRows}
 	return p.loop(callersPorts, chunks, func(size int) (nodes []node) {
-		if p.problemBytes > 2*p.l2 && decide(p, "prefetch chunks", either(true)...) {
-			p.prefetchNext(callersPorts, along.Every(1, size), src.span, dst.span)
+		if size == each*p.lanes { // a smaller chunk is the last
+			p.prefetchChunk(along.Every(1, size), problem.Repeat.Src != 0, src.span, dst.span)
 		}
 		if each := size / p.lanes; each > 0 {
 			nodes = append(nodes, l.chunk(0, p.lanes, each))

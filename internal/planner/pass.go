@@ -46,9 +46,6 @@ func (p *planner) pass(ps pass, a axis, around []axis) node {
 func (p *planner) methods(a axis, around []axis, signs Signs) (found []method) {
 	t := p.chooseLanes(a, around)
 	step := func(side access, stride int) int {
-		if p.takesNarrowPanels(t) {
-			return 0 // a row's cache line serves one vector, so none is missed once evicted
-		}
 		if side == direct {
 			return stride
 		}

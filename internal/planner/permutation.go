@@ -46,7 +46,7 @@ func (p *planner) permuted(ps pass, s stream, rowBytes int, body func(pass) []no
 // goesAlone reports whether a row with these axes is about as cheap by itself as with others in its lanes.
 func (p *planner) goesAlone(axes []axis, signs Signs) bool {
 	const streamingGain = 8
-	if len(axes) > 1 {
+	if len(axes) > 1 || p.lanes == 1 {
 		return true
 	}
 	n := axes[0].Len
@@ -54,16 +54,18 @@ func (p *planner) goesAlone(axes []axis, signs Signs) bool {
 	return len(alone) > 0 && p.rowFits(n) && alone[0].cost < p.methods(row, []axis{row.Every(n, p.lanes)}, signs)[0].cost+streamingGain
 }
 
-// streamedBlock finds the most leading axes of which the last is streamed, and the others make its rows. It may find none.
-func (p *planner) streamedBlock(ps pass, todo []axis) (count int, s stream) {
-	for last := len(todo) - 1; last > 0; last-- {
-		if p.goesAlone(todo[:last], ps.Signs) {
-			if s := p.stream(ps.after(last), todo[last], todo[:last]); s.radices != nil {
-				return last + 1, s
-			}
-		}
+// streamedBlock plans a complex transform along some axes, of which the last is streamed and the others make its rows. It may return nil.
+func (p *planner) streamedBlock(ps pass, block, others []axis) node {
+	last := len(block) - 1
+	row := block[:last]
+	if !p.goesAlone(row, ps.Signs) {
+		return nil
 	}
-	return 0, s
+	s := p.stream(ps.after(last), block[last], row)
+	if s.radices == nil {
+		return nil
+	}
+	return p.rowsThenColumns(ps, s, last, s.width*p.elemBytes, others, func(ps pass) []node { return p.transforms(ps, row, nil) })
 }
 
 // rowsThenColumns takes each row through body into digit-reversed order, and then streams the columns.

@@ -56,10 +56,7 @@ func (l Untangle) String() string { return "untangle" + note(l.Inverse, "inverse
 func (l Separate) String() string { return "separate two lines" + note(l.Inverse, "inverse") }
 
 func (h Halve) plan(c *chain) []node {
-	if nodes := c.streamedFilter(); nodes != nil {
-		return nodes
-	}
-	if nodes := c.streamedHalve(); nodes != nil {
+	if nodes := firstThatApplies(c.streamedFilter, c.bufferedHalve, c.streamedHalve); nodes != nil {
 		return nodes
 	}
 	paired := c.item.paired

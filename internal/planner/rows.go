@@ -38,7 +38,9 @@ func (p *planner) rowMethods(n int, signs Signs) (found []method) {
 			found = append(found, method{factoring: factoring{f.radices, first + f.cost*p.waste(radix)}, rowRadix: radix})
 		}
 	}
-	if radix := n / p.lanes; n%p.lanes == 0 {
+	radix := n / p.lanes
+	takesSigns := radix%2 == 0 || !signs.Output
+	if n%p.lanes == 0 && takesSigns {
 		found = append(found, method{factoring: factoring{cost: p.kernelCost(kernel.WholeRow, radix)}, rowRadix: radix, wholeRow: true})
 	}
 	return cheapestFirst(found)

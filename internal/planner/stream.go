@@ -31,8 +31,8 @@ type StreamedStage struct {
 	Sweep
 	Direction
 	DIF           bool
-	Joined, Width int          // the length of those transforms, and the elements of a row
-	Aside         recipe.Place // has room for the last vector of each row
+	Joined, Width int           // the length of those transforms, and the elements of a row
+	Aside         *recipe.Place // has room for each row's last vector, if that overlaps and the stage may be in place
 }
 
 func (s StreamedStage) String() string {
@@ -42,8 +42,8 @@ func (s StreamedStage) String() string {
 func (p *planner) streamedLeaf(s StreamedStage) node {
 	rows := s.Line.Len * strided.Volume(s.Around)
 	return p.sequence(func() []node {
-		if s.Width%p.lanes != 0 {
-			s.Aside = p.scratch(float64(rows * p.vectorBytes))
+		if s.Width%p.lanes != 0 && s.mayBeInPlace() {
+			s.Aside = new(p.scratch(float64(rows * p.vectorBytes)))
 		}
 		return []node{p.leaf(s, s.From, s.To, rows*s.Width, p.stageCost(s.Line.Len, s.Joined > 1), transformFlops(s.Line.Len))}
 	})

@@ -48,7 +48,8 @@ func (c *chain) streamedFilter() []node {
 		g.lastVectors = new(c.scratch(float64(column.Len) * float64(c.vectorBytes)))
 	}
 	rest, nodes := c.steps[len(following):], []node{g.sweep(home, false)}
-	ps, columns := c.takeFilterMiddle(column, around, radices, r)
+	ps, columns, blocks := c.takeFilterMiddle(column, around, radices, outer)
+	columns.around, columns.inBlocks = slices.Concat(blocks, columns.around), true
 	if overReals {
 		last, width, inScratch := columns, g.wholeWidth(), *g.lastVectors
 		last.lanes.Len, columns.lanes.Len, last.around = c.lanes, width, slices.Clone(columns.around)

@@ -34,15 +34,18 @@ func (p *planner) sweep(algorithm fmt.Stringer, s Sweep, flops float64) node {
 // sweeps covers axes with the leaves that body gives, in pieces that workers can share.
 func (p *planner) sweeps(at Ports, axes []axis, body func(Sweep) []node) node {
 	const pieceElements = 16 << 10 // enough to repay a round of the loop
-	axes = strided.Merged(axes)
-	inner, room := 0, pieceElements
+	return p.pieces(at, strided.Merged(axes), pieceElements, func(piece []axis) []node { return body(Sweep{at, piece[0], piece[1:]}) })
+}
+
+// pieces loops over pieces of some axes, each with at most room of their places, and gives body a piece's axes.
+func (p *planner) pieces(at Ports, axes []axis, room int, body func(piece []axis) []node) node {
+	inner := 0
 	for ; inner < len(axes) && axes[inner].Len <= room; inner++ {
 		room /= axes[inner].Len
 	}
 	along, _ := strided.Take(axes, inner)
 	return p.loop(at, cutInto(room, axes[inner:]), func(size int) []node {
-		piece := slices.Concat(axes[:inner], []axis{along.Every(1, size)})
-		return body(Sweep{at, piece[0], piece[1:]})
+		return body(slices.Concat(axes[:inner], []axis{along.Every(1, size)}))
 	})
 }
 

@@ -93,9 +93,7 @@ func (p *planner) tiles(ps pass, t tile, body func(tile) []node) node {
 		if a.Len <= 4*p.l2/panelRowBytes { // longer columns spend their time in the panel
 			team = ceilDiv(t.lanes.Len*p.elemBytes, workerRowBytes) * outer
 		}
-		if width = max(lines, p.panelWidth(t, plane >= widePlane)); p.takesNarrowPanels(t) {
-			width = p.l1 / 3 / p.elemBytes / a.Len
-		}
+		width = max(lines, p.panelWidth(t, plane >= widePlane))
 		if t.prefetch == "" && !p.isPrefetched && ps.From.Buffer == recipe.Source && p.problemBytes > 4*p.l2 {
 			t.prefetch = spread // no pass over the rows has brought them in
 		}
@@ -141,13 +139,6 @@ func (p *planner) prefetchTile(ps pass, t tile) {
 	} else if t.line.Src == p.elemBytes {
 		p.prefetchRuns(next, t.line.Len*p.elemBytes, t.lanes.Len, t.lanes.Src)
 	}
-}
-
-// takesNarrowPanels reports whether columns go in panels so narrow, down to one vector, that they stay in the first-level
-// cache. For a plane in the second level, that gains where the first has ways to spare, as on Ice Lake, and loses on Zen 4.
-func (p *planner) takesNarrowPanels(t tile) bool {
-	return p.l1Ways > leastL1Ways && p.vectorBytes == kernel.LineBytes && t.in == direct && t.out == direct && t.rowBytes == 0 &&
-		t.line.Len <= p.l1/3/p.vectorBytes && t.lanes.Len <= p.l2/p.elemBytes/t.line.Len
 }
 
 // strips cuts a tile's lanes. Too few lines for a vector join the strip before them, whose last vector overlaps.

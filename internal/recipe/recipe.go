@@ -78,7 +78,7 @@ type Sequence struct {
 	Cost
 	Scratch  []Allocation
 	Nodes    []Node
-	Prefetch []Span // at most two, which its kernels ask for evenly as they run
+	Prefetch []Span // which its kernels ask for evenly as they run
 }
 
 // An Allocation is scratch, in whole cache lines. One of no bytes is a cursor:
@@ -109,13 +109,16 @@ type Call struct {
 	Body    Node
 }
 
-// MaxSpans bounds those that a sequence prefetches.
+// MaxSpans bounds those that are prefetched at once.
 const MaxSpans = 4
 
 // A Span is a run of bytes from a place on, and perhaps More such runs, each a Stride further.
 type Span struct {
 	Place
 	Bytes, More, Stride int
+	LeastItems          int  // a call with fewer leaves it out, since its data is likely to be in cache
+	OutOfPlace          bool // a call in place leaves it out, since it has just read the same memory
+	Near                bool // it is so small, and needed so soon, that it should come to the first-level cache
 }
 
 // Total is the bytes of all its runs.

@@ -11,6 +11,7 @@ import (
 //	DI, R10, R11  likewise the destination
 //	BX, CX, DX    table, constants, nest
 //	AX, R12       innermost count, aligned spill slots
+//	BP            bytes of the stream that have been prefetched ahead of their share
 //	R13–R15       anchors: addresses of every fourth row
 type side struct{ base, stride, stride3 string }
 
@@ -51,7 +52,7 @@ func printAMD64(out *listing, k *kernel) {
 	}
 	out.asOneLine(func() {
 		p.enter(counter)
-		out.code("CMPQ %d(DX), $0\n\tJNE stream\nstreamed:", nestStreamShare)
+		out.code("SUBQ %d(DX), BP\n\tJLT stream\nstreamed:", nestStreamShare)
 		for _, f := range prefetches {
 			out.code("CMPQ %d(DX), $0\n\tJNE %sAhead\n%[2]sReady:", f.distance, f.label)
 		}
@@ -77,6 +78,7 @@ func (p *amd64Printer) enter(counter [nestDepth]string) {
 	}
 	out.code("MOVQ %d(DX), R8\n\tLEAQ (R8)(R8*2), R9", nestSrcStride)
 	out.code("MOVQ %d(DX), R10\n\tLEAQ (R10)(R10*2), R11", nestDstStride)
+	out.code("MOVQ $%d, BP", burstBytes/2) // so a call's bursts are its share, rounded to the nearest
 	if k.slots > 1 || k.has(opScale) { // the first slot is the scale's
 		out.code("LEAQ %d(SP), R12\n\tANDQ $-%d, R12", counterBytes+vector-1, vector)
 	}
@@ -101,23 +103,35 @@ func (p *amd64Printer) enter(counter [nestDepth]string) {
 	}
 }
 
-// stream prints the block that takes a body's share of the stream. No anchor is set at that point.
+// stream prints the block that prefetches a burst from each stream, until the bodies so far have had their
+// shares. No anchor is set at that point.
 func (p *amd64Printer) stream() {
 	out := p.out
+	burst := func(instruction string) {
+		for offset := 0; offset < burstBytes; offset += cacheLineBytes {
+			out.code("%s %d(R13)", instruction, offset)
+		}
+	}
+	out.line("nextRun:")
+	out.code("CMPQ %d(R15), $0\n\tJEQ also\n\tDECQ %[1]d(R15)", streamMore)
+	out.code("MOVQ %d(R15), R13\n\tADDQ %d(R15), R13\n\tMOVQ R13, %[1]d(R15)", streamEnd, streamStride)
+	out.code("SUBQ %d(R15), R13\n\tJMP burst", streamRun)
+	out.line("near:")
+	burst("PREFETCHT0")
+	out.code("JMP asked")
+
 	out.line("stream:")
 	out.code("MOVQ stream+48(FP), R15")
 	out.line("share:")
-	out.code("MOVQ %d(R15), R13\n\tMOVQ %d(DX), R14\n\tADDQ R13, R14", streamNext, nestStreamShare)
-	out.line("run:")
-	out.code("CMPQ R13, %d(R15)\n\tJCS line", streamEnd)
-	out.code("CMPQ %d(R15), $0\n\tJEQ also\n\tDECQ %[1]d(R15)", streamMore)
-	out.code("MOVQ %d(R15), R13\n\tSUBQ R13, R14\n\tADDQ %d(R15), R13\n\tMOVQ R13, %[1]d(R15)", streamEnd, streamStride)
-	out.code("SUBQ %d(R15), R13\n\tADDQ R13, R14", streamRun) // what is left of the share goes to the next run
-	out.line("line:")
-	out.code("PREFETCHT1 (R13)\n\tADDQ $%d, R13\n\tCMPQ R13, R14\n\tJCS run", cacheLineBytes)
+	out.code("MOVQ %d(R15), R13\n\tCMPQ R13, %d(R15)\n\tJCC nextRun", streamNext, streamEnd)
+	out.line("burst:")
+	out.code("CMPQ %d(R15), $0\n\tJNE near", streamNear)
+	burst("PREFETCHT1")
+	out.line("asked:")
+	out.code("ADDQ $%d, R13\n\tMOVQ R13, %d(R15)", burstBytes, streamNext)
 	out.line("also:")
-	out.code("MOVQ R14, %d(R15)", streamNext)
-	out.code("CMPQ %d(R15), $0\n\tJEQ streamed\n\tADDQ $%d, R15\n\tJMP share", streamAlso, streamBytes)
+	out.code("ADDQ $%d, R15\n\tCMPQ %d(R15), $0\n\tJNE share", streamBytes, streamAlso-streamBytes)
+	out.code("ADDQ $%d, BP\n\tJGE streamed\n\tJMP stream", burstBytes)
 }
 
 // advance ends a round of each loop.

@@ -22,6 +22,7 @@ func compile(k kind, radix int, t target, constants *constantPool) *kernel {
 	k.build(g, radix)
 	result := &kernel{kind: k, radix: radix, target: t, constants: constants, order: schedule(g)}
 	if t.registers > 0 {
+		result.order = interleave(result.order, t)
 		result.allocation = allocate(result.order, t)
 	}
 	return result

@@ -42,13 +42,16 @@ var complexKinds = []kind{
 		g.storeRows(g.butterfly(r, g.row))
 	}},
 	{name: "Scaled", radices: slices.Concat(noButterfly, allRadices, largePrimes), prefetchSrc: true, build: func(g *graph, r int) {
-		g.storeRows(g.butterfly(r, func(j int) *node { return g.scaled(g.row(j)) }))
+		g.storeRows(g.butterfly(r, g.scaledRow))
 	}},
 	{name: "DIT", radices: allRadices, prefetchDst: true, build: func(g *graph, r int) {
 		g.storeRows(g.butterfly(r, func(j int) *node { return twiddled(g.timesEntry, g.row(j), j) }))
 	}},
 	{name: "DIF", radices: smallRadices, prefetchSrc: true, build: func(g *graph, r int) {
 		g.storeRows(g.twiddleOutputs(g.timesEntry, g.butterfly(r, g.row)))
+	}},
+	{name: "ScaledDIF", radices: smallRadices, build: func(g *graph, r int) {
+		g.storeRows(g.twiddleOutputs(g.timesEntry, g.butterfly(r, g.scaledRow)))
 	}},
 	{name: "Convolve", radices: slices.Concat(coreRadices, largePrimes), build: func(g *graph, r int) {
 		g.convolve(r, g.timesEntry)
@@ -132,6 +135,8 @@ func (k kind) existsOn(t target, radix int) bool {
 func (g *graph) row(j int) *node { return g.leaf(opLoad, place{row: j}) }
 
 func (g *graph) scaled(x *node) *node { return g.binary(opMul, x, g.leaf(opScale, place{})) }
+
+func (g *graph) scaledRow(j int) *node { return g.scaled(g.row(j)) }
 
 func (g *graph) timesEntry(x *node, entry int) *node {
 	at := place{elem: entry}

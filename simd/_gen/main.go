@@ -1,7 +1,7 @@
 // Command gen writes the kernels of package simd into the parent directory.
 //
 // Each kernel is built as a graph (kinds.go, dft.go), put in order
-// (schedule.go), given registers (allocate.go) and printed for each target.
+// (schedule.go, interleave.go), given registers (allocate.go) and printed for each target.
 package main
 
 import (

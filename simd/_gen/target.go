@@ -14,6 +14,9 @@ type target struct {
 	lanes     int // complex numbers per vector
 	registers int // 0 leaves allocation to the Go compiler
 
+	// constantRegisters are kept from interleaving, for the constants and a spare copy of an operand.
+	constantRegisters int
+
 	hasMulAddSub bool
 	readsMemory  bool // one operand may be in memory, and fused operations may overwrite any other
 	broadcasts   bool // that operand may be one number, for all lanes
@@ -24,12 +27,12 @@ type target struct {
 var targets = []target{
 	{isa: "portable", lanes: 1, hasMulAddSub: true, print: printGo},
 	{isa: "portable", double: true, lanes: 1, hasMulAddSub: true, print: printGo},
-	{isa: "avx2", arch: "amd64", lanes: 4, registers: 16, hasMulAddSub: true, readsMemory: true, print: printAMD64},
-	{isa: "avx2", arch: "amd64", double: true, lanes: 2, registers: 16, hasMulAddSub: true, readsMemory: true, print: printAMD64},
-	{isa: "avx512", arch: "amd64", lanes: 8, registers: 32, hasMulAddSub: true, readsMemory: true, broadcasts: true, print: printAMD64},
-	{isa: "avx512", arch: "amd64", double: true, lanes: 4, registers: 32, hasMulAddSub: true, readsMemory: true, broadcasts: true, print: printAMD64},
-	{isa: "neon", arch: "arm64", lanes: 2, registers: 32, print: printARM64},
-	{isa: "neon", arch: "arm64", double: true, lanes: 1, registers: 32, print: printARM64},
+	{isa: "avx2", arch: "amd64", lanes: 4, registers: 16, constantRegisters: 1, hasMulAddSub: true, readsMemory: true, print: printAMD64},
+	{isa: "avx2", arch: "amd64", double: true, lanes: 2, registers: 16, constantRegisters: 1, hasMulAddSub: true, readsMemory: true, print: printAMD64},
+	{isa: "avx512", arch: "amd64", lanes: 8, registers: 32, constantRegisters: 10, hasMulAddSub: true, readsMemory: true, broadcasts: true, print: printAMD64},
+	{isa: "avx512", arch: "amd64", double: true, lanes: 4, registers: 32, constantRegisters: 10, hasMulAddSub: true, readsMemory: true, broadcasts: true, print: printAMD64},
+	{isa: "neon", arch: "arm64", lanes: 2, registers: 32, constantRegisters: 10, print: printARM64},
+	{isa: "neon", arch: "arm64", double: true, lanes: 1, registers: 32, constantRegisters: 10, print: printARM64},
 }
 
 // pick returns the choice for the target's precision.
@@ -65,7 +68,9 @@ const (
 	streamRun    = 24
 	streamStride = 32
 	streamAlso   = 40
-	streamBytes  = 48
+	streamNear   = 48
+	streamBytes  = 56
+	burstBytes   = 4 * cacheLineBytes
 
 	loopCount = 0
 	loopSrc   = 8

@@ -3,7 +3,7 @@ package main
 // The kernels that keep a contiguous row of radix vectors in registers. They
 // transform across the vectors, twiddle, transpose, and transform across again.
 
-var wholeRowRadices = []int{8, 12, 16, 20, 24, 28, 32}
+var wholeRowRadices = []int{4, 6, 7, 8, 10, 12, 14, 16, 20, 24, 28, 32}
 
 var wholeRowKinds = []kind{
 	{name: "WholeRow", radices: wholeRowRadices, transposes: true, inRegisters: true, build: func(g *graph, r int) {
