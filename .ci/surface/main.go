@@ -1,6 +1,7 @@
 // Surface describes what a user's program can see of dlfft, for .ci/compatibility.
 //
-//	surface go DIR            writes the current module's public packages to DIR, as stubs
+//	surface go DIR            writes the current module's public packages to DIR, as stubs,
+//	                          without the packages, names and methods on standard input
 //	surface c HEADER          lists a header's functions, constants and layouts
 //	surface fftbench PROGRAM  lists the benchmark's flags and JSON fields
 //

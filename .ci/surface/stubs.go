@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/format"
 	"go/types"
+	"io"
 	"maps"
 	"os"
 	"path"
@@ -16,17 +17,30 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
+// omitted are left out of the stubs. They are written as dlfft/plan, simd.Check or View.Rank.
+var omitted []string
+
+func isOmitted(owner, separator, name string) bool {
+	return slices.Contains(omitted, owner+separator+name)
+}
+
 // writeStubs writes a module that has only the exported declarations. An alias of an internal
 // type becomes a type of its own there, because apidiff knows another package's type by its
 // path alone: it would object to a move, and miss a lost method.
 func writeStubs(dir string) error {
+	input, err := io.ReadAll(os.Stdin)
+	if err != nil {
+		return err
+	}
+	omitted = strings.Fields(string(input))
 	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedModule}, "./...")
 	if err != nil {
 		return err
 	}
 	var paths []string
 	for _, p := range loaded {
-		if p.Name != "main" && !isInternal(p.PkgPath) {
+		parent := path.Base(path.Dir(p.PkgPath))
+		if p.Name != "main" && !isInternal(p.PkgPath) && !isOmitted(parent, "/", p.Name) {
 			paths = append(paths, p.PkgPath)
 		}
 	}
@@ -64,7 +78,8 @@ func isInternal(path string) bool { return slices.Contains(strings.Split(path, "
 
 func exported(p *types.Package) (objects []types.Object) {
 	for _, name := range p.Scope().Names() {
-		if object := p.Scope().Lookup(name); object.Exported() {
+		object := p.Scope().Lookup(name)
+		if object.Exported() && !isOmitted(p.Name(), ".", name) {
 			objects = append(objects, object)
 		}
 	}
@@ -152,7 +167,8 @@ func define(name string, t *types.Named) string {
 	text := "type " + name + bracket(parameters) + " " + underlying
 	values := types.NewMethodSet(t)
 	for method := range types.NewMethodSet(types.NewPointer(t)).Methods() {
-		if f := method.Obj().(*types.Func); f.Exported() {
+		f := method.Obj().(*types.Func)
+		if f.Exported() && !isOmitted(name, ".", f.Name()) {
 			receiver := name + bracket(arguments)
 			if values.Lookup(f.Pkg(), f.Name()) == nil {
 				receiver = "*" + receiver

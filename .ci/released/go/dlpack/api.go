@@ -31,7 +31,6 @@ type Device struct {
 	ID   int32
 }
 
-func (Device) IsHost() bool   { panic(0) }
 func (Device) String() string { panic(0) }
 
 type DeviceType int32
@@ -142,7 +141,6 @@ func (View) DType() DType         { panic(0) }
 func (View) Data() unsafe.Pointer { panic(0) }
 func (View) Device() Device       { panic(0) }
 func (View) Len(axis int) int     { panic(0) }
-func (View) Rank() int            { panic(0) }
 func (View) ReadOnly() bool       { panic(0) }
 func (View) Stride(axis int) int  { panic(0) }
 

@@ -5,24 +5,13 @@ package simd
 const AVX2 Level = 1
 const AVX512 Level = 2
 
-func Available() []Level  { panic(0) }
-func Best() Level         { panic(0) }
-func Check(l Level) error { panic(0) }
+func Best() Level { panic(0) }
 
 var ErrLevel error
-
-type KernelSet struct {
-}
-
-func (KernelSet) String() string                      { panic(0) }
-func Kernels(l Level, double bool) (KernelSet, error) { panic(0) }
 
 type Level int
 
 func (Level) String() string { panic(0) }
 
 const NEON Level = 3
-
-func ParseLevel(name string) (Level, error) { panic(0) }
-
 const Portable Level = 0
