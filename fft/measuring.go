@@ -22,7 +22,8 @@ import (
 func WithMeasuring(budget time.Duration) Option { return Option{measuringOption, int64(budget)} }
 
 // SaveMeasurements writes all that the process has measured or loaded to a text
-// file, which it replaces atomically. A failure is an [ErrFile].
+// file, which it replaces atomically. The file's entries for other CPUs stay.
+// A failure is an [ErrFile].
 func SaveMeasurements(path string) error { return engine.SaveMeasurements(path) }
 
 // LoadMeasurements adds the entries of a file from [SaveMeasurements], as if they

@@ -95,10 +95,7 @@ func load(read func() ([]*measurements.Entry, error)) (loaded, skipped int, err 
 }
 
 func sift(entries []*measurements.Entry, expired func() bool) (usable, others []*measurements.Entry) {
-	levels, checked := map[measurements.CPU]simd.Level{}, 0
-	for _, level := range simd.Available() {
-		levels[hostAt(level)] = level
-	}
+	levels, checked := hostLevels(), 0
 	for _, e := range entries {
 		level, fits := levels[e.CPU]
 		if fits && (checked < alwaysChecked || !expired()) {
@@ -113,12 +110,30 @@ func sift(entries []*measurements.Entry, expired func() bool) (usable, others []
 	return usable, others
 }
 
-// SaveMeasurements writes all that was measured or loaded.
+// hostLevels has each way in which an entry may name this CPU.
+func hostLevels() map[measurements.CPU]simd.Level {
+	levels := map[measurements.CPU]simd.Level{}
+	for _, level := range simd.Available() {
+		levels[hostAt(level)] = level
+	}
+	return levels
+}
+
+// SaveMeasurements writes all that was measured or loaded. It keeps the
+// file's entries for other CPUs, which this process could not make again.
 func SaveMeasurements(path string) error {
 	if err := EnvironmentMeasurements(); err != nil {
 		return err
 	}
-	return measurements.Write(path, knownSet())
+	old, _ := measurements.Read(path) // a file that is missing or damaged has none to keep
+	set, levels := measurements.Set{}, hostLevels()
+	for _, e := range old {
+		if _, isOurs := levels[e.CPU]; !isOurs {
+			set.Add(e)
+		}
+	}
+	maps.Copy(set, knownSet())
+	return measurements.Write(path, set)
 }
 
 // A basis is what a cached transform was planned from, besides its problem.

@@ -130,3 +130,19 @@ func TestAProblemIsMeasuredAgainOnlyWithMoreTime(t *testing.T) {
 		last = entry
 	}
 }
+
+func TestSavingKeepsTheFilesEntriesForOtherCPUs(t *testing.T) {
+	ForgetMeasurements()
+	described, _ := describe(dense{[]int{12}, []int{0}}.problem(planner.ComplexChain, false))
+	ours := &measurements.Entry{CPU: hostAt(simd.Best()), Problem: described, Budget: measurements.Complete}
+	theirs := *ours
+	theirs.CPU.Model++
+	path, old := filepath.Join(t.TempDir(), "shared.txt"), measurements.Set{}
+	old.Add(ours, &theirs)
+	if err := errors.Join(measurements.Write(path, old), SaveMeasurements(path)); err != nil {
+		t.Fatal(err)
+	}
+	if kept := must(measurements.Read(path)); len(kept) != 1 || kept[0].CPU != theirs.CPU {
+		t.Errorf("the file has\n%s", measurements.Format(kept))
+	}
+}
