@@ -125,6 +125,7 @@ TEST(in_a_child_that_cannot_load_a_runtime) {
   }
   CHECK(handovers_logged() == (is_in_front_of_fftw() ? JOBS : 0));  // FFTW planned each once
   CHECK(works(for_new_arrays, x, N, 3) && works(for_new_arrays, (fftw_complex *)(out + 1), N, 5));
+  if (is_in_front_of_fftw()) CHECK(works(plans[0], x, N, 3));  // in place, as only a plan of ours allows
   CHECK(fftw_sprint_plan(plans[0]));
   for (int job = 0; job < JOBS; job++) fftw_destroy_plan(plans[job]);
   check_that_fftw_plans();
