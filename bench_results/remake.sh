@@ -8,7 +8,7 @@
 #   bench_results/remake.sh autograd     autograd.txt, likewise, with dlfft and PyTorch
 #   bench_results/remake.sh -FLAG...     one fftbench run with the same MKL set-up, to stdout
 #   bench_results/remake.sh switch fork  switch.txt and fork.txt, by that Python, with PyPI's SciPy and PyTorch
-#   bench_results/remake.sh fftw-standard fftw-lines fftw-others fftw-programs   FFTW's interface; see docs/fftw.md
+#   bench_results/remake.sh fftw-standard fftw-lines fftw-others fftw-handed fftw-programs   FFTW's interface; see docs/fftw.md
 #   bench_results/remake.sh trig-python  trig-python.txt, by that Python, with PyPI's SciPy
 #   bench_results/remake.sh chains       chains.txt, by that Python, with PyPI's SciPy, mkl_fft and mkl-service
 #
@@ -90,7 +90,20 @@ result_fftw-lines() {
 result_fftw-others() {
 	through_fftw complex 1x{16,64,256,512} double 1x{16,64,256,512}
 	for job in r2c c2r dct2 split; do
-		through_fftw $job 1x{1024,4096,512x512} double 1x{1024,4096,512x512}
+		through_fftw $job 1x{1024,16384,512x512} double 1x{1024,16384,512x512}
+	done
+}
+
+# Problems that go to FFTW: first in a program that keeps them on dlfft, and then in one that does not.
+result_fftw-handed() {
+	build_fftw
+	cc -O2 -o "$work/alone" "$folder/fftw.c" -ldl -lm -Wl,--no-as-needed "$work/libdlfft_fftw3.so" "-Wl,-rpath,$work"
+	local program
+	for program in alone fftw; do
+		echo "$program:"
+		"$work/$program" "$work/libdlfft_fftw3.so" complex 1x{16,256,2048} 4096x5 double 1x{16,256,2048} 4096x5
+		"$work/$program" "$work/libdlfft_fftw3.so" split 1x1024 64x256 double 1x1024 64x256
+		"$work/$program" "$work/libdlfft_fftw3.so" transpose 1x{256x256,1000x1000} double 1x{256x256,1000x1000}
 	done
 }
 

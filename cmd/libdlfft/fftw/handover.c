@@ -5,9 +5,9 @@
 // they share wisdom with its other planners, and its other functions can execute their plans.
 #include "shared.h"
 
-// Entering Go costs as much as FFTW's whole transform of a hundred points, and dlfft's kernels need more real numbers
+// Entering Go costs as much as FFTW's whole transform of 512 points, and dlfft's kernels need more real numbers
 // than these to win that back. They do so sooner for cosines and sines, where FFTW has no vector code.
-static const double small_call = 2048, small_trig_call = 64;
+static const double small_call = 8192, small_trig_call = 512;
 
 // FFTW transforms an item of fewer points in registers, where dlfft first transposes a group of them.
 static const double short_item = 16;

@@ -4,7 +4,9 @@
 #include "support.h"
 
 // One length is small enough for FFTW to keep under LD_PRELOAD, and one is not.
-enum { SHORT = 16, LONG = 2048 };
+enum { SHORT = 16, LONG = 8192 };
+
+static const unsigned known = FFTW_ESTIMATE | FFTW_WISDOM_ONLY;
 
 static fftw_complex *x;
 static void *fftw;
@@ -16,14 +18,14 @@ static void open_fftw(void) {
 
 static const char *file_of_fftws(int n) {
   const char *path = name_of(tmpfile());
-  CHECK(THEIRS(fftw_plan_dft_1d)(n, x, x, FFTW_FORWARD, FFTW_MEASURE) && THEIRS(fftw_export_wisdom_to_filename)(path));
+  CHECK(THEIRS(fftw_plan_dft_1d)(n, x, x, FFTW_FORWARD, FFTW_ESTIMATE) && THEIRS(fftw_export_wisdom_to_filename)(path));
   THEIRS(fftw_forget_wisdom)();
   return path;
 }
 
 static bool fftw_finds(const char *path, int n) {
   THEIRS(fftw_forget_wisdom)();
-  return THEIRS(fftw_import_wisdom_from_filename)(path) && THEIRS(fftw_plan_dft_1d)(n, x, x, FFTW_FORWARD, FFTW_WISDOM_ONLY);
+  return THEIRS(fftw_import_wisdom_from_filename)(path) && THEIRS(fftw_plan_dft_1d)(n, x, x, FFTW_FORWARD, known);
 }
 
 static fftw_plan line(int n, unsigned flags) { return fftw_plan_dft_1d(n, x, x, FFTW_FORWARD, flags); }
@@ -43,17 +45,17 @@ TEST(a_file_that_is_read_and_written_back_serves_both) {
   open_fftw();
   const char *path = file_of_fftws(LONG);
   if (!fftw_import_wisdom_from_filename(path)) fftw_forget_wisdom();
-  CHECK(line(3 * LONG / 4, FFTW_MEASURE) && fftw_export_wisdom_to_filename(path));
+  CHECK(line(3 * LONG / 4, FFTW_ESTIMATE) && fftw_export_wisdom_to_filename(path));
   fftw_forget_wisdom();
-  CHECK(!line(LONG, FFTW_WISDOM_ONLY) && !line(3 * LONG / 4, FFTW_WISDOM_ONLY));
-  CHECK(fftw_import_wisdom_from_filename(path) && line(3 * LONG / 4, FFTW_WISDOM_ONLY));
+  CHECK(!line(LONG, known) && !line(3 * LONG / 4, known));
+  CHECK(fftw_import_wisdom_from_filename(path) && line(3 * LONG / 4, known));
   CHECK(fftw_finds(path, LONG));
 }
 
 TEST(fftws_wisdom_is_enough_for_a_plan) {
   open_fftw();
   CHECK(fftw_import_wisdom_from_filename(file_of_fftws(LONG)));
-  fftw_plan plan = line(LONG, FFTW_WISDOM_ONLY);
+  fftw_plan plan = line(LONG, known);
   CHECK(works(plan, x, LONG, 3) && (!is_in_front_of_fftw() || is_dlffts(plan)));
 }
 
@@ -91,7 +93,6 @@ static bool plans(int which, int n, unsigned flags) {
 }
 
 TEST(an_estimate_needs_wisdom_too_and_leaves_some) {
-  const unsigned known = FFTW_ESTIMATE | FFTW_WISDOM_ONLY;
   x = fftw_alloc_complex(4 * LONG);
   for (int which = 0; which < 5; which++) {
     for (int n = SHORT; n <= LONG; n *= LONG / SHORT) {

@@ -10,7 +10,7 @@
 #include "../../runner.h"
 #include "../support.h"
 
-enum { N = 4096, MIB = 1 << 20 };
+enum { N = 10240, MIB = 1 << 20 };
 
 static void set_limit(int resource, rlim_t most) { CHECK(setrlimit(resource, &(struct rlimit){most, most}) == 0); }
 
@@ -73,11 +73,12 @@ TEST(wisdom_from_a_run_without_the_limit_gives_a_plan) {
   fftw_complex *x = fftw_alloc_complex(N);
   const char *path = name_of(tmpfile());
   if (in_child()) {
-    CHECK(fftw_plan_dft_1d(N, x, x, FFTW_FORWARD, FFTW_MEASURE) && fftw_export_wisdom_to_filename(path));
+    CHECK(fftw_plan_dft_1d(N, x, x, FFTW_FORWARD, FFTW_ESTIMATE) && fftw_export_wisdom_to_filename(path));
     return;
   }
   set_limit(RLIMIT_AS, 1000L * MIB);
-  CHECK(fftw_import_wisdom_from_filename(path) && works(fftw_plan_dft_1d(N, x, x, FFTW_FORWARD, FFTW_WISDOM_ONLY), x, N, 7));
+  CHECK(fftw_import_wisdom_from_filename(path));
+  CHECK(works(fftw_plan_dft_1d(N, x, x, FFTW_FORWARD, FFTW_ESTIMATE | FFTW_WISDOM_ONLY), x, N, 7));
 }
 
 enum { JOBS = 6, REALS = 2 * N + 2 };

@@ -5,7 +5,7 @@
 #include "../../runner.h"
 #include "../support.h"
 
-enum { SIDE = 64, SERIAL = 2048 };
+enum { SIDE = 128, SERIAL = 8192 };
 
 static fftw_complex *x;
 

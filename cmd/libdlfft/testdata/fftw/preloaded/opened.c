@@ -3,7 +3,9 @@
 #include "../../runner.h"
 #include "../support.h"
 
-enum { N = 2048 };
+enum { N = 8192 };
+
+static const unsigned known = FFTW_ESTIMATE | FFTW_WISDOM_ONLY;
 
 static fftw_complex x[N];
 
@@ -12,11 +14,11 @@ static fftw_plan line(void *fftw, unsigned flags) { return THEIRS(fftw_plan_dft_
 TEST(wisdom_goes_to_and_from_a_named_file) {
   void *fftw = dlopen("libfftw3.so.3", RTLD_NOW);
   const char *path = name_of(tmpfile());
-  CHECK(line(fftw, FFTW_MEASURE) && THEIRS(fftw_export_wisdom_to_filename)(path));
+  CHECK(line(fftw, FFTW_ESTIMATE) && THEIRS(fftw_export_wisdom_to_filename)(path));
   CHECK(strcmp(text_of(path), THEIRS(fftw_export_wisdom_to_string)()) == 0);
   THEIRS(fftw_forget_wisdom)();
-  CHECK(!line(fftw, FFTW_WISDOM_ONLY) && THEIRS(fftw_import_wisdom_from_filename)(path));
-  CHECK(works_through(THEIRS(fftw_execute_dft), line(fftw, FFTW_WISDOM_ONLY), x, N, 5));
+  CHECK(!line(fftw, known) && THEIRS(fftw_import_wisdom_from_filename)(path));
+  CHECK(works_through(THEIRS(fftw_execute_dft), line(fftw, known), x, N, 5));
   CHECK(status_of("Threads:") == 1);
 }
 
@@ -27,7 +29,7 @@ TEST(threads_start_and_end) {
   CHECK(strstr(THEIRS(fftw_sprint_plan)(plan), "-thr-"));
   THEIRS(fftw_destroy_plan)(plan);
   THEIRS(fftw_cleanup_threads)();  // which calls fftw_cleanup
-  CHECK(!line(fftw, FFTW_ESTIMATE | FFTW_WISDOM_ONLY));
+  CHECK(!line(fftw, known));
 }
 
 // These end by jumping to the C function, which then cannot tell who called.
@@ -38,5 +40,5 @@ TEST(fortran_subroutines_reach_fftw) {
   plan_with_nthreads(&(int){2});
   CHECK(THEIRS(fftw_planner_nthreads)() == 2 && line(fftw, FFTW_ESTIMATE));
   forget_wisdom();
-  CHECK(!line(fftw, FFTW_ESTIMATE | FFTW_WISDOM_ONLY));
+  CHECK(!line(fftw, known));
 }

@@ -32,11 +32,11 @@ TEST(each_problem_goes_to_the_faster_library) {
     int count, n;
     bool stays;
   } cases[] = {
-      {COMPLEX, 1, 16, false},    {COMPLEX, 1, 1024, false},  {COMPLEX, 1, 1080, true},   {COMPLEX, 16, 16, false},
-      {COMPLEX, 1024, 16, true},  {COMPLEX, 1024, 15, false}, {R2C, 1, 2048, false},      {R2C, 1, 4096, true},
-      {COSINE, 1, 64, false},     {COSINE, 1, 100, true},     {COSINE, 1024, 8, true},    {SPLIT, 16, 2048, false},
-      {SPLIT, 16, 1000, true},    {SPLIT, 1, 4096, true},     {INTERLEAVED, 16, 2048, true},
-      {TRANSPOSITION, 200, 300, false},                       {REVERSED, 1, 16, true},
+      {COMPLEX, 1, 16, false},   {COMPLEX, 1, 4096, false},  {COMPLEX, 1, 4100, true},      {COMPLEX, 16, 16, false},
+      {COMPLEX, 1024, 16, true}, {COMPLEX, 1024, 15, false}, {R2C, 1, 8192, false},         {R2C, 1, 8200, true},
+      {COSINE, 1, 512, false},   {COSINE, 1, 520, true},     {COSINE, 1024, 8, true},       {SPLIT, 16, 2048, false},
+      {SPLIT, 16, 1000, true},   {SPLIT, 16, 4096, true},    {INTERLEAVED, 16, 2048, true}, {TRANSPOSITION, 200, 300, false},
+      {REVERSED, 1, 16, true},
   };
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     bool is_ours = is_dlffts(plan_lines(cases[i].shape, cases[i].count, cases[i].n));
