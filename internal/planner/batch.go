@@ -111,7 +111,7 @@ func interleaved(problem *Problem, item, batch []axis) int {
 
 // groupSize says how many items to take at once. Small ones go together, to share the cost of calls and to fill the lanes.
 func (p *planner) groupSize(itemVolume int, isLine bool) int {
-	size := max(1, p.l1/2/p.elemBytes/itemVolume)
+	size := max(1, p.l1/4/p.elemBytes/itemVolume)
 	if size >= p.lanes || itemVolume <= p.l2/p.vectorBytes && (isLine || itemVolume%p.lanes != 0) {
 		size = max(size/p.lanes, 1) * p.lanes
 	}

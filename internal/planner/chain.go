@@ -157,7 +157,10 @@ func (c *chain) between(to array) []axis {
 // advance moves the item to a home for its next shape. It gives the pass that
 // has to take it there, with any waiting elementwise steps, and its axes by dimension.
 func (c *chain) advance(next shape, inverse bool) (pass, []axis) {
-	home := c.home(next)
+	return c.advanceTo(c.home(next), inverse)
+}
+
+func (c *chain) advanceTo(home array, inverse bool) (pass, []axis) {
 	ps, axes := c.passTo(home.place, inverse), c.between(home)
 	c.item, c.scaled, c.multiplied = home, false, false
 	return ps, axes
@@ -172,15 +175,21 @@ func (c *chain) passTo(to place, inverse bool) pass {
 	}
 }
 
-// home finds an array for a shape, or else lays one out in scratch, in the destination's order.
+// home finds an array for a shape, or else makes one in scratch.
 func (c *chain) home(s shape) array {
 	if i := slices.IndexFunc(c.homes, func(a array) bool { return a.equals(s) }); i >= 0 {
 		return c.homes[i]
 	}
-	strides, bytes := layOut(c.order, func(d int) int { return c.length(s, d) }, s.format.ElementSize(c.problem.Double))
-	a := array{place: c.scratch(bytes), shape: s, strides: strides}
-	c.homes, c.spareBytes = append(c.homes, a), c.spareBytes+bytes
+	a := c.inScratch(s)
+	c.homes = append(c.homes, a)
 	return a
+}
+
+// inScratch lays out an array in the destination's order, with padded rows.
+func (c *chain) inScratch(s shape) array {
+	strides, bytes := layOut(c.order, func(d int) int { return c.length(s, d) }, s.format.ElementSize(c.problem.Double))
+	c.spareBytes += bytes
+	return array{place: c.scratch(bytes), shape: s, strides: strides}
 }
 
 // layOut gives strides by dimension for scratch in some order, innermost first, and its size.

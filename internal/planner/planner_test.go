@@ -45,6 +45,7 @@ func with(p *Problem, edit func(*Problem)) *Problem {
 
 func TestRecipesFollowFactorsAndStridesOnEveryCPU(t *testing.T) {
 	padded := NewChain(Real, slices.Concat([]Step{OverlapSave{Tiling: slices.Repeat([]Tiling{{64, 60, 0, 60, 2, 60}}, 2)}}, RealFilterChain.Steps)...)
+	cosine := NewChain(Real, Trigonometric{Bases: slices.Repeat([]Basis{{Family: Cosine, Type: 2}}, 2)})
 	for name, test := range map[string]struct {
 		problem      *Problem
 		want, vector string // in order, on every CPU, and on those with several lanes
@@ -64,19 +65,20 @@ func TestRecipesFollowFactorsAndStridesOnEveryCPU(t *testing.T) {
 		"channels are part of a row": {with(plane(240, 100), func(p *Problem) {
 			p.Item, p.Batch = []axis{{Len: 240, Src: 300, Dst: 300}, {Len: 100, Src: 3, Dst: 3}}, []axis{{Len: 3, Src: 1, Dst: 1}}
 		}), "src → s0: streamed stage 240;300 wide", ""},
-		"a centred plane is buffered too":   {rowMajor(CenteredChain, 0, 256, 256), "src → s0: streamed stage 256;alternating signs", ""},
-		"real rows come before the stages":  {rowMajor(RealForwardChain, 0, 256, 600), "untangle;s0 → dst: streamed stage 256;301 wide", ""},
-		"and after them, going back":        {rowMajor(RealInverseChain, 0, 256, 600), "src → s0: streamed stage 256;301 wide, DIF;untangle, inverse", ""},
-		"a filter is buffered both ways":    {rowMajor(FilterChain, 0, 360, 256), "src → s0: streamed stage 360;s0 → s0: filtered columns;s0 → dst: streamed stage 360", ""},
-		"rows have lanes along them":        {plane(32, 1024), "", "rows 1024 = "},
-		"a smooth p−1 is not padded":        {plane(257, 257), "rader(257 by 256 = ", "transpose;rader;transpose"},
-		"only the awkward factor is Rader":  {plane(64, 2*683), "rader(683 by ", ""},
-		"small primes have kernels":         {plane(31, 64), "columns 31 = ", "columns 31 = 31,"},
-		"a lone long prime is Bluestein":    {rowMajor(ComplexChain, 0, 100003), "100003", "chirp;zero;chirp's spectrum;chirp"},
-		"a long line is a matrix":           {rowMajor(ComplexChain, 0, 3*5*7*11*13*32), "twiddle in", ""},
-		"data in main memory is prefetched": {rowMajor(ComplexChain, 1, 4096, 64, 64), "prefetching the next ; of src;prefetching the next ; of dst", ""},
-		"very long columns are streamed":    {plane(8192, 2048), "", "into digit-reversed;streamed stage 8192 = "},
-		"gaps are copied around":            {with(plane(40, 40), func(p *Problem) { p.Item = []axis{{Len: 40, Src: 100, Dst: 100}, {Len: 40, Src: 2, Dst: 2}} }), "", "copy;columns 40;copy"},
+		"a centred plane is buffered too":      {rowMajor(CenteredChain, 0, 256, 256), "src → s0: streamed stage 256;alternating signs", ""},
+		"real rows come before the stages":     {rowMajor(RealForwardChain, 0, 256, 600), "untangle;s0 → dst: streamed stage 256;301 wide", ""},
+		"and after them, going back":           {rowMajor(RealInverseChain, 0, 256, 600), "src → s0: streamed stage 256;301 wide, DIF;untangle, inverse", ""},
+		"a filter is buffered both ways":       {rowMajor(FilterChain, 0, 360, 256), "src → s0: streamed stage 360;s0 → s0: filtered columns;s0 → dst: streamed stage 360", ""},
+		"crowded cosine planes wait in a copy": {rowMajor(cosine, 0, 512, 512), "with s0 of 10;s0 → ", ""},
+		"rows have lanes along them":           {plane(32, 1024), "", "rows 1024 = "},
+		"a smooth p−1 is not padded":           {plane(257, 257), "rader(257 by 256 = ", "transpose;rader;transpose"},
+		"only the awkward factor is Rader":     {plane(64, 2*683), "rader(683 by ", ""},
+		"small primes have kernels":            {plane(31, 64), "columns 31 = ", "columns 31 = 31,"},
+		"a lone long prime is Bluestein":       {rowMajor(ComplexChain, 0, 100003), "100003", "chirp;zero;chirp's spectrum;chirp"},
+		"a long line is a matrix":              {rowMajor(ComplexChain, 0, 3*5*7*11*13*32), "twiddle in", ""},
+		"data in main memory is prefetched":    {rowMajor(ComplexChain, 1, 4096, 64, 64), "prefetching the next ; of src;prefetching the next ; of dst", ""},
+		"very long columns are streamed":       {plane(8192, 2048), "", "into digit-reversed;streamed stage 8192 = "},
+		"gaps are copied around":               {with(plane(40, 40), func(p *Problem) { p.Item = []axis{{Len: 40, Src: 100, Dst: 100}, {Len: 40, Src: 2, Dst: 2}} }), "", "copy;columns 40;copy"},
 
 		"even real lines are read in place":  {rowMajor(RealForwardChain, 0, 48, 72), "src → ;untangle;columns 48", ""},
 		"odd real lines go in twos":          {rowMajor(RealForwardChain, 0, 48, 63), "pack reals;separate two lines;columns 48", ""},

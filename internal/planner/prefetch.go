@@ -44,7 +44,7 @@ func (p *planner) prefetchSpan(span recipe.Span) {
 	if span.Bytes <= 0 || p.isCached(span.Place) || isRepeated {
 		return
 	}
-	span.Near = span.Total() <= p.l1/2
+	span.Near = span.Total() <= p.l1/3
 	p.prefetch = append(p.prefetch, span)
 	p.isPrefetched = true
 }

@@ -101,8 +101,17 @@ func (m RowMap) String() string { return m.Map.String() + note(m.InLanes, "lanes
 func (t Trigonometric) plan(c *chain) (nodes []node) {
 	defer c.using(realElement(c.kernels))()
 	dimensions := slices.DeleteFunc(slices.Clone(c.order), func(d int) bool { return d >= len(t.Bases) })
+	last := c.home(c.item.shape)
+	between := last
+	if c.repaysPaddedCopy(dimensions, last) {
+		between = c.inScratch(c.item.shape)
+	}
 	for i, d := range dimensions {
-		ps, axes := c.advance(c.item.shape, false)
+		to := between
+		if i == len(dimensions)-1 {
+			to = last
+		}
+		ps, axes := c.advanceTo(to, false)
 		ps.index, ps.Direction = i, Direction{Inverse: t.Bases[d].Type == 3}
 		m := Map{Basis: t.Bases[d], N: axes[d].Len}
 		line, others := split(axes, d)
@@ -120,6 +129,17 @@ func (t Trigonometric) plan(c *chain) (nodes []node) {
 		nodes = append(nodes, c.trigonometricPass(ps, m, line[0], strided.Merged(others)))
 	}
 	return nodes
+}
+
+// repaysPaddedCopy reports whether an item should wait in a padded copy between its passes. The panels
+// of the last pass then only write the caller's rows, which helps where those crowd into a few cache sets.
+func (c *chain) repaysPaddedCopy(dimensions []int, home array) bool {
+	bytes := Product(c.item.lens) * c.elemBytes
+	if len(dimensions) < 2 || bytes*Product(c.batch) > maxCopyBytes {
+		return false
+	}
+	isCrowded := home.strides[dimensions[len(dimensions)-1]]%leastPaddedBytes == 0
+	return settle(c.planner, "padded copy", func() []bool { return either(isCrowded && bytes > c.l1) })
 }
 
 // takesLanesAlong reports whether a line's maps have kernels for that.
