@@ -88,7 +88,6 @@ result_fftw-lines() {
 }
 
 result_fftw-others() {
-	through_fftw complex 1x{16,64,256,512} double 1x{16,64,256,512}
 	for job in r2c c2r dct2 split; do
 		through_fftw $job 1x{1024,16384,512x512} double 1x{1024,16384,512x512}
 	done

@@ -6,10 +6,10 @@
 #include "shared.h"
 
 // Entering Go costs as much as FFTW's whole transform of 512 points, and dlfft's kernels need more real numbers
-// than these to win that back. They do so sooner for cosines and sines, where FFTW has no vector code.
-static const double small_call = 8192, small_trig_call = 512;
+// than these to win that back. They do so sooner on FFTW's slow paths: cosines, sines and large prime factors.
+static const double small_call = 8192, small_call_on_slow_path = 1000;
 
-// FFTW transforms an item of fewer points in registers, where dlfft first transposes a group of them.
+// FFTW has one straight kernel for an item of fewer points, and is up to four times faster on a batch of them.
 static const double short_item = 16;
 
 // dlfft copies split arrays through an interleaved buffer. FFTW runs vector code on them
@@ -19,6 +19,18 @@ static const double short_split_line = 4096;
 static bool is_trig(const problem *p) {
   for (int i = 0; p->request.job == R2R && i < p->rank; i++) {
     if (p->request.kinds[i] >= FFTW_REDFT00) return true;
+  }
+  return false;
+}
+
+static bool has_large_prime_factor(const problem *p) {
+  enum { FFTWS_LARGEST_PRIME = 13 };
+  for (int i = 0; i < p->rank; i++) {
+    int64_t n = p->axes[i].length;
+    for (int factor = 2; factor <= FFTWS_LARGEST_PRIME; factor++) {
+      while (n > 1 && n % factor == 0) n /= factor;
+    }
+    if (n > 1) return true;
   }
   return false;
 }
@@ -43,7 +55,8 @@ const char *fftws_advantage(problem *p) {
   const request *r = &p->request;
   double item = points_of(p->axes, p->rank);
   double reals = points_of(p->axes, p->rank + p->batch_rank) * (r->job == COMPLEX ? 2 : 1);
-  if (reals <= (is_trig(p) ? small_trig_call : small_call)) {
+  bool is_slow_in_fftw = is_trig(p) || has_large_prime_factor(p);
+  if (reals <= (is_slow_in_fftw ? small_call_on_slow_path : small_call)) {
     p->threads = 1;  // waking another takes longer than the transform
     return "it is small";
   }

@@ -5,7 +5,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
-#include <sys/resource.h>
+#include <sys/mman.h>
 
 library dlfft;
 
@@ -23,15 +23,18 @@ static void *open_libdlfft(void) {
   return dlopen(path, RTLD_NOW);
 }
 
-static bool lacks_address_space(void) {
-  const double least_bytes = 16e9;  // the runtime takes 1.7 GB, which a program might miss from less
-  struct rlimit limit;
-  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY && limit.rlim_cur < least_bytes;
+// The runtime takes 1.7 GB of address space, and even the library's 8 MB cannot be given back. Under ulimit -v, or after
+// mlockall without privilege, the program may need those itself. So this asks for about ten times as much, for a moment.
+static bool has_room_to_spare(void) {
+  size_t bytes = sizeof(void *) == 8 ? 16e9 : 1e9;
+  void *room = mmap(NULL, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (room != MAP_FAILED) munmap(room, bytes);
+  return room != MAP_FAILED;
 }
 
 static void load(void) {
-  if (lacks_address_space() && has_fftw()) {
-    snprintf(load_error, sizeof load_error, "dlfft would take too much of what ulimit -v allows");
+  if (has_fftw() && !has_room_to_spare()) {
+    snprintf(load_error, sizeof load_error, "dlfft would take too much of what ulimit -v or -l allows");
     return;
   }
   void *handle = open_libdlfft();

@@ -136,7 +136,11 @@ void *make_plan(const problem *p) {
     log_problem(p, "no plan: there is no wisdom for it");
     return NULL;
   }
-  made = plan_with_dlfft(p, &reason);
+  if (needs_wisdom && reason) {  // the wisdom is dlfft's, or is for more threads
+    for_fftw = untimed(for_fftw);
+    made = leave_to_fftw(&for_fftw, reason);
+  }
+  if (!made) made = plan_with_dlfft(p, &reason);
   if (made) return made;
 
   for_fftw = needs_wisdom ? untimed(*p) : *p;

@@ -67,6 +67,7 @@ TEST(with_memory_locked_and_no_privilege) {
   set_limit(RLIMIT_MEMLOCK, locked.rlim_max < 64 * MIB ? locked.rlim_max : 64 * MIB);
   CHECK(mlockall(MCL_FUTURE) == 0);
   check_that_fftw_plans();
+  CHECK(status_of("VmLck:") < 4096);  // KiB, and less than the library would take
 }
 
 TEST(wisdom_from_a_run_without_the_limit_gives_a_plan) {

@@ -32,11 +32,11 @@ TEST(each_problem_goes_to_the_faster_library) {
     int count, n;
     bool stays;
   } cases[] = {
-      {COMPLEX, 1, 16, false},   {COMPLEX, 1, 4096, false},  {COMPLEX, 1, 4100, true},      {COMPLEX, 16, 16, false},
-      {COMPLEX, 1024, 16, true}, {COMPLEX, 1024, 15, false}, {R2C, 1, 8192, false},         {R2C, 1, 8200, true},
-      {COSINE, 1, 512, false},   {COSINE, 1, 520, true},     {COSINE, 1024, 8, true},       {SPLIT, 16, 2048, false},
+      {COMPLEX, 1, 16, false},   {COMPLEX, 1, 4096, false},  {COMPLEX, 1, 4200, true},      {COMPLEX, 16, 16, false},
+      {COMPLEX, 1024, 16, true}, {COMPLEX, 1024, 15, false}, {R2C, 1, 8192, false},         {R2C, 1, 8400, true},
+      {COSINE, 1, 1000, false},  {COSINE, 1, 1024, true},    {COSINE, 1024, 8, true},       {SPLIT, 16, 2048, false},
       {SPLIT, 16, 1000, true},   {SPLIT, 16, 4096, true},    {INTERLEAVED, 16, 2048, true}, {TRANSPOSITION, 200, 300, false},
-      {REVERSED, 1, 16, true},
+      {REVERSED, 1, 16, true},   {COMPLEX, 1, 257, false},   {COMPLEX, 1, 17 * 64, true},  {COMPLEX, 1, 13 * 64, false},
   };
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
     bool is_ours = is_dlffts(plan_lines(cases[i].shape, cases[i].count, cases[i].n));
@@ -53,6 +53,16 @@ TEST(small_plans_start_no_thread) {
   CHECK(works(fftw_plan_dft_1d(512, x, x, FFTW_FORWARD, FFTW_ESTIMATE), x, 512, 3) && fftw_export_wisdom_to_string());
   CHECK((status_of("Threads:") == 1) == is_in_front_of_fftw());
   CHECK(strstr(fftw_sprint_plan(plan_lines(COMPLEX, 4096, 8)), "-thr-"));
+}
+
+TEST(wisdom_for_more_threads_keeps_a_small_plan_on_fftw) {
+  void *fftw = dlopen("libfftw3.so.3", RTLD_NOW);
+  fftw_complex *x = fftw_alloc_complex(512);
+  CHECK(fftw_init_threads());
+  fftw_plan_with_nthreads(2);
+  CHECK(THEIRS(fftw_plan_dft_1d)(512, x, x, FFTW_FORWARD, FFTW_ESTIMATE));
+  fftw_plan plan = fftw_plan_dft_1d(512, x, x, FFTW_FORWARD, FFTW_ESTIMATE | FFTW_WISDOM_ONLY);
+  CHECK(works(plan, x, 512, 3) && !is_dlffts(plan));
 }
 
 static void run_in_turn(void *(*work)(char *), char *jobs, size_t job_bytes, int count, void *total) {
