@@ -56,18 +56,13 @@ func (p *planner) batch(problem *Problem) node {
 	for ; ; inner-- {
 		spareBytes, outer := 0.0, slices.Concat(batch[inner:], open)
 		along, _ := strided.Take(outer, 0)
-		span := p.sideOf(problem.Source, slices.Concat(batch[:inner], item), along.Src, true).span
-		written := 0
-		if !problem.cutsItem() {
-			written = p.sideOf(problem.Result, inPlace(batch[:inner], item), along.Dst, true).span
-		}
 		usual := p.groupSize(volume*strided.Volume(batch[:inner]), isLine)
 		if len(outer) > 0 {
 			usual = decide(p, "chunk", usual, 2*usual, max(usual/2, 1), max(usual/4, 1))
 		}
 		chunk := func(size int) []node {
 			if size == usual && along.Len != 1 { // a smaller chunk is the last
-				p.prefetchChunk(along.Every(1, size), open != nil, span, written)
+				p.prefetchChunk(problem, slices.Concat(batch[:inner], item), along, size)
 			}
 			c := newChain(p, problem, callersPorts, item, batch[:inner], along.Every(1, size), bank)
 			nodes := c.rest()

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -70,6 +71,9 @@ func (p *planner) repaysBuffering(ps pass, b buffering) bool {
 		return false // not even one butterfly's rows would stay in cache
 	case b.isFilter():
 		return planeBytes <= p.nearItemBytes() // beyond that, the copy would push out the response
+	case b.up != nil && planeBytes > maxCopyBytes/2:
+		// Its rows come from memory out of order, as streamed ones do, so it gains less on those.
+		return !p.repaysStreaming(b.column.Len, b.width, b.column.Dst%kernel.LineBytes != 0)
 	}
 	return true
 }

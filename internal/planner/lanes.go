@@ -78,7 +78,7 @@ func (p *planner) batchInLanes(problem *Problem, item, batch []axis) node {
 	l := inLanes{p, problem, item, src, dst, sameRows}
 	return p.loop(callersPorts, chunks, func(size int) (nodes []node) {
 		if size == each*p.lanes { // a smaller chunk is the last
-			p.prefetchChunk(along.Every(1, size), problem.Repeat.Src != 0, src.span, dst.span)
+			p.prefetchChunk(problem, item, along, size)
 		}
 		if each := size / p.lanes; each > 0 {
 			nodes = append(nodes, l.chunk(0, p.lanes, each))

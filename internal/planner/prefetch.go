@@ -5,6 +5,7 @@ import (
 
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/strided"
 )
 
 // Work that stays in cache leaves memory idle, unless it asks for what the next
@@ -59,24 +60,59 @@ func (p *planner) prefetchNext(at Ports, along axis, srcBytes, dstBytes int) {
 	p.prefetchRuns(at.To.Plus(along.Len*along.Dst), dstBytes, along.Len, along.Dst)
 }
 
-// prefetchChunk asks for the next chunk of a batch, whose items each cover so many bytes of the source and of the destination.
+// spanOf covers the elements along some axes, which have their strides in Src: as one run if
+// its gaps are short, or else as a run for each place along the outermost. If neither will do, it is empty.
+func (p *planner) spanOf(at place, axes []axis, size int) recipe.Span {
+	run := func(axes []axis) int {
+		return max(runOf(axes, size, p.elemBytes), runOf(axes, size, 2*kernel.LineBytes))
+	}
+	var moving []axis
+	for _, a := range axes {
+		if a.Src != 0 {
+			moving = append(moving, axis{Len: a.Len, Src: a.Src, Dst: a.Src})
+		}
+	}
+	moving = strided.Merged(moving)
+	if bytes := run(moving); bytes > 0 {
+		return recipe.Span{Place: at, Bytes: bytes}
+	}
+	outermost, row := strided.Take(moving, len(moving)-1)
+	return runs(at, run(row), outermost.Len, outermost.Src)
+}
+
+// prefetchChunk asks for the next chunk of a batch, which has size items along an axis. The item's axes come last in inner.
 // If the batch is open, only a call with too many items for the cache does so.
-func (p *planner) prefetchChunk(chunk axis, isOpen bool, srcBytes, dstBytes int) {
-	distantBytes := 2 * p.l2
+func (p *planner) prefetchChunk(problem *Problem, inner []axis, along axis, size int) {
+	next := func(at place, f Format, axes []axis) recipe.Span {
+		chunk, last := axes[0], len(axes)-1
+		axes[last].Len = f.Length(axes[last].Len, true)
+		span := p.spanOf(at.Plus(chunk.Len*chunk.Src), axes, f.ElementSize(problem.Double))
+		if span.More > 0 && span.Bytes < kernel.BurstBytes {
+			return recipe.Span{} // most of each burst would be waste
+		}
+		return span
+	}
+	axes := slices.Concat([]axis{along.Every(1, size)}, inner)
+	written := next(callersPorts.To, problem.Result, inPlace(axes))
+	read := next(callersPorts.From, problem.Source, axes)
+
+	distantBytes, itemBytes := 2*p.l2, read.Total()/size
+	isOpen := problem.Repeat.Src != 0
 	isDistant := isOpen || p.problemBytes > distantBytes
-	if srcBytes == 0 || !decide(p, "prefetch chunks", either(isDistant && srcBytes <= p.nearItemBytes())...) {
+	if itemBytes == 0 || !decide(p, "prefetch chunks", either(isDistant && itemBytes <= p.nearItemBytes())...) {
 		return
 	}
-	if srcBytes <= p.cachedItemBytes() {
-		p.prefetchNext(callersPorts, chunk, srcBytes, dstBytes)
-	} else {
-		// Such an item only comes as far as the last-level cache, so its passes still prefetch for themselves.
-		p.prefetchNext(callersPorts, chunk, srcBytes, 0)
-		p.isPrefetched = false
-	}
 	if isOpen {
-		for i := range p.prefetch {
-			p.prefetch[i].LeastItems = max(distantBytes/p.problemBytes+1, 2)
-		}
+		read.LeastItems = distantBytes/p.problemBytes + 1
+	}
+	if along.Len == recipe.Open {
+		read.LeastItems = max(read.LeastItems, size+1)
+	}
+	written.LeastItems = read.LeastItems
+	p.prefetchSpan(read)
+	if itemBytes > p.cachedItemBytes() {
+		p.isPrefetched = false // it comes only as far as the last-level cache, so its passes still prefetch for themselves
+	} else if !problem.cutsItem() {
+		p.prefetchSpan(written)
 	}
 }

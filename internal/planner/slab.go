@@ -143,14 +143,8 @@ func (s slab) prefetchNextSlab(links Linked, from, to array, d int) {
 		}
 	}
 	for _, a := range append(arrays, to) {
-		axes := slices.DeleteFunc(strided.Merged(s.axes(a, a, array{})), func(x axis) bool { return x.Src == 0 })
-		row, rows := axes, strided.Single
-		size, slack := a.format.ElementSize(s.double), 2*kernel.LineBytes
-		if runOf(row, size, slack) == 0 {
-			rows, row = strided.Take(axes, len(axes)-1)
-		}
 		if a.strides[d] != 0 && len(s.prefetch) < recipe.MaxSpans {
-			s.prefetchRuns(a.Plus(a.lens[d]*a.strides[d]), runOf(row, size, slack), rows.Len, rows.Src)
+			s.prefetchSpan(s.spanOf(a.Plus(a.lens[d]*a.strides[d]), s.axes(a, a, array{}), a.format.ElementSize(s.double)))
 		}
 	}
 	s.isPrefetched = true

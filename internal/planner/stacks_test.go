@@ -72,15 +72,39 @@ func TestAStackIsPrefetchedAndVisitedInWholeRowsOnEveryCPU(t *testing.T) {
 			if h*rowBytes <= max(c.L1.Bytes, leastL1) {
 				return // the whole plane stays in the nearest cache
 			}
-			least := rowBytes
-			if h*rowBytes > maxCopyBytes {
-				least = 2 * panelRowBytes // it is streamed, in strips that follow the cache
-			}
+			mayBeStreamed := h*rowBytes > maxCopyBytes/2 // in strips of a page or so, which follow the cache
 			walk(t, r.Root, callersBuffers, func(leaf *recipe.Leaf) {
-				if bytes, goesDown := stripBytesOf(leaf, r, rowBytes); goesDown && bytes < least {
+				_, isStage := leaf.Algorithm.(StreamedStage)
+				bytes, goesDown := stripBytesOf(leaf, r, rowBytes)
+				if goesDown && bytes < rowBytes && (!isStage || !mayBeStreamed) {
 					t.Errorf("%+v for %v takes strips of %d bytes in %v:\n%v", p, c, bytes, leaf, r)
 				}
 			})
 		})
+	}
+}
+
+func TestAStackIsPrefetchedWhateverItsRowPitch(t *testing.T) {
+	const h, w = 96, 128
+	for _, c := range cputest.All {
+		for _, pitch := range []int{w + 1, w + 8, 3 * w} {
+			p := &Problem{Chain: *ComplexChain, Item: []axis{{Len: h, Src: pitch, Dst: pitch}, {Len: w, Src: 1, Dst: 1}}}
+			p.Batch = []axis{{Len: 500, Src: (h + 7) * pitch, Dst: (h + 7) * pitch}}
+			r := planned(p, c)
+			spans := prefetchedSpans(r.Root)
+			if len(spans) == 0 || spans[0].Offset != 8*p.Batch[0].Src || spans[0].Total() < 8*h*w || spans[0].Total() > 9*h*w {
+				t.Errorf("a pitch of %d for %v: %+v in\n%v", pitch, c, spans, r)
+			}
+		}
+	}
+}
+
+func TestAPlanWithAStackInItsShapePrefetchesForOneItem(t *testing.T) {
+	p := stack(ComplexChain, 64, 64, false, false)
+	p.Repeat = p.Batch[0].Every(p.Batch[0].Len, 0)
+	for _, c := range cputest.All {
+		if spans := prefetchedSpans(planned(p, c).Root); len(spans) == 0 || spans[0].LeastItems > 1 {
+			t.Errorf("%v: %+v", c, spans)
+		}
 	}
 }

@@ -196,17 +196,19 @@ func (t trips) besideRows(i int) axis {
 
 // prefetchRows asks for the caller's rows that go with an innermost butterfly. They lie far apart, so the hardware cannot foresee them.
 func (t trips) prefetchRows() {
-	if t.isFilter() || !decide(t.planner, t.at.name("prefetch rows"), either(!t.isPrefetched && t.copyBytes > t.cachedItemBytes())...) {
-		return
+	if t.isFilter() {
+		return // its rows stay in the copy
 	}
 	rows := t.besideRows(0)
-	if t.up != nil { // they are read first, so these are the next butterfly's
-		t.prefetchRuns(t.at.From.Plus(t.besideRows(1).Src), t.rowBytes, rows.Len, rows.Src)
-		return
-	}
 	span := runs(t.at.To, t.rowBytes, rows.Len, rows.Dst)
 	span.OutOfPlace = t.copyBytes <= t.nearItemBytes()
-	if !span.OutOfPlace || t.at.From.Buffer != t.at.To.Buffer {
+	isDistant := t.copyBytes > t.cachedItemBytes()
+	if t.up != nil { // the rows are read first, so these are the next butterfly's
+		span = runs(t.at.From.Plus(t.besideRows(1).Src), t.rowBytes, rows.Len, rows.Src)
+		isDistant = t.copyBytes > t.l2/2
+	}
+	wasJustRead := span.OutOfPlace && t.at.From.Buffer == t.at.To.Buffer
+	if !wasJustRead && decide(t.planner, t.at.name("prefetch rows"), either(isDistant && !t.isPrefetched)...) {
 		t.prefetchSpan(span)
 	}
 }
