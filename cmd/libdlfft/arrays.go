@@ -48,12 +48,15 @@ func readArray[T any](data unsafe.Pointer, items C.int64_t, itemLen int, name st
 	return unsafe.Slice((*T)(data), count), nil
 }
 
-// arrayFunc is a method of a plan or a filter, with its element types hidden.
-type arrayFunc func(dst, src unsafe.Pointer, items C.int64_t) error
+// arrayMethod is a method of a plan or a filter, with its element types hidden.
+type arrayMethod struct {
+	run                func(dst, src unsafe.Pointer, items C.int64_t) error
+	dstBytes, srcBytes int // of one item
+}
 
 // onArrays adapts a method that writes dstLen elements for every srcLen that it reads.
-func onArrays[D, S any](method func([]D, []S) error, dstLen, srcLen int) arrayFunc {
-	return func(dst, src unsafe.Pointer, items C.int64_t) error {
+func onArrays[D, S any](method func([]D, []S) error, dstLen, srcLen int) arrayMethod {
+	run := func(dst, src unsafe.Pointer, items C.int64_t) error {
 		to, err := readArray[D](dst, items, dstLen, "dst")
 		if err != nil {
 			return err
@@ -64,13 +67,15 @@ func onArrays[D, S any](method func([]D, []S) error, dstLen, srcLen int) arrayFu
 		}
 		return method(to, from)
 	}
+	return arrayMethod{run, product(dstLen, int(unsafe.Sizeof(*new(D)))), product(srcLen, int(unsafe.Sizeof(*new(S))))}
 }
 
 // orInPlace sends a call whose dst is its src to a method that takes padded items of itemLen elements.
-func orInPlace[D, S any](apart arrayFunc, inPlace func([]S) ([]D, error), itemLen int) arrayFunc {
-	return func(dst, src unsafe.Pointer, items C.int64_t) error {
+func orInPlace[D, S any](apart arrayMethod, inPlace func([]S) ([]D, error), itemLen int) arrayMethod {
+	either := apart
+	either.run = func(dst, src unsafe.Pointer, items C.int64_t) error {
 		if dst != src || items == 0 {
-			return apart(dst, src, items)
+			return apart.run(dst, src, items)
 		}
 		data, err := readArray[S](dst, items, itemLen, "dst")
 		if err == nil {
@@ -78,4 +83,5 @@ func orInPlace[D, S any](apart arrayFunc, inPlace func([]S) ([]D, error), itemLe
 		}
 		return err
 	}
+	return either
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "linux.h"
+#include "replay.h"
 
 #pragma GCC visibility push(hidden)
 #include "_cgo_export.h"
@@ -26,6 +27,7 @@ enum {
 // Each is a mapping of its own, which is touched only where it is used.
 typedef struct caller {
   char guard[GUARD_BYTES], signal_stack[SIGNAL_STACK_BYTES];
+  replayer replayer;
   _Atomic signal_set delayed;  // what the running call holds back, and the host would not
   struct caller *next;
   pid_t process;
@@ -138,6 +140,19 @@ static caller *introduce_to_go(void) {
   goCountCallers(caller_count);
   stop_keeping_signals_held();
   return added;
+}
+
+replayer *own_replayer(void) {
+  void *known = pthread_getspecific(caller_key);
+  return known && known != &caller_key ? &((caller *)known)->replayer : NULL;
+}
+
+bool is_being_replayed(const script *s) {
+  bool found = false;
+  pthread_mutex_lock(&lock);
+  for (caller *c = callers; c; c = c->next) found |= c->replayer.in_use == s;
+  pthread_mutex_unlock(&lock);
+  return found;
 }
 
 visit begin_visit(void) {

@@ -13,7 +13,7 @@
  *  - Any thread may call, at any time, as long as no call writes memory that
  *    another uses.
  *  - The caller's floating-point mode changes no result, and is left as it was.
- *  - On Linux, a signal's handler waits until its thread has finished the call.
+ *  - On Linux, a signal's handler may have to wait until its thread's call ends.
  *  - Calls work in a forked child, but a handle made before the fork is
  *    DLFFT_ERROR_FORKED there. So is every call, if the child cannot load the
  *    copy of the library that it needs.

@@ -45,7 +45,7 @@ func (complexType[T]) newPlan(r request) (*plan, error) {
 		return nil, err
 	}
 	n := product(r.shape...)
-	return &plan{p, onArrays(p.Forward, n, n), onArrays(p.Inverse, n, n)}, nil
+	return &plan{recipe: p, forward: onArrays(p.Forward, n, n), inverse: onArrays(p.Inverse, n, n)}, nil
 }
 
 func (complexType[T]) newFilter(kernel unsafe.Pointer, r request) (*filter, error) {
@@ -75,9 +75,9 @@ func (realType[F, T]) newPlan(r request) (*plan, error) {
 	}
 	reals, bins := product(r.shape...), product(p.SpectrumShape()...)
 	return &plan{
-		p,
-		orInPlace(onArrays(p.Forward, bins, reals), p.ForwardInPlace, product(2, bins)),
-		orInPlace(onArrays(p.Inverse, reals, bins), p.InverseInPlace, bins),
+		recipe:  p,
+		forward: orInPlace(onArrays(p.Forward, bins, reals), p.ForwardInPlace, product(2, bins)),
+		inverse: orInPlace(onArrays(p.Inverse, reals, bins), p.InverseInPlace, bins),
 	}, nil
 }
 

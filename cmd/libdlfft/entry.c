@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lending.h"
+#include "replay.h"
 #include "runtime.h"
 
 #pragma GCC visibility push(hidden)
@@ -26,8 +27,22 @@
 
 #define CALL(...) RUN_AFTER(prepare_runtime, __VA_ARGS__)
 #define CALL_TO_FREE(...) RUN_AFTER(prepare_runtime_to_free, __VA_ARGS__)
-// A call that has its memory already need not be refused when little is left, either.
-#define CALL_SECURED CALL_TO_FREE
+
+// The same for a short_call, which may have a script.
+#define REPLAY_AFTER(prepare, call, ...)                                     \
+  __extension__({                                                            \
+    dlfft_status status = prepare();                                         \
+    if (status == DLFFT_OK && !TWIN(replay)(&call)) {                        \
+      status = RUN(__VA_ARGS__);                                             \
+      bool is_frequent = status == DLFFT_OK && TWIN(wants_script)(&call);    \
+      if (is_frequent && TWIN(go_has_room)()) RUN(goWriteScript, &call);     \
+    }                                                                        \
+    status;                                                                  \
+  })
+
+#define REPLAY_OR_CALL(...) REPLAY_AFTER(prepare_runtime, __VA_ARGS__)
+// A call that has its memory already need not be refused when little is left.
+#define REPLAY_OR_CALL_SECURED(...) REPLAY_AFTER(prepare_runtime_to_free, __VA_ARGS__)
 
 // Go aborts on finding a pointer into the first page on its stack, and Rust's
 // empty slices have such addresses.
@@ -43,32 +58,44 @@ const char *dlfft_last_error(void) { return TWIN(last_message)(); }
 
 dlfft_status dlfft_forward(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
                            const dlfft_options *options) {
-  return CALL(goForward, dst, src, axis_list(axes, naxes), naxes, options);
+  short_call call;
+  describe_tensor_call(&call, REPLAY_FORWARD, &dst, &src, axes, naxes, NULL, 0, options);
+  return REPLAY_OR_CALL(call, goForward, dst, src, axis_list(axes, naxes), naxes, options);
 }
 
 dlfft_status dlfft_inverse(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
                            const dlfft_options *options) {
-  return CALL(goInverse, dst, src, axis_list(axes, naxes), naxes, options);
+  short_call call;
+  describe_tensor_call(&call, REPLAY_INVERSE, &dst, &src, axes, naxes, NULL, 0, options);
+  return REPLAY_OR_CALL(call, goInverse, dst, src, axis_list(axes, naxes), naxes, options);
 }
 
 dlfft_status dlfft_forward_real(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
                                 const dlfft_options *options) {
-  return CALL(goForwardReal, dst, src, axis_list(axes, naxes), naxes, options);
+  short_call call;
+  describe_tensor_call(&call, REPLAY_FORWARD_REAL, &dst, &src, axes, naxes, NULL, 0, options);
+  return REPLAY_OR_CALL(call, goForwardReal, dst, src, axis_list(axes, naxes), naxes, options);
 }
 
 dlfft_status dlfft_inverse_real(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
                                 const dlfft_options *options) {
-  return CALL(goInverseReal, dst, src, axis_list(axes, naxes), naxes, options);
+  short_call call;
+  describe_tensor_call(&call, REPLAY_INVERSE_REAL, &dst, &src, axes, naxes, NULL, 0, options);
+  return REPLAY_OR_CALL(call, goInverseReal, dst, src, axis_list(axes, naxes), naxes, options);
 }
 
 dlfft_status dlfft_forward_trig(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
                                 const int *kinds, int nkinds, const dlfft_options *options) {
-  return CALL(goForwardTrig, dst, src, axis_list(axes, naxes), naxes, array(kinds), nkinds, options);
+  short_call call;
+  describe_tensor_call(&call, REPLAY_FORWARD_TRIG, &dst, &src, axes, naxes, kinds, nkinds, options);
+  return REPLAY_OR_CALL(call, goForwardTrig, dst, src, axis_list(axes, naxes), naxes, array(kinds), nkinds, options);
 }
 
 dlfft_status dlfft_inverse_trig(dlfft_operand dst, dlfft_operand src, const int *axes, int naxes,
                                 const int *kinds, int nkinds, const dlfft_options *options) {
-  return CALL(goInverseTrig, dst, src, axis_list(axes, naxes), naxes, array(kinds), nkinds, options);
+  short_call call;
+  describe_tensor_call(&call, REPLAY_INVERSE_TRIG, &dst, &src, axes, naxes, kinds, nkinds, options);
+  return REPLAY_OR_CALL(call, goInverseTrig, dst, src, axis_list(axes, naxes), naxes, array(kinds), nkinds, options);
 }
 
 dlfft_status dlfft_explain(const char **recipe, dlfft_operand dst, dlfft_operand src,
@@ -82,11 +109,15 @@ dlfft_status dlfft_plan_create(dlfft_plan *plan, dlfft_dtype dtype, const int64_
 }
 
 dlfft_status dlfft_plan_forward(dlfft_plan plan, void *dst, const void *src, int64_t items) {
-  return CALL(goPlanForward, plan, array(dst), array(src), items);
+  short_call call;
+  describe_array_call(&call, REPLAY_PLAN_FORWARD, plan.id, dst, src, items);
+  return REPLAY_OR_CALL(call, goPlanForward, plan, array(dst), array(src), items);
 }
 
 dlfft_status dlfft_plan_inverse(dlfft_plan plan, void *dst, const void *src, int64_t items) {
-  return CALL(goPlanInverse, plan, array(dst), array(src), items);
+  short_call call;
+  describe_array_call(&call, REPLAY_PLAN_INVERSE, plan.id, dst, src, items);
+  return REPLAY_OR_CALL(call, goPlanInverse, plan, array(dst), array(src), items);
 }
 
 dlfft_status dlfft_plan_explain(const char **recipe, dlfft_plan plan) {
@@ -101,12 +132,16 @@ dlfft_status dlfft_plan_create_strided(dlfft_plan *plan, const dlfft_layout *lay
 }
 
 dlfft_status dlfft_plan_run(dlfft_plan plan, void *dst, const void *src) {
-  return CALL_SECURED(goPlanRun, plan, array(dst), NULL, array(src), NULL);
+  short_call call;
+  describe_array_call(&call, REPLAY_PLAN_RUN, plan.id, dst, src, 1);
+  return REPLAY_OR_CALL_SECURED(call, goPlanRun, plan, array(dst), NULL, array(src), NULL);
 }
 
 dlfft_status dlfft_plan_run_split(dlfft_plan plan, void *dst_real, void *dst_imag,
                                   const void *src_real, const void *src_imag) {
-  return CALL_SECURED(goPlanRun, plan, array(dst_real), array(dst_imag), array(src_real), array(src_imag));
+  short_call call;
+  describe_array_call(&call, dst_imag || src_imag ? NOT_REPLAYABLE : REPLAY_PLAN_RUN, plan.id, dst_real, src_real, 1);
+  return REPLAY_OR_CALL_SECURED(call, goPlanRun, plan, array(dst_real), array(dst_imag), array(src_real), array(src_imag));
 }
 
 dlfft_status dlfft_filter_create(dlfft_filter *filter, dlfft_dtype dtype, const void *kernel,
@@ -121,11 +156,15 @@ dlfft_status dlfft_filter_create_response(dlfft_filter *filter, dlfft_dtype dtyp
 }
 
 dlfft_status dlfft_filter_apply(dlfft_filter filter, void *dst, const void *src, int64_t items) {
-  return CALL(goFilterApply, filter, array(dst), array(src), items);
+  short_call call;
+  describe_array_call(&call, REPLAY_FILTER_APPLY, filter.id, dst, src, items);
+  return REPLAY_OR_CALL(call, goFilterApply, filter, array(dst), array(src), items);
 }
 
 dlfft_status dlfft_filter_apply_tensor(dlfft_filter filter, dlfft_operand dst, dlfft_operand src) {
-  return CALL(goFilterApplyTensor, filter, dst, src);
+  short_call call;
+  describe_filter_call(&call, filter.id, &dst, &src);
+  return REPLAY_OR_CALL(call, goFilterApplyTensor, filter, dst, src);
 }
 
 dlfft_status dlfft_filter_explain(const char **recipe, dlfft_filter filter) {

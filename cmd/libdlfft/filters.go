@@ -16,7 +16,7 @@ import (
 // filter is a real or complex filter or convolver of either precision.
 type filter struct {
 	recipe      fmt.Stringer
-	apply       arrayFunc
+	apply       arrayMethod
 	applyTensor func(dst, src *dlpack.Tensor) error
 }
 
@@ -94,7 +94,7 @@ func goFilterApply(handle C.dlfft_filter, dst, src unsafe.Pointer, items C.int64
 		if err != nil {
 			return err
 		}
-		return f.apply(dst, src, items)
+		return f.apply.run(dst, src, items)
 	})
 }
 
@@ -124,6 +124,9 @@ func goFilterExplain(recipe **C.char, handle C.dlfft_filter) C.dlfft_status {
 func goFilterRelease(handle C.dlfft_filter) C.dlfft_status {
 	return enter(func() error {
 		_, err := filters.remove(uint64(handle.id))
+		if err == nil {
+			dropScriptsOf(handle.id)
+		}
 		return err
 	})
 }

@@ -4,7 +4,7 @@ package main
 
 // #cgo linux LDFLAGS: -ldl
 // #cgo !amd64,!arm64 LDFLAGS: -lm
-// #include "bridge.h"
+// #include "replay.h"
 import "C"
 
 import (
@@ -22,7 +22,10 @@ func goInherit(generation C.int, cacheLimit C.int64_t, measurements C.text_in) {
 	numberHandlesFor(uint64(generation))
 	// A failure costs only what was inherited, and must not end the host.
 	defer func() { _ = recover() }()
-	defer engine.WatchMeasurements(func(text []byte) { C.bequeath_measurements(cText(string(text))) })
+	defer engine.WatchMeasurements(func(text []byte) {
+		C.bequeath_measurements(cText(string(text)))
+		C.begin_cache_epoch()
+	})
 	if generation > 0 {
 		_ = refreshVariables()
 	}
@@ -43,6 +46,7 @@ func setCacheLimit(bytes C.int64_t) error {
 	err := fft.SetCacheLimit(int64(bytes))
 	if err == nil {
 		C.bequeath_cache_limit(bytes)
+		dropScriptsOfCache()
 	}
 	return err
 }

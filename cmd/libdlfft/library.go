@@ -2,7 +2,7 @@
 
 package main
 
-// #include "bridge.h"
+// #include "replay.h"
 import "C"
 
 import (
@@ -81,7 +81,7 @@ func goCacheInspect(info *C.dlfft_cache_info) C.dlfft_status {
 			bytes:         C.int64_t(cache.Bytes),
 			limit:         C.int64_t(cache.Limit),
 			scratch_bytes: C.int64_t(cache.ScratchBytes),
-			hits:          C.int64_t(cache.Hits),
+			hits:          C.int64_t(cache.Hits) + C.unseen_hits(),
 			misses:        C.int64_t(cache.Misses),
 		}, nil
 	})
@@ -95,6 +95,8 @@ func goCacheSetLimit(bytes C.int64_t) C.dlfft_status {
 //export goCacheClear
 func goCacheClear() C.dlfft_status {
 	return enter(func() error {
+		dropScriptsOfCache()
+		C.add_unseen_hits(-C.unseen_hits())
 		fft.ClearCache()
 		return nil
 	})

@@ -67,6 +67,7 @@ func TestCProgram(t *testing.T) {
 	compile = slices.Clip(append(compile, "-std=gnu11", "-fno-strict-aliasing", "-pthread"))
 	library := filepath.Join(dir, "libdlfft.so.0")
 	run(t, "go", "build", "-buildmode=c-shared", "-buildvcs=false", "-trimpath", "-o", library, ".")
+	t.Run("freestanding", func(t *testing.T) { testFreestanding(t, library) })
 	t.Run("dlfft", func(t *testing.T) { runC(t, append(compile, glob(t, "testdata/*.c")...), library) })
 	t.Run("fftw", func(t *testing.T) {
 		testFFTW(t, compile, dir)

@@ -13,7 +13,8 @@ import (
 // plan is a real or complex plan of either precision. A strided one has a rawplan.Plan for its recipe.
 type plan struct {
 	recipe           fmt.Stringer
-	forward, inverse arrayFunc
+	forward, inverse arrayMethod
+	strided          *repeatable
 }
 
 //export goPlanCreate
@@ -34,12 +35,12 @@ func goPlanCreate(output *C.dlfft_plan, dtype C.dlfft_dtype, shape C.length_list
 
 //export goPlanForward
 func goPlanForward(handle C.dlfft_plan, dst, src unsafe.Pointer, items C.int64_t) C.dlfft_status {
-	return withPlan(handle, func(p *plan) error { return p.forward(dst, src, items) })
+	return withPlan(handle, func(p *plan) error { return p.forward.run(dst, src, items) })
 }
 
 //export goPlanInverse
 func goPlanInverse(handle C.dlfft_plan, dst, src unsafe.Pointer, items C.int64_t) C.dlfft_status {
-	return withPlan(handle, func(p *plan) error { return p.inverse(dst, src, items) })
+	return withPlan(handle, func(p *plan) error { return p.inverse.run(dst, src, items) })
 }
 
 //export goPlanExplain
@@ -57,6 +58,9 @@ func goPlanExplain(recipe **C.char, handle C.dlfft_plan) C.dlfft_status {
 func goPlanRelease(handle C.dlfft_plan) C.dlfft_status {
 	return enter(func() error {
 		_, err := plans.remove(uint64(handle.id))
+		if err == nil {
+			dropScriptsOf(handle.id)
+		}
 		return err
 	})
 }

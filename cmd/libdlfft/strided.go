@@ -32,7 +32,8 @@ func goPlanCreateStrided(output *C.dlfft_plan, layout C.layout_in, options C.opt
 		if err != nil {
 			return none, err
 		}
-		return C.dlfft_plan{id: C.uint64_t(plans.add(&plan{p, notRowMajor, notRowMajor}))}, nil
+		refusal := arrayMethod{run: notRowMajor}
+		return C.dlfft_plan{id: C.uint64_t(plans.add(&plan{p, refusal, refusal, repeatableStrided(p, l)}))}, nil
 	})
 }
 

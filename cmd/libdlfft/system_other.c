@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "replay.h"
 #include "runtime.h"
 
 static sigset_t hosts_mask;
@@ -34,6 +35,13 @@ void restore_signals(signal_set mask) { (void)mask; }
 visit begin_visit(void) { return (visit){.hosts_mode = use_default_float_mode()}; }
 
 void end_visit(const visit *v) { restore_float_mode(v->hosts_mode); }
+
+replayer *own_replayer(void) { return NULL; }
+
+bool is_being_replayed(const script *s) {
+  (void)s;
+  return false;
+}
 
 int secure_processors(int wanted) { return wanted; }
 

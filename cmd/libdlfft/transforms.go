@@ -73,21 +73,24 @@ func goInverseTrig(dst, src C.dlfft_operand, axes C.int_list, naxes C.int, kinds
 
 func transform(call transformCall, dst, src C.dlfft_operand, axes *C.int, naxes C.int, kinds *C.int, nkinds C.int,
 	options *C.dlfft_options) C.dlfft_status {
-	return enter(func() error {
-		selected, err := readAxes(new([usualRank]int), axes, naxes)
-		if err != nil {
-			return err
-		}
-		ofAxes, err := readKinds(new([usualRank]fft.Kind), kinds, nkinds)
-		if err != nil {
-			return err
-		}
-		list, err := readOptions(new(optionList), options)
-		if err != nil {
-			return err
-		}
-		return borrowPair(dst, src, func(to, from *dlpack.Tensor) error { return call.run(to, from, selected, ofAxes, list) })
-	})
+	return enter(func() error { return call.onOperands(dst, src, axes, naxes, kinds, nkinds, options) })
+}
+
+func (c transformCall) onOperands(dst, src C.dlfft_operand, axes *C.int, naxes C.int, kinds *C.int, nkinds C.int,
+	options *C.dlfft_options) error {
+	selected, err := readAxes(new([usualRank]int), axes, naxes)
+	if err != nil {
+		return err
+	}
+	ofAxes, err := readKinds(new([usualRank]fft.Kind), kinds, nkinds)
+	if err != nil {
+		return err
+	}
+	list, err := readOptions(new(optionList), options)
+	if err != nil {
+		return err
+	}
+	return borrowPair(dst, src, func(to, from *dlpack.Tensor) error { return c.run(to, from, selected, ofAxes, list) })
 }
 
 //export goExplain

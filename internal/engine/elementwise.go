@@ -25,7 +25,7 @@ func (e *emitter) copy(c planner.Copy) {
 		return
 	}
 	axes := strided.Merged([]axis{c.Line}, c.Around)
-	e.emit(goStep(c.From, c.To, func(dst, src unsafe.Pointer) { strided.Copy(dst, src, axes, c.Size) }))
+	e.emit(freestandingStep(c.From, c.To, func(dst, src unsafe.Pointer) { strided.Copy(dst, src, axes, c.Size) }))
 }
 
 func (e *emitter) zero(z planner.Zero) {
@@ -35,7 +35,7 @@ func (e *emitter) zero(z planner.Zero) {
 		e.sweep(e.newSweep(kernel.Zero, s))
 		return
 	}
-	e.emit(goStep(z.At, z.At, func(dst, _ unsafe.Pointer) { strided.Clear(dst, z.Axes, z.Size) }))
+	e.emit(freestandingStep(z.At, z.At, func(dst, _ unsafe.Pointer) { strided.Clear(dst, z.Axes, z.Size) }))
 }
 
 func (e *emitter) operandProduct(leaf planner.OperandProduct) {

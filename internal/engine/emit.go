@@ -89,6 +89,13 @@ func goStep(src, dst place, run func(dst, src unsafe.Pointer)) step {
 	return step{kernel: &kernel.Kernel{Run: adapted}, src: src, dst: dst, nest: once}
 }
 
+// freestandingStep is goStep for a function that keeps the rules of [kernel.Kernel.Freestanding].
+func freestandingStep(src, dst place, run func(dst, src unsafe.Pointer)) step {
+	s := goStep(src, dst, run)
+	s.kernel.Freestanding = true
+	return s
+}
+
 // bodyBytes bounds the data of one round of a kernel.
 func (e *emitter) bodyBytes(s step) int { return max(s.kernel.Radix, 2*e.lanes, 4) * e.vectorBytes }
 

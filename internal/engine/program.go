@@ -100,7 +100,11 @@ func (f *frame) call(s *step, nest *kernel.Nest, src, dst, entry int) {
 	} else if s.with.Buffer != recipe.Source {
 		table = f.at(s.with, entry)
 	}
-	if to, from := f.at(s.dst, dst), f.at(s.src, src); k.Entry != 0 {
+	to, from := f.at(s.dst, dst), f.at(s.src, src)
+	if f.recording != nil {
+		f.recording.add(KernelCall{k, to, from, table, constants, *nest, scale})
+	}
+	if k.Entry != 0 {
 		kernel.Jump(to, from, table, constants, nest, scale, &f.streams.all[0], k.Entry)
 	} else {
 		k.Run(to, from, table, constants, nest, scale, &f.streams.all[0])

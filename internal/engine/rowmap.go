@@ -155,7 +155,7 @@ func (r rowMap) oneByOne(first, count int) {
 		walk = walkGroups[float32]
 	}
 	r.repeat(moving(r.From, r.To, place{}), outer, func() {
-		r.emit(goStep(r.From, r.To, func(dst, src unsafe.Pointer) { walk(w, dst, src, table.data[0]) }))
+		r.emit(freestandingStep(r.From, r.To, func(dst, src unsafe.Pointer) { walk(w, dst, src, table.data[0]) }))
 	})
 }
 

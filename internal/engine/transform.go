@@ -77,6 +77,9 @@ func (t *Transform) Run(c *Call, further ...unsafe.Pointer) (err error) {
 
 func (f *frame) walk(t *Transform, c *Call) {
 	f.begin(t, c)
+	if r := recording.Load(); r != nil {
+		f.recording = r.begin(t, c, f.scratch)
+	}
 	if c.Items == 1 {
 		t.alone.run(f, c.Workers)
 	} else {

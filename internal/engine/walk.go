@@ -32,6 +32,8 @@ type frame struct {
 
 	streams streams
 	nest    kernel.Nest // for a call whose strides have to be worked out
+
+	recording *Recording // nil, unless this run is being recorded
 }
 
 func (f *frame) begin(t *Transform, c *Call) {
@@ -56,6 +58,7 @@ func (f *frame) takeFurther(operands []unsafe.Pointer) {
 // end lets go of the caller's memory.
 func (f *frame) end() {
 	f.bases[recipe.Source], f.bases[recipe.Destination], f.bases[recipe.Operand] = nil, nil, nil
+	f.recording = nil
 	for ; f.further > 0; f.further-- {
 		f.bases[int(recipe.Operand)+f.further] = nil
 	}

@@ -68,6 +68,7 @@ var pool struct {
 // Each worker has the caller's buffers, and scratch of its own for those within
 // the loop. If that cannot be had, share runs nothing and returns false.
 func share(f *frame, l *loop, s span, tasks, workers int) bool {
+	f.stopRecording()
 	w, err := takeWorkspace((workers - 1) * int(l.ScratchBytes))
 	if err != nil {
 		return false

@@ -163,4 +163,8 @@ type Kernel struct {
 	Instructions int
 	Run          Func
 	Entry        uintptr // if it is in assembly; [Jump] to this is Run with one call less
+
+	// Freestanding says that C may call it behind the runtime's back. So it must not allocate,
+	// store a pointer outside its own variables, lock or panic. Every generated kernel is.
+	Freestanding bool
 }

@@ -49,6 +49,7 @@ func Finish[F float32 | float64](s Set, name string, constants []Constant) *Set 
 	s.index = new([kinds][MaxRadix + 1]*Kernel)
 	for i, k := range s.Kernels {
 		s.index[k.Kind][k.Radix] = &s.Kernels[i]
+		s.Kernels[i].Freestanding = true
 	}
 	if s.Lanes == 1 {
 		for kind, along := range InLanes {
