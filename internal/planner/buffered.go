@@ -119,10 +119,13 @@ func (p *planner) bufferedFactorings(b buffering, signs Signs, innermost func(ra
 	return cheapestFirst(found)
 }
 
-// rowCost is that of transforming contiguous rows of n, when so many go together.
-func (p *planner) rowCost(n, together int, signs Signs) float64 {
-	row := axis{Len: n, Src: p.elemBytes, Dst: p.elemBytes}
-	return p.methods(row, []axis{row.Every(n, together)}, signs)[0].cost
+// rowCost is that of the rows' own transform, as far as it depends on how many go together. It does not for rows of several axes.
+func (p *planner) rowCost(row []axis, together int, signs Signs) float64 {
+	if len(row) > 1 {
+		return 0
+	}
+	line := axis{Len: row[0].Len, Src: p.elemBytes, Dst: p.elemBytes}
+	return p.methods(line, []axis{line.Every(line.Len, together)}, signs)[0].cost
 }
 
 // layOutCopy gives the stride of each digit of a row's number, and the size of the copy.
@@ -170,14 +173,11 @@ func (p *planner) bufferedBlock(ps pass, block, rest []axis) node {
 		return p.transforms(ps, row[:last], slices.Concat(row[last:], along))
 	}
 	b.radices = p.bufferedRadices(ps.after(last), b, func(radix int) float64 {
-		if len(row) > 1 { // such rows fill the lanes by themselves
-			return p.stageCost(radix, false)
-		}
 		together := radix
-		if ps.Input {
+		if ps.Input { // their halves are swapped, and so go apart
 			together = ceilDiv(radix, 2)
 		}
-		return p.stageCost(radix, false) + p.rowCost(row[0].Len, together, ps.Signs)
+		return p.stageCost(radix, false) + p.rowCost(row, together, ps.Signs)
 	})
 	if b.radices == nil {
 		return nil

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/strided"
 )
 
 // A buffered filter goes down through the stages of its columns and up again, in three trips:
@@ -24,41 +23,45 @@ func (c *chain) bufferedFilter() []node {
 	inner, outermost := dimensions[:len(dimensions)-1], dimensions[len(dimensions)-1]
 	home := c.home(c.item.shape)
 	column, around := c.filterColumns(home, outermost)
-	axes := c.pair(c.item, home)
-	row, _ := split(axes, inner...)
-	if around == nil || around[0].Len != strided.Volume(row) || !slices.Equal(row, inPlace(row)) {
+	if around == nil {
 		return nil
 	}
-	column.Src = axes[outermost].Src
-	b := buffering{column: column, width: around[0].Len, down: &Direction{}, up: &Direction{Inverse: true}}
+	axes := c.pair(c.item, home)
+	row, _ := split(axes, inner...)
+	width := around[0].Len
+	// The outer stages see a row as a run of numbers, in one order in the source, the destination and the response.
+	isRun := slices.Equal(row, inPlace(row)) && runOf(row, c.elemBytes, 0) == width*c.elemBytes
+	if !isRun {
+		return nil
+	}
 	ps := c.passTo(home.place, false)
+	column.Src = axes[outermost].Src
+	b := buffering{column: column, width: width, down: &Direction{Scaled: ps.Scaled}, up: &Direction{Inverse: true}}
 	b.radices = c.bufferedRadices(ps.after(len(inner)), b, func(radix int) float64 {
-		if len(row) > 1 {
-			return c.kernelCost(kernel.ConvolveLanes, radix)
-		}
-		return c.kernelCost(kernel.ConvolveLanes, radix) + 2*c.rowCost(row[0].Len, radix, Signs{})
+		return c.kernelCost(kernel.ConvolveLanes, radix) + 2*c.rowCost(row, radix, Signs{})
 	})
 	if b.radices == nil {
 		return nil
 	}
 
-	b.down.Scaled = ps.Scaled
-	middle, core, blocks := c.takeFilterMiddle(column, around[:1], b.radices[:1], b.radices[1:])
+	middle, core, blocks := c.takeFilterMiddle(column, around, b.radices[:1], b.radices[1:])
+	core.around = nil // the trips loop over those
 	b.operandStrides = []int{0}
-	for _, a := range blocks {
-		b.operandStrides = append(b.operandStrides, a.Operand)
+	for _, block := range blocks {
+		b.operandStrides = append(b.operandStrides, block.Operand)
 	}
 	back := c.passTo(home.place, true)
 	b.transformRows = func(there pass, along []axis) []node {
 		core.line.Src, core.line.Dst = along[0].Src, along[0].Dst
 		middle.Ports, back.Ports = there.Ports, there.Ports
-		nodes := append(c.transforms(there, row, along), c.filteredColumns(middle, core))
+		nodes := c.transforms(there, row, along)
+		nodes = append(nodes, c.filteredColumns(middle, core))
 		return append(nodes, c.transforms(back, row, along)...)
 	}
-	planes := c.between(home)[len(home.lens):]
-	for i := range planes {
-		planes[i].Operand = c.operand.strides[len(home.lens)+i]
+	rank := len(home.lens)
+	for d := rank; d < len(axes); d++ {
+		axes[d].Operand = c.operand.strides[d]
 	}
 	c.item, c.scaled = home, false
-	return []node{c.buffered(ps, b, planes)}
+	return []node{c.buffered(ps, b, axes[rank:])}
 }

@@ -1,10 +1,6 @@
 package planner
 
-import (
-	"slices"
-
-	"github.com/dlfft/dlfft/internal/strided"
-)
+import "slices"
 
 // A buffered real plane keeps its half spectrum in the copy. Going forward the rows come first, so the
 // columns decimate in time. Going back the rows come last, and the source is left as it is with no further scratch.
@@ -63,7 +59,7 @@ func (c *chain) bufferedReal(next shape, inverse bool) []node {
 	}
 	c.advance(next, inverse)
 	c.steps = c.steps[1:]
-	return []node{c.buffered(ps, b, strided.Merged(axes[last+1:]))}
+	return []node{c.buffered(ps, b, axes[last+1:])}
 }
 
 // gapBetweenRows is the padding that an array's rows may have and still count as one run: that of reals which make room for their spectrum.
@@ -77,8 +73,8 @@ func (c *chain) gapBetweenRows(a array) int {
 // realRowCost is that of real rows of n, when so many go together. Odd ones go in twos.
 func (p *planner) realRowCost(n, together int) float64 {
 	if n%2 == 0 {
-		return p.rowCost(n/2, together, Signs{})
+		return p.rowCost([]axis{{Len: n / 2}}, together, Signs{})
 	}
 	pairs := ceilDiv(together, 2)
-	return p.rowCost(n, pairs, Signs{}) * float64(2*pairs) / float64(together)
+	return p.rowCost([]axis{{Len: n}}, pairs, Signs{}) * float64(2*pairs) / float64(together)
 }

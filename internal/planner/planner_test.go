@@ -66,7 +66,7 @@ func TestRecipesFollowFactorsAndStridesOnEveryCPU(t *testing.T) {
 			p.Item, p.Batch = []axis{{Len: 240, Src: 300, Dst: 300}, {Len: 100, Src: 3, Dst: 3}}, []axis{{Len: 3, Src: 1, Dst: 1}}
 		}), "src → s0: streamed stage 240;300 wide", ""},
 		"a centred plane is buffered too":      {rowMajor(CenteredChain, 0, 256, 256), "src → s0: streamed stage 256;alternating signs", ""},
-		"real rows come before the stages":     {rowMajor(RealForwardChain, 0, 256, 600), "untangle;s0 → dst: streamed stage 256;301 wide", ""},
+		"real rows come before the stages":     {rowMajor(RealForwardChain, 0, 256, 600), "untangle;s0 → dst: streamed stage 256;301 wide", "s0 → s0: zero;untangle"},
 		"and after them, going back":           {rowMajor(RealInverseChain, 0, 256, 600), "src → s0: streamed stage 256;301 wide, DIF;untangle, inverse", ""},
 		"a filter is buffered both ways":       {rowMajor(FilterChain, 0, 360, 256), "src → s0: streamed stage 360;s0 → s0: filtered columns;s0 → dst: streamed stage 360", ""},
 		"crowded cosine planes wait in a copy": {rowMajor(cosine, 0, 512, 512), "with s0 of 10;s0 → ", ""},

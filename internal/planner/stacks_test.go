@@ -108,3 +108,22 @@ func TestAPlanWithAStackInItsShapePrefetchesForOneItem(t *testing.T) {
 		}
 	}
 }
+
+// A buffered filter would take the gaps for data, or one channel's response for another's.
+func TestAFilterIsNotBufferedUnlessItsRowsAreRuns(t *testing.T) {
+	const h, w = 256, 128
+	for name, p := range map[string]*Problem{
+		"a source with gaps": {Item: []axis{{Len: h, Src: 2 * w, Dst: w, Operand: w}, {Len: w, Src: 2, Dst: 1, Operand: 1}}},
+		"a response for each channel": {
+			Item:  []axis{{Len: h, Src: 2 * w, Dst: 2 * w, Operand: 2 * w}, {Len: w, Src: 2, Dst: 2, Operand: 2}},
+			Batch: []axis{{Len: 2, Src: 1, Dst: 1, Operand: 1}},
+		},
+	} {
+		p.Chain = *FilterChain
+		for _, c := range cputest.All {
+			if r := planned(p, c); !mentions(r.String(), "dst → dst: filtered columns") {
+				t.Errorf("%s, for %v:\n%v", name, c, r)
+			}
+		}
+	}
+}
