@@ -15,7 +15,8 @@
 # shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
 set -euo pipefail
 
-results=(standard go-peers workers small-workers avx2 unaligned random classes 3d portable measured scaling
+results=(stacks stacks-ways stacks-ops stacks-workers stacks-random stacks-filter
+	standard go-peers workers small-workers avx2 unaligned random classes 3d portable measured scaling
 	inverse complex-out huge lines real real-out real-inverse real-small real-lines filter real-filter centered
 	trig trig-natural trig-real trig-blocks trig-gonum)
 folder=$(cd "$(dirname "$0")" && pwd)
@@ -25,12 +26,25 @@ die() {
 	exit 2
 }
 
+result_stacks() { fftbench -suite stacks -peers mkl -time 200ms -plot stacks.svg; }
+result_stacks-ways() {
+	local way
+	for way in "-plan" "-offset 16" "-plan -offset 16" "-offset 16 -huge"; do
+		# shellcheck disable=SC2086 # a way is several flags
+		for_ops complex -suite stacks $way -peers mkl -time 100ms
+	done
+}
+result_stacks-ops() { for_ops "inverse complex-out real real-inverse" -suite stacks -peers mkl -time 100ms; }
+result_stacks-workers() { fftbench -suite stacks -workers 2 -peers mkl,dlfft-1 -time 100ms; }
+result_stacks-random() { fftbench -suite random-stacks -seed "$(commit)" -peers mkl -time 100ms; }
+result_stacks-filter() { fftbench -op filter -suite stacks-256 -peers mkl-bare,mkl -time 200ms; }
+
 result_standard() { fftbench -suite standard -peers mkl,fftw -floor -plot standard.svg; }
 result_go-peers() { fftbench -suite standard -peers gonum,go-dsp -time 100ms; }
 result_workers() { fftbench -suite standard -workers 2 -peers mkl,dlfft-1 -time 200ms -plot workers.svg; }
 result_small-workers() { fftbench -suite tiny,cached,thin,1d -workers 2 -peers dlfft-1 -time 100ms; }
 result_unaligned() { fftbench -suite unaligned -peers mkl -time 200ms; }
-result_random() { fftbench -suite random -seed "$(git -C "$folder" rev-parse --short=7 HEAD)" -peers mkl -time 150ms; }
+result_random() { fftbench -suite random -seed "$(commit)" -peers mkl -time 150ms; }
 result_classes() { fftbench -suite tiny,cached,video,primes,thin,complex128,padded,channels-last -peers mkl -time 120ms; }
 result_3d() { fftbench -suite 3d -peers mkl -time 200ms; }
 result_portable() { fftbench -suite complex128 -simd portable -peers gonum -time 200ms; }
@@ -45,7 +59,7 @@ result_real-out() { fftbench -op real-out -suite standard-256 -peers mkl -time 4
 result_real-inverse() { fftbench -op real-inverse -suite standard -peers mkl -time 400ms; }
 result_real-small() { fftbench -op real -suite tiny,cached -peers mkl -time 200ms; }
 result_real-lines() { fftbench -op real -suite lines -plan -peers mkl -time 150ms; }
-result_filter() { fftbench -op filter -suite standard-256 -peers mkl,dlfft-steps -time 200ms; }
+result_filter() { fftbench -op filter -suite standard-256 -peers mkl-bare,mkl,dlfft-steps -time 200ms; }
 result_real-filter() { fftbench -op real-filter -suite standard-256 -peers mkl,dlfft-steps -time 250ms; }
 result_centered() { fftbench -op centered -suite standard-256 -peers dlfft-complex -time 400ms; }
 
@@ -60,7 +74,7 @@ result_trig-blocks() { for_ops "$(echo dct{1..4} dst{1..4})" -sizes 1024x8x8,324
 result_trig-gonum() { for_ops "$(echo dct{1..3} dst{1..3})" -sizes 1024x8x8,16x64x64,256,480x640,1024 -dtype float64 -natural -peers gonum -time 60ms; }
 
 result_avx2() {
-	MKL_ENABLE_INSTRUCTIONS=AVX2 fftbench -suite standard -simd avx2 -peers mkl -time 200ms
+	MKL_ENABLE_INSTRUCTIONS=AVX2 fftbench -suite stacks -simd avx2 -peers mkl -time 200ms
 }
 
 # PyTorch transforms with MKL too.
@@ -125,6 +139,8 @@ through_fftw() {
 	"$work/fftw" "$work/libdlfft_fftw3.so" "$@"
 }
 
+commit() { git -C "$folder" rev-parse --short=7 HEAD; }
+
 fftbench() { with_fast_mkl "$work/fftbench" "$@"; }
 
 # for_ops "OP..." FLAG...: a run for each operation.
@@ -184,7 +200,7 @@ remake() {
 
 if (($# == 0)); then
 	for name in "${results[@]}"; do
-		# With no wider level to hold back, avx2 would only repeat standard.
+		# With no wider level to hold back, avx2 would only repeat stacks.
 		if [[ $name != avx2 ]] || grep -qsw avx512f /proc/cpuinfo; then
 			set -- "$@" "$name"
 		fi

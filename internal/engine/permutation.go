@@ -114,8 +114,10 @@ type permutation struct {
 	body  node
 }
 
-// visit counts one row, since no prefetch is spread over several.
-func (p *permutation) visit(times float64, see func(*step, float64)) { p.body.visit(times, see) }
+func (p *permutation) visit(times float64, see func(*step, float64)) {
+	rows := float64(planner.Product(p.Radices)) / float64(p.Segments)
+	p.body.visit(times*rows, see)
+}
 
 func (p *permutation) run(f *frame, workers int) {
 	starts, _, moves := splitOrder(p.Order, p.order.data[0])

@@ -114,6 +114,9 @@ func TestAFilterIsNotBufferedUnlessItsRowsAreRuns(t *testing.T) {
 	const h, w = 256, 128
 	for name, p := range map[string]*Problem{
 		"a source with gaps": {Item: []axis{{Len: h, Src: 2 * w, Dst: w, Operand: w}, {Len: w, Src: 2, Dst: 1, Operand: 1}}},
+		"planes that the source has transposed": {
+			Item: []axis{{Len: h, Src: w, Dst: w, Operand: w}, {Len: 8, Src: 1, Dst: w / 8, Operand: w / 8}, {Len: w / 8, Src: 8, Dst: 1, Operand: 1}},
+		},
 		"a response for each channel": {
 			Item:  []axis{{Len: h, Src: 2 * w, Dst: 2 * w, Operand: 2 * w}, {Len: w, Src: 2, Dst: 2, Operand: 2}},
 			Batch: []axis{{Len: 2, Src: 1, Dst: 1, Operand: 1}},

@@ -19,6 +19,7 @@ const kib = 1 << 10
 var (
 	Zen3           = describe("Zen 3", simd.AVX2, 32*kib, 8, 512*kib, 8)
 	Zen4           = describe("Zen 4", simd.AVX512, 32*kib, 8, 1024*kib, 8)
+	Zen5           = describe("Zen 5", simd.AVX512, 48*kib, 12, 1024*kib, 16)
 	Skylake        = describe("Skylake", simd.AVX2, 32*kib, 8, 256*kib, 4)
 	IceLake        = describe("Ice Lake", simd.AVX512, 48*kib, 12, 1280*kib, 20)
 	SapphireRapids = describe("Sapphire Rapids", simd.AVX512, 48*kib, 12, 2048*kib, 16)
@@ -26,7 +27,7 @@ var (
 	AppleM1        = describe("Apple M1", simd.NEON, 128*kib, 8, 12288*kib, 12)
 	NoCaches       = describe("no caches", simd.Portable, 0, 0, 0, 0)
 
-	All = []CPU{Zen3, Zen4, Skylake, IceLake, SapphireRapids, Graviton3, AppleM1, NoCaches}
+	All = []CPU{Zen3, Zen4, Zen5, Skylake, IceLake, SapphireRapids, Graviton3, AppleM1, NoCaches}
 )
 
 func describe(name string, level simd.Level, l1, l1Ways, l2, l2Ways int) CPU {
