@@ -79,11 +79,7 @@ result_avx2() {
 
 # PyTorch transforms with MKL too.
 result_python() { with_fast_mkl "${PYTHON:-python3}" "$folder/python.py"; }
-result_autograd() {
-	with_fast_mkl "${PYTHON:-python3}" "$folder/autograd.py"
-	echo
-	with_fast_mkl "${PYTHON:-python3}" "$folder/autograd.py" --threads 2 --rounds 5
-}
+result_autograd() { with_fast_mkl "${PYTHON:-python3}" "$folder/autograd.py"; }
 
 result_chains() { with_fast_mkl "${PYTHON:-python3}" "$folder/chains.py"; }
 result_switch() { "${PYTHON:-python3}" "$folder/switch.py"; }

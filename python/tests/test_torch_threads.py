@@ -47,10 +47,11 @@ def test_workers_follow_torch_unless_dlfft_is_told(run_script, variable, expecte
     assert done.stdout.split() == expected.split()
 
 
-def test_the_work_is_shared_on_openmps_threads_and_only_for_dlfft_torch(run_script):
+def test_openmps_threads_work_for_dlfft_torch_alone_and_not_after_a_fork(run_script):
     # With these variables, OpenMP prints a line for each thread of the first parallel region.
     script = """
-        import ctypes, os, dlfft, dlfft.torch, numpy as np, torch
+        import ctypes, os, warnings, dlfft, dlfft.torch, numpy as np, torch
+        warnings.filterwarnings("ignore", ".*fork")
         torch.set_num_threads(2)
         x = torch.from_numpy(np.ones((64, 128, 128), np.complex64))
 
@@ -63,13 +64,18 @@ def test_the_work_is_shared_on_openmps_threads_and_only_for_dlfft_torch(run_scri
         dlfft.fft2(x.numpy(), workers=2)
         with dlfft.set_workers(3):
             dlfft.torch.fft2(x)
+        if os.fork() == 0:
+            dlfft.torch.fft2(x)
+            mark("forked")
+            os._exit(0)
+        os.wait()
         mark("lending")
         dlfft.torch.fft2(x)
         mark("done")
     """
     shown = {"OMP_DISPLAY_AFFINITY": "true", "OMP_AFFINITY_FORMAT": "region", "DLFFT_WORKERS": ""}
     done = run_script(script, env=os.environ | shown)
-    assert done.stdout.split() == ["lending", "region", "region", "done"]
+    assert done.stdout.split() == ["forked", "lending", "region", "region", "done"]
 
 
 @pytest.mark.parametrize("limit", [{"GOMAXPROCS": "1"}, {"OMP_THREAD_LIMIT": "1"}], ids=str)
