@@ -98,12 +98,18 @@ func (p *planner) prefetchChunk(problem *Problem, inner []axis, along axis, size
 
 	distantBytes, itemBytes := 2*p.l2, read.Total()/size
 	isOpen := problem.Repeat.Src != 0
-	isDistant := isOpen || p.problemBytes > distantBytes
-	if itemBytes == 0 || !decide(p, "prefetch chunks", either(isDistant && itemBytes <= p.nearItemBytes())...) {
+	if itemBytes == 0 {
 		return
 	}
+	repays := itemBytes <= p.nearItemBytes()
 	if isOpen {
+		// That is no decision to measure, since a trial brings only a few items.
 		read.LeastItems = distantBytes/p.problemBytes + 1
+	} else {
+		repays = decide(p, "prefetch chunks", either(repays && p.problemBytes > distantBytes)...)
+	}
+	if !repays {
+		return
 	}
 	if along.Len == recipe.Open {
 		read.LeastItems = max(read.LeastItems, size+1)

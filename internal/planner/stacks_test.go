@@ -130,3 +130,10 @@ func TestAFilterIsNotBufferedUnlessItsRowsAreRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestMeasuringCannotStopAPlanFromPrefetching(t *testing.T) {
+	r, _ := Plan(stack(ComplexChain, 64, 64, false, true), cputest.Zen5.Description, Choices{"prefetch chunks": "false"})
+	if len(prefetchedSpans(r.Root)) == 0 {
+		t.Errorf("got\n%v", r)
+	}
+}
