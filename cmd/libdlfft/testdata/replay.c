@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <math.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stddef.h>
@@ -105,6 +106,19 @@ TEST(a_call_gives_the_same_bits_however_often_it_has_come) {
     bool same = memcmp(first[0], last[0] + SHIFT, sizeof first[0]) == 0 && memcmp(first[1], last[1] + SHIFT, sizeof first[1]) == 0;
     if (!same) fprintf(stderr, "seed %d, round %d\n", SEED, round);
     CHECK(same);
+  }
+}
+
+// Go itself copies the tiles at the edges, which a script would leave out.
+TEST(a_frequent_convolution_in_tiles_is_still_right) {
+  enum { LENGTH = 500, TAPS = 9 };
+  static const double delay[TAPS] = {[TAPS - 1] = 1};
+  dlfft_filter filter;
+  OK(dlfft_filter_create_convolution(&filter, DLFFT_FLOAT64, delay, (int64_t[]){TAPS}, SHAPE(LENGTH), DLFFT_MODE_FULL, NULL));
+  for (int i = 0; i < OFTEN; i++) {
+    src[LENGTH - 1] = i;
+    OK(dlfft_filter_apply(filter, dst, src, 1));
+    CHECK(fabs(dst[LENGTH + TAPS - 2] - i) < 1e-12);
   }
 }
 
