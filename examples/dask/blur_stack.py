@@ -24,7 +24,7 @@ def gaussian(shape: tuple[int, ...], sigma: float) -> dlfft.Filter:
 
 
 def blur_chunk(chunk: slice, blur: dlfft.Filter, source: Path, target: Path) -> None:
-    images = blur(np.load(source, mmap_mode="r")[chunk])
+    images = blur(np.load(source, mmap_mode="r")[chunk]).astype(np.float32, copy=False)
     start = np.load(target, mmap_mode="r").offset + chunk.start * images[0].nbytes
     # Not through a mapping, where machines that share a page would undo each other's writes.
     with target.open("r+b") as file:

@@ -46,6 +46,23 @@ def working_dtype(dtype: DType) -> DType:
     return precision.complex if dtype.kind == "c" else precision.real
 
 
+def convert_weights(weights: Array, dtype: DType, name: str) -> Array:
+    """A copy in that dtype. Rounding must not make a value infinite, nor all of them vanish."""
+    try:
+        with np.errstate(all="ignore", over="raise", under="raise"):
+            return weights.astype(dtype)
+    except FloatingPointError:
+        pass  # which is harmless if it came from the tails of a window
+    parts = np.abs([weights.real, weights.imag])
+    largest = parts.max(where=np.isfinite(parts), initial=0)
+    limits = np.finfo(dtype)
+    if not float(limits.tiny) <= float(largest) <= float(limits.max):
+        fate = "overflow" if largest > 1 else "vanish"
+        raise ValueError(f"{name} would {fate} in {dtype}: its largest value is {largest:.3g}")
+    with np.errstate(all="ignore"):
+        return weights.astype(dtype)
+
+
 def dtype_code(dtype: DType) -> int:
     """A working dtype as a dlfft_dtype: DLPack's type code, bits and lanes, from the low byte."""
     return (5 if dtype.kind == "c" else 2) | (8 * dtype.itemsize) << 8 | 1 << 16

@@ -164,8 +164,9 @@ class Chain:
     ) -> Tensor:
         """Run the steps into a new result, or into `out`, which may be x.
 
-        The source sets the precision, and operands are converted to it. `out` has the
-        result's shape and dtype. A PyTorch or JAX source gives a result of its own type.
+        The source sets the precision, and operands are converted to it. One that would then
+        overflow, or vanish altogether, is a ValueError. `out` has the result's shape and dtype.
+        A PyTorch or JAX source gives a result of its own type.
         """
         result = self._ask(_core.chain_run, x, out, workers, operands)
         if out is None:
@@ -257,7 +258,7 @@ class Chain:
         readers, converted = self._readers(), {}
         for name, operand in operands.items():
             try:  # the library reports an unused one, whatever its value
-                converted[name] = as_operand(operand if name in readers else 0, precision)
+                converted[name] = as_operand(name, operand if name in readers else 0, precision)
             except (TypeError, ValueError, BufferError) as error:
                 raise _in_step(error, readers[name], self._calls[readers[name]]) from error
         return source, is_bfloat16, converted

@@ -2,7 +2,16 @@
 
 import numpy as np
 
-from ._arrays import SINGLE, Array, DType, Precision, is_lendable, precision_of, working_dtype
+from ._arrays import (
+    SINGLE,
+    Array,
+    DType,
+    Precision,
+    convert_weights,
+    is_lendable,
+    precision_of,
+    working_dtype,
+)
 from ._interop import BFLOAT16, Tensor, as_array
 
 # NumPy's characters for the dtypes of 8 and 16 bits that the library converts as it reads them.
@@ -19,12 +28,13 @@ def as_source(x: Tensor) -> tuple[Array, bool, Precision]:
     return _converted(array, working_dtype(array.dtype)), False, precision_of(array.dtype)
 
 
-def as_operand(x: Tensor, precision: Precision) -> Array:
+def as_operand(name: str, x: Tensor, precision: Precision) -> Array:
     array = as_array(x, takes_bfloat16=True)
     if _is_bfloat16(array.dtype):  # which is the upper half of a float32
         array = np.asarray(array.view(np.uint16).astype(np.uint32) << np.uint32(16)).view("f")
     is_complex = working_dtype(array.dtype).kind == "c"
-    return _converted(array, precision.complex if is_complex else precision.real)
+    dtype = precision.complex if is_complex else precision.real
+    return _converted(array, dtype, f'operand "{name}"')
 
 
 def _is_bfloat16(dtype: DType) -> bool:
@@ -32,10 +42,10 @@ def _is_bfloat16(dtype: DType) -> bool:
     return dtype.kind == "V" and (dtype == BFLOAT16 or dtype.name == "bfloat16")
 
 
-def _converted(array: Array, dtype: DType) -> Array:
+def _converted(array: Array, dtype: DType, name: str = "the source") -> Array:
     if is_lendable(array, dtype):
         return array
     if 0 in array.strides:  # what is broadcast is converted only once
         distinct = array[tuple(slice(None if stride else 1) for stride in array.strides)]
-        return np.broadcast_to(distinct.astype(dtype), array.shape)
-    return array.astype(dtype)
+        return np.broadcast_to(convert_weights(distinct, dtype, name), array.shape)
+    return convert_weights(array, dtype, name)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._arrays import Array
+from ._arrays import Array, DType
 from ._convolve import Edge, Mode, edge_flag, mode_code
 from ._interop import Tensor
 from ._options import chosen_workers, default_workers, integers
@@ -16,7 +16,8 @@ class Convolver(PreparedKernel):
     """`fftconvolve` for items of one `shape` and one kernel, whose spectrum it keeps.
 
     The kernel has the rank of an item, and is copied. The convolver works over the last axes
-    of data of `dtype`, by default the kernel's, and the axes before them are the batch.
+    of the data, and the axes before them are the batch. It computes in `numpy.result_type` of
+    the kernel and the data, unless `dtype` is given, to which both are then converted.
 
     A convolver is immutable, can be pickled and shared by threads, and is prepared on first use.
     """
@@ -52,6 +53,6 @@ class Convolver(PreparedKernel):
     def _item_result(self) -> tuple[int, ...]:
         return _core.convolved_shape(self._shape, self._weights.shape, None, self._mode)
 
-    def _create(self, weights: Array) -> "_core._Handle":
+    def _create(self, weights: Array, dtype: DType) -> "_core._Handle":
         workers = self._workers or default_workers()
         return _core.convolver_create(weights, self._shape, self._mode, self._flags, workers)

@@ -8,7 +8,7 @@ from typing import TypeVar
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._arrays import Array, dtype_code, precision_of
+from ._arrays import Array, DType, dtype_code, precision_of
 from ._interop import Tensor, after_write, as_array, before_write
 from ._measuring import budget, interruptibly
 from ._options import chosen_workers, default_workers
@@ -23,9 +23,10 @@ class Filter(PreparedKernel):
     """Forward transform, product and inverse transform in one pass, over the last axes of data.
 
     `kernel` has the shape of one item, with its origin at element 0, and is copied. The
-    filter works on data of `dtype`, by default the kernel's. With `bank`, the kernel's first
-    axis lists several kernels. `correlate` conjugates the response. With `measure_seconds`,
-    preparing it times recipes for about that long at most, as `dlfft.measure` does.
+    filter computes in `numpy.result_type` of the kernel and the data, unless `dtype` is given,
+    to which both are then converted. With `bank`, the kernel's first axis lists several kernels.
+    `correlate` conjugates the response. With `measure_seconds`, preparing it for a dtype times
+    recipes for about that long at most, as `dlfft.measure` does.
 
     A filter is immutable, can be pickled and shared by threads, and is prepared on first use.
     """
@@ -66,7 +67,7 @@ class Filter(PreparedKernel):
         workers: int | None = None,
         measure_seconds: float | None = None,
     ) -> Self:
-        """A filter that multiplies spectra by `response`, in the response's precision.
+        """A filter that multiplies spectra by `response`, in its precision or the data's if higher.
 
         It is for complex data and laid out as by `fftn`, or with `real_shape` for real
         items of that shape and laid out as by `rfftn`.
@@ -82,6 +83,7 @@ class Filter(PreparedKernel):
             measure_seconds=measure_seconds,
         )
         made._is_response = True
+        made._is_dtype_fixed = False
         if real_shape is not None:
             shape = tuple(map(operator.index, real_shape))
             if min(shape, default=0) < 1 or halved(shape, len(shape) - 1) != made._shape:
@@ -92,11 +94,17 @@ class Filter(PreparedKernel):
         return made
 
     def apply_(self, x: T, *, assume_writable: bool = False) -> T:
-        """Filter a DLPack producer of the filter's dtype in place, and return it."""
+        """Filter a DLPack producer in place, and return it. It must have its result's dtype."""
         if self._bank:
             raise ValueError("a bank cannot work in place; call it for a new result")
         before_write(x)
-        _core.filter_apply(self._prepare(), x, x, assume_writable)
+        try:
+            _core.filter_apply(self._prepare(self._dtype), x, x, assume_writable)
+        except TypeError:  # only now is it worth asking a producer for its dtype
+            if not hasattr(x, "__dlpack__"):
+                raise
+            dtype = self._dtype_for(as_array(x).dtype)
+            _core.filter_apply(self._prepare(dtype), x, x, assume_writable)
         after_write(x)
         return x
 
@@ -111,15 +119,21 @@ class Filter(PreparedKernel):
         bank = f", bank of {self._bank}" if self._bank else ""
         return f"<dlfft.Filter {self._shape} {self._dtype}{bank}>"
 
+    def _dtype_for(self, data: DType) -> DType:
+        is_half_spectrum = self._is_response and self._dtype.kind != "c"
+        if is_half_spectrum and data.kind == "c":
+            raise TypeError(f"a response for real items cannot filter {data}")
+        return super()._dtype_for(data)
+
     def _item_result(self) -> tuple[int, ...]:
         return (self._bank, *self._shape) if self._bank else self._shape
 
-    def _create(self, weights: Array) -> "_core._Handle":
+    def _create(self, weights: Array, dtype: DType) -> "_core._Handle":
         create = functools.partial(
             _core.filter_create,
             weights,
             self._is_response,
-            dtype_code(self._dtype),
+            dtype_code(dtype),
             self._shape,
             self._bank,
             self._correlate,

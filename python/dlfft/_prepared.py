@@ -1,20 +1,22 @@
-"""What a Filter and a Convolver share: a kernel, and the library's filter for it."""
+"""What a Filter and a Convolver share: a kernel, and the library's filters for it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from . import _core
-from ._arrays import Array, DType, allocate, fit, working_dtype
+from ._arrays import Array, DType, allocate, convert_weights, fit, working_dtype
 from ._interop import Tensor, after_write, as_array, as_destination, like, unpack_out
 from ._transform import choose_destination
 
 
 class PreparedKernel(ABC):
     _shape: tuple[int, ...]
-    _prepared: "_core._Handle | None" = None
+    _is_dtype_fixed = False
+    _prepared: Mapping[DType, "_core._Handle"] = {}  # by the dtype of the data
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -23,12 +25,12 @@ class PreparedKernel(ABC):
 
     @property
     def dtype(self) -> DType:
-        """The dtype of the data and of results."""
+        """That of results for data of this dtype, or of any if `dtype=` was given."""
         return self._dtype
 
     def explain(self) -> str:
         """The SIMD level and recipe, as text whose form may change."""
-        return _core.filter_explain(self._prepare())
+        return _core.filter_explain(self._prepare(self._dtype))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_prepared"}
@@ -38,50 +40,62 @@ class PreparedKernel(ABC):
         """The shape that one item becomes."""
 
     @abstractmethod
-    def _create(self, weights: Array) -> "_core._Handle":
-        """The library's filter."""
+    def _create(self, weights: Array, dtype: DType) -> "_core._Handle":
+        """The library's filter for data of that dtype."""
 
     def _keep(self, kernel: Tensor, dtype: DTypeLike | None) -> None:
         weights = as_array(kernel)
         self._dtype = working_dtype(weights.dtype if dtype is None else np.dtype(dtype))
-        self._check_convertible(weights)
+        self._is_dtype_fixed = dtype is not None
+        self._check_convertible(weights.dtype)
         if weights.ndim == 0 or weights.size == 0:
             raise ValueError(f"a filter cannot be made from an array of shape {weights.shape}")
-        self._weights = np.array(weights, self._dtype, order="C")
+        self._weights = convert_weights(weights, self._dtype, "the kernel")
 
-    def _check_convertible(self, array: Array) -> None:
-        if working_dtype(array.dtype).kind == "c" and self._dtype.kind != "c":
+    def _check_convertible(self, dtype: DType) -> None:
+        if working_dtype(dtype).kind == "c" and self._dtype.kind != "c":
             raise TypeError(
-                f"a filter of {self._dtype} cannot take {array.dtype}; give it a complex dtype"
+                f"a filter of {self._dtype} cannot take {dtype}; give it a complex dtype"
             )
 
-    def _prepare(self) -> "_core._Handle":
+    def _dtype_for(self, data: DType) -> DType:
+        """The dtype in which such data is filtered."""
+        working_dtype(data)  # which raises for what the library cannot hold
+        if self._is_dtype_fixed:
+            self._check_convertible(data)
+            return self._dtype
+        return np.promote_types(self._dtype, data)
+
+    def _prepare(self, dtype: DType) -> "_core._Handle":
         """The library's filter, which is made on first use in each process."""
         # No lock, which a fork could leave held. Threads that race here make equal filters.
-        if self._prepared is None or _core.is_stale(self._prepared):
-            aligned = np.require(self._weights, requirements=["C", "A"])  # pickle may misalign it
-            self._prepared = self._create(aligned)
-        return self._prepared
+        handle = self._prepared.get(dtype)
+        if handle is None or _core.is_stale(handle):
+            widened = np.promote_types(self._weights.dtype, dtype)
+            weights = np.require(self._weights, widened, ["C", "A"])  # pickle may misalign it
+            handle = self._create(weights, dtype)
+            self._prepared = {**self._prepared, dtype: handle}
+        return handle
 
     def _apply(self, x: Tensor, out: Tensor | None, in_place: bool) -> Tensor:
         """`in_place` says whether the library can write a result over its source."""
         out = unpack_out(out)
         target = None if out is None else as_destination(out)
         source = target if target is not None and out is x else as_array(x)
-        self._check_convertible(source)
+        dtype = self._dtype_for(source.dtype)
         shape = self._result_shape(source.shape)
         if target is not None and target.shape != shape:
             raise ValueError(f"out has shape {target.shape}, and the result {shape}")
-        if target is not None and not np.can_cast(self._dtype, target.dtype, "same_kind"):
-            raise TypeError(f"out has dtype {target.dtype}, which cannot hold {self._dtype}")
-        source, copied = fit(source, source.shape, self._dtype)
+        if target is not None and not np.can_cast(dtype, target.dtype, "same_kind"):
+            raise TypeError(f"out has dtype {target.dtype}, which cannot hold {dtype}")
+        source, copied = fit(source, source.shape, dtype)
         if copied and in_place and target is None:
             result = source
         elif source is target and not in_place:
-            result = allocate(shape, self._dtype, source)
+            result = allocate(shape, dtype, source)
         else:
-            result = choose_destination(target, shape, self._dtype, source)
-        _core.filter_apply(self._prepare(), result, source, False)
+            result = choose_destination(target, shape, dtype, source)
+        _core.filter_apply(self._prepare(dtype), result, source, False)
         if target is None:
             return like(x, result)
         if result is not target:

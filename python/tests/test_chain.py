@@ -255,3 +255,29 @@ def test_a_chain_has_64_steps_at_most():
     assert chain([3], **operands).tolist() == [3]
     with pytest.raises(ValueError, match="at most 64 steps, in step 65"):
         chain.abs()([3], **operands)
+
+
+@pytest.mark.parametrize(
+    ("operand", "fate"),
+    [
+        (np.full(4, 1e-50), "vanish"),
+        (np.array([0, 1e-44j, np.nan, 0]), "vanish"),
+        (np.broadcast_to(-1e-50, 4), "vanish"),
+        (1e-50, "vanish"),
+        (np.array([1, 1e40, 1, np.inf]), "overflow"),
+        ([1e-50, 1, 1, 1 - 1e40j], "overflow"),
+    ],
+)
+def test_an_operand_that_single_precision_cannot_hold_is_refused(operand, fate):
+    x, chain = np.ones(4, "F"), Chain(0).fft().multiply("gain")
+    with pytest.raises(ValueError, match=f'"gain" would {fate} in .*step 2'):
+        chain(x, out=x, gain=operand)
+    assert np.all(x == 1)
+    assert chain(x.astype("D"), gain=operand).dtype == "D"
+
+
+@pytest.mark.parametrize("operand", [[1, 1e-50], [0.0, 0.0], [np.inf, 2], [np.nan, 1e-30]])
+def test_an_operands_tails_zeros_and_infinities_are_converted(operand):
+    with np.errstate(all="raise"):
+        result = Chain(0).multiply("w")(np.ones(2, "f"), w=operand)
+    np.testing.assert_array_equal(result, np.array(operand, "f"), strict=True)

@@ -145,7 +145,7 @@ def test_a_convolver_converts_its_source_and_writes_to_any_out(rng):
         (lambda x: dlfft.Convolver(x, (2, 8), "valid").explain(), ValueError, "fit within"),
         (lambda x: dlfft.Convolver(x, (4, 5))(x), ValueError, "does not end in"),
         (lambda x: dlfft.Convolver(x, (4, 4))(x, out=x), ValueError, r"the result \(7, 7\)"),
-        (lambda x: dlfft.Convolver(x, (4, 4))(x + 1j), TypeError, "complex"),
+        (lambda x: dlfft.Convolver(x, (4, 4), dtype="d")(x + 1j), TypeError, "complex"),
     ],
 )
 def test_a_bad_convolution_says_why_and_writes_nothing(call, error, words):

@@ -30,7 +30,7 @@ def test_map_blocks_in_other_processes(rng):
 
 
 def test_the_example_blurs_a_stack_on_a_local_cluster(rng, tmp_path):
-    stack = noise(rng, (7, 48, 45), "u1")
+    stack = noise(rng, (7, 48, 45), "i8")
     source, target = tmp_path / "stack.npy", tmp_path / "blurred.npy"
     np.save(source, stack)
     options = ["--sigma", "3", "--chunk", "2", "--processes", "2"]

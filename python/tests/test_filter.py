@@ -128,17 +128,62 @@ ONES = np.ones((4, 4), "f4")
         (lambda: dlfft.Filter(ONES, dtype=np.longdouble), TypeError, "long double"),
         (lambda: dlfft.Filter.from_response(ONES, real_shape=(4, 4)), ValueError, "rfftn"),
         (lambda: dlfft.Filter.from_response(ONES, real_shape=()), ValueError, "rfftn"),
-        (lambda: dlfft.Filter(ONES)(ONES * 1j), TypeError, "complex"),
+        (lambda: dlfft.Filter(np.full(4, 1e-50), dtype="f4"), ValueError, "kernel would vanish"),
+        (lambda: dlfft.Convolver([1e40], 4, dtype="f4"), ValueError, "kernel would overflow"),
+        (lambda: dlfft.Filter(ONES, dtype="f4")(ONES * 1j), TypeError, "complex"),
+        (lambda: dlfft.Filter.from_response([1], real_shape=[1])([1j]), TypeError, "real items"),
+        (lambda: dlfft.Filter(ONES)(ONES * 1j, out=ONES.copy()), TypeError, "out has dtype"),
+        (lambda: dlfft.Filter(ONES)(ONES.astype("g")), TypeError, "long double"),
         (lambda: dlfft.Filter(ONES)(ONES[0]), ValueError, "shape"),
         (lambda: dlfft.Filter(ONES)(ONES, out=np.ones((2, 4, 4))), ValueError, "out has shape"),
         (lambda: dlfft.Filter(ONES)(ONES, out=ONES.astype(int)), TypeError, "out has dtype"),
         (lambda: dlfft.Filter(ONES)(ONES, out=VIEWS["read-only"](ONES)), ValueError, "read-only"),
         (lambda: dlfft.Filter(ONES)(ONES, out=ONES.tolist()), TypeError, "list"),
         (lambda: dlfft.Filter(ONES).apply_(ONES[:3].copy()), ValueError, "shape"),
-        (lambda: dlfft.Filter(ONES).apply_(ONES.astype("f8")), TypeError, "float64"),
+        (lambda: dlfft.Filter(ONES, dtype="f4").apply_(ONES.astype("f8")), TypeError, "float64"),
+        (lambda: dlfft.Filter(ONES.astype("f8")).apply_(ONES.copy()), TypeError, "float32"),
         (lambda: dlfft.Filter(ONES, bank=True).apply_(ONES.copy()), ValueError, "bank"),
     ],
 )
 def test_misuse_names_its_cause(call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def difference_filters(kernel_dtype, **options):
+    """Each gives x[i] - x[i-1] around a circle of 64."""
+    kernel = np.zeros(64, kernel_dtype)
+    kernel[:2] = 1, -1
+    yield dlfft.Filter(kernel, **options)
+    yield dlfft.Convolver(kernel[:2], 64, "same", edge="wrap", **options)
+
+
+@pytest.mark.parametrize("dtype", ["f8", ">f8", "c16", "i8", "i4", "u4"])
+def test_a_single_precision_kernel_does_not_round_wider_data(rng, dtype):
+    x = (1e9 + 100 * rng.standard_normal((3, 64))).astype(dtype)
+    expected = widen(x) - np.roll(widen(x), 1, -1)
+    for made in difference_filters("f4"):
+        out = np.empty_like(expected)
+        for result in (made(x), made(x, out=out), pickle.loads(pickle.dumps(made))(x)):
+            assert result.dtype == expected.dtype
+            assert_close(result, expected, np.linalg.norm(widen(x)))
+        assert made(x.real.astype("f4")).dtype == made.dtype == "f4"
+
+
+@pytest.mark.parametrize("kernel", "fdFD")
+@pytest.mark.parametrize("data", "?BhiqefdFD")
+def test_a_result_has_the_dtype_of_both_unless_one_is_given(kernel, data):
+    x = np.ones(64, data)
+    for made in difference_filters(kernel):
+        assert made(x).dtype == np.result_type(kernel, data)
+    for made in difference_filters(kernel, dtype="c8"):
+        assert made(x).dtype == "c8"
+
+
+@pytest.mark.parametrize(("dtype", "real_shape"), [("f8", (8,)), ("c16", None)])
+def test_a_single_precision_response_does_not_round_wider_data(rng, dtype, real_shape):
+    x, response = noise(rng, 8, dtype), np.full(5 if real_shape else 8, 2, "c8")
+    made = dlfft.Filter.from_response(response, real_shape=real_shape)
+    for result in (made(x), made.apply_(x.copy())):
+        assert result.dtype == dtype
+        assert_close(result, 2 * x)
