@@ -175,6 +175,8 @@ def after_write(x: Tensor) -> None:
     """Let autograd notice that a tensor that it may have saved has changed."""
     if _is_torch(x):
         sys.modules["torch"].autograd.graph.increment_version(x)
+    elif _is_instance(x, "paddle", "Tensor"):
+        x._bump_inplace_version()
 
 
 def unpack_out(out: Tensor) -> Tensor:

@@ -1,6 +1,8 @@
 """The capsule protocol, against a producer whose every field the test chooses."""
 
 import ctypes as c
+import sys
+import types
 
 import dlfft
 import numpy as np
@@ -138,3 +140,16 @@ def test_a_source_on_another_device_is_refused_by_name():
     producer.device = "cuda:0"
     with pytest.raises(BufferError, match="cuda:0"):
         dlfft.fft2(producer)
+
+
+def test_paddle_is_told_of_a_write(monkeypatch):
+    """Paddle itself is too large for CI. Its autograd compares this count with the one it saved."""
+
+    class Tensor(Producer):
+        version = 0
+
+        def _bump_inplace_version(self):
+            self.version += 1
+
+    monkeypatch.setitem(sys.modules, "paddle", types.SimpleNamespace(Tensor=Tensor))
+    assert dlfft.fft2_(Tensor()).version == 1
