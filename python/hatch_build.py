@@ -39,7 +39,7 @@ SYSTEMS = {
             "loong64": "loongarch64",
         },
         "-Wl,--version-script={source}/exports.map",
-        ["-ldl"],
+        ["-ldl", "-lm"],
         {},
     ),
     "darwin": System(

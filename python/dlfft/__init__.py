@@ -1,7 +1,7 @@
 """Fast FFTs, filters and chains on NumPy, PyTorch and other DLPack tensors.
 
-`import dlfft as fft` stands in for `from numpy import fft`. Names that end in an
-underscore work in place.
+`import dlfft as fft` has the functions of `numpy.fft`, and computes in the precision of the
+data, as `scipy.fft` does. Names that end in an underscore work in place.
 """
 
 from importlib import import_module

@@ -30,8 +30,10 @@ SINE: Final[int]  # a trig operation is a sine transform, and not a cosine one
 ONE_AXIS: Final[int]  # lengths and axes are n and axis
 TWO_AXES: Final[int]  # for scipy_call: the axes default to the last two
 AS_NUMPY: Final[int]  # a result owns its memory, and has the input's order of axes
+NUMPY_1: Final[int]  # that NumPy gives only double precision, and ignores errstate
 AS_SCIPY: Final[int]  # a result owns its memory, and is row-major; lengths need no axes
-IN_DOUBLE: Final[int]  # whatever the input's precision
+SKEWED_SINES: Final[int]  # that SciPy's orthogonal DSTs of types 2 and 3 are not the library's
+MAY_DEFER: Final[int]  # decline what SciPy does better: under the switch, and not the backend
 
 _Handle = NewType("_Handle", object)
 

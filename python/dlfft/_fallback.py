@@ -38,7 +38,7 @@ def stand_in(
     if isinstance(error, MemoryError):
         warnings.warn(f"{error}, so numpy.fft runs instead", RuntimeWarning, stacklevel=1)
     elif _core.forked():
-        _warn_once(f"{error}. Until then numpy.fft runs instead")
+        warn_once(f"{error}. Until then numpy.fft runs instead")
     else:
         raise error
     source = from_dlpack(src)
@@ -49,7 +49,7 @@ def stand_in(
 
 
 @functools.cache
-def _warn_once(message: str) -> None:
+def warn_once(message: str) -> None:
     warnings.warn(message, RuntimeWarning, stacklevel=1)
 
 

@@ -18,6 +18,8 @@ NORMS: tuple[Norm, ...] = ("backward", "ortho", "forward")
 
 _INT32_MAX = 2**31 - 1
 
+MACHINE_CPUS = os.cpu_count() or 1
+
 _workers: ContextVar[int] = ContextVar("dlfft workers", default=0)
 
 
@@ -74,8 +76,8 @@ def worker_count(workers: int | None) -> int:
     if workers is None:
         return _workers.get() or default_workers()
     count = operator.index(workers)
-    if count < 0:
-        count += _core.cpu_count() + 1
+    if -MACHINE_CPUS <= count < 0:  # which SciPy takes, however few of them the process may use
+        count = max(count + _core.cpu_count() + 1, 1)
     if count < 1:
         raise ValueError(
             f"workers must be positive, or count back from -1 for all CPUs, not {workers}"

@@ -5,14 +5,17 @@ too, they still pickle, and libraries that know them by identity, as astropy doe
 """
 
 import inspect
+import sys
 from types import CodeType, FunctionType
-
-from numpy.fft import _pocketfft
+from typing import Any
 
 from . import _core
 from ._options import worker_count
-from ._transform import direct_style
+from ._transform import KINDS, direct_style
 
+# Where NumPy defines them. It is a private name, so a later NumPy may have another.
+_HOME = "numpy.fft._pocketfft"
+_NAMES = [kind + rank for kind in KINDS for rank in ("", "2", "n")]
 _PARAMETERS = ["a, n, axis, norm", "a, s, axes, norm"]
 
 # It runs among NumPy's globals.
@@ -25,30 +28,32 @@ def {name}({parameters}):
 _own_code: dict[FunctionType, CodeType] = {}
 
 
-def is_on() -> bool:
-    return bool(_own_code)
-
-
-def turn(on: bool) -> None:
-    if on and not is_on():
-        vars(_pocketfft).update(_dlfft_direct=_core.direct, _dlfft_worker_count=worker_count)
-        for name in _pocketfft.__all__:
-            _take_over(name, inspect.unwrap(getattr(_pocketfft, name)))
+def turn(on: bool) -> bool:
+    """False if it is to be on, and this NumPy is not built as any that dlfft knows."""
+    if on and not _own_code:
+        names = getattr(sys.modules.get(_HOME), "__dict__", {})
+        for name in names.keys() & _NAMES:
+            _take_over(names, name)
     while not on and _own_code:
         function, code = _own_code.popitem()
         function.__code__ = code
+    return on == bool(_own_code)
 
 
-def _take_over(name: str, function: FunctionType) -> None:
-    names, own = vars(_pocketfft), function.__code__
+def _take_over(names: dict[str, Any], name: str) -> None:
+    function = inspect.unwrap(names[name])
+    if not isinstance(function, FunctionType) or function.__globals__ is not names:
+        return  # somebody else's
     parameters = ", ".join(inspect.signature(function).parameters)
-    if function.__globals__ is not names or parameters.removesuffix(", out") not in _PARAMETERS:
-        return  # somebody else's, or from a later NumPy
+    if parameters.removesuffix(", out") not in _PARAMETERS:
+        return  # from a later NumPy
     style, arguments = direct_style(name) | _core.AS_NUMPY, parameters
-    if not parameters.endswith("out"):  # NumPy 1, whose results are all double
-        style, arguments = style | _core.IN_DOUBLE, f"{parameters}, None"
+    if not parameters.endswith("out"):
+        style, arguments = style | _core.NUMPY_1, f"{parameters}, None"
     source = _SOURCE.format(name=name, parameters=parameters, style=style, arguments=arguments)
     defined: dict[str, FunctionType] = {}
     exec(compile(source, "<dlfft.enable>", "exec"), defined)
+    own = function.__code__
+    names.update(_dlfft_direct=_core.direct, _dlfft_worker_count=worker_count)
     names[f"_dlfft_own_{name}"] = FunctionType(own, names, name, function.__defaults__)
     _own_code[function], function.__code__ = own, defined[name].__code__

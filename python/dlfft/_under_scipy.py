@@ -1,6 +1,7 @@
 """dlfft under scipy.fft: the direct path with SciPy's arguments, and the global backend."""
 
 import functools
+import operator
 import sys
 from collections.abc import Callable
 from importlib import import_module
@@ -8,7 +9,7 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from . import _core
-from ._options import worker_count
+from ._options import MACHINE_CPUS, worker_count
 from ._transform import KINDS, direct_style
 from ._trig import TRIG_STYLES
 
@@ -17,19 +18,29 @@ DOMAIN = "numpy.scipy.fft"
 FOURIER_STYLES = {
     kind + rank: direct_style(kind + rank) for kind in KINDS for rank in ("", "2", "n")
 }
-_STYLES = {name: style | _core.AS_SCIPY for name, style in (FOURIER_STYLES | TRIG_STYLES).items()}
+
+
+def _styles(flags: int) -> dict[str, int]:
+    """The style of each function, under the SciPy that has been imported."""
+    version = tuple(map(int, sys.modules["scipy"].__version__.split(".")[:2]))
+    flags |= _core.AS_SCIPY | (_core.SKEWED_SINES if version < (1, 12) else 0)
+    return {name: style | flags for name, style in (FOURIER_STYLES | TRIG_STYLES).items()}
 
 
 def count_workers(workers: int | None) -> int:
-    """As worker_count, but scipy.fft.set_workers comes before dlfft's default."""
-    if workers is None and (default := sys.modules["scipy.fft"].get_workers()) > 1:
-        workers = default
-    return worker_count(workers)
+    """As SciPy counts them. Its default of one gives way to dlfft's."""
+    if workers is None:
+        default = sys.modules["scipy.fft"].get_workers()
+        return worker_count(default if default > 1 else None)
+    count = operator.index(workers)
+    return worker_count(count + MACHINE_CPUS + 1 if -MACHINE_CPUS <= count < 0 else count)
 
 
-def direct_or(otherwise: Callable[..., Any], **shortcuts: Callable[..., Any]) -> Callable[..., Any]:
+def direct_or(
+    otherwise: Callable[..., Any], flags: int = 0, /, **shortcuts: Callable[..., Any]
+) -> Callable[..., Any]:
     """A backend's function, which hands to another whatever the direct path declines."""
-    return functools.partial(_core.scipy_call, _STYLES, count_workers, shortcuts, otherwise)
+    return functools.partial(_core.scipy_call, _styles(flags), count_workers, shortcuts, otherwise)
 
 
 class Globals(NamedTuple):
@@ -42,11 +53,14 @@ class Globals(NamedTuple):
     registered: list[Any]
 
 
-def read_globals() -> Globals:
-    """SciPy can set these, but has no public way to read them."""
-    state = sys.modules["scipy._lib.uarray"].get_state()
-    options, registered, try_last = state._pickle()[0][DOMAIN]
-    return Globals._make((*options, try_last, registered))
+def read_globals() -> Globals | None:
+    """SciPy can set these, but has no public way to read them. None if the private way is gone."""
+    try:
+        state = sys.modules["scipy._lib.uarray"].get_state()
+        options, registered, try_last = state._pickle()[0][DOMAIN]
+        return Globals._make((*options, try_last, registered))
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return None
 
 
 def _functions_of(backend: Any) -> dict[str, Callable[..., Any]]:
@@ -66,19 +80,24 @@ class _InFront:
 
     def __init__(self, behind: Any) -> None:
         self.behind = behind
-        self.__ua_function__ = direct_or(behind.__ua_function__, **_functions_of(behind))
+        self.__ua_function__ = direct_or(
+            behind.__ua_function__, _core.MAY_DEFER, **_functions_of(behind)
+        )
         if hasattr(behind, "__ua_convert__"):
             self.__ua_convert__ = behind.__ua_convert__
 
 
-def is_on() -> bool:
-    return bool(sys.modules.get("scipy.fft")) and isinstance(read_globals().backend, _InFront)
-
-
-def turn(on: bool) -> None:
-    if on == is_on() or find_spec("scipy") is None:
-        return
-    scipy_fft = import_module("scipy.fft")
+def turn(on: bool) -> bool:
+    """False if it is to be on, and this SciPy is not built as any that dlfft knows."""
+    if on and find_spec("scipy"):
+        import_module("scipy.fft")
+    scipy_fft = sys.modules.get("scipy.fft")
+    if scipy_fft is None:
+        return True
     now = read_globals()
-    backend = _InFront(now.backend) if on else now.backend.behind
-    scipy_fft.set_global_backend(backend, now.coerce, now.only, now.try_last)
+    if now is None:
+        return not on
+    if on != isinstance(now.backend, _InFront):
+        backend = _InFront(now.backend) if on else now.backend.behind
+        scipy_fft.set_global_backend(backend, now.coerce, now.only, now.try_last)
+    return True

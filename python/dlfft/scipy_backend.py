@@ -3,6 +3,7 @@
 It declines what dlfft cannot do, and bad arguments too, so that SciPy answers for them.
 """
 
+import functools
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -22,7 +23,7 @@ __ua_domain__ = DOMAIN
 
 def __ua_function__(method: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
     try:
-        result = _direct_or_general(method, tuple(args), kwargs)
+        result = _direct_or_general()(method, tuple(args), kwargs)
     except (TypeError, ValueError, OverflowError, MemoryError):  # nothing has been written
         result = NotImplemented
     if result is NotImplemented:
@@ -33,8 +34,17 @@ def __ua_function__(method: Callable[..., Any], args: Sequence[Any], kwargs: dic
 def _keep_a_fallback() -> None:
     """set_global_backend removes SciPy's own. A registered one is tried next, in the same call."""
     chosen = read_globals()
-    if chosen.backend is sys.modules[__name__] and not chosen.registered:
-        sys.modules["scipy.fft"].register_backend("scipy")
+    if chosen is None:  # so this backend may be the global one
+        _register_scipy_once()
+    elif chosen.backend is sys.modules[__name__] and not chosen.registered:
+        _register_scipy()
+
+
+def _register_scipy() -> None:
+    sys.modules["scipy.fft"].register_backend("scipy")
+
+
+_register_scipy_once = functools.cache(_register_scipy)
 
 
 def _general(method: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
@@ -48,7 +58,10 @@ def _general(method: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, 
     return _transform_1d(kind_of(name), *args, **kwargs)
 
 
-_direct_or_general = direct_or(_general)
+@functools.cache
+def _direct_or_general() -> Callable[..., Any]:
+    """It is made on first use, when SciPy has been imported."""
+    return direct_or(_general)
 
 
 def _transform_1d(

@@ -4,7 +4,10 @@
 
 #include <string.h>
 
+#include "call.h"
 #include "library.h"
+#include "standin.h"
+#include "sweeps.h"
 #include "symmetry.h"
 
 /* A call on fewer elements takes less time than getting the GIL back may. NumPy has a like rule. */
@@ -13,16 +16,9 @@ enum { ELEMENTS_TO_RELEASE_GIL = 512 };
 /* No worker would help with fewer, so their default number is not looked up. */
 enum { ELEMENTS_TO_SHARE = 4096 };
 
-typedef struct call {
-  long style;
-  bool hermitian, whole_spectrum; /* the second: of a real input, which is completed from its half */
-  int operation, kind, axis_count, axes[DLFFT_MAX_RANK];
-  int64_t input_shape[DLFFT_MAX_RANK], result_shape[DLFFT_MAX_RANK];
-  dlfft_dtype input_dtype, result_dtype;
-  dlfft_options options;
-} call;
-
 /* ---- Arguments. False declines the call, and may leave an exception to clear. ---- */
+
+static bool has_scipys_arguments(long style) { return style & AS_SCIPY || is_trig(style); }
 
 static bool read_integer(PyObject *object, int64_t *value) {
   if (PyBool_Check(object)) return false;
@@ -35,10 +31,11 @@ typedef struct integers {
   int64_t values[DLFFT_MAX_RANK];
 } integers;
 
-static bool read_integers(PyObject *object, bool just_one, integers *list) {
+static bool read_integers(PyObject *object, long style, integers *list) {
   list->count = object != Py_None;
   if (object == Py_None) return true;
-  if (just_one) return read_integer(object, list->values);
+  bool is_bare_integer = has_scipys_arguments(style) && !PySequence_Check(object);
+  if (style & ONE_AXIS || is_bare_integer) return read_integer(object, list->values);
   /* Reading an iterator would use it up. */
   Py_ssize_t count = PySequence_Check(object) ? PySequence_Size(object) : 0;
   if (count < 1 || count > DLFFT_MAX_RANK) return false;
@@ -53,7 +50,7 @@ static bool read_integers(PyObject *object, bool just_one, integers *list) {
 
 static bool read_axes(call *c, const integers *axes, int length_count, int rank) {
   /* NumPy deprecates lengths without axes, and warns. */
-  bool needs_axes = c->style & ONE_AXIS || (length_count && !(c->style & AS_SCIPY) && !is_trig(c->style));
+  bool needs_axes = c->style & ONE_AXIS || (length_count && !has_scipys_arguments(c->style));
   if (axes->count == 0 && needs_axes) return false;
   c->axis_count = axes->count ? axes->count : length_count ? length_count : rank;
   uint64_t seen = 0;
@@ -73,7 +70,7 @@ static bool read_shapes(call *c, const integers *lengths, const ndarray *x) {
   int64_t *signal = memcpy(c->input_shape, x->shape, bytes);
   if (c->operation == INVERSE_REAL) signal[last] = 2 * (signal[last] - 1);
   for (int i = 0; i < lengths->count; i++) {
-    bool keeps = lengths->values[i] == -1 && !(c->style & (ONE_AXIS | IN_DOUBLE)); /* NumPy 1 refuses it */
+    bool keeps = lengths->values[i] == -1 && !(c->style & (ONE_AXIS | NUMPY_1));
     signal[c->axes[i]] = keeps ? x->shape[c->axes[i]] : lengths->values[i];
   }
   for (int i = 0; i < c->axis_count; i++) {
@@ -95,14 +92,21 @@ static void read_operation(call *c, const request *r, const ndarray *x) {
   if (c->whole_spectrum) c->operation = FORWARD_REAL;
 }
 
-static bool read_dtypes(call *c, const ndarray *x) {
-  bool single = is_single(x->values) && !(c->style & IN_DOUBLE);
-  dlfft_dtype reals = single ? DLFFT_FLOAT32 : DLFFT_FLOAT64, complexes = single ? DLFFT_COMPLEX64 : DLFFT_COMPLEX128;
+static dlfft_dtype dtype_of(bool real, bool single) {
+  if (real) return single ? DLFFT_FLOAT32 : DLFFT_FLOAT64;
+  return single ? DLFFT_COMPLEX64 : DLFFT_COMPLEX128;
+}
+
+static bool read_dtypes(call *c, const ndarray *x, int32_t norm) {
+  bool returns_single = is_single(x->values) && !(c->style & NUMPY_1);
+  bool computes_in_single = returns_single && (!(c->style & AS_NUMPY) || numpy_computes_in_single(c, x, norm));
   bool stays_real = is_trig(c->style) && !is_complex(x->values);
-  c->input_dtype = stays_real || c->operation == FORWARD_REAL ? reals : complexes;
-  c->result_dtype = stays_real || c->operation == INVERSE_REAL ? reals : complexes;
+  bool gives_reals = stays_real || c->operation == INVERSE_REAL;
+  c->input_dtype = dtype_of(stays_real || c->operation == FORWARD_REAL, computes_in_single);
+  c->result_dtype = dtype_of(gives_reals, computes_in_single);
+  c->returned_dtype = dtype_of(gives_reals, returns_single);
   /* NumPy keeps half precision in a real result. */
-  if (x->is_half && c->operation == INVERSE_REAL && !(c->style & (AS_SCIPY | IN_DOUBLE))) return false;
+  if (x->is_half && c->operation == INVERSE_REAL && !(c->style & (AS_SCIPY | NUMPY_1))) return false;
   return x->values && !(c->operation == FORWARD_REAL && is_complex(x->values));
 }
 
@@ -117,21 +121,22 @@ static bool read_norm(call *c, PyObject *norm, int32_t *code) {
   return true;
 }
 
-static bool read_kind(call *c, const request *r, uint32_t *flags) {
+static bool read_kind(call *c, const request *r, int32_t norm, uint32_t *flags) {
   int64_t type;
-  if (!PyLong_Check(r->type) || !read_integer(r->type, &type) || type < 1 || type > 4) return false;
+  if (!read_integer(r->type, &type) || type < 1 || type > 4) return false;
   c->kind = (r->style & SINE ? DLFFT_DST1 : DLFFT_DCT1) + (int)type - 1;
+  bool is_orthogonal = r->orthogonalize == Py_None ? norm == DLFFT_NORM_ORTHO : r->orthogonalize == Py_True;
+  if (r->style & SKEWED_SINES && is_orthogonal && (c->kind == DLFFT_DST2 || c->kind == DLFFT_DST3)) return false;
   if (r->orthogonalize == Py_None) return true;
   *flags = r->orthogonalize == Py_True ? DLFFT_ORTHOGONAL : DLFFT_NOT_ORTHOGONAL;
   /* SciPy ignores it for complex input, and the switch must not change a result. */
   return PyBool_Check(r->orthogonalize) && !(r->style & AS_SCIPY && is_complex(c->input_dtype));
 }
 
-static bool read_call(call *c, const ndarray *x, PyObject *lengths_object, PyObject *axes_object) {
+static bool read_call(call *c, const request *r, const ndarray *x, int32_t norm) {
   integers lengths, axes;
-  bool just_one = c->style & ONE_AXIS;
-  return x->tensor.ndim > 0 && x->count > 0 && read_dtypes(c, x) && read_integers(lengths_object, just_one, &lengths) &&
-         read_integers(axes_object, just_one, &axes) && read_axes(c, &axes, lengths.count, x->tensor.ndim) &&
+  return x->tensor.ndim > 0 && x->count > 0 && read_dtypes(c, x, norm) && read_integers(r->lengths, c->style, &lengths) &&
+         read_integers(r->axes, c->style, &axes) && read_axes(c, &axes, lengths.count, x->tensor.ndim) &&
          read_shapes(c, &lengths, x);
 }
 
@@ -174,8 +179,8 @@ static layout layout_for(const call *c, const ndarray *x) {
   return keeps_order ? SAME_ORDER : ROW_MAJOR;
 }
 
-static bool can_hold_result(const call *c, const ndarray *array, int rank) {
-  return array->writable && array->tensor.dtype == c->result_dtype && array->tensor.ndim == rank &&
+static bool can_hold_result(const call *c, const ndarray *array, dlfft_dtype dtype, int rank) {
+  return array->writable && array->tensor.dtype == dtype && array->tensor.ndim == rank &&
          memcmp(array->shape, c->result_shape, rank * sizeof *array->shape) == 0;
 }
 
@@ -194,14 +199,22 @@ static dlfft_status transform(call *c, ndarray *dst, const ndarray *src) {
   if (is_trig(c->style)) return library_trig(c->operation)(target, source, c->axes, c->axis_count, &c->kind, 1, &c->options);
   dlfft_status status = library_transform(c->operation)(target, source, c->axes, c->axis_count, &c->options);
   if (status != DLFFT_OK) return status;
+  if (c->late_scale != 1) scale(&to, c->late_scale);
   if (c->whole_spectrum) complete_spectrum(dst, c->axes, c->axis_count);
   if (c->hermitian && c->operation == FORWARD_REAL) conjugate(dst);
   return DLFFT_OK;
 }
 
 static PyObject *run(call *c, ndarray *dst, const ndarray *src) {
+  if (scipy_does_better(c, src)) return direct_decline();
   bool is_short = dst->count < ELEMENTS_TO_RELEASE_GIL && src->count < ELEMENTS_TO_RELEASE_GIL;
   PyThreadState *thread = is_short ? NULL : PyEval_SaveThread();
+  int extremes = extremes_for_numpy(c, src);
+  if (extremes) {
+    if (thread) PyEval_RestoreThread(thread);
+    if (extremes & HAS_HUGE || !numpy_ignores_underflow()) return direct_decline();
+    if (thread) thread = PyEval_SaveThread();
+  }
   dlfft_status status = transform(c, dst, src);
   if (thread) PyEval_RestoreThread(thread);
   if (status == DLFFT_ERROR_TOO_LARGE || status == DLFFT_ERROR_FORKED) return leave_refused();
@@ -214,7 +227,7 @@ static PyObject *run_from(call *c, ndarray *out, ndarray *source, const ndarray 
   bool is_real = c->input_dtype != c->result_dtype;
   if (out) return is_real && out->tensor.data == source->tensor.data ? direct_decline() : run(c, out, source);
   bool may_overwrite = source != x || c->style & OVERWRITE;
-  if (!is_real && may_overwrite && can_hold_result(c, source, x->tensor.ndim)) return run(c, source, source);
+  if (!is_real && may_overwrite && can_hold_result(c, source, c->result_dtype, x->tensor.ndim)) return run(c, source, source);
   ndarray result;
   if (!ndarray_new(&result, c->result_shape, c->result_dtype, layout_for(c, x), x)) return direct_decline();
   PyObject *outcome = run(c, &result, source);
@@ -233,6 +246,20 @@ static PyObject *run_on(call *c, ndarray *out, ndarray *x) {
   return outcome;
 }
 
+/* As run_on, for a result that is computed in double precision and returned in single. */
+static PyObject *run_and_round(call *c, ndarray *out, ndarray *x) {
+  PyObject *computed = run_on(c, NULL, x);
+  if (!computed || computed == Py_None) return computed;
+  ndarray wide, result;
+  PyObject *rounded = NULL;
+  if (ndarray_describe(&wide, computed)) {
+    rounded = out ? Py_NewRef(out->object) : ndarray_new(&result, wide.shape, c->returned_dtype, layout_for(c, x), x);
+  }
+  if (rounded && !ndarray_fill(out ? out : &result, &wide)) Py_CLEAR(rounded);
+  Py_DECREF(computed);
+  return rounded;
+}
+
 static PyObject *run_request(PyObject *module, PyObject *array, const request *r) {
   call c;
   ndarray x, out;
@@ -240,18 +267,21 @@ static PyObject *run_request(PyObject *module, PyObject *array, const request *r
   uint32_t flags = 0;
   if (!ndarray_describe(&x, array)) return direct_decline();
   read_operation(&c, r, &x);
-  if (!read_call(&c, &x, r->lengths, r->axes) || !read_norm(&c, r->norm, &norm)) return direct_decline();
-  if (is_trig(r->style) && !read_kind(&c, r, &flags)) return direct_decline();
+  if (!read_norm(&c, r->norm, &norm) || !read_call(&c, r, &x, norm)) return direct_decline();
+  if (is_trig(r->style) && !read_kind(&c, r, norm, &flags)) return direct_decline();
   bool has_out = r->out != Py_None;
   if (has_out && (c.hermitian || !ndarray_check(r->out) || !ndarray_describe(&out, r->out) ||
-                  !can_hold_result(&c, &out, x.tensor.ndim))) {
+                  !can_hold_result(&c, &out, c.returned_dtype, x.tensor.ndim))) {
     return direct_decline();
   }
   if (!library_load(module)) return leave_refused();
   c.options = library.defaults;
   c.options.norm = norm;
   c.options.flags = flags;
-  return read_workers(&c, r, x.tensor.ndim) ? run_on(&c, has_out ? &out : NULL, &x) : NULL;
+  postpone_scale(&c);
+  if (!read_workers(&c, r, x.tensor.ndim)) return NULL;
+  ndarray *target = has_out ? &out : NULL;
+  return c.returned_dtype == c.result_dtype ? run_on(&c, target, &x) : run_and_round(&c, target, &x);
 }
 
 /* Whether the interface treats an input just as numpy.asarray of it. */

@@ -7,7 +7,8 @@
 
 /* A call's style is an operation, and any of the flags below. _core.pyi describes them. */
 enum { FORWARD, INVERSE, FORWARD_REAL, INVERSE_REAL, FORWARD_TRIG, INVERSE_TRIG, OPERATION_BITS = 7 };
-enum { HERMITIAN = 8, SINE = 16, ONE_AXIS = 32, TWO_AXES = 64, AS_NUMPY = 128, AS_SCIPY = 256, IN_DOUBLE = 512, OVERWRITE = 1024 };
+enum { HERMITIAN = 8, SINE = 16, ONE_AXIS = 32, TWO_AXES = 64, OVERWRITE = 128 };
+enum { AS_NUMPY = 256, NUMPY_1 = 512, AS_SCIPY = 1024, SKEWED_SINES = 2048, MAY_DEFER = 4096 };
 
 static inline bool is_trig(long style) { return (style & OPERATION_BITS) >= FORWARD_TRIG; }
 

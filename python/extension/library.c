@@ -6,9 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "direct.h"
 
@@ -30,11 +28,15 @@ static void count_fork(void) { library_forks++; }
 static cpu_set_t cpus_at_import;
 #endif
 
-void library_init(void) {
+static PyObject *memory_module;
+
+bool library_init(void) {
   pthread_atfork(NULL, NULL, count_fork);
 #ifdef __linux__
   sched_getaffinity(0, sizeof cpus_at_import, &cpus_at_import);
 #endif
+  memory_module = PyImport_ImportModule("dlfft._memory");
+  return memory_module;
 }
 
 /* The library counts the CPUs of the thread that loads it among the process's,
@@ -75,17 +77,19 @@ static void *open_beside(const char *file) {
   return handle ? handle : PyErr_Format(exception_for_loading(), "cannot load libdlfft: %s", dlerror());
 }
 
-/* The system promises more than it has, so a call may ask for half of what it can have. */
+/* Raises and gives -1 on failure. Other threads may run meanwhile. */
 static int64_t memory_limit(void) {
-  uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < bytes) bytes = limit.rlim_cur;
-  if (getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur < bytes) bytes = limit.rlim_cur;
-  return (int64_t)(bytes / 2);
+  PyObject *bytes = PyObject_CallMethod(memory_module, "call_limit", NULL);
+  int64_t limit = bytes ? PyLong_AsLongLong(bytes) : -1;
+  Py_XDECREF(bytes);
+  return limit;
 }
 
 bool library_open(PyObject *module) {
   if (loaded) return true;
+  int64_t limit = memory_limit();
+  if (limit < 0) return false;
+  if (loaded) return true; /* by another thread */
   PyObject *name = PyModule_GetFilenameObject(module);
   PyObject *file = name ? PyUnicode_EncodeFSDefault(name) : NULL;
   void *handle = file ? open_beside(PyBytes_AsString(file)) : NULL;
@@ -101,7 +105,7 @@ bool library_open(PyObject *module) {
   LIBRARY_FUNCTIONS(RESOLVE)
 #undef RESOLVE
   library.defaults = (dlfft_options)DLFFT_OPTIONS_INIT;
-  library.defaults.memory_limit = memory_limit();
+  library.defaults.memory_limit = limit;
   loaded = true;
   return true;
 }
@@ -114,8 +118,9 @@ static void read_environment(void) {
 }
 
 bool library_load(PyObject *module) {
-  if (!environment_is_read && library_open(module)) read_environment();
-  return loaded;
+  if (!library_open(module)) return false;
+  if (!environment_is_read) read_environment();
+  return true;
 }
 
 __typeof__(dlfft_forward) *library_transform(int operation) {

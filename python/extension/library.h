@@ -32,8 +32,8 @@ extern struct library {
   dlfft_options defaults;
 } library;
 
-/* Call once, at import. */
-void library_init(void);
+/* Call once, at import. It raises when it gives false. */
+bool library_init(void);
 
 /* Opens the libdlfft.so beside the module's file, or raises. That starts no thread. */
 bool library_open(PyObject *module);

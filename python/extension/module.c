@@ -242,15 +242,15 @@ static bool add_constants(PyObject *module) {
 #define ADD(name) (PyModule_AddIntConstant(module, #name, name) == 0)
   return ADD(FORWARD) && ADD(INVERSE) && ADD(FORWARD_REAL) && ADD(INVERSE_REAL) && ADD(HERMITIAN) &&
          ADD(FORWARD_TRIG) && ADD(INVERSE_TRIG) && ADD(SINE) && ADD(DLFFT_DCT1) && ADD(DLFFT_DST1) &&
-         ADD(ONE_AXIS) && ADD(TWO_AXES) && ADD(AS_NUMPY) && ADD(AS_SCIPY) && ADD(IN_DOUBLE) &&
+         ADD(ONE_AXIS) && ADD(TWO_AXES) && ADD(AS_NUMPY) && ADD(AS_SCIPY) && ADD(NUMPY_1) &&
+         ADD(SKEWED_SINES) && ADD(MAY_DEFER) &&
          ADD(DLFFT_CENTERED) && ADD(DLFFT_CORRELATION) && ADD(DLFFT_EDGE_WRAP) && ADD(DLFFT_EDGE_REFLECT) &&
          ADD(DLFFT_EDGE_NEAREST) &&
          PyModule_AddStringConstant(module, "VERSION", DLFFT_VERSION) == 0;
 }
 
 PyMODINIT_FUNC PyInit__core(void) {
-  library_init();
-  PyObject *module = ndarray_init() && loan_init() && scipy_init() ? PyModule_Create(&definition) : NULL;
+  PyObject *module = library_init() && ndarray_init() && loan_init() && scipy_init() ? PyModule_Create(&definition) : NULL;
   if (module && !add_constants(module)) Py_CLEAR(module);
   return module;
 }

@@ -33,7 +33,7 @@ enum {
 };
 
 static struct {
-  PyObject *ndarray, *asarray, *empty, *empty_like;
+  PyObject *ndarray, *asarray, *empty, *empty_like, *geterr;
   PyObject *uint8, *float32, *float64, *complex64, *complex128, *longdouble, *clongdouble;
   PyObject *array_struct, *order_f, *order_k;
 } numpy;
@@ -42,8 +42,8 @@ static bool find(PyObject *module) {
 #define FUNCTION(name) (numpy.name = PyObject_GetAttrString(module, #name))
 #define DTYPE(name) (numpy.name = PyObject_CallMethod(module, "dtype", "s", #name))
 #define TEXT(name, text) (numpy.name = PyUnicode_InternFromString(text))
-  return FUNCTION(ndarray) && FUNCTION(asarray) && FUNCTION(empty) && FUNCTION(empty_like) && DTYPE(uint8) &&
-         DTYPE(float32) && DTYPE(float64) && DTYPE(complex64) && DTYPE(complex128) && DTYPE(longdouble) &&
+  return FUNCTION(ndarray) && FUNCTION(asarray) && FUNCTION(empty) && FUNCTION(empty_like) && FUNCTION(geterr) &&
+         DTYPE(uint8) && DTYPE(float32) && DTYPE(float64) && DTYPE(complex64) && DTYPE(complex128) && DTYPE(longdouble) &&
          DTYPE(clongdouble) && TEXT(array_struct, "__array_struct__") && TEXT(order_f, "F") && TEXT(order_k, "K");
 }
 
@@ -76,6 +76,15 @@ bool ndarray_is_long_double(PyObject *array) {
 }
 
 PyObject *ndarray_from(PyObject *object) { return PyObject_CallFunctionObjArgs(numpy.asarray, object, NULL); }
+
+bool numpy_ignores_underflow(void) {
+  PyObject *settings = PyObject_CallNoArgs(numpy.geterr);
+  PyObject *action = settings ? PyMapping_GetItemString(settings, "under") : NULL;
+  bool ignores = action && PyUnicode_Check(action) && PyUnicode_CompareWithASCIIString(action, "ignore") == 0;
+  Py_XDECREF(action);
+  Py_XDECREF(settings);
+  return ignores;
+}
 
 static size_t item_bytes(dlfft_dtype dtype) { return (dtype >> 8 & 0xff) / 8; }
 

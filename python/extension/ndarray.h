@@ -53,6 +53,9 @@ bool ndarray_is_long_double(PyObject *array);
 /* numpy.asarray. */
 PyObject *ndarray_from(PyObject *object);
 
+/* Whether numpy.errstate says to ignore underflow. If it cannot tell, it is false and leaves an exception. */
+bool numpy_ignores_underflow(void);
+
 /* The numpy.dtype for one of the library's four, as a borrowed reference. */
 PyObject *dtype_object(dlfft_dtype dtype);
 
@@ -65,7 +68,7 @@ bool ndarray_describe(ndarray *array, PyObject *object);
 /* Describes a new dense array of the model's rank, whose reference is the caller's. */
 PyObject *ndarray_new(ndarray *array, const int64_t *shape, dlfft_dtype dtype, layout layout, const ndarray *model);
 
-/* Fills a new array from another, converted, and cropped or padded with zeros. */
+/* Fills an array from another, converted, and cropped or padded with zeros. Only padding needs it dense. */
 bool ndarray_fill(ndarray *dense, const ndarray *source);
 
 #endif

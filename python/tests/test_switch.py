@@ -1,7 +1,9 @@
 """dlfft.enable(), against numpy.fft and scipy.fft as they are without it."""
 
 import inspect
+import itertools
 import pickle
+import threading
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,7 +15,17 @@ import scipy.signal
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.fft import rfft as imported_earlier
-from support import LENGTHS, NORMS, arrays, assert_close, distinct_axes, noise, runs_on_dlfft, widen
+from support import (
+    LENGTHS,
+    NORMS,
+    arrays,
+    assert_close,
+    distinct_axes,
+    noise,
+    peak_bytes,
+    runs_on_dlfft,
+    widen,
+)
 
 KINDS = ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")
 FUNCTIONS = [
@@ -216,4 +228,101 @@ def test_scipy_need_not_be_installed(run_script):
 
         with dlfft.enable():
             assert np.fft.fft([1, 1])[0] == 2 and dlfft.cache_info().misses == 1
+    """)
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_blocks_that_overlap_leave_the_switch_off_after_the_last(order):
+    scopes = [dlfft.enable().__enter__() for _ in order]
+    for i in order:
+        assert switched() == (True, True)
+        scopes[i].__exit__(None, None, None)
+    assert switched() == (False, False)
+
+
+def test_blocks_in_two_threads_overlap():
+    both_inside, first_left = threading.Barrier(2), threading.Event()
+
+    def second():
+        with dlfft.enable(scipy=False):
+            both_inside.wait()
+            first_left.wait()
+            return switched()
+
+    with ThreadPoolExecutor(1) as pool:
+        with dlfft.enable():
+            inside = pool.submit(second)
+            both_inside.wait()
+        first_left.set()
+        assert inside.result() == (True, False)
+    assert switched() == (False, False)
+
+
+def test_a_call_without_a_block_outlasts_blocks_and_leaves_nothing_behind():
+    try:
+        with dlfft.enable(scipy=False):
+            dlfft.enable()
+        assert switched() == (True, True)
+        assert peak_bytes(lambda: all(dlfft.enable() for _ in range(2000))) < 50_000
+    finally:
+        dlfft.disable()
+
+
+@pytest.mark.parametrize(
+    ("library", "removal"),
+    [
+        ("NumPy", "del np.fft._pocketfft; sys.modules['numpy.fft._pocketfft'] = None"),
+        ("NumPy", "sys.modules['numpy.fft._pocketfft'] = types.ModuleType('emptied')"),
+        ("SciPy", "del sys.modules['scipy._lib.uarray']"),
+        ("SciPy", "del sys.modules['scipy._lib.uarray'].get_state"),
+    ],
+)
+def test_a_library_without_its_private_names_is_left_alone(run_script, library, removal):
+    run_script(f"""
+        import sys, types, warnings
+        import numpy as np, numpy.fft, pytest, scipy.fft
+        {removal}
+        warnings.simplefilter("error")
+        import dlfft
+
+        def runs_on_dlfft(module):
+            before = sum(dlfft.cache_info()[-2:])
+            assert module.fft([1.0, 1.0])[0] == 2
+            return sum(dlfft.cache_info()[-2:]) > before
+
+        has_numpy, has_scipy = {library != "NumPy"}, {library != "SciPy"}
+        dlfft.enable(has_numpy, has_scipy)
+        dlfft.disable()
+        with pytest.warns(RuntimeWarning, match="{library}") as caught:
+            dlfft.enable()
+            dlfft.enable()
+        assert len(caught) == 1
+        assert [*map(runs_on_dlfft, (dlfft, np.fft, scipy.fft))] == [True, has_numpy, has_scipy]
+        dlfft.disable()
+        assert not runs_on_dlfft(np.fft) and not runs_on_dlfft(scipy.fft)
+
+        scipy.fft.set_global_backend(dlfft.scipy_backend)
+        assert runs_on_dlfft(scipy.fft) and scipy.fft.fftn([3.0], axes=())[0] == 3
+    """)
+
+
+def test_negative_workers_are_taken_as_by_scipy_in_a_pinned_process(run_script):
+    run_script("""
+        import os
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        os.cpu_count = lambda: 4
+        import dlfft, pytest, scipy.fft
+        from dlfft._under_scipy import count_workers
+
+        for workers in (-1, -2, -4):
+            with scipy.fft.set_workers(workers):
+                assert count_workers(workers) == scipy.fft.get_workers()
+        with dlfft.enable():
+            for module in (scipy.fft, dlfft):
+                for workers in (-1, -2, -4):
+                    before = sum(dlfft.cache_info()[-2:])
+                    assert module.fft([1.0, 1.0], workers=workers)[0] == 2
+                    assert sum(dlfft.cache_info()[-2:]) > before
+                with pytest.raises(ValueError, match="workers"):
+                    module.dct([1.0, 1.0], workers=-5)
     """)

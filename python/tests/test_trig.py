@@ -85,12 +85,35 @@ def test_the_switch_and_the_backend_run_it(name, data):
     function, before = getattr(scipy.fft, name), x.copy()
     for scope in (dlfft.enable, lambda: scipy.fft.set_backend(dlfft.scipy_backend, only=True)):
         with scope():
-            assert runs_on_dlfft(function, x, **options)
+            # In single precision the switch leaves SciPy what has an offset, as a broadcast has.
+            taken = widen(x) if scope is dlfft.enable else x
+            assert runs_on_dlfft(function, taken, **options)
+            assert function(taken, **options).flags.owndata
             result = function(x, **options)
-        assert result.flags.owndata
         assert result.dtype == scipys_dtype(name, x)
         assert_close(result, by_scipy(name, x, **options))
     np.testing.assert_array_equal(x, before)
+
+
+@pytest.mark.parametrize("name", ["dctn", "idstn", "rfftn"])
+@pytest.mark.parametrize("options", [{"axes": 0}, {"s": 3}, {"s": np.int8(6), "axes": np.int8(-2)}])
+def test_one_integer_may_stand_for_axes_and_lengths(name, options):
+    function = getattr(scipy.fft, name)
+    expected = function(X, **options)
+    for scope in (dlfft.enable, lambda: scipy.fft.set_backend(dlfft.scipy_backend, only=True)):
+        with scope():
+            assert runs_on_dlfft(function, X, **options)
+            assert_close(function(X, **options), expected)
+
+
+@pytest.mark.parametrize("name", ["dst", "idstn"])
+@pytest.mark.parametrize("options", [{"norm": "ortho"}, {"type": 3, "orthogonalize": True}])
+def test_an_orthogonal_dst_stays_that_of_the_scipy_at_hand(name, options):
+    function = getattr(scipy.fft, name)
+    expected = function(X, **options)
+    for scope in (dlfft.enable, lambda: scipy.fft.set_backend(dlfft.scipy_backend)):
+        with scope():
+            assert_close(function(X, **options), expected)
 
 
 @pytest.mark.parametrize("name", with_right_answers(NAMES[:4]))

@@ -1,0 +1,24 @@
+/* What it takes to be no worse than the call of numpy.fft or scipy.fft that the direct path stands in for. */
+#ifndef STANDIN_H
+#define STANDIN_H
+
+#include "call.h"
+#include "ndarray.h"
+
+/* NumPy 2 runs a ufunc on the data and a scale. It picks the loop for single precision only if both have exactly
+ * that loop's types, and the scale of an unscaled transform is the integer 1. */
+bool numpy_computes_in_single(const call *c, const ndarray *x, int32_t norm);
+
+/* The library scales its input, which rounds it. NumPy and SciPy scale a line's result, so an offset that their first
+ * sums cancel exactly, as that of a sensor's counts, costs them no digits. In their place an inexact scale comes last
+ * too. With more axes they round before the second one, so nothing would be gained. */
+void postpone_scale(call *c);
+
+/* NumPy 2 reports overflow, underflow and invalid operations as numpy.errstate says, and the library cannot. So an
+ * input that could cause a report is found beforehand, while `out` is still untouched, and is left to NumPy. */
+int extremes_for_numpy(call *c, const ndarray *src);
+
+/* Whether the switch should leave this call to SciPy, although the library could run it. */
+bool scipy_does_better(const call *c, const ndarray *src);
+
+#endif
