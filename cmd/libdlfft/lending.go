@@ -6,7 +6,6 @@ package main
 import "C"
 
 import (
-	"runtime"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/engine"
@@ -18,7 +17,7 @@ func init() { engine.RunOnLentThreads = runOnLentThreads }
 // The team goes as a number, which C only hands back while the caller keeps it alive.
 func runOnLentThreads(team *engine.Team, workers int) bool {
 	// More would only queue to enter Go, and each would wait for the runtime's monitor to let it in.
-	workers = min(workers, runtime.GOMAXPROCS(0))
+	workers = min(workers, processors.most)
 	return bool(C.run_lent_loop(C.uintptr_t(uintptr(unsafe.Pointer(team))), C.int(workers)))
 }
 

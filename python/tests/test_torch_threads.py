@@ -115,3 +115,23 @@ def test_a_forked_dataloader_worker_transforms(run_script):
         )
         assert torch.equal(torch.stack(list(loader)), expected)
     """)
+
+
+@pytest.mark.parametrize(("processors", "count"), [("8", "6"), ("3", "3")])
+def test_a_first_call_asks_for_as_many_lent_threads_as_go_may_run(run_script, processors, count):
+    script = """
+        import ctypes as c, pathlib, dlfft, numpy as np
+        Work = c.CFUNCTYPE(None, c.c_void_p, c.c_int)
+
+        @c.CFUNCTYPE(None, Work, c.c_void_p, c.c_int, c.c_void_p)
+        def loop(work, job, count, context):
+            print(count)
+            for i in range(count):
+                work(job, i)
+
+        library = c.CDLL(str(pathlib.Path(dlfft.__file__).with_name("libdlfft.so")))
+        assert library.dlfft_lend_threads(loop, None) == 0
+        dlfft.fft2(np.ones((600, 64, 64), np.complex64), workers=6)
+    """
+    done = run_script(script, env=os.environ | {"GOMAXPROCS": processors})
+    assert done.stdout.split() == [count]
