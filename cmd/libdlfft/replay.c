@@ -8,7 +8,7 @@
 
 #include "float_mode.h"
 
-// Writing a script costs about as much as this many calls save by it.
+// Fewer would write scripts that never repay their cost, and more would leave short loops slow.
 enum { CALLS_BEFORE_SCRIPT = 64 };
 
 static const script *_Atomic slots[SCRIPT_SLOTS];
@@ -40,8 +40,8 @@ bool run_script(const script *s, uintptr_t dst, uintptr_t src, uintptr_t scratch
 static bool is_on_tensors(const call_key *key) { return key->function >= REPLAY_FILTER_APPLY_TENSOR; }
 
 static bool keys_match(const call_key *a, const call_key *b) {
-  bool heads_match = a->function == b->function && a->is_in_place == b->is_in_place && a->handle == b->handle && a->items == b->items;
-  return heads_match && (!is_on_tensors(a) || memcmp(a, b, sizeof *a) == 0);
+  if (memcmp(a, b, offsetof(call_key, cache_epoch)) != 0) return false;
+  return !is_on_tensors(a) || memcmp(a, b, sizeof *a) == 0;
 }
 
 // Go judges any address that is misaligned, or near either end of the address space.

@@ -78,8 +78,6 @@ static atomic_flag lock = ATOMIC_FLAG_INIT;
 static int awaiting_threads;
 static struct sigaction displaced;
 
-static void count_awaiting_threads(int change);
-
 static void block_again(int number, siginfo_t *info, void *context) {
   if (awaits_unblocking) {
     __builtin_memcpy(&((ucontext_t *)context)->uc_sigmask, &held, sizeof held);

@@ -1,6 +1,7 @@
 // How Go's threads start. Go calls the pthread_create below, which is hidden, so the host's calls are
 // untouched. It holds back the thread that would start the runtime as the library is loaded, and
 // keeps every later one from inheriting the state of whichever of the host's happens to make it.
+// threads_linux.c keeps the threads that it hands to Go.
 #define _GNU_SOURCE
 #include <errno.h>
 #include <pthread.h>

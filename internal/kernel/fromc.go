@@ -21,6 +21,8 @@ func (k *Kernel) LastWordsForC() (argument, entry uintptr) {
 }
 
 // runInGo has a kernel where a [Func] has its stream.
+//
+//nolint:unused // assembly takes its address
 func runInGo(dst, src, table, constants unsafe.Pointer, nest *Nest, scale float64, k *Kernel) {
 	k.Run(dst, src, table, constants, nest, scale, nil)
 }
