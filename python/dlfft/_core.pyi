@@ -33,7 +33,7 @@ AS_NUMPY: Final[int]  # a result owns its memory, and has the input's order of a
 NUMPY_1: Final[int]  # that NumPy gives only double precision, and ignores errstate
 AS_SCIPY: Final[int]  # a result owns its memory, and is row-major; lengths need no axes
 SKEWED_SINES: Final[int]  # that SciPy's orthogonal DSTs of types 2 and 3 are not the library's
-MAY_DEFER: Final[int]  # decline what SciPy does better: under the switch, and not the backend
+MAY_DEFER: Final[int]  # decline what NumPy or SciPy does better, as the switch does
 
 _Handle = NewType("_Handle", object)
 

@@ -47,7 +47,7 @@ def _take_over(names: dict[str, Any], name: str) -> None:
     parameters = ", ".join(inspect.signature(function).parameters)
     if parameters.removesuffix(", out") not in _PARAMETERS:
         return  # from a later NumPy
-    style, arguments = direct_style(name) | _core.AS_NUMPY, parameters
+    style, arguments = direct_style(name) | _core.AS_NUMPY | _core.MAY_DEFER, parameters
     if not parameters.endswith("out"):
         style, arguments = style | _core.NUMPY_1, f"{parameters}, None"
     source = _SOURCE.format(name=name, parameters=parameters, style=style, arguments=arguments)

@@ -206,7 +206,7 @@ static dlfft_status transform(call *c, ndarray *dst, const ndarray *src) {
 }
 
 static PyObject *run(call *c, ndarray *dst, const ndarray *src) {
-  if (scipy_does_better(c, src)) return direct_decline();
+  if (host_keeps_more_digits(c, src)) return direct_decline();
   bool is_short = dst->count < ELEMENTS_TO_RELEASE_GIL && src->count < ELEMENTS_TO_RELEASE_GIL;
   PyThreadState *thread = is_short ? NULL : PyEval_SaveThread();
   int extremes = extremes_for_numpy(c, src);
@@ -269,6 +269,7 @@ static PyObject *run_request(PyObject *module, PyObject *array, const request *r
   read_operation(&c, r, &x);
   if (!read_norm(&c, r->norm, &norm) || !read_call(&c, r, &x, norm)) return direct_decline();
   if (is_trig(r->style) && !read_kind(&c, r, norm, &flags)) return direct_decline();
+  if (host_is_faster(&c, &x)) return direct_decline();
   bool has_out = r->out != Py_None;
   if (has_out && (c.hermitian || !ndarray_check(r->out) || !ndarray_describe(&out, r->out) ||
                   !can_hold_result(&c, &out, c.returned_dtype, x.tensor.ndim))) {

@@ -1,6 +1,7 @@
 #include "standin.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "direct.h"
 #include "sweeps.h"
@@ -16,11 +17,16 @@ bool numpy_computes_in_single(const call *c, const ndarray *x, int32_t norm) {
   return !is_cast && norm != unscaled_norm(c);
 }
 
+/* That of the real side, for a real transform. */
+static int64_t first_length(const call *c) {
+  return (c->operation == INVERSE_REAL ? c->result_shape : c->input_shape)[c->axes[0]];
+}
+
 void postpone_scale(call *c) {
   c->late_scale = 1;
   bool stands_in_for_lines = c->style & (AS_NUMPY | AS_SCIPY) && !is_trig(c->style) && c->axis_count == 1;
   if (!stands_in_for_lines || c->options.norm == unscaled_norm(c)) return;
-  double length = (c->operation == INVERSE_REAL ? c->result_shape : c->input_shape)[c->axes[0]];
+  double length = first_length(c);
   double divisor = c->options.norm == DLFFT_NORM_ORTHO ? sqrt(length) : length;
   int exponent;
   bool is_power_of_two = frexp(divisor, &exponent) == 0.5;
@@ -34,6 +40,44 @@ int extremes_for_numpy(call *c, const ndarray *src) {
   bare_tensor cropped = src->tensor;
   cropped.shape = c->input_shape;
   return find_extremes(&cropped, is_single(c->returned_dtype));
+}
+
+/* The bounds in the next two rules are where the speeds cross on an AMD EPYC. The groups "declined" of
+ * bench_results/switch.py have a case of each. */
+
+/* The library transforms reals of odd length as complex numbers, at twice the arithmetic. It is still ahead on short
+ * lines, on large prime factors, and on a Fourier transform of too few lines to fill the host's vectors. */
+static bool is_slow_odd_length(const call *c, const ndarray *x) {
+  enum { SHORTEST = 25, FEWEST_ELEMENTS = 512, FEWEST_LINES = 4, LARGEST_COFACTOR = 37 };
+  int64_t length = first_length(c);
+  if (length % 2 == 0 || length < SHORTEST) return false;
+  int64_t lines = x->count / x->shape[c->axes[0]];
+  if ((double)lines * length < FEWEST_ELEMENTS || (lines < FEWEST_LINES && !is_trig(c->style))) return false;
+  int64_t cofactor = length;
+  for (int factor = 3; factor <= 7; factor += 2) {
+    while (cofactor % factor == 0) cofactor /= factor;
+  }
+  return cofactor < length && cofactor <= LARGEST_COFACTOR;
+}
+
+/* A cosine or sine transform down such columns leaves half of the library's lanes empty. */
+static bool has_few_long_columns(const call *c, const ndarray *x) {
+  enum { NARROWEST_BYTES = 16, WIDEST_BYTES = 24, SHORTEST = 1024, LONGEST = 20000 };
+  if (!x->tensor.dtype) return false; /* so its strides are not known */
+  int64_t row_bytes = llabs(x->strides[c->axes[0]]) * (is_single(x->values) ? sizeof(float) : sizeof(double));
+  int64_t length = first_length(c);
+  return row_bytes >= NARROWEST_BYTES && row_bytes <= WIDEST_BYTES && length >= SHORTEST && length <= LONGEST;
+}
+
+bool host_is_faster(const call *c, const ndarray *x) {
+  bool has_reals = !is_complex(c->input_dtype) || !is_complex(c->result_dtype);
+  if (!(c->style & MAY_DEFER) || c->axis_count > 1 || !has_reals) return false;
+  if (!is_trig(c->style)) {
+    bool host_makes_them_complex = c->whole_spectrum && c->style & AS_NUMPY;
+    return !host_makes_them_complex && is_slow_odd_length(c, x);
+  }
+  bool is_type_1 = c->kind == DLFFT_DCT1 || c->kind == DLFFT_DST1; /* which SciPy runs at an even length too */
+  return has_few_long_columns(c, x) || (!is_type_1 && is_slow_odd_length(c, x));
 }
 
 /* A line has a large offset if this many samples of it lie that many times further from zero than from each other.
@@ -66,7 +110,7 @@ static bool has_large_offset(const call *c, const ndarray *src, int axis) {
   return false;
 }
 
-bool scipy_does_better(const call *c, const ndarray *src) {
+bool host_keeps_more_digits(const call *c, const ndarray *src) {
   if (!(c->style & MAY_DEFER) || !is_trig(c->style)) return false;
   /* SciPy's cosine and sine transforms start with sums and differences, which cancel an offset. The library's often
    * start with products, which round it. Double precision would mend that too, but takes longer than SciPy. */

@@ -18,7 +18,8 @@ void postpone_scale(call *c);
  * input that could cause a report is found beforehand, while `out` is still untouched, and is left to NumPy. */
 int extremes_for_numpy(call *c, const ndarray *src);
 
-/* Whether the switch should leave this call to SciPy, although the library could run it. */
-bool scipy_does_better(const call *c, const ndarray *src);
+/* The switch leaves NumPy or SciPy the calls for which either of these is true, although the library could run them. */
+bool host_is_faster(const call *c, const ndarray *x);
+bool host_keeps_more_digits(const call *c, const ndarray *src);
 
 #endif

@@ -326,3 +326,34 @@ def test_negative_workers_are_taken_as_by_scipy_in_a_pinned_process(run_script):
                 with pytest.raises(ValueError, match="workers"):
                     module.dct([1.0, 1.0], workers=-5)
     """)
+
+
+@pytest.mark.parametrize(
+    ("function", "shape", "options", "is_taken"),
+    [
+        (np.fft.rfft, (64, 255), {}, False),
+        (np.fft.irfft, (64, 63), {"n": 125}, False),
+        (scipy.fft.fft, (625, 64), {"axis": 0}, False),
+        (scipy.fft.dct, (3125,), {}, False),
+        (scipy.fft.dst, (10_000, 3), {"axis": 0}, False),
+        (np.fft.fft, (64, 255), {}, True),
+        (np.fft.rfft, (3125,), {}, True),
+        (np.fft.rfft, (4, 45), {}, True),
+        (np.fft.rfft, (64, 15), {}, True),
+        (np.fft.rfft, (64, 37), {}, True),
+        (np.fft.rfft, (64, 303), {}, True),
+        (np.fft.rfft, (64, 30), {}, True),
+        (np.fft.rfft2, (125, 125), {}, True),
+        (scipy.fft.dct, (64, 625), {"type": 1}, True),
+        (scipy.fft.dst, (10_000, 4), {"axis": 0}, True),
+        (scipy.fft.dst, (100, 3), {"axis": 0}, True),
+    ],
+)
+def test_only_what_they_run_faster_is_left_to_numpy_and_scipy(function, shape, options, is_taken):
+    x = np.ones(shape)
+    with dlfft.enable():
+        assert runs_on_dlfft(function, x, **options) == is_taken
+        assert runs_on_dlfft(scipy.fft.fft, x * 1j)
+    if function is getattr(scipy.fft, function.__name__):
+        with scipy.fft.set_backend(dlfft.scipy_backend, only=True):
+            assert runs_on_dlfft(function, x, **options)
