@@ -27,9 +27,8 @@ func WithMeasuring(budget time.Duration) Option { return Option{measuringOption,
 func SaveMeasurements(path string) error { return engine.SaveMeasurements(path) }
 
 // LoadMeasurements adds the entries of a file from [SaveMeasurements], as if they
-// had just been measured. It skips those for another CPU, and those with choices
-// that this release does not have; saving keeps them. A damaged file is an [ErrFile]
-// that names the line, and changes nothing.
+// had just been measured. It skips those for another CPU; saving keeps them. A
+// damaged file is an [ErrFile] that names the line, and changes nothing.
 //
 // The file that DLFFT_MEASUREMENTS names is loaded before the first call.
 func LoadMeasurements(path string) (loaded, skipped int, err error) {

@@ -505,10 +505,9 @@ dlfft_status dlfft_cache_warm(dlfft_dtype dtype, const int64_t *shape, int rank,
  * text file, which is replaced atomically. */
 dlfft_status dlfft_measurements_save(const char *path);
 
-/* Adds a saved file's entries, and counts them. Those for another CPU, or with
- * choices that this version lacks, are skipped; saving keeps them. Either output
- * may be NULL. A damaged file changes nothing. The file that DLFFT_MEASUREMENTS
- * names is loaded before the first call. */
+/* Adds a saved file's entries, and counts them. Those for another CPU are
+ * skipped; saving keeps them. Either output may be NULL. A damaged file changes
+ * nothing. The file that DLFFT_MEASUREMENTS names is loaded before the first call. */
 dlfft_status dlfft_measurements_load(int64_t *loaded, int64_t *skipped, const char *path);
 
 /* The same two with the file's text, which is valid as a recipe is. */

@@ -3,7 +3,6 @@ package engine
 // Between the planner's problems and the entries of a file.
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -79,22 +78,4 @@ func problemOf(d measurements.Problem) *planner.Problem {
 		return nil
 	}
 	return p
-}
-
-// offered reports whether this release's planner offers all of an entry's choices for its problem.
-func offered(e *measurements.Entry, level simd.Level) (all bool) {
-	defer func() { all = recover() == nil && all }() // a file can describe strides that no call has
-	p := problemOf(e.Problem)
-	if p == nil || len(e.Choices) == 0 {
-		return p != nil
-	}
-	host, _ := cpu.Host(level)
-	_, decisions := planner.Plan(p, host, e.Choices)
-	void := maps.Clone(e.Choices)
-	for _, d := range decisions {
-		if slices.Contains(d.Options, void[d.Name]) {
-			delete(void, d.Name)
-		}
-	}
-	return len(void) == 0
 }

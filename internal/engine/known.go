@@ -7,7 +7,6 @@ import (
 	"maps"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/dlfft/dlfft/internal/measurements"
 	"github.com/dlfft/dlfft/internal/planner"
@@ -47,7 +46,7 @@ func ForgetMeasurements() { known.set.Store(nil) }
 // with as much time. Where memory is too short for trials, it does nothing.
 func Learn(p *planner.Problem, level simd.Level, effort Effort) error {
 	e := basisOf(p, level).entry
-	measured := e != nil && e.Budget >= effort.Budget && offered(e, level)
+	measured := e != nil && e.Budget >= effort.Budget
 	if measured || effort.stopped() {
 		return nil
 	}
@@ -68,13 +67,6 @@ func Learn(p *planner.Problem, level simd.Level, effort Effort) error {
 	return nil
 }
 
-// An entry is checked by planning it. Past alwaysChecked entries and checkingTime,
-// loading leaves that to their first use, so that no file makes it slow.
-const (
-	alwaysChecked = 16
-	checkingTime  = 500 * time.Millisecond
-)
-
 // LoadMeasurements adds a file's entries, and counts those that calls will use and the others.
 func LoadMeasurements(path string) (loaded, skipped int, err error) {
 	return load(func() ([]*measurements.Entry, error) { return measurements.Read(path) })
@@ -88,20 +80,18 @@ func load(read func() ([]*measurements.Entry, error)) (loaded, skipped int, err 
 	if err != nil {
 		return 0, 0, err
 	}
-	start := time.Now()
-	usable, others := sift(entries, func() bool { return time.Since(start) >= checkingTime })
+	usable, others := sift(entries)
 	record(usable, others)
 	return len(usable), len(others), nil
 }
 
-func sift(entries []*measurements.Entry, expired func() bool) (usable, others []*measurements.Entry) {
-	levels, checked := hostLevels(), 0
+// sift finds the entries for this CPU and for a problem that a call here could have. Their
+// choices need no check, since the planner passes over any that an earlier release had and it lacks.
+func sift(entries []*measurements.Entry) (usable, others []*measurements.Entry) {
+	levels := hostLevels()
 	for _, e := range entries {
-		level, fits := levels[e.CPU]
-		if fits && (checked < alwaysChecked || !expired()) {
-			fits, checked = offered(e, level), checked+1
-		}
-		if fits {
+		_, isOurs := levels[e.CPU]
+		if isOurs && problemOf(e.Problem) != nil {
 			usable = append(usable, e)
 		} else {
 			others = append(others, e)
@@ -171,7 +161,7 @@ func (b *basis) holds(limit int64) bool {
 
 // buildAsKnown builds the measured recipe if there is one and it can be had, and else the usual one.
 func buildAsKnown(p *planner.Problem, level simd.Level, limit int64) (t *Transform, b basis, err error) {
-	if b = basisOf(p, level); b.entry != nil && len(b.entry.Choices) > 0 && offered(b.entry, level) {
+	if b = basisOf(p, level); b.entry != nil && len(b.entry.Choices) > 0 {
 		t, err = build(p, level, limit, func(usual *compiler) (*Transform, error) {
 			r, _ := planner.Plan(p, usual.cpu, b.entry.Choices)
 			return newCompiler(r, usual.cpu).compile(limit)

@@ -74,7 +74,6 @@ func TestEntriesOfNoUseAreCountedAndSavedAgain(t *testing.T) {
 		return &e
 	}
 	useless := []*measurements.Entry{
-		changed(func(e *measurements.Entry) { e.Choices["a later decision"] = "1" }),
 		changed(func(e *measurements.Entry) { e.CPU.Model++ }),
 		changed(func(e *measurements.Entry) { e.CPU.Level = "sve" }),
 		changed(func(e *measurements.Entry) { e.Problem.Operation = "later" }),
@@ -89,6 +88,7 @@ func TestEntriesOfNoUseAreCountedAndSavedAgain(t *testing.T) {
 		}
 	}
 	load(usual, 0, useless...)
+	load(built[0], 1, changed(func(e *measurements.Entry) { e.Choices["a later decision"] = "1" }))
 	load(built[0], 1, entries[0])
 	load(built[0], 0, useless...)
 
@@ -101,15 +101,33 @@ func TestEntriesOfNoUseAreCountedAndSavedAgain(t *testing.T) {
 		t.Errorf("a damaged file gives %v", err)
 	}
 	load(built[0], 0)
-	if err := SaveMeasurements(path); err != nil || len(must(measurements.Read(path))) != len(useless) {
+	if err := SaveMeasurements(path); err != nil || len(must(measurements.Read(path))) != len(useless)+1 {
 		t.Errorf("%v, with\n%s", err, must(os.ReadFile(path)))
 	}
 }
 
-func TestLoadingChecksOnlyAFewEntriesOnceTimeIsUp(t *testing.T) {
-	stale := &measurements.Entry{CPU: hostAt(simd.Best())}
-	if _, others := sift(slices.Repeat([]*measurements.Entry{stale}, 100), func() bool { return true }); len(others) != alwaysChecked {
-		t.Errorf("%d were checked", len(others))
+// The first release to save measurements wrote the file. Its planes are now buffered, so most of its choices no longer arise.
+func TestAReleasedFileLoadsWholeAndIsSavedAgainUnchanged(t *testing.T) {
+	ForgetMeasurements()
+	t.Cleanup(ForgetMeasurements)
+	entries := must(measurements.Read("testdata/released1.txt"))
+	for _, e := range entries {
+		e.CPU = hostAt(simd.Best())
+	}
+	path := fileOf(t, entries...)
+	if loaded, skipped, err := LoadMeasurements(path); loaded != 4 || skipped != 0 || err != nil {
+		t.Fatalf("%d loaded and %d skipped: %v", loaded, skipped, err)
+	}
+	for _, e := range entries {
+		p := problemOf(e.Problem)
+		want, _ := planner.Plan(p, must(cpu.Host(simd.Best())), e.Choices)
+		if got := must(Lookup(p, simd.Best(), noLimit)); got.String() != want.String() || !IsMeasured(p, simd.Best(), time.Second) {
+			t.Errorf("%+v is not taken as measured, with\n%v", e, got)
+		}
+	}
+	again := filepath.Join(t.TempDir(), "again.txt")
+	if err := SaveMeasurements(again); err != nil || string(must(os.ReadFile(again))) != string(must(os.ReadFile(path))) {
+		t.Errorf("%v, with\n%s", err, must(os.ReadFile(again)))
 	}
 }
 

@@ -40,7 +40,7 @@ func IsMeasured(p *planner.Problem, level simd.Level, budget time.Duration) bool
 	b := basisOf(p, level)
 	e := cmp.Or(b.entry, untried.set[b.key])
 	untried.Unlock()
-	return e != nil && e.Budget >= budget && offered(e, level)
+	return e != nil && e.Budget >= budget
 }
 
 // LearnIfUseful is [Learn], but makes no trial where it could not matter. A budget

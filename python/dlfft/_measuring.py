@@ -66,7 +66,7 @@ def save_measurements(path: str | os.PathLike[str]) -> None:
 def load_measurements(path: str | os.PathLike[str]) -> tuple[int, int]:
     """Add a saved file's entries, and return how many were loaded and how many skipped.
 
-    Those for another CPU or release are skipped. A damaged file is an OSError that names
+    Those for another CPU are skipped. A damaged file is an OSError that names
     the line, and changes nothing.
     """
     os.stat(os.fspath(path))  # for FileNotFoundError, which a first run will want to catch
