@@ -103,7 +103,7 @@ def main() -> None:
     parser.add_argument(
         "shapes", nargs="*", type=parse_shape, help="such as 8x3x256x256; default: 4 to 60 MB"
     )
-    parser.add_argument("--rounds", type=int, default=9, help="default: 9")
+    parser.add_argument("--rounds", type=int, default=7, help="default: 7")
     parser.add_argument(
         "--threads", type=int, default=torch.get_num_threads(), help="default: PyTorch's own"
     )
