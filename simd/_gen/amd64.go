@@ -78,7 +78,8 @@ func (p *amd64Printer) enter(counter [nestDepth]string) {
 	}
 	out.code("MOVQ %d(DX), R8\n\tLEAQ (R8)(R8*2), R9", nestSrcStride)
 	out.code("MOVQ %d(DX), R10\n\tLEAQ (R10)(R10*2), R11", nestDstStride)
-	out.code("MOVQ $%d, BP", burstBytes/2) // so a call's bursts are its share, rounded to the nearest
+	// Starting half a burst ahead rounds a call's bursts to the nearest whole number.
+	out.code("MOVQ $%d, BP", burstBytes/2)
 	if k.slots > 1 || k.has(opScale) { // the first slot is the scale's
 		out.code("LEAQ %d(SP), R12\n\tANDQ $-%d, R12", counterBytes+vector-1, vector)
 	}
