@@ -165,7 +165,7 @@ func (p *planner) buffered(ps pass, b buffering, others []axis) node {
 // bufferedBlock plans a complex transform along some axes, of which the last is buffered and the others make its rows. It may return nil.
 func (p *planner) bufferedBlock(ps pass, block, rest []axis) node {
 	last := len(block) - 1
-	row, others := wholeRow(block[:last], rest)
+	row, others := p.wholeRow(block[:last], rest)
 	b := buffering{column: block[last], down: &ps.Direction}
 	b.width = runOf(row, p.elemBytes, 0) / p.elemBytes
 	b.rowBytes = runOf(inPlace(row), p.elemBytes, 0)
@@ -185,15 +185,18 @@ func (p *planner) bufferedBlock(ps pass, block, rest []axis) node {
 	return p.buffered(ps, b, others)
 }
 
-// wholeRow adds to a row's axes any others that lie between its elements in the source, such as a picture's channels.
-func wholeRow(axes, rest []axis) (row, others []axis) {
+// wholeRow adds to a row's axes any others that lie in its gaps in the source, such as a picture's channels.
+func (p *planner) wholeRow(axes, rest []axis) (row, others []axis) {
+	if runOf(axes, p.elemBytes, 0) > 0 {
+		return axes, rest
+	}
 	row = slices.Clone(axes)
 	widest := 0
 	for _, a := range axes {
-		widest = max(widest, abs(a.Src))
+		widest = max(widest, a.Src)
 	}
 	for _, a := range strided.Sorted(rest) {
-		if abs(a.Src) < widest {
+		if 0 < a.Src && a.Src < widest {
 			row = append(row, a)
 		} else {
 			others = append(others, a)

@@ -137,3 +137,15 @@ func TestMeasuringCannotStopAPlanFromPrefetching(t *testing.T) {
 		t.Errorf("got\n%v", r)
 	}
 }
+
+// Chunks of several planes and the last one alone must have the same arithmetic.
+func TestEveryChunkOfABroadcastSourceIsBuffered(t *testing.T) {
+	const h, w = 45, 135
+	p := &Problem{Chain: *ComplexChain, Item: []axis{{Len: h, Src: w, Dst: w}, {Len: w, Src: 1, Dst: 1}}, Batch: []axis{{Len: 9, Dst: h * w}}}
+	bodies := planned(p, cputest.Zen3).Root.(*recipe.Loop).Bodies
+	for _, body := range bodies {
+		if r := (&recipe.Recipe{Root: body.Node}); len(bodies) != 2 || !mentions(r.String(), "src → s0: streamed stage 45") {
+			t.Errorf("%d at a time:\n%v", body.Size, r)
+		}
+	}
+}
