@@ -60,17 +60,18 @@ func rivalsTake(share float64, isUsual bool) float64 {
 }
 
 func TestMeasuringKeepsWhatTheClockPrefers(t *testing.T) {
-	c, p := cputest.Zen3.Runnable(), smallPlane.problem(planner.ComplexChain, false)
+	planes := dense{[]int{6, 48, 64}, []int{1, 2}}
+	c, p := cputest.Zen3.Runnable(), planes.problem(planner.ComplexChain, false)
 	usual := builtFor(c, p)
 	instructions := func(t *Transform) float64 { return t.Recipe.Root.Needs().Instructions }
-	// No rule prefetches a plane so small, or gives it more arithmetic than it needs.
+	// No rule prefetches so few planes, or gives them more arithmetic than they need.
 	measured, s := searched(p, c, unbounded, func(t *Transform, _ *Call) float64 {
 		return instructions(usual) / instructions(t) / math.Exp2(float64(strings.Count(t.String(), "prefetching")))
 	})
 	if !s.complete || instructions(measured) <= instructions(usual) || !strings.Contains(measured.String(), "prefetching") {
 		t.Errorf("from\n%v\nmeasuring only got to\n%v", usual, measured)
 	}
-	if e := checker[complex64](smallPlane)(measured); !(e < 3e-7) {
+	if e := checker[complex64](planes)(measured); !(e < 3e-7) {
 		t.Errorf("error %.3g with\n%v", e, measured)
 	}
 }
