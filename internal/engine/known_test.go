@@ -1,6 +1,7 @@
 package engine
 
 import (
+	_ "embed"
 	"errors"
 	"maps"
 	"os"
@@ -106,11 +107,15 @@ func TestEntriesOfNoUseAreCountedAndSavedAgain(t *testing.T) {
 	}
 }
 
-// The first release to save measurements wrote the file. Its planes are now buffered, so most of its choices no longer arise.
+// The first release to save measurements wrote this. Its planes are now buffered, so most of its choices no longer arise.
+//
+//go:embed testdata/released1.txt
+var releasedFile []byte
+
 func TestAReleasedFileLoadsWholeAndIsSavedAgainUnchanged(t *testing.T) {
 	ForgetMeasurements()
 	t.Cleanup(ForgetMeasurements)
-	entries := must(measurements.Read("testdata/released1.txt"))
+	entries := must(measurements.ReadText(releasedFile))
 	for _, e := range entries {
 		e.CPU = hostAt(simd.Best())
 	}
