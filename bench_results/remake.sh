@@ -2,7 +2,7 @@
 # Remakes the files in this folder. It needs Go, MKL and FFTW (see
 # docs/fftbench.md), and a C compiler if the CPU is AMD's.
 #
-#   bench_results/remake.sh              every result of fftbench, in about fifteen minutes
+#   bench_results/remake.sh              every result of fftbench, in about twenty minutes
 #   bench_results/remake.sh NAME...      only those; an unknown name prints the list
 #   bench_results/remake.sh python       python.txt, by $PYTHON or python3, which needs dlfft and its peers
 #   bench_results/remake.sh autograd     autograd.txt, likewise, with dlfft and PyTorch
