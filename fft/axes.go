@@ -5,7 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/dlfft/dlfft/internal/cause"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 const (
@@ -58,7 +58,7 @@ func selectFor(op operation, axes []int, rank int) (s selection, err error) {
 		}
 		s = selection{s.set | 1<<uint(i), i}
 	}
-	if op.Source == planner.Complex {
+	if op.Source == solver.Complex {
 		s.halved = -1
 	}
 	return s, nil

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // A binding is what a chain comes to for tensors of one layout.
@@ -15,9 +15,9 @@ type binding struct {
 
 	shape   []int // of the result
 	dtype   dlpack.DType
-	problem *planner.Problem // nil if the result is empty, or there is no destination
-	reads   []int            // the operand for each buffer
-	source  unsafe.Pointer   // if not nil, a zero that stands in for the source
+	problem *solver.Problem // nil if the result is empty, or there is no destination
+	reads   []int           // the operand for each buffer
+	source  unsafe.Pointer  // if not nil, a zero that stands in for the source
 }
 
 type tensorLayout struct {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // A lowering follows an array through a chain's steps, checks each, and writes it as the planner's links.
@@ -21,12 +21,12 @@ type lowering struct {
 	visible []int // the dimension of each axis of the array in hand
 	chosen  []int // those of the chain's axes, as listed
 	lens    []int // by dimension
-	format  planner.Format
+	format  solver.Format
 	double  bool
 
-	sourceFormat planner.Format
+	sourceFormat solver.Format
 	sourceAxes   []axis // by dimension
-	links        planner.Linked
+	links        solver.Linked
 }
 
 var conversions = map[dlpack.DType]kernel.Kind{
@@ -36,8 +36,8 @@ var conversions = map[dlpack.DType]kernel.Kind{
 }
 
 // formatOf undoes dtypeOf.
-func formatOf(dtype dlpack.DType) (f planner.Format, double, ok bool) {
-	for _, f := range [...]planner.Format{planner.Real, planner.Complex} {
+func formatOf(dtype dlpack.DType) (f solver.Format, double, ok bool) {
+	for _, f := range [...]solver.Format{solver.Real, solver.Complex} {
 		if dtype == dtypeOf(f, false) || dtype == dtypeOf(f, true) {
 			return f, dtype == dtypeOf(f, true), true
 		}
@@ -73,13 +73,13 @@ func (l *lowering) start(src tensorLayout) error {
 	l.format, l.double, isWide = formatOf(src.dtype)
 	l.sourceFormat = l.format
 	if kind, isNarrow := conversions[src.dtype]; isNarrow {
-		l.sourceFormat, l.format = map[uint8]planner.Format{8: planner.Real8, 16: planner.Real16}[src.dtype.Bits], planner.Real
-		l.links = append(l.links, planner.Elementwise{Kind: kind})
+		l.sourceFormat, l.format = map[uint8]solver.Format{8: solver.Real8, 16: solver.Real16}[src.dtype.Bits], solver.Real
+		l.links = append(l.links, solver.Elementwise{Kind: kind})
 	} else if !isWide {
 		return fmt.Errorf("%w: the source is %v, not a real or complex float or an integer of 8 or 16 bits", ErrDType, src.dtype)
 	}
 	rank := len(src.lens)
-	chosen, err := selectFor(planner.ComplexChain, l.chain.axes, rank)
+	chosen, err := selectFor(solver.ComplexChain, l.chain.axes, rank)
 	if err != nil {
 		return err
 	}
@@ -110,13 +110,13 @@ func (l *lowering) finish(dst tensorLayout) error {
 	for i, d := range l.visible {
 		l.sourceAxes[d].Dst = dst.strides[i]
 	}
-	moves := func(link planner.Link) bool {
-		_, transforms := link.(planner.Transform)
-		_, isElementwise := link.(planner.Elementwise)
+	moves := func(link solver.Link) bool {
+		_, transforms := link.(solver.Transform)
+		_, isElementwise := link.(solver.Elementwise)
 		return !transforms && !isElementwise
 	}
 	if len(l.links) == 0 || l.inPlace && slices.ContainsFunc(l.links, moves) {
-		var last planner.Deliver
+		var last solver.Deliver
 		for d, a := range l.sourceAxes {
 			if l.inPlace && a.Src != a.Dst {
 				last.Dimensions = append(last.Dimensions, d)
@@ -124,7 +124,7 @@ func (l *lowering) finish(dst tensorLayout) error {
 		}
 		l.links = append(l.links, last)
 	}
-	l.problem = &planner.Problem{Chain: *planner.NewChain(l.sourceFormat, l.links), Double: l.double, Item: l.sourceAxes}
+	l.problem = &solver.Problem{Chain: *solver.NewChain(l.sourceFormat, l.links), Double: l.double, Item: l.sourceAxes}
 	return nil
 }
 
@@ -149,26 +149,26 @@ func (l *lowering) checkSize() error {
 }
 
 // operand broadcasts the array in hand and an operand against each other.
-func (l *lowering) operand(name string) (planner.Operand, error) {
+func (l *lowering) operand(name string) (solver.Operand, error) {
 	number := slices.Index(l.chain.names, name)
 	given := l.layouts[firstOperand+number]
 	format, double, ok := formatOf(given.dtype)
 	if !ok || double != l.double {
-		return planner.Operand{}, fmt.Errorf("%w: the operand is %v, not %v or %v", ErrDType, given.dtype, dtypeOf(planner.Real, l.double), dtypeOf(planner.Complex, l.double))
+		return solver.Operand{}, fmt.Errorf("%w: the operand is %v, not %v or %v", ErrDType, given.dtype, dtypeOf(solver.Real, l.double), dtypeOf(solver.Complex, l.double))
 	}
 	shape := l.lengths(l.visible)
 	for len(l.visible) < len(given.lens) {
 		l.visible, l.lens, l.sourceAxes = slices.Insert(l.visible, 0, len(l.lens)), append(l.lens, 1), append(l.sourceAxes, axis{Len: 1})
 	}
 	if len(l.lens) > maxRank {
-		return planner.Operand{}, fmt.Errorf("%w: the source and the operands have more than %d axes between them", ErrShape, maxRank)
+		return solver.Operand{}, fmt.Errorf("%w: the source and the operands have more than %d axes between them", ErrShape, maxRank)
 	}
-	o := planner.Operand{Buffer: recipe.Operand + recipe.Buffer(len(l.reads)), Format: format, Strides: make([]int, len(l.lens))}
+	o := solver.Operand{Buffer: recipe.Operand + recipe.Buffer(len(l.reads)), Format: format, Strides: make([]int, len(l.lens))}
 	for i, d := range l.visible[len(l.visible)-len(given.lens):] {
 		switch n := given.lens[i]; {
 		case n == 1, n == l.lens[d]:
 		case l.lens[d] == 1 && (n > 0 || !slices.Contains(l.chosen, d)):
-			l.links, l.lens[d] = append(l.links, planner.Spread{Dimension: d, Len: n}), n
+			l.links, l.lens[d] = append(l.links, solver.Spread{Dimension: d, Len: n}), n
 		default:
 			return o, fmt.Errorf("%w: the operand has shape %v, which does not broadcast with %v", ErrShape, given.lens, shape)
 		}
@@ -192,7 +192,7 @@ func (l *lowering) sum(number int) error {
 	}
 	terms := l.lens[d]
 	if l.visible, l.lens[d] = slices.Delete(l.visible, i, i+1), 1; terms > 1 {
-		l.links = append(l.links, planner.Sum{Dimension: d})
+		l.links = append(l.links, solver.Sum{Dimension: d})
 	} else if terms == 0 { // the chain starts afresh from zeros
 		l.links, l.source, l.sourceFormat = nil, unsafe.Pointer(&noTerms), l.format
 		for d, n := range l.lens {

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // item gives the chain's dimensions in the order of a problem's item, and their lengths as axes.
@@ -23,22 +23,22 @@ func (l *lowering) item() (dimensions []int, axes []axis) {
 func (l *lowering) fourier(s settings, dir direction) error {
 	l.widen()
 	dimensions, axes := l.item()
-	t := planner.Transform{Chain: planner.ComplexChain, Dimensions: dimensions, Inverse: dir == inverse, Scale: s.norm.scale(axes, dir)}
+	t := solver.Transform{Chain: solver.ComplexChain, Dimensions: dimensions, Inverse: dir == inverse, Scale: s.norm.scale(axes, dir)}
 	if s.centered {
-		t.Chain = planner.CenteredChain
+		t.Chain = solver.CenteredChain
 	}
 	l.links = append(l.links, t)
 	return nil
 }
 
 func (l *lowering) halve(norm Norm) error {
-	if l.format != planner.Real {
+	if l.format != solver.Real {
 		return fmt.Errorf("%w: a real transform needs reals, and is given %v", ErrDType, dtypeOf(l.format, l.double))
 	}
 	dimensions, axes := l.item()
 	n := axes[len(axes)-1].Len
-	l.links = append(l.links, planner.Transform{Chain: planner.RealForwardChain, Dimensions: dimensions, Scale: norm.scale(axes, forward), Reals: n})
-	l.format, l.lens[dimensions[len(axes)-1]] = planner.Complex, n/2+1
+	l.links = append(l.links, solver.Transform{Chain: solver.RealForwardChain, Dimensions: dimensions, Scale: norm.scale(axes, forward), Reals: n})
+	l.format, l.lens[dimensions[len(axes)-1]] = solver.Complex, n/2+1
 	return nil
 }
 
@@ -47,8 +47,8 @@ func (l *lowering) unhalve(n int, norm Norm) error {
 	dimensions, axes := l.item()
 	last := len(axes) - 1
 	l.resizeOne(dimensions[last], n/2+1, AnchorStart)
-	axes[last].Len, l.lens[dimensions[last]], l.format = n, n, planner.Real
-	l.links = append(l.links, planner.Transform{Chain: planner.RealInverseChain, Dimensions: dimensions, Scale: norm.scale(axes, inverse), Reals: n})
+	axes[last].Len, l.lens[dimensions[last]], l.format = n, n, solver.Real
+	l.links = append(l.links, solver.Transform{Chain: solver.RealInverseChain, Dimensions: dimensions, Scale: norm.scale(axes, inverse), Reals: n})
 	return nil
 }
 
@@ -58,32 +58,32 @@ func (l *lowering) trig(kinds []Kind, s settings, dir direction) error {
 	for _, d := range l.chosen {
 		listed.axes = append(listed.axes, slices.Index(l.visible, d))
 	}
-	chain, err := listed.chain(&planner.Problem{Chain: *realToReal, Item: axes}, &s, dir)
-	l.links = append(l.links, planner.Transform{Chain: chain, Dimensions: dimensions, Scale: 1})
+	chain, err := listed.chain(&solver.Problem{Chain: *realToReal, Item: axes}, &s, dir)
+	l.links = append(l.links, solver.Transform{Chain: chain, Dimensions: dimensions, Scale: 1})
 	return err
 }
 
 // widen makes reals complex. It does so before any padding, which then stays beside a transform.
 func (l *lowering) widen() {
-	if l.format == planner.Complex {
+	if l.format == solver.Complex {
 		return
 	}
 	at := len(l.links)
 	for ; at > 0; at-- {
-		if r, ok := l.links[at-1].(planner.Resize); !ok || r.To < r.From {
+		if r, ok := l.links[at-1].(solver.Resize); !ok || r.To < r.From {
 			break
 		}
 	}
-	l.links, l.format = slices.Insert(l.links, at, planner.Link(planner.Elementwise{Kind: kernel.Widen})), planner.Complex
+	l.links, l.format = slices.Insert(l.links, at, solver.Link(solver.Elementwise{Kind: kernel.Widen})), solver.Complex
 }
 
 func (l *lowering) multiply(name string, conjugate bool) error {
 	o, err := l.operand(name)
-	product := planner.Elementwise{Kind: kernel.RealProduct, Operand: o}
-	if o.Format == planner.Complex {
+	product := solver.Elementwise{Kind: kernel.RealProduct, Operand: o}
+	if o.Format == solver.Complex {
 		l.widen()
 		product.Kind, product.Conjugate = kernel.Multiply, conjugate
-	} else if l.format == planner.Complex {
+	} else if l.format == solver.Complex {
 		product.Kind = kernel.Weight
 	}
 	l.links = append(l.links, product)
@@ -91,7 +91,7 @@ func (l *lowering) multiply(name string, conjugate bool) error {
 }
 
 func (l *lowering) setModulus(name string) (err error) {
-	link, wasReal := planner.Elementwise{Kind: kernel.Phase}, l.format == planner.Real
+	link, wasReal := solver.Elementwise{Kind: kernel.Phase}, l.format == solver.Real
 	if name != "" {
 		link.Kind = kernel.SetModulus
 		link.Operand, err = l.operand(name)
@@ -105,10 +105,10 @@ func (l *lowering) setModulus(name string) (err error) {
 
 // toReals adds the kind that suits the array in hand.
 func (l *lowering) toReals(ofComplex, ofReal kernel.Kind) {
-	if l.format == planner.Complex {
+	if l.format == solver.Complex {
 		ofReal = ofComplex
 	}
-	l.links, l.format = append(l.links, planner.Elementwise{Kind: ofReal}), planner.Real
+	l.links, l.format = append(l.links, solver.Elementwise{Kind: ofReal}), solver.Real
 }
 
 func (l *lowering) abs() error {
@@ -122,7 +122,7 @@ func (l *lowering) abs2() error {
 }
 
 func (l *lowering) real() error {
-	if l.format == planner.Complex {
+	if l.format == solver.Complex {
 		l.toReals(kernel.TakeReal, kernel.TakeReal)
 	}
 	return nil
@@ -153,13 +153,13 @@ func (l *lowering) resizeOne(d, to int, anchor Anchor) {
 	}
 }
 
-func resizeLink(d, from, to int, anchor Anchor) planner.Resize {
+func resizeLink(d, from, to int, anchor Anchor) solver.Resize {
 	kept := min(from, to)
-	pieces := []planner.Piece{{Len: kept}}
+	pieces := []solver.Piece{{Len: kept}}
 	if negative := kept / 2; anchor == AnchorCenter {
 		pieces[0].From, pieces[0].To = from/2-kept/2, to/2-kept/2
 	} else if anchor == AnchorModes && negative > 0 {
-		pieces = []planner.Piece{{Len: kept - negative}, {Len: negative, From: from - negative, To: to - negative}}
+		pieces = []solver.Piece{{Len: kept - negative}, {Len: negative, From: from - negative, To: to - negative}}
 	}
-	return planner.Resize{Dimension: d, From: from, To: to, Kept: pieces}
+	return solver.Resize{Dimension: d, From: from, To: to, Kept: pieces}
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // Mode says which part of a linear convolution is kept. Below, n and k are the
@@ -112,7 +112,7 @@ func convolvedShape(shape, kernelShape, axes []int, mode Mode) (result []int, ch
 	case axes == nil:
 		axes = lastAxes(len(kernelShape), nil)
 	}
-	if chosen, err = selectFor(planner.ComplexChain, axes, len(shape)); err != nil {
+	if chosen, err = selectFor(solver.ComplexChain, axes, len(shape)); err != nil {
 		return nil, chosen, err
 	}
 	result = slices.Clone(shape)
@@ -145,9 +145,9 @@ func convolvedShape(shape, kernelShape, axes []int, mode Mode) (result []int, ch
 }
 
 func convolveViews(dst, src, kernel dlpack.View, axes []int, mode Mode, s settings) error {
-	op := planner.FilterChain
+	op := solver.FilterChain
 	if isReal(src) {
-		op = planner.RealFilterChain
+		op = solver.RealFilterChain
 	}
 	if err := cmp.Or(checkElements(dst, src, op), checkKind(kernel, "kernel", op.Source), checkPrecision(kernel, "kernel", src)); err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/cpu"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -40,8 +40,8 @@ func place(n, k int, mode Mode, reversed bool, edge Edge) placement {
 }
 
 // tiling cuts an axis into tiles of that length. A correlating filter reverses the kernel about its first tap, which moves its result back by taps−1.
-func (p placement) tiling(length int, reversed bool, edge Edge) planner.Tiling {
-	t := planner.Tiling{Len: length, Step: length - p.taps + 1, Origin: p.start - p.taps + 1, End: p.start + p.count, Result: p.count}
+func (p placement) tiling(length int, reversed bool, edge Edge) solver.Tiling {
+	t := solver.Tiling{Len: length, Step: length - p.taps + 1, Origin: p.start - p.taps + 1, End: p.start + p.count, Result: p.count}
 	if !reversed {
 		t.Skip = p.taps - 1
 	}
@@ -107,22 +107,22 @@ func layOutConvolution(dst, src, kernel tensorLayout, chosen selection, mode Mod
 }
 
 // tiles lets the planner cut each axis.
-func (c *convolution) tiles(op operation, s *settings) (planner.OverlapSave, error) {
-	var axes []planner.Overlap
+func (c *convolution) tiles(op operation, s *settings) (solver.OverlapSave, error) {
+	var axes []solver.Overlap
 	for i, a := range c.item {
 		nextFast := fastLen
-		if i == len(c.item)-1 && op.Source == planner.Real {
+		if i == len(c.item)-1 && op.Source == solver.Real {
 			nextFast = fastRealLen
 		}
 		whole, err := nextFast(a.least, s.level)
 		if err != nil {
-			return planner.OverlapSave{}, err
+			return solver.OverlapSave{}, err
 		}
-		axes = append(axes, planner.Overlap{Result: a.count, Taps: a.taps, Whole: whole})
+		axes = append(axes, solver.Overlap{Result: a.count, Taps: a.taps, Whole: whole})
 	}
 	host, _ := cpu.Host(s.level)
-	tiles := planner.OverlapSave{Edge: planner.Edge(c.edge)}
-	for i, length := range planner.TileLengths(axes, op.Source.ElementSize(c.double), host) {
+	tiles := solver.OverlapSave{Edge: solver.Edge(c.edge)}
+	for i, length := range solver.TileLengths(axes, op.Source.ElementSize(c.double), host) {
 		tiles.Tiling = append(tiles.Tiling, c.item[i].tiling(length, s.correlate, c.edge))
 	}
 	return tiles, nil
@@ -130,16 +130,16 @@ func (c *convolution) tiles(op operation, s *settings) (planner.OverlapSave, err
 
 // prepare takes the kernels to their responses, and plans a filter of each tile, whose problem it returns.
 // The response is arranged if that many tiles will read it.
-func (c *convolution) prepare(r *response, op operation, kernel unsafe.Pointer, manyTiles int, s *settings) (*planner.Problem, error) {
+func (c *convolution) prepare(r *response, op operation, kernel unsafe.Pointer, manyTiles int, s *settings) (*solver.Problem, error) {
 	tiles, err := c.tiles(op, s)
 	if err != nil {
 		return nil, err
 	}
-	rank, toSpectrum := len(c.item), planner.Transform{Chain: spectrumOperation(op), Scale: 1}
-	items := &planner.Problem{Chain: *planner.NewChain(op.Source, slices.Concat([]planner.Step{tiles}, op.Steps)...), Double: c.double, Item: make([]axis, rank), Repeat: c.repeat}
-	kernels := planner.Problem{Double: c.double, Item: make([]axis, rank)}
+	rank, toSpectrum := len(c.item), solver.Transform{Chain: spectrumOperation(op), Scale: 1}
+	items := &solver.Problem{Chain: *solver.NewChain(op.Source, slices.Concat([]solver.Step{tiles}, op.Steps)...), Double: c.double, Item: make([]axis, rank), Repeat: c.repeat}
+	kernels := solver.Problem{Double: c.double, Item: make([]axis, rank)}
 	source := responseSource{data: unsafe.Add(kernel, c.firstTap*op.Source.ElementSize(c.double)), elements: 1, items: 1, points: 1, toSpectrum: &kernels}
-	var pads planner.Linked
+	var pads solver.Linked
 	lengths, count := make([]int, rank), 1
 	for i, a := range slices.Backward(c.item) {
 		n, stride := tiles.Tiling[i].Len, int(source.elements) // of the response, which is refused below if that overflows
@@ -160,7 +160,7 @@ func (c *convolution) prepare(r *response, op operation, kernel unsafe.Pointer, 
 		items.Batch = slices.Insert(items.Batch, 0, a.axis)
 	}
 	toSpectrum.Reals = lengths[rank-1]
-	kernels.Chain = *planner.NewChain(op.Source, append(pads, toSpectrum))
+	kernels.Chain = *solver.NewChain(op.Source, append(pads, toSpectrum))
 	items.Prepared = len(kernels.Item) == rank && count >= manyTiles
 	limit := s.limit
 	if err := r.prepare(items, source, s); err != nil {

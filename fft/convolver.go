@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // Convolver is [Convolve] for items of one shape and one kernel, whose spectrum it keeps. It is
@@ -16,7 +16,7 @@ type Convolver[T Float | Complex] struct {
 	response
 	settings      settings // with what the response leaves of the limit
 	layout        *convolution
-	problem       *planner.Problem // of row-major items
+	problem       *solver.Problem // of row-major items
 	shape, result []int
 	mode          Mode
 }
@@ -24,9 +24,9 @@ type Convolver[T Float | Complex] struct {
 // NewConvolver prepares the convolution of items of a shape with a row-major kernel
 // of the same rank. No slice is kept. The options are those of [Convolve].
 func NewConvolver[T Float | Complex](kernel []T, kernelShape, shape []int, mode Mode, opts ...Option) (*Convolver[T], error) {
-	op := planner.RealFilterChain
+	op := solver.RealFilterChain
 	if isComplex[T]() {
-		op = planner.FilterChain
+		op = solver.FilterChain
 	}
 	s, err := resolve(opts, correlationOption|edgeOption)
 	if err != nil {

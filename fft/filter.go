@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // Filter convolves items of one shape with a kernel, circularly:
@@ -20,8 +20,8 @@ import (
 // [CacheInfo] describes; for real items or a bank, that may hold an item's spectrum.
 type Filter[T Float | Complex] struct {
 	response
-	settings  settings        // with what the response leaves of the limit
-	problem   planner.Problem // of row-major items
+	settings  settings       // with what the response leaves of the limit
+	problem   solver.Problem // of row-major items
 	operation operation
 }
 
@@ -29,18 +29,18 @@ type Filter[T Float | Complex] struct {
 // origin is element 0. Neither slice is kept. Besides workers, level and memory
 // limit, the options are [WithCorrelation], [WithBank] and [WithMeasuring].
 func NewFilter[T Complex](kernel []T, shape []int, opts ...Option) (*Filter[T], error) {
-	return newFilter[T](planner.FilterChain, spatialKernel, spanOf(kernel), shape, opts)
+	return newFilter[T](solver.FilterChain, spatialKernel, spanOf(kernel), shape, opts)
 }
 
 // NewRealFilter is like [NewFilter], for a real kernel and real items.
 func NewRealFilter[F Float](kernel []F, shape []int, opts ...Option) (*Filter[F], error) {
-	return newFilter[F](planner.RealFilterChain, spatialKernel, spanOf(kernel), shape, opts)
+	return newFilter[F](solver.RealFilterChain, spatialKernel, spanOf(kernel), shape, opts)
 }
 
 // NewResponseFilter is like [NewFilter], given the kernel's unscaled forward
 // transform. A response of ones leaves items as they are.
 func NewResponseFilter[T Complex](response []T, shape []int, opts ...Option) (*Filter[T], error) {
-	return newFilter[T](planner.FilterChain, frequencyResponse, spanOf(response), shape, opts)
+	return newFilter[T](solver.FilterChain, frequencyResponse, spanOf(response), shape, opts)
 }
 
 // NewRealResponseFilter is like [NewResponseFilter], for real items of the given
@@ -50,7 +50,7 @@ func NewRealResponseFilter[F Float, C Complex](response []C, shape []int, opts .
 	if err := checkPair[F, C](); err != nil {
 		return nil, err
 	}
-	return newFilter[F](planner.RealFilterChain, frequencyResponse, spanOf(response), shape, opts)
+	return newFilter[F](solver.RealFilterChain, frequencyResponse, spanOf(response), shape, opts)
 }
 
 // What a filter is made from.
@@ -96,7 +96,7 @@ func newFilter[T Float | Complex](op operation, from string, given span, shape [
 
 // describeFilter gives the problem of filtering row-major items with a row-major
 // response, and that of taking a kernel to its response.
-func describeFilter(items rowMajor, op operation, buffer, spectrumBuffer []axis) (filter, spectrum planner.Problem, err error) {
+func describeFilter(items rowMajor, op operation, buffer, spectrumBuffer []axis) (filter, spectrum solver.Problem, err error) {
 	if spectrum, err = items.describe(spectrumOperation(op), spectrumBuffer); err != nil {
 		return filter, spectrum, err
 	}
@@ -104,15 +104,15 @@ func describeFilter(items rowMajor, op operation, buffer, spectrumBuffer []axis)
 		buffer = append(buffer, axis{Len: a.Len, Src: a.Src, Dst: a.Src, Operand: a.Dst})
 	}
 	item := axis{Src: spectrum.Repeat.Src, Dst: spectrum.Repeat.Src}
-	return planner.Problem{Chain: *op, Double: items.double, Item: buffer, Repeat: item}, spectrum, nil
+	return solver.Problem{Chain: *op, Double: items.double, Item: buffer, Repeat: item}, spectrum, nil
 }
 
 // spectrumOperation is the one that takes a filter's kernel to its response.
 func spectrumOperation(filter operation) operation {
-	if filter.Source == planner.Real {
-		return planner.RealForwardChain
+	if filter.Source == solver.Real {
+		return solver.RealForwardChain
 	}
-	return planner.ComplexChain
+	return solver.ComplexChain
 }
 
 func checkCount(got int, what string, count, each int, shape []int) error {
@@ -173,9 +173,9 @@ func (f *Filter[T]) applyViews(dst, src dlpack.View) error {
 }
 
 // describeFiltered is describeViews over the last rank axes. The response's strides are left to fill in.
-func describeFiltered(dst, src dlpack.View, rank int, op operation, bank int, buffer []axis) (planner.Problem, error) {
+func describeFiltered(dst, src dlpack.View, rank int, op operation, bank int, buffer []axis) (solver.Problem, error) {
 	if src.Rank() < rank {
-		return planner.Problem{}, fmt.Errorf("%w: the source has rank %d, too few axes to filter %d", ErrShape, src.Rank(), rank)
+		return solver.Problem{}, fmt.Errorf("%w: the source has rank %d, too few axes to filter %d", ErrShape, src.Rank(), rank)
 	}
 	var axes [usualRank]int
 	return describeViews(dst, src, lastAxes(rank, axes[:0]), op, bank, buffer)

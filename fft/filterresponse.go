@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // ApplyResponse does what a filter from [NewResponseFilter] would, for a response
@@ -19,7 +19,7 @@ func ApplyResponse[T Complex](dst, src, response []T, shape []int, opts ...Optio
 		return err
 	}
 	var buffer, spectrumBuffer [usualRank]axis
-	problem, _, err := describeFilter(rowMajor{shape: shape, double: doubleAs[T](planner.Complex)}, planner.FilterChain, buffer[:0], spectrumBuffer[:0])
+	problem, _, err := describeFilter(rowMajor{shape: shape, double: doubleAs[T](solver.Complex)}, solver.FilterChain, buffer[:0], spectrumBuffer[:0])
 	if err != nil {
 		return err
 	}
@@ -54,9 +54,9 @@ func ApplyResponseTensor(dst, src, response *dlpack.Tensor, opts ...Option) erro
 }
 
 func applyResponseView(dst, src, response dlpack.View, s settings) error {
-	op, responseFormat, rank := planner.FilterChain, planner.Complex, response.Rank()
+	op, responseFormat, rank := solver.FilterChain, solver.Complex, response.Rank()
 	if isReal(src) {
-		op, responseFormat = planner.RealFilterChain, planner.HalfSpectrum
+		op, responseFormat = solver.RealFilterChain, solver.HalfSpectrum
 	}
 	if err := checkKind(response, "response", responseFormat); err != nil {
 		return err

@@ -5,13 +5,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
 type (
 	axis      = strided.Axis
-	operation = *planner.Chain
+	operation = *solver.Chain
 )
 
 // split sorts all into transformed axes, the halved one last, and batch axes,
@@ -50,7 +50,7 @@ type rowMajor struct {
 }
 
 // describe gives the problem of an operation on the items. Its axes are in buffer if that has room.
-func (m rowMajor) describe(op operation, buffer []axis) (problem planner.Problem, err error) {
+func (m rowMajor) describe(op operation, buffer []axis) (problem solver.Problem, err error) {
 	chosen, err := selectFor(op, m.axes, len(m.shape))
 	if err != nil {
 		return problem, err
@@ -73,13 +73,13 @@ func (m rowMajor) describe(op operation, buffer []axis) (problem planner.Problem
 		all[i] = pairedAxis(n, item.Dst, item.Src)
 		item.Dst, item.Src = item.Dst*dstLen, item.Src*srcLen
 	}
-	problem = planner.Problem{Chain: *op, Double: m.double, Repeat: item, Overwrite: m.padded && op.Result == planner.Real}
+	problem = solver.Problem{Chain: *op, Double: m.double, Repeat: item, Overwrite: m.padded && op.Result == solver.Real}
 	problem.Item, problem.Batch = chosen.split(all, buffer)
 	return problem, nil
 }
 
-func (m rowMajor) room(f planner.Format, n int, halved bool) int {
-	if m.padded && halved && f == planner.Real {
+func (m rowMajor) room(f solver.Format, n int, halved bool) int {
+	if m.padded && halved && f == solver.Real {
 		return 2 * (n/2 + 1)
 	}
 	return f.Length(n, halved)
@@ -90,19 +90,19 @@ func addressable(count, n, elementSize int) bool {
 	return count == 0 || n <= math.MaxInt/elementSize/count
 }
 
-func emptyBatch(p *planner.Problem) bool {
+func emptyBatch(p *solver.Problem) bool {
 	return slices.ContainsFunc(p.Batch, func(a axis) bool { return a.Len == 0 })
 }
 
 // resolveTransform checks the options of a transform, and gives the operation that they make of it.
 func resolveTransform(opts []Option, op operation) (settings, operation, error) {
 	allowed := normOption
-	if op == planner.ComplexChain {
+	if op == solver.ComplexChain {
 		allowed |= centeredOption
 	}
 	s, err := resolve(opts, allowed)
 	if s.centered {
-		op = planner.CenteredChain
+		op = solver.CenteredChain
 	}
 	return s, op, err
 }

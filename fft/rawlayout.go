@@ -11,8 +11,8 @@ import (
 
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/internal/cause"
-	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/rawplan"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // maxSpan is more bytes than any array covers, and few enough that sums of a few cannot overflow.
@@ -21,7 +21,7 @@ const maxSpan = min(1<<48, math.MaxInt/2)
 // A rawSide is the source or the destination of a layout.
 type rawSide struct {
 	role      string
-	format    planner.Format
+	format    solver.Format
 	partBytes int      // of one real number
 	unit      int      // the bytes that a stride counts
 	extents   []extent // for each axis of the item and then of the batch
@@ -36,7 +36,7 @@ type rawLayout struct {
 
 // rawOperation gives the transform that goes between two dtypes.
 func rawOperation(l *rawplan.Layout) (operation, error) {
-	operations := []operation{planner.ComplexChain, planner.RealForwardChain, planner.RealInverseChain, realToReal}
+	operations := []operation{solver.ComplexChain, solver.RealForwardChain, solver.RealInverseChain, realToReal}
 	i := slices.IndexFunc(operations, func(op operation) bool {
 		return l.Dst == dtypeOf(op.Result, isDoubleType(l.Src)) && l.Src == dtypeOf(op.Source, isDoubleType(l.Src))
 	})
@@ -47,7 +47,7 @@ func rawOperation(l *rawplan.Layout) (operation, error) {
 		return nil, fmt.Errorf("%w: from reals to reals, each axis needs a kind", ErrOption)
 	case operations[i] != realToReal && len(l.Kinds) > 0:
 		return nil, fmt.Errorf("%w: kinds are for transforms from reals to reals", ErrOption)
-	case operations[i] == planner.RealForwardChain && l.Inverse:
+	case operations[i] == solver.RealForwardChain && l.Inverse:
 		return nil, fmt.Errorf("%w: a transform from real to complex is no inverse", ErrOption)
 	case operations[i] == realToReal && l.Split:
 		return nil, fmt.Errorf("%w: real arrays have no parts to split", ErrOption)
@@ -56,7 +56,7 @@ func rawOperation(l *rawplan.Layout) (operation, error) {
 }
 
 func isDoubleType(t dlpack.DType) bool {
-	return t == dtypeOf(planner.Real, true) || t == dtypeOf(planner.Complex, true)
+	return t == dtypeOf(solver.Real, true) || t == dtypeOf(solver.Complex, true)
 }
 
 func checkLayout(given rawplan.Layout, op operation) (l rawLayout, err error) {
@@ -89,11 +89,11 @@ func checkLayout(given rawplan.Layout, op operation) (l rawLayout, err error) {
 	return l, nil
 }
 
-func (l *rawLayout) isEmpty() bool { return emptyBatch(&planner.Problem{Batch: l.Batch}) }
+func (l *rawLayout) isEmpty() bool { return emptyBatch(&solver.Problem{Batch: l.Batch}) }
 
-func (l *rawLayout) side(role string, f planner.Format, stride func(axis) int) (rawSide, error) {
+func (l *rawLayout) side(role string, f solver.Format, stride func(axis) int) (rawSide, error) {
 	double := isDoubleType(l.Src)
-	s := rawSide{role: role, format: f, partBytes: planner.Real.ElementSize(double), unit: f.ElementSize(double)}
+	s := rawSide{role: role, format: f, partBytes: solver.Real.ElementSize(double), unit: f.ElementSize(double)}
 	if l.Split {
 		s.unit = s.partBytes
 	}
@@ -132,7 +132,7 @@ func areApart(a, b region) bool {
 	return decided && !meet
 }
 
-func (s *rawSide) isComplex() bool { return s.format != planner.Real }
+func (s *rawSide) isComplex() bool { return s.format != solver.Real }
 
 // elements is the region of an array that is not split.
 func (s *rawSide) elements(start unsafe.Pointer) region {

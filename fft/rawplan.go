@@ -10,8 +10,8 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/rawplan"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 func init() { rawplan.New = newRawPlan }
@@ -73,7 +73,7 @@ func (p *rawPlan) chooseStaging() *staging {
 	}
 	if !p.Split && len(p.Item) > 0 {
 		// An inverse real transform has one recipe that overwrites its source, and another that does not.
-		overwrites := p.op == planner.RealInverseChain
+		overwrites := p.op == solver.RealInverseChain
 		p.servesInPlace, p.servesApart = (p.InPlace || !overwrites) && p.allowsInPlace(), !p.InPlace || !overwrites
 		if p.servesInPlace || !p.InPlace {
 			return nil
@@ -86,7 +86,7 @@ func (p *rawPlan) chooseStaging() *staging {
 
 func (p *rawPlan) prepare(r *route, through *staging, budget time.Duration) (err error) {
 	s, bufferBytes := p.settings, 0
-	problem := planner.Problem{Chain: *p.op, Double: isDoubleType(p.Src), Item: p.Item, Batch: p.Batch}
+	problem := solver.Problem{Chain: *p.op, Double: isDoubleType(p.Src), Item: p.Item, Batch: p.Batch}
 	if r.staging = through; through != nil {
 		if through.bytes >= float64(min(s.limit, maxSpan)) {
 			return fmt.Errorf("%w: a copy of the data needs %.0f bytes, and the limit is %d", ErrTooLarge, through.bytes, min(s.limit, maxSpan))
@@ -94,7 +94,7 @@ func (p *rawPlan) prepare(r *route, through *staging, budget time.Duration) (err
 		problem.Item, problem.Batch, bufferBytes = through.item, through.batch, int(through.bytes)
 		s.limit -= int64(bufferBytes)
 	}
-	problem.Overwrite = p.op == planner.RealInverseChain && (p.InPlace || through != nil)
+	problem.Overwrite = p.op == solver.RealInverseChain && (p.InPlace || through != nil)
 	if len(p.Item) > 0 {
 		err = p.planRoute(r, &problem, s, budget)
 	}
@@ -105,8 +105,8 @@ func (p *rawPlan) prepare(r *route, through *staging, budget time.Duration) (err
 	return err
 }
 
-func (p *rawPlan) planRoute(r *route, problem *planner.Problem, s settings, budget time.Duration) error {
-	dir := direction(p.Inverse || p.op == planner.RealInverseChain)
+func (p *rawPlan) planRoute(r *route, problem *solver.Problem, s settings, budget time.Duration) error {
+	dir := direction(p.Inverse || p.op == solver.RealInverseChain)
 	if p.op == realToReal {
 		kinds := make([]Kind, len(p.Kinds))
 		for i, kind := range p.Kinds {

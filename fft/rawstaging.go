@@ -13,8 +13,8 @@ import (
 
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/rawplan"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 	"github.com/dlfft/dlfft/simd"
 )
@@ -103,7 +103,7 @@ func (s *staging) layOut(axes []axis, rank, element int) {
 			in[i].Dst, out[i].Src = srcBytes, dstBytes
 		}
 		within[i] = pairedAxis(n, out[i].Src/dstBytes, in[i].Dst/srcBytes)
-		s.bytes *= float64(planner.HalfSpectrum.Length(n, i == halved))
+		s.bytes *= float64(solver.HalfSpectrum.Length(n, i == halved))
 	}
 	s.item, s.batch = within[:rank], slices.DeleteFunc(within[rank:], func(a axis) bool { return a.Len == 1 })
 	for i, n := range [...]int{s.size, (s.along.Len-1)%s.size + 1} {

@@ -13,7 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -40,7 +40,7 @@ func shiftTensor(t *dlpack.Tensor, axes []int, undo bool) error {
 		case v.ReadOnly():
 			return fmt.Errorf("%w: its producer does not allow writing", ErrReadOnly)
 		}
-		shifted, err := selectFor(planner.ComplexChain, axes, v.Rank())
+		shifted, err := selectFor(solver.ComplexChain, axes, v.Rank())
 		if err != nil || v.Data() == nil {
 			return err
 		}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // trigAxes is the axes and kinds of a call, as they were given. The axes have been checked.
@@ -15,7 +15,7 @@ type trigAxes struct {
 }
 
 // chain checks the kinds, and gives the chain for a problem's transformed axes.
-func (t trigAxes) chain(p *planner.Problem, s *settings, dir direction) (*planner.Chain, error) {
+func (t trigAxes) chain(p *solver.Problem, s *settings, dir direction) (*solver.Chain, error) {
 	if len(t.kinds) != 1 && len(t.kinds) != len(p.Item) {
 		return nil, fmt.Errorf("%w: %d kinds for %d axes; give one for all, or one for each", ErrAxes, len(t.kinds), len(p.Item))
 	}
@@ -49,10 +49,10 @@ type trigKey struct {
 
 var trigChains struct {
 	sync.Mutex
-	byKey map[trigKey]*planner.Chain
+	byKey map[trigKey]*solver.Chain
 }
 
-func (k trigKey) chain(rank int) *planner.Chain {
+func (k trigKey) chain(rank int) *solver.Chain {
 	const mostChains = 1024
 	trigChains.Lock()
 	defer trigChains.Unlock()
@@ -60,12 +60,12 @@ func (k trigKey) chain(rank int) *planner.Chain {
 		return chain
 	}
 	if trigChains.byKey == nil || len(trigChains.byKey) == mostChains {
-		trigChains.byKey = map[trigKey]*planner.Chain{}
+		trigChains.byKey = map[trigKey]*solver.Chain{}
 	}
-	var step planner.Trigonometric
+	var step solver.Trigonometric
 	for _, kind := range k.kinds[:rank] {
 		step.Bases = append(step.Bases, Kind(kind).basis(k.orthogonal, k.power))
 	}
-	trigChains.byKey[k] = planner.NewChain(planner.Real, step)
+	trigChains.byKey[k] = solver.NewChain(solver.Real, step)
 	return trigChains.byKey[k]
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // noBank stands in for the size of a bank where there is none.
@@ -13,7 +13,7 @@ const noBank = 0
 // describeViews checks the two views of a call, and gives its problem, whose
 // axes are in buffer if that has room. With a bank, dst has one more axis than
 // src, just before the transformed ones, which are then the last.
-func describeViews(dst, src dlpack.View, axes []int, op operation, bank int, buffer []axis) (problem planner.Problem, err error) {
+func describeViews(dst, src dlpack.View, axes []int, op operation, bank int, buffer []axis) (problem solver.Problem, err error) {
 	if err := checkElements(dst, src, op); err != nil {
 		return problem, err
 	}
@@ -46,7 +46,7 @@ func describeViews(dst, src dlpack.View, axes []int, op operation, bank int, buf
 	if err := checkMemory(dst, src, op, chosen.halved, bank); err != nil {
 		return problem, err
 	}
-	problem.Overwrite = op == planner.RealInverseChain && dst.Data() == src.Data()
+	problem.Overwrite = op == solver.RealInverseChain && dst.Data() == src.Data()
 	return problem, nil
 }
 
@@ -61,7 +61,7 @@ func pairAxes(dst, src dlpack.View, op operation, chosen selection, bankAxis int
 		}
 		dstLen, srcLen, halved := dst.Len(match), src.Len(i), i == chosen.halved
 		n := srcLen
-		if from == planner.HalfSpectrum {
+		if from == solver.HalfSpectrum {
 			n = dstLen
 		}
 		if err := chosen.checkLength(i, n); err != nil {
@@ -70,7 +70,7 @@ func pairAxes(dst, src dlpack.View, op operation, chosen selection, bankAxis int
 		if dstLen != to.Length(n, halved) || srcLen != from.Length(n, halved) {
 			err := fmt.Errorf("%w: axis %d has length %d in the destination and %d in the source", ErrShape, i, dstLen, srcLen)
 			if halved && to != from {
-				err = fmt.Errorf("%w, but the spectrum of %d reals has %d elements", err, n, planner.HalfSpectrum.Length(n, true))
+				err = fmt.Errorf("%w, but the spectrum of %d reals has %d elements", err, n, solver.HalfSpectrum.Length(n, true))
 			}
 			return nil, err
 		}
@@ -92,9 +92,9 @@ func partSize(v dlpack.View) int {
 	return int(v.DType().Bits / 16)
 }
 
-func dtypeOf(f planner.Format, double bool) dlpack.DType {
+func dtypeOf(f solver.Format, double bool) dlpack.DType {
 	code := dlpack.Complex
-	if f == planner.Real {
+	if f == solver.Real {
 		code = dlpack.Float
 	}
 	return dlpack.DType{Code: code, Bits: uint8(8 * f.ElementSize(double)), Lanes: 1}
@@ -124,7 +124,7 @@ func checkWritable(dst dlpack.View) error {
 }
 
 // checkKind requires CPU memory that holds aligned numbers of a format, in either precision.
-func checkKind(v dlpack.View, role string, f planner.Format) error {
+func checkKind(v dlpack.View, role string, f solver.Format) error {
 	if dtype, single, double := v.DType(), dtypeOf(f, false), dtypeOf(f, true); dtype != single && dtype != double && v.Device().IsHost() {
 		return fmt.Errorf("%w: the %s is %v, not %v or %v", ErrDType, role, dtype, single, double)
 	}
@@ -157,15 +157,15 @@ func checkMemory(dst, src dlpack.View, op operation, halved, bank int) error {
 	switch {
 	case bank != noBank:
 		return checkApart(dst, src, "source", bankRule)
-	case op == planner.RealForwardChain && sameRows(src, dst, halved):
+	case op == solver.RealForwardChain && sameRows(src, dst, halved):
 		return nil
-	case op == planner.RealInverseChain && sameRows(dst, src, halved):
+	case op == solver.RealInverseChain && sameRows(dst, src, halved):
 		// The spectrum is overwritten too, and its rows are the longer ones.
 		if checkDistinct(src) != nil {
 			return sharingError("source", paddedRule)
 		}
 		return nil
-	case op == planner.RealForwardChain, op == planner.RealInverseChain:
+	case op == solver.RealForwardChain, op == solver.RealInverseChain:
 		return checkApart(dst, src, "source", paddedRule)
 	case dst == src, sameView(dst, src):
 		return nil

@@ -10,8 +10,8 @@ import (
 	"fmt"
 
 	"github.com/dlfft/dlfft/internal/cpu"
-	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -27,9 +27,9 @@ func (r Recipe) String() string {
 
 var (
 	// ErrProblem is wrapped by errors about a malformed problem.
-	ErrProblem = planner.ErrProblem
+	ErrProblem = solver.ErrProblem
 	// ErrTooLarge is wrapped by errors about a problem past a stated limit.
-	ErrTooLarge = planner.ErrTooLarge
+	ErrTooLarge = solver.ErrTooLarge
 )
 
 // New plans a problem for one of this build's levels, with this CPU's caches. A
@@ -46,7 +46,7 @@ func New(problem Problem, level simd.Level) (Recipe, error) {
 	if err := chain.Check(); err != nil {
 		return Recipe{}, err
 	}
-	r, _ := planner.Plan(chain, host, nil)
+	r, _ := solver.Plan(chain, host, nil)
 	return Recipe{r}, nil
 }
 
@@ -58,5 +58,5 @@ func FastLen(n int, level simd.Level) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return planner.FastLen(n, host)
+	return solver.FastLen(n, host)
 }

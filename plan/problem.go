@@ -1,7 +1,7 @@
 package plan
 
 import (
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -43,21 +43,21 @@ type Problem struct {
 	InPlace bool
 }
 
-var chains = [...]*planner.Chain{
-	Complex: planner.ComplexChain, Centered: planner.CenteredChain,
-	RealForward: planner.RealForwardChain, RealInverse: planner.RealInverseChain,
-	Filter: planner.FilterChain, RealFilter: planner.RealFilterChain,
+var chains = [...]*solver.Chain{
+	Complex: solver.ComplexChain, Centered: solver.CenteredChain,
+	RealForward: solver.RealForwardChain, RealInverse: solver.RealInverseChain,
+	Filter: solver.FilterChain, RealFilter: solver.RealFilterChain,
 }
 
 // asChain drops the fields that mean nothing to the operation.
-func (p Problem) asChain() *planner.Problem {
+func (p Problem) asChain() *solver.Problem {
 	axes := func(list ...Axis) (converted []strided.Axis) {
 		for _, a := range list {
 			converted = append(converted, strided.Axis{Len: a.Len, Src: a.Src, Dst: a.Dst, Operand: a.Response})
 		}
 		return converted
 	}
-	chain := &planner.Problem{
+	chain := &solver.Problem{
 		Chain: *chains[p.Operation], Double: p.Double, Item: axes(p.Transform...), Batch: axes(p.Batch...),
 		Repeat: axes(p.Repeat)[0], Overwrite: p.InPlace && p.Operation == RealInverse,
 	}

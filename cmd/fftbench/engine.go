@@ -14,7 +14,7 @@ import (
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 	"github.com/dlfft/dlfft/simd"
 )
@@ -48,7 +48,7 @@ func (s setup) runner(transform *engine.Transform, b *workload.Buffer) func() er
 }
 
 // recipe plans a problem, and leaves the plan in the cache for package fft to find.
-func (s setup) recipe(problem *planner.Problem) (string, error) {
+func (s setup) recipe(problem *solver.Problem) (string, error) {
 	transform, err := engine.Lookup(problem, s.level, memoryLimit)
 	if err != nil {
 		return "", err
@@ -57,13 +57,13 @@ func (s setup) recipe(problem *planner.Problem) (string, error) {
 }
 
 // problemOf describes a buffer's operation as package fft does, for tensors or for a plan.
-func problemOf(b *workload.Buffer) *planner.Problem {
+func problemOf(b *workload.Buffer) *solver.Problem {
 	if !b.Op.IsFilter() {
 		return transformProblem(b, b.Op.IsInverse())
 	}
-	problem := describe(planner.FilterChain, b, b.Signal, b.Signal)
+	problem := describe(solver.FilterChain, b, b.Signal, b.Signal)
 	if problem.Prepared = true; b.Op.IsReal() {
-		problem.Chain = *planner.RealFilterChain
+		problem.Chain = *solver.RealFilterChain
 	}
 	for axis, stride := len(b.Sides), 1; axis > 0; axis-- {
 		if a := &problem.Item[axis-1]; a.Len > 1 {
@@ -75,32 +75,32 @@ func problemOf(b *workload.Buffer) *planner.Problem {
 }
 
 // transformProblem describes the way from a buffer's signal to its spectrum, or back.
-func transformProblem(b *workload.Buffer, backward bool) *planner.Problem {
+func transformProblem(b *workload.Buffer, backward bool) *solver.Problem {
 	switch {
 	case b.Op == workload.Centered:
-		return describe(planner.CenteredChain, b, b.Signal, b.Signal)
+		return describe(solver.CenteredChain, b, b.Signal, b.Signal)
 	case b.Op.IsTrig():
 		return describe(trigChain(b), b, b.Signal, b.Signal)
 	case !b.Op.IsReal():
-		return describe(planner.ComplexChain, b, b.Spectrum, b.Signal)
+		return describe(solver.ComplexChain, b, b.Spectrum, b.Signal)
 	case !backward:
-		return describe(planner.RealForwardChain, b, b.Spectrum, b.Signal)
+		return describe(solver.RealForwardChain, b, b.Spectrum, b.Signal)
 	}
-	problem := describe(planner.RealInverseChain, b, b.Signal, b.Spectrum)
+	problem := describe(solver.RealInverseChain, b, b.Signal, b.Spectrum)
 	problem.Overwrite = true
 	return problem
 }
 
-func trigChain(b *workload.Buffer) *planner.Chain {
-	basis := planner.Basis{Family: planner.Cosine, Type: b.Op.TrigType()}
+func trigChain(b *workload.Buffer) *solver.Chain {
+	basis := solver.Basis{Family: solver.Cosine, Type: b.Op.TrigType()}
 	if b.Op.IsSine() {
-		basis.Family = planner.Sine
+		basis.Family = solver.Sine
 	}
-	return planner.NewChain(planner.Real, planner.Trigonometric{Bases: slices.Repeat([]planner.Basis{basis}, len(b.Sides))})
+	return solver.NewChain(solver.Real, solver.Trigonometric{Bases: slices.Repeat([]solver.Basis{basis}, len(b.Sides))})
 }
 
-func describe(op *planner.Chain, b *workload.Buffer, dst, src workload.Array) *planner.Problem {
-	problem := &planner.Problem{Chain: *op, Double: b.Double}
+func describe(op *solver.Chain, b *workload.Buffer, dst, src workload.Array) *solver.Problem {
+	problem := &solver.Problem{Chain: *op, Double: b.Double}
 	for i, length := range b.Shape() {
 		axis := strided.Axis{Len: length}
 		if length > 1 {

@@ -5,7 +5,7 @@ import (
 	"math/cmplx"
 	"slices"
 
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // The two sparse maps of each cosine and sine transform. With F the DFT of the bins,
@@ -162,7 +162,7 @@ func fromSpectrum(n, bins int, order pattern, factor func(k int) complex128) (in
 }
 
 // type2 weights its outputs as the basis asks. Once the maps are exchanged, those are the inputs of type 3.
-func type2(b planner.Basis, n, bins int) (in, out sparseMap) {
+func type2(b solver.Basis, n, bins int) (in, out sparseMap) {
 	weight := 1.0
 	if b.Orthogonal {
 		weight = math.Sqrt2
@@ -170,9 +170,9 @@ func type2(b planner.Basis, n, bins int) (in, out sparseMap) {
 		weight = 2
 	}
 	switch b.Family {
-	case planner.Hartley:
+	case solver.Hartley:
 		return fromSpectrum(n, bins, inOrder, func(int) complex128 { return 1 + 1i })
-	case planner.Halfcomplex:
+	case solver.Halfcomplex:
 		in, out = fromSpectrum(n, bins, inOrder, func(k int) complex128 { return root(3*int64(2*k/(n+1)), 4) })
 		return in, out.weighted(weight, func(k int) bool { return 2*k%n != 0 })
 	}
@@ -196,8 +196,8 @@ func type4(n int) (in, out sparseMap) {
 }
 
 // mapsOf gives both maps of a basis between n reals and that many bins, with the scale on the way in.
-func mapsOf(b planner.Basis, n, bins int) (in, out sparseMap) {
-	sine := b.Family == planner.Sine
+func mapsOf(b solver.Basis, n, bins int) (in, out sparseMap) {
+	sine := b.Family == solver.Sine
 	switch b.Type {
 	case 1:
 		if in, out = type1(sine, bins); b.Orthogonal && !sine {
@@ -218,7 +218,7 @@ func mapsOf(b planner.Basis, n, bins int) (in, out sparseMap) {
 	return in.weighted(math.Pow(float64(b.LogicalLength(n)), -b.Power), func(int) bool { return true }), out
 }
 
-func mapOf(m planner.Map, bins int) sparseMap {
+func mapOf(m solver.Map, bins int) sparseMap {
 	in, out := mapsOf(m.Basis, m.N, bins)
 	if m.FromBins {
 		return out

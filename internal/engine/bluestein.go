@@ -5,12 +5,12 @@ import (
 	"math/cmplx"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 func init() { register((*emitter).chirpProduct) }
 
-func (e *emitter) chirpProduct(leaf planner.Chirp) {
+func (e *emitter) chirpProduct(leaf solver.Chirp) {
 	n, m := leaf.N, leaf.Padded
 	factors := entriesOf(fmt.Sprint("chirp ", n), n, func(j int) complex128 { return chirp(j, n) })
 	if m != 0 {

@@ -7,7 +7,7 @@ import (
 	"sync"
 
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -15,14 +15,14 @@ import (
 const CacheCap = 64 << 20 << (bits.UintSize / 64 * 2)
 
 type cacheEntry struct {
-	problem   *planner.Problem
+	problem   *solver.Problem
 	level     simd.Level
 	hash      uint64
 	transform *Transform
 	basis     basis
 }
 
-func (e *cacheEntry) serves(p *planner.Problem, level simd.Level, limit int64) bool {
+func (e *cacheEntry) serves(p *solver.Problem, level simd.Level, limit int64) bool {
 	return e != nil && e.level == level && e.problem.Equal(p) && e.basis.holds(limit)
 }
 
@@ -39,7 +39,7 @@ var cache = struct {
 
 // Lookup returns the transform for a problem, building it unless it is cached.
 // It refuses one whose tables and scratch for one worker would pass limit bytes.
-func Lookup(p *planner.Problem, level simd.Level, limit int64) (*Transform, error) {
+func Lookup(p *solver.Problem, level simd.Level, limit int64) (*Transform, error) {
 	if t := cached(p, level, limit); t != nil {
 		return t, t.within(limit)
 	}
@@ -53,11 +53,11 @@ func Lookup(p *planner.Problem, level simd.Level, limit int64) (*Transform, erro
 
 var hashSeed = maphash.MakeSeed()
 
-func hashOf(p *planner.Problem, level simd.Level) uint64 {
+func hashOf(p *solver.Problem, level simd.Level) uint64 {
 	type header struct {
 		repeat, bank                axis
 		name                        uint64
-		source                      planner.Format
+		source                      solver.Format
 		level                       simd.Level
 		rank                        int
 		double, overwrite, prepared bool
@@ -71,7 +71,7 @@ func hashOf(p *planner.Problem, level simd.Level) uint64 {
 	return hash
 }
 
-func cached(p *planner.Problem, level simd.Level, limit int64) *Transform {
+func cached(p *solver.Problem, level simd.Level, limit int64) *Transform {
 	cache.Lock()
 	defer cache.Unlock()
 	serves := func(e *list.Element) bool { return e != nil && e.Value.(*cacheEntry).serves(p, level, limit) }

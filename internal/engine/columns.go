@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // Mixed radix, decimated in time. With radices r0, r1, …, an index is a digit
@@ -19,13 +19,13 @@ import (
 
 func init() { register((*emitter).columns) }
 
-func (e *emitter) columns(c planner.Columns) {
+func (e *emitter) columns(c solver.Columns) {
 	e.reverseIf(c.Inverse)
 	e.depthFirst(&c, len(c.Radices)-1)
 }
 
 // depthFirst emits stages 0 to top.
-func (e *emitter) depthFirst(c *planner.Columns, top int) {
+func (e *emitter) depthFirst(c *solver.Columns, top int) {
 	first := 0
 	if top > c.Cached {
 		each := over(c.Radices[top], c.Src.Digits[top], c.Work.Digits[top], 0)
@@ -45,7 +45,7 @@ func (e *emitter) depthFirst(c *planner.Columns, top int) {
 }
 
 // stage emits stage i, as a DIT or a DIF, for all values of the other digits up to top.
-func (e *emitter) stage(c *planner.Columns, kind kernel.Kind, i, top int, src, dst planner.Layout) {
+func (e *emitter) stage(c *solver.Columns, kind kernel.Kind, i, top int, src, dst solver.Layout) {
 	var loops []axis
 	radix, done := c.Radices[i], 1 // done is the length of the transforms that this stage joins
 	for d := range i {
@@ -61,7 +61,7 @@ func (e *emitter) stage(c *planner.Columns, kind kernel.Kind, i, top int, src, d
 		e.twiddle(c, src, i, done, loops)
 		loops = withoutTable(loops)
 	}
-	var signs planner.Signs
+	var signs solver.Signs
 	if i == len(c.Radices)-1 {
 		signs = c.Signs
 		e.negateUntwiddled(c, src)
@@ -91,10 +91,10 @@ func (e *emitter) stage(c *planner.Columns, kind kernel.Kind, i, top int, src, d
 }
 
 // twiddle multiplies in place, for a radix that has no kernel to do so on the way in.
-func (e *emitter) twiddle(c *planner.Columns, work planner.Layout, i, done int, loops []axis) {
+func (e *emitter) twiddle(c *solver.Columns, work solver.Layout, i, done int, loops []axis) {
 	radix, row := c.Radices[i], work.Digits[i]
 	s := e.newStep(kernel.Multiply, 1, work.Plus(row), 0, work.Plus(row), 0)
-	s.table = e.factorTable(twiddleEntries(done, radix, planner.Signs{}))
+	s.table = e.factorTable(twiddleEntries(done, radix, solver.Signs{}))
 	loops = slices.Concat([]axis{over(c.Vectors.Count(), e.vectorBytes, 0, 0), over(radix-1, row, 0, e.elemBytes)}, loops)
 	for d := range loops {
 		loops[d].Dst = loops[d].Src
@@ -104,7 +104,7 @@ func (e *emitter) twiddle(c *planner.Columns, work planner.Layout, i, done int, 
 
 // negateUntwiddled gives their signs to the inputs of the last stage that have no twiddle to take them: row 0,
 // or all rows of a stage that is also the first. Either way the sign follows the first digit, in a panel.
-func (e *emitter) negateUntwiddled(c *planner.Columns, panel planner.Layout) {
+func (e *emitter) negateUntwiddled(c *solver.Columns, panel solver.Layout) {
 	last := len(c.Radices) - 1
 	if !c.Output && (last > 0 || !c.Input) {
 		return

@@ -2,18 +2,18 @@ package engine
 
 import (
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // A convolution goes forward, multiplies and comes back, in one panel. The
 // spectrum's digits stay reversed, so each short innermost transform is
 // multiplied and undone while it is in the nearest cache.
 type convolution struct {
-	*planner.Convolution
+	*solver.Convolution
 	*emitter
 
-	spectrum *table         // holds one factor for all lanes; if nil, each lane has its own in the Factors
-	blocks   planner.Layout // moves with each cached block
+	spectrum *table        // holds one factor for all lanes; if nil, each lane has its own in the Factors
+	blocks   solver.Layout // moves with each cached block
 
 	// Just before its innermost stage, each cached block runs beforeEach, and the first one beforeFirst. Either may be nil.
 	beforeEach, beforeFirst func()
@@ -21,7 +21,7 @@ type convolution struct {
 
 func init() { register((*emitter).filteredColumns) }
 
-func (e *emitter) filteredColumns(f planner.FilteredColumns) {
+func (e *emitter) filteredColumns(f solver.FilteredColumns) {
 	c := convolution{Convolution: &f.Convolution, emitter: e, blocks: f.Factors}
 	if response := f.Unarranged; response != nil {
 		c.blocks, c.beforeEach = *response, func() {
@@ -76,7 +76,7 @@ func (c *convolution) back(i, top int) {
 	c.inverse ^= 1
 }
 
-func (c *convolution) outermostOrWork(i int, outermost planner.Layout) planner.Layout {
+func (c *convolution) outermostOrWork(i int, outermost solver.Layout) solver.Layout {
 	if i == len(c.Radices)-1 {
 		return outermost
 	}
@@ -84,7 +84,7 @@ func (c *convolution) outermostOrWork(i int, outermost planner.Layout) planner.L
 }
 
 // digitLoops runs over a cached block's digits from first on, and the tile's blocks, in three layouts.
-func (c *convolution) digitLoops(first int, src, dst, table planner.Layout) (loops []axis) {
+func (c *convolution) digitLoops(first int, src, dst, table solver.Layout) (loops []axis) {
 	for d := first; d <= c.Cached; d++ {
 		loops = append(loops, over(c.Radices[d], src.Digits[d], dst.Digits[d], table.Digits[d]))
 	}

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -19,7 +19,7 @@ func init() {
 	register((*emitter).twiddleSweep)
 }
 
-func (e *emitter) copy(c planner.Copy) {
+func (e *emitter) copy(c solver.Copy) {
 	if c.Size == e.elemBytes {
 		e.sweep(e.newSweep(kernel.Plain, c.Sweep))
 		return
@@ -28,24 +28,24 @@ func (e *emitter) copy(c planner.Copy) {
 	e.emit(freestandingStep(c.From, c.To, func(dst, src unsafe.Pointer) { strided.Copy(dst, src, axes, c.Size) }))
 }
 
-func (e *emitter) zero(z planner.Zero) {
+func (e *emitter) zero(z solver.Zero) {
 	const shortRow = 32 // vectors, which cost less than a call of clear
 	if row, around := strided.Take(z.Axes, 0); z.Size == e.elemBytes && row.Dst == z.Size && row.Len <= shortRow*e.lanes {
-		s := planner.Sweep{Ports: planner.Ports{From: z.At, To: z.At}, Line: row, Around: around}
+		s := solver.Sweep{Ports: solver.Ports{From: z.At, To: z.At}, Line: row, Around: around}
 		e.sweep(e.newSweep(kernel.Zero, s))
 		return
 	}
 	e.emit(freestandingStep(z.At, z.At, func(dst, _ unsafe.Pointer) { strided.Clear(dst, z.Axes, z.Size) }))
 }
 
-func (e *emitter) operandProduct(leaf planner.OperandProduct) {
+func (e *emitter) operandProduct(leaf solver.OperandProduct) {
 	w := e.newSweep(kernel.Multiply, leaf.Sweep)
 	w.with = leaf.With
 	e.sweep(w)
 }
 
 // elementwise puts vectors along an axis that is contiguous in every array. The kernel's twin in Go takes the rest.
-func (e *emitter) elementwise(leaf planner.ElementSweep) {
+func (e *emitter) elementwise(leaf solver.ElementSweep) {
 	s := step{kernel: e.kernels.Find(leaf.Kind, 1), src: leaf.From, dst: leaf.To, with: leaf.With}
 	axes, width := strided.Merged([]axis{leaf.Line}, leaf.Around), 2*e.lanes
 	along := slices.IndexFunc(axes, func(a axis) bool { return a.Len >= width && a.Every(1, 1) == leaf.Unit })
@@ -66,14 +66,14 @@ func (e *emitter) elementwise(leaf planner.ElementSweep) {
 	e.program, e.steps = append(e.program, s), e.steps+1
 }
 
-func (e *emitter) alternate(leaf planner.Alternate) {
+func (e *emitter) alternate(leaf solver.Alternate) {
 	w := e.newSweep(kernel.Multiply, leaf.Sweep)
 	w.with, w.cursorBytes = leaf.With, 1
 	w.table = e.factorTable(entriesOf(fmt.Sprint("signs ", leaf.Signs), leaf.Signs, func(j int) complex128 { return complex(float64(1-j%2*2), 0) }))
 	e.sweep(w)
 }
 
-func (e *emitter) twiddleSweep(leaf planner.Twiddle) {
+func (e *emitter) twiddleSweep(leaf solver.Twiddle) {
 	n := leaf.Rows * leaf.Columns
 	e.reverseIf(leaf.Inverse)
 	w := e.newSweep(kernel.Multiply, leaf.Sweep)

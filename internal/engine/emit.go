@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -30,7 +30,7 @@ func (e *emitter) reverseIf(inverse bool) {
 type part struct{ loop, start axis }
 
 // parts splits off a run's tail, unless it lies where the loop would find it anyway.
-func parts(r planner.Run, src, dst, table planner.Spacing) []part {
+func parts(r solver.Run, src, dst, table solver.Spacing) []part {
 	whole := over(r.Whole, src.Step, dst.Step, table.Step)
 	switch last := over(1, src.Last, dst.Last, table.Last); {
 	case !r.Tail:
@@ -45,7 +45,7 @@ func parts(r planner.Run, src, dst, table planner.Spacing) []part {
 }
 
 // noTable is the spacing of a table that all vectors of a run share.
-var noTable planner.Spacing
+var noTable solver.Spacing
 
 // withoutTable gives loops that leave the table where it is.
 func withoutTable(loops []axis) []axis {

@@ -8,15 +8,15 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/measurements"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/simd"
 )
 
 // operations has the names that files give to chains. They must not change.
-var operations = map[string]*planner.Chain{
-	"complex": planner.ComplexChain, "centered": planner.CenteredChain,
-	"real": planner.RealForwardChain, "real-inverse": planner.RealInverseChain,
-	"filter": planner.FilterChain, "real-filter": planner.RealFilterChain,
+var operations = map[string]*solver.Chain{
+	"complex": solver.ComplexChain, "centered": solver.CenteredChain,
+	"real": solver.RealForwardChain, "real-inverse": solver.RealInverseChain,
+	"filter": solver.FilterChain, "real-filter": solver.RealFilterChain,
 }
 
 func hostAt(level simd.Level) measurements.CPU {
@@ -29,7 +29,7 @@ func hostAt(level simd.Level) measurements.CPU {
 }
 
 // describe gives a problem as a file has it, if its chain has a name there.
-func describe(p *planner.Problem) (d measurements.Problem, named bool) {
+func describe(p *solver.Problem) (d measurements.Problem, named bool) {
 	widen := func(axes ...axis) (wide []measurements.Axis) {
 		for _, a := range axes {
 			wide = append(wide, measurements.Axis{Len: int64(a.Len), Src: int64(a.Src), Dst: int64(a.Dst), Operand: int64(a.Operand)})
@@ -55,7 +55,7 @@ func describe(p *planner.Problem) (d measurements.Problem, named bool) {
 const maxReach = min(1<<48, math.MaxInt)
 
 // problemOf undoes describe. It gives nil for a problem that no call here could have.
-func problemOf(d measurements.Problem) *planner.Problem {
+func problemOf(d measurements.Problem) *solver.Problem {
 	chain, fits := operations[d.Operation]
 	if !fits {
 		return nil
@@ -67,7 +67,7 @@ func problemOf(d measurements.Problem) *planner.Problem {
 		}
 		return axes
 	}
-	p := &planner.Problem{
+	p := &solver.Problem{
 		Chain: *chain, Double: d.Double, Overwrite: d.Overwrite, Prepared: d.Prepared,
 		Item: narrow(d.Item...), Batch: narrow(d.Batch...), Repeat: narrow(d.Repeat)[0], Bank: narrow(d.Bank)[0],
 	}

@@ -7,17 +7,17 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // paddedProblem has a batch of row-major items, each of whose rows has room for its spectrum.
-func paddedProblem(chain *planner.Chain, items int, shape []int) (p *planner.Problem, rowReals, reals int) {
-	p = &planner.Problem{Chain: *chain, Overwrite: chain == planner.RealInverseChain}
+func paddedProblem(chain *solver.Chain, items int, shape []int) (p *solver.Problem, rowReals, reals int) {
+	p = &solver.Problem{Chain: *chain, Overwrite: chain == solver.RealInverseChain}
 	n := shape[len(shape)-1]
-	if rowReals = 2 * n; chain.Source != planner.Complex {
+	if rowReals = 2 * n; chain.Source != solver.Complex {
 		rowReals = 2 * (n/2 + 1)
 	}
-	in := func(f planner.Format, reals int) int { return reals * 4 / f.ElementSize(false) }
+	in := func(f solver.Format, reals int) int { return reals * 4 / f.ElementSize(false) }
 	p.Item, reals = []axis{over(n, 1, 1, 1)}, rowReals
 	for _, n := range slices.Backward(shape[:len(shape)-1]) {
 		p.Item, reals = slices.Insert(p.Item, 0, over(n, in(chain.Source, reals), in(chain.Result, reals), reals/2)), reals*n
@@ -54,7 +54,7 @@ func TestAnyRecipeGivesTheSameBitsInPlaceAndWithWorkers(t *testing.T) {
 		apart, inPlace, used := make([]float32, reals), slices.Clone(input), rowReals
 		run(apart, slices.Clone(input), 1)
 		run(inPlace, inPlace, 3)
-		if chain.Result == planner.Real {
+		if chain.Result == solver.Real {
 			used = shape[len(shape)-1]
 		}
 		for row := 0; row < reals; row += rowReals {

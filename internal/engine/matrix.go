@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 func init() { register((*emitter).matrix) }
 
-func (e *emitter) matrix(m planner.Matrix) {
+func (e *emitter) matrix(m solver.Matrix) {
 	half := (m.N + 1) / 2
 	s := e.newStep(m.Kind(), m.N, m.Src.Place, m.Src.Elem, m.Dst.Place, m.Dst.Elem)
 	if m.Rows {
@@ -24,8 +24,8 @@ func (e *emitter) matrix(m planner.Matrix) {
 }
 
 // matrixEntry is wave k at place j, in the first half of a line of n.
-func matrixEntry(b planner.Basis, n, k, j int) float64 {
-	period, isSine := b.LogicalLength(n), b.Family == planner.Sine
+func matrixEntry(b solver.Basis, n, k, j int) float64 {
+	period, isSine := b.LogicalLength(n), b.Family == solver.Sine
 	frequency, halfSteps := k, 2*j+1
 	switch {
 	case b.Type == 1 && isSine:

@@ -12,9 +12,9 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/reference"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -56,7 +56,7 @@ func indices(n int) []int {
 
 func eachIndex(shape []int, see func(flat int, index []int)) {
 	index := make([]int, len(shape))
-	for flat := range planner.Product(shape) {
+	for flat := range solver.Product(shape) {
 		see(flat, index)
 		for d := len(shape) - 1; d >= 0; d-- {
 			if index[d]++; index[d] < shape[d] {
@@ -82,7 +82,7 @@ func (a array[F]) get(index []int) complex128 {
 
 // gather gives a row-major array of that shape.
 func gather(shape []int, value func(index []int) complex128) []complex128 {
-	x := make([]complex128, planner.Product(shape))
+	x := make([]complex128, solver.Product(shape))
 	eachIndex(shape, func(flat int, index []int) { x[flat] = value(index) })
 	return x
 }
@@ -100,7 +100,7 @@ func (a array[F]) pointer() unsafe.Pointer { return unsafe.Pointer(&a.data[a.fir
 
 // An operation works on arrays whose first axis is the call's repeat, and whose second is a bank.
 type operation struct {
-	kind        *planner.Chain
+	kind        *solver.Chain
 	shape, axes []int
 	scrambled   bool
 }
@@ -141,22 +141,22 @@ func (o operation) whole(half func(index []int) complex128) []complex128 {
 
 func (o operation) expected(src, response func(index []int) complex128) []complex128 {
 	switch o.kind {
-	case planner.CenteredChain:
+	case solver.CenteredChain:
 		x := reference.Forward(gather(o.shape, func(index []int) complex128 {
 			return src(o.mapped(index, func(i, n int) int { return i + n/2 }))
 		}), o.shape, o.axes)
 		return gather(o.shape, func(index []int) complex128 {
 			return x[o.flat(o.mapped(index, func(i, n int) int { return i + n - n/2 }))]
 		})
-	case planner.RealInverseChain:
+	case solver.RealInverseChain:
 		return o.inverse(o.whole(src))
 	}
 	x := reference.Forward(gather(o.shape, src), o.shape, o.axes)
-	if o.kind == planner.RealForwardChain || o.kind == planner.ComplexChain {
+	if o.kind == solver.RealForwardChain || o.kind == solver.ComplexChain {
 		return x
 	}
 	weights := gather(o.shape, response)
-	if o.kind == planner.RealFilterChain {
+	if o.kind == solver.RealFilterChain {
 		weights = o.whole(response)
 	}
 	for i, w := range weights {
@@ -166,19 +166,19 @@ func (o operation) expected(src, response func(index []int) complex128) []comple
 }
 
 // checkOperation runs each recipe that recipes offers, and compares it with the reference.
-func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o operation, c cputest.CPU, recipes func(*planner.Problem, cputest.CPU, func(*recipe.Recipe))) {
+func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o operation, c cputest.CPU, recipes func(*solver.Problem, cputest.CPU, func(*recipe.Recipe))) {
 	const scale = 0.5
 	half, srcParts, dstParts := slices.Clone(o.shape), 2, 2
-	if last := o.axes[len(o.axes)-1]; o.kind.Source != planner.Complex {
+	if last := o.axes[len(o.axes)-1]; o.kind.Source != solver.Complex {
 		half[last] = half[last]/2 + 1
 	}
 	srcShape, dstShape, responseShape := slices.Clone(o.shape), o.shape, slices.Clone(half)
 	switch o.kind {
-	case planner.RealForwardChain:
+	case solver.RealForwardChain:
 		srcParts, dstShape = 1, half
-	case planner.RealInverseChain:
+	case solver.RealInverseChain:
 		srcShape, dstParts = slices.Clone(half), 1
-	case planner.RealFilterChain:
+	case solver.RealFilterChain:
 		srcParts, dstParts = 1, 1
 	}
 	srcShape[1] = 1
@@ -191,7 +191,7 @@ func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o oper
 	response := newArray[F](random, responseShape, 2, o.scrambled && random.IntN(2) == 0).randomized(random)
 	dst := newArray[F](random, dstShape, dstParts, o.scrambled)
 
-	p := &planner.Problem{Chain: *o.kind, Prepared: !o.scrambled && random.IntN(2) == 0, Double: unsafe.Sizeof(F(0)) == 8}
+	p := &solver.Problem{Chain: *o.kind, Prepared: !o.scrambled && random.IntN(2) == 0, Double: unsafe.Sizeof(F(0)) == 8}
 	along := func(d int) axis {
 		return axis{Len: o.shape[d], Src: src.strides[d] * min(srcShape[d]-1, 1), Dst: dst.strides[d], Operand: response.strides[d] * min(responseShape[d]-1, 1)}
 	}
@@ -235,15 +235,15 @@ func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o oper
 	})
 }
 
-func defaultRecipe(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
+func defaultRecipe(p *solver.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
 	see(planned(p, c))
 }
 
 // randomRecipe takes any options but those of not streaming.
-func randomRecipe(random *rand.Rand, p *planner.Problem, c cputest.CPU) *recipe.Recipe {
-	choices, buffers := planner.Choices{}, random.IntN(2) == 0
+func randomRecipe(random *rand.Rand, p *solver.Problem, c cputest.CPU) *recipe.Recipe {
+	choices, buffers := solver.Choices{}, random.IntN(2) == 0
 	for range 3 { // each round meets the decisions that the one before has opened
-		_, decisions := planner.Plan(p, c.Description, choices)
+		_, decisions := solver.Plan(p, c.Description, choices)
 		for _, d := range decisions {
 			if strings.HasSuffix(d.Name, "buffered radices") && !buffers {
 				choices[d.Name] = "none" // which leaves the plane to be streamed
@@ -254,15 +254,15 @@ func randomRecipe(random *rand.Rand, p *planner.Problem, c cputest.CPU) *recipe.
 			}
 		}
 	}
-	r, _ := planner.Plan(p, c.Description, choices)
+	r, _ := solver.Plan(p, c.Description, choices)
 	return r
 }
 
 func randomOperation(random *rand.Rand, maxVolume int) operation {
 	o := operation{kind: chains[random.IntN(len(chains))], scrambled: random.IntN(2) == 0}
-	for o.axes == nil || planner.Product(o.shape) > maxVolume {
+	for o.axes == nil || solver.Product(o.shape) > maxVolume {
 		o.shape, o.axes = []int{[]int{1, 1, 2, 5, 37}[random.IntN(5)], 1}, nil
-		if (o.kind == planner.FilterChain || o.kind == planner.RealFilterChain) && random.IntN(4) == 0 {
+		if (o.kind == solver.FilterChain || o.kind == solver.RealFilterChain) && random.IntN(4) == 0 {
 			o.shape[1] = 3
 		}
 		for range 1 + random.IntN(4) {
@@ -308,7 +308,7 @@ func TestEveryOptionForAnOperationIsRight(t *testing.T) {
 // The sign of that zero decides whether a negative mean has the phase π or −π.
 func TestBinZeroOfARealLineHasAPositiveZeroAsItsImaginaryPart(t *testing.T) {
 	for n := 1; n <= 9; n++ {
-		p := &planner.Problem{Chain: *planner.RealForwardChain, Double: true, Item: []axis{{Len: n, Src: 1, Dst: 1}}}
+		p := &solver.Problem{Chain: *solver.RealForwardChain, Double: true, Item: []axis{{Len: n, Src: 1, Dst: 1}}}
 		line, spectrum := slices.Repeat([]float64{-1}, n), make([]complex128, n/2+1)
 		call := &Call{Dst: unsafe.Pointer(&spectrum[0]), Src: unsafe.Pointer(&line[0]), Scale: 1, Workers: 1}
 		if err := must(Lookup(p, simd.Best(), noLimit)).Run(call); err != nil || cmplx.Phase(spectrum[0]) != math.Pi {
@@ -325,7 +325,7 @@ func TestBufferedAndStreamedOperationsMatchTheReference(t *testing.T) {
 		cases = 24
 	}
 	buffered, streamed := 0, 0
-	recipes := func(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
+	recipes := func(p *solver.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
 		r := randomRecipe(random, p, c)
 		see(r)
 		if text := r.String(); strings.Contains(text, "s0 → s0: streamed stage") {

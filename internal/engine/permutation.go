@@ -5,8 +5,8 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -26,7 +26,7 @@ const (
 
 // An orderTable holds where each segment's moves start and the last one's end, the rows to save, and the moves.
 func (c *compiler) orderTable(o recipe.Order) *table {
-	rows := planner.Product(o.Radices)
+	rows := solver.Product(o.Radices)
 	return c.indexTable(fmt.Sprint("order ", o.Radices, o.Undo, o.Rotation, o.Segments), 3*o.Segments+1+2*(rows+rows/2), func(words []int32) {
 		starts, saved, moves := splitOrder(o, unsafe.Pointer(&words[0]))
 		fillOrder(o, starts, saved, moves[:0])
@@ -34,7 +34,7 @@ func (c *compiler) orderTable(o recipe.Order) *table {
 }
 
 func splitOrder(o recipe.Order, data unsafe.Pointer) (starts, saved []int32, moves []rowMove) {
-	rows, words := planner.Product(o.Radices), unsafe.Slice((*int32)(data), 3*o.Segments+2)
+	rows, words := solver.Product(o.Radices), unsafe.Slice((*int32)(data), 3*o.Segments+2)
 	return words[:o.Segments+1], words[o.Segments+1 : 3*o.Segments+1], unsafe.Slice((*rowMove)(unsafe.Pointer(&words[3*o.Segments+1])), rows+rows/2)
 }
 
@@ -46,11 +46,11 @@ func sourceRow(o recipe.Order, place int) (row int) {
 		}
 		row, place = row*o.Radices[i]+place%o.Radices[i], place/o.Radices[i]
 	}
-	return (row + o.Rotation) % planner.Product(o.Radices)
+	return (row + o.Rotation) % solver.Product(o.Radices)
 }
 
 func fillOrder(o recipe.Order, starts, saved []int32, moves []rowMove) {
-	rows := planner.Product(o.Radices)
+	rows := solver.Product(o.Radices)
 	perSegment, done, seen := (rows+o.Segments-1)/o.Segments, 0, make([]bool, rows)
 	for i := range saved {
 		saved[i] = noRow
@@ -88,7 +88,7 @@ func fillOrder(o recipe.Order, starts, saved []int32, moves []rowMove) {
 
 func init() { register((*emitter).saveRows) }
 
-func (e *emitter) saveRows(leaf planner.SaveRows) {
+func (e *emitter) saveRows(leaf solver.SaveRows) {
 	order := e.orderTable(leaf.Order)
 	e.emit(goStep(leaf.From.Place, place{Buffer: leaf.Saved}, func(dst, src unsafe.Pointer) {
 		_, saved, _ := splitOrder(leaf.Order, order.data[0])
@@ -115,7 +115,7 @@ type permutation struct {
 }
 
 func (p *permutation) visit(times float64, see func(*step, float64)) {
-	rows := float64(planner.Product(p.Radices)) / float64(p.Segments)
+	rows := float64(solver.Product(p.Radices)) / float64(p.Segments)
 	p.body.visit(times*rows, see)
 }
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 func TestSegmentsPermuteRowsInPlaceInAnyOrder(t *testing.T) {
@@ -17,7 +17,7 @@ func TestSegmentsPermuteRowsInPlaceInAnyOrder(t *testing.T) {
 		for range 1 + random.IntN(4) {
 			o.Radices = append(o.Radices, 2+random.IntN(7))
 		}
-		n := planner.Product(o.Radices)
+		n := solver.Product(o.Radices)
 		o.Rotation = random.IntN(2) * (n / 2)
 		starts, saved, moves := make([]int32, o.Segments+1), make([]int32, 2*o.Segments), make([]rowMove, n+n/2)
 		fillOrder(o, starts, saved, moves[:0])

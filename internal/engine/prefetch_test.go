@@ -6,11 +6,11 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // prefetchedLines runs a transform on kernels that only follow their streams, as amd64's do, and gives the cache lines that they ask for.
-func prefetchedLines(p *planner.Problem, c cputest.CPU, call Call) map[uintptr]bool {
+func prefetchedLines(p *solver.Problem, c cputest.CPU, call Call) map[uintptr]bool {
 	lines := map[uintptr]bool{}
 	burst := func(s *kernel.Stream) {
 		if s.Next >= s.End && s.More > 0 {
@@ -57,7 +57,7 @@ func TestAPlanPrefetchesAStackAndNotAFewItems(t *testing.T) {
 	}
 	for _, c := range []cputest.CPU{cputest.Zen3, cputest.Zen4, cputest.SapphireRapids} {
 		for _, side := range []int{16, 64, 100, 256} {
-			p := dense{[]int{side, side}, []int{0, 1}}.problem(planner.ComplexChain, false)
+			p := dense{[]int{side, side}, []int{0, 1}}.problem(solver.ComplexChain, false)
 			p.Repeat = axis{Src: side * side, Dst: side * side}
 			call := Call{Dst: unsafe.Pointer(&dst[0]), Src: unsafe.Pointer(&src[0]), Items: stackElements / (side * side)}
 			lines := prefetchedLines(p, c, call)

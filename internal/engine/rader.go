@@ -7,7 +7,7 @@ import (
 	"math/cmplx"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // Rader's algorithm. For a prime p with generator g,
@@ -18,8 +18,8 @@ import (
 // from 2p−3 up. X[0] is x[0] plus bin 0 of the convolution's own spectrum.
 
 // rader emits one prime butterfly on one vector, between the rows that io gives.
-func (e *emitter) rader(p int, c *planner.Rader, io step, scales bool) {
-	m, vector, work := planner.Product(c.Radices), e.vectorBytes, c.Work.Place
+func (e *emitter) rader(p int, c *solver.Rader, io step, scales bool) {
+	m, vector, work := solver.Product(c.Radices), e.vectorBytes, c.Work.Place
 	pick := e.newStep(kernel.Pick, 2, io.src, io.nest.SrcStride, work, vector)
 	pick.table = e.generatorPowers(p, c.Origin)
 	e.emit(pick, over(p/2, 0, 2*vector, 2*indexBytes))
@@ -56,7 +56,7 @@ func (c *compiler) generatorPowers(p, origin int) *table {
 
 // raderSpectrum holds the spectrum of w^(g^−q), divided by its length, in digit-reversed order.
 func (c *compiler) raderSpectrum(p int, radices []int) *table {
-	m := planner.Product(radices)
+	m := solver.Product(radices)
 	return c.twiddleTable(entries{name: fmt.Sprint("rader ", p, radices), n: m, signal: func(line []complex128) {
 		for q, power := range powers(p) {
 			line[(p-1-q)%(p-1)] = root(power, int64(p))

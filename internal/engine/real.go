@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // Real transforms, as complex ones of half the data. With * the conjugate, an
@@ -27,7 +27,7 @@ func init() {
 	register((*emitter).wholeRealRows)
 }
 
-func (e *emitter) pack(leaf planner.Pack) {
+func (e *emitter) pack(leaf solver.Pack) {
 	w := e.newSweep(kernel.Pack, leaf.Sweep)
 	stride, unit := &w.nest.SrcStride, &w.unit.Src
 	if leaf.Inverse {
@@ -37,7 +37,7 @@ func (e *emitter) pack(leaf planner.Pack) {
 	e.sweep(w)
 }
 
-func (e *emitter) untangle(leaf planner.Untangle) {
+func (e *emitter) untangle(leaf solver.Untangle) {
 	m := leaf.Line.Len
 	e.reverseIf(leaf.Inverse)
 	w := e.newSweep(kernel.Untangle, leaf.Sweep)
@@ -61,7 +61,7 @@ func (e *emitter) untangle(leaf planner.Untangle) {
 	e.sweep(edge)
 }
 
-func (e *emitter) separate(leaf planner.Separate) {
+func (e *emitter) separate(leaf solver.Separate) {
 	n := leaf.Line.Len
 	w, edgeKind := e.newSweep(kernel.Separate, leaf.Sweep), kernel.Separate
 	w.nest.SrcStride, w.nest.DstStride, w.mirrorSrc = 0, leaf.Partner, true
@@ -77,7 +77,7 @@ func (e *emitter) separate(leaf planner.Separate) {
 	e.sweep(w.part(1, n/2))
 }
 
-func (e *emitter) wholeRealRows(r planner.WholeRealRows) {
+func (e *emitter) wholeRealRows(r solver.WholeRealRows) {
 	m, lanes := r.Line.Len, e.lanes
 	s := e.newStep(kernel.WholeRealRow, m/lanes, r.From, 0, r.To, 0)
 	if r.Scaled {

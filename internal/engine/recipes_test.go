@@ -10,23 +10,23 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/reference"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/simd"
 )
 
-var chains = []*planner.Chain{
-	planner.ComplexChain, planner.CenteredChain, planner.RealForwardChain, planner.RealInverseChain, planner.FilterChain, planner.RealFilterChain,
+var chains = []*solver.Chain{
+	solver.ComplexChain, solver.CenteredChain, solver.RealForwardChain, solver.RealInverseChain, solver.FilterChain, solver.RealFilterChain,
 }
 
 // dense is a row-major array, and the axes of its items.
 type dense struct{ shape, axes []int }
 
-func (d dense) problem(chain *planner.Chain, double bool) *planner.Problem {
-	p := &planner.Problem{Chain: *chain, Double: double}
+func (d dense) problem(chain *solver.Chain, double bool) *solver.Problem {
+	p := &solver.Problem{Chain: *chain, Double: double}
 	for i, n := range d.shape {
-		stride := planner.Product(d.shape[i+1:])
+		stride := solver.Product(d.shape[i+1:])
 		if len(p.Item) < len(d.axes) && d.axes[len(p.Item)] == i {
 			p.Item = append(p.Item, over(n, stride, stride, stride))
 		} else {
@@ -43,25 +43,25 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func planned(p *planner.Problem, c cputest.CPU) *recipe.Recipe {
-	r, _ := planner.Plan(p, c.Description, nil)
+func planned(p *solver.Problem, c cputest.CPU) *recipe.Recipe {
+	r, _ := solver.Plan(p, c.Description, nil)
 	return r
 }
 
 // eachRecipe gives the default recipe, then every one that a measuring planner tries first.
-func eachRecipe(p *planner.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
-	r, decisions := planner.Plan(p, c.Description, planner.Choices{})
+func eachRecipe(p *solver.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
+	r, decisions := solver.Plan(p, c.Description, solver.Choices{})
 	see(r)
 	for _, decision := range decisions {
 		for _, option := range decision.Options[1:] {
-			r, _ := planner.Plan(p, c.Description, planner.Choices{decision.Name: option})
+			r, _ := solver.Plan(p, c.Description, solver.Choices{decision.Name: option})
 			see(r)
 		}
 	}
 }
 
 // draft sees each kernel step of a transform that needs no memory for tables, and no CPU that runs the kernels.
-func draft(p *planner.Problem, c cputest.CPU, see func(*step)) *Transform {
+func draft(p *solver.Problem, c cputest.CPU, see func(*step)) *Transform {
 	r := planned(p, c)
 	return seeingSteps(newCompiler(r, c.Description), see).draft()
 }
@@ -88,7 +88,7 @@ func soilScratch(t *Transform) {
 func checker[C complex64 | complex128](d dense) func(*Transform) float64 {
 	const seed, scale = 1, 0.5
 	random := rand.New(rand.NewPCG(seed, 0))
-	wide := make([]complex128, planner.Product(d.shape))
+	wide := make([]complex128, solver.Product(d.shape))
 	for i := range wide {
 		wide[i] = complex128(C(complex(random.NormFloat64(), random.NormFloat64())))
 	}
@@ -126,7 +126,7 @@ func TestEveryOptionOfThePlannerIsRight(t *testing.T) {
 			c := cputest.All[i%len(cputest.All)].At(level)
 			for isDouble, check := range map[bool]func(*Transform) float64{false: single, true: double} {
 				bound := map[bool]float64{false: 6e-7, true: 1.2e-15}[isDouble]
-				eachRecipe(d.problem(planner.ComplexChain, isDouble), c, func(r *recipe.Recipe) {
+				eachRecipe(d.problem(solver.ComplexChain, isDouble), c, func(r *recipe.Recipe) {
 					if e := check(must(newCompiler(r, c.Description).compile(noLimit))); !(e <= bound) {
 						t.Errorf("%v for %v: error %.3g with\n%v", d, c, e, r)
 					}
@@ -144,7 +144,7 @@ func TestRecipesForLargeProblemsAreRightForEveryCPU(t *testing.T) {
 		check := checker[complex64](d)
 		for _, c := range cputest.All {
 			c = c.Runnable()
-			r := planned(d.problem(planner.ComplexChain, false), c)
+			r := planned(d.problem(solver.ComplexChain, false), c)
 			if e := check(must(newCompiler(r, c.Description).compile(noLimit))); !(e <= 3e-7) {
 				t.Errorf("%v for %v: error %.3g with\n%v", d, c, e, r)
 			}
@@ -160,45 +160,45 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 		for _, double := range []bool{false, true} {
 			c, reached := cputest.Zen3.At(level), map[*kernel.Kernel]bool{}
 			see := func(s *step) { reached[s.kernel], reached[s.scaled] = true, true }
-			reach := func(chain *planner.Chain, cases ...dense) {
+			reach := func(chain *solver.Chain, cases ...dense) {
 				for _, d := range cases {
 					draft(d.problem(chain, double), c, see)
 				}
 			}
-			tryAll := func(chain *planner.Chain, d dense) {
+			tryAll := func(chain *solver.Chain, d dense) {
 				eachRecipe(d.problem(chain, double), c, func(r *recipe.Recipe) { seeingSteps(newCompiler(r, c.Description), see).draft() })
 			}
 			for variant := 1; variant <= 4; variant++ {
-				basis := planner.Basis{Family: planner.Cosine, Type: variant}
-				reach(planner.NewChain(planner.Real, planner.Trigonometric{Bases: []planner.Basis{basis}}), dense{[]int{256}, []int{0}}, dense{[]int{40, 64}, []int{0}})
+				basis := solver.Basis{Family: solver.Cosine, Type: variant}
+				reach(solver.NewChain(solver.Real, solver.Trigonometric{Bases: []solver.Basis{basis}}), dense{[]int{256}, []int{0}}, dense{[]int{40, 64}, []int{0}})
 				for n := 2; n <= 16; n++ {
-					reach(planner.NewChain(planner.Real, planner.Trigonometric{Bases: []planner.Basis{basis}}), dense{[]int{n, 64}, []int{0}}, dense{[]int{32, n}, []int{1}})
+					reach(solver.NewChain(solver.Real, solver.Trigonometric{Bases: []solver.Basis{basis}}), dense{[]int{n, 64}, []int{0}}, dense{[]int{32, n}, []int{1}})
 				}
 				for _, n := range []int{36, 160, 1024} {
-					tryAll(planner.NewChain(planner.Real, planner.Trigonometric{Bases: []planner.Basis{basis, basis}}), dense{[]int{n, 37}, []int{0, 1}})
+					tryAll(solver.NewChain(solver.Real, solver.Trigonometric{Bases: []solver.Basis{basis, basis}}), dense{[]int{n, 37}, []int{0, 1}})
 				}
 			}
-			reach(planner.CenteredChain, dense{[]int{64, 64}, []int{0}})
+			reach(solver.CenteredChain, dense{[]int{64, 64}, []int{0}})
 			for radix := 2; radix <= kernel.MaxRadix; radix++ {
 				lanes := c.Kernels(double).Lanes
-				tryAll(planner.ComplexChain, dense{[]int{16, radix}, []int{0, 1}})
-				tryAll(planner.ComplexChain, dense{[]int{radix * lanes}, []int{0}})
-				tryAll(planner.ComplexChain, dense{[]int{radix * radix, 16}, []int{0, 1}})
+				tryAll(solver.ComplexChain, dense{[]int{16, radix}, []int{0, 1}})
+				tryAll(solver.ComplexChain, dense{[]int{radix * lanes}, []int{0}})
+				tryAll(solver.ComplexChain, dense{[]int{radix * radix, 16}, []int{0, 1}})
 				for _, n := range []int{radix * lanes, radix * 31, radix * 32} {
 					reachPadded(n, c, double, see)
 				}
-				reach(planner.RealForwardChain, dense{[]int{2 * radix * lanes}, []int{0}})
+				reach(solver.RealForwardChain, dense{[]int{2 * radix * lanes}, []int{0}})
 			}
 			for n := 1; n <= 2400; n++ {
-				reach(planner.ComplexChain, dense{[]int{16, n}, []int{1}}, dense{[]int{n, 1024}, []int{0}})
+				reach(solver.ComplexChain, dense{[]int{16, n}, []int{1}}, dense{[]int{n, 1024}, []int{0}})
 				if n <= 40 {
-					reach(planner.ComplexChain, dense{[]int{n, 17}, []int{0}}, dense{[]int{n * n}, []int{0}}, dense{[]int{1<<17 + n}, []int{0}})
+					reach(solver.ComplexChain, dense{[]int{n, 17}, []int{0}}, dense{[]int{n * n}, []int{0}}, dense{[]int{1<<17 + n}, []int{0}})
 				}
 				if n <= 64 {
-					reach(planner.FilterChain, dense{[]int{n * n, 72}, []int{0, 1}})
+					reach(solver.FilterChain, dense{[]int{n * n, 72}, []int{0, 1}})
 				}
 			}
-			for _, chain := range []*planner.Chain{planner.RealForwardChain, planner.RealInverseChain} {
+			for _, chain := range []*solver.Chain{solver.RealForwardChain, solver.RealInverseChain} {
 				reach(chain, dense{[]int{8, 64}, []int{0, 1}}, dense{[]int{8, 63}, []int{0, 1}}, dense{[]int{64, 16}, []int{0}}, dense{[]int{63, 16}, []int{0}})
 			}
 			set := c.Kernels(double)
@@ -221,17 +221,17 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 // reachPadded pads rows, and then columns, to n.
 func reachPadded(n int, c cputest.CPU, double bool, see func(*step)) {
 	for d, shape := range [][]int{{n / 2, 16}, {16, n / 2}} {
-		chain := planner.NewChain(planner.Complex, planner.Linked{
-			planner.Resize{Dimension: d, From: n / 2, To: n, Kept: []planner.Piece{{Len: n / 2}}},
-			planner.Transform{Chain: planner.ComplexChain, Dimensions: []int{d}, Scale: 1},
+		chain := solver.NewChain(solver.Complex, solver.Linked{
+			solver.Resize{Dimension: d, From: n / 2, To: n, Kept: []solver.Piece{{Len: n / 2}}},
+			solver.Transform{Chain: solver.ComplexChain, Dimensions: []int{d}, Scale: 1},
 		})
 		eachRecipe(dense{shape, []int{0, 1}}.problem(chain, double), c, func(r *recipe.Recipe) { seeingSteps(newCompiler(r, c.Description), see).draft() })
 	}
 }
 
 func reachElementwise(kind kernel.Kind, c cputest.CPU, double bool, see func(*step)) {
-	link := planner.Elementwise{Kind: kind, Operand: planner.Operand{Buffer: recipe.Operand, Format: planner.Real, Strides: []int{1}}}
-	draft(dense{[]int{64}, []int{0}}.problem(planner.NewChain(planner.Real, planner.Linked{link}), double), c, see)
+	link := solver.Elementwise{Kind: kind, Operand: solver.Operand{Buffer: recipe.Operand, Format: solver.Real, Strides: []int{1}}}
+	draft(dense{[]int{64}, []int{0}}.problem(solver.NewChain(solver.Real, solver.Linked{link}), double), c, see)
 }
 
 func TestKernelCallsOfEveryOperationDoBoundedWork(t *testing.T) {
@@ -288,7 +288,7 @@ func TestFoldedPlanesTakeAnyRowPitchOutOfPlace(t *testing.T) {
 	const seed, h, w, srcPitch, dstPitch, items = 1, 48, 128, 131, -133, 2
 	random := rand.New(rand.NewPCG(seed, 0))
 	column := axis{Len: h, Src: srcPitch, Dst: dstPitch}
-	problem := &planner.Problem{Chain: *planner.ComplexChain, Item: []axis{column, {Len: w, Src: 1, Dst: 1}}, Double: true, Repeat: axis{Src: h * -dstPitch, Dst: h * -dstPitch}}
+	problem := &solver.Problem{Chain: *solver.ComplexChain, Item: []axis{column, {Len: w, Src: 1, Dst: 1}}, Double: true, Repeat: axis{Src: h * -dstPitch, Dst: h * -dstPitch}}
 	src, dst := make([]complex128, items*problem.Repeat.Dst), make([]complex128, items*problem.Repeat.Dst)
 	for i := range src {
 		src[i] = complex(random.NormFloat64(), random.NormFloat64())
@@ -301,7 +301,7 @@ func TestFoldedPlanesTakeAnyRowPitchOutOfPlace(t *testing.T) {
 	}
 	want := reference.Forward(gather(src, 0, srcPitch), []int{items, h, w}, []int{1, 2})
 	c := cputest.Zen3.At(simd.Best()).Description
-	r, _ := planner.Plan(problem, c, planner.Choices{"step 2 axis 1 buffered radices": "none", "step 2 axis 0 fold": "true"})
+	r, _ := solver.Plan(problem, c, solver.Choices{"step 2 axis 1 buffered radices": "none", "step 2 axis 0 fold": "true"})
 	if r.Kernels.Lanes > 1 && !strings.Contains(r.String(), "fold") {
 		t.Fatalf("no fold in\n%v", r)
 	}

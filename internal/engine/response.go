@@ -3,8 +3,8 @@ package engine
 import (
 	"unsafe"
 
-	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -17,7 +17,7 @@ func (t *Transform) ArrangedBytes() int64 {
 // Rearrange gives move each vector of a row-major operand, and its place in the recipe's arrangement.
 func (t *Transform) Rearrange(natural, arranged unsafe.Pointer, move func(natural, arranged []byte)) {
 	a, lanes, size := t.Recipe.Arrangement, t.Recipe.Kernels.Lanes, t.Recipe.Kernels.ElemBytes
-	core, vectors := a.Radices[0], planner.Cover(a.Columns, lanes).Count()
+	core, vectors := a.Radices[0], solver.Cover(a.Columns, lanes).Count()
 	for place := range a.Rows {
 		row := sourceRow(recipe.Order{Radices: a.Radices}, place)
 		for v := range vectors {

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -19,17 +19,17 @@ func init() { register((*emitter).rowMap) }
 
 type rowMap struct {
 	*emitter
-	planner.RowMap
+	solver.RowMap
 	sparseMap
 }
 
-func (e *emitter) rowMap(leaf planner.RowMap) {
+func (e *emitter) rowMap(leaf solver.RowMap) {
 	r := rowMap{e, leaf, mapOf(leaf.Map, leaf.Bins(leaf.N))}
 	switch {
 	case !leaf.InLanes:
 		r.oneByOne(0, r.groups)
 	case r.pattern == inOrder:
-		w := e.newSweep(kernel.Multiply, planner.Sweep{Ports: leaf.Ports, Line: over(r.groups, e.elemBytes, e.elemBytes, 0), Around: withoutTable(leaf.Around)})
+		w := e.newSweep(kernel.Multiply, solver.Sweep{Ports: leaf.Ports, Line: over(r.groups, e.elemBytes, e.elemBytes, 0), Around: withoutTable(leaf.Around)})
 		w.table = e.factorTable(entriesOf(leaf.String(), 1, func(int) complex128 { return r.group(0).factor[0][0] }))
 		e.sweep(w)
 	case r.pattern == dealt:
@@ -45,7 +45,7 @@ func (e *emitter) rowMap(leaf planner.RowMap) {
 
 // runs emits a kernel for each run of width among count places. On both sides, its records count in reals.
 func (r rowMap) runs(kind kernel.Kind, radix, count, width, recordBytes int, write func(first int, to tableRecord)) {
-	runs := planner.Cover(count, width).Count()
+	runs := solver.Cover(count, width).Count()
 	s := r.newStep(kind, radix, r.From, r.elemBytes/2, r.To, r.elemBytes/2)
 	s.table = r.recordTable(fmt.Sprint(r.Map, " in runs"), runs, recordBytes, func(i int, to tableRecord) { write(min(i*width, count-width), to) })
 	r.emit(s, slices.Insert(withoutTable(r.Around), 0, over(runs, 0, 0, recordBytes))...)

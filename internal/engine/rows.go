@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 func init() {
@@ -13,8 +13,8 @@ func init() {
 	register((*emitter).shortRows)
 }
 
-func (e *emitter) rowStage(r planner.RowStage) {
-	along, others := planner.Cover(r.M, e.lanes), r.Radix-1
+func (e *emitter) rowStage(r solver.RowStage) {
+	along, others := solver.Cover(r.M, e.lanes), r.Radix-1
 	e.reverseIf(r.Inverse)
 	kind := map[bool]kernel.Kind{false: kernel.DIFTranspose, true: kernel.PaddedDIFTranspose}[r.Padded]
 	s := e.newStep(kind, r.Radix, r.Src.Place, r.M*r.Src.Elem, r.Dst.Place, r.Dst.Elem)
@@ -22,11 +22,11 @@ func (e *emitter) rowStage(r planner.RowStage) {
 		j, k := e.laneIndex(i/e.lanes/others, i%e.lanes, r.M), i/e.lanes%others+1
 		return signed(rootOfProduct(j, k, r.M*r.Radix), r.Signs, j, k)
 	}))
-	src, dst := planner.Overlapped(r.M, r.Src.Elem, e.lanes), planner.Overlapped(r.M, r.Dst.Elem, e.lanes)
+	src, dst := solver.Overlapped(r.M, r.Src.Elem, e.lanes), solver.Overlapped(r.M, r.Dst.Elem, e.lanes)
 	e.emitParts(s, parts(along, src, dst, along.Evenly(others*e.vectorBytes)), over(r.Rows, r.Src.Block, r.Dst.Block, 0))
 }
 
-func (e *emitter) wholeRows(r planner.WholeRows) {
+func (e *emitter) wholeRows(r solver.WholeRows) {
 	n, lanes := r.Line.Len, e.lanes
 	e.reverseIf(r.Inverse)
 	s := e.newStep(kernel.WholeRow, n/lanes, r.From, 0, r.To, 0)
@@ -50,7 +50,7 @@ func (e *emitter) wholeRows(r planner.WholeRows) {
 	e.emit(s, withoutTable(r.Around)...)
 }
 
-func (e *emitter) shortRows(r planner.ShortRows) {
+func (e *emitter) shortRows(r solver.ShortRows) {
 	e.reverseIf(r.Inverse)
 	s := e.newStep(kernel.Rows, r.Len, r.Src.Place, r.Src.Vectors.Step/e.lanes, r.Dst.Place, r.Dst.Vectors.Step/e.lanes)
 	if s.nest.SrcAhead = r.Src.Ahead; r.Scaled {

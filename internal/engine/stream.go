@@ -4,12 +4,12 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 func init() { register((*emitter).streamedStage) }
 
-func (e *emitter) streamedStage(leaf planner.StreamedStage) {
+func (e *emitter) streamedStage(leaf solver.StreamedStage) {
 	e.reverseIf(leaf.Inverse)
 	kind, rows, twiddleBytes := kernel.Plain, leaf.Line, (leaf.Line.Len-1)*e.elemBytes
 	if leaf.Joined > 1 {
@@ -26,7 +26,7 @@ func (e *emitter) streamedStage(leaf planner.StreamedStage) {
 	for i := range around {
 		around[i].Operand *= twiddleBytes
 	}
-	vectors, spacing := planner.Cover(leaf.Width, e.lanes), planner.Overlapped(leaf.Width, e.elemBytes, e.lanes)
+	vectors, spacing := solver.Cover(leaf.Width, e.lanes), solver.Overlapped(leaf.Width, e.elemBytes, e.lanes)
 	if leaf.Aside == nil {
 		e.emitParts(s, parts(vectors, spacing, spacing, noTable), around...)
 		return

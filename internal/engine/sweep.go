@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -24,7 +24,7 @@ type sweep struct {
 	mirrorSrc, mirrorDst bool
 }
 
-func (e *emitter) newSweep(kind kernel.Kind, s planner.Sweep) sweep {
+func (e *emitter) newSweep(kind kernel.Kind, s solver.Sweep) sweep {
 	return sweep{step: e.newStep(kind, 1, s.From, 0, s.To, 0), kind: kind, line: s.Line, around: s.Around, unit: over(1, e.elemBytes, e.elemBytes, e.elemBytes)}
 }
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // A table is declared while programs are written, and filled only once the
@@ -173,7 +173,7 @@ func (c *compiler) withSpectrum(e entries, use func([]complex128)) error {
 		use(nil)
 		return nil
 	}
-	problem := &planner.Problem{Chain: *planner.ComplexChain, Double: true, Item: []axis{over(e.n, 1, 1, 0)}}
+	problem := &solver.Problem{Chain: *solver.ComplexChain, Double: true, Item: []axis{over(e.n, 1, 1, 0)}}
 	transform, err := build(problem, c.cpu.Level, noLimit, func(c *compiler) (*Transform, error) { return c.compile(noLimit) })
 	if err != nil {
 		return err

@@ -15,14 +15,14 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/simd"
 )
 
 var (
 	// ErrTooLarge is wrapped when a transform needs more memory than its limit, or than the system grants.
-	ErrTooLarge = planner.ErrTooLarge
+	ErrTooLarge = solver.ErrTooLarge
 	// ErrInternal is wrapped when a panic was recovered. The destination may be partly written.
 	ErrInternal = errors.New("internal fault")
 )
@@ -95,7 +95,7 @@ func internalError(cause any) error {
 }
 
 // build plans a problem for this CPU, and has finish compile it.
-func build(problem *planner.Problem, level simd.Level, limit int64, finish func(*compiler) (*Transform, error)) (t *Transform, err error) {
+func build(problem *solver.Problem, level simd.Level, limit int64, finish func(*compiler) (*Transform, error)) (t *Transform, err error) {
 	defer func() { err = cmp.Or(internalError(recover()), err) }()
 	if err := simd.Check(level); err != nil {
 		return nil, err
@@ -108,7 +108,7 @@ func build(problem *planner.Problem, level simd.Level, limit int64, finish func(
 		return nil, err
 	}
 	host, _ := cpu.Host(level)
-	r, _ := planner.Plan(problem, host, nil)
+	r, _ := solver.Plan(problem, host, nil)
 	return finish(newCompiler(r, host))
 }
 

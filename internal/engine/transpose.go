@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 func init() {
@@ -12,16 +12,16 @@ func init() {
 	register((*emitter).twiddleTranspose)
 }
 
-func (e *emitter) transpose(t planner.Transpose) {
+func (e *emitter) transpose(t solver.Transpose) {
 	e.squares(e.newStep(t.Kind, 1, t.Src.Place, t.SrcStride, t.Dst.Place, t.DstStride), t, t.Len, 0)
 }
 
 // squares runs a step on each square block of a tile, whose lines it takes in periods.
 // The step's table has the blocks of one period for each vector, and each takes tableBytes.
-func (e *emitter) squares(s step, t planner.Transpose, period, tableBytes int) {
+func (e *emitter) squares(s step, t solver.Transpose, period, tableBytes int) {
 	s.nest.SrcAhead, s.nest.DstAhead = t.Src.Ahead, t.Dst.Ahead
-	along, periods := planner.Cover(period, t.Side), over(t.Len/period, period*t.Src.Elem, period*t.Dst.Elem, 0)
-	down := parts(along, planner.Overlapped(period, t.Src.Elem, t.Side), planner.Overlapped(period, t.Dst.Elem, t.Side), along.Evenly(tableBytes))
+	along, periods := solver.Cover(period, t.Side), over(t.Len/period, period*t.Src.Elem, period*t.Dst.Elem, 0)
+	down := parts(along, solver.Overlapped(period, t.Src.Elem, t.Side), solver.Overlapped(period, t.Dst.Elem, t.Side), along.Evenly(tableBytes))
 	for _, across := range parts(t.Vectors, t.Src.Vectors, t.Dst.Vectors, t.Vectors.Evenly(along.Count()*tableBytes)) {
 		e.emitParts(s.after(across.start, 1), down, periods, across.loop, over(t.Blocks, t.Src.Block, t.Dst.Block, 0))
 	}
@@ -29,9 +29,9 @@ func (e *emitter) squares(s step, t planner.Transpose, period, tableBytes int) {
 
 // twiddleTranspose splits w^(jk) as w^(j·Period·a) · w^(j·b), for k = Period·a + b.
 // The first factor is taken in the panel, and the second on the way out of it.
-func (e *emitter) twiddleTranspose(t planner.TwiddleTranspose) {
+func (e *emitter) twiddleTranspose(t solver.TwiddleTranspose) {
 	lanes, n, periods := e.lanes, t.N, t.Len/t.Period
-	columns, down := planner.Cover(t.Columns, lanes).Count()*lanes, planner.Cover(t.Period, lanes).Count()
+	columns, down := solver.Cover(t.Columns, lanes).Count()*lanes, solver.Cover(t.Period, lanes).Count()
 	name := fmt.Sprint(n, t.Len, t.Columns, t.Period, t.Signs)
 	e.reverseIf(t.Inverse)
 	if second := t.Src.Plus(t.Period * t.Src.Elem); periods > 1 {

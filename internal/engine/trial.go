@@ -7,8 +7,8 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/planner"
 	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
@@ -16,7 +16,7 @@ import (
 const trialPoints = 1 << 16
 
 // trialItems says how many copies of a problem a trial brings: enough for a chunk of twice the usual size.
-func trialItems(p *planner.Problem, usual *recipe.Recipe) int {
+func trialItems(p *solver.Problem, usual *recipe.Recipe) int {
 	if p.Repeat.Src == 0 {
 		return 1
 	}
@@ -38,9 +38,9 @@ func (r reach) with(other reach) reach {
 }
 
 // reaches gives those of the source, the destination and the operand in its own order.
-func reaches(p *planner.Problem, items int) (src, dst, operand reach) {
+func reaches(p *solver.Problem, items int) (src, dst, operand reach) {
 	around := slices.Concat(p.Batch, []axis{p.Bank, p.Repeat.Every(1, items)})
-	of := func(f planner.Format, stride func(axis) int) reach {
+	of := func(f solver.Format, stride func(axis) int) reach {
 		size := float64(f.ElementSize(p.Double))
 		r := reach{after: size}
 		for i, a := range slices.Concat(p.Item, around) {
@@ -52,9 +52,9 @@ func reaches(p *planner.Problem, items int) (src, dst, operand reach) {
 		}
 		return r
 	}
-	if spectrum := planner.HalfSpectrum; slices.Contains(p.Steps, planner.Step(planner.Multiply{})) {
-		if p.Source == planner.Complex {
-			spectrum = planner.Complex
+	if spectrum := solver.HalfSpectrum; slices.Contains(p.Steps, solver.Step(solver.Multiply{})) {
+		if p.Source == solver.Complex {
+			spectrum = solver.Complex
 		}
 		operand = of(spectrum, func(a axis) int { return a.Operand })
 	}
@@ -62,7 +62,7 @@ func reaches(p *planner.Problem, items int) (src, dst, operand reach) {
 }
 
 // likelyInPlace reports whether a problem's strides let it run in place, which is then taken to be its use.
-func likelyInPlace(p *planner.Problem) bool {
+func likelyInPlace(p *solver.Problem) bool {
 	if p.Bank.Len > 1 {
 		return false
 	}
@@ -79,7 +79,7 @@ func likelyInPlace(p *planner.Problem) bool {
 		return true
 	}
 	// Only padded rows tell of a real transform in place, and one line alone shows none.
-	return row.Src == 1 && (p.Overwrite || p.Source == planner.Real && len(others) > 0)
+	return row.Src == 1 && (p.Overwrite || p.Source == solver.Real && len(others) > 0)
 }
 
 // A trial is a call on zeros of its own, which never overflow and take as long as any other numbers.
@@ -91,7 +91,7 @@ type trial struct {
 }
 
 // newTrial takes its memory out of the limit, and leaves the rest in the call's Limit.
-func newTrial(p *planner.Problem, items int, effort Effort, source func(bytes int) (*pages.Block, error)) (t *trial, err error) {
+func newTrial(p *solver.Problem, items int, effort Effort, source func(bytes int) (*pages.Block, error)) (t *trial, err error) {
 	src, dst, operand := reaches(p, items)
 	inPlace := likelyInPlace(p)
 	if inPlace {

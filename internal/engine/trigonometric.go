@@ -5,7 +5,7 @@ import (
 	"math/cmplx"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 func init() {
@@ -15,11 +15,11 @@ func init() {
 }
 
 // binStride divides the offset of every row of a panel.
-func (e *emitter) binStride(leaf planner.BinMap) int { return min(leaf.Bins.Elem, e.vectorBytes) }
+func (e *emitter) binStride(leaf solver.BinMap) int { return min(leaf.Bins.Elem, e.vectorBytes) }
 
 // binRow counts strides. The transform reads its bins with the first stage's
 // digit as the most significant, and writes them with it as the least.
-func (e *emitter) binRow(leaf planner.BinMap, bin int) int {
+func (e *emitter) binRow(leaf solver.BinMap, bin int) int {
 	offset := 0
 	for i := range leaf.Radices {
 		if !leaf.FromBins {
@@ -31,7 +31,7 @@ func (e *emitter) binRow(leaf planner.BinMap, bin int) int {
 }
 
 // eachRecord runs a kernel on a tile for each record of its table. In the panel, a vector of reals takes binBytes.
-func (e *emitter) eachRecord(leaf planner.BinMap, kind kernel.Kind, radix, binBytes int, records axis, write func(i int, r tableRecord)) {
+func (e *emitter) eachRecord(leaf solver.BinMap, kind kernel.Kind, radix, binBytes int, records axis, write func(i int, r tableRecord)) {
 	s := e.newStep(kind, radix, leaf.Reals.Place, leaf.Reals.Elem, leaf.Bins.Place, e.binStride(leaf))
 	src, dst, blocks := leaf.Reals.Vectors, leaf.Vectors.Evenly(binBytes), over(leaf.Blocks, leaf.Reals.Block, leaf.Bins.Block, 0)
 	if leaf.FromBins {
@@ -42,7 +42,7 @@ func (e *emitter) eachRecord(leaf planner.BinMap, kind kernel.Kind, radix, binBy
 	e.emitParts(s, parts(leaf.Vectors, src, dst, noTable), records, blocks)
 }
 
-func (e *emitter) binMap(leaf planner.BinMap) {
+func (e *emitter) binMap(leaf solver.BinMap) {
 	m, kind := mapOf(leaf.Map, leaf.Basis.Bins(leaf.N)), map[bool]kernel.Kind{false: kernel.ToBins, true: kernel.FromBins}[leaf.FromBins]
 	e.eachRecord(leaf, kind, m.bins, 2*e.vectorBytes, over(m.groups, 0, 0, e.groupBytes(m.bins)), func(i int, r tableRecord) {
 		g := m.group(i)
@@ -54,7 +54,7 @@ func (e *emitter) binMap(leaf planner.BinMap) {
 }
 
 // pairedMap has a record for the butterfly on the bins t, t+span, …, together with that of their mirror images if it takes those.
-func (e *emitter) pairedMap(leaf planner.PairedMap) {
+func (e *emitter) pairedMap(leaf solver.PairedMap) {
 	n, radix, m := leaf.N, leaf.Radix, mapOf(leaf.Map, leaf.N)
 	span, rows, weight := n/radix, radix, complex(1, 0)
 	records, mirror := span, span-leaf.Type/4 // the bins of type 4 lie half a step on
@@ -82,7 +82,7 @@ func (e *emitter) pairedMap(leaf planner.PairedMap) {
 	})
 }
 
-func (e *emitter) innerStages(s planner.InnerStages) {
+func (e *emitter) innerStages(s solver.InnerStages) {
 	e.reverseIf(s.Inverse)
 	for i := s.First; i < s.End; i++ {
 		e.stage(&s.Columns, kernel.DIT, i, len(s.Radices)-1, s.Work, s.Work)

@@ -13,10 +13,10 @@ import (
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/planner"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
-func builtFor(c cputest.CPU, p *planner.Problem) *Transform {
+func builtFor(c cputest.CPU, p *solver.Problem) *Transform {
 	c = c.Runnable()
 	return must(newCompiler(planned(p, c), c.Description).compile(noLimit))
 }
@@ -48,11 +48,11 @@ func TestAPanicOnAnyWorkerBecomesAnError(t *testing.T) {
 
 func checkPanicsOfWorkers(t *testing.T) {
 	d := dense{[]int{32, 64, 64}, []int{1, 2}}
-	healthy := builtFor(cputest.Zen3, d.problem(planner.ComplexChain, false))
+	healthy := builtFor(cputest.Zen3, d.problem(solver.ComplexChain, false))
 	broken := must(seeingSteps(newCompiler(healthy.Recipe, cputest.Zen3.Runnable().Description), func(s *step) {
 		s.kernel = &kernel.Kernel{Run: func(_, _, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64, _ *kernel.Stream) { panic("broken kernel") }}
 	}).compile(noLimit))
-	at := pages.FromHeap(8 * planner.Product(d.shape))
+	at := pages.FromHeap(8 * solver.Product(d.shape))
 	for workers := 1; workers <= 3; workers++ {
 		call := &Call{Dst: at, Src: at, Items: 1, Scale: 1, Workers: workers, Limit: noLimit}
 		if err := broken.Run(call); !errors.Is(err, ErrInternal) || !strings.Contains(err.Error(), "broken kernel") {
@@ -69,7 +69,7 @@ func TestTheMemoryLimitLowersTheNumberOfWorkersAndChangesNoBits(t *testing.T) {
 		t.Skip("needs long lines")
 	}
 	const n, items, workers = 1 << 18, 4, 4
-	transform := builtFor(cputest.Zen3, &planner.Problem{Chain: *planner.ComplexChain, Item: []axis{over(n, 1, 1, 0)}, Repeat: over(0, n, n, 0)})
+	transform := builtFor(cputest.Zen3, &solver.Problem{Chain: *solver.ComplexChain, Item: []axis{over(n, 1, 1, 0)}, Repeat: over(0, n, n, 0)})
 	src := make([]complex64, n*items)
 	for i := range src {
 		src[i] = complex(float32(i%7), float32(i%11))

@@ -8,13 +8,21 @@ import (
 
 // Axis is a length with its strides in a source, a destination and a third
 // array, the operand. Lists of axes have the innermost first.
-type Axis struct{ Len, Src, Dst, Operand int }
+type Axis struct {
+	Len, Src, Dst, Operand int
+
+	// Each step along the axis is Step places along a Dimension of the problem, which gives the
+	// strides of any number of further arrays. Step is 0 if none of those moves.
+	Dimension, Step int
+}
 
 // Single stands in for an axis that an array lacks.
 var Single = Axis{Len: 1}
 
 // Every gives n steps along a, each of that many elements.
-func (a Axis) Every(step, n int) Axis { return Axis{n, step * a.Src, step * a.Dst, step * a.Operand} }
+func (a Axis) Every(step, n int) Axis {
+	return Axis{n, step * a.Src, step * a.Dst, step * a.Operand, a.Dimension, step * a.Step}
+}
 
 // Volume multiplies the lengths of axes.
 func Volume(axes []Axis) int {
@@ -48,8 +56,10 @@ func Joined(axes []Axis) []Axis {
 }
 
 func (a Axis) continues(inner Axis) bool {
-	n := int64(inner.Len)
-	return int64(a.Src) == n*int64(inner.Src) && int64(a.Dst) == n*int64(inner.Dst) && int64(a.Operand) == n*int64(inner.Operand)
+	follows := func(stride, innerStride int) bool { return int64(stride) == int64(inner.Len)*int64(innerStride) }
+	isSameDimension := a.Dimension == inner.Dimension || a.Step == 0
+	return follows(a.Src, inner.Src) && follows(a.Dst, inner.Dst) && follows(a.Operand, inner.Operand) &&
+		follows(a.Step, inner.Step) && isSameDimension
 }
 
 // Merged gives the fewest axes that visit the same elements, in the destination's order.

@@ -1,0 +1,117 @@
+package solver
+
+import (
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
+// Fourier is the step that transforms every axis of an item but a halved one.
+type Fourier struct {
+	sameShape
+	Inverse bool
+}
+
+func (f Fourier) String() string { return "fourier" + Direction{Inverse: f.Inverse}.String() }
+
+func (f Fourier) plan(c *chain) []node {
+	dimensions := c.complexDimensions()
+	if len(dimensions) == 0 {
+		return nil
+	}
+	fusions := []fusion{c.bufferedFilter, c.streamedFilter, c.fusedFilter}
+	if f.Inverse {
+		fusions = []fusion{c.bufferedUnhalve, c.streamedUnhalve}
+	}
+	if nodes := firstThatApplies(fusions...); nodes != nil {
+		return nodes
+	}
+	if c.multiplied {
+		return append([]node{c.multiplyInto(dimensions[0], f.Inverse)}, c.transform(dimensions[1:], 1, f.Inverse)...)
+	}
+	return c.transform(dimensions, 0, f.Inverse)
+}
+
+// transform plans a step's passes along some dimensions, which come after done others.
+func (c *chain) transform(dimensions []int, done int, inverse bool) []node {
+	if len(dimensions) == 0 {
+		return nil
+	}
+	ps, axes := c.advance(c.item.shape, inverse)
+	ps.index = done
+	todo, rest := split(axes, dimensions...)
+	return c.transforms(ps, todo, rest)
+}
+
+// transforms plans a pass for each axis of todo, innermost first. The first
+// reads the source, and the others work in place.
+func (p *Solver) transforms(ps pass, todo, rest []axis) (nodes []node) {
+	for len(todo) > 0 {
+		count, planned := p.leadingAxes(ps, todo, rest)
+		nodes = append(nodes, planned...)
+		ps, todo, rest = ps.after(count), inPlace(todo[count:]), inPlace(rest, todo[:count])
+	}
+	return nodes
+}
+
+// leadingAxes plans as many of todo's axes as one method takes together, and says how many.
+func (p *Solver) leadingAxes(ps pass, todo, rest []axis) (count int, nodes []node) {
+	for count = len(todo); count > 1; count-- {
+		block, others := todo[:count], slices.Concat(rest, todo[count:])
+		for _, method := range []func(ps pass, block, others []axis) node{p.bufferedBlock, p.streamedBlock} {
+			if planned := method(ps, block, others); planned != nil {
+				return count, []node{planned}
+			}
+		}
+	}
+	together := p.blockRank(ps, todo, rest)
+	count = max(together, 1)
+	others := strided.Merged(rest, todo[count:])
+	switch {
+	case together == 0:
+		return count, []node{p.Loop(ps.Ports, eachLine(others), func(int) []node { return p.line(ps, todo[0]) })}
+	case p.folds(ps, todo[:count]):
+		return count, p.folded(ps, todo[0], todo[1], others)
+	}
+	return count, []node{p.blocks(ps, todo[:count], others)}
+}
+
+// blockRank counts the leading axes that are transformed a block at a time: those
+// of a plane, or more if they stay in cache. It is 0 if the first goes a line at a time.
+func (p *Solver) blockRank(ps pass, todo, rest []axis) int {
+	for i := range todo {
+		a, others := strided.Take(todo, i)
+		if i >= 2 && strided.Volume(todo[:i+1])*p.elemBytes > p.l2/2 || p.goesByLine(ps.after(i), a, strided.Merged(others, rest)) {
+			return i
+		}
+		todo, rest = inPlace(todo), inPlace(rest)
+	}
+	return len(todo)
+}
+
+// blocks takes each block through a pass for each of its axes, while it is in cache.
+func (p *Solver) blocks(ps pass, block, others []axis) node {
+	inner := slices.IndexFunc(others, func(a axis) bool { return abs(a.Dst) > abs(block[len(block)-1].Dst) })
+	if inner < 0 || len(block) == 1 || strided.Volume(block)*strided.Volume(others)*p.elemBytes <= p.l1 {
+		inner = len(others)
+	}
+	along, _ := strided.Take(others, inner)
+	size := p.groupSize(strided.Volume(block)*strided.Volume(others[:inner]), false)
+	return p.Loop(ps.Ports, CutInto(size, others[inner:]), func(size int) (passes []node) {
+		all := slices.Concat(block, others[:inner], []axis{along.Every(1, size)})
+		for i := range block {
+			a, around := strided.Take(all, i)
+			passes, all = append(passes, p.pass(ps.after(i), a, strided.Merged(around))), inPlace(all)
+		}
+		return passes
+	})
+}
+
+// eachLine takes one line at a time. Where lines share cache lines, workers have to share each line instead.
+func eachLine(others []axis) Cut {
+	c := CutInto(1, others)
+	if len(others) > 0 && abs(others[0].Dst) < workerRowBytes {
+		c.team = ceilDiv(others[0].Len*abs(others[0].Dst), workerRowBytes) * strided.Volume(others[1:])
+	}
+	return c
+}

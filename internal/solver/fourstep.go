@@ -1,0 +1,140 @@
+package solver
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/recipe"
+)
+
+// A line that is too long for a panel, or has no neighbours to fill the lanes,
+// goes alone. The four-step algorithm sees it as a matrix of n1 rows and n2 columns:
+//
+//	X[k + n1·q] = Σj w_n2^(jq) · w_n^(jk) · Σi w_n1^(ik) · x[j + n2·i]
+//
+// It transforms the columns and writes them, twiddled, as the rows of a second
+// matrix in scratch, whose columns then give the result in order.
+
+// minLoneLine is the length below which empty lanes cost less than further passes.
+const minLoneLine = 128
+
+// TwiddleTranspose is the leaf that multiplies element k of column j by w_n^(jk)
+// as it transposes. Where a table of those would outgrow the cache, k is split
+// into a multiple of Period and the rest, and each part has a table of its own.
+type TwiddleTranspose struct {
+	Transpose
+	Direction
+	N, Columns, Period int
+	Column             recipe.Buffer // a cursor that counts the columns before the tile
+}
+
+func (t TwiddleTranspose) String() string {
+	return fmt.Sprintf("twiddle in %d parts and %v%v", t.Len/t.Period, t.Transpose, t.Direction)
+}
+
+func (p *Solver) goesByLine(ps pass, a axis, around []axis) bool {
+	return a.Len >= minLoneLine && settle(p, ps.name("by line"), func() []bool {
+		t, best := p.chooseLanes(a, around), p.methods(a, around, ps.Signs)[0]
+		if best.rowRadix != 0 {
+			return either(!p.rowFits(a.Len))
+		}
+		sideBySide := t.in == direct && t.out == direct && t.lanes.Len > 1
+		return either(!sideBySide && a.Len > 2*p.l2/p.vectorBytes ||
+			t.lanes.Len < p.lanes && min(p.matrices(a.Len)[0].cost, p.bluesteinCost(a.Len))+p.stridedCost(a) < best.cost)
+	})
+}
+
+// rowFits reports whether a row and its panel stay in the second-level cache.
+func (p *Solver) rowFits(n int) bool { return n <= p.l2/2/p.elemBytes }
+
+// stridedCost is that of copying a line with gaps in and out, an element at a time.
+func (p *Solver) stridedCost(a axis) float64 {
+	if a.Src == p.elemBytes && a.Dst == p.elemBytes {
+		return 0
+	}
+	return 2 * p.accessCost(copied)
+}
+
+// line plans a lone line.
+func (p *Solver) line(ps pass, a axis) []node {
+	if p.bluesteinCost(a.Len) < p.matrices(a.Len)[0].cost {
+		return p.bluestein(ps, a)
+	}
+	if side := p.squareSide(ps, a); side != 0 {
+		return p.threeFactors(ps, a.Len, side)
+	}
+	return p.fourStep(ps, a)
+}
+
+// matrices lists the ways to see a line as n1·n2, cheapest first. The cost is infinite if none fills the lanes.
+func (p *Solver) matrices(n int) (found []factoring) {
+	for _, pair := range divisors(n) {
+		d := pair[0]
+		if d < max(p.lanes, 2) || len(found) >= maxOptions {
+			break
+		}
+		// A lopsided matrix has one panel that is far out of cache.
+		cost := math.Log2(float64(pair[1])/float64(d)) + p.kernelCost(kernel.TwiddleTranspose, 1)/float64(p.lanes)
+		cost += p.length(d).twiddled.cost*p.waste(n/d) + p.length(n/d).twiddled.cost*p.waste(d)
+		found = append(found, factoring{[]int{n / d, d}, cost}, factoring{[]int{d, n / d}, cost})
+	}
+	if found == nil {
+		return []factoring{{cost: math.Inf(1)}}
+	}
+	return cheapestFirst(found)
+}
+
+// matricesWith keeps those whose twiddles can take the signs.
+func (p *Solver) matricesWith(n int, signs Signs) []factoring {
+	return slices.DeleteFunc(p.matrices(n), func(f factoring) bool {
+		return f.radices == nil || signs.Output && f.radices[0]%2 == 1 || signs.Input && f.radices[1]%2 == 1
+	})
+}
+
+func (p *Solver) fourStep(ps pass, a axis) []node {
+	sides := settle(p, ps.name("matrix"), func() []factoring { return p.matricesWith(a.Len, ps.Signs) }).radices
+	n1, n2 := sides[0], sides[1]
+	pitch := spreadPitch(n1 * p.elemBytes)
+	matrix := p.Scratch(float64(pitch) * float64(n2))
+
+	first, second := ps.part("first", ps.From, matrix), ps.part("second", matrix, ps.To)
+	first.With, first.Signs, second.Direction = p.Cursor(), Signs{}, Direction{Inverse: ps.Inverse}
+	column, lanes := axis{Len: n1, Src: n2 * a.Src, Dst: p.elemBytes}, axis{Len: n2, Src: a.Src, Dst: pitch, Operand: 1}
+	whole := p.chooseLanes(column, []axis{lanes})
+	whole.lanes, whole.blocks, whole.out, whole.overlaps = lanes, axis{Len: 1}, transposed, true
+	radices := settle(p, first.name("method"), func() []method { return p.columnMethods(column, lanes) }).radices
+	period := settle(p, first.name("twiddle period"), func() []int { return p.twiddlePeriods(n1, n2) })
+	return []node{
+		p.tiles(first, whole, func(t tile) []node {
+			nodes, c := p.columnsToPanel(first, t, radices)
+			out := TwiddleTranspose{p.transposeOut(first.Ports, t, c.Dst.View), Direction{Inverse: ps.Inverse, Signs: ps.Signs}, a.Len, n2, period, first.With.Buffer}
+			out.Dst.Ahead = t.writeAhead(out.Dst.Vectors.Step)
+			return append(nodes, p.Leaf(out, out.Src.Place, matrix, t.volume(), p.kernelCost(kernel.TwiddleTranspose, 1)/float64(p.lanes), productFlops))
+		}),
+		p.pass(second, axis{Len: n2, Src: pitch, Dst: n1 * a.Dst}, []axis{{Len: n1, Src: p.elemBytes, Dst: a.Dst}}),
+	}
+}
+
+// columnMethods keeps those that have a line in each lane, and a panel.
+func (p *Solver) columnMethods(column, lanes axis) []method {
+	return slices.DeleteFunc(p.methods(column, []axis{lanes}, Signs{}), func(m method) bool { return m.shortRows || m.rowRadix != 0 })
+}
+
+// twiddlePeriods lists divisors of n1. A period of n1 spares a product, and one near its root has the smallest tables.
+func (p *Solver) twiddlePeriods(n1, n2 int) []int {
+	rows := func(d int) float64 { return float64(d+n1/d) * math.Pow(p.waste(d), 4) }
+	smallest := n1
+	for _, pair := range divisors(n1) {
+		for _, d := range pair {
+			if d >= p.lanes && rows(d) < rows(smallest) {
+				smallest = d
+			}
+		}
+	}
+	if n1*n2 <= p.l2/p.elemBytes {
+		return []int{n1, smallest}
+	}
+	return []int{smallest, n1}
+}

@@ -1,0 +1,202 @@
+package solver
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
+// Items whose lines are too short to fill vectors go through their chain side by
+// side, each in a lane of its own. A lane's neighbouring items are one run of
+// memory, so a chunk is transposed into a panel and out of it whatever its shape,
+// and every stride in the panel is the caller's times the lane count.
+
+// A side is the source or the destination of a batch.
+type side struct {
+	size, span, stride int  // the bytes of an element, of an item, and from one item to the next
+	paired, unpaired   bool // for reals: whether each two along a row can stay together
+}
+
+// runOf is the bytes that axes cover in the source, or 0 unless they rise without gaps of more than slack.
+func runOf(axes []axis, size, slack int) int {
+	bySrc := func(a, b axis) int { return cmp.Compare(a.Src, b.Src) }
+	for _, a := range slices.SortedFunc(slices.Values(axes), bySrc) {
+		if a.Len == 1 {
+			continue
+		}
+		if a.Src < size || a.Src > size+slack || a.Src > size && size < slack {
+			return 0
+		}
+		size += (a.Len - 1) * a.Src
+	}
+	return size
+}
+
+// sideOf takes the strides in Src. The span is 0 unless the items are one run, but for padded rows of reals if mayPad is set.
+func (p *Solver) sideOf(f Format, item []axis, stride int, mayPad bool) side {
+	s, last, slack := side{size: f.ElementSize(p.kernels.ElemBytes == 16), stride: stride}, len(item)-1, 0
+	isPaired := f == Real && p.pairsReals(f)
+	if isPaired && mayPad {
+		slack = p.elemBytes
+	}
+	axes := append(slices.Clone(item), axis{Len: 2, Src: stride})
+	axes[last].Len = f.Length(item[last].Len, true)
+	if span := runOf(axes[:last+1], s.size, slack); span > 0 && stride >= span && stride <= span+slack {
+		s.span = span
+	}
+	splitsPairs := func(a axis) bool { return a.Len > 1 && a.Src%p.elemBytes != 0 }
+	if isPaired {
+		s.paired = item[last].Len%2 == 0 && item[last].Src == s.size && !slices.ContainsFunc(slices.Delete(axes, last, last+1), splitsPairs)
+		s.unpaired = !s.paired
+	}
+	return s
+}
+
+// batchInLanes plans a whole problem so, or returns nil. The batch includes an open axis.
+func (p *Solver) batchInLanes(problem *Problem, item, batch []axis) node {
+	along, _ := strided.Take(batch, 0)
+	if p.lanes == 1 || along.Len > 0 && along.Len < p.lanes || along.Operand != 0 || problem.Bank.Len > 1 || problem.cutsItem() ||
+		strided.Volume(item) > p.l2/p.vectorBytes {
+		return nil
+	}
+	sameRows := along.Src == along.Dst && !slices.ContainsFunc(item[:len(item)-1], func(a axis) bool { return a.Src != a.Dst })
+	src, dst := p.sideOf(problem.Source, item, along.Src, true), p.sideOf(problem.Result, inPlace(item), along.Dst, problem.Overwrite && sameRows)
+	if src.span == 0 || dst.span == 0 || !Decide(p, "batch in lanes", either(p.prefersLanes(problem, along.Len))...) {
+		return nil
+	}
+	each := max(1, p.l1/2/p.lanes/max(along.Src, along.Dst))
+	if p.element == realElement(p.kernels) {
+		each = max(1, each/4) // their bins take a further panel, which each pass fills and empties
+	}
+	each = Decide(p, "items in a lane", each, 2*each, max(each/2, 1))
+	chunks := Cut{axes: batch, sizes: p.anySizes(each * p.lanes)}
+	if along.Len != recipe.Open {
+		chunks = CutInto(each*p.lanes, batch)
+	}
+	l := inLanes{p, problem, item, src, dst, sameRows}
+	return p.Loop(callersPorts, chunks, func(size int) (nodes []node) {
+		if size == each*p.lanes { // a smaller chunk is the last
+			p.prefetchChunk(problem, item, along, size)
+		}
+		if each := size / p.lanes; each > 0 {
+			nodes = append(nodes, l.chunk(0, p.lanes, each))
+		}
+		if rest := size % p.lanes; rest > 0 {
+			nodes = append(nodes, l.chunk(size-rest, rest, 1))
+		}
+		return nodes
+	})
+}
+
+// prefersLanes takes the number of items, which may be open.
+func (p *Solver) prefersLanes(problem *Problem, items int) bool {
+	// Where lanes may go empty, an item has to be so small that filling one alone costs little.
+	const fewElements, fullEnough = 150, 4
+	row, volume := problem.Item[len(problem.Item)-1].Len, strided.Volume(problem.Item)
+	isLine := row == volume
+	halves := p.pairsReals(problem.Source)
+	if halves {
+		volume /= 2
+	}
+	switch {
+	case volume > p.l2/4/p.vectorBytes, volume > fewElements && (items == recipe.Open || items < fullEnough*p.lanes && items%p.lanes != 0):
+		return false
+	case halves && isLine:
+		return row <= 4*p.lanes || row%2 == 1 && items != recipe.Open
+	case halves:
+		return row <= 8*p.lanes
+	case problem.Source == Complex && problem.Name != ComplexChain.Name:
+		return row <= 2*p.lanes
+	}
+	return row < 4*p.lanes && row%p.lanes != 0
+}
+
+type inLanes struct {
+	*Solver
+	problem  *Problem
+	item     []axis
+	src, dst side
+	sameRows bool // so the chain can work in place
+}
+
+// chunk takes each items in every one of some lanes, from the first item on.
+func (l inLanes) chunk(first, lanes, each int) node {
+	return l.Sequence(func() []node {
+		panelBytes := func(s side) float64 { return float64(ceilDiv(each*s.stride, l.elemBytes) * l.vectorBytes) }
+		from := l.Scratch(panelBytes(l.src))
+		to, last := from, l.item[len(l.item)-1]
+		if !l.sameRows || last.Src*l.dst.size != last.Dst*l.src.size {
+			to = l.Scratch(panelBytes(l.dst))
+		}
+		var nodes []node
+		if lanes < l.lanes { // stale numbers in the empty lanes could be slow denormals
+			nodes = append(nodes, l.zero(from, int(panelBytes(l.src))))
+		}
+		nodes = append(nodes, l.interleave(l.src, callersPorts.From.Plus(first*l.src.stride), from, lanes, each, false)...)
+		nodes = append(nodes, l.chain(from, to, each).rest()...)
+		return append(nodes, l.interleave(l.dst, callersPorts.To.Plus(first*l.dst.stride), to, lanes, each, true)...)
+	})
+}
+
+// chain goes from one panel to another.
+func (l inLanes) chain(from, to place, each int) *chain {
+	widened := func(a axis) axis {
+		return axis{Len: a.Len, Src: a.Src * l.lanes, Dst: a.Dst * l.lanes, Operand: a.Operand}
+	}
+	laneStride := func(s side) int {
+		if s.unpaired {
+			return s.size
+		}
+		return l.elemBytes
+	}
+	var item []axis
+	for _, a := range l.item {
+		item = append(item, widened(a))
+	}
+	problem := *l.problem
+	problem.Overwrite = true
+	lanes, items := axis{Len: l.lanes, Src: laneStride(l.src), Dst: laneStride(l.dst)}, widened(axis{Len: each, Src: l.src.stride, Dst: l.dst.stride})
+	c := newChain(l.Solver, &problem, Ports{from, to, callersPorts.With}, item, []axis{lanes}, items, axis{})
+	c.item.paired, c.destination.paired = l.src.paired, l.dst.paired
+	c.homes = []array{c.destination, c.item}
+	return c
+}
+
+// interleave moves the runs of some lanes into a panel, or if out is set back.
+func (l inLanes) interleave(s side, items, panel place, lanes, each int, out bool) (nodes []node) {
+	e, vector := l.elemBytes, l.vectorBytes
+	run := (each-1)*s.stride + s.span
+	pairs := run / e
+	copyPairs := func(first, count, size int) node {
+		c := Sweep{Ports{From: items.Plus(first * e), To: panel.Plus(first * vector)}, axis{Len: count, Src: e, Dst: vector}, []axis{{Len: lanes, Src: each * s.stride, Dst: e}}}
+		if out {
+			c = c.reversed()
+		}
+		return l.copy(c, size)
+	}
+	t := tile{line: axis{Len: pairs, Src: e, Dst: e}, lanes: axis{Len: lanes, Src: each * s.stride, Dst: each * s.stride}, blocks: strided.Single}
+	switch view := (View{Place: panel, Elem: vector}); {
+	case lanes < l.lanes || pairs < l.lanes:
+		nodes = append(nodes, copyPairs(0, pairs, e))
+	case out:
+		nodes = append(nodes, l.transposeLeaf(l.transposeOut(Ports{To: items}, t, view)))
+	default:
+		nodes = append(nodes, l.transposeLeaf(l.transposeIn(Ports{From: items}, t, view)))
+	}
+	if run%e != 0 {
+		nodes = append(nodes, copyPairs(pairs, 1, s.size))
+	}
+	if s.unpaired {
+		parts := Sweep{Ports{From: panel, To: panel}, axis{Len: l.lanes, Src: e, Dst: s.size}, []axis{{Len: ceilDiv(run, e), Src: vector, Dst: vector}}}
+		if out {
+			parts = parts.reversed()
+		}
+		nodes = append(nodes, l.sweep(Pack{parts, vector / 2, !out}, parts, 0))
+	}
+	if out {
+		slices.Reverse(nodes)
+	}
+	return nodes
+}

@@ -1,0 +1,124 @@
+package solver
+
+import (
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
+// Work that stays in cache leaves memory idle, unless it asks for what the next
+// round will read and write. A sequence does so evenly through all of its kernels.
+
+// streamedRowBytes is the length below which rows are read nearly in order, and the hardware prefetches them.
+const streamedRowBytes = 1024
+
+// isCached reports whether a place is in scratch that stays in the second-level cache.
+func (p *Solver) isCached(at place) bool {
+	a := p.allocation(at.Buffer)
+	return a != nil && a.Bytes <= int64(p.l2/2)
+}
+
+// hasDistantRows reports whether contiguous lines are worth prefetching.
+func (p *Solver) hasDistantRows(n int) bool {
+	return !p.isPrefetched && p.problemBytes > p.l2 && n*p.elemBytes >= streamedRowBytes
+}
+
+// cachedItemBytes is the size of an item that stays in the second-level cache, with its copy and the next item.
+func (p *Solver) cachedItemBytes() int { return p.l2 / 4 }
+
+// nearItemBytes is that of one which the last-level cache can be trusted to keep so. Its size is no guide, since other cores share it.
+func (p *Solver) nearItemBytes() int { return 4 * p.l2 }
+
+// runs gives the span of count runs of that many bytes, a stride apart.
+func runs(at place, bytes, count, stride int) recipe.Span {
+	if bytes > 0 && stride >= bytes && stride < bytes+kernel.LineBytes {
+		return recipe.Span{Place: at, Bytes: bytes + (count-1)*stride}
+	}
+	return recipe.Span{Place: at, Bytes: bytes, More: count - 1, Stride: stride}
+}
+
+// prefetchSpan has the sequence in hand prefetch a span, unless it is empty or in cache.
+func (p *Solver) prefetchSpan(span recipe.Span) {
+	isRepeated := slices.ContainsFunc(p.prefetch, func(s recipe.Span) bool { return s.Buffer == span.Buffer })
+	if span.Bytes <= 0 || p.isCached(span.Place) || isRepeated {
+		return
+	}
+	span.Near = span.Total() <= p.l1/3
+	p.prefetch = append(p.prefetch, span)
+	p.isPrefetched = true
+}
+
+func (p *Solver) prefetchRuns(at place, bytes, count, stride int) {
+	p.prefetchSpan(runs(at, bytes, count, stride))
+}
+
+// prefetchNext prefetches, on both sides, the runs along an axis that follow the sequence's own. A side may have no bytes.
+func (p *Solver) prefetchNext(at Ports, along axis, srcBytes, dstBytes int) {
+	p.prefetchRuns(at.From.Plus(along.Len*along.Src), srcBytes, along.Len, along.Src)
+	p.prefetchRuns(at.To.Plus(along.Len*along.Dst), dstBytes, along.Len, along.Dst)
+}
+
+// spanOf covers the elements along some axes, which have their strides in Src: as one run if
+// its gaps are short, or else as a run for each place along the outermost. If neither will do, it is empty.
+func (p *Solver) spanOf(at place, axes []axis, size int) recipe.Span {
+	run := func(axes []axis) int {
+		return max(runOf(axes, size, p.elemBytes), runOf(axes, size, 2*kernel.LineBytes))
+	}
+	var moving []axis
+	for _, a := range axes {
+		if a.Src != 0 {
+			moving = append(moving, axis{Len: a.Len, Src: a.Src, Dst: a.Src})
+		}
+	}
+	moving = strided.Merged(moving)
+	if bytes := run(moving); bytes > 0 {
+		return recipe.Span{Place: at, Bytes: bytes}
+	}
+	outermost, row := strided.Take(moving, len(moving)-1)
+	return runs(at, run(row), outermost.Len, outermost.Src)
+}
+
+// prefetchChunk asks for the next chunk of a batch, which has size items along an axis. The item's axes come last in inner.
+// If the batch is open, only a call with too many items for the cache does so.
+func (p *Solver) prefetchChunk(problem *Problem, inner []axis, along axis, size int) {
+	next := func(at place, f Format, axes []axis) recipe.Span {
+		chunk, last := axes[0], len(axes)-1
+		axes[last].Len = f.Length(axes[last].Len, true)
+		span := p.spanOf(at.Plus(chunk.Len*chunk.Src), axes, f.ElementSize(problem.Double))
+		if span.More > 0 && span.Bytes < kernel.BurstBytes {
+			return recipe.Span{} // most of each burst would be waste
+		}
+		return span
+	}
+	axes := slices.Concat([]axis{along.Every(1, size)}, inner)
+	written := next(callersPorts.To, problem.Result, inPlace(axes))
+	read := next(callersPorts.From, problem.Source, axes)
+
+	distantBytes, itemBytes := 2*p.l2, read.Total()/size
+	isOpen := problem.Repeat.Src != 0
+	if itemBytes == 0 {
+		return
+	}
+	repays := itemBytes <= p.nearItemBytes()
+	if isOpen {
+		// That is no decision to measure, since a trial brings only a few items.
+		read.LeastItems = distantBytes/p.problemBytes + 1
+	} else {
+		repays = Decide(p, "prefetch chunks", either(repays && p.problemBytes > distantBytes)...)
+	}
+	if !repays {
+		return
+	}
+	if along.Len == recipe.Open {
+		read.LeastItems = max(read.LeastItems, size+1)
+	}
+	written.LeastItems = read.LeastItems
+	p.prefetchSpan(read)
+	if itemBytes > p.cachedItemBytes() {
+		p.isPrefetched = false // it comes only as far as the last-level cache, so its passes still prefetch for themselves
+	} else if !problem.cutsItem() {
+		p.prefetchSpan(written)
+	}
+}

@@ -1,0 +1,61 @@
+package solver
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/recipe"
+)
+
+// Rader is the butterfly of a prime that has no kernel: a convolution in a panel one vector wide.
+type Rader struct {
+	Convolution
+	Sums   recipe.Place // has room for one butterfly of the core
+	Origin int          // the row of element 0, on both sides
+}
+
+// isRader reports whether a factor has no kernel, and so takes Rader's algorithm.
+func (p *Solver) isRader(radix int) bool { return p.kernels.Find(kernel.Scaled, radix) == nil }
+
+func (p *Solver) needsRader(n int) bool { return slices.ContainsFunc(p.length(n).factors, p.isRader) }
+
+// rader plans a prime as a convolution of length prime−1 or, where that has
+// awkward factors too, of a smooth length at least twice as long.
+func (p *Solver) rader(prime int) factoring {
+	return settle(p, fmt.Sprint("rader ", prime), func() (options []factoring) {
+		for _, m := range append(paddedLengths(2*prime-3), prime-1) {
+			f := p.thereAndBack(roundTrip{m, true})
+			calls := callCost * float64(2*len(f.radices)+3)
+			f.cost = (f.cost*float64(m)+calls)/float64(prime) + p.kernelCost(kernel.Pick, 2) + p.kernelCost(kernel.Place, 2)
+			options = append(options, f)
+		}
+		return cheapestFirst(options)
+	})
+}
+
+// raderConvolutions plans the primes among radices. They share their scratch.
+func (p *Solver) raderConvolutions(radices []int, origin int) map[int]*Rader {
+	rows := 0.0
+	for _, radix := range radices {
+		if p.isRader(radix) {
+			rows = max(rows, float64(Product(p.rader(radix).radices)))
+		}
+	}
+	if rows == 0 {
+		return nil
+	}
+	one, all := Extent{Run{Whole: 1}, 1}, map[int]*Rader{}
+	panel, spectrum, sums := p.packed(one), View{Place: p.Cursor(), Elem: p.elemBytes}, p.panel(kernel.MaxRadix, one).Place
+	panel.Place = p.Scratch(rows * float64(p.vectorBytes))
+	for _, radix := range radices {
+		if p.isRader(radix) {
+			stages := p.rader(radix).radices
+			work := panel.outputOrder(stages)
+			c := Columns{Extent: one, Radices: stages, Src: work, Work: work, Dst: work}
+			c.Cached = p.cachedStages(c, p.l1/2)
+			all[radix] = &Rader{Convolution{Columns: c, Factors: spectrum.outputOrder(stages), FusedCore: true}, sums, origin}
+		}
+	}
+	return all
+}

@@ -1,0 +1,146 @@
+package solver
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
+// A real transform is a complex one of half the data. An even line of n = 2m is
+// packed as z[j] = x[2j] + i·x[2j+1], and its spectrum is untangled afterwards.
+// Odd lines go in twos, z = a + i·b, and are separated by their symmetry.
+
+// Halve is the step that takes real lines along an item's last axis to their half spectra.
+type Halve struct{}
+
+// Unhalve is the step that takes them back, and multiplies them by their length.
+type Unhalve struct{}
+
+func (Halve) String() string   { return "halve" }
+func (Unhalve) String() string { return "unhalve" }
+
+func (Halve) result(s shape) shape   { return shape{HalfSpectrum, s.lens} }
+func (Unhalve) result(s shape) shape { return shape{Real, s.lens} }
+
+// Pack is the leaf that makes a complex number of two reals, Partner bytes apart, or if Inverse the reverse.
+type Pack struct {
+	Sweep
+	Partner int
+	Inverse bool
+}
+
+// Untangle is the leaf that makes the spectrum of an even line from that of its packed form, or if Inverse the reverse.
+type Untangle struct {
+	Sweep
+	Inverse bool
+}
+
+// Separate is the leaf that does so for two packed lines, whose spectra are Partner bytes apart.
+type Separate struct {
+	Sweep
+	Partner int
+	Inverse bool
+}
+
+// WholeRealRows is the leaf that takes even lines to their half spectra in registers. Its Line is a packed one.
+type WholeRealRows WholeRows
+
+func (l WholeRealRows) String() string {
+	return fmt.Sprintf("whole real rows %d%v", 2*l.Line.Len, l.Direction)
+}
+
+func (l Pack) String() string     { return "pack reals" + note(l.Inverse, "inverse") }
+func (l Untangle) String() string { return "untangle" + note(l.Inverse, "inverse") }
+func (l Separate) String() string { return "separate two lines" + note(l.Inverse, "inverse") }
+
+func (h Halve) plan(c *chain) []node {
+	if nodes := firstThatApplies(c.streamedFilter, c.bufferedHalve, c.streamedHalve); nodes != nil {
+		return nodes
+	}
+	paired := c.item.paired
+	ps, axes := c.advance(h.result(c.item.shape), false)
+	return c.realPasses(ps, axes, c.complexDimensions(), paired)
+}
+
+func (u Unhalve) plan(c *chain) []node {
+	nodes := c.multiplyNow()
+	ps, axes := c.advance(u.result(c.item.shape), true)
+	return append(nodes, c.realPasses(ps, axes, c.complexDimensions(), c.item.paired)...)
+}
+
+// realPasses pairs odd lines along the first of the item's other dimensions, never across
+// items, whose values must stay apart. One that is left over is paired with itself.
+func (c *chain) realPasses(ps pass, axes []axis, across []int, paired bool) []node {
+	last := len(c.item.lens) - 1
+	n := c.item.lens[last]
+	line, others := split(axes, last)
+	switch line[0].Len = n; {
+	case n%2 == 0:
+		return []node{c.evenLines(ps, line[0], others, paired)}
+	case len(across) == 0:
+		return []node{c.pairedLines(ps, line[0], axis{}, others)}
+	}
+	rows, others := strided.Take(others, across[0])
+	nodes := []node{c.pairedLines(ps, line[0], rows.Every(rows.Len/2, 2), append(others, rows.Every(1, rows.Len/2)))}
+	if rows.Len%2 == 1 {
+		lone := ps.part("lone", ps.From.Plus((rows.Len-1)*rows.Src), ps.To.Plus((rows.Len-1)*rows.Dst))
+		nodes = append(nodes, c.pairedLines(lone, line[0], axis{}, others))
+	}
+	return nodes
+}
+
+func (p *Solver) evenLines(ps pass, line axis, others []axis, paired bool) node {
+	realStride := &line.Src
+	if ps.Inverse {
+		realStride, p.recipe.Gain = &line.Dst, 2 // the inverse of half the length gives half as much
+	}
+	partner := *realStride
+	line.Len, *realStride = line.Len/2, 2*partner
+	pack := func(s Sweep) []node { return []node{p.sweep(Pack{s, partner, ps.Inverse}, s, 0)} }
+	if paired || *realStride == p.elemBytes {
+		pack = nil // the reals already lie as complex numbers do
+	}
+	untangle := func(s Sweep) []node { return []node{p.sweep(Untangle{s, ps.Inverse}, s, transformFlops(2))} }
+	if pack == nil && line.Src == p.elemBytes && line.Dst == p.elemBytes {
+		others = strided.Merged(others)
+		cost := p.kernelCost(kernel.WholeRealRow, line.Len/p.lanes)
+		if !ps.Inverse && line.Len%p.lanes == 0 && !math.IsInf(cost, 1) && settle(p, ps.name("whole real rows"), func() []bool { return either(true) }) {
+			return p.eachRows(ps, line, others, func(rows axis) []node {
+				leaf := WholeRealRows{ps.Direction, Sweep{ps.Ports, line, []axis{rows}}}
+				return []node{p.Leaf(leaf, ps.From, ps.To, rows.Len*line.Len, cost, transformFlops(2*line.Len))}
+			})
+		}
+		if !p.rowFits(line.Len) {
+			return p.Loop(ps.Ports, CutInto(1, others), func(int) []node { return p.longRealLine(ps, line, untangle) })
+		}
+	}
+	return p.packedLines(ps, line, others, pack, untangle)
+}
+
+// longRealLine needs no buffer, since the destination has room for the packed line.
+func (p *Solver) longRealLine(ps pass, line axis, untangle func(Sweep) []node) []node {
+	if ps.Inverse {
+		return append(untangle(Sweep{Ports: ps.Ports, Line: line}), p.line(ps.part("packed", ps.To, ps.To), line)...)
+	}
+	return append(p.line(ps, line), untangle(Sweep{Ports: Ports{From: ps.To, To: ps.To}, Line: line})...)
+}
+
+func (p *Solver) pairedLines(ps pass, line, partner axis, others []axis) node {
+	reals, spectra := partner.Src, partner.Dst
+	if ps.Inverse {
+		reals, spectra = spectra, reals
+	}
+	return p.packedLines(ps, line, others,
+		func(s Sweep) []node { return []node{p.sweep(Pack{s, reals, ps.Inverse}, s, 0)} },
+		func(s Sweep) []node { return []node{p.sweep(Separate{s, spectra, ps.Inverse}, s, 0)} })
+}
+
+// packedLines puts a transform between the leaves on its real side and those on its spectrum's.
+func (p *Solver) packedLines(ps pass, line axis, others []axis, reals, spectra func(Sweep) []node) node {
+	if ps.Inverse {
+		reals, spectra = spectra, reals
+	}
+	return p.staged(ps, staging{line: line, others: others, load: reals, store: spectra})
+}

@@ -1,0 +1,140 @@
+package solver
+
+import (
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
+const (
+	// maxStagedBytes narrows a group of long strided lines, to bound scratch.
+	maxStagedBytes = 1 << 20
+	// minStagedLines lets long lines in a group prefetch one another.
+	minStagedLines = 4
+)
+
+// A staging takes a few lines at a time through a buffer in cache, so that
+// what comes before and after their transform adds no sweep of memory.
+type staging struct {
+	line   axis   // its Len is that of the complex transform
+	bound  []axis // a group of lines spans these whole
+	others []axis
+
+	// load plans the way into the buffer, and store the way out. Where one is nil, the transform goes that way itself.
+	load, store func(Sweep) []node
+}
+
+func (p *Solver) staged(ps pass, s staging) node {
+	others := strided.Merged(s.others)
+	g := p.group(ps, s, others)
+	byLine := p.stagesByLine(ps, s)
+	if byLine {
+		g = p.fillGroup(s, others, 1, 1, false)
+	}
+	along, _ := strided.Take(g.axes, 0)
+	lineBytes := s.line.Len * p.elemBytes
+	isDense := func(stride int) bool { return stride >= lineBytes && stride <= lineBytes+2*kernel.LineBytes }
+	prefetches := !p.isPrefetched && !byLine && len(g.whole)+len(g.bound) == 0 && isDense(along.Src) && isDense(along.Dst) &&
+		Decide(p, ps.name("prefetch lines"), either(p.hasDistantRows(s.line.Len))...)
+	return p.Loop(ps.Ports, g.Cut, func(size int) (nodes []node) {
+		if prefetches {
+			p.prefetchNext(ps.Ports, along.Every(1, size), lineBytes, lineBytes)
+		}
+		axes, strides, bytes := p.layOutGroup(g, size)
+		buffer, transform := p.Scratch(bytes), ps
+		if s.load != nil {
+			transform.From = buffer
+			nodes = s.load(stagedSweep(Ports{ps.From, buffer, ps.With}, axes, nil, strides))
+		}
+		src, dst := strides, strides
+		if s.load == nil {
+			src = nil
+		}
+		if transform.To = buffer; s.store == nil {
+			transform.To, dst = ps.To, nil
+		}
+		if lines := stagedSweep(transform.Ports, axes, src, dst); byLine {
+			nodes = append(nodes, p.line(transform, lines.Line)...)
+		} else {
+			nodes = append(nodes, p.pass(transform, lines.Line, lines.Around))
+		}
+		if s.store != nil {
+			nodes = append(nodes, s.store(stagedSweep(Ports{From: buffer, To: ps.To}, axes, strides, nil))...)
+		}
+		return nodes
+	})
+}
+
+// stagesByLine reports whether the lines go alone. If so, the staging must have no bound axes.
+func (p *Solver) stagesByLine(ps pass, s staging) bool {
+	g := p.group(ps, s, strided.Merged(s.others))
+	axes, strides, _ := p.layOutGroup(g, g.sizes[0])
+	lines := stagedSweep(Ports{}, axes, strides, strides)
+	return p.goesByLine(ps, lines.Line, lines.Around)
+}
+
+// stagedSweep gives axes the buffer's strides, on each side that has some.
+func stagedSweep(at Ports, axes []axis, src, dst []int) Sweep {
+	axes = slices.Clone(axes)
+	for i := range src {
+		axes[i].Src, axes[i].Operand = src[i], 0
+	}
+	for i := range dst {
+		axes[i].Dst = dst[i]
+	}
+	return Sweep{at, axes[0], strided.Merged(axes[1:])}
+}
+
+// A group is the lines that are staged together, and the loop over such groups.
+type group struct {
+	Cut
+	staging
+	whole  []axis // the other axes that it spans
+	across bool   // its lines lie side by side, and not one after another
+}
+
+// group takes as many lines as stay in cache.
+func (p *Solver) group(ps pass, s staging, others []axis) group {
+	n, bound := s.line.Len, strided.Volume(s.bound)
+	across := len(others) > 0 && abs(others[0].Dst) < abs(s.line.Dst)
+	lines := max(1, p.l1/p.elemBytes/n, min(minStagedLines, p.l2/4/p.elemBytes/n))
+	lines = Decide(p, ps.name("staged lines"), lines, 2*lines, max(1, lines/2), max(1, lines/4)) / bound
+	grain := p.lanes
+	if across {
+		lines = max(lines, min(panelRowBytes, maxStagedBytes/n/bound)/p.elemBytes)
+	} else if n >= minLoneLine && len(p.rowMethods(n, Signs{})) > 0 {
+		grain = 1
+	}
+	return p.fillGroup(s, others, max(lines, grain), grain, across)
+}
+
+// fillGroup takes about that many lines, in multiples of grain.
+func (p *Solver) fillGroup(s staging, others []axis, lines, grain int, across bool) group {
+	inner := 0
+	for ; inner < len(others) && others[inner].Len <= lines; inner++ {
+		lines /= others[inner].Len
+	}
+	if inner == 0 || others[0].Len < grain {
+		lines = max(lines/grain, 1) * grain
+	}
+	return group{CutInto(lines, others[inner:]), s, others[:inner], across}
+}
+
+// layOutGroup gives the axes of a group of that size, line first, with their strides in the buffer and its size.
+// The bound axes go outermost, where they keep no others from merging.
+func (p *Solver) layOutGroup(g group, size int) (axes []axis, strides []int, bytes float64) {
+	along, _ := strided.Take(g.axes, 0)
+	axes = slices.Concat([]axis{g.line}, g.whole, []axis{along.Every(1, size)}, g.bound)
+	strides = make([]int, len(axes))
+	elements := 1
+	for i := range axes {
+		if g.across && i < 2 {
+			i = 1 - i
+		}
+		if strides[i], elements = elements*p.elemBytes, elements*axes[i].Len; elements > p.lanes {
+			elements = ceilDiv(elements, p.lanes) * p.lanes
+		}
+	}
+	return axes, strides, float64(elements) * float64(p.elemBytes)
+}

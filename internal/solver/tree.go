@@ -1,0 +1,211 @@
+package solver
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
+type (
+	axis  = strided.Axis
+	node  = recipe.Node
+	place = recipe.Place
+)
+
+// Ports are the places that an axis's three strides apply to.
+type Ports struct{ From, To, With recipe.Place }
+
+// mayBeInPlace reports whether From and To can be the same memory, as the caller's two buffers can.
+func (at Ports) mayBeInPlace() bool {
+	return at.From.Buffer == at.To.Buffer || max(at.From.Buffer, at.To.Buffer) < recipe.FirstScratch
+}
+
+// Direction is how a transform relates to the call.
+type Direction struct {
+	Inverse bool // it runs against the call's direction
+	Scaled  bool // it applies the call's scale
+	Padded  bool // the second half of its input is zeros, and is not in memory
+	Signs
+	Origin int // the place of element 0 on both sides, which only Rader's algorithm on a whole line can move
+}
+
+// Signs says on which sides of a transform every other element is negated.
+type Signs struct{ Input, Output bool }
+
+func (d Direction) String() string {
+	return note(d.Inverse, "inverse") + note(d.Scaled, "scaled") + note(d.Padded, "padded") + note(d.Signs != Signs{}, "alternating signs") + note(d.Origin != 0, "rotated")
+}
+
+func note(applies bool, text string) string {
+	if applies {
+		return ", " + text
+	}
+	return ""
+}
+
+// A pass is a request to transform every line along one axis.
+type pass struct {
+	Ports
+	Direction
+	step  string // with index, it names the pass's decisions
+	index int
+}
+
+func (ps pass) name(topic string) string { return fmt.Sprint(ps.step, " axis ", ps.index, " ", topic) }
+
+// after gives the pass that comes count axes later, and works in place on this one's result.
+func (ps pass) after(count int) pass {
+	if count > 0 {
+		ps.From, ps.Scaled, ps.index = ps.To, false, ps.index+count
+	}
+	return ps
+}
+
+// part gives a pass that does some of this one's work, between other places.
+func (ps pass) part(name string, from, to place) pass {
+	ps.From, ps.To, ps.step = from, to, ps.step+" "+name
+	return ps
+}
+
+// inPlace gives axes as a pass sees them once the data is in the destination.
+func inPlace(lists ...[]axis) []axis {
+	axes := slices.Concat(lists...)
+	for i := range axes {
+		axes[i].Src = axes[i].Dst
+	}
+	return axes
+}
+
+// A worker has to repay its waking with some ten microseconds of instructions,
+// and with more where the data changes cores from one loop to the next.
+const loopShare, sequenceShare = 100e3, 350e3
+
+func workersFor(instructions, share float64) int {
+	return int(max(1, min(instructions/share, recipe.MaxWorkers)))
+}
+
+// Leaf takes the instructions for each vector of elements, and the nominal flops for each element.
+func (p *Solver) Leaf(algorithm fmt.Stringer, from, to place, elements int, cost, flops float64) node {
+	n := float64(elements)
+	return &recipe.Leaf{
+		Cost:      recipe.Cost{Instructions: cost * n / float64(p.lanes), Workers: 1},
+		Algorithm: algorithm, From: from.Buffer, To: to.Buffer, Flops: flops * n, Bytes: 2 * n * float64(p.elemBytes),
+	}
+}
+
+// The nominal flops for each element of a transform, and of a product.
+func transformFlops(n int) float64 { return 5 * math.Log2(float64(n)) }
+
+const productFlops = 6
+
+// Scratch takes a buffer for the sequence in hand. Its size is a float, which cannot wrap around.
+func (p *Solver) Scratch(bytes float64) place {
+	buffer := recipe.FirstScratch
+	for p.allocation(buffer) != nil || p.usedWithin[buffer] {
+		buffer++
+	}
+	p.live = append(p.live, recipe.Allocation{Buffer: buffer})
+	return p.Enlarge(place{Buffer: buffer}, bytes)
+}
+
+// Enlarge gives scratch at least that size.
+func (p *Solver) Enlarge(at place, bytes float64) place {
+	const unattainable = 1 << 56
+	a := p.allocation(at.Buffer)
+	a.Bytes = max(a.Bytes, int64(math.Ceil(min(bytes, unattainable)/kernel.LineBytes))*kernel.LineBytes)
+	return at
+}
+
+func (p *Solver) allocation(b recipe.Buffer) *recipe.Allocation {
+	if i := slices.IndexFunc(p.live, func(a recipe.Allocation) bool { return a.Buffer == b }); i >= 0 {
+		return &p.live[i]
+	}
+	return nil
+}
+
+func (p *Solver) Cursor() place { return p.Scratch(0) }
+
+// Sequence holds the nodes that plan gives, with the scratch that it takes.
+func (p *Solver) Sequence(plan func() []node) node {
+	outer, used, prefetch, wasPrefetched := len(p.live), p.usedWithin, p.prefetch, p.isPrefetched
+	p.prefetch = nil
+	clear(p.usedWithin[:])
+	s := &recipe.Sequence{Nodes: plan()}
+	s.Scratch, p.live = slices.Clone(p.live[outer:]), p.live[:outer]
+	s.Prefetch, p.prefetch, p.isPrefetched = p.prefetch, prefetch, wasPrefetched
+	for b := range used {
+		p.usedWithin[b] = p.usedWithin[b] || used[b]
+	}
+	for _, a := range s.Scratch {
+		p.usedWithin[a.Buffer], s.ScratchBytes = true, s.ScratchBytes+a.Bytes
+	}
+	if len(s.Nodes) == 1 && len(s.Scratch) == 0 && s.Prefetch == nil {
+		return s.Nodes[0]
+	}
+	dearest, own := recipe.Cost{Workers: 1}, s.ScratchBytes
+	for _, n := range s.Nodes {
+		cost := n.Needs()
+		s.Instructions, s.ScratchBytes = s.Instructions+cost.Instructions, max(s.ScratchBytes, own+cost.ScratchBytes)
+		if cost.Instructions > dearest.Instructions {
+			dearest = cost
+		}
+	}
+	// Sharing only the cheaper nodes would just scatter the data for the dearest.
+	if s.Workers = dearest.Workers; len(s.Nodes) > 1 {
+		s.Workers = min(s.Workers, workersFor(s.Instructions, sequenceShare))
+	}
+	return s
+}
+
+// A Cut is the axes of a loop, and the sizes of its bodies.
+type Cut struct {
+	axes  []axis
+	sizes []int
+	also  []recipe.Move // along the first axis, of buffers other than the loop's ports
+	team  int           // the most workers that stay out of each other's way, or 0 for any
+}
+
+// CutInto takes size neighbours at a time along the first axis, and last what that leaves.
+func CutInto(size int, axes []axis) Cut {
+	along, _ := strided.Take(axes, 0)
+	if size = min(size, along.Len); along.Len%size != 0 {
+		return Cut{axes: axes, sizes: []int{size, along.Len % size}}
+	}
+	return Cut{axes: axes, sizes: []int{size}}
+}
+
+// Loop runs the sequence that body gives for each size.
+func (p *Solver) Loop(at Ports, c Cut, body func(size int) []node) node {
+	l := new(recipe.Loop)
+	for _, size := range c.sizes {
+		l.Bodies = append(l.Bodies, recipe.Body{Size: size, Node: p.Sequence(func() []node { return body(size) })})
+		l.ScratchBytes = max(l.ScratchBytes, l.Bodies[len(l.Bodies)-1].Node.Needs().ScratchBytes)
+	}
+	rounds := 1 / float64(c.sizes[0])
+	for _, a := range c.axes {
+		l.Axes, rounds = append(l.Axes, recipe.Axis{Len: a.Len, Moves: at.moves(a)}), rounds*float64(max(a.Len, 1))
+	}
+	if len(c.axes) == 0 || strided.Volume(c.axes) == c.sizes[0] && c.axes[0].Len == c.sizes[0] {
+		return l.Bodies[0].Node
+	}
+	l.Axes[0].Moves = append(l.Axes[0].Moves, c.also...)
+	usual := l.Bodies[0].Node.Needs()
+	l.Instructions, l.Grain = rounds*usual.Instructions, int(math.Ceil(loopShare/max(usual.Instructions, 1)))
+	if l.Team = recipe.MaxWorkers; c.team > 0 {
+		l.Team = min(c.team, l.Team)
+	}
+	l.Workers = max(usual.Workers, min(l.Team, workersFor(math.Ceil(rounds), float64(l.Grain))))
+	return l
+}
+
+func (at Ports) moves(a axis) []recipe.Move {
+	moves := []recipe.Move{{Buffer: at.From.Buffer, Bytes: a.Src}, {Buffer: at.To.Buffer, Bytes: a.Dst}, {Buffer: at.With.Buffer, Bytes: a.Operand}}
+	if at.From.Buffer == at.To.Buffer {
+		moves = moves[1:]
+	}
+	return slices.DeleteFunc(moves, func(m recipe.Move) bool { return m.Bytes == 0 })
+}

@@ -1,0 +1,245 @@
+package solver
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dlfft/dlfft/internal/strided"
+)
+
+// Every cosine and sine transform is a complex one between two sparse maps. One sums
+// a few reals into each bin, and the other a few bins into each real. They hold all
+// the reordering, twiddles, signs and scales, and run on the way into a panel and
+// out of it. The lanes lie along long rows, or else each line has a lane of reals to itself.
+// Where an item has several lines, two may also share a complex lane; see paired.go.
+
+// A Family is the waves of a basis.
+type Family string
+
+// The families.
+const (
+	Cosine      Family = "dct"
+	Sine        Family = "dst"
+	Hartley     Family = "dht" // their sum
+	Halfcomplex Family = "hc"  // cosines rising, and then sines falling
+)
+
+// A Basis is a transform of reals to reals, scaled as FFTW's are.
+type Basis struct {
+	Family Family
+	Type   int // 1 to 4, of which 3 is the inverse of 2. The last two families have only those
+
+	Orthogonal bool    // its end points are weighted so that its matrix is a multiple of an orthogonal one
+	Power      float64 // it is divided by its logical length to this power
+}
+
+func (b Basis) String() string {
+	return fmt.Sprint(b.Family, b.Type, note(b.Orthogonal, "orthogonal"), note(b.Power != 0, fmt.Sprint("over N^", b.Power)))
+}
+
+// LogicalLength is the period of a line of n, once extended by the basis's symmetry.
+func (b Basis) LogicalLength(n int) int {
+	switch {
+	case b.Family == Hartley, b.Family == Halfcomplex:
+		return n
+	case b.Type != 1:
+		return 2 * n
+	case b.Family == Sine:
+		return 2 * (n + 1)
+	}
+	return 2 * (n - 1)
+}
+
+// Bins is the length of the complex transform for a line of n.
+func (b Basis) Bins(n int) int {
+	switch {
+	case b.Type == 1:
+		return b.LogicalLength(n) / 2
+	case n%2 == 0:
+		return n / 2
+	}
+	return n
+}
+
+// Trigonometric is the step that transforms each axis of a real item in a basis of its own.
+type Trigonometric struct {
+	sameShape
+	Bases []Basis
+}
+
+func (t Trigonometric) String() string { return fmt.Sprintf("%q", t.Bases) }
+
+// A Map is one of the two of a basis, for lines of N.
+type Map struct {
+	Basis
+	N        int
+	FromBins bool
+}
+
+func (m Map) String() string {
+	return fmt.Sprintf("%v, of %d: %s bins", m.Basis, m.N, map[bool]string{false: "to", true: "from"}[m.FromBins])
+}
+
+// BinMap is the leaf for a map on a tile.
+type BinMap struct {
+	Map
+	Extent
+	Reals   View
+	Bins    Layout // in which each vector of reals has two
+	Radices []int  // of that layout's digits
+}
+
+// RowMap is the leaf for a map along each line. On the side of the reals, its Line has twice their stride.
+type RowMap struct {
+	Map
+	Sweep
+	InLanes bool // or else it goes a real at a time
+}
+
+func (m RowMap) String() string { return m.Map.String() + note(m.InLanes, "lanes along the line") }
+
+func (t Trigonometric) plan(c *chain) (nodes []node) {
+	defer c.using(realElement(c.kernels))()
+	dimensions := slices.DeleteFunc(slices.Clone(c.order), func(d int) bool { return d >= len(t.Bases) })
+	last := c.home(c.item.shape)
+	between := last
+	if c.repaysPaddedCopy(dimensions, last) {
+		between = c.inScratch(c.item.shape)
+	}
+	for i, d := range dimensions {
+		to := between
+		if i == len(dimensions)-1 {
+			to = last
+		}
+		ps, axes := c.advanceTo(to, false)
+		ps.index, ps.Direction = i, Direction{Inverse: t.Bases[d].Type == 3}
+		m := Map{Basis: t.Bases[d], N: axes[d].Len}
+		line, others := split(axes, d)
+		if short := c.matrixPass(ps, m.Basis, line[0], strided.Merged(others)); short != nil {
+			nodes = append(nodes, short)
+			continue
+		}
+		if partner := dimensions[max(0, 1-i)%len(dimensions)]; partner != d {
+			_, around := split(axes, d, partner)
+			if paired := c.pairedPass(ps, m, line[0], axes[partner], strided.Merged(around)); paired != nil {
+				nodes = append(nodes, paired)
+				continue
+			}
+		}
+		nodes = append(nodes, c.trigonometricPass(ps, m, line[0], strided.Merged(others)))
+	}
+	return nodes
+}
+
+// repaysPaddedCopy reports whether an item should wait in a padded copy between its passes. The panels
+// of the last pass then only write the caller's rows, which helps where those crowd into a few cache sets.
+func (c *chain) repaysPaddedCopy(dimensions []int, home array) bool {
+	bytes := Product(c.item.lens) * c.elemBytes
+	if len(dimensions) < 2 || bytes*Product(c.batch) > maxCopyBytes {
+		return false
+	}
+	isCrowded := home.strides[dimensions[len(dimensions)-1]]%leastPaddedBytes == 0
+	return settle(c.Solver, "padded copy", func() []bool { return either(isCrowded && bytes > c.l1) })
+}
+
+// takesLanesAlong reports whether a line's maps have kernels for that.
+func (p *Solver) takesLanesAlong(m Map, line axis) bool {
+	return line.Src == p.elemBytes && line.Dst == p.elemBytes && (m.Type == 1 || m.N%2 == 0) && m.Bins(m.N) > 2*p.lanes+1
+}
+
+func (p *Solver) trigonometricPass(ps pass, m Map, line axis, around []axis) node {
+	const (
+		fewLanes = 4  // of which one has to be full, to beat a real at a time
+		longLine = 16 // vectors, from which a line goes alone sooner than leave half the lanes empty
+		longRow  = 64 // vectors, from which a transposed tile is far beyond the nearest cache
+	)
+	whole := p.chooseLanes(line, around)
+	contiguous := axis{Len: m.N, Src: p.elemBytes, Dst: p.elemBytes}
+	inLanes, isLong := p.takesLanesAlong(m, line), m.N >= longLine*p.lanes && p.lanes > 2
+	if !settle(p, ps.name("by rows"), func() []bool {
+		sideBySide := whole.in == direct && whole.out == direct
+		return either(inLanes && (m.N >= longRow*p.lanes || whole.lanes.Len < p.lanes) || isLong && whole.lanes.Len < p.lanes/2 ||
+			m.N > shortLine && whole.lanes.Len <= max(2, p.lanes/fewLanes-1) || !sideBySide && m.N > 2*p.l2/p.vectorBytes)
+	}) {
+		return p.tilesOfReals(ps, whole, func(e Extent, src, dst View) []node { return p.throughBins(ps, m, e, src, dst) })
+	}
+	if isLong && !inLanes && p.takesLanesAlong(m, contiguous) {
+		return p.Loop(ps.Ports, eachLine(around), func(int) []node {
+			at := p.Scratch(float64(m.N) * float64(p.elemBytes))
+			in := Sweep{Ports: Ports{From: ps.From, To: at}, Line: axis{Len: m.N, Src: line.Src, Dst: p.elemBytes}}
+			out := Sweep{Ports: Ports{From: at, To: ps.To}, Line: axis{Len: m.N, Src: p.elemBytes, Dst: line.Dst}}
+			return []node{p.copy(in, p.elemBytes), p.mappedRows(ps.part("gathered", at, at), m, contiguous, nil), p.copy(out, p.elemBytes)}
+		})
+	}
+	return p.mappedRows(ps, m, line, around)
+}
+
+// mappedRows takes a few lines at a time to their bins, through the transform, and back.
+func (p *Solver) mappedRows(ps pass, m Map, line axis, around []axis) node {
+	inLanes := p.takesLanesAlong(m, line)
+	defer p.using(complexElement(p.kernels))()
+	mapped := func(fromBins bool) func(Sweep) []node {
+		return func(s Sweep) []node { return []node{p.sweep(RowMap{Map{m.Basis, m.N, fromBins}, s, inLanes}, s, 0)} }
+	}
+	return p.staged(ps, staging{line: line.Every(2, m.Bins(m.N)), others: around, load: mapped(false), store: mapped(true)})
+}
+
+// tilesOfReals loops over a pass's tiles, and gives body each where its lines lie side by side.
+func (p *Solver) tilesOfReals(ps pass, whole tile, body func(e Extent, src, dst View) []node) node {
+	return p.tiles(ps, p.tileOfReals(whole), func(t tile) []node { return p.sideBySide(ps.Ports, t, body) })
+}
+
+func (p *Solver) tileOfReals(whole tile) tile {
+	if p.problemBytes > p.l2 && !p.isPrefetched && whole.in != direct {
+		whole.prefetch = spread
+	}
+	if whole.panels, whole.rowBytes = 2, 2*panelRowBytes; whole.line.Len <= p.l2/p.elemBytes/whole.lanes.Len {
+		whole.rowBytes = panelRowBytes / 2 // a plane in cache has no pages to make use of
+	}
+	return whole
+}
+
+func (p *Solver) sideBySide(at Ports, t tile, body func(e Extent, src, dst View) []node) []node {
+	n := t.line.Len
+	e, src, dst := p.views(at, t)
+	var before, after []node
+	if t.in != direct || t.out != direct {
+		panel, lines := p.panel(n, e), Columns{Extent: e, Radices: []int{n}}
+		laidOut := func(v View) Layout { return v.outputOrder(lines.Radices) }
+		switch t.in {
+		case transposed:
+			before, src = []node{p.transposeLeaf(p.transposeIn(at, t, panel))}, panel
+		case copied:
+			if t.lanes.Len < p.lanes { // stale numbers in the empty lanes could be slow denormals
+				before = append(before, p.zero(panel.Place, n*panel.Elem))
+			}
+			before, src = append(before, p.copyLines(lines, t.lanes.Len, laidOut(src), laidOut(panel))...), panel
+		}
+		switch t.out {
+		case transposed:
+			after, dst = []node{p.transposeLeaf(p.transposeOut(at, t, panel))}, panel
+		case copied:
+			after, dst = p.copyLines(lines, t.lanes.Len, laidOut(panel), laidOut(dst)), panel
+		}
+	}
+	return slices.Concat(before, body(e, src, dst), after)
+}
+
+func (p *Solver) throughBins(ps pass, m Map, e Extent, src, dst View) []node {
+	defer p.using(complexElement(p.kernels))()
+	radices := settle(p, ps.name("radices"), func() []factoring { return p.factorings(m.Bins(m.N), 0, 0, Signs{}, maxOptions) }).radices
+	c := p.columnsInPanel(ps.Direction, radices, Extent{Run{Whole: 2 * e.Vectors.Count()}, e.Blocks})
+	to, from, elements := BinMap{m, e, src, c.Work, radices}, BinMap{m, e, dst, c.Work, radices}, m.N*e.count()*p.lanes
+	from.FromBins = true
+	return []node{
+		p.Leaf(to, src.Place, c.Work.Place, elements, elementwiseCost, 0), p.columnsLeaf(c), p.Leaf(from, c.Work.Place, dst.Place, elements, 2*elementwiseCost, 0),
+	}
+}
+
+// columnsInPanel takes a panel, and transforms in place there.
+func (p *Solver) columnsInPanel(d Direction, radices []int, e Extent) Columns {
+	c := p.newColumns(d, radices, e, View{}, View{})
+	c.Work = p.paddedPanel(radices, e)
+	c.Src, c.Dst = c.Work, c.Work
+	return c
+}
