@@ -11,6 +11,7 @@
 #   bench_results/remake.sh fftw-standard fftw-lines fftw-others fftw-handed fftw-programs   FFTW's interface; see docs/fftw.md
 #   bench_results/remake.sh trig-python  trig-python.txt, by that Python, with PyPI's SciPy
 #   bench_results/remake.sh chains       chains.txt, by that Python, with PyPI's SciPy, mkl_fft and mkl-service
+#   bench_results/remake.sh cliffs       cliffs.txt, by that Python, with PyPI's SciPy and ducc0
 #
 # shellcheck disable=SC2317,SC2329 # the result_ functions are called by name
 set -euo pipefail
@@ -85,6 +86,11 @@ result_chains() { with_fast_mkl "${PYTHON:-python3}" "$folder/chains.py"; }
 result_switch() { "${PYTHON:-python3}" "$folder/switch.py"; }
 result_trig-python() { "${PYTHON:-python3}" "$folder/trig.py" --rounds 3 --show; }
 result_fork() { "${PYTHON:-python3}" "$folder/fork.py"; }
+result_cliffs() {
+	"${PYTHON:-python3}" "$folder/cliffs.py" --seed $((16#$(commit)))
+	"${PYTHON:-python3}" "$folder/cliffs.py" --known
+	"${PYTHON:-python3}" "$folder/cliffs.py" --first-calls
+}
 
 result_fftw-standard() {
 	through_fftw complex 1024x8x8 256x16x16 64x32x32 16x64x64 4x128x128 1x256x256 64x256x256 1x512x512 1x1024x1024 \
