@@ -91,8 +91,9 @@ const (
 	MirrorToBins   // the parts of the bins in run 4 and the falling run 5 are weighted sums of the reals in runs 0 and 1 and the falling 2 and 3
 	MirrorFromBins // the reverse
 
-	// The kinds for 2L neighbouring elements, each by itself. The table has 2L reals, if any. Portable
-	// sets lack them; [Elementwise] says what each does, and does it to the bit in Go.
+	// The elementwise kinds take 2L neighbouring elements, each by itself, from the source and perhaps the table.
+	// They read no byte beyond those. [Kind.Description] has their formats. Portable sets lack them,
+	// and use their twins in Go, which [Elementwise] gives.
 
 	Modulus
 	Power
@@ -105,6 +106,40 @@ const (
 	RealPower
 	RealProduct
 	RealSum
+	RealDifference
+	RealQuotient
+	RealSqrt
+	RealExp
+	RealLog
+	RealSin
+	RealCos
+	RealRaise // the source to the power of the table
+	Minimum   // NaN if either is
+	Maximum
+	Less // a mask: every bit set where it holds, and none elsewhere
+	LessOrEqual
+	Equal
+	RealAnd // of the bits
+	RealXor
+	And // of both parts with a mask
+	Xor
+	TakeImaginary
+	Join // real parts from the source, and imaginary ones from the table
+	Conjugate
+	Sum
+	Difference
+	Product
+	ConjugateProduct // with the table's conjugate
+	Quotient
+	QuotientByReal
+	Angle
+	Cis // cos x + i·sin x
+	Sqrt
+	Exp
+	Log
+	Sin
+	Cos
+	Raise
 	FromInt8
 	FromUint8
 	FromInt16
