@@ -64,9 +64,7 @@ def fftconvolve(
     first, second = as_array(in1), as_array(in2)
     dtype = np.result_type(working_dtype(first.dtype), working_dtype(second.dtype))
     workers = worker_count(workers)
-    code, flags = mode_code(mode), edge_flag(edge)
-    if first.ndim != second.ndim:
-        raise ValueError(f"the inputs have {first.ndim} and {second.ndim} axes")
+    check_convolution(first.ndim, second.ndim, mode, edge)
     if first.size == 0 or second.size == 0:
         return like(in1, np.empty(0))
     axes = _chosen_axes(first.ndim, axes)
@@ -74,24 +72,55 @@ def fftconvolve(
         second = np.flip(second, tuple(axes))
     if correlate and second.dtype.kind == "c":
         second = np.asarray(second.conj())
-    # Along an axis of length 1 SciPy only broadcasts, but an edge makes in1 longer.
-    extended = bool(flags) and mode != "valid"
-    axes = [axis for axis in axes if second.shape[axis] > 1 and (extended or first.shape[axis] > 1)]
+    axes = convolved_axes(first.shape, second.shape, axes, mode, edge)
     if not axes:
         return like(in1, _product(first, second, mode))
-    shape = _core.convolved_shape(first.shape, second.shape, axes, code)
+    shape = _core.convolved_shape(first.shape, second.shape, axes, mode_code(mode))
     first, second = (fit(array, array.shape, dtype)[0] for array in (first, second))
     if mode == "valid" and any(first.shape[axis] < second.shape[axis] for axis in axes):
         first, second = second, first  # as in SciPy: a batch in in2 is then data, not many kernels
     result = allocate(shape, dtype, first)
+    convolve_into(result, first, second, axes, mode, edge, workers)
+    return like(in1, result)
+
+
+def check_convolution(first_rank: int, second_rank: int, mode: Mode, edge: Edge) -> None:
+    mode_code(mode)
+    edge_flag(edge)
+    if first_rank != second_rank:
+        raise ValueError(f"the inputs have {first_rank} and {second_rank} axes")
+
+
+def reads_edge(mode: Mode, edge: Edge) -> bool:
+    """Whether anything but zeros is read beyond the ends of the first input."""
+    return edge != "constant" and mode != "valid"
+
+
+def convolved_axes(
+    first: Sequence[int], second: Sequence[int], axes: Sequence[int], mode: Mode, edge: Edge
+) -> list[int]:
+    """Along an axis of length 1 SciPy only broadcasts, but an edge makes the first input longer."""
+    extended = reads_edge(mode, edge)
+    return [axis for axis in axes if second[axis] > 1 and (extended or first[axis] > 1)]
+
+
+def convolve_into(
+    result: Array,
+    first: Array,
+    second: Array,
+    axes: list[int],
+    mode: Mode,
+    edge: Edge,
+    workers: int,
+) -> None:
+    """The three arrays are lendable, and have one dtype."""
     try:
-        _core.convolve(result, first, second, axes, code, flags, workers)
+        _core.convolve(result, first, second, axes, mode_code(mode), edge_flag(edge), workers)
     except MemoryError:
         has_one_kernel = second.size == math.prod(second.shape[axis] for axis in axes)
-        if has_one_kernel or extended:
+        if has_one_kernel or reads_edge(mode, edge):
             raise
         _convolve_past_limit(result, first, second, axes, workers)
-    return like(in1, result)
 
 
 def _chosen_axes(rank: int, axes: int | Sequence[int] | None) -> list[int]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import DOUBLE, Array, fit, working_dtype
+from ._arrays import DOUBLE, fit, working_dtype
 from ._core import direct_trig
 from ._interop import Tensor, as_array, keeps_type, like
 from ._numpy_versions import normalize_axis_index
@@ -94,40 +94,45 @@ def _run(
         lengths, axes = lengths_and_axes(source.shape, lengths, axes)
     if not axes:
         return x if keeps_type(x) else source
-    kinds, code, count = _kinds(style, types, len(axes)), norm_code(norm), worker_count(workers)
+    code, count, is_sine = norm_code(norm), worker_count(workers), bool(style & _core.SINE)
     dtype = working_dtype(source.dtype) if source.dtype.kind in "fc" else DOUBLE.real
-    source, copied = fit(source, signal_shape(operation, source.shape, lengths, axes), dtype)
+    shape = signal_shape(operation, source.shape, lengths, axes)
+    types = types_for_axes(types, shape, axes, is_sine)
+    kinds = kind_codes(_core.DLFFT_DST1 if is_sine else _core.DLFFT_DCT1, types)
+    source, copied = fit(source, shape, dtype)
     # Another library's tensor may be immutable, or saved for a gradient.
     may_overwrite = copied or (overwrite_x and isinstance(x, np.ndarray))
     result = choose_destination(source if may_overwrite else None, source.shape, dtype, source)
     weighted = None if orthogonalize is None else bool(orthogonalize)
-    try:
-        _core.transform_trig(operation, result, source, axes, kinds, code, count, weighted)
-    except ValueError as error:
-        if _is_dct1_of_one_point(source, axes, kinds):  # which SciPy reports in this way
-            raise RuntimeError(*error.args) from None
-        raise
+    _core.transform_trig(operation, result, source, axes, kinds, code, count, weighted)
     return like(x, result)
 
 
 def kind_codes(first: int, types: Any) -> list[int]:
     """The codes in dlfft.h for one type or several, given the code for type 1."""
+    return [first + number - 1 for number in _listed_types(types)]
+
+
+def types_for_axes(
+    types: Any, shape: Sequence[int], axes: Sequence[int], is_sine: bool
+) -> list[int]:
+    """The type for each of the axes of a signal."""
+    numbers = _listed_types(types)
+    if len(numbers) == 1:
+        numbers = numbers * len(axes)
+    if len(numbers) != len(axes):
+        raise ValueError(f"type has {len(numbers)} entries, and axes {len(axes)}")
+    for number, axis in zip(numbers, axes, strict=True):
+        if not is_sine and number == 1 and shape[axis] == 1:  # which SciPy reports in this way
+            raise RuntimeError(f"a DCT of type 1 needs at least 2 points, and axis {axis} has 1")
+    return numbers
+
+
+def _listed_types(types: Any) -> list[int]:
     try:
         listed = integers(types)
     except TypeError:
         raise TypeError(f"type must be an integer, or one for each axis, not {types!r}") from None
-    if not set(listed) <= {1, 2, 3, 4}:
+    if any(number not in (1, 2, 3, 4) for number in listed):
         raise ValueError(f"type must be 1, 2, 3 or 4, not {types!r}")
-    return [first + number - 1 for number in listed]
-
-
-def _kinds(style: int, types: Any, axis_count: int) -> list[int]:
-    """The code for each axis."""
-    kinds = kind_codes(_core.DLFFT_DST1 if style & _core.SINE else _core.DLFFT_DCT1, types)
-    if len(kinds) not in (1, axis_count):
-        raise ValueError(f"type has {len(kinds)} entries, and axes {axis_count}")
-    return kinds * (axis_count // len(kinds))
-
-
-def _is_dct1_of_one_point(source: Array, axes: Sequence[int], kinds: Sequence[int]) -> bool:
-    return (_core.DLFFT_DCT1, 1) in zip(kinds, (source.shape[axis] for axis in axes), strict=True)
+    return listed

@@ -71,7 +71,7 @@ def test_any_call_does_as_torch_fft_does(call):
 
 
 def test_every_name_of_torch_fft_is_here():
-    assert set(dlfft.torch.__all__) == {name for name in dir(torch.fft) if "fft" in name} - {"_fft"}
+    assert set(dlfft.torch.__all__) >= {name for name in dir(torch.fft) if "fft" in name} - {"_fft"}
 
 
 @pytest.mark.parametrize("name", TRANSFORMS)

@@ -9,9 +9,15 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from support import LENGTHS, NORMS, SEEDS, assert_close
-from torch import func
 from torch.autograd import gradcheck, gradgradcheck
-from torch_support import KINDS, TRANSFORMS, assert_same, tensor_for
+from torch_support import (
+    FUNCTION_TRANSFORMS,
+    KINDS,
+    TRANSFORMS,
+    assert_agree,
+    assert_same,
+    tensor_for,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*torch.jit.script")
 
@@ -87,42 +93,42 @@ def loss_with(fft):
     return loss
 
 
-FUNCTION_TRANSFORMS = {
-    "grad": func.grad,
-    "jvp": lambda f: lambda x: func.jvp(f, (x,), (x + 1,))[1],
-    "vmap": lambda f: lambda x: func.vmap(f, 1)(torch.stack([x, x / 2], 1)),
-    "vmap of grad": lambda f: lambda x: func.vmap(func.grad(f))(torch.stack([x, x / 2])),
-    "grad of vmap": lambda f: func.grad(lambda x: func.vmap(f)(torch.stack([x, x / 2])).sum()),
-    "vmap of another input": lambda f: lambda x: func.vmap(lambda y: y * f(x))(x),
-    "forward of reverse": func.hessian,
-    "forward of forward": lambda f: func.jacfwd(func.jacfwd(f)),
-    "reverse of forward": lambda f: func.jacrev(func.jacfwd(f)),
-    "reverse of reverse": lambda f: func.jacrev(func.jacrev(f)),
-    "functionalize": func.functionalize,
-    "functionalize of grad": lambda f: func.functionalize(func.grad(f)),
-    "grad of functionalize": lambda f: func.grad(func.functionalize(f)),
-    "functionalize of a backward pass": lambda f: (
-        lambda x: func.functionalize(func.vjp(f, x)[1])(x.sum())[0]
-    ),
-}
-
-
 @pytest.fixture
 def x(rng):
     torch.compiler.reset()
     return tensor_for("rfft", rng, (3, 6)) / 2
 
 
-def assert_agree(actual, expected):
-    """For the results of a long chain of nonlinear steps."""
-    assert expected.norm() > 0
-    assert (actual - expected).norm() <= 1e-12 * expected.norm()
-
-
 @pytest.mark.parametrize("name", FUNCTION_TRANSFORMS)
 def test_torch_func(x, name):
     ours, theirs = (FUNCTION_TRANSFORMS[name](loss_with(fft)) for fft in (dlfft.torch, torch.fft))
     assert_agree(ours(x), theirs(x))
+
+
+def signal_loss(x):
+    """Through the functions that torch.fft lacks, with x as the weights too."""
+    fft = dlfft.torch
+    y = fft.idstn(fft.dct(x * x, n=7) ** 2, (1, 3), norm="forward")
+    y = fft.fftconvolve(y, x[:2, :4].cos(), "same", edge="reflect")
+    return (fft.fftconvolve(y, x[:1], dim=1, correlate=True) ** 2).sum()
+
+
+@pytest.mark.parametrize("name", FUNCTION_TRANSFORMS)
+def test_torch_func_through_the_other_functions(x, name, monkeypatch):
+    actual = FUNCTION_TRANSFORMS[name](signal_loss)(x)
+    monkeypatch.setattr(dlfft.torch._operator, "is_for_dlfft", lambda _: False)
+    assert_agree(actual, FUNCTION_TRANSFORMS[name](signal_loss)(x))
+
+
+def test_one_compilation_of_the_other_functions_serves_every_size(rng):
+    torch.compiler.reset()
+    compiled = torch.compile(signal_loss, fullgraph=True, dynamic=True, backend="aot_eager")
+    for i, shape in enumerate([(5, 9), (6, 12)]):
+        x = (tensor_for("rfft", rng, shape) / 2).requires_grad_()
+        with torch._dynamo.config.patch(error_on_recompile=i > 0):
+            actual, expected = compiled(x), signal_loss(x)
+        assert_agree(actual, expected)
+        assert_agree(*(torch.autograd.grad(y, x)[0] for y in (actual, expected)))
 
 
 @pytest.mark.parametrize("name", ["grad", "jvp", "vmap"])
@@ -197,7 +203,7 @@ def test_the_default_compiler_runs_both_passes(x):
 def test_an_exported_program_loads_and_trains(x):
     class Model(torch.nn.Module):
         def forward(self, x):
-            return loss_with(dlfft.torch)(x)
+            return loss_with(dlfft.torch)(x) * signal_loss(x)
 
     file = io.BytesIO()
     torch.export.save(torch.export.export(Model(), (x,)), file)
@@ -205,7 +211,7 @@ def test_an_exported_program_loads_and_trains(x):
     program = torch.export.load(file)
     assert "dlfft.transform" in str(program.graph)
     x.requires_grad_()
-    losses = program.module()(x), loss_with(torch.fft)(x)
+    losses = program.module()(x), loss_with(torch.fft)(x) * signal_loss(x)
     assert_agree(*(torch.autograd.grad(loss, x)[0] for loss in losses))
 
 

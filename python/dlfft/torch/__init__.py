@@ -1,28 +1,40 @@
-"""The functions of torch.fft, with its arguments, dtypes and exception types.
+"""The functions of torch.fft, with its arguments, dtypes and exception types, and a few more.
 
-`import dlfft.torch as fft` stands in for `from torch import fft`. The transforms work with
-autograd, torch.func and torch.compile. What dlfft cannot do is left to torch.fft.
+`import dlfft.torch as fft` stands in for `from torch import fft`, and adds cosine and sine
+transforms and convolution. All work with autograd, torch.func and torch.compile. What dlfft
+cannot do is left to torch.fft.
 """
 
-import functools
-from collections.abc import Callable
-from typing import Any, Protocol, TypeVar, cast
+from typing import Protocol
 
 import torch
 from torch import Tensor
 from torch.fft import fftfreq, fftshift, ifftshift, rfftfreq
 
 from ._arguments import Integers, transform_1d, transform_nd
+from ._convolve import fftconvolve
+from ._operator import is_for_dlfft
+from ._publish import publish
+from ._trig import dct, dctn, dst, dstn, idct, idctn, idst, idstn
 
 __all__ = [
+    "dct",
+    "dctn",
+    "dst",
+    "dstn",
     "fft",
     "fft2",
+    "fftconvolve",
     "fftfreq",
     "fftn",
     "fftshift",
     "hfft",
     "hfft2",
     "hfftn",
+    "idct",
+    "idctn",
+    "idst",
+    "idstn",
     "ifft",
     "ifft2",
     "ifftn",
@@ -38,17 +50,6 @@ __all__ = [
     "rfftfreq",
     "rfftn",
 ]
-
-# Every function of PyTorch takes these for its own, though its signature does not show them.
-_NUMPY_KEYWORDS = {"axis": "dim", "a": "input", "x": "input", "x1": "input"}
-
-# DLFFT_MAX_RANK of dlfft.h.
-_MAX_RANK = 64
-
-# PyTorch is removing TorchScript piece by piece.
-_is_tracing: Callable[[], bool] = getattr(torch.jit, "is_tracing", lambda: False)
-
-_Function = TypeVar("_Function", bound=Callable[..., Tensor])
 
 
 class _Transform1D(Protocol):
@@ -86,11 +87,11 @@ def _define_1d(name: str, summary: str) -> _Transform1D:
         *,
         out: Tensor | None = None,
     ) -> Tensor:
-        if not _is_for_dlfft(input):
+        if not is_for_dlfft(input):
             return original(input, n, dim, norm, out=out)
         return _deliver(transform_1d(name, input, n, dim, norm), out)
 
-    return _publish(function, name, summary)
+    return publish(function, name, f"{summary}\n\nAs torch.fft.{name}.")
 
 
 def _define_nd(name: str, default_dim: Integers, summary: str) -> _TransformND:
@@ -105,16 +106,11 @@ def _define_nd(name: str, default_dim: Integers, summary: str) -> _TransformND:
         *,
         out: Tensor | None = None,
     ) -> Tensor:
-        if not _is_for_dlfft(input):
+        if not is_for_dlfft(input):
             return original(input, s, dim, norm, out=out)
         return _deliver(transform_nd(kind, input, s, dim, norm), out)
 
-    return _publish(function, name, summary)
-
-
-def _is_for_dlfft(x: object) -> bool:
-    # TorchScript's tracer would fix the lengths, and its programs must run without Python.
-    return isinstance(x, Tensor) and x.is_cpu and x.ndim <= _MAX_RANK and not _is_tracing()
+    return publish(function, name, f"{summary}\n\nAs torch.fft.{name}.")
 
 
 def _deliver(result: Tensor, out: Tensor | None) -> Tensor:
@@ -126,26 +122,6 @@ def _deliver(result: Tensor, out: Tensor | None) -> Tensor:
             raise RuntimeError(f"out is {out.dtype}, and the result {result.dtype}")
     # A copy under PyTorch's rules for `out`: it is resized, and gradients are refused.
     return torch.cat([result], out=out)
-
-
-def _publish(function: _Function, name: str, summary: str) -> _Function:
-    """Name the function, and let it take NumPy's keywords too."""
-
-    def published(*arguments: Any, **keywords: Any) -> Tensor:
-        renamed = {}
-        for keyword, value in keywords.items():
-            own = _NUMPY_KEYWORDS.get(keyword, keyword)
-            if own in renamed:
-                raise TypeError(f"{name}() got multiple values for argument '{own}'")
-            renamed[own] = value
-        return function(*arguments, **renamed)
-
-    function.__name__ = function.__qualname__ = name
-    function.__doc__ = f"{summary}\n\nAs torch.fft.{name}."
-    # torch.compile allows each code object only a few compilations.
-    for each in function, published:
-        each.__code__ = each.__code__.replace(co_name=name)
-    return cast(_Function, functools.update_wrapper(published, function))
 
 
 fft = _define_1d("fft", "The 1D discrete Fourier transform.")

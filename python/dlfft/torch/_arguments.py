@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import torch
 from torch import Tensor
 
-from ._operator import transform
+from ._problem import transform
 
 Integers: TypeAlias = int | Sequence[int] | None
 
@@ -29,11 +29,18 @@ class ComplexInputError(RuntimeError, TypeError):
 
 
 def transform_1d(kind: str, x: Tensor, n: int | None, dim: int, norm: str | None) -> Tensor:
-    lengths = None if n is None else [_positive(_integer(n))]
-    return _run(kind, x, lengths, [_dimension(dim, x.ndim)], norm)
+    return _run(kind, x, *read_1d(x, n, dim), norm)
 
 
 def transform_nd(kind: str, x: Tensor, s: Integers, dim: Integers, norm: str | None) -> Tensor:
+    return _run(kind, x, *read_nd(x, s, dim), norm)
+
+
+def read_1d(x: Tensor, n: int | None, dim: int) -> tuple[list[int] | None, list[int]]:
+    return None if n is None else [_positive(_integer(n))], [_dimension(dim, x.ndim)]
+
+
+def read_nd(x: Tensor, s: Integers, dim: Integers) -> tuple[list[int] | None, list[int]]:
     rank = x.ndim
     lengths = None if s is None else [_integer(n) for n in _listed(s)]
     if dim is not None:
@@ -48,7 +55,30 @@ def transform_nd(kind: str, x: Tensor, s: Integers, dim: Integers, norm: str | N
         dims = list(range(rank - len(lengths), rank))
     else:
         raise RuntimeError(f"s has {len(lengths)} entries, and the input {rank} dimensions")
-    return _run(kind, x, lengths, dims, norm)
+    return lengths, dims
+
+
+def as_inexact(*tensors: Tensor) -> list[Tensor]:
+    """The tensors in the one working dtype that holds them all. It is real if they all are."""
+    dtype = torch.float32
+    for x in tensors:
+        if not isinstance(x, Tensor):
+            raise TypeError(f"an input must be Tensor, not {type(x).__name__}")
+        own = _working_dtype("fft" if x.is_complex() else "rfft", x.dtype)
+        dtype = torch.promote_types(dtype, own)
+    return [x.to(dtype) for x in tensors]
+
+
+def fit(x: Tensor, lengths: list[int] | None, dims: list[int]) -> Tensor:
+    wanted = _wanted(x.shape, lengths, dims)
+    return _resize(x, dims, wanted) if lengths else x
+
+
+def _wanted(shape: Sequence[int], lengths: list[int] | None, dims: list[int]) -> list[int]:
+    wanted = [shape[d] for d in dims]
+    if lengths is not None:
+        wanted = [old if n == -1 else n for old, n in zip(wanted, lengths, strict=True)]
+    return [_positive(n) for n in wanted]
 
 
 def _run(
@@ -65,12 +95,7 @@ def _run(
             raise RuntimeError("a real transform needs at least one dimension")
         return x.clone()
 
-    shape = x.shape
-    wanted = [shape[d] for d in dims]
-    if lengths is not None:
-        wanted = [old if n == -1 else n for old, n in zip(wanted, lengths, strict=True)]
-    for n in wanted:
-        _positive(n)
+    wanted = _wanted(x.shape, lengths, dims)
     length = wanted[-1]
     if kind in ("irfft", "hfft"):
         if lengths is None or lengths[-1] == -1:
@@ -87,12 +112,12 @@ def _working_dtype(kind: str, dtype: torch.dtype) -> torch.dtype:
         raise ComplexInputError(f"{kind} needs real input, not {dtype}")
     if not (dtype.is_complex or dtype.is_floating_point):
         dtype = torch.get_default_dtype()
-    return double if dtype == torch.float64 else single
+    return double if dtype in (torch.float64, torch.complex128) else single
 
 
 def _resize(x: Tensor, dims: list[int], lengths: list[int]) -> Tensor:
     """Crop without a copy, and pad with zeros."""
-    padding = [0] * (2 * x.ndim)  # before and after each dimension, from the last
+    padding = [0] * (2 * (x.ndim - min(dims)))  # before and after each dimension, from the last
     padded = False
     for dim, length in zip(dims, lengths, strict=True):
         if length < x.shape[dim]:

@@ -1,20 +1,13 @@
-"""The operator behind every transform, and its rules for autograd, torch.func and tracing.
+"""The operator's rules for the CPU, autograd, torch.func and tracing.
 
-    dlfft::transform(x, kind, dims, length, norm, adjoint)
-
-`kind` is fft, rfft, hfft or an inverse, over all of `dims`, and `length` is the whole signal's
-along the last of them. The map is linear, so a tangent goes through the same operator, and a
-gradient through its adjoint: the opposite kind with the opposite norm.
-
-Some bins of a half spectrum also stand for a negative frequency, so they count twice in an input
-and once in a result. With `adjoint` they are halved in an input and doubled in a result. The
-adjoint of an adjoint is then the plain transform, and derivatives of any order follow.
+It is linear in each of its two tensors. So a tangent goes through the same operator, and a
+gradient through an adjoint, which each family also writes in terms of the operator.
 
 torch.library.register_autograd would drop forward-mode tangents without a word, and does not
 work under torch.func.grad, so the rules are registered by dispatch key.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -22,91 +15,181 @@ from torch import Tensor
 from torch._C import DispatchKey, DispatchKeySet, _functorch
 from torch.autograd import forward_ad
 
-from . import _kernel
+from ._families import FAMILIES, WEIGHTED
+from ._lending import aligned
+from ._memory import new_tensor
+from ._problem import Problem, apply, library
 
-_OPPOSITE_NORM = {"backward": "forward", "ortho": "ortho", "forward": "backward"}
-_OPPOSITE_KIND = {"fft": "ifft", "rfft": "irfft", "hfft": "ihfft"}
-_OPPOSITE_KIND |= {inverse: forward for forward, inverse in _OPPOSITE_KIND.items()}
+# DLFFT_MAX_RANK of dlfft.h.
+_MAX_RANK = 64
 
-_library = torch.library.Library("dlfft", "DEF")
-_library.define(
-    "transform(Tensor x, str kind, int[] dims, SymInt length, str norm, bool adjoint) -> Tensor",
-    tags=[torch.Tag.pt2_compliant_tag],
-)
-transform: Callable[[Tensor, str, Sequence[int], int, str, bool], Tensor]
-transform = torch.ops.dlfft.transform.default
+# PyTorch is removing TorchScript piece by piece.
+_is_tracing: Callable[[], bool] = getattr(torch.jit, "is_tracing", lambda: False)
 
 # What the dispatcher has left to do for a tensor with no subclass, lazy conjugation or tracer.
 _PLAIN_KEYS = DispatchKeySet(DispatchKey.AutogradCPU).add(DispatchKey.CPU).raw_repr()
 
+_PROBLEM_FIELDS = len(Problem._fields)
 
-def _below_autograd(x: Tensor, arguments: tuple[Any, ...], keys: DispatchKeySet) -> Tensor:
+
+def is_for_dlfft(x: object) -> bool:
+    # TorchScript's tracer would fix the lengths, and its programs must run without Python.
+    return isinstance(x, Tensor) and x.is_cpu and x.ndim <= _MAX_RANK and not _is_tracing()
+
+
+def solve(problem: Problem, x: Tensor, weights: Tensor | None = None) -> Tensor:
+    """By the operator, or by torch.fft for a tensor that dlfft cannot take."""
+    if weights is not None and weights.device != x.device:
+        raise RuntimeError(f"the inputs must be on one device, not {x.device} and {weights.device}")
+    if is_for_dlfft(x):
+        return apply(problem, x, weights)
+    return FAMILIES[problem.kind].compute_in_torch(problem, x, weights)
+
+
+def _parse(arguments: tuple[Any, ...]) -> tuple[Problem, Tensor | None]:
+    """The arguments after x. The dispatcher leaves out the last ones, if they are the defaults."""
+    if len(arguments) > _PROBLEM_FIELDS:
+        return Problem(*arguments[:-1]), arguments[-1]
+    return Problem(*arguments), None
+
+
+def _compute(problem: Problem, x: Tensor, weights: Tensor | None) -> Tensor:
+    family = FAMILIES[problem.kind]
+    result = new_tensor(*family.describe(problem, x, weights))
+    family.compute(problem, result, aligned(x), None if weights is None else aligned(weights))
+    return result
+
+
+def _below_autograd(
+    problem: Problem, x: Tensor, weights: Tensor | None, keys: DispatchKeySet
+) -> Tensor:
     if keys.raw_repr() == _PLAIN_KEYS:  # another dispatch would cost more than a small transform
-        return _kernel.compute(x, *arguments)
+        return _compute(problem, x, weights)
     with torch._C._AutoDispatchBelowAutograd():
-        return transform(x, *arguments)
+        return apply(problem, x, weights)
 
 
-class _Linear(torch.autograd.Function):
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        kind, dims, length, norm, adjoint = ctx.arguments
-        kind, norm = _OPPOSITE_KIND[kind], _OPPOSITE_NORM[norm]
-        return transform(gradient, kind, dims, length, norm, not adjoint), None, None
+class _Bilinear(torch.autograd.Function):
+    """Its inputs are x, the weights, the problem and the dispatcher's keys."""
 
     @staticmethod
-    def jvp(ctx: Any, tangent: Tensor, *_: None) -> Tensor:
-        return transform(tangent, *ctx.arguments)
+    def remember(ctx: Any, x: Tensor, weights: Tensor | None, problem: Problem) -> None:
+        ctx.problem = problem
+        if weights is None:
+            return
+        ctx.shapes = x.shape, weights.shape
+        ctx.set_materialize_grads(False)  # a tangent of zeros would cost a whole call
+        ctx.save_for_forward(x, weights)
+        for_x, for_weights = ctx.needs_input_grad[:2]
+        ctx.save_for_backward(x if for_weights else None, weights if for_x else None)
+
+    @staticmethod
+    def backward(ctx: Any, incoming: Tensor | None) -> tuple[Tensor | None, ...]:
+        problem, of_x, of_weights = ctx.problem, None, None
+        if incoming is None:
+            return None, None, None, None
+        if problem.kind not in WEIGHTED:
+            return FAMILIES[problem.kind].gradient(problem, incoming, None), None, None, None
+        family = WEIGHTED[problem.kind]
+        x, weights = ctx.saved_tensors
+        x_shape, weights_shape = ctx.shapes
+        if weights is not None:
+            of_x = family.gradient(problem, incoming, weights).sum_to_size(x_shape)
+        if x is not None:
+            of_weights = family.weights_gradient(problem, incoming, x).sum_to_size(weights_shape)
+        return of_x, of_weights, None, None
+
+    @staticmethod
+    def jvp(ctx: Any, x_tangent: Any, weights_tangent: Any, *_: None) -> Tensor:
+        problem = ctx.problem
+        if problem.kind not in WEIGHTED:
+            return apply(problem, x_tangent)
+        x, weights = ctx.saved_tensors
+        if weights_tangent is None:
+            return apply(problem, x_tangent, weights)
+        if x_tangent is None:
+            return apply(problem, x, weights_tangent)
+        by_x, by_weights = apply(problem, x_tangent, weights), apply(problem, x, weights_tangent)
+        # Forward mode is off in here, so the sum would drop the tangents of an outer jvp.
+        with forward_ad._set_fwd_grad_enabled(True):
+            return by_x + by_weights
 
 
-class Transform(_Linear):
+class Transform(_Bilinear):
     """For plain autograd, where a separate setup_context would double the cost of a small call."""
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, arguments: tuple[Any, ...], keys: DispatchKeySet) -> Tensor:
-        ctx.arguments = arguments
-        return _below_autograd(x, arguments, keys)
+    def forward(
+        ctx: Any, x: Tensor, weights: Tensor | None, problem: Problem, keys: DispatchKeySet
+    ) -> Tensor:
+        _Bilinear.remember(ctx, x, weights, problem)
+        return _below_autograd(problem, x, weights, keys)
 
 
-class FunctionalTransform(_Linear):
+class FunctionalTransform(_Bilinear):
     """For torch.func."""
 
     @staticmethod
-    def forward(x: Tensor, arguments: tuple[Any, ...]) -> Tensor:
-        return transform(x, *arguments)
+    def forward(x: Tensor, weights: Tensor | None, problem: Problem, keys: None) -> Tensor:
+        return apply(problem, x, weights)
 
     @staticmethod
-    def setup_context(ctx: Any, inputs: tuple[Tensor, tuple[Any, ...]], output: Tensor) -> None:
-        ctx.arguments = inputs[1]
+    def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
+        _Bilinear.remember(ctx, *inputs[:3])
 
     @staticmethod
     def vmap(
-        info: object, in_dims: tuple[int, object], x: Tensor, arguments: tuple[Any, ...]
+        info: Any,
+        in_dims: tuple[Any, ...],
+        x: Tensor,
+        weights: Tensor | None,
+        problem: Problem,
+        keys: None,
     ) -> tuple[Tensor, int]:
-        kind, dims, *rest = arguments
-        return transform(x.movedim(in_dims[0], 0), kind, [dim + 1 for dim in dims], *rest), 0
+        x_dim, weights_dim = in_dims[:2]
+        x = x.expand(info.batch_size, *x.shape) if x_dim is None else x.movedim(x_dim, 0)
+        if weights is not None:
+            weights = weights[None] if weights_dim is None else weights.movedim(weights_dim, 0)
+        return apply(problem._replace(dims=[dim + 1 for dim in problem.dims]), x, weights), 0
+
+
+def _on_cpu(x: Tensor, *arguments: Any) -> Tensor:
+    problem, weights = _parse(arguments)
+    return _compute(problem, x, weights)
+
+
+def _without_values(x: Tensor, *arguments: Any) -> Tensor:
+    problem, weights = _parse(arguments)
+    shape, dtype = FAMILIES[problem.kind].describe(problem, x, weights)
+    return x.new_empty(shape, dtype=dtype)
+
+
+def _has_derivative(x: Tensor | None) -> bool:
+    return x is not None and (x.requires_grad or forward_ad.unpack_dual(x).tangent is not None)
 
 
 def _differentiate(keys: DispatchKeySet, x: Tensor, *arguments: Any) -> Any:
-    if x.requires_grad or forward_ad.unpack_dual(x).tangent is not None:
-        return Transform.apply(x, arguments, keys)  # type: ignore[no-untyped-call]
-    return _below_autograd(x, arguments, keys)
+    problem, weights = _parse(arguments)
+    if _has_derivative(x) or _has_derivative(weights):
+        return Transform.apply(x, weights, problem, keys)  # type: ignore[no-untyped-call]
+    return _below_autograd(problem, x, weights, keys)
 
 
 def _apply_functional(x: Tensor, *arguments: Any) -> Any:
+    problem, weights = _parse(arguments)
     # torch.func.functionalize cannot take an autograd.Function, at any depth.
     levels = _functorch.get_interpreter_stack()
     if any(level.key() == _functorch.TransformType.Functionalize for level in levels):
-        return _kernel.compute_in_torch(x, *arguments)
-    return FunctionalTransform.apply(x, arguments)  # type: ignore[no-untyped-call]
+        return FAMILIES[problem.kind].compute_in_torch(problem, x, weights)
+    return FunctionalTransform.apply(x, weights, problem, None)  # type: ignore[no-untyped-call]
 
 
 def _register(key: str, function: Callable[..., Any], with_keyset: bool = False) -> None:
     # After a graph break, torch.compile would try to trace into the function.
-    _library.impl("transform", torch.compiler.disable(function), key, with_keyset=with_keyset)
+    library.impl("transform", torch.compiler.disable(function), key, with_keyset=with_keyset)
 
 
-_register("CPU", _kernel.compute)
+_register("CPU", _on_cpu)
 _register("Autograd", _differentiate, with_keyset=True)
 _register("FuncTorchDynamicLayerFrontMode", _apply_functional)
-torch.library.register_fake("dlfft::transform", _kernel.trace, lib=_library)
+torch.library.register_fake("dlfft::transform", _without_values, lib=library)

@@ -1,0 +1,65 @@
+"""The one operator, dlfft::transform, and what its arguments mean. _operator.py implements it."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from .._convolve import Mode
+
+# A saved program calls this by position, so a new argument goes last and has a default.
+library = torch.library.Library("dlfft", "DEF")
+library.define(
+    "transform(Tensor x, str kind, int[] dims, SymInt length, str norm, bool adjoint,"
+    ' int[] types=[], bool orthogonalize=False, str mode="full", SymInt hop=0, int? workers=None,'
+    " Tensor? weights=None) -> Tensor",
+    tags=[torch.Tag.pt2_compliant_tag],
+)
+transform: Callable[..., Tensor] = torch.ops.dlfft.transform.default
+
+_OPPOSITE_NORM = {"backward": "forward", "ortho": "ortho", "forward": "backward"}
+_OPPOSITE_KIND = {
+    "fft": "ifft",
+    "rfft": "irfft",
+    "hfft": "ihfft",
+    "dct": "idct",
+    "dst": "idst",
+    "framed fft": "framed ifft",
+    "framed rfft": "framed irfft",
+}
+_OPPOSITE_KIND |= {inverse: forward for forward, inverse in _OPPOSITE_KIND.items()}
+
+
+class Problem(NamedTuple):
+    """The operator's arguments between its two tensors, `x` and `weights`.
+
+    The result is linear in x. It is linear in the weights too, for a kind that has them: they are
+    a convolution's kernel, or the window of a framed transform, and have the dtype of the signal.
+    """
+
+    kind: str
+    dims: Sequence[int]  # distinct, and not negative
+    length: int = 0  # of a Fourier transform's whole signal, along the last of dims
+    norm: str = "backward"
+    adjoint: bool = False  # see `transposed`
+    types: Sequence[int] = ()  # of a cosine or sine transform, for each of dims
+    orthogonalize: bool = False  # likewise
+    mode: Mode = "full"  # of a convolution
+    hop: int = 0  # of a framed transform
+    workers: int | None = None
+
+    def transposed(self) -> "Problem":
+        """A transform's adjoint: the opposite kind, with the opposite norm.
+
+        That alone would do if every point counted alike. But most bins of a half spectrum count
+        twice, and the ends of some cosine and sine transforms once. `adjoint` weights the input
+        and the result to make up for that. The adjoint of an adjoint is the plain transform, so
+        derivatives of any order follow.
+        """
+        kind, norm = _OPPOSITE_KIND[self.kind], _OPPOSITE_NORM[self.norm]
+        return Problem(kind, self.dims, self.length, norm, not self.adjoint, *self[5:])
+
+
+def apply(problem: Problem, x: Tensor, weights: Tensor | None = None) -> Tensor:
+    return transform(x, *problem, weights)
