@@ -123,7 +123,7 @@ def _resize(x: Tensor, dims: list[int], lengths: list[int]) -> Tensor:
         if length < x.shape[dim]:
             x = x.narrow(dim, 0, length)
         elif length > x.shape[dim]:
-            padding[-2 * dim - 1] = length - x.shape[dim]
+            padding[2 * (x.ndim - dim) - 1] = length - x.shape[dim]
             padded = True
     return torch.constant_pad_nd(x, padding) if padded else x
 
