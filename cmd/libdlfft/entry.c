@@ -3,6 +3,7 @@
 // The public functions. Each makes sure that there is a Go runtime, and calls its Go half there.
 #include <string.h>
 
+#include "fitted.h"
 #include "lending.h"
 #include "replay.h"
 #include "runtime.h"
@@ -96,6 +97,17 @@ dlfft_status dlfft_inverse_trig(dlfft_operand dst, dlfft_operand src, const int 
   short_call call;
   describe_tensor_call(&call, REPLAY_INVERSE_TRIG, &dst, &src, axes, naxes, kinds, nkinds, options);
   return REPLAY_OR_CALL(call, goInverseTrig, dst, src, axis_list(axes, naxes), naxes, array(kinds), nkinds, options);
+}
+
+dlfft_status dlfft_private_transform(int operation, dlfft_operand dst, dlfft_operand src, int64_t reals,
+                                     const int *axes, int naxes, const int *kinds, int nkinds,
+                                     const dlfft_options *options) {
+  short_call call;
+  int function = operation >= 0 && operation < OPERATIONS ? REPLAY_FITTED + operation : NOT_REPLAYABLE;
+  describe_tensor_call(&call, function, &dst, &src, axes, naxes, kinds, nkinds, options);
+  describe_reals(&call, reals);
+  return REPLAY_OR_CALL(call, goPrivateTransform, operation, dst, src, reals, axis_list(axes, naxes), naxes,
+                        array(kinds), nkinds, options);
 }
 
 dlfft_status dlfft_explain(const char **recipe, dlfft_operand dst, dlfft_operand src,

@@ -60,7 +60,7 @@ static bool read_options(call_key *key, const dlfft_options *o) {
 
 static unsigned slot_of(const call_key *key) {
   const uint64_t multiplier = 0x9e3779b97f4a7c15;  // 2^64 over the golden ratio
-  uint64_t hash = key->function | key->is_in_place << 4 | key->src.bits << 5 | (uint32_t)key->norm << 13 | key->flags * 0x10000u;
+  uint64_t hash = key->function | key->is_in_place << 5 | key->src.bits << 6 | (uint32_t)key->norm << 14 | key->flags * 0x10000u;
   for (int i = 0; i < key->src.rank; i++) {
     hash = hash * multiplier + key->src.shape[i] + ((uint64_t)key->src.strides[i] << 16) + ((uint64_t)key->axes[i] << 32) +
            ((uint64_t)key->kinds[i] << 40);
@@ -79,6 +79,14 @@ void describe_tensor_call(short_call *call, int function, const dlfft_operand *d
   key->function = function;
   key->is_in_place = call->dst == call->src;
   call->slot = slot_of(key);
+}
+
+// One source may be fitted to many lengths.
+void describe_reals(short_call *call, int64_t reals) {
+  uint64_t hash = reals;
+  for (int i = 0; i < call->key.dst.rank; i++) hash = 37 * hash + call->key.dst.shape[i];
+  call->key.items = reals;
+  call->slot = (call->slot + hash % (SCRIPT_SLOTS - 5)) % SCRIPT_SLOTS;  // a prime, since lengths are often powers of two
 }
 
 void describe_filter_call(short_call *call, uint64_t handle, const dlfft_operand *dst, const dlfft_operand *src) {

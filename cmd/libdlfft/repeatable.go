@@ -11,6 +11,9 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/fft"
+	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/internal/fitted"
+	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/rawplan"
 )
 
@@ -48,7 +51,7 @@ func (m arrayMethod) repeatable(items C.int64_t) *repeatable {
 		return C.array_reach{end: C.intptr_t(min(product(itemBytes, int(min(items, tooFar))), tooFar))}
 	}
 	run := func(dst, src unsafe.Pointer) error { return m.run(dst, src, items) }
-	return &repeatable{reach(m.dstBytes), reach(m.srcBytes), run}
+	return &repeatable{dst: reach(m.dstBytes), src: reach(m.srcBytes), run: run}
 }
 
 // extend adds an axis to the reach of an array.
@@ -87,7 +90,8 @@ func repeatableOnTensors(key *C.call_key) *repeatable {
 	if fft.InspectCache().Plans == 0 { // a script must not keep what the cache may not
 		return nil
 	}
-	onOperands := transformOf(key)
+	r := &repeatable{dst: tensorReach(&key.dst), src: tensorReach(&key.src)}
+	onOperands := transformOf(key, r.addSweep)
 	if key.function == C.REPLAY_FILTER_APPLY_TENSOR {
 		f, err := filters.find(uint64(key.handle))
 		if err != nil {
@@ -95,14 +99,20 @@ func repeatableOnTensors(key *C.call_key) *repeatable {
 		}
 		onOperands = func(dst, src C.dlfft_operand) error { return borrowPair(dst, src, f.applyTensor) }
 	}
-	run := func(dst, src unsafe.Pointer) error {
+	r.run = func(dst, src unsafe.Pointer) error {
 		C.add_unseen_hits(-1)
 		return onOperands(operandAt(dst, &key.dst), operandAt(src, &key.src))
 	}
-	return &repeatable{tensorReach(&key.dst), tensorReach(&key.src), run}
+	return r
 }
 
-func transformOf(key *C.call_key) func(dst, src C.dlfft_operand) error {
+func (r *repeatable) addSweep(s fitted.Sweep) {
+	loops := s.Loops // and not the addresses, which would keep the arrays alive
+	run := func(dst, src, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64, _ *kernel.Stream) { loops.Run(dst, src) }
+	r.sweeps = append(r.sweeps, engine.KernelCall{Kernel: &kernel.Kernel{Run: run, Freestanding: true}, Dst: s.Dst, Src: s.Src})
+}
+
+func transformOf(key *C.call_key, onSweep func(fitted.Sweep)) func(dst, src C.dlfft_operand) error {
 	return func(dst, src C.dlfft_operand) error {
 		options := C.dlfft_options{size: C.sizeof_dlfft_options, memory_limit: key.memory_limit, norm: key.norm,
 			workers: key.workers, flags: C.uint32_t(key.flags)}
@@ -110,8 +120,12 @@ func transformOf(key *C.call_key) func(dst, src C.dlfft_operand) error {
 		if key.lists_axes != 0 {
 			axes = (*C.int)(&key.axes[0])
 		}
-		call := transformCall(key.function - C.REPLAY_FORWARD)
-		return call.onOperands(dst, src, axes, C.int(key.naxes), (*C.int)(&key.kinds[0]), C.int(key.nkinds), &options)
+		naxes, kinds, nkinds := C.int(key.naxes), (*C.int)(&key.kinds[0]), C.int(key.nkinds)
+		if key.function >= C.REPLAY_FITTED {
+			t := fitted.Transform{Operation: fitted.Operation(key.function - C.REPLAY_FITTED), OnSweep: onSweep}
+			return runFitted(t, dst, src, key.items, axes, naxes, kinds, nkinds, &options)
+		}
+		return transformCall(key.function-C.REPLAY_FORWARD).onOperands(dst, src, axes, naxes, kinds, nkinds, &options)
 	}
 }
 

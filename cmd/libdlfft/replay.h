@@ -16,7 +16,7 @@ enum {
   SHORT_CALL_RANK = 4,
 };
 
-// The functions that can be replayed. Those on tensors come last, and end in the order of transformCall.
+// The functions that can be replayed. Those on tensors come last, with the transforms in the order of transformCall.
 enum {
   NOT_REPLAYABLE,
   REPLAY_PLAN_FORWARD,
@@ -30,6 +30,7 @@ enum {
   REPLAY_INVERSE_REAL,
   REPLAY_FORWARD_TRIG,
   REPLAY_INVERSE_TRIG,
+  REPLAY_FITTED,  // plus an operation of fitted.h
 };
 
 typedef struct {
@@ -43,7 +44,7 @@ typedef struct {
 typedef struct {
   int32_t function, is_in_place;
   uint64_t handle;
-  int64_t items;
+  int64_t items;  // or the reals of a fitted transform
 
   // The rest is only for calls on tensors.
   uint64_t cache_epoch;
@@ -100,6 +101,9 @@ void describe_array_call(short_call *call, int function, uint64_t handle, void *
 
 void describe_tensor_call(short_call *call, int function, const dlfft_operand *dst, const dlfft_operand *src,
                           const int *axes, int naxes, const int *kinds, int nkinds, const dlfft_options *options);
+
+// Adds to a tensor call what only a fitted transform has.
+void describe_reals(short_call *call, int64_t reals);
 
 void describe_filter_call(short_call *call, uint64_t handle, const dlfft_operand *dst, const dlfft_operand *src);
 

@@ -28,6 +28,7 @@ const mostSteps = 256
 type repeatable struct {
 	dst, src C.array_reach
 	run      func(dst, src unsafe.Pointer) error // it keeps a filter's response alive, too
+	sweeps   []engine.KernelCall                 // that run has made after the engine's
 }
 
 // A keptScript has a script in C's memory, and what that points to in Go's.
@@ -115,7 +116,11 @@ func (k *keptScript) write() bool {
 	recording := engine.Record(byGo, mostSteps, func() {
 		err = k.call.run(unsafe.Pointer(&byGo[arrays.dst]), unsafe.Pointer(&byGo[arrays.src]))
 	})
-	if err != nil || recording == nil || recording.ScratchBytes > C.SHORT_CALL_BYTES || !k.writeSteps(recording, byGo, arrays) {
+	if err != nil || recording == nil || recording.ScratchBytes > C.SHORT_CALL_BYTES {
+		return false
+	}
+	recording.Calls, k.call.sweeps = append(recording.Calls, k.call.sweeps...), nil
+	if len(recording.Calls) > mostSteps || !k.writeSteps(recording, byGo, arrays) {
 		return false
 	}
 

@@ -1,7 +1,7 @@
-"""NumPy arrays in the form that the library takes: dtypes, alignment and padding."""
+"""NumPy arrays in the form that the library takes: dtypes and alignment."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -78,38 +78,19 @@ def is_lendable(array: Array, dtype: DType) -> bool:
     )
 
 
-def allocate(
-    shape: Sequence[int], dtype: DType, like: Array, fill: Callable[..., Array] = np.empty
-) -> Array:
+def allocate(shape: Sequence[int], dtype: DType, like: Array) -> Array:
     """An aligned array, column-major if `like` is. NumPy asks for huge pages for a large one."""
-    memory = fill(math.prod(shape) * dtype.itemsize + ALIGNMENT, _BYTE)
+    memory = np.empty(math.prod(shape) * dtype.itemsize + ALIGNMENT, _BYTE)
     order: Literal["C", "F"] = "F" if like.flags.fnc else "C"
     return np.ndarray(shape, dtype, memory, -_core.address(memory) % ALIGNMENT, None, order)
 
 
 def fit(array: Array, shape: tuple[int, ...], dtype: DType) -> tuple[Array, bool]:
-    """Crop, pad with zeros and convert. Gives a lendable array, and whether it is a copy."""
-    padded = False
+    """Convert what lies within a shape. Gives a lendable array, and whether it is a copy."""
     if array.shape != shape:
         array = array[tuple(map(slice, shape))]
-        padded = array.shape != shape
-    if not padded and is_lendable(array, dtype):
+    if is_lendable(array, dtype):
         return array, False
-    copy = allocate(shape, dtype, array, np.zeros if padded else np.empty)
-    copy[tuple(map(slice, array.shape)) if padded else ...] = array
-    return copy, True
-
-
-def fit_about_centre(array: Array, shape: tuple[int, ...], dtype: DType) -> tuple[Array, bool]:
-    """As `fit`, with index n//2 of each axis staying the centre."""
-
-    def middle(lengths: tuple[int, ...]) -> tuple[slice, ...]:
-        spans = zip(lengths, map(min, array.shape, shape), strict=True)
-        return tuple(slice(n // 2 - kept // 2, n // 2 + (kept + 1) // 2) for n, kept in spans)
-
-    kept = array if array.shape == shape else array[middle(array.shape)]
-    if kept.shape == shape:
-        return fit(kept, shape, dtype)
-    copy = allocate(shape, dtype, array, np.zeros)
-    copy[middle(shape)] = kept
+    copy = allocate(array.shape, dtype, array)
+    copy[...] = array
     return copy, True

@@ -13,19 +13,23 @@ FORWARD: Final[int]
 INVERSE: Final[int]
 FORWARD_REAL: Final[int]
 INVERSE_REAL: Final[int]
+FORWARD_HERMITIAN: Final[int]
+INVERSE_HERMITIAN: Final[int]
 FORWARD_TRIG: Final[int]
 INVERSE_TRIG: Final[int]
 DLFFT_DCT1: Final[int]
 DLFFT_DST1: Final[int]
 DLFFT_CENTERED: Final[int]
+DLFFT_ORTHOGONAL: Final[int]
+DLFFT_NOT_ORTHOGONAL: Final[int]
 DLFFT_CORRELATION: Final[int]
 DLFFT_EDGE_WRAP: Final[int]
 DLFFT_EDGE_REFLECT: Final[int]
 DLFFT_EDGE_NEAREST: Final[int]
 VERSION: Final[str]
 
-# The style of a direct call is an operation and any of these.
-HERMITIAN: Final[int]  # a real operation with the opposite sign in its exponent
+# The style of a direct call is an operation, which the first masks, and any of the others.
+OPERATION_BITS: Final[int]
 SINE: Final[int]  # a trig operation is a sine transform, and not a cosine one
 ONE_AXIS: Final[int]  # lengths and axes are n and axis
 TWO_AXES: Final[int]  # for scipy_call: the axes default to the last two
@@ -75,6 +79,9 @@ def scipy_call(
     kwargs: dict[str, Any],
     /,
 ) -> Any: ...
+
+# In these two, src is cropped, padded and widened to fit dst. If that is a half spectrum, reals is
+# the signal's length along the last of axes.
 def transform(
     operation: int,
     dst: object,
@@ -84,6 +91,7 @@ def transform(
     workers: int,
     centered: bool,
     assume_writable: bool,
+    reals: int = 0,
     /,
 ) -> None: ...
 def transform_trig(

@@ -13,7 +13,7 @@ from ._interop import Tensor, after_write, as_array, before_write
 from ._measuring import budget, interruptibly
 from ._options import chosen_workers, default_workers
 from ._prepared import PreparedKernel
-from ._transform import halved
+from ._rules import halved
 
 T = TypeVar("T")
 Self = TypeVar("Self", bound="Filter")

@@ -5,6 +5,7 @@ complex ones `centered`.
 """
 
 import functools
+import operator
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,14 +14,14 @@ import numpy as np
 from numpy.fft import fftshift as numpy_fftshift
 from numpy.fft import ifftshift as numpy_ifftshift
 
+from . import _rules
 from ._arrays import Array
 from ._core import direct
 from ._interop import Tensor, after_write, as_array, as_destination, keeps_type, like, unpack_out
-from ._numpy_versions import normalize_axis_index
-from ._options import Norm, norm_code, worker_count
+from ._options import Norm, length_and_axis, norm_code, worker_count
 from ._signatures import Complex1D, ComplexND, Function, Integers, Real1D, RealND, publish
 from ._subclasses import has_own_rules, run_by_own_rules
-from ._transform import FFT, HFFT, IFFT, IRFFT, KINDS, RFFT, Kind, compute, direct_style, kind_of
+from ._transform import compute, direct_style, kind_of
 
 
 def _define_complex_1d(name: str, summary: str) -> Complex1D:
@@ -103,7 +104,7 @@ def _define_real_nd(name: str, default_axes: Integers, summary: str) -> RealND:
 
 def _publish(function: Function, name: str, summary: str) -> Function:
     text = f"{summary}\n\nAs numpy.fft.{name}, on at most `workers` threads."
-    if kind_of(name) in (FFT, IFFT):
+    if kind_of(name) in _rules.COMPLEX:
         text += " `centered` puts the origin of both sides at index n//2."
     return publish(function, name, text)
 
@@ -139,22 +140,18 @@ def _shift(shift: Callable[..., Array], x: Tensor, axes: int | Integers) -> Tens
 
 
 def _lengths_and_axes(
-    name: str, source: Array, lengths: Any, axes: Any
-) -> tuple[Integers, Sequence[int]]:
-    """Lists of both, from a function's n and axis, or its s and axes."""
-    if name in KINDS:
-        return None if lengths is None else (lengths,), (axes,)
-    if lengths is None:
-        return None, range(source.ndim) if axes is None else axes
-    s = list(lengths)
-    if axes is None:
-        warnings.warn("giving s without axes is deprecated", DeprecationWarning, stacklevel=4)
-        axes = range(-len(s), 0)
-    if len(s) != len(axes):
-        raise ValueError(f"s has {len(s)} entries, and axes {len(axes)}")
-    if None in s:
-        warnings.warn("None as an entry of s is deprecated", DeprecationWarning, stacklevel=4)
-    return [source.shape[axis] if n == -1 else n for n, axis in zip(s, axes, strict=True)], axes
+    shape: tuple[int, ...], s: Any, axes: Any
+) -> tuple[_rules.Lengths, list[int]]:
+    """Read s and axes as numpy.fft does, with its warnings."""
+    if s is not None:
+        s = [None if n is None else operator.index(n) for n in s]
+        if axes is None:
+            warnings.warn("giving s without axes is deprecated", DeprecationWarning, stacklevel=4)
+        if None in s:
+            warnings.warn("None as an entry of s is deprecated", DeprecationWarning, stacklevel=4)
+    if axes is not None:
+        axes = list(map(operator.index, axes))
+    return _rules.many_axes(_rules.NUMPY, shape, s, axes)
 
 
 def _run(
@@ -171,47 +168,36 @@ def _run(
     if has_own_rules(a):
         plain = functools.partial(_run, name, workers=workers, centered=centered)
         return run_by_own_rules(name, plain, (a, lengths, axes, norm), out, centered)
-    kind, source, out = kind_of(name), as_array(a), unpack_out(out)
-    lengths, axes = _lengths_and_axes(name, source, lengths, axes)
-    rank = source.ndim
-    axes = [normalize_axis_index(axis, rank) for axis in axes]
+    operation, source, out = kind_of(name), as_array(a), unpack_out(out)
+    read = length_and_axis if name in _rules.KINDS else _lengths_and_axes
+    lengths, axes = read(source.shape, lengths, axes)
     if not axes:
-        if kind not in (FFT, IFFT):
+        if operation not in _rules.COMPLEX:
             raise IndexError("a real transform needs at least one axis")
         return a if keeps_type(a) else source
     destination = None if out is None else as_destination(out)
-    method = compute if len(set(axes)) == len(axes) else _compute_by_axis
-    result = method(
-        kind, source, lengths, axes, norm_code(norm), worker_count(workers), destination, centered
-    )
+    method = _compute_by_axis if _rules.has_repeats(axes) else compute
+    code, count = norm_code(norm), worker_count(workers)
+    result = method(operation, source, lengths, axes, code, count, destination, centered)
     if out is not None:
         after_write(out)
         return out
-    if source.dtype.char == "e" and kind in (IRFFT, HFFT) and len(axes) == 1:
+    if source.dtype.char == "e" and operation in _rules.TAKES_HALF and len(axes) == 1:
         result = result.astype(np.float16)  # the one case in which NumPy keeps half precision
     return like(a, result)
 
 
 def _compute_by_axis(
-    kind: Kind,
+    operation: int,
     source: Array,
-    lengths: Integers,
+    lengths: _rules.Lengths,
     axes: Sequence[int],
     norm: int,
     workers: int,
     out: Array | None,
     centered: bool,
 ) -> Array:
-    """Transform one axis at a time, in NumPy's order, which matters when an axis is repeated."""
-    if lengths is None:
-        lengths = [source.shape[axis] for axis in axes]
-        if kind == IRFFT:
-            lengths[-1] = 2 * (lengths[-1] - 1)
-    complex_kind = FFT if kind in (FFT, RFFT) else IFFT
-    kinds = [complex_kind] * (len(axes) - 1) + [kind]
-    steps = list(zip(kinds, lengths, axes, strict=True))
-    if kind != IRFFT:
-        steps.reverse()
+    steps = _rules.passes(operation, source.shape, lengths, axes)
     for i, (step, length, axis) in enumerate(steps, 1):
         destination = out if i == len(steps) else None
         source = compute(step, source, (length,), (axis,), norm, workers, destination, centered)

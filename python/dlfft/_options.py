@@ -8,8 +8,7 @@ from contextlib import AbstractContextManager, ExitStack
 from contextvars import ContextVar
 from typing import Any, Literal, TypeAlias
 
-from . import _core
-from ._numpy_versions import normalize_axis_tuple
+from . import _core, _rules
 
 Norm: TypeAlias = Literal["backward", "ortho", "forward"] | None
 
@@ -44,22 +43,18 @@ def opposite_norm(code: int) -> int:
     return len(NORMS) - 1 - code
 
 
-def lengths_and_axes(
-    shape: tuple[int, ...], s: Any, axes: Any
-) -> tuple[list[int] | None, tuple[int, ...]]:
-    """Read s and axes as scipy.fft does. The axes come back distinct and not negative."""
+def lengths_and_axes(shape: tuple[int, ...], s: Any, axes: Any) -> tuple[_rules.Lengths, list[int]]:
+    """Read s and axes as scipy.fft does, to which one integer is as good as a list of it."""
     try:
-        lengths = None if s is None else integers(s)
-        if axes is None:
-            axes = range(-len(shape if lengths is None else lengths), 0)
-        axes = normalize_axis_tuple(integers(axes), len(shape))
-    except (TypeError, OverflowError) as error:
+        s, axes = (None if given is None else integers(given) for given in (s, axes))
+    except TypeError as error:
         raise ValueError(f"s and axes must be integers, or sequences of them: {error}") from None
-    if lengths is None:
-        return None, axes
-    if len(lengths) != len(axes):
-        raise ValueError(f"s has {len(lengths)} entries, and axes {len(axes)}")
-    return [shape[axis] if n == -1 else n for n, axis in zip(lengths, axes, strict=True)], axes
+    return _rules.many_axes(_rules.SCIPY, shape, s, axes)
+
+
+def length_and_axis(shape: tuple[int, ...], n: Any, axis: Any) -> tuple[_rules.Lengths, list[int]]:
+    """Read n and axis, as numpy.fft and scipy.fft both do."""
+    return _rules.one_axis(shape, None if n is None else operator.index(n), operator.index(axis))
 
 
 def integers(one_or_more: Any) -> list[int]:

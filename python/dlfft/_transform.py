@@ -1,123 +1,91 @@
-"""Transforms into a new array or an `out`, with the cropping, padding and dtypes of numpy.fft."""
+"""Transforms that the direct path leaves: converting the input, and finding room for the result."""
 
-import operator
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from . import _core
-from ._arrays import (
-    DOUBLE,
-    Array,
-    DType,
-    allocate,
-    fit,
-    fit_about_centre,
-    is_lendable,
-    precision_of,
-)
+from . import _core, _rules
+from ._arrays import DOUBLE, Array, DType, Precision, allocate, fit, is_lendable, precision_of
 from ._fallback import REFUSALS, stand_in
-from ._options import opposite_norm
+from ._rules import KINDS as KINDS
 
 
-class Kind(NamedTuple):
-    operation: int
-    hermitian: bool = False  # a real operation with the opposite sign in its exponent
-
-
-FFT = Kind(_core.FORWARD)
-IFFT = Kind(_core.INVERSE)
-RFFT = Kind(_core.FORWARD_REAL)
-IRFFT = Kind(_core.INVERSE_REAL)
-HFFT = Kind(_core.INVERSE_REAL, hermitian=True)
-IHFFT = Kind(_core.FORWARD_REAL, hermitian=True)
-
-KINDS = {"fft": FFT, "ifft": IFFT, "rfft": RFFT, "irfft": IRFFT, "hfft": HFFT, "ihfft": IHFFT}
-
-
-def kind_of(name: str) -> Kind:
-    """The kind of the function of scipy.fft that has this name."""
+def kind_of(name: str) -> int:
+    """The operation of the function of scipy.fft that has this name."""
     return KINDS[name.rstrip("2n")]
 
 
 def direct_style(name: str) -> int:
     """Its style for _core.direct."""
-    operation, hermitian = kind_of(name)
-    axes = {"2": _core.TWO_AXES, "n": 0}.get(name[-1], _core.ONE_AXIS)
-    return operation | axes | (_core.HERMITIAN if hermitian else 0)
+    return kind_of(name) | {"2": _core.TWO_AXES, "n": 0}.get(name[-1], _core.ONE_AXIS)
+
+
+def dtypes_of(operation: int, given: DType, precision: Precision) -> tuple[DType, DType]:
+    """What the library reads for input of a dtype, and what it writes. It widens reals itself."""
+    is_complex = given.kind == "c"
+    if is_complex and operation in _rules.GIVES_HALF:
+        raise TypeError(f"a real transform needs real input, not {given}")
+    gives_complex = _rules.is_result_complex(operation, is_complex)
+    return (
+        precision.complex if is_complex else precision.real,
+        precision.complex if gives_complex else precision.real,
+    )
+
+
+def source_and_result(
+    operation: int,
+    array: Array,
+    lengths: _rules.Lengths,
+    axes: Sequence[int],
+    precision: Precision,
+    out: Array | None,
+    centered: bool = False,
+) -> tuple[Array, Array, int]:
+    """The two arrays for the library, and the signal's length along the last of the axes.
+
+    Those are distinct and not negative. The result is `out` if that can be written directly.
+    """
+    read, written = dtypes_of(operation, array.dtype, precision)
+    signal = _rules.signal_lengths(_rules.NUMPY, operation, array.shape, lengths, axes)
+    shape = _rules.result_shape(operation, array.shape, signal, axes)
+    padded = _rules.padded_shape(operation, array.shape, signal, axes)
+    source, copied = fit(array, array.shape if centered else padded, read)
+    can_run_in_place = operation not in _rules.TAKES_HALF and read == written
+    if copied and can_run_in_place and source.shape == shape:
+        out = source
+    elif out is source and not can_run_in_place:
+        out = None
+    return source, choose_destination(out, shape, written, source), signal[-1]
 
 
 def compute(
-    kind: Kind,
-    source: Array,
-    lengths: Sequence[int | None] | None,
+    operation: int,
+    array: Array,
+    lengths: _rules.Lengths,
     axes: Sequence[int],
     norm: int,
     workers: int,
     out: Array | None = None,
     centered: bool = False,
 ) -> Array:
-    """Transform over distinct, non-negative axes. A length of None is NumPy's default."""
-    operation, hermitian = kind
-    precision = precision_of(source.dtype)
+    """A Fourier transform over distinct, non-negative axes."""
+    precision = precision_of(array.dtype)
     if out is not None and out.dtype.char in "dD":
         precision = DOUBLE
-    real_input = operation == _core.FORWARD_REAL
-    if real_input and source.dtype.kind == "c":
-        raise TypeError(f"a real transform needs real input, not {source.dtype}")
-    shape = signal_shape(operation, source.shape, lengths, axes)
-    if hermitian:
-        norm = opposite_norm(norm)
-        if source.dtype.kind == "c":
-            source = source.conj()
-
-    if real_input or operation == _core.INVERSE_REAL:
-        signal, spectrum = (shape, precision.real), (halved(shape, axes[-1]), precision.complex)
-        before, after = (signal, spectrum) if real_input else (spectrum, signal)
-        source, _ = fit(source, *before)
-        result = choose_destination(out, *after, source)
-    else:  # input that must be converted or padded goes straight into the result
-        source, copied = (fit_about_centre if centered else fit)(source, shape, precision.complex)
-        result = source if copied else choose_destination(out, shape, precision.complex, source)
+    source, result, reals = source_and_result(
+        operation, array, lengths, axes, precision, out, centered
+    )
     try:
-        _core.transform(operation, result, source, axes, norm, workers, centered, False)
+        _core.transform(operation, result, source, axes, norm, workers, centered, False, reals)
     except REFUSALS as error:
-        stand_in(error, operation, result, source, axes, norm, centered)
+        stand_in(error, operation, result, source, axes, norm, centered, reals=reals)
 
-    if hermitian and real_input:
-        np.conjugate(result, out=result)
     if out is None or out is result:
         return result
     if out.ndim != result.ndim or any(out.shape[axis] != result.shape[axis] for axis in axes):
         raise ValueError(f"out has shape {out.shape}, and the result {result.shape}")
     np.copyto(out, result, casting="same_kind")
     return out
-
-
-def signal_shape(
-    operation: int,
-    shape: tuple[int, ...],
-    lengths: Sequence[int | None] | None,
-    axes: Sequence[int],
-) -> tuple[int, ...]:
-    """The shape after cropping and padding; for a real transform, that of its real side."""
-    if lengths is None and operation != _core.INVERSE_REAL and 0 not in shape:
-        return shape
-    signal = list(shape)
-    if operation == _core.INVERSE_REAL:
-        signal[axes[-1]] = 2 * (shape[axes[-1]] - 1)
-    for i, axis in enumerate(axes):
-        if lengths is not None and (length := lengths[i]) is not None:
-            signal[axis] = operator.index(length)
-        if signal[axis] < 1:
-            raise ValueError(f"invalid number of data points ({signal[axis]}) along axis {axis}")
-    return tuple(signal)
-
-
-def halved(shape: tuple[int, ...], axis: int) -> tuple[int, ...]:
-    """The shape of a real signal's spectrum."""
-    return (*shape[:axis], shape[axis] // 2 + 1, *shape[axis + 1 :])
 
 
 def choose_destination(

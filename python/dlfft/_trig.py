@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import DOUBLE, fit, working_dtype
+from ._arrays import DOUBLE, precision_of
 from ._core import direct_trig
 from ._interop import Tensor, as_array, keeps_type, like
-from ._numpy_versions import normalize_axis_index
-from ._options import Norm, integers, lengths_and_axes, norm_code, worker_count
+from ._options import Norm, integers, length_and_axis, lengths_and_axes, norm_code, worker_count
 from ._signatures import Integers, Trig1D, TrigND, publish
-from ._transform import choose_destination, signal_shape
+from ._transform import source_and_result
 
 TRIG_STYLES = {
     prefix + family + suffix: operation | waves | rank
@@ -87,25 +86,29 @@ def _run(
     workers: int | None,
     orthogonalize: bool | None,
 ) -> Tensor:
-    source, operation = as_array(x), style & ~(_core.SINE | _core.ONE_AXIS)
-    if style & _core.ONE_AXIS:
-        lengths, axes = [lengths], [normalize_axis_index(axes, source.ndim)]
-    else:
-        lengths, axes = lengths_and_axes(source.shape, lengths, axes)
+    source, operation = as_array(x), style & _core.OPERATION_BITS
+    read = length_and_axis if style & _core.ONE_AXIS else lengths_and_axes
+    lengths, axes = read(source.shape, lengths, axes)
     if not axes:
         return x if keeps_type(x) else source
-    code, count, is_sine = norm_code(norm), worker_count(workers), bool(style & _core.SINE)
-    dtype = working_dtype(source.dtype) if source.dtype.kind in "fc" else DOUBLE.real
-    shape = signal_shape(operation, source.shape, lengths, axes)
-    types = types_for_axes(types, shape, axes, is_sine)
-    kinds = kind_codes(_core.DLFFT_DST1 if is_sine else _core.DLFFT_DCT1, types)
-    source, copied = fit(source, shape, dtype)
+    code, count = norm_code(norm), worker_count(workers)
+    if source.dtype.kind not in "biufc":  # which SciPy tries to read as numbers
+        source = source.astype(DOUBLE.real)
+    precision = precision_of(source.dtype)
     # Another library's tensor may be immutable, or saved for a gradient.
-    may_overwrite = copied or (overwrite_x and isinstance(x, np.ndarray))
-    result = choose_destination(source if may_overwrite else None, source.shape, dtype, source)
+    out = source if overwrite_x and isinstance(x, np.ndarray) else None
+    source, result, _ = source_and_result(operation, source, lengths, axes, precision, out)
+    kinds = kinds_for(style, types, result.shape, axes)
     weighted = None if orthogonalize is None else bool(orthogonalize)
     _core.transform_trig(operation, result, source, axes, kinds, code, count, weighted)
     return like(x, result)
+
+
+def kinds_for(style: int, types: Any, shape: Sequence[int], axes: Sequence[int]) -> list[int]:
+    """The code in dlfft.h for each axis of a result of that shape."""
+    is_sine = bool(style & _core.SINE)
+    numbers = types_for_axes(types, shape, axes, is_sine)
+    return kind_codes(_core.DLFFT_DST1 if is_sine else _core.DLFFT_DCT1, numbers)
 
 
 def kind_codes(first: int, types: Any) -> list[int]:

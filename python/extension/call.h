@@ -1,19 +1,26 @@
-/* A request of the direct path, once its arguments have been read. */
+/* A request of the direct path, as dlfft._direct has ruled on it. */
 #ifndef CALL_H
 #define CALL_H
 
-#include "dlfft.h"
-
 #include <stdbool.h>
+
+#include "fitted.h"
 
 typedef struct call {
   long style;
-  bool hermitian, whole_spectrum; /* the second: of a real input, which is completed from its half */
-  int operation, kind, axis_count, axes[DLFFT_MAX_RANK];
-  int64_t input_shape[DLFFT_MAX_RANK], result_shape[DLFFT_MAX_RANK];
+  int operation, kind, axis_count;
+  uint32_t flags;
+  int64_t length;                        /* of the signal, along the last of axes */
+  uint64_t padded_axes;                  /* has bit i for axis i */
   dlfft_dtype input_dtype, result_dtype; /* that the library reads and writes */
   dlfft_dtype returned_dtype;            /* to which its result is rounded, if that is another */
-  double late_scale;                     /* by which its result is multiplied */
+
+  /* Only the first entries of these are set. The input's shape is that of the part which is read. */
+  int axes[DLFFT_MAX_RANK];
+  int64_t input_shape[DLFFT_MAX_RANK], result_shape[DLFFT_MAX_RANK];
+
+  /* These two are no part of the ruling. */
+  double late_scale; /* by which the library's result is multiplied */
   dlfft_options options;
 } call;
 

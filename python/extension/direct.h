@@ -5,9 +5,10 @@
 #include <Python.h>
 #include <stdbool.h>
 
-/* A call's style is an operation, and any of the flags below. _core.pyi describes them. */
-enum { FORWARD, INVERSE, FORWARD_REAL, INVERSE_REAL, FORWARD_TRIG, INVERSE_TRIG, OPERATION_BITS = 7 };
-enum { HERMITIAN = 8, SINE = 16, ONE_AXIS = 32, TWO_AXES = 64, OVERWRITE = 128 };
+#include "fitted.h"
+
+/* A call's style is an operation of fitted.h, and any of the flags below. _core.pyi describes them. */
+enum { OPERATION_BITS = 7, SINE = 16, ONE_AXIS = 32, TWO_AXES = 64, OVERWRITE = 128 };
 enum { AS_NUMPY = 256, NUMPY_1 = 512, AS_SCIPY = 1024, SKEWED_SINES = 2048, MAY_DEFER = 4096 };
 
 static inline bool is_trig(long style) { return (style & OPERATION_BITS) >= FORWARD_TRIG; }

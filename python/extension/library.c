@@ -8,8 +8,6 @@
 #include <sys/mman.h>
 #include <time.h>
 
-#include "direct.h"
-
 struct library library;
 
 /* Guarded by the GIL, which loading does not release. */
@@ -121,17 +119,6 @@ bool library_load(PyObject *module) {
   if (!library_open(module)) return false;
   if (!environment_is_read) read_environment();
   return true;
-}
-
-__typeof__(dlfft_forward) *library_transform(int operation) {
-  return operation == FORWARD        ? library.forward
-         : operation == INVERSE      ? library.inverse
-         : operation == FORWARD_REAL ? library.forward_real
-                                     : library.inverse_real;
-}
-
-__typeof__(dlfft_forward_trig) *library_trig(int operation) {
-  return operation == FORWARD_TRIG ? library.forward_trig : library.inverse_trig;
 }
 
 PyObject *library_environment_workers(void) {

@@ -5,7 +5,7 @@
 #include <Python.h>
 #include <stdbool.h>
 
-#include "dlfft.h"
+#include "fitted.h"
 
 /* From Python 3.12's headers on, these take no reference, which would crash older versions. */
 #undef Py_RETURN_NONE
@@ -14,12 +14,12 @@
 #undef Py_RETURN_NOTIMPLEMENTED
 
 #define LIBRARY_FUNCTIONS(X)                                                          \
-  X(last_error) X(simd_level) X(forward) X(inverse) X(forward_real) X(inverse_real)   \
+  X(last_error) X(simd_level) X(private_transform)                                    \
   X(plan_create) X(plan_explain) X(plan_release) X(filter_create)                     \
   X(filter_create_response) X(filter_apply_tensor) X(filter_explain) X(filter_release) \
   X(convolve_axes) X(convolved_shape_axes) X(next_fast_len) X(environment_workers)    \
   X(cache_inspect) X(cache_set_limit) X(cache_clear) X(cache_warm)                    \
-  X(measurements_save) X(measurements_load) X(cpu_count) X(forward_trig) X(inverse_trig) \
+  X(measurements_save) X(measurements_load) X(cpu_count)                              \
   X(filter_create_convolution) X(chain_create) X(chain_run) X(chain_result)           \
   X(chain_explain) X(chain_release) X(lend_threads) \
   X(measurements_interrupt)
@@ -57,10 +57,6 @@ bool library_is_down(void);
 
 /* How many forks lie between the import and this process. A handle is good while that stays the same. */
 extern long library_forks;
-
-/* The function for an operation of direct.h. */
-__typeof__(dlfft_forward) *library_transform(int operation);
-__typeof__(dlfft_forward_trig) *library_trig(int operation);
 
 /* Raises the exception for a status other than DLFFT_OK. */
 bool library_check(dlfft_status status);

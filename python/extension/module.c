@@ -10,20 +10,20 @@
 
 static PyObject *transform(PyObject *module, PyObject *args) {
   int operation, centered, assume_writable;
+  long long reals = 0;
   PyObject *dst, *src;
   axis_list axes;
   if (!library_load(module)) return NULL;
   dlfft_options options = library.defaults;
-  if (!PyArg_ParseTuple(args, "iOOO&iipp", &operation, &dst, &src, parse_axes, &axes, &options.norm,
-                        &options.workers, &centered, &assume_writable)) {
+  if (!PyArg_ParseTuple(args, "iOOO&iipp|L", &operation, &dst, &src, parse_axes, &axes, &options.norm,
+                        &options.workers, &centered, &assume_writable, &reals)) {
     return NULL;
   }
   options.flags = centered ? DLFFT_CENTERED : 0;
-  __typeof__(dlfft_forward) *run = library_transform(operation);
   operands held = {0};
-  bool ok =
-      operands_begin(&held, dst, src, assume_writable) &&
-      LIBRARY_CALL(run(held.dst.operand, held.src.operand, axes.values, axes.count, &options));
+  bool ok = operands_begin(&held, dst, src, assume_writable) &&
+            LIBRARY_CALL(library.private_transform(operation, held.dst.operand, held.src.operand, reals, axes.values,
+                                                   axes.count, NULL, 0, &options));
   return operands_end(&held, ok);
 }
 
@@ -40,8 +40,8 @@ static PyObject *transform_trig(PyObject *module, PyObject *args) {
   if (orthogonalize != Py_None) options.flags = orthogonalize == Py_True ? DLFFT_ORTHOGONAL : DLFFT_NOT_ORTHOGONAL;
   operands held = {0};
   bool ok = operands_begin(&held, dst, src, false) &&
-            LIBRARY_CALL(library_trig(operation)(held.dst.operand, held.src.operand, axes.values, axes.count,
-                                                 kinds.values, kinds.count, &options));
+            LIBRARY_CALL(library.private_transform(operation, held.dst.operand, held.src.operand, 0, axes.values,
+                                                   axes.count, kinds.values, kinds.count, &options));
   return operands_end(&held, ok);
 }
 
@@ -240,9 +240,10 @@ static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "dlfft._core",
 
 static bool add_constants(PyObject *module) {
 #define ADD(name) (PyModule_AddIntConstant(module, #name, name) == 0)
-  return ADD(FORWARD) && ADD(INVERSE) && ADD(FORWARD_REAL) && ADD(INVERSE_REAL) && ADD(HERMITIAN) &&
+  return ADD(FORWARD) && ADD(INVERSE) && ADD(FORWARD_REAL) && ADD(INVERSE_REAL) &&
+         ADD(FORWARD_HERMITIAN) && ADD(INVERSE_HERMITIAN) && ADD(DLFFT_ORTHOGONAL) && ADD(DLFFT_NOT_ORTHOGONAL) &&
          ADD(FORWARD_TRIG) && ADD(INVERSE_TRIG) && ADD(SINE) && ADD(DLFFT_DCT1) && ADD(DLFFT_DST1) &&
-         ADD(ONE_AXIS) && ADD(TWO_AXES) && ADD(AS_NUMPY) && ADD(AS_SCIPY) && ADD(NUMPY_1) &&
+         ADD(OPERATION_BITS) && ADD(ONE_AXIS) && ADD(TWO_AXES) && ADD(AS_NUMPY) && ADD(AS_SCIPY) && ADD(NUMPY_1) &&
          ADD(SKEWED_SINES) && ADD(MAY_DEFER) &&
          ADD(DLFFT_CENTERED) && ADD(DLFFT_CORRELATION) && ADD(DLFFT_EDGE_WRAP) && ADD(DLFFT_EDGE_REFLECT) &&
          ADD(DLFFT_EDGE_NEAREST) &&

@@ -213,11 +213,11 @@ PyObject *ndarray_new(ndarray *array, const int64_t *shape, dlfft_dtype dtype, l
   return made;
 }
 
-/* The index of the part that two arrays have in common. */
-static PyObject *common_part(const ndarray *a, const ndarray *b) {
-  PyObject *index = PyTuple_New(a->tensor.ndim);
-  for (int i = 0; index && i < a->tensor.ndim; i++) {
-    PyObject *stop = PyLong_FromLongLong(a->shape[i] < b->shape[i] ? a->shape[i] : b->shape[i]);
+/* The index of an array's first elements, as many as another has. */
+static PyObject *corner_like(const ndarray *model) {
+  PyObject *index = PyTuple_New(model->tensor.ndim);
+  for (int i = 0; index && i < model->tensor.ndim; i++) {
+    PyObject *stop = PyLong_FromLongLong(model->shape[i]);
     PyObject *slice = stop ? PySlice_New(NULL, stop, NULL) : NULL;
     Py_XDECREF(stop);
     if (!slice || PyTuple_SetItem(index, i, slice) < 0) Py_CLEAR(index);
@@ -225,18 +225,17 @@ static PyObject *common_part(const ndarray *a, const ndarray *b) {
   return index;
 }
 
-bool ndarray_fill(ndarray *dense, const ndarray *source) {
-  bool crops = false, pads = false;
-  for (int i = 0; i < dense->tensor.ndim; i++) {
-    crops |= dense->shape[i] < source->shape[i];
-    pads |= dense->shape[i] > source->shape[i];
-  }
-  if (pads) memset(dense->tensor.data, 0, dense->count * item_bytes(dense->values));
-  PyObject *index = crops || pads ? common_part(dense, source) : Py_NewRef(Py_Ellipsis);
-  if (!index) return false;
-  PyObject *part = crops ? PyObject_GetItem(source->object, index) : Py_NewRef(source->object);
-  bool filled = part && PyObject_SetItem(dense->object, index, part) == 0;
+static PyObject *cropped_to(const ndarray *model, const ndarray *source) {
+  if (memcmp(model->shape, source->shape, model->tensor.ndim * sizeof *model->shape) == 0) return Py_NewRef(source->object);
+  PyObject *index = corner_like(model);
+  PyObject *part = index ? PyObject_GetItem(source->object, index) : NULL;
+  Py_XDECREF(index);
+  return part;
+}
+
+bool ndarray_fill(ndarray *array, const ndarray *source) {
+  PyObject *part = cropped_to(array, source);
+  bool filled = part && PyObject_SetItem(array->object, Py_Ellipsis, part) == 0;
   Py_XDECREF(part);
-  Py_DECREF(index);
   return filled;
 }

@@ -68,7 +68,7 @@ bool ndarray_describe(ndarray *array, PyObject *object);
 /* Describes a new dense array of the model's rank, whose reference is the caller's. */
 PyObject *ndarray_new(ndarray *array, const int64_t *shape, dlfft_dtype dtype, layout layout, const ndarray *model);
 
-/* Fills an array from another, converted, and cropped or padded with zeros. Only padding needs it dense. */
-bool ndarray_fill(ndarray *dense, const ndarray *source);
+/* Fills an array from another, which is converted, and cropped if it is longer. */
+bool ndarray_fill(ndarray *array, const ndarray *source);
 
 #endif

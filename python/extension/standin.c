@@ -8,25 +8,15 @@
 
 /* The norm under which the call's operation is not scaled. */
 static int32_t unscaled_norm(const call *c) {
-  return c->operation == INVERSE || c->operation == INVERSE_REAL ? DLFFT_NORM_FORWARD : DLFFT_NORM_BACKWARD;
-}
-
-bool numpy_computes_in_single(const call *c, const ndarray *x, int32_t norm) {
-  bool takes_reals = (c->style & OPERATION_BITS) == FORWARD_REAL;
-  bool is_cast = x->is_half || (!takes_reals && !is_complex(x->values));
-  return !is_cast && norm != unscaled_norm(c);
-}
-
-/* That of the real side, for a real transform. */
-static int64_t first_length(const call *c) {
-  return (c->operation == INVERSE_REAL ? c->result_shape : c->input_shape)[c->axes[0]];
+  bool is_inverse = c->operation % 2;
+  return is_inverse ? DLFFT_NORM_FORWARD : DLFFT_NORM_BACKWARD;
 }
 
 void postpone_scale(call *c) {
   c->late_scale = 1;
   bool stands_in_for_lines = c->style & (AS_NUMPY | AS_SCIPY) && !is_trig(c->style) && c->axis_count == 1;
   if (!stands_in_for_lines || c->options.norm == unscaled_norm(c)) return;
-  double length = first_length(c);
+  double length = c->length;
   double divisor = c->options.norm == DLFFT_NORM_ORTHO ? sqrt(length) : length;
   int exponent;
   bool is_power_of_two = frexp(divisor, &exponent) == 0.5;
@@ -49,7 +39,7 @@ int extremes_for_numpy(call *c, const ndarray *src) {
  * lines, on large prime factors, and on a Fourier transform of too few lines to fill the host's vectors. */
 static bool is_slow_odd_length(const call *c, const ndarray *x) {
   enum { SHORTEST = 25, FEWEST_ELEMENTS = 512, FEWEST_LINES = 4, LARGEST_COFACTOR = 37 };
-  int64_t length = first_length(c);
+  int64_t length = c->length;
   if (length % 2 == 0 || length < SHORTEST) return false;
   int64_t lines = x->count / x->shape[c->axes[0]];
   if ((double)lines * length < FEWEST_ELEMENTS || (lines < FEWEST_LINES && !is_trig(c->style))) return false;
@@ -65,7 +55,7 @@ static bool has_few_long_columns(const call *c, const ndarray *x) {
   enum { NARROWEST_BYTES = 16, WIDEST_BYTES = 24, SHORTEST = 1024, LONGEST = 20000 };
   if (!x->tensor.dtype) return false; /* so its strides are not known */
   int64_t row_bytes = llabs(x->strides[c->axes[0]]) * (is_single(x->values) ? sizeof(float) : sizeof(double));
-  int64_t length = first_length(c);
+  int64_t length = c->length;
   return row_bytes >= NARROWEST_BYTES && row_bytes <= WIDEST_BYTES && length >= SHORTEST && length <= LONGEST;
 }
 
@@ -73,7 +63,7 @@ bool host_is_faster(const call *c, const ndarray *x) {
   bool has_reals = !is_complex(c->input_dtype) || !is_complex(c->result_dtype);
   if (!(c->style & MAY_DEFER) || c->axis_count > 1 || !has_reals) return false;
   if (!is_trig(c->style)) {
-    bool host_makes_them_complex = c->whole_spectrum && c->style & AS_NUMPY;
+    bool host_makes_them_complex = (c->operation == FORWARD || c->operation == INVERSE) && c->style & AS_NUMPY;
     return !host_makes_them_complex && is_slow_odd_length(c, x);
   }
   bool is_type_1 = c->kind == DLFFT_DCT1 || c->kind == DLFFT_DST1; /* which SciPy runs at an even length too */
@@ -116,7 +106,8 @@ bool host_keeps_more_digits(const call *c, const ndarray *src) {
    * start with products, which round it. Double precision would mend that too, but takes longer than SciPy. */
   for (int i = 0; is_single(c->input_dtype) && i < c->axis_count; i++) {
     int axis = c->axes[i];
-    if (c->input_shape[axis] > 1 && has_large_offset(c, src, axis)) return true;
+    bool ends_in_zeros = c->padded_axes >> axis & 1; /* so it has no offset */
+    if (c->input_shape[axis] > 1 && !ends_in_zeros && has_large_offset(c, src, axis)) return true;
   }
   return false;
 }

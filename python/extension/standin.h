@@ -5,10 +5,6 @@
 #include "call.h"
 #include "ndarray.h"
 
-/* NumPy 2 runs a ufunc on the data and a scale. It picks the loop for single precision only if both have exactly
- * that loop's types, and the scale of an unscaled transform is the integer 1. */
-bool numpy_computes_in_single(const call *c, const ndarray *x, int32_t norm);
-
 /* The library scales its input, which rounds it. NumPy and SciPy scale a line's result, so an offset that their first
  * sums cancel exactly, as that of a sensor's counts, costs them no digits. In their place an inexact scale comes last
  * too. With more axes they round before the second one, so nothing would be gained. */

@@ -36,6 +36,17 @@ def test_gradcheck_and_gradgradcheck(rng, name, norm, length):
     assert gradgradcheck(transform, x, check_fwd_over_rev=True, fast_mode=True)
 
 
+@pytest.mark.parametrize("name", ["fft2", "ifft2", "irfft2", "hfft2", "dctn"])
+def test_a_real_input_that_is_cropped_and_padded_gets_a_gradient_like_itself(rng, name):
+    x = tensor_for("rfft", rng, (4, 2)).requires_grad_()
+
+    def transform(x):
+        return getattr(dlfft.torch, name)(x, s=(3, 5))
+
+    assert gradcheck(transform, x, check_forward_ad=True, check_batched_grad=True)
+    assert gradgradcheck(transform, x, fast_mode=True)
+
+
 @st.composite
 def problems(draw):
     shape = draw(st.lists(LENGTHS, min_size=1, max_size=3))

@@ -12,6 +12,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "../fitted.h"
 #include "check.h"
 
 enum { OFTEN = 150, REALS = 1 << 13, SEED = 19 };
@@ -154,6 +155,20 @@ TEST(a_short_call_that_keeps_coming_does_not_enter_go) {
     OK(dlfft_filter_apply(filter, dst, src, 1));
     OK(dlfft_filter_apply_tensor(filter, dlfft_bare(&line), dlfft_bare(&line)));
     OK(forward_tensor(dst, src, 256, OPTIONS(.workers = 1)));
+  }
+}
+
+TEST(a_frequent_call_that_is_padded_or_mirrored_does_not_enter_go) {
+  DLTensor reals = {src, {kDLCPU, 0}, 2, {kDLFloat, 64, 1}, (int64_t[]){5, 50}, NULL, 0};
+  DLTensor whole = {dst, {kDLCPU, 0}, 2, {kDLComplex, 128, 1}, (int64_t[]){8, 64}, NULL, 0}, half = whole;
+  half.shape = (int64_t[]){8, 33};
+  for (int i = 0; i <= OFTEN; i++) {
+    if (i == OFTEN) die_on_changing_the_signal_mask();
+    src[0] = i;
+    OK(dlfft_private_transform(FORWARD_REAL, dlfft_bare(&half), dlfft_bare(&reals), 64, AXES(0, 1), NULL, 0, OPTIONS(.workers = 1)));
+    CHECK(dst[2 * (8 * 33 - 1)] == i);
+    OK(dlfft_private_transform(INVERSE, dlfft_bare(&whole), dlfft_bare(&reals), 0, AXES(0, 1), NULL, 0, OPTIONS(.workers = 1)));
+    CHECK(fabs(dst[2 * (8 * 64 - 1)] * 8 * 64 - i) < 1e-12);
   }
 }
 

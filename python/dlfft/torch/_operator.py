@@ -18,7 +18,7 @@ from torch.autograd import forward_ad
 from ._families import FAMILIES, WEIGHTED
 from ._lending import aligned
 from ._memory import new_tensor
-from ._problem import Problem, apply, library
+from ._problem import Problem, apply, library, resized
 
 # DLFFT_MAX_RANK of dlfft.h.
 _MAX_RANK = 64
@@ -76,6 +76,7 @@ class _Bilinear(torch.autograd.Function):
     def remember(ctx: Any, x: Tensor, weights: Tensor | None, problem: Problem) -> None:
         ctx.problem = problem
         if weights is None:
+            ctx.shape, ctx.is_complex = x.shape, x.is_complex()
             return
         ctx.shapes = x.shape, weights.shape
         ctx.set_materialize_grads(False)  # a tangent of zeros would cost a whole call
@@ -89,7 +90,11 @@ class _Bilinear(torch.autograd.Function):
         if incoming is None:
             return None, None, None, None
         if problem.kind not in WEIGHTED:
-            return FAMILIES[problem.kind].gradient(problem, incoming, None), None, None, None
+            of_x = FAMILIES[problem.kind].gradient(problem, incoming, None)
+            of_x = of_x if ctx.is_complex else of_x.real  # the library may have widened x
+            if problem.lengths:
+                of_x = resized(of_x, ctx.shape, problem.dims)
+            return of_x, None, None, None
         family = WEIGHTED[problem.kind]
         x, weights = ctx.saved_tensors
         x_shape, weights_shape = ctx.shapes

@@ -13,7 +13,7 @@ library = torch.library.Library("dlfft", "DEF")
 library.define(
     "transform(Tensor x, str kind, int[] dims, SymInt length, str norm, bool adjoint,"
     ' int[] types=[], bool orthogonalize=False, str mode="full", SymInt hop=0, int? workers=None,'
-    " Tensor? weights=None) -> Tensor",
+    " SymInt[] lengths=[], Tensor? weights=None) -> Tensor",
     tags=[torch.Tag.pt2_compliant_tag],
 )
 transform: Callable[..., Tensor] = torch.ops.dlfft.transform.default
@@ -48,6 +48,7 @@ class Problem(NamedTuple):
     mode: Mode = "full"  # of a convolution
     hop: int = 0  # of a framed transform
     workers: int | None = None
+    lengths: Sequence[int] = ()  # of the signal along each of dims, if x is cropped or padded
 
     def transposed(self) -> "Problem":
         """A transform's adjoint: the opposite kind, with the opposite norm.
@@ -59,6 +60,19 @@ class Problem(NamedTuple):
         """
         kind, norm = _OPPOSITE_KIND[self.kind], _OPPOSITE_NORM[self.norm]
         return Problem(kind, self.dims, self.length, norm, not self.adjoint, *self[5:])
+
+
+def resized(x: Tensor, shape: Sequence[int], dims: Sequence[int]) -> Tensor:
+    """Cropped or padded with zeros along dims, by steps that PyTorch can differentiate."""
+    padding: list[int] = []  # before and after each dimension, from the last
+    is_padded = False
+    for dim in reversed(range(min(dims), x.ndim)):  # PyTorch 2.5 refuses an empty batch in these
+        if shape[dim] < x.shape[dim]:
+            x = x.narrow(dim, 0, shape[dim])
+        elif shape[dim] > x.shape[dim]:
+            is_padded = True
+        padding += [0, shape[dim] - x.shape[dim]]
+    return torch.constant_pad_nd(x, padding) if is_padded else x
 
 
 def apply(problem: Problem, x: Tensor, weights: Tensor | None = None) -> Tensor:

@@ -5,9 +5,10 @@ from typing import Protocol
 
 from torch import Tensor
 
+from .. import _core, _rules
 from .._options import Norm, norm_code
 from .._trig import types_for_axes
-from ._arguments import Integers, as_inexact, fit, read_1d, read_nd
+from ._arguments import Integers, as_inexact, read_1d, read_nd
 from ._operator import solve
 from ._problem import Problem
 from ._publish import publish
@@ -54,7 +55,7 @@ def _define_1d(name: str, summary: str) -> _Trig1D:
     ) -> Tensor:
         (x,) = as_inexact(input)
         lengths, dims = read_1d(x, n, dim)
-        return _run(name, fit(x, lengths, dims), type, dims, norm, workers, orthogonalize)
+        return _run(name, x, type, lengths, dims, norm, workers, orthogonalize)
 
     return publish(function, name, _text(name, summary))
 
@@ -74,7 +75,7 @@ def _define_nd(name: str, summary: str) -> _TrigND:
     ) -> Tensor:
         (x,) = as_inexact(input)
         lengths, dims = read_nd(x, s, dim)
-        return _run(kind, fit(x, lengths, dims), type, dims, norm, workers, orthogonalize)
+        return _run(kind, x, type, lengths, dims, norm, workers, orthogonalize)
 
     return publish(function, name, _text(name, summary))
 
@@ -87,6 +88,7 @@ def _run(
     kind: str,
     x: Tensor,
     types: int | Sequence[int],
+    lengths: _rules.Lengths,
     dims: list[int],
     norm: Norm,
     workers: int | None,
@@ -95,7 +97,9 @@ def _run(
     if not dims:
         return x.clone()
     norm_code(norm)  # which refuses a bad one
-    numbers = types_for_axes(types, x.shape, dims, kind in ("dst", "idst"))
+    signal = _rules.signal_lengths(_rules.TORCH, _core.FORWARD_TRIG, x.shape, lengths, dims)
+    shape = _rules.result_shape(_core.FORWARD_TRIG, x.shape, signal, dims)
+    numbers = types_for_axes(types, shape, dims, kind in ("dst", "idst"))
     problem = Problem(
         kind,
         dims,
@@ -103,6 +107,7 @@ def _run(
         types=numbers,
         orthogonalize=norm == "ortho" if orthogonalize is None else bool(orthogonalize),
         workers=workers,
+        lengths=[] if lengths is None else signal,
     )
     return solve(problem, x)
 

@@ -8,10 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ... import _core
+from ... import _core, _rules
 from ..._fallback import REFUSALS, stand_in
-from ..._options import NORMS, opposite_norm
-from ..._transform import KINDS
+from ..._options import NORMS
 from .._lending import Lender, Threads
 from .._memory import new_tensor
 from .._problem import Problem, apply
@@ -20,48 +19,36 @@ NORM_CODES = {str(norm): code for code, norm in enumerate(NORMS)}
 
 
 def describe(problem: Problem, x: Tensor, weights: None) -> tuple[list[int], torch.dtype]:
-    operation, shape = KINDS[problem.kind].operation, list(x.shape)
-    if operation == _core.FORWARD_REAL:
-        shape[problem.dims[-1]] = problem.length // 2 + 1
-        return shape, x.dtype.to_complex()
-    if operation == _core.INVERSE_REAL:
-        shape[problem.dims[-1]] = problem.length
-        return shape, x.dtype.to_real()
-    return shape, x.dtype
+    operation = _rules.KINDS[problem.kind]
+    shape = _rules.result_shape(operation, x.shape, _signal(problem, x), problem.dims)
+    is_complex = _rules.is_result_complex(operation, x.is_complex())
+    return list(shape), x.dtype.to_complex() if is_complex else x.dtype.to_real()
+
+
+def _signal(problem: Problem, x: Tensor) -> list[int]:
+    return list(problem.lengths) or [x.shape[dim] for dim in problem.dims[:-1]] + [problem.length]
 
 
 def compute(problem: Problem, result: Tensor, x: Tensor, weights: None) -> None:
-    (operation, hermitian), norm = KINDS[problem.kind], NORM_CODES[problem.norm]
-    if hermitian:
-        norm = opposite_norm(norm)
-    if operation == _core.INVERSE_REAL and (hermitian or problem.adjoint):
-        copy = new_tensor(x.shape, x.dtype)
-        if hermitian:
-            x = torch.conj_physical(x, out=copy)
-        if problem.adjoint:
-            x = torch.mul(x, bin_weights(problem, x, 0.5), out=copy)
-
-    dst, src = Lender(result), Lender(x)
+    operation, norm = _rules.KINDS[problem.kind], NORM_CODES[problem.norm]
+    if problem.adjoint and operation in _rules.TAKES_HALF:
+        x = torch.mul(x, bin_weights(problem, x, 0.5), out=new_tensor(x.shape, x.dtype))
+    dst, src, dims, reals = Lender(result), Lender(x), problem.dims, problem.length
     try:
         with Threads(problem.workers) as workers:
-            _core.transform(operation, dst, src, problem.dims, norm, workers, False, True)
+            _core.transform(operation, dst, src, dims, norm, workers, False, True, reals)
     except REFUSALS as error:
-        stand_in(error, operation, dst, src, problem.dims, norm, assume_writable=True)
-
-    if operation == _core.FORWARD_REAL:
-        if hermitian:
-            result.conj_physical_()
-        if problem.adjoint:
-            result.mul_(bin_weights(problem, result, 2.0))
+        stand_in(error, operation, dst, src, dims, norm, assume_writable=True, reals=reals)
+    if problem.adjoint and operation in _rules.GIVES_HALF:
+        result.mul_(bin_weights(problem, result, 2.0))
 
 
 def compute_in_torch(problem: Problem, x: Tensor, weights: None) -> Tensor:
-    operation, dims = KINDS[problem.kind].operation, problem.dims
-    if problem.adjoint and operation == _core.INVERSE_REAL:
+    operation, function = _rules.KINDS[problem.kind], getattr(torch.fft, problem.kind + "n")
+    if problem.adjoint and operation in _rules.TAKES_HALF:
         x = x * bin_weights(problem, x, 0.5)
-    lengths = [x.shape[dim] for dim in dims[:-1]] + [problem.length]
-    result: Tensor = getattr(torch.fft, problem.kind + "n")(x, lengths, dims, problem.norm)
-    if problem.adjoint and operation == _core.FORWARD_REAL:
+    result: Tensor = function(x, _signal(problem, x), problem.dims, problem.norm)
+    if problem.adjoint and operation in _rules.GIVES_HALF:
         return result * bin_weights(problem, result, 2.0)
     return result
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ... import _core
+from ... import _core, _rules
 from ..._trig import kind_codes
 from .._lending import Threads, as_destination, as_source
-from .._problem import Problem
+from .._problem import Problem, resized
 from .fourier import NORM_CODES
 from .fourier import gradient as gradient
 
@@ -43,7 +43,8 @@ _INVERSE_TYPE = {1: 1, 2: 3, 3: 2, 4: 4}
 
 
 def describe(problem: Problem, x: Tensor, weights: None) -> tuple[list[int], torch.dtype]:
-    return list(x.shape), x.dtype
+    signal = problem.lengths or [x.shape[dim] for dim in problem.dims]
+    return list(_rules.result_shape(_core.FORWARD_TRIG, x.shape, signal, problem.dims)), x.dtype
 
 
 def compute(problem: Problem, result: Tensor, x: Tensor, weights: None) -> None:
@@ -73,6 +74,7 @@ def compute_in_torch(problem: Problem, x: Tensor, weights: None) -> Tensor:
     if x.is_complex():
         real, imag = (compute_in_torch(problem, part, None) for part in (x.real, x.imag))
         return torch.complex(real, imag)
+    x = resized(x, describe(problem, x, None)[0], problem.dims)
     for dim, number in zip(problem.dims, problem.types, strict=True):
         x = _lines_in_torch(problem, number, x.movedim(dim, -1)).movedim(-1, dim)
     return x
