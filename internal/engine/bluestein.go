@@ -11,27 +11,43 @@ import (
 func init() { register((*emitter).chirpProduct) }
 
 func (e *emitter) chirpProduct(leaf solver.Chirp) {
-	n, m := leaf.N, leaf.Padded
-	factors := entriesOf(fmt.Sprint("chirp ", n), n, func(j int) complex128 { return chirp(j, n) })
-	if m != 0 {
-		factors = chirpSpectrum(n, m)
+	factors := chirpEntries(leaf.N)
+	if leaf.Padded != 0 {
+		factors = chirpSpectrum(leaf.N, leaf.Padded)
 	}
 	e.reverseIf(leaf.Inverse)
 	w := e.newSweep(kernel.Multiply, leaf.Sweep)
-	w.with, w.table, w.cursorBytes, w.scales = leaf.With, e.factorTable(factors), 1, leaf.Scaled
+	w.table = e.factorTable(factors)
+	w.with, w.cursorBytes = leaf.With, 1
+	w.scales = leaf.Scaled
 	e.sweep(w)
 }
 
 func chirp(j, n int) complex128 { return root(int64(j)*int64(j), 2*int64(n)) }
 
+func chirpEntries(n int) entries {
+	return entriesOf(fmt.Sprint("chirp ", n), n, func(j int) complex128 { return chirp(j, n) })
+}
+
 // chirpSpectrum is the spectrum of the conjugate chirp, wrapped to length m and divided by it.
 func chirpSpectrum(n, m int) entries {
-	return entries{name: fmt.Sprint("chirp spectrum ", n, m), n: m, signal: func(line []complex128) {
-		for j := range n {
+	spectrum := &tableSpectrum{n: m, signal: func(line []complex128) {
+		for j := range n/2 + 1 {
 			line[j] = cmplx.Conj(chirp(j, n))
-			line[(m-j)%m] = line[j]
+			line[n-j] = line[j] // the chirp is symmetric, but for the sign (−1)ⁿ
+			if n%2 == 1 {
+				line[n-j] = -line[j]
+			}
 		}
-	}, entry: func(spectrum []complex128, k int) complex128 {
-		return complex(real(spectrum[k])/float64(m), imag(spectrum[k])/float64(m))
+		line[n] = 0
+		for j := 1; j < n; j++ {
+			line[m-j] = line[j]
+		}
 	}}
+	write := func(row int, to []complex128) {
+		for i, z := range spectrum.bins[row*usualRow:][:len(to)] {
+			to[i] = complex(real(z)/float64(m), imag(z)/float64(m))
+		}
+	}
+	return entries{name: fmt.Sprint("chirp spectrum ", n, m), n: m, width: usualRow, write: write, spectrum: spectrum}
 }

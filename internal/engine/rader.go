@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math"
 	"math/cmplx"
+	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/solver"
@@ -19,21 +20,24 @@ import (
 
 // rader emits one prime butterfly on one vector, between the rows that io gives.
 func (e *emitter) rader(p int, c *solver.Rader, io step, scales bool) {
-	m, vector, work := solver.Product(c.Radices), e.vectorBytes, c.Work.Place
+	vector := e.vectorBytes
+	work := c.Work.Place
 	pick := e.newStep(kernel.Pick, 2, io.src, io.nest.SrcStride, work, vector)
 	pick.table = e.generatorPowers(p, c.Origin)
 	e.emit(pick, over(p/2, 0, 2*vector, 2*indexBytes))
-	if padding := work.Plus((p - 1) * vector); m > p-1 {
-		e.emit(e.newStep(kernel.Zero, 1, padding, 0, padding, 0), over(m-(p-1), 0, vector, 0))
+	if zeros := solver.Product(c.Radices) - (p - 1); zeros > 0 {
+		padding := work.Plus((p - 1) * vector)
+		e.emit(e.newStep(kernel.Zero, 1, padding, 0, padding, 0), over(zeros, 0, vector, 0))
 	}
 
 	keepSums := func() { e.emit(e.newStep(kernel.Plain, c.Radices[0], work, vector, c.Sums, vector)) }
-	cyclic := convolution{&c.Convolution, e, e.raderSpectrum(p, c.Radices), c.Factors, nil, keepSums}
+	cyclic := convolution{Convolution: &c.Convolution, emitter: e, spectrum: e.raderSpectrum(p, c.Radices), blocks: c.Factors, beforeFirst: keepSums}
 	cyclic.run(len(c.Radices) - 1)
 
 	scatter := func(rows int, from place, entry, rounds int) {
 		s := e.newStep(kernel.Place, rows, from, vector, io.dst, io.nest.DstStride)
-		s.table, s.with.Offset, s.bias = pick.table, entry*indexBytes, new(io.src.Plus(c.Origin*io.nest.SrcStride))
+		s.table, s.with.Offset = pick.table, entry*indexBytes
+		s.bias = new(io.src.Plus(c.Origin * io.nest.SrcStride))
 		if scales {
 			s.scaled = s.kernel
 		}
@@ -48,48 +52,91 @@ func (c *compiler) generatorPowers(p, origin int) *table {
 	return c.indexTable(fmt.Sprint("powers ", p, origin), 2*p-1, func(rows []int32) {
 		for q, power := range powers(p) {
 			row := int32((power + int64(origin)) % int64(p))
-			rows[q], rows[p-1+(p-1-q)%(p-1)] = row, row
+			rows[q] = row
+			rows[p-1+negated(q, p-1)] = row
 		}
 		rows[2*p-2] = int32(origin)
 	})
 }
 
+// negated is −q modulo n, for q below n.
+func negated(q, n int) int {
+	if q == 0 {
+		return 0
+	}
+	return n - q
+}
+
 // raderSpectrum holds the spectrum of w^(g^−q), divided by its length, in digit-reversed order.
 func (c *compiler) raderSpectrum(p int, radices []int) *table {
 	m := solver.Product(radices)
-	return c.twiddleTable(entries{name: fmt.Sprint("rader ", p, radices), n: m, signal: func(line []complex128) {
+	spectrum := &tableSpectrum{n: m, signal: func(line []complex128) {
 		for q, power := range powers(p) {
-			line[(p-1-q)%(p-1)] = root(power, int64(p))
+			line[negated(q, p-1)] = root(power, int64(p))
 		}
 		copy(line[m-(p-2):], line[1:p-1])
-	}, entry: func(spectrum []complex128, i int) complex128 {
-		k := 0
-		for _, radix := range radices {
-			k, i = k*radix+i%radix, i/radix
+	}}
+	rows := m / radices[0]
+	e := entriesInRows(fmt.Sprint("rader ", p, radices), rows, radices[0], func(row int, to []complex128) {
+		first := 0
+		for _, radix := range radices[1:] {
+			first = first*radix + row%radix
+			row /= radix
 		}
-		z := spectrum[k]
-		switch { // unpadded, these are Gauss sums, whose size is known exactly
-		case m == p-1 && k == 0:
-			z = -1
-		case m == p-1:
-			z *= complex(math.Sqrt(float64(p))/cmplx.Abs(z), 0)
+		for i := range to {
+			k := first + i*rows
+			z := spectrum.bins[k]
+			if m == p-1 {
+				z = exactGaussSum(z, k, p)
+			}
+			to[i] = complex(real(z)/float64(m), imag(z)/float64(m))
 		}
-		return complex(real(z)/float64(m), imag(z)/float64(m))
-	}})
+	})
+	e.spectrum = spectrum
+	return c.twiddleTable(e)
 }
 
-// powers yields g^q for each q < p−1, with g the least number whose powers reach every nonzero residue.
+// exactGaussSum corrects bin k of a spectrum without padding. That is a Gauss sum, whose size is known.
+func exactGaussSum(z complex128, k, p int) complex128 {
+	if k == 0 {
+		return -1
+	}
+	correction := math.Sqrt(float64(p)) / cmplx.Abs(z)
+	return complex(real(z)*correction, imag(z)*correction)
+}
+
+// powers yields g^q for each q < p−1, with g the generator.
 func powers(p int) iter.Seq2[int, int64] {
-	g, modulus := int64(2), int64(p)
-	for power, order := g, 1; order < p-1; order++ {
-		if power = power * g % modulus; power == 1 && order+1 < p-1 {
-			g++
-			power, order = g, 0
-		}
-	}
+	g := generator(p)
 	return func(yield func(int, int64) bool) {
-		for q, power := 0, int64(1); q < p-1 && yield(q, power); q++ {
-			power = power * g % modulus
+		power := int64(1)
+		for q := range p - 1 {
+			if !yield(q, power) {
+				return
+			}
+			power = power * g % int64(p)
 		}
 	}
+}
+
+// generator is the least number whose powers reach every nonzero residue of a prime.
+func generator(p int) int64 {
+	factors := solver.Primes(p - 1)
+	for g := int64(2); ; g++ {
+		repeatsEarly := func(factor int) bool { return powerModulo(g, (p-1)/factor, int64(p)) == 1 }
+		if !slices.ContainsFunc(factors, repeatsEarly) {
+			return g
+		}
+	}
+}
+
+func powerModulo(base int64, exponent int, modulus int64) int64 {
+	power := int64(1)
+	for ; exponent > 0; exponent /= 2 {
+		if exponent%2 == 1 {
+			power = power * base % modulus
+		}
+		base = base * base % modulus
+	}
+	return power
 }

@@ -95,7 +95,7 @@ func (e *emitter) wholeRealRows(r solver.WholeRealRows) {
 // untangleFactor is ½(1 − i·w^k), with w the 2m-th root of unity.
 func untangleFactor(k, m int) complex128 {
 	w := root(int64(k), 2*int64(m))
-	return complex(1+imag(w), -real(w)) / 2
+	return complex((1+imag(w))/2, -real(w)/2)
 }
 
 func (c *compiler) untangleFactors(m int) *table {

@@ -18,9 +18,13 @@ func (e *emitter) rowStage(r solver.RowStage) {
 	e.reverseIf(r.Inverse)
 	kind := map[bool]kernel.Kind{false: kernel.DIFTranspose, true: kernel.PaddedDIFTranspose}[r.Padded]
 	s := e.newStep(kind, r.Radix, r.Src.Place, r.M*r.Src.Elem, r.Dst.Place, r.Dst.Elem)
-	s.table = e.twiddleTable(entriesOf(fmt.Sprint("row ", r.M, r.Radix, r.Signs), along.Count()*others*e.lanes, func(i int) complex128 {
-		j, k := e.laneIndex(i/e.lanes/others, i%e.lanes, r.M), i/e.lanes%others+1
-		return signed(rootOfProduct(j, k, r.M*r.Radix), r.Signs, j, k)
+	s.table = e.twiddleTable(entriesInRows(fmt.Sprint("row ", r.M, r.Radix, r.Signs), along.Count(), others*e.lanes, func(vector int, to []complex128) {
+		for lane := range e.lanes {
+			j := e.laneIndex(vector, lane, r.M)
+			for k := 1; k < r.Radix; k++ {
+				to[(k-1)*e.lanes+lane] = signed(rootOfProduct(j, k, r.M*r.Radix), r.Signs, j, k)
+			}
+		}
 	}))
 	src, dst := solver.Overlapped(r.M, r.Src.Elem, e.lanes), solver.Overlapped(r.M, r.Dst.Elem, e.lanes)
 	e.emitParts(s, parts(along, src, dst, along.Evenly(others*e.vectorBytes)), over(r.Rows, r.Src.Block, r.Dst.Block, 0))

@@ -5,8 +5,6 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // A table is declared while programs are written, and filled only once the
@@ -20,7 +18,8 @@ type table struct {
 
 const indexBytes = 4
 
-// declare returns the table of that name, which leaves share.
+// declare returns the table of that name. All leaves and transforms with the same
+// kernels share it, so the name has to say everything that its contents depend on.
 func (c *compiler) declare(name string, t *table) *table {
 	if c.tables[name] == nil {
 		c.tables[name] = t
@@ -33,27 +32,10 @@ func wholeLines(bytes int64) int64 { return (bytes/kernel.LineBytes + 2) * kerne
 
 func (c *compiler) tableBytes() (held, filling int64) {
 	for _, t := range c.tables {
-		held, filling = held+t.bytes, max(filling, t.workingBytes)
+		held += t.bytes
+		filling = max(filling, t.workingBytes)
 	}
 	return held, filling
-}
-
-// fillTables puts all tables in one block.
-func (c *compiler) fillTables() (*pages.Block, error) {
-	bytes, _ := c.tableBytes()
-	block, err := Allocate(int(bytes), "tables")
-	if err != nil {
-		return nil, err
-	}
-	offset := 0
-	for _, t := range c.tables {
-		if err := t.fill(unsafe.Add(block.Data, offset)); err != nil {
-			block.Free()
-			return nil, err
-		}
-		t.fill, offset = nil, offset+int(t.bytes)
-	}
-	return block, nil
 }
 
 // recordTable holds n records of that many bytes, for both directions.
@@ -82,7 +64,8 @@ func (r tableRecord) setPlaces(first int, places ...int) {
 }
 
 func (r tableRecord) setReal(start, i int, x float64) {
-	if at := unsafe.Add(r.at, start+i*r.realBytes); r.realBytes == 4 {
+	at := unsafe.Add(r.at, start+i*r.realBytes)
+	if r.realBytes == 4 {
 		*(*float32)(at) = float32(x)
 	} else {
 		*(*float64)(at) = x
@@ -98,18 +81,29 @@ func (c *compiler) indexTable(name string, n int, fill func([]int32)) *table {
 	return c.recordTable(name, 1, n*indexBytes, func(_ int, r tableRecord) { fill(unsafe.Slice((*int32)(r.at), n)) })
 }
 
-// entries is the complex numbers of a table. If signal is not nil, they are
-// made from the transform, in complex128, of the line that it writes.
+// entries is the complex numbers of a table. They are written in rows, which spares each its own call and divisions.
 type entries struct {
-	name   string
-	n      int
-	signal func(line []complex128)
-	entry  func(spectrum []complex128, i int) complex128
-	back   func(i int, forward complex128) complex128 // the entry going back, if not the conjugate
+	name     string
+	n, width int // in all, and in each row but the last
+	write    func(row int, to []complex128)
+
+	back     func(i int, forward complex128) complex128 // the entry going back, if not the conjugate
+	spectrum *tableSpectrum                             // if write reads one
+}
+
+// usualRow is the width of rows where the entries have no structure of their own.
+const usualRow = 64
+
+func entriesInRows(name string, rows, width int, write func(row int, to []complex128)) entries {
+	return entries{name: name, n: rows * width, width: width, write: write}
 }
 
 func entriesOf(name string, n int, entry func(i int) complex128) entries {
-	return entries{name: name, n: n, entry: func(_ []complex128, i int) complex128 { return entry(i) }}
+	return entries{name: name, n: n, width: usualRow, write: func(row int, to []complex128) {
+		for i := range to {
+			to[i] = entry(row*usualRow + i)
+		}
+	}}
 }
 
 // twiddleTable holds entries going forward, and their conjugates going back.
@@ -141,53 +135,44 @@ func (c *compiler) splitTable(name string, n int, twiddle func(i int) complex128
 func (c *compiler) complexTable(name string, e entries, copies int64) *table {
 	each := wholeLines(int64(e.n) * int64(c.elemBytes))
 	t := &table{bytes: copies * each}
-	if e.signal != nil {
-		t.workingBytes = 5 * 16 * int64(e.n) / 2 // the line, as much scratch, and their small tables
+	if e.spectrum != nil {
+		t.workingBytes = e.spectrum.workingBytes()
+	}
+	fill := fillAs[complex128]
+	if c.elemBytes == 8 {
+		fill = fillAs[complex64]
 	}
 	t.fill = func(at unsafe.Pointer) error {
 		t.data = [2]unsafe.Pointer{at, unsafe.Add(at, (copies-1)*each)}
-		return c.withSpectrum(e, func(spectrum []complex128) {
-			if c.elemBytes == 8 {
-				fillAs[complex64](t, e, spectrum)
-			} else {
-				fillAs[complex128](t, e, spectrum)
-			}
-		})
+		if e.spectrum != nil {
+			return e.spectrum.compute(c.cpu.Level, func() { fill(t, e) })
+		}
+		fill(t, e)
+		return nil
 	}
 	return c.declare(name, t)
 }
 
-func fillAs[C complex64 | complex128](t *table, e entries, spectrum []complex128) {
-	forward, inverse := unsafe.Slice((*C)(t.data[0]), e.n), unsafe.Slice((*C)(t.data[1]), e.n)
-	for i := range e.n {
-		z := e.entry(spectrum, i)
-		if inverse[i] = C(cmplx.Conj(z)); e.back != nil {
-			inverse[i] = C(e.back(i, z))
+func fillAs[C complex64 | complex128](t *table, e entries) {
+	forward := unsafe.Slice((*C)(t.data[0]), e.n)
+	inverse := unsafe.Slice((*C)(t.data[1]), e.n)
+	buffer := make([]complex128, min(e.width, e.n))
+	for row := 0; row*e.width < e.n; row++ {
+		first := row * e.width
+		values := buffer[:min(e.width, e.n-first)]
+		e.write(row, values)
+		for i, z := range values {
+			forward[first+i] = C(z)
 		}
-		forward[i] = C(z) // last, as the two may be one
+		switch {
+		case e.back != nil:
+			for i, z := range values {
+				inverse[first+i] = C(e.back(first+i, z))
+			}
+		case t.data[1] != t.data[0]:
+			for i, z := range values {
+				inverse[first+i] = C(cmplx.Conj(z))
+			}
+		}
 	}
-}
-
-func (c *compiler) withSpectrum(e entries, use func([]complex128)) error {
-	if e.signal == nil {
-		use(nil)
-		return nil
-	}
-	problem := &solver.Problem{Chain: *solver.ComplexChain, Double: true, Item: []axis{over(e.n, 1, 1, 0)}}
-	transform, err := build(problem, c.cpu.Level, noLimit, func(c *compiler) (*Transform, error) { return c.compile(noLimit) })
-	if err != nil {
-		return err
-	}
-	defer transform.tables.Free()
-	block, err := Allocate(16*e.n, "a table's spectrum")
-	if err != nil {
-		return err
-	}
-	defer block.Free()
-	line := unsafe.Slice((*complex128)(block.Data), e.n)
-	e.signal(line)
-	if err = transform.Run(&Call{Dst: block.Data, Src: block.Data, Scale: 1, Workers: 1}); err == nil {
-		use(line)
-	}
-	return err
 }

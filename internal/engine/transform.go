@@ -34,7 +34,7 @@ type Transform struct {
 	Recipe *recipe.Recipe
 	root   node
 	alone  node // what root comes to for one item
-	tables *pages.Block
+	tables tableSet
 	usage  *usage // nil unless it is too large for the cache
 
 	scratchBytes int

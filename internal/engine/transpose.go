@@ -46,10 +46,15 @@ func (e *emitter) twiddleTranspose(t solver.TwiddleTranspose) {
 	}
 	s := e.newStep(kernel.TwiddleTranspose, 1, t.Src.Place, t.SrcStride, t.Dst.Place, t.DstStride)
 	s.with.Buffer, s.cursorBytes = t.Column, down*e.vectorBytes
-	s.table = e.twiddleTable(entriesOf("matrix "+name, columns*down*lanes, func(i int) complex128 {
-		block := i / (lanes * lanes)
-		j, k := e.laneIndex(block/down, i%lanes, t.Columns), e.laneIndex(block%down, i/lanes%lanes, t.Period)
-		return signed(rootOfProduct(j, k, n), t.Signs, j, k)
+	s.table = e.twiddleTable(entriesInRows("matrix "+name, columns/lanes*down, lanes*lanes, func(block int, to []complex128) {
+		firstColumn := e.laneIndex(block/down, 0, t.Columns)
+		firstRow := e.laneIndex(block%down, 0, t.Period)
+		for row := range lanes {
+			for lane := range lanes {
+				j, k := firstColumn+lane, firstRow+row
+				to[row*lanes+lane] = signed(rootOfProduct(j, k, n), t.Signs, j, k)
+			}
+		}
 	}))
 	e.squares(s, t.Transpose, t.Period, lanes*e.vectorBytes)
 }

@@ -32,11 +32,26 @@ func (c Chirp) String() string {
 	return fmt.Sprintf("bluestein %d: times the chirp%v", c.N, c.Direction)
 }
 
+// bluesteinLength is the length of the convolution for a line of n.
 func (p *Solver) bluesteinLength(n int) int {
-	const grain = 64 // leaves both sides of the four-step matrix whole vectors
-	return grain * slices.MinFunc(paddedLengths(ceilDiv(2*n-1, grain)), func(x, y int) int {
-		return cmp.Compare(float64(x)*p.length(grain*x).twiddled.cost, float64(y)*p.length(grain*y).twiddled.cost)
-	})
+	const (
+		shortGrain = 64      // leaves both sides of the four-step matrix whole vectors
+		longGrain  = 64 * 64 // gives a square factor, with which a line needs no copy of itself
+		manyGrains = 64      // from which rounding up to one costs little
+	)
+	grain := shortGrain
+	if 2*n >= manyGrains*longGrain {
+		grain = longGrain
+	}
+	return p.facts().bluesteinLengths.recall(p, multiples{grain, ceilDiv(2*n-1, grain)}, (*Solver).cheapestMultiple)
+}
+
+// multiples is those of a grain, from least times that up.
+type multiples struct{ grain, least int }
+
+func (p *Solver) cheapestMultiple(m multiples) int {
+	cost := func(count int) float64 { return float64(count) * p.length(m.grain*count).twiddled.cost }
+	return m.grain * slices.MinFunc(paddedLengths(m.least), func(x, y int) int { return cmp.Compare(cost(x), cost(y)) })
 }
 
 // bluesteinCost is infinite for a length that is better off with its own factors.

@@ -19,7 +19,8 @@ func FastLen(n int, c cpu.Description) (int, error) {
 	}
 	if n <= maxLength {
 		lengths := octave{c.Single, bits.Len(uint(n - 1))}.fastLengths()
-		if i, _ := slices.BinarySearch(lengths, n); i < len(lengths) {
+		i, _ := slices.BinarySearch(lengths, n)
+		if i < len(lengths) {
 			return lengths[i], nil
 		}
 	}
@@ -40,12 +41,14 @@ func (o octave) fastLengths() []int {
 		return known.([]int)
 	}
 	p := New(cpu.Description{Single: o.kernels}, false)
+	p.known = new(facts) // an octave's many lengths would crowd out the shared ones
 	var fast []int
 	least := math.Inf(1)
 	top := int(min(int64(1)<<o.power, maxLength))
 	for _, n := range slices.Backward(smoothLengths(int(int64(1)<<o.power/2)+1, top)) {
 		if cost := p.lengthCost(n); cost <= least {
-			fast, least = append(fast, n), cost
+			fast = append(fast, n)
+			least = cost
 		}
 	}
 	slices.Reverse(fast)

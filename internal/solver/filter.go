@@ -2,7 +2,6 @@ package solver
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/dlfft/dlfft/internal/kernel"
@@ -171,35 +170,4 @@ func (p *Solver) fusedFactorings(a axis) (options []factoring) {
 
 func (p *Solver) roundTripCost(radix int) float64 {
 	return p.kernelCost(kernel.DIF, radix) + p.kernelCost(kernel.DIT, radix)
-}
-
-// A roundTrip is a length that twiddled stages take there and back. With a core, it is a whole convolution, one vector wide.
-type roundTrip struct {
-	n        int
-	withCore bool
-}
-
-// thereAndBack finds the cheapest radices, innermost first. The cost is infinite if kernels alone cannot do it.
-func (p *Solver) thereAndBack(trip roundTrip) factoring {
-	best, known := p.roundTrips[trip]
-	if known || trip == (roundTrip{n: 1}) {
-		return best
-	}
-	if best.cost = math.Inf(1); trip.withCore {
-		best = factoring{[]int{trip.n}, p.kernelCost(kernel.Convolve, trip.n)}
-	}
-	for r := 2; r <= min(trip.n, kernel.MaxRadix); r++ {
-		if trip.n%r != 0 || math.IsInf(p.roundTripCost(r), 1) {
-			continue
-		}
-		inner := p.thereAndBack(roundTrip{trip.n / r, trip.withCore})
-		if inner.cost += p.roundTripCost(r); trip.withCore {
-			inner.cost += 2 * p.crowding(r, trip.n/r*p.vectorBytes)
-		}
-		if inner.cost < best.cost {
-			best = factoring{append(slices.Clone(inner.radices), r), inner.cost}
-		}
-	}
-	p.roundTrips[trip] = best
-	return best
 }

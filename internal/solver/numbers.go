@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// primes lists the distinct prime factors of n, smallest first.
-func primes(n int) []int {
+// Primes lists the distinct prime factors of n, smallest first.
+func Primes(n int) []int {
 	var found []int
 	for p := 2; p <= n/p; p++ {
 		if n%p == 0 {
@@ -33,16 +33,27 @@ func Product(factors []int) int {
 
 // smoothLengths lists, in rising order, the numbers from low to high whose factors are at most 7.
 func smoothLengths(low, high int) []int {
-	lengths := []int{1}
-	for _, prime := range []int{2, 3, 5, 7} {
-		for i := 0; i < len(lengths); i++ {
-			if lengths[i] <= high/prime {
-				lengths = append(lengths, lengths[i]*prime)
+	odd := append(make([]int, 0, 64), 1)
+	for _, prime := range []int{3, 5, 7} {
+		for i := 0; i < len(odd); i++ {
+			if odd[i] <= high/prime {
+				odd = append(odd, odd[i]*prime)
 			}
 		}
 	}
+	var lengths []int
+	for _, n := range odd {
+		for ; n <= high/2; n *= 2 {
+			if n >= low {
+				lengths = append(lengths, n)
+			}
+		}
+		if low <= n && n <= high {
+			lengths = append(lengths, n)
+		}
+	}
 	slices.Sort(lengths)
-	return slices.DeleteFunc(lengths, func(n int) bool { return n < low })
+	return lengths
 }
 
 // paddedLengths lists the first few of those from n up to a quarter more.

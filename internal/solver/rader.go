@@ -23,15 +23,19 @@ func (p *Solver) needsRader(n int) bool { return slices.ContainsFunc(p.length(n)
 // rader plans a prime as a convolution of length prime−1 or, where that has
 // awkward factors too, of a smooth length at least twice as long.
 func (p *Solver) rader(prime int) factoring {
-	return settle(p, fmt.Sprint("rader ", prime), func() (options []factoring) {
-		for _, m := range append(paddedLengths(2*prime-3), prime-1) {
-			f := p.thereAndBack(roundTrip{m, true})
-			calls := callCost * float64(2*len(f.radices)+3)
-			f.cost = (f.cost*float64(m)+calls)/float64(prime) + p.kernelCost(kernel.Pick, 2) + p.kernelCost(kernel.Place, 2)
-			options = append(options, f)
-		}
-		return cheapestFirst(options)
-	})
+	return p.facts().raders.recall(p, prime, (*Solver).findRader)
+}
+
+func (p *Solver) findRader(prime int) factoring {
+	const callsBesideStages = 3
+	var options []factoring
+	for _, m := range append(paddedLengths(2*prime-3), prime-1) {
+		f := p.thereAndBack(roundTrip{m, true})
+		calls := callCost * float64(2*len(f.radices)+callsBesideStages)
+		f.cost = (f.cost*float64(m)+calls)/float64(prime) + p.kernelCost(kernel.Pick, 2) + p.kernelCost(kernel.Place, 2)
+		options = append(options, f)
+	}
+	return Decide(p, fmt.Sprint("rader ", prime), cheapestFirst(options)...)
 }
 
 // raderConvolutions plans the primes among radices. They share their scratch.
@@ -45,14 +49,17 @@ func (p *Solver) raderConvolutions(radices []int, origin int) map[int]*Rader {
 	if rows == 0 {
 		return nil
 	}
-	one, all := Extent{Run{Whole: 1}, 1}, map[int]*Rader{}
-	panel, spectrum, sums := p.packed(one), View{Place: p.Cursor(), Elem: p.elemBytes}, p.panel(kernel.MaxRadix, one).Place
+	oneVector := Extent{Run{Whole: 1}, 1}
+	spectrum := View{Place: p.Cursor(), Elem: p.elemBytes}
+	sums := p.panel(kernel.MaxRadix, oneVector).Place
+	panel := p.packed(oneVector)
 	panel.Place = p.Scratch(rows * float64(p.vectorBytes))
+	all := map[int]*Rader{}
 	for _, radix := range radices {
 		if p.isRader(radix) {
 			stages := p.rader(radix).radices
 			work := panel.outputOrder(stages)
-			c := Columns{Extent: one, Radices: stages, Src: work, Work: work, Dst: work}
+			c := Columns{Extent: oneVector, Radices: stages, Src: work, Work: work, Dst: work}
 			c.Cached = p.cachedStages(c, p.l1/2)
 			all[radix] = &Rader{Convolution{Columns: c, Factors: spectrum.outputOrder(stages), FusedCore: true}, sums, origin}
 		}

@@ -86,28 +86,65 @@ type length struct {
 }
 
 func (p *Solver) length(n int) length {
-	l, known := p.lengths[n]
-	if known || n == 1 {
-		return l
+	if n == 1 {
+		return length{}
 	}
+	return p.facts().lengths.recall(p, n, (*Solver).findLength)
+}
+
+func (p *Solver) findLength(n int) length {
+	factors := make([]int, 0, kernel.MaxRadix)
 	for r := 2; r <= min(n, kernel.MaxRadix); r++ {
 		if n%r == 0 && !p.isRader(r) {
-			l.factors = append(l.factors, r)
+			factors = append(factors, r)
 		}
 	}
-	for _, prime := range primes(n) {
+	for _, prime := range Primes(n) {
 		if p.isRader(prime) {
-			l.factors = append(l.factors, prime)
+			factors = append(factors, prime)
 		}
 	}
-	for _, r := range l.factors {
+	var best candidate
+	for _, r := range factors {
 		rest := p.length(n / r).twiddled
-		if cost := p.stageCost(r, true) + rest.cost; l.twiddled.radices == nil || cost < l.twiddled.cost {
-			l.twiddled = factoring{append([]int{r}, rest.radices...), cost}
+		cost := p.stageCost(r, true) + rest.cost
+		if best.first == 0 || cost < best.cost {
+			best = candidate{first: r, middle: rest.radices, cost: cost}
 		}
 	}
-	p.lengths[n] = l
-	return l
+	return length{slices.Clip(slices.Clone(factors)), best.factoring()}
+}
+
+// A candidate is a factoring whose radices are not yet joined, which spares a search their copies.
+type candidate struct {
+	first, last int // 0 for none
+	middle      []int
+	cost        float64
+}
+
+func (c candidate) factoring() factoring {
+	radices := slices.Concat([]int{c.first}, c.middle, []int{c.last})
+	radices = slices.DeleteFunc(radices, func(r int) bool { return r == 0 })
+	return factoring{slices.Clip(radices), c.cost}
+}
+
+// admit adds a candidate to the cheapest few, after any that cost the same.
+func admit(cheapest []candidate, c candidate, few int) []candidate {
+	place := len(cheapest)
+	for place > 0 && c.cost < cheapest[place-1].cost {
+		place--
+	}
+	if place == few || math.IsInf(c.cost, 1) {
+		return cheapest
+	}
+	return slices.Insert(cheapest[:min(len(cheapest), few-1)], place, c)
+}
+
+// A factoringQuery is the arguments of factorings.
+type factoringQuery struct {
+	n, srcStep, dstStep int
+	signs               Signs
+	few                 int
 }
 
 // factorings lists the cheapest few ways to transform length n. The first stage
@@ -117,30 +154,76 @@ func (p *Solver) factorings(n, srcStep, dstStep int, signs Signs, few int) []fac
 	if n == 1 {
 		return []factoring{{[]int{1}, p.stageCost(1, false)}}
 	}
-	var found []factoring
-	consider := func(cost float64, parts ...[]int) {
-		if len(found) < few || cost < found[few-1].cost {
-			found = cheapestFirst(append(found[:min(len(found), few-1)], factoring{slices.Concat(parts...), cost}))
-		}
-	}
+	return p.facts().factorings.recall(p, factoringQuery{n, srcStep, dstStep, signs, few}, (*Solver).findFactorings)
+}
+
+func (p *Solver) findFactorings(q factoringQuery) []factoring {
+	n := q.n
+	cheapest := make([]candidate, 0, maxOptions)
 	for _, first := range p.length(n).factors {
-		head := p.stageCost(first, false) + p.crowding(first, n/first*srcStep)
-		if first == n && !signs.Output {
-			consider(head, []int{n})
+		head := p.stageCost(first, false) + p.crowding(first, n/first*q.srcStep)
+		if first == n && !q.signs.Output {
+			cheapest = admit(cheapest, candidate{first: n, cost: head}, q.few)
 		}
 		for _, last := range p.length(n / first).factors {
-			if signs.Output && first%2 == 1 || signs.Input && last%2 == 1 {
+			losesSigns := q.signs.Output && first%2 == 1 || q.signs.Input && last%2 == 1
+			if losesSigns {
 				continue
 			}
 			middle := p.length(n / first / last).twiddled
-			tail := p.stageCost(last, true) + p.crowding(last, n/last*dstStep)
-			if p.rowsInASet(last, n/last*dstStep) > p.l1Ways {
-				tail += writeBackCost
-			}
-			consider(head+middle.cost+tail, []int{first}, middle.radices, []int{last})
+			cost := head + middle.cost + p.lastStageCost(last, n/last*q.dstStep)
+			cheapest = admit(cheapest, candidate{first, last, middle.radices, cost}, q.few)
 		}
 	}
+	found := make([]factoring, len(cheapest))
+	for i, c := range cheapest {
+		found[i] = c.factoring()
+	}
 	return found
+}
+
+// lastStageCost is that of a twiddled stage that writes rows stride bytes apart.
+func (p *Solver) lastStageCost(radix, stride int) float64 {
+	cost := p.stageCost(radix, true) + p.crowding(radix, stride)
+	if p.rowsInASet(radix, stride) > p.l1Ways {
+		cost += writeBackCost
+	}
+	return cost
+}
+
+// A roundTrip is a length that twiddled stages take there and back. With a core, it is a whole convolution, one vector wide.
+type roundTrip struct {
+	n        int
+	withCore bool
+}
+
+// thereAndBack finds the cheapest radices, innermost first. The cost is infinite if kernels alone cannot do it.
+func (p *Solver) thereAndBack(trip roundTrip) factoring {
+	if trip == (roundTrip{n: 1}) {
+		return factoring{}
+	}
+	return p.facts().roundTrips.recall(p, trip, (*Solver).findRoundTrip)
+}
+
+func (p *Solver) findRoundTrip(trip roundTrip) factoring {
+	best := candidate{cost: math.Inf(1)}
+	if trip.withCore {
+		best = candidate{first: trip.n, cost: p.kernelCost(kernel.Convolve, trip.n)}
+	}
+	for r := 2; r <= min(trip.n, kernel.MaxRadix); r++ {
+		if trip.n%r != 0 || math.IsInf(p.roundTripCost(r), 1) {
+			continue
+		}
+		inner := p.thereAndBack(roundTrip{trip.n / r, trip.withCore})
+		cost := inner.cost + p.roundTripCost(r)
+		if trip.withCore {
+			cost += 2 * p.crowding(r, trip.n/r*p.vectorBytes)
+		}
+		if cost < best.cost {
+			best = candidate{middle: inner.radices, last: r, cost: cost}
+		}
+	}
+	return best.factoring()
 }
 
 // Rows this far apart share a set of the first-level cache.

@@ -50,8 +50,7 @@ type Solver struct {
 	decisions []Decision
 	settled   map[string]any
 
-	lengths    map[int]length
-	roundTrips map[roundTrip]factoring
+	known *facts // see [Solver.facts]
 }
 
 // An element is what one lane holds: a complex number, or a real where a step keeps reals side by side.
@@ -86,7 +85,7 @@ func New(c cpu.Description, double bool) *Solver {
 		recipe:  &recipe.Recipe{Kernels: k, Gain: 1},
 		kernels: k, element: complexElement(k), vectorBytes: k.VectorBytes(),
 		l1: max(c.L1.Bytes, leastL1), l1Ways: max(c.L1.Ways, leastL1Ways), l2: min(max(c.L2.Bytes, leastL2), largestL2),
-		settled: map[string]any{}, lengths: map[int]length{}, roundTrips: map[roundTrip]factoring{},
+		settled: map[string]any{},
 	}
 }
 

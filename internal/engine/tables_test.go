@@ -1,0 +1,113 @@
+package engine
+
+import (
+	"math"
+	"math/cmplx"
+	"math/rand/v2"
+	"runtime"
+	"testing"
+
+	"github.com/dlfft/dlfft/internal/cpu/cputest"
+	"github.com/dlfft/dlfft/internal/pages"
+	"github.com/dlfft/dlfft/internal/reference"
+	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/simd"
+)
+
+func TestRootsAreAlmostAllCorrectlyRounded(t *testing.T) {
+	const worstMiss = 0x1p-53 // one unit in the last place, below 1
+	for _, n := range []int{3, 7, 256, 1000, 1009, 4096, 3 * 5 * 7 * 11 * 13} {
+		impulse := make([]complex128, n)
+		impulse[1] = 1
+		inexact := 0
+		for k, want := range reference.Forward(impulse, []int{n}, []int{0}) {
+			miss := root(int64(k), int64(n)) - want
+			if max(math.Abs(real(miss)), math.Abs(imag(miss))) > worstMiss {
+				t.Fatalf("root %d of %d is off by %g", k, n, miss)
+			}
+			if cmplx.Abs(miss) > worstMiss/16 {
+				inexact++
+			}
+		}
+		if inexact > 1+n/20 {
+			t.Errorf("%d of the %d roots are not the nearest number", inexact, n)
+		}
+	}
+}
+
+func TestRootsAreExactOnTheAxesAndRepeatAfterAnyNumberOfTurns(t *testing.T) {
+	const seed = 1
+	random := rand.New(rand.NewPCG(seed, 0))
+	for range 1000 {
+		quarter := 1 + random.Int64N(1<<31)
+		n := 4 * quarter
+		for i, want := range []complex128{1, -1i, -1, 1i} {
+			if got := root(int64(i)*quarter, n); got != want {
+				t.Fatalf("seed %d: %d quarters of %d give %v", seed, i, n, got)
+			}
+		}
+		k := random.Int64N(quarter * quarter) // as large as a chirp's
+		if miss := cmplx.Abs(root(k, n) - root(k%n, n)); miss > 2e-16 {
+			t.Fatalf("seed %d: root %d of %d is off by %g", seed, k, n, miss)
+		}
+	}
+}
+
+// portableLine builds a transform of one line, outside the cache.
+func portableLine(chain *solver.Chain, n int) *Transform {
+	return builtFor(cputest.Zen3.At(simd.Portable), dense{[]int{n}, []int{0}}.problem(chain, false))
+}
+
+// sharedBytes counts those of a's tables that b uses too.
+func sharedBytes(a, b *Transform) (shared, all int) {
+	for _, table := range a.tables {
+		all += table.block.Bytes
+		for _, other := range b.tables {
+			if other == table {
+				shared += table.block.Bytes
+			}
+		}
+	}
+	return shared, all
+}
+
+func TestATableLastsUntilItsLastUserFreesIt(t *testing.T) {
+	const n = 2 * 3 * 5 * 7 * 7 * 11 * 13 // no other test's, and so long that its untangling factors are the system's
+	forward := portableLine(solver.RealForwardChain, n)
+	inverse := portableLine(solver.RealInverseChain, n)
+	shared, _ := sharedBytes(forward, inverse)
+	if shared < 2*n {
+		t.Fatalf("the two directions share %d bytes", shared)
+	}
+	forward.tables.Free()
+	forward.tables.Free() // which counts once
+	again := portableLine(solver.RealForwardChain, n)
+	if still, _ := sharedBytes(again, inverse); still != shared {
+		t.Fatalf("of %d shared bytes, %d are left while one user remains", shared, still)
+	}
+	again.tables.Free()
+	before, _ := pages.Mapped()
+	inverse.tables.Free()
+	if after, _ := pages.Mapped(); before-after < 2*n {
+		t.Errorf("the last user gave back %d bytes", before-after)
+	}
+}
+
+func TestLengthsThatAreMetOnceTakeFewAllocations(t *testing.T) {
+	const first, count = 3850, 100
+	const mostAllocations, mostBytes = 700, 200 << 10 // for each length
+	var before, after runtime.MemStats
+	var kept []*Transform // as the cache would
+	runtime.ReadMemStats(&before)
+	for n := first; n < first+count; n++ {
+		kept = append(kept, portableLine(solver.ComplexChain, n))
+	}
+	runtime.ReadMemStats(&after)
+	runtime.KeepAlive(kept)
+	allocations := (after.Mallocs - before.Mallocs) / count
+	bytes := (after.TotalAlloc - before.TotalAlloc) / count
+	t.Logf("a length takes %d allocations, of %d bytes", allocations, bytes)
+	if allocations > mostAllocations || bytes > mostBytes {
+		t.Errorf("the most is %d allocations, of %d bytes", mostAllocations, mostBytes)
+	}
+}

@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"runtime"
+	"unsafe"
+
+	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/simd"
+)
+
+// A tableSpectrum is the transform of a line that a table is made from. It is in complex128 for either precision.
+type tableSpectrum struct {
+	n      int
+	signal func(line []complex128) // writes the line, which is zeros at first
+	bins   []complex128            // only while compute's caller uses them
+}
+
+const complex128Bytes = 16
+
+// workingBytes is for the line, as much scratch, and their small tables.
+func (s *tableSpectrum) workingBytes() int64 { return 5 * complex128Bytes * int64(s.n) / 2 }
+
+// compute calls use while bins has the spectrum.
+func (s *tableSpectrum) compute(level simd.Level, use func()) error {
+	problem := &solver.Problem{Chain: *solver.ComplexChain, Double: true, Item: []axis{over(s.n, 1, 1, 0)}}
+	transform, err := build(problem, level, noLimit, func(c *compiler) (*Transform, error) { return c.compile(noLimit) })
+	if err != nil {
+		return err
+	}
+	lineBytes := complex128Bytes * s.n
+	w, err := takeWorkspace(lineBytes + transform.scratchBytes)
+	if err != nil {
+		transform.tables.Free()
+		return err
+	}
+	if lineBytes <= latestCap {
+		defer w.release() // and the tables wait for the collector, since the next length is likely to need them
+	} else {
+		defer w.block.Free()
+		defer transform.tables.Free()
+	}
+	line := unsafe.Add(w.scratch, transform.scratchBytes)
+	s.bins = unsafe.Slice((*complex128)(line), s.n)
+	clear(s.bins)
+	s.signal(s.bins)
+	w.walk(transform, &Call{Dst: line, Src: line, Scale: 1, Workers: 1})
+	use()
+	s.bins = nil
+	runtime.KeepAlive(transform) // for its tables
+	return nil
+}

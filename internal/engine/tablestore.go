@@ -1,0 +1,113 @@
+package engine
+
+// Transforms share their tables: both directions of a cosine transform, for example,
+// or all the lengths that Bluestein's algorithm pads to the same one.
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+	"unsafe"
+	"weak"
+
+	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/pages"
+)
+
+// A filledTable is a table's memory. It lasts until all its users have freed it, or none is reachable.
+type filledTable struct {
+	key   tableKey
+	block *pages.Block
+	data  [2]unsafe.Pointer
+	users int // guarded by store
+}
+
+type tableKey struct {
+	kernels *kernel.Set
+	name    string
+}
+
+// store finds the tables that exist, and keeps none alive.
+var store = struct {
+	sync.Mutex
+	tables  map[tableKey]weak.Pointer[filledTable]
+	pruneAt int // the size at which to drop the entries of tables that are gone
+}{tables: map[tableKey]weak.Pointer[filledTable]{}}
+
+// A tableSet is the tables that one transform uses.
+type tableSet []*filledTable
+
+// Free gives back those that no other transform uses, without waiting for the collector.
+func (s *tableSet) Free() {
+	store.Lock()
+	defer store.Unlock()
+	for _, t := range *s {
+		t.users--
+		if t.users == 0 {
+			delete(store.tables, t.key)
+			t.block.Free()
+		}
+	}
+	*s = nil
+}
+
+// fillTables gives memory to all that were declared. Those that take the most
+// working memory go first, while the others do not yet add to the peak.
+func (c *compiler) fillTables() (tableSet, error) {
+	names := slices.SortedFunc(maps.Keys(c.tables), func(a, b string) int {
+		return cmp.Compare(c.tables[b].workingBytes, c.tables[a].workingBytes)
+	})
+	set := make(tableSet, 0, len(names))
+	for _, name := range names {
+		t := c.tables[name]
+		filled, err := findOrFill(tableKey{c.kernels, name}, t)
+		if err != nil {
+			set.Free()
+			return nil, err
+		}
+		t.data = filled.data
+		t.fill = nil
+		set = append(set, filled)
+	}
+	return set, nil
+}
+
+func findOrFill(key tableKey, t *table) (*filledTable, error) {
+	if found := findTable(key); found != nil {
+		return found, nil
+	}
+	block, err := Allocate(int(t.bytes), "tables")
+	if err != nil {
+		return nil, err
+	}
+	if err := t.fill(block.Data); err != nil {
+		block.Free()
+		return nil, err
+	}
+	filled := &filledTable{key: key, block: block, data: t.data, users: 1}
+	storeTable(filled)
+	return filled, nil
+}
+
+// findTable counts the caller as a user. It gives nil if there is no such table.
+func findTable(key tableKey) *filledTable {
+	store.Lock()
+	defer store.Unlock()
+	t := store.tables[key].Value()
+	if t != nil {
+		t.users++
+	}
+	return t
+}
+
+func storeTable(t *filledTable) {
+	const fewEntries = 64
+	store.Lock()
+	defer store.Unlock()
+	if len(store.tables) >= store.pruneAt {
+		maps.DeleteFunc(store.tables, func(_ tableKey, p weak.Pointer[filledTable]) bool { return p.Value() == nil })
+		store.pruneAt = 2*len(store.tables) + fewEntries
+	}
+	store.tables[t.key] = weak.Make(t)
+}
