@@ -36,7 +36,7 @@ func (o Operation) takesHalf() bool   { return o == IRFFT || o == HFFT }
 // Transform is a call, without its tensors.
 type Transform struct {
 	Operation Operation
-	Axes      []int // a half spectrum is halved along the last; in place, nil means all
+	Axes      []int // nil means all; a half spectrum is halved along the last
 	Reals     int   // for RFFT and IHFFT: the signal's length along that axis, whose parity the result hides
 	Kinds     []fft.Kind
 
@@ -57,7 +57,7 @@ func (t Transform) Run(dst, src *dlpack.Tensor, opts ...fft.Option) error {
 		return fmt.Errorf("%w: %d is not an operation", fft.ErrOption, t.Operation)
 	}
 	c := call{Transform: t, opts: opts}
-	if dst == src && t.Operation.isComplex() {
+	if dst == src && t.Operation.isComplex() { // nothing is fitted in place
 		return c.exact(dst, src)
 	}
 	defer c.closeViews()
@@ -87,6 +87,11 @@ func (c *call) lastAxis() int { return c.Axes[len(c.Axes)-1] }
 // readLengths completes Axes, Reals and lengths. Package fft checks the rest.
 func (c *call) readLengths(result, source []int) error {
 	rank := len(result)
+	if c.Axes == nil {
+		for axis := range rank {
+			c.Axes = append(c.Axes, axis)
+		}
+	}
 	switch {
 	case len(source) != rank:
 		return fmt.Errorf("%w: the destination has rank %d and the source %d", fft.ErrShape, rank, len(source))

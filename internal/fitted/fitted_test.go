@@ -286,7 +286,7 @@ func TestABadCallIsRefusedWithNothingWritten(t *testing.T) {
 		want      error
 	}{
 		{Transform{Operation: 8, Axes: last}, complexes(nil, 4), reals(4), fft.ErrOption},
-		{Transform{}, complexes(nil, 4), reals(4), fft.ErrAxes},
+		{Transform{Axes: []int{}}, complexes(nil, 4), reals(4), fft.ErrAxes},
 		{Transform{Axes: []int{1}}, complexes(nil, 4), reals(4), fft.ErrAxes},
 		{Transform{Axes: []int{0, 0}}, complexes(nil, 4), reals(4), fft.ErrAxes},
 		{Transform{Axes: last}, complexes(nil, 4), reals(1, 4), fft.ErrShape},

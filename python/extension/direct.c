@@ -17,6 +17,9 @@ enum { ELEMENTS_TO_RELEASE_GIL = 512 };
 /* No worker would help with fewer, so their default number is not looked up. */
 enum { ELEMENTS_TO_SHARE = 4096 };
 
+/* NumPy converts fewer values of half precision in less time than it takes to enter the library's Go. */
+enum { HALVES_TO_WIDEN = 2048 };
+
 /* It raises, as a bad count may come from the environment. */
 static bool read_workers(call *c, const request *r, int rank) {
   double elements = 1;
@@ -52,10 +55,11 @@ static bool can_hold_result(const call *c, const ndarray *array, dlfft_dtype dty
          memcmp(array->shape, c->result_shape, rank * sizeof *array->shape) == 0;
 }
 
-/* Whether the library can read the input where it lies. It widens half precision itself, but the checks of a cosine
+/* Whether the library should read the input where it lies. It widens half precision itself, but the checks of a cosine
  * or sine transform's digits cannot. */
 static bool can_be_read(const call *c, const ndarray *x) {
-  bool is_widened = x->is_half && x->narrow && c->input_dtype == DLFFT_FLOAT32 && !is_trig(c->style);
+  bool is_long_half = x->is_half && x->narrow && x->count >= HALVES_TO_WIDEN;
+  bool is_widened = is_long_half && c->input_dtype == DLFFT_FLOAT32 && !is_trig(c->style);
   return x->tensor.dtype == c->input_dtype || is_widened;
 }
 

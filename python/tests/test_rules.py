@@ -67,6 +67,14 @@ def test_nothing_but_the_result_is_allocated(rng, kind, s):
         assert_close(result, expected)
 
 
+@pytest.mark.parametrize("kind", ["fft", "rfft", "ihfft"])
+def test_half_precision_is_widened_on_its_way_in(rng, kind):
+    x, function = noise(rng, (200, 301), "f2")[::-1], getattr(dlfft, kind)
+    result = function(x, 320)
+    assert_close(result, getattr(np.fft, kind)(widen(x), 320))
+    assert peak_bytes(lambda: function(x, 320)) < result.nbytes + 10_000
+
+
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("n", [5, 8, 11])
 def test_numpy_stands_in_at_any_length(rng, monkeypatch, kind, n):

@@ -169,6 +169,8 @@ TEST(a_frequent_call_that_is_padded_or_mirrored_does_not_enter_go) {
     CHECK(dst[2 * (8 * 33 - 1)] == i);
     OK(dlfft_private_transform(INVERSE, dlfft_bare(&whole), dlfft_bare(&reals), 0, AXES(0, 1), NULL, 0, OPTIONS(.workers = 1)));
     CHECK(fabs(dst[2 * (8 * 64 - 1)] * 8 * 64 - i) < 1e-12);
+    OK(dlfft_private_transform(FORWARD, dlfft_bare(&whole), dlfft_bare(&whole), 0, ALL_AXES, NULL, 0, OPTIONS(.workers = 1)));
+    CHECK(fabs(dst[0] - i) < 1e-12);
   }
 }
 
