@@ -13,10 +13,13 @@ static int32_t unscaled_norm(const call *c) {
 }
 
 void postpone_scale(call *c) {
+  enum { MOST_POINTS_IN_A_SMALL_PLANE = 2048 };
   c->late_scale = 1;
-  bool stands_in_for_lines = c->style & (AS_NUMPY | AS_SCIPY) && !is_trig(c->style) && c->axis_count == 1;
-  if (!stands_in_for_lines || c->options.norm == unscaled_norm(c)) return;
+  bool stands_in = c->style & (AS_NUMPY | AS_SCIPY) && !is_trig(c->style);
+  if (!stands_in || c->options.norm == unscaled_norm(c)) return;
   double length = c->length;
+  for (int i = 0; i < c->axis_count - 1; i++) length *= c->result_shape[c->axes[i]];
+  if (c->axis_count > 1 && length > MOST_POINTS_IN_A_SMALL_PLANE) return;
   double divisor = c->options.norm == DLFFT_NORM_ORTHO ? sqrt(length) : length;
   int exponent;
   bool is_power_of_two = frexp(divisor, &exponent) == 0.5;

@@ -7,7 +7,8 @@
 
 /* The library scales its input, which rounds it. NumPy and SciPy scale a line's result, so an offset that their first
  * sums cancel exactly, as that of a sensor's counts, costs them no digits. In their place an inexact scale comes last
- * too. With more axes they round before the second one, so nothing would be gained. */
+ * too. With more axes they round before the second one, so only on a small plane, where that may leave exact zeros, is
+ * it worth the extra pass. */
 void postpone_scale(call *c);
 
 /* NumPy 2 reports overflow, underflow and invalid operations as numpy.errstate says, and the library cannot. So an

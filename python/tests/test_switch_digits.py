@@ -89,6 +89,15 @@ def test_scaling_does_not_round_a_sensors_counts(rng, module, name, norm):
         assert error_ratio(getattr(module, name), counts, norm=norm) <= WORST_RATIO, (n, dtype)
 
 
+@pytest.mark.parametrize("dtype", "fdFD")
+def test_scaling_leaves_the_exact_zeros_of_a_small_plane(dtype):
+    ramp = np.arange(1, 10).reshape(3, 3).astype(dtype)
+    assert not scipy.fft.ifft2(ramp)[1:, 1:].any()
+    with dlfft.enable():
+        assert runs_on_dlfft(scipy.fft.ifft2, ramp)
+        assert not scipy.fft.ifft2(ramp)[1:, 1:].any()
+
+
 @needs_numpy_2
 @pytest.mark.parametrize("view", ["row-major", "column-major", "stepped", "reversed"])
 @pytest.mark.parametrize("norm", [None, "ortho"])
