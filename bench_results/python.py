@@ -3,7 +3,8 @@
     python bench_results/python.py > bench_results/python.txt
 
 Each result is checked first. Contenders then alternate in short rounds, and a peer's figure is
-the median over the rounds of its time divided by dlfft's.
+the median over the rounds of its time divided by dlfft's. rifft hands each call to its one pool
+thread, which weighs on its smallest sizes.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Time calls of numpy.fft, scipy.fft and scipy.signal with and without dlfft.enable().
+"""Time calls of NumPy's and SciPy's transforms and convolutions with and without dlfft.enable().
 
     python bench_results/switch.py > bench_results/switch.txt
 
@@ -19,6 +19,7 @@ from typing import Any, TypeAlias
 import dlfft
 import numpy as np
 import scipy.fft
+import scipy.fftpack
 import scipy.signal
 from numpy.typing import NDArray
 
@@ -89,8 +90,25 @@ def signals() -> Cases:
         yield f"fftconvolve {dtype} {image.shape}", blur
 
 
+def photographs() -> Cases:
+    """Three megapixels, with 15 by 15 taps."""
+    for dtype in ("f4", "f8"):
+        image, kernel = noise((1500, 2000), dtype), noise((15, 15), dtype)
+        for name in ("fftconvolve", "oaconvolve"):
+            call = functools.partial(getattr(scipy.signal, name), image, kernel, "same")
+            yield f"{name} {dtype} {image.shape}", call
+
+
+def fftpack() -> Cases:
+    for name in ("fft", "rfft", "irfft", "dct"):
+        for dtype in ("c8", "c16") if name == "fft" else ("f4", "f8"):
+            for shape in (8, 256, 4096, 65536, (10_000, 8), (4096, 256)):
+                call = functools.partial(getattr(scipy.fftpack, name), noise(shape, dtype))
+                yield f"{name} {dtype} {shape}", call
+
+
 def groups() -> dict[str, Cases]:
-    found = {"signal": signals()}
+    found = {"signal": signals(), "photograph": photographs(), "fftpack": fftpack()}
     for library, module in (("numpy", np.fft), ("scipy", scipy.fft)):
         found |= {
             f"{library}-rfft-256": transforms(module, "rfft", (256,)),

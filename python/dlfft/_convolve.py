@@ -1,14 +1,15 @@
 """Linear convolution, with the arguments and results of scipy.signal.fftconvolve."""
 
+import functools
 import math
 import operator
 from collections.abc import Sequence
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
 from . import _core
-from ._arrays import DOUBLE, Array, allocate, dtype_code, fit, working_dtype
+from ._arrays import DOUBLE, Array, DType, allocate, dtype_code, fit, working_dtype
 from ._interop import Tensor, as_array, like
 from ._numpy_api import fftn, ifftn, irfftn, rfftn
 from ._numpy_versions import normalize_axis_tuple
@@ -62,26 +63,54 @@ def fftconvolve(
     scipy.signal.correlate does. The result has in1's type if that is PyTorch's or JAX's.
     """
     first, second = as_array(in1), as_array(in2)
-    dtype = np.result_type(working_dtype(first.dtype), working_dtype(second.dtype))
     workers = worker_count(workers)
-    check_convolution(first.ndim, second.ndim, mode, edge)
-    if first.size == 0 or second.size == 0:
-        return like(in1, np.empty(0))
-    axes = _chosen_axes(first.ndim, axes)
-    if correlate and axes:  # here, and not by the library's flag, since the inputs may be swapped
-        second = np.flip(second, tuple(axes))
+    if correlate and second.ndim > 0 and second.size > 0:
+        # Here, and not by the library's flag, since the inputs may be swapped.
+        axes = tuple(_chosen_axes(second.ndim, axes))
+        second = np.flip(second, axes)
     if correlate and second.dtype.kind == "c":
         second = np.asarray(second.conj())
-    axes = convolved_axes(first.shape, second.shape, axes, mode, edge)
-    if not axes:
-        return like(in1, _product(first, second, mode))
-    shape = _core.convolved_shape(first.shape, second.shape, axes, mode_code(mode))
-    first, second = (fit(array, array.shape, dtype)[0] for array in (first, second))
-    if mode == "valid" and any(first.shape[axis] < second.shape[axis] for axis in axes):
-        first, second = second, first  # as in SciPy: a batch in in2 is then data, not many kernels
-    result = allocate(shape, dtype, first)
-    convolve_into(result, first, second, axes, mode, edge, workers)
+    convolution = arrange(first, second, mode, axes, edge)
+    if convolution is None:
+        is_empty = first.size == 0 or second.size == 0
+        return like(in1, np.empty(0) if is_empty else _product(first, second, mode))
+    data, kernel, axes, shape = convolution
+    result = allocate(shape, data.dtype, data)
+    convolve_into(result, data, kernel, axes, mode, edge, workers)
     return like(in1, result)
+
+
+class Convolution(NamedTuple):
+    """The inputs of `fftconvolve` as the library takes them: lendable, and of one dtype."""
+
+    data: Array
+    kernel: Array
+    axes: list[int]
+    result_shape: tuple[int, ...]
+
+
+def arrange(
+    first: Array, second: Array, mode: Mode, axes: int | Sequence[int] | None, edge: Edge
+) -> Convolution | None:
+    """None if there is nothing to transform."""
+    dtype = _common_dtype(first.dtype, second.dtype)
+    check_convolution(first.ndim, second.ndim, mode, edge)
+    if first.size == 0 or second.size == 0:
+        return None
+    lengths, taps = first.shape, second.shape
+    axes = convolved_axes(lengths, taps, _chosen_axes(first.ndim, axes), mode, edge)
+    if not axes:
+        return None
+    shape = _core.convolved_shape(lengths, taps, axes, mode_code(mode))
+    data, kernel = fit(first, lengths, dtype)[0], fit(second, taps, dtype)[0]
+    if mode == "valid" and any(lengths[axis] < taps[axis] for axis in axes):
+        data, kernel = kernel, data  # as in SciPy: a batch in in2 is then data, not many kernels
+    return Convolution(data, kernel, axes, shape)
+
+
+def is_one_kernel(kernel: Array, axes: Sequence[int]) -> bool:
+    taps: int = math.prod(kernel.shape[axis] for axis in axes)
+    return kernel.size == taps
 
 
 def check_convolution(first_rank: int, second_rank: int, mode: Mode, edge: Edge) -> None:
@@ -117,15 +146,21 @@ def convolve_into(
     try:
         _core.convolve(result, first, second, axes, mode_code(mode), edge_flag(edge), workers)
     except MemoryError:
-        has_one_kernel = second.size == math.prod(second.shape[axis] for axis in axes)
-        if has_one_kernel or reads_edge(mode, edge):
+        if is_one_kernel(second, axes) or reads_edge(mode, edge):
             raise
         _convolve_past_limit(result, first, second, axes, workers)
 
 
-def _chosen_axes(rank: int, axes: int | Sequence[int] | None) -> list[int]:
-    chosen = range(rank) if axes is None else normalize_axis_tuple(axes, rank, "axes")
-    if axes is not None and not chosen:
+@functools.lru_cache
+def _common_dtype(first: DType, second: DType) -> DType:
+    return np.result_type(working_dtype(first), working_dtype(second))
+
+
+def _chosen_axes(rank: int, axes: int | Sequence[int] | None) -> Sequence[int]:
+    if axes is None:
+        return range(rank)
+    chosen = normalize_axis_tuple(axes, rank, "axes")
+    if not chosen:
         raise ValueError("axes must not be empty")
     return sorted(chosen)
 

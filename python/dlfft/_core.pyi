@@ -196,6 +196,9 @@ def is_stale(handle: _Handle, /) -> bool: ...  # whether it was made before a fo
 def forked() -> bool: ...
 def address(buffer: NDArray[Any], /) -> int: ...
 
+# Roughly the sum of the squares of an array that the library can read. NaN and infinity carry over.
+def energy(array: NDArray[Any], /) -> float: ...
+
 # A tensor's capsule, device type, address, shape and strides in elements; None for another dtype.
 def lend_bfloat16(
     producer: object, /

@@ -1,19 +1,33 @@
-"""The switch that puts dlfft under numpy.fft and scipy.fft."""
+"""The switch that puts dlfft under NumPy, SciPy and PyTorch."""
 
+import sys
 import threading
 import weakref
 from contextlib import AbstractContextManager, ExitStack
+from importlib import import_module
+from importlib.util import find_spec
 from typing import NamedTuple
 
-from . import _under_numpy, _under_scipy
+from . import _under_fftpack, _under_numpy, _under_scipy, _under_signal
 from ._fallback import warn_once
+from ._import_watch import ImportWatch
+
+_UNDER_TORCH = f"{__package__}._under_torch"  # which imports PyTorch
+
+# These parts of SciPy are taken over once the program has imported them.
+_PARTS_OF_SCIPY = {part.module: part for part in (_under_fftpack.takeover, _under_signal.takeover)}
+
+
+class _Libraries(NamedTuple):
+    numpy: bool = False
+    scipy: bool = False
+    torch: bool = False
 
 
 class _Request(NamedTuple):
     """A call of `enable`."""
 
-    numpy: bool
-    scipy: bool
+    libraries: _Libraries
     scope: weakref.ref[ExitStack]  # once that is gone, nothing can end the request
 
 
@@ -22,22 +36,31 @@ _requests: list[_Request] = []
 _switching = threading.Lock()
 
 
-def enable(numpy: bool = True, scipy: bool = True) -> AbstractContextManager[object]:
-    """Run the transforms of numpy.fft and scipy.fft on dlfft, in every thread.
+def enable(
+    numpy: bool = True, scipy: bool = True, torch: bool = False
+) -> AbstractContextManager[object]:
+    """Run other libraries' transforms on dlfft, in every thread.
 
-    Whatever dlfft cannot do as well is left to them, and SciPy need not be installed. It takes
-    effect at once. Used in a `with` statement, it lasts until the block ends. Then the latest
-    call of `enable` or `disable` that has not ended holds.
+    `numpy` is for numpy.fft. `scipy` is for scipy.fft, scipy.fftpack, and the fftconvolve and
+    oaconvolve of scipy.signal; SciPy need not be installed. `torch` imports PyTorch, and puts
+    dlfft.torch under torch.fft. Whatever dlfft cannot do as well is left to them.
+
+    It takes effect at once. Used in a `with` statement, it lasts until the block ends. Then the
+    latest call of `enable` or `disable` that has not ended holds.
     """
+    # Imports come before the lock, for which a thread that is importing SciPy may wait.
+    if torch:
+        import_module(_UNDER_TORCH)
+    if scipy and find_spec("scipy"):
+        import_module("scipy.fft")
+        _watch.start()
     scope = ExitStack()
-    request = _Request(numpy, scipy, weakref.ref(scope))
+    request = _Request(_Libraries(bool(numpy), bool(scipy), bool(torch)), weakref.ref(scope))
     scope.callback(_end, request)
     with _switching:
         _forget_hidden_requests()
         _requests.append(request)
-        unknown = _follow_the_last_request()
-    for library in unknown:
-        warn_once(f"dlfft cannot run under this version of {library}, and leaves it alone")
+    _follow_the_last_request()
     return scope
 
 
@@ -49,7 +72,7 @@ def disable() -> None:
 def _end(request: _Request) -> None:
     with _switching:
         _requests[:] = [other for other in _requests if other is not request]
-        _follow_the_last_request()
+    _follow_the_last_request()
 
 
 def _forget_hidden_requests() -> None:
@@ -58,10 +81,21 @@ def _forget_hidden_requests() -> None:
     del _requests[: max(endless, default=0)]
 
 
-def _follow_the_last_request() -> list[str]:
-    """Gives the libraries that it asks for in vain."""
-    followed = {
-        "SciPy": _under_scipy.turn(bool(_requests and _requests[-1].scipy)),
-        "NumPy": _under_numpy.turn(bool(_requests and _requests[-1].numpy)),
-    }
+def _follow_the_last_request() -> None:
+    with _switching:
+        unknown = _turn(_requests[-1].libraries if _requests else _Libraries())
+    for library in unknown:
+        warn_once(f"dlfft cannot run under this version of {library}, and leaves it alone")
+
+
+def _turn(on: _Libraries) -> list[str]:
+    """Gives the libraries that are to be on, and are not built as any that dlfft knows."""
+    followed = {"NumPy": _under_numpy.takeover.turn(on.numpy), "SciPy": _under_scipy.turn(on.scipy)}
+    for name in _watch.imported.copy():
+        followed[name] = _PARTS_OF_SCIPY[name].turn(on.scipy and followed["SciPy"])
+    if turn_torch := getattr(sys.modules.get(_UNDER_TORCH), "turn", None):
+        turn_torch(on.torch)
     return [library for library, is_done in followed.items() if not is_done]
+
+
+_watch = ImportWatch(_PARTS_OF_SCIPY, _follow_the_last_request)

@@ -1,59 +1,27 @@
-"""dlfft under numpy.fft, which has no backends.
+"""dlfft under numpy.fft, which has no backends."""
 
-NumPy's functions get new code, and stay the same objects. So those imported earlier are switched
-too, they still pickle, and libraries that know them by identity, as astropy does, still know them.
-"""
-
-import inspect
-import sys
-from types import CodeType, FunctionType
-from typing import Any
+import functools
+from collections.abc import Iterator
 
 from . import _core
 from ._options import worker_count
+from ._takeover import Attempt, Takeover
 from ._transform import KINDS, direct_style
 
+_PARAMETERS = {"": "a, n, axis, norm", "2": "a, s, axes, norm", "n": "a, s, axes, norm"}
+
+
+def _attempts() -> Iterator[Attempt]:
+    out = workers = None
+    for kind in KINDS:
+        for rank, parameters in _PARAMETERS.items():
+            name = kind + rank
+            style = direct_style(name) | _core.AS_NUMPY | _core.MAY_DEFER
+            as_numpy_1 = functools.partial(_core.direct, style | _core.NUMPY_1)
+            as_numpy_2 = functools.partial(_core.direct, style)
+            yield Attempt(name, parameters, as_numpy_1, (out, workers, worker_count))
+            yield Attempt(name, f"{parameters}, out", as_numpy_2, (workers, worker_count))
+
+
 # Where NumPy defines them. It is a private name, so a later NumPy may have another.
-_HOME = "numpy.fft._pocketfft"
-_NAMES = [kind + rank for kind in KINDS for rank in ("", "2", "n")]
-_PARAMETERS = ["a, n, axis, norm", "a, s, axes, norm"]
-
-# It runs among NumPy's globals.
-_SOURCE = """
-def {name}({parameters}):
-    result = _dlfft_direct({style}, {arguments}, None, _dlfft_worker_count)
-    return _dlfft_own_{name}({parameters}) if result is None else result
-"""
-
-_own_code: dict[FunctionType, CodeType] = {}
-
-
-def turn(on: bool) -> bool:
-    """False if it is to be on, and this NumPy is not built as any that dlfft knows."""
-    if on and not _own_code:
-        names = getattr(sys.modules.get(_HOME), "__dict__", {})
-        for name in names.keys() & _NAMES:
-            _take_over(names, name)
-    while not on and _own_code:
-        function, code = _own_code.popitem()
-        function.__code__ = code
-    return on == bool(_own_code)
-
-
-def _take_over(names: dict[str, Any], name: str) -> None:
-    function = inspect.unwrap(names[name])
-    if not isinstance(function, FunctionType) or function.__globals__ is not names:
-        return  # somebody else's
-    parameters = ", ".join(inspect.signature(function).parameters)
-    if parameters.removesuffix(", out") not in _PARAMETERS:
-        return  # from a later NumPy
-    style, arguments = direct_style(name) | _core.AS_NUMPY | _core.MAY_DEFER, parameters
-    if not parameters.endswith("out"):
-        style, arguments = style | _core.NUMPY_1, f"{parameters}, None"
-    source = _SOURCE.format(name=name, parameters=parameters, style=style, arguments=arguments)
-    defined: dict[str, FunctionType] = {}
-    exec(compile(source, "<dlfft.enable>", "exec"), defined)
-    own = function.__code__
-    names.update(_dlfft_direct=_core.direct, _dlfft_worker_count=worker_count)
-    names[f"_dlfft_own_{name}"] = FunctionType(own, names, name, function.__defaults__)
-    _own_code[function], function.__code__ = own, defined[name].__code__
+takeover = Takeover("numpy.fft._pocketfft", _attempts)

@@ -4,8 +4,6 @@ import functools
 import operator
 import sys
 from collections.abc import Callable
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from . import _core
@@ -44,21 +42,22 @@ def direct_or(
 
 
 class Globals(NamedTuple):
-    """The backends that SciPy tries in every thread."""
+    """The backends that SciPy tries in every thread, and whether this one differs."""
 
     backend: Any
     coerce: bool
     only: bool
     try_last: bool
     registered: list[Any]
+    is_overridden: bool  # by set_backend or skip_backend
 
 
 def read_globals() -> Globals | None:
     """SciPy can set these, but has no public way to read them. None if the private way is gone."""
     try:
-        state = sys.modules["scipy._lib.uarray"].get_state()
-        options, registered, try_last = state._pickle()[0][DOMAIN]
-        return Globals._make((*options, try_last, registered))
+        everywhere, here, _ = sys.modules["scipy._lib.uarray"].get_state()._pickle()
+        options, registered, try_last = everywhere[DOMAIN]
+        return Globals._make((*options, try_last, registered, any(here.get(DOMAIN, ()))))
     except (AttributeError, LookupError, TypeError, ValueError):
         return None
 
@@ -87,10 +86,16 @@ class _InFront:
             self.__ua_convert__ = behind.__ua_convert__
 
 
+def is_first_backend() -> bool:
+    """Whether scipy.fft would try dlfft first, so that the program has chosen no other."""
+    now = read_globals()
+    if now is None or not isinstance(now.backend, _InFront):
+        return False
+    return not now.is_overridden and not (now.try_last and now.registered)
+
+
 def turn(on: bool) -> bool:
     """False if it is to be on, and this SciPy is not built as any that dlfft knows."""
-    if on and find_spec("scipy"):
-        import_module("scipy.fft")
     scipy_fft = sys.modules.get("scipy.fft")
     if scipy_fft is None:
         return True

@@ -5,6 +5,7 @@
 #include "openmp.h"
 #include "pages.h"
 #include "prepared.h"
+#include "sweeps.h"
 
 /* ---- Transforms ---- */
 
@@ -185,6 +186,18 @@ static PyObject *address(PyObject *Py_UNUSED(module), PyObject *object) {
   return parse_dense_array(object, &array) ? PyLong_FromVoidPtr(array.tensor.data) : NULL;
 }
 
+static PyObject *energy(PyObject *Py_UNUSED(module), PyObject *object) {
+  enum { ELEMENTS_TO_RELEASE_GIL = 1 << 16 };
+  ndarray array;
+  if (!ndarray_check(object)) return PyErr_Format(PyExc_TypeError, "energy takes an ndarray");
+  if (!ndarray_describe(&array, object)) return NULL;
+  if (!array.tensor.dtype || array.count == 0) return PyErr_Format(PyExc_ValueError, "the library cannot read this array");
+  PyThreadState *thread = array.count < ELEMENTS_TO_RELEASE_GIL ? NULL : PyEval_SaveThread();
+  double sum = sum_squares(&array.tensor);
+  if (thread) PyEval_RestoreThread(thread);
+  return PyFloat_FromDouble(sum);
+}
+
 static PyObject *is_writable(PyObject *Py_UNUSED(module), PyObject *producer) {
   loan held = {0};
   bool lent = loan_begin(&held, producer, WRITE_UNMARKED);
@@ -231,6 +244,7 @@ static PyMethodDef methods[] = {
     METHOD(forked, METH_NOARGS),
     METHOD(is_writable, METH_O),
     METHOD(address, METH_O),
+    METHOD(energy, METH_O),
     METHOD(lend_bfloat16, METH_O),
     {0},
 };

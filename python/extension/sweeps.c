@@ -96,6 +96,23 @@ typedef struct search {
     if (is_above || any(above)) s->found |= HAS_HUGE;                                      \
   }                                                                                        \
                                                                                            \
+  static void square_##real##s(void *data, int64_t length, loop outer, void *state) {      \
+    real##s even = {0}, odd = {0}; /* two sums, so that an addition need not wait */       \
+    real rest = 0;                                                                         \
+    for (int64_t run = 0; run < outer.length; run++) {                                     \
+      const real *x = (const real *)data + run * outer.stride;                             \
+      int64_t i = 0;                                                                       \
+      for (; i + 2 * real##_lanes <= length; i += 2 * real##_lanes) {                      \
+        const real##s *pair = (const real##s *)(x + i);                                    \
+        even += pair[0] * pair[0];                                                         \
+        odd += pair[1] * pair[1];                                                          \
+      }                                                                                    \
+      for (; i < length; i++) rest += x[i] * x[i];                                         \
+    }                                                                                      \
+    for (int i = 0; i < real##_lanes; i++) rest += even[i] + odd[i];                       \
+    *(double *)state += rest;                                                              \
+  }                                                                                        \
+                                                                                           \
   static void scale_##real##s(void *data, int64_t length, loop outer, void *state) {       \
     const real factor = (real)(*(const double *)state);                                    \
     for (int64_t run = 0; run < outer.length; run++) {                                     \
@@ -113,6 +130,12 @@ int find_extremes(const bare_tensor *tensor, bool for_single) {
   search s = for_single ? (search){0x1p-60, 0x1p60, 0} : (search){0x1p-500, 0x1p500, 0};
   sweep(tensor, search_floats, search_doubles, &s);
   return s.found;
+}
+
+double sum_squares(const bare_tensor *tensor) {
+  double sum = 0;
+  sweep(tensor, square_floats, square_doubles, &sum);
+  return sum;
 }
 
 void scale(const bare_tensor *tensor, double factor) { sweep(tensor, scale_floats, scale_doubles, &factor); }

@@ -13,6 +13,10 @@ enum {
 /* Which of those the tensor has, for a result in single precision or in double. */
 int find_extremes(const bare_tensor *tensor, bool for_single);
 
+/* The sum of the squares, roughly: it is added up in the tensor's own precision, and a broadcast value counts once.
+ * It is not finite if any value is not. */
+double sum_squares(const bare_tensor *tensor);
+
 void scale(const bare_tensor *tensor, double factor);
 
 #endif

@@ -1,6 +1,7 @@
 """Random data, views of it, and comparison at the promised accuracy."""
 
 import tracemalloc
+import warnings
 
 import dlfft
 import numpy as np
@@ -44,6 +45,26 @@ def runs_on_dlfft(call, *args, **kwargs):
     before = sum(dlfft.cache_info()[-2:])
     call(*args, **kwargs)
     return sum(dlfft.cache_info()[-2:]) > before
+
+
+def assert_same_outcome(call, error):
+    """With the switch and without: the exception, or the warnings and the result within `error`."""
+
+    def outcome():
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            try:
+                result = call()
+            except Exception as exception:
+                return type(exception), None
+        return (type(result), result.dtype, result.shape, {w.category for w in caught}), result
+
+    kind, expected = outcome()
+    with dlfft.enable():
+        switched_kind, result = outcome()
+    assert switched_kind == kind
+    if expected is not None:
+        np.testing.assert_allclose(widen(result), widen(expected), rtol=0, atol=error)
 
 
 def peak_bytes(call):
@@ -98,6 +119,10 @@ VIEWS = {
     **AWKWARD_VIEWS,
     "read-only": _read_only,
     "broadcast": lambda a: np.broadcast_to(a[:1], a.shape),
+}
+# SciPy itself fails on some arrays in the other two.
+SCIPY_VIEWS = {
+    name: VIEWS[name] for name in VIEWS if name not in ("byte-swapped", "field of a record")
 }
 
 

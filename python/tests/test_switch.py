@@ -4,7 +4,6 @@ import inspect
 import itertools
 import pickle
 import threading
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import dlfft
@@ -20,6 +19,7 @@ from support import (
     NORMS,
     arrays,
     assert_close,
+    assert_same_outcome,
     distinct_axes,
     noise,
     peak_bytes,
@@ -124,23 +124,8 @@ def test_the_spectrum_of_real_input_is_exactly_hermitian(rng):
         lambda fft: fft.fht(X, 0.1, 0),
     ],
 )
-def test_an_odd_call_ends_as_it_does_without_the_switch(module, call, recwarn):
-    warnings.simplefilter("always")
-
-    def outcome():
-        recwarn.clear()
-        try:
-            result = call(module)
-        except Exception as error:
-            return type(error), None
-        return (type(result), result.dtype, {w.category for w in recwarn}), result
-
-    kind, expected = outcome()
-    with dlfft.enable():
-        switched_kind, result = outcome()
-    assert switched_kind == kind
-    if expected is not None:
-        np.testing.assert_allclose(result, expected, rtol=1e-6, atol=1e-5)
+def test_an_odd_call_ends_as_it_does_without_the_switch(module, call):
+    assert_same_outcome(lambda: call(module), 1e-5)
 
 
 def test_out_and_overwrite_x_are_honoured(rng):
