@@ -5,7 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/dlfft/dlfft/internal/cause"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 const (
@@ -58,7 +58,7 @@ func selectFor(op operation, axes []int, rank int) (s selection, err error) {
 		}
 		s = selection{s.set | 1<<uint(i), i}
 	}
-	if op.Source == solver.Complex {
+	if op.Source == plan.Complex {
 		s.halved = -1
 	}
 	return s, nil

@@ -5,7 +5,7 @@ import (
 	"reflect"
 
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // CacheInfo describes the process's cache of plans. Every kind of call keeps its
@@ -47,9 +47,9 @@ func ClearCache() { engine.EmptyCache() }
 // only the level and [WithCentered] need to match later. A plan that is larger
 // than a limit set on the cache is not kept. It also takes [WithMeasuring].
 func WarmCache[T Float | Complex](shape, axes []int, opts ...Option) error {
-	operations, elements := []operation{solver.ComplexChain}, solver.Complex
+	operations, elements := []operation{plan.ComplexChain}, plan.Complex
 	if kind := reflect.TypeFor[T]().Kind(); kind == reflect.Float32 || kind == reflect.Float64 {
-		operations, elements = realOperations, solver.Real
+		operations, elements = realOperations, plan.Real
 	}
 	opts, budget, err := takeBudget(opts)
 	if err != nil {

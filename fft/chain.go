@@ -6,11 +6,13 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/formula"
+	"github.com/dlfft/dlfft/plan"
 )
 
-// maxSteps lets each step have an operand.
-const maxSteps = recipe.MaxOperands
+const maxSteps = 64
+
+var errTooManyOperands = fmt.Errorf("%w: a chain reads at most %d operands", ErrTooLarge, plan.MaxOperands)
 
 // Chain is a list of up to 64 steps, which each item goes through while it is in cache:
 //
@@ -30,13 +32,24 @@ type Chain struct {
 }
 
 type chainStep struct {
-	name    string
-	operand string
-	lower   func(*lowering) error
+	name  string
+	lower func(*lowering) error
+
+	reads  []string // operands and kept values
+	keeps  string
+	syntax *formula.Syntax // of a formula that the user wrote
 
 	// halves is 1 if it makes a half spectrum, −1 if it takes one, and 0 if it is no real transform.
 	halves      int
 	isTransform bool
+}
+
+// at makes an error show where a user's formula has a name.
+func (s chainStep) at(name string, err error) error {
+	if s.syntax == nil {
+		return err
+	}
+	return s.syntax.At(name, err)
 }
 
 // NewChain starts a chain that transforms and resizes the given axes of its source; nil means all.
@@ -60,8 +73,14 @@ func (c *Chain) then(step chainStep, err error) *Chain {
 		return c
 	}
 	longer := &Chain{axes: c.axes, steps: append(slices.Clip(c.steps), step), names: c.names}
-	if step.operand != "" && !slices.Contains(c.names, step.operand) {
-		longer.names = append(slices.Clip(c.names), step.operand)
+	for _, name := range step.reads {
+		isKept := slices.ContainsFunc(c.steps, func(earlier chainStep) bool { return earlier.keeps == name })
+		if !isKept && !slices.Contains(longer.names, name) {
+			longer.names = append(slices.Clip(longer.names), name)
+		}
+	}
+	if len(longer.names) > plan.MaxOperands {
+		longer.names, err = c.names, errTooManyOperands
 	}
 	if len(longer.steps) > maxSteps {
 		err = fmt.Errorf("%w: a chain has at most %d steps", ErrTooLarge, maxSteps)
@@ -122,39 +141,6 @@ func (c *Chain) trig(prefix string, kinds []Kind, dir direction, opts []Option) 
 	return c.then(chainStep{name: name, isTransform: true, lower: func(l *lowering) error { return l.trig(kinds, s, dir) }}, err)
 }
 
-// Multiply adds a product with the operand of that name, which is real or complex.
-func (c *Chain) Multiply(name string) *Chain { return c.multiply(name, false) }
-
-// MultiplyConjugate is like [Chain.Multiply], with the operand's conjugate.
-func (c *Chain) MultiplyConjugate(name string) *Chain { return c.multiply(name, true) }
-
-func (c *Chain) multiply(name string, conjugate bool) *Chain {
-	var err error
-	if name == "" {
-		err = fmt.Errorf("%w: an operand needs a name", ErrOption)
-	}
-	return c.then(chainStep{name: fmt.Sprintf("multiply by %q", name), operand: name, lower: func(l *lowering) error { return l.multiply(name, conjugate) }}, err)
-}
-
-// SetModulus keeps each element's phase, and gives it the modulus of the operand
-// of that name, or 1 if the name is empty. Zero has phase 0, and reals stay real.
-func (c *Chain) SetModulus(name string) *Chain {
-	step := chainStep{name: "set_modulus", operand: name, lower: func(l *lowering) error { return l.setModulus(name) }}
-	if name != "" {
-		step.name += fmt.Sprintf(" to %q", name)
-	}
-	return c.then(step, nil)
-}
-
-// Abs takes each element to its modulus, which overflows or underflows only if the result does.
-func (c *Chain) Abs() *Chain { return c.then(chainStep{name: "abs", lower: (*lowering).abs}, nil) }
-
-// Abs2 takes each element to the square of its modulus.
-func (c *Chain) Abs2() *Chain { return c.then(chainStep{name: "abs2", lower: (*lowering).abs2}, nil) }
-
-// Real takes each element to its real part.
-func (c *Chain) Real() *Chain { return c.then(chainStep{name: "real", lower: (*lowering).real}, nil) }
-
 // Anchor says what stays in place when an axis changes its length.
 type Anchor int
 
@@ -177,9 +163,16 @@ func (c *Chain) Resize(shape []int, anchor Anchor) *Chain {
 	return c.then(chainStep{name: fmt.Sprint("resize to ", shape), lower: func(l *lowering) error { return l.resize(shape, anchor) }}, err)
 }
 
-// Sum adds along a batch axis, which it removes. The axis is counted in the array that reaches this step.
+// Sum adds along an axis, which it removes. The axis is counted in the array that reaches this step.
 func (c *Chain) Sum(axis int) *Chain {
-	return c.then(chainStep{name: fmt.Sprint("sum over axis ", axis), lower: func(l *lowering) error { return l.sum(axis) }}, nil)
+	return c.then(chainStep{name: fmt.Sprint("sum over axis ", axis), lower: func(l *lowering) error { return l.sum([]int{axis}, false) }}, nil)
+}
+
+// SumAxes is like [Chain.Sum] along several axes; nil means all. With keepDims they stay, with length 1.
+// Otherwise any of the chain's own axes among them are gone for the transforms and resizes that follow.
+func (c *Chain) SumAxes(axes []int, keepDims bool) *Chain {
+	axes = slices.Clone(axes)
+	return c.then(chainStep{name: fmt.Sprint("sum over axes ", axes), lower: func(l *lowering) error { return l.sum(axes, keepDims) }}, nil)
 }
 
 // isHalved reports whether a half spectrum reaches a step, going by the nearest transforms on both sides.

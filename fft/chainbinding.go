@@ -5,19 +5,42 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // A binding is what a chain comes to for tensors of one layout.
 type binding struct {
 	layouts []tensorLayout
-	inPlace bool
+	shared  sharing
 
 	shape   []int // of the result
 	dtype   dlpack.DType
-	problem *solver.Problem // nil if the result is empty, or there is no destination
-	reads   []int           // the operand for each buffer
-	source  unsafe.Pointer  // if not nil, a zero that stands in for the source
+	problem *plan.Problem  // nil if the result is empty, or there is no destination
+	reads   []int          // the operand for each buffer
+	source  unsafe.Pointer // if not nil, a zero that stands in for the source
+}
+
+// sharing says which inputs are the same view as the destination.
+type sharing struct {
+	source   bool
+	operands uint64 // has a bit for each
+}
+
+func (s sharing) hasOperand(number int) bool { return s.operands>>number&1 != 0 }
+
+// sharingOf takes the views of a call that has a destination.
+func sharingOf(views []dlpack.View) (s sharing) {
+	dst := views[len(views)-1]
+	isDestination := func(v dlpack.View) bool {
+		return v.Data() == dst.Data() && v.DType() == dst.DType() && haveOneShape(dst, v) && sameView(dst, v)
+	}
+	s.source = isDestination(views[0])
+	for i, operand := range views[firstOperand : len(views)-1] {
+		if isDestination(operand) {
+			s.operands |= 1 << i
+		}
+	}
+	return s
 }
 
 type tensorLayout struct {
@@ -55,18 +78,18 @@ func haveOneShape(a, b dlpack.View) bool {
 }
 
 // bind remembers the last few, so that a warm call works nothing out. Each layout may have one with a destination and one without.
-func (c *Chain) bind(views []dlpack.View, inPlace bool) (*binding, error) {
+func (c *Chain) bind(views []dlpack.View, shared sharing) (*binding, error) {
 	const mostBindings = 2 * 16
 	var known []*binding
 	if stored := c.bindings.Load(); stored != nil {
 		known = *stored
 	}
 	for _, b := range known {
-		if b.inPlace == inPlace && slices.EqualFunc(b.layouts, views, tensorLayout.describes) {
+		if b.shared == shared && slices.EqualFunc(b.layouts, views, tensorLayout.describes) {
 			return b, nil
 		}
 	}
-	b := &binding{inPlace: inPlace}
+	b := &binding{shared: shared}
 	for _, v := range views {
 		b.layouts = append(b.layouts, layoutOf(v))
 	}

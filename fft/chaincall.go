@@ -9,6 +9,7 @@ import (
 
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/internal/engine"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // Operands gives a chain the tensors that its steps name. Each is real or complex, in the
@@ -20,8 +21,8 @@ type Operands map[string]*dlpack.Tensor
 //
 // The source is real or complex, or else of 8- or 16-bit integers, float16 or bfloat16,
 // which are computed in single precision. All tensors may have any strides, and the inputs
-// may repeat elements, as overlapping frames do. The destination is either the same
-// view as the source or disjoint from it, and is disjoint from the operands.
+// may repeat elements, as overlapping frames do. Each input is either the same
+// view as the destination or disjoint from it. A tensor of rank 0 stands for a number.
 //
 // A call allocates nothing if one of the last 16 layouts that the chain has seen is like its own.
 func (c *Chain) Run(dst, src *dlpack.Tensor, operands Operands, opts ...Option) error {
@@ -33,7 +34,7 @@ func (c *Chain) Run(dst, src *dlpack.Tensor, operands Operands, opts ...Option) 
 		if err != nil || r.transform == nil {
 			return err
 		}
-		var read [maxSteps]unsafe.Pointer
+		var read [plan.MaxOperands]unsafe.Pointer
 		for i, operand := range b.reads {
 			read[i] = views[firstOperand+operand].Data()
 		}
@@ -64,7 +65,7 @@ func (c *Chain) Result(src *dlpack.Tensor, operands Operands) (shape []int, dtyp
 	c = orZero(c)
 	views := buffer[:firstOperand+len(c.names)]
 	err = c.borrow(views, nil, src, operands, func() error {
-		b, err := c.bind(views, false)
+		b, err := c.bind(views, sharing{})
 		if err == nil {
 			shape, dtype = slices.Clone(b.shape), b.dtype
 		}
@@ -74,19 +75,19 @@ func (c *Chain) Result(src *dlpack.Tensor, operands Operands) (shape []int, dtyp
 }
 
 // The views of a call are the source, the operands in the order of their names, and then any destination.
-const firstOperand, mostViews = 1, maxSteps + 2
+const firstOperand, mostViews = 1, plan.MaxOperands + 2
 
 func (c *Chain) planned(views []dlpack.View, opts []Option) (r runner, b *binding, err error) {
 	s, err := resolve(opts, commonOptions)
 	if err != nil {
 		return r, nil, err
 	}
-	dst, src := views[len(views)-1], views[0]
-	inPlace := dst.DType() == src.DType() && haveOneShape(dst, src) && sameView(dst, src)
-	if b, err = c.bind(views, inPlace); err == nil {
-		err = c.checkMemory(views, b, inPlace)
+	b, err = c.bind(views, sharingOf(views))
+	if err == nil {
+		err = c.checkMemory(views, b)
 	}
-	if r.call = (engine.Call{Items: 1, Scale: 1, Workers: s.workers, Limit: s.limit}); err == nil && b.problem != nil {
+	r.call = engine.Call{Items: 1, Scale: 1, Workers: s.workers, Limit: s.limit}
+	if err == nil && b.problem != nil {
 		r.transform, err = engine.Lookup(b.problem, s.level, s.limit)
 	}
 	return r, b, err
@@ -133,11 +134,12 @@ func borrowAll(views []dlpack.View, tensors []*dlpack.Tensor, use func() error) 
 
 // inStepOf makes an error name the first step that reads an operand.
 func (c *Chain) inStepOf(operand string, err error) error {
-	return c.inStep(slices.IndexFunc(c.steps, func(s chainStep) bool { return s.operand == operand }), err)
+	i := slices.IndexFunc(c.steps, func(s chainStep) bool { return slices.Contains(s.reads, operand) })
+	return c.inStep(i, c.steps[i].at(operand, err))
 }
 
 // checkMemory checks what may change between calls of one layout.
-func (c *Chain) checkMemory(views []dlpack.View, b *binding, inPlace bool) error {
+func (c *Chain) checkMemory(views []dlpack.View, b *binding) error {
 	dst, src := views[len(views)-1], views[0]
 	if err := cmp.Or(checkAddress(src, "source"), checkAddress(dst, "destination"), checkWritable(dst)); err != nil || b.problem == nil {
 		return err
@@ -145,14 +147,15 @@ func (c *Chain) checkMemory(views []dlpack.View, b *binding, inPlace bool) error
 	for i, name := range c.names {
 		operand := views[firstOperand+i]
 		err := checkAddress(operand, "operand")
-		if err == nil && !slices.Contains(b.layouts[firstOperand+i].lens, 0) {
-			err = checkApart(dst, operand, "operand", operandRule)
+		isEmpty := slices.Contains(b.layouts[firstOperand+i].lens, 0)
+		if err == nil && !isEmpty && !b.shared.hasOperand(i) {
+			err = checkApart(dst, operand, "operand", sameViewRule)
 		}
 		if err != nil {
 			return c.inStepOf(name, err)
 		}
 	}
-	if inPlace || b.source != nil {
+	if b.shared.source || b.source != nil {
 		return nil
 	}
 	return checkApart(dst, src, "source", sameViewRule)

@@ -6,38 +6,58 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/recipe"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
-// A lowering follows an array through a chain's steps, checks each, and writes it as the planner's links.
+// A lowering follows an array through a chain's steps, checks each, and writes it as the planner's steps.
 // Those name dimensions, which keep their numbers while sums and operands remove and add axes.
 type lowering struct {
 	*binding
 	chain *Chain
 	step  int
 
-	visible []int // the dimension of each axis of the array in hand
-	chosen  []int // those of the chain's axes, as listed
-	lens    []int // by dimension
-	format  solver.Format
-	double  bool
+	value        // in hand
+	chosen []int // the dimensions of the chain's axes, as listed
+	double bool
 
-	sourceFormat solver.Format
+	sourceFormat plan.Format
 	sourceAxes   []axis // by dimension
-	links        solver.Linked
+	steps        []plan.Step
+	operands     []plan.Operand
+	kept         []keptValue
+	keeps        int // the steps that those have
+
+	lastFilled value // the last that had any elements
 }
 
-var conversions = map[dlpack.DType]kernel.Kind{
-	{Code: dlpack.Int, Bits: 8, Lanes: 1}: kernel.FromInt8, {Code: dlpack.Uint, Bits: 8, Lanes: 1}: kernel.FromUint8,
-	{Code: dlpack.Int, Bits: 16, Lanes: 1}: kernel.FromInt16, {Code: dlpack.Uint, Bits: 16, Lanes: 1}: kernel.FromUint16,
-	{Code: dlpack.Float, Bits: 16, Lanes: 1}: kernel.FromFloat16, {Code: dlpack.BFloat, Bits: 16, Lanes: 1}: kernel.FromBFloat16,
+// A value is the array after some of the planner's steps.
+type value struct {
+	format  plan.Format
+	lens    []int // by dimension
+	visible []int // the dimension of each of its axes
+	after   int   // steps
+}
+
+func (v value) lengths() (lens []int) {
+	for _, d := range v.visible {
+		lens = append(lens, v.lens[d])
+	}
+	return lens
+}
+
+func (l *lowering) snapshot() value {
+	return value{l.format, slices.Clone(l.lens), slices.Clone(l.visible), len(l.steps)}
+}
+
+var narrowFormats = map[dlpack.DType]plan.Format{
+	{Code: dlpack.Int, Bits: 8, Lanes: 1}: plan.Int8, {Code: dlpack.Uint, Bits: 8, Lanes: 1}: plan.Uint8,
+	{Code: dlpack.Int, Bits: 16, Lanes: 1}: plan.Int16, {Code: dlpack.Uint, Bits: 16, Lanes: 1}: plan.Uint16,
+	{Code: dlpack.Float, Bits: 16, Lanes: 1}: plan.Float16, {Code: dlpack.BFloat, Bits: 16, Lanes: 1}: plan.BFloat16,
 }
 
 // formatOf undoes dtypeOf.
-func formatOf(dtype dlpack.DType) (f solver.Format, double, ok bool) {
-	for _, f := range [...]solver.Format{solver.Real, solver.Complex} {
+func formatOf(dtype dlpack.DType) (f plan.Format, double, ok bool) {
+	for _, f := range [...]plan.Format{plan.Real, plan.Complex} {
 		if dtype == dtypeOf(f, false) || dtype == dtypeOf(f, true) {
 			return f, dtype == dtypeOf(f, true), true
 		}
@@ -53,6 +73,9 @@ func (c *Chain) lower(b *binding) error {
 	}
 	for i, step := range c.steps {
 		l.step = i
+		if !slices.Contains(l.lens, 0) {
+			l.lastFilled = l.snapshot()
+		}
 		err := step.lower(l)
 		if err == nil {
 			err = l.checkSize()
@@ -61,7 +84,7 @@ func (c *Chain) lower(b *binding) error {
 			return c.inStep(i, err)
 		}
 	}
-	b.shape, b.dtype = l.lengths(l.visible), dtypeOf(l.format, l.double)
+	b.shape, b.dtype = l.lengths(), dtypeOf(l.format, l.double)
 	if len(b.layouts) == firstOperand+len(c.names) {
 		return nil
 	}
@@ -72,14 +95,14 @@ func (l *lowering) start(src tensorLayout) error {
 	var isWide bool
 	l.format, l.double, isWide = formatOf(src.dtype)
 	l.sourceFormat = l.format
-	if kind, isNarrow := conversions[src.dtype]; isNarrow {
-		l.sourceFormat, l.format = map[uint8]solver.Format{8: solver.Real8, 16: solver.Real16}[src.dtype.Bits], solver.Real
-		l.links = append(l.links, solver.Elementwise{Kind: kind})
+	if narrow, isNarrow := narrowFormats[src.dtype]; isNarrow {
+		l.sourceFormat, l.format = narrow, plan.Real
+		l.steps = append(l.steps, builtin(sameValue, plan.Real))
 	} else if !isWide {
 		return fmt.Errorf("%w: the source is %v, not a real or complex float or an integer of 8 or 16 bits", ErrDType, src.dtype)
 	}
 	rank := len(src.lens)
-	chosen, err := selectFor(solver.ComplexChain, l.chain.axes, rank)
+	chosen, err := selectFor(plan.ComplexChain, l.chain.axes, rank)
 	if err != nil {
 		return err
 	}
@@ -87,12 +110,14 @@ func (l *lowering) start(src tensorLayout) error {
 		if err := chosen.checkLength(d, n); err != nil {
 			return err
 		}
-		l.visible, l.sourceAxes = append(l.visible, d), append(l.sourceAxes, axis{Len: n, Src: src.strides[d]})
+		l.visible = append(l.visible, d)
+		l.sourceAxes = append(l.sourceAxes, axis{Len: n, Src: src.strides[d]})
 	}
+	l.lens = slices.Clone(src.lens)
 	for _, d := range l.chain.axes {
 		l.chosen = append(l.chosen, (d+rank)%rank)
 	}
-	if l.lens = slices.Clone(src.lens); l.chosen == nil {
+	if l.chosen == nil {
 		l.chosen = slices.Clone(l.visible)
 	}
 	return l.checkSize()
@@ -110,29 +135,19 @@ func (l *lowering) finish(dst tensorLayout) error {
 	for i, d := range l.visible {
 		l.sourceAxes[d].Dst = dst.strides[i]
 	}
-	moves := func(link solver.Link) bool {
-		_, transforms := link.(solver.Transform)
-		_, isElementwise := link.(solver.Elementwise)
-		return !transforms && !isElementwise
-	}
-	if len(l.links) == 0 || l.inPlace && slices.ContainsFunc(l.links, moves) {
-		var last solver.Deliver
-		for d, a := range l.sourceAxes {
-			if l.inPlace && a.Src != a.Dst {
-				last.Dimensions = append(last.Dimensions, d)
-			}
-		}
-		l.links = append(l.links, last)
-	}
-	l.problem = &solver.Problem{Chain: *solver.NewChain(l.sourceFormat, l.links), Double: l.double, Item: l.sourceAxes}
+	chain := plan.NewChain(l.sourceFormat, l.format, l.stepsWithKeeps()...)
+	l.problem = &plan.Problem{Chain: chain, Double: l.double, Item: l.sourceAxes, Operands: l.operands, InPlace: l.shared.source}
 	return nil
 }
 
-func (l *lowering) lengths(dimensions []int) (lens []int) {
-	for _, d := range dimensions {
-		lens = append(lens, l.lens[d])
+// newDimension adds one of length 1, which the source lacks.
+func (l *lowering) newDimension() (int, error) {
+	if len(l.lens) == maxRank {
+		return 0, fmt.Errorf("%w: the source, the operands and the steps have more than %d axes between them", ErrShape, maxRank)
 	}
-	return lens
+	l.lens = append(l.lens, 1)
+	l.sourceAxes = append(l.sourceAxes, axis{Len: 1})
+	return len(l.lens) - 1, nil
 }
 
 // checkSize leaves room for an array to be widened and padded in scratch.
@@ -141,63 +156,71 @@ func (l *lowering) checkSize() error {
 	count := 1
 	for _, n := range l.lens {
 		if !addressable(count, n, elementRoom) {
-			return fmt.Errorf("%w: an array of shape %v cannot be addressed", ErrTooLarge, l.lengths(l.visible))
+			return fmt.Errorf("%w: an array of shape %v cannot be addressed", ErrTooLarge, l.lengths())
 		}
 		count *= max(n, 1)
 	}
 	return nil
 }
 
-// operand broadcasts the array in hand and an operand against each other.
-func (l *lowering) operand(name string) (solver.Operand, error) {
-	number := slices.Index(l.chain.names, name)
-	given := l.layouts[firstOperand+number]
-	format, double, ok := formatOf(given.dtype)
-	if !ok || double != l.double {
-		return solver.Operand{}, fmt.Errorf("%w: the operand is %v, not %v or %v", ErrDType, given.dtype, dtypeOf(solver.Real, l.double), dtypeOf(solver.Complex, l.double))
-	}
-	shape := l.lengths(l.visible)
-	for len(l.visible) < len(given.lens) {
-		l.visible, l.lens, l.sourceAxes = slices.Insert(l.visible, 0, len(l.lens)), append(l.lens, 1), append(l.sourceAxes, axis{Len: 1})
-	}
-	if len(l.lens) > maxRank {
-		return solver.Operand{}, fmt.Errorf("%w: the source and the operands have more than %d axes between them", ErrShape, maxRank)
-	}
-	o := solver.Operand{Buffer: recipe.Operand + recipe.Buffer(len(l.reads)), Format: format, Strides: make([]int, len(l.lens))}
-	for i, d := range l.visible[len(l.visible)-len(given.lens):] {
-		switch n := given.lens[i]; {
-		case n == 1, n == l.lens[d]:
-		case l.lens[d] == 1 && (n > 0 || !slices.Contains(l.chosen, d)):
-			l.links, l.lens[d] = append(l.links, solver.Spread{Dimension: d, Len: n}), n
-		default:
-			return o, fmt.Errorf("%w: the operand has shape %v, which does not broadcast with %v", ErrShape, given.lens, shape)
-		}
-		o.Strides[d] = given.strides[i]
-	}
-	l.reads = append(l.reads, number)
-	return o, nil
-}
-
-var noTerms complex128
-
-func (l *lowering) sum(number int) error {
+func (l *lowering) sum(axes []int, keepDims bool) error {
 	rank := len(l.visible)
-	if number < -rank || number >= rank {
-		return fmt.Errorf("%w: axis %d is out of range for rank %d", ErrAxes, number, rank)
-	}
-	i := (number + rank) % rank
-	d := l.visible[i]
-	if slices.Contains(l.chosen, d) {
-		return fmt.Errorf("%w: axis %d is one of the chain's own, not a batch axis", ErrAxes, number)
-	}
-	terms := l.lens[d]
-	if l.visible, l.lens[d] = slices.Delete(l.visible, i, i+1), 1; terms > 1 {
-		l.links = append(l.links, solver.Sum{Dimension: d})
-	} else if terms == 0 { // the chain starts afresh from zeros
-		l.links, l.source, l.sourceFormat = nil, unsafe.Pointer(&noTerms), l.format
-		for d, n := range l.lens {
-			l.sourceAxes[d] = axis{Len: n}
+	var summed []int
+	for _, number := range axes {
+		if number < -rank || number >= rank {
+			return fmt.Errorf("%w: axis %d is out of range for rank %d", ErrAxes, number, rank)
 		}
+		d := l.visible[(number+rank)%rank]
+		if slices.Contains(summed, d) {
+			return fmt.Errorf("%w: axis %d is repeated", ErrAxes, number)
+		}
+		summed = append(summed, d)
+	}
+	isSummed := func(d int) bool { return axes == nil || slices.Contains(summed, d) }
+	wasEmpty := slices.Contains(l.lens, 0)
+	for _, d := range l.visible { // outermost first, so that most terms are added as whole rows
+		if isSummed(d) && l.lens[d] != 1 {
+			l.steps = append(l.steps, plan.Sum{Dimension: d})
+			l.lens[d] = 1
+		}
+	}
+	if !keepDims {
+		l.visible = slices.DeleteFunc(l.visible, isSummed)
+		l.chosen = slices.DeleteFunc(l.chosen, isSummed)
+	}
+	if wasEmpty && !slices.Contains(l.lens, 0) {
+		l.fillWithZeros()
 	}
 	return nil
+}
+
+var zeroSource complex128
+
+// fillWithZeros gives the sum of no terms. It takes the place of the steps on empty arrays, which the planner cannot have.
+func (l *lowering) fillWithZeros() {
+	filled := l.lastFilled
+	if filled.lens == nil { // the source itself is empty
+		l.source = unsafe.Pointer(&zeroSource)
+		l.sourceFormat, filled.format = plan.Real, plan.Real
+		for d := range l.sourceAxes {
+			l.sourceAxes[d] = axis{Len: 1}
+		}
+	}
+	l.steps = l.steps[:filled.after]
+	for i := range l.kept {
+		if l.kept[i].after > filled.after || filled.lens == nil {
+			l.kept[i].keeps = nil
+		}
+	}
+	for d, n := range filled.lens {
+		if n > 1 {
+			l.steps = append(l.steps, resizeStep(d, n, 1, AnchorStart))
+		}
+	}
+	l.steps = append(l.steps, builtin(zeros[l.format], filled.format))
+	for d, n := range l.lens {
+		if n > 1 {
+			l.steps = append(l.steps, plan.Spread{Dimension: d, Len: n})
+		}
+	}
 }

@@ -1,130 +1,88 @@
 package fft
 
-// The links for each step of a chain.
+// The planner's steps for a chain's transforms and resizes.
 
 import (
 	"fmt"
 	"slices"
 
-	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // item gives the chain's dimensions in the order of a problem's item, and their lengths as axes.
-func (l *lowering) item() (dimensions []int, axes []axis) {
+func (l *lowering) item() (dimensions []int, axes []axis, err error) {
+	if len(l.chosen) == 0 {
+		return nil, nil, fmt.Errorf("%w: a sum has removed all of the chain's axes", ErrAxes)
+	}
 	last := l.chosen[len(l.chosen)-1]
-	dimensions = append(slices.DeleteFunc(slices.Clone(l.visible), func(d int) bool { return d == last || !slices.Contains(l.chosen, d) }), last)
+	dimensions = slices.DeleteFunc(slices.Clone(l.visible), func(d int) bool { return d == last || !slices.Contains(l.chosen, d) })
+	dimensions = append(dimensions, last)
 	for _, d := range dimensions {
 		axes = append(axes, axis{Len: l.lens[d]})
 	}
-	return dimensions, axes
+	return dimensions, axes, nil
 }
 
 func (l *lowering) fourier(s settings, dir direction) error {
-	l.widen()
-	dimensions, axes := l.item()
-	t := solver.Transform{Chain: solver.ComplexChain, Dimensions: dimensions, Inverse: dir == inverse, Scale: s.norm.scale(axes, dir)}
-	if s.centered {
-		t.Chain = solver.CenteredChain
+	dimensions, axes, err := l.item()
+	if err != nil {
+		return err
 	}
-	l.links = append(l.links, t)
+	t := plan.Transform{Kind: plan.DFT, Along: dimensions, Inverse: dir == inverse, Scale: s.norm.scale(axes, dir)}
+	if s.centered {
+		t.Kind = plan.CenteredDFT
+	}
+	l.widen()
+	l.steps = append(l.steps, t)
 	return nil
 }
 
 func (l *lowering) halve(norm Norm) error {
-	if l.format != solver.Real {
+	if l.format != plan.Real {
 		return fmt.Errorf("%w: a real transform needs reals, and is given %v", ErrDType, dtypeOf(l.format, l.double))
 	}
-	dimensions, axes := l.item()
-	n := axes[len(axes)-1].Len
-	l.links = append(l.links, solver.Transform{Chain: solver.RealForwardChain, Dimensions: dimensions, Scale: norm.scale(axes, forward), Reals: n})
-	l.format, l.lens[dimensions[len(axes)-1]] = solver.Complex, n/2+1
+	dimensions, axes, err := l.item()
+	if err != nil {
+		return err
+	}
+	halved := dimensions[len(dimensions)-1]
+	l.steps = append(l.steps, plan.Transform{Kind: plan.RealDFT, Along: dimensions, Scale: norm.scale(axes, forward)})
+	l.format = plan.Complex
+	l.lens[halved] = l.lens[halved]/2 + 1
 	return nil
 }
 
 func (l *lowering) unhalve(n int, norm Norm) error {
-	l.widen()
-	dimensions, axes := l.item()
+	dimensions, axes, err := l.item()
+	if err != nil {
+		return err
+	}
 	last := len(axes) - 1
+	l.widen()
 	l.resizeOne(dimensions[last], n/2+1, AnchorStart)
-	axes[last].Len, l.lens[dimensions[last]], l.format = n, n, solver.Real
-	l.links = append(l.links, solver.Transform{Chain: solver.RealInverseChain, Dimensions: dimensions, Scale: norm.scale(axes, inverse), Reals: n})
+	axes[last].Len = n
+	l.steps = append(l.steps, plan.Transform{Kind: plan.InverseRealDFT, Along: dimensions, Scale: norm.scale(axes, inverse), Reals: n})
+	l.format = plan.Real
+	l.lens[dimensions[last]] = n
 	return nil
 }
 
 func (l *lowering) trig(kinds []Kind, s settings, dir direction) error {
-	dimensions, axes := l.item()
+	dimensions, axes, err := l.item()
+	if err != nil {
+		return err
+	}
 	listed := trigAxes{rank: len(l.visible), kinds: kinds}
 	for _, d := range l.chosen {
 		listed.axes = append(listed.axes, slices.Index(l.visible, d))
 	}
-	chain, err := listed.chain(&solver.Problem{Chain: *realToReal, Item: axes}, &s, dir)
-	l.links = append(l.links, solver.Transform{Chain: chain, Dimensions: dimensions, Scale: 1})
-	return err
-}
-
-// widen makes reals complex. It does so before any padding, which then stays beside a transform.
-func (l *lowering) widen() {
-	if l.format == solver.Complex {
-		return
+	chain, err := listed.chain(&plan.Problem{Chain: realToReal, Item: axes}, &s, dir)
+	if err != nil {
+		return err
 	}
-	at := len(l.links)
-	for ; at > 0; at-- {
-		if r, ok := l.links[at-1].(solver.Resize); !ok || r.To < r.From {
-			break
-		}
-	}
-	l.links, l.format = slices.Insert(l.links, at, solver.Link(solver.Elementwise{Kind: kernel.Widen})), solver.Complex
-}
-
-func (l *lowering) multiply(name string, conjugate bool) error {
-	o, err := l.operand(name)
-	product := solver.Elementwise{Kind: kernel.RealProduct, Operand: o}
-	if o.Format == solver.Complex {
-		l.widen()
-		product.Kind, product.Conjugate = kernel.Multiply, conjugate
-	} else if l.format == solver.Complex {
-		product.Kind = kernel.Weight
-	}
-	l.links = append(l.links, product)
-	return err
-}
-
-func (l *lowering) setModulus(name string) (err error) {
-	link, wasReal := solver.Elementwise{Kind: kernel.Phase}, l.format == solver.Real
-	if name != "" {
-		link.Kind = kernel.SetModulus
-		link.Operand, err = l.operand(name)
-	}
-	l.widen()
-	if l.links = append(l.links, link); wasReal {
-		l.toReals(kernel.TakeReal, kernel.TakeReal)
-	}
-	return err
-}
-
-// toReals adds the kind that suits the array in hand.
-func (l *lowering) toReals(ofComplex, ofReal kernel.Kind) {
-	if l.format == solver.Complex {
-		ofReal = ofComplex
-	}
-	l.links, l.format = append(l.links, solver.Elementwise{Kind: ofReal}), solver.Real
-}
-
-func (l *lowering) abs() error {
-	l.toReals(kernel.Modulus, kernel.RealModulus)
-	return nil
-}
-
-func (l *lowering) abs2() error {
-	l.toReals(kernel.Power, kernel.RealPower)
-	return nil
-}
-
-func (l *lowering) real() error {
-	if l.format == solver.Complex {
-		l.toReals(kernel.TakeReal, kernel.TakeReal)
-	}
+	t := chain.Steps[0].(plan.Transform)
+	t.Along, t.Scale = dimensions, 1
+	l.steps = append(l.steps, t)
 	return nil
 }
 
@@ -149,17 +107,18 @@ func (l *lowering) resize(shape []int, anchor Anchor) error {
 
 func (l *lowering) resizeOne(d, to int, anchor Anchor) {
 	if from := l.lens[d]; from != to {
-		l.links, l.lens[d] = append(l.links, resizeLink(d, from, to, anchor)), to
+		l.steps = append(l.steps, resizeStep(d, from, to, anchor))
+		l.lens[d] = to
 	}
 }
 
-func resizeLink(d, from, to int, anchor Anchor) solver.Resize {
+func resizeStep(d, from, to int, anchor Anchor) plan.Resize {
 	kept := min(from, to)
-	pieces := []solver.Piece{{Len: kept}}
+	pieces := []plan.Piece{{Len: kept}}
 	if negative := kept / 2; anchor == AnchorCenter {
 		pieces[0].From, pieces[0].To = from/2-kept/2, to/2-kept/2
 	} else if anchor == AnchorModes && negative > 0 {
-		pieces = []solver.Piece{{Len: kept - negative}, {Len: negative, From: from - negative, To: to - negative}}
+		pieces = []plan.Piece{{Len: kept - negative}, {Len: negative, From: from - negative, To: to - negative}}
 	}
-	return solver.Resize{Dimension: d, From: from, To: to, Kept: pieces}
+	return plan.Resize{Dimension: d, From: from, To: to, Kept: pieces}
 }

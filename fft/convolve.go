@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // Mode says which part of a linear convolution is kept. Below, n and k are the
@@ -112,7 +112,7 @@ func convolvedShape(shape, kernelShape, axes []int, mode Mode) (result []int, ch
 	case axes == nil:
 		axes = lastAxes(len(kernelShape), nil)
 	}
-	if chosen, err = selectFor(solver.ComplexChain, axes, len(shape)); err != nil {
+	if chosen, err = selectFor(plan.ComplexChain, axes, len(shape)); err != nil {
 		return nil, chosen, err
 	}
 	result = slices.Clone(shape)
@@ -145,9 +145,9 @@ func convolvedShape(shape, kernelShape, axes []int, mode Mode) (result []int, ch
 }
 
 func convolveViews(dst, src, kernel dlpack.View, axes []int, mode Mode, s settings) error {
-	op := solver.FilterChain
+	op := plan.FilterChain
 	if isReal(src) {
-		op = solver.RealFilterChain
+		op = plan.RealFilterChain
 	}
 	if err := cmp.Or(checkElements(dst, src, op), checkKind(kernel, "kernel", op.Source), checkPrecision(kernel, "kernel", src)); err != nil {
 		return err

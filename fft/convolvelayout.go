@@ -16,7 +16,7 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/solver"
-	"github.com/dlfft/dlfft/internal/strided"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // A placement lays out one axis of a convolution.
@@ -40,8 +40,8 @@ func place(n, k int, mode Mode, reversed bool, edge Edge) placement {
 }
 
 // tiling cuts an axis into tiles of that length. A correlating filter reverses the kernel about its first tap, which moves its result back by taps−1.
-func (p placement) tiling(length int, reversed bool, edge Edge) solver.Tiling {
-	t := solver.Tiling{Len: length, Step: length - p.taps + 1, Origin: p.start - p.taps + 1, End: p.start + p.count, Result: p.count}
+func (p placement) tiling(length int, reversed bool, edge Edge) plan.Tiling {
+	t := plan.Tiling{Len: length, Step: length - p.taps + 1, Origin: p.start - p.taps + 1, End: p.start + p.count, Result: p.count}
 	if !reversed {
 		t.Skip = p.taps - 1
 	}
@@ -53,7 +53,7 @@ func (p placement) tiling(length int, reversed bool, edge Edge) solver.Tiling {
 	return t
 }
 
-// A convolution is a checked call. In its axes, Operand is the kernel's stride.
+// A convolution is a checked call.
 type convolution struct {
 	item     []convolvedAxis // outermost first
 	batch    []convolvedAxis
@@ -66,7 +66,8 @@ type convolution struct {
 type convolvedAxis struct {
 	axis
 	placement
-	number int // counted from the end, or 0 if the tensors lack it
+	tapStride int // in the kernel
+	number    int // counted from the end, or 0 if the tensors lack it
 }
 
 // layOutConvolution puts in the batch each axis along which nothing is mixed.
@@ -76,12 +77,12 @@ func layOutConvolution(dst, src, kernel tensorLayout, chosen selection, mode Mod
 		c.edge = EdgeZero
 	}
 	for i, n := range src.lens {
-		k, a := 1, axis{Len: dst.lens[i], Src: src.strides[i], Dst: dst.strides[i]}
+		k, a := 1, convolvedAxis{axis: axis{Len: dst.lens[i], Src: src.strides[i], Dst: dst.strides[i]}, number: i - len(src.lens)}
 		if i >= lacking {
-			k, a.Operand = kernel.lens[i-lacking], kernel.strides[i-lacking]
+			k, a.tapStride = kernel.lens[i-lacking], kernel.strides[i-lacking]
 		}
 		if k == 1 || k == n && !chosen.has(i) {
-			c.batch = append(c.batch, convolvedAxis{axis: a, number: i - len(src.lens)})
+			c.batch = append(c.batch, a)
 			continue
 		}
 		reversed, edge := s.correlate && chosen.has(i), EdgeZero
@@ -90,38 +91,38 @@ func layOutConvolution(dst, src, kernel tensorLayout, chosen selection, mode Mod
 		}
 		p := place(n, k, mode, reversed, edge)
 		if n > 1 || edge != EdgeZero {
-			a.Len = n
-			c.item = append(c.item, convolvedAxis{a, p, i - len(src.lens)})
+			a.Len, a.placement = n, p
+			c.item = append(c.item, a)
 		} else {
 			if reversed { // no transform will reverse the taps, so they are read from the last
-				p.firstTap, a.Operand = -(p.firstTap + p.taps - 1), -a.Operand
+				p.firstTap, a.tapStride = -(p.firstTap + p.taps - 1), -a.tapStride
 			}
-			c.batch = append(c.batch, convolvedAxis{axis: a, number: i - len(src.lens)})
+			c.batch = append(c.batch, a)
 		}
-		c.firstTap += p.firstTap * a.Operand
+		c.firstTap += p.firstTap * a.tapStride
 	}
 	if c.item == nil {
-		c.item = []convolvedAxis{{axis: strided.Single, placement: place(1, 1, mode, false, EdgeZero)}}
+		c.item = []convolvedAxis{{axis: axis{Len: 1}, placement: place(1, 1, mode, false, EdgeZero)}}
 	}
 	return c
 }
 
 // tiles lets the planner cut each axis.
-func (c *convolution) tiles(op operation, s *settings) (solver.OverlapSave, error) {
+func (c *convolution) tiles(op operation, s *settings) (plan.OverlapSave, error) {
 	var axes []solver.Overlap
 	for i, a := range c.item {
 		nextFast := fastLen
-		if i == len(c.item)-1 && op.Source == solver.Real {
+		if i == len(c.item)-1 && op.Source == plan.Real {
 			nextFast = fastRealLen
 		}
 		whole, err := nextFast(a.least, s.level)
 		if err != nil {
-			return solver.OverlapSave{}, err
+			return plan.OverlapSave{}, err
 		}
 		axes = append(axes, solver.Overlap{Result: a.count, Taps: a.taps, Whole: whole})
 	}
 	host, _ := cpu.Host(s.level)
-	tiles := solver.OverlapSave{Edge: solver.Edge(c.edge)}
+	tiles := plan.OverlapSave{Edge: plan.Edge(c.edge)}
 	for i, length := range solver.TileLengths(axes, op.Source.ElementSize(c.double), host) {
 		tiles.Tiling = append(tiles.Tiling, c.item[i].tiling(length, s.correlate, c.edge))
 	}
@@ -130,38 +131,45 @@ func (c *convolution) tiles(op operation, s *settings) (solver.OverlapSave, erro
 
 // prepare takes the kernels to their responses, and plans a filter of each tile, whose problem it returns.
 // The response is arranged if that many tiles will read it.
-func (c *convolution) prepare(r *response, op operation, kernel unsafe.Pointer, manyTiles int, s *settings) (*solver.Problem, error) {
+func (c *convolution) prepare(r *response, op operation, kernel unsafe.Pointer, manyTiles int, s *settings) (*plan.Problem, error) {
 	tiles, err := c.tiles(op, s)
 	if err != nil {
 		return nil, err
 	}
-	rank, toSpectrum := len(c.item), solver.Transform{Chain: spectrumOperation(op), Scale: 1}
-	items := &solver.Problem{Chain: *solver.NewChain(op.Source, slices.Concat([]solver.Step{tiles}, op.Steps)...), Double: c.double, Item: make([]axis, rank), Repeat: c.repeat}
-	kernels := solver.Problem{Double: c.double, Item: make([]axis, rank)}
+	tiles.Filter = op.Steps
+	rank, spectrum := len(c.item), spectrumOperation(op)
+	toSpectrum := spectrum.Steps[0].(plan.Transform)
+	items := &plan.Problem{Chain: plan.NewChain(op.Source, op.Result, tiles), Double: c.double, Item: make([]axis, rank), Repeat: c.repeat}
+	kernels := plan.Problem{Double: c.double, Item: make([]axis, rank)}
 	source := responseSource{data: unsafe.Add(kernel, c.firstTap*op.Source.ElementSize(c.double)), elements: 1, items: 1, points: 1, toSpectrum: &kernels}
-	var pads solver.Linked
+	var pads []plan.Step
+	strides := make([]int, rank+len(c.batch)) // of the response, which is refused below if those overflow
 	lengths, count := make([]int, rank), 1
 	for i, a := range slices.Backward(c.item) {
-		n, stride := tiles.Tiling[i].Len, int(source.elements) // of the response, which is refused below if that overflows
-		items.Item[i], kernels.Item[i] = axis{Len: a.Len, Src: a.Src, Dst: a.Dst, Operand: stride}, axis{Len: a.taps, Src: a.Operand, Dst: stride}
-		source.points, source.elements = source.points*float64(n), source.elements*float64(toSpectrum.Chain.Result.Length(n, i == rank-1))
-		if lengths[i], count = n, count*tiles.Tiling[i].Tiles(); n != a.taps {
-			pads = append(pads, resizeLink(i, a.taps, n, AnchorStart))
+		n := tiles.Tiling[i].Len
+		lengths[i], strides[i] = n, int(source.elements)
+		items.Item[i] = a.axis
+		kernels.Item[i] = axis{Len: a.taps, Src: a.tapStride, Dst: strides[i]}
+		source.points *= float64(n)
+		source.elements *= float64(spectrum.Result.Length(n, i == rank-1))
+		count *= tiles.Tiling[i].Tiles()
+		if n != a.taps {
+			pads = append(pads, resizeStep(i, a.taps, n, AnchorStart))
 		}
-		toSpectrum.Dimensions = slices.Insert(toSpectrum.Dimensions, 0, i)
 	}
-	for _, a := range slices.Backward(c.batch) {
-		if count *= a.Len; a.Len == 1 {
-			a.Operand = 0
-		} else if a.Operand != 0 {
-			kernels.Item = append(kernels.Item, axis{Len: a.Len, Src: a.Operand, Dst: int(source.elements)})
-			a.Operand, source.elements = int(source.elements), source.elements*float64(a.Len)
+	for i, a := range slices.Backward(c.batch) {
+		count *= a.Len
+		if a.Len > 1 && a.tapStride != 0 {
+			strides[rank+i] = int(source.elements)
+			kernels.Batch = append(kernels.Batch, axis{Len: a.Len, Src: a.tapStride, Dst: int(source.elements)})
+			source.elements *= float64(a.Len)
 		}
 		items.Batch = slices.Insert(items.Batch, 0, a.axis)
 	}
-	toSpectrum.Reals = lengths[rank-1]
-	kernels.Chain = *solver.NewChain(op.Source, append(pads, toSpectrum))
-	items.Prepared = len(kernels.Item) == rank && count >= manyTiles
+	toSpectrum.Scale = 1
+	kernels.Chain = plan.NewChain(op.Source, spectrum.Result, append(pads, toSpectrum)...)
+	items.Operands = []plan.Operand{{Format: plan.Complex, Strides: strides}}
+	items.Prepared = kernels.Batch == nil && count >= manyTiles
 	limit := s.limit
 	if err := r.prepare(items, source, s); err != nil {
 		return nil, fmt.Errorf("%w, for tiles padded to %v, where the whole limit is %d", err, lengths, limit)

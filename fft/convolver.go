@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // Convolver is [Convolve] for items of one shape and one kernel, whose spectrum it keeps. It is
@@ -16,7 +16,7 @@ type Convolver[T Float | Complex] struct {
 	response
 	settings      settings // with what the response leaves of the limit
 	layout        *convolution
-	problem       *solver.Problem // of row-major items
+	problem       *plan.Problem // of row-major items
 	shape, result []int
 	mode          Mode
 }
@@ -24,9 +24,9 @@ type Convolver[T Float | Complex] struct {
 // NewConvolver prepares the convolution of items of a shape with a row-major kernel
 // of the same rank. No slice is kept. The options are those of [Convolve].
 func NewConvolver[T Float | Complex](kernel []T, kernelShape, shape []int, mode Mode, opts ...Option) (*Convolver[T], error) {
-	op := solver.RealFilterChain
+	op := plan.RealFilterChain
 	if isComplex[T]() {
-		op = solver.FilterChain
+		op = plan.FilterChain
 	}
 	s, err := resolve(opts, correlationOption|edgeOption)
 	if err != nil {
@@ -93,7 +93,7 @@ func (c *Convolver[T]) ApplyTensor(dst, src *dlpack.Tensor) error {
 
 func (c *Convolver[T]) applyViews(dst, src dlpack.View) error {
 	problem, batchRank := *c.problem, src.Rank()-len(c.shape)
-	if err := checkElements(dst, src, &c.problem.Chain); err != nil {
+	if err := checkElements(dst, src, c.problem.Chain); err != nil {
 		return err
 	}
 	switch {

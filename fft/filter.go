@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // Filter convolves items of one shape with a kernel, circularly:
@@ -20,8 +20,8 @@ import (
 // [CacheInfo] describes; for real items or a bank, that may hold an item's spectrum.
 type Filter[T Float | Complex] struct {
 	response
-	settings  settings       // with what the response leaves of the limit
-	problem   solver.Problem // of row-major items
+	settings  settings     // with what the response leaves of the limit
+	problem   plan.Problem // of row-major items
 	operation operation
 }
 
@@ -29,18 +29,18 @@ type Filter[T Float | Complex] struct {
 // origin is element 0. Neither slice is kept. Besides workers, level and memory
 // limit, the options are [WithCorrelation], [WithBank] and [WithMeasuring].
 func NewFilter[T Complex](kernel []T, shape []int, opts ...Option) (*Filter[T], error) {
-	return newFilter[T](solver.FilterChain, spatialKernel, spanOf(kernel), shape, opts)
+	return newFilter[T](plan.FilterChain, spatialKernel, spanOf(kernel), shape, opts)
 }
 
 // NewRealFilter is like [NewFilter], for a real kernel and real items.
 func NewRealFilter[F Float](kernel []F, shape []int, opts ...Option) (*Filter[F], error) {
-	return newFilter[F](solver.RealFilterChain, spatialKernel, spanOf(kernel), shape, opts)
+	return newFilter[F](plan.RealFilterChain, spatialKernel, spanOf(kernel), shape, opts)
 }
 
 // NewResponseFilter is like [NewFilter], given the kernel's unscaled forward
 // transform. A response of ones leaves items as they are.
 func NewResponseFilter[T Complex](response []T, shape []int, opts ...Option) (*Filter[T], error) {
-	return newFilter[T](solver.FilterChain, frequencyResponse, spanOf(response), shape, opts)
+	return newFilter[T](plan.FilterChain, frequencyResponse, spanOf(response), shape, opts)
 }
 
 // NewRealResponseFilter is like [NewResponseFilter], for real items of the given
@@ -50,7 +50,7 @@ func NewRealResponseFilter[F Float, C Complex](response []C, shape []int, opts .
 	if err := checkPair[F, C](); err != nil {
 		return nil, err
 	}
-	return newFilter[F](solver.RealFilterChain, frequencyResponse, spanOf(response), shape, opts)
+	return newFilter[F](plan.RealFilterChain, frequencyResponse, spanOf(response), shape, opts)
 }
 
 // What a filter is made from.
@@ -65,7 +65,7 @@ func newFilter[T Float | Complex](op operation, from string, given span, shape [
 	if err != nil {
 		return nil, err
 	}
-	problem, spectrum, err := describeFilter(rowMajor{shape: shape, double: doubleAs[T](op.Source)}, op, nil, nil)
+	problem, spectrum, response, err := describeFilter(rowMajor{shape: shape, double: doubleAs[T](op.Source)}, op, nil, nil, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -77,8 +77,11 @@ func newFilter[T Float | Complex](op operation, from string, given span, shape [
 	if err := checkCount(given.len, from, kernels, givenLen, shape); err != nil {
 		return nil, err
 	}
-	if problem.Prepared = true; kernels > 1 {
-		problem.Bank = axis{Len: kernels, Dst: problem.Repeat.Dst, Operand: responseLen}
+	problem.Prepared, problem.Operands = true, []plan.Operand{response}
+	if kernels > 1 {
+		problem.Chain = op.Bank(len(problem.Item), kernels)
+		problem.Batch = []axis{{Len: 1, Dst: problem.Repeat.Dst}}
+		problem.Operands[0].Strides = append(problem.Operands[0].Strides, responseLen)
 		problem.Repeat.Dst *= kernels
 	}
 	if err := measure(&problem, s, budget); err != nil {
@@ -95,24 +98,27 @@ func newFilter[T Float | Complex](op operation, from string, given span, shape [
 }
 
 // describeFilter gives the problem of filtering row-major items with a row-major
-// response, and that of taking a kernel to its response.
-func describeFilter(items rowMajor, op operation, buffer, spectrumBuffer []axis) (filter, spectrum solver.Problem, err error) {
-	if spectrum, err = items.describe(spectrumOperation(op), spectrumBuffer); err != nil {
-		return filter, spectrum, err
+// response, that of taking a kernel to its response, and that operand. Their lists go in the last three arguments if those have room.
+func describeFilter(items rowMajor, op operation, axes, spectrumAxes []axis, strides []int) (filter, spectrum plan.Problem, response plan.Operand, err error) {
+	spectrum, err = items.describe(spectrumOperation(op), spectrumAxes)
+	if err != nil {
+		return filter, spectrum, response, err
 	}
 	for _, a := range spectrum.Item {
-		buffer = append(buffer, axis{Len: a.Len, Src: a.Src, Dst: a.Src, Operand: a.Dst})
+		axes = append(axes, axis{Len: a.Len, Src: a.Src, Dst: a.Src})
+		strides = append(strides, a.Dst)
 	}
+	response = plan.Operand{Format: plan.Complex, Strides: strides}
 	item := axis{Src: spectrum.Repeat.Src, Dst: spectrum.Repeat.Src}
-	return solver.Problem{Chain: *op, Double: items.double, Item: buffer, Repeat: item}, spectrum, nil
+	return plan.Problem{Chain: op, Double: items.double, Item: axes, Repeat: item}, spectrum, response, nil
 }
 
 // spectrumOperation is the one that takes a filter's kernel to its response.
 func spectrumOperation(filter operation) operation {
-	if filter.Source == solver.Real {
-		return solver.RealForwardChain
+	if filter.Source == plan.Real {
+		return plan.RealForwardChain
 	}
-	return solver.ComplexChain
+	return plan.ComplexChain
 }
 
 func checkCount(got int, what string, count, each int, shape []int) error {
@@ -166,16 +172,15 @@ func (f *Filter[T]) applyViews(dst, src dlpack.View) error {
 		if n := problem.Item[i].Len; n != a.Len {
 			return fmt.Errorf("%w: axis %d has length %d, and the filter's has %d", ErrShape, src.Rank()-len(own.Item)+i, n, a.Len)
 		}
-		problem.Item[i].Operand = a.Operand
 	}
-	problem.Bank.Operand = own.Bank.Operand
+	problem.Chain, problem.Operands = own.Chain, own.Operands
 	return f.apply(&problem, f.settings, dst.Data(), src.Data())
 }
 
-// describeFiltered is describeViews over the last rank axes. The response's strides are left to fill in.
-func describeFiltered(dst, src dlpack.View, rank int, op operation, bank int, buffer []axis) (solver.Problem, error) {
+// describeFiltered is describeViews over the last rank axes. The response is left to fill in.
+func describeFiltered(dst, src dlpack.View, rank int, op operation, bank int, buffer []axis) (plan.Problem, error) {
 	if src.Rank() < rank {
-		return solver.Problem{}, fmt.Errorf("%w: the source has rank %d, too few axes to filter %d", ErrShape, src.Rank(), rank)
+		return plan.Problem{}, fmt.Errorf("%w: the source has rank %d, too few axes to filter %d", ErrShape, src.Rank(), rank)
 	}
 	var axes [usualRank]int
 	return describeViews(dst, src, lastAxes(rank, axes[:0]), op, bank, buffer)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // ApplyResponse does what a filter from [NewResponseFilter] would, for a response
@@ -19,7 +19,8 @@ func ApplyResponse[T Complex](dst, src, response []T, shape []int, opts ...Optio
 		return err
 	}
 	var buffer, spectrumBuffer [usualRank]axis
-	problem, _, err := describeFilter(rowMajor{shape: shape, double: doubleAs[T](solver.Complex)}, solver.FilterChain, buffer[:0], spectrumBuffer[:0])
+	var strides [usualRank]int
+	problem, _, operand, err := describeFilter(rowMajor{shape: shape, double: doubleAs[T](plan.Complex)}, plan.FilterChain, buffer[:0], spectrumBuffer[:0], strides[:0])
 	if err != nil {
 		return err
 	}
@@ -29,6 +30,7 @@ func ApplyResponse[T Complex](dst, src, response []T, shape []int, opts ...Optio
 	if len(dst) > 0 && spanOf(dst).overlaps(spanOf(response)) {
 		return sharingError("response", responseRule)
 	}
+	problem.Operands = []plan.Operand{operand}
 	r, err := newRunner(&problem, s, inverse)
 	if err != nil {
 		return err
@@ -54,9 +56,9 @@ func ApplyResponseTensor(dst, src, response *dlpack.Tensor, opts ...Option) erro
 }
 
 func applyResponseView(dst, src, response dlpack.View, s settings) error {
-	op, responseFormat, rank := solver.FilterChain, solver.Complex, response.Rank()
+	op, responseFormat, rank := plan.FilterChain, plan.Complex, response.Rank()
 	if isReal(src) {
-		op, responseFormat = solver.RealFilterChain, solver.HalfSpectrum
+		op, responseFormat = plan.RealFilterChain, plan.HalfSpectrum
 	}
 	if err := checkKind(response, "response", responseFormat); err != nil {
 		return err
@@ -72,14 +74,15 @@ func applyResponseView(dst, src, response dlpack.View, s settings) error {
 	if err := checkPrecision(response, "response", src); err != nil {
 		return err
 	}
+	var strideBuffer [usualRank]int
+	strides := strideBuffer[:0]
 	for i, a := range problem.Item {
 		if got, want := response.Len(i), responseFormat.Length(a.Len, i == rank-1); got != want {
 			return fmt.Errorf("%w: axis %d of the response has length %d, and the source needs %d", ErrShape, i, got, want)
 		}
-		if a.Len > 1 {
-			problem.Item[i].Operand = response.Stride(i)
-		}
+		strides = append(strides, pairedAxis(a.Len, 0, response.Stride(i)).Src)
 	}
+	problem.Operands = []plan.Operand{{Format: plan.Complex, Strides: strides}}
 	if emptyBatch(&problem) {
 		return nil
 	}

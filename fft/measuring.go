@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // WithMeasuring has a new plan, a new [Filter] or [WarmCache] time other recipes
@@ -51,12 +51,12 @@ func takeBudget(opts []Option) (others []Option, budget time.Duration, err error
 	return slices.DeleteFunc(slices.Clone(opts), func(o Option) bool { return o.kind == measuringOption }), budget, nil
 }
 
-func measure(p *solver.Problem, s settings, budget time.Duration) error {
-	return measureEach([]*solver.Problem{p}, s, budget)
+func measure(p *plan.Problem, s settings, budget time.Duration) error {
+	return measureEach([]*plan.Problem{p}, s, budget)
 }
 
 // measureEach divides the budget evenly, so that a second call asks for no more than the first has had.
-func measureEach(problems []*solver.Problem, s settings, budget time.Duration) error {
+func measureEach(problems []*plan.Problem, s settings, budget time.Duration) error {
 	share := budget / time.Duration(len(problems))
 	if share == 0 || emptyBatch(problems[0]) {
 		return nil
@@ -75,10 +75,10 @@ func (s settings) effort(budget time.Duration) engine.Effort {
 }
 
 // realOperations are the two directions of a real transform, out of place.
-var realOperations = []operation{solver.RealInverseChain, solver.RealForwardChain}
+var realOperations = []operation{plan.RealInverseChain, plan.RealForwardChain}
 
 // describeEach gives the problem of each operation, and the settings that they share.
-func describeEach(items rowMajor, operations []operation, opts []Option) (problems []*solver.Problem, s settings, err error) {
+func describeEach(items rowMajor, operations []operation, opts []Option) (problems []*plan.Problem, s settings, err error) {
 	for _, op := range operations {
 		if s, op, err = resolveTransform(opts, op); err != nil {
 			return nil, s, err

@@ -18,8 +18,7 @@ import (
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/measurements"
 	"github.com/dlfft/dlfft/internal/reference"
-	"github.com/dlfft/dlfft/internal/solver"
-	stride "github.com/dlfft/dlfft/internal/strided"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -89,8 +88,8 @@ func plantedRecipe(t *testing.T) (path, recipe string) {
 	newPlan[complex64](t, []int{256, 256}, nil, fft.WithMeasuring(time.Nanosecond))
 	path, entries := saved(t)
 	host, _ := cpu.Host(simd.Best())
-	p := &solver.Problem{Chain: *solver.ComplexChain, Item: []stride.Axis{{Len: 256, Src: 256, Dst: 256}, {Len: 256, Src: 1, Dst: 1}}}
-	_, decisions := solver.Plan(p, host, solver.Choices{})
+	p := &plan.Problem{Chain: plan.ComplexChain, Item: []plan.Axis{{Len: 256, Src: 256, Dst: 256}, {Len: 256, Src: 1, Dst: 1}}}
+	_, decisions := plan.New(p, host, plan.Choices{})
 	for _, d := range decisions {
 		entries[0].Choices, entries[0].Budget = map[string]string{d.Name: d.Options[len(d.Options)-1]}, measurements.Complete
 		must(t, os.WriteFile(path, measurements.Format(entries), 0o600))
@@ -162,8 +161,8 @@ func TestNoMeasurementMakesAFilterFailUnderATightLimit(t *testing.T) {
 	must(t, err)
 	path, entries := saved(t)
 	host, _ := cpu.Host(simd.Best())
-	item := []stride.Axis{{Len: rows, Src: columns, Dst: columns, Operand: columns}, {Len: columns, Src: 1, Dst: 1, Operand: 1}}
-	_, decisions := solver.Plan(&solver.Problem{Chain: *solver.FilterChain, Item: item, Prepared: true}, host, solver.Choices{})
+	item := []plan.Axis{{Len: rows, Src: columns, Dst: columns}, {Len: columns, Src: 1, Dst: 1}}
+	_, decisions := plan.New(&plan.Problem{Chain: plan.FilterChain, Item: item, Prepared: true, Operands: []plan.Operand{{Strides: []int{columns, 1}}}}, host, plan.Choices{})
 	for _, d := range decisions {
 		for _, option := range d.Options[1:] {
 			entries[0].Choices = map[string]string{d.Name: option}

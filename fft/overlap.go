@@ -82,7 +82,6 @@ var (
 	realSlicesRule = &rule{"; use %s for that", []any{cause.RealInPlace}}
 	bankRule       = &rule{text: ", which a bank does not allow"}
 	responseRule   = &rule{text: ", so the response would be overwritten"}
-	operandRule    = &rule{text: ", so the operand would be overwritten"}
 	convolveRule   = &rule{text: ", and convolution does not work in place"}
 )
 

@@ -1,6 +1,6 @@
 package fft
 
-import "github.com/dlfft/dlfft/internal/solver"
+import "github.com/dlfft/dlfft/plan"
 
 // Plan transforms row-major items of one shape. It is immutable, so any number
 // of goroutines may use it at once, and a warm call allocates nothing.
@@ -14,11 +14,11 @@ func NewPlan[T Complex](shape, axes []int, opts ...Option) (*Plan[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	s, op, err := resolveTransform(opts, solver.ComplexChain)
+	s, op, err := resolveTransform(opts, plan.ComplexChain)
 	if err != nil {
 		return nil, err
 	}
-	problem, err := rowMajor{shape: shape, axes: axes, double: doubleAs[T](solver.Complex)}.describe(op, nil)
+	problem, err := rowMajor{shape: shape, axes: axes, double: doubleAs[T](plan.Complex)}.describe(op, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,7 @@ func FFT[T Complex](x []T, opts ...Option) ([]T, error) { return transformLine(x
 func IFFT[T Complex](x []T, opts ...Option) ([]T, error) { return transformLine(x, inverse, opts) }
 
 func transformLine[T Complex](x []T, dir direction, opts []Option) ([]T, error) {
-	r, err := itemRunner(rowMajor{shape: []int{len(x)}, double: doubleAs[T](solver.Complex)}, solver.ComplexChain, dir, opts)
+	r, err := itemRunner(rowMajor{shape: []int{len(x)}, double: doubleAs[T](plan.Complex)}, plan.ComplexChain, dir, opts)
 	if err != nil {
 		return nil, err
 	}

@@ -5,13 +5,12 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dlfft/dlfft/internal/solver"
-	"github.com/dlfft/dlfft/internal/strided"
+	"github.com/dlfft/dlfft/plan"
 )
 
 type (
-	axis      = strided.Axis
-	operation = *solver.Chain
+	axis      = plan.Axis
+	operation = *plan.Chain
 )
 
 // split sorts all into transformed axes, the halved one last, and batch axes,
@@ -50,7 +49,7 @@ type rowMajor struct {
 }
 
 // describe gives the problem of an operation on the items. Its axes are in buffer if that has room.
-func (m rowMajor) describe(op operation, buffer []axis) (problem solver.Problem, err error) {
+func (m rowMajor) describe(op operation, buffer []axis) (problem plan.Problem, err error) {
 	chosen, err := selectFor(op, m.axes, len(m.shape))
 	if err != nil {
 		return problem, err
@@ -73,13 +72,13 @@ func (m rowMajor) describe(op operation, buffer []axis) (problem solver.Problem,
 		all[i] = pairedAxis(n, item.Dst, item.Src)
 		item.Dst, item.Src = item.Dst*dstLen, item.Src*srcLen
 	}
-	problem = solver.Problem{Chain: *op, Double: m.double, Repeat: item, Overwrite: m.padded && op.Result == solver.Real}
+	problem = plan.Problem{Chain: op, Double: m.double, Repeat: item, Overwrite: m.padded && op.Result == plan.Real}
 	problem.Item, problem.Batch = chosen.split(all, buffer)
 	return problem, nil
 }
 
-func (m rowMajor) room(f solver.Format, n int, halved bool) int {
-	if m.padded && halved && f == solver.Real {
+func (m rowMajor) room(f plan.Format, n int, halved bool) int {
+	if m.padded && halved && f == plan.Real {
 		return 2 * (n/2 + 1)
 	}
 	return f.Length(n, halved)
@@ -90,19 +89,19 @@ func addressable(count, n, elementSize int) bool {
 	return count == 0 || n <= math.MaxInt/elementSize/count
 }
 
-func emptyBatch(p *solver.Problem) bool {
+func emptyBatch(p *plan.Problem) bool {
 	return slices.ContainsFunc(p.Batch, func(a axis) bool { return a.Len == 0 })
 }
 
 // resolveTransform checks the options of a transform, and gives the operation that they make of it.
 func resolveTransform(opts []Option, op operation) (settings, operation, error) {
 	allowed := normOption
-	if op == solver.ComplexChain {
+	if op == plan.ComplexChain {
 		allowed |= centeredOption
 	}
 	s, err := resolve(opts, allowed)
 	if s.centered {
-		op = solver.CenteredChain
+		op = plan.CenteredChain
 	}
 	return s, op, err
 }

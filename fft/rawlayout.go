@@ -12,7 +12,8 @@ import (
 	"github.com/dlfft/dlfft/dlpack"
 	"github.com/dlfft/dlfft/internal/cause"
 	"github.com/dlfft/dlfft/internal/rawplan"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/internal/strided"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // maxSpan is more bytes than any array covers, and few enough that sums of a few cannot overflow.
@@ -21,7 +22,7 @@ const maxSpan = min(1<<48, math.MaxInt/2)
 // A rawSide is the source or the destination of a layout.
 type rawSide struct {
 	role      string
-	format    solver.Format
+	format    plan.Format
 	partBytes int      // of one real number
 	unit      int      // the bytes that a stride counts
 	extents   []extent // for each axis of the item and then of the batch
@@ -36,7 +37,7 @@ type rawLayout struct {
 
 // rawOperation gives the transform that goes between two dtypes.
 func rawOperation(l *rawplan.Layout) (operation, error) {
-	operations := []operation{solver.ComplexChain, solver.RealForwardChain, solver.RealInverseChain, realToReal}
+	operations := []operation{plan.ComplexChain, plan.RealForwardChain, plan.RealInverseChain, realToReal}
 	i := slices.IndexFunc(operations, func(op operation) bool {
 		return l.Dst == dtypeOf(op.Result, isDoubleType(l.Src)) && l.Src == dtypeOf(op.Source, isDoubleType(l.Src))
 	})
@@ -47,7 +48,7 @@ func rawOperation(l *rawplan.Layout) (operation, error) {
 		return nil, fmt.Errorf("%w: from reals to reals, each axis needs a kind", ErrOption)
 	case operations[i] != realToReal && len(l.Kinds) > 0:
 		return nil, fmt.Errorf("%w: kinds are for transforms from reals to reals", ErrOption)
-	case operations[i] == solver.RealForwardChain && l.Inverse:
+	case operations[i] == plan.RealForwardChain && l.Inverse:
 		return nil, fmt.Errorf("%w: a transform from real to complex is no inverse", ErrOption)
 	case operations[i] == realToReal && l.Split:
 		return nil, fmt.Errorf("%w: real arrays have no parts to split", ErrOption)
@@ -56,7 +57,7 @@ func rawOperation(l *rawplan.Layout) (operation, error) {
 }
 
 func isDoubleType(t dlpack.DType) bool {
-	return t == dtypeOf(solver.Real, true) || t == dtypeOf(solver.Complex, true)
+	return t == dtypeOf(plan.Real, true) || t == dtypeOf(plan.Complex, true)
 }
 
 func checkLayout(given rawplan.Layout, op operation) (l rawLayout, err error) {
@@ -69,18 +70,18 @@ func checkLayout(given rawplan.Layout, op operation) (l rawLayout, err error) {
 		case a.Len < 0:
 			return l, fmt.Errorf("%w: axis %d of the batch has negative length %d", ErrShape, i-len(given.Item), a.Len)
 		case isItem:
-			l.Item = append(l.Item, pairedAxis(a.Len, a.Dst, a.Src))
+			l.Item = append(l.Item, rawAxis(a.Len, a.Dst, a.Src))
 		case a.Len != 1:
-			l.Batch = append(l.Batch, pairedAxis(a.Len, a.Dst, a.Src))
+			l.Batch = append(l.Batch, rawAxis(a.Len, a.Dst, a.Src))
 		}
 	}
 	if l.isEmpty() {
-		l.Batch = []axis{{}}
+		l.Batch = []strided.Axis{{}}
 	}
-	if l.dst, err = l.side("destination", op.Result, func(a axis) int { return a.Dst }); err != nil {
+	if l.dst, err = l.side("destination", op.Result, func(a strided.Axis) int { return a.Dst }); err != nil {
 		return l, err
 	}
-	if l.src, err = l.side("source", op.Source, func(a axis) int { return a.Src }); err != nil {
+	if l.src, err = l.side("source", op.Source, func(a strided.Axis) int { return a.Src }); err != nil {
 		return l, err
 	}
 	if !l.isEmpty() && !l.dst.isDistinct() {
@@ -89,11 +90,23 @@ func checkLayout(given rawplan.Layout, op operation) (l rawLayout, err error) {
 	return l, nil
 }
 
-func (l *rawLayout) isEmpty() bool { return emptyBatch(&solver.Problem{Batch: l.Batch}) }
+func (l *rawLayout) isEmpty() bool { return emptyBatch(&plan.Problem{Batch: problemAxes(l.Batch)}) }
 
-func (l *rawLayout) side(role string, f solver.Format, stride func(axis) int) (rawSide, error) {
+func rawAxis(n, dstStride, srcStride int) strided.Axis {
+	a := pairedAxis(n, dstStride, srcStride)
+	return strided.Axis{Len: a.Len, Src: a.Src, Dst: a.Dst}
+}
+
+func problemAxes(raw []strided.Axis) (axes []axis) {
+	for _, a := range raw {
+		axes = append(axes, axis{Len: a.Len, Src: a.Src, Dst: a.Dst})
+	}
+	return axes
+}
+
+func (l *rawLayout) side(role string, f plan.Format, stride func(strided.Axis) int) (rawSide, error) {
 	double := isDoubleType(l.Src)
-	s := rawSide{role: role, format: f, partBytes: solver.Real.ElementSize(double), unit: f.ElementSize(double)}
+	s := rawSide{role: role, format: f, partBytes: plan.Real.ElementSize(double), unit: f.ElementSize(double)}
 	if l.Split {
 		s.unit = s.partBytes
 	}
@@ -132,7 +145,7 @@ func areApart(a, b region) bool {
 	return decided && !meet
 }
 
-func (s *rawSide) isComplex() bool { return s.format != solver.Real }
+func (s *rawSide) isComplex() bool { return s.format != plan.Real }
 
 // elements is the region of an array that is not split.
 func (s *rawSide) elements(start unsafe.Pointer) region {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/rawplan"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 func init() { rawplan.New = newRawPlan }
@@ -73,7 +73,7 @@ func (p *rawPlan) chooseStaging() *staging {
 	}
 	if !p.Split && len(p.Item) > 0 {
 		// An inverse real transform has one recipe that overwrites its source, and another that does not.
-		overwrites := p.op == solver.RealInverseChain
+		overwrites := p.op == plan.RealInverseChain
 		p.servesInPlace, p.servesApart = (p.InPlace || !overwrites) && p.allowsInPlace(), !p.InPlace || !overwrites
 		if p.servesInPlace || !p.InPlace {
 			return nil
@@ -86,15 +86,15 @@ func (p *rawPlan) chooseStaging() *staging {
 
 func (p *rawPlan) prepare(r *route, through *staging, budget time.Duration) (err error) {
 	s, bufferBytes := p.settings, 0
-	problem := solver.Problem{Chain: *p.op, Double: isDoubleType(p.Src), Item: p.Item, Batch: p.Batch}
+	problem := plan.Problem{Chain: p.op, Double: isDoubleType(p.Src), Item: problemAxes(p.Item), Batch: problemAxes(p.Batch)}
 	if r.staging = through; through != nil {
 		if through.bytes >= float64(min(s.limit, maxSpan)) {
 			return fmt.Errorf("%w: a copy of the data needs %.0f bytes, and the limit is %d", ErrTooLarge, through.bytes, min(s.limit, maxSpan))
 		}
-		problem.Item, problem.Batch, bufferBytes = through.item, through.batch, int(through.bytes)
+		problem.Item, problem.Batch, bufferBytes = problemAxes(through.item), problemAxes(through.batch), int(through.bytes)
 		s.limit -= int64(bufferBytes)
 	}
-	problem.Overwrite = p.op == solver.RealInverseChain && (p.InPlace || through != nil)
+	problem.Overwrite = p.op == plan.RealInverseChain && (p.InPlace || through != nil)
 	if len(p.Item) > 0 {
 		err = p.planRoute(r, &problem, s, budget)
 	}
@@ -105,8 +105,8 @@ func (p *rawPlan) prepare(r *route, through *staging, budget time.Duration) (err
 	return err
 }
 
-func (p *rawPlan) planRoute(r *route, problem *solver.Problem, s settings, budget time.Duration) error {
-	dir := direction(p.Inverse || p.op == solver.RealInverseChain)
+func (p *rawPlan) planRoute(r *route, problem *plan.Problem, s settings, budget time.Duration) error {
+	dir := direction(p.Inverse || p.op == plan.RealInverseChain)
 	if p.op == realToReal {
 		kinds := make([]Kind, len(p.Kinds))
 		for i, kind := range p.Kinds {

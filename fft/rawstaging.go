@@ -14,8 +14,8 @@ import (
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/rawplan"
-	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -32,12 +32,12 @@ const (
 type staging struct {
 	dst, src    *rawSide
 	kernels     *kernel.Set
-	bytes       float64 // a float, so that no layout overflows it
-	item, batch []axis  // of a chunk in the buffer, in elements
+	bytes       float64        // a float, so that no layout overflows it
+	item, batch []strided.Axis // of a chunk in the buffer, in elements
 
 	// The caller's arrays are cut along one axis, within some loops. Those strides are in bytes.
-	along axis
-	outer []axis
+	along strided.Axis
+	outer []strided.Axis
 	size  int
 
 	// The copies for a chunk of that size, and for the last, which may be shorter.
@@ -51,12 +51,12 @@ func (p *rawPlan) stage(chunk float64) *staging {
 	s := &staging{dst: &p.dst, src: &p.src, kernels: kernel.Open(sealed), along: strided.Single, size: 1}
 	element := max(p.op.Source.ElementSize(isDoubleType(p.Src)), p.op.Result.ElementSize(isDoubleType(p.Src)))
 
-	var batch []axis
+	var batch []strided.Axis
 	for _, a := range p.Batch {
-		batch = append(batch, axis{Len: a.Len, Src: a.Src * p.src.unit, Dst: a.Dst * p.dst.unit})
+		batch = append(batch, strided.Axis{Len: a.Len, Src: a.Src * p.src.unit, Dst: a.Dst * p.dst.unit})
 	}
 	batch = strided.Merged(batch)
-	inner, room := 0, chunk/float64(element)/points(p.Item)
+	inner, room := 0, chunk/float64(element)/points(problemAxes(p.Item))
 	for ; inner < len(batch) && float64(batch[inner].Len) <= room; inner++ {
 		room /= float64(batch[inner].Len)
 	}
@@ -68,16 +68,16 @@ func (p *rawPlan) stage(chunk float64) *staging {
 	}
 
 	// The chunk's axes, with their strides in the caller's arrays. The cut one comes last.
-	var axes []axis
+	var axes []strided.Axis
 	for i, a := range p.Item {
-		axes = append(axes, axis{Len: a.Len, Src: p.src.extents[i].stride, Dst: p.dst.extents[i].stride})
+		axes = append(axes, strided.Axis{Len: a.Len, Src: p.src.extents[i].stride, Dst: p.dst.extents[i].stride})
 	}
-	s.layOut(slices.Concat(axes, batch[:inner], []axis{s.along.Every(1, s.size)}), len(p.Item), element)
+	s.layOut(slices.Concat(axes, batch[:inner], []strided.Axis{s.along.Every(1, s.size)}), len(p.Item), element)
 	return s
 }
 
 // layOut gives the buffer the destination's order, but for a halved axis, which must be contiguous.
-func (s *staging) layOut(axes []axis, rank, element int) {
+func (s *staging) layOut(axes []strided.Axis, rank, element int) {
 	halved, order := -1, make([]int, len(axes))
 	if s.dst.format != s.src.format {
 		halved = rank - 1
@@ -93,7 +93,7 @@ func (s *staging) layOut(axes []axis, rank, element int) {
 	}
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(place(a), place(b)) })
 
-	in, out, within := slices.Clone(axes), slices.Clone(axes), make([]axis, len(axes))
+	in, out, within := slices.Clone(axes), slices.Clone(axes), make([]strided.Axis, len(axes))
 	srcBytes, dstBytes := s.src.elementBytes(), s.dst.elementBytes()
 	s.bytes = float64(element)
 	for _, i := range order {
@@ -102,10 +102,10 @@ func (s *staging) layOut(axes []axis, rank, element int) {
 		if in[i].Dst, out[i].Src = int(s.bytes), int(s.bytes); i == halved {
 			in[i].Dst, out[i].Src = srcBytes, dstBytes
 		}
-		within[i] = pairedAxis(n, out[i].Src/dstBytes, in[i].Dst/srcBytes)
-		s.bytes *= float64(solver.HalfSpectrum.Length(n, i == halved))
+		within[i] = rawAxis(n, out[i].Src/dstBytes, in[i].Dst/srcBytes)
+		s.bytes *= float64(plan.HalfSpectrum.Length(n, i == halved))
 	}
-	s.item, s.batch = within[:rank], slices.DeleteFunc(within[rank:], func(a axis) bool { return a.Len == 1 })
+	s.item, s.batch = within[:rank], slices.DeleteFunc(within[rank:], func(a strided.Axis) bool { return a.Len == 1 })
 	for i, n := range [...]int{s.size, (s.along.Len-1)%s.size + 1} {
 		in[len(in)-1].Len, out[len(out)-1].Len = n, n
 		s.in[i], s.out[i] = newCopying(in), newCopying(out)
@@ -131,7 +131,7 @@ func (s *staging) run(lease engine.Lease, r *route, dst, src rawplan.Array) {
 				which = 1
 			}
 			if r.transform == nil && s.dst.isComplex() && !s.src.isComplex() {
-				strided.Clear(buffer, []axis{{Len: int(s.bytes), Dst: 1}}, 1) // for the imaginary parts
+				strided.Clear(buffer, []strided.Axis{{Len: int(s.bytes), Dst: 1}}, 1) // for the imaginary parts
 			}
 			s.gather(lease, &s.in[which], moved(src, from+at*s.along.Src))
 			if r.transform != nil {
@@ -152,10 +152,10 @@ func moved(a rawplan.Array, bytes int) rawplan.Array {
 
 func (s *staging) gather(lease engine.Lease, c *copying, src rawplan.Array) {
 	part, isSplit := s.src.partBytes, s.src.isSplit(src)
-	c.eachRow(func(from, to int, row axis) {
+	c.eachRow(func(from, to int, row strided.Axis) {
 		numbers, parts := unsafe.Add(lease.Buffer(), to), moved(src, from)
 		if !isSplit {
-			strided.Copy(numbers, parts.Real, []axis{row}, s.src.elementBytes())
+			strided.Copy(numbers, parts.Real, []strided.Axis{row}, s.src.elementBytes())
 			return
 		}
 		done := 0
@@ -164,18 +164,18 @@ func (s *staging) gather(lease engine.Lease, c *copying, src rawplan.Array) {
 		}
 		if row.Len -= done; row.Len > 0 {
 			numbers, parts = unsafe.Add(numbers, done*row.Dst), moved(parts, done*row.Src)
-			strided.Copy(numbers, parts.Real, []axis{row}, part)
-			strided.Copy(unsafe.Add(numbers, part), parts.Imag, []axis{row}, part)
+			strided.Copy(numbers, parts.Real, []strided.Axis{row}, part)
+			strided.Copy(unsafe.Add(numbers, part), parts.Imag, []strided.Axis{row}, part)
 		}
 	})
 }
 
 func (s *staging) scatter(lease engine.Lease, c *copying, dst rawplan.Array) {
 	part, isSplit := s.dst.partBytes, s.dst.isSplit(dst)
-	c.eachRow(func(from, to int, row axis) {
+	c.eachRow(func(from, to int, row strided.Axis) {
 		numbers, parts := unsafe.Add(lease.Buffer(), from), moved(dst, to)
 		if !isSplit {
-			strided.Copy(parts.Real, numbers, []axis{row}, s.dst.elementBytes())
+			strided.Copy(parts.Real, numbers, []strided.Axis{row}, s.dst.elementBytes())
 			return
 		}
 		done := 0
@@ -184,8 +184,8 @@ func (s *staging) scatter(lease engine.Lease, c *copying, dst rawplan.Array) {
 		}
 		if row.Len -= done; row.Len > 0 {
 			numbers, parts = unsafe.Add(numbers, done*row.Src), moved(parts, done*row.Dst)
-			strided.Copy(parts.Real, numbers, []axis{row}, part)
-			strided.Copy(parts.Imag, unsafe.Add(numbers, part), []axis{row}, part)
+			strided.Copy(parts.Real, numbers, []strided.Axis{row}, part)
+			strided.Copy(parts.Imag, unsafe.Add(numbers, part), []strided.Axis{row}, part)
 		}
 	})
 }
@@ -193,11 +193,11 @@ func (s *staging) scatter(lease engine.Lease, c *copying, dst rawplan.Array) {
 // A copying goes along the rows of its destination. If those of its source
 // lie along another axis, the column, it goes in squares of the two.
 type copying struct {
-	row, column axis
-	others      []axis
+	row, column strided.Axis
+	others      []strided.Axis
 }
 
-func newCopying(axes []axis) (c copying) {
+func newCopying(axes []strided.Axis) (c copying) {
 	c.row, c.others = strided.Take(strided.Merged(axes), 0)
 	nearest, least := len(c.others), abs(c.row.Src)
 	for i, a := range c.others {
@@ -209,7 +209,7 @@ func newCopying(axes []axis) (c copying) {
 	return c
 }
 
-func (c *copying) eachRow(visit func(from, to int, row axis)) {
+func (c *copying) eachRow(visit func(from, to int, row strided.Axis)) {
 	width := c.row.Len
 	if c.column.Len > 1 {
 		width = copyTile

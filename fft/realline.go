@@ -3,7 +3,7 @@ package fft
 import (
 	"fmt"
 
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // RFFT returns the first len(x)/2+1 bins of the 1D transform of a real x, in a
@@ -12,7 +12,7 @@ import (
 // Go cannot infer a result's type, so name it: RFFT[complex64](x) for float32,
 // and RFFT[complex128](x) for float64. The other precision is an [ErrDType].
 func RFFT[C Complex, F Float](x []F, opts ...Option) ([]C, error) {
-	r, err := realLineRunner[F, C](len(x), solver.RealForwardChain, forward, opts)
+	r, err := realLineRunner[F, C](len(x), plan.RealForwardChain, forward, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func IRFFT[F Float, C Complex](spectrum []C, n int, opts ...Option) ([]F, error)
 	if n > 0 && len(spectrum) != n/2+1 {
 		return nil, fmt.Errorf("%w: the spectrum has %d bins, but that of %d reals has %d", ErrShape, len(spectrum), n, n/2+1)
 	}
-	r, err := realLineRunner[F, C](n, solver.RealInverseChain, inverse, opts)
+	r, err := realLineRunner[F, C](n, plan.RealInverseChain, inverse, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -39,5 +39,5 @@ func realLineRunner[F Float, C Complex](n int, op operation, dir direction, opts
 	if err := checkPair[F, C](); err != nil {
 		return runner{}, err
 	}
-	return itemRunner(rowMajor{shape: []int{n}, double: doubleAs[F](solver.Real)}, op, dir, opts)
+	return itemRunner(rowMajor{shape: []int{n}, double: doubleAs[F](plan.Real)}, op, dir, opts)
 }

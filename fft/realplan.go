@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // RealPlan transforms row-major real items of one shape to their half spectra
@@ -35,16 +35,16 @@ func NewRealPlan[F Float, C Complex](shape, axes []int, opts ...Option) (*RealPl
 	if err != nil {
 		return nil, err
 	}
-	items := rowMajor{shape: slices.Clone(shape), axes: slices.Clone(axes), double: doubleAs[F](solver.Real)}
+	items := rowMajor{shape: slices.Clone(shape), axes: slices.Clone(axes), double: doubleAs[F](plan.Real)}
 	p, opts := &RealPlan[F, C]{spectrumShape: slices.Clone(shape)}, slices.Clone(opts)
 	if err := measureReal(items, opts, budget); err != nil {
 		return nil, err
 	}
 	// The inverse needs the more memory, so an oversized plan is refused before anything is built.
-	if err := p.inverse.prepare(items, solver.RealInverseChain, inverse, opts); err != nil {
+	if err := p.inverse.prepare(items, plan.RealInverseChain, inverse, opts); err != nil {
 		return nil, err
 	}
-	if err := p.forward.prepare(items, solver.RealForwardChain, forward, opts); err != nil {
+	if err := p.forward.prepare(items, plan.RealForwardChain, forward, opts); err != nil {
 		return nil, err
 	}
 	p.spectrumShape[items.halved()] = shape[items.halved()]/2 + 1
@@ -52,7 +52,7 @@ func NewRealPlan[F Float, C Complex](shape, axes []int, opts ...Option) (*RealPl
 }
 
 func checkPair[F Float, C Complex]() error {
-	if doubleAs[F](solver.Real) != doubleAs[C](solver.Complex) {
+	if doubleAs[F](plan.Real) != doubleAs[C](plan.Complex) {
 		return fmt.Errorf("%w: precisions differ: %T and %T", ErrDType, F(0), C(0))
 	}
 	return nil
@@ -60,7 +60,7 @@ func checkPair[F Float, C Complex]() error {
 
 // halved takes items whose axes have been checked.
 func (m rowMajor) halved() int {
-	chosen, _ := selectFor(solver.RealForwardChain, m.axes, len(m.shape))
+	chosen, _ := selectFor(plan.RealForwardChain, m.axes, len(m.shape))
 	return chosen.halved
 }
 

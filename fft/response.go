@@ -10,7 +10,7 @@ import (
 
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // A response is a filter's frequency response, in the order in which one runner reads it.
@@ -27,16 +27,16 @@ type response struct {
 // A responseSource is a row-major response, or the kernels that it is the transform of.
 type responseSource struct {
 	data       unsafe.Pointer
-	toSpectrum *solver.Problem // nil if data is a response
-	items      int             // of that problem
-	elements   float64         // of the whole response
-	points     float64         // that the inverse has to divide by
+	toSpectrum *plan.Problem // nil if data is a response
+	items      int           // of that problem
+	elements   float64       // of the whole response
+	points     float64       // that the inverse has to divide by
 }
 
 // prepare plans a filter and makes its response, whose memory it takes from the limit in s.
 // It leaves the response row-major if that has no room for a second copy.
-func (r *response) prepare(filter *solver.Problem, source responseSource, s *settings) (err error) {
-	bytes := source.elements * float64(solver.Complex.ElementSize(filter.Double))
+func (r *response) prepare(filter *plan.Problem, source responseSource, s *settings) (err error) {
+	bytes := source.elements * float64(plan.Complex.ElementSize(filter.Double))
 	if bytes >= float64(min(s.limit, math.MaxInt)) {
 		return fmt.Errorf("%w: the response alone needs %.0f bytes, and the limit is %d", ErrTooLarge, bytes, s.limit)
 	}
@@ -86,7 +86,7 @@ func divide[C complex64 | complex128](dst unsafe.Pointer, source responseSource,
 }
 
 // apply runs a filter that differs from the reader's only in its data's strides and batch.
-func (r *response) apply(filter *solver.Problem, s settings, dst, src unsafe.Pointer) error {
+func (r *response) apply(filter *plan.Problem, s settings, dst, src unsafe.Pointer) error {
 	order := func(of runner) []int { return of.transform.Recipe.Arrangement.Radices }
 	filter.Prepared = true
 	reader, err := newRunner(filter, s, forward)

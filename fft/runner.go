@@ -5,7 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/engine"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // A runner is a planned problem, with all that a call needs but its memory.
@@ -19,13 +19,13 @@ type runner struct {
 }
 
 // newRunner scales as the norm does a transform in that direction.
-func newRunner(p *solver.Problem, s settings, dir direction) (r runner, err error) {
+func newRunner(p *plan.Problem, s settings, dir direction) (r runner, err error) {
 	err = r.plan(p, &s, dir)
 	return r, err
 }
 
 // plan fills a runner where it is, since copying one is a good part of a short call.
-func (r *runner) plan(p *solver.Problem, s *settings, dir direction) (err error) {
+func (r *runner) plan(p *plan.Problem, s *settings, dir direction) (err error) {
 	r.dstLen, r.srcLen, r.call.Scale, r.call.Workers, r.call.Limit = p.Repeat.Dst, p.Repeat.Src, s.norm.scale(p.Item, dir), s.workers, s.limit
 	if !emptyBatch(p) {
 		r.transform, err = engine.Lookup(p, s.level, s.limit)
@@ -50,8 +50,8 @@ func itemRunner(items rowMajor, op operation, dir direction, opts []Option) (run
 }
 
 // planTransform runs a complex chain backwards for its inverse. A real one has a chain for each direction.
-func (r *runner) planTransform(p *solver.Problem, s *settings, dir direction) error {
-	r.call.Inverse = dir == inverse && p.Source == solver.Complex
+func (r *runner) planTransform(p *plan.Problem, s *settings, dir direction) error {
+	r.call.Inverse = dir == inverse && p.Source == plan.Complex
 	return r.plan(p, s, dir)
 }
 

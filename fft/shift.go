@@ -13,8 +13,8 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // Shift moves zero frequency to the centre of the given axes, in place, as
@@ -40,16 +40,16 @@ func shiftTensor(t *dlpack.Tensor, axes []int, undo bool) error {
 		case v.ReadOnly():
 			return fmt.Errorf("%w: its producer does not allow writing", ErrReadOnly)
 		}
-		shifted, err := selectFor(solver.ComplexChain, axes, v.Rank())
+		shifted, err := selectFor(plan.ComplexChain, axes, v.Rank())
 		if err != nil || v.Data() == nil {
 			return err
 		}
 		if err := checkDistinct(v); err != nil {
 			return err
 		}
-		s, all := &shifter{lowest: v.Data(), size: int(dtype.Bits/8) * int(dtype.Lanes)}, make([]axis, v.Rank())
+		s, all := &shifter{lowest: v.Data(), size: int(dtype.Bits/8) * int(dtype.Lanes)}, make([]strided.Axis, v.Rank())
 		for i := range all {
-			all[i] = axis{Len: v.Len(i), Dst: abs(v.Stride(i)) * s.size}
+			all[i] = strided.Axis{Len: v.Len(i), Dst: abs(v.Stride(i)) * s.size}
 			s.lowest = unsafe.Add(s.lowest, (v.Len(i)-1)*min(v.Stride(i), 0)*s.size)
 		}
 		for i := range all {
@@ -68,15 +68,15 @@ type shifter struct {
 }
 
 // shift takes axes whose Dst is a positive step in bytes, and is told where in memory an odd line's middle element ends up.
-func (s *shifter) shift(line axis, others []axis, middleFirst bool) {
+func (s *shifter) shift(line strided.Axis, others []strided.Axis, middleFirst bool) {
 	half := line.Len / 2
-	run, outer := s.contiguousRun(strided.Merged([]axis{line.Every(1, half)}, others))
+	run, outer := s.contiguousRun(strided.Merged([]strided.Axis{line.Every(1, half)}, others))
 	s.swapRuns(s.lowest, (line.Len-half)*line.Dst, run, outer)
 	if line.Len%2 == 0 {
 		return
 	}
 	middle, others := unsafe.Add(s.lowest, half*line.Dst), strided.Merged(others)
-	inner, _ := slices.BinarySearchFunc(others, line.Dst, func(a axis, step int) int { return a.Dst - step })
+	inner, _ := slices.BinarySearchFunc(others, line.Dst, func(a strided.Axis, step int) int { return a.Dst - step })
 	if run, outer = s.contiguousRun(others[:inner]); run == line.Dst && run <= len(s.spare) {
 		strided.Walk(others[inner:], 0, 0, func(_, at int) bool {
 			s.carry(unsafe.Add(middle, at), run, half*run, middleFirst)
@@ -88,11 +88,11 @@ func (s *shifter) shift(line axis, others []axis, middleFirst bool) {
 	if line = line.Every(1, half); middleFirst {
 		line = line.Every(-1, half)
 	}
-	s.swapRuns(middle, line.Dst, run, slices.Concat(outer, []axis{line}, others[inner:]))
+	s.swapRuns(middle, line.Dst, run, slices.Concat(outer, []strided.Axis{line}, others[inner:]))
 }
 
 // contiguousRun splits off the adjacent bytes that merged axes start with.
-func (s *shifter) contiguousRun(axes []axis) (run int, outer []axis) {
+func (s *shifter) contiguousRun(axes []strided.Axis) (run int, outer []strided.Axis) {
 	if len(axes) > 0 && axes[0].Dst == s.size {
 		return s.size * axes[0].Len, axes[1:]
 	}
@@ -100,7 +100,7 @@ func (s *shifter) contiguousRun(axes []axis) (run int, outer []axis) {
 }
 
 // swapRuns exchanges each run that the axes reach with the one distance bytes on.
-func (s *shifter) swapRuns(start unsafe.Pointer, distance, run int, axes []axis) {
+func (s *shifter) swapRuns(start unsafe.Pointer, distance, run int, axes []strided.Axis) {
 	inner, outer := strided.Take(axes, 0)
 	strided.Walk(outer, 0, 0, func(_, at int) bool {
 		switch p := unsafe.Add(start, at); run {
@@ -120,7 +120,7 @@ func (s *shifter) swapRuns(start unsafe.Pointer, distance, run int, axes []axis)
 }
 
 // swapAs spares the usual element sizes three calls of copy each.
-func swapAs[T any](p unsafe.Pointer, distance int, l axis) {
+func swapAs[T any](p unsafe.Pointer, distance int, l strided.Axis) {
 	for i := range l.Len {
 		a, b := (*T)(unsafe.Add(p, i*l.Dst)), (*T)(unsafe.Add(p, i*l.Dst+distance))
 		*a, *b = *b, *a

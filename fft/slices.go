@@ -4,7 +4,7 @@ import (
 	"reflect"
 	"unsafe"
 
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // Complex is the set of complex element types.
@@ -24,7 +24,7 @@ func isComplex[T Float | Complex]() bool {
 }
 
 // doubleAs reports whether T, which holds the given format, is in double precision.
-func doubleAs[T Float | Complex](f solver.Format) bool { return sizeOf[T]() == f.ElementSize(true) }
+func doubleAs[T Float | Complex](f plan.Format) bool { return sizeOf[T]() == f.ElementSize(true) }
 
 // span is a slice without its type, so that one body serves every type.
 type span struct {

@@ -2,7 +2,7 @@ package fft
 
 import (
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // Forward2D transforms t in place over its last two axes. The axes before them
@@ -22,13 +22,13 @@ func Inverse2D(t *dlpack.Tensor, opts ...Option) error { return Inverse(t, t, []
 // strides may differ. They must be either the same view or disjoint, and no two
 // elements of dst may coincide. Only the elements of dst are written.
 func Forward(dst, src *dlpack.Tensor, axes []int, opts ...Option) error {
-	return transformTensors(dst, src, axes, solver.ComplexChain, forward, opts)
+	return transformTensors(dst, src, axes, plan.ComplexChain, forward, opts)
 }
 
 // Inverse is like [Forward], in the other direction. By default it divides by
 // the product of the transformed lengths.
 func Inverse(dst, src *dlpack.Tensor, axes []int, opts ...Option) error {
-	return transformTensors(dst, src, axes, solver.ComplexChain, inverse, opts)
+	return transformTensors(dst, src, axes, plan.ComplexChain, inverse, opts)
 }
 
 // Explain returns the recipe that [Forward] would run with these arguments, or
@@ -38,12 +38,12 @@ func Inverse(dst, src *dlpack.Tensor, axes []int, opts ...Option) error {
 func Explain(dst, src *dlpack.Tensor, axes []int, opts ...Option) (string, error) {
 	var recipe string
 	err := borrowBoth(dst, src, func(to, from dlpack.View) error {
-		op := solver.ComplexChain
+		op := plan.ComplexChain
 		switch realDst, realSrc := isReal(to), isReal(from); {
 		case realSrc && !realDst:
-			op = solver.RealForwardChain
+			op = plan.RealForwardChain
 		case realDst && !realSrc:
-			op = solver.RealInverseChain
+			op = plan.RealInverseChain
 		}
 		var r runner
 		err := r.planViews(to, from, axes, op, forward, opts)
@@ -96,7 +96,7 @@ func (r *runner) planViews(dst, src dlpack.View, axes []int, op operation, dir d
 // if both are contiguous along the halved axis and each row of dst starts where
 // that of src does, as when rows are padded to 2·(n/2+1) reals for FFTW.
 func ForwardReal(dst, src *dlpack.Tensor, axes []int, opts ...Option) error {
-	return transformTensors(dst, src, axes, solver.RealForwardChain, forward, opts)
+	return transformTensors(dst, src, axes, plan.RealForwardChain, forward, opts)
 }
 
 // InverseReal undoes [ForwardReal], as NumPy's irfftn does. The shape of dst
@@ -107,5 +107,5 @@ func ForwardReal(dst, src *dlpack.Tensor, axes []int, opts ...Option) error {
 // Out of place, src keeps its values. In place, the padding of each row is left
 // with unspecified values.
 func InverseReal(dst, src *dlpack.Tensor, axes []int, opts ...Option) error {
-	return transformTensors(dst, src, axes, solver.RealInverseChain, inverse, opts)
+	return transformTensors(dst, src, axes, plan.RealInverseChain, inverse, opts)
 }

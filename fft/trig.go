@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // Kind is a transform of reals to reals, in cosines or sines. Unscaled, each is FFTW's and SciPy's.
@@ -27,16 +27,16 @@ const (
 
 var kindTable = [...]struct {
 	name    string
-	family  solver.Family
+	family  plan.Family
 	variant int
 	inverse Kind
 }{
-	DCT1: {"DCT1", solver.Cosine, 1, DCT1}, DST1: {"DST1", solver.Sine, 1, DST1},
-	DCT2: {"DCT2", solver.Cosine, 2, DCT3}, DST2: {"DST2", solver.Sine, 2, DST3},
-	DCT3: {"DCT3", solver.Cosine, 3, DCT2}, DST3: {"DST3", solver.Sine, 3, DST2},
-	DCT4: {"DCT4", solver.Cosine, 4, DCT4}, DST4: {"DST4", solver.Sine, 4, DST4},
-	DHT:  {"DHT", solver.Hartley, 2, DHT},
-	R2HC: {"R2HC", solver.Halfcomplex, 2, HC2R}, HC2R: {"HC2R", solver.Halfcomplex, 3, R2HC},
+	DCT1: {"DCT1", plan.Cosine, 1, DCT1}, DST1: {"DST1", plan.Sine, 1, DST1},
+	DCT2: {"DCT2", plan.Cosine, 2, DCT3}, DST2: {"DST2", plan.Sine, 2, DST3},
+	DCT3: {"DCT3", plan.Cosine, 3, DCT2}, DST3: {"DST3", plan.Sine, 3, DST2},
+	DCT4: {"DCT4", plan.Cosine, 4, DCT4}, DST4: {"DST4", plan.Sine, 4, DST4},
+	DHT:  {"DHT", plan.Hartley, 2, DHT},
+	R2HC: {"R2HC", plan.Halfcomplex, 2, HC2R}, HC2R: {"HC2R", plan.Halfcomplex, 3, R2HC},
 }
 
 // String gives the constant's name, such as "DCT2".
@@ -53,8 +53,8 @@ func (k Kind) unknown() error {
 	return fmt.Errorf("%w: %v is not a cosine or sine transform, whose types are 1 to 4", ErrOption, k)
 }
 
-func (k Kind) basis(orthogonal bool, power float64) solver.Basis {
-	return solver.Basis{Family: kindTable[k].family, Type: kindTable[k].variant, Orthogonal: orthogonal, Power: power}
+func (k Kind) basis(orthogonal bool, power float64) plan.Basis {
+	return plan.Basis{Family: kindTable[k].family, Type: kindTable[k].variant, Orthogonal: orthogonal, Power: power}
 }
 
 // ForwardTrig writes the cosine or sine transform of src over the given axes to
@@ -82,7 +82,7 @@ func trigTensors(dst, src *dlpack.Tensor, axes []int, kinds []Kind, dir directio
 	return borrowBoth(dst, src, func(to, from dlpack.View) error {
 		op := realToReal
 		if from.DType().Code == dlpack.Complex {
-			op = solver.ComplexChain
+			op = plan.ComplexChain
 		}
 		var buffer [usualRank + 1]axis
 		problem, err := describeViews(to, from, axes, op, noBank, buffer[:0])
@@ -108,7 +108,7 @@ func NewTrigPlan[T Float | Complex](shape, axes []int, kinds []Kind, opts ...Opt
 	}
 	op := realToReal
 	if isComplex[T]() {
-		op = solver.ComplexChain
+		op = plan.ComplexChain
 	}
 	p := new(TrigPlan[T])
 	for dir, r := range map[direction]*runner{forward: &p.forward, inverse: &p.inverse} {
@@ -137,16 +137,16 @@ func (p *TrigPlan[T]) Inverse(dst, src []T) error {
 func (p *TrigPlan[T]) String() string { return orZero(p).forward.String() }
 
 // realToReal stands in for a chain of bases while the arrays are checked.
-var realToReal = solver.NewChain(solver.Real)
+var realToReal = plan.NewChain(plan.Real, plan.Real)
 
 // planTrig takes a problem of realToReal, or of complex numbers, whose axes it may change.
-func (r *runner) planTrig(p solver.Problem, axes trigAxes, s *settings, dir direction) error {
+func (r *runner) planTrig(p plan.Problem, axes trigAxes, s *settings, dir direction) error {
 	chain, err := axes.chain(&p, s, dir)
 	if err != nil {
 		return err
 	}
 	item := p.Repeat
-	if p.Source == solver.Complex {
+	if p.Source == plan.Complex {
 		for _, list := range [...][]axis{p.Item, p.Batch} {
 			for i := range list {
 				list[i] = list[i].Every(2, list[i].Len)
@@ -154,7 +154,7 @@ func (r *runner) planTrig(p solver.Problem, axes trigAxes, s *settings, dir dire
 		}
 		p.Repeat, p.Batch = p.Repeat.Every(2, 0), append(p.Batch, axis{Len: 2, Src: 1, Dst: 1})
 	}
-	p.Chain = *chain
+	p.Chain = chain
 	err = r.plan(&p, s, dir)
 	r.dstLen, r.srcLen, r.call.Scale = item.Dst, item.Src, 1 // the chain has the scale
 	return err

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"sync"
 
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // trigAxes is the axes and kinds of a call, as they were given. The axes have been checked.
@@ -15,12 +15,12 @@ type trigAxes struct {
 }
 
 // chain checks the kinds, and gives the chain for a problem's transformed axes.
-func (t trigAxes) chain(p *solver.Problem, s *settings, dir direction) (*solver.Chain, error) {
+func (t trigAxes) chain(p *plan.Problem, s *settings, dir direction) (*plan.Chain, error) {
 	if len(t.kinds) != 1 && len(t.kinds) != len(p.Item) {
 		return nil, fmt.Errorf("%w: %d kinds for %d axes; give one for all, or one for each", ErrAxes, len(t.kinds), len(p.Item))
 	}
 	key := trigKey{power: s.norm.power(dir), orthogonal: s.orthogonal == orthogonalOn || s.orthogonal == orthogonalWithNorm && s.norm == NormOrtho}
-	chosen, _ := selectFor(&p.Chain, t.axes, t.rank)
+	chosen, _ := selectFor(p.Chain, t.axes, t.rank)
 	for i := range p.Item {
 		number, kind := i, t.kinds[i%len(t.kinds)]
 		if t.axes != nil {
@@ -49,10 +49,10 @@ type trigKey struct {
 
 var trigChains struct {
 	sync.Mutex
-	byKey map[trigKey]*solver.Chain
+	byKey map[trigKey]*plan.Chain
 }
 
-func (k trigKey) chain(rank int) *solver.Chain {
+func (k trigKey) chain(rank int) *plan.Chain {
 	const mostChains = 1024
 	trigChains.Lock()
 	defer trigChains.Unlock()
@@ -60,12 +60,12 @@ func (k trigKey) chain(rank int) *solver.Chain {
 		return chain
 	}
 	if trigChains.byKey == nil || len(trigChains.byKey) == mostChains {
-		trigChains.byKey = map[trigKey]*solver.Chain{}
+		trigChains.byKey = map[trigKey]*plan.Chain{}
 	}
-	var step solver.Trigonometric
+	step := plan.Transform{Kind: plan.RealToReal}
 	for _, kind := range k.kinds[:rank] {
 		step.Bases = append(step.Bases, Kind(kind).basis(k.orthogonal, k.power))
 	}
-	trigChains.byKey[k] = solver.NewChain(solver.Real, step)
+	trigChains.byKey[k] = plan.NewChain(plan.Real, plan.Real, step)
 	return trigChains.byKey[k]
 }

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/dlfft/dlfft/dlpack"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // noBank stands in for the size of a bank where there is none.
@@ -12,8 +12,8 @@ const noBank = 0
 
 // describeViews checks the two views of a call, and gives its problem, whose
 // axes are in buffer if that has room. With a bank, dst has one more axis than
-// src, just before the transformed ones, which are then the last.
-func describeViews(dst, src dlpack.View, axes []int, op operation, bank int, buffer []axis) (problem solver.Problem, err error) {
+// src, just before the transformed ones, which are then the last. It is the first of the batch.
+func describeViews(dst, src dlpack.View, axes []int, op operation, bank int, buffer []axis) (problem plan.Problem, err error) {
 	if err := checkElements(dst, src, op); err != nil {
 		return problem, err
 	}
@@ -21,7 +21,7 @@ func describeViews(dst, src dlpack.View, axes []int, op operation, bank int, buf
 	if err != nil {
 		return problem, err
 	}
-	problem.Chain, problem.Double = *op, isDouble(src)
+	problem.Chain, problem.Double = op, isDouble(src)
 	bankAxis := src.Rank()
 	if bank != noBank {
 		bankAxis -= len(axes)
@@ -29,7 +29,6 @@ func describeViews(dst, src dlpack.View, axes []int, op operation, bank int, buf
 			return problem, fmt.Errorf("%w: for a bank, the destination needs rank %d, with an axis %d of length %d",
 				ErrShape, src.Rank()+1, bankAxis, bank)
 		}
-		problem.Bank = pairedAxis(bank, dst.Stride(bankAxis), 0)
 	} else if dst.Rank() != src.Rank() {
 		return problem, fmt.Errorf("%w: the destination has rank %d and the source %d", ErrShape, dst.Rank(), src.Rank())
 	}
@@ -40,13 +39,18 @@ func describeViews(dst, src dlpack.View, axes []int, op operation, bank int, buf
 		return problem, err
 	}
 	problem.Item, problem.Batch = chosen.split(all, buffer)
+	if bank > 1 {
+		problem.Batch = append(problem.Batch, axis{})
+		copy(problem.Batch[1:], problem.Batch)
+		problem.Batch[0] = axis{Len: 1, Dst: dst.Stride(bankAxis)}
+	}
 	if emptyBatch(&problem) {
 		return problem, nil
 	}
 	if err := checkMemory(dst, src, op, chosen.halved, bank); err != nil {
 		return problem, err
 	}
-	problem.Overwrite = op == solver.RealInverseChain && dst.Data() == src.Data()
+	problem.Overwrite = op == plan.RealInverseChain && dst.Data() == src.Data()
 	return problem, nil
 }
 
@@ -61,7 +65,7 @@ func pairAxes(dst, src dlpack.View, op operation, chosen selection, bankAxis int
 		}
 		dstLen, srcLen, halved := dst.Len(match), src.Len(i), i == chosen.halved
 		n := srcLen
-		if from == solver.HalfSpectrum {
+		if from == plan.HalfSpectrum {
 			n = dstLen
 		}
 		if err := chosen.checkLength(i, n); err != nil {
@@ -70,7 +74,7 @@ func pairAxes(dst, src dlpack.View, op operation, chosen selection, bankAxis int
 		if dstLen != to.Length(n, halved) || srcLen != from.Length(n, halved) {
 			err := fmt.Errorf("%w: axis %d has length %d in the destination and %d in the source", ErrShape, i, dstLen, srcLen)
 			if halved && to != from {
-				err = fmt.Errorf("%w, but the spectrum of %d reals has %d elements", err, n, solver.HalfSpectrum.Length(n, true))
+				err = fmt.Errorf("%w, but the spectrum of %d reals has %d elements", err, n, plan.HalfSpectrum.Length(n, true))
 			}
 			return nil, err
 		}
@@ -92,9 +96,9 @@ func partSize(v dlpack.View) int {
 	return int(v.DType().Bits / 16)
 }
 
-func dtypeOf(f solver.Format, double bool) dlpack.DType {
+func dtypeOf(f plan.Format, double bool) dlpack.DType {
 	code := dlpack.Complex
-	if f == solver.Real {
+	if f == plan.Real {
 		code = dlpack.Float
 	}
 	return dlpack.DType{Code: code, Bits: uint8(8 * f.ElementSize(double)), Lanes: 1}
@@ -124,7 +128,7 @@ func checkWritable(dst dlpack.View) error {
 }
 
 // checkKind requires CPU memory that holds aligned numbers of a format, in either precision.
-func checkKind(v dlpack.View, role string, f solver.Format) error {
+func checkKind(v dlpack.View, role string, f plan.Format) error {
 	if dtype, single, double := v.DType(), dtypeOf(f, false), dtypeOf(f, true); dtype != single && dtype != double && v.Device().IsHost() {
 		return fmt.Errorf("%w: the %s is %v, not %v or %v", ErrDType, role, dtype, single, double)
 	}
@@ -157,15 +161,15 @@ func checkMemory(dst, src dlpack.View, op operation, halved, bank int) error {
 	switch {
 	case bank != noBank:
 		return checkApart(dst, src, "source", bankRule)
-	case op == solver.RealForwardChain && sameRows(src, dst, halved):
+	case op == plan.RealForwardChain && sameRows(src, dst, halved):
 		return nil
-	case op == solver.RealInverseChain && sameRows(dst, src, halved):
+	case op == plan.RealInverseChain && sameRows(dst, src, halved):
 		// The spectrum is overwritten too, and its rows are the longer ones.
 		if checkDistinct(src) != nil {
 			return sharingError("source", paddedRule)
 		}
 		return nil
-	case op == solver.RealForwardChain, op == solver.RealInverseChain:
+	case op == plan.RealForwardChain, op == plan.RealInverseChain:
 		return checkApart(dst, src, "source", paddedRule)
 	case dst == src, sameView(dst, src):
 		return nil

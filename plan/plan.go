@@ -1,13 +1,21 @@
-// Package plan turns a problem and a SIMD level into a recipe: the radices,
-// kernels and tiles that the engine will use. It runs no transform.
+// Package plan is the planner. It turns a problem and the description of a CPU into a recipe,
+// which the engine runs. Every call of package fft comes here, with one kind of [Problem]:
+// steps on an N-dimensional array, with operands.
 //
-// Choices follow from the factors of each length, the strides, the size of
-// each kernel and the size of the caches, so they need no timing and are
-// the same on every run.
+// Planning has three parts, and a step has a file of its own:
+//
+//  1. rewrite.go merges formulas, fuses filters, prunes transforms beside a resize, and lets formulas ride on transforms.
+//  2. chunk.go loops over the dimensions that no step works along, so that a chunk stays in cache for all the steps.
+//  3. runs.go splits the steps where a chunk is still too large, and gives each run of them back to chunk.go.
+//
+// A step asks the solver for its algorithm. No choice needs timing, so a recipe is the same on every run.
+//
+// Programs need only package fft. The names here may change in any release.
 package plan
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/recipe"
@@ -15,39 +23,29 @@ import (
 	"github.com/dlfft/dlfft/simd"
 )
 
-// Recipe is a planned transform. It is opaque, and prints readably; the text may change.
-type Recipe struct{ recipe *recipe.Recipe }
+type (
+	// Choices gives the values of some decisions, by name. One that is no option is ignored.
+	Choices = solver.Choices
+	// A Decision is a point where the planner had options, of which the first is its own choice.
+	Decision = solver.Decision
 
-func (r Recipe) String() string {
-	if r.recipe == nil {
-		return "no recipe"
-	}
-	return r.recipe.String()
-}
-
-var (
-	// ErrProblem is wrapped by errors about a malformed problem.
-	ErrProblem = solver.ErrProblem
-	// ErrTooLarge is wrapped by errors about a problem past a stated limit.
-	ErrTooLarge = solver.ErrTooLarge
+	node = recipe.Node
 )
 
-// New plans a problem for one of this build's levels, with this CPU's caches. A
-// transform axis may be up to 2³¹−1 long, or 2²⁴ on a 32-bit machine.
-func New(problem Problem, level simd.Level) (Recipe, error) {
-	host, err := cpu.Host(level)
-	if err != nil {
-		return Recipe{}, err
-	}
-	if problem.Operation < Complex || problem.Operation > RealFilter {
-		return Recipe{}, fmt.Errorf("%w: there is no operation %d", ErrProblem, problem.Operation)
-	}
-	chain := problem.asChain()
-	if err := chain.Check(); err != nil {
-		return Recipe{}, err
-	}
-	r, _ := solver.Plan(chain, host, nil)
-	return Recipe{r}, nil
+// New solves a problem that has passed [Problem.Check]. Unless choices is nil, it lists the decisions that it met.
+func New(problem *Problem, c cpu.Description, choices Choices) (*recipe.Recipe, []Decision) {
+	return solver.Solve(c, problem.Double, choices, func(s *solver.Solver) node {
+		all := problem.steps()
+		from, to := problem.arrays(all)
+		p := part{Solver: s, problem: problem, inputs: problem.inputs(), chunk: none, open: none}
+		if problem.Repeat.Src != 0 {
+			p.open = len(from.Lens) - 1
+		}
+		p.order = p.innermostFirst(all, from, to)
+		all = p.protect(p.rewrite(all, from.Shape), from, to)
+		s.Expect(int(min(p.bulk(all, from.Shape), math.MaxInt>>1)), p.open != none)
+		return p.inChunks(all, from, to)
+	})
 }
 
 // FastLen returns the length that is cheapest to transform at a level, among
@@ -58,5 +56,12 @@ func FastLen(n int, level simd.Level) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return solver.FastLen(n, host)
+	if n < 1 {
+		return 0, fmt.Errorf("%w: an axis has length %d", ErrProblem, n)
+	}
+	fast := solver.FastLen(n, host)
+	if fast == 0 {
+		return 0, fmt.Errorf("%w: no fast length lies between %d and the limit of %d", ErrTooLarge, n, solver.MaxLength)
+	}
+	return fast, nil
 }

@@ -14,8 +14,7 @@ import (
 	"github.com/dlfft/dlfft/internal/engine"
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/solver"
-	"github.com/dlfft/dlfft/internal/strided"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -48,7 +47,7 @@ func (s setup) runner(transform *engine.Transform, b *workload.Buffer) func() er
 }
 
 // recipe plans a problem, and leaves the plan in the cache for package fft to find.
-func (s setup) recipe(problem *solver.Problem) (string, error) {
+func (s setup) recipe(problem *plan.Problem) (string, error) {
 	transform, err := engine.Lookup(problem, s.level, memoryLimit)
 	if err != nil {
 		return "", err
@@ -57,52 +56,54 @@ func (s setup) recipe(problem *solver.Problem) (string, error) {
 }
 
 // problemOf describes a buffer's operation as package fft does, for tensors or for a plan.
-func problemOf(b *workload.Buffer) *solver.Problem {
+func problemOf(b *workload.Buffer) *plan.Problem {
 	if !b.Op.IsFilter() {
 		return transformProblem(b, b.Op.IsInverse())
 	}
-	problem := describe(solver.FilterChain, b, b.Signal, b.Signal)
+	problem := describe(plan.FilterChain, b, b.Signal, b.Signal)
 	if problem.Prepared = true; b.Op.IsReal() {
-		problem.Chain = *solver.RealFilterChain
+		problem.Chain = plan.RealFilterChain
 	}
+	strides := make([]int, len(b.Sides))
 	for axis, stride := len(b.Sides), 1; axis > 0; axis-- {
-		if a := &problem.Item[axis-1]; a.Len > 1 {
-			a.Operand = stride
+		if problem.Item[axis-1].Len > 1 {
+			strides[axis-1] = stride
 		}
 		stride *= b.Spectrum.Shape[axis]
 	}
+	problem.Operands = []plan.Operand{{Format: plan.Complex, Strides: strides}}
 	return problem
 }
 
 // transformProblem describes the way from a buffer's signal to its spectrum, or back.
-func transformProblem(b *workload.Buffer, backward bool) *solver.Problem {
+func transformProblem(b *workload.Buffer, backward bool) *plan.Problem {
 	switch {
 	case b.Op == workload.Centered:
-		return describe(solver.CenteredChain, b, b.Signal, b.Signal)
+		return describe(plan.CenteredChain, b, b.Signal, b.Signal)
 	case b.Op.IsTrig():
 		return describe(trigChain(b), b, b.Signal, b.Signal)
 	case !b.Op.IsReal():
-		return describe(solver.ComplexChain, b, b.Spectrum, b.Signal)
+		return describe(plan.ComplexChain, b, b.Spectrum, b.Signal)
 	case !backward:
-		return describe(solver.RealForwardChain, b, b.Spectrum, b.Signal)
+		return describe(plan.RealForwardChain, b, b.Spectrum, b.Signal)
 	}
-	problem := describe(solver.RealInverseChain, b, b.Signal, b.Spectrum)
+	problem := describe(plan.RealInverseChain, b, b.Signal, b.Spectrum)
 	problem.Overwrite = true
 	return problem
 }
 
-func trigChain(b *workload.Buffer) *solver.Chain {
-	basis := solver.Basis{Family: solver.Cosine, Type: b.Op.TrigType()}
+func trigChain(b *workload.Buffer) *plan.Chain {
+	basis := plan.Basis{Family: plan.Cosine, Type: b.Op.TrigType()}
 	if b.Op.IsSine() {
-		basis.Family = solver.Sine
+		basis.Family = plan.Sine
 	}
-	return solver.NewChain(solver.Real, solver.Trigonometric{Bases: slices.Repeat([]solver.Basis{basis}, len(b.Sides))})
+	return plan.NewChain(plan.Real, plan.Real, plan.Transform{Kind: plan.RealToReal, Bases: slices.Repeat([]plan.Basis{basis}, len(b.Sides))})
 }
 
-func describe(op *solver.Chain, b *workload.Buffer, dst, src workload.Array) *solver.Problem {
-	problem := &solver.Problem{Chain: *op, Double: b.Double}
+func describe(op *plan.Chain, b *workload.Buffer, dst, src workload.Array) *plan.Problem {
+	problem := &plan.Problem{Chain: op, Double: b.Double}
 	for i, length := range b.Shape() {
-		axis := strided.Axis{Len: length}
+		axis := plan.Axis{Len: length}
 		if length > 1 {
 			axis.Src, axis.Dst = src.Strides[i], dst.Strides[i]
 		}
@@ -116,7 +117,7 @@ func describe(op *solver.Chain, b *workload.Buffer, dst, src workload.Array) *so
 		dst, src = dst.Items(0, 1), src.Items(0, 1)
 	}
 	if b.ThroughPlan {
-		problem.Repeat = strided.Axis{Dst: len(dst.Memory) / dst.ElementBytes(), Src: len(src.Memory) / src.ElementBytes()}
+		problem.Repeat = plan.Axis{Dst: len(dst.Memory) / dst.ElementBytes(), Src: len(src.Memory) / src.ElementBytes()}
 	}
 	return problem
 }

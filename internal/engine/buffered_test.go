@@ -9,13 +9,13 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
 	"github.com/dlfft/dlfft/internal/recipe"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // bufferedRecipe buffers all that it can, however small, with any radices. It returns nil if that is nothing.
-func bufferedRecipe(random *rand.Rand, p *solver.Problem, c cputest.CPU) *recipe.Recipe {
-	choices := solver.Choices{"batch in lanes": "false"}
-	_, decisions := solver.Plan(p, c.Description, choices)
+func bufferedRecipe(random *rand.Rand, p *plan.Problem, c cputest.CPU) *recipe.Recipe {
+	choices := plan.Choices{"batch in lanes": "false"}
+	_, decisions := plan.New(p, c.Description, choices)
 	for _, d := range decisions {
 		options := slices.DeleteFunc(d.Options, func(o string) bool { return o == "none" })
 		if strings.HasSuffix(d.Name, "buffered radices") && len(options) > 0 {
@@ -25,7 +25,7 @@ func bufferedRecipe(random *rand.Rand, p *solver.Problem, c cputest.CPU) *recipe
 	if len(choices) == 1 {
 		return nil
 	}
-	r, _ := solver.Plan(p, c.Description, choices)
+	r, _ := plan.New(p, c.Description, choices)
 	return r
 }
 
@@ -47,11 +47,11 @@ func TestBufferedOperationsOnAnyViewMatchTheReference(t *testing.T) {
 			case 1: // channels
 				o.shape = append(o.shape, 2+random.IntN(2))
 			}
-			isFilter := o.kind == solver.FilterChain || o.kind == solver.RealFilterChain
+			isFilter := o.kind == plan.FilterChain || o.kind == plan.RealFilterChain
 			if isFilter && random.IntN(3) == 0 {
 				o.shape[1] = 2
 			}
-			checkOperation[float32](t, random, o, cputest.All[random.IntN(len(cputest.All))].Runnable(), func(p *solver.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
+			checkOperation[float32](t, random, o, cputest.All[random.IntN(len(cputest.All))].Runnable(), func(p *plan.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
 				if r := bufferedRecipe(random, p, c); r != nil {
 					buffered++
 					see(r)

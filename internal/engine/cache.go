@@ -2,12 +2,11 @@ package engine
 
 import (
 	"container/list"
-	"hash/maphash"
 	"math/bits"
 	"sync"
 
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -15,14 +14,14 @@ import (
 const CacheCap = 64 << 20 << (bits.UintSize / 64 * 2)
 
 type cacheEntry struct {
-	problem   *solver.Problem
+	problem   *plan.Problem
 	level     simd.Level
 	hash      uint64
 	transform *Transform
 	basis     basis
 }
 
-func (e *cacheEntry) serves(p *solver.Problem, level simd.Level, limit int64) bool {
+func (e *cacheEntry) serves(p *plan.Problem, level simd.Level, limit int64) bool {
 	return e != nil && e.level == level && e.problem.Equal(p) && e.basis.holds(limit)
 }
 
@@ -39,7 +38,7 @@ var cache = struct {
 
 // Lookup returns the transform for a problem, building it unless it is cached.
 // It refuses one whose tables and scratch for one worker would pass limit bytes.
-func Lookup(p *solver.Problem, level simd.Level, limit int64) (*Transform, error) {
+func Lookup(p *plan.Problem, level simd.Level, limit int64) (*Transform, error) {
 	if t := cached(p, level, limit); t != nil {
 		return t, t.within(limit)
 	}
@@ -51,27 +50,9 @@ func Lookup(p *solver.Problem, level simd.Level, limit int64) (*Transform, error
 	return e.transform, err
 }
 
-var hashSeed = maphash.MakeSeed()
+func hashOf(p *plan.Problem, level simd.Level) uint64 { return p.Hash() + uint64(level) }
 
-func hashOf(p *solver.Problem, level simd.Level) uint64 {
-	type header struct {
-		repeat, bank                axis
-		name                        uint64
-		source                      solver.Format
-		level                       simd.Level
-		rank                        int
-		double, overwrite, prepared bool
-	}
-	hash := maphash.Comparable(hashSeed, header{p.Repeat, p.Bank, maphash.String(hashSeed, p.Name), p.Source, level, len(p.Item), p.Double, p.Overwrite, p.Prepared})
-	for _, axes := range [...][]axis{p.Item, p.Batch} {
-		for _, a := range axes {
-			hash = bits.RotateLeft64(hash, 7) ^ maphash.Comparable(hashSeed, a)
-		}
-	}
-	return hash
-}
-
-func cached(p *solver.Problem, level simd.Level, limit int64) *Transform {
+func cached(p *plan.Problem, level simd.Level, limit int64) *Transform {
 	cache.Lock()
 	defer cache.Unlock()
 	serves := func(e *list.Element) bool { return e != nil && e.Value.(*cacheEntry).serves(p, level, limit) }

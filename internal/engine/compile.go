@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"reflect"
 	"unsafe"
 
@@ -74,16 +75,34 @@ func (c *compiler) node(n recipe.Node) node {
 		return &permutation{n, c.orderTable(n.Order), spreadPrefetches(c.node(n.Body), n.From)}
 	}
 	leaf, e := n.(*recipe.Leaf), &emitter{compiler: c}
-	emitters[reflect.TypeOf(leaf.Algorithm)](e, leaf.Algorithm)
+	e.leaf(leaf)
 	if c.wrap != nil {
 		return c.wrap(leaf, e.program)
 	}
 	return e.program
 }
 
+func (e *emitter) leaf(leaf *recipe.Leaf) {
+	emitters[reflect.TypeOf(leaf.Algorithm)](e, leaf.Algorithm)
+}
+
+func (c *compiler) constants(reals []float64) *table {
+	return c.recordTable(fmt.Sprint("constants ", reals), len(reals), c.elemBytes/2, func(i int, r tableRecord) { r.setReal(0, 0, reals[i]) })
+}
+
 // sequence joins the programs of neighbouring leaves.
 func (c *compiler) sequence(r *recipe.Sequence) node {
-	s := &sequence{scratch: r.Scratch, workers: r.Workers, prefetch: r.Prefetch}
+	s := &sequence{workers: r.Workers, prefetch: r.Prefetch}
+	for _, a := range r.Scratch {
+		switch {
+		case a.Alias != nil:
+			s.views = append(s.views, view{buffer: a.Buffer, alias: a.Alias})
+		case a.Reals != nil:
+			s.views = append(s.views, view{buffer: a.Buffer, table: c.constants(a.Reals)})
+		default:
+			s.scratch = append(s.scratch, a)
+		}
+	}
 	for _, child := range r.Nodes {
 		s.nodes = append(s.nodes, c.node(child))
 		if last := len(s.nodes) - 1; last > 0 {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/dlfft/dlfft/internal/kernel"
+	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/solver"
 )
 
@@ -17,12 +18,18 @@ type convolution struct {
 
 	// Just before its innermost stage, each cached block runs beforeEach, and the first one beforeFirst. Either may be nil.
 	beforeEach, beforeFirst func()
+
+	// A filter with a formula has no factors.
+	filter *solver.FilteredColumns
 }
 
 func init() { register((*emitter).filteredColumns) }
 
 func (e *emitter) filteredColumns(f solver.FilteredColumns) {
 	c := convolution{Convolution: &f.Convolution, emitter: e, blocks: f.Factors}
+	if f.Formula != nil {
+		c.filter = &f
+	}
 	if response := f.Unarranged; response != nil {
 		c.blocks, c.beforeEach = *response, func() {
 			s := e.newStep(kernel.Plain, 1, response.Place, 0, f.Factors.Place, 0)
@@ -37,7 +44,7 @@ func (e *emitter) filteredColumns(f solver.FilteredColumns) {
 func (c *convolution) run(top int) {
 	if top > c.Cached {
 		c.forward(top, top)
-		around, each := moving(c.Work.Place, c.Work.Place, c.blocks.Place), over(c.Radices[top], c.Work.Digits[top], c.Work.Digits[top], c.blocks.Digits[top])
+		around, each := c.eachBlock(top)
 		if c.beforeFirst != nil {
 			c.run(top - 1)
 			around, each.Len = around.after(each, 1), each.Len-1
@@ -54,9 +61,12 @@ func (c *convolution) run(top int) {
 			hook()
 		}
 	}
-	if c.FusedCore {
+	switch {
+	case c.filter != nil:
+		c.formula(top)
+	case c.FusedCore:
 		c.multiply(kernel.Convolve, c.Radices[0], 1)
-	} else {
+	default:
 		c.forward(0, top)
 		c.multiply(kernel.Multiply, 1, 0)
 		c.back(0, top)
@@ -64,6 +74,29 @@ func (c *convolution) run(top int) {
 	for i := 1; i <= top; i++ {
 		c.back(i, top)
 	}
+}
+
+// eachBlock gives the loop along a digit, and the buffers that it moves.
+func (c *convolution) eachBlock(digit int) (around step, each axis) {
+	around = moving(c.Work.Place, c.Work.Place, c.blocks.Place)
+	each = over(c.Radices[digit], c.Work.Digits[digit], c.Work.Digits[digit], 1)
+	if c.filter != nil {
+		around.further = append([]recipe.Move{}, c.filter.Moves[digit]...)
+	} else {
+		each.Operand = c.blocks.Digits[digit]
+	}
+	return around, each
+}
+
+// formula runs between the innermost stages, of which the second takes the scale.
+func (c *convolution) formula(top int) {
+	c.forward(0, top)
+	for _, leaf := range c.filter.Formula {
+		c.leaf(leaf.(*recipe.Leaf))
+	}
+	c.Scaled = true
+	c.back(0, top)
+	c.Scaled = false
 }
 
 func (c *convolution) forward(i, top int) {

@@ -46,7 +46,7 @@ func (e *emitter) operandProduct(leaf solver.OperandProduct) {
 
 // elementwise puts vectors along an axis that is contiguous in every array. The kernel's twin in Go takes the rest.
 func (e *emitter) elementwise(leaf solver.ElementSweep) {
-	s := step{kernel: e.kernels.Find(leaf.Kind, 1), src: leaf.From, dst: leaf.To, with: leaf.With}
+	s := step{kernel: e.kernels.Find(leaf.Kind, 1), src: leaf.From, dst: leaf.To, with: leaf.With, readsWith: leaf.Unit.Operand != 0}
 	axes, width := strided.Merged([]axis{leaf.Line}, leaf.Around), 2*e.lanes
 	along := slices.IndexFunc(axes, func(a axis) bool { return a.Len >= width && a.Every(1, 1) == leaf.Unit })
 	if s.kernel != nil && along >= 0 {

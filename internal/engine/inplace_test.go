@@ -7,22 +7,22 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // paddedProblem has a batch of row-major items, each of whose rows has room for its spectrum.
-func paddedProblem(chain *solver.Chain, items int, shape []int) (p *solver.Problem, rowReals, reals int) {
-	p = &solver.Problem{Chain: *chain, Overwrite: chain == solver.RealInverseChain}
+func paddedProblem(chain *plan.Chain, items int, shape []int) (p *plan.Problem, rowReals, reals int) {
 	n := shape[len(shape)-1]
-	if rowReals = 2 * n; chain.Source != solver.Complex {
+	if rowReals = 2 * n; chain.Source != plan.Complex {
 		rowReals = 2 * (n/2 + 1)
 	}
-	in := func(f solver.Format, reals int) int { return reals * 4 / f.ElementSize(false) }
-	p.Item, reals = []axis{over(n, 1, 1, 1)}, rowReals
+	in := func(f plan.Format, reals int) int { return reals * 4 / f.ElementSize(false) }
+	item, reals := []axis{over(n, 1, 1, 1)}, rowReals
 	for _, n := range slices.Backward(shape[:len(shape)-1]) {
-		p.Item, reals = slices.Insert(p.Item, 0, over(n, in(chain.Source, reals), in(chain.Result, reals), reals/2)), reals*n
+		item, reals = slices.Insert(item, 0, over(n, in(chain.Source, reals), in(chain.Result, reals), reals/2)), reals*n
 	}
-	p.Batch = []axis{over(items, in(chain.Source, reals), in(chain.Result, reals), 0)}
+	p = problemAlong(chain, item, []axis{over(items, in(chain.Source, reals), in(chain.Result, reals), 0)})
+	p.Overwrite = chain == plan.RealInverseChain
 	return p, rowReals, items * reals
 }
 
@@ -54,7 +54,7 @@ func TestAnyRecipeGivesTheSameBitsInPlaceAndWithWorkers(t *testing.T) {
 		apart, inPlace, used := make([]float32, reals), slices.Clone(input), rowReals
 		run(apart, slices.Clone(input), 1)
 		run(inPlace, inPlace, 3)
-		if chain.Result == solver.Real {
+		if chain.Result == plan.Real {
 			used = shape[len(shape)-1]
 		}
 		for row := 0; row < reals; row += rowReals {

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/dlfft/dlfft/internal/measurements"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -44,7 +44,7 @@ func ForgetMeasurements() { known.set.Store(nil) }
 
 // Learn measures a problem for the lookups that follow, unless that has been done
 // with as much time. Where memory is too short for trials, it does nothing.
-func Learn(p *solver.Problem, level simd.Level, effort Effort) error {
+func Learn(p *plan.Problem, level simd.Level, effort Effort) error {
 	e := basisOf(p, level).entry
 	measured := e != nil && e.Budget >= effort.Budget
 	if measured || effort.stopped() {
@@ -52,7 +52,7 @@ func Learn(p *solver.Problem, level simd.Level, effort Effort) error {
 	}
 	own := p.Clone()
 	if described, _ := describe(own); described.IsLarge() {
-		own.Repeat = axis{} // its entry serves single items too
+		own.Repeat = plan.Axis{} // its entry serves single items too
 	}
 	best, entry, err := Measure(own, level, effort)
 	if errors.Is(err, ErrTooLarge) {
@@ -137,7 +137,7 @@ type basis struct {
 	standsIn    bool
 }
 
-func basisOf(p *solver.Problem, level simd.Level) (b basis) {
+func basisOf(p *plan.Problem, level simd.Level) (b basis) {
 	_ = EnvironmentMeasurements() // package fft reports the error, with those of its options
 	if described, named := describe(p); named {
 		b.key = measurements.KeyOf(hostAt(level), described)
@@ -160,10 +160,10 @@ func (b *basis) holds(limit int64) bool {
 }
 
 // buildAsKnown builds the measured recipe if there is one and it can be had, and else the usual one.
-func buildAsKnown(p *solver.Problem, level simd.Level, limit int64) (t *Transform, b basis, err error) {
+func buildAsKnown(p *plan.Problem, level simd.Level, limit int64) (t *Transform, b basis, err error) {
 	if b = basisOf(p, level); b.entry != nil && len(b.entry.Choices) > 0 {
 		t, err = build(p, level, limit, func(usual *compiler) (*Transform, error) {
-			r, _ := solver.Plan(p, usual.cpu, b.entry.Choices)
+			r, _ := plan.New(p, usual.cpu, b.entry.Choices)
 			return newCompiler(r, usual.cpu).compile(limit)
 		})
 		if t != nil {
@@ -182,7 +182,7 @@ func buildAsKnown(p *solver.Problem, level simd.Level, limit int64) (t *Transfor
 
 // neededBytes is the least limit under which a measured recipe is used. A prepared filter's has to
 // leave room for its response, and for calls on other strides, which may then have to read that unarranged.
-func neededBytes(p *solver.Problem, measured *Transform) int64 {
+func neededBytes(p *plan.Problem, measured *Transform) int64 {
 	const otherCallsBytes = 1 << 20
 	if p.Prepared {
 		return 2*(measured.peakBytes+measured.ArrangedBytes()) + otherCallsBytes

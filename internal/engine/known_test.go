@@ -12,18 +12,18 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/measurements"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
 // rivals gives an entry for each single change to a problem's recipe on this CPU, and what it builds.
-func rivals(p *solver.Problem) (entries []*measurements.Entry, built []*Transform) {
+func rivals(p *plan.Problem) (entries []*measurements.Entry, built []*Transform) {
 	host := must(cpu.Host(simd.Best()))
 	described, _ := describe(p)
-	usual, decisions := solver.Plan(p, host, solver.Choices{})
+	usual, decisions := plan.New(p, host, plan.Choices{})
 	for _, d := range decisions {
 		for _, option := range d.Options[1:] {
-			choices := solver.Choices{d.Name: option}
+			choices := plan.Choices{d.Name: option}
 			if c, _ := planOffered(p, host, choices); c.recipe.String() != usual.String() {
 				entries, built = append(entries, &measurements.Entry{CPU: hostAt(host.Level), Problem: described, Choices: choices}), append(built, c.draft())
 			}
@@ -42,7 +42,7 @@ func fileOf(t *testing.T, entries ...*measurements.Entry) string {
 
 func TestAnEntryReplacesACachedRecipeUnlessItPassesTheLimit(t *testing.T) {
 	t.Cleanup(ForgetMeasurements)
-	p := dense{[]int{37 * 4, 200}, []int{0, 1}}.problem(solver.ComplexChain, false)
+	p := dense{[]int{37 * 4, 200}, []int{0, 1}}.problem(plan.ComplexChain, false)
 	usual, larger := must(Lookup(p, simd.Best(), noLimit)), 0
 	entries, built := rivals(p)
 	for i, e := range entries {
@@ -65,7 +65,7 @@ func TestAnEntryReplacesACachedRecipeUnlessItPassesTheLimit(t *testing.T) {
 
 func TestEntriesOfNoUseAreCountedAndSavedAgain(t *testing.T) {
 	t.Cleanup(ForgetMeasurements)
-	p := dense{[]int{36, 40}, []int{0, 1}}.problem(solver.ComplexChain, false)
+	p := dense{[]int{36, 40}, []int{0, 1}}.problem(plan.ComplexChain, false)
 	usual := must(Lookup(p, simd.Best(), noLimit))
 	entries, built := rivals(p)
 	changed := func(change func(*measurements.Entry)) *measurements.Entry {
@@ -125,7 +125,7 @@ func TestAReleasedFileLoadsWholeAndIsSavedAgainUnchanged(t *testing.T) {
 	}
 	for _, e := range entries {
 		p := problemOf(e.Problem)
-		want, _ := solver.Plan(p, must(cpu.Host(simd.Best())), e.Choices)
+		want, _ := plan.New(p, must(cpu.Host(simd.Best())), e.Choices)
 		if got := must(Lookup(p, simd.Best(), noLimit)); got.String() != want.String() || !IsMeasured(p, simd.Best(), time.Second) {
 			t.Errorf("%+v is not taken as measured, with\n%v", e, got)
 		}
@@ -138,7 +138,7 @@ func TestAReleasedFileLoadsWholeAndIsSavedAgainUnchanged(t *testing.T) {
 
 func TestAProblemIsMeasuredAgainOnlyWithMoreTime(t *testing.T) {
 	t.Cleanup(ForgetMeasurements)
-	p := dense{[]int{6, 10}, []int{0, 1}}.problem(solver.ComplexChain, false)
+	p := dense{[]int{6, 10}, []int{0, 1}}.problem(plan.ComplexChain, false)
 	var last *measurements.Entry
 	for _, c := range []struct {
 		budget time.Duration
@@ -156,7 +156,7 @@ func TestAProblemIsMeasuredAgainOnlyWithMoreTime(t *testing.T) {
 
 func TestSavingKeepsTheFilesEntriesForOtherCPUs(t *testing.T) {
 	ForgetMeasurements()
-	described, _ := describe(dense{[]int{12}, []int{0}}.problem(solver.ComplexChain, false))
+	described, _ := describe(dense{[]int{12}, []int{0}}.problem(plan.ComplexChain, false))
 	ours := &measurements.Entry{CPU: hostAt(simd.Best()), Problem: described, Budget: measurements.Complete}
 	theirs := *ours
 	theirs.CPU.Model++

@@ -13,7 +13,7 @@ import (
 	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/measurements"
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -59,7 +59,7 @@ func (e Effort) stopped() bool { return e.Stop != nil && e.Stop.Err() != nil }
 
 // Measure times rivals of a problem's usual recipe, and gives the fastest with its entry. It records nothing.
 // The entry is nil if a file has no name for the problem's chain, or if measuring was stopped.
-func Measure(p *solver.Problem, level simd.Level, effort Effort) (*Transform, *measurements.Entry, error) {
+func Measure(p *plan.Problem, level simd.Level, effort Effort) (*Transform, *measurements.Entry, error) {
 	s := &search{problem: p, effort: effort, stopwatch: startStopwatch()}
 	best, err := build(p, level, effort.Limit, s.run)
 	described, named := describe(p)
@@ -77,12 +77,12 @@ func Measure(p *solver.Problem, level simd.Level, effort Effort) (*Transform, *m
 // again, against the usual recipe and on other memory. The first races are on ordinary pages, as Go, malloc and
 // PyTorch give, and the last on huge pages, as NumPy's are: a recipe can gain on one kind and lose on the other.
 type search struct {
-	problem *solver.Problem
+	problem *plan.Problem
 	effort  Effort
 	stopwatch
 
 	reserved time.Duration // of the budget, for the last race
-	chosen   solver.Choices
+	chosen   plan.Choices
 	complete bool
 }
 
@@ -114,7 +114,7 @@ func (s *search) run(c *compiler) (*Transform, error) {
 	trial.free()
 	confirmed, err := s.confirm(best, usual, items)
 	if !confirmed {
-		best, usual, s.chosen = usual, best, solver.Choices{}
+		best, usual, s.chosen = usual, best, plan.Choices{}
 		s.complete = s.complete && !s.expired()
 	}
 	usual.tables.Free() // whichever has lost
@@ -124,8 +124,8 @@ func (s *search) run(c *compiler) (*Transform, error) {
 // improve gives the last rival that won, or the usual transform. It frees the others.
 func (s *search) improve(usual *Transform, host cpu.Description, trial *trial) (*Transform, error) {
 	best, setUp := usual, s.elapsed()
-	s.chosen = solver.Choices{}
-	_, decisions := solver.Plan(s.problem, host, s.chosen)
+	s.chosen = plan.Choices{}
+	_, decisions := plan.New(s.problem, host, s.chosen)
 	tried, seen := map[change]bool{}, map[string]bool{usual.String(): true}
 	for !s.expired() {
 		next, found := likeliest(decisions, tried)
@@ -185,12 +185,12 @@ func (s *search) confirm(best, usual *Transform, items int) (bool, error) {
 }
 
 // planOffered plans with choices, from which it deletes any that the others have made void.
-func planOffered(p *solver.Problem, c cpu.Description, choices solver.Choices) (*compiler, []solver.Decision) {
+func planOffered(p *plan.Problem, c cpu.Description, choices plan.Choices) (*compiler, []plan.Decision) {
 	for {
-		r, decisions := solver.Plan(p, c, choices)
+		r, decisions := plan.New(p, c, choices)
 		before := len(choices)
 		maps.DeleteFunc(choices, func(name, option string) bool {
-			return !slices.ContainsFunc(decisions, func(d solver.Decision) bool { return d.Name == name && slices.Contains(d.Options, option) })
+			return !slices.ContainsFunc(decisions, func(d plan.Decision) bool { return d.Name == name && slices.Contains(d.Options, option) })
 		})
 		if len(choices) == before {
 			return newCompiler(r, c), decisions
@@ -203,7 +203,7 @@ var weighty = []string{"method", "radices", "matrix", "rader", "fold", "square",
 
 // likeliest picks the untried change that promises most. The planner lists options
 // best first, so every decision's runner-up comes before any third option.
-func likeliest(decisions []solver.Decision, tried map[change]bool) (best change, found bool) {
+func likeliest(decisions []plan.Decision, tried map[change]bool) (best change, found bool) {
 	bestPlace := math.MaxInt
 	for _, d := range decisions {
 		lateness := 1

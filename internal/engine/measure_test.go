@@ -16,11 +16,12 @@ import (
 	"github.com/dlfft/dlfft/internal/pages"
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
 // searched runs a search on a fake clock, by which a run takes as many milliseconds as cost says.
-func searched(p *solver.Problem, c cputest.CPU, effort Effort, cost func(*Transform, *Call) float64) (*Transform, *search) {
+func searched(p *plan.Problem, c cputest.CPU, effort Effort, cost func(*Transform, *Call) float64) (*Transform, *search) {
 	var now time.Duration
 	effort.Workers, effort.Limit = 2, noLimit
 	s := &search{problem: p, effort: effort}
@@ -40,7 +41,7 @@ var (
 
 // searchedPlane searches with a cost for the usual recipe and another for all of its rivals.
 func searchedPlane(effort Effort, cost func(isUsual bool, call *Call) float64) (keptUsual bool, s *search) {
-	p, c := smallPlane.problem(solver.ComplexChain, false), cputest.Zen3.Runnable()
+	p, c := smallPlane.problem(plan.ComplexChain, false), cputest.Zen3.Runnable()
 	usual, isUsual := planned(p, c).String(), map[*Transform]bool{}
 	best, s := searched(p, c, effort, func(t *Transform, call *Call) float64 {
 		if _, met := isUsual[t]; !met {
@@ -61,7 +62,7 @@ func rivalsTake(share float64, isUsual bool) float64 {
 
 func TestMeasuringKeepsWhatTheClockPrefers(t *testing.T) {
 	planes := dense{[]int{6, 48, 64}, []int{1, 2}}
-	c, p := cputest.Zen3.Runnable(), planes.problem(solver.ComplexChain, false)
+	c, p := cputest.Zen3.Runnable(), planes.problem(plan.ComplexChain, false)
 	usual := builtFor(c, p)
 	instructions := func(t *Transform) float64 { return t.Recipe.Root.Needs().Instructions }
 	// No rule prefetches so few planes, or gives them more arithmetic than they need.
@@ -152,13 +153,13 @@ func TestAnInterruptionEndsMeasuringAfterItsRoundAndRecordsNothing(t *testing.T)
 	if runs != 2 || NextInterruption().Err() != nil {
 		t.Errorf("it made %d runs, and a later call finds %v", runs, NextInterruption().Err())
 	}
-	if _, entry, err := Measure(smallPlane.problem(solver.ComplexChain, false), simd.Best(), effort); entry != nil || err != nil {
+	if _, entry, err := Measure(smallPlane.problem(plan.ComplexChain, false), simd.Best(), effort); entry != nil || err != nil {
 		t.Errorf("it gives the entry %+v and the error %v", entry, err)
 	}
 }
 
 func TestRunnersUpAndArithmeticAreTriedFirst(t *testing.T) {
-	decisions := []solver.Decision{{Name: "tile", Options: []string{"a", "b", "c"}}, {Name: "a method", Options: []string{"x", "y", "z"}}}
+	decisions := []plan.Decision{{Name: "tile", Options: []string{"a", "b", "c"}}, {Name: "a method", Options: []string{"x", "y", "z"}}}
 	order, tried := "", map[change]bool{}
 	for next, found := likeliest(decisions, tried); found; next, found = likeliest(decisions, tried) {
 		order, tried[next] = order+next.option, true
@@ -178,7 +179,7 @@ func TestRandomSearchesAreRightAndRepeatable(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 1))
 			o, c := randomOperation(random, 4000), cputest.All[seed%uint64(len(cputest.All))].Runnable()
-			checkOperation[float32](t, random, o, c, func(p *solver.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
+			checkOperation[float32](t, random, o, c, func(p *plan.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
 				// Most recipes are faster than those before them, so that changes pile up.
 				costs := map[*Transform]float64{}
 				best, s := searched(p, c, Effort{Budget: 120 * time.Millisecond}, func(t *Transform, _ *Call) float64 {
@@ -201,7 +202,7 @@ func TestRandomSearchesAreRightAndRepeatable(t *testing.T) {
 }
 
 // runGuarded runs a transform on arrays of just the trial's sizes, which faults if they are too small.
-func runGuarded(t *testing.T, p *solver.Problem, transform *Transform) {
+func runGuarded(t *testing.T, p *plan.Problem, transform *Transform) {
 	trial := must(newTrial(p, trialItems(p, transform.Recipe), Effort{Workers: 1, Limit: noLimit}, pages.Allocate))
 	defer trial.free()
 	if err := trial.admit(transform); err != nil || int64(trial.operand.after) < transform.ArrangedBytes() {
@@ -226,16 +227,19 @@ func runGuarded(t *testing.T, p *solver.Problem, transform *Transform) {
 
 func TestTrialsRunInPlaceWhereTheStridesAllow(t *testing.T) {
 	for _, c := range []struct {
-		chain           *solver.Chain
+		chain           *plan.Chain
 		src, dst, bank  int
 		overwrite, want bool
 	}{
-		{solver.ComplexChain, 8, 8, 0, false, true}, {solver.ComplexChain, 8, 9, 0, false, false},
-		{solver.RealFilterChain, 8, 8, 0, false, true}, {solver.FilterChain, 8, 8, 2, false, false},
-		{solver.RealForwardChain, 10, 5, 0, false, true}, {solver.RealForwardChain, 8, 5, 0, false, false},
-		{solver.RealInverseChain, 5, 10, 0, true, true}, {solver.RealInverseChain, 5, 10, 0, false, false},
+		{plan.ComplexChain, 8, 8, 0, false, true}, {plan.ComplexChain, 8, 9, 0, false, false},
+		{plan.RealFilterChain, 8, 8, 0, false, true}, {plan.FilterChain, 8, 8, 2, false, false},
+		{plan.RealForwardChain, 10, 5, 0, false, true}, {plan.RealForwardChain, 8, 5, 0, false, false},
+		{plan.RealInverseChain, 5, 10, 0, true, true}, {plan.RealInverseChain, 5, 10, 0, false, false},
 	} {
-		p := &solver.Problem{Chain: *c.chain, Item: []axis{over(4, c.src, c.dst, 0), over(8, 1, 1, 0)}, Bank: axis{Len: c.bank}, Overwrite: c.overwrite}
+		p := &plan.Problem{Chain: c.chain, Item: []plan.Axis{{Len: 4, Src: c.src, Dst: c.dst}, {Len: 8, Src: 1, Dst: 1}}, Overwrite: c.overwrite}
+		if c.bank > 1 {
+			p.Chain, p.Batch = c.chain.Bank(2, c.bank), []plan.Axis{{Len: 1, Dst: 32}}
+		}
 		if likelyInPlace(p) != c.want {
 			t.Errorf("not so: %+v", c)
 		}
@@ -244,7 +248,7 @@ func TestTrialsRunInPlaceWhereTheStridesAllow(t *testing.T) {
 
 func TestAProfileCountsEveryLeafAndChangesNoResult(t *testing.T) {
 	d := dense{[]int{5, 48, 100}, []int{1, 2}}
-	transform, timers, err := Profiled(d.problem(solver.ComplexChain, false), simd.Best(), noLimit)
+	transform, timers, err := Profiled(d.problem(plan.ComplexChain, false), simd.Best(), noLimit)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -269,7 +273,7 @@ func TestAProfileCountsEveryLeafAndChangesNoResult(t *testing.T) {
 func TestPrimeLengthsTakeAtMostTenTimesTheOperations(t *testing.T) {
 	for _, level := range simd.Available() {
 		operations := func(n int) (total float64) {
-			transform, timers, err := Profiled(dense{[]int{n}, []int{0}}.problem(solver.ComplexChain, false), level, noLimit)
+			transform, timers, err := Profiled(dense{[]int{n}, []int{0}}.problem(plan.ComplexChain, false), level, noLimit)
 			if data := pages.FromHeap(8 * n); err != nil || transform.Run(&Call{Dst: data, Src: data, Scale: 1, Workers: 1}) != nil {
 				t.Fatal(err)
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/reference"
 	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -100,7 +101,7 @@ func (a array[F]) pointer() unsafe.Pointer { return unsafe.Pointer(&a.data[a.fir
 
 // An operation works on arrays whose first axis is the call's repeat, and whose second is a bank.
 type operation struct {
-	kind        *solver.Chain
+	kind        *plan.Chain
 	shape, axes []int
 	scrambled   bool
 }
@@ -141,22 +142,22 @@ func (o operation) whole(half func(index []int) complex128) []complex128 {
 
 func (o operation) expected(src, response func(index []int) complex128) []complex128 {
 	switch o.kind {
-	case solver.CenteredChain:
+	case plan.CenteredChain:
 		x := reference.Forward(gather(o.shape, func(index []int) complex128 {
 			return src(o.mapped(index, func(i, n int) int { return i + n/2 }))
 		}), o.shape, o.axes)
 		return gather(o.shape, func(index []int) complex128 {
 			return x[o.flat(o.mapped(index, func(i, n int) int { return i + n - n/2 }))]
 		})
-	case solver.RealInverseChain:
+	case plan.RealInverseChain:
 		return o.inverse(o.whole(src))
 	}
 	x := reference.Forward(gather(o.shape, src), o.shape, o.axes)
-	if o.kind == solver.RealForwardChain || o.kind == solver.ComplexChain {
+	if o.kind == plan.RealForwardChain || o.kind == plan.ComplexChain {
 		return x
 	}
 	weights := gather(o.shape, response)
-	if o.kind == solver.RealFilterChain {
+	if o.kind == plan.RealFilterChain {
 		weights = o.whole(response)
 	}
 	for i, w := range weights {
@@ -166,19 +167,19 @@ func (o operation) expected(src, response func(index []int) complex128) []comple
 }
 
 // checkOperation runs each recipe that recipes offers, and compares it with the reference.
-func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o operation, c cputest.CPU, recipes func(*solver.Problem, cputest.CPU, func(*recipe.Recipe))) {
+func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o operation, c cputest.CPU, recipes func(*plan.Problem, cputest.CPU, func(*recipe.Recipe))) {
 	const scale = 0.5
 	half, srcParts, dstParts := slices.Clone(o.shape), 2, 2
-	if last := o.axes[len(o.axes)-1]; o.kind.Source != solver.Complex {
+	if last := o.axes[len(o.axes)-1]; o.kind.Source != plan.Complex {
 		half[last] = half[last]/2 + 1
 	}
 	srcShape, dstShape, responseShape := slices.Clone(o.shape), o.shape, slices.Clone(half)
 	switch o.kind {
-	case solver.RealForwardChain:
+	case plan.RealForwardChain:
 		srcParts, dstShape = 1, half
-	case solver.RealInverseChain:
+	case plan.RealInverseChain:
 		srcShape, dstParts = slices.Clone(half), 1
-	case solver.RealFilterChain:
+	case plan.RealFilterChain:
 		srcParts, dstParts = 1, 1
 	}
 	srcShape[1] = 1
@@ -191,23 +192,29 @@ func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o oper
 	response := newArray[F](random, responseShape, 2, o.scrambled && random.IntN(2) == 0).randomized(random)
 	dst := newArray[F](random, dstShape, dstParts, o.scrambled)
 
-	p := &solver.Problem{Chain: *o.kind, Prepared: !o.scrambled && random.IntN(2) == 0, Double: unsafe.Sizeof(F(0)) == 8}
+	prepared := !o.scrambled && random.IntN(2) == 0
 	along := func(d int) axis {
 		return axis{Len: o.shape[d], Src: src.strides[d] * min(srcShape[d]-1, 1), Dst: dst.strides[d], Operand: response.strides[d] * min(responseShape[d]-1, 1)}
 	}
+	var item, batch []axis
+	var repeat axis
 	for _, d := range o.axes {
-		p.Item = append(p.Item, along(d))
+		item = append(item, along(d))
 	}
+	chain := o.kind
 	for d := range o.shape {
-		switch {
+		switch a := along(d); {
 		case d == 0 && o.shape[0] > 1 && random.IntN(2) == 0:
-			p.Repeat = along(d)
-		case d == 1:
-			p.Bank = along(d)
+			repeat = a
+		case d == 1 && a.Len > 1:
+			chain = chain.Bank(len(item)+len(batch), a.Len)
+			batch = append(batch, a.Every(1, 1))
 		case !slices.Contains(o.axes, d):
-			p.Batch = append(p.Batch, along(d))
+			batch = append(batch, a)
 		}
 	}
+	p := problemAlong(chain, item, batch)
+	p.Repeat, p.Prepared, p.Double = plan.Axis{Src: repeat.Src, Dst: repeat.Dst}, prepared, unsafe.Sizeof(F(0)) == 8
 	all := o.expected(src.get, response.get)
 	want := gather(dstShape, func(index []int) complex128 {
 		return complex(real(all[o.flat(index)]), imag(all[o.flat(index)])*float64(dstParts-1))
@@ -235,15 +242,15 @@ func checkOperation[F float32 | float64](t *testing.T, random *rand.Rand, o oper
 	})
 }
 
-func defaultRecipe(p *solver.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
+func defaultRecipe(p *plan.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
 	see(planned(p, c))
 }
 
 // randomRecipe takes any options but those of not streaming.
-func randomRecipe(random *rand.Rand, p *solver.Problem, c cputest.CPU) *recipe.Recipe {
-	choices, buffers := solver.Choices{}, random.IntN(2) == 0
+func randomRecipe(random *rand.Rand, p *plan.Problem, c cputest.CPU) *recipe.Recipe {
+	choices, buffers := plan.Choices{}, random.IntN(2) == 0
 	for range 3 { // each round meets the decisions that the one before has opened
-		_, decisions := solver.Plan(p, c.Description, choices)
+		_, decisions := plan.New(p, c.Description, choices)
 		for _, d := range decisions {
 			if strings.HasSuffix(d.Name, "buffered radices") && !buffers {
 				choices[d.Name] = "none" // which leaves the plane to be streamed
@@ -254,7 +261,7 @@ func randomRecipe(random *rand.Rand, p *solver.Problem, c cputest.CPU) *recipe.R
 			}
 		}
 	}
-	r, _ := solver.Plan(p, c.Description, choices)
+	r, _ := plan.New(p, c.Description, choices)
 	return r
 }
 
@@ -262,7 +269,7 @@ func randomOperation(random *rand.Rand, maxVolume int) operation {
 	o := operation{kind: chains[random.IntN(len(chains))], scrambled: random.IntN(2) == 0}
 	for o.axes == nil || solver.Product(o.shape) > maxVolume {
 		o.shape, o.axes = []int{[]int{1, 1, 2, 5, 37}[random.IntN(5)], 1}, nil
-		if (o.kind == solver.FilterChain || o.kind == solver.RealFilterChain) && random.IntN(4) == 0 {
+		if (o.kind == plan.FilterChain || o.kind == plan.RealFilterChain) && random.IntN(4) == 0 {
 			o.shape[1] = 3
 		}
 		for range 1 + random.IntN(4) {
@@ -308,7 +315,7 @@ func TestEveryOptionForAnOperationIsRight(t *testing.T) {
 // The sign of that zero decides whether a negative mean has the phase π or −π.
 func TestBinZeroOfARealLineHasAPositiveZeroAsItsImaginaryPart(t *testing.T) {
 	for n := 1; n <= 9; n++ {
-		p := &solver.Problem{Chain: *solver.RealForwardChain, Double: true, Item: []axis{{Len: n, Src: 1, Dst: 1}}}
+		p := &plan.Problem{Chain: plan.RealForwardChain, Double: true, Item: []plan.Axis{{Len: n, Src: 1, Dst: 1}}}
 		line, spectrum := slices.Repeat([]float64{-1}, n), make([]complex128, n/2+1)
 		call := &Call{Dst: unsafe.Pointer(&spectrum[0]), Src: unsafe.Pointer(&line[0]), Scale: 1, Workers: 1}
 		if err := must(Lookup(p, simd.Best(), noLimit)).Run(call); err != nil || cmplx.Phase(spectrum[0]) != math.Pi {
@@ -325,7 +332,7 @@ func TestBufferedAndStreamedOperationsMatchTheReference(t *testing.T) {
 		cases = 24
 	}
 	buffered, streamed := 0, 0
-	recipes := func(p *solver.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
+	recipes := func(p *plan.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
 		r := randomRecipe(random, p, c)
 		see(r)
 		if text := r.String(); strings.Contains(text, "s0 → s0: streamed stage") {

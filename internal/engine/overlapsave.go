@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
+	"github.com/dlfft/dlfft/plan"
 )
 
 func init() { register((*emitter).tileCopy) }
@@ -15,11 +15,11 @@ const maxTileRank = 65
 
 // A tileCopier works out its boxes as it runs, so one program serves the tiles at every edge.
 type tileCopier struct {
-	solver.TileCopy
+	plan.TileCopy
 	tilesWithin []int // one tile of each axis
 }
 
-func (e *emitter) tileCopy(leaf solver.TileCopy) {
+func (e *emitter) tileCopy(leaf plan.TileCopy) {
 	c := &tileCopier{leaf, make([]int, len(leaf.Tiling))}
 	for d, count := len(leaf.Tiling)-1, 1; d >= 0; d-- {
 		c.tilesWithin[d], count = count, count*leaf.Tiling[d].Tiles()
@@ -83,19 +83,19 @@ type run struct {
 }
 
 // runAt gives the run that starts at an index of an axis of n.
-func runAt(edge solver.Edge, index, n int) run {
+func runAt(edge plan.Edge, index, n int) run {
 	switch {
 	case index >= 0 && index < n:
 		return run{count: n - index, from: index, direction: 1}
-	case edge == solver.WrapEdge:
+	case edge == plan.WrapEdge:
 		return runAt(edge, (index%n+n)%n, n)
-	case edge == solver.ReflectEdge:
+	case edge == plan.ReflectEdge:
 		if index = (index%(2*n) + 2*n) % (2 * n); index < n {
 			return runAt(edge, index, n)
 		}
 		return run{count: 2*n - index, from: 2*n - 1 - index, direction: -1}
 	case index < 0:
-		return run{count: -index, zeros: edge == solver.ZeroEdge}
+		return run{count: -index, zeros: edge == plan.ZeroEdge}
 	}
-	return run{count: math.MaxInt, from: n - 1, zeros: edge == solver.ZeroEdge}
+	return run{count: math.MaxInt, from: n - 1, zeros: edge == plan.ZeroEdge}
 }

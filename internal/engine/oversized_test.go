@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/dlfft/dlfft/internal/pages"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -26,7 +26,7 @@ func TestAnOversizedTransformStaysWhileALoopUsesItAndThenGoes(t *testing.T) {
 
 	synctest.Test(t, func(t *testing.T) {
 		lookUp := func(n int) *Transform {
-			return must(Lookup(dense{[]int{n}, []int{0}}.problem(solver.ComplexChain, false), simd.Best(), noLimit))
+			return must(Lookup(dense{[]int{n}, []int{0}}.problem(plan.ComplexChain, false), simd.Best(), noLimit))
 		}
 		const prime = 20011
 		first, data := lookUp(prime), pages.FromHeap(8*prime)

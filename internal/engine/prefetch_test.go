@@ -6,11 +6,11 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
 	"github.com/dlfft/dlfft/internal/kernel"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // prefetchedLines runs a transform on kernels that only follow their streams, as amd64's do, and gives the cache lines that they ask for.
-func prefetchedLines(p *solver.Problem, c cputest.CPU, call Call) map[uintptr]bool {
+func prefetchedLines(p *plan.Problem, c cputest.CPU, call Call) map[uintptr]bool {
 	lines := map[uintptr]bool{}
 	burst := func(s *kernel.Stream) {
 		if s.Next >= s.End && s.More > 0 {
@@ -57,8 +57,8 @@ func TestAPlanPrefetchesAStackAndNotAFewItems(t *testing.T) {
 	}
 	for _, c := range []cputest.CPU{cputest.Zen3, cputest.Zen4, cputest.SapphireRapids} {
 		for _, side := range []int{16, 64, 100, 256} {
-			p := dense{[]int{side, side}, []int{0, 1}}.problem(solver.ComplexChain, false)
-			p.Repeat = axis{Src: side * side, Dst: side * side}
+			p := dense{[]int{side, side}, []int{0, 1}}.problem(plan.ComplexChain, false)
+			p.Repeat = plan.Axis{Src: side * side, Dst: side * side}
 			call := Call{Dst: unsafe.Pointer(&dst[0]), Src: unsafe.Pointer(&src[0]), Items: stackElements / (side * side)}
 			lines := prefetchedLines(p, c, call)
 			if read, written := share(lines, src), share(lines, dst); read < 0.85 || written < 0.85 {

@@ -7,7 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/recipe"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -19,7 +19,7 @@ type LeafTimer struct {
 }
 
 // Profiled builds a transform of its own, which reads the clock around each leaf. Others pay nothing for that.
-func Profiled(problem *solver.Problem, level simd.Level, limit int64) (t *Transform, timers []*LeafTimer, err error) {
+func Profiled(problem *plan.Problem, level simd.Level, limit int64) (t *Transform, timers []*LeafTimer, err error) {
 	epoch := time.Now()
 	wrap := func(leaf *recipe.Leaf, p program) program {
 		timer := &LeafTimer{Leaf: leaf}

@@ -25,6 +25,7 @@ type step struct {
 	scaled  *kernel.Kernel // if not nil, this step applies the scale, with this kernel
 	inFrame func(*frame)   // Go code that has to know where the loops around its leaf are
 	body    program        // the loops around it move the buffers of src, dst and with
+	further []recipe.Move  // or these in place of with, once for each count of the loops' third steps
 
 	src, dst place
 	inverse  int // 1 to run against the call's direction
@@ -36,6 +37,7 @@ type step struct {
 	with        place
 	table       *table
 	cursorBytes int
+	readsWith   bool // even if that is in the source, which otherwise stands for no table
 
 	bias *place // takes the place of the constants
 
@@ -70,9 +72,13 @@ func (f *frame) iterate(s *step, loops []axis, src, dst, table int) {
 	case s.body != nil:
 		from, to, with := &f.offsets[s.src.Buffer], &f.offsets[s.dst.Buffer], &f.offsets[s.with.Buffer]
 		fromWas, toWas, withWas := *from, *to, *with
-		*with = withWas + s.with.Offset + table // first, as it may be a buffer that the body has no use for
+		if s.further == nil {
+			*with = withWas + s.with.Offset + table // first, as it may be a buffer that the body has no use for
+		}
 		*from, *to = fromWas+s.src.Offset+src, toWas+s.dst.Offset+dst
+		f.move(s.further, table)
 		s.body.run(f, 1)
+		f.move(s.further, -table)
 		*from, *to, *with = fromWas, toWas, withWas
 	case s.pieces.Len == 0:
 		f.call(s, &s.nest, src, dst, table)
@@ -97,7 +103,7 @@ func (f *frame) call(s *step, nest *kernel.Nest, src, dst, entry int) {
 	var table unsafe.Pointer
 	if s.table != nil {
 		table = unsafe.Add(s.table.data[direction], s.with.Offset+entry+f.offsets[s.with.Buffer]*s.cursorBytes)
-	} else if s.with.Buffer != recipe.Source {
+	} else if s.with.Buffer != recipe.Source || s.readsWith {
 		table = f.at(s.with, entry)
 	}
 	to, from := f.at(s.dst, dst), f.at(s.src, src)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unsafe"
@@ -13,25 +14,43 @@ import (
 	"github.com/dlfft/dlfft/internal/recipe"
 	"github.com/dlfft/dlfft/internal/reference"
 	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
-var chains = []*solver.Chain{
-	solver.ComplexChain, solver.CenteredChain, solver.RealForwardChain, solver.RealInverseChain, solver.FilterChain, solver.RealFilterChain,
+var chains = []*plan.Chain{
+	plan.ComplexChain, plan.CenteredChain, plan.RealForwardChain, plan.RealInverseChain, plan.FilterChain, plan.RealFilterChain,
 }
 
 // dense is a row-major array, and the axes of its items.
 type dense struct{ shape, axes []int }
 
-func (d dense) problem(chain *solver.Chain, double bool) *solver.Problem {
-	p := &solver.Problem{Chain: *chain, Double: double}
+func (d dense) problem(chain *plan.Chain, double bool) *plan.Problem {
+	var item, batch []axis
 	for i, n := range d.shape {
 		stride := solver.Product(d.shape[i+1:])
-		if len(p.Item) < len(d.axes) && d.axes[len(p.Item)] == i {
-			p.Item = append(p.Item, over(n, stride, stride, stride))
+		if len(item) < len(d.axes) && d.axes[len(item)] == i {
+			item = append(item, over(n, stride, stride, stride))
 		} else {
-			p.Batch = append(p.Batch, over(n, stride, stride, 0))
+			batch = append(batch, over(n, stride, stride, 0))
 		}
+	}
+	p := problemAlong(chain, item, batch)
+	p.Double = double
+	return p
+}
+
+// problemAlong takes axes whose third stride is that of a filter's response.
+func problemAlong(chain *plan.Chain, item, batch []axis) *plan.Problem {
+	var axes []plan.Axis
+	response := plan.Operand{Format: plan.Complex}
+	for _, a := range slices.Concat(item, batch) {
+		axes = append(axes, plan.Axis{Len: a.Len, Src: a.Src, Dst: a.Dst})
+		response.Strides = append(response.Strides, a.Operand)
+	}
+	p := &plan.Problem{Chain: chain, Item: axes[:len(item)], Batch: axes[len(item):]}
+	if len(chain.Steps) > 1 {
+		p.Operands = []plan.Operand{response}
 	}
 	return p
 }
@@ -43,25 +62,25 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func planned(p *solver.Problem, c cputest.CPU) *recipe.Recipe {
-	r, _ := solver.Plan(p, c.Description, nil)
+func planned(p *plan.Problem, c cputest.CPU) *recipe.Recipe {
+	r, _ := plan.New(p, c.Description, nil)
 	return r
 }
 
 // eachRecipe gives the default recipe, then every one that a measuring planner tries first.
-func eachRecipe(p *solver.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
-	r, decisions := solver.Plan(p, c.Description, solver.Choices{})
+func eachRecipe(p *plan.Problem, c cputest.CPU, see func(*recipe.Recipe)) {
+	r, decisions := plan.New(p, c.Description, plan.Choices{})
 	see(r)
 	for _, decision := range decisions {
 		for _, option := range decision.Options[1:] {
-			r, _ := solver.Plan(p, c.Description, solver.Choices{decision.Name: option})
+			r, _ := plan.New(p, c.Description, plan.Choices{decision.Name: option})
 			see(r)
 		}
 	}
 }
 
 // draft sees each kernel step of a transform that needs no memory for tables, and no CPU that runs the kernels.
-func draft(p *solver.Problem, c cputest.CPU, see func(*step)) *Transform {
+func draft(p *plan.Problem, c cputest.CPU, see func(*step)) *Transform {
 	r := planned(p, c)
 	return seeingSteps(newCompiler(r, c.Description), see).draft()
 }
@@ -126,7 +145,7 @@ func TestEveryOptionOfThePlannerIsRight(t *testing.T) {
 			c := cputest.All[i%len(cputest.All)].At(level)
 			for isDouble, check := range map[bool]func(*Transform) float64{false: single, true: double} {
 				bound := map[bool]float64{false: 6e-7, true: 1.2e-15}[isDouble]
-				eachRecipe(d.problem(solver.ComplexChain, isDouble), c, func(r *recipe.Recipe) {
+				eachRecipe(d.problem(plan.ComplexChain, isDouble), c, func(r *recipe.Recipe) {
 					if e := check(must(newCompiler(r, c.Description).compile(noLimit))); !(e <= bound) {
 						t.Errorf("%v for %v: error %.3g with\n%v", d, c, e, r)
 					}
@@ -144,7 +163,7 @@ func TestRecipesForLargeProblemsAreRightForEveryCPU(t *testing.T) {
 		check := checker[complex64](d)
 		for _, c := range cputest.All {
 			c = c.Runnable()
-			r := planned(d.problem(solver.ComplexChain, false), c)
+			r := planned(d.problem(plan.ComplexChain, false), c)
 			if e := check(must(newCompiler(r, c.Description).compile(noLimit))); !(e <= 3e-7) {
 				t.Errorf("%v for %v: error %.3g with\n%v", d, c, e, r)
 			}
@@ -160,45 +179,45 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 		for _, double := range []bool{false, true} {
 			c, reached := cputest.Zen3.At(level), map[*kernel.Kernel]bool{}
 			see := func(s *step) { reached[s.kernel], reached[s.scaled] = true, true }
-			reach := func(chain *solver.Chain, cases ...dense) {
+			reach := func(chain *plan.Chain, cases ...dense) {
 				for _, d := range cases {
 					draft(d.problem(chain, double), c, see)
 				}
 			}
-			tryAll := func(chain *solver.Chain, d dense) {
+			tryAll := func(chain *plan.Chain, d dense) {
 				eachRecipe(d.problem(chain, double), c, func(r *recipe.Recipe) { seeingSteps(newCompiler(r, c.Description), see).draft() })
 			}
 			for variant := 1; variant <= 4; variant++ {
 				basis := solver.Basis{Family: solver.Cosine, Type: variant}
-				reach(solver.NewChain(solver.Real, solver.Trigonometric{Bases: []solver.Basis{basis}}), dense{[]int{256}, []int{0}}, dense{[]int{40, 64}, []int{0}})
+				reach(plan.NewChain(plan.Real, plan.Real, plan.Transform{Kind: plan.RealToReal, Bases: []solver.Basis{basis}}), dense{[]int{256}, []int{0}}, dense{[]int{40, 64}, []int{0}})
 				for n := 2; n <= 16; n++ {
-					reach(solver.NewChain(solver.Real, solver.Trigonometric{Bases: []solver.Basis{basis}}), dense{[]int{n, 64}, []int{0}}, dense{[]int{32, n}, []int{1}})
+					reach(plan.NewChain(plan.Real, plan.Real, plan.Transform{Kind: plan.RealToReal, Bases: []solver.Basis{basis}}), dense{[]int{n, 64}, []int{0}}, dense{[]int{32, n}, []int{1}})
 				}
 				for _, n := range []int{36, 160, 1024} {
-					tryAll(solver.NewChain(solver.Real, solver.Trigonometric{Bases: []solver.Basis{basis, basis}}), dense{[]int{n, 37}, []int{0, 1}})
+					tryAll(plan.NewChain(plan.Real, plan.Real, plan.Transform{Kind: plan.RealToReal, Bases: []solver.Basis{basis, basis}}), dense{[]int{n, 37}, []int{0, 1}})
 				}
 			}
-			reach(solver.CenteredChain, dense{[]int{64, 64}, []int{0}})
+			reach(plan.CenteredChain, dense{[]int{64, 64}, []int{0}})
 			for radix := 2; radix <= kernel.MaxRadix; radix++ {
 				lanes := c.Kernels(double).Lanes
-				tryAll(solver.ComplexChain, dense{[]int{16, radix}, []int{0, 1}})
-				tryAll(solver.ComplexChain, dense{[]int{radix * lanes}, []int{0}})
-				tryAll(solver.ComplexChain, dense{[]int{radix * radix, 16}, []int{0, 1}})
+				tryAll(plan.ComplexChain, dense{[]int{16, radix}, []int{0, 1}})
+				tryAll(plan.ComplexChain, dense{[]int{radix * lanes}, []int{0}})
+				tryAll(plan.ComplexChain, dense{[]int{radix * radix, 16}, []int{0, 1}})
 				for _, n := range []int{radix * lanes, radix * 31, radix * 32} {
 					reachPadded(n, c, double, see)
 				}
-				reach(solver.RealForwardChain, dense{[]int{2 * radix * lanes}, []int{0}})
+				reach(plan.RealForwardChain, dense{[]int{2 * radix * lanes}, []int{0}})
 			}
 			for n := 1; n <= 2400; n++ {
-				reach(solver.ComplexChain, dense{[]int{16, n}, []int{1}}, dense{[]int{n, 1024}, []int{0}})
+				reach(plan.ComplexChain, dense{[]int{16, n}, []int{1}}, dense{[]int{n, 1024}, []int{0}})
 				if n <= 40 {
-					reach(solver.ComplexChain, dense{[]int{n, 17}, []int{0}}, dense{[]int{n * n}, []int{0}}, dense{[]int{1<<17 + n}, []int{0}})
+					reach(plan.ComplexChain, dense{[]int{n, 17}, []int{0}}, dense{[]int{n * n}, []int{0}}, dense{[]int{1<<17 + n}, []int{0}})
 				}
 				if n <= 64 {
-					reach(solver.FilterChain, dense{[]int{n * n, 72}, []int{0, 1}})
+					reach(plan.FilterChain, dense{[]int{n * n, 72}, []int{0, 1}})
 				}
 			}
-			for _, chain := range []*solver.Chain{solver.RealForwardChain, solver.RealInverseChain} {
+			for _, chain := range []*plan.Chain{plan.RealForwardChain, plan.RealInverseChain} {
 				reach(chain, dense{[]int{8, 64}, []int{0, 1}}, dense{[]int{8, 63}, []int{0, 1}}, dense{[]int{64, 16}, []int{0}}, dense{[]int{63, 16}, []int{0}})
 			}
 			set := c.Kernels(double)
@@ -221,17 +240,19 @@ func TestEveryKernelIsReachedByAPlanOrByMeasuring(t *testing.T) {
 // reachPadded pads rows, and then columns, to n.
 func reachPadded(n int, c cputest.CPU, double bool, see func(*step)) {
 	for d, shape := range [][]int{{n / 2, 16}, {16, n / 2}} {
-		chain := solver.NewChain(solver.Complex, solver.Linked{
-			solver.Resize{Dimension: d, From: n / 2, To: n, Kept: []solver.Piece{{Len: n / 2}}},
-			solver.Transform{Chain: solver.ComplexChain, Dimensions: []int{d}, Scale: 1},
-		})
+		chain := plan.NewChain(plan.Complex, plan.Complex,
+			plan.Resize{Dimension: d, From: n / 2, To: n, Kept: []plan.Piece{{Len: n / 2}}},
+			plan.Transform{Kind: plan.DFT, Along: []int{d}, Scale: 1},
+		)
 		eachRecipe(dense{shape, []int{0, 1}}.problem(chain, double), c, func(r *recipe.Recipe) { seeingSteps(newCompiler(r, c.Description), see).draft() })
 	}
 }
 
 func reachElementwise(kind kernel.Kind, c cputest.CPU, double bool, see func(*step)) {
-	link := solver.Elementwise{Kind: kind, Operand: solver.Operand{Buffer: recipe.Operand, Format: solver.Real, Strides: []int{1}}}
-	draft(dense{[]int{64}, []int{0}}.problem(solver.NewChain(solver.Real, solver.Linked{link}), double), c, see)
+	unit := over(1, 1, 1, 1)
+	leaf := solver.ElementSweep{Sweep: solver.Sweep{Line: unit.Every(1, 64)}, Kind: kind, Unit: unit}
+	r := &recipe.Recipe{Kernels: c.Kernels(double), Root: &recipe.Leaf{Algorithm: leaf}}
+	seeingSteps(newCompiler(r, c.Description), see).draft()
 }
 
 func TestKernelCallsOfEveryOperationDoBoundedWork(t *testing.T) {
@@ -248,7 +269,7 @@ func TestKernelCallsOfEveryOperationDoBoundedWork(t *testing.T) {
 					bytes := max(s.kernel.Radix, 1) * c.Single.VectorBytes()
 					for _, l := range s.nest.Loops {
 						if bytes *= l.Count; l.Count < 1 || bytes > 256<<10 {
-							t.Fatalf("%v of %v for %v: a call with loops %v of radix %d", chain.Name, d, c, s.nest.Loops, s.kernel.Radix)
+							t.Fatalf("%v of %v for %v: a call with loops %v of radix %d", chain.Steps, d, c, s.nest.Loops, s.kernel.Radix)
 						}
 					}
 				})
@@ -265,7 +286,7 @@ func TestProgramsDoNotGrowWithTheLength(t *testing.T) {
 				steps := 0
 				draft(dense{[]int{n}, []int{0}}.problem(chain, false), c, func(*step) { steps++ })
 				if steps > 1000 {
-					t.Errorf("%v of %d for %v takes %d steps", chain.Name, n, c, steps)
+					t.Errorf("%v of %d for %v takes %d steps", chain.Steps, n, c, steps)
 				}
 			}
 		}
@@ -277,7 +298,7 @@ func TestTablesOfALongSmoothLineAreFarSmallerThanTheLine(t *testing.T) {
 		for _, n := range []int{9000000, 1 << 23, 3 * 3 * 5 * 5 * 7 * 7 * 11 * 13} {
 			for _, chain := range chains[:2] {
 				if held := draft(dense{[]int{n}, []int{0}}.problem(chain, true), c, func(*step) {}).heldBytes; held > 16*int64(n)/6 {
-					t.Errorf("%v of %d for %v holds %d bytes", chain.Name, n, c, held)
+					t.Errorf("%v of %d for %v holds %d bytes", chain.Steps, n, c, held)
 				}
 			}
 		}
@@ -288,7 +309,7 @@ func TestFoldedPlanesTakeAnyRowPitchOutOfPlace(t *testing.T) {
 	const seed, h, w, srcPitch, dstPitch, items = 1, 48, 128, 131, -133, 2
 	random := rand.New(rand.NewPCG(seed, 0))
 	column := axis{Len: h, Src: srcPitch, Dst: dstPitch}
-	problem := &solver.Problem{Chain: *solver.ComplexChain, Item: []axis{column, {Len: w, Src: 1, Dst: 1}}, Double: true, Repeat: axis{Src: h * -dstPitch, Dst: h * -dstPitch}}
+	problem := &plan.Problem{Chain: plan.ComplexChain, Item: []plan.Axis{{Len: column.Len, Src: column.Src, Dst: column.Dst}, {Len: w, Src: 1, Dst: 1}}, Double: true, Repeat: plan.Axis{Src: h * -dstPitch, Dst: h * -dstPitch}}
 	src, dst := make([]complex128, items*problem.Repeat.Dst), make([]complex128, items*problem.Repeat.Dst)
 	for i := range src {
 		src[i] = complex(random.NormFloat64(), random.NormFloat64())
@@ -301,7 +322,7 @@ func TestFoldedPlanesTakeAnyRowPitchOutOfPlace(t *testing.T) {
 	}
 	want := reference.Forward(gather(src, 0, srcPitch), []int{items, h, w}, []int{1, 2})
 	c := cputest.Zen3.At(simd.Best()).Description
-	r, _ := solver.Plan(problem, c, solver.Choices{"step 2 axis 1 buffered radices": "none", "step 2 axis 0 fold": "true"})
+	r, _ := plan.New(problem, c, plan.Choices{"forward axis 1 buffered radices": "none", "forward axis 0 fold": "true"})
 	if r.Kernels.Lanes > 1 && !strings.Contains(r.String(), "fold") {
 		t.Fatalf("no fold in\n%v", r)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
 	"github.com/dlfft/dlfft/internal/pages"
 	"github.com/dlfft/dlfft/internal/reference"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -54,7 +54,7 @@ func TestRootsAreExactOnTheAxesAndRepeatAfterAnyNumberOfTurns(t *testing.T) {
 }
 
 // portableLine builds a transform of one line, outside the cache.
-func portableLine(chain *solver.Chain, n int) *Transform {
+func portableLine(chain *plan.Chain, n int) *Transform {
 	return builtFor(cputest.Zen3.At(simd.Portable), dense{[]int{n}, []int{0}}.problem(chain, false))
 }
 
@@ -73,15 +73,15 @@ func sharedBytes(a, b *Transform) (shared, all int) {
 
 func TestATableLastsUntilItsLastUserFreesIt(t *testing.T) {
 	const n = 2 * 3 * 5 * 7 * 7 * 11 * 13 // no other test's, and so long that its untangling factors are the system's
-	forward := portableLine(solver.RealForwardChain, n)
-	inverse := portableLine(solver.RealInverseChain, n)
+	forward := portableLine(plan.RealForwardChain, n)
+	inverse := portableLine(plan.RealInverseChain, n)
 	shared, _ := sharedBytes(forward, inverse)
 	if shared < 2*n {
 		t.Fatalf("the two directions share %d bytes", shared)
 	}
 	forward.tables.Free()
 	forward.tables.Free() // which counts once
-	again := portableLine(solver.RealForwardChain, n)
+	again := portableLine(plan.RealForwardChain, n)
 	if still, _ := sharedBytes(again, inverse); still != shared {
 		t.Fatalf("of %d shared bytes, %d are left while one user remains", shared, still)
 	}
@@ -100,7 +100,7 @@ func TestLengthsThatAreMetOnceTakeFewAllocations(t *testing.T) {
 	var kept []*Transform // as the cache would
 	runtime.ReadMemStats(&before)
 	for n := first; n < first+count; n++ {
-		kept = append(kept, portableLine(solver.ComplexChain, n))
+		kept = append(kept, portableLine(plan.ComplexChain, n))
 	}
 	runtime.ReadMemStats(&after)
 	runtime.KeepAlive(kept)

@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"unsafe"
 
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -22,7 +22,7 @@ func (s *tableSpectrum) workingBytes() int64 { return 5 * complex128Bytes * int6
 
 // compute calls use while bins has the spectrum.
 func (s *tableSpectrum) compute(level simd.Level, use func()) error {
-	problem := &solver.Problem{Chain: *solver.ComplexChain, Double: true, Item: []axis{over(s.n, 1, 1, 0)}}
+	problem := &plan.Problem{Chain: plan.ComplexChain, Double: true, Item: []plan.Axis{{Len: s.n, Src: 1, Dst: 1}}}
 	transform, err := build(problem, level, noLimit, func(c *compiler) (*Transform, error) { return c.compile(noLimit) })
 	if err != nil {
 		return err

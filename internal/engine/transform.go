@@ -16,13 +16,13 @@ import (
 	"github.com/dlfft/dlfft/internal/cpu"
 	"github.com/dlfft/dlfft/internal/pages"
 	"github.com/dlfft/dlfft/internal/recipe"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
 var (
 	// ErrTooLarge is wrapped when a transform needs more memory than its limit, or than the system grants.
-	ErrTooLarge = solver.ErrTooLarge
+	ErrTooLarge = plan.ErrTooLarge
 	// ErrInternal is wrapped when a panic was recovered. The destination may be partly written.
 	ErrInternal = errors.New("internal fault")
 )
@@ -95,20 +95,20 @@ func internalError(cause any) error {
 }
 
 // build plans a problem for this CPU, and has finish compile it.
-func build(problem *solver.Problem, level simd.Level, limit int64, finish func(*compiler) (*Transform, error)) (t *Transform, err error) {
+func build(problem *plan.Problem, level simd.Level, limit int64, finish func(*compiler) (*Transform, error)) (t *Transform, err error) {
 	defer func() { err = cmp.Or(internalError(recover()), err) }()
 	if err := simd.Check(level); err != nil {
+		return nil, err
+	}
+	if err := problem.Check(); err != nil {
 		return nil, err
 	}
 	// Any long line takes more than this, so there is no need to plan it.
 	if n := problem.LongestLine(); int64(n) > limit/4 {
 		return nil, fmt.Errorf("%w: a line of %d needs more than the limit of %d bytes", ErrTooLarge, n, limit)
 	}
-	if err := problem.Check(); err != nil {
-		return nil, err
-	}
 	host, _ := cpu.Host(level)
-	r, _ := solver.Plan(problem, host, nil)
+	r, _ := plan.New(problem, host, nil)
 	return finish(newCompiler(r, host))
 }
 

@@ -8,15 +8,15 @@ import (
 
 	"github.com/dlfft/dlfft/internal/pages"
 	"github.com/dlfft/dlfft/internal/recipe"
-	"github.com/dlfft/dlfft/internal/solver"
 	"github.com/dlfft/dlfft/internal/strided"
+	"github.com/dlfft/dlfft/plan"
 )
 
 // trialPoints is the least that the trial of a plan covers, so that small items fill their chunks.
 const trialPoints = 1 << 16
 
 // trialItems says how many copies of a problem a trial brings: enough for a chunk of twice the usual size.
-func trialItems(p *solver.Problem, usual *recipe.Recipe) int {
+func trialItems(p *plan.Problem, usual *recipe.Recipe) int {
 	if p.Repeat.Src == 0 {
 		return 1
 	}
@@ -24,7 +24,15 @@ func trialItems(p *solver.Problem, usual *recipe.Recipe) int {
 	if l, ok := usual.Root.(*recipe.Loop); ok && l.Axes[0].Len == recipe.Open {
 		chunk = l.Bodies[0].Size
 	}
-	return max(2*chunk, trialPoints/strided.Volume(p.Item)/strided.Volume(p.Batch))
+	return max(2*chunk, trialPoints/volume(p))
+}
+
+func volume(p *plan.Problem) int {
+	points := 1
+	for _, a := range slices.Concat(p.Item, p.Batch) {
+		points *= a.Len
+	}
+	return points
 }
 
 // A reach is the bytes that an array covers before its first element, and from that on.
@@ -38,38 +46,34 @@ func (r reach) with(other reach) reach {
 }
 
 // reaches gives those of the source, the destination and the operand in its own order.
-func reaches(p *solver.Problem, items int) (src, dst, operand reach) {
-	around := slices.Concat(p.Batch, []axis{p.Bank, p.Repeat.Every(1, items)})
-	of := func(f solver.Format, stride func(axis) int) reach {
+func reaches(p *plan.Problem, items int) (src, dst, operand reach) {
+	axes := slices.Concat(p.Item, p.Batch, []plan.Axis{p.Repeat.Every(1, items)})
+	of := func(f plan.Format, lens []int, stride func(d int) int) reach {
 		size := float64(f.ElementSize(p.Double))
 		r := reach{after: size}
-		for i, a := range slices.Concat(p.Item, around) {
-			if i < len(p.Item) {
-				a.Len = f.Length(a.Len, i == len(p.Item)-1)
-			}
-			span := float64(max(a.Len-1, 0)) * float64(stride(a)) * size
+		for d, n := range lens {
+			span := float64(n-1) * float64(stride(d)) * size
 			r.before, r.after = r.before+max(0, -span), r.after+max(0, span)
 		}
 		return r
 	}
-	if spectrum := solver.HalfSpectrum; slices.Contains(p.Steps, solver.Step(solver.Multiply{})) {
-		if p.Source == solver.Complex {
-			spectrum = solver.Complex
-		}
-		operand = of(spectrum, func(a axis) int { return a.Operand })
+	var lens []int
+	for d, a := range axes {
+		lens = append(lens, p.Source.Length(a.Len, d == len(p.Item)-1))
 	}
-	return of(p.Source, func(a axis) int { return a.Src }), of(p.Result, func(a axis) int { return a.Dst }), operand
+	results := append(p.ResultLens(), items)
+	for _, o := range p.Operands {
+		operand = operand.with(of(o.Format, results[:len(o.Strides)], func(d int) int { return o.Strides[d] }))
+	}
+	return of(p.Source, lens, func(d int) int { return axes[d].Src }), of(p.Result, results, func(d int) int { return axes[d].Dst }), operand
 }
 
 // likelyInPlace reports whether a problem's strides let it run in place, which is then taken to be its use.
-func likelyInPlace(p *solver.Problem) bool {
-	if p.Bank.Len > 1 {
-		return false
-	}
+func likelyInPlace(p *plan.Problem) bool {
 	last := len(p.Item) - 1
-	row, others := p.Item[last], strided.Sorted(p.Item[:last], p.Batch, []axis{p.Repeat})
-	others = slices.DeleteFunc(others, func(a axis) bool { return a == axis{} })
-	differ := func(a axis) bool {
+	row, others := p.Item[last], slices.Concat(p.Item[:last], p.Batch, []plan.Axis{p.Repeat})
+	others = slices.DeleteFunc(others, func(a plan.Axis) bool { return a.Src == 0 && a.Dst == 0 })
+	differ := func(a plan.Axis) bool {
 		return a.Src*p.Source.ElementSize(p.Double) != a.Dst*p.Result.ElementSize(p.Double)
 	}
 	switch {
@@ -79,7 +83,7 @@ func likelyInPlace(p *solver.Problem) bool {
 		return true
 	}
 	// Only padded rows tell of a real transform in place, and one line alone shows none.
-	return row.Src == 1 && (p.Overwrite || p.Source == solver.Real && len(others) > 0)
+	return row.Src == 1 && (p.Overwrite || p.Source == plan.Real && len(others) > 0)
 }
 
 // A trial is a call on zeros of its own, which never overflow and take as long as any other numbers.
@@ -91,7 +95,7 @@ type trial struct {
 }
 
 // newTrial takes its memory out of the limit, and leaves the rest in the call's Limit.
-func newTrial(p *solver.Problem, items int, effort Effort, source func(bytes int) (*pages.Block, error)) (t *trial, err error) {
+func newTrial(p *plan.Problem, items int, effort Effort, source func(bytes int) (*pages.Block, error)) (t *trial, err error) {
 	src, dst, operand := reaches(p, items)
 	inPlace := likelyInPlace(p)
 	if inPlace {

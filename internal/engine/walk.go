@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/kernel"
@@ -71,7 +72,8 @@ type call struct {
 
 func (c *call) run(f *frame, workers int) {
 	direction, scale := f.direction, f.scale
-	if f.direction, f.scale = 0, c.Scale; c.Inverse {
+	f.direction, f.scale = 0, cmp.Or(c.Scale, scale)
+	if c.Inverse {
 		f.direction = 1
 	}
 	c.body.run(f, workers)
@@ -82,9 +84,24 @@ func (c *call) visit(times float64, see func(*step, float64)) { c.body.visit(tim
 
 type sequence struct {
 	scratch  []recipe.Allocation
+	views    []view
 	nodes    []node
 	workers  int
 	prefetch []recipe.Span
+}
+
+// A view is a buffer that starts at a table, or else at a place in another buffer.
+type view struct {
+	buffer recipe.Buffer
+	table  *table
+	alias  *place
+}
+
+func (v view) start(f *frame) unsafe.Pointer {
+	if v.table != nil {
+		return v.table.data[0]
+	}
+	return f.at(*v.alias, 0)
 }
 
 func (s *sequence) run(f *frame, workers int) {
@@ -92,6 +109,9 @@ func (s *sequence) run(f *frame, workers int) {
 	for _, a := range s.scratch {
 		f.bases[a.Buffer], f.offsets[a.Buffer] = unsafe.Add(f.scratch, f.used), 0
 		f.used += int(a.Bytes)
+	}
+	for _, v := range s.views {
+		f.bases[v.buffer], f.offsets[v.buffer] = v.start(f), 0
 	}
 	for i := range s.prefetch {
 		if f.needs(&s.prefetch[i]) {
@@ -102,6 +122,9 @@ func (s *sequence) run(f *frame, workers int) {
 		n.run(f, min(workers, s.workers))
 	}
 	f.used = used
+	for _, v := range s.views {
+		f.bases[v.buffer] = nil // lets go of the caller's memory
+	}
 	if f.streams.count != streams {
 		f.streams.keep(streams)
 	}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/dlfft/dlfft/internal/measurements"
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -32,7 +32,7 @@ func recordUntried() {
 }
 
 // IsMeasured reports whether [Learn] has nothing to add for a problem in that much time.
-func IsMeasured(p *solver.Problem, level simd.Level, budget time.Duration) bool {
+func IsMeasured(p *plan.Problem, level simd.Level, budget time.Duration) bool {
 	if _, named := describe(p); !named {
 		return true
 	}
@@ -45,7 +45,7 @@ func IsMeasured(p *solver.Problem, level simd.Level, budget time.Duration) bool 
 
 // LearnIfUseful is [Learn], but makes no trial where it could not matter. A budget
 // too short for one round records the planner's own choices, and takes no memory.
-func LearnIfUseful(p *solver.Problem, level simd.Level, effort Effort) error {
+func LearnIfUseful(p *plan.Problem, level simd.Level, effort Effort) error {
 	switch {
 	case IsMeasured(p, level, effort.Budget):
 		return nil

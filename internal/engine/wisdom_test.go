@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"testing"
 
-	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 	"github.com/dlfft/dlfft/simd"
 )
 
@@ -17,7 +17,7 @@ func TestManyUntriedProblemsAreRecordedInFewSteps(t *testing.T) {
 		ForgetPrecision(false)
 	})
 	for i := range count {
-		p := &solver.Problem{Chain: *solver.ComplexChain, Item: []axis{{Len: 8, Src: 1, Dst: 1}}, Batch: []axis{{Len: 2 + i, Src: 8, Dst: 8}}}
+		p := &plan.Problem{Chain: plan.ComplexChain, Item: []plan.Axis{{Len: 8, Src: 1, Dst: 1}}, Batch: []plan.Axis{{Len: 2 + i, Src: 8, Dst: 8}}}
 		if IsMeasured(p, simd.Best(), 1) || LearnIfUseful(p, simd.Best(), Effort{Budget: 1}) != nil || !IsMeasured(p, simd.Best(), 1) {
 			t.Fatalf("problem %d was not learnt, or was known before", i)
 		}

@@ -14,9 +14,10 @@ import (
 	"github.com/dlfft/dlfft/internal/kernel"
 	"github.com/dlfft/dlfft/internal/pages"
 	"github.com/dlfft/dlfft/internal/solver"
+	"github.com/dlfft/dlfft/plan"
 )
 
-func builtFor(c cputest.CPU, p *solver.Problem) *Transform {
+func builtFor(c cputest.CPU, p *plan.Problem) *Transform {
 	c = c.Runnable()
 	return must(newCompiler(planned(p, c), c.Description).compile(noLimit))
 }
@@ -48,7 +49,7 @@ func TestAPanicOnAnyWorkerBecomesAnError(t *testing.T) {
 
 func checkPanicsOfWorkers(t *testing.T) {
 	d := dense{[]int{32, 64, 64}, []int{1, 2}}
-	healthy := builtFor(cputest.Zen3, d.problem(solver.ComplexChain, false))
+	healthy := builtFor(cputest.Zen3, d.problem(plan.ComplexChain, false))
 	broken := must(seeingSteps(newCompiler(healthy.Recipe, cputest.Zen3.Runnable().Description), func(s *step) {
 		s.kernel = &kernel.Kernel{Run: func(_, _, _, _ unsafe.Pointer, _ *kernel.Nest, _ float64, _ *kernel.Stream) { panic("broken kernel") }}
 	}).compile(noLimit))
@@ -69,7 +70,7 @@ func TestTheMemoryLimitLowersTheNumberOfWorkersAndChangesNoBits(t *testing.T) {
 		t.Skip("needs long lines")
 	}
 	const n, items, workers = 1 << 18, 4, 4
-	transform := builtFor(cputest.Zen3, &solver.Problem{Chain: *solver.ComplexChain, Item: []axis{over(n, 1, 1, 0)}, Repeat: over(0, n, n, 0)})
+	transform := builtFor(cputest.Zen3, &plan.Problem{Chain: plan.ComplexChain, Item: []plan.Axis{{Len: n, Src: 1, Dst: 1}}, Repeat: plan.Axis{Src: n, Dst: n}})
 	src := make([]complex64, n*items)
 	for i := range src {
 		src[i] = complex(float32(i%7), float32(i%11))

@@ -37,7 +37,7 @@ const (
 	FirstScratch = Operand + MaxOperands
 
 	MaxOperands = 64
-	MaxBuffers  = int(FirstScratch) + 32
+	MaxBuffers  = int(FirstScratch) + 64
 )
 
 // A Place is an offset from a buffer's current one.
@@ -86,6 +86,10 @@ type Sequence struct {
 type Allocation struct {
 	Buffer Buffer
 	Bytes  int64
+
+	// With one of these, a buffer of no bytes starts elsewhere: where a place is when the sequence starts, or at a table of constants.
+	Alias *Place
+	Reals []float64
 }
 
 // A Loop runs a body at each place of some axes. Its rounds are independent, so workers may share them.
@@ -101,7 +105,7 @@ type Loop struct {
 	Team, Grain int
 }
 
-// A Call runs Body in a direction and with a scale of its own, in place of the caller's.
+// A Call runs Body in a direction and with a scale of its own, in place of the caller's. A Scale of 0 keeps the caller's.
 type Call struct {
 	Cost
 	Inverse bool

@@ -37,6 +37,9 @@ type buffering struct {
 	rowBytes int   // that a row covers where its own transform meets it, or 0 if it has gaps there
 	radices  []int // innermost first, so C, B, A
 
+	// The axes of a row where the outer stage meets it, and where its own transform does. Only riders need them.
+	stageRow, ownRow []axis
+
 	// The stages that run before the rows' own transform, in frequency, and after it, in time. One may be nil.
 	down, up *Direction
 
@@ -63,7 +66,7 @@ func (p *Solver) repaysBuffering(ps pass, b buffering) bool {
 	rowBytes := b.width * p.elemBytes
 	planeBytes := b.column.Len * rowBytes
 	switch {
-	case planeBytes <= p.l1*5/8, p.isCached(ps.From) && p.isCached(ps.To):
+	case planeBytes <= p.l1*5/8, p.isCached(ps.From) && p.isCached(ps.To) && ps.riders == riders{}:
 		return false // it is in cache already, where a copy would only crowd it
 	case b.width < 2*p.lanes:
 		return false // its rows are too short to be worth keeping whole
@@ -133,7 +136,7 @@ func (p *Solver) layOutCopy(radices []int, width int) (strides []int, bytes int)
 	bytes = ceilDiv(width, p.lanes) * p.vectorBytes
 	for _, radix := range radices {
 		if bytes >= leastPaddedBytes {
-			bytes = spreadPitch(bytes)
+			bytes = SpreadPitch(bytes)
 		}
 		strides = append(strides, bytes)
 		bytes *= radix
@@ -166,7 +169,7 @@ func (p *Solver) buffered(ps pass, b buffering, others []axis) node {
 func (p *Solver) bufferedBlock(ps pass, block, rest []axis) node {
 	last := len(block) - 1
 	row, others := p.wholeRow(block[:last], rest)
-	b := buffering{column: block[last], down: &ps.Direction}
+	b := buffering{column: block[last], stageRow: row, ownRow: row, down: &ps.Direction}
 	b.width = runOf(row, p.elemBytes, 0) / p.elemBytes
 	b.rowBytes = runOf(inPlace(row), p.elemBytes, 0)
 	b.transformRows = func(ps pass, along []axis) []node {

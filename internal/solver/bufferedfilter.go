@@ -14,29 +14,30 @@ import (
 //
 // The columns' innermost stage waits until the rows are transformed. One kernel then does it, the product and its inverse.
 
-// bufferedFilter plans a complex transform together with the product and the inverse that follow it, or returns nil.
-func (c *chain) bufferedFilter() []node {
+// bufferedFilter plans all of a complex filter so, or returns nil.
+func (c *transformer) bufferedFilter() []node {
 	dimensions := c.complexDimensions()
-	if !c.comesNext(filterMiddle...) || c.item.format != Complex || len(dimensions) < 2 {
+	if len(dimensions) < 2 {
 		return nil
 	}
 	inner, outermost := dimensions[:len(dimensions)-1], dimensions[len(dimensions)-1]
-	home := c.home(c.item.shape)
-	column, around := c.filterColumns(home, outermost)
+	to := c.last(c.item.Shape)
+	column, around := c.filterColumns(to, outermost)
 	if around == nil {
 		return nil
 	}
-	axes := c.pair(c.item, home)
-	row, _ := split(axes, inner...)
+	axes := c.pair(c.item, to)
+	row, _ := Split(axes, inner...)
 	width := around[0].Len
 	// The outer stages see a row as a run of numbers, in one order in the source, the destination and the response.
 	isRun := slices.Equal(row, inPlace(row)) && runOf(row, c.elemBytes, 0) == width*c.elemBytes
 	if !isRun {
 		return nil
 	}
-	ps := c.passTo(home.place, false)
+	ps := c.passTo(to.Place, false)
+	ps.riders = c.riders
 	column.Src = axes[outermost].Src
-	b := buffering{column: column, width: width, down: &Direction{Scaled: ps.Scaled}, up: &Direction{Inverse: true}}
+	b := buffering{column: column, width: width, stageRow: row, down: &Direction{}, up: &Direction{Inverse: true}}
 	b.radices = c.bufferedRadices(ps.after(len(inner)), b, func(radix int) float64 {
 		return c.kernelCost(kernel.ConvolveLanes, radix) + 2*c.rowCost(row, radix, Signs{})
 	})
@@ -44,13 +45,13 @@ func (c *chain) bufferedFilter() []node {
 		return nil
 	}
 
-	middle, core, blocks := c.takeFilterMiddle(column, around, b.radices[:1], b.radices[1:])
+	middle, core, blocks := c.filterMiddle(column, around, b.radices[:1], b.radices[1:])
 	core.around = nil // the trips loop over those
 	b.operandStrides = []int{0}
 	for _, block := range blocks {
 		b.operandStrides = append(b.operandStrides, block.Operand)
 	}
-	back := c.passTo(home.place, true)
+	back := c.passTo(to.Place, true)
 	b.transformRows = func(there pass, along []axis) []node {
 		core.line.Src, core.line.Dst = along[0].Src, along[0].Dst
 		middle.Ports, back.Ports = there.Ports, there.Ports
@@ -58,10 +59,6 @@ func (c *chain) bufferedFilter() []node {
 		nodes = append(nodes, c.filteredColumns(middle, core))
 		return append(nodes, c.transforms(back, row, along)...)
 	}
-	rank := len(home.lens)
-	for d := rank; d < len(axes); d++ {
-		axes[d].Operand = c.operand.strides[d]
-	}
-	c.item, c.scaled = home, false
-	return []node{c.buffered(ps, b, axes[rank:])}
+	c.item, c.scaled = to, false
+	return []node{c.buffered(ps, b, c.withResponse(axes)[len(to.Lens):])}
 }

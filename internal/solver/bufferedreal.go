@@ -5,42 +5,41 @@ import "slices"
 // A buffered real plane keeps its half spectrum in the copy. Going forward the rows come first, so the
 // columns decimate in time. Going back the rows come last, and the source is left as it is with no further scratch.
 
-// bufferedHalve plans Halve with the transform that follows it, or returns nil.
-func (c *chain) bufferedHalve() []node {
-	if !c.comesNext(Fourier{}) || c.comesNext(Fourier{}, Multiply{}) && c.bank.Len <= 1 {
-		return nil
-	}
-	return c.bufferedReal(Halve{}.result(c.item.shape), false)
+// bufferedHalve plans all of a real transform, or returns nil.
+func (c *transformer) bufferedHalve() []node {
+	c.phase = halving
+	return c.bufferedReal(c.item.as(HalfSpectrum), false)
 }
 
-// bufferedUnhalve plans an inverse transform with the Unhalve that follows it, or returns nil.
-func (c *chain) bufferedUnhalve() []node {
-	if !c.comesNext(Unhalve{}) {
-		return nil
-	}
-	return c.bufferedReal(Unhalve{}.result(c.item.shape), true)
+// bufferedUnhalve plans all of its inverse, or returns nil.
+func (c *transformer) bufferedUnhalve() []node {
+	c.phase = backward
+	return c.bufferedReal(c.item.as(Real), true)
 }
 
-// bufferedReal takes the item to its next shape, by the step in hand and the one after it.
-func (c *chain) bufferedReal(next shape, inverse bool) []node {
-	dimensions, last := c.complexDimensions(), len(c.item.lens)-1
-	home := c.home(next)
-	if len(dimensions) == 0 || c.multiplied || c.item.paired || home.paired {
+// bufferedReal takes the item to its next shape.
+func (c *transformer) bufferedReal(next Shape, inverse bool) []node {
+	dimensions, last := c.complexDimensions(), len(c.item.Lens)-1
+	target := c.last(next)
+	if len(dimensions) == 0 || c.multiplied || c.item.paired || target.paired {
 		return nil
 	}
-	spectrum, reals := home, c.item
+	spectrum, reals := target, c.item
 	if inverse {
-		spectrum, reals = c.item, home
+		spectrum, reals = c.item, target
 	}
 	outermost := dimensions[len(dimensions)-1]
-	rowBytes := func(a array) int {
-		_, row := split(c.pair(a, a)[:last+1], outermost)
-		return runOf(row, a.format.ElementSize(c.problem.Double), c.gapBetweenRows(a))
+	rowOf := func(a array) []axis {
+		_, row := Split(c.pair(a, a)[:last+1], outermost)
+		return row
 	}
-	axes := c.pair(c.item, home)
-	axes[last].Len = c.item.lens[last]
+	rowBytes := func(a array) int { return runOf(rowOf(a), c.SizeOf(a.Format), c.gapBetweenRows(a)) }
+	axes := c.pair(c.item, target)
+	axes[last].Len = c.item.Lens[last]
 	b := buffering{column: axes[outermost], width: rowBytes(spectrum) / c.elemBytes, rowBytes: rowBytes(reals)}
-	ps := c.passTo(home.place, inverse)
+	b.stageRow, b.ownRow = rowOf(spectrum), rowOf(reals)
+	ps := c.passTo(target.Place, inverse)
+	ps.riders = c.riders
 	if inverse {
 		b.down = &ps.Direction
 	} else {
@@ -52,19 +51,18 @@ func (c *chain) bufferedReal(next shape, inverse bool) []node {
 		return c.withinRows(ps, rows, dimensions)
 	}
 	b.radices = c.bufferedRadices(ps.after(len(dimensions)), b, func(radix int) float64 {
-		return c.stageCost(radix, false) + c.realRowCost(c.item.lens[last], radix)
+		return c.stageCost(radix, false) + c.realRowCost(c.item.Lens[last], radix)
 	})
 	if b.radices == nil {
 		return nil
 	}
-	c.advance(next, inverse)
-	c.steps = c.steps[1:]
+	c.advanceTo(target, inverse)
 	return []node{c.buffered(ps, b, axes[last+1:])}
 }
 
 // gapBetweenRows is the padding that an array's rows may have and still count as one run: that of reals which make room for their spectrum.
-func (c *chain) gapBetweenRows(a array) int {
-	if a.format == Real {
+func (c *transformer) gapBetweenRows(a array) int {
+	if a.Format == Real {
 		return c.elemBytes
 	}
 	return 0

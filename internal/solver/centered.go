@@ -7,16 +7,13 @@ import (
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
-// Centered is the step that transforms every axis with the origin of both sides at its middle.
+// A centred transform has the origin of both sides at the middle of each axis.
 //
 // That rotates the input and the output by half their length. For an even length,
 // rotating one side is alternating the other's signs. Where the first and last
 // stages have even radices, twiddles take those signs at next to no cost. Otherwise
 // one pass centres its own axis and the next few, on the way into the cache. An odd
 // axis is rotated on the way in and on the way out, for a large prime by its tables of rows.
-type Centered struct{ sameShape }
-
-func (Centered) String() string { return "centered" }
 
 // Alternate is the leaf that multiplies by −1 to the power of an element's place
 // in With, a cursor. That counts as a complex operand would, and stays below Signs.
@@ -34,21 +31,21 @@ const (
 	maxSignsRun = 4096
 )
 
-func (Centered) plan(c *chain) (nodes []node) {
+func (c *transformer) centered() (nodes []node) {
 	dimensions := c.complexDimensions()
-	if len(dimensions) > 0 && !slices.ContainsFunc(dimensions, func(d int) bool { return !c.twiddlesTakeSigns(c.item.lens[d]) }) {
-		ps, axes := c.advance(c.item.shape, false)
+	if len(dimensions) > 0 && c.twiddlesTakeAllSigns(dimensions) {
+		ps, axes := c.advance(c.item.Shape, false)
 		ps.Signs = bothSides
-		todo, rest := split(axes, dimensions...)
+		todo, rest := Split(axes, dimensions...)
 		return c.transforms(ps, todo, rest)
 	}
-	isOdd := func(d int) bool { return c.item.lens[d]%2 == 1 }
+	isOdd := func(d int) bool { return c.item.Lens[d]%2 == 1 }
 	for done := 0; done < len(dimensions); {
-		ps, axes := c.advance(c.item.shape, false)
+		ps, axes := c.advance(c.item.Shape, false)
 		ps.index = done
 		todo, count := dimensions[done:], 1
 		if isOdd(todo[0]) {
-			line, others := split(axes, todo[0])
+			line, others := Split(axes, todo[0])
 			nodes = append(nodes, c.rotating(ps, line[0], others))
 		} else {
 			for count < min(len(todo), 1+maxBoundAxes) && !isOdd(todo[count]) {
@@ -71,6 +68,10 @@ func (Centered) plan(c *chain) (nodes []node) {
 
 var bothSides = Signs{Input: true, Output: true}
 
+func (c *transformer) twiddlesTakeAllSigns(dimensions []int) bool {
+	return !slices.ContainsFunc(dimensions, func(d int) bool { return !c.twiddlesTakeSigns(c.item.Lens[d]) })
+}
+
 // twiddlesTakeSigns reports whether every algorithm that a length may get has two stages with even radices.
 func (p *Solver) twiddlesTakeSigns(n int) bool {
 	return n%4 == 0 && n > kernel.MaxRadix && !p.needsRader(n) &&
@@ -79,7 +80,7 @@ func (p *Solver) twiddlesTakeSigns(n int) bool {
 
 // alternating transforms the first of some even dimensions, and centres them all. It starts reading at an offset.
 func (p *Solver) alternating(axes []axis, dimensions []int) (s staging, start int) {
-	centered, others := split(axes, dimensions...)
+	centered, others := Split(axes, dimensions...)
 	signs := 0
 	// halves splits an axis into its two halves, read in reverse, and the places within one.
 	halves := func(a axis) (swap, half axis) {

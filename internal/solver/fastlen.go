@@ -1,7 +1,6 @@
 package solver
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -11,20 +10,22 @@ import (
 	"github.com/dlfft/dlfft/internal/kernel"
 )
 
+// MaxLength keeps row indices within an int32, and padded panels within an int.
+const MaxLength = min(math.MaxInt32, math.MaxInt>>7+1)
+
 // FastLen returns the length that is cheapest to transform with a CPU's kernels,
 // among those from n to the next power of two whose factors are at most 7.
-func FastLen(n int, c cpu.Description) (int, error) {
-	if n < 1 {
-		return 0, fmt.Errorf("%w: an axis has length %d", ErrProblem, n)
+// It returns 0 if all of those are past [MaxLength].
+func FastLen(n int, c cpu.Description) int {
+	if n > MaxLength {
+		return 0
 	}
-	if n <= maxLength {
-		lengths := octave{c.Single, bits.Len(uint(n - 1))}.fastLengths()
-		i, _ := slices.BinarySearch(lengths, n)
-		if i < len(lengths) {
-			return lengths[i], nil
-		}
+	lengths := octave{c.Single, bits.Len(uint(n - 1))}.fastLengths()
+	i, _ := slices.BinarySearch(lengths, n)
+	if i == len(lengths) {
+		return 0
 	}
-	return 0, fmt.Errorf("%w: no fast length lies between %d and the limit of %d", ErrTooLarge, n, maxLength)
+	return lengths[i]
 }
 
 // An octave is the lengths above 2^(power−1), up to 2^power.
@@ -44,7 +45,7 @@ func (o octave) fastLengths() []int {
 	p.known = new(facts) // an octave's many lengths would crowd out the shared ones
 	var fast []int
 	least := math.Inf(1)
-	top := int(min(int64(1)<<o.power, maxLength))
+	top := int(min(int64(1)<<o.power, MaxLength))
 	for _, n := range slices.Backward(smoothLengths(int(int64(1)<<o.power/2)+1, top)) {
 		if cost := p.lengthCost(n); cost <= least {
 			fast = append(fast, n)

@@ -6,40 +6,33 @@ import (
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
-// Fourier is the step that transforms every axis of an item but a halved one.
-type Fourier struct {
-	sameShape
-	Inverse bool
+func (c *transformer) complexTransform() []node {
+	if c.request.Padded {
+		return []node{c.paddedPass()}
+	}
+	return c.transform(c.complexDimensions(), 0, false)
 }
 
-func (f Fourier) String() string { return "fourier" + Direction{Inverse: f.Inverse}.String() }
-
-func (f Fourier) plan(c *chain) []node {
+// inverseTransform goes back along every axis but a halved one. It takes a waiting product on the way in.
+func (c *transformer) inverseTransform() []node {
 	dimensions := c.complexDimensions()
-	if len(dimensions) == 0 {
-		return nil
+	if !c.multiplied || len(dimensions) == 0 {
+		return c.transform(dimensions, 0, true)
 	}
-	fusions := []fusion{c.bufferedFilter, c.streamedFilter, c.fusedFilter}
-	if f.Inverse {
-		fusions = []fusion{c.bufferedUnhalve, c.streamedUnhalve}
-	}
-	if nodes := firstThatApplies(fusions...); nodes != nil {
-		return nodes
-	}
-	if c.multiplied {
-		return append([]node{c.multiplyInto(dimensions[0], f.Inverse)}, c.transform(dimensions[1:], 1, f.Inverse)...)
-	}
-	return c.transform(dimensions, 0, f.Inverse)
+	ps, axes := c.advance(c.item.Shape, true)
+	line, others := Split(axes, dimensions[0])
+	first := c.staged(ps, staging{line: line[0], others: others, load: c.operandProduct})
+	return append([]node{first}, c.transform(dimensions[1:], 1, true)...)
 }
 
-// transform plans a step's passes along some dimensions, which come after done others.
-func (c *chain) transform(dimensions []int, done int, inverse bool) []node {
+// transform plans the passes along some dimensions, which come after done others of their phase.
+func (c *transformer) transform(dimensions []int, done int, inverse bool) []node {
 	if len(dimensions) == 0 {
 		return nil
 	}
-	ps, axes := c.advance(c.item.shape, inverse)
+	ps, axes := c.advance(c.item.Shape, inverse)
 	ps.index = done
-	todo, rest := split(axes, dimensions...)
+	todo, rest := Split(axes, dimensions...)
 	return c.transforms(ps, todo, rest)
 }
 
@@ -96,7 +89,7 @@ func (p *Solver) blocks(ps pass, block, others []axis) node {
 		inner = len(others)
 	}
 	along, _ := strided.Take(others, inner)
-	size := p.groupSize(strided.Volume(block)*strided.Volume(others[:inner]), false)
+	size := p.GroupSize(strided.Volume(block)*strided.Volume(others[:inner]), false)
 	return p.Loop(ps.Ports, CutInto(size, others[inner:]), func(size int) (passes []node) {
 		all := slices.Concat(block, others[:inner], []axis{along.Every(1, size)})
 		for i := range block {

@@ -59,14 +59,16 @@ func (p *Solver) stridedCost(a axis) float64 {
 
 // line plans a lone line.
 func (p *Solver) line(ps pass, a axis) []node {
-	if p.bluesteinCost(a.Len) < p.matrices(a.Len)[0].cost {
+	if p.prefersBluestein(a.Len) {
 		return p.bluestein(ps, a)
 	}
 	if side := p.squareSide(ps, a); side != 0 {
-		return p.threeFactors(ps, a.Len, side)
+		return p.threeFactors(ps, a, side)
 	}
 	return p.fourStep(ps, a)
 }
+
+func (p *Solver) prefersBluestein(n int) bool { return p.bluesteinCost(n) < p.matrices(n)[0].cost }
 
 // matrices lists the ways to see a line as n1·n2, cheapest first. The cost is infinite if none fills the lanes.
 func (p *Solver) matrices(n int) (found []factoring) {
@@ -96,25 +98,43 @@ func (p *Solver) matricesWith(n int, signs Signs) []factoring {
 func (p *Solver) fourStep(ps pass, a axis) []node {
 	sides := settle(p, ps.name("matrix"), func() []factoring { return p.matricesWith(a.Len, ps.Signs) }).radices
 	n1, n2 := sides[0], sides[1]
-	pitch := spreadPitch(n1 * p.elemBytes)
+	pitch := SpreadPitch(n1 * p.elemBytes)
 	matrix := p.Scratch(float64(pitch) * float64(n2))
 
 	first, second := ps.part("first", ps.From, matrix), ps.part("second", matrix, ps.To)
 	first.With, first.Signs, second.Direction = p.Cursor(), Signs{}, Direction{Inverse: ps.Inverse}
-	column, lanes := axis{Len: n1, Src: n2 * a.Src, Dst: p.elemBytes}, axis{Len: n2, Src: a.Src, Dst: pitch, Operand: 1}
+	column, lanes := a.Every(n2, n1), a.Every(1, n2)
+	column.Dst, column.Operand = p.elemBytes, 0
+	lanes.Dst, lanes.Operand = pitch, 1
 	whole := p.chooseLanes(column, []axis{lanes})
 	whole.lanes, whole.blocks, whole.out, whole.overlaps = lanes, axis{Len: 1}, transposed, true
 	radices := settle(p, first.name("method"), func() []method { return p.columnMethods(column, lanes) }).radices
 	period := settle(p, first.name("twiddle period"), func() []int { return p.twiddlePeriods(n1, n2) })
-	return []node{
-		p.tiles(first, whole, func(t tile) []node {
+	transposing := p.tiles(first, whole, func(t tile) []node {
+		return p.rideOnTile(riders{before: ps.riders.before}, first, t, func(first pass, t tile) []node {
 			nodes, c := p.columnsToPanel(first, t, radices)
 			out := TwiddleTranspose{p.transposeOut(first.Ports, t, c.Dst.View), Direction{Inverse: ps.Inverse, Signs: ps.Signs}, a.Len, n2, period, first.With.Buffer}
 			out.Dst.Ahead = t.writeAhead(out.Dst.Vectors.Step)
 			return append(nodes, p.Leaf(out, out.Src.Place, matrix, t.volume(), p.kernelCost(kernel.TwiddleTranspose, 1)/float64(p.lanes), productFlops))
-		}),
-		p.pass(second, axis{Len: n2, Src: pitch, Dst: n1 * a.Dst}, []axis{{Len: n1, Src: p.elemBytes, Dst: a.Dst}}),
+		})
+	})
+
+	column, lanes = a.Every(n1, n2), a.Every(1, n1)
+	column.Src, column.Operand = pitch, 0
+	lanes.Src, lanes.Operand = p.elemBytes, 0
+	if ps.riders.after == nil {
+		return []node{transposing, p.pass(second, column, []axis{lanes})}
 	}
+	radices = settle(p, second.name("method"), func() []method { return p.columnMethods(column, lanes) }).radices
+	whole = wholeTile(column, []axis{lanes}, 0)
+	return []node{transposing, p.lastColumns(second, whole, radices)}
+}
+
+// lastColumns plans the last pass of a line, with any formula that follows it.
+func (p *Solver) lastColumns(ps pass, whole tile, radices []int) node {
+	return p.tiles(ps, whole, func(t tile) []node {
+		return p.rideOnTile(riders{after: ps.riders.after}, ps, t, func(ps pass, t tile) []node { return p.columns(ps, t, radices) })
+	})
 }
 
 // columnMethods keeps those that have a line in each lane, and a panel.

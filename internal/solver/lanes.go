@@ -8,7 +8,7 @@ import (
 	"github.com/dlfft/dlfft/internal/strided"
 )
 
-// Items whose lines are too short to fill vectors go through their chain side by
+// Items whose lines are too short to fill vectors go through their transform side by
 // side, each in a lane of its own. A lane's neighbouring items are one run of
 // memory, so a chunk is transposed into a panel and out of it whatever its shape,
 // and every stride in the panel is the caller's times the lane count.
@@ -36,7 +36,7 @@ func runOf(axes []axis, size, slack int) int {
 
 // sideOf takes the strides in Src. The span is 0 unless the items are one run, but for padded rows of reals if mayPad is set.
 func (p *Solver) sideOf(f Format, item []axis, stride int, mayPad bool) side {
-	s, last, slack := side{size: f.ElementSize(p.kernels.ElemBytes == 16), stride: stride}, len(item)-1, 0
+	s, last, slack := side{size: p.SizeOf(f), stride: stride}, len(item)-1, 0
 	isPaired := f == Real && p.pairsReals(f)
 	if isPaired && mayPad {
 		slack = p.elemBytes
@@ -54,16 +54,24 @@ func (p *Solver) sideOf(f Format, item []axis, stride int, mayPad bool) side {
 	return s
 }
 
-// batchInLanes plans a whole problem so, or returns nil. The batch includes an open axis.
-func (p *Solver) batchInLanes(problem *Problem, item, batch []axis) node {
+// pairsReals reports whether each two points of a format make one element.
+func (p *Solver) pairsReals(f Format) bool {
+	return f != Complex && p.element == complexElement(p.kernels)
+}
+
+// BatchInLanes plans a transform so, or returns nil. Its Batch may end with an open axis, and it has no Chunk.
+func (p *Solver) BatchInLanes(t Transform) []recipe.Node {
+	item, batch := t.Item, t.Batch
 	along, _ := strided.Take(batch, 0)
-	if p.lanes == 1 || along.Len > 0 && along.Len < p.lanes || along.Operand != 0 || problem.Bank.Len > 1 || problem.cutsItem() ||
-		strided.Volume(item) > p.l2/p.vectorBytes {
+	fillsLanes := along.Len == recipe.Open || along.Len >= p.lanes
+	if p.lanes == 1 || !fillsLanes || along.Operand != 0 || t.Middle != nil || t.Padded || strided.Volume(item) > p.l2/p.vectorBytes {
 		return nil
 	}
 	sameRows := along.Src == along.Dst && !slices.ContainsFunc(item[:len(item)-1], func(a axis) bool { return a.Src != a.Dst })
-	src, dst := p.sideOf(problem.Source, item, along.Src, true), p.sideOf(problem.Result, inPlace(item), along.Dst, problem.Overwrite && sameRows)
-	if src.span == 0 || dst.span == 0 || !Decide(p, "batch in lanes", either(p.prefersLanes(problem, along.Len))...) {
+	liesOverSource := t.Overwrite && t.From.Buffer == recipe.Source && sameRows // so its padding may be written
+	src := p.sideOf(t.Kind.Source(), item, along.Src, true)
+	dst := p.sideOf(t.Kind.Result(), inPlace(item), along.Dst, liesOverSource)
+	if src.span == 0 || dst.span == 0 || !Decide(p, "batch in lanes", either(p.PrefersLanes(t, along.Len))...) {
 		return nil
 	}
 	each := max(1, p.l1/2/p.lanes/max(along.Src, along.Dst))
@@ -71,14 +79,14 @@ func (p *Solver) batchInLanes(problem *Problem, item, batch []axis) node {
 		each = max(1, each/4) // their bins take a further panel, which each pass fills and empties
 	}
 	each = Decide(p, "items in a lane", each, 2*each, max(each/2, 1))
-	chunks := Cut{axes: batch, sizes: p.anySizes(each * p.lanes)}
+	chunks := p.CutOpen(each*p.lanes, batch)
 	if along.Len != recipe.Open {
 		chunks = CutInto(each*p.lanes, batch)
 	}
-	l := inLanes{p, problem, item, src, dst, sameRows}
-	return p.Loop(callersPorts, chunks, func(size int) (nodes []node) {
+	l := inLanes{p, t, src, dst, sameRows}
+	return []node{p.Loop(t.Ports, chunks, func(size int) (nodes []node) {
 		if size == each*p.lanes { // a smaller chunk is the last
-			p.prefetchChunk(problem, item, along, size)
+			l.prefetch(along, size)
 		}
 		if each := size / p.lanes; each > 0 {
 			nodes = append(nodes, l.chunk(0, p.lanes, each))
@@ -87,27 +95,27 @@ func (p *Solver) batchInLanes(problem *Problem, item, batch []axis) node {
 			nodes = append(nodes, l.chunk(size-rest, rest, 1))
 		}
 		return nodes
-	})
+	})}
 }
 
-// prefersLanes takes the number of items, which may be open.
-func (p *Solver) prefersLanes(problem *Problem, items int) bool {
+// PrefersLanes takes the number of items, which may be open.
+func (p *Solver) PrefersLanes(t Transform, items int) bool {
 	// Where lanes may go empty, an item has to be so small that filling one alone costs little.
 	const fewElements, fullEnough = 150, 4
-	row, volume := problem.Item[len(problem.Item)-1].Len, strided.Volume(problem.Item)
+	row, volume := t.Item[len(t.Item)-1].Len, strided.Volume(t.Item)
 	isLine := row == volume
-	halves := p.pairsReals(problem.Source)
+	halves := p.pairsReals(t.Kind.Source())
 	if halves {
 		volume /= 2
 	}
 	switch {
-	case volume > p.l2/4/p.vectorBytes, volume > fewElements && (items == recipe.Open || items < fullEnough*p.lanes && items%p.lanes != 0):
+	case p.lanes == 1, volume > p.l2/4/p.vectorBytes, volume > fewElements && (items == recipe.Open || items < fullEnough*p.lanes && items%p.lanes != 0):
 		return false
 	case halves && isLine:
 		return row <= 4*p.lanes || row%2 == 1 && items != recipe.Open
 	case halves:
 		return row <= 8*p.lanes
-	case problem.Source == Complex && problem.Name != ComplexChain.Name:
+	case t.Kind == CenteredDFT, t.Kind == Filter:
 		return row <= 2*p.lanes
 	}
 	return row < 4*p.lanes && row%p.lanes != 0
@@ -115,10 +123,22 @@ func (p *Solver) prefersLanes(problem *Problem, items int) bool {
 
 type inLanes struct {
 	*Solver
-	problem  *Problem
-	item     []axis
+	request  Transform
 	src, dst side
-	sameRows bool // so the chain can work in place
+	sameRows bool // so the transform can work in place
+}
+
+func (l inLanes) prefetch(along axis, size int) {
+	t := l.request
+	t.Batch, t.Chunk = nil, along.Every(1, size)
+	c := l.newTransformer(t)
+	l.PrefetchChunk(c.whole(c.item), []Array{c.whole(c.destination)}, len(t.Item), size, along.Len)
+}
+
+// whole gives an array the number of its elements along every dimension.
+func (c *transformer) whole(a array) Array {
+	a.Lens = stridesOf(c.pair(a, a), func(a axis) int { return a.Len })
+	return a.Array
 }
 
 // chunk takes each items in every one of some lanes, from the first item on.
@@ -126,7 +146,7 @@ func (l inLanes) chunk(first, lanes, each int) node {
 	return l.Sequence(func() []node {
 		panelBytes := func(s side) float64 { return float64(ceilDiv(each*s.stride, l.elemBytes) * l.vectorBytes) }
 		from := l.Scratch(panelBytes(l.src))
-		to, last := from, l.item[len(l.item)-1]
+		to, last := from, l.request.Item[len(l.request.Item)-1]
 		if !l.sameRows || last.Src*l.dst.size != last.Dst*l.src.size {
 			to = l.Scratch(panelBytes(l.dst))
 		}
@@ -134,14 +154,14 @@ func (l inLanes) chunk(first, lanes, each int) node {
 		if lanes < l.lanes { // stale numbers in the empty lanes could be slow denormals
 			nodes = append(nodes, l.zero(from, int(panelBytes(l.src))))
 		}
-		nodes = append(nodes, l.interleave(l.src, callersPorts.From.Plus(first*l.src.stride), from, lanes, each, false)...)
-		nodes = append(nodes, l.chain(from, to, each).rest()...)
-		return append(nodes, l.interleave(l.dst, callersPorts.To.Plus(first*l.dst.stride), to, lanes, each, true)...)
+		nodes = append(nodes, l.interleave(l.src, l.request.From.Plus(first*l.src.stride), from, lanes, each, false)...)
+		nodes = append(nodes, l.between(from, to, each).plan()...)
+		return append(nodes, l.interleave(l.dst, l.request.To.Plus(first*l.dst.stride), to, lanes, each, true)...)
 	})
 }
 
-// chain goes from one panel to another.
-func (l inLanes) chain(from, to place, each int) *chain {
+// between gives the transformer from one panel to another.
+func (l inLanes) between(from, to place, each int) *transformer {
 	widened := func(a axis) axis {
 		return axis{Len: a.Len, Src: a.Src * l.lanes, Dst: a.Dst * l.lanes, Operand: a.Operand}
 	}
@@ -151,16 +171,16 @@ func (l inLanes) chain(from, to place, each int) *chain {
 		}
 		return l.elemBytes
 	}
-	var item []axis
-	for _, a := range l.item {
-		item = append(item, widened(a))
+	t := l.request
+	t.From, t.To, t.Item = from, to, nil
+	for _, a := range l.request.Item {
+		t.Item = append(t.Item, widened(a))
 	}
-	problem := *l.problem
-	problem.Overwrite = true
-	lanes, items := axis{Len: l.lanes, Src: laneStride(l.src), Dst: laneStride(l.dst)}, widened(axis{Len: each, Src: l.src.stride, Dst: l.dst.stride})
-	c := newChain(l.Solver, &problem, Ports{from, to, callersPorts.With}, item, []axis{lanes}, items, axis{})
+	t.Batch = []axis{{Len: l.lanes, Src: laneStride(l.src), Dst: laneStride(l.dst)}}
+	t.Chunk = widened(axis{Len: each, Src: l.src.stride, Dst: l.dst.stride})
+	c := l.newTransformer(t)
 	c.item.paired, c.destination.paired = l.src.paired, l.dst.paired
-	c.homes = []array{c.destination, c.item}
+	c.writable = []array{c.destination, c.item}
 	return c
 }
 

@@ -17,8 +17,11 @@ const streamedRowBytes = 1024
 // isCached reports whether a place is in scratch that stays in the second-level cache.
 func (p *Solver) isCached(at place) bool {
 	a := p.allocation(at.Buffer)
-	return a != nil && a.Bytes <= int64(p.l2/2)
+	return a != nil && a.Alias == nil && a.Bytes <= int64(p.l2/2)
 }
+
+// IsDistant reports whether the problem is too large for the second-level cache.
+func (p *Solver) IsDistant() bool { return p.problemBytes > p.l2 }
 
 // hasDistantRows reports whether contiguous lines are worth prefetching.
 func (p *Solver) hasDistantRows(n int) bool {
@@ -39,10 +42,10 @@ func runs(at place, bytes, count, stride int) recipe.Span {
 	return recipe.Span{Place: at, Bytes: bytes, More: count - 1, Stride: stride}
 }
 
-// prefetchSpan has the sequence in hand prefetch a span, unless it is empty or in cache.
-func (p *Solver) prefetchSpan(span recipe.Span) {
+// PrefetchSpan has the sequence in hand prefetch a span, unless it is empty or in cache.
+func (p *Solver) PrefetchSpan(span recipe.Span) {
 	isRepeated := slices.ContainsFunc(p.prefetch, func(s recipe.Span) bool { return s.Buffer == span.Buffer })
-	if span.Bytes <= 0 || p.isCached(span.Place) || isRepeated {
+	if span.Bytes <= 0 || p.isCached(span.Place) || isRepeated || len(p.prefetch) == recipe.MaxSpans {
 		return
 	}
 	span.Near = span.Total() <= p.l1/3
@@ -50,19 +53,20 @@ func (p *Solver) prefetchSpan(span recipe.Span) {
 	p.isPrefetched = true
 }
 
-func (p *Solver) prefetchRuns(at place, bytes, count, stride int) {
-	p.prefetchSpan(runs(at, bytes, count, stride))
+// PrefetchRuns is [Solver.PrefetchSpan] for count runs of that many bytes, a stride apart.
+func (p *Solver) PrefetchRuns(at place, bytes, count, stride int) {
+	p.PrefetchSpan(runs(at, bytes, count, stride))
 }
 
 // prefetchNext prefetches, on both sides, the runs along an axis that follow the sequence's own. A side may have no bytes.
 func (p *Solver) prefetchNext(at Ports, along axis, srcBytes, dstBytes int) {
-	p.prefetchRuns(at.From.Plus(along.Len*along.Src), srcBytes, along.Len, along.Src)
-	p.prefetchRuns(at.To.Plus(along.Len*along.Dst), dstBytes, along.Len, along.Dst)
+	p.PrefetchRuns(at.From.Plus(along.Len*along.Src), srcBytes, along.Len, along.Src)
+	p.PrefetchRuns(at.To.Plus(along.Len*along.Dst), dstBytes, along.Len, along.Dst)
 }
 
-// spanOf covers the elements along some axes, which have their strides in Src: as one run if
+// SpanOf covers the elements along some axes, which have their strides in Src: as one run if
 // its gaps are short, or else as a run for each place along the outermost. If neither will do, it is empty.
-func (p *Solver) spanOf(at place, axes []axis, size int) recipe.Span {
+func (p *Solver) SpanOf(at place, axes []axis, size int) recipe.Span {
 	run := func(axes []axis) int {
 		return max(runOf(axes, size, p.elemBytes), runOf(axes, size, 2*kernel.LineBytes))
 	}
@@ -80,45 +84,47 @@ func (p *Solver) spanOf(at place, axes []axis, size int) recipe.Span {
 	return runs(at, run(row), outermost.Len, outermost.Src)
 }
 
-// prefetchChunk asks for the next chunk of a batch, which has size items along an axis. The item's axes come last in inner.
-// If the batch is open, only a call with too many items for the cache does so.
-func (p *Solver) prefetchChunk(problem *Problem, inner []axis, along axis, size int) {
-	next := func(at place, f Format, axes []axis) recipe.Span {
-		chunk, last := axes[0], len(axes)-1
-		axes[last].Len = f.Length(axes[last].Len, true)
-		span := p.spanOf(at.Plus(chunk.Len*chunk.Src), axes, f.ElementSize(problem.Double))
+// PrefetchChunk asks for the next chunk of a loop, which takes size items along a dimension of that length. The arrays
+// have the lengths of one chunk. If the problem is open, only a call with too many items for the cache prefetches.
+func (p *Solver) PrefetchChunk(read Array, others []Array, d, size, length int) {
+	next := func(a Array) recipe.Span {
+		var axes []axis
+		for dimension, n := range a.Lens {
+			axes = append(axes, axis{Len: n, Src: a.Strides[dimension]})
+		}
+		span := p.SpanOf(a.Plus(size*a.Strides[d]), axes, p.SizeOf(a.Format))
 		if span.More > 0 && span.Bytes < kernel.BurstBytes {
 			return recipe.Span{} // most of each burst would be waste
 		}
 		return span
 	}
-	axes := slices.Concat([]axis{along.Every(1, size)}, inner)
-	written := next(callersPorts.To, problem.Result, inPlace(axes))
-	read := next(callersPorts.From, problem.Source, axes)
-
-	distantBytes, itemBytes := 2*p.l2, read.Total()/size
-	isOpen := problem.Repeat.Src != 0
-	if itemBytes == 0 {
+	first := next(read)
+	distantBytes, itemBytes := 2*p.l2, first.Total()/size
+	if itemBytes == 0 || p.isPrefetched {
 		return
 	}
 	repays := itemBytes <= p.nearItemBytes()
-	if isOpen {
+	if p.isOpen {
 		// That is no decision to measure, since a trial brings only a few items.
-		read.LeastItems = distantBytes/p.problemBytes + 1
+		first.LeastItems = distantBytes/p.problemBytes + 1
 	} else {
 		repays = Decide(p, "prefetch chunks", either(repays && p.problemBytes > distantBytes)...)
 	}
 	if !repays {
 		return
 	}
-	if along.Len == recipe.Open {
-		read.LeastItems = max(read.LeastItems, size+1)
+	if length == recipe.Open {
+		first.LeastItems = max(first.LeastItems, size+1)
 	}
-	written.LeastItems = read.LeastItems
-	p.prefetchSpan(read)
+	p.PrefetchSpan(first)
 	if itemBytes > p.cachedItemBytes() {
 		p.isPrefetched = false // it comes only as far as the last-level cache, so its passes still prefetch for themselves
-	} else if !problem.cutsItem() {
-		p.prefetchSpan(written)
+		return
+	}
+	for _, a := range others {
+		if span := next(a); a.Strides[d] != 0 {
+			span.LeastItems = first.LeastItems
+			p.PrefetchSpan(span)
+		}
 	}
 }

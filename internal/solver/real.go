@@ -12,18 +12,6 @@ import (
 // packed as z[j] = x[2j] + i·x[2j+1], and its spectrum is untangled afterwards.
 // Odd lines go in twos, z = a + i·b, and are separated by their symmetry.
 
-// Halve is the step that takes real lines along an item's last axis to their half spectra.
-type Halve struct{}
-
-// Unhalve is the step that takes them back, and multiplies them by their length.
-type Unhalve struct{}
-
-func (Halve) String() string   { return "halve" }
-func (Unhalve) String() string { return "unhalve" }
-
-func (Halve) result(s shape) shape   { return shape{HalfSpectrum, s.lens} }
-func (Unhalve) result(s shape) shape { return shape{Real, s.lens} }
-
 // Pack is the leaf that makes a complex number of two reals, Partner bytes apart, or if Inverse the reverse.
 type Pack struct {
 	Sweep
@@ -55,27 +43,43 @@ func (l Pack) String() string     { return "pack reals" + note(l.Inverse, "inver
 func (l Untangle) String() string { return "untangle" + note(l.Inverse, "inverse") }
 func (l Separate) String() string { return "separate two lines" + note(l.Inverse, "inverse") }
 
-func (h Halve) plan(c *chain) []node {
-	if nodes := firstThatApplies(c.streamedFilter, c.bufferedHalve, c.streamedHalve); nodes != nil {
+func (c *transformer) realForward() []node {
+	if nodes := firstThatApplies(c.bufferedHalve, c.streamedHalve); nodes != nil {
 		return nodes
 	}
+	return append(c.halve(), c.transform(c.complexDimensions(), 0, false)...)
+}
+
+func (c *transformer) realInverse() []node {
+	if nodes := firstThatApplies(c.bufferedUnhalve, c.streamedUnhalve); nodes != nil {
+		return nodes
+	}
+	return append(c.inverseTransform(), c.unhalve()...)
+}
+
+// halve takes the real lines along the item's last axis to their half spectra.
+func (c *transformer) halve() []node {
+	c.phase = halving
 	paired := c.item.paired
-	ps, axes := c.advance(h.result(c.item.shape), false)
+	ps, axes := c.advance(c.item.as(HalfSpectrum), false)
+	c.phase = forward
 	return c.realPasses(ps, axes, c.complexDimensions(), paired)
 }
 
-func (u Unhalve) plan(c *chain) []node {
+// unhalve takes them back, and multiplies them by their length.
+func (c *transformer) unhalve() []node {
+	c.phase = unhalving
 	nodes := c.multiplyNow()
-	ps, axes := c.advance(u.result(c.item.shape), true)
+	ps, axes := c.advance(c.item.as(Real), true)
 	return append(nodes, c.realPasses(ps, axes, c.complexDimensions(), c.item.paired)...)
 }
 
 // realPasses pairs odd lines along the first of the item's other dimensions, never across
 // items, whose values must stay apart. One that is left over is paired with itself.
-func (c *chain) realPasses(ps pass, axes []axis, across []int, paired bool) []node {
-	last := len(c.item.lens) - 1
-	n := c.item.lens[last]
-	line, others := split(axes, last)
+func (c *transformer) realPasses(ps pass, axes []axis, across []int, paired bool) []node {
+	last := len(c.item.Lens) - 1
+	n := c.item.Lens[last]
+	line, others := Split(axes, last)
 	switch line[0].Len = n; {
 	case n%2 == 0:
 		return []node{c.evenLines(ps, line[0], others, paired)}

@@ -1,9 +1,8 @@
-// Package planner turns a problem and the description of a CPU into a recipe.
-// It is a pure function of the two: choices follow from the factors of each
-// length, the strides, the size of each kernel and the caches.
+// Package solver has the algorithms: how to transform, or run a formula on, some strided axes with one
+// CPU's kernels and caches. Package plan asks it for each step of a problem, and builds the loops around those with it.
 //
-// Each algorithm has a file, with the type of its leaf and the code that plans it.
-// Problems count strides in elements; everything after chain.go counts bytes.
+// Choices follow from the factors of each length, the strides, the size of each kernel and the caches.
+// Each algorithm has a file, with the type of its leaf and the code that plans it. All strides count bytes.
 package solver
 
 import (
@@ -24,11 +23,11 @@ type Decision struct {
 	Options []string
 }
 
-// Plan solves a problem that has passed [Problem.Check]. Unless choices is nil, it lists the decisions that it met.
-func Plan(problem *Problem, c cpu.Description, choices Choices) (*recipe.Recipe, []Decision) {
-	p := New(c, problem.Double)
+// Solve gives the recipe whose root a function builds. Unless choices is nil, it lists the decisions that were met.
+func Solve(c cpu.Description, double bool, choices Choices, root func(*Solver) recipe.Node) (*recipe.Recipe, []Decision) {
+	p := New(c, double)
 	p.choices = choices
-	p.recipe.Root = p.batch(problem)
+	p.recipe.Root = root(p)
 	return p.recipe, p.decisions
 }
 
@@ -41,11 +40,14 @@ type Solver struct {
 	l1, l1Ways, l2 int
 
 	problemBytes int                     // of all the data that is known to come
+	isOpen       bool                    // each call may bring more
+	followed     []Array                 // which loops move by dimension
 	live         []recipe.Allocation     // the scratch around the node in hand
 	prefetch     []recipe.Span           // that the sequence in hand asks for
 	isPrefetched bool                    // by a node around the one in hand
 	usedWithin   [recipe.MaxBuffers]bool // by the sequences so far within the one in hand
 
+	scope     string // starts the name of each decision
 	choices   Choices
 	decisions []Decision
 	settled   map[string]any
@@ -79,6 +81,7 @@ const (
 	leastL2, largestL2   = 256 << 10, 2 << 20
 )
 
+// New makes a solver for a CPU and a precision.
 func New(c cpu.Description, double bool) *Solver {
 	k := c.Kernels(double)
 	return &Solver{
@@ -89,6 +92,34 @@ func New(c cpu.Description, double bool) *Solver {
 	}
 }
 
+// Expect tells the size of all the data that is known to come, and whether a call may bring that any number of times.
+func (p *Solver) Expect(bytes int, isOpen bool) { p.problemBytes, p.isOpen = bytes, isOpen }
+
+// InReals has each lane hold a real, and not a complex number, until done is called.
+func (p *Solver) InReals() (done func()) { return p.using(realElement(p.kernels)) }
+
+// Lanes is the elements of a vector.
+func (p *Solver) Lanes() int { return p.lanes }
+
+// ElementBytes is the size of one of those.
+func (p *Solver) ElementBytes() int { return p.elemBytes }
+
+// L1 is the bytes of the first-level cache.
+func (p *Solver) L1() int { return p.l1 }
+
+// L2 is the bytes of the second-level cache.
+func (p *Solver) L2() int { return p.l2 }
+
+// Within starts the names of decisions with a scope, until done is called. That tells those of a problem's steps apart.
+func (p *Solver) Within(scope string) (done func()) {
+	outer := p.scope
+	p.scope = scope
+	return func() { p.scope = outer }
+}
+
+// Unsettle forgets the choices that change rounding, for a fresh start.
+func (p *Solver) Unsettle() { clear(p.settled) }
+
 // maxOptions bounds how many of a decision's options a measuring planner is offered.
 const maxOptions = 10
 
@@ -97,6 +128,7 @@ func Decide[T any](p *Solver, name string, options ...T) T {
 	if p.choices == nil {
 		return options[0]
 	}
+	name = p.scope + name
 	values := make([]string, min(len(options), maxOptions))
 	for i := range values {
 		values[i] = fmt.Sprint(options[i])
@@ -110,10 +142,10 @@ func Decide[T any](p *Solver, name string, options ...T) T {
 // settle is Decide for a choice that changes rounding. Its first answer holds for
 // the other bodies of every loop, so that an item's place cannot change its bits.
 func settle[T any](p *Solver, name string, options func() []T) T {
-	value, known := p.settled[name].(T)
+	value, known := p.settled[p.scope+name].(T)
 	if !known {
 		value = Decide(p, name, options()...)
-		p.settled[name] = value
+		p.settled[p.scope+name] = value
 	}
 	return value
 }

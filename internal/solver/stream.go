@@ -147,7 +147,7 @@ func (p *Solver) streamedSweep(ps pass, s stream, first, end int) node {
 				if width == s.width {
 					next = strided.Joined([]axis{places, groups, {Len: 2}})[0].Src
 				}
-				p.prefetchRuns(ps.From.Plus(next), width*p.elemBytes, rows.Len, rows.Src)
+				p.PrefetchRuns(ps.From.Plus(next), width*p.elemBytes, rows.Len, rows.Src)
 			}
 			for _, leaf := range s.stages(ps, first, end) {
 				leaf.Width = width

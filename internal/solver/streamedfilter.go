@@ -1,6 +1,7 @@
 package solver
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -15,21 +16,23 @@ import (
 //  2. each block of b neighbouring rows is filtered along its columns, in wide strips;
 //  3. each group takes the DIT stage, and its rows are transformed back.
 
-// streamedFilter plans all of a complex or real filter so, from the step in hand, or returns nil.
-func (c *chain) streamedFilter() []node {
-	dimensions, outside, spectrum, following := c.complexDimensions(), c.item.shape, c.item.shape, filterMiddle
-	if outside.format == Real {
-		spectrum, following = Halve{}.result(outside), slices.Concat([]Step{Fourier{}}, filterMiddle, []Step{Unhalve{}})
+// streamedFilter plans all of a complex or real filter so, or returns nil.
+func (c *transformer) streamedFilter() []node {
+	dimensions, outside, spectrum := c.complexDimensions(), c.item.Shape, c.item.Shape
+	first, last, leastDimensions := forward, backward, 2
+	if outside.Format == Real {
+		spectrum = outside.as(HalfSpectrum)
+		first, last, leastDimensions = halving, unhalving, 1
 	}
-	if !c.comesNext(following...) || len(dimensions) == 0 || outside.format != Real && (len(dimensions) == 1 || outside.format != Complex) {
+	if len(dimensions) < leastDimensions {
 		return nil
 	}
-	outermost, home := dimensions[len(dimensions)-1], c.spectrumOverReals(dimensions)
-	overReals := home.strides != nil
+	outermost, target := dimensions[len(dimensions)-1], c.spectrumOverReals(dimensions)
+	overReals := target.Strides != nil
 	if !overReals {
-		home = c.home(spectrum)
+		target = c.arrayFor(spectrum)
 	}
-	column, around := c.filterColumns(home, outermost)
+	column, around := c.filterColumns(target, outermost)
 	if around == nil {
 		return nil
 	}
@@ -43,40 +46,52 @@ func (c *chain) streamedFilter() []node {
 		return options[:len(options)-1]
 	}).radices
 
-	g := rowGroups{chain: c, dimensions: dimensions, radix: r, spectrum: home}
+	g := rowGroups{transformer: c, dimensions: dimensions, radix: r, spectrum: target}
 	if overReals {
 		g.lastVectors = new(c.Scratch(float64(column.Len) * float64(c.vectorBytes)))
 	}
-	rest, nodes := c.steps[len(following):], []node{g.sweep(home, false)}
-	ps, columns, blocks := c.takeFilterMiddle(column, around, radices, outer)
+	c.phase = first
+	nodes := []node{g.sweep(target, false)}
+	ps, columns, blocks := c.filterMiddle(column, around, radices, outer)
 	columns.around, columns.inBlocks = slices.Concat(blocks, columns.around), true
 	if overReals {
-		last, width, inScratch := columns, g.wholeWidth(), *g.lastVectors
-		last.lanes.Len, columns.lanes.Len, last.around = c.lanes, width, slices.Clone(columns.around)
-		last.line.Src, last.line.Dst = c.vectorBytes, c.vectorBytes
-		last.around[0].Src, last.around[0].Dst = last.line.Len*c.vectorBytes, last.line.Len*c.vectorBytes
-		lastPass := ps.part("last vector", inScratch, inScratch)
-		if lastPass.With.Offset += width * last.lanes.Operand; columns.groupBytes == 0 {
-			lastPass.With = ps.With.Plus((around[0].Len - c.lanes) * last.lanes.Operand)
-		}
-		nodes = append(nodes, c.filteredColumns(lastPass, last))
+		nodes = append(nodes, g.filterLastVectors(ps, columns))
+		columns.lanes.Len = g.wholeWidth()
 	}
-	nodes, c.steps = append(nodes, c.filteredColumns(ps, columns)), rest
-	return append(nodes, g.sweep(c.home(outside), true))
+	nodes = append(nodes, c.filteredColumns(ps, columns))
+	c.phase = last
+	return append(nodes, g.sweep(c.last(outside), true))
+}
+
+// filterLastVectors takes the columns that the rows of reals have no room for.
+func (g rowGroups) filterLastVectors(ps pass, columns fusedColumns) node {
+	first := columns.lanes.Len - g.lanes
+	if columns.groupBytes > 0 {
+		first = g.wholeWidth() // an arranged response gives the last vector a place of its own
+	}
+	ps = ps.part("last vector", *g.lastVectors, *g.lastVectors)
+	ps.With = ps.With.Plus(first * columns.lanes.Operand)
+	columns.middle = columns.middle.shifted(columns.lanes, first)
+	columns.lanes.Len = g.lanes
+	columns.line.Src, columns.line.Dst = g.vectorBytes, g.vectorBytes
+	blockBytes := columns.line.Len * g.vectorBytes
+	columns.around = slices.Clone(columns.around)
+	columns.around[0].Src, columns.around[0].Dst = blockBytes, blockBytes
+	return g.filteredColumns(ps, columns)
 }
 
 // spectrumOverReals lays a lone real plane's spectrum over its result, if that can be done. Each row has room for all but its last vector.
-func (c *chain) spectrumOverReals(dimensions []int) array {
-	last := len(c.item.lens) - 1
-	if c.item.format != Real || len(dimensions) > 1 || Product(c.batch) > 1 || c.item.lens[last] < 2*c.lanes || c.bank.Len > 1 {
+func (c *transformer) spectrumOverReals(dimensions []int) array {
+	last := len(c.item.Lens) - 1
+	if c.item.Format != Real || len(dimensions) > 1 || c.items() > 1 || c.item.Lens[last] < 2*c.lanes {
 		return array{}
 	}
-	a := c.home(c.item.shape)
-	if a.strides[last] != c.elemBytes/2 {
+	a := c.arrayFor(c.item.Shape)
+	if a.Strides[last] != c.elemBytes/2 {
 		return array{}
 	}
-	a.shape, a.strides = Halve{}.result(a.shape), slices.Clone(a.strides)
-	a.strides[last] = c.elemBytes
+	a.Shape, a.Strides = a.as(HalfSpectrum), slices.Clone(a.Strides)
+	a.Strides[last] = c.elemBytes
 	return a
 }
 
@@ -108,7 +123,7 @@ func (p *Solver) outerRadices(column axis, around []axis) (options []factoring) 
 
 // rowGroups is the first and third sweeps.
 type rowGroups struct {
-	*chain
+	*transformer
 	dimensions []int
 	radix      int
 	spectrum   array
@@ -118,21 +133,26 @@ type rowGroups struct {
 }
 
 // wholeWidth is the columns that such a spectrum has in its own rows.
-func (g rowGroups) wholeWidth() int { return g.item.lens[len(g.item.lens)-1] / 2 / g.lanes * g.lanes }
+func (g rowGroups) wholeWidth() int { return g.item.Lens[len(g.item.Lens)-1] / 2 / g.lanes * g.lanes }
 
 // sweep takes the item to its spectrum, or if inverse from that.
 func (g rowGroups) sweep(to array, inverse bool) node {
-	c, from, outermost, rank := g.chain, g.item, g.dimensions[len(g.dimensions)-1], len(to.lens)
-	ps, axes := c.passTo(to.place, inverse), c.pair(from, to)
+	c, from, outermost, rank := g.transformer, g.item, g.dimensions[len(g.dimensions)-1], len(to.Lens)
+	ps, axes := c.passTo(to.Place, inverse), c.pair(from, to)
 	c.item, c.scaled = to, false
 	b := axes[outermost].Len / g.radix
 	groups, rows := axes[outermost].Every(1, b), slices.Clone(axes[:rank])
 	rows[outermost] = rows[outermost].Every(b, g.radix)
 	prefetchNext := func(a array) {
-		_, row := split(c.pair(a, a)[:rank], outermost)
-		stride := a.strides[outermost]
-		c.prefetchRuns(a.Plus(stride), runOf(row, a.format.ElementSize(c.problem.Double), c.elemBytes), g.radix, b*stride)
+		_, row := Split(c.pair(a, a)[:rank], outermost)
+		stride := a.Strides[outermost]
+		c.PrefetchRuns(a.Plus(stride), runOf(row, c.SizeOf(a.Format), c.elemBytes), g.radix, b*stride)
 	}
+	rider, outside := riders{before: c.before}, from
+	if inverse {
+		rider, outside = riders{after: c.after}, to
+	}
+	_, row := Split(c.pair(outside, outside)[:rank], outermost)
 	return c.Sequence(func() []node {
 		groups.Operand, ps.With = 1, c.Cursor()
 		all := CutInto(1, slices.Concat([]axis{groups}, strided.Merged(axes[rank:])))
@@ -143,8 +163,13 @@ func (g rowGroups) sweep(to array, inverse bool) node {
 			if Decide(c.Solver, ps.name("prefetch groups"), either(true)...) {
 				prefetchNext(from)
 				prefetchNext(to)
+				c.prefetchRider(cmp.Or(rider.before, rider.after), append(row, rows[outermost]), groups, 1)
 			}
-			return g.group(ps, rows)
+			return c.ride(rider, ps.Ports, row, rows[outermost:][:1], func(at Ports, staged []axis) []node {
+				ps, rows := ps, slices.Clone(rows)
+				ps.Ports, rows[outermost] = at, staged[0]
+				return g.group(ps, rows)
+			})
 		})}
 	})
 }
@@ -152,12 +177,12 @@ func (g rowGroups) sweep(to array, inverse bool) node {
 // group takes the axes of a group's rows, by dimension.
 func (g rowGroups) group(ps pass, rows []axis) (nodes []node) {
 	outermost := g.dimensions[len(g.dimensions)-1]
-	column, others := split(g.pair(g.spectrum, g.spectrum)[:len(rows)], outermost)
+	column, others := Split(g.pair(g.spectrum, g.spectrum)[:len(rows)], outermost)
 	lanes, around := strided.Take(strided.Merged(others), 0)
 	b := column[0].Len / g.radix
 
 	// The stage joins the group's rows where they are transformed to those of the spectrum.
-	near, nearStride := g.spectrum.place, b*column[0].Dst
+	near, nearStride := g.spectrum.Place, b*column[0].Dst
 	stage := func(near, far place, farStride, width int) {
 		s := Sweep{Ports{near, far, ps.With}, axis{Len: g.radix, Src: nearStride, Dst: farStride}, around}
 		if ps.Inverse {
@@ -168,13 +193,13 @@ func (g rowGroups) group(ps pass, rows []axis) (nodes []node) {
 	if g.lastVectors == nil {
 		stage(near, near, nearStride, lanes.Len)
 	} else {
-		nearStride = spreadPitch(lanes.Len * g.elemBytes)
+		nearStride = SpreadPitch(lanes.Len * g.elemBytes)
 		if near = g.Scratch(float64(g.radix * nearStride)); ps.Inverse {
 			ps.From, rows[outermost].Src = near, nearStride
 		} else {
 			ps.To, rows[outermost].Dst = near, nearStride
 		}
-		stage(near, g.spectrum.place, b*column[0].Dst, g.wholeWidth())
+		stage(near, g.spectrum.Place, b*column[0].Dst, g.wholeWidth())
 		stage(near.Plus((lanes.Len-g.lanes)*g.elemBytes), *g.lastVectors, b*g.vectorBytes, g.lanes)
 	}
 	if ps.Inverse {

@@ -59,6 +59,12 @@ func (Copy) String() string { return "copy" }
 
 func (p *Solver) copy(s Sweep, size int) node { return p.sweep(Copy{s, size}, s, 0) }
 
+// Copy plans a leaf that copies the elements along some axes.
+func (p *Solver) Copy(at Ports, axes []strided.Axis, size int) recipe.Node {
+	line, around := strided.Take(strided.Merged(axes), 0)
+	return p.copy(Sweep{at, line, around}, size)
+}
+
 // Zero is the leaf that clears elements of Size bytes.
 type Zero struct {
 	At   recipe.Place
@@ -68,10 +74,11 @@ type Zero struct {
 
 func (Zero) String() string { return "zero" }
 
-func (p *Solver) zeroElements(at place, size int, axes ...axis) node {
+// Clear plans a leaf that zeroes the elements along some axes.
+func (p *Solver) Clear(at recipe.Place, size int, axes ...strided.Axis) recipe.Node {
 	return p.Leaf(Zero{at, axes, size}, at, at, ceilDiv(strided.Volume(axes)*size, 2*p.elemBytes), elementwiseCost, 0)
 }
 
 func (p *Solver) zero(at place, bytes int) node {
-	return p.zeroElements(at, 1, axis{Len: bytes, Dst: 1})
+	return p.Clear(at, 1, axis{Len: bytes, Dst: 1})
 }

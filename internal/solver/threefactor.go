@@ -50,9 +50,11 @@ func (p *Solver) squareSide(ps pass, line axis) int {
 	})
 }
 
-func (p *Solver) threeFactors(ps pass, n, a int) []node {
+func (p *Solver) threeFactors(ps pass, line axis, a int) []node {
+	n := line.Len
 	e, c := p.elemBytes, n/a/a
-	along := func(count, stride int) axis { return axis{Len: count, Src: stride * e, Dst: stride * e} }
+	line.Operand = 0
+	along := func(count, stride int) axis { return line.Every(stride, count) }
 	inner, middle, outer := along(a, 1), along(c, a), along(a, c*a)
 	twiddle := func(at Ports, rows, columns int, lanes, alongTable, blocks axis) node {
 		alongTable.Operand = e
@@ -68,15 +70,19 @@ func (p *Solver) threeFactors(ps pass, n, a int) []node {
 	squares, zero := middle, p.Cursor()
 	squares.Operand = a * e
 	transposing := p.Loop(first.Ports, CutInto(1, []axis{squares}), func(int) []node {
-		p.prefetchRuns(ps.From.Plus(squares.Src), a*e, a, outer.Src)
-		p.prefetchRuns(ps.To.Plus(squares.Dst), a*e, a, outer.Dst)
-		t := tile{line: axis{Len: a, Src: outer.Src, Dst: e}, lanes: axis{Len: a, Src: e, Dst: outer.Dst}, blocks: strided.Single, out: transposed}
-		nodes, columns := p.columnsToPanel(first, t, columnRadices(first, outer))
-		panel := columns.Dst.View
-		out := TwiddleTranspose{p.transposeOut(first.Ports, t, panel), Direction{Inverse: ps.Inverse, Signs: ps.Signs}, n, a, a, zero.Buffer}
-		return append(nodes,
-			twiddle(Ports{panel.Place, panel.Place, first.With}, c, a, inner, along(a, panel.Elem/e), strided.Single),
-			p.Leaf(out, panel.Place, ps.To, a*a, p.kernelCost(kernel.TwiddleTranspose, 1)/float64(p.lanes), productFlops))
+		p.PrefetchRuns(ps.From.Plus(squares.Src), a*e, a, outer.Src)
+		p.PrefetchRuns(ps.To.Plus(squares.Dst), a*e, a, outer.Dst)
+		p.prefetchRider(ps.riders.before, slices.Concat(ps.within, []axis{inner, outer}), squares, 1)
+		square := tile{line: outer, lanes: inner, blocks: strided.Single}
+		return p.rideOnTile(riders{before: ps.riders.before}, first, square, func(first pass, t tile) []node {
+			t.line.Dst, t.lanes.Dst, t.out = e, outer.Dst, transposed
+			nodes, columns := p.columnsToPanel(first, t, columnRadices(first, outer))
+			panel := columns.Dst.View
+			out := TwiddleTranspose{p.transposeOut(first.Ports, t, panel), Direction{Inverse: ps.Inverse, Signs: ps.Signs}, n, a, a, zero.Buffer}
+			return append(nodes,
+				twiddle(Ports{panel.Place, panel.Place, first.With}, c, a, inner, along(a, panel.Elem/e), strided.Single),
+				p.Leaf(out, panel.Place, ps.To, a*a, p.kernelCost(kernel.TwiddleTranspose, 1)/float64(p.lanes), productFlops))
+		})
 	})
 
 	second := ps.part("middle", ps.To, ps.To)
@@ -93,5 +99,5 @@ func (p *Solver) threeFactors(ps pass, n, a int) []node {
 	third.Direction = second.Direction
 	whole = wholeTile(outer, []axis{along(c*a, 1)}, 0)
 	whole.rowBytes, whole.prefetch = max(p.l2/8/a, panelRowBytes), spread
-	return []node{transposing, middles, p.tiles(third, whole, func(t tile) []node { return p.columns(third, t, columnRadices(third, outer)) })}
+	return []node{transposing, middles, p.lastColumns(third, whole, columnRadices(third, outer))}
 }

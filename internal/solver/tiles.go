@@ -135,9 +135,9 @@ func (p *Solver) prefetchTile(ps pass, t tile) {
 		return
 	}
 	if next := ps.From.Plus(t.next.Src); t.lanes.Src == p.elemBytes {
-		p.prefetchRuns(next, t.lanes.Len*p.elemBytes, t.line.Len, t.line.Src)
+		p.PrefetchRuns(next, t.lanes.Len*p.elemBytes, t.line.Len, t.line.Src)
 	} else if t.line.Src == p.elemBytes {
-		p.prefetchRuns(next, t.line.Len*p.elemBytes, t.lanes.Len, t.lanes.Src)
+		p.PrefetchRuns(next, t.line.Len*p.elemBytes, t.lanes.Len, t.lanes.Src)
 	}
 }
 

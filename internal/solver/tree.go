@@ -53,6 +53,10 @@ type pass struct {
 	Direction
 	step  string // with index, it names the pass's decisions
 	index int
+
+	// Only the methods that [Solver.Carry] calls are given riders. For a packed line, each element has an axis of reals within.
+	riders riders
+	within []axis
 }
 
 func (ps pass) name(topic string) string { return fmt.Sprint(ps.step, " axis ", ps.index, " ", topic) }
@@ -127,7 +131,38 @@ func (p *Solver) allocation(b recipe.Buffer) *recipe.Allocation {
 	return nil
 }
 
+// Cursor takes a buffer of no bytes.
 func (p *Solver) Cursor() place { return p.Scratch(0) }
+
+// Alias takes a buffer for the sequence in hand that starts at a place, and that loops then move by itself.
+func (p *Solver) Alias(of recipe.Place) recipe.Place {
+	at := p.Cursor()
+	p.allocation(at.Buffer).Alias = &of
+	return at
+}
+
+// Depth counts the buffers that the sequences around the node in hand have taken.
+func (p *Solver) Depth() int { return len(p.live) }
+
+// Call runs what plan gives in a direction and with a scale of its own. A scale of 0 stands for the caller's.
+// If plan gives nil, so does Call.
+func (p *Solver) Call(inverse bool, scale float64, plan func() []recipe.Node) []recipe.Node {
+	gain := p.recipe.Gain
+	p.recipe.Gain = 1
+	var nodes []node
+	body := p.Sequence(func() []node {
+		nodes = plan()
+		return nodes
+	})
+	call := &recipe.Call{Cost: body.Needs(), Inverse: inverse, Scale: scale * p.recipe.Gain, Body: body}
+	if scale != 0 || nodes == nil {
+		p.recipe.Gain = gain
+	}
+	if nodes == nil {
+		return nil
+	}
+	return []node{call}
+}
 
 // Sequence holds the nodes that plan gives, with the scratch that it takes.
 func (p *Solver) Sequence(plan func() []node) node {
@@ -178,6 +213,23 @@ func CutInto(size int, axes []axis) Cut {
 	return Cut{axes: axes, sizes: []int{size}}
 }
 
+// CutOpen is [CutInto] for a first axis of any length. Smaller sizes cover whatever that one leaves.
+func (p *Solver) CutOpen(size int, axes []strided.Axis) Cut {
+	sizes := []int{size}
+	for _, smaller := range []int{16 * p.lanes, 4 * p.lanes, p.lanes, 2, 1} {
+		if smaller < sizes[len(sizes)-1] {
+			sizes = append(sizes, smaller)
+		}
+	}
+	return Cut{axes: axes, sizes: sizes}
+}
+
+// InOrder keeps a loop's rounds on one worker.
+func (c Cut) InOrder() Cut {
+	c.team = 1
+	return c
+}
+
 // Loop runs the sequence that body gives for each size.
 func (p *Solver) Loop(at Ports, c Cut, body func(size int) []node) node {
 	l := new(recipe.Loop)
@@ -187,7 +239,7 @@ func (p *Solver) Loop(at Ports, c Cut, body func(size int) []node) node {
 	}
 	rounds := 1 / float64(c.sizes[0])
 	for _, a := range c.axes {
-		l.Axes, rounds = append(l.Axes, recipe.Axis{Len: a.Len, Moves: at.moves(a)}), rounds*float64(max(a.Len, 1))
+		l.Axes, rounds = append(l.Axes, recipe.Axis{Len: a.Len, Moves: p.moves(at, a)}), rounds*float64(max(a.Len, 1))
 	}
 	if len(c.axes) == 0 || strided.Volume(c.axes) == c.sizes[0] && c.axes[0].Len == c.sizes[0] {
 		return l.Bodies[0].Node
@@ -200,12 +252,4 @@ func (p *Solver) Loop(at Ports, c Cut, body func(size int) []node) node {
 	}
 	l.Workers = max(usual.Workers, min(l.Team, workersFor(math.Ceil(rounds), float64(l.Grain))))
 	return l
-}
-
-func (at Ports) moves(a axis) []recipe.Move {
-	moves := []recipe.Move{{Buffer: at.From.Buffer, Bytes: a.Src}, {Buffer: at.To.Buffer, Bytes: a.Dst}, {Buffer: at.With.Buffer, Bytes: a.Operand}}
-	if at.From.Buffer == at.To.Buffer {
-		moves = moves[1:]
-	}
-	return slices.DeleteFunc(moves, func(m recipe.Move) bool { return m.Bytes == 0 })
 }

@@ -61,14 +61,6 @@ func (b Basis) Bins(n int) int {
 	return n
 }
 
-// Trigonometric is the step that transforms each axis of a real item in a basis of its own.
-type Trigonometric struct {
-	sameShape
-	Bases []Basis
-}
-
-func (t Trigonometric) String() string { return fmt.Sprintf("%q", t.Bases) }
-
 // A Map is one of the two of a basis, for lines of N.
 type Map struct {
 	Basis
@@ -98,13 +90,14 @@ type RowMap struct {
 
 func (m RowMap) String() string { return m.Map.String() + note(m.InLanes, "lanes along the line") }
 
-func (t Trigonometric) plan(c *chain) (nodes []node) {
+// trigonometric transforms each axis of a real item in a basis of its own.
+func (c *transformer) trigonometric(bases []Basis) (nodes []node) {
 	defer c.using(realElement(c.kernels))()
-	dimensions := slices.DeleteFunc(slices.Clone(c.order), func(d int) bool { return d >= len(t.Bases) })
-	last := c.home(c.item.shape)
+	dimensions := slices.DeleteFunc(slices.Clone(c.order), func(d int) bool { return d >= len(bases) })
+	last := c.arrayFor(c.item.Shape)
 	between := last
 	if c.repaysPaddedCopy(dimensions, last) {
-		between = c.inScratch(c.item.shape)
+		between = c.inScratch(c.item.Shape)
 	}
 	for i, d := range dimensions {
 		to := between
@@ -112,15 +105,15 @@ func (t Trigonometric) plan(c *chain) (nodes []node) {
 			to = last
 		}
 		ps, axes := c.advanceTo(to, false)
-		ps.index, ps.Direction = i, Direction{Inverse: t.Bases[d].Type == 3}
-		m := Map{Basis: t.Bases[d], N: axes[d].Len}
-		line, others := split(axes, d)
+		ps.index, ps.Direction = i, Direction{Inverse: bases[d].Type == 3}
+		m := Map{Basis: bases[d], N: axes[d].Len}
+		line, others := Split(axes, d)
 		if short := c.matrixPass(ps, m.Basis, line[0], strided.Merged(others)); short != nil {
 			nodes = append(nodes, short)
 			continue
 		}
 		if partner := dimensions[max(0, 1-i)%len(dimensions)]; partner != d {
-			_, around := split(axes, d, partner)
+			_, around := Split(axes, d, partner)
 			if paired := c.pairedPass(ps, m, line[0], axes[partner], strided.Merged(around)); paired != nil {
 				nodes = append(nodes, paired)
 				continue
@@ -133,12 +126,12 @@ func (t Trigonometric) plan(c *chain) (nodes []node) {
 
 // repaysPaddedCopy reports whether an item should wait in a padded copy between its passes. The panels
 // of the last pass then only write the caller's rows, which helps where those crowd into a few cache sets.
-func (c *chain) repaysPaddedCopy(dimensions []int, home array) bool {
-	bytes := Product(c.item.lens) * c.elemBytes
-	if len(dimensions) < 2 || bytes*Product(c.batch) > maxCopyBytes {
+func (c *transformer) repaysPaddedCopy(dimensions []int, target array) bool {
+	bytes := Product(c.item.Lens) * c.elemBytes
+	if len(dimensions) < 2 || bytes*c.items() > maxCopyBytes {
 		return false
 	}
-	isCrowded := home.strides[dimensions[len(dimensions)-1]]%leastPaddedBytes == 0
+	isCrowded := target.Strides[dimensions[len(dimensions)-1]]%leastPaddedBytes == 0
 	return settle(c.Solver, "padded copy", func() []bool { return either(isCrowded && bytes > c.l1) })
 }
 
@@ -159,7 +152,7 @@ func (p *Solver) trigonometricPass(ps pass, m Map, line axis, around []axis) nod
 	if !settle(p, ps.name("by rows"), func() []bool {
 		sideBySide := whole.in == direct && whole.out == direct
 		return either(inLanes && (m.N >= longRow*p.lanes || whole.lanes.Len < p.lanes) || isLong && whole.lanes.Len < p.lanes/2 ||
-			m.N > shortLine && whole.lanes.Len <= max(2, p.lanes/fewLanes-1) || !sideBySide && m.N > 2*p.l2/p.vectorBytes)
+			m.N > ShortLine && whole.lanes.Len <= max(2, p.lanes/fewLanes-1) || !sideBySide && m.N > 2*p.l2/p.vectorBytes)
 	}) {
 		return p.tilesOfReals(ps, whole, func(e Extent, src, dst View) []node { return p.throughBins(ps, m, e, src, dst) })
 	}

@@ -32,6 +32,7 @@ type digit struct {
 type leg struct {
 	Direction
 	dif bool
+	riders
 }
 
 func (t trips) plan() (nodes []node) {
@@ -44,10 +45,10 @@ func (t trips) plan() (nodes []node) {
 // around puts a stage before some nodes on the way down, and after them on the way up.
 func (t trips) around(stage func(leg) node, inner []node) []node {
 	if t.down != nil {
-		inner = slices.Insert(inner, 0, stage(leg{*t.down, true}))
+		inner = slices.Insert(inner, 0, stage(leg{Direction: *t.down, dif: true}))
 	}
 	if t.up != nil {
-		inner = append(inner, stage(leg{*t.up, false}))
+		inner = append(inner, stage(leg{Direction: *t.up}))
 	}
 	return inner
 }
@@ -58,20 +59,25 @@ func (t trips) clearPadding() node {
 	for _, d := range t.digits {
 		axes = append(axes, axis{Len: d.count, Src: d.inCopy, Dst: d.inCopy})
 	}
-	return t.zeroElements(t.copy.Plus(t.width/t.lanes*t.vectorBytes), t.elemBytes, axes...)
+	return t.Clear(t.copy.Plus(t.width/t.lanes*t.vectorBytes), t.elemBytes, axes...)
 }
 
 // outerStage is the trip from the source to the copy, or from that to the destination.
 func (t trips) outerStage(l leg) node {
 	at := Ports{From: t.at.From, To: t.copy}
+	l.riders = riders{before: t.at.riders.before}
 	if !l.dif {
 		at = Ports{From: t.copy, To: t.at.To}
+		l.riders = riders{after: t.at.riders.after}
 	}
 	var axes []axis
 	for _, d := range t.digits {
-		a := axis{Len: d.count, Src: d.atStage.Src, Dst: d.inCopy, Operand: d.places}
-		if !l.dif {
-			a.Src, a.Dst = d.inCopy, d.atStage.Dst
+		a := d.atStage
+		a.Operand = d.places
+		if l.dif {
+			a.Dst = d.inCopy
+		} else {
+			a.Src = d.inCopy
 		}
 		axes = append(axes, a)
 	}
@@ -94,7 +100,10 @@ func (t trips) innerStage(i int) func(leg) node {
 
 // stage plans that of digit i, given every digit's axis. It is cut into pieces that workers can share.
 func (t trips) stage(l leg, at Ports, axes []axis, i, width int) node {
-	const pieceBytes = 128 << 10
+	pieceBytes := 128 << 10
+	if l.riders != (riders{}) {
+		pieceBytes = t.cachedBlockBytes()
+	}
 	for outer := i; outer < len(axes); outer++ {
 		axes[outer].Operand = 0 // only the digits within its transforms choose a stage's twiddles
 	}
@@ -103,8 +112,10 @@ func (t trips) stage(l leg, at Ports, axes []axis, i, width int) node {
 	return t.Sequence(func() []node {
 		at.With = t.Cursor()
 		return []node{t.pieces(at, strided.Joined(around), butterflies, func(piece []axis) []node {
-			leaf := StreamedStage{Sweep: Sweep{at, line, piece}, Direction: l.Direction, DIF: l.dif, Joined: t.digits[i].places, Width: width}
-			return []node{t.streamedLeaf(leaf)}
+			return t.ride(l.riders, at, t.stageRow, slices.Insert(piece, 0, line), func(at Ports, rows []axis) []node {
+				leaf := StreamedStage{Sweep: Sweep{at, rows[0], rows[1:]}, Direction: l.Direction, DIF: l.dif, Joined: t.digits[i].places, Width: width}
+				return []node{t.streamedLeaf(leaf)}
+			})
 		})}
 	})
 }
@@ -151,12 +162,14 @@ func (t trips) cachedBlocks(i int) []node {
 func (t trips) rowsInHand() node {
 	ps := t.rowsPass()
 	together := []axis{t.besideRows(0)}
+	rider := t.ridersOfRows()
 	if ps.Input {
 		// To alternate the signs of a column's input is to rotate its output by half, which swaps the halves of this digit.
 		half := together[0].Len / 2
 		swap := together[0].Every(half, 2)
 		ps.To = ps.To.Plus(swap.Dst)
-		swap.Dst = -swap.Dst
+		rider.after = rider.after.shifted(swap, 1)
+		swap.Dst, swap.Step = -swap.Dst, -swap.Step
 		together = []axis{together[0].Every(1, half), swap}
 	}
 	var others []axis
@@ -165,13 +178,30 @@ func (t trips) rowsInHand() node {
 	}
 	return t.Loop(ps.Ports, CutInto(1, strided.Joined(others)), func(int) []node {
 		t.isPrefetched = true
-		return t.transformRows(ps, together)
+		return t.ride(rider, ps.Ports, t.ownRow, together, func(at Ports, together []axis) []node {
+			ps := ps
+			ps.Ports = at
+			return t.transformRows(ps, together)
+		})
 	})
+}
+
+// ridersOfRows has that of each side where the rows' own transform meets the caller's memory.
+func (t trips) ridersOfRows() riders {
+	r := t.at.riders
+	if t.down != nil {
+		r.before = nil
+	}
+	if t.up != nil {
+		r.after = nil
+	}
+	return r
 }
 
 // rowsPass is the rows' own. It reads the copy if stages come before it, and writes the copy if they follow.
 func (t trips) rowsPass() pass {
 	ps := t.at
+	ps.riders = riders{}
 	if t.down != nil {
 		ps.From, ps.Scaled = t.copy, false
 	}
@@ -209,6 +239,9 @@ func (t trips) prefetchRows() {
 	}
 	wasJustRead := span.OutOfPlace && t.at.From.Buffer == t.at.To.Buffer
 	if !wasJustRead && Decide(t.Solver, t.at.name("prefetch rows"), either(isDistant && !t.isPrefetched)...) {
-		t.prefetchSpan(span)
+		t.PrefetchSpan(span)
+		r, axes := t.ridersOfRows(), slices.Concat(t.ownRow, []axis{rows})
+		t.prefetchRider(r.before, axes, t.besideRows(1), 1)
+		t.prefetchRider(r.after, axes, rows, 0)
 	}
 }

@@ -1,4 +1,4 @@
-package solver
+package plan
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/dlfft/dlfft/internal/cpu/cputest"
 	"github.com/dlfft/dlfft/internal/recipe"
+	"github.com/dlfft/dlfft/internal/solver"
 )
 
 // stack gives 64 MiB of planes as a tensor call describes them, or as a plan does, with an open batch.
@@ -36,13 +37,13 @@ func prefetchedSpans(n recipe.Node) (spans []recipe.Span) {
 
 // stripBytesOf gives the width in which a leaf goes down the caller's rows, if it does.
 func stripBytesOf(leaf *recipe.Leaf, r *recipe.Recipe, rowBytes int) (bytes int, goesDown bool) {
-	crossesRows := func(v View) bool { return slices.Contains(callersBuffers, v.Buffer) && v.Elem >= rowBytes }
+	crossesRows := func(v solver.View) bool { return slices.Contains(callersBuffers, v.Buffer) && v.Elem >= rowBytes }
 	switch a := leaf.Algorithm.(type) {
-	case Columns:
+	case solver.Columns:
 		return a.Vectors.Count() * r.Kernels.VectorBytes(), crossesRows(a.Src.View) || crossesRows(a.Dst.View)
-	case FilteredColumns:
+	case solver.FilteredColumns:
 		return a.Vectors.Count() * r.Kernels.VectorBytes(), crossesRows(a.Src.View) || crossesRows(a.Dst.View)
-	case StreamedStage:
+	case solver.StreamedStage:
 		return a.Width * r.Kernels.ElemBytes, min(leaf.From, leaf.To) < recipe.FirstScratch
 	}
 	return 0, false
@@ -69,12 +70,12 @@ func TestAStackIsPrefetchedAndVisitedInWholeRowsOnEveryCPU(t *testing.T) {
 			if p.Source == HalfSpectrum {
 				rowBytes /= 2
 			}
-			if h*rowBytes <= max(c.L1.Bytes, leastL1) {
+			if h*rowBytes <= max(c.L1.Bytes, 32<<10) {
 				return // the whole plane stays in the nearest cache
 			}
-			mayBeStreamed := h*rowBytes > maxCopyBytes/2 // in strips of a page or so, which follow the cache
+			mayBeStreamed := h*rowBytes > 6<<20 // in strips of a page or so, which follow the cache
 			walk(t, r.Root, callersBuffers, func(leaf *recipe.Leaf) {
-				_, isStage := leaf.Algorithm.(StreamedStage)
+				_, isStage := leaf.Algorithm.(solver.StreamedStage)
 				bytes, goesDown := stripBytesOf(leaf, r, rowBytes)
 				if goesDown && bytes < rowBytes && (!isStage || !mayBeStreamed) {
 					t.Errorf("%+v for %v takes strips of %d bytes in %v:\n%v", p, c, bytes, leaf, r)
@@ -88,8 +89,8 @@ func TestAStackIsPrefetchedWhateverItsRowPitch(t *testing.T) {
 	const h, w = 96, 128
 	for _, c := range cputest.All {
 		for _, pitch := range []int{w + 1, w + 8, 3 * w} {
-			p := &Problem{Chain: *ComplexChain, Item: []axis{{Len: h, Src: pitch, Dst: pitch}, {Len: w, Src: 1, Dst: 1}}}
-			p.Batch = []axis{{Len: 500, Src: (h + 7) * pitch, Dst: (h + 7) * pitch}}
+			p := &Problem{Chain: ComplexChain, Item: []Axis{{Len: h, Src: pitch, Dst: pitch}, {Len: w, Src: 1, Dst: 1}}}
+			p.Batch = []Axis{{Len: 500, Src: (h + 7) * pitch, Dst: (h + 7) * pitch}}
 			r := planned(p, c)
 			spans := prefetchedSpans(r.Root)
 			if len(spans) == 0 || spans[0].Offset != 8*p.Batch[0].Src || spans[0].Total() < 8*h*w || spans[0].Total() > 9*h*w {
@@ -112,17 +113,13 @@ func TestAPlanWithAStackInItsShapePrefetchesForOneItem(t *testing.T) {
 // A buffered filter would take the gaps for data, or one channel's response for another's.
 func TestAFilterIsNotBufferedUnlessItsRowsAreRuns(t *testing.T) {
 	const h, w = 256, 128
+	response := func(strides ...int) []Operand { return []Operand{{Format: Complex, Strides: strides}} }
 	for name, p := range map[string]*Problem{
-		"a source with gaps": {Item: []axis{{Len: h, Src: 2 * w, Dst: w, Operand: w}, {Len: w, Src: 2, Dst: 1, Operand: 1}}},
-		"planes that the source has transposed": {
-			Item: []axis{{Len: h, Src: w, Dst: w, Operand: w}, {Len: 8, Src: 1, Dst: w / 8, Operand: w / 8}, {Len: w / 8, Src: 8, Dst: 1, Operand: 1}},
-		},
-		"a response for each channel": {
-			Item:  []axis{{Len: h, Src: 2 * w, Dst: 2 * w, Operand: 2 * w}, {Len: w, Src: 2, Dst: 2, Operand: 2}},
-			Batch: []axis{{Len: 2, Src: 1, Dst: 1, Operand: 1}},
-		},
+		"a source with gaps":                    {Item: []Axis{{h, 2 * w, w}, {w, 2, 1}}, Operands: response(w, 1)},
+		"planes that the source has transposed": {Item: []Axis{{h, w, w}, {8, 1, w / 8}, {w / 8, 8, 1}}, Operands: response(w, w/8, 1)},
+		"a response for each channel":           {Item: []Axis{{h, 2 * w, 2 * w}, {w, 2, 2}}, Batch: []Axis{{2, 1, 1}}, Operands: response(2*w, 2, 1)},
 	} {
-		p.Chain = *FilterChain
+		p.Chain = FilterChain
 		for _, c := range cputest.All {
 			if r := planned(p, c); !mentions(r.String(), "dst → dst: filtered columns") {
 				t.Errorf("%s, for %v:\n%v", name, c, r)
@@ -132,7 +129,7 @@ func TestAFilterIsNotBufferedUnlessItsRowsAreRuns(t *testing.T) {
 }
 
 func TestMeasuringCannotStopAPlanFromPrefetching(t *testing.T) {
-	r, _ := Plan(stack(ComplexChain, 64, 64, false, true), cputest.Zen5.Description, Choices{"prefetch chunks": "false"})
+	r, _ := New(stack(ComplexChain, 64, 64, false, true), cputest.Zen5.Description, Choices{"prefetch chunks": "false"})
 	if len(prefetchedSpans(r.Root)) == 0 {
 		t.Errorf("got\n%v", r)
 	}
@@ -141,7 +138,7 @@ func TestMeasuringCannotStopAPlanFromPrefetching(t *testing.T) {
 // Chunks of several planes and the last one alone must have the same arithmetic.
 func TestEveryChunkOfABroadcastSourceIsBuffered(t *testing.T) {
 	const h, w = 45, 135
-	p := &Problem{Chain: *ComplexChain, Item: []axis{{Len: h, Src: w, Dst: w}, {Len: w, Src: 1, Dst: 1}}, Batch: []axis{{Len: 9, Dst: h * w}}}
+	p := &Problem{Chain: ComplexChain, Item: []Axis{{Len: h, Src: w, Dst: w}, {Len: w, Src: 1, Dst: 1}}, Batch: []Axis{{Len: 9, Dst: h * w}}}
 	bodies := planned(p, cputest.Zen3).Root.(*recipe.Loop).Bodies
 	for _, body := range bodies {
 		if r := (&recipe.Recipe{Root: body.Node}); len(bodies) != 2 || !mentions(r.String(), "src → s0: streamed stage 45") {

@@ -1,0 +1,35 @@
+package plan
+
+import "slices"
+
+// Resize is the step that takes a dimension From one length To another. It keeps some pieces, and fills the rest with zeros.
+type Resize struct {
+	Dimension, From, To int
+	Kept                []Piece // in rising order
+}
+
+// A Piece is Len neighbours, and the index of the first on each side.
+type Piece struct{ Len, From, To int }
+
+func (r Resize) spans(d int) bool { return d == r.Dimension }
+
+func (r Resize) result(s shape) shape { return s.With(r.Dimension, r.To) }
+
+// view crops to one piece.
+func (r Resize) view(a array) (array, bool) {
+	return a.narrowed(r.Dimension, r.Kept[0].From, r.To), r.Kept[0].Len == r.To
+}
+
+func (r Resize) plan(p part, from, to array) (nodes []node) {
+	d, done := r.Dimension, 0
+	for _, piece := range append(slices.Clone(r.Kept), Piece{To: r.To}) {
+		if piece.To > done {
+			nodes = append(nodes, p.cleared(to.narrowed(d, done, piece.To-done)))
+		}
+		if piece.Len > 0 {
+			nodes = append(nodes, p.copied(from.narrowed(d, piece.From, piece.Len), to.narrowed(d, piece.To, piece.Len)))
+		}
+		done = piece.To + piece.Len
+	}
+	return nodes
+}
