@@ -6,6 +6,7 @@
 #   bench_results/remake.sh NAME...      only those; an unknown name prints the list
 #   bench_results/remake.sh python       python.txt, by $PYTHON or python3, which needs dlfft and its peers
 #   bench_results/remake.sh autograd     autograd.txt, likewise, with dlfft and PyTorch
+#   bench_results/remake.sh cluster      cluster.txt, likewise, with dlfft, Dask and SciPy
 #   bench_results/remake.sh -FLAG...     one fftbench run with the same MKL set-up, to stdout
 #   bench_results/remake.sh switch fork  switch.txt and fork.txt, by that Python, with PyPI's SciPy and PyTorch
 #   bench_results/remake.sh fftw-standard fftw-lines fftw-others fftw-handed fftw-programs   FFTW's interface; see docs/fftw.md
@@ -85,6 +86,7 @@ result_autograd() { with_fast_mkl "${PYTHON:-python3}" "$folder/autograd.py"; }
 result_chains() { with_fast_mkl "${PYTHON:-python3}" "$folder/chains.py"; }
 result_switch() { "${PYTHON:-python3}" "$folder/switch.py"; }
 result_trig-python() { "${PYTHON:-python3}" "$folder/trig.py" --rounds 3 --show; }
+result_cluster() { "${PYTHON:-python3}" "$folder/cluster.py"; }
 result_fork() { "${PYTHON:-python3}" "$folder/fork.py"; }
 result_cliffs() {
 	"${PYTHON:-python3}" "$folder/cliffs.py" --seed $((16#$(commit)))

@@ -96,6 +96,6 @@ __all__ = [
 if not TYPE_CHECKING:  # where this would excuse any misspelt name
 
     def __getattr__(name: str) -> object:
-        if name == "torch":
-            return import_module(".torch", __name__)
+        if name in ("dask", "torch"):
+            return import_module(f".{name}", __name__)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
