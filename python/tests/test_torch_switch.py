@@ -84,7 +84,7 @@ def spectrum(x):
     return torch.fft.rfft(x)
 
 
-@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.filterwarnings("ignore::DeprecationWarning", "ignore::FutureWarning")
 @pytest.mark.parametrize(
     "convert",
     [
@@ -98,6 +98,19 @@ def test_a_graph_keeps_pytorchs_transform(x, convert):
         converted = convert(spectrum)
         assert not runs_on_dlfft(converted, x)
         assert_close(converted(x).numpy(), spectrum(x).numpy())
+
+
+def test_what_dlfft_hands_back_to_pytorch_is_not_taken_again(monkeypatch, x):
+    is_for_dlfft, verdicts = dlfft._under_torch._is_for_dlfft, []
+
+    def record(*arguments):
+        verdicts.append(is_for_dlfft(*arguments))
+        return verdicts[-1]
+
+    monkeypatch.setattr(dlfft._under_torch, "_is_for_dlfft", record)
+    with dlfft.enable(torch=True):
+        torch.func.functionalize(spectrum)(x)
+    assert verdicts == [True, False]
 
 
 @pytest.mark.parametrize("name", ["fft", "ifft", "rfft", "irfft", "rfft2", "ihfft"])
