@@ -26,6 +26,8 @@ TRAINING_SIZES = (
     "32x192x14x14 64x384x14x14 32x128x28x28 32x64x56x56 20x32x64x64 20x32x85x85 16x32x128x128 "
     "32x3x224x224 8x3x256x256 4x3x480x640 16x3x512x512 1x3x720x1280 5x3x720x1280"
 )
+# Where the time in Python counts. These are no part of the mean.
+SMALL_SIZES = "4x32x32 16x64x64 16x128x128"
 SEED = 1
 TOLERANCE = 2e-6
 ROUND_SECONDS = 0.08
@@ -75,6 +77,13 @@ def measure(shape: list[int], rounds: int) -> tuple[float, float]:
     return statistics.median(a for a, _ in times), statistics.median(b / a for a, b in times)
 
 
+def print_row(shape: list[int], rounds: int) -> float:
+    seconds, ratio = measure(shape, rounds)
+    size, megabytes = "x".join(map(str, shape)), math.prod(shape) * torch.float32.itemsize / 1e6
+    print(f"{size:<16}{megabytes:>6.2f}{seconds * 1e3:>10.2f} ms{ratio:>12.2f}x", flush=True)
+    return ratio
+
+
 def print_header(rounds: int) -> None:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
@@ -117,14 +126,14 @@ def main() -> None:
     print_header(args.rounds)
     print("\nrfft2 and irfft2 of torch.float32, forward and backward")
     print(f"{'size':<16}{'MB':>6}{'dlfft.torch':>13}{'torch.fft':>13}")
-    ratios = []
-    for shape in args.shapes or map(parse_shape, TRAINING_SIZES.split()):
-        seconds, ratio = measure(shape, args.rounds)
-        ratios.append(ratio)
-        size, megabytes = "x".join(map(str, shape)), math.prod(shape) * torch.float32.itemsize / 1e6
-        print(f"{size:<16}{megabytes:>6.1f}{seconds * 1e3:>10.2f} ms{ratio:>12.2f}x", flush=True)
+    shapes = args.shapes or map(parse_shape, TRAINING_SIZES.split())
+    ratios = [print_row(shape, args.rounds) for shape in shapes]
     print(f"{'geometric mean':<35}{statistics.geometric_mean(ratios):>12.2f}x")
     print(f"{'worst':<35}{min(ratios):>12.2f}x")
+    if not args.shapes:
+        print("\nsmall tensors")
+        for text in SMALL_SIZES.split():
+            print_row(parse_shape(text), args.rounds)
 
 
 if __name__ == "__main__":
