@@ -29,6 +29,24 @@ func Shift(t *dlpack.Tensor, axes []int) error { return shiftTensor(t, axes, fal
 // axes of odd length.
 func InverseShift(t *dlpack.Tensor, axes []int) error { return shiftTensor(t, axes, true) }
 
+// ShiftSlice is [Shift] for a row-major array of a shape; nil means one axis.
+func ShiftSlice[T dlpack.Element](x []T, shape, axes []int) error {
+	return shiftSlice(x, shape, axes, false)
+}
+
+// InverseShiftSlice undoes [ShiftSlice].
+func InverseShiftSlice[T dlpack.Element](x []T, shape, axes []int) error {
+	return shiftSlice(x, shape, axes, true)
+}
+
+func shiftSlice[T dlpack.Element](x []T, shape, axes []int, undo bool) error {
+	t, err := dlpack.FromSlice(x, shape...)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrShape, err)
+	}
+	return shiftTensor(t, axes, undo)
+}
+
 func shiftTensor(t *dlpack.Tensor, axes []int, undo bool) error {
 	return t.Borrow(func(v dlpack.View) error {
 		dtype := v.DType()

@@ -400,7 +400,10 @@ enum {
   DLFFT_STEP_ABS2 = 11,
   DLFFT_STEP_REAL = 12,
   DLFFT_STEP_RESIZE = 13, /* shape and count, anchor; it crops, or pads with zeros */
-  DLFFT_STEP_SUM = 14     /* axis */
+  DLFFT_STEP_SUM = 14,    /* axis */
+  DLFFT_STEP_MAP = 15,    /* operand, which is a formula such as "x * exp(-1j * phase)" */
+  DLFFT_STEP_KEEP = 16,   /* operand: the name by which later steps read the value so far */
+  DLFFT_STEP_SUM_AXES = 17 /* kinds and count, which list axes, or NULL for all; a length of 1 keeps them */
 };
 
 /* What stays in place when an axis changes its length. */
@@ -413,7 +416,7 @@ enum {
 /* The fields that a step does not read must be zero. */
 typedef struct dlfft_step {
   int32_t action;               /* a DLFFT_STEP_ value */
-  int32_t axis;                 /* a batch axis of the array that reaches the step */
+  int32_t axis;                 /* an axis of the array that reaches the step */
   const char *operand;          /* the name under which each call gives it */
   const dlfft_options *options; /* only norm and flags; NULL for the defaults */
   int64_t length;               /* of the reals along the last of the chain's axes */
@@ -436,8 +439,8 @@ dlfft_status dlfft_chain_create(dlfft_chain *chain, const dlfft_step *steps, int
 /* src is real or complex, or else of 8- or 16-bit integers, float16 or bfloat16,
  * which are computed in single precision. Each operand that the steps name is
  * given once, is real or complex in that precision, and broadcasts as in NumPy.
- * All may have any strides. dst is the same view as src or disjoint from it, and
- * is disjoint from the operands. The options are workers, simd and memory_limit. */
+ * All may have any strides. Each input is the same view as dst or disjoint from
+ * it, and one of rank 0 stands for a number. The options are workers, simd and memory_limit. */
 dlfft_status dlfft_chain_run(dlfft_chain chain, dlfft_operand dst, dlfft_operand src,
                              const dlfft_named_operand *operands, int noperands,
                              const dlfft_options *options);

@@ -18,7 +18,7 @@ type step struct {
 	operand      string
 	options      []fft.Option
 	kinds        []fft.Kind
-	shape        []int
+	shape, axes  []int
 	anchor       fft.Anchor
 }
 
@@ -54,6 +54,9 @@ var actions = map[C.int32_t]struct {
 	C.DLFFT_STEP_REAL:               {0, func(c *fft.Chain, _ step) *fft.Chain { return c.Real() }},
 	C.DLFFT_STEP_RESIZE:             {shapeField | countField | anchorField, func(c *fft.Chain, s step) *fft.Chain { return c.Resize(s.shape, s.anchor) }},
 	C.DLFFT_STEP_SUM:                {axisField, func(c *fft.Chain, s step) *fft.Chain { return c.Sum(s.axis) }},
+	C.DLFFT_STEP_MAP:                {operandField, func(c *fft.Chain, s step) *fft.Chain { return c.Map(s.operand) }},
+	C.DLFFT_STEP_KEEP:               {operandField, func(c *fft.Chain, s step) *fft.Chain { return c.Keep(s.operand) }},
+	C.DLFFT_STEP_SUM_AXES:           {kindsField | countField | lengthField, func(c *fft.Chain, s step) *fft.Chain { return c.SumAxes(s.axes, s.length == 1) }},
 }
 
 // addSteps stops at the first bad step, so it reads at most one more than a chain can hold.
@@ -84,6 +87,10 @@ func readStep(c *C.dlfft_step, reads fieldSet) (s step, err error) {
 	switch {
 	case C.int64_t(s.length) != c.length:
 		err = fmt.Errorf("%w: a length of %d cannot be addressed", fft.ErrShape, c.length)
+	case c.action == C.DLFFT_STEP_SUM_AXES && s.length != 0 && s.length != 1:
+		err = fmt.Errorf("%w: a sum leaves its axes with a length of 1, or 0 to remove them, not %d", fft.ErrOption, s.length)
+	case c.action == C.DLFFT_STEP_SUM_AXES:
+		s.axes, err = readAxes(new([usualRank]int), listAt(&c.kinds), c.count)
 	case reads&kindsField != 0:
 		s.kinds, err = readKinds(new([usualRank]fft.Kind), listAt(&c.kinds), c.count)
 	case reads&shapeField != 0:

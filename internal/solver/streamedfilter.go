@@ -33,7 +33,9 @@ func (c *transformer) streamedFilter() []node {
 		target = c.arrayFor(spectrum)
 	}
 	column, around := c.filterColumns(target, outermost)
-	if around == nil {
+	// A group's stage runs along one item's rows, so no batch may lie between their elements.
+	isRowsOwn := func(d int) bool { return target.Strides[d] == c.elemBytes && c.length(spectrum, d) > 1 }
+	if around == nil || !isRowsOwn(len(spectrum.Lens)-1) && !slices.ContainsFunc(dimensions, isRowsOwn) {
 		return nil
 	}
 	outer := settle(c.Solver, "outer radices", func() []factoring { return c.outerRadices(column, around) }).radices

@@ -1,6 +1,7 @@
 """Transforms and the elementwise steps around them, run together while each item is in cache."""
 
 import operator
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
@@ -21,6 +22,8 @@ _ANCHORS = get_args(Anchor)
 
 Types: TypeAlias = int | Sequence[int]
 
+_WRONG_KEYWORD = re.compile(r'the operand ".*" is (missing|unused)')
+
 
 class _Action(IntEnum):
     """DLFFT_STEP_FFT and the others of dlfft.h."""
@@ -38,7 +41,9 @@ class _Action(IntEnum):
     ABS2 = 11
     REAL = 12
     RESIZE = 13
-    SUM = 14
+    MAP = 15
+    KEEP = 16
+    SUM_AXES = 17
 
 
 class _Step(NamedTuple):
@@ -110,6 +115,29 @@ class Chain:
         """The inverse of `dst` of the same type."""
         return self._trig("idst", _Action.INVERSE_TRIG, _core.DLFFT_DST1, type, norm)
 
+    def map(self, formula: str) -> "Chain":
+        """Compute each element by a formula, such as "x * exp(-1j * (v + g * abs2(x)))".
+
+        It has Python's syntax and NumPy's meaning, and is parsed, never run as Python. `x` is the
+        value so far, and any other name but `pi` is an operand or a value from `keep`. There are
+        + - * / **, and abs, abs2, real, imag, conj, angle, sqrt, exp, log, sin, cos, minimum,
+        maximum and where, whose first argument is a comparison. Reals stay real until a complex
+        value enters. The first call reports a formula that is wrong, and shows the place.
+        """
+        with self._adding(call := _call("map", formula)):
+            if not isinstance(formula, str):
+                raise TypeError(f"a formula is a string, not a {type(formula).__name__}")
+            if "\0" in formula:
+                raise ValueError("a formula cannot have a null character")
+            for name in re.findall(r"\b(?:out|workers)\b", formula):
+                _keyword(name)
+            return self._then(call, _Step(_Action.MAP, formula))
+
+    def keep(self, name: str) -> "Chain":
+        """Let later steps read the value so far by a name. A chain keeps at most 8 values."""
+        with self._adding(call := _call("keep", name)):
+            return self._then(call, _Step(_Action.KEEP, _keyword(name)))
+
     def multiply(self, name: str, conjugate: bool = False) -> "Chain":
         """Multiply by the operand of that name, or by its conjugate, broadcast as in NumPy."""
         call = _call("multiply", name, conjugate=conjugate)
@@ -149,10 +177,14 @@ class Chain:
             step = _Step(_Action.RESIZE, shape=lengths, anchor=code_of("anchor", anchor, _ANCHORS))
         return self._then(_call("resize", lengths, anchor=anchor if step.anchor else None), step)
 
-    def sum(self, axis: int) -> "Chain":
-        """Add along a batch axis of the array that reaches this step, and remove it."""
-        with self._adding(call := _call("sum", axis)):
-            return self._then(call, _Step(_Action.SUM, axis=_integer(axis, 32)))
+    def sum(self, axis: int | Sequence[int] | None, keepdims: bool = False) -> "Chain":
+        """Add along some axes of the array that reaches this step, or along all for None.
+
+        Unless they are kept, any of the chain's own among them are gone for the steps that follow.
+        """
+        with self._adding(call := _call("sum", axis, keepdims=keepdims)):
+            axes = None if axis is None else tuple(_integer(i, 32) for i in integers(axis))
+            return self._then(call, _Step(_Action.SUM_AXES, kinds=axes, length=int(bool(keepdims))))
 
     def __call__(
         self,
@@ -162,7 +194,7 @@ class Chain:
         workers: int | None = None,
         **operands: Tensor,
     ) -> Tensor:
-        """Run the steps into a new result, or into `out`, which may be x.
+        """Run the steps into a new result, or into `out`, which may be x or an operand.
 
         The source sets the precision, and operands are converted to it. One that would then
         overflow, or vanish altogether, is a ValueError. `out` has the result's shape and dtype.
@@ -247,7 +279,7 @@ class Chain:
                 target = None if out is None else as_destination(unpack_out(out))
                 answer = function(chain, target, count, *self._converted(x, operands))
         except ValueError as error:
-            if operands.keys() != self._readers().keys():
+            if _WRONG_KEYWORD.search(str(error)):
                 raise TypeError(*error.args) from None  # as for any missing or unexpected keyword
             raise
         assert answer is not None
@@ -255,18 +287,25 @@ class Chain:
 
     def _converted(self, x: Tensor, operands: dict[str, Tensor]) -> tuple[Any, bool, Any]:
         source, is_bfloat16, precision = as_source(x)
-        readers, converted = self._readers(), {}
+        converted = {}
         for name, operand in operands.items():
-            try:  # the library reports an unused one, whatever its value
-                converted[name] = as_operand(name, operand if name in readers else 0, precision)
+            reader = self._first_reader(name)
+            if reader is None:  # the library reports it as unused, whatever its value
+                converted[name] = as_operand(name, 0, precision)
+                continue
+            try:
+                converted[name] = as_operand(name, operand, precision)
             except (TypeError, ValueError, BufferError) as error:
-                raise _in_step(error, readers[name], self._calls[readers[name]]) from error
+                raise _in_step(error, reader, self._calls[reader]) from error
         return source, is_bfloat16, converted
 
-    def _readers(self) -> dict[str, int]:
-        """The first step that reads each operand."""
-        numbered = reversed(list(enumerate(self._steps)))
-        return {step.operand: i for i, step in numbered if step.operand}
+    def _first_reader(self, name: str) -> int | None:
+        for i, step in enumerate(self._steps):
+            text = step.operand or ""
+            is_in_formula = step.action == _Action.MAP and name in re.findall(r"\w+", text)
+            if is_in_formula or text == name:
+                return i
+        return None
 
 
 def _call(method: str, *arguments: object, **keywords: object) -> str:

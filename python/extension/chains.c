@@ -3,6 +3,8 @@
 #include "library.h"
 #include "prepared.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 /* ---- Steps ---- */
@@ -52,12 +54,19 @@ PyObject *chain_create(PyObject *module, PyObject *args) {
 
 enum { CHAIN, OUT, WORKERS, SOURCE, IS_BFLOAT16, OPERANDS, ARGUMENTS };
 
+/* Room for an operand that is a plain number. */
+typedef union number {
+  float single[2];
+  double wide[2];
+} number;
+
 typedef struct call {
   dlfft_chain chain;
   dlfft_options options;
   ndarray source, destination;
   int count;
   ndarray *operands;
+  number *numbers;
   dlfft_named_operand *named;
 } call;
 
@@ -67,14 +76,39 @@ static bool read_source(ndarray *source, PyObject *object, bool is_bfloat16) {
   return source->tensor.dtype;
 }
 
+/* It declines a number that single precision could spoil, for Python to judge. */
+static bool read_number(bare_tensor *tensor, number *room, PyObject *object, bool single) {
+  bool has_parts = PyComplex_Check(object);
+  if (!has_parts && !PyFloat_Check(object)) return false;
+  double parts[2] = {PyComplex_RealAsDouble(object), PyComplex_ImagAsDouble(object)};
+  for (int i = 0; i < 2; i++) {
+    if (!single) {
+      room->wide[i] = parts[i];
+    } else if (parts[i] == 0 || (FLT_MIN <= fabs(parts[i]) && fabs(parts[i]) <= FLT_MAX)) {
+      room->single[i] = (float)parts[i];
+    } else {
+      return false;
+    }
+  }
+  dlfft_dtype real_dtype = single ? DLFFT_FLOAT32 : DLFFT_FLOAT64;
+  dlfft_dtype complex_dtype = single ? DLFFT_COMPLEX64 : DLFFT_COMPLEX128;
+  enum { CPU = 1 };
+  *tensor = (bare_tensor){.data = room, .device_type = CPU, .dtype = has_parts ? complex_dtype : real_dtype};
+  return true;
+}
+
+static bool read_array(ndarray *operand, PyObject *object, bool single) {
+  if (!ndarray_check(object) || !ndarray_describe(operand, object)) return false;
+  return operand->tensor.dtype && is_single(operand->tensor.dtype) == single;
+}
+
 static bool read_operands(call *c, PyObject *operands) {
   bool single = c->source.narrow || is_single(c->source.tensor.dtype);
   PyObject *name, *object;
   Py_ssize_t position = 0;
   for (int i = 0; i < c->count && PyDict_Next(operands, &position, &name, &object); i++) {
     ndarray *operand = &c->operands[i];
-    if (!ndarray_check(object) || !ndarray_describe(operand, object)) return false;
-    if (!operand->tensor.dtype || is_single(operand->tensor.dtype) != single) return false;
+    if (!read_number(&operand->tensor, &c->numbers[i], object, single) && !read_array(operand, object, single)) return false;
     Py_ssize_t length;
     c->named[i] = (dlfft_named_operand){PyUnicode_AsUTF8AndSize(name, &length), dlfft_bare(&operand->tensor)};
     if (!c->named[i].name) return false;
@@ -93,12 +127,14 @@ static PyObject *with_call(PyObject *const *args, Py_ssize_t count, PyObject *(*
   if (PyErr_Occurred() || !parse_chain(args[CHAIN], &c.chain)) return NULL;
   c.count = (int)Py_MIN(PyDict_Size(args[OPERANDS]), INT_MAX);
   c.operands = PyMem_New(ndarray, c.count);
+  c.numbers = PyMem_New(number, c.count);
   c.named = PyMem_New(dlfft_named_operand, c.count);
-  bool ready = ((c.operands && c.named) || PyErr_NoMemory()) &&
+  bool ready = ((c.operands && c.numbers && c.named) || PyErr_NoMemory()) &&
                read_source(&c.source, args[SOURCE], args[IS_BFLOAT16] == Py_True) && read_operands(&c, args[OPERANDS]) &&
                (args[OUT] == Py_None || ndarray_check(args[OUT]));
   PyObject *outcome = ready ? use(&c, args[OUT]) : none_if(!PyErr_Occurred());
   PyMem_Free(c.named);
+  PyMem_Free(c.numbers);
   PyMem_Free(c.operands);
   return outcome;
 }

@@ -1,10 +1,12 @@
 """Random chains, beside the same steps done one by one in NumPy in double precision."""
 
+import itertools
 import math
 
 import dlfft
 import numpy as np
 import scipy.fft
+from formula_model import Doubtful, random_formula
 from numpy.lib.stride_tricks import sliding_window_view
 from support import TOLERANCES, VIEWS, WRITABLE_VIEWS, noise, widen
 
@@ -47,6 +49,8 @@ class Case:
         self.is_halved = self.has_negative_modes = False
         steps = [self.fourier, self.fourier, self.rfft, self.irfft, self.trig, self.multiply]
         steps += [self.multiply, self.set_modulus, self.to_reals, self.resize, self.sum]
+        steps += [self.map, self.map, self.map, self.keep, self.filter]
+        self.kept, self.numbers = {}, itertools.count()
         for _ in range(self.rng.integers(1, 8)):
             self.pick(steps)()
 
@@ -77,9 +81,12 @@ class Case:
         """A step that mixes elements errs in proportion to all of them, and others to each."""
         self.chain, self.exact, rounded = chain, step(self.exact), step(self.rounded)
         size = np.linalg.norm(rounded.ravel()) / math.sqrt(rounded.size) if mixes else abs(rounded)
-        turns = self.rng.random(rounded.shape)
-        direction = np.exp(2j * np.pi * turns) if self.is_complex else np.sign(turns - 0.5)
-        self.rounded = rounded + TOLERANCES[self.precision] * size * direction
+        self.rounded = self.disturbed(rounded, size)
+
+    def disturbed(self, values, size):
+        turns = self.rng.random(values.shape)
+        direction = np.exp(2j * np.pi * turns) if np.iscomplexobj(values) else np.sign(turns - 0.5)
+        return values + TOLERANCES[self.precision] * size * direction
 
     @property
     def is_complex(self):
@@ -135,7 +142,7 @@ class Case:
         if self.exact.size < 10_000 and len(shape) < 5 and rng.random() < 0.3:
             lengths = [2, *(3 if n == 1 and rng.random() < 0.3 else n for n in shape)]
         values = noise(rng, lengths[self.pick([0, 0, 1, len(lengths)]) :], self.pick("fdFDfdFDhq"))
-        name = f"operand{len(self.operands)}"
+        name = f"operand{next(self.numbers)}"
         self.operands[name] = self.viewed(values) if values.ndim else values.item()
         return name, self.in_precision(self.operands[name])
 
@@ -178,11 +185,59 @@ class Case:
 
     def sum(self):
         rank = self.exact.ndim
-        if batch := [axis for axis in range(-rank, 0) if axis not in self.axes]:
-            axis = self.pick(batch)
-            chain = self.chain.sum(self.pick([axis, axis + rank]))
-            self.add(chain, lambda x: x.sum(axis), mixes=True)
-            self.axes = [own + (own < axis) for own in self.axes]
+        axes = tuple({self.pick(range(-rank, 0)) for _ in range(self.pick([1, 1, 2]))})
+        keepdims = self.rng.random() < 0.4 or set(self.axes) <= set(axes)
+        if set(axes) & set(self.axes) and self.has_negative_modes + self.is_halved:
+            return  # it would change which axis counts as halved
+        given = [self.pick([axis, axis + rank]) for axis in axes]
+        chain = self.chain.sum(given[0] if len(given) == 1 else tuple(given), keepdims)
+        # A sum errs in proportion to its terms, however they cancel.
+        terms = np.sqrt((abs(self.rounded) ** 2).sum(axes, keepdims=keepdims))
+        self.add(chain, lambda x: x.sum(axes, keepdims=keepdims))
+        self.rounded = self.disturbed(self.rounded, terms)
+        if not keepdims:
+            left = [own for own in self.axes if own not in axes]
+            self.axes = [own + sum(own < axis for axis in axes) for own in left]
+
+    def keep(self):
+        name = f"kept{self.rng.integers(2)}"
+        self.chain, self.kept[name] = self.chain.keep(name), (self.exact, self.rounded)
+
+    def fits(self, value):
+        try:
+            return math.prod(np.broadcast_shapes(value.shape, self.exact.shape)) <= MOST_ELEMENTS
+        except ValueError:
+            return False
+
+    def map(self):
+        operands = dict(self.operands)
+        arrays = {"x": (self.exact, self.rounded)}
+        arrays |= {name: pair for name, pair in self.kept.items() if self.fits(pair[0])}
+        for _ in range(self.rng.integers(3)):
+            name, values = self.operand()
+            arrays[name] = values, values
+        try:
+            text, names, exact, rounded = random_formula(self.rng, arrays, self.disturbed)
+        except Doubtful:
+            self.operands = operands
+            return
+        self.operands = {k: v for k, v in self.operands.items() if k in operands or k in names}
+        shape = np.broadcast_shapes(self.exact.shape, exact.shape)
+        self.chain = self.chain.map(text)
+        self.exact, self.rounded = (np.broadcast_to(v, shape) for v in (exact, rounded))
+
+    def filter(self):
+        """A transform, a formula and the inverse, which the planner fuses."""
+        if self.is_complex or self.has_negative_modes:
+            self.add_transform("fft", np.fft.fftn)
+            self.map()
+            self.add_transform("ifft", np.fft.ifftn)
+            return
+        n = self.exact.shape[self.axes[-1]]
+        self.rfft()
+        self.map()
+        lengths = [*(self.exact.shape[axis] for axis in self.axes[:-1]), n]
+        self.add_transform("irfft", lambda x, **k: np.fft.irfftn(x, lengths, **k), n=n)
 
     def check(self):
         chain, source, operands, exact = self.chain, self.source, self.operands, self.exact
@@ -205,6 +260,10 @@ class Case:
             own = self.viewed(before, WRITABLE_VIEWS)
             assert chain(own, own, self.pick([1, 2]), **operands) is own
             assert_right(own)
+        for name, operand in operands.items():
+            if (np.shape(operand), getattr(operand, "dtype", None)) == (exact.shape, dtype):
+                own = self.viewed(operand.copy(), WRITABLE_VIEWS)
+                assert_right(chain(source, own, self.pick([1, 2]), **operands | {name: own}))
 
 
 def check_seeds(seeds, large=False):

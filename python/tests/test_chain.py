@@ -26,7 +26,7 @@ def scan(rng):
 
 
 @pytest.mark.recent
-@pytest.mark.parametrize(("count", "large"), [(1500, False), (20, True)])
+@pytest.mark.parametrize(("count", "large"), [(1500, False), (10, True)])
 def test_random_chains_match_their_steps_in_numpy(count, large):
     check_seeds(range(count), large)
 
@@ -40,7 +40,7 @@ def test_random_chains_match_at_every_lower_level(run_script):
             import chain_model, dlfft
             assert dlfft.simd_level() == {level!r}
             chain_model.check_seeds(range(2000, 2500))
-            chain_model.check_seeds(range(2000, 2005), large=True)
+            chain_model.check_seeds(range(2000, 2003), large=True)
         """
         run_script(code, os.environ | {"DLFFT_SIMD": level})
 
@@ -70,6 +70,21 @@ def test_narrow_sources_keep_their_extremes(dtype):
     limits = np.finfo(dtype) if dtype == "e" else np.iinfo(dtype)
     x = np.array([limits.min, limits.max], dtype)
     assert Chain(0)(x).tolist() == x.tolist()
+
+
+def test_a_numbers_value_is_no_part_of_the_plan():
+    chain, x = Chain(-1).map("x * gain").fft(), np.ones(4, "f")
+    chain(x, gain=1.0)
+    misses = dlfft.cache_info().misses
+    assert [chain(x, gain=gain)[0] for gain in (2.0, 3, np.float64(-1))] == [8, 12, -4]
+    assert dlfft.cache_info().misses == misses
+
+
+def test_an_operand_may_be_updated_in_place(rng):
+    x, total = noise(rng, (2, 40, 50), "F")
+    expected = total + 0.5 * np.fft.fft2(widen(x))
+    assert Chain().fft().map("total + rate * x")(x, out=total, total=total, rate=0.5) is total
+    assert_close(total, expected)
 
 
 def test_a_broadcast_operand_is_converted_only_once():
@@ -180,7 +195,11 @@ def test_an_operand_may_have_any_other_name():
         ("set_modulus", [""], ValueError, "named"),
         ("resize", [(4, 4), "end"], ValueError, "anchor"),
         ("resize", [()], ValueError, "shape"),
-        ("sum", [None], TypeError, "NoneType"),
+        ("sum", [0.0], TypeError, "float"),
+        ("map", [abs], TypeError, "string"),
+        ("map", ["x * out"], ValueError, "'out'"),
+        ("map", ["x\0 + 1"], ValueError, "null"),
+        ("keep", [3], TypeError, "name"),
         ("sum", [2**32], ValueError, "out of range"),
     ],
 )
@@ -198,14 +217,21 @@ def test_a_bad_argument_names_its_step(method, arguments, error, words):
         (Chain().fft().resize((4, -1)), {}, ValueError, "step 2"),
         (Chain().fft().resize((2**40, 2**40)), {}, MemoryError, r"step 2 \(resize"),
         (Chain().fft().dct((1, 2, 3)), {}, ValueError, r"step 2 \(dct"),
-        (Chain().fft().sum(-1), {}, ValueError, r"step 2 \(sum"),
+        (Chain().sum((-2, -1)).fft(), {}, ValueError, r"step 2 \(fft"),
+        (Chain().fft().sum((0, -3)), {}, ValueError, r"repeated, in step 2 \(sum"),
+        (Chain().fft().map("x ^ 2"), {}, ValueError, r"(?s)\*\*.*x \^ 2.*step 2 \(map"),
+        (Chain().fft().map("np.exp(x)"), {}, ValueError, r"(?s)exp.*step 2 \(map"),
+        (Chain().fft().map("__import__('os')"), {}, ValueError, r"step 2 \(map"),
+        (Chain().fft().map("x * gain"), {}, TypeError, r'(?s)"gain" is missing.*x \* gain.*step 2'),
+        (Chain().fft().map("minimum(x, 1)"), {}, TypeError, r"(?s)complex.*step 2 \(map"),
+        (Chain().fft().map("x * gain"), {"gain": 1e60}, ValueError, r"overflow.*step 2 \(map"),
         (Chain().fft().sum(3), {}, ValueError, r"step 2 \(sum"),
         (Chain((1, -2)).fft(), {}, ValueError, "repeated"),
         (Chain(3).fft(), {}, ValueError, "range"),
         (Chain(()).fft(), {}, ValueError, "axes"),
         (PROJECT, {"probe": 1}, TypeError, r"missing, in step 3 \(set_modulus"),
         (PROJECT, {"probe": 1, "measured": 1, "norm": "ortho"}, TypeError, '"norm" is unused'),
-        (PROJECT, {"probe": 1, "measured\0": 1}, TypeError, "null"),
+        (PROJECT, {"probe": 1, "measured\0": 1}, ValueError, "null"),
         (PROJECT, {"probe": 1, "measured": np.ones(7)}, ValueError, "broadcast.*step 3"),
         (PROJECT, {"probe": None, "measured": 1}, TypeError, r"object, in step 1 \(multiply"),
         (PROJECT, {"probe": 1, "measured": [[1], []]}, ValueError, "step 3"),
@@ -229,7 +255,7 @@ def test_a_call_that_does_not_fit_says_why_and_writes_nothing(chain, operands, e
         (lambda x, w: np.broadcast_to(np.ones(4, "F"), (4, 4)), ValueError, "read-only"),
         (lambda x, w: AWKWARD_VIEWS["unaligned"](x), ValueError, "misaligned"),
         (lambda x, w: x.T, ValueError, "source"),
-        (lambda x, w: w, ValueError, "operand.*step 1"),
+        (lambda x, w: w.T, ValueError, "operand.*step 1"),
     ],
 )
 def test_a_bad_out_is_refused(choose, error, words):

@@ -62,6 +62,18 @@ static array *line(const double complex *values, int64_t count) {
 
 #define LINE(...) line(LIST(double complex, __VA_ARGS__))
 
+TEST(a_formula_reads_operands_kept_values_and_sums) {
+  array *x = LINE(1, 2 * I, 3, -4), *gain = LINE(2);
+  const int last[] = {-1};
+  dlfft_chain chain = chain_of(STEPS(STEP(KEEP, .operand = "first"), STEP(SUM_AXES, .kinds = last, .count = 1, .length = 1),
+                                     STEP(MAP, .operand = "gain * first - x")),
+                               AXES(0));
+  CHECK(close_to(run(chain, x, OPERANDS({"gain", lend(gain)})), LINE(2 - 2 * I, 2 * I, 6 - 2 * I, -8 - 2 * I)));
+  CHECK(dlfft_chain_create(&chain, STEPS(STEP(MAP, .operand = "x ^ 2")), NULL, 0) == DLFFT_ERROR_OPTION);
+  CHECK(dlfft_chain_create(&chain, STEPS(STEP(MAP, )), NULL, 0) == DLFFT_ERROR_OPTION);
+  CHECK(dlfft_chain_create(&chain, STEPS(STEP(SUM_AXES, .length = 2)), NULL, 0) == DLFFT_ERROR_OPTION);
+}
+
 TEST(each_other_step_does_what_its_name_says) {
   array *x = LINE(3 + 4 * I, 0, -2, I), *modulus = LINE(10, 1, -3, 2 * I);
   struct {
