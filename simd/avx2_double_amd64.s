@@ -69378,6 +69378,1847 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx2DoubleRealSum1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VADDPD 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealDifference1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VSUBPD 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealProduct1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMULPD 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealQuotient1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VDIVPD 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealModulus1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 22656(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y1 \
+	VPAND Y0, Y1, Y1 \
+	VMOVUPS Y1, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealPower1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMULPD Y0, Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealSqrt1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VSQRTPD 0(SI), Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleMinimum1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 0(BX), Y1 \
+	VMINPD Y1, Y0, Y2 \
+	VMINPD Y0, Y1, Y0 \
+	VPOR Y0, Y2, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleMaximum1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 0(BX), Y1 \
+	VMAXPD Y1, Y0, Y2 \
+	VMAXPD Y0, Y1, Y0 \
+	VPOR Y0, Y2, Y1 \
+	VPXOR Y0, Y2, Y0 \
+	VSUBPD Y0, Y1, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleLess1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VCMPPD $0x11, 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleLessOrEqual1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VCMPPD $0x12, 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleEqual1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VCMPPD $0x00, 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealAnd1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VPAND 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealXor1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VPXOR 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleAnd1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPERMPD $0xd8, 0(BX), Y0 \
+	VUNPCKLPD Y0, Y0, Y1 \
+	VUNPCKHPD Y0, Y0, Y0 \
+	VMOVUPS 0(SI), Y2 \
+	VPAND Y1, Y2, Y1 \
+	VMOVUPS 32(SI), Y2 \
+	VPAND Y0, Y2, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleXor1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VPXOR 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VPXOR 32(BX), Y1, Y1 \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleWiden1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3136(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPERMPD $0xd8, 0(SI), Y1 \
+	VUNPCKLPD Y0, Y1, Y2 \
+	VUNPCKHPD Y0, Y1, Y1 \
+	VMOVUPS Y2, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleJoin1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPERMPD $0xd8, 0(SI), Y0 \
+	VPERMPD $0xd8, 0(BX), Y1 \
+	VUNPCKLPD Y1, Y0, Y2 \
+	VUNPCKHPD Y1, Y0, Y0 \
+	VMOVUPS Y2, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleTakeReal1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VPERM2F128 $0x20, Y1, Y0, Y2 \
+	VPERM2F128 $0x31, Y1, Y0, Y0 \
+	VUNPCKLPD Y0, Y2, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleTakeImaginary1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VPERM2F128 $0x20, Y1, Y0, Y2 \
+	VPERM2F128 $0x31, Y1, Y0, Y0 \
+	VUNPCKHPD Y0, Y2, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleConjugate1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 18432(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPXOR Y1, Y0, Y2 \
+	VMOVUPS 0(SI), Y3 \
+	VPXOR Y2, Y3, Y3 \
+	VMOVUPS 32(SI), Y4 \
+	VPXOR Y2, Y4, Y2 \
+	VMOVUPS Y3, 0(DI) \
+	VMOVUPS Y2, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx2DoubleModulus1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -69390,11 +71231,10 @@ TEXT ·avx2DoubleModulus1(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Y0 \
-	VMOVUPS 18432(CX), Y1 \
-	VMOVUPS 18752(CX), Y2 \
-	VMOVUPS 18816(CX), Y3 \
-	VMOVUPS 0(CX), Y4 \
+	VMOVUPS 22720(CX), Y0 \
+	VMOVUPS 22784(CX), Y1 \
+	VMOVUPS 22848(CX), Y2 \
+	VMOVUPS 0(CX), Y3 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -69406,28 +71246,27 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	VMOVUPS 0(SI), Y5 \
-	VMOVUPS 32(SI), Y6 \
-	VPERM2F128 $0x20, Y6, Y5, Y7 \
-	VPERM2F128 $0x31, Y6, Y5, Y5 \
-	VPXOR Y1, Y0, Y6 \
-	VUNPCKLPD Y5, Y7, Y8 \
-	VUNPCKHPD Y5, Y7, Y5 \
-	VPAND Y6, Y8, Y7 \
-	VPAND Y6, Y5, Y9 \
-	VMAXPD Y9, Y7, Y7 \
-	VMAXPD Y2, Y7, Y7 \
-	VMINPD Y3, Y7, Y7 \
-	VPXOR Y6, Y7, Y6 \
-	VMULPD Y6, Y8, Y8 \
-	VMULPD Y6, Y5, Y5 \
-	VMULPD Y8, Y8, Y6 \
-	VMULPD Y5, Y5, Y5 \
-	VADDPD Y5, Y6, Y5 \
-	VSQRTPD Y5, Y5 \
-	VMULPD Y4, Y5, Y5 \
+	VMOVUPS 0(SI), Y4 \
+	VMOVUPS 32(SI), Y5 \
+	VPERM2F128 $0x20, Y5, Y4, Y6 \
+	VPERM2F128 $0x31, Y5, Y4, Y4 \
+	VUNPCKLPD Y4, Y6, Y5 \
+	VUNPCKHPD Y4, Y6, Y4 \
+	VPAND Y0, Y5, Y6 \
+	VPAND Y0, Y4, Y7 \
+	VMAXPD Y7, Y6, Y6 \
+	VMAXPD Y1, Y6, Y6 \
+	VMINPD Y2, Y6, Y6 \
+	VPXOR Y0, Y6, Y7 \
 	VMULPD Y7, Y5, Y5 \
-	VMOVUPS Y5, 0(DI) \
+	VMULPD Y7, Y4, Y4 \
+	VMULPD Y5, Y5, Y5 \
+	VMULPD Y4, Y4, Y4 \
+	VADDPD Y4, Y5, Y4 \
+	VSQRTPD Y4, Y4 \
+	VMULPD Y3, Y4, Y4 \
+	VMULPD Y6, Y4, Y4 \
+	VMOVUPS Y4, 0(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	DECQ AX \
@@ -69577,93 +71416,6 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleTakeReal1(SB), 0, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VMOVUPS 0(SI), Y0 \
-	VMOVUPS 32(SI), Y1 \
-	VPERM2F128 $0x20, Y1, Y0, Y2 \
-	VPERM2F128 $0x31, Y1, Y0, Y0 \
-	VUNPCKLPD Y0, Y2, Y0 \
-	VMOVUPS Y0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx2DoublePhase1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -69676,13 +71428,13 @@ TEXT ·avx2DoublePhase1(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Y0 \
-	VMOVUPS 18432(CX), Y1 \
-	VMOVUPS 18752(CX), Y2 \
-	VMOVUPS 18816(CX), Y3 \
-	VMOVUPS 18880(CX), Y4 \
-	VMOVUPS 18944(CX), Y5 \
-	VMOVUPS 3136(CX), Y6 \
+	VMOVUPS 22720(CX), Y0 \
+	VMOVUPS 22784(CX), Y1 \
+	VMOVUPS 22848(CX), Y2 \
+	VMOVUPS 22912(CX), Y3 \
+	VMOVUPS 22976(CX), Y4 \
+	VMOVUPS 3136(CX), Y5 \
+	VMOVUPS 18432(CX), Y6 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -69698,24 +71450,23 @@ streamed: \
 	VMOVUPS 32(SI), Y8 \
 	VUNPCKLPD Y8, Y7, Y9 \
 	VUNPCKHPD Y8, Y7, Y7 \
-	VPXOR Y1, Y0, Y8 \
-	VPAND Y8, Y9, Y10 \
-	VPAND Y8, Y7, Y11 \
-	VMAXPD Y11, Y10, Y10 \
-	VMAXPD Y2, Y10, Y10 \
-	VMINPD Y3, Y10, Y10 \
-	VPXOR Y8, Y10, Y8 \
+	VPAND Y0, Y9, Y8 \
+	VPAND Y0, Y7, Y10 \
+	VMAXPD Y10, Y8, Y8 \
+	VMAXPD Y1, Y8, Y8 \
+	VMINPD Y2, Y8, Y8 \
+	VPXOR Y0, Y8, Y8 \
 	VMULPD Y8, Y9, Y9 \
 	VMULPD Y8, Y7, Y7 \
 	VMULPD Y9, Y9, Y8 \
 	VMULPD Y7, Y7, Y10 \
 	VADDPD Y10, Y8, Y8 \
-	VSUBPD Y8, Y4, Y10 \
-	VMAXPD Y8, Y5, Y8 \
-	VMAXPD Y6, Y10, Y10 \
+	VSUBPD Y8, Y3, Y10 \
+	VMAXPD Y8, Y4, Y8 \
+	VMAXPD Y5, Y10, Y10 \
 	VSQRTPD Y8, Y8 \
 	VADDPD Y10, Y9, Y9 \
-	VDIVPD Y8, Y0, Y8 \
+	VDIVPD Y8, Y6, Y8 \
 	VMULPD Y8, Y9, Y9 \
 	VMULPD Y8, Y7, Y7 \
 	VUNPCKLPD Y7, Y9, Y8 \
@@ -69792,14 +71543,14 @@ TEXT ·avx2DoubleSetModulus1(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Y0 \
-	VMOVUPS 18432(CX), Y1 \
-	VMOVUPS 3072(CX), Y2 \
-	VMOVUPS 18752(CX), Y3 \
-	VMOVUPS 18816(CX), Y4 \
-	VMOVUPS 18880(CX), Y5 \
-	VMOVUPS 18944(CX), Y6 \
-	VMOVUPS 3136(CX), Y7 \
+	VMOVUPS 22720(CX), Y0 \
+	VMOVUPS 22656(CX), Y1 \
+	VMOVUPS 22784(CX), Y2 \
+	VMOVUPS 22848(CX), Y3 \
+	VMOVUPS 22912(CX), Y4 \
+	VMOVUPS 22976(CX), Y5 \
+	VMOVUPS 3136(CX), Y6 \
+	VMOVUPS 18432(CX), Y7 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -69815,36 +71566,415 @@ streamed: \
 	VMOVUPS 32(SI), Y9 \
 	VUNPCKLPD Y9, Y8, Y10 \
 	VUNPCKHPD Y9, Y8, Y8 \
-	VPXOR Y1, Y0, Y9 \
-	VPERMPD $0xd8, 0(BX), Y11 \
-	VPXOR Y2, Y0, Y12 \
-	VPAND Y9, Y10, Y13 \
-	VPAND Y9, Y8, Y14 \
-	VPAND Y12, Y11, Y12 \
-	VMAXPD Y14, Y13, Y13 \
-	VPXOR Y12, Y11, Y11 \
-	VMAXPD Y3, Y13, Y12 \
-	VMINPD Y4, Y12, Y12 \
-	VPXOR Y9, Y12, Y9 \
-	VMULPD Y9, Y10, Y10 \
-	VMULPD Y9, Y8, Y8 \
-	VMULPD Y10, Y10, Y9 \
-	VMULPD Y8, Y8, Y12 \
-	VADDPD Y12, Y9, Y9 \
-	VSUBPD Y9, Y5, Y12 \
-	VMAXPD Y9, Y6, Y9 \
-	VMAXPD Y7, Y12, Y12 \
-	VSQRTPD Y9, Y9 \
-	VADDPD Y12, Y10, Y10 \
-	VDIVPD Y9, Y0, Y9 \
-	VMULPD Y9, Y10, Y10 \
-	VMULPD Y9, Y8, Y8 \
-	VMULPD Y11, Y10, Y9 \
+	VPERMPD $0xd8, 0(BX), Y9 \
+	VPAND Y0, Y10, Y11 \
+	VPAND Y0, Y8, Y12 \
+	VPAND Y1, Y9, Y9 \
+	VMAXPD Y12, Y11, Y11 \
+	VMAXPD Y2, Y11, Y11 \
+	VMINPD Y3, Y11, Y11 \
+	VPXOR Y0, Y11, Y11 \
+	VMULPD Y11, Y10, Y10 \
 	VMULPD Y11, Y8, Y8 \
-	VUNPCKLPD Y8, Y9, Y10 \
-	VUNPCKHPD Y8, Y9, Y8 \
-	VMOVUPS Y10, 0(DI) \
+	VMULPD Y10, Y10, Y11 \
+	VMULPD Y8, Y8, Y12 \
+	VADDPD Y12, Y11, Y11 \
+	VSUBPD Y11, Y4, Y12 \
+	VMAXPD Y11, Y5, Y11 \
+	VMAXPD Y6, Y12, Y12 \
+	VSQRTPD Y11, Y11 \
+	VADDPD Y12, Y10, Y10 \
+	VDIVPD Y11, Y7, Y11 \
+	VMULPD Y11, Y10, Y10 \
+	VMULPD Y11, Y8, Y8 \
+	VMULPD Y9, Y10, Y10 \
+	VMULPD Y9, Y8, Y8 \
+	VUNPCKLPD Y8, Y10, Y9 \
+	VUNPCKHPD Y8, Y10, Y8 \
+	VMOVUPS Y9, 0(DI) \
 	VMOVUPS Y8, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleSum1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VADDPD 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VADDPD 32(BX), Y1, Y1 \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleDifference1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VSUBPD 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VSUBPD 32(BX), Y1, Y1 \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleProduct1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3264(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y1 \
+	VMOVDDUP 0(BX), Y2 \
+	VMULPD Y2, Y1, Y2 \
+	VSHUFPD $0x55, Y1, Y1, Y1 \
+	VMOVUPS 32(SI), Y3 \
+	VMOVDDUP 32(BX), Y4 \
+	VMULPD Y4, Y3, Y4 \
+	VSHUFPD $0x55, Y3, Y3, Y3 \
+	VPERMILPD $0xff, 0(BX), Y5 \
+	VMULPD Y5, Y1, Y1 \
+	VPERMILPD $0xff, 32(BX), Y5 \
+	VMULPD Y5, Y3, Y3 \
+	VFMADD231PD Y0, Y1, Y2 \
+	VFMADD231PD Y0, Y3, Y4 \
+	VMOVUPS Y2, 0(DI) \
+	VMOVUPS Y4, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleConjugateProduct1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y1 \
+	VMOVDDUP 0(BX), Y2 \
+	VMULPD Y2, Y1, Y2 \
+	VSHUFPD $0x55, Y1, Y1, Y1 \
+	VMOVUPS 32(SI), Y3 \
+	VMOVDDUP 32(BX), Y4 \
+	VMULPD Y4, Y3, Y4 \
+	VSHUFPD $0x55, Y3, Y3, Y3 \
+	VPERMILPD $0xff, 0(BX), Y5 \
+	VMULPD Y5, Y1, Y1 \
+	VPERMILPD $0xff, 32(BX), Y5 \
+	VMULPD Y5, Y3, Y3 \
+	VFMADD231PD Y0, Y1, Y2 \
+	VFMADD231PD Y0, Y3, Y4 \
+	VMOVUPS Y2, 0(DI) \
+	VMOVUPS Y4, 32(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -69997,7 +72127,7 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleWiden1(SB), 0, $80-56
+TEXT ·avx2DoubleQuotientByReal1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -70009,7 +72139,6 @@ TEXT ·avx2DoubleWiden1(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
-	VMOVUPS 3136(CX), Y0 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -70021,11 +72150,143 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	VPERMPD $0xd8, 0(SI), Y1 \
-	VUNPCKLPD Y0, Y1, Y2 \
-	VUNPCKHPD Y0, Y1, Y1 \
-	VMOVUPS Y2, 0(DI) \
-	VMOVUPS Y1, 32(DI) \
+	VPERMPD $0xd8, 0(BX), Y0 \
+	VUNPCKLPD Y0, Y0, Y1 \
+	VUNPCKHPD Y0, Y0, Y0 \
+	VMOVUPS 0(SI), Y2 \
+	VDIVPD Y1, Y2, Y1 \
+	VMOVUPS 32(SI), Y2 \
+	VDIVPD Y0, Y2, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealExp1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 23168(CX), Y0 \
+	VMOVUPS 23104(CX), Y1 \
+	VMOVUPS 23040(CX), Y2 \
+	VMOVUPS 19136(CX), Y3 \
+	VMOVUPS 23232(CX), Y4 \
+	VMOVUPS 23296(CX), Y5 \
+	VMOVUPS 3136(CX), Y6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMAXPD 0(SI), Y1, Y7 \
+	VMINPD Y7, Y2, Y7 \
+	VMOVUPS Y0, Y8 \
+	VFMADD231PD Y3, Y7, Y8 \
+	VSUBPD Y0, Y8, Y9 \
+	VPSLLQ $52, Y8, Y8 \
+	VFNMADD231PD Y4, Y9, Y7 \
+	VMOVUPS Y6, Y10 \
+	VFNMADD231PD Y5, Y9, Y10 \
+	VMOVUPS 24000(CX), Y11 \
+	VFMADD231PD 0(CX), Y9, Y11 \
+	VADDPD Y10, Y7, Y9 \
+	VPSLLQ $52, Y11, Y11 \
+	VMULPD Y9, Y9, Y12 \
+	VPSUBQ Y11, Y8, Y8 \
+	VMOVUPS 23424(CX), Y13 \
+	VFMADD231PD 23360(CX), Y12, Y13 \
+	VMOVUPS 23744(CX), Y14 \
+	VFMADD231PD 23680(CX), Y12, Y14 \
+	VMOVUPS 23488(CX), Y15 \
+	VFMADD231PD Y12, Y13, Y15 \
+	VMOVUPS 23808(CX), Y13 \
+	VFMADD231PD Y12, Y14, Y13 \
+	VMOVUPS 23552(CX), Y14 \
+	VFMADD231PD Y12, Y15, Y14 \
+	VMOVUPS 23872(CX), Y15 \
+	VFMADD231PD Y12, Y13, Y15 \
+	VMOVUPS 23616(CX), Y13 \
+	VFMADD231PD Y12, Y14, Y13 \
+	VMOVUPS 23936(CX), Y14 \
+	VFMADD231PD Y12, Y15, Y14 \
+	VFMADD231PD Y9, Y14, Y13 \
+	VFMADD231PD Y13, Y12, Y10 \
+	VADDPD Y10, Y7, Y7 \
+	VFMADD231PD Y11, Y7, Y11 \
+	VMULPD Y8, Y11, Y7 \
+	VMOVUPS Y7, 0(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	DECQ AX \
@@ -70084,7 +72345,7 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleRealModulus1(SB), 0, $80-56
+TEXT ·avx2DoubleRealLog1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -70096,8 +72357,12 @@ TEXT ·avx2DoubleRealModulus1(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Y0 \
-	VMOVUPS 3072(CX), Y1 \
+	VMOVUPS 18432(CX), Y0 \
+	VMOVUPS 22784(CX), Y1 \
+	VMOVUPS 24064(CX), Y2 \
+	VMOVUPS 3136(CX), Y3 \
+	VMOVUPS 24192(CX), Y4 \
+	VMOVUPS 24384(CX), Y5 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -70109,179 +72374,2208 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	VPXOR Y1, Y0, Y2 \
-	VMOVUPS 0(SI), Y3 \
-	VPAND Y2, Y3, Y2 \
+	VMOVUPS 0(SI), Y6 \
+	VCMPPD $0x12, Y6, Y1, Y7 \
+	VCMPPD $0x12, Y2, Y6, Y8 \
+	VCMPPD $0x00, Y3, Y6, Y9 \
+	VPADDQ Y4, Y6, Y6 \
+	VPAND Y8, Y7, Y7 \
+	VPSRLQ $52, Y6, Y8 \
+	VPAND Y5, Y6, Y6 \
+	VPOR Y9, Y7, Y7 \
+	VPOR 24256(CX), Y8, Y8 \
+	VPADDQ 24448(CX), Y6, Y6 \
+	VMOVMSKPS Y7, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y7, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPD 24320(CX), Y8, Y7 \
+	VSUBPD Y0, Y6, Y8 \
+	VADDPD Y0, Y6, Y6 \
+	VMULPD 23296(CX), Y7, Y10 \
+	VDIVPD Y6, Y8, Y6 \
+	VMULPD Y6, Y6, Y11 \
+	VMULPD Y11, Y11, Y12 \
+	VMOVUPS 24576(CX), Y13 \
+	VFMADD231PD 24512(CX), Y12, Y13 \
+	VMOVUPS 24832(CX), Y14 \
+	VFMADD231PD 24768(CX), Y12, Y14 \
+	VMOVUPS 24640(CX), Y15 \
+	VFMADD231PD Y12, Y13, Y15 \
+	VMOVUPS 24896(CX), Y13 \
+	VFMADD231PD Y12, Y14, Y13 \
+	VMOVUPS 24704(CX), Y14 \
+	VFMADD231PD Y12, Y15, Y14 \
+	VFMADD231PD Y11, Y13, Y14 \
+	VFNMADD132PD Y14, Y8, Y11 \
+	VFNMADD231PD Y11, Y6, Y10 \
+	VADDPD Y10, Y8, Y6 \
+	VFMADD231PD 23232(CX), Y7, Y6 \
+	VBLENDVPS Y9, 24128(CX), Y6, Y9 \
+	VMOVUPS Y9, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealSin1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 26048(CX), Y0 \
+	VMOVUPS 25024(CX), Y1 \
+	VMOVUPS 22656(CX), Y2 \
+	VMOVUPS 24960(CX), Y3 \
+	VMOVUPS 20416(CX), Y4 \
+	VMOVUPS 21120(CX), Y5 \
+	VMOVUPS 25088(CX), Y6 \
+	VMOVUPS 3136(CX), Y7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y8 \
+	VPAND Y2, Y8, Y9 \
+	VPAND Y0, Y8, Y8 \
+	VCMPPD $0x12, Y3, Y9, Y10 \
+	VMOVUPS Y1, Y11 \
+	VFMADD231PD Y4, Y9, Y11 \
+	VMOVMSKPS Y10, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y10, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPD Y1, Y11, Y10 \
+	VPAND Y5, Y11, Y12 \
+	VPSLLQ $62, Y11, Y11 \
+	VFNMADD231PD Y6, Y10, Y9 \
+	VPSUBQ Y12, Y7, Y12 \
+	VPAND Y0, Y11, Y11 \
+	VPXOR Y8, Y11, Y8 \
+	VFNMADD231PD 25152(CX), Y10, Y9 \
+	VFNMADD231PD 25216(CX), Y10, Y9 \
+	VMULPD Y9, Y9, Y10 \
+	VMOVUPS 25344(CX), Y11 \
+	VFMADD231PD 25280(CX), Y10, Y11 \
+	VMOVUPS 25728(CX), Y13 \
+	VFMADD231PD 25664(CX), Y10, Y13 \
+	VMULPD Y10, Y9, Y14 \
+	VMOVUPS 25408(CX), Y15 \
+	VFMADD231PD Y10, Y11, Y15 \
+	VMOVUPS 25792(CX), Y11 \
+	VFMADD231PD Y10, Y13, Y11 \
+	VMOVUPS 25472(CX), Y13 \
+	VFMADD231PD Y10, Y15, Y13 \
+	VMOVUPS 25856(CX), Y15 \
+	VFMADD231PD Y10, Y11, Y15 \
+	VMOVUPS 25536(CX), Y11 \
+	VFMADD231PD Y10, Y13, Y11 \
+	VMOVUPS 25920(CX), Y13 \
+	VFMADD231PD Y10, Y15, Y13 \
+	VMOVUPS 25600(CX), Y15 \
+	VFMADD231PD Y10, Y11, Y15 \
+	VMOVUPS 25984(CX), Y11 \
+	VFMADD231PD Y10, Y13, Y11 \
+	VFMADD231PD Y15, Y14, Y9 \
+	VMOVUPS 21056(CX), Y13 \
+	VFMADD231PD Y11, Y10, Y13 \
+	VMOVUPS 18432(CX), Y11 \
+	VFMADD231PD Y13, Y10, Y11 \
+	VBLENDVPS Y12, Y11, Y9, Y12 \
+	VPXOR Y8, Y12, Y8 \
+	VMOVUPS Y8, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealCos1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 25024(CX), Y0 \
+	VMOVUPS 26048(CX), Y1 \
+	VMOVUPS 22656(CX), Y2 \
+	VMOVUPS 24960(CX), Y3 \
+	VMOVUPS 20416(CX), Y4 \
+	VMOVUPS 21120(CX), Y5 \
+	VMOVUPS 25088(CX), Y6 \
+	VMOVUPS 3136(CX), Y7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y8 \
+	VPAND Y2, Y8, Y8 \
+	VCMPPD $0x12, Y3, Y8, Y9 \
+	VMOVUPS Y0, Y10 \
+	VFMADD231PD Y4, Y8, Y10 \
+	VMOVMSKPS Y9, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y9, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPD Y0, Y10, Y9 \
+	VPAND Y5, Y10, Y11 \
+	VPSLLQ $62, Y10, Y10 \
+	VFNMADD231PD Y6, Y9, Y8 \
+	VPSUBQ Y11, Y7, Y11 \
+	VPAND Y1, Y10, Y10 \
+	VFNMADD231PD 25152(CX), Y9, Y8 \
+	VFNMADD231PD 25216(CX), Y9, Y8 \
+	VMULPD Y8, Y8, Y9 \
+	VMOVUPS 25344(CX), Y12 \
+	VFMADD231PD 25280(CX), Y9, Y12 \
+	VMOVUPS 25728(CX), Y13 \
+	VFMADD231PD 25664(CX), Y9, Y13 \
+	VMULPD Y9, Y8, Y14 \
+	VMOVUPS 25408(CX), Y15 \
+	VFMADD231PD Y9, Y12, Y15 \
+	VMOVUPS 25792(CX), Y12 \
+	VFMADD231PD Y9, Y13, Y12 \
+	VMOVUPS 25472(CX), Y13 \
+	VFMADD231PD Y9, Y15, Y13 \
+	VMOVUPS 25856(CX), Y15 \
+	VFMADD231PD Y9, Y12, Y15 \
+	VMOVUPS 25536(CX), Y12 \
+	VFMADD231PD Y9, Y13, Y12 \
+	VMOVUPS 25920(CX), Y13 \
+	VFMADD231PD Y9, Y15, Y13 \
+	VMOVUPS 25600(CX), Y15 \
+	VFMADD231PD Y9, Y12, Y15 \
+	VMOVUPS 25984(CX), Y12 \
+	VFMADD231PD Y9, Y13, Y12 \
+	VFMADD231PD Y15, Y14, Y8 \
+	VMOVUPS 21056(CX), Y13 \
+	VFMADD231PD Y12, Y9, Y13 \
+	VPXOR Y1, Y8, Y8 \
+	VMOVUPS 18432(CX), Y12 \
+	VFMADD231PD Y13, Y9, Y12 \
+	VBLENDVPS Y11, Y8, Y12, Y11 \
+	VPXOR Y10, Y11, Y8 \
+	VMOVUPS Y8, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRealRaise1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 26048(CX), Y0 \
+	VMOVUPS 3136(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y2 \
+	VPAND 22656(CX), Y2, Y3 \
+	VMOVUPS 0(BX), Y4 \
+	VADDPD 25024(CX), Y4, Y5 \
+	VCMPPD $0x00, Y1, Y2, Y6 \
+	VCMPPD $0x11, Y4, Y1, Y7 \
+	VCMPPD $0x12, Y2, Y1, Y8 \
+	VPAND 22656(CX), Y4, Y9 \
+	VMOVUPS 22784(CX), Y10 \
+	VCMPPD $0x12, Y3, Y10, Y10 \
+	VSUBPD 25024(CX), Y5, Y11 \
+	VPSLLQ $63, Y5, Y5 \
+	VCMPPD $0x12, 24064(CX), Y3, Y12 \
+	VPAND Y7, Y6, Y6 \
+	VCMPPD $0x11, 26112(CX), Y9, Y7 \
+	VPADDQ 24192(CX), Y3, Y9 \
+	VCMPPD $0x00, Y4, Y11, Y11 \
+	VPAND Y2, Y5, Y2 \
+	VPAND Y12, Y10, Y5 \
+	VPSRLQ $52, Y9, Y10 \
+	VPAND 24384(CX), Y9, Y9 \
+	VPOR Y11, Y8, Y8 \
+	VPAND Y11, Y2, Y2 \
+	VPOR Y6, Y5, Y5 \
+	VPOR 24256(CX), Y10, Y6 \
+	VPADDQ 24448(CX), Y9, Y9 \
+	VPAND Y8, Y5, Y5 \
+	VSUBPD 24320(CX), Y6, Y6 \
+	VSUBPD 18432(CX), Y9, Y8 \
+	VADDPD 18432(CX), Y9, Y9 \
+	VPAND Y7, Y5, Y5 \
+	VDIVPD Y9, Y8, Y7 \
+	VADDPD Y7, Y7, Y9 \
+	VMOVUPS 0(CX), Y10 \
+	VFNMADD231PD 0(CX), Y7, Y10 \
+	VMULPD Y7, Y7, Y11 \
+	VSUBPD Y9, Y8, Y12 \
+	VMOVUPS Y11, Y13 \
+	VFNMADD231PD Y7, Y7, Y13 \
+	VMULPD Y11, Y11, Y14 \
+	VMULPD Y7, Y11, Y15 \
+	VFNMADD231PD Y8, Y7, Y12 \
+	VMOVUPS 26240(CX), Y8 \
+	VFMADD231PD 26176(CX), Y14, Y8 \
+	VMOVUPS Y2, 32(R12) \
+	VMOVUPS 26496(CX), Y2 \
+	VFMADD231PD 26432(CX), Y14, Y2 \
+	VMULPD Y10, Y12, Y10 \
+	VMOVUPS Y15, Y12 \
+	VFNMADD231PD Y7, Y11, Y12 \
+	VMOVUPS Y4, 64(R12) \
+	VMOVUPS 26304(CX), Y4 \
+	VFMADD231PD Y14, Y8, Y4 \
+	VMOVUPS 26560(CX), Y8 \
+	VFMADD231PD Y14, Y2, Y8 \
+	VFNMADD231PD Y7, Y10, Y13 \
+	VMOVUPS 26368(CX), Y2 \
+	VFMADD231PD Y14, Y4, Y2 \
+	VMOVUPS 26624(CX), Y4 \
+	VFMADD231PD Y14, Y8, Y4 \
+	VFNMADD231PD Y10, Y7, Y13 \
+	VFMADD231PD Y11, Y4, Y2 \
+	VPXOR Y0, Y13, Y4 \
+	VMOVUPS 26688(CX), Y8 \
+	VFMADD231PD Y2, Y11, Y8 \
+	VFNMADD231PD Y7, Y4, Y12 \
+	VADDPD Y10, Y10, Y4 \
+	VMULPD 23232(CX), Y6, Y7 \
+	VMOVUPS 26688(CX), Y13 \
+	VSUBPD Y8, Y13, Y13 \
+	VFNMADD231PD Y10, Y11, Y12 \
+	VMULPD Y8, Y15, Y10 \
+	VFMADD231PD Y2, Y11, Y13 \
+	VMOVUPS Y7, Y2 \
+	VFNMADD231PD 23232(CX), Y6, Y2 \
+	VMOVUPS Y10, Y11 \
+	VFNMADD231PD Y8, Y15, Y11 \
+	VPXOR Y0, Y12, Y12 \
+	VADDPD 26752(CX), Y13, Y13 \
+	VFNMADD231PD 23296(CX), Y6, Y2 \
+	VADDPD Y10, Y9, Y6 \
+	VFNMADD231PD Y8, Y12, Y11 \
+	VSUBPD Y6, Y9, Y8 \
+	VADDPD Y6, Y7, Y9 \
+	VPXOR Y0, Y2, Y2 \
+	VCMPPD $0x11, Y3, Y1, Y3 \
+	VFNMADD231PD Y13, Y15, Y11 \
+	VMOVMSKPS Y5, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y5, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VADDPD Y10, Y8, Y5 \
+	VSUBPD Y9, Y7, Y7 \
+	VMULPD 64(R12), Y9, Y8 \
+	VPXOR Y0, Y11, Y10 \
+	VADDPD Y6, Y7, Y6 \
+	VFNMADD132PD 64(R12), Y8, Y9 \
+	VMOVUPS 23104(CX), Y7 \
+	VMAXPD Y8, Y7, Y7 \
+	VADDPD Y10, Y4, Y4 \
+	VMOVUPS 23040(CX), Y8 \
+	VMINPD Y7, Y8, Y7 \
+	VADDPD Y4, Y5, Y4 \
+	VMOVUPS 23168(CX), Y5 \
+	VFMADD231PD 19136(CX), Y7, Y5 \
+	VADDPD Y4, Y2, Y2 \
+	VSUBPD 23168(CX), Y5, Y4 \
+	VADDPD Y2, Y6, Y2 \
+	VPSLLQ $52, Y5, Y5 \
+	VFNMADD231PD 23232(CX), Y4, Y7 \
+	VFNMADD231PD 64(R12), Y2, Y9 \
+	VMOVUPS 24000(CX), Y2 \
+	VFMADD231PD 0(CX), Y4, Y2 \
+	VPXOR Y0, Y9, Y6 \
+	VPSLLQ $52, Y2, Y2 \
+	VMOVUPS 21696(CX), Y8 \
+	VMAXPD Y6, Y8, Y6 \
+	VPSUBQ Y2, Y5, Y5 \
+	VMOVUPS 21632(CX), Y8 \
+	VMINPD Y6, Y8, Y6 \
+	VFNMADD231PD 23296(CX), Y4, Y6 \
+	VADDPD Y6, Y7, Y4 \
+	VMULPD Y4, Y4, Y8 \
+	VMOVUPS 23424(CX), Y9 \
+	VFMADD231PD 23360(CX), Y8, Y9 \
+	VMOVUPS 23744(CX), Y10 \
+	VFMADD231PD 23680(CX), Y8, Y10 \
+	VMOVUPS 23488(CX), Y11 \
+	VFMADD231PD Y8, Y9, Y11 \
+	VMOVUPS 23808(CX), Y9 \
+	VFMADD231PD Y8, Y10, Y9 \
+	VMOVUPS 23552(CX), Y10 \
+	VFMADD231PD Y8, Y11, Y10 \
+	VMOVUPS 23872(CX), Y11 \
+	VFMADD231PD Y8, Y9, Y11 \
+	VMOVUPS 23616(CX), Y9 \
+	VFMADD231PD Y8, Y10, Y9 \
+	VMOVUPS 23936(CX), Y10 \
+	VFMADD231PD Y8, Y11, Y10 \
+	VFMADD231PD Y4, Y10, Y9 \
+	VFMADD231PD Y9, Y8, Y6 \
+	VADDPD Y6, Y7, Y4 \
+	VFMADD231PD Y2, Y4, Y2 \
+	VMULPD Y5, Y2, Y2 \
+	VPAND Y3, Y2, Y2 \
+	VPXOR 32(R12), Y2, Y2 \
+	VMOVUPS Y2, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleAngle1(SB), 0, $112-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 26048(CX), Y0 \
+	VMOVUPS 18432(CX), Y1 \
+	VMOVUPS 22656(CX), Y2 \
+	VMOVUPS 24064(CX), Y3 \
+	VMOVUPS 21120(CX), Y4 \
+	VMOVUPS 22144(CX), Y5 \
+	VMOVUPS 22208(CX), Y6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y7 \
+	VMOVUPS 32(SI), Y8 \
+	VPERM2F128 $0x20, Y8, Y7, Y9 \
+	VPERM2F128 $0x31, Y8, Y7, Y7 \
+	VUNPCKLPD Y7, Y9, Y8 \
+	VUNPCKHPD Y7, Y9, Y7 \
+	VPAND Y2, Y8, Y9 \
+	VPAND Y2, Y7, Y10 \
+	VPAND Y0, Y8, Y11 \
+	VPAND Y0, Y7, Y7 \
+	VADDPD Y10, Y9, Y12 \
+	VMINPD Y10, Y9, Y13 \
+	VMAXPD Y10, Y9, Y14 \
+	VCMPPD $0x11, Y10, Y9, Y9 \
+	VPOR Y1, Y11, Y10 \
+	VCMPPD $0x12, Y3, Y12, Y11 \
+	VADDPD Y13, Y13, Y15 \
+	VMOVUPS Y7, 32(R12) \
+	VMAXPD Y4, Y14, Y7 \
+	VPXOR Y8, Y9, Y8 \
+	VCMPPD $0x11, Y1, Y10, Y10 \
+	VMOVMSKPS Y11, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y11, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VCMPPD $0x11, Y15, Y14, Y11 \
+	VPAND Y0, Y8, Y8 \
+	VPAND Y11, Y14, Y14 \
+	VMOVUPS Y11, Y15 \
+	VBLENDVPS Y15, Y12, Y7, Y15 \
+	VPAND Y1, Y11, Y7 \
+	VSUBPD Y14, Y13, Y11 \
+	VSUBPD Y7, Y5, Y12 \
+	VDIVPD Y15, Y11, Y11 \
+	VBLENDVPS Y9, Y12, Y7, Y9 \
+	VMULPD Y11, Y11, Y7 \
+	VSUBPD Y9, Y6, Y12 \
+	VMULPD Y7, Y7, Y13 \
+	VMULPD Y7, Y11, Y14 \
+	VBLENDVPS Y10, Y12, Y9, Y10 \
+	VMOVUPS 26880(CX), Y9 \
+	VFMADD231PD 26816(CX), Y13, Y9 \
+	VMOVUPS 27264(CX), Y12 \
+	VFMADD231PD 27200(CX), Y13, Y12 \
+	VMOVUPS 26944(CX), Y15 \
+	VFMADD231PD Y13, Y9, Y15 \
+	VMOVUPS 27328(CX), Y9 \
+	VFMADD231PD Y13, Y12, Y9 \
+	VMOVUPS 27008(CX), Y12 \
+	VFMADD231PD Y13, Y15, Y12 \
+	VMOVUPS 27392(CX), Y15 \
+	VFMADD231PD Y13, Y9, Y15 \
+	VMOVUPS 27072(CX), Y9 \
+	VFMADD231PD Y13, Y12, Y9 \
+	VMOVUPS 27456(CX), Y12 \
+	VFMADD231PD Y13, Y15, Y12 \
+	VMOVUPS 27136(CX), Y15 \
+	VFMADD231PD Y13, Y9, Y15 \
+	VMOVUPS 27520(CX), Y9 \
+	VFMADD231PD Y13, Y12, Y9 \
+	VFMADD231PD Y7, Y9, Y15 \
+	VFMADD231PD Y15, Y14, Y11 \
+	VPXOR Y8, Y11, Y7 \
+	VFMADD231PD 27648(CX), Y10, Y7 \
+	VFMADD231PD 27584(CX), Y10, Y7 \
+	VPOR 32(R12), Y7, Y7 \
+	VMOVUPS Y7, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleCis1(SB), 0, $112-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 26048(CX), Y0 \
+	VMOVUPS 25024(CX), Y1 \
+	VMOVUPS 22656(CX), Y2 \
+	VMOVUPS 24960(CX), Y3 \
+	VMOVUPS 20416(CX), Y4 \
+	VMOVUPS 21120(CX), Y5 \
+	VMOVUPS 25088(CX), Y6 \
+	VMOVUPS 3136(CX), Y7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPERMPD $0xd8, 0(SI), Y8 \
+	VPAND Y2, Y8, Y9 \
+	VPAND Y0, Y8, Y8 \
+	VCMPPD $0x12, Y3, Y9, Y10 \
+	VMOVUPS Y1, Y11 \
+	VFMADD231PD Y4, Y9, Y11 \
+	VMOVMSKPS Y10, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y10, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPD Y1, Y11, Y10 \
+	VPAND Y5, Y11, Y12 \
+	VPSLLQ $62, Y11, Y11 \
+	VFNMADD231PD Y6, Y10, Y9 \
+	VPSUBQ Y12, Y7, Y12 \
+	VPAND Y0, Y11, Y11 \
+	VPXOR Y8, Y11, Y8 \
+	VFNMADD231PD 25152(CX), Y10, Y9 \
+	VFNMADD231PD 25216(CX), Y10, Y9 \
+	VMULPD Y9, Y9, Y10 \
+	VMOVUPS 25344(CX), Y13 \
+	VFMADD231PD 25280(CX), Y10, Y13 \
+	VMOVUPS 25728(CX), Y14 \
+	VFMADD231PD 25664(CX), Y10, Y14 \
+	VMULPD Y10, Y9, Y15 \
+	VMOVUPS Y11, 32(R12) \
+	VMOVUPS 25408(CX), Y11 \
+	VFMADD231PD Y10, Y13, Y11 \
+	VMOVUPS 25792(CX), Y13 \
+	VFMADD231PD Y10, Y14, Y13 \
+	VMOVUPS 25472(CX), Y14 \
+	VFMADD231PD Y10, Y11, Y14 \
+	VMOVUPS 25856(CX), Y11 \
+	VFMADD231PD Y10, Y13, Y11 \
+	VMOVUPS 25536(CX), Y13 \
+	VFMADD231PD Y10, Y14, Y13 \
+	VMOVUPS 25920(CX), Y14 \
+	VFMADD231PD Y10, Y11, Y14 \
+	VMOVUPS 25600(CX), Y11 \
+	VFMADD231PD Y10, Y13, Y11 \
+	VMOVUPS 25984(CX), Y13 \
+	VFMADD231PD Y10, Y14, Y13 \
+	VFMADD231PD Y11, Y15, Y9 \
+	VMOVUPS 21056(CX), Y11 \
+	VFMADD231PD Y13, Y10, Y11 \
+	VPXOR Y0, Y9, Y13 \
+	VMOVUPS 18432(CX), Y14 \
+	VFMADD231PD Y11, Y10, Y14 \
+	VMOVUPS Y12, Y10 \
+	VBLENDVPS Y10, Y14, Y9, Y10 \
+	VBLENDVPS Y12, Y13, Y14, Y12 \
+	VPXOR Y8, Y10, Y8 \
+	VPXOR 32(R12), Y12, Y9 \
+	VUNPCKLPD Y8, Y9, Y10 \
+	VUNPCKHPD Y8, Y9, Y8 \
+	VMOVUPS Y10, 0(DI) \
+	VMOVUPS Y8, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleSqrt1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 22656(CX), Y0 \
+	VMOVUPS 3136(CX), Y1 \
+	VMOVUPS 26048(CX), Y2 \
+	VMOVUPS 27712(CX), Y3 \
+	VMOVUPS 27776(CX), Y4 \
+	VMOVUPS 0(CX), Y5 \
+	VMOVUPS 22784(CX), Y6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y7 \
+	VMOVUPS 32(SI), Y8 \
+	VUNPCKLPD Y8, Y7, Y9 \
+	VUNPCKHPD Y8, Y7, Y7 \
+	VMULPD Y9, Y9, Y8 \
+	VPAND Y0, Y9, Y10 \
+	VPAND Y0, Y7, Y11 \
+	VCMPPD $0x11, Y1, Y9, Y9 \
+	VPAND Y2, Y7, Y12 \
+	VFMADD231PD Y7, Y7, Y8 \
+	VPOR Y11, Y10, Y7 \
+	VCMPPD $0x00, Y1, Y7, Y7 \
+	VCMPPD $0x12, Y8, Y3, Y13 \
+	VCMPPD $0x12, Y4, Y8, Y14 \
+	VSQRTPD Y8, Y8 \
+	VPAND Y14, Y13, Y13 \
+	VADDPD Y8, Y10, Y8 \
+	VPOR Y7, Y13, Y7 \
+	VMULPD Y5, Y8, Y8 \
+	VMOVMSKPS Y7, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y7, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSQRTPD Y8, Y7 \
+	VADDPD Y7, Y7, Y8 \
+	VMAXPD Y6, Y8, Y8 \
+	VDIVPD Y8, Y11, Y8 \
+	VMOVUPS Y9, Y10 \
+	VBLENDVPS Y10, Y8, Y7, Y10 \
+	VBLENDVPS Y9, Y7, Y8, Y9 \
+	VPOR Y12, Y9, Y7 \
+	VUNPCKLPD Y7, Y10, Y8 \
+	VUNPCKHPD Y7, Y10, Y7 \
+	VMOVUPS Y8, 0(DI) \
+	VMOVUPS Y7, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleExp1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VUNPCKLPD Y1, Y0, Y2 \
+	VUNPCKHPD Y1, Y0, Y0 \
+	VMOVUPS 23104(CX), Y1 \
+	VMAXPD Y2, Y1, Y1 \
+	VPAND 22656(CX), Y0, Y3 \
+	VPAND 26048(CX), Y0, Y0 \
+	VMOVUPS 23040(CX), Y4 \
+	VMINPD Y1, Y4, Y1 \
+	VCMPPD $0x12, 24960(CX), Y3, Y4 \
+	VMOVUPS 25024(CX), Y5 \
+	VFMADD231PD 20416(CX), Y3, Y5 \
+	VMOVUPS 23168(CX), Y6 \
+	VFMADD231PD 19136(CX), Y1, Y6 \
+	VSUBPD 25024(CX), Y5, Y7 \
+	VPAND 21120(CX), Y5, Y8 \
+	VPSLLQ $62, Y5, Y5 \
+	VSUBPD 23168(CX), Y6, Y9 \
+	VFNMADD231PD 25088(CX), Y7, Y3 \
+	VMOVUPS 3136(CX), Y10 \
+	VPSUBQ Y8, Y10, Y8 \
+	VPAND 26048(CX), Y5, Y5 \
+	VFNMADD231PD 23232(CX), Y9, Y1 \
+	VFNMADD231PD 23296(CX), Y9, Y10 \
+	VPXOR Y0, Y5, Y0 \
+	VFNMADD231PD 25152(CX), Y7, Y3 \
+	VADDPD Y10, Y1, Y11 \
+	VFNMADD231PD 25216(CX), Y7, Y3 \
+	VMOVUPS 24000(CX), Y7 \
+	VFMADD231PD 0(CX), Y9, Y7 \
+	VPSLLQ $52, Y6, Y6 \
+	VMULPD Y3, Y3, Y9 \
+	VPSLLQ $52, Y7, Y7 \
+	VCMPPD $0x12, 27840(CX), Y2, Y2 \
+	VMOVUPS 25344(CX), Y12 \
+	VFMADD231PD 25280(CX), Y9, Y12 \
+	VMOVUPS 25728(CX), Y13 \
+	VFMADD231PD 25664(CX), Y9, Y13 \
+	VMULPD Y9, Y3, Y14 \
+	VPSUBQ Y7, Y6, Y6 \
+	VPAND Y2, Y4, Y2 \
+	VMULPD Y11, Y11, Y4 \
+	VMOVUPS 25408(CX), Y15 \
+	VFMADD231PD Y9, Y12, Y15 \
+	VMOVUPS 25792(CX), Y12 \
+	VFMADD231PD Y9, Y13, Y12 \
+	VMOVMSKPS Y2, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y2, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS 23424(CX), Y2 \
+	VFMADD231PD 23360(CX), Y4, Y2 \
+	VMOVUPS 25472(CX), Y13 \
+	VFMADD231PD Y9, Y15, Y13 \
+	VMOVUPS 25856(CX), Y15 \
+	VFMADD231PD Y9, Y12, Y15 \
+	VMOVUPS 23488(CX), Y12 \
+	VFMADD231PD Y4, Y2, Y12 \
+	VMOVUPS 25536(CX), Y2 \
+	VFMADD231PD Y9, Y13, Y2 \
+	VMOVUPS 25920(CX), Y13 \
+	VFMADD231PD Y9, Y15, Y13 \
+	VMOVUPS 23552(CX), Y15 \
+	VFMADD231PD Y4, Y12, Y15 \
+	VMOVUPS 25600(CX), Y12 \
+	VFMADD231PD Y9, Y2, Y12 \
+	VMOVUPS 25984(CX), Y2 \
+	VFMADD231PD Y9, Y13, Y2 \
+	VMOVUPS 23616(CX), Y13 \
+	VFMADD231PD Y4, Y15, Y13 \
+	VFMADD231PD Y12, Y14, Y3 \
+	VMOVUPS 21056(CX), Y12 \
+	VFMADD231PD Y2, Y9, Y12 \
+	VMOVUPS 23744(CX), Y2 \
+	VFMADD231PD 23680(CX), Y4, Y2 \
+	VPXOR 26048(CX), Y3, Y14 \
+	VMOVUPS 18432(CX), Y15 \
+	VFMADD231PD Y12, Y9, Y15 \
+	VMOVUPS 23808(CX), Y9 \
+	VFMADD231PD Y4, Y2, Y9 \
+	VMOVUPS Y8, Y2 \
+	VBLENDVPS Y2, Y15, Y3, Y2 \
+	VBLENDVPS Y8, Y14, Y15, Y8 \
+	VMOVUPS 23872(CX), Y3 \
+	VFMADD231PD Y4, Y9, Y3 \
+	VPXOR Y0, Y2, Y0 \
+	VPXOR Y5, Y8, Y2 \
+	VMOVUPS 23936(CX), Y5 \
+	VFMADD231PD Y4, Y3, Y5 \
+	VFMADD231PD Y11, Y5, Y13 \
+	VFMADD231PD Y13, Y4, Y10 \
+	VADDPD Y10, Y1, Y1 \
+	VFMADD231PD Y7, Y1, Y7 \
+	VMULPD Y6, Y7, Y1 \
+	VMULPD Y1, Y2, Y2 \
+	VMULPD Y1, Y0, Y0 \
+	VUNPCKLPD Y0, Y2, Y1 \
+	VUNPCKHPD Y0, Y2, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleLog1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VUNPCKLPD Y1, Y0, Y2 \
+	VUNPCKHPD Y1, Y0, Y0 \
+	VPAND 22656(CX), Y2, Y1 \
+	VPAND 22656(CX), Y0, Y3 \
+	VMINPD Y3, Y1, Y4 \
+	VMAXPD Y3, Y1, Y5 \
+	VMULPD Y5, Y5, Y6 \
+	VMOVUPS Y6, Y7 \
+	VFMADD231PD Y4, Y4, Y7 \
+	VMOVUPS Y6, Y8 \
+	VFNMADD231PD Y5, Y5, Y8 \
+	VSUBPD Y7, Y6, Y6 \
+	VPADDQ 24192(CX), Y7, Y9 \
+	VFMADD231PD Y4, Y4, Y6 \
+	VPSRLQ $52, Y9, Y10 \
+	VPAND 24384(CX), Y9, Y9 \
+	VPOR 24256(CX), Y10, Y10 \
+	VPADDQ 24448(CX), Y9, Y9 \
+	VSUBPD Y8, Y6, Y6 \
+	VSUBPD 24320(CX), Y10, Y8 \
+	VSUBPD 18432(CX), Y9, Y10 \
+	VADDPD 18432(CX), Y9, Y9 \
+	VDIVPD Y7, Y6, Y6 \
+	VDIVPD Y9, Y10, Y9 \
+	VMULPD Y9, Y9, Y11 \
+	VMULPD Y11, Y11, Y12 \
+	VMOVUPS 24576(CX), Y13 \
+	VFMADD231PD 24512(CX), Y12, Y13 \
+	VMOVUPS 24832(CX), Y14 \
+	VFMADD231PD 24768(CX), Y12, Y14 \
+	VMOVUPS 24640(CX), Y15 \
+	VFMADD231PD Y12, Y13, Y15 \
+	VMOVUPS 24896(CX), Y13 \
+	VFMADD231PD Y12, Y14, Y13 \
+	VMOVUPS 24704(CX), Y14 \
+	VFMADD231PD Y12, Y15, Y14 \
+	VMULPD 23296(CX), Y8, Y12 \
+	VFMADD231PD Y11, Y13, Y14 \
+	VADDPD Y3, Y1, Y13 \
+	VCMPPD $0x11, Y3, Y1, Y1 \
+	VADDPD Y4, Y4, Y3 \
+	VFNMADD132PD Y14, Y10, Y11 \
+	VCMPPD $0x12, 24064(CX), Y13, Y14 \
+	VCMPPD $0x11, Y3, Y5, Y3 \
+	VPAND 26048(CX), Y0, Y0 \
+	VFNMADD231PD Y11, Y9, Y12 \
+	VMAXPD 21120(CX), Y5, Y9 \
+	VPAND Y3, Y5, Y5 \
+	VPAND 26048(CX), Y2, Y11 \
+	VPXOR Y2, Y1, Y2 \
+	VMOVUPS Y3, Y15 \
+	VBLENDVPS Y15, Y13, Y9, Y15 \
+	VSUBPD Y5, Y4, Y4 \
+	VADDPD Y12, Y10, Y5 \
+	VPOR 18432(CX), Y11, Y9 \
+	VPAND 18432(CX), Y3, Y3 \
+	VPAND 26048(CX), Y2, Y2 \
+	VMOVUPS 27712(CX), Y10 \
+	VCMPPD $0x12, Y7, Y10, Y10 \
+	VCMPPD $0x12, 27776(CX), Y7, Y7 \
+	VDIVPD Y15, Y4, Y4 \
+	VFMADD231PD 23232(CX), Y8, Y5 \
+	VCMPPD $0x11, 18432(CX), Y9, Y8 \
+	VMOVUPS 22144(CX), Y9 \
+	VSUBPD Y3, Y9, Y9 \
+	VPAND Y7, Y10, Y7 \
+	VMULPD Y4, Y4, Y10 \
+	VBLENDVPS Y1, Y9, Y3, Y1 \
+	VADDPD Y6, Y5, Y3 \
+	VPAND Y7, Y14, Y5 \
+	VMULPD Y10, Y10, Y6 \
+	VMULPD Y10, Y4, Y7 \
+	VMOVUPS 22208(CX), Y9 \
+	VSUBPD Y1, Y9, Y9 \
+	VMULPD 0(CX), Y3, Y3 \
+	VMOVMSKPS Y5, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y5, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS 26880(CX), Y5 \
+	VFMADD231PD 26816(CX), Y6, Y5 \
+	VMOVUPS 27264(CX), Y11 \
+	VFMADD231PD 27200(CX), Y6, Y11 \
+	VBLENDVPS Y8, Y9, Y1, Y8 \
+	VMOVUPS 26944(CX), Y1 \
+	VFMADD231PD Y6, Y5, Y1 \
+	VMOVUPS 27328(CX), Y5 \
+	VFMADD231PD Y6, Y11, Y5 \
+	VMOVUPS 27008(CX), Y9 \
+	VFMADD231PD Y6, Y1, Y9 \
+	VMOVUPS 27392(CX), Y1 \
+	VFMADD231PD Y6, Y5, Y1 \
+	VMOVUPS 27072(CX), Y5 \
+	VFMADD231PD Y6, Y9, Y5 \
+	VMOVUPS 27456(CX), Y9 \
+	VFMADD231PD Y6, Y1, Y9 \
+	VMOVUPS 27136(CX), Y1 \
+	VFMADD231PD Y6, Y5, Y1 \
+	VMOVUPS 27520(CX), Y5 \
+	VFMADD231PD Y6, Y9, Y5 \
+	VFMADD231PD Y10, Y5, Y1 \
+	VFMADD231PD Y1, Y7, Y4 \
+	VPXOR Y2, Y4, Y1 \
+	VFMADD231PD 27648(CX), Y8, Y1 \
+	VFMADD231PD 27584(CX), Y8, Y1 \
+	VPOR Y0, Y1, Y0 \
+	VUNPCKLPD Y0, Y3, Y1 \
+	VUNPCKHPD Y0, Y3, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleSin1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 26048(CX), Y0 \
+	VMOVUPS 18432(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y2 \
+	VMOVUPS 32(SI), Y3 \
+	VUNPCKLPD Y3, Y2, Y4 \
+	VUNPCKHPD Y3, Y2, Y2 \
+	VPAND 22656(CX), Y4, Y3 \
+	VPAND Y0, Y4, Y4 \
+	VPAND 22656(CX), Y2, Y5 \
+	VCMPPD $0x12, 24960(CX), Y3, Y6 \
+	VMOVUPS 25024(CX), Y7 \
+	VFMADD231PD 20416(CX), Y3, Y7 \
+	VCMPPD $0x12, 27904(CX), Y5, Y8 \
+	VMOVUPS 24000(CX), Y9 \
+	VFMADD231PD 19136(CX), Y5, Y9 \
+	VSUBPD 25024(CX), Y7, Y10 \
+	VPAND 21120(CX), Y7, Y11 \
+	VPSLLQ $62, Y7, Y7 \
+	VSUBPD 24000(CX), Y9, Y12 \
+	VFNMADD231PD 25088(CX), Y10, Y3 \
+	VMOVUPS 3136(CX), Y13 \
+	VPSUBQ Y11, Y13, Y11 \
+	VPAND Y0, Y7, Y7 \
+	VFNMADD231PD 23232(CX), Y12, Y5 \
+	VFNMADD231PD 23296(CX), Y12, Y13 \
+	VPXOR Y4, Y7, Y4 \
+	VFNMADD231PD 25152(CX), Y10, Y3 \
+	VPSLLQ $52, Y9, Y9 \
+	VADDPD Y13, Y5, Y12 \
+	VFNMADD231PD 25216(CX), Y10, Y3 \
+	VMULPD Y3, Y3, Y10 \
+	VMOVUPS 25344(CX), Y14 \
+	VFMADD231PD 25280(CX), Y10, Y14 \
+	VMOVUPS 25728(CX), Y15 \
+	VFMADD231PD 25664(CX), Y10, Y15 \
+	VMOVUPS Y5, 32(R12) \
+	VMULPD Y10, Y3, Y5 \
+	VPAND Y0, Y2, Y2 \
+	VMOVUPS Y2, 64(R12) \
+	VMOVUPS 25408(CX), Y2 \
+	VFMADD231PD Y10, Y14, Y2 \
+	VMOVUPS 25792(CX), Y14 \
+	VFMADD231PD Y10, Y15, Y14 \
+	VPAND Y6, Y8, Y6 \
+	VMULPD Y12, Y12, Y8 \
+	VMOVMSKPS Y6, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y6, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS 25472(CX), Y6 \
+	VFMADD231PD Y10, Y2, Y6 \
+	VMOVUPS 25856(CX), Y2 \
+	VFMADD231PD Y10, Y14, Y2 \
+	VMOVUPS 23424(CX), Y14 \
+	VFMADD231PD 23360(CX), Y8, Y14 \
+	VMOVUPS 25536(CX), Y15 \
+	VFMADD231PD Y10, Y6, Y15 \
+	VMOVUPS 25920(CX), Y6 \
+	VFMADD231PD Y10, Y2, Y6 \
+	VMOVUPS 23488(CX), Y2 \
+	VFMADD231PD Y8, Y14, Y2 \
+	VMOVUPS 25600(CX), Y14 \
+	VFMADD231PD Y10, Y15, Y14 \
+	VMOVUPS 25984(CX), Y15 \
+	VFMADD231PD Y10, Y6, Y15 \
+	VMOVUPS 23552(CX), Y6 \
+	VFMADD231PD Y8, Y2, Y6 \
+	VFMADD231PD Y14, Y5, Y3 \
+	VMOVUPS 21056(CX), Y2 \
+	VFMADD231PD Y15, Y10, Y2 \
+	VMOVUPS 23616(CX), Y5 \
+	VFMADD231PD Y8, Y6, Y5 \
+	VMOVUPS 23744(CX), Y6 \
+	VFMADD231PD 23680(CX), Y8, Y6 \
+	VSUBPD Y1, Y9, Y14 \
+	VFMADD132PD Y2, Y1, Y10 \
+	VPXOR Y0, Y3, Y2 \
+	VMOVUPS 23808(CX), Y15 \
+	VFMADD231PD Y8, Y6, Y15 \
+	VMOVUPS Y11, Y6 \
+	VBLENDVPS Y6, Y10, Y3, Y6 \
+	VBLENDVPS Y11, Y2, Y10, Y11 \
+	VMOVUPS 23872(CX), Y2 \
+	VFMADD231PD Y8, Y15, Y2 \
+	VPXOR Y4, Y6, Y3 \
+	VPXOR Y7, Y11, Y4 \
+	VMOVUPS 23936(CX), Y6 \
+	VFMADD231PD Y8, Y2, Y6 \
+	VFMADD231PD Y12, Y6, Y5 \
+	VFMADD231PD Y5, Y8, Y13 \
+	VADDPD 32(R12), Y13, Y2 \
+	VMOVUPS Y9, Y5 \
+	VFMADD231PD Y9, Y2, Y5 \
+	VFMADD231PD Y9, Y2, Y14 \
+	VDIVPD Y5, Y1, Y2 \
+	VFMADD231PD Y2, Y14, Y14 \
+	VADDPD Y2, Y5, Y2 \
+	VMULPD 0(CX), Y2, Y2 \
+	VMULPD 0(CX), Y14, Y5 \
+	VMULPD Y2, Y3, Y2 \
+	VPXOR 64(R12), Y5, Y3 \
+	VMULPD Y3, Y4, Y3 \
+	VUNPCKLPD Y3, Y2, Y4 \
+	VUNPCKHPD Y3, Y2, Y2 \
+	VMOVUPS Y4, 0(DI) \
+	VMOVUPS Y2, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleCos1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 26048(CX), Y0 \
+	VMOVUPS 18432(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y2 \
+	VMOVUPS 32(SI), Y3 \
+	VUNPCKLPD Y3, Y2, Y4 \
+	VUNPCKHPD Y3, Y2, Y2 \
+	VPAND 22656(CX), Y4, Y3 \
+	VPAND Y0, Y4, Y4 \
+	VPAND 22656(CX), Y2, Y5 \
+	VCMPPD $0x12, 24960(CX), Y3, Y6 \
+	VMOVUPS 25024(CX), Y7 \
+	VFMADD231PD 20416(CX), Y3, Y7 \
+	VCMPPD $0x12, 27904(CX), Y5, Y8 \
+	VMOVUPS 24000(CX), Y9 \
+	VFMADD231PD 19136(CX), Y5, Y9 \
+	VSUBPD 25024(CX), Y7, Y10 \
+	VPAND 21120(CX), Y7, Y11 \
+	VPSLLQ $62, Y7, Y7 \
+	VSUBPD 24000(CX), Y9, Y12 \
+	VFNMADD231PD 25088(CX), Y10, Y3 \
+	VMOVUPS 3136(CX), Y13 \
+	VPSUBQ Y11, Y13, Y11 \
+	VPAND Y0, Y7, Y7 \
+	VFNMADD231PD 23232(CX), Y12, Y5 \
+	VFNMADD231PD 23296(CX), Y12, Y13 \
+	VPXOR Y4, Y7, Y4 \
+	VFNMADD231PD 25152(CX), Y10, Y3 \
+	VADDPD Y13, Y5, Y12 \
+	VPSLLQ $52, Y9, Y9 \
+	VFNMADD231PD 25216(CX), Y10, Y3 \
+	VMULPD Y3, Y3, Y10 \
+	VMOVUPS 25344(CX), Y14 \
+	VFMADD231PD 25280(CX), Y10, Y14 \
+	VMOVUPS 25728(CX), Y15 \
+	VFMADD231PD 25664(CX), Y10, Y15 \
+	VMOVUPS Y5, 32(R12) \
+	VMULPD Y10, Y3, Y5 \
+	VPAND Y0, Y2, Y2 \
+	VMOVUPS Y2, 64(R12) \
+	VMOVUPS 25408(CX), Y2 \
+	VFMADD231PD Y10, Y14, Y2 \
+	VMOVUPS 25792(CX), Y14 \
+	VFMADD231PD Y10, Y15, Y14 \
+	VPAND Y6, Y8, Y6 \
+	VMULPD Y12, Y12, Y8 \
+	VMOVMSKPS Y6, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y6, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS 25472(CX), Y6 \
+	VFMADD231PD Y10, Y2, Y6 \
+	VMOVUPS 25856(CX), Y2 \
+	VFMADD231PD Y10, Y14, Y2 \
+	VMOVUPS 23424(CX), Y14 \
+	VFMADD231PD 23360(CX), Y8, Y14 \
+	VMOVUPS 25536(CX), Y15 \
+	VFMADD231PD Y10, Y6, Y15 \
+	VMOVUPS 25920(CX), Y6 \
+	VFMADD231PD Y10, Y2, Y6 \
+	VMOVUPS 23488(CX), Y2 \
+	VFMADD231PD Y8, Y14, Y2 \
+	VMOVUPS 25600(CX), Y14 \
+	VFMADD231PD Y10, Y15, Y14 \
+	VMOVUPS 25984(CX), Y15 \
+	VFMADD231PD Y10, Y6, Y15 \
+	VMOVUPS 23552(CX), Y6 \
+	VFMADD231PD Y8, Y2, Y6 \
+	VFMADD231PD Y14, Y5, Y3 \
+	VMOVUPS 21056(CX), Y2 \
+	VFMADD231PD Y15, Y10, Y2 \
+	VMOVUPS 23616(CX), Y5 \
+	VFMADD231PD Y8, Y6, Y5 \
+	VMOVUPS 23744(CX), Y6 \
+	VFMADD231PD 23680(CX), Y8, Y6 \
+	VSUBPD Y1, Y9, Y14 \
+	VFMADD132PD Y2, Y1, Y10 \
+	VPXOR Y0, Y3, Y2 \
+	VMOVUPS 23808(CX), Y15 \
+	VFMADD231PD Y8, Y6, Y15 \
+	VMOVUPS Y11, Y6 \
+	VBLENDVPS Y6, Y10, Y3, Y6 \
+	VBLENDVPS Y11, Y2, Y10, Y11 \
+	VMOVUPS 23872(CX), Y2 \
+	VFMADD231PD Y8, Y15, Y2 \
+	VPXOR Y4, Y6, Y3 \
+	VPXOR Y7, Y11, Y4 \
+	VMOVUPS 23936(CX), Y6 \
+	VFMADD231PD Y8, Y2, Y6 \
+	VPXOR Y0, Y3, Y2 \
+	VFMADD231PD Y12, Y6, Y5 \
+	VFMADD231PD Y5, Y8, Y13 \
+	VADDPD 32(R12), Y13, Y3 \
+	VMOVUPS Y9, Y5 \
+	VFMADD231PD Y9, Y3, Y5 \
+	VFMADD231PD Y9, Y3, Y14 \
+	VDIVPD Y5, Y1, Y3 \
+	VFMADD231PD Y3, Y14, Y14 \
+	VADDPD Y3, Y5, Y3 \
+	VMULPD 0(CX), Y3, Y3 \
+	VMULPD 0(CX), Y14, Y5 \
+	VMULPD Y3, Y4, Y3 \
+	VPXOR 64(R12), Y5, Y4 \
+	VMULPD Y4, Y2, Y2 \
+	VUNPCKLPD Y2, Y3, Y4 \
+	VUNPCKHPD Y2, Y3, Y2 \
+	VMOVUPS Y4, 0(DI) \
+	VMOVUPS Y2, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleQuotient1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18432(CX), Y0 \
+	VMOVUPS 27712(CX), Y1 \
+	VMOVUPS 27776(CX), Y2 \
+	VMOVUPS 26048(CX), Y3 \
+	VMOVUPS 22656(CX), Y4 \
+	VMOVUPS 24064(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y6 \
+	VMOVUPS 32(SI), Y7 \
+	VUNPCKLPD Y7, Y6, Y8 \
+	VUNPCKHPD Y7, Y6, Y6 \
+	VMOVUPS 0(BX), Y7 \
+	VMOVUPS 32(BX), Y9 \
+	VUNPCKLPD Y9, Y7, Y10 \
+	VUNPCKHPD Y9, Y7, Y7 \
+	VMULPD Y10, Y10, Y9 \
+	VFMADD231PD Y7, Y7, Y9 \
+	VDIVPD Y9, Y0, Y11 \
+	VCMPPD $0x12, Y9, Y1, Y12 \
+	VCMPPD $0x12, Y2, Y9, Y9 \
+	VMULPD Y11, Y10, Y10 \
+	VMULPD Y11, Y7, Y7 \
+	VPAND Y9, Y12, Y9 \
+	VMULPD Y10, Y8, Y11 \
+	VPXOR Y3, Y7, Y7 \
+	VFNMADD231PD Y7, Y6, Y11 \
+	VMULPD Y7, Y8, Y7 \
+	VFMADD231PD Y10, Y6, Y7 \
+	VADDPD Y7, Y11, Y6 \
+	VUNPCKLPD Y7, Y11, Y8 \
+	VUNPCKHPD Y7, Y11, Y7 \
+	VPAND Y4, Y6, Y6 \
+	VCMPPD $0x12, Y5, Y6, Y6 \
+	VPAND Y6, Y9, Y6 \
+	VMOVMSKPS Y6, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y6, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS Y8, 0(DI) \
+	VMOVUPS Y7, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2DoubleRaise1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VUNPCKLPD Y1, Y0, Y2 \
+	VUNPCKHPD Y1, Y0, Y0 \
+	VMOVUPS 0(BX), Y1 \
+	VMOVUPS 32(BX), Y3 \
+	VUNPCKLPD Y3, Y1, Y4 \
+	VUNPCKHPD Y3, Y1, Y1 \
+	VPAND 22656(CX), Y2, Y3 \
+	VPAND 22656(CX), Y0, Y5 \
+	VMINPD Y5, Y3, Y6 \
+	VMAXPD Y5, Y3, Y7 \
+	VMULPD Y7, Y7, Y8 \
+	VMOVUPS Y8, Y9 \
+	VFMADD231PD Y6, Y6, Y9 \
+	VMOVUPS Y8, Y10 \
+	VFNMADD231PD Y7, Y7, Y10 \
+	VSUBPD Y9, Y8, Y8 \
+	VPADDQ 24192(CX), Y9, Y11 \
+	VFMADD231PD Y6, Y6, Y8 \
+	VPSRLQ $52, Y11, Y12 \
+	VPAND 24384(CX), Y11, Y11 \
+	VPOR 24256(CX), Y12, Y12 \
+	VPADDQ 24448(CX), Y11, Y11 \
+	VSUBPD Y10, Y8, Y8 \
+	VSUBPD 24320(CX), Y12, Y10 \
+	VSUBPD 18432(CX), Y11, Y12 \
+	VADDPD 18432(CX), Y11, Y11 \
+	VDIVPD Y9, Y8, Y8 \
+	VDIVPD Y11, Y12, Y11 \
+	VMULPD Y11, Y11, Y13 \
+	VMULPD Y13, Y13, Y14 \
+	VMOVUPS 24576(CX), Y15 \
+	VFMADD231PD 24512(CX), Y14, Y15 \
+	VMOVUPS Y1, 32(R12) \
+	VMOVUPS 24832(CX), Y1 \
+	VFMADD231PD 24768(CX), Y14, Y1 \
+	VMOVUPS Y4, 64(R12) \
+	VMOVUPS 24640(CX), Y4 \
+	VFMADD231PD Y14, Y15, Y4 \
+	VMOVUPS 24896(CX), Y15 \
+	VFMADD231PD Y14, Y1, Y15 \
+	VMOVUPS 24704(CX), Y1 \
+	VFMADD231PD Y14, Y4, Y1 \
+	VFMADD231PD Y13, Y15, Y1 \
+	VMULPD 23296(CX), Y10, Y4 \
+	VFNMADD132PD Y1, Y12, Y13 \
+	VFNMADD231PD Y13, Y11, Y4 \
+	VADDPD Y5, Y3, Y1 \
+	VADDPD Y6, Y6, Y11 \
+	VCMPPD $0x11, Y5, Y3, Y3 \
+	VMAXPD 21120(CX), Y7, Y5 \
+	VPAND 26048(CX), Y0, Y0 \
+	VCMPPD $0x11, Y11, Y7, Y11 \
+	VADDPD Y4, Y12, Y4 \
+	VCMPPD $0x12, 24064(CX), Y1, Y12 \
+	VPAND Y11, Y7, Y7 \
+	VFMADD231PD 23232(CX), Y10, Y4 \
+	VMOVUPS Y11, Y10 \
+	VBLENDVPS Y10, Y1, Y5, Y10 \
+	VPAND 26048(CX), Y2, Y1 \
+	VPAND 18432(CX), Y11, Y5 \
 	VPXOR Y2, Y3, Y2 \
-	VMOVUPS Y2, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleRealPower1(SB), 0, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VMOVUPS 0(SI), Y0 \
-	VMULPD Y0, Y0, Y0 \
-	VMOVUPS Y0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2DoubleRealProduct1(SB), 0, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VMOVUPS 0(SI), Y0 \
-	VMULPD 0(BX), Y0, Y0 \
-	VMOVUPS Y0, 0(DI) \
+	VSUBPD Y7, Y6, Y6 \
+	VPOR 18432(CX), Y1, Y1 \
+	VADDPD Y8, Y4, Y4 \
+	VPAND 26048(CX), Y2, Y2 \
+	VDIVPD Y10, Y6, Y6 \
+	VCMPPD $0x11, 18432(CX), Y1, Y1 \
+	VMULPD 0(CX), Y4, Y4 \
+	VMULPD Y6, Y6, Y7 \
+	VMULPD Y7, Y7, Y8 \
+	VMOVUPS 26880(CX), Y10 \
+	VFMADD231PD 26816(CX), Y8, Y10 \
+	VMOVUPS 27264(CX), Y11 \
+	VFMADD231PD 27200(CX), Y8, Y11 \
+	VMOVUPS 26944(CX), Y13 \
+	VFMADD231PD Y8, Y10, Y13 \
+	VMOVUPS 27328(CX), Y10 \
+	VFMADD231PD Y8, Y11, Y10 \
+	VMOVUPS 27008(CX), Y11 \
+	VFMADD231PD Y8, Y13, Y11 \
+	VMOVUPS 27392(CX), Y13 \
+	VFMADD231PD Y8, Y10, Y13 \
+	VMOVUPS 27072(CX), Y10 \
+	VFMADD231PD Y8, Y11, Y10 \
+	VMOVUPS 27456(CX), Y11 \
+	VFMADD231PD Y8, Y13, Y11 \
+	VMOVUPS 27136(CX), Y13 \
+	VFMADD231PD Y8, Y10, Y13 \
+	VMOVUPS 27520(CX), Y10 \
+	VFMADD231PD Y8, Y11, Y10 \
+	VMULPD Y7, Y6, Y8 \
+	VFMADD231PD Y7, Y10, Y13 \
+	VMOVUPS 22144(CX), Y7 \
+	VSUBPD Y5, Y7, Y7 \
+	VMOVUPS 27712(CX), Y10 \
+	VCMPPD $0x12, Y9, Y10, Y10 \
+	VCMPPD $0x12, 27776(CX), Y9, Y9 \
+	VBLENDVPS Y3, Y7, Y5, Y3 \
+	VMULPD 64(R12), Y4, Y5 \
+	VFMADD231PD Y13, Y8, Y6 \
+	VPAND Y9, Y10, Y7 \
+	VMOVUPS 22208(CX), Y8 \
+	VSUBPD Y3, Y8, Y8 \
+	VPAND Y7, Y12, Y7 \
+	VPXOR Y2, Y6, Y2 \
+	VBLENDVPS Y1, Y8, Y3, Y1 \
+	VFMADD231PD 27648(CX), Y1, Y2 \
+	VFMADD231PD 27584(CX), Y1, Y2 \
+	VPOR Y0, Y2, Y0 \
+	VFNMADD231PD 32(R12), Y0, Y5 \
+	VMULPD 64(R12), Y0, Y0 \
+	VFMADD231PD 32(R12), Y4, Y0 \
+	VMOVUPS 23104(CX), Y1 \
+	VMAXPD Y5, Y1, Y1 \
+	VMOVUPS 23040(CX), Y2 \
+	VMINPD Y1, Y2, Y1 \
+	VPAND 22656(CX), Y0, Y2 \
+	VPAND 26048(CX), Y0, Y0 \
+	VMOVUPS 23168(CX), Y3 \
+	VFMADD231PD 19136(CX), Y1, Y3 \
+	VCMPPD $0x12, 24960(CX), Y2, Y4 \
+	VMOVUPS 25024(CX), Y6 \
+	VFMADD231PD 20416(CX), Y2, Y6 \
+	VSUBPD 23168(CX), Y3, Y8 \
+	VSUBPD 25024(CX), Y6, Y9 \
+	VPAND 21120(CX), Y6, Y10 \
+	VPSLLQ $62, Y6, Y6 \
+	VFNMADD231PD 23232(CX), Y8, Y1 \
+	VMOVUPS 3136(CX), Y11 \
+	VFNMADD231PD 23296(CX), Y8, Y11 \
+	VFNMADD231PD 25088(CX), Y9, Y2 \
+	VMOVUPS 3136(CX), Y12 \
+	VPSUBQ Y10, Y12, Y10 \
+	VPAND 26048(CX), Y6, Y6 \
+	VPXOR Y0, Y6, Y0 \
+	VFNMADD231PD 25152(CX), Y9, Y2 \
+	VMOVUPS 24000(CX), Y12 \
+	VFMADD231PD 0(CX), Y8, Y12 \
+	VPSLLQ $52, Y3, Y3 \
+	VFNMADD231PD 25216(CX), Y9, Y2 \
+	VPSLLQ $52, Y12, Y8 \
+	VPSUBQ Y8, Y3, Y3 \
+	VCMPPD $0x12, 27840(CX), Y5, Y5 \
+	VMULPD Y2, Y2, Y9 \
+	VPAND Y5, Y4, Y4 \
+	VMOVUPS 25344(CX), Y5 \
+	VFMADD231PD 25280(CX), Y9, Y5 \
+	VMOVUPS 25728(CX), Y12 \
+	VFMADD231PD 25664(CX), Y9, Y12 \
+	VMULPD Y9, Y2, Y13 \
+	VADDPD Y11, Y1, Y14 \
+	VPAND Y7, Y4, Y4 \
+	VMOVUPS 25408(CX), Y7 \
+	VFMADD231PD Y9, Y5, Y7 \
+	VMOVUPS 25792(CX), Y5 \
+	VFMADD231PD Y9, Y12, Y5 \
+	VMULPD Y14, Y14, Y12 \
+	VMOVMSKPS Y4, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y4, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS 23424(CX), Y4 \
+	VFMADD231PD 23360(CX), Y12, Y4 \
+	VMOVUPS 25472(CX), Y15 \
+	VFMADD231PD Y9, Y7, Y15 \
+	VMOVUPS 25856(CX), Y7 \
+	VFMADD231PD Y9, Y5, Y7 \
+	VMOVUPS 23488(CX), Y5 \
+	VFMADD231PD Y12, Y4, Y5 \
+	VMOVUPS 25536(CX), Y4 \
+	VFMADD231PD Y9, Y15, Y4 \
+	VMOVUPS 25920(CX), Y15 \
+	VFMADD231PD Y9, Y7, Y15 \
+	VMOVUPS 23552(CX), Y7 \
+	VFMADD231PD Y12, Y5, Y7 \
+	VMOVUPS 25600(CX), Y5 \
+	VFMADD231PD Y9, Y4, Y5 \
+	VMOVUPS 25984(CX), Y4 \
+	VFMADD231PD Y9, Y15, Y4 \
+	VMOVUPS 23616(CX), Y15 \
+	VFMADD231PD Y12, Y7, Y15 \
+	VFMADD231PD Y5, Y13, Y2 \
+	VMOVUPS 21056(CX), Y5 \
+	VFMADD231PD Y4, Y9, Y5 \
+	VMOVUPS 23744(CX), Y4 \
+	VFMADD231PD 23680(CX), Y12, Y4 \
+	VPXOR 26048(CX), Y2, Y7 \
+	VMOVUPS 18432(CX), Y13 \
+	VFMADD231PD Y5, Y9, Y13 \
+	VMOVUPS 23808(CX), Y5 \
+	VFMADD231PD Y12, Y4, Y5 \
+	VMOVUPS Y10, Y4 \
+	VBLENDVPS Y4, Y13, Y2, Y4 \
+	VBLENDVPS Y10, Y7, Y13, Y10 \
+	VMOVUPS 23872(CX), Y2 \
+	VFMADD231PD Y12, Y5, Y2 \
+	VPXOR Y0, Y4, Y0 \
+	VPXOR Y6, Y10, Y4 \
+	VMOVUPS 23936(CX), Y5 \
+	VFMADD231PD Y12, Y2, Y5 \
+	VFMADD231PD Y14, Y5, Y15 \
+	VFMADD231PD Y15, Y12, Y11 \
+	VADDPD Y11, Y1, Y1 \
+	VFMADD231PD Y8, Y1, Y8 \
+	VMULPD Y3, Y8, Y1 \
+	VMULPD Y1, Y4, Y2 \
+	VMULPD Y1, Y0, Y0 \
+	VUNPCKLPD Y0, Y2, Y1 \
+	VUNPCKHPD Y0, Y2, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -70343,94 +74637,7 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx2DoubleRealSum1(SB), 0, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VMOVUPS 0(SI), Y0 \
-	VADDPD 0(BX), Y0, Y0 \
-	VMOVUPS Y0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	ADDQ 56(DX), BX \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	ADDQ 88(DX), BX \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	ADDQ 120(DX), BX \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-GLOBL ·avx2DoubleEntries(SB), RODATA, $2384
+GLOBL ·avx2DoubleEntries(SB), RODATA, $2656
 DATA ·avx2DoubleEntries+0(SB)/8, $·avx2DoublePlain1(SB)
 DATA ·avx2DoubleEntries+8(SB)/8, $·avx2DoublePlain2(SB)
 DATA ·avx2DoubleEntries+16(SB)/8, $·avx2DoublePlain3(SB)
@@ -70718,14 +74925,48 @@ DATA ·avx2DoubleEntries+2264(SB)/8, $·avx2DoubleCrossToBins1(SB)
 DATA ·avx2DoubleEntries+2272(SB)/8, $·avx2DoubleCrossFromBins1(SB)
 DATA ·avx2DoubleEntries+2280(SB)/8, $·avx2DoubleMirrorToBins1(SB)
 DATA ·avx2DoubleEntries+2288(SB)/8, $·avx2DoubleMirrorFromBins1(SB)
-DATA ·avx2DoubleEntries+2296(SB)/8, $·avx2DoubleModulus1(SB)
-DATA ·avx2DoubleEntries+2304(SB)/8, $·avx2DoublePower1(SB)
-DATA ·avx2DoubleEntries+2312(SB)/8, $·avx2DoubleTakeReal1(SB)
-DATA ·avx2DoubleEntries+2320(SB)/8, $·avx2DoublePhase1(SB)
-DATA ·avx2DoubleEntries+2328(SB)/8, $·avx2DoubleSetModulus1(SB)
-DATA ·avx2DoubleEntries+2336(SB)/8, $·avx2DoubleWeight1(SB)
-DATA ·avx2DoubleEntries+2344(SB)/8, $·avx2DoubleWiden1(SB)
-DATA ·avx2DoubleEntries+2352(SB)/8, $·avx2DoubleRealModulus1(SB)
-DATA ·avx2DoubleEntries+2360(SB)/8, $·avx2DoubleRealPower1(SB)
-DATA ·avx2DoubleEntries+2368(SB)/8, $·avx2DoubleRealProduct1(SB)
-DATA ·avx2DoubleEntries+2376(SB)/8, $·avx2DoubleRealSum1(SB)
+DATA ·avx2DoubleEntries+2296(SB)/8, $·avx2DoubleRealSum1(SB)
+DATA ·avx2DoubleEntries+2304(SB)/8, $·avx2DoubleRealDifference1(SB)
+DATA ·avx2DoubleEntries+2312(SB)/8, $·avx2DoubleRealProduct1(SB)
+DATA ·avx2DoubleEntries+2320(SB)/8, $·avx2DoubleRealQuotient1(SB)
+DATA ·avx2DoubleEntries+2328(SB)/8, $·avx2DoubleRealModulus1(SB)
+DATA ·avx2DoubleEntries+2336(SB)/8, $·avx2DoubleRealPower1(SB)
+DATA ·avx2DoubleEntries+2344(SB)/8, $·avx2DoubleRealSqrt1(SB)
+DATA ·avx2DoubleEntries+2352(SB)/8, $·avx2DoubleMinimum1(SB)
+DATA ·avx2DoubleEntries+2360(SB)/8, $·avx2DoubleMaximum1(SB)
+DATA ·avx2DoubleEntries+2368(SB)/8, $·avx2DoubleLess1(SB)
+DATA ·avx2DoubleEntries+2376(SB)/8, $·avx2DoubleLessOrEqual1(SB)
+DATA ·avx2DoubleEntries+2384(SB)/8, $·avx2DoubleEqual1(SB)
+DATA ·avx2DoubleEntries+2392(SB)/8, $·avx2DoubleRealAnd1(SB)
+DATA ·avx2DoubleEntries+2400(SB)/8, $·avx2DoubleRealXor1(SB)
+DATA ·avx2DoubleEntries+2408(SB)/8, $·avx2DoubleAnd1(SB)
+DATA ·avx2DoubleEntries+2416(SB)/8, $·avx2DoubleXor1(SB)
+DATA ·avx2DoubleEntries+2424(SB)/8, $·avx2DoubleWiden1(SB)
+DATA ·avx2DoubleEntries+2432(SB)/8, $·avx2DoubleJoin1(SB)
+DATA ·avx2DoubleEntries+2440(SB)/8, $·avx2DoubleTakeReal1(SB)
+DATA ·avx2DoubleEntries+2448(SB)/8, $·avx2DoubleTakeImaginary1(SB)
+DATA ·avx2DoubleEntries+2456(SB)/8, $·avx2DoubleConjugate1(SB)
+DATA ·avx2DoubleEntries+2464(SB)/8, $·avx2DoubleModulus1(SB)
+DATA ·avx2DoubleEntries+2472(SB)/8, $·avx2DoublePower1(SB)
+DATA ·avx2DoubleEntries+2480(SB)/8, $·avx2DoublePhase1(SB)
+DATA ·avx2DoubleEntries+2488(SB)/8, $·avx2DoubleSetModulus1(SB)
+DATA ·avx2DoubleEntries+2496(SB)/8, $·avx2DoubleSum1(SB)
+DATA ·avx2DoubleEntries+2504(SB)/8, $·avx2DoubleDifference1(SB)
+DATA ·avx2DoubleEntries+2512(SB)/8, $·avx2DoubleProduct1(SB)
+DATA ·avx2DoubleEntries+2520(SB)/8, $·avx2DoubleConjugateProduct1(SB)
+DATA ·avx2DoubleEntries+2528(SB)/8, $·avx2DoubleWeight1(SB)
+DATA ·avx2DoubleEntries+2536(SB)/8, $·avx2DoubleQuotientByReal1(SB)
+DATA ·avx2DoubleEntries+2544(SB)/8, $·avx2DoubleRealExp1(SB)
+DATA ·avx2DoubleEntries+2552(SB)/8, $·avx2DoubleRealLog1(SB)
+DATA ·avx2DoubleEntries+2560(SB)/8, $·avx2DoubleRealSin1(SB)
+DATA ·avx2DoubleEntries+2568(SB)/8, $·avx2DoubleRealCos1(SB)
+DATA ·avx2DoubleEntries+2576(SB)/8, $·avx2DoubleRealRaise1(SB)
+DATA ·avx2DoubleEntries+2584(SB)/8, $·avx2DoubleAngle1(SB)
+DATA ·avx2DoubleEntries+2592(SB)/8, $·avx2DoubleCis1(SB)
+DATA ·avx2DoubleEntries+2600(SB)/8, $·avx2DoubleSqrt1(SB)
+DATA ·avx2DoubleEntries+2608(SB)/8, $·avx2DoubleExp1(SB)
+DATA ·avx2DoubleEntries+2616(SB)/8, $·avx2DoubleLog1(SB)
+DATA ·avx2DoubleEntries+2624(SB)/8, $·avx2DoubleSin1(SB)
+DATA ·avx2DoubleEntries+2632(SB)/8, $·avx2DoubleCos1(SB)
+DATA ·avx2DoubleEntries+2640(SB)/8, $·avx2DoubleQuotient1(SB)
+DATA ·avx2DoubleEntries+2648(SB)/8, $·avx2DoubleRaise1(SB)

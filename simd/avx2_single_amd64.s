@@ -69876,7 +69876,355 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleModulus1(SB), 0, $80-56
+TEXT ·avx2SingleRealSum1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VADDPS 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealDifference1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VSUBPS 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealProduct1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMULPS 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealQuotient1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VDIVPS 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealModulus1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -69889,10 +70237,6 @@ TEXT ·avx2SingleModulus1(SB), 0, $80-56
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
 	VMOVUPS 18368(CX), Y0 \
-	VMOVUPS 18432(CX), Y1 \
-	VMOVUPS 18496(CX), Y2 \
-	VMOVUPS 18560(CX), Y3 \
-	VMOVUPS 0(CX), Y4 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -69904,28 +70248,1523 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	VMOVUPS 0(SI), Y5 \
-	VMOVUPS 32(SI), Y6 \
-	VPERM2F128 $0x20, Y6, Y5, Y7 \
-	VPERM2F128 $0x31, Y6, Y5, Y5 \
-	VPXOR Y1, Y0, Y6 \
-	VSHUFPS $0x88, Y5, Y7, Y8 \
-	VSHUFPS $0xdd, Y5, Y7, Y5 \
-	VPAND Y6, Y8, Y7 \
-	VPAND Y6, Y5, Y9 \
-	VMAXPS Y9, Y7, Y7 \
-	VMAXPS Y2, Y7, Y7 \
-	VMINPS Y3, Y7, Y7 \
-	VPXOR Y6, Y7, Y6 \
-	VMULPS Y6, Y8, Y8 \
-	VMULPS Y6, Y5, Y5 \
-	VMULPS Y8, Y8, Y6 \
-	VMULPS Y5, Y5, Y5 \
-	VADDPS Y5, Y6, Y5 \
-	VSQRTPS Y5, Y5 \
-	VMULPS Y4, Y5, Y5 \
+	VMOVUPS 0(SI), Y1 \
+	VPAND Y0, Y1, Y1 \
+	VMOVUPS Y1, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealPower1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMULPS Y0, Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealSqrt1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VSQRTPS 0(SI), Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleMinimum1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 0(BX), Y1 \
+	VMINPS Y1, Y0, Y2 \
+	VMINPS Y0, Y1, Y0 \
+	VPOR Y0, Y2, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleMaximum1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 0(BX), Y1 \
+	VMAXPS Y1, Y0, Y2 \
+	VMAXPS Y0, Y1, Y0 \
+	VPOR Y0, Y2, Y1 \
+	VPXOR Y0, Y2, Y0 \
+	VSUBPS Y0, Y1, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleLess1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VCMPPS $0x11, 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleLessOrEqual1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VCMPPS $0x12, 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleEqual1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VCMPPS $0x00, 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealAnd1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VPAND 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealXor1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VPXOR 0(BX), Y0, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleAnd1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPERMPD $0xd8, 0(BX), Y0 \
+	VUNPCKLPS Y0, Y0, Y1 \
+	VUNPCKHPS Y0, Y0, Y0 \
+	VMOVUPS 0(SI), Y2 \
+	VPAND Y1, Y2, Y1 \
+	VMOVUPS 32(SI), Y2 \
+	VPAND Y0, Y2, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleXor1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VPXOR 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VPXOR 32(BX), Y1, Y1 \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleWiden1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3136(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPERMPD $0xd8, 0(SI), Y1 \
+	VUNPCKLPS Y0, Y1, Y2 \
+	VUNPCKHPS Y0, Y1, Y1 \
+	VMOVUPS Y2, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleJoin1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPERMPD $0xd8, 0(SI), Y0 \
+	VPERMPD $0xd8, 0(BX), Y1 \
+	VUNPCKLPS Y1, Y0, Y2 \
+	VUNPCKHPS Y1, Y0, Y0 \
+	VMOVUPS Y2, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleTakeReal1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VPERM2F128 $0x20, Y1, Y0, Y2 \
+	VPERM2F128 $0x31, Y1, Y0, Y0 \
+	VSHUFPS $0x88, Y0, Y2, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleTakeImaginary1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VPERM2F128 $0x20, Y1, Y0, Y2 \
+	VPERM2F128 $0x31, Y1, Y0, Y0 \
+	VSHUFPS $0xdd, Y0, Y2, Y0 \
+	VMOVUPS Y0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleConjugate1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Y0 \
+	VMOVUPS 18432(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPXOR Y1, Y0, Y2 \
+	VMOVUPS 0(SI), Y3 \
+	VPXOR Y2, Y3, Y3 \
+	VMOVUPS 32(SI), Y4 \
+	VPXOR Y2, Y4, Y2 \
+	VMOVUPS Y3, 0(DI) \
+	VMOVUPS Y2, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleModulus1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18496(CX), Y0 \
+	VMOVUPS 18560(CX), Y1 \
+	VMOVUPS 18624(CX), Y2 \
+	VMOVUPS 0(CX), Y3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y4 \
+	VMOVUPS 32(SI), Y5 \
+	VPERM2F128 $0x20, Y5, Y4, Y6 \
+	VPERM2F128 $0x31, Y5, Y4, Y4 \
+	VSHUFPS $0x88, Y4, Y6, Y5 \
+	VSHUFPS $0xdd, Y4, Y6, Y4 \
+	VPAND Y0, Y5, Y6 \
+	VPAND Y0, Y4, Y7 \
+	VMAXPS Y7, Y6, Y6 \
+	VMAXPS Y1, Y6, Y6 \
+	VMINPS Y2, Y6, Y6 \
+	VPXOR Y0, Y6, Y7 \
 	VMULPS Y7, Y5, Y5 \
-	VMOVUPS Y5, 0(DI) \
+	VMULPS Y7, Y4, Y4 \
+	VMULPS Y5, Y5, Y5 \
+	VMULPS Y4, Y4, Y4 \
+	VADDPS Y4, Y5, Y4 \
+	VSQRTPS Y4, Y4 \
+	VMULPS Y3, Y4, Y4 \
+	VMULPS Y6, Y4, Y4 \
+	VMOVUPS Y4, 0(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	DECQ AX \
@@ -70075,93 +71914,6 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleTakeReal1(SB), 0, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VMOVUPS 0(SI), Y0 \
-	VMOVUPS 32(SI), Y1 \
-	VPERM2F128 $0x20, Y1, Y0, Y2 \
-	VPERM2F128 $0x31, Y1, Y0, Y0 \
-	VSHUFPS $0x88, Y0, Y2, Y0 \
-	VMOVUPS Y0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx2SinglePhase1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -70174,13 +71926,13 @@ TEXT ·avx2SinglePhase1(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Y0 \
-	VMOVUPS 18432(CX), Y1 \
-	VMOVUPS 18496(CX), Y2 \
-	VMOVUPS 18560(CX), Y3 \
-	VMOVUPS 18624(CX), Y4 \
-	VMOVUPS 18688(CX), Y5 \
-	VMOVUPS 3136(CX), Y6 \
+	VMOVUPS 18496(CX), Y0 \
+	VMOVUPS 18560(CX), Y1 \
+	VMOVUPS 18624(CX), Y2 \
+	VMOVUPS 18688(CX), Y3 \
+	VMOVUPS 18752(CX), Y4 \
+	VMOVUPS 3136(CX), Y5 \
+	VMOVUPS 18432(CX), Y6 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -70196,24 +71948,23 @@ streamed: \
 	VMOVUPS 32(SI), Y8 \
 	VSHUFPS $0x88, Y8, Y7, Y9 \
 	VSHUFPS $0xdd, Y8, Y7, Y7 \
-	VPXOR Y1, Y0, Y8 \
-	VPAND Y8, Y9, Y10 \
-	VPAND Y8, Y7, Y11 \
-	VMAXPS Y11, Y10, Y10 \
-	VMAXPS Y2, Y10, Y10 \
-	VMINPS Y3, Y10, Y10 \
-	VPXOR Y8, Y10, Y8 \
+	VPAND Y0, Y9, Y8 \
+	VPAND Y0, Y7, Y10 \
+	VMAXPS Y10, Y8, Y8 \
+	VMAXPS Y1, Y8, Y8 \
+	VMINPS Y2, Y8, Y8 \
+	VPXOR Y0, Y8, Y8 \
 	VMULPS Y8, Y9, Y9 \
 	VMULPS Y8, Y7, Y7 \
 	VMULPS Y9, Y9, Y8 \
 	VMULPS Y7, Y7, Y10 \
 	VADDPS Y10, Y8, Y8 \
-	VSUBPS Y8, Y4, Y10 \
-	VMAXPS Y8, Y5, Y8 \
-	VMAXPS Y6, Y10, Y10 \
+	VSUBPS Y8, Y3, Y10 \
+	VMAXPS Y8, Y4, Y8 \
+	VMAXPS Y5, Y10, Y10 \
 	VSQRTPS Y8, Y8 \
 	VADDPS Y10, Y9, Y9 \
-	VDIVPS Y8, Y0, Y8 \
+	VDIVPS Y8, Y6, Y8 \
 	VMULPS Y8, Y9, Y9 \
 	VMULPS Y8, Y7, Y7 \
 	VUNPCKLPS Y7, Y9, Y8 \
@@ -70290,14 +72041,14 @@ TEXT ·avx2SingleSetModulus1(SB), 0, $80-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Y0 \
-	VMOVUPS 18432(CX), Y1 \
-	VMOVUPS 3072(CX), Y2 \
-	VMOVUPS 18496(CX), Y3 \
-	VMOVUPS 18560(CX), Y4 \
-	VMOVUPS 18624(CX), Y5 \
-	VMOVUPS 18688(CX), Y6 \
-	VMOVUPS 3136(CX), Y7 \
+	VMOVUPS 18496(CX), Y0 \
+	VMOVUPS 18368(CX), Y1 \
+	VMOVUPS 18560(CX), Y2 \
+	VMOVUPS 18624(CX), Y3 \
+	VMOVUPS 18688(CX), Y4 \
+	VMOVUPS 18752(CX), Y5 \
+	VMOVUPS 3136(CX), Y6 \
+	VMOVUPS 18432(CX), Y7 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -70313,36 +72064,415 @@ streamed: \
 	VMOVUPS 32(SI), Y9 \
 	VSHUFPS $0x88, Y9, Y8, Y10 \
 	VSHUFPS $0xdd, Y9, Y8, Y8 \
-	VPXOR Y1, Y0, Y9 \
-	VPERMPD $0xd8, 0(BX), Y11 \
-	VPXOR Y2, Y0, Y12 \
-	VPAND Y9, Y10, Y13 \
-	VPAND Y9, Y8, Y14 \
-	VPAND Y12, Y11, Y12 \
-	VMAXPS Y14, Y13, Y13 \
-	VPXOR Y12, Y11, Y11 \
-	VMAXPS Y3, Y13, Y12 \
-	VMINPS Y4, Y12, Y12 \
-	VPXOR Y9, Y12, Y9 \
-	VMULPS Y9, Y10, Y10 \
-	VMULPS Y9, Y8, Y8 \
-	VMULPS Y10, Y10, Y9 \
-	VMULPS Y8, Y8, Y12 \
-	VADDPS Y12, Y9, Y9 \
-	VSUBPS Y9, Y5, Y12 \
-	VMAXPS Y9, Y6, Y9 \
-	VMAXPS Y7, Y12, Y12 \
-	VSQRTPS Y9, Y9 \
-	VADDPS Y12, Y10, Y10 \
-	VDIVPS Y9, Y0, Y9 \
-	VMULPS Y9, Y10, Y10 \
-	VMULPS Y9, Y8, Y8 \
-	VMULPS Y11, Y10, Y9 \
+	VPERMPD $0xd8, 0(BX), Y9 \
+	VPAND Y0, Y10, Y11 \
+	VPAND Y0, Y8, Y12 \
+	VPAND Y1, Y9, Y9 \
+	VMAXPS Y12, Y11, Y11 \
+	VMAXPS Y2, Y11, Y11 \
+	VMINPS Y3, Y11, Y11 \
+	VPXOR Y0, Y11, Y11 \
+	VMULPS Y11, Y10, Y10 \
 	VMULPS Y11, Y8, Y8 \
-	VUNPCKLPS Y8, Y9, Y10 \
-	VUNPCKHPS Y8, Y9, Y8 \
-	VMOVUPS Y10, 0(DI) \
+	VMULPS Y10, Y10, Y11 \
+	VMULPS Y8, Y8, Y12 \
+	VADDPS Y12, Y11, Y11 \
+	VSUBPS Y11, Y4, Y12 \
+	VMAXPS Y11, Y5, Y11 \
+	VMAXPS Y6, Y12, Y12 \
+	VSQRTPS Y11, Y11 \
+	VADDPS Y12, Y10, Y10 \
+	VDIVPS Y11, Y7, Y11 \
+	VMULPS Y11, Y10, Y10 \
+	VMULPS Y11, Y8, Y8 \
+	VMULPS Y9, Y10, Y10 \
+	VMULPS Y9, Y8, Y8 \
+	VUNPCKLPS Y8, Y10, Y9 \
+	VUNPCKHPS Y8, Y10, Y8 \
+	VMOVUPS Y9, 0(DI) \
 	VMOVUPS Y8, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleSum1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VADDPS 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VADDPS 32(BX), Y1, Y1 \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleDifference1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VSUBPS 0(BX), Y0, Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VSUBPS 32(BX), Y1, Y1 \
+	VMOVUPS Y0, 0(DI) \
+	VMOVUPS Y1, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleProduct1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3264(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y1 \
+	VMOVSLDUP 0(BX), Y2 \
+	VMULPS Y2, Y1, Y2 \
+	VSHUFPS $0xb1, Y1, Y1, Y1 \
+	VMOVUPS 32(SI), Y3 \
+	VMOVSLDUP 32(BX), Y4 \
+	VMULPS Y4, Y3, Y4 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVSHDUP 0(BX), Y5 \
+	VMULPS Y5, Y1, Y1 \
+	VMOVSHDUP 32(BX), Y5 \
+	VMULPS Y5, Y3, Y3 \
+	VFMADD231PS Y0, Y1, Y2 \
+	VFMADD231PS Y0, Y3, Y4 \
+	VMOVUPS Y2, 0(DI) \
+	VMOVUPS Y4, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleConjugateProduct1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Y0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y1 \
+	VMOVSLDUP 0(BX), Y2 \
+	VMULPS Y2, Y1, Y2 \
+	VSHUFPS $0xb1, Y1, Y1, Y1 \
+	VMOVUPS 32(SI), Y3 \
+	VMOVSLDUP 32(BX), Y4 \
+	VMULPS Y4, Y3, Y4 \
+	VSHUFPS $0xb1, Y3, Y3, Y3 \
+	VMOVSHDUP 0(BX), Y5 \
+	VMULPS Y5, Y1, Y1 \
+	VMOVSHDUP 32(BX), Y5 \
+	VMULPS Y5, Y3, Y3 \
+	VFMADD231PS Y0, Y1, Y2 \
+	VFMADD231PS Y0, Y3, Y4 \
+	VMOVUPS Y2, 0(DI) \
+	VMOVUPS Y4, 32(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -70495,182 +72625,7 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleWiden1(SB), 0, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	VMOVUPS 3136(CX), Y0 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VPERMPD $0xd8, 0(SI), Y1 \
-	VUNPCKLPS Y0, Y1, Y2 \
-	VUNPCKHPS Y0, Y1, Y1 \
-	VMOVUPS Y2, 0(DI) \
-	VMOVUPS Y1, 32(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleRealModulus1(SB), 0, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Y0 \
-	VMOVUPS 3072(CX), Y1 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VPXOR Y1, Y0, Y2 \
-	VMOVUPS 0(SI), Y3 \
-	VPAND Y2, Y3, Y2 \
-	VPXOR Y2, Y3, Y2 \
-	VMOVUPS Y2, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleRealPower1(SB), 0, $80-56
+TEXT ·avx2SingleQuotientByReal1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -70693,93 +72648,15 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	VMOVUPS 0(SI), Y0 \
-	VMULPS Y0, Y0, Y0 \
-	VMOVUPS Y0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx2SingleRealProduct1(SB), 0, $80-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VMOVUPS 0(SI), Y0 \
-	VMULPS 0(BX), Y0, Y0 \
-	VMOVUPS Y0, 0(DI) \
+	VPERMPD $0xd8, 0(BX), Y0 \
+	VUNPCKLPS Y0, Y0, Y1 \
+	VUNPCKHPS Y0, Y0, Y0 \
+	VMOVUPS 0(SI), Y2 \
+	VDIVPS Y1, Y2, Y1 \
+	VMOVUPS 32(SI), Y2 \
+	VDIVPS Y0, Y2, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -70841,7 +72718,1146 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx2SingleRealSum1(SB), 0, $80-56
+TEXT ·avx2SingleRealExp1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18944(CX), Y0 \
+	VMOVUPS 18880(CX), Y1 \
+	VMOVUPS 18816(CX), Y2 \
+	VMOVUPS 19136(CX), Y3 \
+	VMOVUPS 19008(CX), Y4 \
+	VMOVUPS 19072(CX), Y5 \
+	VMOVUPS 3136(CX), Y6 \
+	VMOVUPS 0(CX), Y7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMAXPS 0(SI), Y1, Y8 \
+	VMINPS Y8, Y2, Y8 \
+	VMOVUPS Y0, Y9 \
+	VFMADD231PS Y3, Y8, Y9 \
+	VSUBPS Y0, Y9, Y10 \
+	VPSLLD $23, Y9, Y9 \
+	VFNMADD231PS Y4, Y10, Y8 \
+	VMOVUPS Y6, Y11 \
+	VFNMADD231PS Y5, Y10, Y11 \
+	VMOVUPS 19584(CX), Y12 \
+	VFMADD231PS Y7, Y10, Y12 \
+	VADDPS Y11, Y8, Y10 \
+	VPSLLD $23, Y12, Y12 \
+	VMOVUPS 19264(CX), Y13 \
+	VFMADD231PS 19200(CX), Y10, Y13 \
+	VMULPS Y10, Y10, Y14 \
+	VPSUBD Y12, Y9, Y9 \
+	VMOVUPS 19328(CX), Y15 \
+	VFMADD231PS Y10, Y13, Y15 \
+	VMOVUPS 19392(CX), Y13 \
+	VFMADD231PS Y10, Y15, Y13 \
+	VMOVUPS 19456(CX), Y15 \
+	VFMADD231PS Y10, Y13, Y15 \
+	VMOVUPS 19520(CX), Y13 \
+	VFMADD231PS Y10, Y15, Y13 \
+	VFMADD231PS Y13, Y14, Y11 \
+	VADDPS Y11, Y8, Y8 \
+	VFMADD231PS Y12, Y8, Y12 \
+	VMULPS Y9, Y12, Y8 \
+	VMOVUPS Y8, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealLog1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18432(CX), Y0 \
+	VMOVUPS 18560(CX), Y1 \
+	VMOVUPS 19648(CX), Y2 \
+	VMOVUPS 3136(CX), Y3 \
+	VMOVUPS 19776(CX), Y4 \
+	VMOVUPS 19968(CX), Y5 \
+	VMOVUPS 19840(CX), Y6 \
+	VMOVUPS 20032(CX), Y7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y8 \
+	VCMPPS $0x12, Y8, Y1, Y9 \
+	VCMPPS $0x12, Y2, Y8, Y10 \
+	VCMPPS $0x00, Y3, Y8, Y11 \
+	VPADDD Y4, Y8, Y8 \
+	VPAND Y10, Y9, Y9 \
+	VPSRLD $23, Y8, Y10 \
+	VPAND Y5, Y8, Y8 \
+	VPOR Y11, Y9, Y9 \
+	VPOR Y6, Y10, Y10 \
+	VPADDD Y7, Y8, Y8 \
+	VMOVMSKPS Y9, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y9, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPS 19904(CX), Y10, Y9 \
+	VSUBPS Y0, Y8, Y10 \
+	VADDPS Y0, Y8, Y8 \
+	VMULPS 19072(CX), Y9, Y12 \
+	VDIVPS Y8, Y10, Y8 \
+	VMULPS Y8, Y8, Y13 \
+	VMOVUPS 20160(CX), Y14 \
+	VFMADD231PS 20096(CX), Y13, Y14 \
+	VMOVUPS 20224(CX), Y15 \
+	VFMADD231PS Y13, Y14, Y15 \
+	VFNMADD132PS Y15, Y10, Y13 \
+	VFNMADD231PS Y13, Y8, Y12 \
+	VADDPS Y12, Y10, Y8 \
+	VFMADD231PS 19008(CX), Y9, Y8 \
+	VBLENDVPS Y11, 19712(CX), Y8, Y11 \
+	VMOVUPS Y11, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealSin1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 21184(CX), Y0 \
+	VMOVUPS 20352(CX), Y1 \
+	VMOVUPS 18368(CX), Y2 \
+	VMOVUPS 20288(CX), Y3 \
+	VMOVUPS 20416(CX), Y4 \
+	VMOVUPS 21120(CX), Y5 \
+	VMOVUPS 20480(CX), Y6 \
+	VMOVUPS 3136(CX), Y7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y8 \
+	VPAND Y2, Y8, Y9 \
+	VPAND Y0, Y8, Y8 \
+	VCMPPS $0x12, Y3, Y9, Y10 \
+	VMOVUPS Y1, Y11 \
+	VFMADD231PS Y4, Y9, Y11 \
+	VMOVMSKPS Y10, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y10, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPS Y1, Y11, Y10 \
+	VPAND Y5, Y11, Y12 \
+	VPSLLD $30, Y11, Y11 \
+	VFNMADD231PS Y6, Y10, Y9 \
+	VPSUBD Y12, Y7, Y12 \
+	VPAND Y0, Y11, Y11 \
+	VPXOR Y8, Y11, Y8 \
+	VFNMADD231PS 20544(CX), Y10, Y9 \
+	VFNMADD231PS 20608(CX), Y10, Y9 \
+	VMULPS Y9, Y9, Y10 \
+	VMOVUPS 20736(CX), Y11 \
+	VFMADD231PS 20672(CX), Y10, Y11 \
+	VMOVUPS 20928(CX), Y13 \
+	VFMADD231PS 20864(CX), Y10, Y13 \
+	VMULPS Y10, Y9, Y14 \
+	VMOVUPS 20800(CX), Y15 \
+	VFMADD231PS Y10, Y11, Y15 \
+	VMOVUPS 20992(CX), Y11 \
+	VFMADD231PS Y10, Y13, Y11 \
+	VFMADD231PS Y15, Y14, Y9 \
+	VMOVUPS 21056(CX), Y13 \
+	VFMADD231PS Y11, Y10, Y13 \
+	VMOVUPS 18432(CX), Y11 \
+	VFMADD231PS Y13, Y10, Y11 \
+	VBLENDVPS Y12, Y11, Y9, Y12 \
+	VPXOR Y8, Y12, Y8 \
+	VMOVUPS Y8, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealCos1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 20352(CX), Y0 \
+	VMOVUPS 21184(CX), Y1 \
+	VMOVUPS 18368(CX), Y2 \
+	VMOVUPS 20288(CX), Y3 \
+	VMOVUPS 20416(CX), Y4 \
+	VMOVUPS 21120(CX), Y5 \
+	VMOVUPS 20480(CX), Y6 \
+	VMOVUPS 3136(CX), Y7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y8 \
+	VPAND Y2, Y8, Y8 \
+	VCMPPS $0x12, Y3, Y8, Y9 \
+	VMOVUPS Y0, Y10 \
+	VFMADD231PS Y4, Y8, Y10 \
+	VMOVMSKPS Y9, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y9, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPS Y0, Y10, Y9 \
+	VPAND Y5, Y10, Y11 \
+	VPSLLD $30, Y10, Y10 \
+	VFNMADD231PS Y6, Y9, Y8 \
+	VPSUBD Y11, Y7, Y11 \
+	VPAND Y1, Y10, Y10 \
+	VFNMADD231PS 20544(CX), Y9, Y8 \
+	VFNMADD231PS 20608(CX), Y9, Y8 \
+	VMULPS Y8, Y8, Y9 \
+	VMOVUPS 20736(CX), Y12 \
+	VFMADD231PS 20672(CX), Y9, Y12 \
+	VMOVUPS 20928(CX), Y13 \
+	VFMADD231PS 20864(CX), Y9, Y13 \
+	VMULPS Y9, Y8, Y14 \
+	VMOVUPS 20800(CX), Y15 \
+	VFMADD231PS Y9, Y12, Y15 \
+	VMOVUPS 20992(CX), Y12 \
+	VFMADD231PS Y9, Y13, Y12 \
+	VFMADD231PS Y15, Y14, Y8 \
+	VMOVUPS 21056(CX), Y13 \
+	VFMADD231PS Y12, Y9, Y13 \
+	VPXOR Y1, Y8, Y8 \
+	VMOVUPS 18432(CX), Y12 \
+	VFMADD231PS Y13, Y9, Y12 \
+	VBLENDVPS Y11, Y8, Y12, Y11 \
+	VPXOR Y10, Y11, Y8 \
+	VMOVUPS Y8, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRealRaise1(SB), 0, $112-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 21184(CX), Y0 \
+	VMOVUPS 3136(CX), Y1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y2 \
+	VPAND 18368(CX), Y2, Y3 \
+	VMOVUPS 0(BX), Y4 \
+	VADDPS 20352(CX), Y4, Y5 \
+	VCMPPS $0x00, Y1, Y2, Y6 \
+	VCMPPS $0x11, Y4, Y1, Y7 \
+	VCMPPS $0x12, Y2, Y1, Y8 \
+	VPAND 18368(CX), Y4, Y9 \
+	VMOVUPS 18560(CX), Y10 \
+	VCMPPS $0x12, Y3, Y10, Y10 \
+	VSUBPS 20352(CX), Y5, Y11 \
+	VPSLLD $31, Y5, Y5 \
+	VCMPPS $0x12, 19648(CX), Y3, Y12 \
+	VPAND Y7, Y6, Y6 \
+	VCMPPS $0x11, 21248(CX), Y9, Y7 \
+	VPADDD 19776(CX), Y3, Y9 \
+	VCMPPS $0x00, Y4, Y11, Y11 \
+	VPAND Y2, Y5, Y2 \
+	VPAND Y12, Y10, Y5 \
+	VPSRLD $23, Y9, Y10 \
+	VPAND 19968(CX), Y9, Y9 \
+	VPOR Y11, Y8, Y8 \
+	VPAND Y11, Y2, Y2 \
+	VPOR Y6, Y5, Y5 \
+	VPOR 19840(CX), Y10, Y6 \
+	VPADDD 20032(CX), Y9, Y9 \
+	VPAND Y8, Y5, Y5 \
+	VSUBPS 19904(CX), Y6, Y6 \
+	VSUBPS 18432(CX), Y9, Y8 \
+	VADDPS 18432(CX), Y9, Y9 \
+	VPAND Y7, Y5, Y5 \
+	VDIVPS Y9, Y8, Y7 \
+	VADDPS Y7, Y7, Y9 \
+	VMOVUPS 0(CX), Y10 \
+	VFNMADD231PS 0(CX), Y7, Y10 \
+	VMULPS Y7, Y7, Y11 \
+	VSUBPS Y9, Y8, Y12 \
+	VMOVUPS Y11, Y13 \
+	VFNMADD231PS Y7, Y7, Y13 \
+	VMOVUPS 21376(CX), Y14 \
+	VFMADD231PS 21312(CX), Y11, Y14 \
+	VMULPS Y7, Y11, Y15 \
+	VFNMADD231PS Y8, Y7, Y12 \
+	VMOVUPS Y15, Y8 \
+	VFNMADD231PS Y7, Y11, Y8 \
+	VMOVUPS Y2, 32(R12) \
+	VMOVUPS 21440(CX), Y2 \
+	VFMADD231PS Y11, Y14, Y2 \
+	VMULPS Y10, Y12, Y10 \
+	VMOVUPS 21504(CX), Y12 \
+	VFMADD231PS Y2, Y11, Y12 \
+	VFNMADD231PS Y7, Y10, Y13 \
+	VMOVUPS 21504(CX), Y14 \
+	VSUBPS Y12, Y14, Y14 \
+	VFNMADD231PS Y10, Y7, Y13 \
+	VFMADD231PS Y2, Y11, Y14 \
+	VADDPS Y10, Y10, Y2 \
+	VPXOR Y0, Y13, Y13 \
+	VADDPS 21568(CX), Y14, Y14 \
+	VFNMADD231PS Y7, Y13, Y8 \
+	VMULPS Y12, Y15, Y7 \
+	VMULPS 19008(CX), Y6, Y13 \
+	VFNMADD231PS Y10, Y11, Y8 \
+	VMOVUPS Y7, Y10 \
+	VFNMADD231PS Y12, Y15, Y10 \
+	VADDPS Y7, Y9, Y11 \
+	VCMPPS $0x11, Y3, Y1, Y3 \
+	VMOVMSKPS Y5, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y5, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS Y13, Y5 \
+	VFNMADD231PS 19008(CX), Y6, Y5 \
+	VSUBPS Y11, Y9, Y9 \
+	VPXOR Y0, Y8, Y8 \
+	VFNMADD231PS 19072(CX), Y6, Y5 \
+	VADDPS Y11, Y13, Y6 \
+	VADDPS Y7, Y9, Y7 \
+	VFNMADD231PS Y12, Y8, Y10 \
+	VSUBPS Y6, Y13, Y8 \
+	VMULPS Y4, Y6, Y9 \
+	VPXOR Y0, Y5, Y5 \
+	VFNMADD231PS Y14, Y15, Y10 \
+	VADDPS Y11, Y8, Y8 \
+	VFNMADD132PS Y4, Y9, Y6 \
+	VMOVUPS 18880(CX), Y11 \
+	VMAXPS Y9, Y11, Y9 \
+	VPXOR Y0, Y10, Y10 \
+	VMOVUPS 18816(CX), Y11 \
+	VMINPS Y9, Y11, Y9 \
+	VADDPS Y10, Y2, Y2 \
+	VMOVUPS 18944(CX), Y10 \
+	VFMADD231PS 19136(CX), Y9, Y10 \
+	VADDPS Y2, Y7, Y2 \
+	VSUBPS 18944(CX), Y10, Y7 \
+	VPSLLD $23, Y10, Y10 \
+	VADDPS Y2, Y5, Y2 \
+	VFNMADD231PS 19008(CX), Y7, Y9 \
+	VMOVUPS 19584(CX), Y5 \
+	VFMADD231PS 0(CX), Y7, Y5 \
+	VADDPS Y2, Y8, Y2 \
+	VFNMADD231PS Y4, Y2, Y6 \
+	VPSLLD $23, Y5, Y2 \
+	VPSUBD Y2, Y10, Y4 \
+	VPXOR Y0, Y6, Y5 \
+	VMOVUPS 21696(CX), Y6 \
+	VMAXPS Y5, Y6, Y5 \
+	VMOVUPS 21632(CX), Y6 \
+	VMINPS Y5, Y6, Y5 \
+	VFNMADD231PS 19072(CX), Y7, Y5 \
+	VADDPS Y5, Y9, Y6 \
+	VMOVUPS 19264(CX), Y7 \
+	VFMADD231PS 19200(CX), Y6, Y7 \
+	VMULPS Y6, Y6, Y8 \
+	VMOVUPS 19328(CX), Y10 \
+	VFMADD231PS Y6, Y7, Y10 \
+	VMOVUPS 19392(CX), Y7 \
+	VFMADD231PS Y6, Y10, Y7 \
+	VMOVUPS 19456(CX), Y10 \
+	VFMADD231PS Y6, Y7, Y10 \
+	VMOVUPS 19520(CX), Y7 \
+	VFMADD231PS Y6, Y10, Y7 \
+	VFMADD231PS Y7, Y8, Y5 \
+	VADDPS Y5, Y9, Y5 \
+	VFMADD231PS Y2, Y5, Y2 \
+	VMULPS Y4, Y2, Y2 \
+	VPAND Y3, Y2, Y2 \
+	VPXOR 32(R12), Y2, Y2 \
+	VMOVUPS Y2, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleAngle1(SB), 0, $112-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 21184(CX), Y0 \
+	VMOVUPS 18432(CX), Y1 \
+	VMOVUPS 18368(CX), Y2 \
+	VMOVUPS 19648(CX), Y3 \
+	VMOVUPS 21120(CX), Y4 \
+	VMOVUPS 22144(CX), Y5 \
+	VMOVUPS 22208(CX), Y6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y7 \
+	VMOVUPS 32(SI), Y8 \
+	VPERM2F128 $0x20, Y8, Y7, Y9 \
+	VPERM2F128 $0x31, Y8, Y7, Y7 \
+	VSHUFPS $0x88, Y7, Y9, Y8 \
+	VSHUFPS $0xdd, Y7, Y9, Y7 \
+	VPAND Y2, Y8, Y9 \
+	VPAND Y2, Y7, Y10 \
+	VPAND Y0, Y8, Y11 \
+	VPAND Y0, Y7, Y7 \
+	VADDPS Y10, Y9, Y12 \
+	VMINPS Y10, Y9, Y13 \
+	VMAXPS Y10, Y9, Y14 \
+	VCMPPS $0x11, Y10, Y9, Y9 \
+	VPOR Y1, Y11, Y10 \
+	VCMPPS $0x12, Y3, Y12, Y11 \
+	VADDPS Y13, Y13, Y15 \
+	VMOVUPS Y7, 32(R12) \
+	VMAXPS Y4, Y14, Y7 \
+	VPXOR Y8, Y9, Y8 \
+	VCMPPS $0x11, Y1, Y10, Y10 \
+	VMOVMSKPS Y11, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y11, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VCMPPS $0x11, Y15, Y14, Y11 \
+	VPAND Y0, Y8, Y8 \
+	VPAND Y11, Y14, Y14 \
+	VMOVUPS Y11, Y15 \
+	VBLENDVPS Y15, Y12, Y7, Y15 \
+	VPAND Y1, Y11, Y7 \
+	VSUBPS Y14, Y13, Y11 \
+	VSUBPS Y7, Y5, Y12 \
+	VDIVPS Y15, Y11, Y11 \
+	VBLENDVPS Y9, Y12, Y7, Y9 \
+	VMULPS Y11, Y11, Y7 \
+	VSUBPS Y9, Y6, Y12 \
+	VMOVUPS 21824(CX), Y13 \
+	VFMADD231PS 21760(CX), Y7, Y13 \
+	VMULPS Y7, Y11, Y14 \
+	VBLENDVPS Y10, Y12, Y9, Y10 \
+	VMOVUPS 21888(CX), Y9 \
+	VFMADD231PS Y7, Y13, Y9 \
+	VMOVUPS 21952(CX), Y12 \
+	VFMADD231PS Y7, Y9, Y12 \
+	VMOVUPS 22016(CX), Y9 \
+	VFMADD231PS Y7, Y12, Y9 \
+	VMOVUPS 22080(CX), Y12 \
+	VFMADD231PS Y7, Y9, Y12 \
+	VFMADD231PS Y12, Y14, Y11 \
+	VPXOR Y8, Y11, Y7 \
+	VFMADD231PS 22336(CX), Y10, Y7 \
+	VFMADD231PS 22272(CX), Y10, Y7 \
+	VPOR 32(R12), Y7, Y7 \
+	VMOVUPS Y7, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleCis1(SB), 0, $112-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	VMOVUPS 21184(CX), Y0 \
+	VMOVUPS 20352(CX), Y1 \
+	VMOVUPS 18368(CX), Y2 \
+	VMOVUPS 20288(CX), Y3 \
+	VMOVUPS 20416(CX), Y4 \
+	VMOVUPS 21120(CX), Y5 \
+	VMOVUPS 20480(CX), Y6 \
+	VMOVUPS 3136(CX), Y7 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPERMPD $0xd8, 0(SI), Y8 \
+	VPAND Y2, Y8, Y9 \
+	VPAND Y0, Y8, Y8 \
+	VCMPPS $0x12, Y3, Y9, Y10 \
+	VMOVUPS Y1, Y11 \
+	VFMADD231PS Y4, Y9, Y11 \
+	VMOVMSKPS Y10, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y10, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPS Y1, Y11, Y10 \
+	VPAND Y5, Y11, Y12 \
+	VPSLLD $30, Y11, Y11 \
+	VFNMADD231PS Y6, Y10, Y9 \
+	VPSUBD Y12, Y7, Y12 \
+	VPAND Y0, Y11, Y11 \
+	VPXOR Y8, Y11, Y8 \
+	VFNMADD231PS 20544(CX), Y10, Y9 \
+	VFNMADD231PS 20608(CX), Y10, Y9 \
+	VMULPS Y9, Y9, Y10 \
+	VMOVUPS 20736(CX), Y13 \
+	VFMADD231PS 20672(CX), Y10, Y13 \
+	VMOVUPS 20928(CX), Y14 \
+	VFMADD231PS 20864(CX), Y10, Y14 \
+	VMULPS Y10, Y9, Y15 \
+	VMOVUPS Y11, 32(R12) \
+	VMOVUPS 20800(CX), Y11 \
+	VFMADD231PS Y10, Y13, Y11 \
+	VMOVUPS 20992(CX), Y13 \
+	VFMADD231PS Y10, Y14, Y13 \
+	VFMADD231PS Y11, Y15, Y9 \
+	VMOVUPS 21056(CX), Y11 \
+	VFMADD231PS Y13, Y10, Y11 \
+	VPXOR Y0, Y9, Y13 \
+	VMOVUPS 18432(CX), Y14 \
+	VFMADD231PS Y11, Y10, Y14 \
+	VMOVUPS Y12, Y10 \
+	VBLENDVPS Y10, Y14, Y9, Y10 \
+	VBLENDVPS Y12, Y13, Y14, Y12 \
+	VPXOR Y8, Y10, Y8 \
+	VPXOR 32(R12), Y12, Y9 \
+	VUNPCKLPS Y8, Y9, Y10 \
+	VUNPCKHPS Y8, Y9, Y8 \
+	VMOVUPS Y10, 0(DI) \
+	VMOVUPS Y8, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleSqrt1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18368(CX), Y0 \
+	VMOVUPS 3136(CX), Y1 \
+	VMOVUPS 21184(CX), Y2 \
+	VMOVUPS 22400(CX), Y3 \
+	VMOVUPS 22464(CX), Y4 \
+	VMOVUPS 0(CX), Y5 \
+	VMOVUPS 18560(CX), Y6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y7 \
+	VMOVUPS 32(SI), Y8 \
+	VSHUFPS $0x88, Y8, Y7, Y9 \
+	VSHUFPS $0xdd, Y8, Y7, Y7 \
+	VMULPS Y9, Y9, Y8 \
+	VPAND Y0, Y9, Y10 \
+	VPAND Y0, Y7, Y11 \
+	VCMPPS $0x11, Y1, Y9, Y9 \
+	VPAND Y2, Y7, Y12 \
+	VFMADD231PS Y7, Y7, Y8 \
+	VPOR Y11, Y10, Y7 \
+	VCMPPS $0x00, Y1, Y7, Y7 \
+	VCMPPS $0x12, Y8, Y3, Y13 \
+	VCMPPS $0x12, Y4, Y8, Y14 \
+	VSQRTPS Y8, Y8 \
+	VPAND Y14, Y13, Y13 \
+	VADDPS Y8, Y10, Y8 \
+	VPOR Y7, Y13, Y7 \
+	VMULPS Y5, Y8, Y8 \
+	VMOVMSKPS Y7, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y7, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSQRTPS Y8, Y7 \
+	VADDPS Y7, Y7, Y8 \
+	VMAXPS Y6, Y8, Y8 \
+	VDIVPS Y8, Y11, Y8 \
+	VMOVUPS Y9, Y10 \
+	VBLENDVPS Y10, Y8, Y7, Y10 \
+	VBLENDVPS Y9, Y7, Y8, Y9 \
+	VPOR Y12, Y9, Y7 \
+	VUNPCKLPS Y7, Y10, Y8 \
+	VUNPCKHPS Y7, Y10, Y7 \
+	VMOVUPS Y8, 0(DI) \
+	VMOVUPS Y7, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleExp1(SB), 0, $80-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -70865,8 +73881,996 @@ loop0: \
 	JLT stream \
 streamed: \
 	VMOVUPS 0(SI), Y0 \
-	VADDPS 0(BX), Y0, Y0 \
-	VMOVUPS Y0, 0(DI) \
+	VMOVUPS 32(SI), Y1 \
+	VSHUFPS $0x88, Y1, Y0, Y2 \
+	VSHUFPS $0xdd, Y1, Y0, Y0 \
+	VMOVUPS 18880(CX), Y1 \
+	VMAXPS Y2, Y1, Y1 \
+	VPAND 18368(CX), Y0, Y3 \
+	VPAND 21184(CX), Y0, Y0 \
+	VMOVUPS 18816(CX), Y4 \
+	VMINPS Y1, Y4, Y1 \
+	VCMPPS $0x12, 20288(CX), Y3, Y4 \
+	VMOVUPS 20352(CX), Y5 \
+	VFMADD231PS 20416(CX), Y3, Y5 \
+	VMOVUPS 18944(CX), Y6 \
+	VFMADD231PS 19136(CX), Y1, Y6 \
+	VSUBPS 20352(CX), Y5, Y7 \
+	VPAND 21120(CX), Y5, Y8 \
+	VPSLLD $30, Y5, Y5 \
+	VSUBPS 18944(CX), Y6, Y9 \
+	VPSLLD $23, Y6, Y6 \
+	VFNMADD231PS 20480(CX), Y7, Y3 \
+	VMOVUPS 3136(CX), Y10 \
+	VPSUBD Y8, Y10, Y8 \
+	VPAND 21184(CX), Y5, Y5 \
+	VCMPPS $0x12, 22528(CX), Y2, Y2 \
+	VFNMADD231PS 19008(CX), Y9, Y1 \
+	VFNMADD231PS 19072(CX), Y9, Y10 \
+	VMOVUPS 19584(CX), Y11 \
+	VFMADD231PS 0(CX), Y9, Y11 \
+	VPXOR Y0, Y5, Y0 \
+	VFNMADD231PS 20544(CX), Y7, Y3 \
+	VPAND Y2, Y4, Y2 \
+	VADDPS Y10, Y1, Y4 \
+	VPSLLD $23, Y11, Y9 \
+	VMOVMSKPS Y2, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y2, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VFNMADD231PS 20608(CX), Y7, Y3 \
+	VMOVUPS 19264(CX), Y2 \
+	VFMADD231PS 19200(CX), Y4, Y2 \
+	VMULPS Y4, Y4, Y7 \
+	VPSUBD Y9, Y6, Y6 \
+	VMULPS Y3, Y3, Y11 \
+	VMOVUPS 19328(CX), Y12 \
+	VFMADD231PS Y4, Y2, Y12 \
+	VMOVUPS 20736(CX), Y2 \
+	VFMADD231PS 20672(CX), Y11, Y2 \
+	VMOVUPS 20928(CX), Y13 \
+	VFMADD231PS 20864(CX), Y11, Y13 \
+	VMULPS Y11, Y3, Y14 \
+	VMOVUPS 19392(CX), Y15 \
+	VFMADD231PS Y4, Y12, Y15 \
+	VMOVUPS 20800(CX), Y12 \
+	VFMADD231PS Y11, Y2, Y12 \
+	VMOVUPS 20992(CX), Y2 \
+	VFMADD231PS Y11, Y13, Y2 \
+	VMOVUPS 19456(CX), Y13 \
+	VFMADD231PS Y4, Y15, Y13 \
+	VFMADD231PS Y12, Y14, Y3 \
+	VMOVUPS 21056(CX), Y12 \
+	VFMADD231PS Y2, Y11, Y12 \
+	VMOVUPS 19520(CX), Y2 \
+	VFMADD231PS Y4, Y13, Y2 \
+	VPXOR 21184(CX), Y3, Y4 \
+	VMOVUPS 18432(CX), Y13 \
+	VFMADD231PS Y12, Y11, Y13 \
+	VFMADD231PS Y2, Y7, Y10 \
+	VMOVUPS Y8, Y2 \
+	VBLENDVPS Y2, Y13, Y3, Y2 \
+	VBLENDVPS Y8, Y4, Y13, Y8 \
+	VADDPS Y10, Y1, Y1 \
+	VPXOR Y0, Y2, Y0 \
+	VPXOR Y5, Y8, Y2 \
+	VFMADD231PS Y9, Y1, Y9 \
+	VMULPS Y6, Y9, Y1 \
+	VMULPS Y1, Y2, Y2 \
+	VMULPS Y1, Y0, Y0 \
+	VUNPCKLPS Y0, Y2, Y1 \
+	VUNPCKHPS Y0, Y2, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleLog1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VSHUFPS $0x88, Y1, Y0, Y2 \
+	VSHUFPS $0xdd, Y1, Y0, Y0 \
+	VPAND 18368(CX), Y2, Y1 \
+	VPAND 18368(CX), Y0, Y3 \
+	VMINPS Y3, Y1, Y4 \
+	VMAXPS Y3, Y1, Y5 \
+	VADDPS Y3, Y1, Y6 \
+	VMULPS Y5, Y5, Y7 \
+	VMOVUPS Y7, Y8 \
+	VFMADD231PS Y4, Y4, Y8 \
+	VMOVUPS Y7, Y9 \
+	VFNMADD231PS Y5, Y5, Y9 \
+	VCMPPS $0x11, Y3, Y1, Y1 \
+	VCMPPS $0x12, 19648(CX), Y6, Y3 \
+	VSUBPS Y8, Y7, Y7 \
+	VPADDD 19776(CX), Y8, Y10 \
+	VFMADD231PS Y4, Y4, Y7 \
+	VPSRLD $23, Y10, Y11 \
+	VPAND 19968(CX), Y10, Y10 \
+	VPOR 19840(CX), Y11, Y11 \
+	VPADDD 20032(CX), Y10, Y10 \
+	VSUBPS Y9, Y7, Y7 \
+	VSUBPS 19904(CX), Y11, Y9 \
+	VSUBPS 18432(CX), Y10, Y11 \
+	VADDPS 18432(CX), Y10, Y10 \
+	VDIVPS Y8, Y7, Y7 \
+	VPAND 21184(CX), Y0, Y0 \
+	VMULPS 19072(CX), Y9, Y12 \
+	VDIVPS Y10, Y11, Y10 \
+	VMULPS Y10, Y10, Y13 \
+	VMOVUPS 20160(CX), Y14 \
+	VFMADD231PS 20096(CX), Y13, Y14 \
+	VMOVUPS 20224(CX), Y15 \
+	VFMADD231PS Y13, Y14, Y15 \
+	VFNMADD132PS Y15, Y11, Y13 \
+	VADDPS Y4, Y4, Y14 \
+	VCMPPS $0x11, Y14, Y5, Y14 \
+	VFNMADD231PS Y13, Y10, Y12 \
+	VMAXPS 21120(CX), Y5, Y10 \
+	VPAND 21184(CX), Y2, Y13 \
+	VPXOR Y2, Y1, Y2 \
+	VPAND Y14, Y5, Y5 \
+	VMOVUPS Y14, Y15 \
+	VBLENDVPS Y15, Y6, Y10, Y15 \
+	VPOR 18432(CX), Y13, Y6 \
+	VADDPS Y12, Y11, Y10 \
+	VPAND 18432(CX), Y14, Y11 \
+	VPAND 21184(CX), Y2, Y2 \
+	VMOVUPS 22400(CX), Y12 \
+	VCMPPS $0x12, Y8, Y12, Y12 \
+	VSUBPS Y5, Y4, Y4 \
+	VCMPPS $0x12, 22464(CX), Y8, Y5 \
+	VCMPPS $0x11, 18432(CX), Y6, Y6 \
+	VFMADD231PS 19008(CX), Y9, Y10 \
+	VMOVUPS 22144(CX), Y8 \
+	VSUBPS Y11, Y8, Y8 \
+	VDIVPS Y15, Y4, Y4 \
+	VPAND Y5, Y12, Y5 \
+	VBLENDVPS Y1, Y8, Y11, Y1 \
+	VADDPS Y7, Y10, Y7 \
+	VMULPS Y4, Y4, Y8 \
+	VPAND Y5, Y3, Y3 \
+	VMOVUPS 22208(CX), Y5 \
+	VSUBPS Y1, Y5, Y5 \
+	VMULPS 0(CX), Y7, Y7 \
+	VMOVUPS 21824(CX), Y9 \
+	VFMADD231PS 21760(CX), Y8, Y9 \
+	VMULPS Y8, Y4, Y10 \
+	VMOVMSKPS Y3, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y3, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VBLENDVPS Y6, Y5, Y1, Y6 \
+	VMOVUPS 21888(CX), Y1 \
+	VFMADD231PS Y8, Y9, Y1 \
+	VMOVUPS 21952(CX), Y3 \
+	VFMADD231PS Y8, Y1, Y3 \
+	VMOVUPS 22016(CX), Y1 \
+	VFMADD231PS Y8, Y3, Y1 \
+	VMOVUPS 22080(CX), Y3 \
+	VFMADD231PS Y8, Y1, Y3 \
+	VFMADD231PS Y3, Y10, Y4 \
+	VPXOR Y2, Y4, Y1 \
+	VFMADD231PS 22336(CX), Y6, Y1 \
+	VFMADD231PS 22272(CX), Y6, Y1 \
+	VPOR Y0, Y1, Y0 \
+	VUNPCKLPS Y0, Y7, Y1 \
+	VUNPCKHPS Y0, Y7, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleSin1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VSHUFPS $0x88, Y1, Y0, Y2 \
+	VSHUFPS $0xdd, Y1, Y0, Y0 \
+	VPAND 18368(CX), Y2, Y1 \
+	VPAND 21184(CX), Y2, Y2 \
+	VPAND 18368(CX), Y0, Y3 \
+	VCMPPS $0x12, 20288(CX), Y1, Y4 \
+	VMOVUPS 20352(CX), Y5 \
+	VFMADD231PS 20416(CX), Y1, Y5 \
+	VCMPPS $0x12, 22592(CX), Y3, Y6 \
+	VMOVUPS 19584(CX), Y7 \
+	VFMADD231PS 19136(CX), Y3, Y7 \
+	VSUBPS 20352(CX), Y5, Y8 \
+	VPAND 21120(CX), Y5, Y9 \
+	VPSLLD $30, Y5, Y5 \
+	VSUBPS 19584(CX), Y7, Y10 \
+	VPSLLD $23, Y7, Y7 \
+	VPAND 21184(CX), Y0, Y0 \
+	VFNMADD231PS 20480(CX), Y8, Y1 \
+	VMOVUPS 3136(CX), Y11 \
+	VPSUBD Y9, Y11, Y9 \
+	VPAND 21184(CX), Y5, Y5 \
+	VFNMADD231PS 19008(CX), Y10, Y3 \
+	VFNMADD231PS 19072(CX), Y10, Y11 \
+	VSUBPS 18432(CX), Y7, Y10 \
+	VPAND Y4, Y6, Y4 \
+	VPXOR Y2, Y5, Y2 \
+	VFNMADD231PS 20544(CX), Y8, Y1 \
+	VMOVMSKPS Y4, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y4, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VADDPS Y11, Y3, Y4 \
+	VFNMADD231PS 20608(CX), Y8, Y1 \
+	VMOVUPS 19264(CX), Y6 \
+	VFMADD231PS 19200(CX), Y4, Y6 \
+	VMULPS Y1, Y1, Y8 \
+	VMOVUPS 19328(CX), Y12 \
+	VFMADD231PS Y4, Y6, Y12 \
+	VMOVUPS 20736(CX), Y6 \
+	VFMADD231PS 20672(CX), Y8, Y6 \
+	VMOVUPS 20928(CX), Y13 \
+	VFMADD231PS 20864(CX), Y8, Y13 \
+	VMULPS Y8, Y1, Y14 \
+	VMOVUPS 19392(CX), Y15 \
+	VFMADD231PS Y4, Y12, Y15 \
+	VMOVUPS 20800(CX), Y12 \
+	VFMADD231PS Y8, Y6, Y12 \
+	VMOVUPS 20992(CX), Y6 \
+	VFMADD231PS Y8, Y13, Y6 \
+	VMOVUPS 19456(CX), Y13 \
+	VFMADD231PS Y4, Y15, Y13 \
+	VFMADD231PS Y12, Y14, Y1 \
+	VMOVUPS 21056(CX), Y12 \
+	VFMADD231PS Y6, Y8, Y12 \
+	VMULPS Y4, Y4, Y6 \
+	VMOVUPS 19520(CX), Y14 \
+	VFMADD231PS Y4, Y13, Y14 \
+	VPXOR 21184(CX), Y1, Y4 \
+	VMOVUPS 18432(CX), Y13 \
+	VFMADD231PS Y12, Y8, Y13 \
+	VFMADD231PS Y14, Y6, Y11 \
+	VMOVUPS Y9, Y6 \
+	VBLENDVPS Y6, Y13, Y1, Y6 \
+	VBLENDVPS Y9, Y4, Y13, Y9 \
+	VADDPS Y11, Y3, Y1 \
+	VPXOR Y2, Y6, Y2 \
+	VPXOR Y5, Y9, Y3 \
+	VMOVUPS Y7, Y4 \
+	VFMADD231PS Y7, Y1, Y4 \
+	VFMADD231PS Y7, Y1, Y10 \
+	VMOVUPS 18432(CX), Y1 \
+	VDIVPS Y4, Y1, Y1 \
+	VFMADD231PS Y1, Y10, Y10 \
+	VADDPS Y1, Y4, Y1 \
+	VMULPS 0(CX), Y1, Y1 \
+	VMULPS 0(CX), Y10, Y4 \
+	VMULPS Y1, Y2, Y1 \
+	VPXOR Y0, Y4, Y0 \
+	VMULPS Y0, Y3, Y0 \
+	VUNPCKLPS Y0, Y1, Y2 \
+	VUNPCKHPS Y0, Y1, Y0 \
+	VMOVUPS Y2, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleCos1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VSHUFPS $0x88, Y1, Y0, Y2 \
+	VSHUFPS $0xdd, Y1, Y0, Y0 \
+	VPAND 18368(CX), Y2, Y1 \
+	VPAND 21184(CX), Y2, Y2 \
+	VPAND 18368(CX), Y0, Y3 \
+	VCMPPS $0x12, 20288(CX), Y1, Y4 \
+	VMOVUPS 20352(CX), Y5 \
+	VFMADD231PS 20416(CX), Y1, Y5 \
+	VCMPPS $0x12, 22592(CX), Y3, Y6 \
+	VMOVUPS 19584(CX), Y7 \
+	VFMADD231PS 19136(CX), Y3, Y7 \
+	VSUBPS 20352(CX), Y5, Y8 \
+	VPAND 21120(CX), Y5, Y9 \
+	VPSLLD $30, Y5, Y5 \
+	VSUBPS 19584(CX), Y7, Y10 \
+	VPSLLD $23, Y7, Y7 \
+	VPAND 21184(CX), Y0, Y0 \
+	VFNMADD231PS 20480(CX), Y8, Y1 \
+	VMOVUPS 3136(CX), Y11 \
+	VPSUBD Y9, Y11, Y9 \
+	VPAND 21184(CX), Y5, Y5 \
+	VFNMADD231PS 19008(CX), Y10, Y3 \
+	VFNMADD231PS 19072(CX), Y10, Y11 \
+	VSUBPS 18432(CX), Y7, Y10 \
+	VPAND Y4, Y6, Y4 \
+	VPXOR Y2, Y5, Y2 \
+	VFNMADD231PS 20544(CX), Y8, Y1 \
+	VMOVMSKPS Y4, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y4, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VADDPS Y11, Y3, Y4 \
+	VFNMADD231PS 20608(CX), Y8, Y1 \
+	VMOVUPS 19264(CX), Y6 \
+	VFMADD231PS 19200(CX), Y4, Y6 \
+	VMULPS Y1, Y1, Y8 \
+	VMOVUPS 19328(CX), Y12 \
+	VFMADD231PS Y4, Y6, Y12 \
+	VMOVUPS 20736(CX), Y6 \
+	VFMADD231PS 20672(CX), Y8, Y6 \
+	VMOVUPS 20928(CX), Y13 \
+	VFMADD231PS 20864(CX), Y8, Y13 \
+	VMULPS Y8, Y1, Y14 \
+	VMOVUPS 19392(CX), Y15 \
+	VFMADD231PS Y4, Y12, Y15 \
+	VMOVUPS 20800(CX), Y12 \
+	VFMADD231PS Y8, Y6, Y12 \
+	VMOVUPS 20992(CX), Y6 \
+	VFMADD231PS Y8, Y13, Y6 \
+	VMOVUPS 19456(CX), Y13 \
+	VFMADD231PS Y4, Y15, Y13 \
+	VFMADD231PS Y12, Y14, Y1 \
+	VMOVUPS 21056(CX), Y12 \
+	VFMADD231PS Y6, Y8, Y12 \
+	VMULPS Y4, Y4, Y6 \
+	VMOVUPS 19520(CX), Y14 \
+	VFMADD231PS Y4, Y13, Y14 \
+	VPXOR 21184(CX), Y1, Y4 \
+	VMOVUPS 18432(CX), Y13 \
+	VFMADD231PS Y12, Y8, Y13 \
+	VFMADD231PS Y14, Y6, Y11 \
+	VMOVUPS Y9, Y6 \
+	VBLENDVPS Y6, Y13, Y1, Y6 \
+	VBLENDVPS Y9, Y4, Y13, Y9 \
+	VADDPS Y11, Y3, Y1 \
+	VPXOR Y2, Y6, Y2 \
+	VPXOR Y5, Y9, Y3 \
+	VMOVUPS Y7, Y4 \
+	VFMADD231PS Y7, Y1, Y4 \
+	VFMADD231PS Y7, Y1, Y10 \
+	VPXOR 21184(CX), Y2, Y1 \
+	VMOVUPS 18432(CX), Y2 \
+	VDIVPS Y4, Y2, Y2 \
+	VFMADD231PS Y2, Y10, Y10 \
+	VADDPS Y2, Y4, Y2 \
+	VMULPS 0(CX), Y2, Y2 \
+	VMULPS 0(CX), Y10, Y4 \
+	VMULPS Y2, Y3, Y2 \
+	VPXOR Y0, Y4, Y0 \
+	VMULPS Y0, Y1, Y0 \
+	VUNPCKLPS Y0, Y2, Y1 \
+	VUNPCKHPS Y0, Y2, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleQuotient1(SB), 0, $80-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18432(CX), Y0 \
+	VMOVUPS 22400(CX), Y1 \
+	VMOVUPS 22464(CX), Y2 \
+	VMOVUPS 21184(CX), Y3 \
+	VMOVUPS 18368(CX), Y4 \
+	VMOVUPS 19648(CX), Y5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y6 \
+	VMOVUPS 32(SI), Y7 \
+	VSHUFPS $0x88, Y7, Y6, Y8 \
+	VSHUFPS $0xdd, Y7, Y6, Y6 \
+	VMOVUPS 0(BX), Y7 \
+	VMOVUPS 32(BX), Y9 \
+	VSHUFPS $0x88, Y9, Y7, Y10 \
+	VSHUFPS $0xdd, Y9, Y7, Y7 \
+	VMULPS Y10, Y10, Y9 \
+	VFMADD231PS Y7, Y7, Y9 \
+	VDIVPS Y9, Y0, Y11 \
+	VCMPPS $0x12, Y9, Y1, Y12 \
+	VCMPPS $0x12, Y2, Y9, Y9 \
+	VMULPS Y11, Y10, Y10 \
+	VMULPS Y11, Y7, Y7 \
+	VPAND Y9, Y12, Y9 \
+	VMULPS Y10, Y8, Y11 \
+	VPXOR Y3, Y7, Y7 \
+	VFNMADD231PS Y7, Y6, Y11 \
+	VMULPS Y7, Y8, Y7 \
+	VFMADD231PS Y10, Y6, Y7 \
+	VADDPS Y7, Y11, Y6 \
+	VUNPCKLPS Y7, Y11, Y8 \
+	VUNPCKHPS Y7, Y11, Y7 \
+	VPAND Y4, Y6, Y6 \
+	VCMPPS $0x12, Y5, Y6, Y6 \
+	VPAND Y6, Y9, Y6 \
+	VMOVMSKPS Y6, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y6, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS Y8, 0(DI) \
+	VMOVUPS Y7, 32(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx2SingleRaise1(SB), 0, $112-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	LEAQ 47(SP), R12 \
+	ANDQ $-32, R12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Y0 \
+	VMOVUPS 32(SI), Y1 \
+	VSHUFPS $0x88, Y1, Y0, Y2 \
+	VSHUFPS $0xdd, Y1, Y0, Y0 \
+	VMOVUPS 0(BX), Y1 \
+	VMOVUPS 32(BX), Y3 \
+	VSHUFPS $0x88, Y3, Y1, Y4 \
+	VSHUFPS $0xdd, Y3, Y1, Y1 \
+	VPAND 18368(CX), Y2, Y3 \
+	VPAND 18368(CX), Y0, Y5 \
+	VMINPS Y5, Y3, Y6 \
+	VMAXPS Y5, Y3, Y7 \
+	VMULPS Y7, Y7, Y8 \
+	VMOVUPS Y8, Y9 \
+	VFMADD231PS Y6, Y6, Y9 \
+	VMOVUPS Y8, Y10 \
+	VFNMADD231PS Y7, Y7, Y10 \
+	VSUBPS Y9, Y8, Y8 \
+	VPADDD 19776(CX), Y9, Y11 \
+	VFMADD231PS Y6, Y6, Y8 \
+	VPSRLD $23, Y11, Y12 \
+	VPAND 19968(CX), Y11, Y11 \
+	VPOR 19840(CX), Y12, Y12 \
+	VPADDD 20032(CX), Y11, Y11 \
+	VSUBPS Y10, Y8, Y8 \
+	VSUBPS 19904(CX), Y12, Y10 \
+	VSUBPS 18432(CX), Y11, Y12 \
+	VADDPS 18432(CX), Y11, Y11 \
+	VDIVPS Y9, Y8, Y8 \
+	VMULPS 19072(CX), Y10, Y13 \
+	VPAND 21184(CX), Y0, Y0 \
+	VDIVPS Y11, Y12, Y11 \
+	VMULPS Y11, Y11, Y14 \
+	VMOVUPS 20160(CX), Y15 \
+	VFMADD231PS 20096(CX), Y14, Y15 \
+	VMOVUPS Y1, 32(R12) \
+	VMOVUPS 20224(CX), Y1 \
+	VFMADD231PS Y14, Y15, Y1 \
+	VFNMADD132PS Y1, Y12, Y14 \
+	VFNMADD231PS Y14, Y11, Y13 \
+	VADDPS Y5, Y3, Y1 \
+	VADDPS Y6, Y6, Y11 \
+	VCMPPS $0x11, Y5, Y3, Y3 \
+	VMAXPS 21120(CX), Y7, Y5 \
+	VCMPPS $0x11, Y11, Y7, Y11 \
+	VADDPS Y13, Y12, Y12 \
+	VCMPPS $0x12, 19648(CX), Y1, Y13 \
+	VPAND Y11, Y7, Y7 \
+	VFMADD231PS 19008(CX), Y10, Y12 \
+	VMOVUPS Y11, Y10 \
+	VBLENDVPS Y10, Y1, Y5, Y10 \
+	VPAND 21184(CX), Y2, Y1 \
+	VPAND 18432(CX), Y11, Y5 \
+	VPXOR Y2, Y3, Y2 \
+	VMOVUPS 22400(CX), Y11 \
+	VCMPPS $0x12, Y9, Y11, Y11 \
+	VCMPPS $0x12, 22464(CX), Y9, Y9 \
+	VSUBPS Y7, Y6, Y6 \
+	VPOR 18432(CX), Y1, Y1 \
+	VADDPS Y8, Y12, Y7 \
+	VMOVUPS 22144(CX), Y8 \
+	VSUBPS Y5, Y8, Y8 \
+	VPAND 21184(CX), Y2, Y2 \
+	VPAND Y9, Y11, Y9 \
+	VDIVPS Y10, Y6, Y6 \
+	VCMPPS $0x11, 18432(CX), Y1, Y1 \
+	VMULPS 0(CX), Y7, Y7 \
+	VBLENDVPS Y3, Y8, Y5, Y3 \
+	VPAND Y9, Y13, Y5 \
+	VMULPS Y6, Y6, Y8 \
+	VMULPS Y7, Y4, Y9 \
+	VMOVUPS 22208(CX), Y10 \
+	VSUBPS Y3, Y10, Y10 \
+	VMOVUPS 21824(CX), Y11 \
+	VFMADD231PS 21760(CX), Y8, Y11 \
+	VMULPS Y8, Y6, Y12 \
+	VBLENDVPS Y1, Y10, Y3, Y1 \
+	VMOVUPS 21888(CX), Y3 \
+	VFMADD231PS Y8, Y11, Y3 \
+	VMOVUPS 21952(CX), Y10 \
+	VFMADD231PS Y8, Y3, Y10 \
+	VMOVUPS 22016(CX), Y3 \
+	VFMADD231PS Y8, Y10, Y3 \
+	VMOVUPS 22080(CX), Y10 \
+	VFMADD231PS Y8, Y3, Y10 \
+	VFMADD231PS Y10, Y12, Y6 \
+	VPXOR Y2, Y6, Y2 \
+	VFMADD231PS 22336(CX), Y1, Y2 \
+	VFMADD231PS 22272(CX), Y1, Y2 \
+	VPOR Y0, Y2, Y0 \
+	VFNMADD231PS 32(R12), Y0, Y9 \
+	VMULPS Y0, Y4, Y0 \
+	VFMADD231PS 32(R12), Y7, Y0 \
+	VMOVUPS 18880(CX), Y1 \
+	VMAXPS Y9, Y1, Y1 \
+	VMOVUPS 18816(CX), Y2 \
+	VMINPS Y1, Y2, Y1 \
+	VPAND 18368(CX), Y0, Y2 \
+	VPAND 21184(CX), Y0, Y0 \
+	VMOVUPS 18944(CX), Y3 \
+	VFMADD231PS 19136(CX), Y1, Y3 \
+	VCMPPS $0x12, 20288(CX), Y2, Y4 \
+	VMOVUPS 20352(CX), Y6 \
+	VFMADD231PS 20416(CX), Y2, Y6 \
+	VSUBPS 18944(CX), Y3, Y7 \
+	VPSLLD $23, Y3, Y3 \
+	VSUBPS 20352(CX), Y6, Y8 \
+	VPAND 21120(CX), Y6, Y10 \
+	VPSLLD $30, Y6, Y6 \
+	VCMPPS $0x12, 22528(CX), Y9, Y9 \
+	VFNMADD231PS 19008(CX), Y7, Y1 \
+	VMOVUPS 3136(CX), Y11 \
+	VFNMADD231PS 19072(CX), Y7, Y11 \
+	VFNMADD231PS 20480(CX), Y8, Y2 \
+	VMOVUPS 3136(CX), Y12 \
+	VPSUBD Y10, Y12, Y10 \
+	VPAND 21184(CX), Y6, Y6 \
+	VMOVUPS 19584(CX), Y12 \
+	VFMADD231PS 0(CX), Y7, Y12 \
+	VPAND Y9, Y4, Y4 \
+	VPXOR Y0, Y6, Y0 \
+	VFNMADD231PS 20544(CX), Y8, Y2 \
+	VADDPS Y11, Y1, Y7 \
+	VPAND Y5, Y4, Y4 \
+	VPSLLD $23, Y12, Y5 \
+	VMOVUPS 19264(CX), Y9 \
+	VFMADD231PS 19200(CX), Y7, Y9 \
+	VMOVMSKPS Y4, R13 \
+	CMPQ R13, $0xff \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Y4, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VFNMADD231PS 20608(CX), Y8, Y2 \
+	VMULPS Y7, Y7, Y4 \
+	VPSUBD Y5, Y3, Y3 \
+	VMOVUPS 19328(CX), Y8 \
+	VFMADD231PS Y7, Y9, Y8 \
+	VMULPS Y2, Y2, Y9 \
+	VMOVUPS 20736(CX), Y12 \
+	VFMADD231PS 20672(CX), Y9, Y12 \
+	VMOVUPS 20928(CX), Y13 \
+	VFMADD231PS 20864(CX), Y9, Y13 \
+	VMULPS Y9, Y2, Y14 \
+	VMOVUPS 19392(CX), Y15 \
+	VFMADD231PS Y7, Y8, Y15 \
+	VMOVUPS 20800(CX), Y8 \
+	VFMADD231PS Y9, Y12, Y8 \
+	VMOVUPS 20992(CX), Y12 \
+	VFMADD231PS Y9, Y13, Y12 \
+	VMOVUPS 19456(CX), Y13 \
+	VFMADD231PS Y7, Y15, Y13 \
+	VFMADD231PS Y8, Y14, Y2 \
+	VMOVUPS 21056(CX), Y8 \
+	VFMADD231PS Y12, Y9, Y8 \
+	VMOVUPS 19520(CX), Y12 \
+	VFMADD231PS Y7, Y13, Y12 \
+	VPXOR 21184(CX), Y2, Y7 \
+	VMOVUPS 18432(CX), Y13 \
+	VFMADD231PS Y8, Y9, Y13 \
+	VFMADD231PS Y12, Y4, Y11 \
+	VMOVUPS Y10, Y4 \
+	VBLENDVPS Y4, Y13, Y2, Y4 \
+	VBLENDVPS Y10, Y7, Y13, Y10 \
+	VADDPS Y11, Y1, Y1 \
+	VPXOR Y0, Y4, Y0 \
+	VPXOR Y6, Y10, Y2 \
+	VFMADD231PS Y5, Y1, Y5 \
+	VMULPS Y3, Y5, Y1 \
+	VMULPS Y1, Y2, Y2 \
+	VMULPS Y1, Y0, Y0 \
+	VUNPCKLPS Y0, Y2, Y1 \
+	VUNPCKHPS Y0, Y2, Y0 \
+	VMOVUPS Y1, 0(DI) \
+	VMOVUPS Y0, 32(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -71431,7 +75435,7 @@ also: \
 	BODY
 #undef BODY
 
-GLOBL ·avx2SingleEntries(SB), RODATA, $2336
+GLOBL ·avx2SingleEntries(SB), RODATA, $2608
 DATA ·avx2SingleEntries+0(SB)/8, $·avx2SinglePlain1(SB)
 DATA ·avx2SingleEntries+8(SB)/8, $·avx2SinglePlain2(SB)
 DATA ·avx2SingleEntries+16(SB)/8, $·avx2SinglePlain3(SB)
@@ -71707,20 +75711,54 @@ DATA ·avx2SingleEntries+2168(SB)/8, $·avx2SingleCrossToBins1(SB)
 DATA ·avx2SingleEntries+2176(SB)/8, $·avx2SingleCrossFromBins1(SB)
 DATA ·avx2SingleEntries+2184(SB)/8, $·avx2SingleMirrorToBins1(SB)
 DATA ·avx2SingleEntries+2192(SB)/8, $·avx2SingleMirrorFromBins1(SB)
-DATA ·avx2SingleEntries+2200(SB)/8, $·avx2SingleModulus1(SB)
-DATA ·avx2SingleEntries+2208(SB)/8, $·avx2SinglePower1(SB)
-DATA ·avx2SingleEntries+2216(SB)/8, $·avx2SingleTakeReal1(SB)
-DATA ·avx2SingleEntries+2224(SB)/8, $·avx2SinglePhase1(SB)
-DATA ·avx2SingleEntries+2232(SB)/8, $·avx2SingleSetModulus1(SB)
-DATA ·avx2SingleEntries+2240(SB)/8, $·avx2SingleWeight1(SB)
-DATA ·avx2SingleEntries+2248(SB)/8, $·avx2SingleWiden1(SB)
-DATA ·avx2SingleEntries+2256(SB)/8, $·avx2SingleRealModulus1(SB)
-DATA ·avx2SingleEntries+2264(SB)/8, $·avx2SingleRealPower1(SB)
-DATA ·avx2SingleEntries+2272(SB)/8, $·avx2SingleRealProduct1(SB)
-DATA ·avx2SingleEntries+2280(SB)/8, $·avx2SingleRealSum1(SB)
-DATA ·avx2SingleEntries+2288(SB)/8, $·avx2SingleFromInt81(SB)
-DATA ·avx2SingleEntries+2296(SB)/8, $·avx2SingleFromUint81(SB)
-DATA ·avx2SingleEntries+2304(SB)/8, $·avx2SingleFromInt161(SB)
-DATA ·avx2SingleEntries+2312(SB)/8, $·avx2SingleFromUint161(SB)
-DATA ·avx2SingleEntries+2320(SB)/8, $·avx2SingleFromFloat161(SB)
-DATA ·avx2SingleEntries+2328(SB)/8, $·avx2SingleFromBFloat161(SB)
+DATA ·avx2SingleEntries+2200(SB)/8, $·avx2SingleRealSum1(SB)
+DATA ·avx2SingleEntries+2208(SB)/8, $·avx2SingleRealDifference1(SB)
+DATA ·avx2SingleEntries+2216(SB)/8, $·avx2SingleRealProduct1(SB)
+DATA ·avx2SingleEntries+2224(SB)/8, $·avx2SingleRealQuotient1(SB)
+DATA ·avx2SingleEntries+2232(SB)/8, $·avx2SingleRealModulus1(SB)
+DATA ·avx2SingleEntries+2240(SB)/8, $·avx2SingleRealPower1(SB)
+DATA ·avx2SingleEntries+2248(SB)/8, $·avx2SingleRealSqrt1(SB)
+DATA ·avx2SingleEntries+2256(SB)/8, $·avx2SingleMinimum1(SB)
+DATA ·avx2SingleEntries+2264(SB)/8, $·avx2SingleMaximum1(SB)
+DATA ·avx2SingleEntries+2272(SB)/8, $·avx2SingleLess1(SB)
+DATA ·avx2SingleEntries+2280(SB)/8, $·avx2SingleLessOrEqual1(SB)
+DATA ·avx2SingleEntries+2288(SB)/8, $·avx2SingleEqual1(SB)
+DATA ·avx2SingleEntries+2296(SB)/8, $·avx2SingleRealAnd1(SB)
+DATA ·avx2SingleEntries+2304(SB)/8, $·avx2SingleRealXor1(SB)
+DATA ·avx2SingleEntries+2312(SB)/8, $·avx2SingleAnd1(SB)
+DATA ·avx2SingleEntries+2320(SB)/8, $·avx2SingleXor1(SB)
+DATA ·avx2SingleEntries+2328(SB)/8, $·avx2SingleWiden1(SB)
+DATA ·avx2SingleEntries+2336(SB)/8, $·avx2SingleJoin1(SB)
+DATA ·avx2SingleEntries+2344(SB)/8, $·avx2SingleTakeReal1(SB)
+DATA ·avx2SingleEntries+2352(SB)/8, $·avx2SingleTakeImaginary1(SB)
+DATA ·avx2SingleEntries+2360(SB)/8, $·avx2SingleConjugate1(SB)
+DATA ·avx2SingleEntries+2368(SB)/8, $·avx2SingleModulus1(SB)
+DATA ·avx2SingleEntries+2376(SB)/8, $·avx2SinglePower1(SB)
+DATA ·avx2SingleEntries+2384(SB)/8, $·avx2SinglePhase1(SB)
+DATA ·avx2SingleEntries+2392(SB)/8, $·avx2SingleSetModulus1(SB)
+DATA ·avx2SingleEntries+2400(SB)/8, $·avx2SingleSum1(SB)
+DATA ·avx2SingleEntries+2408(SB)/8, $·avx2SingleDifference1(SB)
+DATA ·avx2SingleEntries+2416(SB)/8, $·avx2SingleProduct1(SB)
+DATA ·avx2SingleEntries+2424(SB)/8, $·avx2SingleConjugateProduct1(SB)
+DATA ·avx2SingleEntries+2432(SB)/8, $·avx2SingleWeight1(SB)
+DATA ·avx2SingleEntries+2440(SB)/8, $·avx2SingleQuotientByReal1(SB)
+DATA ·avx2SingleEntries+2448(SB)/8, $·avx2SingleRealExp1(SB)
+DATA ·avx2SingleEntries+2456(SB)/8, $·avx2SingleRealLog1(SB)
+DATA ·avx2SingleEntries+2464(SB)/8, $·avx2SingleRealSin1(SB)
+DATA ·avx2SingleEntries+2472(SB)/8, $·avx2SingleRealCos1(SB)
+DATA ·avx2SingleEntries+2480(SB)/8, $·avx2SingleRealRaise1(SB)
+DATA ·avx2SingleEntries+2488(SB)/8, $·avx2SingleAngle1(SB)
+DATA ·avx2SingleEntries+2496(SB)/8, $·avx2SingleCis1(SB)
+DATA ·avx2SingleEntries+2504(SB)/8, $·avx2SingleSqrt1(SB)
+DATA ·avx2SingleEntries+2512(SB)/8, $·avx2SingleExp1(SB)
+DATA ·avx2SingleEntries+2520(SB)/8, $·avx2SingleLog1(SB)
+DATA ·avx2SingleEntries+2528(SB)/8, $·avx2SingleSin1(SB)
+DATA ·avx2SingleEntries+2536(SB)/8, $·avx2SingleCos1(SB)
+DATA ·avx2SingleEntries+2544(SB)/8, $·avx2SingleQuotient1(SB)
+DATA ·avx2SingleEntries+2552(SB)/8, $·avx2SingleRaise1(SB)
+DATA ·avx2SingleEntries+2560(SB)/8, $·avx2SingleFromInt81(SB)
+DATA ·avx2SingleEntries+2568(SB)/8, $·avx2SingleFromUint81(SB)
+DATA ·avx2SingleEntries+2576(SB)/8, $·avx2SingleFromInt161(SB)
+DATA ·avx2SingleEntries+2584(SB)/8, $·avx2SingleFromUint161(SB)
+DATA ·avx2SingleEntries+2592(SB)/8, $·avx2SingleFromFloat161(SB)
+DATA ·avx2SingleEntries+2600(SB)/8, $·avx2SingleFromBFloat161(SB)

@@ -64446,8 +64446,8 @@ streamed: \
 	VMOVUPS Z10, Z17 \
 	VFNMADD231PD 18048(CX), Z11, Z17 \
 	VMOVUPS Z21, Z18 \
-	VFMADD231PD 19008(CX), Z8, Z18 \
-	VFNMADD231PD 19008(CX), Z8, Z21 \
+	VFMADD231PD 27968(CX), Z8, Z18 \
+	VFNMADD231PD 27968(CX), Z8, Z21 \
 	VMOVUPS Z22, Z23 \
 	VFMADD231PD Z0, Z8, Z23 \
 	VFNMADD231PD Z0, Z8, Z22 \
@@ -64461,8 +64461,8 @@ streamed: \
 	VFMADD231PD Z0, Z16, Z4 \
 	VFNMADD231PD Z0, Z16, Z3 \
 	VMOVUPS Z7, Z16 \
-	VFMADD231PD 19072(CX), Z8, Z16 \
-	VFNMADD231PD 19072(CX), Z8, Z7 \
+	VFMADD231PD 28032(CX), Z8, Z16 \
+	VFNMADD231PD 28032(CX), Z8, Z7 \
 	VFNMADD132PD 18048(CX), Z12, Z19 \
 	VFNMADD231PD 18048(CX), Z12, Z20 \
 	VFMADD231PD 17984(CX), Z12, Z17 \
@@ -64505,7 +64505,7 @@ streamed: \
 	VFNMADD231PD 640(CX), Z17, Z28 \
 	VMOVUPS Z17, Z31 \
 	VFMADD231PD 704(CX), Z19, Z31 \
-	VFMADD231PD 19136(CX), Z17, Z19 \
+	VFMADD231PD 28096(CX), Z17, Z19 \
 	VSHUFPD $0x55, Z29, Z29, Z17 \
 	VSHUFPD $0x55, Z27, Z27, Z27 \
 	VMOVUPS Z31, Z29 \
@@ -64513,11 +64513,11 @@ streamed: \
 	VFNMADD231PD 18112(CX), Z17, Z31 \
 	VSHUFPD $0x55, Z19, Z19, Z17 \
 	VMOVUPS Z30, Z19 \
-	VFMADD231PD 19200(CX), Z17, Z19 \
-	VFNMADD231PD 19200(CX), Z17, Z30 \
+	VFMADD231PD 28160(CX), Z17, Z19 \
+	VFNMADD231PD 28160(CX), Z17, Z30 \
 	VMOVUPS Z28, Z17 \
-	VFNMADD231PD 19264(CX), Z27, Z17 \
-	VFMADD231PD 19264(CX), Z27, Z28 \
+	VFNMADD231PD 28224(CX), Z27, Z17 \
+	VFMADD231PD 28224(CX), Z27, Z28 \
 	VADDPD Z13, Z5, Z27 \
 	VSUBPD Z13, Z5, Z5 \
 	VADDPD Z26, Z9, Z13 \
@@ -75843,6 +75843,1858 @@ also: \
 	BODY
 #undef BODY
 
+TEXT ·avx512DoubleRealSum1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VADDPD 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealDifference1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VSUBPD 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealProduct1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMULPD 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealQuotient1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VDIVPD 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealModulus1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 22656(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VPANDD Z0, Z1, Z1 \
+	VMOVUPS Z1, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealPower1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMULPD Z0, Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealSqrt1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VSQRTPD 0(SI), Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleMinimum1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 0(BX), Z1 \
+	VMINPD Z1, Z0, Z2 \
+	VMINPD Z0, Z1, Z0 \
+	VPORD Z0, Z2, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleMaximum1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 0(BX), Z1 \
+	VMAXPD Z1, Z0, Z2 \
+	VMAXPD Z0, Z1, Z0 \
+	VPORD Z0, Z2, Z1 \
+	VPXORD Z0, Z2, Z0 \
+	VSUBPD Z0, Z1, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleLess1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VCMPPD $0x11, 0(BX), Z0, K1 \
+	VPTERNLOGQ.Z $0xff, Z0, Z0, K1, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleLessOrEqual1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VCMPPD $0x12, 0(BX), Z0, K1 \
+	VPTERNLOGQ.Z $0xff, Z0, Z0, K1, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleEqual1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VCMPPD $0x00, 0(BX), Z0, K1 \
+	VPTERNLOGQ.Z $0xff, Z0, Z0, K1, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealAnd1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VPANDD 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealXor1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VPXORD 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleAnd1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(BX), Z0 \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VUNPCKLPD Z0, Z0, Z1 \
+	VUNPCKHPD Z0, Z0, Z0 \
+	VMOVUPS 0(SI), Z2 \
+	VPANDD Z1, Z2, Z1 \
+	VMOVUPS 64(SI), Z2 \
+	VPANDD Z0, Z2, Z0 \
+	VMOVUPS Z1, 0(DI) \
+	VMOVUPS Z0, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleXor1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VPXORD 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VPXORD 64(BX), Z1, Z1 \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleWiden1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3136(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VSHUFF64X2 $0xd8, Z1, Z1, Z1 \
+	VPERMPD $0xd8, Z1, Z1 \
+	VUNPCKLPD Z0, Z1, Z2 \
+	VUNPCKHPD Z0, Z1, Z1 \
+	VMOVUPS Z2, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleJoin1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VMOVUPS 0(BX), Z1 \
+	VSHUFF64X2 $0xd8, Z1, Z1, Z1 \
+	VPERMPD $0xd8, Z1, Z1 \
+	VUNPCKLPD Z1, Z0, Z2 \
+	VUNPCKHPD Z1, Z0, Z0 \
+	VMOVUPS Z2, 0(DI) \
+	VMOVUPS Z0, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleTakeReal1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VUNPCKLPD Z0, Z2, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleTakeImaginary1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VUNPCKHPD Z0, Z2, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleConjugate1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPXORD Z1, Z0, Z2 \
+	VMOVUPS 0(SI), Z3 \
+	VPXORD Z2, Z3, Z3 \
+	VMOVUPS 64(SI), Z4 \
+	VPXORD Z2, Z4, Z2 \
+	VMOVUPS Z3, 0(DI) \
+	VMOVUPS Z2, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
 TEXT ·avx512DoubleModulus1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -75855,11 +77707,10 @@ TEXT ·avx512DoubleModulus1(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Z0 \
-	VMOVUPS 18432(CX), Z1 \
-	VMOVUPS 18752(CX), Z2 \
-	VMOVUPS 18816(CX), Z3 \
-	VMOVUPS 0(CX), Z4 \
+	VMOVUPS 22720(CX), Z0 \
+	VMOVUPS 22784(CX), Z1 \
+	VMOVUPS 22848(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -75871,28 +77722,27 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	VMOVUPS 0(SI), Z5 \
-	VMOVUPS 64(SI), Z6 \
-	VSHUFF64X2 $0x88, Z6, Z5, Z7 \
-	VSHUFF64X2 $0xdd, Z6, Z5, Z5 \
-	VPXORD Z1, Z0, Z6 \
-	VUNPCKLPD Z5, Z7, Z8 \
-	VUNPCKHPD Z5, Z7, Z5 \
-	VPANDD Z6, Z8, Z7 \
-	VPANDD Z6, Z5, Z9 \
-	VMAXPD Z9, Z7, Z7 \
-	VMAXPD Z2, Z7, Z7 \
-	VMINPD Z3, Z7, Z7 \
-	VPXORD Z6, Z7, Z6 \
-	VMULPD Z6, Z8, Z8 \
-	VMULPD Z6, Z5, Z5 \
-	VMULPD Z8, Z8, Z6 \
-	VMULPD Z5, Z5, Z5 \
-	VADDPD Z5, Z6, Z5 \
-	VSQRTPD Z5, Z5 \
-	VMULPD Z4, Z5, Z5 \
+	VMOVUPS 0(SI), Z4 \
+	VMOVUPS 64(SI), Z5 \
+	VSHUFF64X2 $0x88, Z5, Z4, Z6 \
+	VSHUFF64X2 $0xdd, Z5, Z4, Z4 \
+	VUNPCKLPD Z4, Z6, Z5 \
+	VUNPCKHPD Z4, Z6, Z4 \
+	VPANDD Z0, Z5, Z6 \
+	VPANDD Z0, Z4, Z7 \
+	VMAXPD Z7, Z6, Z6 \
+	VMAXPD Z1, Z6, Z6 \
+	VMINPD Z2, Z6, Z6 \
+	VPXORD Z0, Z6, Z7 \
 	VMULPD Z7, Z5, Z5 \
-	VMOVUPS Z5, 0(DI) \
+	VMULPD Z7, Z4, Z4 \
+	VMULPD Z5, Z5, Z5 \
+	VMULPD Z4, Z4, Z4 \
+	VADDPD Z4, Z5, Z4 \
+	VSQRTPD Z4, Z4 \
+	VMULPD Z3, Z4, Z4 \
+	VMULPD Z6, Z4, Z4 \
+	VMOVUPS Z4, 0(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	DECQ AX \
@@ -76042,93 +77892,6 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx512DoubleTakeReal1(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VMOVUPS 0(SI), Z0 \
-	VMOVUPS 64(SI), Z1 \
-	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
-	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
-	VUNPCKLPD Z0, Z2, Z0 \
-	VMOVUPS Z0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx512DoublePhase1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -76141,13 +77904,13 @@ TEXT ·avx512DoublePhase1(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Z0 \
-	VMOVUPS 18432(CX), Z1 \
-	VMOVUPS 18752(CX), Z2 \
-	VMOVUPS 18816(CX), Z3 \
-	VMOVUPS 18880(CX), Z4 \
-	VMOVUPS 18944(CX), Z5 \
-	VMOVUPS 3136(CX), Z6 \
+	VMOVUPS 22720(CX), Z0 \
+	VMOVUPS 22784(CX), Z1 \
+	VMOVUPS 22848(CX), Z2 \
+	VMOVUPS 22912(CX), Z3 \
+	VMOVUPS 22976(CX), Z4 \
+	VMOVUPS 3136(CX), Z5 \
+	VMOVUPS 18432(CX), Z6 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -76163,24 +77926,23 @@ streamed: \
 	VMOVUPS 64(SI), Z8 \
 	VUNPCKLPD Z8, Z7, Z9 \
 	VUNPCKHPD Z8, Z7, Z7 \
-	VPXORD Z1, Z0, Z8 \
-	VPANDD Z8, Z9, Z10 \
-	VPANDD Z8, Z7, Z11 \
-	VMAXPD Z11, Z10, Z10 \
-	VMAXPD Z2, Z10, Z10 \
-	VMINPD Z3, Z10, Z10 \
-	VPXORD Z8, Z10, Z8 \
+	VPANDD Z0, Z9, Z8 \
+	VPANDD Z0, Z7, Z10 \
+	VMAXPD Z10, Z8, Z8 \
+	VMAXPD Z1, Z8, Z8 \
+	VMINPD Z2, Z8, Z8 \
+	VPXORD Z0, Z8, Z8 \
 	VMULPD Z8, Z9, Z9 \
 	VMULPD Z8, Z7, Z7 \
 	VMULPD Z9, Z9, Z8 \
 	VMULPD Z7, Z7, Z10 \
 	VADDPD Z10, Z8, Z8 \
-	VSUBPD Z8, Z4, Z10 \
-	VMAXPD Z8, Z5, Z8 \
-	VMAXPD Z6, Z10, Z10 \
+	VSUBPD Z8, Z3, Z10 \
+	VMAXPD Z8, Z4, Z8 \
+	VMAXPD Z5, Z10, Z10 \
 	VSQRTPD Z8, Z8 \
 	VADDPD Z10, Z9, Z9 \
-	VDIVPD Z8, Z0, Z8 \
+	VDIVPD Z8, Z6, Z8 \
 	VMULPD Z8, Z9, Z9 \
 	VMULPD Z8, Z7, Z7 \
 	VUNPCKLPD Z7, Z9, Z8 \
@@ -76257,14 +78019,14 @@ TEXT ·avx512DoubleSetModulus1(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Z0 \
-	VMOVUPS 18432(CX), Z1 \
-	VMOVUPS 3072(CX), Z2 \
-	VMOVUPS 18752(CX), Z3 \
-	VMOVUPS 18816(CX), Z4 \
-	VMOVUPS 18880(CX), Z5 \
-	VMOVUPS 18944(CX), Z6 \
-	VMOVUPS 3136(CX), Z7 \
+	VMOVUPS 22720(CX), Z0 \
+	VMOVUPS 22656(CX), Z1 \
+	VMOVUPS 22784(CX), Z2 \
+	VMOVUPS 22848(CX), Z3 \
+	VMOVUPS 22912(CX), Z4 \
+	VMOVUPS 22976(CX), Z5 \
+	VMOVUPS 3136(CX), Z6 \
+	VMOVUPS 18432(CX), Z7 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -76280,38 +78042,417 @@ streamed: \
 	VMOVUPS 64(SI), Z9 \
 	VUNPCKLPD Z9, Z8, Z10 \
 	VUNPCKHPD Z9, Z8, Z8 \
-	VPXORD Z1, Z0, Z9 \
-	VMOVUPS 0(BX), Z11 \
-	VSHUFF64X2 $0xd8, Z11, Z11, Z11 \
-	VPERMPD $0xd8, Z11, Z11 \
-	VPXORD Z2, Z0, Z12 \
-	VPANDD Z9, Z10, Z13 \
-	VPANDD Z9, Z8, Z14 \
-	VPANDD Z12, Z11, Z12 \
-	VMAXPD Z14, Z13, Z13 \
-	VPXORD Z12, Z11, Z11 \
-	VMAXPD Z3, Z13, Z12 \
-	VMINPD Z4, Z12, Z12 \
-	VPXORD Z9, Z12, Z9 \
-	VMULPD Z9, Z10, Z10 \
-	VMULPD Z9, Z8, Z8 \
-	VMULPD Z10, Z10, Z9 \
-	VMULPD Z8, Z8, Z12 \
-	VADDPD Z12, Z9, Z9 \
-	VSUBPD Z9, Z5, Z12 \
-	VMAXPD Z9, Z6, Z9 \
-	VMAXPD Z7, Z12, Z12 \
-	VSQRTPD Z9, Z9 \
-	VADDPD Z12, Z10, Z10 \
-	VDIVPD Z9, Z0, Z9 \
-	VMULPD Z9, Z10, Z10 \
-	VMULPD Z9, Z8, Z8 \
-	VMULPD Z11, Z10, Z9 \
+	VMOVUPS 0(BX), Z9 \
+	VSHUFF64X2 $0xd8, Z9, Z9, Z9 \
+	VPERMPD $0xd8, Z9, Z9 \
+	VPANDD Z0, Z10, Z11 \
+	VPANDD Z0, Z8, Z12 \
+	VPANDD Z1, Z9, Z9 \
+	VMAXPD Z12, Z11, Z11 \
+	VMAXPD Z2, Z11, Z11 \
+	VMINPD Z3, Z11, Z11 \
+	VPXORD Z0, Z11, Z11 \
+	VMULPD Z11, Z10, Z10 \
 	VMULPD Z11, Z8, Z8 \
-	VUNPCKLPD Z8, Z9, Z10 \
-	VUNPCKHPD Z8, Z9, Z8 \
-	VMOVUPS Z10, 0(DI) \
+	VMULPD Z10, Z10, Z11 \
+	VMULPD Z8, Z8, Z12 \
+	VADDPD Z12, Z11, Z11 \
+	VSUBPD Z11, Z4, Z12 \
+	VMAXPD Z11, Z5, Z11 \
+	VMAXPD Z6, Z12, Z12 \
+	VSQRTPD Z11, Z11 \
+	VADDPD Z12, Z10, Z10 \
+	VDIVPD Z11, Z7, Z11 \
+	VMULPD Z11, Z10, Z10 \
+	VMULPD Z11, Z8, Z8 \
+	VMULPD Z9, Z10, Z10 \
+	VMULPD Z9, Z8, Z8 \
+	VUNPCKLPD Z8, Z10, Z9 \
+	VUNPCKHPD Z8, Z10, Z8 \
+	VMOVUPS Z9, 0(DI) \
 	VMOVUPS Z8, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSum1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VADDPD 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VADDPD 64(BX), Z1, Z1 \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleDifference1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VSUBPD 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSUBPD 64(BX), Z1, Z1 \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleProduct1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3264(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VMOVDDUP 0(BX), Z2 \
+	VMULPD Z2, Z1, Z2 \
+	VSHUFPD $0x55, Z1, Z1, Z1 \
+	VMOVUPS 64(SI), Z3 \
+	VMOVDDUP 64(BX), Z4 \
+	VMULPD Z4, Z3, Z4 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VPERMILPD $0xff, 0(BX), Z5 \
+	VMULPD Z5, Z1, Z1 \
+	VPERMILPD $0xff, 64(BX), Z5 \
+	VMULPD Z5, Z3, Z3 \
+	VFMADD231PD Z0, Z1, Z2 \
+	VFMADD231PD Z0, Z3, Z4 \
+	VMOVUPS Z2, 0(DI) \
+	VMOVUPS Z4, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleConjugateProduct1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VMOVDDUP 0(BX), Z2 \
+	VMULPD Z2, Z1, Z2 \
+	VSHUFPD $0x55, Z1, Z1, Z1 \
+	VMOVUPS 64(SI), Z3 \
+	VMOVDDUP 64(BX), Z4 \
+	VMULPD Z4, Z3, Z4 \
+	VSHUFPD $0x55, Z3, Z3, Z3 \
+	VPERMILPD $0xff, 0(BX), Z5 \
+	VMULPD Z5, Z1, Z1 \
+	VPERMILPD $0xff, 64(BX), Z5 \
+	VMULPD Z5, Z3, Z3 \
+	VFMADD231PD Z0, Z1, Z2 \
+	VFMADD231PD Z0, Z3, Z4 \
+	VMOVUPS Z2, 0(DI) \
+	VMOVUPS Z4, 64(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -76466,184 +78607,7 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx512DoubleWiden1(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	VMOVUPS 3136(CX), Z0 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VMOVUPS 0(SI), Z1 \
-	VSHUFF64X2 $0xd8, Z1, Z1, Z1 \
-	VPERMPD $0xd8, Z1, Z1 \
-	VUNPCKLPD Z0, Z1, Z2 \
-	VUNPCKHPD Z0, Z1, Z1 \
-	VMOVUPS Z2, 0(DI) \
-	VMOVUPS Z1, 64(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleRealModulus1(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Z0 \
-	VMOVUPS 3072(CX), Z1 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VPXORD Z1, Z0, Z2 \
-	VMOVUPS 0(SI), Z3 \
-	VPANDD Z2, Z3, Z2 \
-	VPXORD Z2, Z3, Z2 \
-	VMOVUPS Z2, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleRealPower1(SB), 0, $144-56
+TEXT ·avx512DoubleQuotientByReal1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -76666,93 +78630,17 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	VMOVUPS 0(SI), Z0 \
-	VMULPD Z0, Z0, Z0 \
-	VMOVUPS Z0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512DoubleRealProduct1(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VMOVUPS 0(SI), Z0 \
-	VMULPD 0(BX), Z0, Z0 \
-	VMOVUPS Z0, 0(DI) \
+	VMOVUPS 0(BX), Z0 \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VUNPCKLPD Z0, Z0, Z1 \
+	VUNPCKHPD Z0, Z0, Z0 \
+	VMOVUPS 0(SI), Z2 \
+	VDIVPD Z1, Z2, Z1 \
+	VMOVUPS 64(SI), Z2 \
+	VDIVPD Z0, Z2, Z0 \
+	VMOVUPS Z1, 0(DI) \
+	VMOVUPS Z0, 64(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -76814,7 +78702,7 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx512DoubleRealSum1(SB), 0, $144-56
+TEXT ·avx512DoubleRealExp1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -76826,6 +78714,22 @@ TEXT ·avx512DoubleRealSum1(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	VMOVUPS 23168(CX), Z0 \
+	VMOVUPS 23104(CX), Z1 \
+	VMOVUPS 23040(CX), Z2 \
+	VMOVUPS 19136(CX), Z3 \
+	VMOVUPS 23232(CX), Z4 \
+	VMOVUPS 23296(CX), Z5 \
+	VMOVUPS 3136(CX), Z6 \
+	VMOVUPS 0(CX), Z7 \
+	VMOVUPS 24000(CX), Z8 \
+	VMOVUPS 23360(CX), Z9 \
+	VMOVUPS 23424(CX), Z10 \
+	VMOVUPS 23680(CX), Z11 \
+	VMOVUPS 23744(CX), Z12 \
+	VMOVUPS 23488(CX), Z13 \
+	VMOVUPS 23808(CX), Z14 \
+	VMOVUPS 23552(CX), Z15 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -76837,9 +78741,727 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	VMOVUPS 0(SI), Z0 \
-	VADDPD 0(BX), Z0, Z0 \
-	VMOVUPS Z0, 0(DI) \
+	VMAXPD 0(SI), Z1, Z16 \
+	VMINPD Z16, Z2, Z16 \
+	VMOVUPS Z0, Z17 \
+	VFMADD231PD Z3, Z16, Z17 \
+	VSUBPD Z0, Z17, Z18 \
+	VPSLLQ $52, Z17, Z17 \
+	VFNMADD231PD Z4, Z18, Z16 \
+	VMOVUPS Z6, Z19 \
+	VFNMADD231PD Z5, Z18, Z19 \
+	VFMADD132PD Z7, Z8, Z18 \
+	VADDPD Z19, Z16, Z20 \
+	VPSLLQ $52, Z18, Z18 \
+	VMULPD Z20, Z20, Z21 \
+	VPSUBQ Z18, Z17, Z17 \
+	VMOVUPS Z10, Z22 \
+	VFMADD231PD Z21, Z9, Z22 \
+	VMOVUPS Z12, Z23 \
+	VFMADD231PD Z21, Z11, Z23 \
+	VFMADD132PD Z21, Z13, Z22 \
+	VFMADD132PD Z21, Z14, Z23 \
+	VFMADD132PD Z21, Z15, Z22 \
+	VMOVUPS 23872(CX), Z24 \
+	VFMADD231PD Z21, Z23, Z24 \
+	VMOVUPS 23616(CX), Z23 \
+	VFMADD231PD Z21, Z22, Z23 \
+	VMOVUPS 23936(CX), Z22 \
+	VFMADD231PD Z21, Z24, Z22 \
+	VFMADD231PD Z20, Z22, Z23 \
+	VFMADD231PD Z23, Z21, Z19 \
+	VADDPD Z19, Z16, Z16 \
+	VFMADD231PD Z18, Z16, Z18 \
+	VMULPD Z17, Z18, Z16 \
+	VMOVUPS Z16, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealLog1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18432(CX), Z0 \
+	VMOVUPS 22784(CX), Z1 \
+	VMOVUPS 24064(CX), Z2 \
+	VMOVUPS 3136(CX), Z3 \
+	VMOVUPS 24192(CX), Z4 \
+	VMOVUPS 24384(CX), Z5 \
+	VMOVUPS 24256(CX), Z6 \
+	VMOVUPS 24448(CX), Z7 \
+	VMOVUPS 24320(CX), Z8 \
+	VMOVUPS 23296(CX), Z9 \
+	VMOVUPS 24512(CX), Z10 \
+	VMOVUPS 24576(CX), Z11 \
+	VMOVUPS 24768(CX), Z12 \
+	VMOVUPS 24832(CX), Z13 \
+	VMOVUPS 24640(CX), Z14 \
+	VMOVUPS 24896(CX), Z15 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z16 \
+	VCMPPD $0x12, Z16, Z1, K1 \
+	VPTERNLOGQ.Z $0xff, Z1, Z1, K1, Z17 \
+	VCMPPD $0x12, Z2, Z16, K1 \
+	VPTERNLOGQ.Z $0xff, Z16, Z16, K1, Z18 \
+	VCMPPD $0x00, Z3, Z16, K1 \
+	VPTERNLOGQ.Z $0xff, Z16, Z16, K1, Z19 \
+	VPADDQ Z4, Z16, Z16 \
+	VPANDD Z18, Z17, Z17 \
+	VPSRLQ $52, Z16, Z18 \
+	VPANDD Z5, Z16, Z16 \
+	VPORD Z19, Z17, Z17 \
+	VPORD Z6, Z18, Z18 \
+	VPADDQ Z7, Z16, Z16 \
+	VPTESTNMD Z17, Z17, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z17, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPD Z8, Z18, Z17 \
+	VSUBPD Z0, Z16, Z18 \
+	VADDPD Z0, Z16, Z16 \
+	VMULPD Z9, Z17, Z20 \
+	VDIVPD Z16, Z18, Z16 \
+	VMULPD Z16, Z16, Z21 \
+	VMULPD Z21, Z21, Z22 \
+	VMOVUPS Z11, Z23 \
+	VFMADD231PD Z22, Z10, Z23 \
+	VMOVUPS Z13, Z24 \
+	VFMADD231PD Z22, Z12, Z24 \
+	VFMADD132PD Z22, Z14, Z23 \
+	VFMADD132PD Z22, Z15, Z24 \
+	VMOVUPS 24704(CX), Z25 \
+	VFMADD231PD Z22, Z23, Z25 \
+	VFMADD231PD Z21, Z24, Z25 \
+	VFNMADD132PD Z25, Z18, Z21 \
+	VFNMADD231PD Z21, Z16, Z20 \
+	VADDPD Z20, Z18, Z16 \
+	VFMADD231PD 23232(CX), Z17, Z16 \
+	VPTERNLOGD $0xac, 24128(CX), Z16, Z19 \
+	VMOVUPS Z19, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealSin1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 26048(CX), Z0 \
+	VMOVUPS 25024(CX), Z1 \
+	VMOVUPS 22656(CX), Z2 \
+	VMOVUPS 24960(CX), Z3 \
+	VMOVUPS 20416(CX), Z4 \
+	VMOVUPS 21120(CX), Z5 \
+	VMOVUPS 25088(CX), Z6 \
+	VMOVUPS 3136(CX), Z7 \
+	VMOVUPS 25152(CX), Z8 \
+	VMOVUPS 25216(CX), Z9 \
+	VMOVUPS 25280(CX), Z10 \
+	VMOVUPS 25344(CX), Z11 \
+	VMOVUPS 25664(CX), Z12 \
+	VMOVUPS 25728(CX), Z13 \
+	VMOVUPS 25408(CX), Z14 \
+	VMOVUPS 25792(CX), Z15 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z16 \
+	VPANDD Z2, Z16, Z17 \
+	VPANDD Z0, Z16, Z16 \
+	VCMPPD $0x12, Z3, Z17, K1 \
+	VPTERNLOGQ.Z $0xff, Z17, Z17, K1, Z18 \
+	VMOVUPS Z1, Z19 \
+	VFMADD231PD Z4, Z17, Z19 \
+	VPTESTNMD Z18, Z18, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z18, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPD Z1, Z19, Z18 \
+	VPANDD Z5, Z19, Z20 \
+	VPSLLQ $62, Z19, Z19 \
+	VFNMADD231PD Z6, Z18, Z17 \
+	VPSUBQ Z20, Z7, Z20 \
+	VPANDD Z0, Z19, Z19 \
+	VPXORD Z16, Z19, Z16 \
+	VFNMADD231PD Z8, Z18, Z17 \
+	VFNMADD231PD Z9, Z18, Z17 \
+	VMULPD Z17, Z17, Z18 \
+	VMOVUPS Z11, Z19 \
+	VFMADD231PD Z18, Z10, Z19 \
+	VMOVUPS Z13, Z21 \
+	VFMADD231PD Z18, Z12, Z21 \
+	VMULPD Z18, Z17, Z22 \
+	VFMADD132PD Z18, Z14, Z19 \
+	VFMADD132PD Z18, Z15, Z21 \
+	VMOVUPS 25472(CX), Z23 \
+	VFMADD231PD Z18, Z19, Z23 \
+	VMOVUPS 25856(CX), Z19 \
+	VFMADD231PD Z18, Z21, Z19 \
+	VMOVUPS 25536(CX), Z21 \
+	VFMADD231PD Z18, Z23, Z21 \
+	VMOVUPS 25920(CX), Z23 \
+	VFMADD231PD Z18, Z19, Z23 \
+	VMOVUPS 25600(CX), Z19 \
+	VFMADD231PD Z18, Z21, Z19 \
+	VMOVUPS 25984(CX), Z21 \
+	VFMADD231PD Z18, Z23, Z21 \
+	VFMADD231PD Z19, Z22, Z17 \
+	VMOVUPS 21056(CX), Z19 \
+	VFMADD231PD Z21, Z18, Z19 \
+	VMOVUPS 18432(CX), Z21 \
+	VFMADD231PD Z19, Z18, Z21 \
+	VPTERNLOGD $0xac, Z21, Z17, Z20 \
+	VPXORD Z16, Z20, Z16 \
+	VMOVUPS Z16, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealCos1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 25024(CX), Z0 \
+	VMOVUPS 26048(CX), Z1 \
+	VMOVUPS 22656(CX), Z2 \
+	VMOVUPS 24960(CX), Z3 \
+	VMOVUPS 20416(CX), Z4 \
+	VMOVUPS 21120(CX), Z5 \
+	VMOVUPS 25088(CX), Z6 \
+	VMOVUPS 3136(CX), Z7 \
+	VMOVUPS 25152(CX), Z8 \
+	VMOVUPS 25216(CX), Z9 \
+	VMOVUPS 25280(CX), Z10 \
+	VMOVUPS 25344(CX), Z11 \
+	VMOVUPS 25664(CX), Z12 \
+	VMOVUPS 25728(CX), Z13 \
+	VMOVUPS 25408(CX), Z14 \
+	VMOVUPS 25792(CX), Z15 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z16 \
+	VPANDD Z2, Z16, Z16 \
+	VCMPPD $0x12, Z3, Z16, K1 \
+	VPTERNLOGQ.Z $0xff, Z16, Z16, K1, Z17 \
+	VMOVUPS Z0, Z18 \
+	VFMADD231PD Z4, Z16, Z18 \
+	VPTESTNMD Z17, Z17, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z17, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPD Z0, Z18, Z17 \
+	VPANDD Z5, Z18, Z19 \
+	VPSLLQ $62, Z18, Z18 \
+	VFNMADD231PD Z6, Z17, Z16 \
+	VPSUBQ Z19, Z7, Z19 \
+	VPANDD Z1, Z18, Z18 \
+	VFNMADD231PD Z8, Z17, Z16 \
+	VFNMADD231PD Z9, Z17, Z16 \
+	VMULPD Z16, Z16, Z17 \
+	VMOVUPS Z11, Z20 \
+	VFMADD231PD Z17, Z10, Z20 \
+	VMOVUPS Z13, Z21 \
+	VFMADD231PD Z17, Z12, Z21 \
+	VMULPD Z17, Z16, Z22 \
+	VFMADD132PD Z17, Z14, Z20 \
+	VFMADD132PD Z17, Z15, Z21 \
+	VMOVUPS 25472(CX), Z23 \
+	VFMADD231PD Z17, Z20, Z23 \
+	VMOVUPS 25856(CX), Z20 \
+	VFMADD231PD Z17, Z21, Z20 \
+	VMOVUPS 25536(CX), Z21 \
+	VFMADD231PD Z17, Z23, Z21 \
+	VMOVUPS 25920(CX), Z23 \
+	VFMADD231PD Z17, Z20, Z23 \
+	VMOVUPS 25600(CX), Z20 \
+	VFMADD231PD Z17, Z21, Z20 \
+	VMOVUPS 25984(CX), Z21 \
+	VFMADD231PD Z17, Z23, Z21 \
+	VFMADD231PD Z20, Z22, Z16 \
+	VMOVUPS 21056(CX), Z20 \
+	VFMADD231PD Z21, Z17, Z20 \
+	VPXORD Z1, Z16, Z16 \
+	VMOVUPS 18432(CX), Z21 \
+	VFMADD231PD Z20, Z17, Z21 \
+	VPTERNLOGD $0xac, Z16, Z21, Z19 \
+	VPXORD Z18, Z19, Z16 \
+	VMOVUPS Z16, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRealRaise1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 26048(CX), Z0 \
+	VMOVUPS 3136(CX), Z1 \
+	VMOVUPS 23232(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	VMOVUPS 22656(CX), Z4 \
+	VMOVUPS 25024(CX), Z5 \
+	VMOVUPS 18432(CX), Z6 \
+	VMOVUPS 23296(CX), Z7 \
+	VMOVUPS 26688(CX), Z8 \
+	VMOVUPS 23168(CX), Z9 \
+	VMOVUPS 22784(CX), Z10 \
+	VMOVUPS 24064(CX), Z11 \
+	VMOVUPS 26112(CX), Z12 \
+	VMOVUPS 24192(CX), Z13 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z14 \
+	VPANDD Z4, Z14, Z15 \
+	VMOVUPS 0(BX), Z16 \
+	VADDPD Z5, Z16, Z17 \
+	VCMPPD $0x00, Z1, Z14, K1 \
+	VPTERNLOGQ.Z $0xff, Z14, Z14, K1, Z18 \
+	VCMPPD $0x11, Z16, Z1, K1 \
+	VPTERNLOGQ.Z $0xff, Z1, Z1, K1, Z19 \
+	VCMPPD $0x12, Z14, Z1, K1 \
+	VPTERNLOGQ.Z $0xff, Z1, Z1, K1, Z20 \
+	VPANDD Z4, Z16, Z21 \
+	VCMPPD $0x12, Z15, Z10, K1 \
+	VPTERNLOGQ.Z $0xff, Z10, Z10, K1, Z22 \
+	VSUBPD Z5, Z17, Z23 \
+	VPSLLQ $63, Z17, Z17 \
+	VCMPPD $0x12, Z11, Z15, K1 \
+	VPTERNLOGQ.Z $0xff, Z15, Z15, K1, Z24 \
+	VPANDD Z19, Z18, Z18 \
+	VCMPPD $0x11, Z12, Z21, K1 \
+	VPTERNLOGQ.Z $0xff, Z21, Z21, K1, Z19 \
+	VPADDQ Z13, Z15, Z21 \
+	VCMPPD $0x00, Z16, Z23, K1 \
+	VPTERNLOGQ.Z $0xff, Z23, Z23, K1, Z23 \
+	VPANDD Z14, Z17, Z14 \
+	VPANDD Z24, Z22, Z17 \
+	VPSRLQ $52, Z21, Z22 \
+	VPANDD 24384(CX), Z21, Z21 \
+	VPORD Z23, Z20, Z20 \
+	VPANDD Z23, Z14, Z14 \
+	VPORD Z18, Z17, Z17 \
+	VPORD 24256(CX), Z22, Z18 \
+	VPADDQ 24448(CX), Z21, Z21 \
+	VPANDD Z20, Z17, Z17 \
+	VSUBPD 24320(CX), Z18, Z18 \
+	VSUBPD Z6, Z21, Z20 \
+	VADDPD Z6, Z21, Z21 \
+	VPANDD Z19, Z17, Z17 \
+	VMULPD Z2, Z18, Z19 \
+	VDIVPD Z21, Z20, Z21 \
+	VMOVUPS Z19, Z22 \
+	VFNMADD231PD Z2, Z18, Z22 \
+	VADDPD Z21, Z21, Z23 \
+	VMOVUPS Z3, Z24 \
+	VFNMADD231PD Z3, Z21, Z24 \
+	VMULPD Z21, Z21, Z25 \
+	VSUBPD Z23, Z20, Z26 \
+	VFNMADD231PD Z7, Z18, Z22 \
+	VMOVUPS Z25, Z18 \
+	VFNMADD231PD Z21, Z21, Z18 \
+	VMULPD Z25, Z25, Z27 \
+	VMULPD Z21, Z25, Z28 \
+	VFNMADD231PD Z20, Z21, Z26 \
+	VMOVUPS 26240(CX), Z20 \
+	VFMADD231PD 26176(CX), Z27, Z20 \
+	VMOVUPS 26496(CX), Z29 \
+	VFMADD231PD 26432(CX), Z27, Z29 \
+	VMOVUPS Z28, Z30 \
+	VFNMADD231PD Z21, Z25, Z30 \
+	VPXORD Z0, Z22, Z22 \
+	VMULPD Z24, Z26, Z24 \
+	VMOVUPS 26304(CX), Z26 \
+	VFMADD231PD Z27, Z20, Z26 \
+	VMOVUPS 26560(CX), Z20 \
+	VFMADD231PD Z27, Z29, Z20 \
+	VFNMADD231PD Z21, Z24, Z18 \
+	VADDPD Z24, Z24, Z29 \
+	VMOVUPS 26368(CX), Z31 \
+	VFMADD231PD Z27, Z26, Z31 \
+	VMOVUPS 26624(CX), Z26 \
+	VFMADD231PD Z27, Z20, Z26 \
+	VFNMADD231PD Z24, Z21, Z18 \
+	VFMADD231PD Z25, Z26, Z31 \
+	VPXORD Z0, Z18, Z18 \
+	VMOVUPS Z8, Z20 \
+	VFMADD231PD Z31, Z25, Z20 \
+	VFNMADD231PD Z21, Z18, Z30 \
+	VSUBPD Z20, Z8, Z18 \
+	VMULPD Z20, Z28, Z21 \
+	VFNMADD231PD Z24, Z25, Z30 \
+	VFMADD231PD Z31, Z25, Z18 \
+	VMOVUPS Z21, Z24 \
+	VFNMADD231PD Z20, Z28, Z24 \
+	VADDPD Z21, Z23, Z25 \
+	VPXORD Z0, Z30, Z26 \
+	VSUBPD Z25, Z23, Z23 \
+	VADDPD 26752(CX), Z18, Z18 \
+	VADDPD Z25, Z19, Z27 \
+	VFNMADD231PD Z20, Z26, Z24 \
+	VCMPPD $0x11, Z15, Z1, K1 \
+	VPTERNLOGQ.Z $0xff, Z1, Z1, K1, Z15 \
+	VPTESTNMD Z17, Z17, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z17, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VADDPD Z21, Z23, Z17 \
+	VSUBPD Z27, Z19, Z19 \
+	VMULPD Z16, Z27, Z20 \
+	VFNMADD231PD Z18, Z28, Z24 \
+	VADDPD Z25, Z19, Z18 \
+	VFNMADD132PD Z16, Z20, Z27 \
+	VMOVUPS 23104(CX), Z19 \
+	VMAXPD Z20, Z19, Z19 \
+	VPXORD Z0, Z24, Z20 \
+	VMOVUPS 23040(CX), Z21 \
+	VMINPD Z19, Z21, Z19 \
+	VADDPD Z20, Z29, Z20 \
+	VMOVUPS Z9, Z21 \
+	VFMADD231PD 19136(CX), Z19, Z21 \
+	VADDPD Z20, Z17, Z17 \
+	VSUBPD Z9, Z21, Z20 \
+	VPSLLQ $52, Z21, Z21 \
+	VADDPD Z17, Z22, Z17 \
+	VFNMADD231PD Z2, Z20, Z19 \
+	VMOVUPS 24000(CX), Z22 \
+	VFMADD231PD Z3, Z20, Z22 \
+	VADDPD Z17, Z18, Z17 \
+	VFNMADD231PD Z16, Z17, Z27 \
+	VPSLLQ $52, Z22, Z16 \
+	VPSUBQ Z16, Z21, Z17 \
+	VPXORD Z0, Z27, Z18 \
+	VMOVUPS 21696(CX), Z21 \
+	VMAXPD Z18, Z21, Z18 \
+	VMOVUPS 21632(CX), Z21 \
+	VMINPD Z18, Z21, Z18 \
+	VFNMADD231PD Z7, Z20, Z18 \
+	VADDPD Z18, Z19, Z20 \
+	VMULPD Z20, Z20, Z21 \
+	VMOVUPS 23424(CX), Z22 \
+	VFMADD231PD 23360(CX), Z21, Z22 \
+	VMOVUPS 23744(CX), Z23 \
+	VFMADD231PD 23680(CX), Z21, Z23 \
+	VMOVUPS 23488(CX), Z24 \
+	VFMADD231PD Z21, Z22, Z24 \
+	VMOVUPS 23808(CX), Z22 \
+	VFMADD231PD Z21, Z23, Z22 \
+	VMOVUPS 23552(CX), Z23 \
+	VFMADD231PD Z21, Z24, Z23 \
+	VMOVUPS 23872(CX), Z24 \
+	VFMADD231PD Z21, Z22, Z24 \
+	VMOVUPS 23616(CX), Z22 \
+	VFMADD231PD Z21, Z23, Z22 \
+	VMOVUPS 23936(CX), Z23 \
+	VFMADD231PD Z21, Z24, Z23 \
+	VFMADD231PD Z20, Z23, Z22 \
+	VFMADD231PD Z22, Z21, Z18 \
+	VADDPD Z18, Z19, Z18 \
+	VFMADD231PD Z16, Z18, Z16 \
+	VMULPD Z17, Z16, Z16 \
+	VPANDD Z15, Z16, Z15 \
+	VPXORD Z14, Z15, Z14 \
+	VMOVUPS Z14, 0(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -76901,7 +79523,1725 @@ also: \
 	BODY
 #undef BODY
 
-GLOBL ·avx512DoubleEntries(SB), RODATA, $2432
+TEXT ·avx512DoubleAngle1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 26048(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 22656(CX), Z2 \
+	VMOVUPS 24064(CX), Z3 \
+	VMOVUPS 21120(CX), Z4 \
+	VMOVUPS 22144(CX), Z5 \
+	VMOVUPS 22208(CX), Z6 \
+	VMOVUPS 26816(CX), Z7 \
+	VMOVUPS 26880(CX), Z8 \
+	VMOVUPS 27200(CX), Z9 \
+	VMOVUPS 27264(CX), Z10 \
+	VMOVUPS 26944(CX), Z11 \
+	VMOVUPS 27328(CX), Z12 \
+	VMOVUPS 27008(CX), Z13 \
+	VMOVUPS 27392(CX), Z14 \
+	VMOVUPS 27072(CX), Z15 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z16 \
+	VMOVUPS 64(SI), Z17 \
+	VSHUFF64X2 $0x88, Z17, Z16, Z18 \
+	VSHUFF64X2 $0xdd, Z17, Z16, Z16 \
+	VUNPCKLPD Z16, Z18, Z17 \
+	VUNPCKHPD Z16, Z18, Z16 \
+	VPANDD Z2, Z17, Z18 \
+	VPANDD Z2, Z16, Z19 \
+	VPANDD Z0, Z17, Z20 \
+	VPANDD Z0, Z16, Z16 \
+	VADDPD Z19, Z18, Z21 \
+	VMINPD Z19, Z18, Z22 \
+	VMAXPD Z19, Z18, Z23 \
+	VCMPPD $0x11, Z19, Z18, K1 \
+	VPTERNLOGQ.Z $0xff, Z18, Z18, K1, Z18 \
+	VPORD Z1, Z20, Z19 \
+	VCMPPD $0x12, Z3, Z21, K1 \
+	VPTERNLOGQ.Z $0xff, Z21, Z21, K1, Z20 \
+	VADDPD Z22, Z22, Z24 \
+	VMAXPD Z4, Z23, Z25 \
+	VPXORD Z17, Z18, Z17 \
+	VCMPPD $0x11, Z1, Z19, K1 \
+	VPTERNLOGQ.Z $0xff, Z19, Z19, K1, Z19 \
+	VPTESTNMD Z20, Z20, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z20, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VCMPPD $0x11, Z24, Z23, K1 \
+	VPTERNLOGQ.Z $0xff, Z23, Z23, K1, Z20 \
+	VPANDD Z0, Z17, Z17 \
+	VPANDD Z20, Z23, Z23 \
+	VMOVUPS Z20, Z24 \
+	VPTERNLOGD $0xac, Z21, Z25, Z24 \
+	VPANDD Z1, Z20, Z20 \
+	VSUBPD Z23, Z22, Z21 \
+	VSUBPD Z20, Z5, Z22 \
+	VDIVPD Z24, Z21, Z21 \
+	VPTERNLOGD $0xac, Z22, Z20, Z18 \
+	VMULPD Z21, Z21, Z20 \
+	VSUBPD Z18, Z6, Z22 \
+	VMULPD Z20, Z20, Z23 \
+	VMULPD Z20, Z21, Z24 \
+	VPTERNLOGD $0xac, Z22, Z18, Z19 \
+	VMOVUPS Z8, Z18 \
+	VFMADD231PD Z23, Z7, Z18 \
+	VMOVUPS Z10, Z22 \
+	VFMADD231PD Z23, Z9, Z22 \
+	VFMADD132PD Z23, Z11, Z18 \
+	VFMADD132PD Z23, Z12, Z22 \
+	VFMADD132PD Z23, Z13, Z18 \
+	VFMADD132PD Z23, Z14, Z22 \
+	VFMADD132PD Z23, Z15, Z18 \
+	VMOVUPS 27456(CX), Z25 \
+	VFMADD231PD Z23, Z22, Z25 \
+	VMOVUPS 27136(CX), Z22 \
+	VFMADD231PD Z23, Z18, Z22 \
+	VMOVUPS 27520(CX), Z18 \
+	VFMADD231PD Z23, Z25, Z18 \
+	VFMADD231PD Z20, Z18, Z22 \
+	VFMADD231PD Z22, Z24, Z21 \
+	VPXORD Z17, Z21, Z17 \
+	VFMADD231PD 27648(CX), Z19, Z17 \
+	VFMADD231PD 27584(CX), Z19, Z17 \
+	VPORD Z16, Z17, Z16 \
+	VMOVUPS Z16, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleCis1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 26048(CX), Z0 \
+	VMOVUPS 25024(CX), Z1 \
+	VMOVUPS 22656(CX), Z2 \
+	VMOVUPS 24960(CX), Z3 \
+	VMOVUPS 20416(CX), Z4 \
+	VMOVUPS 21120(CX), Z5 \
+	VMOVUPS 25088(CX), Z6 \
+	VMOVUPS 3136(CX), Z7 \
+	VMOVUPS 25152(CX), Z8 \
+	VMOVUPS 25216(CX), Z9 \
+	VMOVUPS 25280(CX), Z10 \
+	VMOVUPS 25344(CX), Z11 \
+	VMOVUPS 25664(CX), Z12 \
+	VMOVUPS 25728(CX), Z13 \
+	VMOVUPS 25408(CX), Z14 \
+	VMOVUPS 25792(CX), Z15 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z16 \
+	VSHUFF64X2 $0xd8, Z16, Z16, Z16 \
+	VPERMPD $0xd8, Z16, Z16 \
+	VPANDD Z2, Z16, Z17 \
+	VPANDD Z0, Z16, Z16 \
+	VCMPPD $0x12, Z3, Z17, K1 \
+	VPTERNLOGQ.Z $0xff, Z17, Z17, K1, Z18 \
+	VMOVUPS Z1, Z19 \
+	VFMADD231PD Z4, Z17, Z19 \
+	VPTESTNMD Z18, Z18, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z18, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPD Z1, Z19, Z18 \
+	VPANDD Z5, Z19, Z20 \
+	VPSLLQ $62, Z19, Z19 \
+	VFNMADD231PD Z6, Z18, Z17 \
+	VPSUBQ Z20, Z7, Z20 \
+	VPANDD Z0, Z19, Z19 \
+	VPXORD Z16, Z19, Z16 \
+	VFNMADD231PD Z8, Z18, Z17 \
+	VFNMADD231PD Z9, Z18, Z17 \
+	VMULPD Z17, Z17, Z18 \
+	VMOVUPS Z11, Z21 \
+	VFMADD231PD Z18, Z10, Z21 \
+	VMOVUPS Z13, Z22 \
+	VFMADD231PD Z18, Z12, Z22 \
+	VMULPD Z18, Z17, Z23 \
+	VFMADD132PD Z18, Z14, Z21 \
+	VFMADD132PD Z18, Z15, Z22 \
+	VMOVUPS 25472(CX), Z24 \
+	VFMADD231PD Z18, Z21, Z24 \
+	VMOVUPS 25856(CX), Z21 \
+	VFMADD231PD Z18, Z22, Z21 \
+	VMOVUPS 25536(CX), Z22 \
+	VFMADD231PD Z18, Z24, Z22 \
+	VMOVUPS 25920(CX), Z24 \
+	VFMADD231PD Z18, Z21, Z24 \
+	VMOVUPS 25600(CX), Z21 \
+	VFMADD231PD Z18, Z22, Z21 \
+	VMOVUPS 25984(CX), Z22 \
+	VFMADD231PD Z18, Z24, Z22 \
+	VFMADD231PD Z21, Z23, Z17 \
+	VMOVUPS 21056(CX), Z21 \
+	VFMADD231PD Z22, Z18, Z21 \
+	VPXORD Z0, Z17, Z22 \
+	VMOVUPS 18432(CX), Z23 \
+	VFMADD231PD Z21, Z18, Z23 \
+	VMOVUPS Z20, Z18 \
+	VPTERNLOGD $0xac, Z23, Z17, Z18 \
+	VPTERNLOGD $0xac, Z22, Z23, Z20 \
+	VPXORD Z16, Z18, Z16 \
+	VPXORD Z19, Z20, Z17 \
+	VUNPCKLPD Z16, Z17, Z18 \
+	VUNPCKHPD Z16, Z17, Z16 \
+	VMOVUPS Z18, 0(DI) \
+	VMOVUPS Z16, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSqrt1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 22656(CX), Z0 \
+	VMOVUPS 3136(CX), Z1 \
+	VMOVUPS 26048(CX), Z2 \
+	VMOVUPS 27712(CX), Z3 \
+	VMOVUPS 27776(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	VMOVUPS 22784(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z7 \
+	VMOVUPS 64(SI), Z8 \
+	VUNPCKLPD Z8, Z7, Z9 \
+	VUNPCKHPD Z8, Z7, Z7 \
+	VMULPD Z9, Z9, Z8 \
+	VPANDD Z0, Z9, Z10 \
+	VPANDD Z0, Z7, Z11 \
+	VCMPPD $0x11, Z1, Z9, K1 \
+	VPTERNLOGQ.Z $0xff, Z9, Z9, K1, Z9 \
+	VPANDD Z2, Z7, Z12 \
+	VFMADD231PD Z7, Z7, Z8 \
+	VPORD Z11, Z10, Z7 \
+	VCMPPD $0x00, Z1, Z7, K1 \
+	VPTERNLOGQ.Z $0xff, Z7, Z7, K1, Z7 \
+	VCMPPD $0x12, Z8, Z3, K1 \
+	VPTERNLOGQ.Z $0xff, Z3, Z3, K1, Z13 \
+	VCMPPD $0x12, Z4, Z8, K1 \
+	VPTERNLOGQ.Z $0xff, Z8, Z8, K1, Z14 \
+	VSQRTPD Z8, Z8 \
+	VPANDD Z14, Z13, Z13 \
+	VADDPD Z8, Z10, Z8 \
+	VPORD Z7, Z13, Z7 \
+	VMULPD Z5, Z8, Z8 \
+	VPTESTNMD Z7, Z7, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z7, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSQRTPD Z8, Z7 \
+	VADDPD Z7, Z7, Z8 \
+	VMAXPD Z6, Z8, Z8 \
+	VDIVPD Z8, Z11, Z8 \
+	VMOVUPS Z9, Z10 \
+	VPTERNLOGD $0xac, Z8, Z7, Z10 \
+	VPTERNLOGD $0xac, Z7, Z8, Z9 \
+	VPORD Z12, Z9, Z7 \
+	VUNPCKLPD Z7, Z10, Z8 \
+	VUNPCKHPD Z7, Z10, Z7 \
+	VMOVUPS Z8, 0(DI) \
+	VMOVUPS Z7, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleExp1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 26048(CX), Z0 \
+	VMOVUPS 25024(CX), Z1 \
+	VMOVUPS 23168(CX), Z2 \
+	VMOVUPS 3136(CX), Z3 \
+	VMOVUPS 23104(CX), Z4 \
+	VMOVUPS 22656(CX), Z5 \
+	VMOVUPS 23040(CX), Z6 \
+	VMOVUPS 24960(CX), Z7 \
+	VMOVUPS 20416(CX), Z8 \
+	VMOVUPS 19136(CX), Z9 \
+	VMOVUPS 21120(CX), Z10 \
+	VMOVUPS 25088(CX), Z11 \
+	VMOVUPS 23232(CX), Z12 \
+	VMOVUPS 23296(CX), Z13 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z14 \
+	VMOVUPS 64(SI), Z15 \
+	VUNPCKLPD Z15, Z14, Z16 \
+	VUNPCKHPD Z15, Z14, Z14 \
+	VMAXPD Z16, Z4, Z15 \
+	VPANDD Z5, Z14, Z17 \
+	VPANDD Z0, Z14, Z14 \
+	VMINPD Z15, Z6, Z15 \
+	VCMPPD $0x12, Z7, Z17, K1 \
+	VPTERNLOGQ.Z $0xff, Z17, Z17, K1, Z18 \
+	VMOVUPS Z1, Z19 \
+	VFMADD231PD Z8, Z17, Z19 \
+	VMOVUPS Z2, Z20 \
+	VFMADD231PD Z9, Z15, Z20 \
+	VSUBPD Z1, Z19, Z21 \
+	VPANDD Z10, Z19, Z22 \
+	VPSLLQ $62, Z19, Z19 \
+	VSUBPD Z2, Z20, Z23 \
+	VFNMADD231PD Z11, Z21, Z17 \
+	VPSUBQ Z22, Z3, Z22 \
+	VPANDD Z0, Z19, Z19 \
+	VFNMADD231PD Z12, Z23, Z15 \
+	VMOVUPS Z3, Z24 \
+	VFNMADD231PD Z13, Z23, Z24 \
+	VPXORD Z14, Z19, Z14 \
+	VFNMADD231PD 25152(CX), Z21, Z17 \
+	VADDPD Z24, Z15, Z25 \
+	VFNMADD231PD 25216(CX), Z21, Z17 \
+	VMOVUPS 24000(CX), Z21 \
+	VFMADD231PD 0(CX), Z23, Z21 \
+	VPSLLQ $52, Z20, Z20 \
+	VMULPD Z25, Z25, Z23 \
+	VMULPD Z17, Z17, Z26 \
+	VPSLLQ $52, Z21, Z21 \
+	VMOVUPS 23424(CX), Z27 \
+	VFMADD231PD 23360(CX), Z23, Z27 \
+	VMOVUPS 23744(CX), Z28 \
+	VFMADD231PD 23680(CX), Z23, Z28 \
+	VCMPPD $0x12, 27840(CX), Z16, K1 \
+	VPTERNLOGQ.Z $0xff, Z16, Z16, K1, Z16 \
+	VMOVUPS 25344(CX), Z29 \
+	VFMADD231PD 25280(CX), Z26, Z29 \
+	VMOVUPS 25728(CX), Z30 \
+	VFMADD231PD 25664(CX), Z26, Z30 \
+	VMULPD Z26, Z17, Z31 \
+	VPSUBQ Z21, Z20, Z20 \
+	VPANDD Z16, Z18, Z16 \
+	VMOVUPS 23488(CX), Z18 \
+	VFMADD231PD Z23, Z27, Z18 \
+	VMOVUPS 23808(CX), Z27 \
+	VFMADD231PD Z23, Z28, Z27 \
+	VMOVUPS 25408(CX), Z28 \
+	VFMADD231PD Z26, Z29, Z28 \
+	VMOVUPS 25792(CX), Z29 \
+	VFMADD231PD Z26, Z30, Z29 \
+	VPTESTNMD Z16, Z16, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z16, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS 23552(CX), Z16 \
+	VFMADD231PD Z23, Z18, Z16 \
+	VMOVUPS 23872(CX), Z18 \
+	VFMADD231PD Z23, Z27, Z18 \
+	VMOVUPS 25472(CX), Z27 \
+	VFMADD231PD Z26, Z28, Z27 \
+	VMOVUPS 25856(CX), Z28 \
+	VFMADD231PD Z26, Z29, Z28 \
+	VMOVUPS 23616(CX), Z29 \
+	VFMADD231PD Z23, Z16, Z29 \
+	VMOVUPS 23936(CX), Z16 \
+	VFMADD231PD Z23, Z18, Z16 \
+	VMOVUPS 25536(CX), Z18 \
+	VFMADD231PD Z26, Z27, Z18 \
+	VMOVUPS 25920(CX), Z27 \
+	VFMADD231PD Z26, Z28, Z27 \
+	VFMADD231PD Z25, Z16, Z29 \
+	VMOVUPS 25600(CX), Z16 \
+	VFMADD231PD Z26, Z18, Z16 \
+	VMOVUPS 25984(CX), Z18 \
+	VFMADD231PD Z26, Z27, Z18 \
+	VFMADD231PD Z29, Z23, Z24 \
+	VFMADD231PD Z16, Z31, Z17 \
+	VMOVUPS 21056(CX), Z16 \
+	VFMADD231PD Z18, Z26, Z16 \
+	VADDPD Z24, Z15, Z15 \
+	VPXORD Z0, Z17, Z18 \
+	VMOVUPS 18432(CX), Z23 \
+	VFMADD231PD Z16, Z26, Z23 \
+	VFMADD231PD Z21, Z15, Z21 \
+	VMOVUPS Z22, Z15 \
+	VPTERNLOGD $0xac, Z23, Z17, Z15 \
+	VPTERNLOGD $0xac, Z18, Z23, Z22 \
+	VMULPD Z20, Z21, Z16 \
+	VPXORD Z14, Z15, Z14 \
+	VPXORD Z19, Z22, Z15 \
+	VMULPD Z16, Z14, Z14 \
+	VMULPD Z16, Z15, Z15 \
+	VUNPCKLPD Z14, Z15, Z16 \
+	VUNPCKHPD Z14, Z15, Z14 \
+	VMOVUPS Z16, 0(DI) \
+	VMOVUPS Z14, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleLog1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18432(CX), Z0 \
+	VMOVUPS 26048(CX), Z1 \
+	VMOVUPS 22656(CX), Z2 \
+	VMOVUPS 24064(CX), Z3 \
+	VMOVUPS 21120(CX), Z4 \
+	VMOVUPS 24192(CX), Z5 \
+	VMOVUPS 24384(CX), Z6 \
+	VMOVUPS 24256(CX), Z7 \
+	VMOVUPS 24448(CX), Z8 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z9 \
+	VMOVUPS 64(SI), Z10 \
+	VUNPCKLPD Z10, Z9, Z11 \
+	VUNPCKHPD Z10, Z9, Z9 \
+	VPANDD Z2, Z11, Z10 \
+	VPANDD Z2, Z9, Z12 \
+	VMINPD Z12, Z10, Z13 \
+	VMAXPD Z12, Z10, Z14 \
+	VADDPD Z12, Z10, Z15 \
+	VADDPD Z13, Z13, Z16 \
+	VMULPD Z14, Z14, Z17 \
+	VCMPPD $0x12, Z3, Z15, K1 \
+	VPTERNLOGQ.Z $0xff, Z15, Z15, K1, Z18 \
+	VMAXPD Z4, Z14, Z19 \
+	VCMPPD $0x11, Z16, Z14, K1 \
+	VPTERNLOGQ.Z $0xff, Z14, Z14, K1, Z16 \
+	VMOVUPS Z17, Z20 \
+	VFMADD231PD Z13, Z13, Z20 \
+	VMOVUPS Z17, Z21 \
+	VFNMADD231PD Z14, Z14, Z21 \
+	VPANDD Z16, Z14, Z14 \
+	VMOVUPS Z16, Z22 \
+	VPTERNLOGD $0xac, Z15, Z19, Z22 \
+	VSUBPD Z20, Z17, Z15 \
+	VPADDQ Z5, Z20, Z17 \
+	VSUBPD Z14, Z13, Z14 \
+	VFMADD231PD Z13, Z13, Z15 \
+	VPSRLQ $52, Z17, Z13 \
+	VPANDD Z6, Z17, Z17 \
+	VDIVPD Z22, Z14, Z14 \
+	VPORD Z7, Z13, Z13 \
+	VPADDQ Z8, Z17, Z17 \
+	VSUBPD Z21, Z15, Z15 \
+	VCMPPD $0x11, Z12, Z10, K1 \
+	VPTERNLOGQ.Z $0xff, Z10, Z10, K1, Z10 \
+	VMULPD Z14, Z14, Z12 \
+	VPANDD Z1, Z11, Z19 \
+	VSUBPD 24320(CX), Z13, Z13 \
+	VSUBPD Z0, Z17, Z21 \
+	VADDPD Z0, Z17, Z17 \
+	VDIVPD Z20, Z15, Z15 \
+	VMULPD Z12, Z12, Z22 \
+	VMULPD Z12, Z14, Z23 \
+	VPORD Z0, Z19, Z19 \
+	VPANDD Z0, Z16, Z16 \
+	VPXORD Z11, Z10, Z11 \
+	VMULPD 23296(CX), Z13, Z24 \
+	VDIVPD Z17, Z21, Z17 \
+	VMOVUPS 26880(CX), Z25 \
+	VFMADD231PD 26816(CX), Z22, Z25 \
+	VMOVUPS 27264(CX), Z26 \
+	VFMADD231PD 27200(CX), Z22, Z26 \
+	VCMPPD $0x11, Z0, Z19, K1 \
+	VPTERNLOGQ.Z $0xff, Z19, Z19, K1, Z19 \
+	VPANDD Z1, Z9, Z9 \
+	VPANDD Z1, Z11, Z11 \
+	VMULPD Z17, Z17, Z27 \
+	VMOVUPS 26944(CX), Z28 \
+	VFMADD231PD Z22, Z25, Z28 \
+	VMOVUPS 27328(CX), Z25 \
+	VFMADD231PD Z22, Z26, Z25 \
+	VMULPD Z27, Z27, Z26 \
+	VMOVUPS 27008(CX), Z29 \
+	VFMADD231PD Z22, Z28, Z29 \
+	VMOVUPS 24576(CX), Z28 \
+	VFMADD231PD 24512(CX), Z26, Z28 \
+	VMOVUPS 24832(CX), Z30 \
+	VFMADD231PD 24768(CX), Z26, Z30 \
+	VMOVUPS 27392(CX), Z31 \
+	VFMADD231PD Z22, Z25, Z31 \
+	VMOVUPS 27072(CX), Z25 \
+	VFMADD231PD Z22, Z29, Z25 \
+	VMOVUPS 24640(CX), Z29 \
+	VFMADD231PD Z26, Z28, Z29 \
+	VMOVUPS 24896(CX), Z28 \
+	VFMADD231PD Z26, Z30, Z28 \
+	VMOVUPS 27456(CX), Z30 \
+	VFMADD231PD Z22, Z31, Z30 \
+	VMOVUPS 27136(CX), Z31 \
+	VFMADD231PD Z22, Z25, Z31 \
+	VMOVUPS 24704(CX), Z25 \
+	VFMADD231PD Z26, Z29, Z25 \
+	VMOVUPS 22144(CX), Z26 \
+	VSUBPD Z16, Z26, Z26 \
+	VMOVUPS 27520(CX), Z29 \
+	VFMADD231PD Z22, Z30, Z29 \
+	VMOVUPS 27712(CX), Z22 \
+	VCMPPD $0x12, Z20, Z22, K1 \
+	VPTERNLOGQ.Z $0xff, Z22, Z22, K1, Z22 \
+	VCMPPD $0x12, 27776(CX), Z20, K1 \
+	VPTERNLOGQ.Z $0xff, Z20, Z20, K1, Z20 \
+	VPTERNLOGD $0xac, Z26, Z16, Z10 \
+	VFMADD231PD Z27, Z28, Z25 \
+	VPANDD Z20, Z22, Z16 \
+	VFMADD231PD Z12, Z29, Z31 \
+	VMOVUPS 22208(CX), Z12 \
+	VSUBPD Z10, Z12, Z12 \
+	VPANDD Z16, Z18, Z16 \
+	VFNMADD132PD Z25, Z21, Z27 \
+	VFMADD231PD Z31, Z23, Z14 \
+	VPTERNLOGD $0xac, Z12, Z10, Z19 \
+	VPTESTNMD Z16, Z16, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z16, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VFNMADD231PD Z27, Z17, Z24 \
+	VPXORD Z11, Z14, Z10 \
+	VFMADD231PD 27648(CX), Z19, Z10 \
+	VADDPD Z24, Z21, Z11 \
+	VFMADD231PD 23232(CX), Z13, Z11 \
+	VFMADD231PD 27584(CX), Z19, Z10 \
+	VADDPD Z15, Z11, Z11 \
+	VPORD Z9, Z10, Z9 \
+	VMULPD 0(CX), Z11, Z10 \
+	VUNPCKLPD Z9, Z10, Z11 \
+	VUNPCKHPD Z9, Z10, Z9 \
+	VMOVUPS Z11, 0(DI) \
+	VMOVUPS Z9, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleSin1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 26048(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 22656(CX), Z2 \
+	VMOVUPS 25024(CX), Z3 \
+	VMOVUPS 24000(CX), Z4 \
+	VMOVUPS 3136(CX), Z5 \
+	VMOVUPS 0(CX), Z6 \
+	VMOVUPS 24960(CX), Z7 \
+	VMOVUPS 20416(CX), Z8 \
+	VMOVUPS 27904(CX), Z9 \
+	VMOVUPS 19136(CX), Z10 \
+	VMOVUPS 21120(CX), Z11 \
+	VMOVUPS 25088(CX), Z12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z13 \
+	VMOVUPS 64(SI), Z14 \
+	VUNPCKLPD Z14, Z13, Z15 \
+	VUNPCKHPD Z14, Z13, Z13 \
+	VPANDD Z2, Z15, Z14 \
+	VPANDD Z0, Z15, Z15 \
+	VPANDD Z2, Z13, Z16 \
+	VCMPPD $0x12, Z7, Z14, K1 \
+	VPTERNLOGQ.Z $0xff, Z14, Z14, K1, Z17 \
+	VMOVUPS Z3, Z18 \
+	VFMADD231PD Z8, Z14, Z18 \
+	VCMPPD $0x12, Z9, Z16, K1 \
+	VPTERNLOGQ.Z $0xff, Z16, Z16, K1, Z19 \
+	VMOVUPS Z4, Z20 \
+	VFMADD231PD Z10, Z16, Z20 \
+	VSUBPD Z3, Z18, Z21 \
+	VPANDD Z11, Z18, Z22 \
+	VPSLLQ $62, Z18, Z18 \
+	VSUBPD Z4, Z20, Z23 \
+	VFNMADD231PD Z12, Z21, Z14 \
+	VPSUBQ Z22, Z5, Z22 \
+	VPANDD Z0, Z18, Z18 \
+	VFNMADD231PD 23232(CX), Z23, Z16 \
+	VFNMADD132PD 23296(CX), Z5, Z23 \
+	VPXORD Z15, Z18, Z15 \
+	VFNMADD231PD 25152(CX), Z21, Z14 \
+	VPSLLQ $52, Z20, Z20 \
+	VADDPD Z23, Z16, Z24 \
+	VSUBPD Z1, Z20, Z25 \
+	VFNMADD231PD 25216(CX), Z21, Z14 \
+	VMULPD Z24, Z24, Z21 \
+	VMOVUPS 23424(CX), Z26 \
+	VFMADD231PD 23360(CX), Z21, Z26 \
+	VMOVUPS 23744(CX), Z27 \
+	VFMADD231PD 23680(CX), Z21, Z27 \
+	VMULPD Z14, Z14, Z28 \
+	VPANDD Z0, Z13, Z13 \
+	VPANDD Z17, Z19, Z17 \
+	VMOVUPS 25344(CX), Z19 \
+	VFMADD231PD 25280(CX), Z28, Z19 \
+	VMOVUPS 25728(CX), Z29 \
+	VFMADD231PD 25664(CX), Z28, Z29 \
+	VMULPD Z28, Z14, Z30 \
+	VMOVUPS 23488(CX), Z31 \
+	VFMADD231PD Z21, Z26, Z31 \
+	VMOVUPS 23808(CX), Z26 \
+	VFMADD231PD Z21, Z27, Z26 \
+	VPTESTNMD Z17, Z17, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z17, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS 25408(CX), Z17 \
+	VFMADD231PD Z28, Z19, Z17 \
+	VMOVUPS 25792(CX), Z19 \
+	VFMADD231PD Z28, Z29, Z19 \
+	VMOVUPS 23552(CX), Z27 \
+	VFMADD231PD Z21, Z31, Z27 \
+	VMOVUPS 23872(CX), Z29 \
+	VFMADD231PD Z21, Z26, Z29 \
+	VMOVUPS 25472(CX), Z26 \
+	VFMADD231PD Z28, Z17, Z26 \
+	VMOVUPS 25856(CX), Z17 \
+	VFMADD231PD Z28, Z19, Z17 \
+	VMOVUPS 23616(CX), Z19 \
+	VFMADD231PD Z21, Z27, Z19 \
+	VMOVUPS 23936(CX), Z27 \
+	VFMADD231PD Z21, Z29, Z27 \
+	VMOVUPS 25536(CX), Z29 \
+	VFMADD231PD Z28, Z26, Z29 \
+	VMOVUPS 25920(CX), Z26 \
+	VFMADD231PD Z28, Z17, Z26 \
+	VFMADD231PD Z24, Z27, Z19 \
+	VMOVUPS 25600(CX), Z17 \
+	VFMADD231PD Z28, Z29, Z17 \
+	VMOVUPS 25984(CX), Z24 \
+	VFMADD231PD Z28, Z26, Z24 \
+	VFMADD231PD Z19, Z21, Z23 \
+	VFMADD231PD Z17, Z30, Z14 \
+	VMOVUPS 21056(CX), Z17 \
+	VFMADD231PD Z24, Z28, Z17 \
+	VADDPD Z23, Z16, Z16 \
+	VPXORD Z0, Z14, Z19 \
+	VFMADD132PD Z17, Z1, Z28 \
+	VMOVUPS Z20, Z17 \
+	VFMADD231PD Z20, Z16, Z17 \
+	VFMADD231PD Z20, Z16, Z25 \
+	VMOVUPS Z22, Z16 \
+	VPTERNLOGD $0xac, Z28, Z14, Z16 \
+	VPTERNLOGD $0xac, Z19, Z28, Z22 \
+	VDIVPD Z17, Z1, Z14 \
+	VPXORD Z15, Z16, Z15 \
+	VPXORD Z18, Z22, Z16 \
+	VFMADD231PD Z14, Z25, Z25 \
+	VADDPD Z14, Z17, Z14 \
+	VMULPD Z6, Z14, Z14 \
+	VMULPD Z6, Z25, Z17 \
+	VMULPD Z14, Z15, Z14 \
+	VPXORD Z13, Z17, Z13 \
+	VMULPD Z13, Z16, Z13 \
+	VUNPCKLPD Z13, Z14, Z15 \
+	VUNPCKHPD Z13, Z14, Z13 \
+	VMOVUPS Z15, 0(DI) \
+	VMOVUPS Z13, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleCos1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 26048(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 22656(CX), Z2 \
+	VMOVUPS 25024(CX), Z3 \
+	VMOVUPS 24000(CX), Z4 \
+	VMOVUPS 3136(CX), Z5 \
+	VMOVUPS 0(CX), Z6 \
+	VMOVUPS 24960(CX), Z7 \
+	VMOVUPS 20416(CX), Z8 \
+	VMOVUPS 27904(CX), Z9 \
+	VMOVUPS 19136(CX), Z10 \
+	VMOVUPS 21120(CX), Z11 \
+	VMOVUPS 25088(CX), Z12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z13 \
+	VMOVUPS 64(SI), Z14 \
+	VUNPCKLPD Z14, Z13, Z15 \
+	VUNPCKHPD Z14, Z13, Z13 \
+	VPANDD Z2, Z15, Z14 \
+	VPANDD Z0, Z15, Z15 \
+	VPANDD Z2, Z13, Z16 \
+	VCMPPD $0x12, Z7, Z14, K1 \
+	VPTERNLOGQ.Z $0xff, Z14, Z14, K1, Z17 \
+	VMOVUPS Z3, Z18 \
+	VFMADD231PD Z8, Z14, Z18 \
+	VCMPPD $0x12, Z9, Z16, K1 \
+	VPTERNLOGQ.Z $0xff, Z16, Z16, K1, Z19 \
+	VMOVUPS Z4, Z20 \
+	VFMADD231PD Z10, Z16, Z20 \
+	VSUBPD Z3, Z18, Z21 \
+	VPANDD Z11, Z18, Z22 \
+	VPSLLQ $62, Z18, Z18 \
+	VSUBPD Z4, Z20, Z23 \
+	VFNMADD231PD Z12, Z21, Z14 \
+	VPSUBQ Z22, Z5, Z22 \
+	VPANDD Z0, Z18, Z18 \
+	VFNMADD231PD 23232(CX), Z23, Z16 \
+	VFNMADD132PD 23296(CX), Z5, Z23 \
+	VPXORD Z15, Z18, Z15 \
+	VFNMADD231PD 25152(CX), Z21, Z14 \
+	VADDPD Z23, Z16, Z24 \
+	VPSLLQ $52, Z20, Z20 \
+	VFNMADD231PD 25216(CX), Z21, Z14 \
+	VMULPD Z24, Z24, Z21 \
+	VSUBPD Z1, Z20, Z25 \
+	VMOVUPS 23424(CX), Z26 \
+	VFMADD231PD 23360(CX), Z21, Z26 \
+	VMOVUPS 23744(CX), Z27 \
+	VFMADD231PD 23680(CX), Z21, Z27 \
+	VMULPD Z14, Z14, Z28 \
+	VPANDD Z0, Z13, Z13 \
+	VPANDD Z17, Z19, Z17 \
+	VMOVUPS 25344(CX), Z19 \
+	VFMADD231PD 25280(CX), Z28, Z19 \
+	VMOVUPS 25728(CX), Z29 \
+	VFMADD231PD 25664(CX), Z28, Z29 \
+	VMULPD Z28, Z14, Z30 \
+	VMOVUPS 23488(CX), Z31 \
+	VFMADD231PD Z21, Z26, Z31 \
+	VMOVUPS 23808(CX), Z26 \
+	VFMADD231PD Z21, Z27, Z26 \
+	VPTESTNMD Z17, Z17, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z17, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS 25408(CX), Z17 \
+	VFMADD231PD Z28, Z19, Z17 \
+	VMOVUPS 25792(CX), Z19 \
+	VFMADD231PD Z28, Z29, Z19 \
+	VMOVUPS 23552(CX), Z27 \
+	VFMADD231PD Z21, Z31, Z27 \
+	VMOVUPS 23872(CX), Z29 \
+	VFMADD231PD Z21, Z26, Z29 \
+	VMOVUPS 25472(CX), Z26 \
+	VFMADD231PD Z28, Z17, Z26 \
+	VMOVUPS 25856(CX), Z17 \
+	VFMADD231PD Z28, Z19, Z17 \
+	VMOVUPS 23616(CX), Z19 \
+	VFMADD231PD Z21, Z27, Z19 \
+	VMOVUPS 23936(CX), Z27 \
+	VFMADD231PD Z21, Z29, Z27 \
+	VMOVUPS 25536(CX), Z29 \
+	VFMADD231PD Z28, Z26, Z29 \
+	VMOVUPS 25920(CX), Z26 \
+	VFMADD231PD Z28, Z17, Z26 \
+	VFMADD231PD Z24, Z27, Z19 \
+	VMOVUPS 25600(CX), Z17 \
+	VFMADD231PD Z28, Z29, Z17 \
+	VMOVUPS 25984(CX), Z24 \
+	VFMADD231PD Z28, Z26, Z24 \
+	VFMADD231PD Z19, Z21, Z23 \
+	VFMADD231PD Z17, Z30, Z14 \
+	VMOVUPS 21056(CX), Z17 \
+	VFMADD231PD Z24, Z28, Z17 \
+	VADDPD Z23, Z16, Z16 \
+	VPXORD Z0, Z14, Z19 \
+	VFMADD132PD Z17, Z1, Z28 \
+	VMOVUPS Z20, Z17 \
+	VFMADD231PD Z20, Z16, Z17 \
+	VFMADD231PD Z20, Z16, Z25 \
+	VMOVUPS Z22, Z16 \
+	VPTERNLOGD $0xac, Z28, Z14, Z16 \
+	VPTERNLOGD $0xac, Z19, Z28, Z22 \
+	VDIVPD Z17, Z1, Z14 \
+	VPXORD Z15, Z16, Z15 \
+	VPXORD Z18, Z22, Z16 \
+	VFMADD231PD Z14, Z25, Z25 \
+	VADDPD Z14, Z17, Z14 \
+	VPXORD Z0, Z15, Z15 \
+	VMULPD Z6, Z14, Z14 \
+	VMULPD Z6, Z25, Z17 \
+	VMULPD Z14, Z16, Z14 \
+	VPXORD Z13, Z17, Z13 \
+	VMULPD Z13, Z15, Z13 \
+	VUNPCKLPD Z13, Z14, Z15 \
+	VUNPCKHPD Z13, Z14, Z13 \
+	VMOVUPS Z15, 0(DI) \
+	VMOVUPS Z13, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleQuotient1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18432(CX), Z0 \
+	VMOVUPS 27712(CX), Z1 \
+	VMOVUPS 27776(CX), Z2 \
+	VMOVUPS 26048(CX), Z3 \
+	VMOVUPS 22656(CX), Z4 \
+	VMOVUPS 24064(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z6 \
+	VMOVUPS 64(SI), Z7 \
+	VUNPCKLPD Z7, Z6, Z8 \
+	VUNPCKHPD Z7, Z6, Z6 \
+	VMOVUPS 0(BX), Z7 \
+	VMOVUPS 64(BX), Z9 \
+	VUNPCKLPD Z9, Z7, Z10 \
+	VUNPCKHPD Z9, Z7, Z7 \
+	VMULPD Z10, Z10, Z9 \
+	VFMADD231PD Z7, Z7, Z9 \
+	VDIVPD Z9, Z0, Z11 \
+	VCMPPD $0x12, Z9, Z1, K1 \
+	VPTERNLOGQ.Z $0xff, Z1, Z1, K1, Z12 \
+	VCMPPD $0x12, Z2, Z9, K1 \
+	VPTERNLOGQ.Z $0xff, Z9, Z9, K1, Z9 \
+	VMULPD Z11, Z10, Z10 \
+	VMULPD Z11, Z7, Z7 \
+	VPANDD Z9, Z12, Z9 \
+	VMULPD Z10, Z8, Z11 \
+	VPXORD Z3, Z7, Z7 \
+	VFNMADD231PD Z7, Z6, Z11 \
+	VMULPD Z7, Z8, Z7 \
+	VFMADD231PD Z10, Z6, Z7 \
+	VADDPD Z7, Z11, Z6 \
+	VUNPCKLPD Z7, Z11, Z8 \
+	VUNPCKHPD Z7, Z11, Z7 \
+	VPANDD Z4, Z6, Z6 \
+	VCMPPD $0x12, Z5, Z6, K1 \
+	VPTERNLOGQ.Z $0xff, Z6, Z6, K1, Z6 \
+	VPANDD Z6, Z9, Z6 \
+	VPTESTNMD Z6, Z6, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z6, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS Z8, 0(DI) \
+	VMOVUPS Z7, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512DoubleRaise1(SB), 0, $208-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 26048(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 22656(CX), Z2 \
+	VMOVUPS 21120(CX), Z3 \
+	VMOVUPS 23296(CX), Z4 \
+	VMOVUPS 23232(CX), Z5 \
+	VMOVUPS 0(CX), Z6 \
+	VMOVUPS 23168(CX), Z7 \
+	VMOVUPS 25024(CX), Z8 \
+	VMOVUPS 3136(CX), Z9 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z10 \
+	VMOVUPS 64(SI), Z11 \
+	VUNPCKLPD Z11, Z10, Z12 \
+	VUNPCKHPD Z11, Z10, Z10 \
+	VMOVUPS 0(BX), Z11 \
+	VMOVUPS 64(BX), Z13 \
+	VUNPCKLPD Z13, Z11, Z14 \
+	VUNPCKHPD Z13, Z11, Z11 \
+	VPANDD Z2, Z12, Z13 \
+	VPANDD Z2, Z10, Z15 \
+	VMINPD Z15, Z13, Z16 \
+	VMAXPD Z15, Z13, Z17 \
+	VADDPD Z15, Z13, Z18 \
+	VADDPD Z16, Z16, Z19 \
+	VMULPD Z17, Z17, Z20 \
+	VCMPPD $0x12, 24064(CX), Z18, K1 \
+	VPTERNLOGQ.Z $0xff, Z18, Z18, K1, Z21 \
+	VMAXPD Z3, Z17, Z22 \
+	VCMPPD $0x11, Z19, Z17, K1 \
+	VPTERNLOGQ.Z $0xff, Z17, Z17, K1, Z19 \
+	VMOVUPS Z20, Z23 \
+	VFMADD231PD Z16, Z16, Z23 \
+	VMOVUPS Z20, Z24 \
+	VFNMADD231PD Z17, Z17, Z24 \
+	VPANDD Z19, Z17, Z17 \
+	VMOVUPS Z19, Z25 \
+	VPTERNLOGD $0xac, Z18, Z22, Z25 \
+	VSUBPD Z23, Z20, Z18 \
+	VPADDQ 24192(CX), Z23, Z20 \
+	VSUBPD Z17, Z16, Z17 \
+	VFMADD231PD Z16, Z16, Z18 \
+	VPSRLQ $52, Z20, Z16 \
+	VPANDD 24384(CX), Z20, Z20 \
+	VDIVPD Z25, Z17, Z17 \
+	VPORD 24256(CX), Z16, Z16 \
+	VPADDQ 24448(CX), Z20, Z20 \
+	VSUBPD Z24, Z18, Z18 \
+	VCMPPD $0x11, Z15, Z13, K1 \
+	VPTERNLOGQ.Z $0xff, Z13, Z13, K1, Z13 \
+	VMULPD Z17, Z17, Z15 \
+	VPANDD Z0, Z12, Z22 \
+	VSUBPD 24320(CX), Z16, Z16 \
+	VSUBPD Z1, Z20, Z24 \
+	VADDPD Z1, Z20, Z20 \
+	VDIVPD Z23, Z18, Z18 \
+	VMULPD Z15, Z15, Z25 \
+	VMULPD Z15, Z17, Z26 \
+	VPORD Z1, Z22, Z22 \
+	VPANDD Z1, Z19, Z19 \
+	VPXORD Z12, Z13, Z12 \
+	VMULPD Z4, Z16, Z27 \
+	VDIVPD Z20, Z24, Z20 \
+	VCMPPD $0x11, Z1, Z22, K1 \
+	VPTERNLOGQ.Z $0xff, Z22, Z22, K1, Z22 \
+	VPANDD Z0, Z10, Z10 \
+	VPANDD Z0, Z12, Z12 \
+	VMULPD Z20, Z20, Z28 \
+	VMULPD Z28, Z28, Z29 \
+	VMOVUPS 24576(CX), Z30 \
+	VFMADD231PD 24512(CX), Z29, Z30 \
+	VMOVUPS 24832(CX), Z31 \
+	VFMADD231PD 24768(CX), Z29, Z31 \
+	VMOVUPS Z11, 64(R12) \
+	VMOVUPS 24640(CX), Z11 \
+	VFMADD231PD Z29, Z30, Z11 \
+	VMOVUPS 24896(CX), Z30 \
+	VFMADD231PD Z29, Z31, Z30 \
+	VMOVUPS 24704(CX), Z31 \
+	VFMADD231PD Z29, Z11, Z31 \
+	VMOVUPS 26880(CX), Z11 \
+	VFMADD231PD 26816(CX), Z25, Z11 \
+	VFMADD231PD Z28, Z30, Z31 \
+	VMOVUPS 26944(CX), Z29 \
+	VFMADD231PD Z25, Z11, Z29 \
+	VMOVUPS 27264(CX), Z11 \
+	VFMADD231PD 27200(CX), Z25, Z11 \
+	VFNMADD132PD Z31, Z24, Z28 \
+	VMOVUPS 27008(CX), Z30 \
+	VFMADD231PD Z25, Z29, Z30 \
+	VMOVUPS 27328(CX), Z29 \
+	VFMADD231PD Z25, Z11, Z29 \
+	VMOVUPS 22144(CX), Z11 \
+	VSUBPD Z19, Z11, Z11 \
+	VFNMADD231PD Z28, Z20, Z27 \
+	VMOVUPS 27072(CX), Z20 \
+	VFMADD231PD Z25, Z30, Z20 \
+	VMOVUPS 27392(CX), Z28 \
+	VFMADD231PD Z25, Z29, Z28 \
+	VPTERNLOGD $0xac, Z11, Z19, Z13 \
+	VMOVUPS 27712(CX), Z11 \
+	VCMPPD $0x12, Z23, Z11, K1 \
+	VPTERNLOGQ.Z $0xff, Z11, Z11, K1, Z11 \
+	VCMPPD $0x12, 27776(CX), Z23, K1 \
+	VPTERNLOGQ.Z $0xff, Z23, Z23, K1, Z19 \
+	VADDPD Z27, Z24, Z23 \
+	VMOVUPS 27136(CX), Z24 \
+	VFMADD231PD Z25, Z20, Z24 \
+	VMOVUPS 27456(CX), Z20 \
+	VFMADD231PD Z25, Z28, Z20 \
+	VMOVUPS 22208(CX), Z27 \
+	VSUBPD Z13, Z27, Z27 \
+	VPANDD Z19, Z11, Z11 \
+	VFMADD231PD Z5, Z16, Z23 \
+	VPTERNLOGD $0xac, Z27, Z13, Z22 \
+	VPANDD Z11, Z21, Z11 \
+	VMOVUPS 27520(CX), Z13 \
+	VFMADD231PD Z25, Z20, Z13 \
+	VADDPD Z18, Z23, Z16 \
+	VFMADD231PD Z15, Z13, Z24 \
+	VMULPD Z6, Z16, Z13 \
+	VFMADD231PD Z24, Z26, Z17 \
+	VMULPD Z13, Z14, Z15 \
+	VPXORD Z12, Z17, Z12 \
+	VFMADD231PD 27648(CX), Z22, Z12 \
+	VFMADD231PD 27584(CX), Z22, Z12 \
+	VPORD Z10, Z12, Z10 \
+	VFNMADD231PD 64(R12), Z10, Z15 \
+	VMULPD Z10, Z14, Z10 \
+	VFMADD231PD 64(R12), Z13, Z10 \
+	VMOVUPS 23104(CX), Z12 \
+	VMAXPD Z15, Z12, Z12 \
+	VMOVUPS 23040(CX), Z13 \
+	VMINPD Z12, Z13, Z12 \
+	VPANDD Z2, Z10, Z13 \
+	VPANDD Z0, Z10, Z10 \
+	VMOVUPS Z7, Z14 \
+	VFMADD231PD 19136(CX), Z12, Z14 \
+	VCMPPD $0x12, 24960(CX), Z13, K1 \
+	VPTERNLOGQ.Z $0xff, Z13, Z13, K1, Z16 \
+	VMOVUPS Z8, Z17 \
+	VFMADD231PD 20416(CX), Z13, Z17 \
+	VSUBPD Z7, Z14, Z18 \
+	VSUBPD Z8, Z17, Z19 \
+	VPANDD Z3, Z17, Z20 \
+	VPSLLQ $62, Z17, Z17 \
+	VFNMADD231PD Z5, Z18, Z12 \
+	VMOVUPS Z9, Z21 \
+	VFNMADD231PD Z4, Z18, Z21 \
+	VFNMADD231PD 25088(CX), Z19, Z13 \
+	VPSUBQ Z20, Z9, Z20 \
+	VPANDD Z0, Z17, Z17 \
+	VPXORD Z10, Z17, Z10 \
+	VFNMADD231PD 25152(CX), Z19, Z13 \
+	VADDPD Z21, Z12, Z22 \
+	VMOVUPS 24000(CX), Z23 \
+	VFMADD231PD Z6, Z18, Z23 \
+	VPSLLQ $52, Z14, Z14 \
+	VMULPD Z22, Z22, Z18 \
+	VFNMADD231PD 25216(CX), Z19, Z13 \
+	VCMPPD $0x12, 27840(CX), Z15, K1 \
+	VPTERNLOGQ.Z $0xff, Z15, Z15, K1, Z15 \
+	VPSLLQ $52, Z23, Z19 \
+	VMOVUPS 23424(CX), Z23 \
+	VFMADD231PD 23360(CX), Z18, Z23 \
+	VMOVUPS 23744(CX), Z24 \
+	VFMADD231PD 23680(CX), Z18, Z24 \
+	VPANDD Z15, Z16, Z15 \
+	VPSUBQ Z19, Z14, Z14 \
+	VMULPD Z13, Z13, Z16 \
+	VMOVUPS 23488(CX), Z25 \
+	VFMADD231PD Z18, Z23, Z25 \
+	VMOVUPS 23808(CX), Z23 \
+	VFMADD231PD Z18, Z24, Z23 \
+	VMOVUPS 25344(CX), Z24 \
+	VFMADD231PD 25280(CX), Z16, Z24 \
+	VMOVUPS 25728(CX), Z26 \
+	VFMADD231PD 25664(CX), Z16, Z26 \
+	VMULPD Z16, Z13, Z27 \
+	VPANDD Z11, Z15, Z11 \
+	VMOVUPS 23552(CX), Z15 \
+	VFMADD231PD Z18, Z25, Z15 \
+	VMOVUPS 23872(CX), Z25 \
+	VFMADD231PD Z18, Z23, Z25 \
+	VMOVUPS 25408(CX), Z23 \
+	VFMADD231PD Z16, Z24, Z23 \
+	VMOVUPS 25792(CX), Z24 \
+	VFMADD231PD Z16, Z26, Z24 \
+	VPTESTNMD Z11, Z11, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z11, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS 23616(CX), Z11 \
+	VFMADD231PD Z18, Z15, Z11 \
+	VMOVUPS 23936(CX), Z15 \
+	VFMADD231PD Z18, Z25, Z15 \
+	VMOVUPS 25472(CX), Z25 \
+	VFMADD231PD Z16, Z23, Z25 \
+	VMOVUPS 25856(CX), Z23 \
+	VFMADD231PD Z16, Z24, Z23 \
+	VFMADD231PD Z22, Z15, Z11 \
+	VMOVUPS 25536(CX), Z15 \
+	VFMADD231PD Z16, Z25, Z15 \
+	VMOVUPS 25920(CX), Z22 \
+	VFMADD231PD Z16, Z23, Z22 \
+	VFMADD231PD Z11, Z18, Z21 \
+	VMOVUPS 25600(CX), Z11 \
+	VFMADD231PD Z16, Z15, Z11 \
+	VMOVUPS 25984(CX), Z15 \
+	VFMADD231PD Z16, Z22, Z15 \
+	VADDPD Z21, Z12, Z12 \
+	VFMADD231PD Z11, Z27, Z13 \
+	VMOVUPS 21056(CX), Z11 \
+	VFMADD231PD Z15, Z16, Z11 \
+	VFMADD231PD Z19, Z12, Z19 \
+	VPXORD Z0, Z13, Z12 \
+	VFMADD132PD Z11, Z1, Z16 \
+	VMULPD Z14, Z19, Z11 \
+	VMOVUPS Z20, Z14 \
+	VPTERNLOGD $0xac, Z16, Z13, Z14 \
+	VPTERNLOGD $0xac, Z12, Z16, Z20 \
+	VPXORD Z10, Z14, Z10 \
+	VPXORD Z17, Z20, Z12 \
+	VMULPD Z11, Z10, Z10 \
+	VMULPD Z11, Z12, Z11 \
+	VUNPCKLPD Z10, Z11, Z12 \
+	VUNPCKHPD Z10, Z11, Z10 \
+	VMOVUPS Z12, 0(DI) \
+	VMOVUPS Z10, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+GLOBL ·avx512DoubleEntries(SB), RODATA, $2704
 DATA ·avx512DoubleEntries+0(SB)/8, $·avx512DoublePlain1(SB)
 DATA ·avx512DoubleEntries+8(SB)/8, $·avx512DoublePlain2(SB)
 DATA ·avx512DoubleEntries+16(SB)/8, $·avx512DoublePlain3(SB)
@@ -77195,14 +81535,48 @@ DATA ·avx512DoubleEntries+2312(SB)/8, $·avx512DoubleCrossToBins1(SB)
 DATA ·avx512DoubleEntries+2320(SB)/8, $·avx512DoubleCrossFromBins1(SB)
 DATA ·avx512DoubleEntries+2328(SB)/8, $·avx512DoubleMirrorToBins1(SB)
 DATA ·avx512DoubleEntries+2336(SB)/8, $·avx512DoubleMirrorFromBins1(SB)
-DATA ·avx512DoubleEntries+2344(SB)/8, $·avx512DoubleModulus1(SB)
-DATA ·avx512DoubleEntries+2352(SB)/8, $·avx512DoublePower1(SB)
-DATA ·avx512DoubleEntries+2360(SB)/8, $·avx512DoubleTakeReal1(SB)
-DATA ·avx512DoubleEntries+2368(SB)/8, $·avx512DoublePhase1(SB)
-DATA ·avx512DoubleEntries+2376(SB)/8, $·avx512DoubleSetModulus1(SB)
-DATA ·avx512DoubleEntries+2384(SB)/8, $·avx512DoubleWeight1(SB)
-DATA ·avx512DoubleEntries+2392(SB)/8, $·avx512DoubleWiden1(SB)
-DATA ·avx512DoubleEntries+2400(SB)/8, $·avx512DoubleRealModulus1(SB)
-DATA ·avx512DoubleEntries+2408(SB)/8, $·avx512DoubleRealPower1(SB)
-DATA ·avx512DoubleEntries+2416(SB)/8, $·avx512DoubleRealProduct1(SB)
-DATA ·avx512DoubleEntries+2424(SB)/8, $·avx512DoubleRealSum1(SB)
+DATA ·avx512DoubleEntries+2344(SB)/8, $·avx512DoubleRealSum1(SB)
+DATA ·avx512DoubleEntries+2352(SB)/8, $·avx512DoubleRealDifference1(SB)
+DATA ·avx512DoubleEntries+2360(SB)/8, $·avx512DoubleRealProduct1(SB)
+DATA ·avx512DoubleEntries+2368(SB)/8, $·avx512DoubleRealQuotient1(SB)
+DATA ·avx512DoubleEntries+2376(SB)/8, $·avx512DoubleRealModulus1(SB)
+DATA ·avx512DoubleEntries+2384(SB)/8, $·avx512DoubleRealPower1(SB)
+DATA ·avx512DoubleEntries+2392(SB)/8, $·avx512DoubleRealSqrt1(SB)
+DATA ·avx512DoubleEntries+2400(SB)/8, $·avx512DoubleMinimum1(SB)
+DATA ·avx512DoubleEntries+2408(SB)/8, $·avx512DoubleMaximum1(SB)
+DATA ·avx512DoubleEntries+2416(SB)/8, $·avx512DoubleLess1(SB)
+DATA ·avx512DoubleEntries+2424(SB)/8, $·avx512DoubleLessOrEqual1(SB)
+DATA ·avx512DoubleEntries+2432(SB)/8, $·avx512DoubleEqual1(SB)
+DATA ·avx512DoubleEntries+2440(SB)/8, $·avx512DoubleRealAnd1(SB)
+DATA ·avx512DoubleEntries+2448(SB)/8, $·avx512DoubleRealXor1(SB)
+DATA ·avx512DoubleEntries+2456(SB)/8, $·avx512DoubleAnd1(SB)
+DATA ·avx512DoubleEntries+2464(SB)/8, $·avx512DoubleXor1(SB)
+DATA ·avx512DoubleEntries+2472(SB)/8, $·avx512DoubleWiden1(SB)
+DATA ·avx512DoubleEntries+2480(SB)/8, $·avx512DoubleJoin1(SB)
+DATA ·avx512DoubleEntries+2488(SB)/8, $·avx512DoubleTakeReal1(SB)
+DATA ·avx512DoubleEntries+2496(SB)/8, $·avx512DoubleTakeImaginary1(SB)
+DATA ·avx512DoubleEntries+2504(SB)/8, $·avx512DoubleConjugate1(SB)
+DATA ·avx512DoubleEntries+2512(SB)/8, $·avx512DoubleModulus1(SB)
+DATA ·avx512DoubleEntries+2520(SB)/8, $·avx512DoublePower1(SB)
+DATA ·avx512DoubleEntries+2528(SB)/8, $·avx512DoublePhase1(SB)
+DATA ·avx512DoubleEntries+2536(SB)/8, $·avx512DoubleSetModulus1(SB)
+DATA ·avx512DoubleEntries+2544(SB)/8, $·avx512DoubleSum1(SB)
+DATA ·avx512DoubleEntries+2552(SB)/8, $·avx512DoubleDifference1(SB)
+DATA ·avx512DoubleEntries+2560(SB)/8, $·avx512DoubleProduct1(SB)
+DATA ·avx512DoubleEntries+2568(SB)/8, $·avx512DoubleConjugateProduct1(SB)
+DATA ·avx512DoubleEntries+2576(SB)/8, $·avx512DoubleWeight1(SB)
+DATA ·avx512DoubleEntries+2584(SB)/8, $·avx512DoubleQuotientByReal1(SB)
+DATA ·avx512DoubleEntries+2592(SB)/8, $·avx512DoubleRealExp1(SB)
+DATA ·avx512DoubleEntries+2600(SB)/8, $·avx512DoubleRealLog1(SB)
+DATA ·avx512DoubleEntries+2608(SB)/8, $·avx512DoubleRealSin1(SB)
+DATA ·avx512DoubleEntries+2616(SB)/8, $·avx512DoubleRealCos1(SB)
+DATA ·avx512DoubleEntries+2624(SB)/8, $·avx512DoubleRealRaise1(SB)
+DATA ·avx512DoubleEntries+2632(SB)/8, $·avx512DoubleAngle1(SB)
+DATA ·avx512DoubleEntries+2640(SB)/8, $·avx512DoubleCis1(SB)
+DATA ·avx512DoubleEntries+2648(SB)/8, $·avx512DoubleSqrt1(SB)
+DATA ·avx512DoubleEntries+2656(SB)/8, $·avx512DoubleExp1(SB)
+DATA ·avx512DoubleEntries+2664(SB)/8, $·avx512DoubleLog1(SB)
+DATA ·avx512DoubleEntries+2672(SB)/8, $·avx512DoubleSin1(SB)
+DATA ·avx512DoubleEntries+2680(SB)/8, $·avx512DoubleCos1(SB)
+DATA ·avx512DoubleEntries+2688(SB)/8, $·avx512DoubleQuotient1(SB)
+DATA ·avx512DoubleEntries+2696(SB)/8, $·avx512DoubleRaise1(SB)

@@ -62343,8 +62343,8 @@ streamed: \
 	VMOVUPS Z11, Z18 \
 	VFNMADD231PS 18048(CX), Z12, Z18 \
 	VMOVUPS Z22, Z19 \
-	VFMADD231PS 19008(CX), Z9, Z19 \
-	VFNMADD231PS 19008(CX), Z9, Z22 \
+	VFMADD231PS 27968(CX), Z9, Z19 \
+	VFNMADD231PS 27968(CX), Z9, Z22 \
 	VMOVUPS Z23, Z24 \
 	VFMADD231PS Z1, Z9, Z24 \
 	VFNMADD231PS Z1, Z9, Z23 \
@@ -62358,8 +62358,8 @@ streamed: \
 	VFMADD231PS Z1, Z17, Z5 \
 	VFNMADD231PS Z1, Z17, Z4 \
 	VMOVUPS Z8, Z17 \
-	VFMADD231PS 19072(CX), Z9, Z17 \
-	VFNMADD231PS 19072(CX), Z9, Z8 \
+	VFMADD231PS 28032(CX), Z9, Z17 \
+	VFNMADD231PS 28032(CX), Z9, Z8 \
 	VFNMADD132PS 18048(CX), Z13, Z20 \
 	VFNMADD231PS 18048(CX), Z13, Z21 \
 	VFMADD231PS 17984(CX), Z13, Z18 \
@@ -62403,7 +62403,7 @@ streamed: \
 	VMOVUPS Z22, 64(R12) \
 	VMOVUPS Z18, Z22 \
 	VFMADD231PS 704(CX), Z20, Z22 \
-	VFMADD231PS 19136(CX), Z18, Z20 \
+	VFMADD231PS 28096(CX), Z18, Z20 \
 	VSHUFPS $0xb1, Z30, Z30, Z18 \
 	VSHUFPS $0xb1, Z28, Z28, Z28 \
 	VMOVUPS Z22, Z30 \
@@ -62411,11 +62411,11 @@ streamed: \
 	VFNMADD231PS 18112(CX), Z18, Z22 \
 	VSHUFPS $0xb1, Z20, Z20, Z18 \
 	VMOVUPS Z31, Z20 \
-	VFMADD231PS 19200(CX), Z18, Z20 \
-	VFNMADD231PS 19200(CX), Z18, Z31 \
+	VFMADD231PS 28160(CX), Z18, Z20 \
+	VFNMADD231PS 28160(CX), Z18, Z31 \
 	VMOVUPS Z29, Z18 \
-	VFNMADD231PS 19264(CX), Z28, Z18 \
-	VFMADD231PS 19264(CX), Z28, Z29 \
+	VFNMADD231PS 28224(CX), Z28, Z18 \
+	VFMADD231PS 28224(CX), Z28, Z29 \
 	VADDPS Z14, Z6, Z28 \
 	VSUBPS Z14, Z6, Z6 \
 	VADDPS Z27, Z10, Z14 \
@@ -73726,7 +73726,355 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx512SingleModulus1(SB), 0, $144-56
+TEXT ·avx512SingleRealSum1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VADDPS 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealDifference1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VSUBPS 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealProduct1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMULPS 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealQuotient1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VDIVPS 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealModulus1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -73739,10 +74087,6 @@ TEXT ·avx512SingleModulus1(SB), 0, $144-56
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
 	VMOVUPS 18368(CX), Z0 \
-	VMOVUPS 18432(CX), Z1 \
-	VMOVUPS 18496(CX), Z2 \
-	VMOVUPS 18560(CX), Z3 \
-	VMOVUPS 0(CX), Z4 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -73754,28 +74098,1534 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	VMOVUPS 0(SI), Z5 \
-	VMOVUPS 64(SI), Z6 \
-	VSHUFF64X2 $0x88, Z6, Z5, Z7 \
-	VSHUFF64X2 $0xdd, Z6, Z5, Z5 \
-	VPXORD Z1, Z0, Z6 \
-	VSHUFPS $0x88, Z5, Z7, Z8 \
-	VSHUFPS $0xdd, Z5, Z7, Z5 \
-	VPANDD Z6, Z8, Z7 \
-	VPANDD Z6, Z5, Z9 \
-	VMAXPS Z9, Z7, Z7 \
-	VMAXPS Z2, Z7, Z7 \
-	VMINPS Z3, Z7, Z7 \
-	VPXORD Z6, Z7, Z6 \
-	VMULPS Z6, Z8, Z8 \
-	VMULPS Z6, Z5, Z5 \
-	VMULPS Z8, Z8, Z6 \
-	VMULPS Z5, Z5, Z5 \
-	VADDPS Z5, Z6, Z5 \
-	VSQRTPS Z5, Z5 \
-	VMULPS Z4, Z5, Z5 \
+	VMOVUPS 0(SI), Z1 \
+	VPANDD Z0, Z1, Z1 \
+	VMOVUPS Z1, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealPower1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMULPS Z0, Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealSqrt1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VSQRTPS 0(SI), Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleMinimum1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 0(BX), Z1 \
+	VMINPS Z1, Z0, Z2 \
+	VMINPS Z0, Z1, Z0 \
+	VPORD Z0, Z2, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleMaximum1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 0(BX), Z1 \
+	VMAXPS Z1, Z0, Z2 \
+	VMAXPS Z0, Z1, Z0 \
+	VPORD Z0, Z2, Z1 \
+	VPXORD Z0, Z2, Z0 \
+	VSUBPS Z0, Z1, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleLess1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VCMPPS $0x11, 0(BX), Z0, K1 \
+	VPTERNLOGD.Z $0xff, Z0, Z0, K1, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleLessOrEqual1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VCMPPS $0x12, 0(BX), Z0, K1 \
+	VPTERNLOGD.Z $0xff, Z0, Z0, K1, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleEqual1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VCMPPS $0x00, 0(BX), Z0, K1 \
+	VPTERNLOGD.Z $0xff, Z0, Z0, K1, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealAnd1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VPANDD 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealXor1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VPXORD 0(BX), Z0, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleAnd1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(BX), Z0 \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VUNPCKLPS Z0, Z0, Z1 \
+	VUNPCKHPS Z0, Z0, Z0 \
+	VMOVUPS 0(SI), Z2 \
+	VPANDD Z1, Z2, Z1 \
+	VMOVUPS 64(SI), Z2 \
+	VPANDD Z0, Z2, Z0 \
+	VMOVUPS Z1, 0(DI) \
+	VMOVUPS Z0, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleXor1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VPXORD 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VPXORD 64(BX), Z1, Z1 \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleWiden1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3136(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VSHUFF64X2 $0xd8, Z1, Z1, Z1 \
+	VPERMPD $0xd8, Z1, Z1 \
+	VUNPCKLPS Z0, Z1, Z2 \
+	VUNPCKHPS Z0, Z1, Z1 \
+	VMOVUPS Z2, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleJoin1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VMOVUPS 0(BX), Z1 \
+	VSHUFF64X2 $0xd8, Z1, Z1, Z1 \
+	VPERMPD $0xd8, Z1, Z1 \
+	VUNPCKLPS Z1, Z0, Z2 \
+	VUNPCKHPS Z1, Z0, Z0 \
+	VMOVUPS Z2, 0(DI) \
+	VMOVUPS Z0, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleTakeReal1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VSHUFPS $0x88, Z0, Z2, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleTakeImaginary1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
+	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
+	VSHUFPS $0xdd, Z0, Z2, Z0 \
+	VMOVUPS Z0, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleConjugate1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VPXORD Z1, Z0, Z2 \
+	VMOVUPS 0(SI), Z3 \
+	VPXORD Z2, Z3, Z3 \
+	VMOVUPS 64(SI), Z4 \
+	VPXORD Z2, Z4, Z2 \
+	VMOVUPS Z3, 0(DI) \
+	VMOVUPS Z2, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleModulus1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18496(CX), Z0 \
+	VMOVUPS 18560(CX), Z1 \
+	VMOVUPS 18624(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z4 \
+	VMOVUPS 64(SI), Z5 \
+	VSHUFF64X2 $0x88, Z5, Z4, Z6 \
+	VSHUFF64X2 $0xdd, Z5, Z4, Z4 \
+	VSHUFPS $0x88, Z4, Z6, Z5 \
+	VSHUFPS $0xdd, Z4, Z6, Z4 \
+	VPANDD Z0, Z5, Z6 \
+	VPANDD Z0, Z4, Z7 \
+	VMAXPS Z7, Z6, Z6 \
+	VMAXPS Z1, Z6, Z6 \
+	VMINPS Z2, Z6, Z6 \
+	VPXORD Z0, Z6, Z7 \
 	VMULPS Z7, Z5, Z5 \
-	VMOVUPS Z5, 0(DI) \
+	VMULPS Z7, Z4, Z4 \
+	VMULPS Z5, Z5, Z5 \
+	VMULPS Z4, Z4, Z4 \
+	VADDPS Z4, Z5, Z4 \
+	VSQRTPS Z4, Z4 \
+	VMULPS Z3, Z4, Z4 \
+	VMULPS Z6, Z4, Z4 \
+	VMOVUPS Z4, 0(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	DECQ AX \
@@ -73925,93 +75775,6 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx512SingleTakeReal1(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VMOVUPS 0(SI), Z0 \
-	VMOVUPS 64(SI), Z1 \
-	VSHUFF64X2 $0x88, Z1, Z0, Z2 \
-	VSHUFF64X2 $0xdd, Z1, Z0, Z0 \
-	VSHUFPS $0x88, Z0, Z2, Z0 \
-	VMOVUPS Z0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
 TEXT ·avx512SinglePhase1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
@@ -74024,13 +75787,13 @@ TEXT ·avx512SinglePhase1(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Z0 \
-	VMOVUPS 18432(CX), Z1 \
-	VMOVUPS 18496(CX), Z2 \
-	VMOVUPS 18560(CX), Z3 \
-	VMOVUPS 18624(CX), Z4 \
-	VMOVUPS 18688(CX), Z5 \
-	VMOVUPS 3136(CX), Z6 \
+	VMOVUPS 18496(CX), Z0 \
+	VMOVUPS 18560(CX), Z1 \
+	VMOVUPS 18624(CX), Z2 \
+	VMOVUPS 18688(CX), Z3 \
+	VMOVUPS 18752(CX), Z4 \
+	VMOVUPS 3136(CX), Z5 \
+	VMOVUPS 18432(CX), Z6 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -74046,24 +75809,23 @@ streamed: \
 	VMOVUPS 64(SI), Z8 \
 	VSHUFPS $0x88, Z8, Z7, Z9 \
 	VSHUFPS $0xdd, Z8, Z7, Z7 \
-	VPXORD Z1, Z0, Z8 \
-	VPANDD Z8, Z9, Z10 \
-	VPANDD Z8, Z7, Z11 \
-	VMAXPS Z11, Z10, Z10 \
-	VMAXPS Z2, Z10, Z10 \
-	VMINPS Z3, Z10, Z10 \
-	VPXORD Z8, Z10, Z8 \
+	VPANDD Z0, Z9, Z8 \
+	VPANDD Z0, Z7, Z10 \
+	VMAXPS Z10, Z8, Z8 \
+	VMAXPS Z1, Z8, Z8 \
+	VMINPS Z2, Z8, Z8 \
+	VPXORD Z0, Z8, Z8 \
 	VMULPS Z8, Z9, Z9 \
 	VMULPS Z8, Z7, Z7 \
 	VMULPS Z9, Z9, Z8 \
 	VMULPS Z7, Z7, Z10 \
 	VADDPS Z10, Z8, Z8 \
-	VSUBPS Z8, Z4, Z10 \
-	VMAXPS Z8, Z5, Z8 \
-	VMAXPS Z6, Z10, Z10 \
+	VSUBPS Z8, Z3, Z10 \
+	VMAXPS Z8, Z4, Z8 \
+	VMAXPS Z5, Z10, Z10 \
 	VSQRTPS Z8, Z8 \
 	VADDPS Z10, Z9, Z9 \
-	VDIVPS Z8, Z0, Z8 \
+	VDIVPS Z8, Z6, Z8 \
 	VMULPS Z8, Z9, Z9 \
 	VMULPS Z8, Z7, Z7 \
 	VUNPCKLPS Z7, Z9, Z8 \
@@ -74140,14 +75902,14 @@ TEXT ·avx512SingleSetModulus1(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Z0 \
-	VMOVUPS 18432(CX), Z1 \
-	VMOVUPS 3072(CX), Z2 \
-	VMOVUPS 18496(CX), Z3 \
-	VMOVUPS 18560(CX), Z4 \
-	VMOVUPS 18624(CX), Z5 \
-	VMOVUPS 18688(CX), Z6 \
-	VMOVUPS 3136(CX), Z7 \
+	VMOVUPS 18496(CX), Z0 \
+	VMOVUPS 18368(CX), Z1 \
+	VMOVUPS 18560(CX), Z2 \
+	VMOVUPS 18624(CX), Z3 \
+	VMOVUPS 18688(CX), Z4 \
+	VMOVUPS 18752(CX), Z5 \
+	VMOVUPS 3136(CX), Z6 \
+	VMOVUPS 18432(CX), Z7 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -74163,38 +75925,417 @@ streamed: \
 	VMOVUPS 64(SI), Z9 \
 	VSHUFPS $0x88, Z9, Z8, Z10 \
 	VSHUFPS $0xdd, Z9, Z8, Z8 \
-	VPXORD Z1, Z0, Z9 \
-	VMOVUPS 0(BX), Z11 \
-	VSHUFF64X2 $0xd8, Z11, Z11, Z11 \
-	VPERMPD $0xd8, Z11, Z11 \
-	VPXORD Z2, Z0, Z12 \
-	VPANDD Z9, Z10, Z13 \
-	VPANDD Z9, Z8, Z14 \
-	VPANDD Z12, Z11, Z12 \
-	VMAXPS Z14, Z13, Z13 \
-	VPXORD Z12, Z11, Z11 \
-	VMAXPS Z3, Z13, Z12 \
-	VMINPS Z4, Z12, Z12 \
-	VPXORD Z9, Z12, Z9 \
-	VMULPS Z9, Z10, Z10 \
-	VMULPS Z9, Z8, Z8 \
-	VMULPS Z10, Z10, Z9 \
-	VMULPS Z8, Z8, Z12 \
-	VADDPS Z12, Z9, Z9 \
-	VSUBPS Z9, Z5, Z12 \
-	VMAXPS Z9, Z6, Z9 \
-	VMAXPS Z7, Z12, Z12 \
-	VSQRTPS Z9, Z9 \
-	VADDPS Z12, Z10, Z10 \
-	VDIVPS Z9, Z0, Z9 \
-	VMULPS Z9, Z10, Z10 \
-	VMULPS Z9, Z8, Z8 \
-	VMULPS Z11, Z10, Z9 \
+	VMOVUPS 0(BX), Z9 \
+	VSHUFF64X2 $0xd8, Z9, Z9, Z9 \
+	VPERMPD $0xd8, Z9, Z9 \
+	VPANDD Z0, Z10, Z11 \
+	VPANDD Z0, Z8, Z12 \
+	VPANDD Z1, Z9, Z9 \
+	VMAXPS Z12, Z11, Z11 \
+	VMAXPS Z2, Z11, Z11 \
+	VMINPS Z3, Z11, Z11 \
+	VPXORD Z0, Z11, Z11 \
+	VMULPS Z11, Z10, Z10 \
 	VMULPS Z11, Z8, Z8 \
-	VUNPCKLPS Z8, Z9, Z10 \
-	VUNPCKHPS Z8, Z9, Z8 \
-	VMOVUPS Z10, 0(DI) \
+	VMULPS Z10, Z10, Z11 \
+	VMULPS Z8, Z8, Z12 \
+	VADDPS Z12, Z11, Z11 \
+	VSUBPS Z11, Z4, Z12 \
+	VMAXPS Z11, Z5, Z11 \
+	VMAXPS Z6, Z12, Z12 \
+	VSQRTPS Z11, Z11 \
+	VADDPS Z12, Z10, Z10 \
+	VDIVPS Z11, Z7, Z11 \
+	VMULPS Z11, Z10, Z10 \
+	VMULPS Z11, Z8, Z8 \
+	VMULPS Z9, Z10, Z10 \
+	VMULPS Z9, Z8, Z8 \
+	VUNPCKLPS Z8, Z10, Z9 \
+	VUNPCKHPS Z8, Z10, Z8 \
+	VMOVUPS Z9, 0(DI) \
 	VMOVUPS Z8, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleSum1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VADDPS 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VADDPS 64(BX), Z1, Z1 \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleDifference1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z0 \
+	VSUBPS 0(BX), Z0, Z0 \
+	VMOVUPS 64(SI), Z1 \
+	VSUBPS 64(BX), Z1, Z1 \
+	VMOVUPS Z0, 0(DI) \
+	VMOVUPS Z1, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleProduct1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3264(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VMOVSLDUP 0(BX), Z2 \
+	VMULPS Z2, Z1, Z2 \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS 64(SI), Z3 \
+	VMOVSLDUP 64(BX), Z4 \
+	VMULPS Z4, Z3, Z4 \
+	VSHUFPS $0xb1, Z3, Z3, Z3 \
+	VMOVSHDUP 0(BX), Z5 \
+	VMULPS Z5, Z1, Z1 \
+	VMOVSHDUP 64(BX), Z5 \
+	VMULPS Z5, Z3, Z3 \
+	VFMADD231PS Z0, Z1, Z2 \
+	VFMADD231PS Z0, Z3, Z4 \
+	VMOVUPS Z2, 0(DI) \
+	VMOVUPS Z4, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleConjugateProduct1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 3200(CX), Z0 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z1 \
+	VMOVSLDUP 0(BX), Z2 \
+	VMULPS Z2, Z1, Z2 \
+	VSHUFPS $0xb1, Z1, Z1, Z1 \
+	VMOVUPS 64(SI), Z3 \
+	VMOVSLDUP 64(BX), Z4 \
+	VMULPS Z4, Z3, Z4 \
+	VSHUFPS $0xb1, Z3, Z3, Z3 \
+	VMOVSHDUP 0(BX), Z5 \
+	VMULPS Z5, Z1, Z1 \
+	VMOVSHDUP 64(BX), Z5 \
+	VMULPS Z5, Z3, Z3 \
+	VFMADD231PS Z0, Z1, Z2 \
+	VFMADD231PS Z0, Z3, Z4 \
+	VMOVUPS Z2, 0(DI) \
+	VMOVUPS Z4, 64(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -74349,184 +76490,7 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx512SingleWiden1(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	VMOVUPS 3136(CX), Z0 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VMOVUPS 0(SI), Z1 \
-	VSHUFF64X2 $0xd8, Z1, Z1, Z1 \
-	VPERMPD $0xd8, Z1, Z1 \
-	VUNPCKLPS Z0, Z1, Z2 \
-	VUNPCKHPS Z0, Z1, Z1 \
-	VMOVUPS Z2, 0(DI) \
-	VMOVUPS Z1, 64(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleRealModulus1(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	VMOVUPS 18368(CX), Z0 \
-	VMOVUPS 3072(CX), Z1 \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VPXORD Z1, Z0, Z2 \
-	VMOVUPS 0(SI), Z3 \
-	VPANDD Z2, Z3, Z2 \
-	VPXORD Z2, Z3, Z2 \
-	VMOVUPS Z2, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleRealPower1(SB), 0, $144-56
+TEXT ·avx512SingleQuotientByReal1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -74549,93 +76513,17 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	VMOVUPS 0(SI), Z0 \
-	VMULPS Z0, Z0, Z0 \
-	VMOVUPS Z0, 0(DI) \
-	ADDQ 40(DX), SI \
-	ADDQ 48(DX), DI \
-	DECQ AX \
-	JNZ loop0 \
-	ADDQ 72(DX), SI \
-	ADDQ 80(DX), DI \
-	DECQ 0(SP) \
-	JNZ loop1 \
-	ADDQ 104(DX), SI \
-	ADDQ 112(DX), DI \
-	DECQ 8(SP) \
-	JNZ loop2
-	BODY
-#undef BODY
-	VZEROUPPER
-	RET
-#define BODY \
-nextRun: \
-	CMPQ 16(R15), $0 \
-	JEQ also \
-	DECQ 16(R15) \
-	MOVQ 8(R15), R13 \
-	ADDQ 32(R15), R13 \
-	MOVQ R13, 8(R15) \
-	SUBQ 24(R15), R13 \
-	JMP burst \
-near: \
-	PREFETCHT0 0(R13) \
-	PREFETCHT0 64(R13) \
-	PREFETCHT0 128(R13) \
-	PREFETCHT0 192(R13) \
-	JMP asked \
-stream: \
-	MOVQ stream+48(FP), R15 \
-share: \
-	MOVQ 0(R15), R13 \
-	CMPQ R13, 8(R15) \
-	JCC nextRun \
-burst: \
-	CMPQ 48(R15), $0 \
-	JNE near \
-	PREFETCHT1 0(R13) \
-	PREFETCHT1 64(R13) \
-	PREFETCHT1 128(R13) \
-	PREFETCHT1 192(R13) \
-asked: \
-	ADDQ $256, R13 \
-	MOVQ R13, 0(R15) \
-also: \
-	ADDQ $56, R15 \
-	CMPQ -16(R15), $0 \
-	JNE share \
-	ADDQ $256, BP \
-	JGE streamed \
-	JMP stream
-	BODY
-#undef BODY
-
-TEXT ·avx512SingleRealProduct1(SB), 0, $144-56
-#define BODY \
-	MOVQ dst+0(FP), DI \
-	MOVQ src+8(FP), SI \
-	MOVQ table+16(FP), BX \
-	MOVQ constants+24(FP), CX \
-	MOVQ nest+32(FP), DX \
-	MOVQ 0(DX), R8 \
-	LEAQ (R8)(R8*2), R9 \
-	MOVQ 8(DX), R10 \
-	LEAQ (R10)(R10*2), R11 \
-	MOVQ $128, BP \
-	MOVQ 96(DX), AX \
-	MOVQ AX, 8(SP) \
-loop2: \
-	MOVQ 64(DX), AX \
-	MOVQ AX, 0(SP) \
-loop1: \
-	MOVQ 32(DX), AX \
-loop0: \
-	SUBQ 176(DX), BP \
-	JLT stream \
-streamed: \
-	VMOVUPS 0(SI), Z0 \
-	VMULPS 0(BX), Z0, Z0 \
-	VMOVUPS Z0, 0(DI) \
+	VMOVUPS 0(BX), Z0 \
+	VSHUFF64X2 $0xd8, Z0, Z0, Z0 \
+	VPERMPD $0xd8, Z0, Z0 \
+	VUNPCKLPS Z0, Z0, Z1 \
+	VUNPCKHPS Z0, Z0, Z0 \
+	VMOVUPS 0(SI), Z2 \
+	VDIVPS Z1, Z2, Z1 \
+	VMOVUPS 64(SI), Z2 \
+	VDIVPS Z0, Z2, Z0 \
+	VMOVUPS Z1, 0(DI) \
+	VMOVUPS Z0, 64(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -74697,7 +76585,7 @@ also: \
 	BODY
 #undef BODY
 
-TEXT ·avx512SingleRealSum1(SB), 0, $144-56
+TEXT ·avx512SingleRealExp1(SB), 0, $144-56
 #define BODY \
 	MOVQ dst+0(FP), DI \
 	MOVQ src+8(FP), SI \
@@ -74709,6 +76597,21 @@ TEXT ·avx512SingleRealSum1(SB), 0, $144-56
 	MOVQ 8(DX), R10 \
 	LEAQ (R10)(R10*2), R11 \
 	MOVQ $128, BP \
+	VMOVUPS 18944(CX), Z0 \
+	VMOVUPS 18880(CX), Z1 \
+	VMOVUPS 18816(CX), Z2 \
+	VMOVUPS 19136(CX), Z3 \
+	VMOVUPS 19008(CX), Z4 \
+	VMOVUPS 19072(CX), Z5 \
+	VMOVUPS 3136(CX), Z6 \
+	VMOVUPS 0(CX), Z7 \
+	VMOVUPS 19584(CX), Z8 \
+	VMOVUPS 19200(CX), Z9 \
+	VMOVUPS 19264(CX), Z10 \
+	VMOVUPS 19328(CX), Z11 \
+	VMOVUPS 19392(CX), Z12 \
+	VMOVUPS 19456(CX), Z13 \
+	VMOVUPS 19520(CX), Z14 \
 	MOVQ 96(DX), AX \
 	MOVQ AX, 8(SP) \
 loop2: \
@@ -74720,9 +76623,2260 @@ loop0: \
 	SUBQ 176(DX), BP \
 	JLT stream \
 streamed: \
-	VMOVUPS 0(SI), Z0 \
-	VADDPS 0(BX), Z0, Z0 \
-	VMOVUPS Z0, 0(DI) \
+	VMAXPS 0(SI), Z1, Z15 \
+	VMINPS Z15, Z2, Z15 \
+	VMOVUPS Z0, Z16 \
+	VFMADD231PS Z3, Z15, Z16 \
+	VSUBPS Z0, Z16, Z17 \
+	VPSLLD $23, Z16, Z16 \
+	VFNMADD231PS Z4, Z17, Z15 \
+	VMOVUPS Z6, Z18 \
+	VFNMADD231PS Z5, Z17, Z18 \
+	VFMADD132PS Z7, Z8, Z17 \
+	VADDPS Z18, Z15, Z19 \
+	VPSLLD $23, Z17, Z17 \
+	VMOVUPS Z10, Z20 \
+	VFMADD231PS Z19, Z9, Z20 \
+	VMULPS Z19, Z19, Z21 \
+	VPSUBD Z17, Z16, Z16 \
+	VFMADD132PS Z19, Z11, Z20 \
+	VFMADD132PS Z19, Z12, Z20 \
+	VFMADD132PS Z19, Z13, Z20 \
+	VFMADD132PS Z19, Z14, Z20 \
+	VFMADD231PS Z20, Z21, Z18 \
+	VADDPS Z18, Z15, Z15 \
+	VFMADD231PS Z17, Z15, Z17 \
+	VMULPS Z16, Z17, Z15 \
+	VMOVUPS Z15, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealLog1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18432(CX), Z0 \
+	VMOVUPS 18560(CX), Z1 \
+	VMOVUPS 19648(CX), Z2 \
+	VMOVUPS 3136(CX), Z3 \
+	VMOVUPS 19776(CX), Z4 \
+	VMOVUPS 19968(CX), Z5 \
+	VMOVUPS 19840(CX), Z6 \
+	VMOVUPS 20032(CX), Z7 \
+	VMOVUPS 19904(CX), Z8 \
+	VMOVUPS 19072(CX), Z9 \
+	VMOVUPS 20096(CX), Z10 \
+	VMOVUPS 20160(CX), Z11 \
+	VMOVUPS 20224(CX), Z12 \
+	VMOVUPS 19008(CX), Z13 \
+	VMOVUPS 19712(CX), Z14 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z15 \
+	VCMPPS $0x12, Z15, Z1, K1 \
+	VPTERNLOGD.Z $0xff, Z1, Z1, K1, Z16 \
+	VCMPPS $0x12, Z2, Z15, K1 \
+	VPTERNLOGD.Z $0xff, Z15, Z15, K1, Z17 \
+	VCMPPS $0x00, Z3, Z15, K1 \
+	VPTERNLOGD.Z $0xff, Z15, Z15, K1, Z18 \
+	VPADDD Z4, Z15, Z15 \
+	VPANDD Z17, Z16, Z16 \
+	VPSRLD $23, Z15, Z17 \
+	VPANDD Z5, Z15, Z15 \
+	VPORD Z18, Z16, Z16 \
+	VPORD Z6, Z17, Z17 \
+	VPADDD Z7, Z15, Z15 \
+	VPTESTNMD Z16, Z16, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z16, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPS Z8, Z17, Z16 \
+	VSUBPS Z0, Z15, Z17 \
+	VADDPS Z0, Z15, Z15 \
+	VMULPS Z9, Z16, Z19 \
+	VDIVPS Z15, Z17, Z15 \
+	VMULPS Z15, Z15, Z20 \
+	VMOVUPS Z11, Z21 \
+	VFMADD231PS Z20, Z10, Z21 \
+	VFMADD132PS Z20, Z12, Z21 \
+	VFNMADD132PS Z21, Z17, Z20 \
+	VFNMADD231PS Z20, Z15, Z19 \
+	VADDPS Z19, Z17, Z15 \
+	VFMADD231PS Z13, Z16, Z15 \
+	VPTERNLOGD $0xac, Z14, Z15, Z18 \
+	VMOVUPS Z18, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealSin1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 21184(CX), Z0 \
+	VMOVUPS 20352(CX), Z1 \
+	VMOVUPS 18368(CX), Z2 \
+	VMOVUPS 20288(CX), Z3 \
+	VMOVUPS 20416(CX), Z4 \
+	VMOVUPS 21120(CX), Z5 \
+	VMOVUPS 20480(CX), Z6 \
+	VMOVUPS 3136(CX), Z7 \
+	VMOVUPS 20544(CX), Z8 \
+	VMOVUPS 20608(CX), Z9 \
+	VMOVUPS 20672(CX), Z10 \
+	VMOVUPS 20736(CX), Z11 \
+	VMOVUPS 20864(CX), Z12 \
+	VMOVUPS 20928(CX), Z13 \
+	VMOVUPS 20800(CX), Z14 \
+	VMOVUPS 20992(CX), Z15 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z16 \
+	VPANDD Z2, Z16, Z17 \
+	VPANDD Z0, Z16, Z16 \
+	VCMPPS $0x12, Z3, Z17, K1 \
+	VPTERNLOGD.Z $0xff, Z17, Z17, K1, Z18 \
+	VMOVUPS Z1, Z19 \
+	VFMADD231PS Z4, Z17, Z19 \
+	VPTESTNMD Z18, Z18, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z18, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPS Z1, Z19, Z18 \
+	VPANDD Z5, Z19, Z20 \
+	VPSLLD $30, Z19, Z19 \
+	VFNMADD231PS Z6, Z18, Z17 \
+	VPSUBD Z20, Z7, Z20 \
+	VPANDD Z0, Z19, Z19 \
+	VPXORD Z16, Z19, Z16 \
+	VFNMADD231PS Z8, Z18, Z17 \
+	VFNMADD231PS Z9, Z18, Z17 \
+	VMULPS Z17, Z17, Z18 \
+	VMOVUPS Z11, Z19 \
+	VFMADD231PS Z18, Z10, Z19 \
+	VMOVUPS Z13, Z21 \
+	VFMADD231PS Z18, Z12, Z21 \
+	VMULPS Z18, Z17, Z22 \
+	VFMADD132PS Z18, Z14, Z19 \
+	VFMADD132PS Z18, Z15, Z21 \
+	VFMADD231PS Z19, Z22, Z17 \
+	VMOVUPS 21056(CX), Z19 \
+	VFMADD231PS Z21, Z18, Z19 \
+	VMOVUPS 18432(CX), Z21 \
+	VFMADD231PS Z19, Z18, Z21 \
+	VPTERNLOGD $0xac, Z21, Z17, Z20 \
+	VPXORD Z16, Z20, Z16 \
+	VMOVUPS Z16, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealCos1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 20352(CX), Z0 \
+	VMOVUPS 21184(CX), Z1 \
+	VMOVUPS 18368(CX), Z2 \
+	VMOVUPS 20288(CX), Z3 \
+	VMOVUPS 20416(CX), Z4 \
+	VMOVUPS 21120(CX), Z5 \
+	VMOVUPS 20480(CX), Z6 \
+	VMOVUPS 3136(CX), Z7 \
+	VMOVUPS 20544(CX), Z8 \
+	VMOVUPS 20608(CX), Z9 \
+	VMOVUPS 20672(CX), Z10 \
+	VMOVUPS 20736(CX), Z11 \
+	VMOVUPS 20864(CX), Z12 \
+	VMOVUPS 20928(CX), Z13 \
+	VMOVUPS 20800(CX), Z14 \
+	VMOVUPS 20992(CX), Z15 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z16 \
+	VPANDD Z2, Z16, Z16 \
+	VCMPPS $0x12, Z3, Z16, K1 \
+	VPTERNLOGD.Z $0xff, Z16, Z16, K1, Z17 \
+	VMOVUPS Z0, Z18 \
+	VFMADD231PS Z4, Z16, Z18 \
+	VPTESTNMD Z17, Z17, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z17, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPS Z0, Z18, Z17 \
+	VPANDD Z5, Z18, Z19 \
+	VPSLLD $30, Z18, Z18 \
+	VFNMADD231PS Z6, Z17, Z16 \
+	VPSUBD Z19, Z7, Z19 \
+	VPANDD Z1, Z18, Z18 \
+	VFNMADD231PS Z8, Z17, Z16 \
+	VFNMADD231PS Z9, Z17, Z16 \
+	VMULPS Z16, Z16, Z17 \
+	VMOVUPS Z11, Z20 \
+	VFMADD231PS Z17, Z10, Z20 \
+	VMOVUPS Z13, Z21 \
+	VFMADD231PS Z17, Z12, Z21 \
+	VMULPS Z17, Z16, Z22 \
+	VFMADD132PS Z17, Z14, Z20 \
+	VFMADD132PS Z17, Z15, Z21 \
+	VFMADD231PS Z20, Z22, Z16 \
+	VMOVUPS 21056(CX), Z20 \
+	VFMADD231PS Z21, Z17, Z20 \
+	VPXORD Z1, Z16, Z16 \
+	VMOVUPS 18432(CX), Z21 \
+	VFMADD231PS Z20, Z17, Z21 \
+	VPTERNLOGD $0xac, Z16, Z21, Z19 \
+	VPXORD Z18, Z19, Z16 \
+	VMOVUPS Z16, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRealRaise1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 21184(CX), Z0 \
+	VMOVUPS 3136(CX), Z1 \
+	VMOVUPS 19008(CX), Z2 \
+	VMOVUPS 0(CX), Z3 \
+	VMOVUPS 18368(CX), Z4 \
+	VMOVUPS 20352(CX), Z5 \
+	VMOVUPS 18432(CX), Z6 \
+	VMOVUPS 19072(CX), Z7 \
+	VMOVUPS 21504(CX), Z8 \
+	VMOVUPS 18944(CX), Z9 \
+	VMOVUPS 18560(CX), Z10 \
+	VMOVUPS 19648(CX), Z11 \
+	VMOVUPS 21248(CX), Z12 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z13 \
+	VPANDD Z4, Z13, Z14 \
+	VMOVUPS 0(BX), Z15 \
+	VADDPS Z5, Z15, Z16 \
+	VCMPPS $0x00, Z1, Z13, K1 \
+	VPTERNLOGD.Z $0xff, Z13, Z13, K1, Z17 \
+	VCMPPS $0x11, Z15, Z1, K1 \
+	VPTERNLOGD.Z $0xff, Z1, Z1, K1, Z18 \
+	VCMPPS $0x12, Z13, Z1, K1 \
+	VPTERNLOGD.Z $0xff, Z1, Z1, K1, Z19 \
+	VPANDD Z4, Z15, Z20 \
+	VCMPPS $0x12, Z14, Z10, K1 \
+	VPTERNLOGD.Z $0xff, Z10, Z10, K1, Z21 \
+	VSUBPS Z5, Z16, Z22 \
+	VPSLLD $31, Z16, Z16 \
+	VCMPPS $0x12, Z11, Z14, K1 \
+	VPTERNLOGD.Z $0xff, Z14, Z14, K1, Z23 \
+	VPANDD Z18, Z17, Z17 \
+	VCMPPS $0x11, Z12, Z20, K1 \
+	VPTERNLOGD.Z $0xff, Z20, Z20, K1, Z18 \
+	VPADDD 19776(CX), Z14, Z20 \
+	VCMPPS $0x00, Z15, Z22, K1 \
+	VPTERNLOGD.Z $0xff, Z22, Z22, K1, Z22 \
+	VPANDD Z13, Z16, Z13 \
+	VPANDD Z23, Z21, Z16 \
+	VPSRLD $23, Z20, Z21 \
+	VPANDD 19968(CX), Z20, Z20 \
+	VPORD Z22, Z19, Z19 \
+	VPANDD Z22, Z13, Z13 \
+	VPORD Z17, Z16, Z16 \
+	VPORD 19840(CX), Z21, Z17 \
+	VPADDD 20032(CX), Z20, Z20 \
+	VPANDD Z19, Z16, Z16 \
+	VSUBPS 19904(CX), Z17, Z17 \
+	VSUBPS Z6, Z20, Z19 \
+	VADDPS Z6, Z20, Z20 \
+	VPANDD Z18, Z16, Z16 \
+	VMULPS Z2, Z17, Z18 \
+	VDIVPS Z20, Z19, Z20 \
+	VMOVUPS Z18, Z21 \
+	VFNMADD231PS Z2, Z17, Z21 \
+	VADDPS Z20, Z20, Z22 \
+	VMOVUPS Z3, Z23 \
+	VFNMADD231PS Z3, Z20, Z23 \
+	VMULPS Z20, Z20, Z24 \
+	VSUBPS Z22, Z19, Z25 \
+	VFNMADD231PS Z7, Z17, Z21 \
+	VMOVUPS Z24, Z17 \
+	VFNMADD231PS Z20, Z20, Z17 \
+	VMOVUPS 21376(CX), Z26 \
+	VFMADD231PS 21312(CX), Z24, Z26 \
+	VMULPS Z20, Z24, Z27 \
+	VFNMADD231PS Z19, Z20, Z25 \
+	VMOVUPS Z27, Z19 \
+	VFNMADD231PS Z20, Z24, Z19 \
+	VPXORD Z0, Z21, Z21 \
+	VMOVUPS 21440(CX), Z28 \
+	VFMADD231PS Z24, Z26, Z28 \
+	VMULPS Z23, Z25, Z23 \
+	VMOVUPS Z8, Z25 \
+	VFMADD231PS Z28, Z24, Z25 \
+	VFNMADD231PS Z20, Z23, Z17 \
+	VADDPS Z23, Z23, Z26 \
+	VSUBPS Z25, Z8, Z29 \
+	VMULPS Z25, Z27, Z30 \
+	VFNMADD231PS Z23, Z20, Z17 \
+	VFMADD231PS Z28, Z24, Z29 \
+	VMOVUPS Z30, Z28 \
+	VFNMADD231PS Z25, Z27, Z28 \
+	VADDPS Z30, Z22, Z31 \
+	VCMPPS $0x11, Z14, Z1, K1 \
+	VPTERNLOGD.Z $0xff, Z1, Z1, K1, Z14 \
+	VPXORD Z0, Z17, Z17 \
+	VPTESTNMD Z16, Z16, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z16, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPS Z31, Z22, Z16 \
+	VADDPS 21568(CX), Z29, Z22 \
+	VADDPS Z31, Z18, Z29 \
+	VFNMADD231PS Z20, Z17, Z19 \
+	VADDPS Z30, Z16, Z16 \
+	VSUBPS Z29, Z18, Z17 \
+	VMULPS Z15, Z29, Z18 \
+	VFNMADD231PS Z23, Z24, Z19 \
+	VADDPS Z31, Z17, Z17 \
+	VFNMADD132PS Z15, Z18, Z29 \
+	VMOVUPS 18880(CX), Z20 \
+	VMAXPS Z18, Z20, Z18 \
+	VPXORD Z0, Z19, Z19 \
+	VMOVUPS 18816(CX), Z20 \
+	VMINPS Z18, Z20, Z18 \
+	VFNMADD231PS Z25, Z19, Z28 \
+	VMOVUPS Z9, Z19 \
+	VFMADD231PS 19136(CX), Z18, Z19 \
+	VFNMADD231PS Z22, Z27, Z28 \
+	VSUBPS Z9, Z19, Z20 \
+	VPSLLD $23, Z19, Z19 \
+	VPXORD Z0, Z28, Z22 \
+	VFNMADD231PS Z2, Z20, Z18 \
+	VMOVUPS 19584(CX), Z23 \
+	VFMADD231PS Z3, Z20, Z23 \
+	VADDPS Z22, Z26, Z22 \
+	VPSLLD $23, Z23, Z23 \
+	VADDPS Z22, Z16, Z16 \
+	VPSUBD Z23, Z19, Z19 \
+	VADDPS Z16, Z21, Z16 \
+	VADDPS Z16, Z17, Z16 \
+	VFNMADD231PS Z15, Z16, Z29 \
+	VPXORD Z0, Z29, Z15 \
+	VMOVUPS 21696(CX), Z16 \
+	VMAXPS Z15, Z16, Z15 \
+	VMOVUPS 21632(CX), Z16 \
+	VMINPS Z15, Z16, Z15 \
+	VFNMADD231PS Z7, Z20, Z15 \
+	VADDPS Z15, Z18, Z16 \
+	VMOVUPS 19264(CX), Z17 \
+	VFMADD231PS 19200(CX), Z16, Z17 \
+	VMULPS Z16, Z16, Z20 \
+	VMOVUPS 19328(CX), Z21 \
+	VFMADD231PS Z16, Z17, Z21 \
+	VMOVUPS 19392(CX), Z17 \
+	VFMADD231PS Z16, Z21, Z17 \
+	VMOVUPS 19456(CX), Z21 \
+	VFMADD231PS Z16, Z17, Z21 \
+	VMOVUPS 19520(CX), Z17 \
+	VFMADD231PS Z16, Z21, Z17 \
+	VFMADD231PS Z17, Z20, Z15 \
+	VADDPS Z15, Z18, Z15 \
+	VFMADD231PS Z23, Z15, Z23 \
+	VMULPS Z19, Z23, Z15 \
+	VPANDD Z14, Z15, Z14 \
+	VPXORD Z13, Z14, Z13 \
+	VMOVUPS Z13, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleAngle1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 21184(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 18368(CX), Z2 \
+	VMOVUPS 19648(CX), Z3 \
+	VMOVUPS 21120(CX), Z4 \
+	VMOVUPS 22144(CX), Z5 \
+	VMOVUPS 22208(CX), Z6 \
+	VMOVUPS 21760(CX), Z7 \
+	VMOVUPS 21824(CX), Z8 \
+	VMOVUPS 21888(CX), Z9 \
+	VMOVUPS 21952(CX), Z10 \
+	VMOVUPS 22016(CX), Z11 \
+	VMOVUPS 22080(CX), Z12 \
+	VMOVUPS 22336(CX), Z13 \
+	VMOVUPS 22272(CX), Z14 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z15 \
+	VMOVUPS 64(SI), Z16 \
+	VSHUFF64X2 $0x88, Z16, Z15, Z17 \
+	VSHUFF64X2 $0xdd, Z16, Z15, Z15 \
+	VSHUFPS $0x88, Z15, Z17, Z16 \
+	VSHUFPS $0xdd, Z15, Z17, Z15 \
+	VPANDD Z2, Z16, Z17 \
+	VPANDD Z2, Z15, Z18 \
+	VPANDD Z0, Z16, Z19 \
+	VPANDD Z0, Z15, Z15 \
+	VADDPS Z18, Z17, Z20 \
+	VMINPS Z18, Z17, Z21 \
+	VMAXPS Z18, Z17, Z22 \
+	VCMPPS $0x11, Z18, Z17, K1 \
+	VPTERNLOGD.Z $0xff, Z17, Z17, K1, Z17 \
+	VPORD Z1, Z19, Z18 \
+	VCMPPS $0x12, Z3, Z20, K1 \
+	VPTERNLOGD.Z $0xff, Z20, Z20, K1, Z19 \
+	VADDPS Z21, Z21, Z23 \
+	VMAXPS Z4, Z22, Z24 \
+	VPXORD Z16, Z17, Z16 \
+	VCMPPS $0x11, Z1, Z18, K1 \
+	VPTERNLOGD.Z $0xff, Z18, Z18, K1, Z18 \
+	VPTESTNMD Z19, Z19, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z19, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VCMPPS $0x11, Z23, Z22, K1 \
+	VPTERNLOGD.Z $0xff, Z22, Z22, K1, Z19 \
+	VPANDD Z0, Z16, Z16 \
+	VPANDD Z19, Z22, Z22 \
+	VMOVUPS Z19, Z23 \
+	VPTERNLOGD $0xac, Z20, Z24, Z23 \
+	VPANDD Z1, Z19, Z19 \
+	VSUBPS Z22, Z21, Z20 \
+	VSUBPS Z19, Z5, Z21 \
+	VDIVPS Z23, Z20, Z20 \
+	VPTERNLOGD $0xac, Z21, Z19, Z17 \
+	VMULPS Z20, Z20, Z19 \
+	VSUBPS Z17, Z6, Z21 \
+	VMOVUPS Z8, Z22 \
+	VFMADD231PS Z19, Z7, Z22 \
+	VMULPS Z19, Z20, Z23 \
+	VPTERNLOGD $0xac, Z21, Z17, Z18 \
+	VFMADD132PS Z19, Z9, Z22 \
+	VFMADD132PS Z19, Z10, Z22 \
+	VFMADD132PS Z19, Z11, Z22 \
+	VFMADD132PS Z19, Z12, Z22 \
+	VFMADD231PS Z22, Z23, Z20 \
+	VPXORD Z16, Z20, Z16 \
+	VFMADD231PS Z13, Z18, Z16 \
+	VFMADD231PS Z14, Z18, Z16 \
+	VPORD Z15, Z16, Z15 \
+	VMOVUPS Z15, 0(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleCis1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 21184(CX), Z0 \
+	VMOVUPS 20352(CX), Z1 \
+	VMOVUPS 18368(CX), Z2 \
+	VMOVUPS 20288(CX), Z3 \
+	VMOVUPS 20416(CX), Z4 \
+	VMOVUPS 21120(CX), Z5 \
+	VMOVUPS 20480(CX), Z6 \
+	VMOVUPS 3136(CX), Z7 \
+	VMOVUPS 20544(CX), Z8 \
+	VMOVUPS 20608(CX), Z9 \
+	VMOVUPS 20672(CX), Z10 \
+	VMOVUPS 20736(CX), Z11 \
+	VMOVUPS 20864(CX), Z12 \
+	VMOVUPS 20928(CX), Z13 \
+	VMOVUPS 20800(CX), Z14 \
+	VMOVUPS 20992(CX), Z15 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z16 \
+	VSHUFF64X2 $0xd8, Z16, Z16, Z16 \
+	VPERMPD $0xd8, Z16, Z16 \
+	VPANDD Z2, Z16, Z17 \
+	VPANDD Z0, Z16, Z16 \
+	VCMPPS $0x12, Z3, Z17, K1 \
+	VPTERNLOGD.Z $0xff, Z17, Z17, K1, Z18 \
+	VMOVUPS Z1, Z19 \
+	VFMADD231PS Z4, Z17, Z19 \
+	VPTESTNMD Z18, Z18, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z18, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSUBPS Z1, Z19, Z18 \
+	VPANDD Z5, Z19, Z20 \
+	VPSLLD $30, Z19, Z19 \
+	VFNMADD231PS Z6, Z18, Z17 \
+	VPSUBD Z20, Z7, Z20 \
+	VPANDD Z0, Z19, Z19 \
+	VPXORD Z16, Z19, Z16 \
+	VFNMADD231PS Z8, Z18, Z17 \
+	VFNMADD231PS Z9, Z18, Z17 \
+	VMULPS Z17, Z17, Z18 \
+	VMOVUPS Z11, Z21 \
+	VFMADD231PS Z18, Z10, Z21 \
+	VMOVUPS Z13, Z22 \
+	VFMADD231PS Z18, Z12, Z22 \
+	VMULPS Z18, Z17, Z23 \
+	VFMADD132PS Z18, Z14, Z21 \
+	VFMADD132PS Z18, Z15, Z22 \
+	VFMADD231PS Z21, Z23, Z17 \
+	VMOVUPS 21056(CX), Z21 \
+	VFMADD231PS Z22, Z18, Z21 \
+	VPXORD Z0, Z17, Z22 \
+	VMOVUPS 18432(CX), Z23 \
+	VFMADD231PS Z21, Z18, Z23 \
+	VMOVUPS Z20, Z18 \
+	VPTERNLOGD $0xac, Z23, Z17, Z18 \
+	VPTERNLOGD $0xac, Z22, Z23, Z20 \
+	VPXORD Z16, Z18, Z16 \
+	VPXORD Z19, Z20, Z17 \
+	VUNPCKLPS Z16, Z17, Z18 \
+	VUNPCKHPS Z16, Z17, Z16 \
+	VMOVUPS Z18, 0(DI) \
+	VMOVUPS Z16, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleSqrt1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18368(CX), Z0 \
+	VMOVUPS 3136(CX), Z1 \
+	VMOVUPS 21184(CX), Z2 \
+	VMOVUPS 22400(CX), Z3 \
+	VMOVUPS 22464(CX), Z4 \
+	VMOVUPS 0(CX), Z5 \
+	VMOVUPS 18560(CX), Z6 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z7 \
+	VMOVUPS 64(SI), Z8 \
+	VSHUFPS $0x88, Z8, Z7, Z9 \
+	VSHUFPS $0xdd, Z8, Z7, Z7 \
+	VMULPS Z9, Z9, Z8 \
+	VPANDD Z0, Z9, Z10 \
+	VPANDD Z0, Z7, Z11 \
+	VCMPPS $0x11, Z1, Z9, K1 \
+	VPTERNLOGD.Z $0xff, Z9, Z9, K1, Z9 \
+	VPANDD Z2, Z7, Z12 \
+	VFMADD231PS Z7, Z7, Z8 \
+	VPORD Z11, Z10, Z7 \
+	VCMPPS $0x00, Z1, Z7, K1 \
+	VPTERNLOGD.Z $0xff, Z7, Z7, K1, Z7 \
+	VCMPPS $0x12, Z8, Z3, K1 \
+	VPTERNLOGD.Z $0xff, Z3, Z3, K1, Z13 \
+	VCMPPS $0x12, Z4, Z8, K1 \
+	VPTERNLOGD.Z $0xff, Z8, Z8, K1, Z14 \
+	VSQRTPS Z8, Z8 \
+	VPANDD Z14, Z13, Z13 \
+	VADDPS Z8, Z10, Z8 \
+	VPORD Z7, Z13, Z7 \
+	VMULPS Z5, Z8, Z8 \
+	VPTESTNMD Z7, Z7, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z7, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VSQRTPS Z8, Z7 \
+	VADDPS Z7, Z7, Z8 \
+	VMAXPS Z6, Z8, Z8 \
+	VDIVPS Z8, Z11, Z8 \
+	VMOVUPS Z9, Z10 \
+	VPTERNLOGD $0xac, Z8, Z7, Z10 \
+	VPTERNLOGD $0xac, Z7, Z8, Z9 \
+	VPORD Z12, Z9, Z7 \
+	VUNPCKLPS Z7, Z10, Z8 \
+	VUNPCKHPS Z7, Z10, Z7 \
+	VMOVUPS Z8, 0(DI) \
+	VMOVUPS Z7, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleExp1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 21184(CX), Z0 \
+	VMOVUPS 20352(CX), Z1 \
+	VMOVUPS 18944(CX), Z2 \
+	VMOVUPS 3136(CX), Z3 \
+	VMOVUPS 18880(CX), Z4 \
+	VMOVUPS 18368(CX), Z5 \
+	VMOVUPS 18816(CX), Z6 \
+	VMOVUPS 20288(CX), Z7 \
+	VMOVUPS 20416(CX), Z8 \
+	VMOVUPS 19136(CX), Z9 \
+	VMOVUPS 21120(CX), Z10 \
+	VMOVUPS 20480(CX), Z11 \
+	VMOVUPS 22528(CX), Z12 \
+	VMOVUPS 19008(CX), Z13 \
+	VMOVUPS 19072(CX), Z14 \
+	VMOVUPS 0(CX), Z15 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z16 \
+	VMOVUPS 64(SI), Z17 \
+	VSHUFPS $0x88, Z17, Z16, Z18 \
+	VSHUFPS $0xdd, Z17, Z16, Z16 \
+	VMAXPS Z18, Z4, Z17 \
+	VPANDD Z5, Z16, Z19 \
+	VPANDD Z0, Z16, Z16 \
+	VMINPS Z17, Z6, Z17 \
+	VCMPPS $0x12, Z7, Z19, K1 \
+	VPTERNLOGD.Z $0xff, Z19, Z19, K1, Z20 \
+	VMOVUPS Z1, Z21 \
+	VFMADD231PS Z8, Z19, Z21 \
+	VMOVUPS Z2, Z22 \
+	VFMADD231PS Z9, Z17, Z22 \
+	VSUBPS Z1, Z21, Z23 \
+	VPANDD Z10, Z21, Z24 \
+	VPSLLD $30, Z21, Z21 \
+	VSUBPS Z2, Z22, Z25 \
+	VPSLLD $23, Z22, Z22 \
+	VFNMADD231PS Z11, Z23, Z19 \
+	VPSUBD Z24, Z3, Z24 \
+	VPANDD Z0, Z21, Z21 \
+	VCMPPS $0x12, Z12, Z18, K1 \
+	VPTERNLOGD.Z $0xff, Z18, Z18, K1, Z18 \
+	VFNMADD231PS Z13, Z25, Z17 \
+	VMOVUPS Z3, Z26 \
+	VFNMADD231PS Z14, Z25, Z26 \
+	VMOVUPS 19584(CX), Z27 \
+	VFMADD231PS Z15, Z25, Z27 \
+	VPXORD Z16, Z21, Z16 \
+	VFNMADD231PS 20544(CX), Z23, Z19 \
+	VPANDD Z18, Z20, Z18 \
+	VADDPS Z26, Z17, Z20 \
+	VPSLLD $23, Z27, Z25 \
+	VPTESTNMD Z18, Z18, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z18, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VFNMADD231PS 20608(CX), Z23, Z19 \
+	VMOVUPS 19264(CX), Z18 \
+	VFMADD231PS 19200(CX), Z20, Z18 \
+	VMULPS Z20, Z20, Z23 \
+	VPSUBD Z25, Z22, Z22 \
+	VMULPS Z19, Z19, Z27 \
+	VMOVUPS 19328(CX), Z28 \
+	VFMADD231PS Z20, Z18, Z28 \
+	VMOVUPS 20736(CX), Z18 \
+	VFMADD231PS 20672(CX), Z27, Z18 \
+	VMOVUPS 20928(CX), Z29 \
+	VFMADD231PS 20864(CX), Z27, Z29 \
+	VMULPS Z27, Z19, Z30 \
+	VMOVUPS 19392(CX), Z31 \
+	VFMADD231PS Z20, Z28, Z31 \
+	VMOVUPS 20800(CX), Z28 \
+	VFMADD231PS Z27, Z18, Z28 \
+	VMOVUPS 20992(CX), Z18 \
+	VFMADD231PS Z27, Z29, Z18 \
+	VMOVUPS 19456(CX), Z29 \
+	VFMADD231PS Z20, Z31, Z29 \
+	VFMADD231PS Z28, Z30, Z19 \
+	VMOVUPS 21056(CX), Z28 \
+	VFMADD231PS Z18, Z27, Z28 \
+	VMOVUPS 19520(CX), Z18 \
+	VFMADD231PS Z20, Z29, Z18 \
+	VPXORD Z0, Z19, Z20 \
+	VMOVUPS 18432(CX), Z29 \
+	VFMADD231PS Z28, Z27, Z29 \
+	VFMADD231PS Z18, Z23, Z26 \
+	VMOVUPS Z24, Z18 \
+	VPTERNLOGD $0xac, Z29, Z19, Z18 \
+	VPTERNLOGD $0xac, Z20, Z29, Z24 \
+	VADDPS Z26, Z17, Z17 \
+	VPXORD Z16, Z18, Z16 \
+	VPXORD Z21, Z24, Z18 \
+	VFMADD231PS Z25, Z17, Z25 \
+	VMULPS Z22, Z25, Z17 \
+	VMULPS Z17, Z18, Z18 \
+	VMULPS Z17, Z16, Z16 \
+	VUNPCKLPS Z16, Z18, Z17 \
+	VUNPCKHPS Z16, Z18, Z16 \
+	VMOVUPS Z17, 0(DI) \
+	VMOVUPS Z16, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleLog1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18432(CX), Z0 \
+	VMOVUPS 21184(CX), Z1 \
+	VMOVUPS 18368(CX), Z2 \
+	VMOVUPS 19648(CX), Z3 \
+	VMOVUPS 21120(CX), Z4 \
+	VMOVUPS 19776(CX), Z5 \
+	VMOVUPS 22144(CX), Z6 \
+	VMOVUPS 19968(CX), Z7 \
+	VMOVUPS 22400(CX), Z8 \
+	VMOVUPS 22464(CX), Z9 \
+	VMOVUPS 19840(CX), Z10 \
+	VMOVUPS 20032(CX), Z11 \
+	VMOVUPS 22208(CX), Z12 \
+	VMOVUPS 19904(CX), Z13 \
+	VMOVUPS 21760(CX), Z14 \
+	VMOVUPS 21824(CX), Z15 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z16 \
+	VMOVUPS 64(SI), Z17 \
+	VSHUFPS $0x88, Z17, Z16, Z18 \
+	VSHUFPS $0xdd, Z17, Z16, Z16 \
+	VPANDD Z2, Z18, Z17 \
+	VPANDD Z2, Z16, Z19 \
+	VMINPS Z19, Z17, Z20 \
+	VMAXPS Z19, Z17, Z21 \
+	VADDPS Z19, Z17, Z22 \
+	VADDPS Z20, Z20, Z23 \
+	VMULPS Z21, Z21, Z24 \
+	VCMPPS $0x12, Z3, Z22, K1 \
+	VPTERNLOGD.Z $0xff, Z22, Z22, K1, Z25 \
+	VMAXPS Z4, Z21, Z26 \
+	VCMPPS $0x11, Z19, Z17, K1 \
+	VPTERNLOGD.Z $0xff, Z17, Z17, K1, Z17 \
+	VPANDD Z1, Z18, Z19 \
+	VCMPPS $0x11, Z23, Z21, K1 \
+	VPTERNLOGD.Z $0xff, Z21, Z21, K1, Z23 \
+	VMOVUPS Z24, Z27 \
+	VFMADD231PS Z20, Z20, Z27 \
+	VMOVUPS Z24, Z28 \
+	VFNMADD231PS Z21, Z21, Z28 \
+	VPORD Z0, Z19, Z19 \
+	VPANDD Z23, Z21, Z21 \
+	VMOVUPS Z23, Z29 \
+	VPTERNLOGD $0xac, Z22, Z26, Z29 \
+	VPANDD Z0, Z23, Z22 \
+	VPXORD Z18, Z17, Z18 \
+	VSUBPS Z27, Z24, Z23 \
+	VPADDD Z5, Z27, Z24 \
+	VCMPPS $0x11, Z0, Z19, K1 \
+	VPTERNLOGD.Z $0xff, Z19, Z19, K1, Z19 \
+	VPANDD Z1, Z16, Z16 \
+	VSUBPS Z21, Z20, Z21 \
+	VSUBPS Z22, Z6, Z26 \
+	VPANDD Z1, Z18, Z18 \
+	VFMADD231PS Z20, Z20, Z23 \
+	VPSRLD $23, Z24, Z20 \
+	VPANDD Z7, Z24, Z24 \
+	VCMPPS $0x12, Z27, Z8, K1 \
+	VPTERNLOGD.Z $0xff, Z8, Z8, K1, Z30 \
+	VCMPPS $0x12, Z9, Z27, K1 \
+	VPTERNLOGD.Z $0xff, Z27, Z27, K1, Z31 \
+	VDIVPS Z29, Z21, Z21 \
+	VPTERNLOGD $0xac, Z26, Z22, Z17 \
+	VPORD Z10, Z20, Z20 \
+	VPADDD Z11, Z24, Z22 \
+	VSUBPS Z28, Z23, Z23 \
+	VPANDD Z31, Z30, Z24 \
+	VMULPS Z21, Z21, Z26 \
+	VSUBPS Z17, Z12, Z28 \
+	VSUBPS Z13, Z20, Z20 \
+	VSUBPS Z0, Z22, Z29 \
+	VADDPS Z0, Z22, Z22 \
+	VDIVPS Z27, Z23, Z23 \
+	VMOVUPS Z15, Z27 \
+	VFMADD231PS Z26, Z14, Z27 \
+	VMULPS Z26, Z21, Z30 \
+	VPTERNLOGD $0xac, Z28, Z17, Z19 \
+	VPANDD Z24, Z25, Z17 \
+	VMULPS 19072(CX), Z20, Z24 \
+	VDIVPS Z22, Z29, Z22 \
+	VMOVUPS 21888(CX), Z25 \
+	VFMADD231PS Z26, Z27, Z25 \
+	VPTESTNMD Z17, Z17, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z17, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMULPS Z22, Z22, Z17 \
+	VMOVUPS 21952(CX), Z27 \
+	VFMADD231PS Z26, Z25, Z27 \
+	VMOVUPS 20160(CX), Z25 \
+	VFMADD231PS 20096(CX), Z17, Z25 \
+	VMOVUPS 22016(CX), Z28 \
+	VFMADD231PS Z26, Z27, Z28 \
+	VMOVUPS 20224(CX), Z27 \
+	VFMADD231PS Z17, Z25, Z27 \
+	VMOVUPS 22080(CX), Z25 \
+	VFMADD231PS Z26, Z28, Z25 \
+	VFNMADD132PS Z27, Z29, Z17 \
+	VFMADD231PS Z25, Z30, Z21 \
+	VFNMADD231PS Z17, Z22, Z24 \
+	VPXORD Z18, Z21, Z17 \
+	VADDPS Z24, Z29, Z18 \
+	VFMADD231PS 22336(CX), Z19, Z17 \
+	VFMADD231PS 19008(CX), Z20, Z18 \
+	VFMADD231PS 22272(CX), Z19, Z17 \
+	VADDPS Z23, Z18, Z18 \
+	VMULPS 0(CX), Z18, Z18 \
+	VPORD Z16, Z17, Z16 \
+	VUNPCKLPS Z16, Z18, Z17 \
+	VUNPCKHPS Z16, Z18, Z16 \
+	VMOVUPS Z17, 0(DI) \
+	VMOVUPS Z16, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleSin1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 21184(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 18368(CX), Z2 \
+	VMOVUPS 20352(CX), Z3 \
+	VMOVUPS 19584(CX), Z4 \
+	VMOVUPS 3136(CX), Z5 \
+	VMOVUPS 0(CX), Z6 \
+	VMOVUPS 20288(CX), Z7 \
+	VMOVUPS 20416(CX), Z8 \
+	VMOVUPS 22592(CX), Z9 \
+	VMOVUPS 19136(CX), Z10 \
+	VMOVUPS 21120(CX), Z11 \
+	VMOVUPS 20480(CX), Z12 \
+	VMOVUPS 19008(CX), Z13 \
+	VMOVUPS 19072(CX), Z14 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z15 \
+	VMOVUPS 64(SI), Z16 \
+	VSHUFPS $0x88, Z16, Z15, Z17 \
+	VSHUFPS $0xdd, Z16, Z15, Z15 \
+	VPANDD Z2, Z17, Z16 \
+	VPANDD Z0, Z17, Z17 \
+	VPANDD Z2, Z15, Z18 \
+	VCMPPS $0x12, Z7, Z16, K1 \
+	VPTERNLOGD.Z $0xff, Z16, Z16, K1, Z19 \
+	VMOVUPS Z3, Z20 \
+	VFMADD231PS Z8, Z16, Z20 \
+	VCMPPS $0x12, Z9, Z18, K1 \
+	VPTERNLOGD.Z $0xff, Z18, Z18, K1, Z21 \
+	VMOVUPS Z4, Z22 \
+	VFMADD231PS Z10, Z18, Z22 \
+	VSUBPS Z3, Z20, Z23 \
+	VPANDD Z11, Z20, Z24 \
+	VPSLLD $30, Z20, Z20 \
+	VSUBPS Z4, Z22, Z25 \
+	VPSLLD $23, Z22, Z22 \
+	VPANDD Z0, Z15, Z15 \
+	VFNMADD231PS Z12, Z23, Z16 \
+	VPSUBD Z24, Z5, Z24 \
+	VPANDD Z0, Z20, Z20 \
+	VFNMADD231PS Z13, Z25, Z18 \
+	VFNMADD132PS Z14, Z5, Z25 \
+	VSUBPS Z1, Z22, Z26 \
+	VPANDD Z19, Z21, Z19 \
+	VPXORD Z17, Z20, Z17 \
+	VFNMADD231PS 20544(CX), Z23, Z16 \
+	VPTESTNMD Z19, Z19, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z19, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VADDPS Z25, Z18, Z19 \
+	VFNMADD231PS 20608(CX), Z23, Z16 \
+	VMOVUPS 19264(CX), Z21 \
+	VFMADD231PS 19200(CX), Z19, Z21 \
+	VMULPS Z19, Z19, Z23 \
+	VMULPS Z16, Z16, Z27 \
+	VMOVUPS 19328(CX), Z28 \
+	VFMADD231PS Z19, Z21, Z28 \
+	VMOVUPS 20736(CX), Z21 \
+	VFMADD231PS 20672(CX), Z27, Z21 \
+	VMOVUPS 20928(CX), Z29 \
+	VFMADD231PS 20864(CX), Z27, Z29 \
+	VMULPS Z27, Z16, Z30 \
+	VMOVUPS 19392(CX), Z31 \
+	VFMADD231PS Z19, Z28, Z31 \
+	VMOVUPS 20800(CX), Z28 \
+	VFMADD231PS Z27, Z21, Z28 \
+	VMOVUPS 20992(CX), Z21 \
+	VFMADD231PS Z27, Z29, Z21 \
+	VMOVUPS 19456(CX), Z29 \
+	VFMADD231PS Z19, Z31, Z29 \
+	VFMADD231PS Z28, Z30, Z16 \
+	VMOVUPS 21056(CX), Z28 \
+	VFMADD231PS Z21, Z27, Z28 \
+	VMOVUPS 19520(CX), Z21 \
+	VFMADD231PS Z19, Z29, Z21 \
+	VPXORD Z0, Z16, Z19 \
+	VFMADD132PS Z28, Z1, Z27 \
+	VFMADD231PS Z21, Z23, Z25 \
+	VMOVUPS Z24, Z21 \
+	VPTERNLOGD $0xac, Z27, Z16, Z21 \
+	VPTERNLOGD $0xac, Z19, Z27, Z24 \
+	VADDPS Z25, Z18, Z16 \
+	VPXORD Z17, Z21, Z17 \
+	VPXORD Z20, Z24, Z18 \
+	VMOVUPS Z22, Z19 \
+	VFMADD231PS Z22, Z16, Z19 \
+	VFMADD231PS Z22, Z16, Z26 \
+	VDIVPS Z19, Z1, Z16 \
+	VFMADD231PS Z16, Z26, Z26 \
+	VADDPS Z16, Z19, Z16 \
+	VMULPS Z6, Z16, Z16 \
+	VMULPS Z6, Z26, Z19 \
+	VMULPS Z16, Z17, Z16 \
+	VPXORD Z15, Z19, Z15 \
+	VMULPS Z15, Z18, Z15 \
+	VUNPCKLPS Z15, Z16, Z17 \
+	VUNPCKHPS Z15, Z16, Z15 \
+	VMOVUPS Z17, 0(DI) \
+	VMOVUPS Z15, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleCos1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 21184(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 18368(CX), Z2 \
+	VMOVUPS 20352(CX), Z3 \
+	VMOVUPS 19584(CX), Z4 \
+	VMOVUPS 3136(CX), Z5 \
+	VMOVUPS 0(CX), Z6 \
+	VMOVUPS 20288(CX), Z7 \
+	VMOVUPS 20416(CX), Z8 \
+	VMOVUPS 22592(CX), Z9 \
+	VMOVUPS 19136(CX), Z10 \
+	VMOVUPS 21120(CX), Z11 \
+	VMOVUPS 20480(CX), Z12 \
+	VMOVUPS 19008(CX), Z13 \
+	VMOVUPS 19072(CX), Z14 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z15 \
+	VMOVUPS 64(SI), Z16 \
+	VSHUFPS $0x88, Z16, Z15, Z17 \
+	VSHUFPS $0xdd, Z16, Z15, Z15 \
+	VPANDD Z2, Z17, Z16 \
+	VPANDD Z0, Z17, Z17 \
+	VPANDD Z2, Z15, Z18 \
+	VCMPPS $0x12, Z7, Z16, K1 \
+	VPTERNLOGD.Z $0xff, Z16, Z16, K1, Z19 \
+	VMOVUPS Z3, Z20 \
+	VFMADD231PS Z8, Z16, Z20 \
+	VCMPPS $0x12, Z9, Z18, K1 \
+	VPTERNLOGD.Z $0xff, Z18, Z18, K1, Z21 \
+	VMOVUPS Z4, Z22 \
+	VFMADD231PS Z10, Z18, Z22 \
+	VSUBPS Z3, Z20, Z23 \
+	VPANDD Z11, Z20, Z24 \
+	VPSLLD $30, Z20, Z20 \
+	VSUBPS Z4, Z22, Z25 \
+	VPSLLD $23, Z22, Z22 \
+	VPANDD Z0, Z15, Z15 \
+	VFNMADD231PS Z12, Z23, Z16 \
+	VPSUBD Z24, Z5, Z24 \
+	VPANDD Z0, Z20, Z20 \
+	VFNMADD231PS Z13, Z25, Z18 \
+	VFNMADD132PS Z14, Z5, Z25 \
+	VSUBPS Z1, Z22, Z26 \
+	VPANDD Z19, Z21, Z19 \
+	VPXORD Z17, Z20, Z17 \
+	VFNMADD231PS 20544(CX), Z23, Z16 \
+	VPTESTNMD Z19, Z19, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z19, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VADDPS Z25, Z18, Z19 \
+	VFNMADD231PS 20608(CX), Z23, Z16 \
+	VMOVUPS 19264(CX), Z21 \
+	VFMADD231PS 19200(CX), Z19, Z21 \
+	VMULPS Z19, Z19, Z23 \
+	VMULPS Z16, Z16, Z27 \
+	VMOVUPS 19328(CX), Z28 \
+	VFMADD231PS Z19, Z21, Z28 \
+	VMOVUPS 20736(CX), Z21 \
+	VFMADD231PS 20672(CX), Z27, Z21 \
+	VMOVUPS 20928(CX), Z29 \
+	VFMADD231PS 20864(CX), Z27, Z29 \
+	VMULPS Z27, Z16, Z30 \
+	VMOVUPS 19392(CX), Z31 \
+	VFMADD231PS Z19, Z28, Z31 \
+	VMOVUPS 20800(CX), Z28 \
+	VFMADD231PS Z27, Z21, Z28 \
+	VMOVUPS 20992(CX), Z21 \
+	VFMADD231PS Z27, Z29, Z21 \
+	VMOVUPS 19456(CX), Z29 \
+	VFMADD231PS Z19, Z31, Z29 \
+	VFMADD231PS Z28, Z30, Z16 \
+	VMOVUPS 21056(CX), Z28 \
+	VFMADD231PS Z21, Z27, Z28 \
+	VMOVUPS 19520(CX), Z21 \
+	VFMADD231PS Z19, Z29, Z21 \
+	VPXORD Z0, Z16, Z19 \
+	VFMADD132PS Z28, Z1, Z27 \
+	VFMADD231PS Z21, Z23, Z25 \
+	VMOVUPS Z24, Z21 \
+	VPTERNLOGD $0xac, Z27, Z16, Z21 \
+	VPTERNLOGD $0xac, Z19, Z27, Z24 \
+	VADDPS Z25, Z18, Z16 \
+	VPXORD Z17, Z21, Z17 \
+	VPXORD Z20, Z24, Z18 \
+	VMOVUPS Z22, Z19 \
+	VFMADD231PS Z22, Z16, Z19 \
+	VFMADD231PS Z22, Z16, Z26 \
+	VPXORD Z0, Z17, Z16 \
+	VDIVPS Z19, Z1, Z17 \
+	VFMADD231PS Z17, Z26, Z26 \
+	VADDPS Z17, Z19, Z17 \
+	VMULPS Z6, Z17, Z17 \
+	VMULPS Z6, Z26, Z19 \
+	VMULPS Z17, Z18, Z17 \
+	VPXORD Z15, Z19, Z15 \
+	VMULPS Z15, Z16, Z15 \
+	VUNPCKLPS Z15, Z17, Z16 \
+	VUNPCKHPS Z15, Z17, Z15 \
+	VMOVUPS Z16, 0(DI) \
+	VMOVUPS Z15, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleQuotient1(SB), 0, $144-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	VMOVUPS 18432(CX), Z0 \
+	VMOVUPS 22400(CX), Z1 \
+	VMOVUPS 22464(CX), Z2 \
+	VMOVUPS 21184(CX), Z3 \
+	VMOVUPS 18368(CX), Z4 \
+	VMOVUPS 19648(CX), Z5 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z6 \
+	VMOVUPS 64(SI), Z7 \
+	VSHUFPS $0x88, Z7, Z6, Z8 \
+	VSHUFPS $0xdd, Z7, Z6, Z6 \
+	VMOVUPS 0(BX), Z7 \
+	VMOVUPS 64(BX), Z9 \
+	VSHUFPS $0x88, Z9, Z7, Z10 \
+	VSHUFPS $0xdd, Z9, Z7, Z7 \
+	VMULPS Z10, Z10, Z9 \
+	VFMADD231PS Z7, Z7, Z9 \
+	VDIVPS Z9, Z0, Z11 \
+	VCMPPS $0x12, Z9, Z1, K1 \
+	VPTERNLOGD.Z $0xff, Z1, Z1, K1, Z12 \
+	VCMPPS $0x12, Z2, Z9, K1 \
+	VPTERNLOGD.Z $0xff, Z9, Z9, K1, Z9 \
+	VMULPS Z11, Z10, Z10 \
+	VMULPS Z11, Z7, Z7 \
+	VPANDD Z9, Z12, Z9 \
+	VMULPS Z10, Z8, Z11 \
+	VPXORD Z3, Z7, Z7 \
+	VFNMADD231PS Z7, Z6, Z11 \
+	VMULPS Z7, Z8, Z7 \
+	VFMADD231PS Z10, Z6, Z7 \
+	VADDPS Z7, Z11, Z6 \
+	VUNPCKLPS Z7, Z11, Z8 \
+	VUNPCKHPS Z7, Z11, Z7 \
+	VPANDD Z4, Z6, Z6 \
+	VCMPPS $0x12, Z5, Z6, K1 \
+	VPTERNLOGD.Z $0xff, Z6, Z6, K1, Z6 \
+	VPANDD Z6, Z9, Z6 \
+	VPTESTNMD Z6, Z6, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z6, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VMOVUPS Z8, 0(DI) \
+	VMOVUPS Z7, 64(DI) \
+	ADDQ 40(DX), SI \
+	ADDQ 48(DX), DI \
+	ADDQ 56(DX), BX \
+	DECQ AX \
+	JNZ loop0 \
+	ADDQ 72(DX), SI \
+	ADDQ 80(DX), DI \
+	ADDQ 88(DX), BX \
+	DECQ 0(SP) \
+	JNZ loop1 \
+	ADDQ 104(DX), SI \
+	ADDQ 112(DX), DI \
+	ADDQ 120(DX), BX \
+	DECQ 8(SP) \
+	JNZ loop2
+	BODY
+#undef BODY
+	VZEROUPPER
+	RET
+#define BODY \
+nextRun: \
+	CMPQ 16(R15), $0 \
+	JEQ also \
+	DECQ 16(R15) \
+	MOVQ 8(R15), R13 \
+	ADDQ 32(R15), R13 \
+	MOVQ R13, 8(R15) \
+	SUBQ 24(R15), R13 \
+	JMP burst \
+near: \
+	PREFETCHT0 0(R13) \
+	PREFETCHT0 64(R13) \
+	PREFETCHT0 128(R13) \
+	PREFETCHT0 192(R13) \
+	JMP asked \
+stream: \
+	MOVQ stream+48(FP), R15 \
+share: \
+	MOVQ 0(R15), R13 \
+	CMPQ R13, 8(R15) \
+	JCC nextRun \
+burst: \
+	CMPQ 48(R15), $0 \
+	JNE near \
+	PREFETCHT1 0(R13) \
+	PREFETCHT1 64(R13) \
+	PREFETCHT1 128(R13) \
+	PREFETCHT1 192(R13) \
+asked: \
+	ADDQ $256, R13 \
+	MOVQ R13, 0(R15) \
+also: \
+	ADDQ $56, R15 \
+	CMPQ -16(R15), $0 \
+	JNE share \
+	ADDQ $256, BP \
+	JGE streamed \
+	JMP stream
+	BODY
+#undef BODY
+
+TEXT ·avx512SingleRaise1(SB), 0, $208-56
+#define BODY \
+	MOVQ dst+0(FP), DI \
+	MOVQ src+8(FP), SI \
+	MOVQ table+16(FP), BX \
+	MOVQ constants+24(FP), CX \
+	MOVQ nest+32(FP), DX \
+	MOVQ 0(DX), R8 \
+	LEAQ (R8)(R8*2), R9 \
+	MOVQ 8(DX), R10 \
+	LEAQ (R10)(R10*2), R11 \
+	MOVQ $128, BP \
+	LEAQ 79(SP), R12 \
+	ANDQ $-64, R12 \
+	VMOVUPS 21184(CX), Z0 \
+	VMOVUPS 18432(CX), Z1 \
+	VMOVUPS 18368(CX), Z2 \
+	VMOVUPS 21120(CX), Z3 \
+	VMOVUPS 19072(CX), Z4 \
+	VMOVUPS 19008(CX), Z5 \
+	VMOVUPS 0(CX), Z6 \
+	VMOVUPS 20352(CX), Z7 \
+	VMOVUPS 18944(CX), Z8 \
+	VMOVUPS 3136(CX), Z9 \
+	VMOVUPS 19648(CX), Z10 \
+	VMOVUPS 19776(CX), Z11 \
+	VMOVUPS 22144(CX), Z12 \
+	VMOVUPS 19968(CX), Z13 \
+	VMOVUPS 22400(CX), Z14 \
+	MOVQ 96(DX), AX \
+	MOVQ AX, 8(SP) \
+loop2: \
+	MOVQ 64(DX), AX \
+	MOVQ AX, 0(SP) \
+loop1: \
+	MOVQ 32(DX), AX \
+loop0: \
+	SUBQ 176(DX), BP \
+	JLT stream \
+streamed: \
+	VMOVUPS 0(SI), Z15 \
+	VMOVUPS 64(SI), Z16 \
+	VSHUFPS $0x88, Z16, Z15, Z17 \
+	VSHUFPS $0xdd, Z16, Z15, Z15 \
+	VMOVUPS 0(BX), Z16 \
+	VMOVUPS 64(BX), Z18 \
+	VSHUFPS $0x88, Z18, Z16, Z19 \
+	VSHUFPS $0xdd, Z18, Z16, Z16 \
+	VPANDD Z2, Z17, Z18 \
+	VPANDD Z2, Z15, Z20 \
+	VMINPS Z20, Z18, Z21 \
+	VMAXPS Z20, Z18, Z22 \
+	VADDPS Z20, Z18, Z23 \
+	VADDPS Z21, Z21, Z24 \
+	VMULPS Z22, Z22, Z25 \
+	VCMPPS $0x12, Z10, Z23, K1 \
+	VPTERNLOGD.Z $0xff, Z23, Z23, K1, Z26 \
+	VMAXPS Z3, Z22, Z27 \
+	VCMPPS $0x11, Z20, Z18, K1 \
+	VPTERNLOGD.Z $0xff, Z18, Z18, K1, Z18 \
+	VPANDD Z0, Z17, Z20 \
+	VCMPPS $0x11, Z24, Z22, K1 \
+	VPTERNLOGD.Z $0xff, Z22, Z22, K1, Z24 \
+	VMOVUPS Z25, Z28 \
+	VFMADD231PS Z21, Z21, Z28 \
+	VMOVUPS Z25, Z29 \
+	VFNMADD231PS Z22, Z22, Z29 \
+	VPORD Z1, Z20, Z20 \
+	VPANDD Z24, Z22, Z22 \
+	VMOVUPS Z24, Z30 \
+	VPTERNLOGD $0xac, Z23, Z27, Z30 \
+	VPANDD Z1, Z24, Z23 \
+	VPXORD Z17, Z18, Z17 \
+	VSUBPS Z28, Z25, Z24 \
+	VPADDD Z11, Z28, Z25 \
+	VCMPPS $0x11, Z1, Z20, K1 \
+	VPTERNLOGD.Z $0xff, Z20, Z20, K1, Z20 \
+	VPANDD Z0, Z15, Z15 \
+	VSUBPS Z22, Z21, Z22 \
+	VSUBPS Z23, Z12, Z27 \
+	VPANDD Z0, Z17, Z17 \
+	VFMADD231PS Z21, Z21, Z24 \
+	VPSRLD $23, Z25, Z21 \
+	VPANDD Z13, Z25, Z25 \
+	VCMPPS $0x12, Z28, Z14, K1 \
+	VPTERNLOGD.Z $0xff, Z14, Z14, K1, Z31 \
+	VMOVUPS Z16, 64(R12) \
+	VCMPPS $0x12, 22464(CX), Z28, K1 \
+	VPTERNLOGD.Z $0xff, Z28, Z28, K1, Z16 \
+	VDIVPS Z30, Z22, Z22 \
+	VPTERNLOGD $0xac, Z27, Z23, Z18 \
+	VPORD 19840(CX), Z21, Z21 \
+	VPADDD 20032(CX), Z25, Z23 \
+	VSUBPS Z29, Z24, Z24 \
+	VPANDD Z16, Z31, Z16 \
+	VMULPS Z22, Z22, Z25 \
+	VMOVUPS 22208(CX), Z27 \
+	VSUBPS Z18, Z27, Z27 \
+	VSUBPS 19904(CX), Z21, Z21 \
+	VSUBPS Z1, Z23, Z29 \
+	VADDPS Z1, Z23, Z23 \
+	VDIVPS Z28, Z24, Z24 \
+	VMOVUPS 21824(CX), Z28 \
+	VFMADD231PS 21760(CX), Z25, Z28 \
+	VMULPS Z25, Z22, Z30 \
+	VPTERNLOGD $0xac, Z27, Z18, Z20 \
+	VPANDD Z16, Z26, Z16 \
+	VMULPS Z4, Z21, Z18 \
+	VDIVPS Z23, Z29, Z23 \
+	VMOVUPS 21888(CX), Z26 \
+	VFMADD231PS Z25, Z28, Z26 \
+	VMULPS Z23, Z23, Z27 \
+	VMOVUPS 21952(CX), Z28 \
+	VFMADD231PS Z25, Z26, Z28 \
+	VMOVUPS 20160(CX), Z26 \
+	VFMADD231PS 20096(CX), Z27, Z26 \
+	VMOVUPS 22016(CX), Z31 \
+	VFMADD231PS Z25, Z28, Z31 \
+	VMOVUPS 20224(CX), Z28 \
+	VFMADD231PS Z27, Z26, Z28 \
+	VMOVUPS 22080(CX), Z26 \
+	VFMADD231PS Z25, Z31, Z26 \
+	VFNMADD132PS Z28, Z29, Z27 \
+	VFMADD231PS Z26, Z30, Z22 \
+	VFNMADD231PS Z27, Z23, Z18 \
+	VPXORD Z17, Z22, Z17 \
+	VADDPS Z18, Z29, Z18 \
+	VFMADD231PS 22336(CX), Z20, Z17 \
+	VFMADD231PS Z5, Z21, Z18 \
+	VFMADD231PS 22272(CX), Z20, Z17 \
+	VADDPS Z24, Z18, Z18 \
+	VMULPS Z6, Z18, Z18 \
+	VPORD Z15, Z17, Z15 \
+	VMULPS Z18, Z19, Z17 \
+	VMULPS Z15, Z19, Z19 \
+	VFNMADD231PS 64(R12), Z15, Z17 \
+	VFMADD231PS 64(R12), Z18, Z19 \
+	VMOVUPS 18880(CX), Z15 \
+	VMAXPS Z17, Z15, Z15 \
+	VPANDD Z2, Z19, Z18 \
+	VPANDD Z0, Z19, Z19 \
+	VMOVUPS 18816(CX), Z20 \
+	VMINPS Z15, Z20, Z15 \
+	VCMPPS $0x12, 20288(CX), Z18, K1 \
+	VPTERNLOGD.Z $0xff, Z18, Z18, K1, Z20 \
+	VMOVUPS Z7, Z21 \
+	VFMADD231PS 20416(CX), Z18, Z21 \
+	VMOVUPS Z8, Z22 \
+	VFMADD231PS 19136(CX), Z15, Z22 \
+	VSUBPS Z7, Z21, Z23 \
+	VPANDD Z3, Z21, Z24 \
+	VPSLLD $30, Z21, Z21 \
+	VCMPPS $0x12, 22528(CX), Z17, K1 \
+	VPTERNLOGD.Z $0xff, Z17, Z17, K1, Z17 \
+	VSUBPS Z8, Z22, Z25 \
+	VPSLLD $23, Z22, Z22 \
+	VFNMADD231PS 20480(CX), Z23, Z18 \
+	VPSUBD Z24, Z9, Z24 \
+	VPANDD Z0, Z21, Z21 \
+	VPANDD Z17, Z20, Z17 \
+	VFNMADD231PS Z5, Z25, Z15 \
+	VMOVUPS Z9, Z20 \
+	VFNMADD231PS Z4, Z25, Z20 \
+	VMOVUPS 19584(CX), Z26 \
+	VFMADD231PS Z6, Z25, Z26 \
+	VPXORD Z19, Z21, Z19 \
+	VFNMADD231PS 20544(CX), Z23, Z18 \
+	VPANDD Z16, Z17, Z16 \
+	VADDPS Z20, Z15, Z17 \
+	VPSLLD $23, Z26, Z25 \
+	VPTESTNMD Z16, Z16, K1 \
+	KORTESTW K1, K1 \
+	JEQ usual \
+	MOVQ AX, 184(DX) \
+	VMOVUPS Z16, 192(DX) \
+	LEAQ 256(DX), DI \
+	MOVQ $1, AX \
+usual: \
+	VFNMADD231PS 20608(CX), Z23, Z18 \
+	VMOVUPS 19264(CX), Z16 \
+	VFMADD231PS 19200(CX), Z17, Z16 \
+	VMULPS Z17, Z17, Z23 \
+	VPSUBD Z25, Z22, Z22 \
+	VMULPS Z18, Z18, Z26 \
+	VMOVUPS 19328(CX), Z27 \
+	VFMADD231PS Z17, Z16, Z27 \
+	VMOVUPS 20736(CX), Z16 \
+	VFMADD231PS 20672(CX), Z26, Z16 \
+	VMOVUPS 20928(CX), Z28 \
+	VFMADD231PS 20864(CX), Z26, Z28 \
+	VMULPS Z26, Z18, Z29 \
+	VMOVUPS 19392(CX), Z30 \
+	VFMADD231PS Z17, Z27, Z30 \
+	VMOVUPS 20800(CX), Z27 \
+	VFMADD231PS Z26, Z16, Z27 \
+	VMOVUPS 20992(CX), Z16 \
+	VFMADD231PS Z26, Z28, Z16 \
+	VMOVUPS 19456(CX), Z28 \
+	VFMADD231PS Z17, Z30, Z28 \
+	VFMADD231PS Z27, Z29, Z18 \
+	VMOVUPS 21056(CX), Z27 \
+	VFMADD231PS Z16, Z26, Z27 \
+	VMOVUPS 19520(CX), Z16 \
+	VFMADD231PS Z17, Z28, Z16 \
+	VPXORD Z0, Z18, Z17 \
+	VFMADD132PS Z27, Z1, Z26 \
+	VFMADD231PS Z16, Z23, Z20 \
+	VMOVUPS Z24, Z16 \
+	VPTERNLOGD $0xac, Z26, Z18, Z16 \
+	VPTERNLOGD $0xac, Z17, Z26, Z24 \
+	VADDPS Z20, Z15, Z15 \
+	VPXORD Z19, Z16, Z16 \
+	VPXORD Z21, Z24, Z17 \
+	VFMADD231PS Z25, Z15, Z25 \
+	VMULPS Z22, Z25, Z15 \
+	VMULPS Z15, Z17, Z17 \
+	VMULPS Z15, Z16, Z15 \
+	VUNPCKLPS Z15, Z17, Z16 \
+	VUNPCKHPS Z15, Z17, Z15 \
+	VMOVUPS Z16, 0(DI) \
+	VMOVUPS Z15, 64(DI) \
 	ADDQ 40(DX), SI \
 	ADDQ 48(DX), DI \
 	ADDQ 56(DX), BX \
@@ -75287,7 +79441,7 @@ also: \
 	BODY
 #undef BODY
 
-GLOBL ·avx512SingleEntries(SB), RODATA, $2256
+GLOBL ·avx512SingleEntries(SB), RODATA, $2528
 DATA ·avx512SingleEntries+0(SB)/8, $·avx512SinglePlain1(SB)
 DATA ·avx512SingleEntries+8(SB)/8, $·avx512SinglePlain2(SB)
 DATA ·avx512SingleEntries+16(SB)/8, $·avx512SinglePlain3(SB)
@@ -75553,20 +79707,54 @@ DATA ·avx512SingleEntries+2088(SB)/8, $·avx512SingleCrossToBins1(SB)
 DATA ·avx512SingleEntries+2096(SB)/8, $·avx512SingleCrossFromBins1(SB)
 DATA ·avx512SingleEntries+2104(SB)/8, $·avx512SingleMirrorToBins1(SB)
 DATA ·avx512SingleEntries+2112(SB)/8, $·avx512SingleMirrorFromBins1(SB)
-DATA ·avx512SingleEntries+2120(SB)/8, $·avx512SingleModulus1(SB)
-DATA ·avx512SingleEntries+2128(SB)/8, $·avx512SinglePower1(SB)
-DATA ·avx512SingleEntries+2136(SB)/8, $·avx512SingleTakeReal1(SB)
-DATA ·avx512SingleEntries+2144(SB)/8, $·avx512SinglePhase1(SB)
-DATA ·avx512SingleEntries+2152(SB)/8, $·avx512SingleSetModulus1(SB)
-DATA ·avx512SingleEntries+2160(SB)/8, $·avx512SingleWeight1(SB)
-DATA ·avx512SingleEntries+2168(SB)/8, $·avx512SingleWiden1(SB)
-DATA ·avx512SingleEntries+2176(SB)/8, $·avx512SingleRealModulus1(SB)
-DATA ·avx512SingleEntries+2184(SB)/8, $·avx512SingleRealPower1(SB)
-DATA ·avx512SingleEntries+2192(SB)/8, $·avx512SingleRealProduct1(SB)
-DATA ·avx512SingleEntries+2200(SB)/8, $·avx512SingleRealSum1(SB)
-DATA ·avx512SingleEntries+2208(SB)/8, $·avx512SingleFromInt81(SB)
-DATA ·avx512SingleEntries+2216(SB)/8, $·avx512SingleFromUint81(SB)
-DATA ·avx512SingleEntries+2224(SB)/8, $·avx512SingleFromInt161(SB)
-DATA ·avx512SingleEntries+2232(SB)/8, $·avx512SingleFromUint161(SB)
-DATA ·avx512SingleEntries+2240(SB)/8, $·avx512SingleFromFloat161(SB)
-DATA ·avx512SingleEntries+2248(SB)/8, $·avx512SingleFromBFloat161(SB)
+DATA ·avx512SingleEntries+2120(SB)/8, $·avx512SingleRealSum1(SB)
+DATA ·avx512SingleEntries+2128(SB)/8, $·avx512SingleRealDifference1(SB)
+DATA ·avx512SingleEntries+2136(SB)/8, $·avx512SingleRealProduct1(SB)
+DATA ·avx512SingleEntries+2144(SB)/8, $·avx512SingleRealQuotient1(SB)
+DATA ·avx512SingleEntries+2152(SB)/8, $·avx512SingleRealModulus1(SB)
+DATA ·avx512SingleEntries+2160(SB)/8, $·avx512SingleRealPower1(SB)
+DATA ·avx512SingleEntries+2168(SB)/8, $·avx512SingleRealSqrt1(SB)
+DATA ·avx512SingleEntries+2176(SB)/8, $·avx512SingleMinimum1(SB)
+DATA ·avx512SingleEntries+2184(SB)/8, $·avx512SingleMaximum1(SB)
+DATA ·avx512SingleEntries+2192(SB)/8, $·avx512SingleLess1(SB)
+DATA ·avx512SingleEntries+2200(SB)/8, $·avx512SingleLessOrEqual1(SB)
+DATA ·avx512SingleEntries+2208(SB)/8, $·avx512SingleEqual1(SB)
+DATA ·avx512SingleEntries+2216(SB)/8, $·avx512SingleRealAnd1(SB)
+DATA ·avx512SingleEntries+2224(SB)/8, $·avx512SingleRealXor1(SB)
+DATA ·avx512SingleEntries+2232(SB)/8, $·avx512SingleAnd1(SB)
+DATA ·avx512SingleEntries+2240(SB)/8, $·avx512SingleXor1(SB)
+DATA ·avx512SingleEntries+2248(SB)/8, $·avx512SingleWiden1(SB)
+DATA ·avx512SingleEntries+2256(SB)/8, $·avx512SingleJoin1(SB)
+DATA ·avx512SingleEntries+2264(SB)/8, $·avx512SingleTakeReal1(SB)
+DATA ·avx512SingleEntries+2272(SB)/8, $·avx512SingleTakeImaginary1(SB)
+DATA ·avx512SingleEntries+2280(SB)/8, $·avx512SingleConjugate1(SB)
+DATA ·avx512SingleEntries+2288(SB)/8, $·avx512SingleModulus1(SB)
+DATA ·avx512SingleEntries+2296(SB)/8, $·avx512SinglePower1(SB)
+DATA ·avx512SingleEntries+2304(SB)/8, $·avx512SinglePhase1(SB)
+DATA ·avx512SingleEntries+2312(SB)/8, $·avx512SingleSetModulus1(SB)
+DATA ·avx512SingleEntries+2320(SB)/8, $·avx512SingleSum1(SB)
+DATA ·avx512SingleEntries+2328(SB)/8, $·avx512SingleDifference1(SB)
+DATA ·avx512SingleEntries+2336(SB)/8, $·avx512SingleProduct1(SB)
+DATA ·avx512SingleEntries+2344(SB)/8, $·avx512SingleConjugateProduct1(SB)
+DATA ·avx512SingleEntries+2352(SB)/8, $·avx512SingleWeight1(SB)
+DATA ·avx512SingleEntries+2360(SB)/8, $·avx512SingleQuotientByReal1(SB)
+DATA ·avx512SingleEntries+2368(SB)/8, $·avx512SingleRealExp1(SB)
+DATA ·avx512SingleEntries+2376(SB)/8, $·avx512SingleRealLog1(SB)
+DATA ·avx512SingleEntries+2384(SB)/8, $·avx512SingleRealSin1(SB)
+DATA ·avx512SingleEntries+2392(SB)/8, $·avx512SingleRealCos1(SB)
+DATA ·avx512SingleEntries+2400(SB)/8, $·avx512SingleRealRaise1(SB)
+DATA ·avx512SingleEntries+2408(SB)/8, $·avx512SingleAngle1(SB)
+DATA ·avx512SingleEntries+2416(SB)/8, $·avx512SingleCis1(SB)
+DATA ·avx512SingleEntries+2424(SB)/8, $·avx512SingleSqrt1(SB)
+DATA ·avx512SingleEntries+2432(SB)/8, $·avx512SingleExp1(SB)
+DATA ·avx512SingleEntries+2440(SB)/8, $·avx512SingleLog1(SB)
+DATA ·avx512SingleEntries+2448(SB)/8, $·avx512SingleSin1(SB)
+DATA ·avx512SingleEntries+2456(SB)/8, $·avx512SingleCos1(SB)
+DATA ·avx512SingleEntries+2464(SB)/8, $·avx512SingleQuotient1(SB)
+DATA ·avx512SingleEntries+2472(SB)/8, $·avx512SingleRaise1(SB)
+DATA ·avx512SingleEntries+2480(SB)/8, $·avx512SingleFromInt81(SB)
+DATA ·avx512SingleEntries+2488(SB)/8, $·avx512SingleFromUint81(SB)
+DATA ·avx512SingleEntries+2496(SB)/8, $·avx512SingleFromInt161(SB)
+DATA ·avx512SingleEntries+2504(SB)/8, $·avx512SingleFromUint161(SB)
+DATA ·avx512SingleEntries+2512(SB)/8, $·avx512SingleFromFloat161(SB)
+DATA ·avx512SingleEntries+2520(SB)/8, $·avx512SingleFromBFloat161(SB)

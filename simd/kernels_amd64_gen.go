@@ -286,17 +286,51 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 38},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38},
-	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 22},
-	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10},
-	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6},
-	{Kind: kernel.Phase, Radix: 1, Arithmetic: 20, Instructions: 28},
-	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 25, Instructions: 34},
-	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7},
-	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
-	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5},
-	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
-	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealDifference, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealQuotient, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealSqrt, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.Minimum, Radix: 1, Arithmetic: 3, Instructions: 6},
+	{Kind: kernel.Maximum, Radix: 1, Arithmetic: 5, Instructions: 8},
+	{Kind: kernel.Less, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.LessOrEqual, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.Equal, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealAnd, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealXor, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.And, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.Xor, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
+	{Kind: kernel.Join, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.TakeImaginary, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.Conjugate, Radix: 1, Arithmetic: 3, Instructions: 7},
+	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 14, Instructions: 21},
+	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 19, Instructions: 27},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 22, Instructions: 31},
+	{Kind: kernel.Sum, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Difference, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Product, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.ConjugateProduct, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7},
+	{Kind: kernel.QuotientByReal, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.RealExp, Radix: 1, Arithmetic: 21, Instructions: 30},
+	{Kind: kernel.RealLog, Radix: 1, Arithmetic: 23, Instructions: 28, Diverts: true},
+	{Kind: kernel.RealSin, Radix: 1, Arithmetic: 24, Instructions: 34, Diverts: true},
+	{Kind: kernel.RealCos, Radix: 1, Arithmetic: 23, Instructions: 33, Diverts: true},
+	{Kind: kernel.RealRaise, Radix: 1, Arithmetic: 100, Instructions: 126, Diverts: true},
+	{Kind: kernel.Angle, Radix: 1, Arithmetic: 37, Instructions: 52, Diverts: true},
+	{Kind: kernel.Cis, Radix: 1, Arithmetic: 27, Instructions: 42, Diverts: true},
+	{Kind: kernel.Sqrt, Radix: 1, Arithmetic: 22, Instructions: 32, Diverts: true},
+	{Kind: kernel.Exp, Radix: 1, Arithmetic: 52, Instructions: 79, Diverts: true},
+	{Kind: kernel.Log, Radix: 1, Arithmetic: 67, Instructions: 89, Diverts: true},
+	{Kind: kernel.Sin, Radix: 1, Arithmetic: 56, Instructions: 82, Diverts: true},
+	{Kind: kernel.Cos, Radix: 1, Arithmetic: 57, Instructions: 83, Diverts: true},
+	{Kind: kernel.Quotient, Radix: 1, Arithmetic: 17, Instructions: 30, Diverts: true},
+	{Kind: kernel.Raise, Radix: 1, Arithmetic: 124, Instructions: 170, Diverts: true},
 	{Kind: kernel.FromInt8, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.FromUint8, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.FromInt16, Radix: 1, Arithmetic: 0, Instructions: 2},
@@ -305,7 +339,7 @@ var avx2Single = kernel.Set{Lanes: 4, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx2SingleEntries [292]uintptr
+var avx2SingleEntries [326]uintptr
 
 //go:noescape
 func avx2SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1133,25 +1167,16 @@ func avx2SingleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *ke
 func avx2SingleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2SingleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2SingleRealDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2SingleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SinglePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2SingleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2SingleRealQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1160,10 +1185,121 @@ func avx2SingleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *ker
 func avx2SingleRealPower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2SingleRealSqrt1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2SingleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2SingleMinimum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleMaximum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleLess1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleLessOrEqual1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleEqual1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealAnd1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleAnd1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleJoin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleTakeImaginary1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleConjugate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SinglePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleConjugateProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleQuotientByReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealExp1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealLog1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealSin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealCos1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRealRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleAngle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleCis1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSqrt1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleExp1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleLog1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleSin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleCos1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2SingleRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2SingleFromInt81(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1471,20 +1607,54 @@ var avx2Double = kernel.Set{Lanes: 2, Registers: 16, Kernels: []kernel.Kernel{
 	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 38},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38},
-	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 22},
-	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10},
-	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6},
-	{Kind: kernel.Phase, Radix: 1, Arithmetic: 20, Instructions: 28},
-	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 25, Instructions: 34},
-	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7},
-	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
-	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5},
-	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
-	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealDifference, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealQuotient, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealSqrt, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.Minimum, Radix: 1, Arithmetic: 3, Instructions: 6},
+	{Kind: kernel.Maximum, Radix: 1, Arithmetic: 5, Instructions: 8},
+	{Kind: kernel.Less, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.LessOrEqual, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.Equal, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealAnd, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealXor, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.And, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.Xor, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
+	{Kind: kernel.Join, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.TakeImaginary, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.Conjugate, Radix: 1, Arithmetic: 3, Instructions: 7},
+	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 14, Instructions: 21},
+	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 19, Instructions: 27},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 22, Instructions: 31},
+	{Kind: kernel.Sum, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Difference, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Product, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.ConjugateProduct, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7},
+	{Kind: kernel.QuotientByReal, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.RealExp, Radix: 1, Arithmetic: 25, Instructions: 37},
+	{Kind: kernel.RealLog, Radix: 1, Arithmetic: 28, Instructions: 36, Diverts: true},
+	{Kind: kernel.RealSin, Radix: 1, Arithmetic: 30, Instructions: 46, Diverts: true},
+	{Kind: kernel.RealCos, Radix: 1, Arithmetic: 29, Instructions: 45, Diverts: true},
+	{Kind: kernel.RealRaise, Radix: 1, Arithmetic: 110, Instructions: 144, Diverts: true},
+	{Kind: kernel.Angle, Radix: 1, Arithmetic: 44, Instructions: 64, Diverts: true},
+	{Kind: kernel.Cis, Radix: 1, Arithmetic: 33, Instructions: 54, Diverts: true},
+	{Kind: kernel.Sqrt, Radix: 1, Arithmetic: 22, Instructions: 32, Diverts: true},
+	{Kind: kernel.Exp, Radix: 1, Arithmetic: 62, Instructions: 98, Diverts: true},
+	{Kind: kernel.Log, Radix: 1, Arithmetic: 79, Instructions: 109, Diverts: true},
+	{Kind: kernel.Sin, Radix: 1, Arithmetic: 66, Instructions: 101, Diverts: true},
+	{Kind: kernel.Cos, Radix: 1, Arithmetic: 67, Instructions: 102, Diverts: true},
+	{Kind: kernel.Quotient, Radix: 1, Arithmetic: 17, Instructions: 30, Diverts: true},
+	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 210, Diverts: true},
 }}
 
-var avx2DoubleEntries [298]uintptr
+var avx2DoubleEntries [332]uintptr
 
 //go:noescape
 func avx2DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2348,25 +2518,16 @@ func avx2DoubleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *ke
 func avx2DoubleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleRealDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoublePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx2DoubleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleRealQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx2DoubleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2375,10 +2536,121 @@ func avx2DoubleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *ker
 func avx2DoubleRealPower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleRealSqrt1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx2DoubleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx2DoubleMinimum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleMaximum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleLess1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleLessOrEqual1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleEqual1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealAnd1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleAnd1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleJoin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleTakeImaginary1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleConjugate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoublePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleConjugateProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleQuotientByReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealExp1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealLog1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealSin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealCos1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRealRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleAngle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleCis1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSqrt1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleExp1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleLog1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleSin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleCos1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx2DoubleRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.Plain, Radix: 1, Arithmetic: 0, Instructions: 2},
@@ -2646,17 +2918,51 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 42},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38},
-	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 22},
-	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10},
-	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6},
-	{Kind: kernel.Phase, Radix: 1, Arithmetic: 20, Instructions: 28},
-	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 25, Instructions: 34},
-	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7},
-	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
-	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5},
-	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
-	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealDifference, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealQuotient, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealSqrt, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.Minimum, Radix: 1, Arithmetic: 3, Instructions: 6},
+	{Kind: kernel.Maximum, Radix: 1, Arithmetic: 5, Instructions: 8},
+	{Kind: kernel.Less, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.LessOrEqual, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.Equal, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealAnd, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealXor, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.And, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.Xor, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
+	{Kind: kernel.Join, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.TakeImaginary, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.Conjugate, Radix: 1, Arithmetic: 3, Instructions: 7},
+	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 14, Instructions: 21},
+	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 19, Instructions: 27},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 22, Instructions: 31},
+	{Kind: kernel.Sum, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Difference, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Product, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.ConjugateProduct, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7},
+	{Kind: kernel.QuotientByReal, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.RealExp, Radix: 1, Arithmetic: 21, Instructions: 25},
+	{Kind: kernel.RealLog, Radix: 1, Arithmetic: 23, Instructions: 27, Diverts: true},
+	{Kind: kernel.RealSin, Radix: 1, Arithmetic: 24, Instructions: 32, Diverts: true},
+	{Kind: kernel.RealCos, Radix: 1, Arithmetic: 23, Instructions: 31, Diverts: true},
+	{Kind: kernel.RealRaise, Radix: 1, Arithmetic: 100, Instructions: 123, Diverts: true},
+	{Kind: kernel.Angle, Radix: 1, Arithmetic: 37, Instructions: 47, Diverts: true},
+	{Kind: kernel.Cis, Radix: 1, Arithmetic: 27, Instructions: 39, Diverts: true},
+	{Kind: kernel.Sqrt, Radix: 1, Arithmetic: 22, Instructions: 32, Diverts: true},
+	{Kind: kernel.Exp, Radix: 1, Arithmetic: 52, Instructions: 77, Diverts: true},
+	{Kind: kernel.Log, Radix: 1, Arithmetic: 67, Instructions: 86, Diverts: true},
+	{Kind: kernel.Sin, Radix: 1, Arithmetic: 56, Instructions: 79, Diverts: true},
+	{Kind: kernel.Cos, Radix: 1, Arithmetic: 57, Instructions: 80, Diverts: true},
+	{Kind: kernel.Quotient, Radix: 1, Arithmetic: 17, Instructions: 30, Diverts: true},
+	{Kind: kernel.Raise, Radix: 1, Arithmetic: 124, Instructions: 166, Diverts: true},
 	{Kind: kernel.FromInt8, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.FromUint8, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.FromInt16, Radix: 1, Arithmetic: 0, Instructions: 2},
@@ -2665,7 +2971,7 @@ var avx512Single = kernel.Set{Lanes: 8, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var avx512SingleEntries [282]uintptr
+var avx512SingleEntries [316]uintptr
 
 //go:noescape
 func avx512SinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3463,25 +3769,16 @@ func avx512SingleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *
 func avx512SingleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512SingleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512SingleRealDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512SingleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SinglePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512SingleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512SingleRealQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3490,10 +3787,121 @@ func avx512SingleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *k
 func avx512SingleRealPower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512SingleRealSqrt1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512SingleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512SingleMinimum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleMaximum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleLess1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleLessOrEqual1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleEqual1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealAnd1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleAnd1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleJoin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleTakeImaginary1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleConjugate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SinglePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleConjugateProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleQuotientByReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealExp1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealLog1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealSin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealCos1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRealRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleAngle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleCis1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSqrt1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleExp1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleLog1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleSin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleCos1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512SingleRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512SingleFromInt81(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -3807,20 +4215,54 @@ var avx512Double = kernel.Set{Lanes: 4, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 10},
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 42},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 38},
-	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 22},
-	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10},
-	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6},
-	{Kind: kernel.Phase, Radix: 1, Arithmetic: 20, Instructions: 28},
-	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 25, Instructions: 34},
-	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7},
-	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
-	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5},
-	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
-	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3},
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealDifference, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealQuotient, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealSqrt, Radix: 1, Arithmetic: 1, Instructions: 2},
+	{Kind: kernel.Minimum, Radix: 1, Arithmetic: 3, Instructions: 6},
+	{Kind: kernel.Maximum, Radix: 1, Arithmetic: 5, Instructions: 8},
+	{Kind: kernel.Less, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.LessOrEqual, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.Equal, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealAnd, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealXor, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.And, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.Xor, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
+	{Kind: kernel.Join, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.TakeImaginary, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.Conjugate, Radix: 1, Arithmetic: 3, Instructions: 7},
+	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 14, Instructions: 21},
+	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 10},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 19, Instructions: 27},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 22, Instructions: 31},
+	{Kind: kernel.Sum, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Difference, Radix: 1, Arithmetic: 2, Instructions: 6},
+	{Kind: kernel.Product, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.ConjugateProduct, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 7},
+	{Kind: kernel.QuotientByReal, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.RealExp, Radix: 1, Arithmetic: 25, Instructions: 33},
+	{Kind: kernel.RealLog, Radix: 1, Arithmetic: 28, Instructions: 34, Diverts: true},
+	{Kind: kernel.RealSin, Radix: 1, Arithmetic: 30, Instructions: 44, Diverts: true},
+	{Kind: kernel.RealCos, Radix: 1, Arithmetic: 29, Instructions: 43, Diverts: true},
+	{Kind: kernel.RealRaise, Radix: 1, Arithmetic: 110, Instructions: 140, Diverts: true},
+	{Kind: kernel.Angle, Radix: 1, Arithmetic: 44, Instructions: 58, Diverts: true},
+	{Kind: kernel.Cis, Radix: 1, Arithmetic: 33, Instructions: 51, Diverts: true},
+	{Kind: kernel.Sqrt, Radix: 1, Arithmetic: 22, Instructions: 32, Diverts: true},
+	{Kind: kernel.Exp, Radix: 1, Arithmetic: 62, Instructions: 96, Diverts: true},
+	{Kind: kernel.Log, Radix: 1, Arithmetic: 79, Instructions: 109, Diverts: true},
+	{Kind: kernel.Sin, Radix: 1, Arithmetic: 66, Instructions: 98, Diverts: true},
+	{Kind: kernel.Cos, Radix: 1, Arithmetic: 67, Instructions: 99, Diverts: true},
+	{Kind: kernel.Quotient, Radix: 1, Arithmetic: 17, Instructions: 30, Diverts: true},
+	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 207, Diverts: true},
 }}
 
-var avx512DoubleEntries [304]uintptr
+var avx512DoubleEntries [338]uintptr
 
 //go:noescape
 func avx512DoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4702,25 +5144,16 @@ func avx512DoubleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *
 func avx512DoubleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512DoubleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512DoubleRealDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512DoubleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoublePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func avx512DoubleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512DoubleRealQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func avx512DoubleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -4729,7 +5162,118 @@ func avx512DoubleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *k
 func avx512DoubleRealPower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512DoubleRealSqrt1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func avx512DoubleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func avx512DoubleMinimum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleMaximum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleLess1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleLessOrEqual1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleEqual1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealAnd1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleAnd1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleJoin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleTakeImaginary1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleConjugate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoublePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleConjugateProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleQuotientByReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealExp1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealLog1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealSin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealCos1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRealRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleAngle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleCis1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSqrt1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleExp1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleLog1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleSin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleCos1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func avx512DoubleRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -316,17 +316,51 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 12},
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 50},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 50},
-	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 20},
-	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 8},
-	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 4},
-	{Kind: kernel.Phase, Radix: 1, Arithmetic: 20, Instructions: 28},
-	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 25, Instructions: 34},
-	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9},
-	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
-	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5},
-	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
-	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 4},
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealDifference, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealQuotient, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealSqrt, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.Minimum, Radix: 1, Arithmetic: 3, Instructions: 6},
+	{Kind: kernel.Maximum, Radix: 1, Arithmetic: 5, Instructions: 8},
+	{Kind: kernel.Less, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.LessOrEqual, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.Equal, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealAnd, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealXor, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.And, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.Xor, Radix: 1, Arithmetic: 2, Instructions: 8},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
+	{Kind: kernel.Join, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 4},
+	{Kind: kernel.TakeImaginary, Radix: 1, Arithmetic: 0, Instructions: 4},
+	{Kind: kernel.Conjugate, Radix: 1, Arithmetic: 3, Instructions: 7},
+	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 14, Instructions: 19},
+	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 8},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 19, Instructions: 27},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 22, Instructions: 31},
+	{Kind: kernel.Sum, Radix: 1, Arithmetic: 2, Instructions: 8},
+	{Kind: kernel.Difference, Radix: 1, Arithmetic: 2, Instructions: 8},
+	{Kind: kernel.Product, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.ConjugateProduct, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.QuotientByReal, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.RealExp, Radix: 1, Arithmetic: 21, Instructions: 31},
+	{Kind: kernel.RealLog, Radix: 1, Arithmetic: 23, Instructions: 29, Diverts: true},
+	{Kind: kernel.RealSin, Radix: 1, Arithmetic: 24, Instructions: 34, Diverts: true},
+	{Kind: kernel.RealCos, Radix: 1, Arithmetic: 23, Instructions: 33, Diverts: true},
+	{Kind: kernel.RealRaise, Radix: 1, Arithmetic: 100, Instructions: 133, Diverts: true},
+	{Kind: kernel.Angle, Radix: 1, Arithmetic: 37, Instructions: 49, Diverts: true},
+	{Kind: kernel.Cis, Radix: 1, Arithmetic: 27, Instructions: 41, Diverts: true},
+	{Kind: kernel.Sqrt, Radix: 1, Arithmetic: 22, Instructions: 32, Diverts: true},
+	{Kind: kernel.Exp, Radix: 1, Arithmetic: 52, Instructions: 82, Diverts: true},
+	{Kind: kernel.Log, Radix: 1, Arithmetic: 67, Instructions: 93, Diverts: true},
+	{Kind: kernel.Sin, Radix: 1, Arithmetic: 56, Instructions: 86, Diverts: true},
+	{Kind: kernel.Cos, Radix: 1, Arithmetic: 57, Instructions: 87, Diverts: true},
+	{Kind: kernel.Quotient, Radix: 1, Arithmetic: 17, Instructions: 30, Diverts: true},
+	{Kind: kernel.Raise, Radix: 1, Arithmetic: 124, Instructions: 186, Diverts: true},
 	{Kind: kernel.FromInt8, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.FromUint8, Radix: 1, Arithmetic: 0, Instructions: 2},
 	{Kind: kernel.FromInt16, Radix: 1, Arithmetic: 0, Instructions: 2},
@@ -335,7 +369,7 @@ var neonSingle = kernel.Set{Lanes: 2, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.FromBFloat16, Radix: 1, Arithmetic: 0, Instructions: 2},
 }}
 
-var neonSingleEntries [322]uintptr
+var neonSingleEntries [356]uintptr
 
 //go:noescape
 func neonSinglePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1253,25 +1287,16 @@ func neonSingleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *ke
 func neonSingleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonSingleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonSingleRealDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonSingleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSinglePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonSingleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonSingleRealQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1280,10 +1305,121 @@ func neonSingleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *ker
 func neonSingleRealPower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonSingleRealSqrt1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonSingleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonSingleMinimum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleMaximum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleLess1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleLessOrEqual1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleEqual1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealAnd1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleAnd1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleJoin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleTakeImaginary1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleConjugate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSinglePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleConjugateProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleQuotientByReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealExp1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealLog1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealSin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealCos1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRealRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleAngle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleCis1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSqrt1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleExp1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleLog1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleSin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleCos1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonSingleRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonSingleFromInt81(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -1490,20 +1626,54 @@ var neonDouble = kernel.Set{Lanes: 1, Registers: 32, Kernels: []kernel.Kernel{
 	{Kind: kernel.CrossFromBins, Radix: 1, Arithmetic: 2, Instructions: 11},
 	{Kind: kernel.MirrorToBins, Radix: 1, Arithmetic: 16, Instructions: 46},
 	{Kind: kernel.MirrorFromBins, Radix: 1, Arithmetic: 16, Instructions: 46},
-	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 15, Instructions: 20},
-	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 8},
-	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 4},
-	{Kind: kernel.Phase, Radix: 1, Arithmetic: 20, Instructions: 28},
-	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 25, Instructions: 34},
-	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9},
-	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
-	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 3, Instructions: 5},
-	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
-	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 4},
 	{Kind: kernel.RealSum, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealDifference, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealProduct, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealQuotient, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealModulus, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealPower, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.RealSqrt, Radix: 1, Arithmetic: 1, Instructions: 3},
+	{Kind: kernel.Minimum, Radix: 1, Arithmetic: 3, Instructions: 6},
+	{Kind: kernel.Maximum, Radix: 1, Arithmetic: 5, Instructions: 8},
+	{Kind: kernel.Less, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.LessOrEqual, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.Equal, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealAnd, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.RealXor, Radix: 1, Arithmetic: 1, Instructions: 4},
+	{Kind: kernel.And, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.Xor, Radix: 1, Arithmetic: 2, Instructions: 8},
+	{Kind: kernel.Widen, Radix: 1, Arithmetic: 0, Instructions: 5},
+	{Kind: kernel.Join, Radix: 1, Arithmetic: 0, Instructions: 6},
+	{Kind: kernel.TakeReal, Radix: 1, Arithmetic: 0, Instructions: 4},
+	{Kind: kernel.TakeImaginary, Radix: 1, Arithmetic: 0, Instructions: 4},
+	{Kind: kernel.Conjugate, Radix: 1, Arithmetic: 3, Instructions: 7},
+	{Kind: kernel.Modulus, Radix: 1, Arithmetic: 14, Instructions: 19},
+	{Kind: kernel.Power, Radix: 1, Arithmetic: 3, Instructions: 8},
+	{Kind: kernel.Phase, Radix: 1, Arithmetic: 19, Instructions: 27},
+	{Kind: kernel.SetModulus, Radix: 1, Arithmetic: 22, Instructions: 31},
+	{Kind: kernel.Sum, Radix: 1, Arithmetic: 2, Instructions: 8},
+	{Kind: kernel.Difference, Radix: 1, Arithmetic: 2, Instructions: 8},
+	{Kind: kernel.Product, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.ConjugateProduct, Radix: 1, Arithmetic: 6, Instructions: 16},
+	{Kind: kernel.Weight, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.QuotientByReal, Radix: 1, Arithmetic: 2, Instructions: 9},
+	{Kind: kernel.RealExp, Radix: 1, Arithmetic: 25, Instructions: 38},
+	{Kind: kernel.RealLog, Radix: 1, Arithmetic: 28, Instructions: 39, Diverts: true},
+	{Kind: kernel.RealSin, Radix: 1, Arithmetic: 30, Instructions: 46, Diverts: true},
+	{Kind: kernel.RealCos, Radix: 1, Arithmetic: 29, Instructions: 45, Diverts: true},
+	{Kind: kernel.RealRaise, Radix: 1, Arithmetic: 110, Instructions: 151, Diverts: true},
+	{Kind: kernel.Angle, Radix: 1, Arithmetic: 44, Instructions: 63, Diverts: true},
+	{Kind: kernel.Cis, Radix: 1, Arithmetic: 33, Instructions: 53, Diverts: true},
+	{Kind: kernel.Sqrt, Radix: 1, Arithmetic: 22, Instructions: 32, Diverts: true},
+	{Kind: kernel.Exp, Radix: 1, Arithmetic: 62, Instructions: 104, Diverts: true},
+	{Kind: kernel.Log, Radix: 1, Arithmetic: 79, Instructions: 121, Diverts: true},
+	{Kind: kernel.Sin, Radix: 1, Arithmetic: 66, Instructions: 108, Diverts: true},
+	{Kind: kernel.Cos, Radix: 1, Arithmetic: 67, Instructions: 109, Diverts: true},
+	{Kind: kernel.Quotient, Radix: 1, Arithmetic: 17, Instructions: 30, Diverts: true},
+	{Kind: kernel.Raise, Radix: 1, Arithmetic: 146, Instructions: 233, Diverts: true},
 }}
 
-var neonDoubleEntries [197]uintptr
+var neonDoubleEntries [231]uintptr
 
 //go:noescape
 func neonDoublePlain1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2064,25 +2234,16 @@ func neonDoubleMirrorToBins1(dst, src, table, constants unsafe.Pointer, nest *ke
 func neonDoubleMirrorFromBins1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleRealDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoublePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
-
-//go:noescape
-func neonDoubleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleRealQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
 func neonDoubleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
@@ -2091,7 +2252,118 @@ func neonDoubleRealModulus1(dst, src, table, constants unsafe.Pointer, nest *ker
 func neonDoubleRealPower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleRealProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleRealSqrt1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
 
 //go:noescape
-func neonDoubleRealSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+func neonDoubleMinimum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleMaximum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleLess1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleLessOrEqual1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleEqual1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealAnd1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleAnd1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleXor1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWiden1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleJoin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTakeReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleTakeImaginary1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleConjugate1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoublePower1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoublePhase1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSetModulus1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSum1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleDifference1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleConjugateProduct1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleWeight1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleQuotientByReal1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealExp1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealLog1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealSin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealCos1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRealRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleAngle1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleCis1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSqrt1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleExp1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleLog1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleSin1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleCos1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleQuotient1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)
+
+//go:noescape
+func neonDoubleRaise1(dst, src, table, constants unsafe.Pointer, nest *kernel.Nest, scale float64, stream *kernel.Stream)

@@ -44275,6 +44275,973 @@ loop0:
 	BNE loop2
 	RET
 
+TEXT ·neonDoubleRealSum1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4e61d400 /* FADD V1, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealDifference1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4ee0d420 /* FSUB V0, V1, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealProduct1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealQuotient1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x6e60fc20 /* FDIV V0, V1, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealModulus1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 22656(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	VAND V0.B16, V1.B16, V1.B16 \
+	FMOVQ F1, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealPower1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	WORD $0x6e60dc00 /* FMUL V0, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealSqrt1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	WORD $0x6ee1f800 /* FSQRT V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleMinimum1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 0(R2), F1 \
+	WORD $0x4ee1f402 /* FMIN V1, V0, V2 */ \
+	WORD $0x4ee0f420 /* FMIN V0, V1, V0 */ \
+	VORR V0.B16, V2.B16, V0.B16 \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleMaximum1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 0(R2), F1 \
+	WORD $0x4e61f402 /* FMAX V1, V0, V2 */ \
+	WORD $0x4e60f420 /* FMAX V0, V1, V0 */ \
+	VORR V0.B16, V2.B16, V1.B16 \
+	VEOR V0.B16, V2.B16, V0.B16 \
+	WORD $0x4ee0d420 /* FSUB V0, V1, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleLess1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x6ee1e400 /* FCMGT V1, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleLessOrEqual1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x6e61e400 /* FCMGE V1, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleEqual1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4e61e400 /* FCMEQ V1, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealAnd1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	VAND V0.B16, V1.B16, V0.B16 \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealXor1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	VEOR V0.B16, V1.B16, V0.B16 \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleAnd1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	VZIP1 V0.D2, V0.D2, V1.D2 \
+	VZIP2 V0.D2, V0.D2, V0.D2 \
+	FMOVQ 0(R1), F2 \
+	VAND V1.B16, V2.B16, V1.B16 \
+	FMOVQ 16(R1), F2 \
+	VAND V0.B16, V2.B16, V0.B16 \
+	FMOVQ F1, 0(R0) \
+	FMOVQ F0, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleXor1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	VEOR V0.B16, V1.B16, V0.B16 \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	VEOR V1.B16, V2.B16, V1.B16 \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleWiden1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3136(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	VZIP1 V0.D2, V1.D2, V2.D2 \
+	VZIP2 V0.D2, V1.D2, V1.D2 \
+	FMOVQ F2, 0(R0) \
+	FMOVQ F1, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleJoin1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 0(R2), F1 \
+	VZIP1 V1.D2, V0.D2, V2.D2 \
+	VZIP2 V1.D2, V0.D2, V0.D2 \
+	FMOVQ F2, 0(R0) \
+	FMOVQ F0, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleTakeReal1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 16(R1), F1 \
+	VUZP1 V1.D2, V0.D2, V0.D2 \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleTakeImaginary1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 16(R1), F1 \
+	VUZP2 V1.D2, V0.D2, V0.D2 \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleConjugate1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3200(R3), F0
+	FMOVQ 18432(R3), F1
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	VEOR V1.B16, V0.B16, V2.B16 \
+	FMOVQ 0(R1), F3 \
+	VEOR V2.B16, V3.B16, V3.B16 \
+	FMOVQ 16(R1), F4 \
+	VEOR V2.B16, V4.B16, V2.B16 \
+	FMOVQ F3, 0(R0) \
+	FMOVQ F2, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
 TEXT ·neonDoubleModulus1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -44286,11 +45253,10 @@ TEXT ·neonDoubleModulus1(SB), 0, $32-56
 	MOVD 8(R4), R7
 	ADD R7<<1, R7, R8
 	ADD $16, RSP, R12
-	FMOVQ 18368(R3), F0
-	FMOVQ 18432(R3), F1
-	FMOVQ 18752(R3), F2
-	FMOVQ 18816(R3), F3
-	FMOVQ 0(R3), F4
+	FMOVQ 22720(R3), F0
+	FMOVQ 22784(R3), F1
+	FMOVQ 22848(R3), F2
+	FMOVQ 0(R3), F3
 	MOVD 96(R4), R11
 loop2:
 	MOVD 64(R4), R10
@@ -44298,26 +45264,25 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	FMOVQ 0(R1), F5 \
-	FMOVQ 16(R1), F6 \
-	VUZP1 V6.D2, V5.D2, V7.D2 \
-	VUZP2 V6.D2, V5.D2, V5.D2 \
-	VEOR V1.B16, V0.B16, V6.B16 \
-	VAND V6.B16, V7.B16, V8.B16 \
-	VAND V6.B16, V5.B16, V9.B16 \
-	WORD $0x4e69f508 /* FMAX V9, V8, V8 */ \
-	WORD $0x4e62f508 /* FMAX V2, V8, V8 */ \
-	WORD $0x4ee3f508 /* FMIN V3, V8, V8 */ \
-	VEOR V6.B16, V8.B16, V6.B16 \
-	WORD $0x6e66dce7 /* FMUL V6, V7, V7 */ \
-	WORD $0x6e66dca5 /* FMUL V6, V5, V5 */ \
-	WORD $0x6e67dce6 /* FMUL V7, V7, V6 */ \
-	WORD $0x6e65dca5 /* FMUL V5, V5, V5 */ \
-	WORD $0x4e65d4c5 /* FADD V5, V6, V5 */ \
-	WORD $0x6ee1f8a5 /* FSQRT V5, V5 */ \
-	WORD $0x6e64dca5 /* FMUL V4, V5, V5 */ \
-	WORD $0x6e68dca5 /* FMUL V8, V5, V5 */ \
-	FMOVQ F5, 0(R0)
+	FMOVQ 0(R1), F4 \
+	FMOVQ 16(R1), F5 \
+	VUZP1 V5.D2, V4.D2, V6.D2 \
+	VUZP2 V5.D2, V4.D2, V4.D2 \
+	VAND V0.B16, V6.B16, V5.B16 \
+	VAND V0.B16, V4.B16, V7.B16 \
+	WORD $0x4e67f4a5 /* FMAX V7, V5, V5 */ \
+	WORD $0x4e61f4a5 /* FMAX V1, V5, V5 */ \
+	WORD $0x4ee2f4a5 /* FMIN V2, V5, V5 */ \
+	VEOR V0.B16, V5.B16, V7.B16 \
+	WORD $0x6e67dcc6 /* FMUL V7, V6, V6 */ \
+	WORD $0x6e67dc84 /* FMUL V7, V4, V4 */ \
+	WORD $0x6e66dcc6 /* FMUL V6, V6, V6 */ \
+	WORD $0x6e64dc84 /* FMUL V4, V4, V4 */ \
+	WORD $0x4e64d4c4 /* FADD V4, V6, V4 */ \
+	WORD $0x6ee1f884 /* FSQRT V4, V4 */ \
+	WORD $0x6e63dc84 /* FMUL V3, V4, V4 */ \
+	WORD $0x6e65dc84 /* FMUL V5, V4, V4 */ \
+	FMOVQ F4, 0(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -44382,47 +45347,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleTakeReal1(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	FMOVQ 0(R1), F0 \
-	FMOVQ 16(R1), F1 \
-	VUZP1 V1.D2, V0.D2, V0.D2 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonDoublePhase1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -44434,13 +45358,13 @@ TEXT ·neonDoublePhase1(SB), 0, $32-56
 	MOVD 8(R4), R7
 	ADD R7<<1, R7, R8
 	ADD $16, RSP, R12
-	FMOVQ 18368(R3), F0
-	FMOVQ 18432(R3), F1
-	FMOVQ 18752(R3), F2
-	FMOVQ 18816(R3), F3
-	FMOVQ 18880(R3), F4
-	FMOVQ 18944(R3), F5
-	FMOVQ 3136(R3), F6
+	FMOVQ 22720(R3), F0
+	FMOVQ 22784(R3), F1
+	FMOVQ 22848(R3), F2
+	FMOVQ 22912(R3), F3
+	FMOVQ 22976(R3), F4
+	FMOVQ 3136(R3), F5
+	FMOVQ 18432(R3), F6
 	MOVD 96(R4), R11
 loop2:
 	MOVD 64(R4), R10
@@ -44452,24 +45376,23 @@ loop0:
 	FMOVQ 16(R1), F8 \
 	VUZP1 V8.D2, V7.D2, V9.D2 \
 	VUZP2 V8.D2, V7.D2, V7.D2 \
-	VEOR V1.B16, V0.B16, V8.B16 \
-	VAND V8.B16, V9.B16, V10.B16 \
-	VAND V8.B16, V7.B16, V11.B16 \
-	WORD $0x4e6bf54a /* FMAX V11, V10, V10 */ \
-	WORD $0x4e62f54a /* FMAX V2, V10, V10 */ \
-	WORD $0x4ee3f54a /* FMIN V3, V10, V10 */ \
-	VEOR V8.B16, V10.B16, V8.B16 \
+	VAND V0.B16, V9.B16, V8.B16 \
+	VAND V0.B16, V7.B16, V10.B16 \
+	WORD $0x4e6af508 /* FMAX V10, V8, V8 */ \
+	WORD $0x4e61f508 /* FMAX V1, V8, V8 */ \
+	WORD $0x4ee2f508 /* FMIN V2, V8, V8 */ \
+	VEOR V0.B16, V8.B16, V8.B16 \
 	WORD $0x6e68dd29 /* FMUL V8, V9, V9 */ \
 	WORD $0x6e68dce7 /* FMUL V8, V7, V7 */ \
 	WORD $0x6e69dd28 /* FMUL V9, V9, V8 */ \
 	WORD $0x6e67dcea /* FMUL V7, V7, V10 */ \
 	WORD $0x4e6ad508 /* FADD V10, V8, V8 */ \
-	WORD $0x4ee8d48a /* FSUB V8, V4, V10 */ \
-	WORD $0x4e68f4a8 /* FMAX V8, V5, V8 */ \
-	WORD $0x4e66f54a /* FMAX V6, V10, V10 */ \
+	WORD $0x4ee8d46a /* FSUB V8, V3, V10 */ \
+	WORD $0x4e68f488 /* FMAX V8, V4, V8 */ \
+	WORD $0x4e65f54a /* FMAX V5, V10, V10 */ \
 	WORD $0x6ee1f908 /* FSQRT V8, V8 */ \
 	WORD $0x4e6ad529 /* FADD V10, V9, V9 */ \
-	WORD $0x6e68fc08 /* FDIV V8, V0, V8 */ \
+	WORD $0x6e68fcc8 /* FDIV V8, V6, V8 */ \
 	WORD $0x6e68dd29 /* FMUL V8, V9, V9 */ \
 	WORD $0x6e68dce7 /* FMUL V8, V7, V7 */ \
 	VZIP1 V7.D2, V9.D2, V8.D2 \
@@ -44506,14 +45429,14 @@ TEXT ·neonDoubleSetModulus1(SB), 0, $32-56
 	MOVD 8(R4), R7
 	ADD R7<<1, R7, R8
 	ADD $16, RSP, R12
-	FMOVQ 18368(R3), F0
-	FMOVQ 18432(R3), F1
-	FMOVQ 3072(R3), F2
-	FMOVQ 18752(R3), F3
-	FMOVQ 18816(R3), F4
-	FMOVQ 18880(R3), F5
-	FMOVQ 18944(R3), F6
-	FMOVQ 3136(R3), F7
+	FMOVQ 22720(R3), F0
+	FMOVQ 22656(R3), F1
+	FMOVQ 22784(R3), F2
+	FMOVQ 22848(R3), F3
+	FMOVQ 22912(R3), F4
+	FMOVQ 22976(R3), F5
+	FMOVQ 3136(R3), F6
+	FMOVQ 18432(R3), F7
 	MOVD 96(R4), R11
 loop2:
 	MOVD 64(R4), R10
@@ -44525,36 +45448,263 @@ loop0:
 	FMOVQ 16(R1), F9 \
 	VUZP1 V9.D2, V8.D2, V10.D2 \
 	VUZP2 V9.D2, V8.D2, V8.D2 \
-	VEOR V1.B16, V0.B16, V9.B16 \
-	VEOR V2.B16, V0.B16, V11.B16 \
-	VAND V9.B16, V10.B16, V12.B16 \
-	VAND V9.B16, V8.B16, V13.B16 \
-	FMOVQ 0(R2), F14 \
-	VAND V11.B16, V14.B16, V11.B16 \
-	WORD $0x4e6df58c /* FMAX V13, V12, V12 */ \
-	VEOR V11.B16, V14.B16, V11.B16 \
-	WORD $0x4e63f58c /* FMAX V3, V12, V12 */ \
-	WORD $0x4ee4f58c /* FMIN V4, V12, V12 */ \
-	VEOR V9.B16, V12.B16, V9.B16 \
-	WORD $0x6e69dd4a /* FMUL V9, V10, V10 */ \
-	WORD $0x6e69dd08 /* FMUL V9, V8, V8 */ \
-	WORD $0x6e6add49 /* FMUL V10, V10, V9 */ \
-	WORD $0x6e68dd0c /* FMUL V8, V8, V12 */ \
-	WORD $0x4e6cd529 /* FADD V12, V9, V9 */ \
-	WORD $0x4ee9d4ac /* FSUB V9, V5, V12 */ \
-	WORD $0x4e69f4c9 /* FMAX V9, V6, V9 */ \
-	WORD $0x4e67f58c /* FMAX V7, V12, V12 */ \
-	WORD $0x6ee1f929 /* FSQRT V9, V9 */ \
-	WORD $0x4e6cd54a /* FADD V12, V10, V10 */ \
-	WORD $0x6e69fc09 /* FDIV V9, V0, V9 */ \
-	WORD $0x6e69dd4a /* FMUL V9, V10, V10 */ \
-	WORD $0x6e69dd08 /* FMUL V9, V8, V8 */ \
-	WORD $0x6e6bdd49 /* FMUL V11, V10, V9 */ \
+	FMOVQ 0(R2), F9 \
+	VAND V1.B16, V9.B16, V9.B16 \
+	VAND V0.B16, V10.B16, V11.B16 \
+	VAND V0.B16, V8.B16, V12.B16 \
+	WORD $0x4e6cf56b /* FMAX V12, V11, V11 */ \
+	WORD $0x4e62f56b /* FMAX V2, V11, V11 */ \
+	WORD $0x4ee3f56b /* FMIN V3, V11, V11 */ \
+	VEOR V0.B16, V11.B16, V11.B16 \
+	WORD $0x6e6bdd4a /* FMUL V11, V10, V10 */ \
 	WORD $0x6e6bdd08 /* FMUL V11, V8, V8 */ \
-	VZIP1 V8.D2, V9.D2, V10.D2 \
-	VZIP2 V8.D2, V9.D2, V8.D2 \
-	FMOVQ F10, 0(R0) \
+	WORD $0x6e6add4b /* FMUL V10, V10, V11 */ \
+	WORD $0x6e68dd0c /* FMUL V8, V8, V12 */ \
+	WORD $0x4e6cd56b /* FADD V12, V11, V11 */ \
+	WORD $0x4eebd48c /* FSUB V11, V4, V12 */ \
+	WORD $0x4e6bf4ab /* FMAX V11, V5, V11 */ \
+	WORD $0x4e66f58c /* FMAX V6, V12, V12 */ \
+	WORD $0x6ee1f96b /* FSQRT V11, V11 */ \
+	WORD $0x4e6cd54a /* FADD V12, V10, V10 */ \
+	WORD $0x6e6bfceb /* FDIV V11, V7, V11 */ \
+	WORD $0x6e6bdd4a /* FMUL V11, V10, V10 */ \
+	WORD $0x6e6bdd08 /* FMUL V11, V8, V8 */ \
+	WORD $0x6e69dd4a /* FMUL V9, V10, V10 */ \
+	WORD $0x6e69dd08 /* FMUL V9, V8, V8 */ \
+	VZIP1 V8.D2, V10.D2, V9.D2 \
+	VZIP2 V8.D2, V10.D2, V8.D2 \
+	FMOVQ F9, 0(R0) \
 	FMOVQ F8, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSum1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4e61d400 /* FADD V1, V0, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x4e62d421 /* FADD V2, V1, V1 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleDifference1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4ee0d420 /* FSUB V0, V1, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x4ee1d441 /* FSUB V1, V2, V1 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleProduct1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3264(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	ADD $0, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc22 /* FMUL V2, V1, V2 */ \
+	VEXT $8, V1.B16, V1.B16, V1.B16 \
+	FMOVQ 16(R1), F3 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V4.D2] \
+	WORD $0x6e64dc64 /* FMUL V4, V3, V4 */ \
+	VEXT $8, V3.B16, V3.B16, V3.B16 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V5.D2] \
+	WORD $0x6e65dc21 /* FMUL V5, V1, V1 */ \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V5.D2] \
+	WORD $0x6e65dc63 /* FMUL V5, V3, V3 */ \
+	VFMLA V0.D2, V1.D2, V2.D2 \
+	VFMLA V0.D2, V3.D2, V4.D2 \
+	FMOVQ F2, 0(R0) \
+	FMOVQ F4, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleConjugateProduct1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3200(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	ADD $0, R2, R13 \
+	VLD1R (R13), [V2.D2] \
+	WORD $0x6e62dc22 /* FMUL V2, V1, V2 */ \
+	VEXT $8, V1.B16, V1.B16, V1.B16 \
+	FMOVQ 16(R1), F3 \
+	ADD $16, R2, R13 \
+	VLD1R (R13), [V4.D2] \
+	WORD $0x6e64dc64 /* FMUL V4, V3, V4 */ \
+	VEXT $8, V3.B16, V3.B16, V3.B16 \
+	ADD $8, R2, R13 \
+	VLD1R (R13), [V5.D2] \
+	WORD $0x6e65dc21 /* FMUL V5, V1, V1 */ \
+	ADD $24, R2, R13 \
+	VLD1R (R13), [V5.D2] \
+	WORD $0x6e65dc63 /* FMUL V5, V3, V3 */ \
+	VFMLA V0.D2, V1.D2, V2.D2 \
+	VFMLA V0.D2, V3.D2, V4.D2 \
+	FMOVQ F2, 0(R0) \
+	FMOVQ F4, 16(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -44632,134 +45782,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleWiden1(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	FMOVQ 3136(R3), F0
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	FMOVQ 0(R1), F1 \
-	VZIP1 V0.D2, V1.D2, V2.D2 \
-	VZIP2 V0.D2, V1.D2, V1.D2 \
-	FMOVQ F2, 0(R0) \
-	FMOVQ F1, 16(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleRealModulus1(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	FMOVQ 18368(R3), F0
-	FMOVQ 3072(R3), F1
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	VEOR V1.B16, V0.B16, V2.B16 \
-	FMOVQ 0(R1), F3 \
-	VAND V2.B16, V3.B16, V2.B16 \
-	VEOR V2.B16, V3.B16, V2.B16 \
-	FMOVQ F2, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleRealPower1(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	FMOVQ 0(R1), F0 \
-	WORD $0x6e60dc00 /* FMUL V0, V0, V0 */ \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonDoubleRealProduct1(SB), 0, $32-56
+TEXT ·neonDoubleQuotientByReal1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -44778,9 +45801,14 @@ loop1:
 loop0:
 #define BODY \
 	FMOVQ 0(R2), F0 \
-	FMOVQ 0(R1), F1 \
-	WORD $0x6e61dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ F0, 0(R0)
+	VZIP1 V0.D2, V0.D2, V1.D2 \
+	VZIP2 V0.D2, V0.D2, V0.D2 \
+	FMOVQ 0(R1), F2 \
+	WORD $0x6e61fc41 /* FDIV V1, V2, V1 */ \
+	FMOVQ 16(R1), F2 \
+	WORD $0x6e60fc40 /* FDIV V0, V2, V0 */ \
+	FMOVQ F1, 0(R0) \
+	FMOVQ F0, 16(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -44806,7 +45834,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonDoubleRealSum1(SB), 0, $32-56
+TEXT ·neonDoubleRealExp1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -44817,6 +45845,22 @@ TEXT ·neonDoubleRealSum1(SB), 0, $32-56
 	MOVD 8(R4), R7
 	ADD R7<<1, R7, R8
 	ADD $16, RSP, R12
+	FMOVQ 23168(R3), F0
+	FMOVQ 23104(R3), F1
+	FMOVQ 23040(R3), F2
+	FMOVQ 19136(R3), F3
+	FMOVQ 23232(R3), F4
+	FMOVQ 23296(R3), F5
+	FMOVQ 3136(R3), F6
+	FMOVQ 0(R3), F7
+	FMOVQ 24000(R3), F8
+	FMOVQ 23360(R3), F9
+	FMOVQ 23424(R3), F10
+	FMOVQ 23680(R3), F11
+	FMOVQ 23744(R3), F12
+	FMOVQ 23488(R3), F13
+	FMOVQ 23808(R3), F14
+	FMOVQ 23552(R3), F15
 	MOVD 96(R4), R11
 loop2:
 	MOVD 64(R4), R10
@@ -44824,10 +45868,571 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	FMOVQ 0(R2), F0 \
-	FMOVQ 0(R1), F1 \
-	WORD $0x4e61d400 /* FADD V1, V0, V0 */ \
-	FMOVQ F0, 0(R0)
+	FMOVQ 0(R1), F16 \
+	WORD $0x4e70f430 /* FMAX V16, V1, V16 */ \
+	WORD $0x4ef0f450 /* FMIN V16, V2, V16 */ \
+	VMOV V0.B16, V17.B16 \
+	VFMLA V3.D2, V16.D2, V17.D2 \
+	WORD $0x4ee0d632 /* FSUB V0, V17, V18 */ \
+	VSHL $52, V17.D2, V17.D2 \
+	VFMLS V4.D2, V18.D2, V16.D2 \
+	VMOV V6.B16, V19.B16 \
+	VFMLS V5.D2, V18.D2, V19.D2 \
+	VMOV V8.B16, V20.B16 \
+	VFMLA V7.D2, V18.D2, V20.D2 \
+	WORD $0x4e73d612 /* FADD V19, V16, V18 */ \
+	VSHL $52, V20.D2, V20.D2 \
+	WORD $0x6e72de55 /* FMUL V18, V18, V21 */ \
+	VSUB V20.D2, V17.D2, V17.D2 \
+	VMOV V10.B16, V22.B16 \
+	VFMLA V21.D2, V9.D2, V22.D2 \
+	VMOV V12.B16, V23.B16 \
+	VFMLA V21.D2, V11.D2, V23.D2 \
+	VMOV V13.B16, V24.B16 \
+	VFMLA V21.D2, V22.D2, V24.D2 \
+	VMOV V14.B16, V22.B16 \
+	VFMLA V21.D2, V23.D2, V22.D2 \
+	VMOV V15.B16, V23.B16 \
+	VFMLA V21.D2, V24.D2, V23.D2 \
+	FMOVQ 23872(R3), F24 \
+	VFMLA V21.D2, V22.D2, V24.D2 \
+	FMOVQ 23616(R3), F22 \
+	VFMLA V21.D2, V23.D2, V22.D2 \
+	FMOVQ 23936(R3), F23 \
+	VFMLA V21.D2, V24.D2, V23.D2 \
+	VFMLA V18.D2, V23.D2, V22.D2 \
+	VFMLA V22.D2, V21.D2, V19.D2 \
+	WORD $0x4e73d610 /* FADD V19, V16, V16 */ \
+	VFMLA V20.D2, V16.D2, V20.D2 \
+	WORD $0x6e71de90 /* FMUL V17, V20, V16 */ \
+	FMOVQ F16, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealLog1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 18432(R3), F0
+	FMOVQ 22784(R3), F1
+	FMOVQ 24064(R3), F2
+	FMOVQ 3136(R3), F3
+	FMOVQ 24192(R3), F4
+	FMOVQ 24384(R3), F5
+	FMOVQ 24256(R3), F6
+	FMOVQ 24448(R3), F7
+	FMOVQ 24320(R3), F8
+	FMOVQ 23296(R3), F9
+	FMOVQ 24512(R3), F10
+	FMOVQ 24576(R3), F11
+	FMOVQ 24768(R3), F12
+	FMOVQ 24832(R3), F13
+	FMOVQ 24640(R3), F14
+	FMOVQ 24896(R3), F15
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F16 \
+	WORD $0x6e61e611 /* FCMGE V1, V16, V17 */ \
+	WORD $0x6e70e452 /* FCMGE V16, V2, V18 */ \
+	WORD $0x4e70e473 /* FCMEQ V16, V3, V19 */ \
+	VADD V4.D2, V16.D2, V16.D2 \
+	VAND V18.B16, V17.B16, V17.B16 \
+	VUSHR $52, V16.D2, V18.D2 \
+	VAND V5.B16, V16.B16, V16.B16 \
+	VORR V19.B16, V17.B16, V17.B16 \
+	VORR V6.B16, V18.B16, V18.B16 \
+	VADD V7.D2, V16.D2, V16.D2 \
+	VMOV V17.D[0], R13 \
+	VMOV V17.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F17, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x4ee8d651 /* FSUB V8, V18, V17 */ \
+	WORD $0x4ee0d612 /* FSUB V0, V16, V18 */ \
+	WORD $0x4e60d610 /* FADD V0, V16, V16 */ \
+	WORD $0x6e69de34 /* FMUL V9, V17, V20 */ \
+	WORD $0x6e70fe50 /* FDIV V16, V18, V16 */ \
+	WORD $0x6e70de15 /* FMUL V16, V16, V21 */ \
+	WORD $0x6e75deb6 /* FMUL V21, V21, V22 */ \
+	VMOV V11.B16, V23.B16 \
+	VFMLA V22.D2, V10.D2, V23.D2 \
+	VMOV V13.B16, V24.B16 \
+	VFMLA V22.D2, V12.D2, V24.D2 \
+	VMOV V14.B16, V25.B16 \
+	VFMLA V22.D2, V23.D2, V25.D2 \
+	VMOV V15.B16, V23.B16 \
+	VFMLA V22.D2, V24.D2, V23.D2 \
+	FMOVQ 24704(R3), F24 \
+	VFMLA V22.D2, V25.D2, V24.D2 \
+	VFMLA V21.D2, V23.D2, V24.D2 \
+	VMOV V18.B16, V22.B16 \
+	VFMLS V24.D2, V21.D2, V22.D2 \
+	VFMLS V22.D2, V16.D2, V20.D2 \
+	WORD $0x4e74d650 /* FADD V20, V18, V16 */ \
+	FMOVQ 23232(R3), F18 \
+	VFMLA V18.D2, V17.D2, V16.D2 \
+	FMOVQ 24128(R3), F17 \
+	VBSL V16.B16, V17.B16, V19.B16 \
+	FMOVQ F19, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealSin1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 26048(R3), F0
+	FMOVQ 25024(R3), F1
+	FMOVQ 22656(R3), F2
+	FMOVQ 24960(R3), F3
+	FMOVQ 20416(R3), F4
+	FMOVQ 21120(R3), F5
+	FMOVQ 25088(R3), F6
+	FMOVQ 3136(R3), F7
+	FMOVQ 25152(R3), F8
+	FMOVQ 25216(R3), F9
+	FMOVQ 25280(R3), F10
+	FMOVQ 25344(R3), F11
+	FMOVQ 25664(R3), F12
+	FMOVQ 25728(R3), F13
+	FMOVQ 25408(R3), F14
+	FMOVQ 25792(R3), F15
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F16 \
+	VAND V2.B16, V16.B16, V17.B16 \
+	VAND V0.B16, V16.B16, V16.B16 \
+	WORD $0x6e71e472 /* FCMGE V17, V3, V18 */ \
+	VMOV V1.B16, V19.B16 \
+	VFMLA V4.D2, V17.D2, V19.D2 \
+	VMOV V18.D[0], R13 \
+	VMOV V18.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F18, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x4ee1d672 /* FSUB V1, V19, V18 */ \
+	VAND V5.B16, V19.B16, V20.B16 \
+	VSHL $62, V19.D2, V19.D2 \
+	VFMLS V6.D2, V18.D2, V17.D2 \
+	VSUB V20.D2, V7.D2, V20.D2 \
+	VAND V0.B16, V19.B16, V19.B16 \
+	VEOR V16.B16, V19.B16, V16.B16 \
+	VFMLS V8.D2, V18.D2, V17.D2 \
+	VFMLS V9.D2, V18.D2, V17.D2 \
+	WORD $0x6e71de32 /* FMUL V17, V17, V18 */ \
+	VMOV V11.B16, V19.B16 \
+	VFMLA V18.D2, V10.D2, V19.D2 \
+	VMOV V13.B16, V21.B16 \
+	VFMLA V18.D2, V12.D2, V21.D2 \
+	WORD $0x6e72de36 /* FMUL V18, V17, V22 */ \
+	VMOV V14.B16, V23.B16 \
+	VFMLA V18.D2, V19.D2, V23.D2 \
+	VMOV V15.B16, V19.B16 \
+	VFMLA V18.D2, V21.D2, V19.D2 \
+	FMOVQ 25472(R3), F21 \
+	VFMLA V18.D2, V23.D2, V21.D2 \
+	FMOVQ 25856(R3), F23 \
+	VFMLA V18.D2, V19.D2, V23.D2 \
+	FMOVQ 25536(R3), F19 \
+	VFMLA V18.D2, V21.D2, V19.D2 \
+	FMOVQ 25920(R3), F21 \
+	VFMLA V18.D2, V23.D2, V21.D2 \
+	FMOVQ 25600(R3), F23 \
+	VFMLA V18.D2, V19.D2, V23.D2 \
+	FMOVQ 25984(R3), F19 \
+	VFMLA V18.D2, V21.D2, V19.D2 \
+	VFMLA V23.D2, V22.D2, V17.D2 \
+	FMOVQ 21056(R3), F21 \
+	VFMLA V19.D2, V18.D2, V21.D2 \
+	FMOVQ 18432(R3), F19 \
+	VFMLA V21.D2, V18.D2, V19.D2 \
+	VBSL V17.B16, V19.B16, V20.B16 \
+	VEOR V16.B16, V20.B16, V16.B16 \
+	FMOVQ F16, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealCos1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 25024(R3), F0
+	FMOVQ 26048(R3), F1
+	FMOVQ 22656(R3), F2
+	FMOVQ 24960(R3), F3
+	FMOVQ 20416(R3), F4
+	FMOVQ 21120(R3), F5
+	FMOVQ 25088(R3), F6
+	FMOVQ 3136(R3), F7
+	FMOVQ 25152(R3), F8
+	FMOVQ 25216(R3), F9
+	FMOVQ 25280(R3), F10
+	FMOVQ 25344(R3), F11
+	FMOVQ 25664(R3), F12
+	FMOVQ 25728(R3), F13
+	FMOVQ 25408(R3), F14
+	FMOVQ 25792(R3), F15
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F16 \
+	VAND V2.B16, V16.B16, V16.B16 \
+	WORD $0x6e70e471 /* FCMGE V16, V3, V17 */ \
+	VMOV V0.B16, V18.B16 \
+	VFMLA V4.D2, V16.D2, V18.D2 \
+	VMOV V17.D[0], R13 \
+	VMOV V17.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F17, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x4ee0d651 /* FSUB V0, V18, V17 */ \
+	VAND V5.B16, V18.B16, V19.B16 \
+	VSHL $62, V18.D2, V18.D2 \
+	VFMLS V6.D2, V17.D2, V16.D2 \
+	VSUB V19.D2, V7.D2, V19.D2 \
+	VAND V1.B16, V18.B16, V18.B16 \
+	VFMLS V8.D2, V17.D2, V16.D2 \
+	VFMLS V9.D2, V17.D2, V16.D2 \
+	WORD $0x6e70de11 /* FMUL V16, V16, V17 */ \
+	VMOV V11.B16, V20.B16 \
+	VFMLA V17.D2, V10.D2, V20.D2 \
+	VMOV V13.B16, V21.B16 \
+	VFMLA V17.D2, V12.D2, V21.D2 \
+	WORD $0x6e71de16 /* FMUL V17, V16, V22 */ \
+	VMOV V14.B16, V23.B16 \
+	VFMLA V17.D2, V20.D2, V23.D2 \
+	VMOV V15.B16, V20.B16 \
+	VFMLA V17.D2, V21.D2, V20.D2 \
+	FMOVQ 25472(R3), F21 \
+	VFMLA V17.D2, V23.D2, V21.D2 \
+	FMOVQ 25856(R3), F23 \
+	VFMLA V17.D2, V20.D2, V23.D2 \
+	FMOVQ 25536(R3), F20 \
+	VFMLA V17.D2, V21.D2, V20.D2 \
+	FMOVQ 25920(R3), F21 \
+	VFMLA V17.D2, V23.D2, V21.D2 \
+	FMOVQ 25600(R3), F23 \
+	VFMLA V17.D2, V20.D2, V23.D2 \
+	FMOVQ 25984(R3), F20 \
+	VFMLA V17.D2, V21.D2, V20.D2 \
+	VFMLA V23.D2, V22.D2, V16.D2 \
+	FMOVQ 21056(R3), F21 \
+	VFMLA V20.D2, V17.D2, V21.D2 \
+	VEOR V1.B16, V16.B16, V16.B16 \
+	FMOVQ 18432(R3), F20 \
+	VFMLA V21.D2, V17.D2, V20.D2 \
+	VBSL V20.B16, V16.B16, V19.B16 \
+	VEOR V18.B16, V19.B16, V16.B16 \
+	FMOVQ F16, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRealRaise1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 26048(R3), F0
+	FMOVQ 3136(R3), F1
+	FMOVQ 23232(R3), F2
+	FMOVQ 0(R3), F3
+	FMOVQ 22656(R3), F4
+	FMOVQ 25024(R3), F5
+	FMOVQ 18432(R3), F6
+	FMOVQ 23296(R3), F7
+	FMOVQ 26688(R3), F8
+	FMOVQ 23168(R3), F9
+	FMOVQ 22784(R3), F10
+	FMOVQ 24064(R3), F11
+	FMOVQ 26112(R3), F12
+	FMOVQ 24192(R3), F13
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F14 \
+	VAND V4.B16, V14.B16, V15.B16 \
+	FMOVQ 0(R2), F16 \
+	WORD $0x4e65d611 /* FADD V5, V16, V17 */ \
+	WORD $0x4e6ee432 /* FCMEQ V14, V1, V18 */ \
+	WORD $0x6ee1e613 /* FCMGT V1, V16, V19 */ \
+	WORD $0x6e61e5d4 /* FCMGE V1, V14, V20 */ \
+	VAND V4.B16, V16.B16, V21.B16 \
+	WORD $0x6e6ae5f6 /* FCMGE V10, V15, V22 */ \
+	WORD $0x4ee5d637 /* FSUB V5, V17, V23 */ \
+	VSHL $63, V17.D2, V17.D2 \
+	WORD $0x6e6fe578 /* FCMGE V15, V11, V24 */ \
+	VAND V19.B16, V18.B16, V18.B16 \
+	WORD $0x6ef5e593 /* FCMGT V21, V12, V19 */ \
+	VADD V13.D2, V15.D2, V21.D2 \
+	WORD $0x4e77e617 /* FCMEQ V23, V16, V23 */ \
+	VAND V14.B16, V17.B16, V14.B16 \
+	VAND V24.B16, V22.B16, V17.B16 \
+	VUSHR $52, V21.D2, V22.D2 \
+	FMOVQ 24384(R3), F24 \
+	VAND V24.B16, V21.B16, V21.B16 \
+	VORR V23.B16, V20.B16, V20.B16 \
+	VAND V23.B16, V14.B16, V14.B16 \
+	VORR V18.B16, V17.B16, V17.B16 \
+	FMOVQ 24256(R3), F18 \
+	VORR V18.B16, V22.B16, V18.B16 \
+	FMOVQ 24448(R3), F22 \
+	VADD V22.D2, V21.D2, V21.D2 \
+	VAND V20.B16, V17.B16, V17.B16 \
+	FMOVQ 24320(R3), F20 \
+	WORD $0x4ef4d652 /* FSUB V20, V18, V18 */ \
+	WORD $0x4ee6d6b4 /* FSUB V6, V21, V20 */ \
+	WORD $0x4e66d6b5 /* FADD V6, V21, V21 */ \
+	VAND V19.B16, V17.B16, V17.B16 \
+	WORD $0x6e62de53 /* FMUL V2, V18, V19 */ \
+	WORD $0x6e75fe95 /* FDIV V21, V20, V21 */ \
+	VMOV V19.B16, V22.B16 \
+	VFMLS V2.D2, V18.D2, V22.D2 \
+	WORD $0x4e75d6b7 /* FADD V21, V21, V23 */ \
+	VMOV V3.B16, V24.B16 \
+	VFMLS V3.D2, V21.D2, V24.D2 \
+	WORD $0x6e75deb9 /* FMUL V21, V21, V25 */ \
+	WORD $0x4ef7d69a /* FSUB V23, V20, V26 */ \
+	VFMLS V7.D2, V18.D2, V22.D2 \
+	VMOV V25.B16, V18.B16 \
+	VFMLS V21.D2, V21.D2, V18.D2 \
+	WORD $0x6e79df3b /* FMUL V25, V25, V27 */ \
+	WORD $0x6e75df3c /* FMUL V21, V25, V28 */ \
+	VFMLS V20.D2, V21.D2, V26.D2 \
+	FMOVQ 26176(R3), F20 \
+	FMOVQ 26240(R3), F29 \
+	VFMLA V20.D2, V27.D2, V29.D2 \
+	FMOVQ 26432(R3), F20 \
+	FMOVQ 26496(R3), F30 \
+	VFMLA V20.D2, V27.D2, V30.D2 \
+	VMOV V28.B16, V20.B16 \
+	VFMLS V21.D2, V25.D2, V20.D2 \
+	VEOR V0.B16, V22.B16, V22.B16 \
+	WORD $0x6e78df58 /* FMUL V24, V26, V24 */ \
+	FMOVQ 26304(R3), F26 \
+	VFMLA V27.D2, V29.D2, V26.D2 \
+	FMOVQ 26560(R3), F29 \
+	VFMLA V27.D2, V30.D2, V29.D2 \
+	VFMLS V21.D2, V24.D2, V18.D2 \
+	WORD $0x4e78d71e /* FADD V24, V24, V30 */ \
+	FMOVQ 26368(R3), F31 \
+	VFMLA V27.D2, V26.D2, V31.D2 \
+	FMOVQ 26624(R3), F26 \
+	VFMLA V27.D2, V29.D2, V26.D2 \
+	VFMLS V24.D2, V21.D2, V18.D2 \
+	VFMLA V25.D2, V26.D2, V31.D2 \
+	VEOR V0.B16, V18.B16, V18.B16 \
+	VMOV V8.B16, V26.B16 \
+	VFMLA V31.D2, V25.D2, V26.D2 \
+	VFMLS V21.D2, V18.D2, V20.D2 \
+	WORD $0x4efad512 /* FSUB V26, V8, V18 */ \
+	WORD $0x6e7adf95 /* FMUL V26, V28, V21 */ \
+	VFMLS V24.D2, V25.D2, V20.D2 \
+	VFMLA V31.D2, V25.D2, V18.D2 \
+	VMOV V21.B16, V24.B16 \
+	VFMLS V26.D2, V28.D2, V24.D2 \
+	WORD $0x4e75d6f9 /* FADD V21, V23, V25 */ \
+	VEOR V0.B16, V20.B16, V20.B16 \
+	WORD $0x4ef9d6f7 /* FSUB V25, V23, V23 */ \
+	FMOVQ 26752(R3), F27 \
+	WORD $0x4e7bd652 /* FADD V27, V18, V18 */ \
+	WORD $0x4e79d67b /* FADD V25, V19, V27 */ \
+	VFMLS V26.D2, V20.D2, V24.D2 \
+	WORD $0x6ee1e5ef /* FCMGT V1, V15, V15 */ \
+	VMOV V17.D[0], R13 \
+	VMOV V17.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F17, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x4e75d6f1 /* FADD V21, V23, V17 */ \
+	WORD $0x4efbd673 /* FSUB V27, V19, V19 */ \
+	WORD $0x6e70df74 /* FMUL V16, V27, V20 */ \
+	VFMLS V18.D2, V28.D2, V24.D2 \
+	WORD $0x4e79d672 /* FADD V25, V19, V18 */ \
+	VMOV V20.B16, V19.B16 \
+	VFMLS V16.D2, V27.D2, V19.D2 \
+	FMOVQ 23104(R3), F21 \
+	WORD $0x4e74f6b4 /* FMAX V20, V21, V20 */ \
+	VEOR V0.B16, V24.B16, V21.B16 \
+	FMOVQ 23040(R3), F23 \
+	WORD $0x4ef4f6f4 /* FMIN V20, V23, V20 */ \
+	WORD $0x4e75d7d5 /* FADD V21, V30, V21 */ \
+	FMOVQ 19136(R3), F23 \
+	VMOV V9.B16, V24.B16 \
+	VFMLA V23.D2, V20.D2, V24.D2 \
+	WORD $0x4e75d631 /* FADD V21, V17, V17 */ \
+	WORD $0x4ee9d715 /* FSUB V9, V24, V21 */ \
+	VSHL $52, V24.D2, V23.D2 \
+	WORD $0x4e71d6d1 /* FADD V17, V22, V17 */ \
+	VFMLS V2.D2, V21.D2, V20.D2 \
+	FMOVQ 24000(R3), F22 \
+	VFMLA V3.D2, V21.D2, V22.D2 \
+	WORD $0x4e71d651 /* FADD V17, V18, V17 */ \
+	VFMLS V16.D2, V17.D2, V19.D2 \
+	VSHL $52, V22.D2, V16.D2 \
+	VSUB V16.D2, V23.D2, V17.D2 \
+	VEOR V0.B16, V19.B16, V18.B16 \
+	FMOVQ 21696(R3), F19 \
+	WORD $0x4e72f672 /* FMAX V18, V19, V18 */ \
+	FMOVQ 21632(R3), F19 \
+	WORD $0x4ef2f672 /* FMIN V18, V19, V18 */ \
+	VFMLS V7.D2, V21.D2, V18.D2 \
+	WORD $0x4e72d693 /* FADD V18, V20, V19 */ \
+	WORD $0x6e73de75 /* FMUL V19, V19, V21 */ \
+	FMOVQ 23360(R3), F22 \
+	FMOVQ 23424(R3), F23 \
+	VFMLA V22.D2, V21.D2, V23.D2 \
+	FMOVQ 23680(R3), F22 \
+	FMOVQ 23744(R3), F24 \
+	VFMLA V22.D2, V21.D2, V24.D2 \
+	FMOVQ 23488(R3), F22 \
+	VFMLA V21.D2, V23.D2, V22.D2 \
+	FMOVQ 23808(R3), F23 \
+	VFMLA V21.D2, V24.D2, V23.D2 \
+	FMOVQ 23552(R3), F24 \
+	VFMLA V21.D2, V22.D2, V24.D2 \
+	FMOVQ 23872(R3), F22 \
+	VFMLA V21.D2, V23.D2, V22.D2 \
+	FMOVQ 23616(R3), F23 \
+	VFMLA V21.D2, V24.D2, V23.D2 \
+	FMOVQ 23936(R3), F24 \
+	VFMLA V21.D2, V22.D2, V24.D2 \
+	VFMLA V19.D2, V24.D2, V23.D2 \
+	VFMLA V23.D2, V21.D2, V18.D2 \
+	WORD $0x4e72d692 /* FADD V18, V20, V18 */ \
+	VFMLA V16.D2, V18.D2, V16.D2 \
+	WORD $0x6e71de10 /* FMUL V17, V16, V16 */ \
+	VAND V15.B16, V16.B16, V15.B16 \
+	VEOR V14.B16, V15.B16, V14.B16 \
+	FMOVQ F14, 0(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -44853,7 +46458,1389 @@ loop0:
 	BNE loop2
 	RET
 
-GLOBL ·neonDoubleEntries(SB), RODATA, $1576
+TEXT ·neonDoubleAngle1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 26048(R3), F0
+	FMOVQ 18432(R3), F1
+	FMOVQ 22656(R3), F2
+	FMOVQ 24064(R3), F3
+	FMOVQ 21120(R3), F4
+	FMOVQ 22144(R3), F5
+	FMOVQ 22208(R3), F6
+	FMOVQ 26816(R3), F7
+	FMOVQ 26880(R3), F8
+	FMOVQ 27200(R3), F9
+	FMOVQ 27264(R3), F10
+	FMOVQ 26944(R3), F11
+	FMOVQ 27328(R3), F12
+	FMOVQ 27008(R3), F13
+	FMOVQ 27392(R3), F14
+	FMOVQ 27072(R3), F15
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F16 \
+	FMOVQ 16(R1), F17 \
+	VUZP1 V17.D2, V16.D2, V18.D2 \
+	VUZP2 V17.D2, V16.D2, V16.D2 \
+	VAND V2.B16, V18.B16, V17.B16 \
+	VAND V2.B16, V16.B16, V19.B16 \
+	VAND V0.B16, V18.B16, V20.B16 \
+	VAND V0.B16, V16.B16, V16.B16 \
+	WORD $0x4e73d635 /* FADD V19, V17, V21 */ \
+	WORD $0x4ef3f636 /* FMIN V19, V17, V22 */ \
+	WORD $0x4e73f637 /* FMAX V19, V17, V23 */ \
+	WORD $0x6ef1e671 /* FCMGT V17, V19, V17 */ \
+	VORR V1.B16, V20.B16, V19.B16 \
+	WORD $0x6e75e474 /* FCMGE V21, V3, V20 */ \
+	WORD $0x4e76d6d8 /* FADD V22, V22, V24 */ \
+	WORD $0x4e64f6f9 /* FMAX V4, V23, V25 */ \
+	VEOR V18.B16, V17.B16, V18.B16 \
+	WORD $0x6ef3e433 /* FCMGT V19, V1, V19 */ \
+	VMOV V20.D[0], R13 \
+	VMOV V20.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F20, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x6ef7e714 /* FCMGT V23, V24, V20 */ \
+	VAND V0.B16, V18.B16, V18.B16 \
+	VAND V20.B16, V23.B16, V23.B16 \
+	VMOV V20.B16, V24.B16 \
+	VBSL V25.B16, V21.B16, V24.B16 \
+	VAND V1.B16, V20.B16, V20.B16 \
+	WORD $0x4ef7d6d5 /* FSUB V23, V22, V21 */ \
+	WORD $0x4ef4d4b6 /* FSUB V20, V5, V22 */ \
+	WORD $0x6e78feb5 /* FDIV V24, V21, V21 */ \
+	VBSL V20.B16, V22.B16, V17.B16 \
+	WORD $0x6e75deb4 /* FMUL V21, V21, V20 */ \
+	WORD $0x4ef1d4d6 /* FSUB V17, V6, V22 */ \
+	WORD $0x6e74de97 /* FMUL V20, V20, V23 */ \
+	WORD $0x6e74deb8 /* FMUL V20, V21, V24 */ \
+	VBSL V17.B16, V22.B16, V19.B16 \
+	VMOV V8.B16, V17.B16 \
+	VFMLA V23.D2, V7.D2, V17.D2 \
+	VMOV V10.B16, V22.B16 \
+	VFMLA V23.D2, V9.D2, V22.D2 \
+	VMOV V11.B16, V25.B16 \
+	VFMLA V23.D2, V17.D2, V25.D2 \
+	VMOV V12.B16, V17.B16 \
+	VFMLA V23.D2, V22.D2, V17.D2 \
+	VMOV V13.B16, V22.B16 \
+	VFMLA V23.D2, V25.D2, V22.D2 \
+	VMOV V14.B16, V25.B16 \
+	VFMLA V23.D2, V17.D2, V25.D2 \
+	VMOV V15.B16, V17.B16 \
+	VFMLA V23.D2, V22.D2, V17.D2 \
+	FMOVQ 27456(R3), F22 \
+	VFMLA V23.D2, V25.D2, V22.D2 \
+	FMOVQ 27136(R3), F25 \
+	VFMLA V23.D2, V17.D2, V25.D2 \
+	FMOVQ 27520(R3), F17 \
+	VFMLA V23.D2, V22.D2, V17.D2 \
+	VFMLA V20.D2, V17.D2, V25.D2 \
+	VFMLA V25.D2, V24.D2, V21.D2 \
+	VEOR V18.B16, V21.B16, V17.B16 \
+	FMOVQ 27648(R3), F18 \
+	VFMLA V18.D2, V19.D2, V17.D2 \
+	FMOVQ 27584(R3), F18 \
+	VFMLA V18.D2, V19.D2, V17.D2 \
+	VORR V16.B16, V17.B16, V16.B16 \
+	FMOVQ F16, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleCis1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 26048(R3), F0
+	FMOVQ 25024(R3), F1
+	FMOVQ 22656(R3), F2
+	FMOVQ 24960(R3), F3
+	FMOVQ 20416(R3), F4
+	FMOVQ 21120(R3), F5
+	FMOVQ 25088(R3), F6
+	FMOVQ 3136(R3), F7
+	FMOVQ 25152(R3), F8
+	FMOVQ 25216(R3), F9
+	FMOVQ 25280(R3), F10
+	FMOVQ 25344(R3), F11
+	FMOVQ 25664(R3), F12
+	FMOVQ 25728(R3), F13
+	FMOVQ 25408(R3), F14
+	FMOVQ 25792(R3), F15
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F16 \
+	VAND V2.B16, V16.B16, V17.B16 \
+	VAND V0.B16, V16.B16, V16.B16 \
+	WORD $0x6e71e472 /* FCMGE V17, V3, V18 */ \
+	VMOV V1.B16, V19.B16 \
+	VFMLA V4.D2, V17.D2, V19.D2 \
+	VMOV V18.D[0], R13 \
+	VMOV V18.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F18, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x4ee1d672 /* FSUB V1, V19, V18 */ \
+	VAND V5.B16, V19.B16, V20.B16 \
+	VSHL $62, V19.D2, V19.D2 \
+	VFMLS V6.D2, V18.D2, V17.D2 \
+	VSUB V20.D2, V7.D2, V20.D2 \
+	VAND V0.B16, V19.B16, V19.B16 \
+	VEOR V16.B16, V19.B16, V16.B16 \
+	VFMLS V8.D2, V18.D2, V17.D2 \
+	VFMLS V9.D2, V18.D2, V17.D2 \
+	WORD $0x6e71de32 /* FMUL V17, V17, V18 */ \
+	VMOV V11.B16, V21.B16 \
+	VFMLA V18.D2, V10.D2, V21.D2 \
+	VMOV V13.B16, V22.B16 \
+	VFMLA V18.D2, V12.D2, V22.D2 \
+	WORD $0x6e72de37 /* FMUL V18, V17, V23 */ \
+	VMOV V14.B16, V24.B16 \
+	VFMLA V18.D2, V21.D2, V24.D2 \
+	VMOV V15.B16, V21.B16 \
+	VFMLA V18.D2, V22.D2, V21.D2 \
+	FMOVQ 25472(R3), F22 \
+	VFMLA V18.D2, V24.D2, V22.D2 \
+	FMOVQ 25856(R3), F24 \
+	VFMLA V18.D2, V21.D2, V24.D2 \
+	FMOVQ 25536(R3), F21 \
+	VFMLA V18.D2, V22.D2, V21.D2 \
+	FMOVQ 25920(R3), F22 \
+	VFMLA V18.D2, V24.D2, V22.D2 \
+	FMOVQ 25600(R3), F24 \
+	VFMLA V18.D2, V21.D2, V24.D2 \
+	FMOVQ 25984(R3), F21 \
+	VFMLA V18.D2, V22.D2, V21.D2 \
+	VFMLA V24.D2, V23.D2, V17.D2 \
+	FMOVQ 21056(R3), F22 \
+	VFMLA V21.D2, V18.D2, V22.D2 \
+	VEOR V0.B16, V17.B16, V21.B16 \
+	FMOVQ 18432(R3), F23 \
+	VFMLA V22.D2, V18.D2, V23.D2 \
+	VMOV V20.B16, V18.B16 \
+	VBSL V17.B16, V23.B16, V18.B16 \
+	VBSL V23.B16, V21.B16, V20.B16 \
+	VEOR V16.B16, V18.B16, V16.B16 \
+	VEOR V19.B16, V20.B16, V17.B16 \
+	VZIP1 V16.D2, V17.D2, V18.D2 \
+	VZIP2 V16.D2, V17.D2, V16.D2 \
+	FMOVQ F18, 0(R0) \
+	FMOVQ F16, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSqrt1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 22656(R3), F0
+	FMOVQ 3136(R3), F1
+	FMOVQ 26048(R3), F2
+	FMOVQ 27712(R3), F3
+	FMOVQ 27776(R3), F4
+	FMOVQ 0(R3), F5
+	FMOVQ 22784(R3), F6
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F7 \
+	FMOVQ 16(R1), F8 \
+	VUZP1 V8.D2, V7.D2, V9.D2 \
+	VUZP2 V8.D2, V7.D2, V7.D2 \
+	WORD $0x6e69dd28 /* FMUL V9, V9, V8 */ \
+	VAND V0.B16, V9.B16, V10.B16 \
+	VAND V0.B16, V7.B16, V11.B16 \
+	WORD $0x6ee9e429 /* FCMGT V9, V1, V9 */ \
+	VAND V2.B16, V7.B16, V12.B16 \
+	VFMLA V7.D2, V7.D2, V8.D2 \
+	VORR V11.B16, V10.B16, V7.B16 \
+	WORD $0x4e67e427 /* FCMEQ V7, V1, V7 */ \
+	WORD $0x6e63e50d /* FCMGE V3, V8, V13 */ \
+	WORD $0x6e68e48e /* FCMGE V8, V4, V14 */ \
+	WORD $0x6ee1f908 /* FSQRT V8, V8 */ \
+	VAND V14.B16, V13.B16, V13.B16 \
+	WORD $0x4e68d548 /* FADD V8, V10, V8 */ \
+	VORR V7.B16, V13.B16, V7.B16 \
+	WORD $0x6e65dd08 /* FMUL V5, V8, V8 */ \
+	VMOV V7.D[0], R13 \
+	VMOV V7.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F7, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x6ee1f907 /* FSQRT V8, V7 */ \
+	WORD $0x4e67d4e8 /* FADD V7, V7, V8 */ \
+	WORD $0x4e66f508 /* FMAX V6, V8, V8 */ \
+	WORD $0x6e68fd68 /* FDIV V8, V11, V8 */ \
+	VMOV V9.B16, V10.B16 \
+	VBSL V7.B16, V8.B16, V10.B16 \
+	VBSL V8.B16, V7.B16, V9.B16 \
+	VORR V12.B16, V9.B16, V7.B16 \
+	VZIP1 V7.D2, V10.D2, V8.D2 \
+	VZIP2 V7.D2, V10.D2, V7.D2 \
+	FMOVQ F8, 0(R0) \
+	FMOVQ F7, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleExp1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 26048(R3), F0
+	FMOVQ 25024(R3), F1
+	FMOVQ 23168(R3), F2
+	FMOVQ 3136(R3), F3
+	FMOVQ 23104(R3), F4
+	FMOVQ 22656(R3), F5
+	FMOVQ 23040(R3), F6
+	FMOVQ 24960(R3), F7
+	FMOVQ 20416(R3), F8
+	FMOVQ 19136(R3), F9
+	FMOVQ 21120(R3), F10
+	FMOVQ 25088(R3), F11
+	FMOVQ 23232(R3), F12
+	FMOVQ 23296(R3), F13
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F14 \
+	FMOVQ 16(R1), F15 \
+	VUZP1 V15.D2, V14.D2, V16.D2 \
+	VUZP2 V15.D2, V14.D2, V14.D2 \
+	WORD $0x4e70f48f /* FMAX V16, V4, V15 */ \
+	VAND V5.B16, V14.B16, V17.B16 \
+	VAND V0.B16, V14.B16, V14.B16 \
+	WORD $0x4eeff4cf /* FMIN V15, V6, V15 */ \
+	WORD $0x6e71e4f2 /* FCMGE V17, V7, V18 */ \
+	VMOV V1.B16, V19.B16 \
+	VFMLA V8.D2, V17.D2, V19.D2 \
+	VMOV V2.B16, V20.B16 \
+	VFMLA V9.D2, V15.D2, V20.D2 \
+	WORD $0x4ee1d675 /* FSUB V1, V19, V21 */ \
+	VAND V10.B16, V19.B16, V22.B16 \
+	VSHL $62, V19.D2, V19.D2 \
+	WORD $0x4ee2d697 /* FSUB V2, V20, V23 */ \
+	VFMLS V11.D2, V21.D2, V17.D2 \
+	VSUB V22.D2, V3.D2, V22.D2 \
+	VAND V0.B16, V19.B16, V19.B16 \
+	VFMLS V12.D2, V23.D2, V15.D2 \
+	VMOV V3.B16, V24.B16 \
+	VFMLS V13.D2, V23.D2, V24.D2 \
+	VEOR V14.B16, V19.B16, V14.B16 \
+	FMOVQ 25152(R3), F25 \
+	VFMLS V25.D2, V21.D2, V17.D2 \
+	WORD $0x4e78d5f9 /* FADD V24, V15, V25 */ \
+	FMOVQ 25216(R3), F26 \
+	VFMLS V26.D2, V21.D2, V17.D2 \
+	FMOVQ 0(R3), F21 \
+	FMOVQ 24000(R3), F26 \
+	VFMLA V21.D2, V23.D2, V26.D2 \
+	VSHL $52, V20.D2, V20.D2 \
+	WORD $0x6e79df35 /* FMUL V25, V25, V21 */ \
+	WORD $0x6e71de37 /* FMUL V17, V17, V23 */ \
+	VSHL $52, V26.D2, V26.D2 \
+	FMOVQ 23360(R3), F27 \
+	FMOVQ 23424(R3), F28 \
+	VFMLA V27.D2, V21.D2, V28.D2 \
+	FMOVQ 23680(R3), F27 \
+	FMOVQ 23744(R3), F29 \
+	VFMLA V27.D2, V21.D2, V29.D2 \
+	FMOVQ 27840(R3), F27 \
+	WORD $0x6e70e770 /* FCMGE V16, V27, V16 */ \
+	FMOVQ 25280(R3), F27 \
+	FMOVQ 25344(R3), F30 \
+	VFMLA V27.D2, V23.D2, V30.D2 \
+	FMOVQ 25664(R3), F27 \
+	FMOVQ 25728(R3), F31 \
+	VFMLA V27.D2, V23.D2, V31.D2 \
+	WORD $0x6e77de3b /* FMUL V23, V17, V27 */ \
+	VSUB V26.D2, V20.D2, V20.D2 \
+	VAND V16.B16, V18.B16, V16.B16 \
+	FMOVQ 23488(R3), F18 \
+	VFMLA V21.D2, V28.D2, V18.D2 \
+	FMOVQ 23808(R3), F28 \
+	VFMLA V21.D2, V29.D2, V28.D2 \
+	FMOVQ 25408(R3), F29 \
+	VFMLA V23.D2, V30.D2, V29.D2 \
+	FMOVQ 25792(R3), F30 \
+	VFMLA V23.D2, V31.D2, V30.D2 \
+	VMOV V16.D[0], R13 \
+	VMOV V16.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F16, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	FMOVQ 23552(R3), F16 \
+	VFMLA V21.D2, V18.D2, V16.D2 \
+	FMOVQ 23872(R3), F18 \
+	VFMLA V21.D2, V28.D2, V18.D2 \
+	FMOVQ 25472(R3), F28 \
+	VFMLA V23.D2, V29.D2, V28.D2 \
+	FMOVQ 25856(R3), F29 \
+	VFMLA V23.D2, V30.D2, V29.D2 \
+	FMOVQ 23616(R3), F30 \
+	VFMLA V21.D2, V16.D2, V30.D2 \
+	FMOVQ 23936(R3), F16 \
+	VFMLA V21.D2, V18.D2, V16.D2 \
+	FMOVQ 25536(R3), F18 \
+	VFMLA V23.D2, V28.D2, V18.D2 \
+	FMOVQ 25920(R3), F28 \
+	VFMLA V23.D2, V29.D2, V28.D2 \
+	VFMLA V25.D2, V16.D2, V30.D2 \
+	FMOVQ 25600(R3), F16 \
+	VFMLA V23.D2, V18.D2, V16.D2 \
+	FMOVQ 25984(R3), F18 \
+	VFMLA V23.D2, V28.D2, V18.D2 \
+	VFMLA V30.D2, V21.D2, V24.D2 \
+	VFMLA V16.D2, V27.D2, V17.D2 \
+	FMOVQ 21056(R3), F16 \
+	VFMLA V18.D2, V23.D2, V16.D2 \
+	WORD $0x4e78d5ef /* FADD V24, V15, V15 */ \
+	VEOR V0.B16, V17.B16, V18.B16 \
+	FMOVQ 18432(R3), F21 \
+	VFMLA V16.D2, V23.D2, V21.D2 \
+	VFMLA V26.D2, V15.D2, V26.D2 \
+	VMOV V22.B16, V15.B16 \
+	VBSL V17.B16, V21.B16, V15.B16 \
+	VBSL V21.B16, V18.B16, V22.B16 \
+	WORD $0x6e74df50 /* FMUL V20, V26, V16 */ \
+	VEOR V14.B16, V15.B16, V14.B16 \
+	VEOR V19.B16, V22.B16, V15.B16 \
+	WORD $0x6e70ddce /* FMUL V16, V14, V14 */ \
+	WORD $0x6e70ddef /* FMUL V16, V15, V15 */ \
+	VZIP1 V14.D2, V15.D2, V16.D2 \
+	VZIP2 V14.D2, V15.D2, V14.D2 \
+	FMOVQ F16, 0(R0) \
+	FMOVQ F14, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleLog1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 18432(R3), F0
+	FMOVQ 26048(R3), F1
+	FMOVQ 22656(R3), F2
+	FMOVQ 24064(R3), F3
+	FMOVQ 21120(R3), F4
+	FMOVQ 24192(R3), F5
+	FMOVQ 24384(R3), F6
+	FMOVQ 24256(R3), F7
+	FMOVQ 24448(R3), F8
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F9 \
+	FMOVQ 16(R1), F10 \
+	VUZP1 V10.D2, V9.D2, V11.D2 \
+	VUZP2 V10.D2, V9.D2, V9.D2 \
+	VAND V2.B16, V11.B16, V10.B16 \
+	VAND V2.B16, V9.B16, V12.B16 \
+	WORD $0x4eecf54d /* FMIN V12, V10, V13 */ \
+	WORD $0x4e6cf54e /* FMAX V12, V10, V14 */ \
+	WORD $0x4e6cd54f /* FADD V12, V10, V15 */ \
+	WORD $0x4e6dd5b0 /* FADD V13, V13, V16 */ \
+	WORD $0x6e6eddd1 /* FMUL V14, V14, V17 */ \
+	WORD $0x6e6fe472 /* FCMGE V15, V3, V18 */ \
+	WORD $0x4e64f5d3 /* FMAX V4, V14, V19 */ \
+	WORD $0x6eeee610 /* FCMGT V14, V16, V16 */ \
+	VMOV V17.B16, V20.B16 \
+	VFMLA V13.D2, V13.D2, V20.D2 \
+	VMOV V17.B16, V21.B16 \
+	VFMLS V14.D2, V14.D2, V21.D2 \
+	VAND V16.B16, V14.B16, V14.B16 \
+	VMOV V16.B16, V22.B16 \
+	VBSL V19.B16, V15.B16, V22.B16 \
+	WORD $0x4ef4d62f /* FSUB V20, V17, V15 */ \
+	VADD V5.D2, V20.D2, V17.D2 \
+	WORD $0x4eeed5ae /* FSUB V14, V13, V14 */ \
+	VFMLA V13.D2, V13.D2, V15.D2 \
+	VUSHR $52, V17.D2, V13.D2 \
+	VAND V6.B16, V17.B16, V17.B16 \
+	WORD $0x6e76fdce /* FDIV V22, V14, V14 */ \
+	VORR V7.B16, V13.B16, V13.B16 \
+	VADD V8.D2, V17.D2, V17.D2 \
+	WORD $0x4ef5d5ef /* FSUB V21, V15, V15 */ \
+	WORD $0x6eeae58a /* FCMGT V10, V12, V10 */ \
+	WORD $0x6e6eddcc /* FMUL V14, V14, V12 */ \
+	VAND V1.B16, V11.B16, V19.B16 \
+	FMOVQ 24320(R3), F21 \
+	WORD $0x4ef5d5ad /* FSUB V21, V13, V13 */ \
+	WORD $0x4ee0d635 /* FSUB V0, V17, V21 */ \
+	WORD $0x4e60d631 /* FADD V0, V17, V17 */ \
+	WORD $0x6e74fdef /* FDIV V20, V15, V15 */ \
+	WORD $0x6e6cdd96 /* FMUL V12, V12, V22 */ \
+	WORD $0x6e6cddd7 /* FMUL V12, V14, V23 */ \
+	VORR V0.B16, V19.B16, V19.B16 \
+	VAND V0.B16, V16.B16, V16.B16 \
+	VEOR V11.B16, V10.B16, V11.B16 \
+	FMOVQ 23296(R3), F24 \
+	WORD $0x6e78ddb8 /* FMUL V24, V13, V24 */ \
+	WORD $0x6e71feb1 /* FDIV V17, V21, V17 */ \
+	FMOVQ 26816(R3), F25 \
+	FMOVQ 26880(R3), F26 \
+	VFMLA V25.D2, V22.D2, V26.D2 \
+	FMOVQ 27200(R3), F25 \
+	FMOVQ 27264(R3), F27 \
+	VFMLA V25.D2, V22.D2, V27.D2 \
+	WORD $0x6ef3e413 /* FCMGT V19, V0, V19 */ \
+	VAND V1.B16, V9.B16, V9.B16 \
+	VAND V1.B16, V11.B16, V11.B16 \
+	WORD $0x6e71de39 /* FMUL V17, V17, V25 */ \
+	FMOVQ 26944(R3), F28 \
+	VFMLA V22.D2, V26.D2, V28.D2 \
+	FMOVQ 27328(R3), F26 \
+	VFMLA V22.D2, V27.D2, V26.D2 \
+	WORD $0x6e79df3b /* FMUL V25, V25, V27 */ \
+	FMOVQ 27008(R3), F29 \
+	VFMLA V22.D2, V28.D2, V29.D2 \
+	FMOVQ 24512(R3), F28 \
+	FMOVQ 24576(R3), F30 \
+	VFMLA V28.D2, V27.D2, V30.D2 \
+	FMOVQ 24768(R3), F28 \
+	FMOVQ 24832(R3), F31 \
+	VFMLA V28.D2, V27.D2, V31.D2 \
+	FMOVQ 27392(R3), F28 \
+	VFMLA V22.D2, V26.D2, V28.D2 \
+	FMOVQ 27072(R3), F26 \
+	VFMLA V22.D2, V29.D2, V26.D2 \
+	FMOVQ 24640(R3), F29 \
+	VFMLA V27.D2, V30.D2, V29.D2 \
+	FMOVQ 24896(R3), F30 \
+	VFMLA V27.D2, V31.D2, V30.D2 \
+	FMOVQ 27456(R3), F31 \
+	VFMLA V22.D2, V28.D2, V31.D2 \
+	FMOVQ 27136(R3), F28 \
+	VFMLA V22.D2, V26.D2, V28.D2 \
+	FMOVQ 24704(R3), F26 \
+	VFMLA V27.D2, V29.D2, V26.D2 \
+	FMOVQ 22144(R3), F27 \
+	WORD $0x4ef0d77b /* FSUB V16, V27, V27 */ \
+	FMOVQ 27520(R3), F29 \
+	VFMLA V22.D2, V31.D2, V29.D2 \
+	FMOVQ 27712(R3), F22 \
+	WORD $0x6e76e696 /* FCMGE V22, V20, V22 */ \
+	FMOVQ 27776(R3), F31 \
+	WORD $0x6e74e7f4 /* FCMGE V20, V31, V20 */ \
+	VBSL V16.B16, V27.B16, V10.B16 \
+	VFMLA V25.D2, V30.D2, V26.D2 \
+	VAND V20.B16, V22.B16, V16.B16 \
+	VFMLA V12.D2, V29.D2, V28.D2 \
+	FMOVQ 22208(R3), F12 \
+	WORD $0x4eead58c /* FSUB V10, V12, V12 */ \
+	VAND V16.B16, V18.B16, V16.B16 \
+	VMOV V21.B16, V18.B16 \
+	VFMLS V26.D2, V25.D2, V18.D2 \
+	VFMLA V28.D2, V23.D2, V14.D2 \
+	VBSL V10.B16, V12.B16, V19.B16 \
+	VMOV V16.D[0], R13 \
+	VMOV V16.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F16, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	VFMLS V18.D2, V17.D2, V24.D2 \
+	VEOR V11.B16, V14.B16, V10.B16 \
+	FMOVQ 27648(R3), F11 \
+	VFMLA V11.D2, V19.D2, V10.D2 \
+	WORD $0x4e78d6ab /* FADD V24, V21, V11 */ \
+	FMOVQ 23232(R3), F12 \
+	VFMLA V12.D2, V13.D2, V11.D2 \
+	FMOVQ 27584(R3), F12 \
+	VFMLA V12.D2, V19.D2, V10.D2 \
+	WORD $0x4e6fd56b /* FADD V15, V11, V11 */ \
+	VORR V9.B16, V10.B16, V9.B16 \
+	FMOVQ 0(R3), F10 \
+	WORD $0x6e6add6a /* FMUL V10, V11, V10 */ \
+	VZIP1 V9.D2, V10.D2, V11.D2 \
+	VZIP2 V9.D2, V10.D2, V9.D2 \
+	FMOVQ F11, 0(R0) \
+	FMOVQ F9, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleSin1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 26048(R3), F0
+	FMOVQ 18432(R3), F1
+	FMOVQ 22656(R3), F2
+	FMOVQ 25024(R3), F3
+	FMOVQ 24000(R3), F4
+	FMOVQ 3136(R3), F5
+	FMOVQ 0(R3), F6
+	FMOVQ 24960(R3), F7
+	FMOVQ 20416(R3), F8
+	FMOVQ 27904(R3), F9
+	FMOVQ 19136(R3), F10
+	FMOVQ 21120(R3), F11
+	FMOVQ 25088(R3), F12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F13 \
+	FMOVQ 16(R1), F14 \
+	VUZP1 V14.D2, V13.D2, V15.D2 \
+	VUZP2 V14.D2, V13.D2, V13.D2 \
+	VAND V2.B16, V15.B16, V14.B16 \
+	VAND V0.B16, V15.B16, V15.B16 \
+	VAND V2.B16, V13.B16, V16.B16 \
+	WORD $0x6e6ee4f1 /* FCMGE V14, V7, V17 */ \
+	VMOV V3.B16, V18.B16 \
+	VFMLA V8.D2, V14.D2, V18.D2 \
+	WORD $0x6e70e533 /* FCMGE V16, V9, V19 */ \
+	VMOV V4.B16, V20.B16 \
+	VFMLA V10.D2, V16.D2, V20.D2 \
+	WORD $0x4ee3d655 /* FSUB V3, V18, V21 */ \
+	VAND V11.B16, V18.B16, V22.B16 \
+	VSHL $62, V18.D2, V18.D2 \
+	WORD $0x4ee4d697 /* FSUB V4, V20, V23 */ \
+	VFMLS V12.D2, V21.D2, V14.D2 \
+	VSUB V22.D2, V5.D2, V22.D2 \
+	VAND V0.B16, V18.B16, V18.B16 \
+	FMOVQ 23232(R3), F24 \
+	VFMLS V24.D2, V23.D2, V16.D2 \
+	FMOVQ 23296(R3), F24 \
+	VMOV V5.B16, V25.B16 \
+	VFMLS V24.D2, V23.D2, V25.D2 \
+	VEOR V15.B16, V18.B16, V15.B16 \
+	FMOVQ 25152(R3), F23 \
+	VFMLS V23.D2, V21.D2, V14.D2 \
+	VSHL $52, V20.D2, V20.D2 \
+	WORD $0x4e79d617 /* FADD V25, V16, V23 */ \
+	WORD $0x4ee1d698 /* FSUB V1, V20, V24 */ \
+	FMOVQ 25216(R3), F26 \
+	VFMLS V26.D2, V21.D2, V14.D2 \
+	WORD $0x6e77def5 /* FMUL V23, V23, V21 */ \
+	FMOVQ 23360(R3), F26 \
+	FMOVQ 23424(R3), F27 \
+	VFMLA V26.D2, V21.D2, V27.D2 \
+	FMOVQ 23680(R3), F26 \
+	FMOVQ 23744(R3), F28 \
+	VFMLA V26.D2, V21.D2, V28.D2 \
+	WORD $0x6e6eddda /* FMUL V14, V14, V26 */ \
+	VAND V0.B16, V13.B16, V13.B16 \
+	VAND V17.B16, V19.B16, V17.B16 \
+	FMOVQ 25280(R3), F19 \
+	FMOVQ 25344(R3), F29 \
+	VFMLA V19.D2, V26.D2, V29.D2 \
+	FMOVQ 25664(R3), F19 \
+	FMOVQ 25728(R3), F30 \
+	VFMLA V19.D2, V26.D2, V30.D2 \
+	WORD $0x6e7addd3 /* FMUL V26, V14, V19 */ \
+	FMOVQ 23488(R3), F31 \
+	VFMLA V21.D2, V27.D2, V31.D2 \
+	FMOVQ 23808(R3), F27 \
+	VFMLA V21.D2, V28.D2, V27.D2 \
+	VMOV V17.D[0], R13 \
+	VMOV V17.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F17, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	FMOVQ 25408(R3), F17 \
+	VFMLA V26.D2, V29.D2, V17.D2 \
+	FMOVQ 25792(R3), F28 \
+	VFMLA V26.D2, V30.D2, V28.D2 \
+	FMOVQ 23552(R3), F29 \
+	VFMLA V21.D2, V31.D2, V29.D2 \
+	FMOVQ 23872(R3), F30 \
+	VFMLA V21.D2, V27.D2, V30.D2 \
+	FMOVQ 25472(R3), F27 \
+	VFMLA V26.D2, V17.D2, V27.D2 \
+	FMOVQ 25856(R3), F17 \
+	VFMLA V26.D2, V28.D2, V17.D2 \
+	FMOVQ 23616(R3), F28 \
+	VFMLA V21.D2, V29.D2, V28.D2 \
+	FMOVQ 23936(R3), F29 \
+	VFMLA V21.D2, V30.D2, V29.D2 \
+	FMOVQ 25536(R3), F30 \
+	VFMLA V26.D2, V27.D2, V30.D2 \
+	FMOVQ 25920(R3), F27 \
+	VFMLA V26.D2, V17.D2, V27.D2 \
+	VFMLA V23.D2, V29.D2, V28.D2 \
+	FMOVQ 25600(R3), F17 \
+	VFMLA V26.D2, V30.D2, V17.D2 \
+	FMOVQ 25984(R3), F23 \
+	VFMLA V26.D2, V27.D2, V23.D2 \
+	VFMLA V28.D2, V21.D2, V25.D2 \
+	VFMLA V17.D2, V19.D2, V14.D2 \
+	FMOVQ 21056(R3), F17 \
+	VFMLA V23.D2, V26.D2, V17.D2 \
+	WORD $0x4e79d610 /* FADD V25, V16, V16 */ \
+	VEOR V0.B16, V14.B16, V19.B16 \
+	VMOV V1.B16, V21.B16 \
+	VFMLA V17.D2, V26.D2, V21.D2 \
+	VMOV V20.B16, V17.B16 \
+	VFMLA V20.D2, V16.D2, V17.D2 \
+	VFMLA V20.D2, V16.D2, V24.D2 \
+	VMOV V22.B16, V16.B16 \
+	VBSL V14.B16, V21.B16, V16.B16 \
+	VBSL V21.B16, V19.B16, V22.B16 \
+	WORD $0x6e71fc2e /* FDIV V17, V1, V14 */ \
+	VEOR V15.B16, V16.B16, V15.B16 \
+	VEOR V18.B16, V22.B16, V16.B16 \
+	VFMLA V14.D2, V24.D2, V24.D2 \
+	WORD $0x4e6ed62e /* FADD V14, V17, V14 */ \
+	WORD $0x6e66ddce /* FMUL V6, V14, V14 */ \
+	WORD $0x6e66df11 /* FMUL V6, V24, V17 */ \
+	WORD $0x6e6eddee /* FMUL V14, V15, V14 */ \
+	VEOR V13.B16, V17.B16, V13.B16 \
+	WORD $0x6e6dde0d /* FMUL V13, V16, V13 */ \
+	VZIP1 V13.D2, V14.D2, V15.D2 \
+	VZIP2 V13.D2, V14.D2, V13.D2 \
+	FMOVQ F15, 0(R0) \
+	FMOVQ F13, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleCos1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 26048(R3), F0
+	FMOVQ 18432(R3), F1
+	FMOVQ 22656(R3), F2
+	FMOVQ 25024(R3), F3
+	FMOVQ 24000(R3), F4
+	FMOVQ 3136(R3), F5
+	FMOVQ 0(R3), F6
+	FMOVQ 24960(R3), F7
+	FMOVQ 20416(R3), F8
+	FMOVQ 27904(R3), F9
+	FMOVQ 19136(R3), F10
+	FMOVQ 21120(R3), F11
+	FMOVQ 25088(R3), F12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F13 \
+	FMOVQ 16(R1), F14 \
+	VUZP1 V14.D2, V13.D2, V15.D2 \
+	VUZP2 V14.D2, V13.D2, V13.D2 \
+	VAND V2.B16, V15.B16, V14.B16 \
+	VAND V0.B16, V15.B16, V15.B16 \
+	VAND V2.B16, V13.B16, V16.B16 \
+	WORD $0x6e6ee4f1 /* FCMGE V14, V7, V17 */ \
+	VMOV V3.B16, V18.B16 \
+	VFMLA V8.D2, V14.D2, V18.D2 \
+	WORD $0x6e70e533 /* FCMGE V16, V9, V19 */ \
+	VMOV V4.B16, V20.B16 \
+	VFMLA V10.D2, V16.D2, V20.D2 \
+	WORD $0x4ee3d655 /* FSUB V3, V18, V21 */ \
+	VAND V11.B16, V18.B16, V22.B16 \
+	VSHL $62, V18.D2, V18.D2 \
+	WORD $0x4ee4d697 /* FSUB V4, V20, V23 */ \
+	VFMLS V12.D2, V21.D2, V14.D2 \
+	VSUB V22.D2, V5.D2, V22.D2 \
+	VAND V0.B16, V18.B16, V18.B16 \
+	FMOVQ 23232(R3), F24 \
+	VFMLS V24.D2, V23.D2, V16.D2 \
+	FMOVQ 23296(R3), F24 \
+	VMOV V5.B16, V25.B16 \
+	VFMLS V24.D2, V23.D2, V25.D2 \
+	VEOR V15.B16, V18.B16, V15.B16 \
+	FMOVQ 25152(R3), F23 \
+	VFMLS V23.D2, V21.D2, V14.D2 \
+	WORD $0x4e79d617 /* FADD V25, V16, V23 */ \
+	VSHL $52, V20.D2, V20.D2 \
+	FMOVQ 25216(R3), F24 \
+	VFMLS V24.D2, V21.D2, V14.D2 \
+	WORD $0x6e77def5 /* FMUL V23, V23, V21 */ \
+	WORD $0x4ee1d698 /* FSUB V1, V20, V24 */ \
+	FMOVQ 23360(R3), F26 \
+	FMOVQ 23424(R3), F27 \
+	VFMLA V26.D2, V21.D2, V27.D2 \
+	FMOVQ 23680(R3), F26 \
+	FMOVQ 23744(R3), F28 \
+	VFMLA V26.D2, V21.D2, V28.D2 \
+	WORD $0x6e6eddda /* FMUL V14, V14, V26 */ \
+	VAND V0.B16, V13.B16, V13.B16 \
+	VAND V17.B16, V19.B16, V17.B16 \
+	FMOVQ 25280(R3), F19 \
+	FMOVQ 25344(R3), F29 \
+	VFMLA V19.D2, V26.D2, V29.D2 \
+	FMOVQ 25664(R3), F19 \
+	FMOVQ 25728(R3), F30 \
+	VFMLA V19.D2, V26.D2, V30.D2 \
+	WORD $0x6e7addd3 /* FMUL V26, V14, V19 */ \
+	FMOVQ 23488(R3), F31 \
+	VFMLA V21.D2, V27.D2, V31.D2 \
+	FMOVQ 23808(R3), F27 \
+	VFMLA V21.D2, V28.D2, V27.D2 \
+	VMOV V17.D[0], R13 \
+	VMOV V17.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F17, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	FMOVQ 25408(R3), F17 \
+	VFMLA V26.D2, V29.D2, V17.D2 \
+	FMOVQ 25792(R3), F28 \
+	VFMLA V26.D2, V30.D2, V28.D2 \
+	FMOVQ 23552(R3), F29 \
+	VFMLA V21.D2, V31.D2, V29.D2 \
+	FMOVQ 23872(R3), F30 \
+	VFMLA V21.D2, V27.D2, V30.D2 \
+	FMOVQ 25472(R3), F27 \
+	VFMLA V26.D2, V17.D2, V27.D2 \
+	FMOVQ 25856(R3), F17 \
+	VFMLA V26.D2, V28.D2, V17.D2 \
+	FMOVQ 23616(R3), F28 \
+	VFMLA V21.D2, V29.D2, V28.D2 \
+	FMOVQ 23936(R3), F29 \
+	VFMLA V21.D2, V30.D2, V29.D2 \
+	FMOVQ 25536(R3), F30 \
+	VFMLA V26.D2, V27.D2, V30.D2 \
+	FMOVQ 25920(R3), F27 \
+	VFMLA V26.D2, V17.D2, V27.D2 \
+	VFMLA V23.D2, V29.D2, V28.D2 \
+	FMOVQ 25600(R3), F17 \
+	VFMLA V26.D2, V30.D2, V17.D2 \
+	FMOVQ 25984(R3), F23 \
+	VFMLA V26.D2, V27.D2, V23.D2 \
+	VFMLA V28.D2, V21.D2, V25.D2 \
+	VFMLA V17.D2, V19.D2, V14.D2 \
+	FMOVQ 21056(R3), F17 \
+	VFMLA V23.D2, V26.D2, V17.D2 \
+	WORD $0x4e79d610 /* FADD V25, V16, V16 */ \
+	VEOR V0.B16, V14.B16, V19.B16 \
+	VMOV V1.B16, V21.B16 \
+	VFMLA V17.D2, V26.D2, V21.D2 \
+	VMOV V20.B16, V17.B16 \
+	VFMLA V20.D2, V16.D2, V17.D2 \
+	VFMLA V20.D2, V16.D2, V24.D2 \
+	VMOV V22.B16, V16.B16 \
+	VBSL V14.B16, V21.B16, V16.B16 \
+	VBSL V21.B16, V19.B16, V22.B16 \
+	WORD $0x6e71fc2e /* FDIV V17, V1, V14 */ \
+	VEOR V15.B16, V16.B16, V15.B16 \
+	VEOR V18.B16, V22.B16, V16.B16 \
+	VFMLA V14.D2, V24.D2, V24.D2 \
+	WORD $0x4e6ed62e /* FADD V14, V17, V14 */ \
+	VEOR V0.B16, V15.B16, V15.B16 \
+	WORD $0x6e66ddce /* FMUL V6, V14, V14 */ \
+	WORD $0x6e66df11 /* FMUL V6, V24, V17 */ \
+	WORD $0x6e6ede0e /* FMUL V14, V16, V14 */ \
+	VEOR V13.B16, V17.B16, V13.B16 \
+	WORD $0x6e6ddded /* FMUL V13, V15, V13 */ \
+	VZIP1 V13.D2, V14.D2, V15.D2 \
+	VZIP2 V13.D2, V14.D2, V13.D2 \
+	FMOVQ F15, 0(R0) \
+	FMOVQ F13, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleQuotient1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 18432(R3), F0
+	FMOVQ 27712(R3), F1
+	FMOVQ 27776(R3), F2
+	FMOVQ 26048(R3), F3
+	FMOVQ 22656(R3), F4
+	FMOVQ 24064(R3), F5
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F6 \
+	FMOVQ 16(R1), F7 \
+	VUZP1 V7.D2, V6.D2, V8.D2 \
+	VUZP2 V7.D2, V6.D2, V6.D2 \
+	FMOVQ 0(R2), F7 \
+	FMOVQ 16(R2), F9 \
+	VUZP1 V9.D2, V7.D2, V10.D2 \
+	VUZP2 V9.D2, V7.D2, V7.D2 \
+	WORD $0x6e6add49 /* FMUL V10, V10, V9 */ \
+	VFMLA V7.D2, V7.D2, V9.D2 \
+	WORD $0x6e69fc0b /* FDIV V9, V0, V11 */ \
+	WORD $0x6e61e52c /* FCMGE V1, V9, V12 */ \
+	WORD $0x6e69e449 /* FCMGE V9, V2, V9 */ \
+	WORD $0x6e6bdd4a /* FMUL V11, V10, V10 */ \
+	WORD $0x6e6bdce7 /* FMUL V11, V7, V7 */ \
+	VAND V9.B16, V12.B16, V9.B16 \
+	WORD $0x6e6add0b /* FMUL V10, V8, V11 */ \
+	VEOR V3.B16, V7.B16, V7.B16 \
+	VFMLS V7.D2, V6.D2, V11.D2 \
+	WORD $0x6e67dd07 /* FMUL V7, V8, V7 */ \
+	VFMLA V10.D2, V6.D2, V7.D2 \
+	WORD $0x4e67d566 /* FADD V7, V11, V6 */ \
+	VZIP1 V7.D2, V11.D2, V8.D2 \
+	VZIP2 V7.D2, V11.D2, V7.D2 \
+	VAND V4.B16, V6.B16, V6.B16 \
+	WORD $0x6e66e4a6 /* FCMGE V6, V5, V6 */ \
+	VAND V6.B16, V9.B16, V6.B16 \
+	VMOV V6.D[0], R13 \
+	VMOV V6.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F6, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	FMOVQ F8, 0(R0) \
+	FMOVQ F7, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonDoubleRaise1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 26048(R3), F0
+	FMOVQ 18432(R3), F1
+	FMOVQ 22656(R3), F2
+	FMOVQ 21120(R3), F3
+	FMOVQ 23296(R3), F4
+	FMOVQ 23232(R3), F5
+	FMOVQ 0(R3), F6
+	FMOVQ 23168(R3), F7
+	FMOVQ 25024(R3), F8
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F9 \
+	FMOVQ 16(R1), F10 \
+	VUZP1 V10.D2, V9.D2, V11.D2 \
+	VUZP2 V10.D2, V9.D2, V9.D2 \
+	FMOVQ 0(R2), F10 \
+	FMOVQ 16(R2), F12 \
+	VUZP1 V12.D2, V10.D2, V13.D2 \
+	VUZP2 V12.D2, V10.D2, V10.D2 \
+	VAND V2.B16, V11.B16, V12.B16 \
+	VAND V2.B16, V9.B16, V14.B16 \
+	WORD $0x4eeef58f /* FMIN V14, V12, V15 */ \
+	WORD $0x4e6ef590 /* FMAX V14, V12, V16 */ \
+	WORD $0x4e6ed591 /* FADD V14, V12, V17 */ \
+	WORD $0x4e6fd5f2 /* FADD V15, V15, V18 */ \
+	WORD $0x6e70de13 /* FMUL V16, V16, V19 */ \
+	FMOVQ 24064(R3), F20 \
+	WORD $0x6e71e694 /* FCMGE V17, V20, V20 */ \
+	WORD $0x4e63f615 /* FMAX V3, V16, V21 */ \
+	WORD $0x6ef0e652 /* FCMGT V16, V18, V18 */ \
+	VMOV V19.B16, V22.B16 \
+	VFMLA V15.D2, V15.D2, V22.D2 \
+	VMOV V19.B16, V23.B16 \
+	VFMLS V16.D2, V16.D2, V23.D2 \
+	VAND V18.B16, V16.B16, V16.B16 \
+	VMOV V18.B16, V24.B16 \
+	VBSL V21.B16, V17.B16, V24.B16 \
+	WORD $0x4ef6d671 /* FSUB V22, V19, V17 */ \
+	FMOVQ 24192(R3), F19 \
+	VADD V19.D2, V22.D2, V19.D2 \
+	WORD $0x4ef0d5f0 /* FSUB V16, V15, V16 */ \
+	VFMLA V15.D2, V15.D2, V17.D2 \
+	VUSHR $52, V19.D2, V15.D2 \
+	FMOVQ 24384(R3), F21 \
+	VAND V21.B16, V19.B16, V19.B16 \
+	WORD $0x6e78fe10 /* FDIV V24, V16, V16 */ \
+	FMOVQ 24256(R3), F21 \
+	VORR V21.B16, V15.B16, V15.B16 \
+	FMOVQ 24448(R3), F21 \
+	VADD V21.D2, V19.D2, V19.D2 \
+	WORD $0x4ef7d631 /* FSUB V23, V17, V17 */ \
+	WORD $0x6eece5cc /* FCMGT V12, V14, V12 */ \
+	WORD $0x6e70de0e /* FMUL V16, V16, V14 */ \
+	VAND V0.B16, V11.B16, V21.B16 \
+	FMOVQ 24320(R3), F23 \
+	WORD $0x4ef7d5ef /* FSUB V23, V15, V15 */ \
+	WORD $0x4ee1d677 /* FSUB V1, V19, V23 */ \
+	WORD $0x4e61d673 /* FADD V1, V19, V19 */ \
+	WORD $0x6e76fe31 /* FDIV V22, V17, V17 */ \
+	WORD $0x6e6eddd8 /* FMUL V14, V14, V24 */ \
+	WORD $0x6e6ede19 /* FMUL V14, V16, V25 */ \
+	VORR V1.B16, V21.B16, V21.B16 \
+	VAND V1.B16, V18.B16, V18.B16 \
+	VEOR V11.B16, V12.B16, V11.B16 \
+	WORD $0x6e64ddfa /* FMUL V4, V15, V26 */ \
+	WORD $0x6e73fef3 /* FDIV V19, V23, V19 */ \
+	WORD $0x6ef5e435 /* FCMGT V21, V1, V21 */ \
+	VAND V0.B16, V9.B16, V9.B16 \
+	VAND V0.B16, V11.B16, V11.B16 \
+	WORD $0x6e73de7b /* FMUL V19, V19, V27 */ \
+	WORD $0x6e7bdf7c /* FMUL V27, V27, V28 */ \
+	FMOVQ 24512(R3), F29 \
+	FMOVQ 24576(R3), F30 \
+	VFMLA V29.D2, V28.D2, V30.D2 \
+	FMOVQ 24768(R3), F29 \
+	FMOVQ 24832(R3), F31 \
+	VFMLA V29.D2, V28.D2, V31.D2 \
+	FMOVQ 24640(R3), F29 \
+	VFMLA V28.D2, V30.D2, V29.D2 \
+	FMOVQ 24896(R3), F30 \
+	VFMLA V28.D2, V31.D2, V30.D2 \
+	FMOVQ 24704(R3), F31 \
+	VFMLA V28.D2, V29.D2, V31.D2 \
+	FMOVQ 26816(R3), F28 \
+	FMOVQ 26880(R3), F29 \
+	VFMLA V28.D2, V24.D2, V29.D2 \
+	VFMLA V27.D2, V30.D2, V31.D2 \
+	FMOVQ 26944(R3), F28 \
+	VFMLA V24.D2, V29.D2, V28.D2 \
+	FMOVQ 27200(R3), F29 \
+	FMOVQ 27264(R3), F30 \
+	VFMLA V29.D2, V24.D2, V30.D2 \
+	VMOV V23.B16, V29.B16 \
+	VFMLS V31.D2, V27.D2, V29.D2 \
+	FMOVQ 27008(R3), F27 \
+	VFMLA V24.D2, V28.D2, V27.D2 \
+	FMOVQ 27328(R3), F28 \
+	VFMLA V24.D2, V30.D2, V28.D2 \
+	FMOVQ 22144(R3), F30 \
+	WORD $0x4ef2d7de /* FSUB V18, V30, V30 */ \
+	VFMLS V29.D2, V19.D2, V26.D2 \
+	FMOVQ 27072(R3), F19 \
+	VFMLA V24.D2, V27.D2, V19.D2 \
+	FMOVQ 27392(R3), F27 \
+	VFMLA V24.D2, V28.D2, V27.D2 \
+	VBSL V18.B16, V30.B16, V12.B16 \
+	FMOVQ 27712(R3), F18 \
+	WORD $0x6e72e6d2 /* FCMGE V18, V22, V18 */ \
+	FMOVQ 27776(R3), F28 \
+	WORD $0x6e76e796 /* FCMGE V22, V28, V22 */ \
+	WORD $0x4e7ad6f7 /* FADD V26, V23, V23 */ \
+	FMOVQ 27136(R3), F26 \
+	VFMLA V24.D2, V19.D2, V26.D2 \
+	FMOVQ 27456(R3), F19 \
+	VFMLA V24.D2, V27.D2, V19.D2 \
+	FMOVQ 22208(R3), F27 \
+	WORD $0x4eecd77b /* FSUB V12, V27, V27 */ \
+	VAND V22.B16, V18.B16, V18.B16 \
+	VFMLA V5.D2, V15.D2, V23.D2 \
+	VBSL V12.B16, V27.B16, V21.B16 \
+	VAND V18.B16, V20.B16, V12.B16 \
+	FMOVQ 27520(R3), F15 \
+	VFMLA V24.D2, V19.D2, V15.D2 \
+	WORD $0x4e71d6f1 /* FADD V17, V23, V17 */ \
+	VFMLA V14.D2, V15.D2, V26.D2 \
+	WORD $0x6e66de2e /* FMUL V6, V17, V14 */ \
+	VFMLA V26.D2, V25.D2, V16.D2 \
+	WORD $0x6e6eddaf /* FMUL V14, V13, V15 */ \
+	VEOR V11.B16, V16.B16, V11.B16 \
+	FMOVQ 27648(R3), F16 \
+	VFMLA V16.D2, V21.D2, V11.D2 \
+	FMOVQ 27584(R3), F16 \
+	VFMLA V16.D2, V21.D2, V11.D2 \
+	VORR V9.B16, V11.B16, V9.B16 \
+	VFMLS V9.D2, V10.D2, V15.D2 \
+	WORD $0x6e69dda9 /* FMUL V9, V13, V9 */ \
+	VFMLA V14.D2, V10.D2, V9.D2 \
+	FMOVQ 23104(R3), F10 \
+	WORD $0x4e6ff54a /* FMAX V15, V10, V10 */ \
+	FMOVQ 23040(R3), F11 \
+	WORD $0x4eeaf56a /* FMIN V10, V11, V10 */ \
+	VAND V2.B16, V9.B16, V11.B16 \
+	VAND V0.B16, V9.B16, V9.B16 \
+	FMOVQ 19136(R3), F13 \
+	VMOV V7.B16, V14.B16 \
+	VFMLA V13.D2, V10.D2, V14.D2 \
+	FMOVQ 24960(R3), F13 \
+	WORD $0x6e6be5ad /* FCMGE V11, V13, V13 */ \
+	FMOVQ 20416(R3), F16 \
+	VMOV V8.B16, V17.B16 \
+	VFMLA V16.D2, V11.D2, V17.D2 \
+	WORD $0x4ee7d5d0 /* FSUB V7, V14, V16 */ \
+	WORD $0x4ee8d632 /* FSUB V8, V17, V18 */ \
+	VAND V3.B16, V17.B16, V19.B16 \
+	VSHL $62, V17.D2, V17.D2 \
+	VFMLS V5.D2, V16.D2, V10.D2 \
+	FMOVQ 3136(R3), F20 \
+	VFMLS V4.D2, V16.D2, V20.D2 \
+	FMOVQ 25088(R3), F21 \
+	VFMLS V21.D2, V18.D2, V11.D2 \
+	FMOVQ 3136(R3), F21 \
+	VSUB V19.D2, V21.D2, V19.D2 \
+	VAND V0.B16, V17.B16, V17.B16 \
+	VEOR V9.B16, V17.B16, V9.B16 \
+	FMOVQ 25152(R3), F21 \
+	VFMLS V21.D2, V18.D2, V11.D2 \
+	WORD $0x4e74d555 /* FADD V20, V10, V21 */ \
+	FMOVQ 24000(R3), F22 \
+	VFMLA V6.D2, V16.D2, V22.D2 \
+	VSHL $52, V14.D2, V14.D2 \
+	WORD $0x6e75deb0 /* FMUL V21, V21, V16 */ \
+	FMOVQ 25216(R3), F23 \
+	VFMLS V23.D2, V18.D2, V11.D2 \
+	FMOVQ 27840(R3), F18 \
+	WORD $0x6e6fe64f /* FCMGE V15, V18, V15 */ \
+	VSHL $52, V22.D2, V18.D2 \
+	FMOVQ 23360(R3), F22 \
+	FMOVQ 23424(R3), F23 \
+	VFMLA V22.D2, V16.D2, V23.D2 \
+	FMOVQ 23680(R3), F22 \
+	FMOVQ 23744(R3), F24 \
+	VFMLA V22.D2, V16.D2, V24.D2 \
+	VAND V15.B16, V13.B16, V13.B16 \
+	VSUB V18.D2, V14.D2, V14.D2 \
+	WORD $0x6e6bdd6f /* FMUL V11, V11, V15 */ \
+	FMOVQ 23488(R3), F22 \
+	VFMLA V16.D2, V23.D2, V22.D2 \
+	FMOVQ 23808(R3), F23 \
+	VFMLA V16.D2, V24.D2, V23.D2 \
+	FMOVQ 25280(R3), F24 \
+	FMOVQ 25344(R3), F25 \
+	VFMLA V24.D2, V15.D2, V25.D2 \
+	FMOVQ 25664(R3), F24 \
+	FMOVQ 25728(R3), F26 \
+	VFMLA V24.D2, V15.D2, V26.D2 \
+	WORD $0x6e6fdd78 /* FMUL V15, V11, V24 */ \
+	VAND V12.B16, V13.B16, V12.B16 \
+	FMOVQ 23552(R3), F13 \
+	VFMLA V16.D2, V22.D2, V13.D2 \
+	FMOVQ 23872(R3), F22 \
+	VFMLA V16.D2, V23.D2, V22.D2 \
+	FMOVQ 25408(R3), F23 \
+	VFMLA V15.D2, V25.D2, V23.D2 \
+	FMOVQ 25792(R3), F25 \
+	VFMLA V15.D2, V26.D2, V25.D2 \
+	VMOV V12.D[0], R13 \
+	VMOV V12.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F12, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	FMOVQ 23616(R3), F12 \
+	VFMLA V16.D2, V13.D2, V12.D2 \
+	FMOVQ 23936(R3), F13 \
+	VFMLA V16.D2, V22.D2, V13.D2 \
+	FMOVQ 25472(R3), F22 \
+	VFMLA V15.D2, V23.D2, V22.D2 \
+	FMOVQ 25856(R3), F23 \
+	VFMLA V15.D2, V25.D2, V23.D2 \
+	VFMLA V21.D2, V13.D2, V12.D2 \
+	FMOVQ 25536(R3), F13 \
+	VFMLA V15.D2, V22.D2, V13.D2 \
+	FMOVQ 25920(R3), F21 \
+	VFMLA V15.D2, V23.D2, V21.D2 \
+	VFMLA V12.D2, V16.D2, V20.D2 \
+	FMOVQ 25600(R3), F12 \
+	VFMLA V15.D2, V13.D2, V12.D2 \
+	FMOVQ 25984(R3), F13 \
+	VFMLA V15.D2, V21.D2, V13.D2 \
+	WORD $0x4e74d54a /* FADD V20, V10, V10 */ \
+	VFMLA V12.D2, V24.D2, V11.D2 \
+	FMOVQ 21056(R3), F12 \
+	VFMLA V13.D2, V15.D2, V12.D2 \
+	VFMLA V18.D2, V10.D2, V18.D2 \
+	VEOR V0.B16, V11.B16, V10.B16 \
+	VMOV V1.B16, V13.B16 \
+	VFMLA V12.D2, V15.D2, V13.D2 \
+	WORD $0x6e6ede4c /* FMUL V14, V18, V12 */ \
+	VMOV V19.B16, V14.B16 \
+	VBSL V11.B16, V13.B16, V14.B16 \
+	VBSL V13.B16, V10.B16, V19.B16 \
+	VEOR V9.B16, V14.B16, V9.B16 \
+	VEOR V17.B16, V19.B16, V10.B16 \
+	WORD $0x6e6cdd29 /* FMUL V12, V9, V9 */ \
+	WORD $0x6e6cdd4a /* FMUL V12, V10, V10 */ \
+	VZIP1 V9.D2, V10.D2, V11.D2 \
+	VZIP2 V9.D2, V10.D2, V9.D2 \
+	FMOVQ F11, 0(R0) \
+	FMOVQ F9, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+GLOBL ·neonDoubleEntries(SB), RODATA, $1848
 DATA ·neonDoubleEntries+0(SB)/8, $·neonDoublePlain1(SB)
 DATA ·neonDoubleEntries+8(SB)/8, $·neonDoublePlain2(SB)
 DATA ·neonDoubleEntries+16(SB)/8, $·neonDoublePlain3(SB)
@@ -45040,14 +48027,48 @@ DATA ·neonDoubleEntries+1456(SB)/8, $·neonDoubleCrossToBins1(SB)
 DATA ·neonDoubleEntries+1464(SB)/8, $·neonDoubleCrossFromBins1(SB)
 DATA ·neonDoubleEntries+1472(SB)/8, $·neonDoubleMirrorToBins1(SB)
 DATA ·neonDoubleEntries+1480(SB)/8, $·neonDoubleMirrorFromBins1(SB)
-DATA ·neonDoubleEntries+1488(SB)/8, $·neonDoubleModulus1(SB)
-DATA ·neonDoubleEntries+1496(SB)/8, $·neonDoublePower1(SB)
-DATA ·neonDoubleEntries+1504(SB)/8, $·neonDoubleTakeReal1(SB)
-DATA ·neonDoubleEntries+1512(SB)/8, $·neonDoublePhase1(SB)
-DATA ·neonDoubleEntries+1520(SB)/8, $·neonDoubleSetModulus1(SB)
-DATA ·neonDoubleEntries+1528(SB)/8, $·neonDoubleWeight1(SB)
-DATA ·neonDoubleEntries+1536(SB)/8, $·neonDoubleWiden1(SB)
-DATA ·neonDoubleEntries+1544(SB)/8, $·neonDoubleRealModulus1(SB)
-DATA ·neonDoubleEntries+1552(SB)/8, $·neonDoubleRealPower1(SB)
-DATA ·neonDoubleEntries+1560(SB)/8, $·neonDoubleRealProduct1(SB)
-DATA ·neonDoubleEntries+1568(SB)/8, $·neonDoubleRealSum1(SB)
+DATA ·neonDoubleEntries+1488(SB)/8, $·neonDoubleRealSum1(SB)
+DATA ·neonDoubleEntries+1496(SB)/8, $·neonDoubleRealDifference1(SB)
+DATA ·neonDoubleEntries+1504(SB)/8, $·neonDoubleRealProduct1(SB)
+DATA ·neonDoubleEntries+1512(SB)/8, $·neonDoubleRealQuotient1(SB)
+DATA ·neonDoubleEntries+1520(SB)/8, $·neonDoubleRealModulus1(SB)
+DATA ·neonDoubleEntries+1528(SB)/8, $·neonDoubleRealPower1(SB)
+DATA ·neonDoubleEntries+1536(SB)/8, $·neonDoubleRealSqrt1(SB)
+DATA ·neonDoubleEntries+1544(SB)/8, $·neonDoubleMinimum1(SB)
+DATA ·neonDoubleEntries+1552(SB)/8, $·neonDoubleMaximum1(SB)
+DATA ·neonDoubleEntries+1560(SB)/8, $·neonDoubleLess1(SB)
+DATA ·neonDoubleEntries+1568(SB)/8, $·neonDoubleLessOrEqual1(SB)
+DATA ·neonDoubleEntries+1576(SB)/8, $·neonDoubleEqual1(SB)
+DATA ·neonDoubleEntries+1584(SB)/8, $·neonDoubleRealAnd1(SB)
+DATA ·neonDoubleEntries+1592(SB)/8, $·neonDoubleRealXor1(SB)
+DATA ·neonDoubleEntries+1600(SB)/8, $·neonDoubleAnd1(SB)
+DATA ·neonDoubleEntries+1608(SB)/8, $·neonDoubleXor1(SB)
+DATA ·neonDoubleEntries+1616(SB)/8, $·neonDoubleWiden1(SB)
+DATA ·neonDoubleEntries+1624(SB)/8, $·neonDoubleJoin1(SB)
+DATA ·neonDoubleEntries+1632(SB)/8, $·neonDoubleTakeReal1(SB)
+DATA ·neonDoubleEntries+1640(SB)/8, $·neonDoubleTakeImaginary1(SB)
+DATA ·neonDoubleEntries+1648(SB)/8, $·neonDoubleConjugate1(SB)
+DATA ·neonDoubleEntries+1656(SB)/8, $·neonDoubleModulus1(SB)
+DATA ·neonDoubleEntries+1664(SB)/8, $·neonDoublePower1(SB)
+DATA ·neonDoubleEntries+1672(SB)/8, $·neonDoublePhase1(SB)
+DATA ·neonDoubleEntries+1680(SB)/8, $·neonDoubleSetModulus1(SB)
+DATA ·neonDoubleEntries+1688(SB)/8, $·neonDoubleSum1(SB)
+DATA ·neonDoubleEntries+1696(SB)/8, $·neonDoubleDifference1(SB)
+DATA ·neonDoubleEntries+1704(SB)/8, $·neonDoubleProduct1(SB)
+DATA ·neonDoubleEntries+1712(SB)/8, $·neonDoubleConjugateProduct1(SB)
+DATA ·neonDoubleEntries+1720(SB)/8, $·neonDoubleWeight1(SB)
+DATA ·neonDoubleEntries+1728(SB)/8, $·neonDoubleQuotientByReal1(SB)
+DATA ·neonDoubleEntries+1736(SB)/8, $·neonDoubleRealExp1(SB)
+DATA ·neonDoubleEntries+1744(SB)/8, $·neonDoubleRealLog1(SB)
+DATA ·neonDoubleEntries+1752(SB)/8, $·neonDoubleRealSin1(SB)
+DATA ·neonDoubleEntries+1760(SB)/8, $·neonDoubleRealCos1(SB)
+DATA ·neonDoubleEntries+1768(SB)/8, $·neonDoubleRealRaise1(SB)
+DATA ·neonDoubleEntries+1776(SB)/8, $·neonDoubleAngle1(SB)
+DATA ·neonDoubleEntries+1784(SB)/8, $·neonDoubleCis1(SB)
+DATA ·neonDoubleEntries+1792(SB)/8, $·neonDoubleSqrt1(SB)
+DATA ·neonDoubleEntries+1800(SB)/8, $·neonDoubleExp1(SB)
+DATA ·neonDoubleEntries+1808(SB)/8, $·neonDoubleLog1(SB)
+DATA ·neonDoubleEntries+1816(SB)/8, $·neonDoubleSin1(SB)
+DATA ·neonDoubleEntries+1824(SB)/8, $·neonDoubleCos1(SB)
+DATA ·neonDoubleEntries+1832(SB)/8, $·neonDoubleQuotient1(SB)
+DATA ·neonDoubleEntries+1840(SB)/8, $·neonDoubleRaise1(SB)

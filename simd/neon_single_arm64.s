@@ -63192,7 +63192,7 @@ loop0:
 	FMOVQ 18048(R3), F15 \
 	VMOV V9.B16, V19.B16 \
 	VFMLS V15.S4, V10.S4, V19.S4 \
-	FMOVQ 19008(R3), F21 \
+	FMOVQ 27968(R3), F21 \
 	VMOV V27.B16, V22.B16 \
 	VFMLA V21.S4, V7.S4, V22.S4 \
 	VFMLS V21.S4, V7.S4, V27.S4 \
@@ -63208,7 +63208,7 @@ loop0:
 	VMOV V1.B16, V3.B16 \
 	VFMLA V0.S4, V13.S4, V3.S4 \
 	VFMLS V0.S4, V13.S4, V1.S4 \
-	FMOVQ 19072(R3), F13 \
+	FMOVQ 28032(R3), F13 \
 	VMOV V6.B16, V30.B16 \
 	VFMLA V13.S4, V7.S4, V30.S4 \
 	VFMLS V13.S4, V7.S4, V6.S4 \
@@ -63263,7 +63263,7 @@ loop0:
 	VFMLS V18.S4, V11.S4, V15.S4 \
 	VMOV V11.B16, V18.B16 \
 	VFMLA V20.S4, V2.S4, V18.S4 \
-	FMOVQ 19136(R3), F19 \
+	FMOVQ 28096(R3), F19 \
 	VFMLA V19.S4, V11.S4, V2.S4 \
 	VREV64 V28.S4, V11.S4 \
 	VREV64 V14.S4, V14.S4 \
@@ -63271,11 +63271,11 @@ loop0:
 	VFMLA V26.S4, V11.S4, V19.S4 \
 	VFMLS V26.S4, V11.S4, V18.S4 \
 	VREV64 V2.S4, V2.S4 \
-	FMOVQ 19200(R3), F11 \
+	FMOVQ 28160(R3), F11 \
 	VMOV V25.B16, V20.B16 \
 	VFMLA V11.S4, V2.S4, V20.S4 \
 	VFMLS V11.S4, V2.S4, V25.S4 \
-	FMOVQ 19264(R3), F2 \
+	FMOVQ 28224(R3), F2 \
 	VMOV V15.B16, V11.B16 \
 	VFMLS V2.S4, V14.S4, V11.S4 \
 	VFMLA V2.S4, V14.S4, V15.S4 \
@@ -75407,7 +75407,195 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleModulus1(SB), 0, $32-56
+TEXT ·neonSingleRealSum1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRealDifference1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4ea0d420 /* FSUB V0, V1, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRealProduct1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRealQuotient1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x6e20fc20 /* FDIV V0, V1, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRealModulus1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -75419,10 +75607,6 @@ TEXT ·neonSingleModulus1(SB), 0, $32-56
 	ADD R7<<1, R7, R8
 	ADD $16, RSP, R12
 	FMOVQ 18368(R3), F0
-	FMOVQ 18432(R3), F1
-	FMOVQ 18496(R3), F2
-	FMOVQ 18560(R3), F3
-	FMOVQ 0(R3), F4
 	MOVD 96(R4), R11
 loop2:
 	MOVD 64(R4), R10
@@ -75430,26 +75614,807 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	FMOVQ 0(R1), F5 \
-	FMOVQ 16(R1), F6 \
-	VUZP1 V6.S4, V5.S4, V7.S4 \
-	VUZP2 V6.S4, V5.S4, V5.S4 \
-	VEOR V1.B16, V0.B16, V6.B16 \
-	VAND V6.B16, V7.B16, V8.B16 \
-	VAND V6.B16, V5.B16, V9.B16 \
-	WORD $0x4e29f508 /* FMAX V9, V8, V8 */ \
-	WORD $0x4e22f508 /* FMAX V2, V8, V8 */ \
-	WORD $0x4ea3f508 /* FMIN V3, V8, V8 */ \
-	VEOR V6.B16, V8.B16, V6.B16 \
-	WORD $0x6e26dce7 /* FMUL V6, V7, V7 */ \
-	WORD $0x6e26dca5 /* FMUL V6, V5, V5 */ \
-	WORD $0x6e27dce6 /* FMUL V7, V7, V6 */ \
-	WORD $0x6e25dca5 /* FMUL V5, V5, V5 */ \
-	WORD $0x4e25d4c5 /* FADD V5, V6, V5 */ \
-	WORD $0x6ea1f8a5 /* FSQRT V5, V5 */ \
-	WORD $0x6e24dca5 /* FMUL V4, V5, V5 */ \
-	WORD $0x6e28dca5 /* FMUL V8, V5, V5 */ \
-	FMOVQ F5, 0(R0)
+	FMOVQ 0(R1), F1 \
+	VAND V0.B16, V1.B16, V1.B16 \
+	FMOVQ F1, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRealPower1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	WORD $0x6e20dc00 /* FMUL V0, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRealSqrt1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	WORD $0x6ea1f800 /* FSQRT V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleMinimum1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 0(R2), F1 \
+	WORD $0x4ea1f402 /* FMIN V1, V0, V2 */ \
+	WORD $0x4ea0f420 /* FMIN V0, V1, V0 */ \
+	VORR V0.B16, V2.B16, V0.B16 \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleMaximum1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 0(R2), F1 \
+	WORD $0x4e21f402 /* FMAX V1, V0, V2 */ \
+	WORD $0x4e20f420 /* FMAX V0, V1, V0 */ \
+	VORR V0.B16, V2.B16, V1.B16 \
+	VEOR V0.B16, V2.B16, V0.B16 \
+	WORD $0x4ea0d420 /* FSUB V0, V1, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleLess1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x6ea1e400 /* FCMGT V1, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleLessOrEqual1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x6e21e400 /* FCMGE V1, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleEqual1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4e21e400 /* FCMEQ V1, V0, V0 */ \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRealAnd1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	VAND V0.B16, V1.B16, V0.B16 \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRealXor1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	VEOR V0.B16, V1.B16, V0.B16 \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleAnd1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	VZIP1 V0.S4, V0.S4, V1.S4 \
+	VZIP2 V0.S4, V0.S4, V0.S4 \
+	FMOVQ 0(R1), F2 \
+	VAND V1.B16, V2.B16, V1.B16 \
+	FMOVQ 16(R1), F2 \
+	VAND V0.B16, V2.B16, V0.B16 \
+	FMOVQ F1, 0(R0) \
+	FMOVQ F0, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleXor1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	VEOR V0.B16, V1.B16, V0.B16 \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	VEOR V1.B16, V2.B16, V1.B16 \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleWiden1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3136(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	VZIP1 V0.S4, V1.S4, V2.S4 \
+	VZIP2 V0.S4, V1.S4, V1.S4 \
+	FMOVQ F2, 0(R0) \
+	FMOVQ F1, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleJoin1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 0(R2), F1 \
+	VZIP1 V1.S4, V0.S4, V2.S4 \
+	VZIP2 V1.S4, V0.S4, V0.S4 \
+	FMOVQ F2, 0(R0) \
+	FMOVQ F0, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleTakeReal1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 16(R1), F1 \
+	VUZP1 V1.S4, V0.S4, V0.S4 \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleTakeImaginary1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F0 \
+	FMOVQ 16(R1), F1 \
+	VUZP2 V1.S4, V0.S4, V0.S4 \
+	FMOVQ F0, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleConjugate1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3200(R3), F0
+	FMOVQ 18432(R3), F1
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	VEOR V1.B16, V0.B16, V2.B16 \
+	FMOVQ 0(R1), F3 \
+	VEOR V2.B16, V3.B16, V3.B16 \
+	FMOVQ 16(R1), F4 \
+	VEOR V2.B16, V4.B16, V2.B16 \
+	FMOVQ F3, 0(R0) \
+	FMOVQ F2, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleModulus1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 18496(R3), F0
+	FMOVQ 18560(R3), F1
+	FMOVQ 18624(R3), F2
+	FMOVQ 0(R3), F3
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F4 \
+	FMOVQ 16(R1), F5 \
+	VUZP1 V5.S4, V4.S4, V6.S4 \
+	VUZP2 V5.S4, V4.S4, V4.S4 \
+	VAND V0.B16, V6.B16, V5.B16 \
+	VAND V0.B16, V4.B16, V7.B16 \
+	WORD $0x4e27f4a5 /* FMAX V7, V5, V5 */ \
+	WORD $0x4e21f4a5 /* FMAX V1, V5, V5 */ \
+	WORD $0x4ea2f4a5 /* FMIN V2, V5, V5 */ \
+	VEOR V0.B16, V5.B16, V7.B16 \
+	WORD $0x6e27dcc6 /* FMUL V7, V6, V6 */ \
+	WORD $0x6e27dc84 /* FMUL V7, V4, V4 */ \
+	WORD $0x6e26dcc6 /* FMUL V6, V6, V6 */ \
+	WORD $0x6e24dc84 /* FMUL V4, V4, V4 */ \
+	WORD $0x4e24d4c4 /* FADD V4, V6, V4 */ \
+	WORD $0x6ea1f884 /* FSQRT V4, V4 */ \
+	WORD $0x6e23dc84 /* FMUL V3, V4, V4 */ \
+	WORD $0x6e25dc84 /* FMUL V5, V4, V4 */ \
+	FMOVQ F4, 0(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -75514,47 +76479,6 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleTakeReal1(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	FMOVQ 0(R1), F0 \
-	FMOVQ 16(R1), F1 \
-	VUZP1 V1.S4, V0.S4, V0.S4 \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R11
-	BNE loop2
-	RET
-
 TEXT ·neonSinglePhase1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
@@ -75566,13 +76490,13 @@ TEXT ·neonSinglePhase1(SB), 0, $32-56
 	MOVD 8(R4), R7
 	ADD R7<<1, R7, R8
 	ADD $16, RSP, R12
-	FMOVQ 18368(R3), F0
-	FMOVQ 18432(R3), F1
-	FMOVQ 18496(R3), F2
-	FMOVQ 18560(R3), F3
-	FMOVQ 18624(R3), F4
-	FMOVQ 18688(R3), F5
-	FMOVQ 3136(R3), F6
+	FMOVQ 18496(R3), F0
+	FMOVQ 18560(R3), F1
+	FMOVQ 18624(R3), F2
+	FMOVQ 18688(R3), F3
+	FMOVQ 18752(R3), F4
+	FMOVQ 3136(R3), F5
+	FMOVQ 18432(R3), F6
 	MOVD 96(R4), R11
 loop2:
 	MOVD 64(R4), R10
@@ -75584,24 +76508,23 @@ loop0:
 	FMOVQ 16(R1), F8 \
 	VUZP1 V8.S4, V7.S4, V9.S4 \
 	VUZP2 V8.S4, V7.S4, V7.S4 \
-	VEOR V1.B16, V0.B16, V8.B16 \
-	VAND V8.B16, V9.B16, V10.B16 \
-	VAND V8.B16, V7.B16, V11.B16 \
-	WORD $0x4e2bf54a /* FMAX V11, V10, V10 */ \
-	WORD $0x4e22f54a /* FMAX V2, V10, V10 */ \
-	WORD $0x4ea3f54a /* FMIN V3, V10, V10 */ \
-	VEOR V8.B16, V10.B16, V8.B16 \
+	VAND V0.B16, V9.B16, V8.B16 \
+	VAND V0.B16, V7.B16, V10.B16 \
+	WORD $0x4e2af508 /* FMAX V10, V8, V8 */ \
+	WORD $0x4e21f508 /* FMAX V1, V8, V8 */ \
+	WORD $0x4ea2f508 /* FMIN V2, V8, V8 */ \
+	VEOR V0.B16, V8.B16, V8.B16 \
 	WORD $0x6e28dd29 /* FMUL V8, V9, V9 */ \
 	WORD $0x6e28dce7 /* FMUL V8, V7, V7 */ \
 	WORD $0x6e29dd28 /* FMUL V9, V9, V8 */ \
 	WORD $0x6e27dcea /* FMUL V7, V7, V10 */ \
 	WORD $0x4e2ad508 /* FADD V10, V8, V8 */ \
-	WORD $0x4ea8d48a /* FSUB V8, V4, V10 */ \
-	WORD $0x4e28f4a8 /* FMAX V8, V5, V8 */ \
-	WORD $0x4e26f54a /* FMAX V6, V10, V10 */ \
+	WORD $0x4ea8d46a /* FSUB V8, V3, V10 */ \
+	WORD $0x4e28f488 /* FMAX V8, V4, V8 */ \
+	WORD $0x4e25f54a /* FMAX V5, V10, V10 */ \
 	WORD $0x6ea1f908 /* FSQRT V8, V8 */ \
 	WORD $0x4e2ad529 /* FADD V10, V9, V9 */ \
-	WORD $0x6e28fc08 /* FDIV V8, V0, V8 */ \
+	WORD $0x6e28fcc8 /* FDIV V8, V6, V8 */ \
 	WORD $0x6e28dd29 /* FMUL V8, V9, V9 */ \
 	WORD $0x6e28dce7 /* FMUL V8, V7, V7 */ \
 	VZIP1 V7.S4, V9.S4, V8.S4 \
@@ -75638,14 +76561,14 @@ TEXT ·neonSingleSetModulus1(SB), 0, $32-56
 	MOVD 8(R4), R7
 	ADD R7<<1, R7, R8
 	ADD $16, RSP, R12
-	FMOVQ 18368(R3), F0
-	FMOVQ 18432(R3), F1
-	FMOVQ 3072(R3), F2
-	FMOVQ 18496(R3), F3
-	FMOVQ 18560(R3), F4
-	FMOVQ 18624(R3), F5
-	FMOVQ 18688(R3), F6
-	FMOVQ 3136(R3), F7
+	FMOVQ 18496(R3), F0
+	FMOVQ 18368(R3), F1
+	FMOVQ 18560(R3), F2
+	FMOVQ 18624(R3), F3
+	FMOVQ 18688(R3), F4
+	FMOVQ 18752(R3), F5
+	FMOVQ 3136(R3), F6
+	FMOVQ 18432(R3), F7
 	MOVD 96(R4), R11
 loop2:
 	MOVD 64(R4), R10
@@ -75657,36 +76580,263 @@ loop0:
 	FMOVQ 16(R1), F9 \
 	VUZP1 V9.S4, V8.S4, V10.S4 \
 	VUZP2 V9.S4, V8.S4, V8.S4 \
-	VEOR V1.B16, V0.B16, V9.B16 \
-	VEOR V2.B16, V0.B16, V11.B16 \
-	VAND V9.B16, V10.B16, V12.B16 \
-	VAND V9.B16, V8.B16, V13.B16 \
-	FMOVQ 0(R2), F14 \
-	VAND V11.B16, V14.B16, V11.B16 \
-	WORD $0x4e2df58c /* FMAX V13, V12, V12 */ \
-	VEOR V11.B16, V14.B16, V11.B16 \
-	WORD $0x4e23f58c /* FMAX V3, V12, V12 */ \
-	WORD $0x4ea4f58c /* FMIN V4, V12, V12 */ \
-	VEOR V9.B16, V12.B16, V9.B16 \
-	WORD $0x6e29dd4a /* FMUL V9, V10, V10 */ \
-	WORD $0x6e29dd08 /* FMUL V9, V8, V8 */ \
-	WORD $0x6e2add49 /* FMUL V10, V10, V9 */ \
-	WORD $0x6e28dd0c /* FMUL V8, V8, V12 */ \
-	WORD $0x4e2cd529 /* FADD V12, V9, V9 */ \
-	WORD $0x4ea9d4ac /* FSUB V9, V5, V12 */ \
-	WORD $0x4e29f4c9 /* FMAX V9, V6, V9 */ \
-	WORD $0x4e27f58c /* FMAX V7, V12, V12 */ \
-	WORD $0x6ea1f929 /* FSQRT V9, V9 */ \
-	WORD $0x4e2cd54a /* FADD V12, V10, V10 */ \
-	WORD $0x6e29fc09 /* FDIV V9, V0, V9 */ \
-	WORD $0x6e29dd4a /* FMUL V9, V10, V10 */ \
-	WORD $0x6e29dd08 /* FMUL V9, V8, V8 */ \
-	WORD $0x6e2bdd49 /* FMUL V11, V10, V9 */ \
+	FMOVQ 0(R2), F9 \
+	VAND V1.B16, V9.B16, V9.B16 \
+	VAND V0.B16, V10.B16, V11.B16 \
+	VAND V0.B16, V8.B16, V12.B16 \
+	WORD $0x4e2cf56b /* FMAX V12, V11, V11 */ \
+	WORD $0x4e22f56b /* FMAX V2, V11, V11 */ \
+	WORD $0x4ea3f56b /* FMIN V3, V11, V11 */ \
+	VEOR V0.B16, V11.B16, V11.B16 \
+	WORD $0x6e2bdd4a /* FMUL V11, V10, V10 */ \
 	WORD $0x6e2bdd08 /* FMUL V11, V8, V8 */ \
-	VZIP1 V8.S4, V9.S4, V10.S4 \
-	VZIP2 V8.S4, V9.S4, V8.S4 \
-	FMOVQ F10, 0(R0) \
+	WORD $0x6e2add4b /* FMUL V10, V10, V11 */ \
+	WORD $0x6e28dd0c /* FMUL V8, V8, V12 */ \
+	WORD $0x4e2cd56b /* FADD V12, V11, V11 */ \
+	WORD $0x4eabd48c /* FSUB V11, V4, V12 */ \
+	WORD $0x4e2bf4ab /* FMAX V11, V5, V11 */ \
+	WORD $0x4e26f58c /* FMAX V6, V12, V12 */ \
+	WORD $0x6ea1f96b /* FSQRT V11, V11 */ \
+	WORD $0x4e2cd54a /* FADD V12, V10, V10 */ \
+	WORD $0x6e2bfceb /* FDIV V11, V7, V11 */ \
+	WORD $0x6e2bdd4a /* FMUL V11, V10, V10 */ \
+	WORD $0x6e2bdd08 /* FMUL V11, V8, V8 */ \
+	WORD $0x6e29dd4a /* FMUL V9, V10, V10 */ \
+	WORD $0x6e29dd08 /* FMUL V9, V8, V8 */ \
+	VZIP1 V8.S4, V10.S4, V9.S4 \
+	VZIP2 V8.S4, V10.S4, V8.S4 \
+	FMOVQ F9, 0(R0) \
 	FMOVQ F8, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleSum1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x4e22d421 /* FADD V2, V1, V1 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleDifference1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R2), F0 \
+	FMOVQ 0(R1), F1 \
+	WORD $0x4ea0d420 /* FSUB V0, V1, V0 */ \
+	FMOVQ 16(R2), F1 \
+	FMOVQ 16(R1), F2 \
+	WORD $0x4ea1d441 /* FSUB V1, V2, V1 */ \
+	FMOVQ F0, 0(R0) \
+	FMOVQ F1, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleProduct1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3264(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	FMOVQ 0(R2), F2 \
+	VTRN1 V2.S4, V2.S4, V2.S4 \
+	WORD $0x6e22dc22 /* FMUL V2, V1, V2 */ \
+	VREV64 V1.S4, V1.S4 \
+	FMOVQ 16(R1), F3 \
+	FMOVQ 16(R2), F4 \
+	VTRN1 V4.S4, V4.S4, V4.S4 \
+	WORD $0x6e24dc64 /* FMUL V4, V3, V4 */ \
+	VREV64 V3.S4, V3.S4 \
+	FMOVQ 0(R2), F5 \
+	VTRN2 V5.S4, V5.S4, V5.S4 \
+	WORD $0x6e25dc21 /* FMUL V5, V1, V1 */ \
+	FMOVQ 16(R2), F5 \
+	VTRN2 V5.S4, V5.S4, V5.S4 \
+	WORD $0x6e25dc63 /* FMUL V5, V3, V3 */ \
+	VFMLA V0.S4, V1.S4, V2.S4 \
+	VFMLA V0.S4, V3.S4, V4.S4 \
+	FMOVQ F2, 0(R0) \
+	FMOVQ F4, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleConjugateProduct1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 3200(R3), F0
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F1 \
+	FMOVQ 0(R2), F2 \
+	VTRN1 V2.S4, V2.S4, V2.S4 \
+	WORD $0x6e22dc22 /* FMUL V2, V1, V2 */ \
+	VREV64 V1.S4, V1.S4 \
+	FMOVQ 16(R1), F3 \
+	FMOVQ 16(R2), F4 \
+	VTRN1 V4.S4, V4.S4, V4.S4 \
+	WORD $0x6e24dc64 /* FMUL V4, V3, V4 */ \
+	VREV64 V3.S4, V3.S4 \
+	FMOVQ 0(R2), F5 \
+	VTRN2 V5.S4, V5.S4, V5.S4 \
+	WORD $0x6e25dc21 /* FMUL V5, V1, V1 */ \
+	FMOVQ 16(R2), F5 \
+	VTRN2 V5.S4, V5.S4, V5.S4 \
+	WORD $0x6e25dc63 /* FMUL V5, V3, V3 */ \
+	VFMLA V0.S4, V1.S4, V2.S4 \
+	VFMLA V0.S4, V3.S4, V4.S4 \
+	FMOVQ F2, 0(R0) \
+	FMOVQ F4, 16(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -75764,134 +76914,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleWiden1(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	FMOVQ 3136(R3), F0
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	FMOVQ 0(R1), F1 \
-	VZIP1 V0.S4, V1.S4, V2.S4 \
-	VZIP2 V0.S4, V1.S4, V1.S4 \
-	FMOVQ F2, 0(R0) \
-	FMOVQ F1, 16(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleRealModulus1(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	FMOVQ 18368(R3), F0
-	FMOVQ 3072(R3), F1
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	VEOR V1.B16, V0.B16, V2.B16 \
-	FMOVQ 0(R1), F3 \
-	VAND V2.B16, V3.B16, V2.B16 \
-	VEOR V2.B16, V3.B16, V2.B16 \
-	FMOVQ F2, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleRealPower1(SB), 0, $32-56
-	MOVD dst+0(FP), R0
-	MOVD src+8(FP), R1
-	MOVD table+16(FP), R2
-	MOVD constants+24(FP), R3
-	MOVD nest+32(FP), R4
-	MOVD 0(R4), R5
-	ADD R5<<1, R5, R6
-	MOVD 8(R4), R7
-	ADD R7<<1, R7, R8
-	ADD $16, RSP, R12
-	MOVD 96(R4), R11
-loop2:
-	MOVD 64(R4), R10
-loop1:
-	MOVD 32(R4), R9
-loop0:
-#define BODY \
-	FMOVQ 0(R1), F0 \
-	WORD $0x6e20dc00 /* FMUL V0, V0, V0 */ \
-	FMOVQ F0, 0(R0)
-	BODY
-#undef BODY
-	LDP 40(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R9
-	BNE loop0
-	LDP 72(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R10
-	BNE loop1
-	LDP 104(R4), (R13, R14)
-	ADD R13, R1
-	ADD R14, R0
-	SUBS $1, R11
-	BNE loop2
-	RET
-
-TEXT ·neonSingleRealProduct1(SB), 0, $32-56
+TEXT ·neonSingleQuotientByReal1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -75910,9 +76933,14 @@ loop1:
 loop0:
 #define BODY \
 	FMOVQ 0(R2), F0 \
-	FMOVQ 0(R1), F1 \
-	WORD $0x6e21dc00 /* FMUL V1, V0, V0 */ \
-	FMOVQ F0, 0(R0)
+	VZIP1 V0.S4, V0.S4, V1.S4 \
+	VZIP2 V0.S4, V0.S4, V0.S4 \
+	FMOVQ 0(R1), F2 \
+	WORD $0x6e21fc41 /* FDIV V1, V2, V1 */ \
+	FMOVQ 16(R1), F2 \
+	WORD $0x6e20fc40 /* FDIV V0, V2, V0 */ \
+	FMOVQ F1, 0(R0) \
+	FMOVQ F0, 16(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -75938,7 +76966,7 @@ loop0:
 	BNE loop2
 	RET
 
-TEXT ·neonSingleRealSum1(SB), 0, $32-56
+TEXT ·neonSingleRealExp1(SB), 0, $32-56
 	MOVD dst+0(FP), R0
 	MOVD src+8(FP), R1
 	MOVD table+16(FP), R2
@@ -75949,6 +76977,21 @@ TEXT ·neonSingleRealSum1(SB), 0, $32-56
 	MOVD 8(R4), R7
 	ADD R7<<1, R7, R8
 	ADD $16, RSP, R12
+	FMOVQ 18944(R3), F0
+	FMOVQ 18880(R3), F1
+	FMOVQ 18816(R3), F2
+	FMOVQ 19136(R3), F3
+	FMOVQ 19008(R3), F4
+	FMOVQ 19072(R3), F5
+	FMOVQ 3136(R3), F6
+	FMOVQ 0(R3), F7
+	FMOVQ 19584(R3), F8
+	FMOVQ 19200(R3), F9
+	FMOVQ 19264(R3), F10
+	FMOVQ 19328(R3), F11
+	FMOVQ 19392(R3), F12
+	FMOVQ 19456(R3), F13
+	FMOVQ 19520(R3), F14
 	MOVD 96(R4), R11
 loop2:
 	MOVD 64(R4), R10
@@ -75956,10 +76999,1742 @@ loop1:
 	MOVD 32(R4), R9
 loop0:
 #define BODY \
-	FMOVQ 0(R2), F0 \
-	FMOVQ 0(R1), F1 \
-	WORD $0x4e21d400 /* FADD V1, V0, V0 */ \
-	FMOVQ F0, 0(R0)
+	FMOVQ 0(R1), F15 \
+	WORD $0x4e2ff42f /* FMAX V15, V1, V15 */ \
+	WORD $0x4eaff44f /* FMIN V15, V2, V15 */ \
+	VMOV V0.B16, V16.B16 \
+	VFMLA V3.S4, V15.S4, V16.S4 \
+	WORD $0x4ea0d611 /* FSUB V0, V16, V17 */ \
+	VSHL $23, V16.S4, V16.S4 \
+	VFMLS V4.S4, V17.S4, V15.S4 \
+	VMOV V6.B16, V18.B16 \
+	VFMLS V5.S4, V17.S4, V18.S4 \
+	VMOV V8.B16, V19.B16 \
+	VFMLA V7.S4, V17.S4, V19.S4 \
+	WORD $0x4e32d5f1 /* FADD V18, V15, V17 */ \
+	VSHL $23, V19.S4, V19.S4 \
+	VMOV V10.B16, V20.B16 \
+	VFMLA V17.S4, V9.S4, V20.S4 \
+	WORD $0x6e31de35 /* FMUL V17, V17, V21 */ \
+	VSUB V19.S4, V16.S4, V16.S4 \
+	VMOV V11.B16, V22.B16 \
+	VFMLA V17.S4, V20.S4, V22.S4 \
+	VMOV V12.B16, V20.B16 \
+	VFMLA V17.S4, V22.S4, V20.S4 \
+	VMOV V13.B16, V22.B16 \
+	VFMLA V17.S4, V20.S4, V22.S4 \
+	VMOV V14.B16, V20.B16 \
+	VFMLA V17.S4, V22.S4, V20.S4 \
+	VFMLA V20.S4, V21.S4, V18.S4 \
+	WORD $0x4e32d5ef /* FADD V18, V15, V15 */ \
+	VFMLA V19.S4, V15.S4, V19.S4 \
+	WORD $0x6e30de6f /* FMUL V16, V19, V15 */ \
+	FMOVQ F15, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRealLog1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 18432(R3), F0
+	FMOVQ 18560(R3), F1
+	FMOVQ 19648(R3), F2
+	FMOVQ 3136(R3), F3
+	FMOVQ 19776(R3), F4
+	FMOVQ 19968(R3), F5
+	FMOVQ 19840(R3), F6
+	FMOVQ 20032(R3), F7
+	FMOVQ 19904(R3), F8
+	FMOVQ 19072(R3), F9
+	FMOVQ 20096(R3), F10
+	FMOVQ 20160(R3), F11
+	FMOVQ 20224(R3), F12
+	FMOVQ 19008(R3), F13
+	FMOVQ 19712(R3), F14
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F15 \
+	WORD $0x6e21e5f0 /* FCMGE V1, V15, V16 */ \
+	WORD $0x6e2fe451 /* FCMGE V15, V2, V17 */ \
+	WORD $0x4e2fe472 /* FCMEQ V15, V3, V18 */ \
+	VADD V4.S4, V15.S4, V15.S4 \
+	VAND V17.B16, V16.B16, V16.B16 \
+	VUSHR $23, V15.S4, V17.S4 \
+	VAND V5.B16, V15.B16, V15.B16 \
+	VORR V18.B16, V16.B16, V16.B16 \
+	VORR V6.B16, V17.B16, V17.B16 \
+	VADD V7.S4, V15.S4, V15.S4 \
+	VMOV V16.D[0], R13 \
+	VMOV V16.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F16, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x4ea8d630 /* FSUB V8, V17, V16 */ \
+	WORD $0x4ea0d5f1 /* FSUB V0, V15, V17 */ \
+	WORD $0x4e20d5ef /* FADD V0, V15, V15 */ \
+	WORD $0x6e29de13 /* FMUL V9, V16, V19 */ \
+	WORD $0x6e2ffe2f /* FDIV V15, V17, V15 */ \
+	WORD $0x6e2fddf4 /* FMUL V15, V15, V20 */ \
+	VMOV V11.B16, V21.B16 \
+	VFMLA V20.S4, V10.S4, V21.S4 \
+	VMOV V12.B16, V22.B16 \
+	VFMLA V20.S4, V21.S4, V22.S4 \
+	VMOV V17.B16, V21.B16 \
+	VFMLS V22.S4, V20.S4, V21.S4 \
+	VFMLS V21.S4, V15.S4, V19.S4 \
+	WORD $0x4e33d62f /* FADD V19, V17, V15 */ \
+	VFMLA V13.S4, V16.S4, V15.S4 \
+	VBSL V15.B16, V14.B16, V18.B16 \
+	FMOVQ F18, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRealSin1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 21184(R3), F0
+	FMOVQ 20352(R3), F1
+	FMOVQ 18368(R3), F2
+	FMOVQ 20288(R3), F3
+	FMOVQ 20416(R3), F4
+	FMOVQ 21120(R3), F5
+	FMOVQ 20480(R3), F6
+	FMOVQ 3136(R3), F7
+	FMOVQ 20544(R3), F8
+	FMOVQ 20608(R3), F9
+	FMOVQ 20672(R3), F10
+	FMOVQ 20736(R3), F11
+	FMOVQ 20864(R3), F12
+	FMOVQ 20928(R3), F13
+	FMOVQ 20800(R3), F14
+	FMOVQ 20992(R3), F15
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F16 \
+	VAND V2.B16, V16.B16, V17.B16 \
+	VAND V0.B16, V16.B16, V16.B16 \
+	WORD $0x6e31e472 /* FCMGE V17, V3, V18 */ \
+	VMOV V1.B16, V19.B16 \
+	VFMLA V4.S4, V17.S4, V19.S4 \
+	VMOV V18.D[0], R13 \
+	VMOV V18.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F18, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x4ea1d672 /* FSUB V1, V19, V18 */ \
+	VAND V5.B16, V19.B16, V20.B16 \
+	VSHL $30, V19.S4, V19.S4 \
+	VFMLS V6.S4, V18.S4, V17.S4 \
+	VSUB V20.S4, V7.S4, V20.S4 \
+	VAND V0.B16, V19.B16, V19.B16 \
+	VEOR V16.B16, V19.B16, V16.B16 \
+	VFMLS V8.S4, V18.S4, V17.S4 \
+	VFMLS V9.S4, V18.S4, V17.S4 \
+	WORD $0x6e31de32 /* FMUL V17, V17, V18 */ \
+	VMOV V11.B16, V19.B16 \
+	VFMLA V18.S4, V10.S4, V19.S4 \
+	VMOV V13.B16, V21.B16 \
+	VFMLA V18.S4, V12.S4, V21.S4 \
+	WORD $0x6e32de36 /* FMUL V18, V17, V22 */ \
+	VMOV V14.B16, V23.B16 \
+	VFMLA V18.S4, V19.S4, V23.S4 \
+	VMOV V15.B16, V19.B16 \
+	VFMLA V18.S4, V21.S4, V19.S4 \
+	VFMLA V23.S4, V22.S4, V17.S4 \
+	FMOVQ 21056(R3), F21 \
+	VFMLA V19.S4, V18.S4, V21.S4 \
+	FMOVQ 18432(R3), F19 \
+	VFMLA V21.S4, V18.S4, V19.S4 \
+	VBSL V17.B16, V19.B16, V20.B16 \
+	VEOR V16.B16, V20.B16, V16.B16 \
+	FMOVQ F16, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRealCos1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 20352(R3), F0
+	FMOVQ 21184(R3), F1
+	FMOVQ 18368(R3), F2
+	FMOVQ 20288(R3), F3
+	FMOVQ 20416(R3), F4
+	FMOVQ 21120(R3), F5
+	FMOVQ 20480(R3), F6
+	FMOVQ 3136(R3), F7
+	FMOVQ 20544(R3), F8
+	FMOVQ 20608(R3), F9
+	FMOVQ 20672(R3), F10
+	FMOVQ 20736(R3), F11
+	FMOVQ 20864(R3), F12
+	FMOVQ 20928(R3), F13
+	FMOVQ 20800(R3), F14
+	FMOVQ 20992(R3), F15
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F16 \
+	VAND V2.B16, V16.B16, V16.B16 \
+	WORD $0x6e30e471 /* FCMGE V16, V3, V17 */ \
+	VMOV V0.B16, V18.B16 \
+	VFMLA V4.S4, V16.S4, V18.S4 \
+	VMOV V17.D[0], R13 \
+	VMOV V17.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F17, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x4ea0d651 /* FSUB V0, V18, V17 */ \
+	VAND V5.B16, V18.B16, V19.B16 \
+	VSHL $30, V18.S4, V18.S4 \
+	VFMLS V6.S4, V17.S4, V16.S4 \
+	VSUB V19.S4, V7.S4, V19.S4 \
+	VAND V1.B16, V18.B16, V18.B16 \
+	VFMLS V8.S4, V17.S4, V16.S4 \
+	VFMLS V9.S4, V17.S4, V16.S4 \
+	WORD $0x6e30de11 /* FMUL V16, V16, V17 */ \
+	VMOV V11.B16, V20.B16 \
+	VFMLA V17.S4, V10.S4, V20.S4 \
+	VMOV V13.B16, V21.B16 \
+	VFMLA V17.S4, V12.S4, V21.S4 \
+	WORD $0x6e31de16 /* FMUL V17, V16, V22 */ \
+	VMOV V14.B16, V23.B16 \
+	VFMLA V17.S4, V20.S4, V23.S4 \
+	VMOV V15.B16, V20.B16 \
+	VFMLA V17.S4, V21.S4, V20.S4 \
+	VFMLA V23.S4, V22.S4, V16.S4 \
+	FMOVQ 21056(R3), F21 \
+	VFMLA V20.S4, V17.S4, V21.S4 \
+	VEOR V1.B16, V16.B16, V16.B16 \
+	FMOVQ 18432(R3), F20 \
+	VFMLA V21.S4, V17.S4, V20.S4 \
+	VBSL V20.B16, V16.B16, V19.B16 \
+	VEOR V18.B16, V19.B16, V16.B16 \
+	FMOVQ F16, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRealRaise1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 21184(R3), F0
+	FMOVQ 3136(R3), F1
+	FMOVQ 19008(R3), F2
+	FMOVQ 0(R3), F3
+	FMOVQ 18368(R3), F4
+	FMOVQ 20352(R3), F5
+	FMOVQ 18432(R3), F6
+	FMOVQ 19072(R3), F7
+	FMOVQ 21504(R3), F8
+	FMOVQ 18944(R3), F9
+	FMOVQ 18560(R3), F10
+	FMOVQ 19648(R3), F11
+	FMOVQ 21248(R3), F12
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F13 \
+	VAND V4.B16, V13.B16, V14.B16 \
+	FMOVQ 0(R2), F15 \
+	WORD $0x4e25d5f0 /* FADD V5, V15, V16 */ \
+	WORD $0x4e2de431 /* FCMEQ V13, V1, V17 */ \
+	WORD $0x6ea1e5f2 /* FCMGT V1, V15, V18 */ \
+	WORD $0x6e21e5b3 /* FCMGE V1, V13, V19 */ \
+	VAND V4.B16, V15.B16, V20.B16 \
+	WORD $0x6e2ae5d5 /* FCMGE V10, V14, V21 */ \
+	WORD $0x4ea5d616 /* FSUB V5, V16, V22 */ \
+	VSHL $31, V16.S4, V16.S4 \
+	WORD $0x6e2ee577 /* FCMGE V14, V11, V23 */ \
+	VAND V18.B16, V17.B16, V17.B16 \
+	WORD $0x6eb4e592 /* FCMGT V20, V12, V18 */ \
+	FMOVQ 19776(R3), F20 \
+	VADD V20.S4, V14.S4, V20.S4 \
+	WORD $0x4e36e5f6 /* FCMEQ V22, V15, V22 */ \
+	VAND V13.B16, V16.B16, V13.B16 \
+	VAND V23.B16, V21.B16, V16.B16 \
+	VUSHR $23, V20.S4, V21.S4 \
+	FMOVQ 19968(R3), F23 \
+	VAND V23.B16, V20.B16, V20.B16 \
+	VORR V22.B16, V19.B16, V19.B16 \
+	VAND V22.B16, V13.B16, V13.B16 \
+	VORR V17.B16, V16.B16, V16.B16 \
+	FMOVQ 19840(R3), F17 \
+	VORR V17.B16, V21.B16, V17.B16 \
+	FMOVQ 20032(R3), F21 \
+	VADD V21.S4, V20.S4, V20.S4 \
+	VAND V19.B16, V16.B16, V16.B16 \
+	FMOVQ 19904(R3), F19 \
+	WORD $0x4eb3d631 /* FSUB V19, V17, V17 */ \
+	WORD $0x4ea6d693 /* FSUB V6, V20, V19 */ \
+	WORD $0x4e26d694 /* FADD V6, V20, V20 */ \
+	VAND V18.B16, V16.B16, V16.B16 \
+	WORD $0x6e22de32 /* FMUL V2, V17, V18 */ \
+	WORD $0x6e34fe74 /* FDIV V20, V19, V20 */ \
+	VMOV V18.B16, V21.B16 \
+	VFMLS V2.S4, V17.S4, V21.S4 \
+	WORD $0x4e34d696 /* FADD V20, V20, V22 */ \
+	VMOV V3.B16, V23.B16 \
+	VFMLS V3.S4, V20.S4, V23.S4 \
+	WORD $0x6e34de98 /* FMUL V20, V20, V24 */ \
+	WORD $0x4eb6d679 /* FSUB V22, V19, V25 */ \
+	VFMLS V7.S4, V17.S4, V21.S4 \
+	VMOV V24.B16, V17.B16 \
+	VFMLS V20.S4, V20.S4, V17.S4 \
+	FMOVQ 21312(R3), F26 \
+	FMOVQ 21376(R3), F27 \
+	VFMLA V26.S4, V24.S4, V27.S4 \
+	WORD $0x6e34df1a /* FMUL V20, V24, V26 */ \
+	VFMLS V19.S4, V20.S4, V25.S4 \
+	VMOV V26.B16, V19.B16 \
+	VFMLS V20.S4, V24.S4, V19.S4 \
+	VEOR V0.B16, V21.B16, V21.B16 \
+	FMOVQ 21440(R3), F28 \
+	VFMLA V24.S4, V27.S4, V28.S4 \
+	WORD $0x6e37df37 /* FMUL V23, V25, V23 */ \
+	VMOV V8.B16, V25.B16 \
+	VFMLA V28.S4, V24.S4, V25.S4 \
+	VFMLS V20.S4, V23.S4, V17.S4 \
+	WORD $0x4e37d6fb /* FADD V23, V23, V27 */ \
+	WORD $0x4eb9d51d /* FSUB V25, V8, V29 */ \
+	WORD $0x6e39df5e /* FMUL V25, V26, V30 */ \
+	VFMLS V23.S4, V20.S4, V17.S4 \
+	VFMLA V28.S4, V24.S4, V29.S4 \
+	VMOV V30.B16, V28.B16 \
+	VFMLS V25.S4, V26.S4, V28.S4 \
+	WORD $0x4e3ed6df /* FADD V30, V22, V31 */ \
+	WORD $0x6ea1e5ce /* FCMGT V1, V14, V14 */ \
+	VEOR V0.B16, V17.B16, V17.B16 \
+	VMOV V16.D[0], R13 \
+	VMOV V16.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F16, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x4ebfd6d0 /* FSUB V31, V22, V16 */ \
+	FMOVQ 21568(R3), F22 \
+	WORD $0x4e36d7b6 /* FADD V22, V29, V22 */ \
+	WORD $0x4e3fd65d /* FADD V31, V18, V29 */ \
+	VFMLS V20.S4, V17.S4, V19.S4 \
+	WORD $0x4e3ed610 /* FADD V30, V16, V16 */ \
+	WORD $0x4ebdd651 /* FSUB V29, V18, V17 */ \
+	WORD $0x6e2fdfb2 /* FMUL V15, V29, V18 */ \
+	VFMLS V23.S4, V24.S4, V19.S4 \
+	WORD $0x4e3fd631 /* FADD V31, V17, V17 */ \
+	VMOV V18.B16, V20.B16 \
+	VFMLS V15.S4, V29.S4, V20.S4 \
+	FMOVQ 18880(R3), F23 \
+	WORD $0x4e32f6f2 /* FMAX V18, V23, V18 */ \
+	VEOR V0.B16, V19.B16, V19.B16 \
+	FMOVQ 18816(R3), F23 \
+	WORD $0x4eb2f6f2 /* FMIN V18, V23, V18 */ \
+	VFMLS V25.S4, V19.S4, V28.S4 \
+	FMOVQ 19136(R3), F19 \
+	VMOV V9.B16, V23.B16 \
+	VFMLA V19.S4, V18.S4, V23.S4 \
+	VFMLS V22.S4, V26.S4, V28.S4 \
+	WORD $0x4ea9d6f3 /* FSUB V9, V23, V19 */ \
+	VSHL $23, V23.S4, V22.S4 \
+	VEOR V0.B16, V28.B16, V23.B16 \
+	VFMLS V2.S4, V19.S4, V18.S4 \
+	FMOVQ 19584(R3), F24 \
+	VFMLA V3.S4, V19.S4, V24.S4 \
+	WORD $0x4e37d777 /* FADD V23, V27, V23 */ \
+	VSHL $23, V24.S4, V24.S4 \
+	WORD $0x4e37d610 /* FADD V23, V16, V16 */ \
+	VSUB V24.S4, V22.S4, V22.S4 \
+	WORD $0x4e30d6b0 /* FADD V16, V21, V16 */ \
+	WORD $0x4e30d630 /* FADD V16, V17, V16 */ \
+	VFMLS V15.S4, V16.S4, V20.S4 \
+	VEOR V0.B16, V20.B16, V15.B16 \
+	FMOVQ 21696(R3), F16 \
+	WORD $0x4e2ff60f /* FMAX V15, V16, V15 */ \
+	FMOVQ 21632(R3), F16 \
+	WORD $0x4eaff60f /* FMIN V15, V16, V15 */ \
+	VFMLS V7.S4, V19.S4, V15.S4 \
+	WORD $0x4e2fd650 /* FADD V15, V18, V16 */ \
+	FMOVQ 19200(R3), F17 \
+	FMOVQ 19264(R3), F19 \
+	VFMLA V17.S4, V16.S4, V19.S4 \
+	WORD $0x6e30de11 /* FMUL V16, V16, V17 */ \
+	FMOVQ 19328(R3), F20 \
+	VFMLA V16.S4, V19.S4, V20.S4 \
+	FMOVQ 19392(R3), F19 \
+	VFMLA V16.S4, V20.S4, V19.S4 \
+	FMOVQ 19456(R3), F20 \
+	VFMLA V16.S4, V19.S4, V20.S4 \
+	FMOVQ 19520(R3), F19 \
+	VFMLA V16.S4, V20.S4, V19.S4 \
+	VFMLA V19.S4, V17.S4, V15.S4 \
+	WORD $0x4e2fd64f /* FADD V15, V18, V15 */ \
+	VFMLA V24.S4, V15.S4, V24.S4 \
+	WORD $0x6e36df0f /* FMUL V22, V24, V15 */ \
+	VAND V14.B16, V15.B16, V14.B16 \
+	VEOR V13.B16, V14.B16, V13.B16 \
+	FMOVQ F13, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleAngle1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 21184(R3), F0
+	FMOVQ 18432(R3), F1
+	FMOVQ 18368(R3), F2
+	FMOVQ 19648(R3), F3
+	FMOVQ 21120(R3), F4
+	FMOVQ 22144(R3), F5
+	FMOVQ 22208(R3), F6
+	FMOVQ 21760(R3), F7
+	FMOVQ 21824(R3), F8
+	FMOVQ 21888(R3), F9
+	FMOVQ 21952(R3), F10
+	FMOVQ 22016(R3), F11
+	FMOVQ 22080(R3), F12
+	FMOVQ 22336(R3), F13
+	FMOVQ 22272(R3), F14
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F15 \
+	FMOVQ 16(R1), F16 \
+	VUZP1 V16.S4, V15.S4, V17.S4 \
+	VUZP2 V16.S4, V15.S4, V15.S4 \
+	VAND V2.B16, V17.B16, V16.B16 \
+	VAND V2.B16, V15.B16, V18.B16 \
+	VAND V0.B16, V17.B16, V19.B16 \
+	VAND V0.B16, V15.B16, V15.B16 \
+	WORD $0x4e32d614 /* FADD V18, V16, V20 */ \
+	WORD $0x4eb2f615 /* FMIN V18, V16, V21 */ \
+	WORD $0x4e32f616 /* FMAX V18, V16, V22 */ \
+	WORD $0x6eb0e650 /* FCMGT V16, V18, V16 */ \
+	VORR V1.B16, V19.B16, V18.B16 \
+	WORD $0x6e34e473 /* FCMGE V20, V3, V19 */ \
+	WORD $0x4e35d6b7 /* FADD V21, V21, V23 */ \
+	WORD $0x4e24f6d8 /* FMAX V4, V22, V24 */ \
+	VEOR V17.B16, V16.B16, V17.B16 \
+	WORD $0x6eb2e432 /* FCMGT V18, V1, V18 */ \
+	VMOV V19.D[0], R13 \
+	VMOV V19.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F19, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x6eb6e6f3 /* FCMGT V22, V23, V19 */ \
+	VAND V0.B16, V17.B16, V17.B16 \
+	VAND V19.B16, V22.B16, V22.B16 \
+	VMOV V19.B16, V23.B16 \
+	VBSL V24.B16, V20.B16, V23.B16 \
+	VAND V1.B16, V19.B16, V19.B16 \
+	WORD $0x4eb6d6b4 /* FSUB V22, V21, V20 */ \
+	WORD $0x4eb3d4b5 /* FSUB V19, V5, V21 */ \
+	WORD $0x6e37fe94 /* FDIV V23, V20, V20 */ \
+	VBSL V19.B16, V21.B16, V16.B16 \
+	WORD $0x6e34de93 /* FMUL V20, V20, V19 */ \
+	WORD $0x4eb0d4d5 /* FSUB V16, V6, V21 */ \
+	VMOV V8.B16, V22.B16 \
+	VFMLA V19.S4, V7.S4, V22.S4 \
+	WORD $0x6e33de97 /* FMUL V19, V20, V23 */ \
+	VBSL V16.B16, V21.B16, V18.B16 \
+	VMOV V9.B16, V16.B16 \
+	VFMLA V19.S4, V22.S4, V16.S4 \
+	VMOV V10.B16, V21.B16 \
+	VFMLA V19.S4, V16.S4, V21.S4 \
+	VMOV V11.B16, V16.B16 \
+	VFMLA V19.S4, V21.S4, V16.S4 \
+	VMOV V12.B16, V21.B16 \
+	VFMLA V19.S4, V16.S4, V21.S4 \
+	VFMLA V21.S4, V23.S4, V20.S4 \
+	VEOR V17.B16, V20.B16, V16.B16 \
+	VFMLA V13.S4, V18.S4, V16.S4 \
+	VFMLA V14.S4, V18.S4, V16.S4 \
+	VORR V15.B16, V16.B16, V15.B16 \
+	FMOVQ F15, 0(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleCis1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 21184(R3), F0
+	FMOVQ 20352(R3), F1
+	FMOVQ 18368(R3), F2
+	FMOVQ 20288(R3), F3
+	FMOVQ 20416(R3), F4
+	FMOVQ 21120(R3), F5
+	FMOVQ 20480(R3), F6
+	FMOVQ 3136(R3), F7
+	FMOVQ 20544(R3), F8
+	FMOVQ 20608(R3), F9
+	FMOVQ 20672(R3), F10
+	FMOVQ 20736(R3), F11
+	FMOVQ 20864(R3), F12
+	FMOVQ 20928(R3), F13
+	FMOVQ 20800(R3), F14
+	FMOVQ 20992(R3), F15
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F16 \
+	VAND V2.B16, V16.B16, V17.B16 \
+	VAND V0.B16, V16.B16, V16.B16 \
+	WORD $0x6e31e472 /* FCMGE V17, V3, V18 */ \
+	VMOV V1.B16, V19.B16 \
+	VFMLA V4.S4, V17.S4, V19.S4 \
+	VMOV V18.D[0], R13 \
+	VMOV V18.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F18, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x4ea1d672 /* FSUB V1, V19, V18 */ \
+	VAND V5.B16, V19.B16, V20.B16 \
+	VSHL $30, V19.S4, V19.S4 \
+	VFMLS V6.S4, V18.S4, V17.S4 \
+	VSUB V20.S4, V7.S4, V20.S4 \
+	VAND V0.B16, V19.B16, V19.B16 \
+	VEOR V16.B16, V19.B16, V16.B16 \
+	VFMLS V8.S4, V18.S4, V17.S4 \
+	VFMLS V9.S4, V18.S4, V17.S4 \
+	WORD $0x6e31de32 /* FMUL V17, V17, V18 */ \
+	VMOV V11.B16, V21.B16 \
+	VFMLA V18.S4, V10.S4, V21.S4 \
+	VMOV V13.B16, V22.B16 \
+	VFMLA V18.S4, V12.S4, V22.S4 \
+	WORD $0x6e32de37 /* FMUL V18, V17, V23 */ \
+	VMOV V14.B16, V24.B16 \
+	VFMLA V18.S4, V21.S4, V24.S4 \
+	VMOV V15.B16, V21.B16 \
+	VFMLA V18.S4, V22.S4, V21.S4 \
+	VFMLA V24.S4, V23.S4, V17.S4 \
+	FMOVQ 21056(R3), F22 \
+	VFMLA V21.S4, V18.S4, V22.S4 \
+	VEOR V0.B16, V17.B16, V21.B16 \
+	FMOVQ 18432(R3), F23 \
+	VFMLA V22.S4, V18.S4, V23.S4 \
+	VMOV V20.B16, V18.B16 \
+	VBSL V17.B16, V23.B16, V18.B16 \
+	VBSL V23.B16, V21.B16, V20.B16 \
+	VEOR V16.B16, V18.B16, V16.B16 \
+	VEOR V19.B16, V20.B16, V17.B16 \
+	VZIP1 V16.S4, V17.S4, V18.S4 \
+	VZIP2 V16.S4, V17.S4, V16.S4 \
+	FMOVQ F18, 0(R0) \
+	FMOVQ F16, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleSqrt1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 18368(R3), F0
+	FMOVQ 3136(R3), F1
+	FMOVQ 21184(R3), F2
+	FMOVQ 22400(R3), F3
+	FMOVQ 22464(R3), F4
+	FMOVQ 0(R3), F5
+	FMOVQ 18560(R3), F6
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F7 \
+	FMOVQ 16(R1), F8 \
+	VUZP1 V8.S4, V7.S4, V9.S4 \
+	VUZP2 V8.S4, V7.S4, V7.S4 \
+	WORD $0x6e29dd28 /* FMUL V9, V9, V8 */ \
+	VAND V0.B16, V9.B16, V10.B16 \
+	VAND V0.B16, V7.B16, V11.B16 \
+	WORD $0x6ea9e429 /* FCMGT V9, V1, V9 */ \
+	VAND V2.B16, V7.B16, V12.B16 \
+	VFMLA V7.S4, V7.S4, V8.S4 \
+	VORR V11.B16, V10.B16, V7.B16 \
+	WORD $0x4e27e427 /* FCMEQ V7, V1, V7 */ \
+	WORD $0x6e23e50d /* FCMGE V3, V8, V13 */ \
+	WORD $0x6e28e48e /* FCMGE V8, V4, V14 */ \
+	WORD $0x6ea1f908 /* FSQRT V8, V8 */ \
+	VAND V14.B16, V13.B16, V13.B16 \
+	WORD $0x4e28d548 /* FADD V8, V10, V8 */ \
+	VORR V7.B16, V13.B16, V7.B16 \
+	WORD $0x6e25dd08 /* FMUL V5, V8, V8 */ \
+	VMOV V7.D[0], R13 \
+	VMOV V7.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F7, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x6ea1f907 /* FSQRT V8, V7 */ \
+	WORD $0x4e27d4e8 /* FADD V7, V7, V8 */ \
+	WORD $0x4e26f508 /* FMAX V6, V8, V8 */ \
+	WORD $0x6e28fd68 /* FDIV V8, V11, V8 */ \
+	VMOV V9.B16, V10.B16 \
+	VBSL V7.B16, V8.B16, V10.B16 \
+	VBSL V8.B16, V7.B16, V9.B16 \
+	VORR V12.B16, V9.B16, V7.B16 \
+	VZIP1 V7.S4, V10.S4, V8.S4 \
+	VZIP2 V7.S4, V10.S4, V7.S4 \
+	FMOVQ F8, 0(R0) \
+	FMOVQ F7, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleExp1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 21184(R3), F0
+	FMOVQ 20352(R3), F1
+	FMOVQ 18944(R3), F2
+	FMOVQ 3136(R3), F3
+	FMOVQ 18880(R3), F4
+	FMOVQ 18368(R3), F5
+	FMOVQ 18816(R3), F6
+	FMOVQ 20288(R3), F7
+	FMOVQ 20416(R3), F8
+	FMOVQ 19136(R3), F9
+	FMOVQ 21120(R3), F10
+	FMOVQ 20480(R3), F11
+	FMOVQ 22528(R3), F12
+	FMOVQ 19008(R3), F13
+	FMOVQ 19072(R3), F14
+	FMOVQ 0(R3), F15
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F16 \
+	FMOVQ 16(R1), F17 \
+	VUZP1 V17.S4, V16.S4, V18.S4 \
+	VUZP2 V17.S4, V16.S4, V16.S4 \
+	WORD $0x4e32f491 /* FMAX V18, V4, V17 */ \
+	VAND V5.B16, V16.B16, V19.B16 \
+	VAND V0.B16, V16.B16, V16.B16 \
+	WORD $0x4eb1f4d1 /* FMIN V17, V6, V17 */ \
+	WORD $0x6e33e4f4 /* FCMGE V19, V7, V20 */ \
+	VMOV V1.B16, V21.B16 \
+	VFMLA V8.S4, V19.S4, V21.S4 \
+	VMOV V2.B16, V22.B16 \
+	VFMLA V9.S4, V17.S4, V22.S4 \
+	WORD $0x4ea1d6b7 /* FSUB V1, V21, V23 */ \
+	VAND V10.B16, V21.B16, V24.B16 \
+	VSHL $30, V21.S4, V21.S4 \
+	WORD $0x4ea2d6d9 /* FSUB V2, V22, V25 */ \
+	VSHL $23, V22.S4, V22.S4 \
+	VFMLS V11.S4, V23.S4, V19.S4 \
+	VSUB V24.S4, V3.S4, V24.S4 \
+	VAND V0.B16, V21.B16, V21.B16 \
+	WORD $0x6e32e592 /* FCMGE V18, V12, V18 */ \
+	VFMLS V13.S4, V25.S4, V17.S4 \
+	VMOV V3.B16, V26.B16 \
+	VFMLS V14.S4, V25.S4, V26.S4 \
+	FMOVQ 19584(R3), F27 \
+	VFMLA V15.S4, V25.S4, V27.S4 \
+	VEOR V16.B16, V21.B16, V16.B16 \
+	FMOVQ 20544(R3), F25 \
+	VFMLS V25.S4, V23.S4, V19.S4 \
+	VAND V18.B16, V20.B16, V18.B16 \
+	WORD $0x4e3ad634 /* FADD V26, V17, V20 */ \
+	VSHL $23, V27.S4, V25.S4 \
+	VMOV V18.D[0], R13 \
+	VMOV V18.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F18, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	FMOVQ 20608(R3), F18 \
+	VFMLS V18.S4, V23.S4, V19.S4 \
+	FMOVQ 19200(R3), F18 \
+	FMOVQ 19264(R3), F23 \
+	VFMLA V18.S4, V20.S4, V23.S4 \
+	WORD $0x6e34de92 /* FMUL V20, V20, V18 */ \
+	VSUB V25.S4, V22.S4, V22.S4 \
+	WORD $0x6e33de7b /* FMUL V19, V19, V27 */ \
+	FMOVQ 19328(R3), F28 \
+	VFMLA V20.S4, V23.S4, V28.S4 \
+	FMOVQ 20672(R3), F23 \
+	FMOVQ 20736(R3), F29 \
+	VFMLA V23.S4, V27.S4, V29.S4 \
+	FMOVQ 20864(R3), F23 \
+	FMOVQ 20928(R3), F30 \
+	VFMLA V23.S4, V27.S4, V30.S4 \
+	WORD $0x6e3bde77 /* FMUL V27, V19, V23 */ \
+	FMOVQ 19392(R3), F31 \
+	VFMLA V20.S4, V28.S4, V31.S4 \
+	FMOVQ 20800(R3), F28 \
+	VFMLA V27.S4, V29.S4, V28.S4 \
+	FMOVQ 20992(R3), F29 \
+	VFMLA V27.S4, V30.S4, V29.S4 \
+	FMOVQ 19456(R3), F30 \
+	VFMLA V20.S4, V31.S4, V30.S4 \
+	VFMLA V28.S4, V23.S4, V19.S4 \
+	FMOVQ 21056(R3), F23 \
+	VFMLA V29.S4, V27.S4, V23.S4 \
+	FMOVQ 19520(R3), F28 \
+	VFMLA V20.S4, V30.S4, V28.S4 \
+	VEOR V0.B16, V19.B16, V20.B16 \
+	FMOVQ 18432(R3), F29 \
+	VFMLA V23.S4, V27.S4, V29.S4 \
+	VFMLA V28.S4, V18.S4, V26.S4 \
+	VMOV V24.B16, V18.B16 \
+	VBSL V19.B16, V29.B16, V18.B16 \
+	VBSL V29.B16, V20.B16, V24.B16 \
+	WORD $0x4e3ad631 /* FADD V26, V17, V17 */ \
+	VEOR V16.B16, V18.B16, V16.B16 \
+	VEOR V21.B16, V24.B16, V18.B16 \
+	VFMLA V25.S4, V17.S4, V25.S4 \
+	WORD $0x6e36df31 /* FMUL V22, V25, V17 */ \
+	WORD $0x6e31de52 /* FMUL V17, V18, V18 */ \
+	WORD $0x6e31de10 /* FMUL V17, V16, V16 */ \
+	VZIP1 V16.S4, V18.S4, V17.S4 \
+	VZIP2 V16.S4, V18.S4, V16.S4 \
+	FMOVQ F17, 0(R0) \
+	FMOVQ F16, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleLog1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 18432(R3), F0
+	FMOVQ 21184(R3), F1
+	FMOVQ 18368(R3), F2
+	FMOVQ 19648(R3), F3
+	FMOVQ 21120(R3), F4
+	FMOVQ 19776(R3), F5
+	FMOVQ 22144(R3), F6
+	FMOVQ 19968(R3), F7
+	FMOVQ 22400(R3), F8
+	FMOVQ 22464(R3), F9
+	FMOVQ 19840(R3), F10
+	FMOVQ 20032(R3), F11
+	FMOVQ 22208(R3), F12
+	FMOVQ 19904(R3), F13
+	FMOVQ 21760(R3), F14
+	FMOVQ 21824(R3), F15
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F16 \
+	FMOVQ 16(R1), F17 \
+	VUZP1 V17.S4, V16.S4, V18.S4 \
+	VUZP2 V17.S4, V16.S4, V16.S4 \
+	VAND V2.B16, V18.B16, V17.B16 \
+	VAND V2.B16, V16.B16, V19.B16 \
+	WORD $0x4eb3f634 /* FMIN V19, V17, V20 */ \
+	WORD $0x4e33f635 /* FMAX V19, V17, V21 */ \
+	WORD $0x4e33d636 /* FADD V19, V17, V22 */ \
+	WORD $0x4e34d697 /* FADD V20, V20, V23 */ \
+	WORD $0x6e35deb8 /* FMUL V21, V21, V24 */ \
+	WORD $0x6e36e479 /* FCMGE V22, V3, V25 */ \
+	WORD $0x4e24f6ba /* FMAX V4, V21, V26 */ \
+	WORD $0x6eb1e671 /* FCMGT V17, V19, V17 */ \
+	VAND V1.B16, V18.B16, V19.B16 \
+	WORD $0x6eb5e6f7 /* FCMGT V21, V23, V23 */ \
+	VMOV V24.B16, V27.B16 \
+	VFMLA V20.S4, V20.S4, V27.S4 \
+	VMOV V24.B16, V28.B16 \
+	VFMLS V21.S4, V21.S4, V28.S4 \
+	VORR V0.B16, V19.B16, V19.B16 \
+	VAND V23.B16, V21.B16, V21.B16 \
+	VMOV V23.B16, V29.B16 \
+	VBSL V26.B16, V22.B16, V29.B16 \
+	VAND V0.B16, V23.B16, V22.B16 \
+	VEOR V18.B16, V17.B16, V18.B16 \
+	WORD $0x4ebbd717 /* FSUB V27, V24, V23 */ \
+	VADD V5.S4, V27.S4, V24.S4 \
+	WORD $0x6eb3e413 /* FCMGT V19, V0, V19 */ \
+	VAND V1.B16, V16.B16, V16.B16 \
+	WORD $0x4eb5d695 /* FSUB V21, V20, V21 */ \
+	WORD $0x4eb6d4da /* FSUB V22, V6, V26 */ \
+	VAND V1.B16, V18.B16, V18.B16 \
+	VFMLA V20.S4, V20.S4, V23.S4 \
+	VUSHR $23, V24.S4, V20.S4 \
+	VAND V7.B16, V24.B16, V24.B16 \
+	WORD $0x6e28e77e /* FCMGE V8, V27, V30 */ \
+	WORD $0x6e3be53f /* FCMGE V27, V9, V31 */ \
+	WORD $0x6e3dfeb5 /* FDIV V29, V21, V21 */ \
+	VBSL V22.B16, V26.B16, V17.B16 \
+	VORR V10.B16, V20.B16, V20.B16 \
+	VADD V11.S4, V24.S4, V22.S4 \
+	WORD $0x4ebcd6f7 /* FSUB V28, V23, V23 */ \
+	VAND V31.B16, V30.B16, V24.B16 \
+	WORD $0x6e35deba /* FMUL V21, V21, V26 */ \
+	WORD $0x4eb1d59c /* FSUB V17, V12, V28 */ \
+	WORD $0x4eadd694 /* FSUB V13, V20, V20 */ \
+	WORD $0x4ea0d6dd /* FSUB V0, V22, V29 */ \
+	WORD $0x4e20d6d6 /* FADD V0, V22, V22 */ \
+	WORD $0x6e3bfef7 /* FDIV V27, V23, V23 */ \
+	VMOV V15.B16, V27.B16 \
+	VFMLA V26.S4, V14.S4, V27.S4 \
+	WORD $0x6e3adebe /* FMUL V26, V21, V30 */ \
+	VBSL V17.B16, V28.B16, V19.B16 \
+	VAND V24.B16, V25.B16, V17.B16 \
+	FMOVQ 19072(R3), F24 \
+	WORD $0x6e38de98 /* FMUL V24, V20, V24 */ \
+	WORD $0x6e36ffb6 /* FDIV V22, V29, V22 */ \
+	FMOVQ 21888(R3), F25 \
+	VFMLA V26.S4, V27.S4, V25.S4 \
+	VMOV V17.D[0], R13 \
+	VMOV V17.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F17, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x6e36ded1 /* FMUL V22, V22, V17 */ \
+	FMOVQ 21952(R3), F27 \
+	VFMLA V26.S4, V25.S4, V27.S4 \
+	FMOVQ 20096(R3), F25 \
+	FMOVQ 20160(R3), F28 \
+	VFMLA V25.S4, V17.S4, V28.S4 \
+	FMOVQ 22016(R3), F25 \
+	VFMLA V26.S4, V27.S4, V25.S4 \
+	FMOVQ 20224(R3), F27 \
+	VFMLA V17.S4, V28.S4, V27.S4 \
+	FMOVQ 22080(R3), F28 \
+	VFMLA V26.S4, V25.S4, V28.S4 \
+	VMOV V29.B16, V25.B16 \
+	VFMLS V27.S4, V17.S4, V25.S4 \
+	VFMLA V28.S4, V30.S4, V21.S4 \
+	VFMLS V25.S4, V22.S4, V24.S4 \
+	VEOR V18.B16, V21.B16, V17.B16 \
+	WORD $0x4e38d7b2 /* FADD V24, V29, V18 */ \
+	FMOVQ 22336(R3), F21 \
+	VFMLA V21.S4, V19.S4, V17.S4 \
+	FMOVQ 19008(R3), F21 \
+	VFMLA V21.S4, V20.S4, V18.S4 \
+	FMOVQ 22272(R3), F20 \
+	VFMLA V20.S4, V19.S4, V17.S4 \
+	WORD $0x4e37d652 /* FADD V23, V18, V18 */ \
+	FMOVQ 0(R3), F19 \
+	WORD $0x6e33de52 /* FMUL V19, V18, V18 */ \
+	VORR V16.B16, V17.B16, V16.B16 \
+	VZIP1 V16.S4, V18.S4, V17.S4 \
+	VZIP2 V16.S4, V18.S4, V16.S4 \
+	FMOVQ F17, 0(R0) \
+	FMOVQ F16, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleSin1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 21184(R3), F0
+	FMOVQ 18432(R3), F1
+	FMOVQ 18368(R3), F2
+	FMOVQ 20352(R3), F3
+	FMOVQ 19584(R3), F4
+	FMOVQ 3136(R3), F5
+	FMOVQ 0(R3), F6
+	FMOVQ 20288(R3), F7
+	FMOVQ 20416(R3), F8
+	FMOVQ 22592(R3), F9
+	FMOVQ 19136(R3), F10
+	FMOVQ 21120(R3), F11
+	FMOVQ 20480(R3), F12
+	FMOVQ 19008(R3), F13
+	FMOVQ 19072(R3), F14
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F15 \
+	FMOVQ 16(R1), F16 \
+	VUZP1 V16.S4, V15.S4, V17.S4 \
+	VUZP2 V16.S4, V15.S4, V15.S4 \
+	VAND V2.B16, V17.B16, V16.B16 \
+	VAND V0.B16, V17.B16, V17.B16 \
+	VAND V2.B16, V15.B16, V18.B16 \
+	WORD $0x6e30e4f3 /* FCMGE V16, V7, V19 */ \
+	VMOV V3.B16, V20.B16 \
+	VFMLA V8.S4, V16.S4, V20.S4 \
+	WORD $0x6e32e535 /* FCMGE V18, V9, V21 */ \
+	VMOV V4.B16, V22.B16 \
+	VFMLA V10.S4, V18.S4, V22.S4 \
+	WORD $0x4ea3d697 /* FSUB V3, V20, V23 */ \
+	VAND V11.B16, V20.B16, V24.B16 \
+	VSHL $30, V20.S4, V20.S4 \
+	WORD $0x4ea4d6d9 /* FSUB V4, V22, V25 */ \
+	VSHL $23, V22.S4, V22.S4 \
+	VAND V0.B16, V15.B16, V15.B16 \
+	VFMLS V12.S4, V23.S4, V16.S4 \
+	VSUB V24.S4, V5.S4, V24.S4 \
+	VAND V0.B16, V20.B16, V20.B16 \
+	VFMLS V13.S4, V25.S4, V18.S4 \
+	VMOV V5.B16, V26.B16 \
+	VFMLS V14.S4, V25.S4, V26.S4 \
+	WORD $0x4ea1d6d9 /* FSUB V1, V22, V25 */ \
+	VAND V19.B16, V21.B16, V19.B16 \
+	VEOR V17.B16, V20.B16, V17.B16 \
+	FMOVQ 20544(R3), F21 \
+	VFMLS V21.S4, V23.S4, V16.S4 \
+	VMOV V19.D[0], R13 \
+	VMOV V19.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F19, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x4e3ad653 /* FADD V26, V18, V19 */ \
+	FMOVQ 20608(R3), F21 \
+	VFMLS V21.S4, V23.S4, V16.S4 \
+	FMOVQ 19200(R3), F21 \
+	FMOVQ 19264(R3), F23 \
+	VFMLA V21.S4, V19.S4, V23.S4 \
+	WORD $0x6e33de75 /* FMUL V19, V19, V21 */ \
+	WORD $0x6e30de1b /* FMUL V16, V16, V27 */ \
+	FMOVQ 19328(R3), F28 \
+	VFMLA V19.S4, V23.S4, V28.S4 \
+	FMOVQ 20672(R3), F23 \
+	FMOVQ 20736(R3), F29 \
+	VFMLA V23.S4, V27.S4, V29.S4 \
+	FMOVQ 20864(R3), F23 \
+	FMOVQ 20928(R3), F30 \
+	VFMLA V23.S4, V27.S4, V30.S4 \
+	WORD $0x6e3bde17 /* FMUL V27, V16, V23 */ \
+	FMOVQ 19392(R3), F31 \
+	VFMLA V19.S4, V28.S4, V31.S4 \
+	FMOVQ 20800(R3), F28 \
+	VFMLA V27.S4, V29.S4, V28.S4 \
+	FMOVQ 20992(R3), F29 \
+	VFMLA V27.S4, V30.S4, V29.S4 \
+	FMOVQ 19456(R3), F30 \
+	VFMLA V19.S4, V31.S4, V30.S4 \
+	VFMLA V28.S4, V23.S4, V16.S4 \
+	FMOVQ 21056(R3), F23 \
+	VFMLA V29.S4, V27.S4, V23.S4 \
+	FMOVQ 19520(R3), F28 \
+	VFMLA V19.S4, V30.S4, V28.S4 \
+	VEOR V0.B16, V16.B16, V19.B16 \
+	VMOV V1.B16, V29.B16 \
+	VFMLA V23.S4, V27.S4, V29.S4 \
+	VFMLA V28.S4, V21.S4, V26.S4 \
+	VMOV V24.B16, V21.B16 \
+	VBSL V16.B16, V29.B16, V21.B16 \
+	VBSL V29.B16, V19.B16, V24.B16 \
+	WORD $0x4e3ad650 /* FADD V26, V18, V16 */ \
+	VEOR V17.B16, V21.B16, V17.B16 \
+	VEOR V20.B16, V24.B16, V18.B16 \
+	VMOV V22.B16, V19.B16 \
+	VFMLA V22.S4, V16.S4, V19.S4 \
+	VFMLA V22.S4, V16.S4, V25.S4 \
+	WORD $0x6e33fc30 /* FDIV V19, V1, V16 */ \
+	VFMLA V16.S4, V25.S4, V25.S4 \
+	WORD $0x4e30d670 /* FADD V16, V19, V16 */ \
+	WORD $0x6e26de10 /* FMUL V6, V16, V16 */ \
+	WORD $0x6e26df33 /* FMUL V6, V25, V19 */ \
+	WORD $0x6e30de30 /* FMUL V16, V17, V16 */ \
+	VEOR V15.B16, V19.B16, V15.B16 \
+	WORD $0x6e2fde4f /* FMUL V15, V18, V15 */ \
+	VZIP1 V15.S4, V16.S4, V17.S4 \
+	VZIP2 V15.S4, V16.S4, V15.S4 \
+	FMOVQ F17, 0(R0) \
+	FMOVQ F15, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleCos1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 21184(R3), F0
+	FMOVQ 18432(R3), F1
+	FMOVQ 18368(R3), F2
+	FMOVQ 20352(R3), F3
+	FMOVQ 19584(R3), F4
+	FMOVQ 3136(R3), F5
+	FMOVQ 0(R3), F6
+	FMOVQ 20288(R3), F7
+	FMOVQ 20416(R3), F8
+	FMOVQ 22592(R3), F9
+	FMOVQ 19136(R3), F10
+	FMOVQ 21120(R3), F11
+	FMOVQ 20480(R3), F12
+	FMOVQ 19008(R3), F13
+	FMOVQ 19072(R3), F14
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F15 \
+	FMOVQ 16(R1), F16 \
+	VUZP1 V16.S4, V15.S4, V17.S4 \
+	VUZP2 V16.S4, V15.S4, V15.S4 \
+	VAND V2.B16, V17.B16, V16.B16 \
+	VAND V0.B16, V17.B16, V17.B16 \
+	VAND V2.B16, V15.B16, V18.B16 \
+	WORD $0x6e30e4f3 /* FCMGE V16, V7, V19 */ \
+	VMOV V3.B16, V20.B16 \
+	VFMLA V8.S4, V16.S4, V20.S4 \
+	WORD $0x6e32e535 /* FCMGE V18, V9, V21 */ \
+	VMOV V4.B16, V22.B16 \
+	VFMLA V10.S4, V18.S4, V22.S4 \
+	WORD $0x4ea3d697 /* FSUB V3, V20, V23 */ \
+	VAND V11.B16, V20.B16, V24.B16 \
+	VSHL $30, V20.S4, V20.S4 \
+	WORD $0x4ea4d6d9 /* FSUB V4, V22, V25 */ \
+	VSHL $23, V22.S4, V22.S4 \
+	VAND V0.B16, V15.B16, V15.B16 \
+	VFMLS V12.S4, V23.S4, V16.S4 \
+	VSUB V24.S4, V5.S4, V24.S4 \
+	VAND V0.B16, V20.B16, V20.B16 \
+	VFMLS V13.S4, V25.S4, V18.S4 \
+	VMOV V5.B16, V26.B16 \
+	VFMLS V14.S4, V25.S4, V26.S4 \
+	WORD $0x4ea1d6d9 /* FSUB V1, V22, V25 */ \
+	VAND V19.B16, V21.B16, V19.B16 \
+	VEOR V17.B16, V20.B16, V17.B16 \
+	FMOVQ 20544(R3), F21 \
+	VFMLS V21.S4, V23.S4, V16.S4 \
+	VMOV V19.D[0], R13 \
+	VMOV V19.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F19, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	WORD $0x4e3ad653 /* FADD V26, V18, V19 */ \
+	FMOVQ 20608(R3), F21 \
+	VFMLS V21.S4, V23.S4, V16.S4 \
+	FMOVQ 19200(R3), F21 \
+	FMOVQ 19264(R3), F23 \
+	VFMLA V21.S4, V19.S4, V23.S4 \
+	WORD $0x6e33de75 /* FMUL V19, V19, V21 */ \
+	WORD $0x6e30de1b /* FMUL V16, V16, V27 */ \
+	FMOVQ 19328(R3), F28 \
+	VFMLA V19.S4, V23.S4, V28.S4 \
+	FMOVQ 20672(R3), F23 \
+	FMOVQ 20736(R3), F29 \
+	VFMLA V23.S4, V27.S4, V29.S4 \
+	FMOVQ 20864(R3), F23 \
+	FMOVQ 20928(R3), F30 \
+	VFMLA V23.S4, V27.S4, V30.S4 \
+	WORD $0x6e3bde17 /* FMUL V27, V16, V23 */ \
+	FMOVQ 19392(R3), F31 \
+	VFMLA V19.S4, V28.S4, V31.S4 \
+	FMOVQ 20800(R3), F28 \
+	VFMLA V27.S4, V29.S4, V28.S4 \
+	FMOVQ 20992(R3), F29 \
+	VFMLA V27.S4, V30.S4, V29.S4 \
+	FMOVQ 19456(R3), F30 \
+	VFMLA V19.S4, V31.S4, V30.S4 \
+	VFMLA V28.S4, V23.S4, V16.S4 \
+	FMOVQ 21056(R3), F23 \
+	VFMLA V29.S4, V27.S4, V23.S4 \
+	FMOVQ 19520(R3), F28 \
+	VFMLA V19.S4, V30.S4, V28.S4 \
+	VEOR V0.B16, V16.B16, V19.B16 \
+	VMOV V1.B16, V29.B16 \
+	VFMLA V23.S4, V27.S4, V29.S4 \
+	VFMLA V28.S4, V21.S4, V26.S4 \
+	VMOV V24.B16, V21.B16 \
+	VBSL V16.B16, V29.B16, V21.B16 \
+	VBSL V29.B16, V19.B16, V24.B16 \
+	WORD $0x4e3ad650 /* FADD V26, V18, V16 */ \
+	VEOR V17.B16, V21.B16, V17.B16 \
+	VEOR V20.B16, V24.B16, V18.B16 \
+	VMOV V22.B16, V19.B16 \
+	VFMLA V22.S4, V16.S4, V19.S4 \
+	VFMLA V22.S4, V16.S4, V25.S4 \
+	VEOR V0.B16, V17.B16, V16.B16 \
+	WORD $0x6e33fc31 /* FDIV V19, V1, V17 */ \
+	VFMLA V17.S4, V25.S4, V25.S4 \
+	WORD $0x4e31d671 /* FADD V17, V19, V17 */ \
+	WORD $0x6e26de31 /* FMUL V6, V17, V17 */ \
+	WORD $0x6e26df33 /* FMUL V6, V25, V19 */ \
+	WORD $0x6e31de51 /* FMUL V17, V18, V17 */ \
+	VEOR V15.B16, V19.B16, V15.B16 \
+	WORD $0x6e2fde0f /* FMUL V15, V16, V15 */ \
+	VZIP1 V15.S4, V17.S4, V16.S4 \
+	VZIP2 V15.S4, V17.S4, V15.S4 \
+	FMOVQ F16, 0(R0) \
+	FMOVQ F15, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleQuotient1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 18432(R3), F0
+	FMOVQ 22400(R3), F1
+	FMOVQ 22464(R3), F2
+	FMOVQ 21184(R3), F3
+	FMOVQ 18368(R3), F4
+	FMOVQ 19648(R3), F5
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F6 \
+	FMOVQ 16(R1), F7 \
+	VUZP1 V7.S4, V6.S4, V8.S4 \
+	VUZP2 V7.S4, V6.S4, V6.S4 \
+	FMOVQ 0(R2), F7 \
+	FMOVQ 16(R2), F9 \
+	VUZP1 V9.S4, V7.S4, V10.S4 \
+	VUZP2 V9.S4, V7.S4, V7.S4 \
+	WORD $0x6e2add49 /* FMUL V10, V10, V9 */ \
+	VFMLA V7.S4, V7.S4, V9.S4 \
+	WORD $0x6e29fc0b /* FDIV V9, V0, V11 */ \
+	WORD $0x6e21e52c /* FCMGE V1, V9, V12 */ \
+	WORD $0x6e29e449 /* FCMGE V9, V2, V9 */ \
+	WORD $0x6e2bdd4a /* FMUL V11, V10, V10 */ \
+	WORD $0x6e2bdce7 /* FMUL V11, V7, V7 */ \
+	VAND V9.B16, V12.B16, V9.B16 \
+	WORD $0x6e2add0b /* FMUL V10, V8, V11 */ \
+	VEOR V3.B16, V7.B16, V7.B16 \
+	VFMLS V7.S4, V6.S4, V11.S4 \
+	WORD $0x6e27dd07 /* FMUL V7, V8, V7 */ \
+	VFMLA V10.S4, V6.S4, V7.S4 \
+	WORD $0x4e27d566 /* FADD V7, V11, V6 */ \
+	VZIP1 V7.S4, V11.S4, V8.S4 \
+	VZIP2 V7.S4, V11.S4, V7.S4 \
+	VAND V4.B16, V6.B16, V6.B16 \
+	WORD $0x6e26e4a6 /* FCMGE V6, V5, V6 */ \
+	VAND V6.B16, V9.B16, V6.B16 \
+	VMOV V6.D[0], R13 \
+	VMOV V6.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F6, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	FMOVQ F8, 0(R0) \
+	FMOVQ F7, 16(R0)
+	BODY
+#undef BODY
+	LDP 40(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 56(R4), R13
+	ADD R13, R2
+	SUBS $1, R9
+	BNE loop0
+	LDP 72(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 88(R4), R13
+	ADD R13, R2
+	SUBS $1, R10
+	BNE loop1
+	LDP 104(R4), (R13, R14)
+	ADD R13, R1
+	ADD R14, R0
+	MOVD 120(R4), R13
+	ADD R13, R2
+	SUBS $1, R11
+	BNE loop2
+	RET
+
+TEXT ·neonSingleRaise1(SB), 0, $32-56
+	MOVD dst+0(FP), R0
+	MOVD src+8(FP), R1
+	MOVD table+16(FP), R2
+	MOVD constants+24(FP), R3
+	MOVD nest+32(FP), R4
+	MOVD 0(R4), R5
+	ADD R5<<1, R5, R6
+	MOVD 8(R4), R7
+	ADD R7<<1, R7, R8
+	ADD $16, RSP, R12
+	FMOVQ 21184(R3), F0
+	FMOVQ 18432(R3), F1
+	FMOVQ 18368(R3), F2
+	FMOVQ 21120(R3), F3
+	FMOVQ 19072(R3), F4
+	FMOVQ 19008(R3), F5
+	FMOVQ 0(R3), F6
+	FMOVQ 20352(R3), F7
+	FMOVQ 18944(R3), F8
+	FMOVQ 3136(R3), F9
+	FMOVQ 19648(R3), F10
+	FMOVQ 19776(R3), F11
+	FMOVQ 22144(R3), F12
+	FMOVQ 19968(R3), F13
+	MOVD 96(R4), R11
+loop2:
+	MOVD 64(R4), R10
+loop1:
+	MOVD 32(R4), R9
+loop0:
+#define BODY \
+	FMOVQ 0(R1), F14 \
+	FMOVQ 16(R1), F15 \
+	VUZP1 V15.S4, V14.S4, V16.S4 \
+	VUZP2 V15.S4, V14.S4, V14.S4 \
+	FMOVQ 0(R2), F15 \
+	FMOVQ 16(R2), F17 \
+	VUZP1 V17.S4, V15.S4, V18.S4 \
+	VUZP2 V17.S4, V15.S4, V15.S4 \
+	VAND V2.B16, V16.B16, V17.B16 \
+	VAND V2.B16, V14.B16, V19.B16 \
+	WORD $0x4eb3f634 /* FMIN V19, V17, V20 */ \
+	WORD $0x4e33f635 /* FMAX V19, V17, V21 */ \
+	WORD $0x4e33d636 /* FADD V19, V17, V22 */ \
+	WORD $0x4e34d697 /* FADD V20, V20, V23 */ \
+	WORD $0x6e35deb8 /* FMUL V21, V21, V24 */ \
+	WORD $0x6e36e559 /* FCMGE V22, V10, V25 */ \
+	WORD $0x4e23f6ba /* FMAX V3, V21, V26 */ \
+	WORD $0x6eb1e671 /* FCMGT V17, V19, V17 */ \
+	VAND V0.B16, V16.B16, V19.B16 \
+	WORD $0x6eb5e6f7 /* FCMGT V21, V23, V23 */ \
+	VMOV V24.B16, V27.B16 \
+	VFMLA V20.S4, V20.S4, V27.S4 \
+	VMOV V24.B16, V28.B16 \
+	VFMLS V21.S4, V21.S4, V28.S4 \
+	VORR V1.B16, V19.B16, V19.B16 \
+	VAND V23.B16, V21.B16, V21.B16 \
+	VMOV V23.B16, V29.B16 \
+	VBSL V26.B16, V22.B16, V29.B16 \
+	VAND V1.B16, V23.B16, V22.B16 \
+	VEOR V16.B16, V17.B16, V16.B16 \
+	WORD $0x4ebbd717 /* FSUB V27, V24, V23 */ \
+	VADD V11.S4, V27.S4, V24.S4 \
+	WORD $0x6eb3e433 /* FCMGT V19, V1, V19 */ \
+	VAND V0.B16, V14.B16, V14.B16 \
+	WORD $0x4eb5d695 /* FSUB V21, V20, V21 */ \
+	WORD $0x4eb6d59a /* FSUB V22, V12, V26 */ \
+	VAND V0.B16, V16.B16, V16.B16 \
+	VFMLA V20.S4, V20.S4, V23.S4 \
+	VUSHR $23, V24.S4, V20.S4 \
+	VAND V13.B16, V24.B16, V24.B16 \
+	FMOVQ 22400(R3), F30 \
+	WORD $0x6e3ee77e /* FCMGE V30, V27, V30 */ \
+	FMOVQ 22464(R3), F31 \
+	WORD $0x6e3be7ff /* FCMGE V27, V31, V31 */ \
+	WORD $0x6e3dfeb5 /* FDIV V29, V21, V21 */ \
+	VBSL V22.B16, V26.B16, V17.B16 \
+	FMOVQ 19840(R3), F22 \
+	VORR V22.B16, V20.B16, V20.B16 \
+	FMOVQ 20032(R3), F22 \
+	VADD V22.S4, V24.S4, V22.S4 \
+	WORD $0x4ebcd6f7 /* FSUB V28, V23, V23 */ \
+	VAND V31.B16, V30.B16, V24.B16 \
+	WORD $0x6e35deba /* FMUL V21, V21, V26 */ \
+	FMOVQ 22208(R3), F28 \
+	WORD $0x4eb1d79c /* FSUB V17, V28, V28 */ \
+	FMOVQ 19904(R3), F29 \
+	WORD $0x4ebdd694 /* FSUB V29, V20, V20 */ \
+	WORD $0x4ea1d6dd /* FSUB V1, V22, V29 */ \
+	WORD $0x4e21d6d6 /* FADD V1, V22, V22 */ \
+	WORD $0x6e3bfef7 /* FDIV V27, V23, V23 */ \
+	FMOVQ 21760(R3), F27 \
+	FMOVQ 21824(R3), F30 \
+	VFMLA V27.S4, V26.S4, V30.S4 \
+	WORD $0x6e3adebb /* FMUL V26, V21, V27 */ \
+	VBSL V17.B16, V28.B16, V19.B16 \
+	VAND V24.B16, V25.B16, V17.B16 \
+	WORD $0x6e24de98 /* FMUL V4, V20, V24 */ \
+	WORD $0x6e36ffb6 /* FDIV V22, V29, V22 */ \
+	FMOVQ 21888(R3), F25 \
+	VFMLA V26.S4, V30.S4, V25.S4 \
+	WORD $0x6e36dedc /* FMUL V22, V22, V28 */ \
+	FMOVQ 21952(R3), F30 \
+	VFMLA V26.S4, V25.S4, V30.S4 \
+	FMOVQ 20096(R3), F25 \
+	FMOVQ 20160(R3), F31 \
+	VFMLA V25.S4, V28.S4, V31.S4 \
+	FMOVQ 22016(R3), F25 \
+	VFMLA V26.S4, V30.S4, V25.S4 \
+	FMOVQ 20224(R3), F30 \
+	VFMLA V28.S4, V31.S4, V30.S4 \
+	FMOVQ 22080(R3), F31 \
+	VFMLA V26.S4, V25.S4, V31.S4 \
+	VMOV V29.B16, V25.B16 \
+	VFMLS V30.S4, V28.S4, V25.S4 \
+	VFMLA V31.S4, V27.S4, V21.S4 \
+	VFMLS V25.S4, V22.S4, V24.S4 \
+	VEOR V16.B16, V21.B16, V16.B16 \
+	WORD $0x4e38d7b5 /* FADD V24, V29, V21 */ \
+	FMOVQ 22336(R3), F22 \
+	VFMLA V22.S4, V19.S4, V16.S4 \
+	VFMLA V5.S4, V20.S4, V21.S4 \
+	FMOVQ 22272(R3), F20 \
+	VFMLA V20.S4, V19.S4, V16.S4 \
+	WORD $0x4e37d6b3 /* FADD V23, V21, V19 */ \
+	WORD $0x6e26de73 /* FMUL V6, V19, V19 */ \
+	VORR V14.B16, V16.B16, V14.B16 \
+	WORD $0x6e33de50 /* FMUL V19, V18, V16 */ \
+	WORD $0x6e2ede52 /* FMUL V14, V18, V18 */ \
+	VFMLS V14.S4, V15.S4, V16.S4 \
+	VFMLA V19.S4, V15.S4, V18.S4 \
+	FMOVQ 18880(R3), F14 \
+	WORD $0x4e30f5ce /* FMAX V16, V14, V14 */ \
+	VAND V2.B16, V18.B16, V15.B16 \
+	VAND V0.B16, V18.B16, V18.B16 \
+	FMOVQ 18816(R3), F19 \
+	WORD $0x4eaef66e /* FMIN V14, V19, V14 */ \
+	FMOVQ 20288(R3), F19 \
+	WORD $0x6e2fe673 /* FCMGE V15, V19, V19 */ \
+	FMOVQ 20416(R3), F20 \
+	VMOV V7.B16, V21.B16 \
+	VFMLA V20.S4, V15.S4, V21.S4 \
+	FMOVQ 19136(R3), F20 \
+	VMOV V8.B16, V22.B16 \
+	VFMLA V20.S4, V14.S4, V22.S4 \
+	WORD $0x4ea7d6b4 /* FSUB V7, V21, V20 */ \
+	VAND V3.B16, V21.B16, V23.B16 \
+	VSHL $30, V21.S4, V21.S4 \
+	FMOVQ 22528(R3), F24 \
+	WORD $0x6e30e710 /* FCMGE V16, V24, V16 */ \
+	WORD $0x4ea8d6d8 /* FSUB V8, V22, V24 */ \
+	VSHL $23, V22.S4, V22.S4 \
+	FMOVQ 20480(R3), F25 \
+	VFMLS V25.S4, V20.S4, V15.S4 \
+	VSUB V23.S4, V9.S4, V23.S4 \
+	VAND V0.B16, V21.B16, V21.B16 \
+	VAND V16.B16, V19.B16, V16.B16 \
+	VFMLS V5.S4, V24.S4, V14.S4 \
+	VMOV V9.B16, V19.B16 \
+	VFMLS V4.S4, V24.S4, V19.S4 \
+	FMOVQ 19584(R3), F25 \
+	VFMLA V6.S4, V24.S4, V25.S4 \
+	VEOR V18.B16, V21.B16, V18.B16 \
+	FMOVQ 20544(R3), F24 \
+	VFMLS V24.S4, V20.S4, V15.S4 \
+	VAND V17.B16, V16.B16, V16.B16 \
+	WORD $0x4e33d5d1 /* FADD V19, V14, V17 */ \
+	VSHL $23, V25.S4, V24.S4 \
+	VMOV V16.D[0], R13 \
+	VMOV V16.D[1], R14 \
+	AND R14, R13 \
+	CMN $1, R13 \
+	BEQ usual \
+	MOVD R9, 184(R4) \
+	FMOVQ F16, 192(R4) \
+	ADD $256, R4, R0 \
+	MOVD $1, R9 \
+usual: \
+	FMOVQ 20608(R3), F16 \
+	VFMLS V16.S4, V20.S4, V15.S4 \
+	FMOVQ 19200(R3), F16 \
+	FMOVQ 19264(R3), F20 \
+	VFMLA V16.S4, V17.S4, V20.S4 \
+	WORD $0x6e31de30 /* FMUL V17, V17, V16 */ \
+	VSUB V24.S4, V22.S4, V22.S4 \
+	WORD $0x6e2fddf9 /* FMUL V15, V15, V25 */ \
+	FMOVQ 19328(R3), F26 \
+	VFMLA V17.S4, V20.S4, V26.S4 \
+	FMOVQ 20672(R3), F20 \
+	FMOVQ 20736(R3), F27 \
+	VFMLA V20.S4, V25.S4, V27.S4 \
+	FMOVQ 20864(R3), F20 \
+	FMOVQ 20928(R3), F28 \
+	VFMLA V20.S4, V25.S4, V28.S4 \
+	WORD $0x6e39ddf4 /* FMUL V25, V15, V20 */ \
+	FMOVQ 19392(R3), F29 \
+	VFMLA V17.S4, V26.S4, V29.S4 \
+	FMOVQ 20800(R3), F26 \
+	VFMLA V25.S4, V27.S4, V26.S4 \
+	FMOVQ 20992(R3), F27 \
+	VFMLA V25.S4, V28.S4, V27.S4 \
+	FMOVQ 19456(R3), F28 \
+	VFMLA V17.S4, V29.S4, V28.S4 \
+	VFMLA V26.S4, V20.S4, V15.S4 \
+	FMOVQ 21056(R3), F20 \
+	VFMLA V27.S4, V25.S4, V20.S4 \
+	FMOVQ 19520(R3), F26 \
+	VFMLA V17.S4, V28.S4, V26.S4 \
+	VEOR V0.B16, V15.B16, V17.B16 \
+	VMOV V1.B16, V27.B16 \
+	VFMLA V20.S4, V25.S4, V27.S4 \
+	VFMLA V26.S4, V16.S4, V19.S4 \
+	VMOV V23.B16, V16.B16 \
+	VBSL V15.B16, V27.B16, V16.B16 \
+	VBSL V27.B16, V17.B16, V23.B16 \
+	WORD $0x4e33d5ce /* FADD V19, V14, V14 */ \
+	VEOR V18.B16, V16.B16, V15.B16 \
+	VEOR V21.B16, V23.B16, V16.B16 \
+	VFMLA V24.S4, V14.S4, V24.S4 \
+	WORD $0x6e36df0e /* FMUL V22, V24, V14 */ \
+	WORD $0x6e2ede10 /* FMUL V14, V16, V16 */ \
+	WORD $0x6e2eddee /* FMUL V14, V15, V14 */ \
+	VZIP1 V14.S4, V16.S4, V15.S4 \
+	VZIP2 V14.S4, V16.S4, V14.S4 \
+	FMOVQ F15, 0(R0) \
+	FMOVQ F14, 16(R0)
 	BODY
 #undef BODY
 	LDP 40(R4), (R13, R14)
@@ -76231,7 +79006,7 @@ loop0:
 	BNE loop2
 	RET
 
-GLOBL ·neonSingleEntries(SB), RODATA, $2576
+GLOBL ·neonSingleEntries(SB), RODATA, $2848
 DATA ·neonSingleEntries+0(SB)/8, $·neonSinglePlain1(SB)
 DATA ·neonSingleEntries+8(SB)/8, $·neonSinglePlain2(SB)
 DATA ·neonSingleEntries+16(SB)/8, $·neonSinglePlain3(SB)
@@ -76537,20 +79312,54 @@ DATA ·neonSingleEntries+2408(SB)/8, $·neonSingleCrossToBins1(SB)
 DATA ·neonSingleEntries+2416(SB)/8, $·neonSingleCrossFromBins1(SB)
 DATA ·neonSingleEntries+2424(SB)/8, $·neonSingleMirrorToBins1(SB)
 DATA ·neonSingleEntries+2432(SB)/8, $·neonSingleMirrorFromBins1(SB)
-DATA ·neonSingleEntries+2440(SB)/8, $·neonSingleModulus1(SB)
-DATA ·neonSingleEntries+2448(SB)/8, $·neonSinglePower1(SB)
-DATA ·neonSingleEntries+2456(SB)/8, $·neonSingleTakeReal1(SB)
-DATA ·neonSingleEntries+2464(SB)/8, $·neonSinglePhase1(SB)
-DATA ·neonSingleEntries+2472(SB)/8, $·neonSingleSetModulus1(SB)
-DATA ·neonSingleEntries+2480(SB)/8, $·neonSingleWeight1(SB)
-DATA ·neonSingleEntries+2488(SB)/8, $·neonSingleWiden1(SB)
-DATA ·neonSingleEntries+2496(SB)/8, $·neonSingleRealModulus1(SB)
-DATA ·neonSingleEntries+2504(SB)/8, $·neonSingleRealPower1(SB)
-DATA ·neonSingleEntries+2512(SB)/8, $·neonSingleRealProduct1(SB)
-DATA ·neonSingleEntries+2520(SB)/8, $·neonSingleRealSum1(SB)
-DATA ·neonSingleEntries+2528(SB)/8, $·neonSingleFromInt81(SB)
-DATA ·neonSingleEntries+2536(SB)/8, $·neonSingleFromUint81(SB)
-DATA ·neonSingleEntries+2544(SB)/8, $·neonSingleFromInt161(SB)
-DATA ·neonSingleEntries+2552(SB)/8, $·neonSingleFromUint161(SB)
-DATA ·neonSingleEntries+2560(SB)/8, $·neonSingleFromFloat161(SB)
-DATA ·neonSingleEntries+2568(SB)/8, $·neonSingleFromBFloat161(SB)
+DATA ·neonSingleEntries+2440(SB)/8, $·neonSingleRealSum1(SB)
+DATA ·neonSingleEntries+2448(SB)/8, $·neonSingleRealDifference1(SB)
+DATA ·neonSingleEntries+2456(SB)/8, $·neonSingleRealProduct1(SB)
+DATA ·neonSingleEntries+2464(SB)/8, $·neonSingleRealQuotient1(SB)
+DATA ·neonSingleEntries+2472(SB)/8, $·neonSingleRealModulus1(SB)
+DATA ·neonSingleEntries+2480(SB)/8, $·neonSingleRealPower1(SB)
+DATA ·neonSingleEntries+2488(SB)/8, $·neonSingleRealSqrt1(SB)
+DATA ·neonSingleEntries+2496(SB)/8, $·neonSingleMinimum1(SB)
+DATA ·neonSingleEntries+2504(SB)/8, $·neonSingleMaximum1(SB)
+DATA ·neonSingleEntries+2512(SB)/8, $·neonSingleLess1(SB)
+DATA ·neonSingleEntries+2520(SB)/8, $·neonSingleLessOrEqual1(SB)
+DATA ·neonSingleEntries+2528(SB)/8, $·neonSingleEqual1(SB)
+DATA ·neonSingleEntries+2536(SB)/8, $·neonSingleRealAnd1(SB)
+DATA ·neonSingleEntries+2544(SB)/8, $·neonSingleRealXor1(SB)
+DATA ·neonSingleEntries+2552(SB)/8, $·neonSingleAnd1(SB)
+DATA ·neonSingleEntries+2560(SB)/8, $·neonSingleXor1(SB)
+DATA ·neonSingleEntries+2568(SB)/8, $·neonSingleWiden1(SB)
+DATA ·neonSingleEntries+2576(SB)/8, $·neonSingleJoin1(SB)
+DATA ·neonSingleEntries+2584(SB)/8, $·neonSingleTakeReal1(SB)
+DATA ·neonSingleEntries+2592(SB)/8, $·neonSingleTakeImaginary1(SB)
+DATA ·neonSingleEntries+2600(SB)/8, $·neonSingleConjugate1(SB)
+DATA ·neonSingleEntries+2608(SB)/8, $·neonSingleModulus1(SB)
+DATA ·neonSingleEntries+2616(SB)/8, $·neonSinglePower1(SB)
+DATA ·neonSingleEntries+2624(SB)/8, $·neonSinglePhase1(SB)
+DATA ·neonSingleEntries+2632(SB)/8, $·neonSingleSetModulus1(SB)
+DATA ·neonSingleEntries+2640(SB)/8, $·neonSingleSum1(SB)
+DATA ·neonSingleEntries+2648(SB)/8, $·neonSingleDifference1(SB)
+DATA ·neonSingleEntries+2656(SB)/8, $·neonSingleProduct1(SB)
+DATA ·neonSingleEntries+2664(SB)/8, $·neonSingleConjugateProduct1(SB)
+DATA ·neonSingleEntries+2672(SB)/8, $·neonSingleWeight1(SB)
+DATA ·neonSingleEntries+2680(SB)/8, $·neonSingleQuotientByReal1(SB)
+DATA ·neonSingleEntries+2688(SB)/8, $·neonSingleRealExp1(SB)
+DATA ·neonSingleEntries+2696(SB)/8, $·neonSingleRealLog1(SB)
+DATA ·neonSingleEntries+2704(SB)/8, $·neonSingleRealSin1(SB)
+DATA ·neonSingleEntries+2712(SB)/8, $·neonSingleRealCos1(SB)
+DATA ·neonSingleEntries+2720(SB)/8, $·neonSingleRealRaise1(SB)
+DATA ·neonSingleEntries+2728(SB)/8, $·neonSingleAngle1(SB)
+DATA ·neonSingleEntries+2736(SB)/8, $·neonSingleCis1(SB)
+DATA ·neonSingleEntries+2744(SB)/8, $·neonSingleSqrt1(SB)
+DATA ·neonSingleEntries+2752(SB)/8, $·neonSingleExp1(SB)
+DATA ·neonSingleEntries+2760(SB)/8, $·neonSingleLog1(SB)
+DATA ·neonSingleEntries+2768(SB)/8, $·neonSingleSin1(SB)
+DATA ·neonSingleEntries+2776(SB)/8, $·neonSingleCos1(SB)
+DATA ·neonSingleEntries+2784(SB)/8, $·neonSingleQuotient1(SB)
+DATA ·neonSingleEntries+2792(SB)/8, $·neonSingleRaise1(SB)
+DATA ·neonSingleEntries+2800(SB)/8, $·neonSingleFromInt81(SB)
+DATA ·neonSingleEntries+2808(SB)/8, $·neonSingleFromUint81(SB)
+DATA ·neonSingleEntries+2816(SB)/8, $·neonSingleFromInt161(SB)
+DATA ·neonSingleEntries+2824(SB)/8, $·neonSingleFromUint161(SB)
+DATA ·neonSingleEntries+2832(SB)/8, $·neonSingleFromFloat161(SB)
+DATA ·neonSingleEntries+2840(SB)/8, $·neonSingleFromBFloat161(SB)

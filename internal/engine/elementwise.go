@@ -45,6 +45,7 @@ func (e *emitter) operandProduct(leaf solver.OperandProduct) {
 }
 
 // elementwise puts vectors along an axis that is contiguous in every array. The kernel's twin in Go takes the rest.
+// Only sums leave a rest to a set that has kernels. A formula comes in whole vectors, since its twins may round otherwise.
 func (e *emitter) elementwise(leaf solver.ElementSweep) {
 	s := step{kernel: e.kernels.Find(leaf.Kind, 1), src: leaf.From, dst: leaf.To, with: leaf.With, readsWith: leaf.Unit.Operand != 0}
 	axes, width := strided.Merged([]axis{leaf.Line}, leaf.Around), 2*e.lanes
@@ -52,9 +53,11 @@ func (e *emitter) elementwise(leaf solver.ElementSweep) {
 	if s.kernel != nil && along >= 0 {
 		row, around := strided.Take(axes, along)
 		e.emit(s, slices.Insert(around, 0, row.Every(width, row.Len/width))...)
-		if s, axes[along].Len = s.after(row, row.Len/width*width), row.Len%width; axes[along].Len == 0 {
+		if row.Len%width == 0 {
 			return
 		}
+		s = s.after(row, row.Len/width*width)
+		axes[along].Len %= width
 	}
 	axes = strided.Joined(axes)
 	row, around := strided.Take(axes, max(0, slices.IndexFunc(axes, func(a axis) bool { return a.Dst != 0 })))

@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"math"
-	"math/cmplx"
 	"strconv"
 	"unsafe"
 
@@ -99,7 +98,7 @@ var descriptions = [kinds]Description{
 	Quotient:         binary("quotient", Complexes, Complexes, Complexes, 56, ofComplexes(scalar.Quotient)),
 	QuotientByReal:   binary("quotient by a real", Complexes, Reals, Complexes, 24, twins{quotientByReal[float32], quotientByReal[float64]}),
 	Cis:              unary("cos and sin", Reals, Complexes, 44, twins{cis[float32], cis[float64]}),
-	Sqrt:             unary("sqrt", Complexes, Complexes, 64, ofComplex(cmplx.Sqrt, Complexes)),
+	Sqrt:             unary("sqrt", Complexes, Complexes, 64, ofComplex(scalar.ComplexSqrt, Complexes)),
 	Exp:              unary("exp", Complexes, Complexes, 72, ofComplex(scalar.ComplexExp, Complexes)),
 	Log:              unary("log", Complexes, Complexes, 110, ofComplex(scalar.ComplexLog, Complexes)),
 	Sin:              unary("sin", Complexes, Complexes, 90, ofComplex(scalar.ComplexSin, Complexes)),
@@ -139,7 +138,8 @@ func (k Kind) Unit(double bool) strided.Axis {
 	return strided.Axis{Len: 1, Src: d.Source.Bytes(double), Dst: d.Result.Bytes(double), Operand: d.Table.Bytes(double)}
 }
 
-// Elementwise gives the twin of a kind's kernels, or nil if the kind is not elementwise.
+// Elementwise gives the twin of a kind's kernels, or nil if the kind is not elementwise. The twin gives
+// the same bits, except for RealExp and the kinds whose kernels divert.
 func Elementwise(kind Kind, double bool) RowFunc {
 	if double {
 		return descriptions[kind].twins.double

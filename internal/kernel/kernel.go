@@ -199,7 +199,10 @@ type Kernel struct {
 	Run          Func
 	Entry        uintptr // if it is in assembly; [Jump] to this is Run with one call less
 
+	// Diverts says that the assembly leaves unusual elements to the kind's twin. Only Run may then call it.
+	Diverts bool
+
 	// Freestanding says that C may call it behind the runtime's back. So it must not allocate,
-	// store a pointer outside its own variables, lock or panic. Every generated kernel is.
+	// store a pointer outside its own variables, lock or panic. Every generated kernel is, unless it diverts.
 	Freestanding bool
 }

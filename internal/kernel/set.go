@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"fmt"
+	"math"
 	"unsafe"
 
 	"github.com/dlfft/dlfft/internal/pages"
@@ -26,6 +27,7 @@ type Set struct {
 type Constant struct {
 	Re, Im   float64
 	Directed bool
+	Bits     uint64 // of each part, in place of the rest, unless 0
 }
 
 // LineBytes is the size of a cache line and of the widest vector.
@@ -42,6 +44,10 @@ func Finish[F float32 | float64](s Set, name string, constants []Constant) *Set 
 	size := int(unsafe.Sizeof(F(0)))
 	s.Name, s.ElemBytes = name, 2*size
 	for i, entry := range s.entries {
+		if s.Kernels[i].Diverts {
+			s.Kernels[i].Run = diverting(s.Kernels[i].Kind, entry, s.Lanes, size == 8)
+			continue
+		}
 		s.Kernels[i].Entry, s.Kernels[i].Run = entry, func(dst, src, table, constants unsafe.Pointer, nest *Nest, scale float64, stream *Stream) {
 			Jump(dst, src, table, constants, nest, scale, stream, entry)
 		}
@@ -49,7 +55,7 @@ func Finish[F float32 | float64](s Set, name string, constants []Constant) *Set 
 	s.index = new([kinds][MaxRadix + 1]*Kernel)
 	for i, k := range s.Kernels {
 		s.index[k.Kind][k.Radix] = &s.Kernels[i]
-		s.Kernels[i].Freestanding = true
+		s.Kernels[i].Freestanding = !k.Diverts
 	}
 	if s.Lanes == 1 {
 		for kind, along := range InLanes {
@@ -65,9 +71,19 @@ func Finish[F float32 | float64](s Set, name string, constants []Constant) *Set 
 				c.Re, c.Im = sign*c.Re, sign*c.Im
 			}
 			table[i] = [2]F{F(c.Re), F(c.Im)}
+			if c.Bits != 0 {
+				table[i] = [2]F{fromBits[F](c.Bits), fromBits[F](c.Bits)}
+			}
 		}
 	}
 	return &s
+}
+
+func fromBits[F float](bits uint64) (x F) {
+	if unsafe.Sizeof(x) == 4 {
+		return F(math.Float32frombits(uint32(bits)))
+	}
+	return F(math.Float64frombits(bits))
 }
 
 // Find returns a kernel, or nil if the set has none of that kind and radix.

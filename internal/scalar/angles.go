@@ -17,12 +17,13 @@ func Cos(x float64) float64 {
 	return cos
 }
 
-// Sincos is accurate near the zeros too. Package math takes π to about 100 bits, which is too few there.
+// Sincos is accurate near the zeros too, where the 100 bits of π in package math are too few,
+// and for huge angles, of which that package rounds the remainder too soon.
 func Sincos(x float64) (sin, cos float64) {
 	sin, cos = math.Sincos(x)
 	size := math.Abs(x)
-	lostBits := size > 1 && min(math.Abs(sin), math.Abs(cos)) < size*0x1p-40
-	if !lostBits {
+	lostBits := size > 0x1p28 || size > 1 && min(math.Abs(sin), math.Abs(cos)) < size*0x1p-40
+	if !lostBits || !isFinite(x) {
 		return sin, cos
 	}
 	quarters, rest := quarterTurns(size)

@@ -19,21 +19,38 @@ func Quotient(z, w complex128) complex128 {
 	case w == 0:
 		return complex(real(z)/bottom, imag(z)/bottom)
 	case moderate || !isFinite(top) || !isFinite(bottom):
-		return z / w
+		return smith(z, w)
 	}
 	_, up := math.Frexp(top)
 	_, down := math.Frexp(bottom)
-	return timesPowerOfTwo(timesPowerOfTwo(z, -up)/timesPowerOfTwo(w, -down), up-down)
+	return timesPowerOfTwo(smith(timesPowerOfTwo(z, -up), timesPowerOfTwo(w, -down)), up-down)
 }
 
-// nearOverflow is an x beyond which exp x has to be applied in two halves.
+// smith divides by Smith's method. Like NumPy, and unlike Go's operator, it leaves the NaNs that infinities cause.
+func smith(z, w complex128) complex128 {
+	if math.Abs(real(w)) < math.Abs(imag(w)) {
+		z, w = complex(imag(z), -real(z)), complex(imag(w), -real(w))
+	}
+	ratio := imag(w) / real(w)
+	divisor := real(w) + imag(w)*ratio
+	return complex((real(z)+imag(z)*ratio)/divisor, (imag(z)-real(z)*ratio)/divisor)
+}
+
+// ComplexSqrt is the principal root. It keeps the side of the cut for a denormal imaginary part, which cmplx.Sqrt can lose.
+func ComplexSqrt(z complex128) complex128 {
+	root := cmplx.Sqrt(z)
+	return complex(real(root), math.Copysign(imag(root), imag(z)))
+}
+
+// nearOverflow is an x beyond which exp x has to be applied in pieces.
 const nearOverflow = 700
 
 // timesExp is (a + ib)·exp x.
 func timesExp(a, b, x float64) complex128 {
 	if x > nearOverflow {
-		root := Exp(min(x/2, 709))
-		return complex(a*root*root, b*root*root)
+		half := min(x/2, nearOverflow)
+		root, rest := expOfPair(pair{half, 0}), Exp(min(x-2*half, nearOverflow))
+		return complex(a*root*root*rest, b*root*root*rest)
 	}
 	size := Exp(x)
 	return complex(a*size, b*size)

@@ -15,7 +15,7 @@ type location struct {
 func (l location) inMemory() bool { return l.slot > 0 || l.leaf != nil }
 
 // An instruction is a node with its locations, or a move if node is nil. The
-// destination of a fused operation is its c, or on amd64 its a.
+// destination of a fused operation is its c, or on amd64 its a. That of a choice is its mask.
 type instruction struct {
 	node *node
 	dst  location
@@ -94,7 +94,7 @@ func (a *allocator) place(n *node) {
 	}
 	args := make([]location, len(operands))
 	for i, x := range operands {
-		mayStay := a.target.readsMemory && !n.op.isStore() && n.op != opShift && i == min(1, len(operands)-1)
+		mayStay := a.target.readsMemory && !n.op.needsRegisters() && i == min(1, len(operands)-1)
 		if !a.inRegister(x) && !mayStay && i != 2 {
 			a.moveTo(a.vacant(operands), x)
 		}
@@ -105,12 +105,12 @@ func (a *allocator) place(n *node) {
 	}
 
 	var dst location
-	if n.op.isFused() {
-		dst = a.accumulator(operands, args)
+	if n.op.overwrites() {
+		dst = a.accumulator(n.op, operands, args)
 	}
 	a.release(a.holds, operands)
 	if !n.op.isStore() {
-		if !n.op.isFused() {
+		if !n.op.overwrites() {
 			dst = a.vacant(operands)
 		}
 		a.holds[dst.register] = n
@@ -119,15 +119,16 @@ func (a *allocator) place(n *node) {
 	a.release(a.slots, operands) // only now: a spill to make room for dst comes before they are read
 }
 
-// accumulator picks the operand that a fused operation overwrites, copying c if all live on.
-func (a *allocator) accumulator(operands []*node, args []location) location {
+// accumulator picks the operand that an operation overwrites, copying c if all live on.
+func (a *allocator) accumulator(o op, operands []*node, args []location) location {
 	dies := func(i int) bool { return len(a.uses[operands[i]]) == 0 && !args[i].inMemory() }
+	anyWillDo := o.isFused() && a.target.readsMemory && !args[2].inMemory()
 	switch {
 	case dies(2):
 		return args[2]
-	case a.target.readsMemory && !args[2].inMemory() && dies(0):
+	case anyWillDo && dies(0):
 		return args[0]
-	case a.target.readsMemory && !args[2].inMemory() && dies(1):
+	case anyWillDo && dies(1):
 		args[0], args[1] = args[1], args[0]
 		return args[0]
 	}

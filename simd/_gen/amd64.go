@@ -223,8 +223,22 @@ func (p *amd64Printer) instruction(in instruction) {
 		out.code(name+packed+" %s, %s, %s", args...)
 	case opSqrt:
 		out.code("VSQRT"+packed+" %s, %s", args...)
-	case opAnd, opXor: // their forms for floats would need AVX-512DQ
-		out.code(map[op]string{opAnd: "VPAND", opXor: "VPXOR"}[n.op]+map[bool]string{true: "D"}[wide]+" %s, %s, %s", args...)
+	case opAnd, opOr, opXor: // their forms for floats would need AVX-512DQ
+		out.code(map[op]string{opAnd: "VPAND", opOr: "VPOR", opXor: "VPXOR"}[n.op]+map[bool]string{true: "D"}[wide]+" %s, %s, %s", args...)
+	case opAddBits, opSubBits:
+		out.code(map[op]string{opAddBits: "VPADD", opSubBits: "VPSUB"}[n.op]+pick(t, "D", "Q")+" %s, %s, %s", args...)
+	case opShiftLeft, opShiftRight:
+		out.code("%s%s $%d, %s, %s", map[op]string{opShiftLeft: "VPSLL", opShiftRight: "VPSRL"}[n.op], pick(t, "D", "Q"), n.at.row, args[0], args[1])
+	case opLess, opLessOrEqual, opEqual:
+		p.compare(n.op, args[1], args[0], args[2])
+	case opChoose:
+		if wide { // the table of a function of the destination, a and b, whose bits count 4, 2 and 1
+			out.code("VPTERNLOGD $0xac, %s, %s, %s", args[1:]...)
+		} else {
+			out.code("VBLENDVPS %s, %s, %s, %s", args...)
+		}
+	case opDivert:
+		p.divert(args[0])
 	case opLoadNarrow:
 		p.loadNarrow(p.register(in.dst.register))
 	case opMulAdd, opMulSub, opMulAddSub:
@@ -277,6 +291,29 @@ func (p *amd64Printer) instruction(in instruction) {
 	case opOddChunks:
 		out.code(map[bool]string{false: "VPERM2F128 $0x31", true: "VSHUFF64X2 $0xdd"}[wide]+", %s, %s, %s", args...)
 	}
+}
+
+// compare makes a mask in a vector, also where the instruction gives only a bit for each real.
+func (p *amd64Printer) compare(o op, a, b, dst any) {
+	predicate := map[op]int{opEqual: 0x00, opLess: 0x11, opLessOrEqual: 0x12}[o] // each is false for NaN
+	packed := pick(p.target, "PS", "PD")
+	if p.target.vectorBytes() < 64 {
+		p.out.code("VCMP%s $0x%02x, %s, %s, %s", packed, predicate, b, a, dst)
+		return
+	}
+	p.out.code("VCMP%s $0x%02x, %s, %s, K1", packed, predicate, b, a)
+	p.out.code("VPTERNLOG%s.Z $0xff, %s, %[2]s, K1, %s", pick(p.target, "D", "Q"), a, dst)
+}
+
+func (p *amd64Printer) divert(mask any) {
+	if p.target.vectorBytes() < 64 {
+		p.out.code("VMOVMSKPS %s, R13\n\tCMPQ R13, $0xff", mask)
+	} else {
+		p.out.code("VPTESTNMD %s, %[1]s, K1\n\tKORTESTW K1, K1", mask)
+	}
+	p.out.code("JEQ usual")
+	p.out.code("MOVQ AX, %d(DX)\n\tVMOVUPS %s, %d(DX)", diversionLeft, mask, diversionMask)
+	p.out.code("LEAQ %d(DX), DI\n\tMOVQ $1, AX\nusual:", diversionResults)
 }
 
 // unzip lists the shuffles that bring a vector's real parts into its low half.

@@ -92,12 +92,21 @@ func (p arm64Printer) instruction(in instruction) {
 	case opLanesRe, opLanesIm:
 		p.code("FMOVQ %d(R2), F%d\n\tVTRN%d V%[2]d.S4, V%[2]d.S4, V%[2]d.S4", entry, d, 1+n.op-opLanesRe)
 	case opAdd, opSub, opMul, opDiv, opMax, opMin:
-		name := map[op]string{opAdd: "FADD", opSub: "FSUB", opMul: "FMUL", opDiv: "FDIV", opMax: "FMAX", opMin: "FMIN"}[n.op]
-		p.code("WORD $0x%08x /* %s V%d, V%d, V%d */", arm64Words[name]|uint32(pick(t, 0, 1)<<22|b<<16|a<<5|d), name, b, a, d)
+		p.binary(map[op]string{opAdd: "FADD", opSub: "FSUB", opMul: "FMUL", opDiv: "FDIV", opMax: "FMAX", opMin: "FMIN"}[n.op], a, b, d)
+	case opLess, opLessOrEqual, opEqual:
+		p.binary(map[op]string{opLess: "FCMGT", opLessOrEqual: "FCMGE", opEqual: "FCMEQ"}[n.op], b, a, d)
+	case opAddBits, opSubBits:
+		p.code("%s V%d.%[5]s, V%[3]d.%[5]s, V%[4]d.%[5]s", map[op]string{opAddBits: "VADD", opSubBits: "VSUB"}[n.op], b, a, d, lanes)
+	case opShiftLeft, opShiftRight:
+		p.code("%s $%d, V%d.%[5]s, V%[4]d.%[5]s", map[op]string{opShiftLeft: "VSHL", opShiftRight: "VUSHR"}[n.op], n.at.row, a, d, lanes)
+	case opChoose:
+		p.code("VBSL V%d.B16, V%d.B16, V%d.B16", a, b, d)
+	case opDivert:
+		p.divert(a)
 	case opSqrt:
 		p.unary("FSQRT", uint32(pick(t, 0, 1)<<22), a, d)
-	case opAnd, opXor:
-		p.code("%s V%d.B16, V%d.B16, V%d.B16", map[op]string{opAnd: "VAND", opXor: "VEOR"}[n.op], b, a, d)
+	case opAnd, opOr, opXor:
+		p.code("%s V%d.B16, V%d.B16, V%d.B16", map[op]string{opAnd: "VAND", opOr: "VORR", opXor: "VEOR"}[n.op], b, a, d)
 	case opLoadNarrow:
 		p.loadNarrow(d)
 	case opMulAdd, opMulSub:
@@ -119,7 +128,18 @@ func (p arm64Printer) instruction(in instruction) {
 // arm64Words encodes the instructions that Go's assembler has no mnemonics for.
 var arm64Words = map[string]uint32{
 	"FADD": 0x4e20d400, "FSUB": 0x4ea0d400, "FMUL": 0x6e20dc00, "FDIV": 0x6e20fc00, "FMAX": 0x4e20f400, "FMIN": 0x4ea0f400,
+	"FCMGT": 0x6ea0e400, "FCMGE": 0x6e20e400, "FCMEQ": 0x4e20e400,
 	"FSQRT": 0x6ea1f800, "SCVTF": 0x4e21d800, "FCVTL": 0x0e217800, "SHLL": 0x2e613800, "SXTL": 0x0f00a400, "UXTL": 0x2f00a400,
+}
+
+func (p arm64Printer) binary(name string, a, b, dst int) {
+	p.code("WORD $0x%08x /* %s V%d, V%d, V%d */", arm64Words[name]|uint32(pick(p.target, 0, 1)<<22|b<<16|a<<5|dst), name, b, a, dst)
+}
+
+func (p arm64Printer) divert(mask int) {
+	p.code("VMOV V%d.D[0], R13\n\tVMOV V%[1]d.D[1], R14\n\tAND R14, R13\n\tCMN $1, R13\n\tBEQ usual", mask)
+	p.code("MOVD R9, %d(R4)\n\tFMOVQ F%d, %d(R4)", diversionLeft, mask, diversionMask)
+	p.code("ADD $%d, R4, R0\n\tMOVD $1, R9\nusual:", diversionResults)
 }
 
 func (p arm64Printer) unary(name string, size uint32, src, dst int) {

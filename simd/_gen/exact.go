@@ -15,6 +15,14 @@ func newFloat() *big.Float { return new(big.Float).SetPrec(numberBits) }
 
 func whole(n int) number { return number{newFloat().SetInt64(int64(n))} }
 
+func exactly(x float64) number { return number{newFloat().SetFloat64(x)} }
+
+var pi = func() number {
+	value, _ := newFloat().SetString("3.14159265358979323846264338327950288419716939937510582097494459230781640628620899")
+	return number{value}
+}()
+
+func (x number) minus(y number) number { return x.plus(y.negated()) }
 func (x number) plus(y number) number  { return number{newFloat().Add(x.value, y.value)} }
 func (x number) times(y number) number { return number{newFloat().Mul(x.value, y.value)} }
 func (x number) over(y number) number  { return number{newFloat().Quo(x.value, y.value)} }
@@ -29,11 +37,9 @@ func (x number) size() float64 { return math.Abs(x.rounded()) }
 
 // sincos gives the sine and cosine of 2πk/n, by Taylor's series on an angle of at most π/4.
 func sincos(k, n int) (sin, cos number) {
-	const pi = "3.14159265358979323846264338327950288419716939937510"
 	k %= n
 	quarters := (8*k + n) / (2 * n)
-	halfTurn, _ := newFloat().SetString(pi)
-	angle := number{halfTurn}.times(whole(4*k - quarters*n)).over(whole(2 * n))
+	angle := pi.times(whole(4*k - quarters*n)).over(whole(2 * n))
 	sin, cos = whole(0), whole(0)
 	for i, power := 0, whole(1); i < 40; i += 2 {
 		cos = cos.plus(power)

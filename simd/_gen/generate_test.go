@@ -11,12 +11,12 @@ import (
 // Emulators have more extensions than detection asks for, so they would not catch a stray instruction.
 func TestAMD64KernelsKeepToTheirInstructionSets(t *testing.T) {
 	const shared = `V(ADD|SUB|MUL|DIV|SQRT|MAX|MIN|FMADD(132|231)|FNMADD(132|231)|FMADDSUB(132|231)|PERMIL|SHUF|UNPCK[LH])P[SD]|VMOVUPS|VMOVSD|VCVTSD2SS|` +
-		`VCVT(PH|DQ)2PS|VPMOV[SZ]X[BW]D|VPSLLD|` +
+		`VCVT(PH|DQ)2PS|VPMOV[SZ]X[BW]D|VP(SLL|SRL|ADD|SUB)[DQ]|VCMPP[SD]|` +
 		`VBROADCASTS[SD]|VMOV(SL|SH|D)DUP|VPERMPD|VZEROUPPER|(MOV|LEA|ADD|SUB|AND|CMP|DEC|IMUL)Q|MOVLQSX|PREFETCHT[01]|JN[EZ]|JEQ|JCC|JLT|JGE|JMP|RET|BODY`
 	files := generate()
 	for isa, c := range map[string]struct{ own, foreignRegister string }{
-		"avx2":   {"V(PERM2|BROADCAST|INSERT|EXTRACT)F128|VBLENDPD|VP(AND|XOR)", `\b(Z\d+|[XY](1[6-9]|[23]\d))\b`},
-		"avx512": {`VP(AND|XOR)D|VSHUFF64X2|VALIGNQ|V(BROADCAST|INSERT|EXTRACT)F64X4|V(MUL|F(N?MADD|MADDSUB)(132|231))P[SD]\.BCST`, `\b(Y\d+|X[1-9]\d*)\b`},
+		"avx2":   {"V(PERM2|BROADCAST|INSERT|EXTRACT)F128|VBLENDPD|VBLENDVPS|VMOVMSKPS|VP(AND|OR|XOR)", `\b(Z\d+|[XY](1[6-9]|[23]\d))\b`},
+		"avx512": {`VP(AND|OR|XOR|TESTNM|TERNLOG)D|VPTERNLOG[DQ]\.Z|KORTESTW|VSHUFF64X2|VALIGNQ|V(BROADCAST|INSERT|EXTRACT)F64X4|V(MUL|F(N?MADD|MADDSUB)(132|231))P[SD]\.BCST`, `\b(Y\d+|X[1-9]\d*)\b`},
 	} {
 		allowed := regexp.MustCompile("^(" + shared + "|" + c.own + ")$")
 		for _, precision := range []string{"_single_", "_double_"} {

@@ -28,7 +28,16 @@ const (
 	opMax // NaN if b is, and anything if only a is
 	opMin
 	opAnd
+	opOr
 	opXor
+	opLess // a mask: every bit set where it holds, and none elsewhere
+	opLessOrEqual
+	opEqual
+	opAddBits // of each real, as an integer
+	opSubBits
+	opShiftLeft // by at.row bits
+	opShiftRight
+	opChoose    // b where the mask c is set, and elsewhere a
 	opMulAdd    // c + a·b
 	opMulSub    // c − a·b
 	opMulAddSub // a·b − c in real parts, a·b + c in imaginary parts
@@ -48,6 +57,7 @@ const (
 	opOddChunks
 
 	opStore
+	opDivert // unless all of the mask a is set, sends the stores after it to a kernel.diversion, and ends the call with this body
 	opStoreIndexed
 	opStoreParts // undoes opLoadParts, and spoils its operand
 )
@@ -56,8 +66,14 @@ func (o op) isLeaf() bool       { return o <= opTable }
 func (o op) isTableEntry() bool { return o == opTableRe || o == opTableIm }
 func (o op) isArithmetic() bool { return opAdd <= o && o <= opMulAddSub }
 func (o op) isFused() bool      { return opMulAdd <= o && o <= opMulAddSub }
+func (o op) overwrites() bool   { return o.isFused() || o == opChoose }
 func (o op) isShuffle() bool    { return opSwap <= o && o < opStore }
 func (o op) isStore() bool      { return o >= opStore }
+
+// needsRegisters says that no operand may stay in memory.
+func (o op) needsRegisters() bool {
+	return o.isStore() || o == opShift || o == opShiftLeft || o == opShiftRight
+}
 
 // A place is row strides and elem complex elements past a base pointer.
 type place struct{ row, elem int }
@@ -173,6 +189,7 @@ func (g *graph) pairUp(rows []*node, first, second op) (firsts, seconds []*node)
 type constant struct {
 	re, im   float64
 	directed bool
+	bits     uint64 // of each part, in place of the rest, unless 0
 }
 
 // constantPool numbers the constants of all kernels, which share one table.

@@ -72,7 +72,11 @@ func generate() map[string]*listing {
 	out := open("kernels_gen.go", "")
 	out.line("\nvar butterflyConstants = []kernel.Constant{")
 	for _, c := range constants {
-		out.line("{Re: %v, Im: %v, Directed: %v},", c.re, c.im, c.directed)
+		if c.bits != 0 {
+			out.line("{Bits: %#x},", c.bits)
+		} else {
+			out.line("{Re: %v, Im: %v, Directed: %v},", c.re, c.im, c.directed)
+		}
 	}
 	out.line("}")
 	return files
@@ -101,7 +105,11 @@ func printIndex(out *listing, t target, kernels []*kernel, code func(*kernel) st
 	out.line("\nvar %s = kernel.Set{Lanes: %d, Registers: %d, Kernels: []kernel.Kernel{", t.name(), t.lanes, t.registers)
 	for _, k := range kernels {
 		arithmetic, instructions := k.cost()
-		out.line("{Kind: kernel.%s, Radix: %d, Arithmetic: %d, Instructions: %d%s},", k.kind.name, k.radix, arithmetic, instructions, code(k))
+		more := code(k)
+		if k.has(opDivert) {
+			more += ", Diverts: true"
+		}
+		out.line("{Kind: kernel.%s, Radix: %d, Arithmetic: %d, Instructions: %d%s},", k.kind.name, k.radix, arithmetic, instructions, more)
 	}
 	out.line("}}")
 }

@@ -50,7 +50,7 @@ func (t target) chunkLanes() int { return pick(t, 2, 1) } // in 128 bits
 
 func (t target) name() string { return t.isa + pick(t, "Single", "Double") }
 
-// Byte offsets in kernel.Nest and kernel.Stream on a 64-bit machine, and between the entries of kernel.Set.Constants.
+// Byte offsets in kernel.Nest, kernel.diversion and kernel.Stream on a 64-bit machine, and between the entries of kernel.Set.Constants.
 const (
 	nestSrcStride   = 0
 	nestDstStride   = 8
@@ -61,6 +61,10 @@ const (
 	nestStrideSteps = nestLoops + nestDepth*loopBytes
 	nestStreamShare = nestStrideSteps + nestDepth*strideStepBytes
 	strideStepBytes = 16
+
+	diversionLeft    = nestStreamShare + 8
+	diversionMask    = diversionLeft + 8
+	diversionResults = diversionMask + cacheLineBytes
 
 	streamNext   = 0
 	streamEnd    = 8

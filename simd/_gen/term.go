@@ -52,7 +52,7 @@ func (g *graph) add(x, y term) term {
 	}
 	switch {
 	case x.rotated != y.rotated:
-		x.value = g.fused(fused, g.swap(y.value), g.constant(constant{ratio, -ratio, true}), x.value)
+		x.value = g.fused(fused, g.swap(y.value), g.constant(constant{re: ratio, im: -ratio, directed: true}), x.value)
 	case ratio == 1:
 		x.value = g.binary(plain, x.value, y.value)
 	default:
